@@ -1,0 +1,1 @@
+//! The page: Leptos views and server functions.

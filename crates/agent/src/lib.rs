@@ -1,0 +1,1 @@
+//! Builds the prompt and runs a turn against a model.

@@ -1,0 +1,1 @@
+//! Access checks, the socket and REST.

@@ -1,0 +1,1 @@
+//! Splits source code into coloured spans.

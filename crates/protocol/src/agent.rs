@@ -1,0 +1,54 @@
+use serde::{Deserialize, Serialize};
+
+/// What the page may know of an agent: never its key.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct AgentInfo {
+    pub agent_id: String,
+    pub display_name: String,
+    /// The first is the default.
+    pub models: Vec<ModelInfo>,
+    /// Why the Skills control is disabled for this agent.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub skills_unavailable: Option<String>,
+    /// Why the model and thinking controls are disabled for this agent.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub models_unavailable: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct ModelInfo {
+    pub id: String,
+    /// The size of the model's context, where that is known.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub context_tokens: Option<u32>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ThinkingLevel {
+    /// Ask for nothing, so that the model does as it would by itself.
+    #[default]
+    Auto,
+    Off,
+    Low,
+    Medium,
+    High,
+}
+
+/// The kind of service that answers for an agent.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Provider {
+    #[default]
+    OpenaiCompatible,
+    Openai,
+    Anthropic,
+    Gemini,
+    Ollama,
+}

@@ -1,0 +1,154 @@
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{ApiError, TextInput};
+
+/// Something that happened in a session and is stored for good.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum Event {
+    UserMessage {
+        #[serde(flatten)]
+        input: TextInput,
+        /// Another turn was running when it arrived.
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        queued: bool,
+    },
+    MessageWithdrawn {
+        message_seq: u64,
+    },
+    /// A second start for the same message is a retry, and takes the place of the first.
+    TurnStarted {
+        message_seq: u64,
+        agent_id: String,
+        model: String,
+    },
+    ThinkingDone {
+        text: String,
+        /// What the provider needs to be sent back with this part, opaque to everyone else.
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        replay: Option<Value>,
+    },
+    TextDone {
+        text: String,
+    },
+    ToolCall(ToolCall),
+    ToolResult(ToolResult),
+    /// Something that the person should know about how the turn ran.
+    Notice {
+        message: String,
+    },
+    /// Why the turn failed. `turn_settled` follows.
+    Error(ApiError),
+    TurnSettled(Outcome),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct ToolCall {
+    /// Unique in its session.
+    pub call_id: String,
+    pub name: String,
+    pub arguments: Value,
+    /// Which of the turn's model requests made the call, from 0.
+    #[serde(default)]
+    pub step: u32,
+    /// What the provider needs to be sent back with this call, opaque to everyone else.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub replay: Option<Value>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct ToolResult {
+    pub call_id: String,
+    pub ok: bool,
+    /// What the model reads.
+    pub result: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    pub status: TurnStatus,
+    pub receipt: Receipt,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum TurnStatus {
+    Completed,
+    Interrupted,
+    Error,
+}
+
+/// What a turn used.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Receipt {
+    pub skills: Vec<SkillReceipt>,
+    /// Selected skills that were no longer on disk, so that the turn ran without them.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub missing_skill_ids: Vec<String>,
+    /// Summed over the turn's requests.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub usage: Option<Usage>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub duration_ms: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SkillReceipt {
+    pub id: String,
+    #[serde(rename = "use")]
+    pub used: SkillUse,
+    /// An estimate of what the skill added to the request.
+    pub tokens: u32,
+    /// The SHA-256 of its SKILL.md, in hex.
+    pub digest: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum SkillUse {
+    Inlined,
+    Read,
+    Unread,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Usage {
+    /// All that the model read, cached or not.
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub cached_input_tokens: u64,
+    /// The provider gave no figures, so these come from the text's size.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub estimated: bool,
+}
+
+/// An event with its place in a session.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct StoredEvent {
+    pub session_id: String,
+    /// Gapless, from 1.
+    pub seq: u64,
+    /// Milliseconds since 1970.
+    pub at: i64,
+    #[serde(flatten)]
+    pub event: Event,
+}

@@ -1,0 +1,28 @@
+//! Types that cross the wire, and the fold from events to a transcript.
+
+mod agent;
+mod code;
+mod error;
+mod event;
+mod input;
+pub mod limits;
+mod session;
+mod skill;
+mod socket;
+mod tokens;
+mod transcript;
+
+pub use agent::*;
+pub use code::*;
+pub use error::*;
+pub use event::*;
+pub use input::*;
+pub use session::*;
+pub use skill::*;
+pub use socket::*;
+pub use tokens::*;
+pub use transcript::*;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,12 @@
+//! Limits on input. `docs/api.md` lists them.
+
+/// A socket frame or a request body.
+pub const MAX_REQUEST_BYTES: usize = 4 * 1024 * 1024;
+pub const MAX_MESSAGE_BYTES: usize = 1024 * 1024;
+pub const MAX_CLIENT_MESSAGE_ID_BYTES: usize = 256;
+pub const MAX_QUEUED_MESSAGES: usize = 100;
+pub const MAX_TITLE_CHARS: usize = 200;
+pub const MAX_SESSIONS_PER_SOCKET: usize = 256;
+pub const EVENTS_PER_PAGE: usize = 1000;
+/// Longer code is shown without colours.
+pub const MAX_HIGHLIGHT_BYTES: usize = 256 * 1024;

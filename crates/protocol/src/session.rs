@@ -1,0 +1,140 @@
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{AgentInfo, Skill, SkillMode, ThinkingLevel, Transcript};
+
+/// The choices that stay with a session and are the same in every client.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase", default)]
+pub struct Attributes {
+    /// Empty until the first message or a rename gives one.
+    pub title: String,
+    pub agent_id: String,
+    /// Null stands for the agent's first model.
+    pub model: Option<String>,
+    pub thinking_level: ThinkingLevel,
+    pub working_dir: String,
+    /// Ids or keys, in the order in which they were selected.
+    pub selected_skill_ids: Vec<String>,
+    pub skill_mode: SkillMode,
+    /// Selected skills that are inlined whatever the mode.
+    pub pinned_skill_ids: Vec<String>,
+}
+
+/// A change to attributes. Adding and removing lets two clients edit at once without loss.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct AttributesPatch {
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub title: Option<String>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub agent_id: Option<String>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub model: Option<String>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub thinking_level: Option<ThinkingLevel>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub selected_skill_ids: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub add_skill_ids: Vec<String>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub remove_skill_ids: Vec<String>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub skill_mode: Option<SkillMode>,
+    /// Pinning a skill also selects it.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub pin_skill_ids: Vec<String>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub unpin_skill_ids: Vec<String>,
+}
+
+impl Attributes {
+    /// Applies a patch without checking it: the server checks first, and the page previews with it.
+    pub fn apply(&mut self, patch: &AttributesPatch) {
+        if let Some(title) = &patch.title {
+            self.title = title.split_whitespace().collect::<Vec<_>>().join(" ");
+        }
+        if let Some(agent_id) = patch.agent_id.as_ref().filter(|id| **id != self.agent_id) {
+            self.agent_id = agent_id.clone();
+            self.model = None;
+        }
+        if patch.model.is_some() {
+            self.model = patch.model.clone();
+        }
+        self.thinking_level = patch.thinking_level.unwrap_or(self.thinking_level);
+        self.skill_mode = patch.skill_mode.unwrap_or(self.skill_mode);
+
+        let base = patch.selected_skill_ids.as_ref().unwrap_or(&self.selected_skill_ids);
+        self.selected_skill_ids = merged(&[base, &patch.add_skill_ids, &patch.pin_skill_ids], &patch.remove_skill_ids);
+        let selected: HashSet<&String> = self.selected_skill_ids.iter().collect();
+        let mut pinned = merged(&[&self.pinned_skill_ids, &patch.pin_skill_ids], &patch.unpin_skill_ids);
+        pinned.retain(|id| selected.contains(id));
+        self.pinned_skill_ids = pinned;
+    }
+}
+
+/// Each id of `lists` once, in order, less those in `without`.
+fn merged(lists: &[&[String]], without: &[String]) -> Vec<String> {
+    let mut seen: HashSet<&String> = without.iter().collect();
+    lists.iter().copied().flatten().filter(|id| seen.insert(id)).cloned().collect()
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct NewSession {
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub agent_id: Option<String>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub working_dir: Option<String>,
+}
+
+/// A row of the session list. Times are milliseconds since 1970.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SessionSummary {
+    pub session_id: String,
+    pub title: String,
+    pub agent_id: String,
+    pub created_at: i64,
+    pub updated_at: i64,
+    pub running: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Session {
+    #[serde(flatten)]
+    pub summary: SessionSummary,
+    pub attributes: Attributes,
+    /// Grows with each change to the attributes, so that a client can tell which copy is newer.
+    pub revision: u64,
+    pub last_seq: u64,
+}
+
+/// What the page needs to draw a chat before its socket is open.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ChatSnapshot {
+    pub session: Session,
+    /// The last turns alone.
+    pub transcript: Transcript,
+    /// How many turns come before those in `transcript`.
+    pub earlier_turns: usize,
+    pub catalog_version: String,
+    pub selected_skills: Vec<Skill>,
+}
+
+/// What the page needs around any chat.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Overview {
+    pub agents: Vec<AgentInfo>,
+    /// The most recently active first.
+    pub sessions: Vec<SessionSummary>,
+}

@@ -1,0 +1,95 @@
+use serde::{Deserialize, Serialize};
+
+/// One copy of a skill on disk.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Skill {
+    /// The folder's name.
+    pub id: String,
+    /// Names this copy alone, and is accepted wherever an id is.
+    pub key: String,
+    pub name: String,
+    pub description: String,
+    pub skill_path: String,
+    /// The skill's folder beneath its root, with `/` between the parts.
+    pub relative_path: String,
+    pub provider: String,
+    pub location: SkillLocation,
+    pub disabled: bool,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub plugin: Option<String>,
+    /// What inlining the file costs, estimated from its size.
+    pub tokens: u32,
+    /// The SKILL.md of the user's own skill that this project's skill hides.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub shadows: Option<String>,
+}
+
+/// Where a skill was found, the strongest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum SkillLocation {
+    Custom,
+    Project,
+    User,
+    Plugin,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum SkillMode {
+    /// The prompt lists the skill, and the model reads it when it needs it.
+    #[default]
+    Reference,
+    /// The prompt holds the whole file.
+    Inline,
+}
+
+/// Something wrong with a file or folder that was searched for skills.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SkillProblem {
+    pub path: String,
+    pub message: String,
+    pub severity: Severity,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    /// The skill was skipped.
+    Error,
+    /// The skill was loaded all the same.
+    Warning,
+}
+
+/// A folder that was searched for skills.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SearchedRoot {
+    pub path: String,
+    pub exists: bool,
+    pub skill_count: usize,
+}
+
+/// The skills that one agent offers in one working folder.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Catalog {
+    /// Changes whenever anything else here does.
+    pub version: String,
+    /// One skill an id, ordered by `relativePath`.
+    pub skills: Vec<Skill>,
+    pub problems: Vec<SkillProblem>,
+    pub roots: Vec<SearchedRoot>,
+    /// Copies that lost to another with the same id. They can be selected by key.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub shadowed: Vec<Skill>,
+}

@@ -1,0 +1,117 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{ApiError, Attributes, ControlAction, SessionSummary, Skill, SkillMode, StoredEvent, TextInput};
+
+pub const PROTOCOL_VERSION: u32 = 1;
+
+/// The page offers this subprotocol, and beside it `SOCKET_SECRET_PREFIX` followed by its secret.
+pub const SOCKET_PROTOCOL: &str = "skilldock";
+pub const SOCKET_SECRET_PREFIX: &str = "secret.";
+/// The header in which the page sends its secret with a write.
+pub const SECRET_HEADER: &str = "x-skilldock-secret";
+/// Where the page's secret is kept in `localStorage`.
+pub const SECRET_STORAGE_KEY: &str = "skilldock.secret";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum ClientMessage {
+    Hello {
+        protocol_version: u32,
+        session_id: String,
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        after_seq: Option<u64>,
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        catalog_version: Option<String>,
+    },
+    Leave {
+        session_id: String,
+    },
+    /// Asks for `session_listed`, `session_deleted` and `agents_changed` for the whole server.
+    Watch,
+    TextInput {
+        session_id: String,
+        #[serde(flatten)]
+        input: TextInput,
+    },
+    Control {
+        session_id: String,
+        action: ControlAction,
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        message_seq: Option<u64>,
+    },
+    /// Answered by `pong`, so that a page can notice a dead connection.
+    Ping,
+}
+
+/// One frame from the server.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum ServerMessage {
+    Stored(StoredEvent),
+    Live(LiveMessage),
+}
+
+/// A frame that is sent but not stored, and so has no `seq`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum LiveMessage {
+    /// Missed events follow, and then all the unfinished thinking and text as one delta each.
+    SessionReady {
+        session_id: String,
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        available_skills: Option<Vec<Skill>>,
+        catalog_version: String,
+        selected_skill_ids: Vec<String>,
+        skill_mode: SkillMode,
+        attributes: Attributes,
+        revision: u64,
+        last_seq: u64,
+    },
+    SessionUpdated {
+        session_id: String,
+        attributes: Attributes,
+        revision: u64,
+    },
+    SkillsChanged {
+        session_id: String,
+        catalog_version: String,
+    },
+    TextDelta {
+        session_id: String,
+        delta: String,
+    },
+    ThinkingDelta {
+        session_id: String,
+        delta: String,
+    },
+    /// What a turn is waiting for. It holds until the turn's next delta or event.
+    TurnProgress {
+        session_id: String,
+        message: String,
+    },
+    /// Answers a `text_input` that repeats a `clientMessageId`.
+    AlreadyAccepted {
+        session_id: String,
+        client_message_id: String,
+        message_seq: u64,
+    },
+    SessionListed {
+        session: SessionSummary,
+    },
+    SessionDeleted {
+        session_id: String,
+    },
+    AgentsChanged,
+    Pong,
+    /// A request was refused, and nothing changed.
+    Error {
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        session_id: Option<String>,
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        client_message_id: Option<String>,
+        #[serde(flatten)]
+        error: ApiError,
+    },
+}

@@ -1,0 +1,150 @@
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{ApiError, Event, Outcome, StoredEvent, TextInput, ToolCall, ToolResult};
+
+/// A session as people and models read it. The server and the page fold events with the same code.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Transcript {
+    /// Only the last turn ever changes.
+    pub turns: Vec<Turn>,
+    /// Accepted messages whose turns have not started.
+    pub queue: Vec<UserMessage>,
+    pub last_seq: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct UserMessage {
+    pub seq: u64,
+    pub at: i64,
+    pub input: TextInput,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Turn {
+    /// The `seq` of its `turn_started`.
+    pub seq: u64,
+    pub message: UserMessage,
+    pub agent_id: String,
+    pub model: String,
+    pub blocks: Vec<Block>,
+    /// None while it runs.
+    pub outcome: Option<Outcome>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Block {
+    Thinking { text: String, replay: Option<Value> },
+    Text { text: String },
+    Tool { call: ToolCall, result: Option<ToolResult> },
+    Notice { message: String },
+    Error(ApiError),
+}
+
+/// Streamed words that no stored event holds yet.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Unfinished {
+    pub thinking: String,
+    pub text: String,
+}
+
+impl Unfinished {
+    /// Forgets what `event` now holds.
+    pub fn apply(&mut self, event: &Event) {
+        match event {
+            Event::ThinkingDone { .. } => self.thinking.clear(),
+            Event::TextDone { .. } => self.text.clear(),
+            Event::TurnSettled(_) => *self = Self::default(),
+            _ => {}
+        }
+    }
+
+    /// The events that keep these words when a turn ends early.
+    pub fn into_events(self) -> Vec<Event> {
+        let thinking = (!self.thinking.is_empty()).then_some(Event::ThinkingDone { text: self.thinking, replay: None });
+        let text = (!self.text.is_empty()).then_some(Event::TextDone { text: self.text });
+        thinking.into_iter().chain(text).collect()
+    }
+}
+
+impl Transcript {
+    /// Folds one event in. One that was folded before is ignored, and gives false.
+    pub fn apply(&mut self, stored: StoredEvent) -> bool {
+        let StoredEvent { seq, at, event, .. } = stored;
+        if seq <= self.last_seq {
+            return false;
+        }
+        self.last_seq = seq;
+        match event {
+            Event::UserMessage { input, .. } => self.queue.push(UserMessage { seq, at, input }),
+            Event::MessageWithdrawn { message_seq } => self.queue.retain(|message| message.seq != message_seq),
+            Event::TurnStarted { message_seq, agent_id, model } => {
+                if let Some(message) = self.take_message(message_seq) {
+                    self.turns.push(Turn { seq, message, agent_id, model, blocks: Vec::new(), outcome: None });
+                }
+            }
+            Event::ThinkingDone { text, replay } => self.push(Block::Thinking { text, replay }),
+            Event::TextDone { text } => self.push(Block::Text { text }),
+            Event::ToolCall(call) => self.push(Block::Tool { call, result: None }),
+            Event::ToolResult(result) => self.finish_call(result),
+            Event::Notice { message } => self.push(Block::Notice { message }),
+            Event::Error(error) => self.push(Block::Error(error)),
+            Event::TurnSettled(outcome) => {
+                if let Some(turn) = self.turns.last_mut() {
+                    turn.outcome = Some(outcome);
+                }
+            }
+        }
+        true
+    }
+
+    pub fn running_turn(&self) -> Option<&Turn> {
+        self.turns.last().filter(|turn| turn.outcome.is_none())
+    }
+
+    /// A copy with the last `count` turns alone.
+    pub fn tail(&self, count: usize) -> Self {
+        let start = self.turns.len().saturating_sub(count);
+        Self { turns: self.turns[start..].to_vec(), queue: self.queue.clone(), last_seq: self.last_seq }
+    }
+
+    /// Takes a message from the queue or, for a retry, from the turn that it replaces.
+    fn take_message(&mut self, seq: u64) -> Option<UserMessage> {
+        match self.queue.iter().position(|message| message.seq == seq) {
+            Some(index) => Some(self.queue.remove(index)),
+            None => self.turns.pop_if(|turn| turn.message.seq == seq).map(|turn| turn.message),
+        }
+    }
+
+    fn push(&mut self, block: Block) {
+        if let Some(turn) = self.turns.last_mut() {
+            turn.blocks.push(block);
+        }
+    }
+
+    fn finish_call(&mut self, finished: ToolResult) {
+        let blocks = self.turns.last_mut().into_iter().flat_map(|turn| turn.blocks.iter_mut().rev());
+        for block in blocks {
+            if let Block::Tool { call, result } = block
+                && call.call_id == finished.call_id
+            {
+                *result = Some(finished);
+                return;
+            }
+        }
+    }
+}
+
+impl Turn {
+    /// The calls that have no result.
+    pub fn open_calls(&self) -> impl Iterator<Item = &ToolCall> {
+        self.blocks.iter().filter_map(|block| match block {
+            Block::Tool { call, result: None } => Some(call),
+            _ => None,
+        })
+    }
+}

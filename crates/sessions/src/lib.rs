@@ -1,0 +1,1 @@
+//! One task a session: orders commands, stores events and broadcasts them.

@@ -1,0 +1,1 @@
+//! Parses, discovers and watches skills.

@@ -1,0 +1,1 @@
+//! Sessions and their events in SQLite.

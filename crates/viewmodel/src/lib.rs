@@ -1,0 +1,1 @@
+//! What views compute: picker search and grouping, and Markdown as a typed tree.
