@@ -1,0 +1,11 @@
+export { expect } from "@playwright/test";
+export { checkAccessibility } from "./accessibility";
+export type { App, StartOptions } from "./app";
+export { ChatPage } from "./chat";
+export type { AgentConfig, Config } from "./config";
+export { CONNECTION_LOST } from "./console-errors";
+export { test } from "./fixtures";
+export { DEFAULT_REPLY, type ScriptedModel } from "./model";
+export { USAGE, type StreamedReply } from "./model-reply";
+export type { ModelRequest } from "./model-request";
+export { SAMPLE_SKILLS, SkillsRoot, type Skill } from "./skills";
