@@ -1,1 +1,5 @@
 //! What views compute: picker search and grouping, and Markdown as a typed tree.
+
+pub mod format;
+pub mod markdown;
+pub mod picker;

@@ -1,0 +1,73 @@
+//! Markdown as a typed tree. It has no node for HTML, so whatever a model writes stays text.
+
+mod links;
+mod parse;
+mod stream;
+
+pub use stream::Stream;
+
+/// Structure nested deeper than this is flattened to its text.
+pub const MAX_DEPTH: usize = 24;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Block {
+    Paragraph(Vec<Inline>),
+    /// The text of an item in a tight list, which has no paragraph around it.
+    Bare(Vec<Inline>),
+    Heading {
+        level: u8,
+        content: Vec<Inline>,
+    },
+    Code {
+        language: String,
+        code: String,
+    },
+    Quote(Vec<Block>),
+    /// A numbered list has a `start`.
+    List {
+        start: Option<u64>,
+        items: Vec<Vec<Block>>,
+    },
+    Table {
+        columns: Vec<Align>,
+        head: Vec<Cell>,
+        rows: Vec<Vec<Cell>>,
+    },
+    Rule,
+}
+
+pub type Cell = Vec<Inline>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Align {
+    Start,
+    Center,
+    End,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Inline {
+    Text(String),
+    Code(String),
+    Emphasis(Vec<Inline>),
+    Strong(Vec<Inline>),
+    Strikethrough(Vec<Inline>),
+    /// `href` is http, https, mailto or a path on this origin. Links never nest.
+    Link {
+        href: String,
+        content: Vec<Inline>,
+    },
+    /// `src` is a path on this origin: the address of any other image could carry the conversation away.
+    Image {
+        src: String,
+        alt: String,
+    },
+    Task {
+        done: bool,
+    },
+    Break,
+}
+
+pub fn parse(text: &str) -> Vec<Block> {
+    parse::located_blocks(text).into_iter().map(|(_, block)| block).collect()
+}

@@ -1,0 +1,171 @@
+//! Which skills match a query, how well, and where.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use skilldock_protocol::Skill;
+
+use super::term::{Term, words};
+use super::{Picker, display_name};
+
+/// The rest of a longer query, such as a pasted page, is ignored.
+const MAX_QUERY_CHARS: usize = 200;
+const MIN_LETTERS_FOR_TYPO: usize = 5;
+const PATH_WEIGHT: u32 = 2;
+const DESCRIPTION_WEIGHT: u32 = 1;
+const WHOLE_NAME_BONUS: u32 = 1 << 20;
+/// A description whose first match lies further in than this is shown from just before the match.
+const VISIBLE_LEAD_BYTES: usize = 36;
+const EXCERPT_LEAD_BYTES: usize = 20;
+
+/// Every word of the descriptions and paths once, with the skills that use it and the weight of each use.
+pub(super) struct Vocabulary(Vec<(String, Vec<(usize, u32)>)>);
+
+impl Vocabulary {
+    fn new(picker: &Picker) -> Self {
+        let mut uses: HashMap<&str, Vec<(usize, u32)>> = HashMap::new();
+        for (number, skill) in picker.skills().enumerate() {
+            for (text, weight) in [(&skill.relative_path, PATH_WEIGHT), (&skill.description, DESCRIPTION_WEIGHT)] {
+                words(text).for_each(|(_, word)| uses.entry(word).or_default().push((number, weight)));
+            }
+        }
+        Self(uses.into_iter().map(|(word, uses)| (word.to_owned(), uses)).collect())
+    }
+}
+
+/// The result of a query.
+pub struct Search {
+    /// Each word of the query, and whether it was allowed a typo.
+    terms: Vec<(String, bool)>,
+    /// The skills' numbers, the best match first.
+    pub(super) hits: Vec<usize>,
+}
+
+impl Picker {
+    /// Finds the skills that match every word of `query`. A blank query finds them all.
+    pub fn search(&self, query: &str) -> Search {
+        let query = query.trim().chars().take(MAX_QUERY_CHARS).collect::<String>().to_lowercase();
+        let mut terms: Vec<_> = words(&query).map(|(_, word)| (word.to_owned(), false)).collect();
+        if terms.is_empty() && !query.is_empty() {
+            terms.push((query.clone(), false));
+        }
+        let mut hits: Vec<(usize, u32)> = (0..self.len()).map(|number| (number, 0)).collect();
+        for (text, allow_typo) in &mut terms {
+            let mut scores = self.scores(Term::new(text, false));
+            if text.chars().count() >= MIN_LETTERS_FOR_TYPO && scores.iter().all(|&score| score == 0) {
+                *allow_typo = true;
+                scores = self.scores(Term::new(text, true));
+            }
+            hits.retain_mut(|(number, total)| {
+                *total += scores[*number];
+                scores[*number] > 0
+            });
+            if hits.is_empty() {
+                break;
+            }
+        }
+        if !terms.is_empty() {
+            hits.sort_by_cached_key(|&(number, score)| {
+                let name = display_name(self.skill(number));
+                let bonus = if name.eq_ignore_ascii_case(&query) { WHOLE_NAME_BONUS } else { 0 };
+                (Reverse(score + bonus), name.len())
+            });
+        }
+        Search { terms, hits: hits.into_iter().map(|(number, _)| number).collect() }
+    }
+
+    /// Each skill's best score for one term, or 0.
+    fn scores(&self, mut term: Term) -> Vec<u32> {
+        let mut scores: Vec<u32> =
+            self.skills().map(|skill| term.score_name(display_name(skill)).unwrap_or(0)).collect();
+        for (word, uses) in &self.vocabulary.get_or_init(|| Vocabulary::new(self)).0 {
+            if let Some(score) = term.score_word(word) {
+                uses.iter().for_each(|&(number, weight)| scores[number] = scores[number].max(score * weight));
+            }
+        }
+        scores
+    }
+}
+
+/// A text and the parts of it that matched.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Marked {
+    text: String,
+    /// In order, and not touching.
+    ranges: Vec<Range<usize>>,
+}
+
+/// The texts of a row.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Marks {
+    pub name: Marked,
+    /// Starts with `…` where its beginning would push the match out of sight.
+    pub description: Marked,
+    pub path: Marked,
+}
+
+impl Search {
+    pub fn is_blank(&self) -> bool {
+        self.terms.is_empty()
+    }
+
+    /// Where the query matched `skill`. This costs more than finding it, so ask only for rows on screen.
+    pub fn marks(&self, skill: &Skill) -> Marks {
+        let (mut name, mut description, mut path) = (Vec::new(), Vec::new(), Vec::new());
+        for (text, allow_typo) in &self.terms {
+            let mut term = Term::new(text, *allow_typo);
+            term.mark_name(display_name(skill), &mut name);
+            term.mark_words(&skill.description, &mut description);
+            term.mark_words(&skill.relative_path, &mut path);
+        }
+        let explained_by_name = !name.is_empty() && self.terms.len() == 1;
+        let description = Marked::new(&skill.description, description);
+        Marks {
+            name: Marked::new(display_name(skill), name),
+            description: if explained_by_name { description } else { description.excerpt() },
+            path: Marked::new(&skill.relative_path, path),
+        }
+    }
+}
+
+impl Marked {
+    fn new(text: &str, mut found: Vec<Range<usize>>) -> Self {
+        found.sort_unstable_by_key(|range| range.start);
+        let mut ranges: Vec<Range<usize>> = Vec::new();
+        for range in found {
+            match ranges.last_mut() {
+                Some(last) if range.start <= last.end => last.end = last.end.max(range.end),
+                _ => ranges.push(range),
+            }
+        }
+        Self { text: text.to_owned(), ranges }
+    }
+
+    fn excerpt(self) -> Self {
+        let Some(first) = self.ranges.first().map(|range| range.start).filter(|&start| start > VISIBLE_LEAD_BYTES)
+        else {
+            return self;
+        };
+        let earliest = self.text.ceil_char_boundary(first - EXCERPT_LEAD_BYTES);
+        let start = self.text[earliest..first].find(' ').map_or(earliest, |space| earliest + space + 1);
+        let moved = |offset: usize| offset - start + '…'.len_utf8();
+        Self {
+            text: format!("…{}", &self.text[start..]),
+            ranges: self.ranges.iter().map(|range| moved(range.start)..moved(range.end)).collect(),
+        }
+    }
+
+    /// The text in order, each piece with whether it matched.
+    pub fn pieces(&self) -> Vec<(&str, bool)> {
+        let mut pieces = Vec::new();
+        let mut end = 0;
+        for range in &self.ranges {
+            pieces.extend([(&self.text[end..range.start], false), (&self.text[range.clone()], true)]);
+            end = range.end;
+        }
+        pieces.push((&self.text[end..], false));
+        pieces.retain(|(text, _)| !text.is_empty());
+        pieces
+    }
+}

@@ -1,0 +1,90 @@
+//! One word of a query, and what counts as a match for it.
+//!
+//! A name is matched as a whole and loosely, so `tdd` finds `test-driven-development`. Descriptions and paths are
+//! matched word by word and tightly, since a long text holds the letters of almost any query somewhere.
+
+use std::ops::Range;
+
+use frizbee::{CaseMatching, Config, Matcher, Scoring};
+
+/// What frizbee awards for each matched letter.
+const LETTER: u32 = 12;
+/// What a match in a word may lose to gaps: one gap of up to two letters.
+const GAP: u32 = 6;
+/// What two swapped letters cost beyond the one that goes unmatched.
+const SWAP: u32 = 10;
+const WORD_START: u16 = 2;
+const NAME_WEIGHT: u32 = 4;
+
+/// The words of a text, with their byte offsets.
+pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '+' && letter != '#')
+        .filter(|word| !word.is_empty())
+        .map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+}
+
+pub(super) struct Term {
+    names: Matcher,
+    words: Matcher,
+    /// The score of the term's letters side by side.
+    unbroken: u32,
+    name_floor: u32,
+    word_floor: u32,
+    /// One or two Latin letters lie inside too many words to mean anything there.
+    starts_words: bool,
+}
+
+impl Term {
+    pub(super) fn new(text: &str, allow_typo: bool) -> Self {
+        let letters = text.chars().count() as u32;
+        let unbroken = LETTER * letters;
+        let (name_floor, word_floor) = match letters {
+            _ if allow_typo => (unbroken - LETTER - SWAP, unbroken - LETTER - SWAP),
+            0..=3 => (unbroken * 5 / 6, unbroken),
+            _ => (unbroken * 5 / 6, unbroken - GAP),
+        };
+        let matcher = |scoring| {
+            let config = Config::default().casing(CaseMatching::Ignore).max_typos(Some(allow_typo.into()));
+            Matcher::new(text, &config.scoring(scoring))
+        };
+        let caseless = Scoring { matching_case_bonus: 0, ..Scoring::default() };
+        let tight =
+            Scoring { prefix_bonus: WORD_START, exact_match_bonus: 2, capitalization_bonus: 0, ..caseless.clone() };
+        let starts_words = text.len() <= 2 && text.is_ascii();
+        Self { names: matcher(caseless), words: matcher(tight), unbroken, name_floor, word_floor, starts_words }
+    }
+
+    /// A good match in a name outweighs any other; a far-fetched one does not.
+    pub(super) fn score_name(&mut self, name: &str) -> Option<u32> {
+        let score = u32::from(self.names.match_one(name, 0)?.score);
+        (score >= self.name_floor).then(|| if score >= self.unbroken { score * NAME_WEIGHT } else { score })
+    }
+
+    pub(super) fn score_word(&mut self, word: &str) -> Option<u32> {
+        let score = u32::from(self.words.match_one(word, 0)?.score);
+        let start = if self.starts_words && word.is_ascii() { WORD_START.into() } else { 0 };
+        (score >= self.word_floor + start).then_some(score)
+    }
+
+    pub(super) fn mark_name(&mut self, name: &str, ranges: &mut Vec<Range<usize>>) {
+        if self.score_name(name).is_some() {
+            mark(&mut self.names, name, 0, ranges);
+        }
+    }
+
+    pub(super) fn mark_words(&mut self, text: &str, ranges: &mut Vec<Range<usize>>) {
+        for (offset, word) in words(text) {
+            if self.score_word(word).is_some() {
+                mark(&mut self.words, word, offset, ranges);
+            }
+        }
+    }
+}
+
+fn mark(matcher: &mut Matcher, text: &str, offset: usize, ranges: &mut Vec<Range<usize>>) {
+    // frizbee's indices count bytes.
+    for byte in matcher.match_one_indices(text, 0).into_iter().flat_map(|found| found.indices) {
+        let byte = byte as usize;
+        ranges.push(offset + text.floor_char_boundary(byte)..offset + text.ceil_char_boundary(byte + 1));
+    }
+}

@@ -1,0 +1,129 @@
+use skilldock_viewmodel::markdown::{Align, Block, Inline, MAX_DEPTH, Stream, parse};
+
+fn text(text: &str) -> Inline {
+    Inline::Text(text.to_owned())
+}
+
+fn link(href: &str, label: &str) -> Inline {
+    Inline::Link { href: href.to_owned(), content: vec![text(label)] }
+}
+
+fn inlines(source: &str) -> Vec<Inline> {
+    match parse(source).as_slice() {
+        [Block::Paragraph(inlines)] => inlines.clone(),
+        other => panic!("not one paragraph: {other:?}"),
+    }
+}
+
+#[test]
+fn tables_tasks_and_code_have_their_own_nodes() {
+    let source = "| a | b |\n|:-:|--:|\n| ~~1~~ |\n\n3. [x] done\n\n```rust,ignore\nlet x;\n```\n";
+    let table = Block::Table {
+        columns: vec![Align::Center, Align::End],
+        head: vec![vec![text("a")], vec![text("b")]],
+        rows: vec![vec![vec![Inline::Strikethrough(vec![text("1")])], vec![]]],
+    };
+    let item = vec![Block::Bare(vec![Inline::Task { done: true }, text("done")])];
+    let code = Block::Code { language: "rust".into(), code: "let x;".into() };
+    assert_eq!(parse(source), [table, Block::List { start: Some(3), items: vec![item] }, code]);
+}
+
+#[test]
+fn html_stays_text() {
+    assert_eq!(inlines("a <b onclick=x>b</b>"), [text("a <b onclick=x>b</b>")]);
+    assert_eq!(
+        inlines("<script>\nx()\n</script>"),
+        [text("<script>"), Inline::Break, text("x()"), Inline::Break, text("</script>")]
+    );
+}
+
+#[test]
+fn only_web_mail_and_same_origin_addresses_become_links() {
+    for href in ["https://a.example/x", "HTTP://a.example", "mailto:a@a.example", "/", "/?applet=x"] {
+        assert_eq!(inlines(&format!("[x]({href})")), [link(href, "x")]);
+    }
+    for href in ["javascript:x", "data:text/html,x", "//a.example", r"/\a.example", "/&#9;/a.example", "file:///x", "x"]
+    {
+        assert_eq!(inlines(&format!("[x]({href})")), [text("x")], "{href}");
+    }
+    assert_eq!(inlines("<a@a.example>"), [link("mailto:a@a.example", "a@a.example")]);
+}
+
+#[test]
+fn a_bare_address_is_a_link_without_the_punctuation_around_it() {
+    let address = "https://a.example/a_b_(c)?d=1";
+    assert_eq!(inlines(&format!("See ({address}).")), [text("See ("), link(address, address), text(").")]);
+    assert_eq!(inlines(&format!("{address}。次")), [link(address, address), text("。次")]);
+    assert_eq!(inlines("http:// alone"), [text("http:// alone")]);
+}
+
+#[test]
+fn an_image_from_elsewhere_becomes_a_link() {
+    assert_eq!(inlines("![cat](https://a.example/c.png)"), [link("https://a.example/c.png", "cat")]);
+    assert_eq!(inlines("![](https://a.example/c)"), [link("https://a.example/c", "https://a.example/c")]);
+    assert_eq!(inlines("[![cat](https://a.example/c.png)](https://b.example)"), [link("https://b.example", "cat")]);
+    assert_eq!(inlines("![cat](//a.example/c.png)"), [text("cat")]);
+    assert_eq!(inlines("![cat](/c.png)"), [Inline::Image { src: "/c.png".into(), alt: "cat".into() }]);
+}
+
+#[test]
+fn deep_nesting_is_flattened_and_keeps_its_text() {
+    let stars = "**".repeat(5000);
+    for source in [">".repeat(10_000) + " core", "- ".repeat(10_000) + "core", format!("{stars}core{stars}")] {
+        let tree = format!("{:?}", parse(&source));
+        assert!(tree.contains("core"));
+        assert!(tree.matches('[').count() <= 2 * MAX_DEPTH + 2, "{tree}");
+    }
+}
+
+const PARTS: [&str; 14] = [
+    "# Title\n",
+    "Some *text* with 日本語\nand a [link](https://a.example).\n",
+    "Underlined\n===\n",
+    "#hashtag\n",
+    "1. one\n\n2. two\n   - nested\n\n   more\n",
+    "- [ ] a\n- [x] b\n",
+    "```py\nx = 1\n\n\n# not a heading\n```\n",
+    "    indented\n\n    code\n",
+    "| a | b |\n|---|---|\n| 1 | 2 |\n",
+    "| not | a table |\n|---|---x\n",
+    "> quoted\nlazily\n",
+    "---\n",
+    "  **bold** start\n",
+    "<div>\nhtml\n</div>\n",
+];
+
+#[test]
+fn a_stream_equals_a_whole_parse_after_every_character() {
+    for (first, second) in PARTS.iter().flat_map(|first| PARTS.map(|second| (first, second))) {
+        for (gap, newline) in [("", "\n"), ("\n", "\n"), ("\n", "\r\n")] {
+            let source = format!("{first}{gap}{second}{gap}The end.\n").replace('\n', newline);
+            let mut stream = Stream::default();
+            for end in (0..=source.len()).filter(|&end| source.is_char_boundary(end)) {
+                stream.update(&source[..end]);
+                assert_eq!([stream.finished(), stream.open()].concat(), parse(&source[..end]), "{:?}", &source[..end]);
+            }
+            assert_eq!(stream.restarts(), 0);
+        }
+    }
+}
+
+#[test]
+fn only_the_last_block_of_a_long_answer_is_open() {
+    let mut stream = Stream::default();
+    let mut source = String::new();
+    for finished in 0..200 {
+        source.push_str("A paragraph.\n\n");
+        stream.update(&source);
+        assert_eq!((stream.finished().len(), stream.open().len()), (finished, 1));
+    }
+}
+
+#[test]
+fn a_replaced_text_starts_the_stream_again() {
+    let mut stream = Stream::default();
+    stream.update("one\n\ntwo");
+    stream.update("日本語\n\nand more");
+    assert_eq!([stream.finished(), stream.open()].concat(), parse("日本語\n\nand more"));
+    assert_eq!(stream.restarts(), 1);
+}
