@@ -1,0 +1,27 @@
+//! What the names of files and folders mean.
+
+use std::ffi::OsStr;
+
+pub(crate) const SKILL_FILE: &str = "SKILL.md";
+pub(crate) const DISABLED_SKILL_FILE: &str = ".SKILL.md";
+
+const SEARCHED_HIDDEN_FOLDERS: [&str; 3] = [".curated", ".experimental", ".system"];
+const RESOURCE_FOLDERS: [&str; 5] = ["assets", "references", "scripts", "templates", "examples"];
+
+pub(crate) fn is_skill_file(name: &OsStr) -> bool {
+    name.eq_ignore_ascii_case(SKILL_FILE) || is_disabled_skill_file(name)
+}
+
+pub(crate) fn is_disabled_skill_file(name: &OsStr) -> bool {
+    name.eq_ignore_ascii_case(DISABLED_SKILL_FILE)
+}
+
+pub(crate) fn is_ignored(name: &OsStr) -> bool {
+    let hidden = name.as_encoded_bytes().starts_with(b".");
+    name == "node_modules" || hidden && !SEARCHED_HIDDEN_FOLDERS.iter().any(|known| name == *known)
+}
+
+/// Directly within a skill, such a folder holds its resources and no further skills.
+pub(crate) fn is_resource_folder(name: &OsStr) -> bool {
+    RESOURCE_FOLDERS.iter().any(|known| name.eq_ignore_ascii_case(known))
+}

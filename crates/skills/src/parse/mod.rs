@@ -1,0 +1,116 @@
+//! From a skill file's bytes to its frontmatter, plus whatever is wrong with it.
+
+mod fences;
+mod fields;
+mod plain;
+mod recover;
+mod yaml;
+
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::finding::{Finding, FindingKind, Position};
+use crate::text::Decoded;
+
+/// The keys whose values are read. All others only have to be well formed.
+const TEXT_KEYS: [&str; 4] = ["name", "description", "disable-model-invocation", "user-invocable"];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Frontmatter {
+    pub name: String,
+    pub description: String,
+    pub flags: Flags,
+}
+
+/// Who may call on a skill.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Flags {
+    pub disable_model_invocation: bool,
+    pub user_invocable: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Parsed {
+    /// Absent when the skill cannot be loaded. The last finding is then the error that says why.
+    pub frontmatter: Option<Frontmatter>,
+    pub findings: Vec<Finding>,
+}
+
+impl Parsed {
+    pub(crate) fn skipped(reason: Finding) -> Self {
+        Self { frontmatter: None, findings: vec![reason] }
+    }
+}
+
+/// A top-level entry of the frontmatter.
+#[derive(Debug, PartialEq)]
+struct Field {
+    key: String,
+    /// The value, if the key is one of [`TEXT_KEYS`] and has one.
+    text: Option<String>,
+    position: Position,
+}
+
+/// Parses a whole skill file. `id` is the name of its folder.
+pub fn parse_skill(bytes: &[u8], id: &str) -> Parsed {
+    let decoded = Decoded::new(bytes);
+    match fences::find(&decoded.text) {
+        Ok(block) => parse_block(bytes, &decoded, block, id),
+        Err(reason) => Parsed::skipped(check_text(&decoded, decoded.text.len()).err().unwrap_or(reason)),
+    }
+}
+
+/// Parses the start of a file, or returns `None` if the frontmatter does not end within it.
+pub(crate) fn parse_head(bytes: &[u8], id: &str) -> Option<Parsed> {
+    let decoded = Decoded::new(bytes);
+    let whole_lines = &decoded.text[..=decoded.text.rfind('\n')?];
+    let block = fences::find(whole_lines).ok()?;
+    Some(parse_block(bytes, &decoded, block, id))
+}
+
+fn parse_block(bytes: &[u8], decoded: &Decoded, block: fences::Block, id: &str) -> Parsed {
+    let mut findings = Vec::from_iter(encoding_warning(bytes, decoded));
+    findings.extend(block.warnings);
+    let outcome = check_text(decoded, block.end)
+        .and_then(|()| read_fields(block.yaml, block.first_line, &mut findings))
+        .and_then(|fields| fields::interpret(&fields, id, &mut findings));
+    let frontmatter = outcome.map_err(|reason| findings.push(reason)).ok();
+    Parsed { frontmatter, findings }
+}
+
+fn read_fields(source: &str, first_line: usize, warnings: &mut Vec<Finding>) -> Result<Vec<Field>, Finding> {
+    if let Some(fields) = plain::fields(source, first_line) {
+        return Ok(fields);
+    }
+    yaml::fields(source, first_line).or_else(|fault| match fault.kind {
+        FindingKind::YamlTooComplex => Err(fault),
+        _ => recover::fields(source, first_line, fault, warnings),
+    })
+}
+
+fn check_text(decoded: &Decoded, end: usize) -> Result<(), Finding> {
+    decoded.unreadable_line(end).map_or(Ok(()), |line| {
+        let message = "The file is not UTF-8 text. Save it as UTF-8.";
+        Err(Finding::error(FindingKind::Encoding, message).at(Position::line(line)))
+    })
+}
+
+fn encoding_warning(bytes: &[u8], decoded: &Decoded) -> Option<Finding> {
+    Encoding::for_bom(bytes)?;
+    let warning = if decoded.encoding == UTF_8 {
+        let message = "The file starts with a byte order mark, which Codex refuses.";
+        Finding::warning(FindingKind::ByteOrderMark, message)
+    } else {
+        let encoding = decoded.encoding.name();
+        let message = format!("The file is saved as {encoding}. Other tools expect UTF-8.");
+        Finding::warning(FindingKind::Encoding, message)
+    };
+    Some(warning.at(Position::line(1)))
+}
+
+/// Splits `key: rest` at the colon, if the line starts with a simple key.
+fn split_key(line: &str) -> Option<(&str, &str)> {
+    let (key, rest) = line.split_once(':')?;
+    let simple = key.starts_with(|first: char| first.is_ascii_alphabetic())
+        && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    simple.then_some((key, rest))
+}

@@ -1,0 +1,189 @@
+//! Turns roots into every copy of every skill beneath them. No copy has won or lost yet.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use sha2::{Digest, Sha256};
+use skilldock_protocol::{SearchedRoot, Skill, SkillLocation, estimate_tokens};
+
+use crate::finding::{Finding, FindingKind, Problem};
+use crate::load::{Cache, Loaded, Stamp};
+use crate::parse::{Flags, Frontmatter};
+use crate::sources::{Root, Sources};
+use crate::walk::{FoundFile, Place, Walk, unreachable_path};
+use crate::{layout, parallel};
+
+/// A skill as it was found at one path.
+#[derive(Debug, Clone)]
+pub struct SkillCopy {
+    pub skill: Skill,
+    pub flags: Flags,
+    /// The skill file, with every link resolved.
+    pub real_path: PathBuf,
+    /// The skill file itself is a link.
+    pub is_link: bool,
+    pub(crate) stamp: Stamp,
+    pub(crate) root_index: usize,
+    /// How many folders lie between the root and the file.
+    pub(crate) depth: usize,
+}
+
+impl SkillCopy {
+    pub fn modified(&self) -> SystemTime {
+        self.stamp.modified
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Scan {
+    pub copies: Vec<SkillCopy>,
+    pub problems: Vec<Problem>,
+    pub roots: Vec<SearchedRoot>,
+}
+
+/// Everything that a scan's result depends on.
+#[derive(Default)]
+pub(crate) struct Footprint {
+    /// The real path of every folder that was listed.
+    pub folders: HashSet<OsString>,
+    /// Roots and links, whether they lead anywhere or not.
+    pub entrances: Vec<PathBuf>,
+}
+
+impl Scan {
+    /// With a `cache`, reuses the files in it and leaves this scan's there.
+    pub fn run(sources: &Sources, mut cache: Option<&mut Cache>) -> (Self, Footprint) {
+        let started = SystemTime::now();
+        let earlier = cache.as_deref_mut().map(std::mem::take).unwrap_or_default();
+        let mut scan = Self::default();
+        let mut footprint = Footprint::default();
+        for (root_index, root) in sources.roots().into_iter().enumerate() {
+            let real = open_root(&root).map_err(|finding| {
+                scan.problems.extend(finding.map(|finding| finding.about(&root.path)));
+            });
+            let exists = real.is_ok();
+            let path = root.path.clone();
+            let walk = real.map(|real| Walk::new(Place { path, real })).unwrap_or_default();
+            scan.problems.extend(walk.problems);
+            footprint.folders.extend(walk.folders);
+            footprint.entrances.extend(walk.links);
+
+            let files: Vec<FoundFile> = walk.files.into_values().collect();
+            let mut skill_count = 0;
+            scan.copies.reserve(files.len());
+            let outcomes = parallel::map(&files, |file| {
+                let mut outcome = examine(file, &root, root_index, &earlier);
+                outcome.loaded.take_if(|_| cache.is_none());
+                outcome
+            });
+            for (file, outcome) in files.into_iter().zip(outcomes) {
+                if let (Some(cache), Some(loaded)) = (&mut cache, &outcome.loaded) {
+                    cache.keep(&file.place.path, loaded, started);
+                }
+                skill_count += outcome.copy.iter().filter(|copy| !copy.skill.disabled).count();
+                scan.copies.extend(outcome.copy.map(|copy| *copy));
+                scan.problems.extend(outcome.findings.into_iter().map(|finding| Problem {
+                    disabled: layout::is_disabled_skill_file(file.name()),
+                    ..finding.about(&file.place.path)
+                }));
+            }
+            scan.roots.push(SearchedRoot { path: root.path.to_string_lossy().into_owned(), exists, skill_count });
+            footprint.entrances.push(root.path);
+        }
+        (scan, footprint)
+    }
+}
+
+/// The root's real path. A standard root that is simply not there fails without a finding.
+fn open_root(root: &Root) -> Result<PathBuf, Option<Finding>> {
+    let missing = |message| Some(Finding::error(FindingKind::MissingRoot, message));
+    match root.path.canonicalize() {
+        Ok(real) if real.is_dir() => Ok(real),
+        Ok(_) => Err(missing("This is a file. Skills are looked for in a folder.")),
+        Err(error) => Err(match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory if !root.path.is_symlink() => {
+                missing("This folder does not exist.").filter(|_| root.location == SkillLocation::Custom)
+            }
+            _ => Some(unreachable_path(&root.path, &error)),
+        }),
+    }
+}
+
+#[derive(Default)]
+struct Outcome {
+    copy: Option<Box<SkillCopy>>,
+    findings: Vec<Finding>,
+    loaded: Option<Loaded>,
+}
+
+fn examine(file: &FoundFile, root: &Root, root_index: usize, cache: &Cache) -> Outcome {
+    let Place { path, real } = &file.place;
+    let id = folder_name(file);
+    let loaded = match path.to_str() {
+        Some(_) => cache.load(path, &id),
+        None => Err(Finding::error(FindingKind::FileName, "The path is not valid UTF-8. Rename the folder.")),
+    };
+    let loaded = match loaded {
+        Ok(loaded) => loaded,
+        Err(reason) => {
+            return Outcome { findings: vec![reason], ..Outcome::default() };
+        }
+    };
+    let parsed = &loaded.parsed;
+    let mut findings = parsed.findings.clone();
+    let copy = parsed.frontmatter.as_ref().map(|frontmatter| {
+        if file.name() != layout::SKILL_FILE && file.name() != layout::DISABLED_SKILL_FILE {
+            let message = "Other tools find a skill only if its file is named exactly SKILL.md.";
+            findings.push(Finding::warning(FindingKind::FileName, message));
+        }
+        let parts: Vec<Cow<str>> =
+            file.folder().strip_prefix(&root.path).into_iter().flatten().map(|part| part.to_string_lossy()).collect();
+        let target = file.is_link.then(|| real.canonicalize().ok()).flatten();
+        Box::new(SkillCopy {
+            skill: describe(file, root, &id, &parts, frontmatter, loaded.stamp),
+            flags: frontmatter.flags,
+            real_path: target.unwrap_or_else(|| real.clone()),
+            is_link: file.is_link,
+            stamp: loaded.stamp,
+            root_index,
+            depth: parts.len(),
+        })
+    });
+    Outcome { copy, findings, loaded: Some(loaded) }
+}
+
+/// A root such as `skills/lists/..` has a name only once it is resolved.
+fn folder_name(file: &FoundFile) -> Cow<'_, str> {
+    let real_name = || file.place.real.parent().and_then(Path::file_name);
+    file.folder().file_name().or_else(real_name).unwrap_or(file.name()).to_string_lossy()
+}
+
+fn describe(
+    file: &FoundFile,
+    root: &Root,
+    id: &str,
+    parts: &[Cow<str>],
+    frontmatter: &Frontmatter,
+    stamp: Stamp,
+) -> Skill {
+    // Hashing the folder, not the file, keeps the key when the skill is disabled.
+    let digest = Sha256::digest(file.folder().as_os_str().as_encoded_bytes());
+    Skill {
+        id: id.to_owned(),
+        key: format!("{}:{id}:{}", root.provider, hex::encode(&digest[..6])),
+        name: frontmatter.name.clone(),
+        description: frontmatter.description.clone(),
+        skill_path: file.place.path.to_string_lossy().into_owned(),
+        relative_path: if parts.is_empty() { id.to_owned() } else { parts.join("/") },
+        provider: root.provider.to_owned(),
+        location: root.location,
+        disabled: layout::is_disabled_skill_file(file.name()),
+        plugin: None,
+        tokens: estimate_tokens(stamp.size),
+        shadows: None,
+    }
+}
