@@ -1,1 +1,16 @@
-//! Builds the prompt and runs a turn against a model.
+//! Builds the prompt and runs a turn against a model. It knows no storage.
+
+mod formats;
+mod history;
+pub mod limits;
+mod model;
+mod prompt;
+mod remote;
+mod toolbox;
+mod turn;
+
+pub use model::*;
+pub use prompt::{TurnSkill, planned_receipt};
+pub use remote::{Connection, connect, list_models};
+pub use toolbox::*;
+pub use turn::{TurnEvent, TurnPlan, run_turn};

@@ -1,1 +1,7 @@
 //! A scripted model server, for tests alone.
+
+mod reply;
+mod server;
+
+pub use reply::{Hold, Reply};
+pub use server::{Recorded, ScriptedModel};

@@ -1,0 +1,116 @@
+//! What a turn needs of a model, in no provider's terms.
+
+use async_trait::async_trait;
+use serde_json::Value;
+use skilldock_protocol::{ApiError, ThinkingLevel, ToolCall, ToolResult, Usage};
+use tokio::sync::mpsc;
+
+use crate::ToolSpec;
+
+#[async_trait]
+pub trait Model: Send + Sync {
+    /// False when the model of this name is known to take no tools.
+    fn supports_tools(&self, model_name: &str) -> bool;
+
+    /// Streams one answer. To stop it, the caller drops this future and closes `events`.
+    async fn answer(&self, request: &ModelRequest, events: mpsc::Sender<ModelEvent>) -> Result<Ending, ModelFailure>;
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ModelRequest {
+    pub model_name: String,
+    /// Empty for none.
+    pub system: String,
+    /// None is empty, and the assistant's alternate with the others. Without `tools`, all are plain text.
+    pub messages: Vec<Message>,
+    pub tools: Vec<ToolSpec>,
+    pub thinking: ThinkingLevel,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Message {
+    User(String),
+    Assistant(AssistantMessage),
+    /// One for each call of the message before, in the same order.
+    ToolResults(Vec<NamedResult>),
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct AssistantMessage {
+    pub thoughts: Vec<Thought>,
+    pub text: String,
+    /// Their arguments are always objects.
+    pub calls: Vec<ToolCall>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Thought {
+    pub text: String,
+    /// From `ModelEvent::ThinkingEnd`, though perhaps another model's.
+    pub replay: Value,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct NamedResult {
+    pub name: String,
+    pub result: ToolResult,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum ModelEvent {
+    Text(String),
+    Thinking(String),
+    /// Closes a stretch of thinking with what the model needs to be sent back with it.
+    ThinkingEnd(Value),
+    ToolCall(RequestedCall),
+    /// The request's figures so far; a later one replaces an earlier.
+    Usage(Usage),
+    /// What is being waited for. It is shown and not kept.
+    Progress(String),
+    Notice(String),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct RequestedCall {
+    pub id: Option<String>,
+    pub name: String,
+    /// The text itself, as a string, when the model wrote something other than JSON.
+    pub arguments: Value,
+    pub replay: Option<Value>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Complete,
+    OutputLimit,
+    ContentFilter,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum ModelFailure {
+    /// The request was refused, before any output, because it offered tools.
+    ToolsRefused,
+    Failed(ApiError),
+}
+
+impl From<ApiError> for ModelFailure {
+    fn from(error: ApiError) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl ModelRequest {
+    /// The size of all the text that the model has to read.
+    pub fn text_bytes(&self) -> u64 {
+        let tools =
+            self.tools.iter().map(|tool| tool.name.len() + tool.description.len() + tool.parameters.to_string().len());
+        let messages = self.messages.iter().map(|message| match message {
+            Message::User(text) => text.len(),
+            Message::Assistant(said) => {
+                said.text.len() + said.calls.iter().map(|call| call.arguments.to_string().len()).sum::<usize>()
+            }
+            Message::ToolResults(results) => results.iter().map(|named| named.result.result.len()).sum(),
+        });
+        (self.system.len() + tools.chain(messages).sum::<usize>()) as u64
+    }
+}

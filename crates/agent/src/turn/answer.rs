@@ -1,0 +1,112 @@
+//! One request to the model, from its deltas to stored events.
+
+use serde_json::Value;
+use skilldock_protocol::{Event, Usage, estimate_tokens};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+use super::TurnEvent;
+use super::record::Record;
+use crate::{Ending, Model, ModelEvent, ModelFailure, ModelRequest, RequestedCall};
+
+const EVENTS_IN_FLIGHT: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Answer {
+    /// None when it was stopped.
+    pub ending: Option<Result<Ending, ModelFailure>>,
+    pub calls: Vec<RequestedCall>,
+    pub has_text: bool,
+    pub usage: Option<Usage>,
+}
+
+pub(super) async fn stream(
+    model: &dyn Model,
+    request: &ModelRequest,
+    record: &mut Record,
+    cancel: &CancellationToken,
+) -> Answer {
+    let (sender, receiver) = mpsc::channel(EVENTS_IN_FLIGHT);
+    let mut reader =
+        Reader { record, answer: Answer::default(), thinking: String::new(), text: String::new(), output_bytes: 0 };
+    let (ending, ()) =
+        tokio::join!(cancel.run_until_cancelled(model.answer(request, sender)), reader.read(receiver, cancel));
+    let Reader { mut answer, output_bytes, .. } = reader;
+    answer.ending = ending.filter(|_| !cancel.is_cancelled());
+
+    let was_served = output_bytes > 0 || matches!(answer.ending, Some(Ok(_)));
+    let output_tokens = estimate_tokens(output_bytes as u64).into();
+    match &mut answer.usage {
+        None if was_served => {
+            let input_tokens = estimate_tokens(request.text_bytes()).into();
+            answer.usage = Some(Usage { input_tokens, output_tokens, cached_input_tokens: 0, estimated: true });
+        }
+        // The final count comes last, so an answer that broke off has only an early one.
+        Some(usage) if !matches!(answer.ending, Some(Ok(_))) && usage.output_tokens < output_tokens => {
+            *usage = Usage { output_tokens, estimated: true, ..*usage };
+        }
+        _ => {}
+    }
+    answer
+}
+
+struct Reader<'a> {
+    record: &'a mut Record,
+    answer: Answer,
+    thinking: String,
+    text: String,
+    output_bytes: usize,
+}
+
+impl Reader<'_> {
+    async fn read(&mut self, mut events: mpsc::Receiver<ModelEvent>, cancel: &CancellationToken) {
+        while let Some(Some(event)) = cancel.run_until_cancelled(events.recv()).await {
+            self.take(event).await;
+        }
+        drop(events);
+        self.close_thinking(None).await;
+        self.close_text().await;
+    }
+
+    async fn take(&mut self, event: ModelEvent) {
+        match event {
+            ModelEvent::Text(delta) | ModelEvent::Thinking(delta) if delta.is_empty() => {}
+            ModelEvent::Text(delta) => {
+                self.close_thinking(None).await;
+                self.answer.has_text |= !delta.trim().is_empty();
+                self.output_bytes += delta.len();
+                self.text.push_str(&delta);
+                self.record.send(TurnEvent::TextDelta(delta)).await;
+            }
+            ModelEvent::Thinking(delta) => {
+                self.close_text().await;
+                self.output_bytes += delta.len();
+                self.thinking.push_str(&delta);
+                self.record.send(TurnEvent::ThinkingDelta(delta)).await;
+            }
+            ModelEvent::ThinkingEnd(replay) => {
+                self.close_text().await;
+                self.close_thinking(Some(replay)).await;
+            }
+            ModelEvent::ToolCall(call) => {
+                self.output_bytes += call.name.len() + call.arguments.to_string().len();
+                self.answer.calls.push(call);
+            }
+            ModelEvent::Usage(usage) => self.answer.usage = Some(usage),
+            ModelEvent::Progress(message) => self.record.send(TurnEvent::Progress(message)).await,
+            ModelEvent::Notice(message) => self.record.notice(message).await,
+        }
+    }
+
+    async fn close_thinking(&mut self, replay: Option<Value>) {
+        if !self.thinking.is_empty() || replay.is_some() {
+            self.record.store(Event::ThinkingDone { text: std::mem::take(&mut self.thinking), replay }).await;
+        }
+    }
+
+    async fn close_text(&mut self) {
+        if !self.text.is_empty() {
+            self.record.store(Event::TextDone { text: std::mem::take(&mut self.text) }).await;
+        }
+    }
+}
