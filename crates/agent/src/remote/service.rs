@@ -193,6 +193,7 @@ fn client_for(url: &Url) -> Result<Client, ApiError> {
     };
     let client = if is_local { &DIRECT } else { &PROXIED }.get_or_init(|| {
         // It fails only when a provider is installed already.
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with only a C compiler")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         // A machine with no root certificates can still speak plain HTTP.
         builder().build().or_else(|_| builder().tls_certs_only([]).build())

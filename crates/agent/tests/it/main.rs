@@ -1,0 +1,7 @@
+mod catalog;
+mod failures;
+mod harness;
+mod prompt;
+mod providers;
+mod quirks;
+mod turns;
