@@ -1,1 +1,33 @@
 //! Access checks, the socket and REST.
+
+mod access;
+mod error;
+mod extract;
+mod openapi;
+mod rest;
+mod socket;
+
+use axum::Router;
+use axum::routing::{get, patch, post};
+use skilldock_sessions::Hub;
+
+pub use access::{ASSET_PREFIX, Access, Credentials, content_policy, guard, random_secret};
+pub use error::Failure;
+
+/// The socket and REST. They check nothing themselves: put them behind [`guard`].
+pub fn routes(hub: Hub) -> Router {
+    Router::new()
+        .route("/healthz", get(rest::health))
+        .route("/ws", get(socket::upgrade))
+        .route("/api/openapi.json", get(openapi::document))
+        .route("/api/agents", get(rest::list_agents))
+        .route("/api/skills", get(rest::list_skills))
+        .route("/api/sessions", get(rest::list_sessions).post(rest::create_session))
+        .route("/api/sessions/{id}", get(rest::get_session).delete(rest::delete_session))
+        .route("/api/sessions/{id}/events", get(rest::list_events))
+        .route("/api/sessions/{id}/messages", post(rest::send_message))
+        .route("/api/sessions/{id}/control", post(rest::control))
+        .route("/api/sessions/{id}/attributes", patch(rest::update_attributes))
+        .method_not_allowed_fallback(error::method_not_allowed)
+        .with_state(hub)
+}

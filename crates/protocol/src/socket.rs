@@ -115,3 +115,15 @@ pub enum LiveMessage {
         error: ApiError,
     },
 }
+
+impl From<StoredEvent> for ServerMessage {
+    fn from(stored: StoredEvent) -> Self {
+        Self::Stored(stored)
+    }
+}
+
+impl From<LiveMessage> for ServerMessage {
+    fn from(live: LiveMessage) -> Self {
+        Self::Live(live)
+    }
+}

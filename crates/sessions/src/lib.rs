@@ -1,1 +1,38 @@
 //! One task a session: orders commands, stores events and broadcasts them.
+
+mod agents;
+mod feed;
+mod hub;
+mod libraries;
+mod registry;
+mod session;
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use skilldock_protocol::{ApiError, ErrorCode};
+use skilldock_store::StoreError;
+
+pub use feed::{Feed, FeedEnd, Frame, frame};
+pub use hub::{EventPage, Hub};
+pub use session::{Accepted, Joined};
+
+pub type Result<T> = std::result::Result<T, ApiError>;
+
+fn storage_error(error: StoreError) -> ApiError {
+    tracing::error!("the database failed: {error}");
+    ApiError::new(ErrorCode::Storage, format!("The chat database failed: {error}. Is its disk full?"))
+}
+
+fn now_ms() -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64)
+}
+
+/// Runs file work off the async threads.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))
+}
+
+/// A panic elsewhere leaves these maps and lists whole, so a poisoned lock is still good.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,1 +1,25 @@
 //! Sessions and their events in SQLite.
+
+mod database;
+mod events;
+mod sessions;
+
+pub use database::Store;
+pub use events::{Change, Checkpoint, CheckpointChange};
+pub use sessions::SessionRecord;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("it was written by a newer version of Skilldock and is left untouched; upgrade to open it")]
+    NewerVersion,
+    #[error("the session was changed by another writer")]
+    Conflict,
+    #[error("{0}")]
+    Database(#[from] sqlx::Error),
+    #[error("{0}")]
+    Migration(#[from] sqlx::migrate::MigrateError),
+    #[error("a stored record cannot be read: {0}")]
+    Record(#[from] serde_json::Error),
+}
+
+pub type Result<T> = std::result::Result<T, StoreError>;

@@ -1,0 +1,76 @@
+//! The token, and the two values that a browser holds in its place.
+
+use std::sync::{Mutex, PoisonError};
+
+use axum::http::{HeaderMap, HeaderName, header};
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::Sha256;
+use skilldock_protocol::{SECRET_HEADER, SOCKET_SECRET_PREFIX};
+use subtle::ConstantTimeEq;
+
+pub struct Credentials {
+    token: String,
+    /// Browsers send it to every port of the host, so alone it only reads.
+    pub(super) cookie: String,
+    /// Kept in the origin's own storage, which other ports cannot see.
+    pub(super) page_secret: String,
+    launch_token: Mutex<Option<String>>,
+}
+
+pub fn random_secret() -> String {
+    let mut bytes = [0; 24];
+    getrandom::fill(&mut bytes).expect("the system has a source of random bytes");
+    hex::encode(bytes)
+}
+
+impl Credentials {
+    pub fn new(token: String) -> Self {
+        let derive = |purpose: &str| {
+            let mac = Hmac::<Sha256>::new_from_slice(token.as_bytes()).expect("HMAC takes a key of any length");
+            hex::encode(mac.chain_update(purpose).finalize().into_bytes())
+        };
+        Self { cookie: derive("cookie"), page_secret: derive("page"), token, launch_token: Mutex::default() }
+    }
+
+    pub fn token(&self) -> &str {
+        &self.token
+    }
+
+    /// A token that signs one browser in, once. Other users can read the browser's command line.
+    pub fn issue_launch_token(&self) -> String {
+        self.launch_token.lock().unwrap_or_else(PoisonError::into_inner).insert(random_secret()).clone()
+    }
+
+    pub(super) fn signs_in(&self, given: &str) -> bool {
+        let mut launch_token = self.launch_token.lock().unwrap_or_else(PoisonError::into_inner);
+        same(given, &self.token) || launch_token.take_if(|token| same(given, token)).is_some()
+    }
+
+    pub(super) fn admit(&self, headers: &HeaderMap, cookie_name: &str, only_reads: bool) -> bool {
+        let bearer = values(headers, header::AUTHORIZATION).filter_map(|value| value.split_once(' '));
+        if bearer
+            .into_iter()
+            .any(|(scheme, token)| scheme.eq_ignore_ascii_case("bearer") && same(token.trim(), &self.token))
+        {
+            return true;
+        }
+        let has_cookie = values(headers, header::COOKIE)
+            .flat_map(|cookies| cookies.split(';'))
+            .filter_map(|cookie| cookie.trim().split_once('='))
+            .any(|(name, value)| name == cookie_name && same(value, &self.cookie));
+        let socket_secrets = values(headers, header::SEC_WEBSOCKET_PROTOCOL)
+            .flat_map(|offered| offered.split(','))
+            .filter_map(|offered| offered.trim().strip_prefix(SOCKET_SECRET_PREFIX));
+        let mut secrets = values(headers, HeaderName::from_static(SECRET_HEADER)).chain(socket_secrets);
+        has_cookie && (only_reads || secrets.any(|secret| same(secret, &self.page_secret)))
+    }
+}
+
+fn values(headers: &HeaderMap, name: HeaderName) -> impl Iterator<Item = &str> {
+    // Not `to_str`: another app's cookie on this host may hold more than ASCII.
+    headers.get_all(name).into_iter().filter_map(|value| std::str::from_utf8(value.as_bytes()).ok())
+}
+
+fn same(given: &str, expected: &str) -> bool {
+    given.as_bytes().ct_eq(expected.as_bytes()).into()
+}

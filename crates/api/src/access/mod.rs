@@ -1,0 +1,105 @@
+//! One check in front of every route, so that a new route is closed unless it is named here.
+
+mod addresses;
+mod credentials;
+mod sign_in;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::http::{HeaderValue, Method, header};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use skilldock_protocol::ErrorCode;
+use skilldock_protocol::limits::MAX_REQUEST_BYTES;
+
+use self::addresses::OwnAddresses;
+pub use self::credentials::{Credentials, random_secret};
+use crate::Failure;
+use crate::extract::too_large;
+
+/// Everything beneath this is a static asset, and open to all.
+pub const ASSET_PREFIX: &str = "/pkg";
+const SIGN_IN_PATH: &str = "/sign-in";
+
+pub struct Access {
+    credentials: Credentials,
+    addresses: OwnAddresses,
+    cookie_name: String,
+}
+
+impl Access {
+    /// `host` is the name or address that the server was asked to listen on, and `bound` what came of it.
+    pub fn new(credentials: Credentials, host: &str, bound: SocketAddr, public_url: Option<&str>) -> Self {
+        let cookie_name = format!("skilldock_{}", bound.port());
+        Self { credentials, addresses: OwnAddresses::new(host, bound, public_url), cookie_name }
+    }
+
+    /// The link that signs a browser in with `token`.
+    pub fn link(&self, token: &str) -> String {
+        let query = url::form_urlencoded::Serializer::new(String::new()).append_pair("token", token).finish();
+        format!("{}/?{query}", self.addresses.local_origin())
+    }
+
+    pub fn credentials(&self) -> &Credentials {
+        &self.credentials
+    }
+}
+
+/// Adds the sign-in page to `routes`, and puts the checks in front of them all.
+pub fn guard(routes: Router, access: Arc<Access>) -> Router {
+    let sign_in = get(sign_in::form).post(sign_in::submit).with_state(access.clone());
+    routes
+        .route(SIGN_IN_PATH, sign_in)
+        .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
+        .layer(from_fn_with_state(access, check))
+}
+
+/// Images come from our own origin alone: an address that a model wrote could carry the chat away.
+pub fn content_policy(nonce: &str) -> HeaderValue {
+    let policy = format!(
+        "default-src 'none'; script-src 'nonce-{nonce}' 'strict-dynamic' 'wasm-unsafe-eval'; \
+         style-src 'self' 'nonce-{nonce}'; style-src-attr 'unsafe-inline'; img-src 'self'; connect-src 'self'; \
+         form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    );
+    HeaderValue::from_str(&policy).unwrap_or(NOTHING_ALLOWED)
+}
+
+const NOTHING_ALLOWED: HeaderValue = HeaderValue::from_static("default-src 'none'; frame-ancestors 'none'");
+
+async fn check(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
+    let mut response = match intercept(&access, &request) {
+        Some(response) => response,
+        None => next.run(request).await,
+    };
+    let headers = response.headers_mut();
+    headers.entry(header::CONTENT_SECURITY_POLICY).or_insert(NOTHING_ALLOWED);
+    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
+    headers.insert("cross-origin-resource-policy", HeaderValue::from_static("same-origin"));
+    response
+}
+
+/// The answer to a request that must not reach its route.
+fn intercept(access: &Access, request: &Request) -> Option<Response> {
+    let (headers, path) = (request.headers(), request.uri().path());
+    if let Err(message) = access.addresses.check(headers) {
+        return Some(Failure::new(ErrorCode::Forbidden, message).into_response());
+    }
+    let reads = matches!(*request.method(), Method::GET | Method::HEAD) && !headers.contains_key(header::UPGRADE);
+    let is_page = reads && path != "/ws" && !path.starts_with("/api/");
+    if is_page && let Some(response) = sign_in::by_link(access, request) {
+        return Some(response);
+    }
+    let is_asset = path == "/favicon.svg" || path.strip_prefix(ASSET_PREFIX).is_some_and(|rest| rest.starts_with('/'));
+    let open = path == SIGN_IN_PATH || (reads && (path == "/healthz" || is_asset));
+    if !open && !access.credentials.admit(headers, &access.cookie_name, reads) {
+        return Some(sign_in::refuse(request, is_page));
+    }
+    let length = headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
+    length.is_some_and(|length| length > MAX_REQUEST_BYTES).then(|| Failure::from(too_large()).into_response())
+}

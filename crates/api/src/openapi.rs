@@ -1,0 +1,48 @@
+use axum::Json;
+use skilldock_protocol::{ClientMessage, LiveMessage};
+use utoipa::OpenApi;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa::openapi::{Content, Ref, ResponseBuilder};
+
+use crate::{Failure, rest};
+
+#[derive(OpenApi)]
+#[openapi(
+    info(
+        title = "Skilldock",
+        description = "The socket at /ws takes `ClientMessage` frames, and sends `StoredEvent` and `LiveMessage` frames."
+    ),
+    security(("token" = [])),
+    paths(
+        rest::health,
+        rest::list_agents,
+        rest::list_skills,
+        rest::list_sessions,
+        rest::create_session,
+        rest::get_session,
+        rest::delete_session,
+        rest::list_events,
+        rest::send_message,
+        rest::control,
+        rest::update_attributes,
+    ),
+    components(schemas(Failure, ClientMessage, LiveMessage))
+)]
+struct Routes;
+
+pub(crate) async fn document() -> Json<utoipa::openapi::OpenApi> {
+    let mut document = Routes::openapi();
+    let components = document.components.get_or_insert_default();
+    components.add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
+    let failure = ResponseBuilder::new()
+        .description("A refusal or failure.")
+        .content("application/json", Content::new(Some(Ref::from_schema_name("Failure"))))
+        .build();
+    for path in document.paths.paths.values_mut() {
+        for operation in [&mut path.get, &mut path.post, &mut path.patch, &mut path.delete].into_iter().flatten() {
+            operation.tags = None;
+            operation.responses.responses.insert("default".to_owned(), failure.clone().into());
+        }
+    }
+    Json(document)
+}

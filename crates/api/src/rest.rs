@@ -1,0 +1,166 @@
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use serde::{Deserialize, Serialize};
+use skilldock_protocol::{
+    AgentInfo, AttributesPatch, Catalog, ControlAction, NewSession, Session, SessionSummary, StoredEvent, TextInput,
+};
+use skilldock_sessions::Hub;
+use utoipa::{IntoParams, ToSchema};
+
+use crate::Failure;
+use crate::extract::{Body, Id, Params};
+
+type Answer<T> = Result<Json<T>, Failure>;
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct Health {
+    status: &'static str,
+}
+
+/// Says that the server is up. It needs no token.
+#[utoipa::path(get, path = "/healthz", security(()), responses((status = 200, body = Health)))]
+pub(crate) async fn health() -> Json<Health> {
+    Json(Health { status: "ok" })
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct AgentList {
+    agents: Vec<AgentInfo>,
+}
+
+/// Lists the agents and their models.
+#[utoipa::path(get, path = "/api/agents", responses((status = 200, body = AgentList)))]
+pub(crate) async fn list_agents(State(hub): State<Hub>) -> Json<AgentList> {
+    Json(AgentList { agents: hub.agents() })
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+pub(crate) struct SkillsQuery {
+    /// Left out, the first agent.
+    agent_id: Option<String>,
+}
+
+/// Lists an agent's skills, and the problems met in finding them.
+#[utoipa::path(get, path = "/api/skills", params(SkillsQuery), responses((status = 200, body = Catalog)))]
+pub(crate) async fn list_skills(State(hub): State<Hub>, Params(query): Params<SkillsQuery>) -> Answer<Catalog> {
+    Ok(Json(hub.agent_catalog(query.agent_id.as_deref().filter(|id| !id.is_empty())).await?))
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct SessionList {
+    sessions: Vec<SessionSummary>,
+}
+
+/// Lists sessions, the most recently active first.
+#[utoipa::path(get, path = "/api/sessions", responses((status = 200, body = SessionList)))]
+pub(crate) async fn list_sessions(State(hub): State<Hub>) -> Answer<SessionList> {
+    Ok(Json(SessionList { sessions: hub.list_sessions().await? }))
+}
+
+/// Makes a session.
+#[utoipa::path(post, path = "/api/sessions", request_body = NewSession, responses((status = 200, body = Session)))]
+pub(crate) async fn create_session(State(hub): State<Hub>, Body(request): Body<NewSession>) -> Answer<Session> {
+    Ok(Json(hub.create_session(request).await?))
+}
+
+/// Describes a session.
+#[utoipa::path(get, path = "/api/sessions/{id}", params(("id" = String, Path)), responses((status = 200, body = Session)))]
+pub(crate) async fn get_session(State(hub): State<Hub>, Id(id): Id) -> Answer<Session> {
+    Ok(Json(hub.session(&id).await?))
+}
+
+/// Deletes a session and its events, stopping its turn.
+#[utoipa::path(delete, path = "/api/sessions/{id}", params(("id" = String, Path)), responses((status = 204)))]
+pub(crate) async fn delete_session(State(hub): State<Hub>, Id(id): Id) -> Result<StatusCode, Failure> {
+    hub.delete_session(&id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+pub(crate) struct EventsQuery {
+    after_seq: Option<u64>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct EventList {
+    events: Vec<StoredEvent>,
+    /// Ask again after the last `seq` of this page.
+    has_more: bool,
+}
+
+/// Gives a page of a session's stored events.
+#[utoipa::path(
+    get, path = "/api/sessions/{id}/events", params(("id" = String, Path), EventsQuery),
+    responses((status = 200, body = EventList))
+)]
+pub(crate) async fn list_events(
+    State(hub): State<Hub>,
+    Id(id): Id,
+    Params(query): Params<EventsQuery>,
+) -> Answer<EventList> {
+    let last_seq = hub.session(&id).await?.last_seq;
+    let page = hub.events(&id, query.after_seq.unwrap_or(0), last_seq).await?;
+    Ok(Json(EventList { events: page.events, has_more: page.has_more }))
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct MessageAccepted {
+    /// The `seq` of its `user_message`.
+    seq: u64,
+    /// The `clientMessageId` had been seen before, so nothing new happened.
+    repeated: bool,
+}
+
+/// Starts or queues a turn, and answers once the message is stored.
+#[utoipa::path(
+    post, path = "/api/sessions/{id}/messages", params(("id" = String, Path)), request_body = TextInput,
+    responses((status = 202, body = MessageAccepted))
+)]
+pub(crate) async fn send_message(
+    State(hub): State<Hub>,
+    Id(id): Id,
+    Body(input): Body<TextInput>,
+) -> Result<(StatusCode, Json<MessageAccepted>), Failure> {
+    let accepted = hub.send(&id, input).await?;
+    Ok((StatusCode::ACCEPTED, Json(MessageAccepted { seq: accepted.seq, repeated: accepted.repeated })))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Control {
+    action: ControlAction,
+    message_seq: Option<u64>,
+}
+
+/// Stops or retries a turn, resumes the queue, or withdraws a queued message.
+#[utoipa::path(
+    post, path = "/api/sessions/{id}/control", params(("id" = String, Path)), request_body = Control,
+    responses((status = 204))
+)]
+pub(crate) async fn control(
+    State(hub): State<Hub>,
+    Id(id): Id,
+    Body(control): Body<Control>,
+) -> Result<StatusCode, Failure> {
+    hub.control(&id, control.action, control.message_seq).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Changes a session's attributes, and tells every client.
+#[utoipa::path(
+    patch, path = "/api/sessions/{id}/attributes", params(("id" = String, Path)), request_body = AttributesPatch,
+    responses((status = 200, body = Session))
+)]
+pub(crate) async fn update_attributes(
+    State(hub): State<Hub>,
+    Id(id): Id,
+    Body(patch): Body<AttributesPatch>,
+) -> Answer<Session> {
+    Ok(Json(hub.update_attributes(&id, patch).await?))
+}

@@ -1,0 +1,179 @@
+//! `GET /ws`: commands in, events out. A turn belongs to its session, so closing the socket stops nothing.
+
+use std::collections::HashMap;
+
+use axum::extract::State;
+use axum::extract::ws::rejection::WebSocketUpgradeRejection;
+use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
+use axum::response::Response;
+use futures::stream::{SplitSink, SplitStream};
+use futures::{SinkExt, StreamExt};
+use skilldock_protocol::limits::{MAX_REQUEST_BYTES, MAX_SESSIONS_PER_SOCKET};
+use skilldock_protocol::{ApiError, ClientMessage, ErrorCode, LiveMessage, PROTOCOL_VERSION, SOCKET_PROTOCOL};
+use skilldock_sessions::{Feed, FeedEnd, Frame, Hub, frame};
+use tokio::sync::mpsc;
+use tokio::task::{AbortHandle, JoinSet};
+
+use crate::Failure;
+use crate::extract::{parse_json, too_large};
+
+const OUTBOX_FRAMES: usize = 64;
+const READ_BUFFER_BYTES: usize = 8 * 1024;
+/// Up to here an oversized frame gets an `error`; past it the socket is closed unread.
+const CLOSING_FRAME_BYTES: usize = 4 * MAX_REQUEST_BYTES;
+
+/// None closes the socket, for a client that fell behind.
+type Outbox = mpsc::Sender<Option<Frame>>;
+
+pub(crate) async fn upgrade(
+    State(hub): State<Hub>,
+    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+) -> Result<Response, Failure> {
+    let upgrade = upgrade.map_err(|rejection| ApiError::invalid(rejection.body_text()))?;
+    let upgrade = upgrade.protocols([SOCKET_PROTOCOL]).read_buffer_size(READ_BUFFER_BYTES);
+    Ok(upgrade.max_message_size(CLOSING_FRAME_BYTES).on_upgrade(|socket| async {
+        let (sink, stream) = socket.split();
+        let (outbox, frames) = mpsc::channel(OUTBOX_FRAMES);
+        let client = Client { hub, outbox, pumps: JoinSet::new(), joined: HashMap::new(), watching: false };
+        // The reader is always run to its end, so that messages sent just before a close are not dropped.
+        let writer = tokio::spawn(write(sink, frames));
+        client.read(stream).await;
+        writer.abort();
+    }))
+}
+
+async fn write(
+    mut sink: SplitSink<WebSocket, Message>,
+    mut frames: mpsc::Receiver<Option<Frame>>,
+) -> Result<(), axum::Error> {
+    while let Some(Some(frame)) = frames.recv().await {
+        sink.feed(Message::text(&*frame)).await?;
+        if frames.is_empty() {
+            sink.flush().await?;
+        }
+    }
+    let reason = "fell behind; say hello again with afterSeq".into();
+    sink.send(Message::Close(Some(CloseFrame { code: close_code::AGAIN, reason }))).await
+}
+
+struct Client {
+    hub: Hub,
+    outbox: Outbox,
+    /// Dropped with the client, which ends them all.
+    pumps: JoinSet<Option<()>>,
+    joined: HashMap<String, AbortHandle>,
+    watching: bool,
+}
+
+impl Client {
+    async fn read(mut self, mut stream: SplitStream<WebSocket>) {
+        while let Some(Ok(received)) = stream.next().await {
+            let message = match received {
+                Message::Text(text) if text.len() > MAX_REQUEST_BYTES => Err(too_large()),
+                Message::Text(text) => parse_json(text.as_bytes()),
+                Message::Binary(_) => Err(ApiError::invalid("Frames are JSON text, not binary.")),
+                Message::Ping(_) | Message::Pong(_) | Message::Close(_) => continue,
+            };
+            let (session_id, client_message_id) = message.as_ref().map(subject).unwrap_or_default();
+            let handled = match message {
+                Ok(message) => self.handle(message).await,
+                Err(error) => Err(error),
+            };
+            if let Err(error) = handled {
+                self.say(LiveMessage::Error { session_id, client_message_id, error }).await;
+            }
+        }
+    }
+
+    async fn handle(&mut self, message: ClientMessage) -> Result<(), ApiError> {
+        match message {
+            ClientMessage::Hello { protocol_version: PROTOCOL_VERSION, session_id, after_seq, catalog_version } => {
+                self.join(session_id, after_seq.unwrap_or(0), catalog_version).await?;
+            }
+            ClientMessage::Hello { protocol_version, .. } => {
+                let message =
+                    format!("This server speaks protocol version {PROTOCOL_VERSION}, not {protocol_version}.");
+                return Err(ApiError::new(ErrorCode::UnsupportedProtocol, message));
+            }
+            ClientMessage::Leave { session_id } => self.leave(&session_id),
+            ClientMessage::Watch => {
+                if !std::mem::replace(&mut self.watching, true) {
+                    self.pumps.spawn(pump(self.hub.watch(), self.outbox.clone()));
+                }
+            }
+            ClientMessage::TextInput { session_id, input } => {
+                let client_message_id = input.client_message_id.clone().unwrap_or_default();
+                let accepted = self.hub.send(&session_id, input).await?;
+                if accepted.repeated {
+                    self.say(LiveMessage::AlreadyAccepted { session_id, client_message_id, message_seq: accepted.seq })
+                        .await;
+                }
+            }
+            ClientMessage::Control { session_id, action, message_seq } => {
+                self.hub.control(&session_id, action, message_seq).await?;
+            }
+            ClientMessage::Ping => self.say(LiveMessage::Pong).await,
+        }
+        Ok(())
+    }
+
+    async fn join(
+        &mut self,
+        session_id: String,
+        after_seq: u64,
+        catalog_version: Option<String>,
+    ) -> Result<(), ApiError> {
+        self.leave(&session_id);
+        if self.joined.len() >= MAX_SESSIONS_PER_SOCKET {
+            let message = format!("A socket may be in {MAX_SESSIONS_PER_SOCKET} sessions at once. Leave one first.");
+            return Err(ApiError::new(ErrorCode::TooLarge, message));
+        }
+        let joined = self.hub.join(&session_id, catalog_version).await?;
+        self.say(joined.ready).await;
+        let mut sent_through = after_seq;
+        while sent_through < joined.last_seq {
+            let page = self.hub.events(&session_id, sent_through, joined.last_seq).await?;
+            sent_through = page.events.last().map_or(joined.last_seq, |stored| stored.seq);
+            for stored in page.events {
+                let _ = self.outbox.send(Some(frame(stored))).await;
+            }
+        }
+        for message in joined.unfinished {
+            self.say(message).await;
+        }
+        self.joined.insert(session_id, self.pumps.spawn(pump(joined.feed, self.outbox.clone())));
+        Ok(())
+    }
+
+    fn leave(&mut self, session_id: &str) {
+        if let Some(pump) = self.joined.remove(session_id) {
+            pump.abort();
+        }
+        while self.pumps.try_join_next().is_some() {}
+    }
+
+    async fn say(&self, message: LiveMessage) {
+        let _ = self.outbox.send(Some(frame(message))).await;
+    }
+}
+
+async fn pump(mut feed: Feed, outbox: Outbox) -> Option<()> {
+    loop {
+        match feed.next().await {
+            Ok(frame) => outbox.send(Some(frame)).await.ok()?,
+            Err(FeedEnd::FellBehind) => return outbox.send(None).await.ok(),
+            Err(FeedEnd::Finished) => return None,
+        }
+    }
+}
+
+/// The session and the message that an error about `message` should name.
+fn subject(message: &ClientMessage) -> (Option<String>, Option<String>) {
+    match message {
+        ClientMessage::TextInput { session_id, input } => (Some(session_id.clone()), input.client_message_id.clone()),
+        ClientMessage::Hello { session_id, .. }
+        | ClientMessage::Leave { session_id }
+        | ClientMessage::Control { session_id, .. } => (Some(session_id.clone()), None),
+        ClientMessage::Watch | ClientMessage::Ping => (None, None),
+    }
+}

@@ -1,0 +1,74 @@
+//! The rules that types alone do not express.
+
+use std::collections::HashSet;
+
+use skilldock_protocol::Provider;
+use url::Url;
+
+use crate::document::Finding;
+use crate::{AgentConfig, ChatConfig, Config};
+
+pub(crate) fn check(config: &Config) -> Result<(), Finding> {
+    if let Some(address) = &config.public_url {
+        check_address("publicUrl", address)?;
+    }
+    let mut ids = HashSet::new();
+    for (index, agent) in config.agents.iter().enumerate() {
+        let key = format!("agents[{index}]");
+        check_agent(&key, agent)?;
+        if !ids.insert(&agent.agent_id) {
+            let message = format!("an earlier agent is also called `{}`", agent.agent_id);
+            return Err(Finding::new(format!("{key}.agentId"), message));
+        }
+    }
+    Ok(())
+}
+
+fn check_agent(key: &str, agent: &AgentConfig) -> Result<(), Finding> {
+    if agent.agent_id.trim().is_empty() {
+        return Err(Finding::new(format!("{key}.agentId"), "every agent needs an `agentId`"));
+    }
+    if let Some(index) = agent.skills_roots.iter().flatten().position(|root| root.trim().is_empty()) {
+        return Err(Finding::new(format!("{key}.skillsRoots[{index}]"), "a folder's path cannot be empty"));
+    }
+    agent.chat.as_ref().map_or(Ok(()), |chat| check_chat(&format!("{key}.chat"), chat))
+}
+
+fn check_chat(key: &str, chat: &ChatConfig) -> Result<(), Finding> {
+    let address_key = format!("{key}.baseUrl");
+    match &chat.base_url {
+        Some(address) => check_address(&address_key, address)?,
+        None if chat.provider == Provider::OpenaiCompatible => {
+            let message = "an `openai-compatible` server needs an address, such as http://127.0.0.1:8080/v1";
+            return Err(Finding::new(address_key, message));
+        }
+        None => {}
+    }
+    // The value is not repeated in the message, as it may well be the key itself.
+    if chat.api_key_env.as_deref().is_some_and(|name| !is_variable_name(name)) {
+        let message = "expected the name of an environment variable, such as OPENAI_API_KEY, and not the key itself";
+        return Err(Finding::new(format!("{key}.apiKeyEnv"), message));
+    }
+    let amounts = [
+        ("contextTokens", chat.context_tokens),
+        ("maxOutputTokens", chat.max_output_tokens),
+        ("stallTimeoutSeconds", chat.stall_timeout_seconds),
+    ];
+    match amounts.into_iter().find(|(_, amount)| *amount == Some(0)) {
+        Some((name, _)) => Err(Finding::new(format!("{key}.{name}"), "must be 1 or more")),
+        None => Ok(()),
+    }
+}
+
+fn check_address(key: &str, address: &str) -> Result<(), Finding> {
+    match Url::parse(address) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(()),
+        _ => Err(Finding::new(key, "expected an address that starts with http:// or https://")),
+    }
+}
+
+fn is_variable_name(name: &str) -> bool {
+    let has = |test: fn(&char) -> bool| name.chars().any(|letter| test(&letter));
+    let looks_like_a_key = name.len() >= 30 && has(char::is_ascii_lowercase) && has(char::is_ascii_digit);
+    !name.is_empty() && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_') && !looks_like_a_key
+}

@@ -1,0 +1,79 @@
+//! The keys of config.json. None may be skipped in serialising: that is how known keys are told from others.
+
+use serde::de::{DeserializeOwned, IntoDeserializer};
+use serde::{Deserialize, Deserializer, Serialize};
+use skilldock_protocol::Provider;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default, expecting = "an object")]
+pub struct Config {
+    pub agents: Vec<AgentConfig>,
+    /// One more address at which people reach the server, such as that of a proxy.
+    pub public_url: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default, expecting = "an object")]
+pub struct AgentConfig {
+    pub agent_id: String,
+    pub display_name: Option<String>,
+    #[serde(rename = "type", deserialize_with = "in_any_case")]
+    pub kind: AgentKind,
+    pub system_prompt: Option<String>,
+    #[serde(deserialize_with = "in_any_case")]
+    pub tool_exposure: ToolExposure,
+    /// None stands for the standard roots.
+    pub skills_roots: Option<Vec<String>>,
+    pub default_skill_ids: Vec<String>,
+    /// None allows every tool.
+    pub tool_allowlist: Option<Vec<String>>,
+    pub tool_denylist: Vec<String>,
+    pub working_dir: Option<String>,
+    pub chat: Option<ChatConfig>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AgentKind {
+    #[default]
+    Chat,
+    /// Runs elsewhere, and has no local tools.
+    External,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ToolExposure {
+    #[default]
+    Mixed,
+    Skills,
+    Tools,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default, expecting = "an object")]
+pub struct ChatConfig {
+    #[serde(deserialize_with = "in_any_case")]
+    pub provider: Provider,
+    pub base_url: Option<String>,
+    pub api_key_env: Option<String>,
+    /// Empty stands for all that the provider lists.
+    pub models: Vec<String>,
+    pub context_tokens: Option<u32>,
+    pub max_output_tokens: Option<u32>,
+    pub supports_tools: Option<bool>,
+    pub stall_timeout_seconds: Option<u32>,
+}
+
+impl Config {
+    /// A config in which every key appears once.
+    pub(crate) fn template() -> Self {
+        let agent = AgentConfig { chat: Some(ChatConfig::default()), ..AgentConfig::default() };
+        Self { agents: vec![agent], ..Self::default() }
+    }
+}
+
+fn in_any_case<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<T, D::Error> {
+    let word = String::deserialize(deserializer)?.trim().to_lowercase().replace('_', "-");
+    T::deserialize(word.into_deserializer())
+}

@@ -1,0 +1,96 @@
+use std::path::Path;
+
+use skilldock_config::{MAX_CONFIG_BYTES, ToolExposure, load, parse};
+use skilldock_protocol::Provider;
+
+const CLEAN: &str = r#"{
+  "agents": [
+    {
+      "agentId": "café",
+      "toolExposure": "skills",
+      "chat": { "provider": "openai", "models": ["a"] }
+    }
+  ]
+}"#;
+
+fn error(text: &str) -> String {
+    parse(Path::new("config.json"), text).unwrap_err().to_string()
+}
+
+fn load_bytes(bytes: &[u8]) -> Result<skilldock_config::LoadedConfig, skilldock_config::ConfigProblem> {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("config.json");
+    std::fs::write(&file, bytes).unwrap();
+    load(&file)
+}
+
+#[test]
+fn a_file_as_people_save_it_gives_the_clean_result() {
+    let clean = load_bytes(CLEAN.as_bytes()).unwrap();
+    let agent = &clean.config.agents[0];
+    assert_eq!((agent.agent_id.as_str(), agent.tool_exposure), ("café", ToolExposure::Skills));
+    assert_eq!(agent.chat.as_ref().unwrap().provider, Provider::Openai);
+
+    let utf16: Vec<u8> = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(load_bytes(&utf16).unwrap(), clean);
+    for variant in [
+        format!("\u{feff}{CLEAN}"),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace("\"a\"]", "\"a\",],"),
+        format!("// mine\n{CLEAN}"),
+        CLEAN.replace("agentId", "agent_id").replace("toolExposure", "ToolExposure"),
+        CLEAN.replace("openai", "OpenAI").replace("skills", "SKILLS"),
+        CLEAN.replace("\"toolExposure\"", "\"defaultSkillIds\": null, \"toolExposure\""),
+    ] {
+        assert_eq!(load_bytes(variant.as_bytes()).unwrap(), clean, "{variant}");
+    }
+}
+
+#[test]
+fn a_missing_or_empty_file_has_no_agents() {
+    assert!(load(Path::new("no/such/config.json")).unwrap().config.agents.is_empty());
+    assert!(load_bytes(b" \n").unwrap().config.agents.is_empty());
+}
+
+#[test]
+fn an_error_names_the_file_line_and_key() {
+    let cases = [
+        (CLEAN.replace("\"skills\"", "\"some\""), "config.json:5: agents[0].toolExposure: unknown value `some`"),
+        (CLEAN.replace("[\"a\"]", "7"), "config.json:6: agents[0].chat.models: invalid type: integer `7`"),
+        (CLEAN.replace("\"agentId\": \"café\",", ""), "config.json:3: agents[0].agentId: every agent needs"),
+        (CLEAN.replace("openai", "openai-compatible"), "config.json:6: agents[0].chat.baseUrl: an `openai-compat"),
+        (CLEAN.replace("\"toolExposure\"", "\"agentId\""), "config.json:5: agents[0].agentId: this key is given twice"),
+        (CLEAN.replace("\"skills\"", ":"), "config.json:5: not valid JSON"),
+        (r#"{"agents": [{"agentId": "a"}, {"agentId": "a"}]}"#.into(), "config.json:1: agents[1].agentId: an earlier"),
+        (r#"{"publicUrl": "example.test"}"#.into(), "config.json:1: publicUrl: expected an address"),
+        ("[]".into(), "config.json:1: expected an object"),
+    ];
+    for (text, start) in cases {
+        assert!(error(&text).starts_with(start), "{}", error(&text));
+    }
+}
+
+#[test]
+fn an_unknown_key_earns_a_warning_with_the_nearest() {
+    let loaded = parse(Path::new("config.json"), &CLEAN.replace("toolExposure", "skillRoot")).unwrap();
+    assert_eq!(
+        loaded.warnings[0].to_string(),
+        "config.json:5: agents[0].skillRoot: unknown key, ignored; the nearest known one is `skillsRoots`"
+    );
+}
+
+#[test]
+fn a_key_pasted_in_place_of_a_variable_is_not_repeated() {
+    for key in ["sk-secret-123", "AIzaSyD0secret0secret0secret0secret0123"] {
+        let message = error(&CLEAN.replace("\"models\"", &format!("\"apiKeyEnv\": \"{key}\", \"models\"")));
+        assert!(message.contains("apiKeyEnv") && !message.contains(key), "{message}");
+    }
+}
+
+#[test]
+fn input_past_the_limits_is_refused() {
+    let large = vec![b' '; MAX_CONFIG_BYTES as usize + 1];
+    assert!(load_bytes(&large).unwrap_err().message.contains("larger than 1 MB"));
+    assert!(error(&"[".repeat(100_000)).contains("not valid JSON"));
+    assert!(load_bytes(b"{\"publicUrl\": \"caf\xe9\"}").unwrap_err().message.contains("UTF-8"));
+}

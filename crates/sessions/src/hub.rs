@@ -1,0 +1,222 @@
+//! The one way in, for the socket, REST and the page alike.
+
+use std::ops::Deref;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use futures::future::join_all;
+use skilldock_config::{Config, resolve_path};
+use skilldock_protocol::limits::EVENTS_PER_PAGE;
+use skilldock_protocol::{
+    AgentInfo, ApiError, Attributes, AttributesPatch, Catalog, ChatSnapshot, ControlAction, ErrorCode, LiveMessage,
+    NewSession, Session, SessionSummary, StoredEvent, TextInput, Turn,
+};
+use skilldock_store::{SessionRecord, Store};
+
+use crate::agents::Agent;
+use crate::feed::{Audience, Feed};
+use crate::libraries::Libraries;
+use crate::registry::Registry;
+use crate::session::{Accepted, Joined};
+use crate::{Result, lock, now_ms, storage_error};
+
+#[derive(Clone)]
+pub struct Hub(Arc<Shared>);
+
+pub struct Shared {
+    pub(crate) store: Store,
+    pub(crate) libraries: Libraries,
+    pub(crate) registry: Registry,
+    agents: Vec<Arc<Agent>>,
+    watchers: Mutex<Audience>,
+}
+
+impl Deref for Hub {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}
+
+pub struct EventPage {
+    pub events: Vec<StoredEvent>,
+    pub has_more: bool,
+}
+
+impl Hub {
+    /// Opens the database and settles the turns that were running when the server last stopped.
+    pub async fn start(config: Config, database: &Path) -> Result<Self> {
+        let store = Store::open(database).await.map_err(|error| {
+            ApiError::new(ErrorCode::Storage, format!("cannot open {}: {error}", database.display()))
+        })?;
+        let hub = Self(Arc::new(Shared {
+            store,
+            libraries: Libraries::default(),
+            registry: Registry::default(),
+            agents: config.agents.into_iter().map(|agent| Arc::new(Agent::new(agent))).collect(),
+            watchers: Mutex::default(),
+        }));
+        for session_id in hub.store.sessions_in_mid_turn().await.map_err(storage_error)? {
+            if let Err(error) = hub.session(&session_id).await {
+                tracing::warn!("session {session_id} cannot be opened: {error}");
+            }
+        }
+        for agent in hub.agents.clone() {
+            let hub = hub.clone();
+            tokio::spawn(async move { hub.refresh_models(&agent).await });
+        }
+        Ok(hub)
+    }
+
+    /// Stops every turn, keeping its text, and closes the database.
+    pub async fn shut_down(&self) {
+        let open = self.registry.open_ids();
+        join_all(open.iter().map(|id| self.in_session(id, |task| Box::pin(task.shut_down())))).await;
+        self.store.close().await;
+    }
+
+    pub fn agents(&self) -> Vec<AgentInfo> {
+        self.agents.iter().map(|agent| agent.info()).collect()
+    }
+
+    /// Changes to the session list and to the agents.
+    pub fn watch(&self) -> Feed {
+        lock(&self.watchers).admit()
+    }
+
+    pub async fn list_sessions(&self) -> Result<Vec<SessionSummary>> {
+        self.store.list_sessions().await.map_err(storage_error)
+    }
+
+    pub async fn create_session(&self, request: NewSession) -> Result<Session> {
+        let agent = self.agent_or_first(request.agent_id.as_deref())?;
+        let mut attributes = first_attributes(&agent);
+        if let Some(written) = &request.working_dir {
+            let folder = resolve_path(written);
+            if !folder.is_dir() {
+                return Err(ApiError::invalid(format!("workingDir: {} is not a folder.", folder.display())));
+            }
+            attributes.working_dir = folder.to_string_lossy().into_owned();
+        }
+        let session = self.session(&self.insert_session(attributes, false).await?).await?;
+        self.announce(LiveMessage::SessionListed { session: session.summary.clone() });
+        Ok(session)
+    }
+
+    /// A session in which nothing has happened, so that opening the page again and again leaves no litter.
+    pub async fn blank_session(&self) -> Result<String> {
+        let attributes = self.agent_or_first(None).map(|agent| first_attributes(&agent)).unwrap_or_default();
+        match self.store.blank_session().await.map_err(storage_error)? {
+            Some(blank) if blank.attributes == attributes => Ok(blank.id),
+            _ => self.insert_session(attributes, true).await,
+        }
+    }
+
+    pub async fn session(&self, id: &str) -> Result<Session> {
+        self.in_session(id, |task| Box::pin(async { Ok(task.describe()) })).await
+    }
+
+    pub async fn delete_session(&self, id: &str) -> Result<()> {
+        self.in_session(id, |task| Box::pin(task.delete())).await
+    }
+
+    pub async fn join(&self, id: &str, known_catalog_version: Option<String>) -> Result<Joined> {
+        self.in_session(id, |task| Box::pin(task.join(known_catalog_version))).await
+    }
+
+    pub async fn snapshot(&self, id: &str) -> Result<ChatSnapshot> {
+        self.in_session(id, |task| Box::pin(task.snapshot())).await
+    }
+
+    pub async fn earlier_turns(&self, id: &str, before: usize) -> Result<Vec<Turn>> {
+        self.in_session(id, move |task| Box::pin(async move { Ok(task.earlier_turns(before)) })).await
+    }
+
+    /// One page of the events after `after_seq`, going no further than `through_seq`.
+    pub async fn events(&self, id: &str, after_seq: u64, through_seq: u64) -> Result<EventPage> {
+        let end = through_seq.min(after_seq.saturating_add(EVENTS_PER_PAGE as u64));
+        let events = self.store.events(id, after_seq, end).await.map_err(storage_error)?;
+        Ok(EventPage { events, has_more: end < through_seq })
+    }
+
+    /// Answers once the message is stored.
+    pub async fn send(&self, id: &str, input: TextInput) -> Result<Accepted> {
+        self.in_session(id, |task| Box::pin(task.accept(input))).await
+    }
+
+    pub async fn control(&self, id: &str, action: ControlAction, message_seq: Option<u64>) -> Result<()> {
+        self.in_session(id, move |task| Box::pin(task.control(action, message_seq))).await
+    }
+
+    pub async fn update_attributes(&self, id: &str, patch: AttributesPatch) -> Result<Session> {
+        self.in_session(id, |task| Box::pin(task.update_attributes(patch))).await
+    }
+
+    pub async fn session_catalog(&self, id: &str) -> Result<Catalog> {
+        let library = self.in_session(id, |task| Box::pin(async { Ok(task.library()) })).await?;
+        Ok(library.current().await?.catalog())
+    }
+
+    pub async fn agent_catalog(&self, agent_id: Option<&str>) -> Result<Catalog> {
+        let agent = self.agent_or_first(agent_id)?;
+        Ok(self.libraries.get(agent.skill_sources(&agent.working_dir())).current().await?.catalog())
+    }
+
+    /// Searches again for a session's skills and its agent's models.
+    pub async fn refresh(&self, id: &str) -> Result<()> {
+        let (library, agent) =
+            self.in_session(id, |task| Box::pin(async { Ok((task.library(), task.agent()?)) })).await?;
+        library.rescan().await?;
+        let listed = self.refresh_models(&agent).await;
+        // A list that the config gives stands without the provider's, and some servers have none.
+        let needs_list = agent.config.chat.as_ref().is_some_and(|chat| chat.models.is_empty());
+        if needs_list { listed } else { Ok(()) }
+    }
+
+    pub(crate) fn announce(&self, message: LiveMessage) {
+        lock(&self.watchers).send(message);
+    }
+
+    pub(crate) fn agent(&self, agent_id: &str) -> Result<Arc<Agent>> {
+        self.agents.iter().find(|agent| agent.id() == agent_id).cloned().ok_or_else(|| {
+            let known: Vec<&str> = self.agents.iter().map(|agent| agent.id()).collect();
+            let message = match known.as_slice() {
+                [] => "There are no agents. Add one to config.json.".to_owned(),
+                known => format!("There is no agent `{agent_id}`. Choose one of: {}.", known.join(", ")),
+            };
+            ApiError::new(ErrorCode::UnknownAgent, message)
+        })
+    }
+
+    fn agent_or_first(&self, agent_id: Option<&str>) -> Result<Arc<Agent>> {
+        self.agent(agent_id.or(self.agents.first().map(|agent| agent.id())).unwrap_or_default())
+    }
+
+    async fn refresh_models(&self, agent: &Agent) -> Result<()> {
+        if agent.refresh_models().await? {
+            self.announce(LiveMessage::AgentsChanged);
+        }
+        Ok(())
+    }
+
+    async fn insert_session(&self, attributes: Attributes, blank: bool) -> Result<String> {
+        let mut random = [0; 10];
+        getrandom::fill(&mut random).map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))?;
+        let (id, now) = (hex::encode(random), now_ms());
+        let record =
+            SessionRecord { id, attributes, revision: 0, last_seq: 0, blank, created_at: now, updated_at: now };
+        self.store.create_session(&record).await.map_err(storage_error)?;
+        Ok(record.id)
+    }
+}
+
+fn first_attributes(agent: &Agent) -> Attributes {
+    let mut attributes = Attributes {
+        agent_id: agent.id().to_owned(),
+        working_dir: agent.working_dir().to_string_lossy().into_owned(),
+        ..Attributes::default()
+    };
+    attributes.apply(&AttributesPatch { add_skill_ids: agent.default_skill_ids(), ..AttributesPatch::default() });
+    attributes
+}

@@ -1,0 +1,77 @@
+//! Sessions that look in the same folders share one scan and one watcher.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Mutex, Weak};
+
+use skilldock_skills::{Library, LiveLibrary, Sources};
+use tokio::sync::{OnceCell, watch};
+
+use crate::{Result, blocking, lock};
+
+/// How many libraries stay watched when no open session uses them.
+const KEPT_WARM: usize = 4;
+
+#[derive(Default)]
+pub(crate) struct Libraries {
+    inner: Mutex<Inner>,
+}
+
+#[derive(Default)]
+struct Inner {
+    by_sources: HashMap<Sources, Weak<SharedLibrary>>,
+    recent: VecDeque<Arc<SharedLibrary>>,
+}
+
+pub(crate) struct SharedLibrary {
+    sources: Sources,
+    live: OnceCell<Arc<LiveLibrary>>,
+    changes: watch::Sender<()>,
+}
+
+impl Libraries {
+    pub fn get(&self, sources: Sources) -> Arc<SharedLibrary> {
+        let mut inner = lock(&self.inner);
+        if let Some(library) = inner.by_sources.get(&sources).and_then(Weak::upgrade) {
+            return library;
+        }
+        let library = Arc::new(SharedLibrary {
+            sources: sources.clone(),
+            live: OnceCell::new(),
+            changes: watch::Sender::new(()),
+        });
+        inner.recent.push_front(library.clone());
+        inner.recent.truncate(KEPT_WARM);
+        inner.by_sources.retain(|_, library| library.strong_count() > 0);
+        inner.by_sources.insert(sources, Arc::downgrade(&library));
+        library
+    }
+}
+
+impl SharedLibrary {
+    pub async fn current(&self) -> Result<Arc<Library>> {
+        Ok(self.live().await?.current())
+    }
+
+    pub async fn rescan(&self) -> Result<Arc<Library>> {
+        let live = self.live().await?.clone();
+        blocking(move || live.rescan()).await
+    }
+
+    /// The current library, scanned again if it lacks one of `ids`: a file may be newer than the watcher's last look.
+    pub async fn expecting(&self, ids: &[String]) -> Result<Arc<Library>> {
+        let library = self.current().await?;
+        if ids.iter().all(|id| library.find(id).is_some()) { Ok(library) } else { self.rescan().await }
+    }
+
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.changes.subscribe()
+    }
+
+    async fn live(&self) -> Result<&Arc<LiveLibrary>> {
+        let start = || {
+            let (sources, changes) = (self.sources.clone(), self.changes.clone());
+            blocking(move || Arc::new(LiveLibrary::watch(sources, move |_| changes.send_replace(()))))
+        };
+        self.live.get_or_try_init(start).await
+    }
+}

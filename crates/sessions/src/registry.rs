@@ -1,0 +1,76 @@
+//! Starts a session's task when it is first needed, and hands it work in order.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use futures::future::BoxFuture;
+use skilldock_protocol::{ApiError, ErrorCode};
+use tokio::sync::{mpsc, oneshot};
+
+use crate::session::{self, SessionTask};
+use crate::{Hub, Result, lock};
+
+/// Work for a session's task. It is given the error instead when the session cannot be opened.
+pub(crate) type Job = Box<dyn for<'a> FnOnce(Result<&'a mut SessionTask>) -> BoxFuture<'a, ()> + Send>;
+pub(crate) type Jobs = mpsc::UnboundedReceiver<Job>;
+
+/// Jobs are sent under the lock, so a task that finds its queue empty under it can leave without losing one.
+#[derive(Default)]
+pub(crate) struct Registry {
+    tasks: Mutex<HashMap<String, mpsc::UnboundedSender<Job>>>,
+}
+
+impl Registry {
+    pub fn open_ids(&self) -> Vec<String> {
+        lock(&self.tasks).keys().cloned().collect()
+    }
+
+    /// Takes a task out, unless work is waiting for it.
+    pub fn retire(&self, session_id: &str, jobs: &Jobs) -> bool {
+        let mut tasks = lock(&self.tasks);
+        let idle = jobs.is_empty();
+        if idle {
+            tasks.remove(session_id);
+        }
+        idle
+    }
+}
+
+impl Hub {
+    /// Runs `work` in the session's task. It finishes even if the caller goes away.
+    pub(crate) async fn in_session<T, Work>(&self, session_id: &str, work: Work) -> Result<T>
+    where
+        T: Send + 'static,
+        Work: for<'a> FnOnce(&'a mut SessionTask) -> BoxFuture<'a, Result<T>> + Send + 'static,
+    {
+        let (reply, answer) = oneshot::channel();
+        self.dispatch(
+            session_id,
+            Box::new(move |task| {
+                Box::pin(async move {
+                    let _ = reply.send(match task {
+                        Ok(task) => work(task).await,
+                        Err(error) => Err(error),
+                    });
+                })
+            }),
+        );
+        answer.await.unwrap_or_else(|_| Err(ApiError::new(ErrorCode::Internal, "The session stopped. Try again.")))
+    }
+
+    fn dispatch(&self, session_id: &str, job: Job) {
+        let mut tasks = lock(&self.registry.tasks);
+        let job = match tasks.get(session_id) {
+            Some(task) => match task.send(job) {
+                Ok(()) => return,
+                // The task panicked; a new one reads the session back from the database.
+                Err(unsent) => unsent.0,
+            },
+            None => job,
+        };
+        let (sender, jobs) = mpsc::unbounded_channel();
+        let _ = sender.send(job);
+        tasks.insert(session_id.to_owned(), sender);
+        tokio::spawn(session::run(self.clone(), session_id.to_owned(), jobs));
+    }
+}

@@ -1,0 +1,81 @@
+//! Store first, then broadcast: no client ever sees what a crash could take back.
+
+use skilldock_protocol::{Attributes, Event, LiveMessage, StoredEvent};
+use skilldock_store::{Change, Checkpoint, CheckpointChange};
+
+use super::SessionTask;
+use crate::{Result, now_ms, storage_error};
+
+#[derive(Default)]
+pub(super) struct Step {
+    pub events: Vec<Event>,
+    pub attributes: Option<Attributes>,
+    /// Given while a turn goes on. A step that settles a turn clears the stored one.
+    pub checkpoint: Option<Checkpoint>,
+}
+
+impl SessionTask {
+    pub(super) async fn commit(&mut self, step: Step) -> Result<()> {
+        let attributes = step.attributes.filter(|attributes| *attributes != self.record.attributes);
+        if attributes.is_none() && step.events.is_empty() {
+            return Ok(());
+        }
+        let listed_before = (self.record.blank, self.summary());
+        let (at, revision) = (now_ms(), self.record.revision + 1);
+        let has = |test: fn(&Event) -> bool| step.events.iter().any(test);
+        let active = self.record.blank || has(|event| matches!(event, Event::UserMessage { .. }));
+        let updated_at = if active { at } else { self.record.updated_at };
+        let checkpoint = match &step.checkpoint {
+            _ if has(|event| matches!(event, Event::TurnSettled(_))) => CheckpointChange::Clear,
+            Some(checkpoint) => CheckpointChange::Set(checkpoint),
+            None => CheckpointChange::Keep,
+        };
+        let events: Vec<StoredEvent> = (self.next_seq()..)
+            .zip(step.events)
+            .map(|(seq, event)| StoredEvent { session_id: self.record.id.clone(), seq, at, event })
+            .collect();
+        let change = Change {
+            session_id: &self.record.id,
+            expected_seq: self.record.last_seq,
+            events: &events,
+            attributes: attributes.as_ref().map(|attributes| (attributes, revision)),
+            checkpoint,
+            updated_at,
+        };
+        self.hub.store.commit(change).await.map_err(storage_error)?;
+
+        self.record.last_seq += events.len() as u64;
+        self.record.updated_at = updated_at;
+        self.record.blank = false;
+        if let Some(attributes) = attributes {
+            self.record.attributes = attributes.clone();
+            self.record.revision = revision;
+            self.audience.send(LiveMessage::SessionUpdated {
+                session_id: self.record.id.clone(),
+                attributes,
+                revision,
+            });
+        }
+        for stored in events {
+            self.audience.send(stored.clone());
+            self.fold(stored);
+        }
+        if listed_before != (false, self.summary()) {
+            self.hub.announce(LiveMessage::SessionListed { session: self.summary() });
+        }
+        Ok(())
+    }
+
+    pub(super) fn next_seq(&self) -> u64 {
+        self.record.last_seq + 1
+    }
+
+    pub(super) fn fold(&mut self, stored: StoredEvent) {
+        if let Event::UserMessage { input, .. } = &stored.event
+            && let Some(id) = &input.client_message_id
+        {
+            self.accepted.insert(id.clone(), stored.seq);
+        }
+        self.transcript.apply(stored);
+    }
+}

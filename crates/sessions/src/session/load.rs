@@ -1,0 +1,45 @@
+//! Reading a session back, and settling a turn that a crash cut off.
+
+use std::collections::HashMap;
+
+use skilldock_protocol::{Event, Outcome, Transcript, TurnStatus};
+
+use super::attributes::library_for;
+use super::{SessionTask, not_found};
+use crate::feed::Audience;
+use crate::{Hub, Result, storage_error};
+
+impl SessionTask {
+    pub(super) async fn load(hub: Hub, session_id: &str) -> Result<Self> {
+        let found = hub.store.session(session_id).await.map_err(storage_error)?;
+        let (record, checkpoint) = found.ok_or_else(|| not_found(session_id))?;
+        let events = hub.store.events(session_id, 0, record.last_seq).await.map_err(storage_error)?;
+        let library = library_for(&hub, &record.attributes);
+        let mut task = Self {
+            hub,
+            record,
+            transcript: Transcript::default(),
+            audience: Audience::default(),
+            library_changes: library.changes(),
+            library,
+            accepted: HashMap::new(),
+            held: Default::default(),
+            turn: None,
+            unsaved: Vec::new(),
+            deleted: false,
+        };
+        for stored in events {
+            task.fold(stored);
+        }
+        task.hold_queue();
+
+        if task.transcript.running_turn().is_some() {
+            let checkpoint = checkpoint.unwrap_or_default();
+            let mut events = task.closing_events(checkpoint.unfinished);
+            events.push(Event::Notice { message: "Skilldock stopped before this answer was finished.".to_owned() });
+            events.push(Event::TurnSettled(Outcome { status: TurnStatus::Interrupted, receipt: checkpoint.receipt }));
+            task.record_turn_events(events).await;
+        }
+        Ok(task)
+    }
+}

@@ -1,0 +1,117 @@
+//! Accepting, queueing, retrying and withdrawing messages.
+
+use skilldock_protocol::limits::{MAX_CLIENT_MESSAGE_ID_BYTES, MAX_MESSAGE_BYTES, MAX_QUEUED_MESSAGES};
+use skilldock_protocol::{ApiError, Attributes, AttributesPatch, ControlAction, ErrorCode, Event, TextInput};
+
+use super::SessionTask;
+use super::commit::Step;
+use crate::Result;
+
+const AUTOMATIC_TITLE_CHARS: usize = 60;
+
+pub struct Accepted {
+    /// The `seq` of its `user_message`.
+    pub seq: u64,
+    /// The session already had this `clientMessageId`, so nothing new happened.
+    pub repeated: bool,
+}
+
+impl SessionTask {
+    pub async fn accept(&mut self, mut input: TextInput) -> Result<Accepted> {
+        input.client_message_id.take_if(|id| id.is_empty());
+        if let Some(&seq) = input.client_message_id.as_ref().and_then(|id| self.accepted.get(id)) {
+            return Ok(Accepted { seq, repeated: true });
+        }
+        check_size(&input)?;
+        self.agent()?;
+        let queued = self.is_busy();
+        if queued && self.transcript.queue.len() >= MAX_QUEUED_MESSAGES {
+            let message = format!("{MAX_QUEUED_MESSAGES} messages are waiting already. Let some be answered first.");
+            return Err(ApiError::new(ErrorCode::QueueFull, message));
+        }
+        let with_selection = self.patched(&selection_of(&input)).await?;
+        // A queued message's selection waits for its turn, so that it cannot change those ahead of it.
+        let mut attributes = if queued { self.record.attributes.clone() } else { with_selection };
+        if attributes.title.is_empty() {
+            attributes.title = title_from(&input.text);
+        }
+
+        let seq = self.next_seq();
+        let events = vec![Event::UserMessage { input, queued }];
+        if queued {
+            self.commit(Step { events, attributes: Some(attributes), checkpoint: None }).await?;
+        } else {
+            self.start_turn(seq, events, attributes).await?;
+        }
+        Ok(Accepted { seq, repeated: false })
+    }
+
+    pub async fn control(&mut self, action: ControlAction, message_seq: Option<u64>) -> Result<()> {
+        match action {
+            ControlAction::Cancel => {
+                self.cancel_turn();
+                Ok(())
+            }
+            ControlAction::Resume => {
+                self.held.clear();
+                self.start_next().await
+            }
+            ControlAction::Retry => match self.transcript.turns.last() {
+                _ if self.is_busy() => Err(conflict("A turn is running. Stop it, or let it finish, before a retry.")),
+                Some(turn) => self.start_turn(turn.message.seq, Vec::new(), self.record.attributes.clone()).await,
+                None => Err(conflict("There is no message to retry.")),
+            },
+            ControlAction::Withdraw => {
+                let message_seq = message_seq.ok_or_else(|| ApiError::invalid("`withdraw` needs a `messageSeq`."))?;
+                if !self.transcript.queue.iter().any(|message| message.seq == message_seq) {
+                    return Err(conflict("That message is not in the queue any more."));
+                }
+                self.commit(Step { events: vec![Event::MessageWithdrawn { message_seq }], ..Step::default() }).await
+            }
+        }
+    }
+
+    /// Starts the first queued message that is not held, if no turn runs.
+    pub(super) async fn start_next(&mut self) -> Result<()> {
+        let next = self.transcript.queue.iter().find(|message| !self.held.contains(&message.seq));
+        let Some(message) = next.filter(|_| !self.is_busy()) else { return Ok(()) };
+        let mut attributes: Attributes = self.record.attributes.clone();
+        attributes.apply(&selection_of(&message.input));
+        self.start_turn(message.seq, Vec::new(), attributes).await
+    }
+
+    pub(super) fn hold_queue(&mut self) {
+        self.held = self.transcript.queue.iter().map(|message| message.seq).collect();
+    }
+}
+
+fn conflict(message: &str) -> ApiError {
+    ApiError::new(ErrorCode::Conflict, message)
+}
+
+fn selection_of(input: &TextInput) -> AttributesPatch {
+    AttributesPatch { selected_skill_ids: input.skill_ids.clone(), skill_mode: input.skill_mode, ..Default::default() }
+}
+
+fn check_size(input: &TextInput) -> Result<()> {
+    let too_large = |message: String| Err(ApiError::new(ErrorCode::TooLarge, message));
+    if input.text.len() > MAX_MESSAGE_BYTES {
+        return too_large(format!("The message has {} bytes; the limit is {MAX_MESSAGE_BYTES}.", input.text.len()));
+    }
+    if input.client_message_id.as_ref().is_some_and(|id| id.len() > MAX_CLIENT_MESSAGE_ID_BYTES) {
+        return too_large(format!("A clientMessageId has at most {MAX_CLIENT_MESSAGE_ID_BYTES} bytes."));
+    }
+    if input.text.trim().is_empty() {
+        return Err(ApiError::invalid("The message is empty."));
+    }
+    Ok(())
+}
+
+/// The first line, cut at a word where it is long.
+fn title_from(text: &str) -> String {
+    let first_line = text.trim().lines().next().unwrap_or_default();
+    let line = first_line.split_whitespace().take(AUTOMATIC_TITLE_CHARS).collect::<Vec<_>>().join(" ");
+    let Some((end, _)) = line.char_indices().nth(AUTOMATIC_TITLE_CHARS) else { return line };
+    let end = line[..end].rfind(' ').filter(|space| *space > end / 2).unwrap_or(end);
+    format!("{}…", &line[..end])
+}

@@ -1,0 +1,130 @@
+//! The task that owns one session. All that changes the session passes through it, one step at a time.
+
+mod attributes;
+mod commit;
+mod load;
+mod messages;
+mod plan;
+mod turn;
+mod views;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use skilldock_protocol::{ApiError, ErrorCode, Event, LiveMessage, Transcript};
+use skilldock_store::SessionRecord;
+use tokio::sync::watch;
+use tokio::time::{Instant, MissedTickBehavior};
+
+pub use self::messages::Accepted;
+use self::turn::RunningTurn;
+pub use self::views::Joined;
+use crate::agents::Agent;
+use crate::feed::Audience;
+use crate::libraries::SharedLibrary;
+use crate::registry::Jobs;
+use crate::{Hub, Result, storage_error};
+
+/// How often streamed text is saved, and so the most that a crash can take of an answer.
+const SAVE_INTERVAL: Duration = Duration::from_millis(500);
+const IDLE_LIMIT: Duration = Duration::from_secs(60);
+
+pub(crate) struct SessionTask {
+    hub: Hub,
+    record: SessionRecord,
+    transcript: Transcript,
+    audience: Audience,
+    library: Arc<SharedLibrary>,
+    library_changes: watch::Receiver<()>,
+    /// The `seq` of each message that came with a `clientMessageId`.
+    accepted: HashMap<String, u64>,
+    /// Queued messages that wait for Resume.
+    held: HashSet<u64>,
+    turn: Option<RunningTurn>,
+    /// A turn's events that the database has refused so far.
+    unsaved: Vec<Event>,
+    deleted: bool,
+}
+
+pub(crate) async fn run(hub: Hub, session_id: String, mut jobs: Jobs) {
+    let error = match SessionTask::load(hub.clone(), &session_id).await {
+        Ok(mut task) => match task.serve(&mut jobs).await {
+            Ended::Idle => return,
+            Ended::Deleted => not_found(&session_id),
+        },
+        Err(error) => error,
+    };
+    while !hub.registry.retire(&session_id, &jobs) {
+        if let Some(job) = jobs.recv().await {
+            job(Err(error.clone())).await;
+        }
+    }
+}
+
+enum Ended {
+    Idle,
+    Deleted,
+}
+
+fn not_found(session_id: &str) -> ApiError {
+    ApiError::new(ErrorCode::NotFound, format!("There is no session `{session_id}`. It may have been deleted."))
+}
+
+impl SessionTask {
+    async fn serve(&mut self, jobs: &mut Jobs) -> Ended {
+        let mut saves = tokio::time::interval(SAVE_INTERVAL);
+        saves.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let mut idle_checks = tokio::time::interval_at(Instant::now() + IDLE_LIMIT, IDLE_LIMIT);
+        let mut used = false;
+        while !self.deleted {
+            let busy = self.is_busy();
+            tokio::select! {
+                Some(job) = jobs.recv() => {
+                    used = true;
+                    job(Ok(self)).await;
+                }
+                update = turn::next_update(&mut self.turn) => self.follow_turn(update).await,
+                Ok(()) = self.library_changes.changed() => self.announce_skills().await,
+                _ = saves.tick(), if busy => self.save_progress().await,
+                _ = idle_checks.tick() => {
+                    let idle = !std::mem::take(&mut used) && !busy && self.audience.is_empty();
+                    if idle && self.hub.registry.retire(&self.record.id, jobs) {
+                        return Ended::Idle;
+                    }
+                }
+            }
+        }
+        Ended::Deleted
+    }
+
+    /// A turn is running, or its end is not stored yet.
+    fn is_busy(&self) -> bool {
+        self.turn.is_some() || !self.unsaved.is_empty()
+    }
+
+    pub fn agent(&self) -> Result<Arc<Agent>> {
+        self.hub.agent(&self.record.attributes.agent_id)
+    }
+
+    pub fn library(&self) -> Arc<SharedLibrary> {
+        self.library.clone()
+    }
+
+    pub async fn delete(&mut self) -> Result<()> {
+        self.hub.store.delete_session(&self.record.id).await.map_err(storage_error)?;
+        self.turn = None;
+        self.deleted = true;
+        let message = LiveMessage::SessionDeleted { session_id: self.record.id.clone() };
+        self.audience.send(message.clone());
+        self.hub.announce(message);
+        Ok(())
+    }
+
+    async fn announce_skills(&mut self) {
+        if let Ok(library) = self.library.current().await {
+            let (session_id, catalog_version) = (self.record.id.clone(), library.version().to_owned());
+            self.audience.send(LiveMessage::SkillsChanged { session_id, catalog_version });
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! Starting a turn, and following it to its end.
+
+use std::time::Duration;
+
+use skilldock_agent::{TurnEvent, planned_receipt, run_turn};
+use skilldock_protocol::{
+    ApiError, Attributes, ErrorCode, Event, LiveMessage, Outcome, Receipt, ToolResult, TurnStatus, Unfinished,
+};
+use skilldock_store::Checkpoint;
+use tokio::sync::mpsc;
+use tokio::task::{JoinError, JoinHandle};
+use tokio_util::sync::CancellationToken;
+
+use super::SessionTask;
+use super::commit::Step;
+use crate::Result;
+
+const EVENT_BACKLOG: usize = 256;
+const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(5);
+
+pub(super) struct RunningTurn {
+    events: mpsc::Receiver<TurnEvent>,
+    task: JoinHandle<Outcome>,
+    cancel: CancellationToken,
+    pub checkpoint: Checkpoint,
+    checkpoint_changed: bool,
+    saving: Option<JoinHandle<()>>,
+    pub progress: Option<String>,
+}
+
+impl Drop for RunningTurn {
+    fn drop(&mut self) {
+        self.cancel.cancel();
+    }
+}
+
+pub(super) enum TurnUpdate {
+    Event(TurnEvent),
+    Ended(std::result::Result<Outcome, JoinError>),
+}
+
+/// Waits for ever while no turn runs.
+pub(super) async fn next_update(turn: &mut Option<RunningTurn>) -> TurnUpdate {
+    let Some(turn) = turn else { return std::future::pending().await };
+    match turn.events.recv().await {
+        Some(event) => TurnUpdate::Event(event),
+        None => TurnUpdate::Ended((&mut turn.task).await),
+    }
+}
+
+impl SessionTask {
+    /// Stores `events`, the attributes and the turn's start in one step.
+    pub(super) async fn start_turn(
+        &mut self,
+        message_seq: u64,
+        mut events: Vec<Event>,
+        attributes: Attributes,
+    ) -> Result<()> {
+        let plan = self.plan(&attributes).await;
+        let model = plan.as_ref().map(|plan| plan.model_name.clone()).unwrap_or_default();
+        events.push(Event::TurnStarted { message_seq, agent_id: attributes.agent_id.clone(), model });
+        let mut plan = match plan {
+            Ok(plan) => plan,
+            // The message is kept with the error beneath it, ready for Retry.
+            Err(error) => {
+                events.extend(failure(error, Receipt::default()));
+                return self.commit(Step { events, attributes: Some(attributes), checkpoint: None }).await;
+            }
+        };
+        let receipt = planned_receipt(&plan.skills, &plan.missing_skill_ids);
+        let checkpoint = Checkpoint { unfinished: Unfinished::default(), receipt };
+        self.commit(Step { events, attributes: Some(attributes), checkpoint: Some(checkpoint.clone()) }).await?;
+
+        plan.turns = self.transcript.turns.clone();
+        let (sender, events) = mpsc::channel(EVENT_BACKLOG);
+        let cancel = CancellationToken::new();
+        let task = tokio::spawn(run_turn(plan, sender, cancel.clone()));
+        self.turn = Some(RunningTurn {
+            events,
+            task,
+            cancel,
+            checkpoint,
+            checkpoint_changed: false,
+            saving: None,
+            progress: None,
+        });
+        Ok(())
+    }
+
+    pub(super) fn cancel_turn(&self) {
+        if let Some(turn) = &self.turn {
+            turn.cancel.cancel();
+        }
+    }
+
+    pub(super) async fn follow_turn(&mut self, update: TurnUpdate) {
+        let Some(turn) = &mut self.turn else { return };
+        let session_id = self.record.id.clone();
+        turn.progress = None;
+        turn.checkpoint_changed = true;
+        match update {
+            TurnUpdate::Event(TurnEvent::TextDelta(delta)) => {
+                turn.checkpoint.unfinished.text.push_str(&delta);
+                self.audience.send(LiveMessage::TextDelta { session_id, delta });
+            }
+            TurnUpdate::Event(TurnEvent::ThinkingDelta(delta)) => {
+                turn.checkpoint.unfinished.thinking.push_str(&delta);
+                self.audience.send(LiveMessage::ThinkingDelta { session_id, delta });
+            }
+            TurnUpdate::Event(TurnEvent::Progress(message)) => {
+                turn.progress = Some(message.clone());
+                self.audience.send(LiveMessage::TurnProgress { session_id, message });
+            }
+            TurnUpdate::Event(TurnEvent::Stored(event)) => {
+                turn.checkpoint.unfinished.apply(&event);
+                self.record_turn_events(vec![event]).await;
+            }
+            TurnUpdate::Ended(ending) => {
+                let checkpoint = std::mem::take(&mut turn.checkpoint);
+                self.turn = None;
+                let events = match ending {
+                    Ok(outcome) => vec![Event::TurnSettled(outcome)],
+                    Err(panic) => {
+                        let error =
+                            ApiError::new(ErrorCode::Internal, format!("The turn failed unexpectedly: {panic}"));
+                        let mut events = self.closing_events(checkpoint.unfinished);
+                        events.extend(failure(error, checkpoint.receipt));
+                        events
+                    }
+                };
+                self.record_turn_events(events).await;
+            }
+        }
+    }
+
+    /// What a turn that could not end by itself still owes: its streamed words, and a result for each call.
+    pub(super) fn closing_events(&self, unfinished: Unfinished) -> Vec<Event> {
+        let open_calls = self.transcript.running_turn().into_iter().flat_map(|turn| turn.open_calls());
+        let result = "The call was interrupted, and was not run again.";
+        let results = open_calls.map(|call| {
+            Event::ToolResult(ToolResult { call_id: call.call_id.clone(), ok: false, result: result.into() })
+        });
+        results.chain(unfinished.into_events()).collect()
+    }
+
+    /// If the database refuses them, the turn is stopped and they are kept to be tried again.
+    pub(super) async fn record_turn_events(&mut self, events: Vec<Event>) {
+        let failed_before = !self.unsaved.is_empty();
+        self.unsaved.extend(events);
+        let checkpoint = self.turn.as_ref().map(|turn| turn.checkpoint.clone());
+        match self.commit(Step { events: self.unsaved.clone(), attributes: None, checkpoint }).await {
+            Ok(()) => {
+                self.unsaved.clear();
+                self.run_queue().await;
+            }
+            Err(error) if !failed_before => {
+                self.cancel_turn();
+                self.report(error);
+            }
+            Err(_) => {}
+        }
+    }
+
+    /// A turn that fails before it reaches a model ends at once, so this goes on until one runs or none is left.
+    async fn run_queue(&mut self) {
+        let mut waiting = usize::MAX;
+        while !self.is_busy() && self.transcript.queue.len() < waiting {
+            waiting = self.transcript.queue.len();
+            if let Err(error) = self.start_next().await {
+                self.hold_queue();
+                self.report(error);
+            }
+        }
+    }
+
+    fn report(&mut self, error: ApiError) {
+        let session_id = Some(self.record.id.clone());
+        self.audience.send(LiveMessage::Error { session_id, client_message_id: None, error });
+    }
+
+    /// Saves beside the task, so that a slow disk does not hold up the stream.
+    pub(super) async fn save_progress(&mut self) {
+        if !self.unsaved.is_empty() {
+            return self.record_turn_events(Vec::new()).await;
+        }
+        let Some(turn) = &mut self.turn else { return };
+        if turn.saving.as_ref().is_some_and(|saving| !saving.is_finished())
+            || !std::mem::take(&mut turn.checkpoint_changed)
+        {
+            return;
+        }
+        let (store, checkpoint) = (self.hub.store.clone(), turn.checkpoint.clone());
+        let (session_id, seq) = (self.record.id.clone(), self.record.last_seq);
+        turn.saving = Some(tokio::spawn(async move {
+            if let Err(error) = store.save_checkpoint(&session_id, seq, &checkpoint).await {
+                tracing::warn!("an unfinished answer could not be saved: {error}");
+            }
+        }));
+    }
+
+    pub async fn shut_down(&mut self) -> Result<()> {
+        self.hold_queue();
+        self.cancel_turn();
+        while self.turn.is_some()
+            && let Ok(update) = tokio::time::timeout(SHUTDOWN_PATIENCE, next_update(&mut self.turn)).await
+        {
+            self.follow_turn(update).await;
+        }
+        Ok(())
+    }
+}
+
+fn failure(error: ApiError, receipt: Receipt) -> [Event; 2] {
+    [Event::Error(error), Event::TurnSettled(Outcome { status: TurnStatus::Error, receipt })]
+}

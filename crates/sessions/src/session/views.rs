@@ -1,0 +1,85 @@
+//! What clients are shown of a session.
+
+use skilldock_protocol::{ChatSnapshot, LiveMessage, Session, SessionSummary, Turn};
+
+use super::SessionTask;
+use crate::{Feed, Result};
+
+const TURNS_PER_PAGE: usize = 25;
+
+/// Taken in one step. A client that gets `ready`, the events through `last_seq`, `unfinished` and then `feed`
+/// misses nothing and sees nothing twice.
+pub struct Joined {
+    pub ready: LiveMessage,
+    pub last_seq: u64,
+    pub unfinished: Vec<LiveMessage>,
+    pub feed: Feed,
+}
+
+impl SessionTask {
+    pub(super) fn summary(&self) -> SessionSummary {
+        SessionSummary {
+            session_id: self.record.id.clone(),
+            title: self.record.attributes.title.clone(),
+            agent_id: self.record.attributes.agent_id.clone(),
+            created_at: self.record.created_at,
+            updated_at: self.record.updated_at,
+            running: self.transcript.running_turn().is_some(),
+        }
+    }
+
+    pub fn describe(&self) -> Session {
+        Session {
+            summary: self.summary(),
+            attributes: self.record.attributes.clone(),
+            revision: self.record.revision,
+            last_seq: self.record.last_seq,
+        }
+    }
+
+    pub async fn snapshot(&mut self) -> Result<ChatSnapshot> {
+        let library = self.library.current().await?;
+        let selected = self.record.attributes.selected_skill_ids.iter();
+        Ok(ChatSnapshot {
+            session: self.describe(),
+            transcript: self.transcript.tail(TURNS_PER_PAGE),
+            earlier_turns: self.transcript.turns.len().saturating_sub(TURNS_PER_PAGE),
+            catalog_version: library.version().to_owned(),
+            selected_skills: selected.filter_map(|id| library.find(id)).cloned().collect(),
+        })
+    }
+
+    pub fn earlier_turns(&self, before: usize) -> Vec<Turn> {
+        let end = before.min(self.transcript.turns.len());
+        self.transcript.turns[end.saturating_sub(TURNS_PER_PAGE)..end].to_vec()
+    }
+
+    pub async fn join(&mut self, known_catalog_version: Option<String>) -> Result<Joined> {
+        let library = self.library.current().await?;
+        let catalog_is_known = known_catalog_version.as_deref() == Some(library.version());
+        let attributes = self.record.attributes.clone();
+        let ready = LiveMessage::SessionReady {
+            session_id: self.record.id.clone(),
+            available_skills: (!catalog_is_known).then(|| library.skills().cloned().collect()),
+            catalog_version: library.version().to_owned(),
+            selected_skill_ids: attributes.selected_skill_ids.clone(),
+            skill_mode: attributes.skill_mode,
+            attributes,
+            revision: self.record.revision,
+            last_seq: self.record.last_seq,
+        };
+        Ok(Joined { ready, last_seq: self.record.last_seq, unfinished: self.unfinished(), feed: self.audience.admit() })
+    }
+
+    fn unfinished(&self) -> Vec<LiveMessage> {
+        let Some(turn) = &self.turn else { return Vec::new() };
+        let (id, words) = (&self.record.id, &turn.checkpoint.unfinished);
+        let some = |text: &String| (!text.is_empty()).then(|| text.clone());
+        let messages = [
+            some(&words.thinking).map(|delta| LiveMessage::ThinkingDelta { session_id: id.clone(), delta }),
+            some(&words.text).map(|delta| LiveMessage::TextDelta { session_id: id.clone(), delta }),
+            turn.progress.clone().map(|message| LiveMessage::TurnProgress { session_id: id.clone(), message }),
+        ];
+        messages.into_iter().flatten().collect()
+    }
+}

@@ -1,0 +1,109 @@
+use serde::{Deserialize, Serialize};
+use skilldock_protocol::{Attributes, Receipt, StoredEvent, Unfinished};
+use sqlx::Row;
+
+use crate::{Result, Store, StoreError};
+
+/// Stored with each event, so that a later version knows how to read it.
+const EVENT_FORMAT: i64 = 1;
+
+/// What is kept of a running turn, in case the server dies.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Checkpoint {
+    pub unfinished: Unfinished,
+    pub receipt: Receipt,
+}
+
+/// All that one step changes in a session. It is stored whole or not at all.
+pub struct Change<'a> {
+    pub session_id: &'a str,
+    /// The session's last `seq` as the writer knows it.
+    pub expected_seq: u64,
+    pub events: &'a [StoredEvent],
+    /// New attributes, with their revision.
+    pub attributes: Option<(&'a Attributes, u64)>,
+    pub checkpoint: CheckpointChange<'a>,
+    pub updated_at: i64,
+}
+
+pub enum CheckpointChange<'a> {
+    Keep,
+    Set(&'a Checkpoint),
+    Clear,
+}
+
+impl Store {
+    pub async fn commit(&self, change: Change<'_>) -> Result<()> {
+        let attributes = change.attributes.map(|(attributes, _)| serde_json::to_string(attributes)).transpose()?;
+        let checkpoint = match change.checkpoint {
+            CheckpointChange::Set(checkpoint) => Some(serde_json::to_string(checkpoint)?),
+            CheckpointChange::Keep | CheckpointChange::Clear => None,
+        };
+        let mut transaction = self.writer.begin().await?;
+        let updated = sqlx::query(
+            "UPDATE sessions SET last_seq = last_seq + ?, attributes = coalesce(?, attributes),
+                 revision = coalesce(?, revision), checkpoint = iif(?, checkpoint, ?), blank = 0, updated_at = ?
+             WHERE id = ? AND last_seq = ?",
+        )
+        .bind(change.events.len() as i64)
+        .bind(attributes)
+        .bind(change.attributes.map(|(_, revision)| revision.cast_signed()))
+        .bind(matches!(change.checkpoint, CheckpointChange::Keep))
+        .bind(checkpoint)
+        .bind(change.updated_at)
+        .bind(change.session_id)
+        .bind(change.expected_seq.cast_signed())
+        .execute(&mut *transaction)
+        .await?;
+        if updated.rows_affected() == 0 {
+            return Err(StoreError::Conflict);
+        }
+        for stored in change.events {
+            sqlx::query("INSERT INTO events (session_id, seq, at, format, body) VALUES (?, ?, ?, ?, ?)")
+                .bind(change.session_id)
+                .bind(stored.seq.cast_signed())
+                .bind(stored.at)
+                .bind(EVENT_FORMAT)
+                .bind(serde_json::to_string(&stored.event)?)
+                .execute(&mut *transaction)
+                .await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
+    /// Does nothing if an event has been stored since `as_of_seq`, so a late save cannot bring old text back.
+    pub async fn save_checkpoint(&self, session_id: &str, as_of_seq: u64, checkpoint: &Checkpoint) -> Result<()> {
+        sqlx::query("UPDATE sessions SET checkpoint = ? WHERE id = ? AND last_seq = ?")
+            .bind(serde_json::to_string(checkpoint)?)
+            .bind(session_id)
+            .bind(as_of_seq.cast_signed())
+            .execute(&self.writer)
+            .await?;
+        Ok(())
+    }
+
+    /// The events after `after_seq`, up to and with `through_seq`.
+    pub async fn events(&self, session_id: &str, after_seq: u64, through_seq: u64) -> Result<Vec<StoredEvent>> {
+        let bound = |seq: u64| i64::try_from(seq).unwrap_or(i64::MAX);
+        let rows = sqlx::query(
+            "SELECT seq, at, format, body FROM events WHERE session_id = ? AND seq > ? AND seq <= ? ORDER BY seq",
+        )
+        .bind(session_id)
+        .bind(bound(after_seq))
+        .bind(bound(through_seq))
+        .fetch_all(&self.readers)
+        .await?;
+        let events = rows.iter().map(|row| {
+            if row.try_get::<i64, _>("format")? > EVENT_FORMAT {
+                return Err(StoreError::NewerVersion);
+            }
+            Ok(StoredEvent {
+                session_id: session_id.to_owned(),
+                seq: row.try_get("seq")?,
+                at: row.try_get("at")?,
+                event: serde_json::from_str(row.try_get("body")?)?,
+            })
+        });
+        events.collect()
+    }
+}

@@ -1,0 +1,88 @@
+//! The page's script, WebAssembly, stylesheet and icon.
+
+use axum::Router;
+use axum::body::Bytes;
+use axum::extract::Path;
+use axum::http::{HeaderMap, HeaderValue, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use skilldock_api::{ASSET_PREFIX, Failure};
+use skilldock_protocol::ErrorCode;
+
+use self::source::{VERSION, find};
+
+/// The folder in the assets' addresses. It names their content, so browsers may keep them for good.
+pub fn folder() -> String {
+    format!("{}/{VERSION}", ASSET_PREFIX.trim_start_matches('/'))
+}
+
+pub fn routes() -> Router {
+    let lifetime = if cfg!(feature = "embed") { "public, max-age=31536000, immutable" } else { "no-store" };
+    Router::new()
+        .route("/favicon.svg", get(async |headers: HeaderMap| serve("favicon.svg", &headers, "public, max-age=86400")))
+        .route(
+            &format!("/{}/{{name}}", folder()),
+            get(async move |Path(name): Path<String>, headers: HeaderMap| serve(&name, &headers, lifetime)),
+        )
+}
+
+fn serve(name: &str, headers: &HeaderMap, lifetime: &'static str) -> Response {
+    let content_type = match name.rsplit('.').next() {
+        Some("wasm") => "application/wasm",
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        _ => "image/svg+xml",
+    };
+    let accepted = headers.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let accepts = |encoding: &str| accepted.split(',').any(|offered| offered.trim() == encoding);
+    let Some((encoding, body)): Option<(&str, Bytes)> = find(name, accepts) else {
+        return Failure::new(ErrorCode::NotFound, "There is no such file.").into_response();
+    };
+    let described =
+        [(header::CONTENT_TYPE, content_type), (header::CACHE_CONTROL, lifetime), (header::VARY, "accept-encoding")];
+    let mut response = (described, body).into_response();
+    if encoding != "identity" {
+        response.headers_mut().insert(header::CONTENT_ENCODING, HeaderValue::from_static(encoding));
+    }
+    response
+}
+
+#[cfg(feature = "embed")]
+mod source {
+    use axum::body::Bytes;
+
+    struct Embedded {
+        name: &'static str,
+        /// By content encoding, the smallest first.
+        bodies: &'static [(&'static str, &'static [u8])],
+    }
+
+    include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
+
+    pub fn find(name: &str, accepts: impl Fn(&str) -> bool) -> Option<(&'static str, Bytes)> {
+        let bodies = FILES.iter().find(|file| file.name == name)?.bodies;
+        let (encoding, body) = bodies.iter().find(|(encoding, _)| *encoding == "identity" || accepts(encoding))?;
+        Some((encoding, Bytes::from_static(body)))
+    }
+}
+
+/// Reads what cargo-leptos wrote, from the workspace that it runs the server in.
+#[cfg(not(feature = "embed"))]
+mod source {
+    use std::fs;
+
+    use axum::body::Bytes;
+
+    pub const VERSION: &str = "dev";
+
+    pub fn find(name: &str, _accepts: impl Fn(&str) -> bool) -> Option<(&'static str, Bytes)> {
+        let body = match name {
+            "skilldock.css" => crate::stylesheet::bundle("style".as_ref()).map(String::into_bytes),
+            "skilldock.js" => fs::read("target/site/pkg/skilldock.js"),
+            "skilldock.wasm" | "skilldock_bg.wasm" => fs::read("target/site/pkg/skilldock.wasm"),
+            "favicon.svg" => fs::read("public/favicon.svg"),
+            _ => return None,
+        };
+        Some(("identity", body.ok()?.into()))
+    }
+}

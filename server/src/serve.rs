@@ -1,0 +1,110 @@
+//! `skilldock serve`.
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use axum::serve::ListenerExt;
+use skilldock_api::{Access, Credentials};
+use skilldock_config::Paths;
+use skilldock_sessions::Hub;
+use tokio::net::TcpListener;
+use tower_http::compression::CompressionLayer;
+
+use crate::data_folder::{DataFolder, TOKEN_VARIABLE};
+use crate::{assets, pages};
+
+#[derive(clap::Args)]
+pub struct ServeArgs {
+    /// The config file [default: skilldock/config.json in the platform's config folder]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Where chats and the token are kept [default: skilldock in the platform's data folder]
+    #[arg(long, value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+    /// The address to listen on
+    #[arg(long, default_value = "127.0.0.1")]
+    host: String,
+    /// The port to listen on; 0 takes a free one
+    #[arg(long, default_value_t = 3000)]
+    port: u16,
+    /// Do not open a browser
+    #[arg(long)]
+    no_open: bool,
+}
+
+#[tokio::main]
+pub async fn run(args: ServeArgs) -> Result<()> {
+    if let Some(file) = &args.config {
+        ensure!(file.exists(), "the config file {} does not exist", file.display());
+    }
+    let paths = Paths::resolve(args.config, args.data_dir)?;
+    let loaded = skilldock_config::load(&paths.config_file)?;
+    for warning in &loaded.warnings {
+        eprintln!("warning: {warning}");
+    }
+    let data = DataFolder::claim(&paths.data_dir)?;
+    let listener = listen(&args.host, args.port).await?;
+    let bound = listener.local_addr()?;
+    let access =
+        Arc::new(Access::new(Credentials::new(data.token()?), &args.host, bound, loaded.config.public_url.as_deref()));
+    let hub = Hub::start(loaded.config, &data.database()?).await?;
+
+    let dynamic = skilldock_api::routes(hub.clone()).merge(pages::routes(hub.clone())).layer(CompressionLayer::new());
+    let routes = skilldock_api::guard(dynamic.merge(assets::routes()), access.clone());
+    let stop = stop_signal()?;
+    if !bound.ip().is_loopback() {
+        eprintln!(
+            "warning: listening beyond this machine without TLS; put a proxy with TLS in front, and set publicUrl"
+        );
+    }
+    println!("Skilldock is ready: {}", access.link(access.credentials().token()));
+    if !args.no_open {
+        open_browser(access.link(&access.credentials().issue_launch_token()));
+    }
+
+    // Otherwise a small frame can wait 40 ms for the acknowledgement of the one before it.
+    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+    tokio::select! {
+        served = axum::serve(listener, routes) => served?,
+        () = stop => {}
+    }
+    hub.shut_down().await;
+    Ok(())
+}
+
+async fn listen(host: &str, port: u16) -> Result<TcpListener> {
+    TcpListener::bind((host.trim_matches(['[', ']']), port)).await.map_err(|error| match error.kind() {
+        ErrorKind::AddrInUse => anyhow!("port {port} is in use; stop what is using it, or choose another with --port"),
+        _ => anyhow!("cannot listen on {host}:{port}: {error}"),
+    })
+}
+
+/// Listens from this call on, so that a signal sent as soon as the link is printed is not missed.
+#[cfg(unix)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut interrupt = signal(SignalKind::interrupt()).context("cannot listen for signals")?;
+    let mut terminate = signal(SignalKind::terminate()).context("cannot listen for signals")?;
+    Ok(async move {
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c().context("cannot listen for signals")?;
+    Ok(async move { interrupt.recv().await.unwrap_or_default() })
+}
+
+/// A machine with no browser is no fault: the link is printed as well.
+fn open_browser(link: String) {
+    std::thread::spawn(move || {
+        open::commands(link).into_iter().any(|mut command| {
+            command.env_remove(TOKEN_VARIABLE).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+            command.status().is_ok_and(|status| status.success())
+        })
+    });
+}

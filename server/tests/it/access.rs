@@ -1,0 +1,111 @@
+use serde_json::{Value, json};
+use skilldock_test_support::Reply;
+
+use crate::support::{App, Client, TOKEN};
+
+async fn status(request: reqwest::RequestBuilder) -> u16 {
+    request.send().await.unwrap().status().as_u16()
+}
+
+/// The cookie and the page's secret, as a browser gets them from the link.
+async fn sign_in(app: &App) -> (String, String) {
+    let response = app.bare("GET", &format!("/?token={TOKEN}")).send().await.unwrap();
+    let cookie = response.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap().to_owned();
+    let page = response.text().await.unwrap();
+    (cookie, page.split("data-secret=\"").nth(1).unwrap().split('"').next().unwrap().to_owned())
+}
+
+#[tokio::test]
+async fn every_documented_route_and_any_other_refuses_a_missing_or_wrong_token() {
+    let app = App::started().await;
+    let document = app.get("/api/openapi.json").await;
+    let mut routes: Vec<(String, String)> = ["/", "/ws", "/chat/x", "/api/openapi.json", "/api/fn/overview", "/later"]
+        .iter()
+        .flat_map(|route| ["GET", "POST"].map(|method| (method.to_owned(), route.to_string())))
+        .collect();
+    for (route, methods) in document["paths"].as_object().unwrap().iter().filter(|(route, _)| *route != "/healthz") {
+        routes.extend(methods.as_object().unwrap().keys().map(|method| (method.to_uppercase(), route.clone())));
+    }
+    for (method, route) in routes {
+        let response = app.bare(&method, &route).send().await.unwrap();
+        assert_eq!(response.status(), 401, "{method} {route}");
+        assert_eq!(response.json::<Value>().await.unwrap()["error"]["code"], "unauthorized");
+        assert_eq!(status(app.bare(&method, &route).bearer_auth("wrong")).await, 401);
+    }
+    for open in ["/healthz", "/sign-in", "/favicon.svg"] {
+        assert_eq!(status(app.bare("GET", open)).await, 200, "{open}");
+    }
+}
+
+#[tokio::test]
+async fn a_foreign_host_or_origin_is_refused_even_with_the_token() {
+    let mut app = App::new().await;
+    app.config["publicUrl"] = json!("https://chat.example.test");
+    app.start().await;
+    let request = |route| app.bare("GET", route).bearer_auth(TOKEN);
+    let other_port = format!("http://127.0.0.1:{}", app.port ^ 1);
+    for origin in ["null", "https://other.example.test", "http://chat.example.test", &other_port] {
+        assert_eq!(status(request("/api/sessions").header("origin", origin)).await, 403, "{origin}");
+        assert_eq!(status(request("/api/fn/overview").header("origin", origin)).await, 403, "{origin}");
+        let headers = [("authorization", "Bearer test-token"), ("origin", origin)];
+        assert_eq!(Client::connect(&app, &headers).await.err(), Some(403));
+    }
+    for host in [format!("other.example.test:{}", app.port), format!("x@127.0.0.1:{}", app.port), "127.0.0.1:1".into()]
+    {
+        assert_eq!(status(request("/api/sessions").header("host", &host)).await, 403, "{host}");
+    }
+    let public =
+        request("/api/sessions").header("host", "chat.example.test").header("origin", "https://chat.example.test");
+    assert_eq!(status(public).await, 200);
+    assert_eq!(status(request("/api/sessions").header("host", format!("localhost:{}", app.port))).await, 200);
+}
+
+#[tokio::test]
+async fn the_cookie_alone_reads_but_neither_writes_nor_opens_the_socket() {
+    let app = App::started().await;
+    let (cookie, secret) = sign_in(&app).await;
+    assert!(
+        cookie.starts_with(&format!("skilldock_{}=", app.port)) && !cookie.contains(TOKEN) && !cookie.contains(&secret)
+    );
+    let with_cookie = |method| app.bare(method, "/api/sessions").header("cookie", &cookie);
+    assert_eq!(status(with_cookie("GET")).await, 200);
+    assert_eq!(status(with_cookie("POST")).await, 401);
+    assert_eq!(status(with_cookie("POST").header("x-skilldock-secret", &secret)).await, 200);
+    assert_eq!(status(app.bare("GET", "/api/sessions").bearer_auth(cookie.split_once('=').unwrap().1)).await, 401);
+
+    assert_eq!(Client::connect(&app, &[("cookie", &cookie)]).await.err(), Some(401));
+    let offered = format!("skilldock, secret.{secret}");
+    assert!(Client::connect(&app, &[("cookie", &cookie), ("sec-websocket-protocol", &offered)]).await.is_ok());
+}
+
+#[tokio::test]
+async fn signing_in_leads_only_to_our_own_pages() {
+    let app = App::started().await;
+    for (next, expected) in
+        [("/chat/a", "/chat/a"), ("//other.example.test", "/"), ("/\"><b>", "/"), ("javascript:1", "/")]
+    {
+        let page = app.bare("POST", "/sign-in").body(format!("token={TOKEN}&next={next}")).send().await.unwrap();
+        assert!(page.text().await.unwrap().contains(&format!("data-next=\"{expected}\"")), "{next}");
+    }
+}
+
+#[tokio::test]
+async fn the_api_key_reaches_the_provider_and_nothing_else() {
+    let key = "sk-never-to-be-seen";
+    let mut app = App::new().await;
+    app.env.extend([("MY_KEY", key.to_owned()), ("SKILLDOCK_LOG", "debug".to_owned())]);
+    app.config["agents"][0]["chat"]["apiKeyEnv"] = json!("MY_KEY");
+    app.start().await;
+    app.model.push(Reply::status(401, json!({"error": {"message": format!("Incorrect API key provided: {key}")}})));
+    let mut client = app.chat().await;
+    assert_eq!(client.turn(json!({"text": "hi"})).await["status"], "error");
+    assert_eq!(app.model.requests()[0].headers["authorization"], format!("Bearer {key}"));
+
+    let page = app.bare("GET", &format!("/chat/{}", client.session)).bearer_auth(TOKEN).send().await.unwrap();
+    assert_eq!(page.status(), 200);
+    let mut kept = format!("{}{:?}{}", page.text().await.unwrap(), client.seen, app.get("/api/agents").await);
+    app.terminate().await;
+    kept += &app.stderr();
+    kept += &String::from_utf8_lossy(&std::fs::read(app.path("data/skilldock.db")).unwrap());
+    assert!(!kept.contains(key));
+}

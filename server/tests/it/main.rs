@@ -1,0 +1,8 @@
+//! The real binary, through its socket and REST.
+
+mod access;
+mod durability;
+mod selection;
+mod startup;
+mod support;
+mod turns;
