@@ -1,0 +1,96 @@
+//! The scrolling list. Only the rows near the viewport exist in the page.
+
+use leptos::prelude::*;
+use skilldock_viewmodel::picker::{Row, RowId};
+
+use super::keys::{Focus, on_keydown};
+use super::rows::row_view;
+use super::state::Menu;
+
+pub const LIST_ID: &str = "skills-list";
+pub const SKILL_HEIGHT: i32 = 52;
+const GROUP_HEIGHT: i32 = 32;
+/// No less than the stylesheet lets the list be, so that its size need not be watched.
+const VIEWPORT_HEIGHT: i32 = 640;
+const OVERSCAN: i32 = 3 * SKILL_HEIGHT;
+
+/// Where a row is drawn. A row is built anew when any of this changes.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub position: usize,
+    pub top: i32,
+    pub height: i32,
+    id: RowId,
+    search: usize,
+}
+
+#[component]
+pub fn List(menu: Menu) -> impl IntoView {
+    let scroll_top = RwSignal::new(0);
+    // The top of each row, then the bottom of the last.
+    let edges = Memo::new(move |_| {
+        let listing = menu.listing.get();
+        let bottoms = listing.rows().scan(0, |bottom, row| {
+            *bottom += if matches!(row, Row::Group(_)) { GROUP_HEIGHT } else { SKILL_HEIGHT };
+            Some(*bottom)
+        });
+        std::iter::once(0).chain(bottoms).collect::<Vec<i32>>()
+    });
+    let places = Memo::new(move |_| {
+        let (listing, (search, _), scroll_top) = (menu.listing.get(), menu.search.get(), scroll_top.get());
+        let edges = edges.read();
+        let row_at = |y: i32| edges.partition_point(|&edge| edge <= y).saturating_sub(1);
+        let mut positions: Vec<usize> =
+            (row_at(scroll_top - OVERSCAN)..=row_at(scroll_top + VIEWPORT_HEIGHT + OVERSCAN)).collect();
+        // `aria-activedescendant` needs its row, however far away it has been scrolled.
+        if let Some(active) = menu.active.get()
+            && let Err(index) = positions.binary_search(&active)
+        {
+            positions.insert(index, active);
+        }
+        let place = |position: usize| {
+            let id = listing.row(position)?.id();
+            Some(Place { position, top: edges[position], height: edges[position + 1] - edges[position], id, search })
+        };
+        positions.into_iter().filter_map(place).collect::<Vec<_>>()
+    });
+
+    Effect::new(move || {
+        menu.reveal.track();
+        let (Some(list), Some(active)) = (menu.list.get(), menu.active.get_untracked()) else { return };
+        let edges = edges.read_untracked();
+        // The margin keeps a group's heading in sight above its first skill.
+        let highest = edges[active] - GROUP_HEIGHT;
+        let lowest = edges[active + 1] + GROUP_HEIGHT / 2 - list.client_height();
+        list.set_scroll_top(list.scroll_top().max(lowest).min(highest));
+        scroll_top.set(list.scroll_top());
+    });
+
+    view! {
+        <div
+            id=LIST_ID
+            class="skills-list"
+            role="treegrid"
+            tabindex="0"
+            node_ref=menu.list
+            aria-label="Available skills"
+            aria-multiselectable="true"
+            aria-rowcount=move || menu.listing.get().row_count().to_string()
+            aria-activedescendant=move || menu.active_element_id()
+            on:keydown=move |event| on_keydown(menu, &event, Focus::List)
+            on:scroll=move |event| {
+                scroll_top.try_set(event_target::<web_sys::Element>(&event).scroll_top());
+            }
+        >
+            <div
+                class="skills-rows"
+                role="rowgroup"
+                style:height=move || format!("{}px", edges.read().last().unwrap_or(&0))
+                // Focus stays out of the rows, which come and go.
+                on:mousedown=|event| event.prevent_default()
+            >
+                <For each=move || places.get() key=Place::clone children=move |place| row_view(menu, &place) />
+            </div>
+        </div>
+    }
+}

@@ -1,0 +1,66 @@
+//! The open dropdown: search box, list, problems and totals.
+
+use gloo_timers::callback::Timeout;
+use leptos::prelude::*;
+use skilldock_viewmodel::format;
+
+use super::footer::Footer;
+use super::keys::{Focus, on_keydown};
+use super::list::{LIST_ID, List};
+use super::notices::{Empty, Problems};
+use super::state::{Choices, Menu};
+use crate::icons::{Icon, IconName};
+
+const DEBOUNCE_MS: u32 = 60;
+
+#[component]
+pub fn Popover(choices: Choices, context_tokens: Signal<Option<u32>>, close: Callback<()>) -> impl IntoView {
+    let menu = Menu::new(choices);
+    let has_rows = Memo::new(move |_| choices.loaded.get() && menu.listing.get().row_count() > 0);
+    // Dropping a timeout cancels it: when the next key replaces it, and when the dropdown closes.
+    let debounce = StoredValue::new_local(None);
+    Effect::new(move || super::focus(menu.input.get().as_deref()));
+
+    let result_count = move || {
+        let count = menu.listing.get().skill_count();
+        let noun = if menu.search.get().1.is_blank() { "skill" } else { "result" };
+        if choices.loaded.get() { format::counted(count, noun) } else { String::new() }
+    };
+
+    view! {
+        <div class="skills-backdrop" on:click=move |_| close.run(())></div>
+        <div class="skills-popover" role="dialog" aria-label="Skills" tabindex="-1">
+            <div class="skills-search">
+                <Icon name=IconName::Search />
+                <input
+                    type="search"
+                    node_ref=menu.input
+                    placeholder="Search skills"
+                    autocomplete="off"
+                    autocapitalize="off"
+                    spellcheck="false"
+                    aria-label="Search skills"
+                    aria-describedby="skills-keys"
+                    aria-controls=move || has_rows.get().then_some(LIST_ID)
+                    aria-activedescendant=move || menu.active_element_id().filter(|_| has_rows.get())
+                    on:input=move |_| debounce.set_value(Some(Timeout::new(DEBOUNCE_MS, move || menu.apply_query())))
+                    on:keydown=move |event| on_keydown(menu, &event, Focus::Search)
+                />
+                <span class="skills-count" role="status">
+                    {result_count}
+                </span>
+                <button
+                    type="button"
+                    class="icon-button skills-close"
+                    aria-label="Close"
+                    on:click=move |_| close.run(())
+                >
+                    <Icon name=IconName::Close />
+                </button>
+            </div>
+            {move || if has_rows.get() { view! { <List menu /> }.into_any() } else { view! { <Empty menu /> }.into_any() }}
+            <Problems choices />
+            <Footer menu context_tokens />
+        </div>
+    }
+}

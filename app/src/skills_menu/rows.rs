@@ -1,0 +1,178 @@
+//! The three kinds of row: a group, a skill, and a selected skill that has vanished.
+
+use leptos::ev::MouseEvent;
+use leptos::prelude::*;
+use skilldock_protocol::Skill;
+use skilldock_viewmodel::format;
+use skilldock_viewmodel::picker::{Checked, Marked, Row, display_name, reference_tokens};
+
+use super::list::Place;
+use super::state::Menu;
+use crate::icons::{Icon, IconName};
+
+pub fn row_view(menu: Menu, place: &Place) -> Option<AnyView> {
+    let position = place.position;
+    let listing = menu.listing.get_untracked();
+    let row = listing.row(position)?;
+    let state = Memo::new(move |_| match menu.listing.get().row(position) {
+        Some(Row::Group(group)) => (group.checked(), Some(!group.folded)),
+        Some(Row::Skill { skill, .. }) if !menu.choices.selection.read().is_selected(skill) => (Checked::None, None),
+        _ => (Checked::All, None),
+    });
+    let checked = Signal::derive(move || state.get().0);
+    let (class, level, label, cells) = match row {
+        Row::Missing(entry) => ("skills-row is-missing", "1", entry.to_owned(), missing_cells(entry)),
+        Row::Group(group) => {
+            let name = match group.folder.as_str() {
+                "" => "Top level",
+                folder => folder,
+            };
+            ("skills-row is-group", "1", format!("Select all in {name}"), group_cells(menu, position, name))
+        }
+        Row::Skill { skill, shadowed, .. } => {
+            ("skills-row is-skill", "2", display_name(skill).to_owned(), skill_cells(menu, position, skill, shadowed))
+        }
+    };
+    let on_click = move |_| match menu.listing.get_untracked().row(position) {
+        Some(Row::Group(group)) => menu.set_folded(&group.folder, !group.folded),
+        _ => menu.toggle(position),
+    };
+    let on_check = move |event: MouseEvent| {
+        event.stop_propagation();
+        menu.toggle(position);
+    };
+    let view = view! {
+        <div
+            id=menu.row_element_id(position)
+            class=class
+            class:is-active=move || menu.active.get() == Some(position)
+            role="row"
+            style:top=format!("{}px", place.top)
+            style:height=format!("{}px", place.height)
+            aria-rowindex=(position + 1).to_string()
+            aria-selected=move || (checked.get() == Checked::All).to_string()
+            aria-expanded=move || state.get().1.map(|expanded| expanded.to_string())
+            on:click=on_click
+        >
+            <div class="skills-check" role="gridcell" on:click=on_check>
+                <input
+                    type="checkbox"
+                    tabindex="-1"
+                    aria-label=label
+                    prop:checked=move || checked.get() == Checked::All
+                    prop:indeterminate=move || checked.get() == Checked::Some
+                />
+            </div>
+            {cells}
+        </div>
+    };
+    // Leptos has no typed attribute for this one.
+    Some(view.attr("aria-level", level).into_any())
+}
+
+fn group_cells(menu: Menu, position: usize, name: &str) -> AnyView {
+    let count = move || match menu.listing.get().row(position) {
+        Some(Row::Group(group)) if group.selected > 0 => {
+            format!("{} of {}", format::count(group.selected), format::count(group.count()))
+        }
+        Some(Row::Group(group)) => format::count(group.count()),
+        _ => String::new(),
+    };
+    view! {
+        <div class="skills-folder" role="gridcell">
+            <span class="skills-path">
+                <bdi>{name.to_owned()}</bdi>
+            </span>
+            <Icon name=IconName::ChevronDown />
+        </div>
+        <div class="skills-figure" role="gridcell">
+            {count}
+        </div>
+    }
+    .into_any()
+}
+
+fn missing_cells(entry: &str) -> AnyView {
+    view! {
+        <div class="skills-text" role="gridcell">
+            <div class="skills-title">
+                <span class="skills-name">{entry.to_owned()}</span>
+                <span class="badge is-warning">"Missing"</span>
+            </div>
+            <div class="skills-description">"No longer found, so turns run without it. Untick to remove."</div>
+        </div>
+    }
+    .into_any()
+}
+
+fn skill_cells(menu: Menu, position: usize, skill: &Skill, shadowed: bool) -> AnyView {
+    let marks = menu.search.get_untracked().1.marks(skill);
+    let pinned = Memo::new({
+        let skill = skill.clone();
+        move |_| menu.choices.selection.read().is_pinned(&skill)
+    });
+    let cost = format!(
+        "About {} tokens when inlined or read, {} while only listed",
+        format::tokens(skill.tokens.into()),
+        format::tokens(reference_tokens(skill).into())
+    );
+    let on_pin = move |event: MouseEvent| {
+        event.stop_propagation();
+        menu.toggle_pin(position);
+    };
+    view! {
+        <div class="skills-text" role="gridcell">
+            <div class="skills-title">
+                <span class="skills-name">{marked(&marks.name)}</span>
+                {badges(skill, shadowed)}
+                <span class="skills-path" title=skill.skill_path.clone()>
+                    <bdi>{marked(&marks.path)}</bdi>
+                </span>
+            </div>
+            <div class="skills-description" title=skill.description.clone()>
+                {marked(&marks.description)}
+            </div>
+        </div>
+        <div class="skills-figure" role="gridcell" title=cost>
+            {format::tokens(skill.tokens.into())}
+            <span class="visually-hidden">" tokens"</span>
+        </div>
+        <div role="gridcell">
+            <button
+                type="button"
+                class="icon-button skills-pin"
+                tabindex="-1"
+                title=move || if pinned.get() { "Pinned: always inlined" } else { "Pin to inline this skill alone" }
+                aria-label=format!("Pin {}", display_name(skill))
+                aria-pressed=move || pinned.get().to_string()
+                on:click=on_pin
+            >
+                <Icon name=IconName::Pin />
+            </button>
+        </div>
+    }
+    .into_any()
+}
+
+fn badges(skill: &Skill, shadowed: bool) -> Vec<AnyView> {
+    let provider = (skill.provider != "custom").then(|| match &skill.plugin {
+        Some(plugin) => ("badge", format!("{} · {plugin}", skill.provider), format!("From the plugin {plugin}")),
+        None => ("badge", skill.provider.clone(), format!("Found among the skills of {}", skill.provider)),
+    });
+    let shadows = skill.shadows.as_ref().map(|path| {
+        ("badge is-warning", "Shadows yours".to_owned(), format!("This project's skill hides your own at {path}"))
+    });
+    let copy = shadowed.then(|| ("badge", "Other copy".to_owned(), format!("Selected by its key, {}", skill.key)));
+    let badge = |(class, text, title): (&'static str, String, String)| {
+        view! { <span class=class title=title>{text}</span> }.into_any()
+    };
+    [provider, shadows, copy].into_iter().flatten().map(badge).collect()
+}
+
+fn marked(text: &Marked) -> Vec<AnyView> {
+    let piece = |(text, matched): (&str, bool)| {
+        let text = text.to_owned();
+        if matched { view! { <mark>{text}</mark> }.into_any() } else { text.into_any() }
+    };
+    text.pieces().into_iter().map(piece).collect()
+}
