@@ -1,0 +1,9 @@
+mod duplicates;
+#[cfg(unix)]
+mod links;
+mod live;
+mod parsing;
+mod reading;
+mod standard_roots;
+mod tree;
+mod walking;
