@@ -54,7 +54,7 @@ fn none_found(roots: &[SearchedRoot]) -> AnyView {
     let looked_in = (!roots.is_empty()).then(|| {
         view! {
             <p>"Add a folder with a SKILL.md to one of these, and it appears here at once."</p>
-            <ul class="skills-roots" aria-label="Folders searched">
+            <ul class="skills-roots" tabindex="0" aria-label="Folders searched">
                 {roots.iter().map(root).collect_view()}
             </ul>
         }

@@ -1,0 +1,56 @@
+import { checkAccessibility, expect, test } from "../support";
+
+const CODE = 'fn main() {\n    println!("hi");\n}';
+const FENCED = "```rust\n" + CODE + "\n```";
+
+test("finished blocks keep their elements while the answer grows", async ({ chat, model, page }) => {
+  const reply = model.held().send(`${FENCED}\n\nParagraph 0`);
+  await chat.open();
+  await chat.send("Hello");
+  const keyword = page.locator(".markdown .code-keyword");
+  await expect(keyword).toHaveText("fn");
+  await keyword.evaluate((element) => element.setAttribute("data-seen", "before"));
+
+  const paragraphs = Array.from({ length: 80 }, (_, number) => `Paragraph ${number}`);
+  for (const paragraph of paragraphs.slice(1)) reply.send(`\n\n${paragraph}`);
+  await expect(page.locator(".markdown > p")).toHaveText(paragraphs);
+  await expect(keyword).toHaveAttribute("data-seen", "before");
+  reply.finish();
+  await expect(page.getByRole("button", { name: "Copy answer" })).toBeVisible();
+});
+
+test("a stored answer hydrates, with safe links and no outside image", async ({ chat, model, page }) => {
+  const links =
+    "[site](https://a.example/) [script](javascript:void) [![cat](https://a.example/c)](https://b.example/)";
+  model.text(`## Plan\n\n- [x] ~~one~~\n- [ ] two\n\n| | n |\n|-|-:|\n| a | |\n\n${links}\n\n${FENCED}\n\n~~~\n~~~`);
+  await chat.open();
+  await chat.send("Hello");
+  await expect(page.getByRole("button", { name: "Copy answer" })).toBeVisible();
+  await chat.reload();
+
+  const answer = page.locator(".markdown");
+  await expect(answer.locator(".code-string")).toHaveText('"hi"');
+  await expect(answer.getByRole("checkbox", { name: "Done", exact: true })).toBeChecked();
+  await expect(answer.getByRole("link")).toHaveText(["site", "cat"]);
+  await expect(answer.getByRole("link", { name: "site" })).toHaveAttribute("target", "_blank");
+  await expect(answer.getByRole("link", { name: "site" })).toHaveAttribute("rel", "noopener noreferrer");
+  await expect(answer.locator("img")).toHaveCount(0);
+  await checkAccessibility(page);
+  await page.emulateMedia({ colorScheme: "dark" });
+});
+
+for (const isSecureContext of [true, false]) {
+  test(`code is copied ${isSecureContext ? "with" : "without"} the clipboard API`, async ({ chat, model, page }) => {
+    // Loopback always counts as secure, so a plain-http origin has to be imitated.
+    await page.addInitScript((value) => Object.defineProperty(window, "isSecureContext", { value }), isSecureContext);
+    await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    const code = `${CODE} // ${isSecureContext}`;
+    model.text("```rust\n" + code + "\n```");
+    await chat.open();
+    await chat.send("Hello");
+    await expect(page.getByRole("button", { name: "Copy answer" })).toBeVisible();
+    await page.getByRole("button", { name: "Copy code" }).click();
+    await expect(page.getByText("Copied")).toBeVisible();
+    expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(code);
+  });
+}
