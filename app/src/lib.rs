@@ -1,1 +1,21 @@
 //! The page: Leptos views and server functions.
+
+#[cfg(feature = "ssr")]
+mod backend;
+mod chat;
+mod controls;
+pub mod icons;
+mod markdown;
+mod message_page;
+pub mod server_fns;
+mod shell;
+mod sidebar;
+mod skills_menu;
+mod socket;
+mod state;
+mod storage;
+mod transport;
+
+#[cfg(feature = "ssr")]
+pub use backend::{Backend, SharedBackend};
+pub use shell::{App, shell};

@@ -1,1 +1,9 @@
 //! The entry point of the page in the browser.
+
+use wasm_bindgen::prelude::wasm_bindgen;
+
+#[wasm_bindgen]
+pub fn hydrate() {
+    console_error_panic_hook::set_once();
+    leptos::mount::hydrate_body(skilldock_app::App);
+}

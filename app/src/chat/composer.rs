@@ -1,0 +1,121 @@
+//! Where the person writes.
+
+use leptos::ev::{self, KeyboardEvent};
+use leptos::html;
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+
+use crate::controls::{ErrorBanner, is_composing};
+use crate::icons::{Icon, IconName};
+use crate::state::Chat;
+
+/// More than enough to fill the field at its tallest.
+const MIRRORED_CHARS: usize = 4000;
+/// Up to this width, focusing the field unasked would cover the chat with a keyboard.
+const NARROW_SCREEN_PX: f64 = 760.0;
+
+#[component]
+pub fn Composer(chat: Chat) -> impl IntoView {
+    let ready = chat.workspace.ready;
+    let field = NodeRef::<html::Textarea>::new();
+    let focus = move || {
+        if let Some(field) = field.try_get_untracked().flatten() {
+            _ = field.focus();
+        }
+    };
+    Effect::new(move || {
+        let width = window().inner_width().ok().and_then(|width| width.as_f64());
+        if ready.get() && width > Some(NARROW_SCREEN_PX) {
+            request_animation_frame(move || {
+                if document()
+                    .active_element()
+                    .is_none_or(|active| active.matches("body, .sidebar :is(a, .new-chat)").unwrap_or(false))
+                {
+                    focus();
+                }
+            });
+        }
+    });
+    Effect::new(move || {
+        let listener = window_event_listener(ev::keydown, move |event| {
+            if asks_to_stop(&event) && chat.running.get_untracked() && !chat.skills_menu_open.get_untracked() {
+                chat.stop();
+            }
+        });
+        on_cleanup(move || listener.remove());
+    });
+
+    let send_on_enter = move |event: KeyboardEvent| {
+        if event.key() == "Enter" && !event.shift_key() && !is_composing(&event) {
+            event.prevent_default();
+            chat.send_draft();
+        }
+    };
+    let mirrored = move || chat.draft.read().chars().take(MIRRORED_CHARS).collect::<String>();
+    let send = move |_| {
+        chat.send_draft();
+        focus();
+    };
+    let stop = move |_| {
+        chat.stop();
+        focus();
+    };
+
+    view! {
+        <div class="composer column">
+            <ErrorBanner message=chat.error />
+            <div class="composer-box">
+                // A hidden copy of the text gives the field its height.
+                <div class="composer-field" data-text=mirrored>
+                    <textarea
+                        node_ref=field
+                        rows="1"
+                        aria-label="Message"
+                        placeholder=move || if chat.running.get() { "Queue a message…" } else { "Write a message…" }
+                        disabled=move || !ready.get()
+                        prop:value=move || chat.draft.get()
+                        on:input=move |event| chat.set_draft(event_target_value(&event))
+                        on:keydown=send_on_enter
+                    ></textarea>
+                </div>
+                <button
+                    type="button"
+                    class="button stop"
+                    title="Stop (Esc)"
+                    hidden=move || !chat.running.get()
+                    disabled=move || !chat.joined.get()
+                    on:click=stop
+                >
+                    <Icon name=IconName::Stop />
+                    "Stop"
+                </button>
+                <button
+                    type="button"
+                    class="button primary send"
+                    aria-label="Send"
+                    title="Send (Enter)"
+                    disabled=move || chat.draft.read().trim().is_empty()
+                    on:click=send
+                >
+                    <Icon name=IconName::Send />
+                </button>
+            </div>
+            <div class="composer-foot">
+                <span class="connection" role="status">
+                    <Show when=move || chat.workspace.reconnecting.get()>
+                        <span class="spinner"></span>
+                        "Reconnecting…"
+                    </Show>
+                </span>
+                <span class="composer-hint">"Enter to send · Shift+Enter for a new line"</span>
+            </div>
+        </div>
+    }
+}
+
+/// Escape, pressed anywhere but in a menu, dialog or field that has its own use for it.
+fn asks_to_stop(event: &KeyboardEvent) -> bool {
+    let target = event.target().and_then(|target| target.dyn_into::<web_sys::Element>().ok());
+    let is_in_chat = target.is_some_and(|target| target.matches("body, .composer *, .transcript *").unwrap_or(false));
+    is_in_chat && event.key() == "Escape" && !event.default_prevented() && !is_composing(event)
+}

@@ -1,0 +1,157 @@
+//! The chat's title and the choices that shape its next turn.
+
+use leptos::html;
+use leptos::prelude::*;
+use skilldock_protocol::{AttributesPatch, ModelInfo, ThinkingLevel};
+
+use super::select::{Choices, QuietSelect};
+use crate::controls::TitleInput;
+use crate::icons::{Icon, IconName};
+use crate::sidebar::SidebarToggle;
+use crate::skills_menu::SkillsMenu;
+use crate::state::Chat;
+
+const THINKING_LEVELS: [(ThinkingLevel, &str); 5] = [
+    (ThinkingLevel::Auto, "Auto"),
+    (ThinkingLevel::Off, "Off"),
+    (ThinkingLevel::Low, "Low"),
+    (ThinkingLevel::Medium, "Medium"),
+    (ThinkingLevel::High, "High"),
+];
+const NO_AGENT: &str = "This chat has no agent to answer it.";
+
+#[component]
+pub fn Header(chat: Chat, title: Memo<String>) -> impl IntoView {
+    let skills_unavailable = Signal::derive(move || match &*chat.agent.read() {
+        Some(agent) => agent.skills_unavailable.clone(),
+        None => Some(NO_AGENT.to_owned()),
+    });
+    view! {
+        <header class="chat-header">
+            <SidebarToggle />
+            <ChatTitle chat title />
+            <div class="chat-controls">
+                <AgentSelect chat />
+                <ModelSelect chat />
+                <ThinkingSelect chat />
+            </div>
+            <div class="chat-menus">
+                <SkillsMenu
+                    attributes=chat.attributes
+                    catalog=chat.catalog
+                    unavailable=skills_unavailable
+                    context_tokens=Signal::derive(move || current_model(chat)?.context_tokens)
+                    ready=chat.workspace.ready
+                    open=chat.skills_menu_open
+                    on_change=Callback::new(move |patch| chat.change(patch))
+                />
+                <RefreshButton chat />
+            </div>
+        </header>
+    }
+}
+
+fn current_model(chat: Chat) -> Option<ModelInfo> {
+    let chosen = chat.attributes.read().model.clone();
+    let agent = chat.agent.read();
+    agent.as_ref()?.models.iter().find(|model| chosen.as_ref().is_none_or(|id| *id == model.id)).cloned()
+}
+
+fn models_unavailable(chat: Chat) -> Option<String> {
+    chat.agent.read().as_ref().map_or_else(|| Some(NO_AGENT.to_owned()), |agent| agent.models_unavailable.clone())
+}
+
+#[component]
+fn ChatTitle(chat: Chat, title: Memo<String>) -> impl IntoView {
+    let renaming = RwSignal::new(false);
+    let opener = NodeRef::<html::Button>::new();
+    let on_done = Callback::new(move |title: Option<String>| {
+        renaming.set(false);
+        if title.is_some() {
+            chat.change(AttributesPatch { title, ..Default::default() });
+        }
+    });
+    view! {
+        <div class="chat-title">
+            <h1 class:visually-hidden=move || renaming.get()>
+                <button
+                    node_ref=opener
+                    type="button"
+                    title="Rename this chat"
+                    disabled=move || !chat.workspace.ready.get() || renaming.get()
+                    on:click=move |_| renaming.set(true)
+                >
+                    {move || title.get()}
+                </button>
+            </h1>
+            {move || renaming.get().then(|| view! { <TitleInput title=title.get_untracked() on_done opener /> })}
+        </div>
+    }
+}
+
+#[component]
+fn AgentSelect(chat: Chat) -> impl IntoView {
+    let choices = Memo::new(move |_| {
+        let agents = chat.workspace.agents.read();
+        let options = agents.iter().map(|agent| (agent.agent_id.clone(), agent.display_name.clone())).collect();
+        let unavailable = agents.is_empty().then(|| "No agent is set up yet.".to_owned());
+        Choices::new(options, chat.attributes.read().agent_id.clone(), unavailable)
+    });
+    let on_choose = Callback::new(move |id| chat.change(AttributesPatch { agent_id: Some(id), ..Default::default() }));
+    view! { <QuietSelect label="Agent" choices on_choose /> }
+}
+
+#[component]
+fn ModelSelect(chat: Chat) -> impl IntoView {
+    let choices = Memo::new(move |_| {
+        let models = chat.agent.get().map(|agent| agent.models).unwrap_or_default();
+        let chosen = chat.attributes.read().model.clone().or_else(|| Some(models.first()?.id.clone()));
+        let none_found = models.is_empty().then(|| "No models were found. Refresh to look again.".to_owned());
+        let options = models.into_iter().map(|model| (model.id.clone(), model.id)).collect();
+        Choices::new(options, chosen.unwrap_or_default(), models_unavailable(chat).or(none_found))
+    });
+    let on_choose = Callback::new(move |id| chat.change(AttributesPatch { model: Some(id), ..Default::default() }));
+    view! { <QuietSelect label="Model" choices on_choose /> }
+}
+
+#[component]
+fn ThinkingSelect(chat: Chat) -> impl IntoView {
+    let choices = Memo::new(move |_| {
+        let chosen = chat.attributes.read().thinking_level;
+        let value = THINKING_LEVELS.iter().find(|(level, _)| *level == chosen).map_or("", |(_, name)| name);
+        let options = THINKING_LEVELS.iter().map(|(_, name)| (name.to_lowercase(), (*name).to_owned())).collect();
+        Choices::new(options, value.to_lowercase(), models_unavailable(chat))
+    });
+    let on_choose = Callback::new(move |value: String| {
+        let level = THINKING_LEVELS.iter().find(|(_, name)| name.eq_ignore_ascii_case(&value));
+        chat.change(AttributesPatch { thinking_level: level.map(|(level, _)| *level), ..Default::default() });
+    });
+    view! { <QuietSelect label="Thinking" prefix="Thinking " choices on_choose /> }
+}
+
+#[component]
+fn RefreshButton(chat: Chat) -> impl IntoView {
+    let refreshing = RwSignal::new(false);
+    let refresh = move |_| {
+        if !refreshing.get() {
+            refreshing.set(true);
+            chat.spawn(Box::pin(async move {
+                chat.refresh().await;
+                refreshing.try_set(false);
+            }));
+        }
+    };
+    view! {
+        <button
+            type="button"
+            class="icon-button refresh"
+            aria-label="Refresh"
+            title="Look again for skills and models"
+            aria-busy=move || refreshing.get().then_some("true")
+            disabled=move || !chat.workspace.ready.get() || chat.agent.read().is_none()
+            on:click=refresh
+        >
+            <Icon name=IconName::Refresh />
+        </button>
+    }
+}

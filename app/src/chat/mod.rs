@@ -1,0 +1,109 @@
+//! The page at `/chat/:id`.
+
+mod blocks;
+mod composer;
+mod header;
+mod queue;
+mod receipt;
+mod scroll;
+mod select;
+mod transcript;
+mod turn;
+mod welcome;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos_meta::Title;
+use leptos_router::hooks::use_params_map;
+use skilldock_protocol::ChatSnapshot;
+
+use crate::controls::title_or_default;
+use crate::message_page::{MessagePage, NotFound};
+use crate::server_fns::load_snapshot;
+use crate::state::{Chat, Workspace};
+use crate::transport::CallError;
+use composer::Composer;
+use header::Header;
+use transcript::TranscriptView;
+
+type Loaded = Result<Option<ChatSnapshot>, CallError>;
+
+#[component]
+pub fn ChatPage() -> impl IntoView {
+    let workspace = Workspace::current();
+    let params = use_params_map();
+    let id = Memo::new(move |_| params.read().get("id").unwrap_or_default());
+    let first_id = StoredValue::new(id.get_untracked());
+    let first = Resource::new(|| (), move |()| load_snapshot(first_id.get_value()));
+    view! {
+        <Transition>
+            {move || Suspend::new(async move {
+                workspace.loaded().await;
+                let first = first.await;
+                view! { <ChatSwitcher id first_id=first_id.get_value() first /> }
+            })}
+        </Transition>
+    }
+}
+
+/// Follows the address. The old chat stays until the next has loaded, which then gets a view of its own.
+#[component]
+fn ChatSwitcher(id: Memo<String>, first_id: String, first: Loaded) -> impl IntoView {
+    let shown = RwSignal::new((0_u32, first));
+    let requested = RwSignal::new(0_u32);
+    let load = move || {
+        let (request, id) = (requested.get_untracked() + 1, id.get_untracked());
+        requested.set(request);
+        spawn_local(async move {
+            let loaded = load_snapshot(id).await;
+            if requested.try_get_untracked() == Some(request) {
+                shown.set((request, loaded));
+            }
+        });
+    };
+    Effect::new(move |previous: Option<String>| {
+        let id = id.get();
+        if !id.is_empty() && id != *previous.as_ref().unwrap_or(&first_id) {
+            load();
+        }
+        id
+    });
+    let is_loading = move || shown.read().0 != requested.get();
+
+    let page = move |(_, loaded): (u32, Loaded)| match loaded {
+        Ok(Some(snapshot)) => view! { <OpenChat snapshot /> }.into_any(),
+        Ok(None) => view! { <ChatNotFound /> }.into_any(),
+        Err(error) => view! {
+            <MessagePage title="This chat could not be loaded" hint=error.to_string()>
+                <button type="button" class="button primary" on:click=move |_| load()>"Try again"</button>
+            </MessagePage>
+        }
+        .into_any(),
+    };
+    view! {
+        <div class="loading-bar" hidden=move || !is_loading()></div>
+        <div class="page" inert=is_loading>
+            <For each=move || [shown.get()] key=|(request, _)| *request children=page />
+        </div>
+    }
+}
+
+#[component]
+fn ChatNotFound() -> impl IntoView {
+    view! { <NotFound title="Chat not found" hint="It has been deleted, or the link is wrong." /> }
+}
+
+#[component]
+fn OpenChat(snapshot: ChatSnapshot) -> impl IntoView {
+    let chat = Chat::open(Workspace::current(), snapshot);
+    let title = Memo::new(move |_| title_or_default(&chat.attributes.read().title));
+    view! {
+        <Show when=move || !chat.gone.get() fallback=ChatNotFound>
+            <Title text=move || format!("{} · Skilldock", title.try_get().unwrap_or_default()) />
+            <Header chat title />
+            <TranscriptView chat />
+            <Composer chat />
+            <p class="visually-hidden" aria-live="polite">{move || chat.announcement.get()}</p>
+        </Show>
+    }
+}

@@ -1,0 +1,67 @@
+//! A native select that looks like a quiet button.
+
+use leptos::prelude::*;
+
+use crate::icons::{Icon, IconName};
+use crate::state::Workspace;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Choices {
+    /// Each a value and its label.
+    pub options: Vec<(String, String)>,
+    pub value: String,
+    /// Why nothing can be chosen.
+    pub unavailable: Option<String>,
+}
+
+impl Choices {
+    /// A value that is no longer offered stays listed, so that the control shows what the chat holds.
+    pub fn new(mut options: Vec<(String, String)>, value: String, unavailable: Option<String>) -> Self {
+        if !options.iter().any(|(option, _)| *option == value) {
+            options.insert(0, (value.clone(), value.clone()));
+        }
+        Self { options, value, unavailable }
+    }
+}
+
+#[component]
+pub fn QuietSelect(
+    label: &'static str,
+    /// Goes before a value that means nothing by itself.
+    #[prop(optional)]
+    prefix: Option<&'static str>,
+    choices: Memo<Choices>,
+    on_choose: Callback<String>,
+) -> impl IntoView {
+    let ready = Workspace::current().ready;
+    let shown = move || {
+        let Choices { options, value, .. } = &*choices.read();
+        let text = options.iter().find(|(option, _)| option == value).map(|(_, text)| text.clone());
+        text.filter(|text| !text.is_empty()).unwrap_or_else(|| format!("No {}", label.to_lowercase()))
+    };
+    let options = move || {
+        let Choices { options, value, .. } = choices.get();
+        let option = |(option, text): (String, String)| {
+            let is_selected = option == value;
+            view! { <option value=option selected=is_selected prop:selected=is_selected>{text}</option> }
+        };
+        options.into_iter().map(option).collect_view()
+    };
+    view! {
+        <span class="quiet-select">
+            <span aria-hidden="true">
+                {prefix.map(|prefix| view! { <span class="quiet-select-prefix">{prefix}</span> })}
+                {shown}
+            </span>
+            <Icon name=IconName::ChevronDown />
+            <select
+                aria-label=label
+                title=move || choices.read().unavailable.clone().unwrap_or_else(|| label.to_owned())
+                disabled=move || !ready.get() || choices.read().unavailable.is_some()
+                on:change=move |event| on_choose.run(event_target_value(&event))
+            >
+                {options}
+            </select>
+        </span>
+    }
+}

@@ -1,0 +1,90 @@
+//! The scrolling column of turns.
+
+use leptos::ev::MouseEvent;
+use leptos::prelude::*;
+
+use super::queue::Queue;
+use super::scroll::Scroll;
+use super::turn::TurnView;
+use super::welcome::Welcome;
+use crate::icons::{Icon, IconName};
+use crate::server_fns::earlier_turns;
+use crate::state::Chat;
+
+#[component]
+pub fn TranscriptView(chat: Chat) -> impl IntoView {
+    let scroll = Scroll::new();
+    Effect::watch(move || chat.show_latest.track(), move |(), _, _| scroll.follow(), false);
+    let stay_on_unfold = move |event: MouseEvent| {
+        if matches!(event_target::<web_sys::Element>(&event).closest("summary"), Ok(Some(_))) {
+            scroll.stay();
+        }
+    };
+    let is_empty = move || {
+        let transcript = chat.transcript.read();
+        transcript.turns.is_empty() && transcript.queue.is_empty() && chat.outbox.read().is_empty()
+    };
+    let turn_seqs = move || chat.transcript.read().turns.iter().map(|turn| turn.seq).collect::<Vec<_>>();
+    view! {
+        <div class="transcript">
+            <div
+                node_ref=scroll.viewport
+                class="transcript-viewport"
+                role="region"
+                aria-label="Conversation"
+                tabindex="0"
+                on:scroll=move |_| scroll.on_scroll()
+            >
+                <div node_ref=scroll.content class="turns column" on:click=stay_on_unfold>
+                    <Show when=is_empty>
+                        <Welcome chat />
+                    </Show>
+                    <EarlierButton chat scroll />
+                    <For each=turn_seqs key=|seq| *seq let:seq>
+                        <TurnView chat seq />
+                    </For>
+                    <Queue chat />
+                </div>
+            </div>
+            <button type="button" class="button jump" hidden=move || !scroll.is_away.get() on:click=move |_| scroll.follow()>
+                <Icon name=IconName::ArrowDown />
+                "Jump to latest"
+            </button>
+        </div>
+    }
+}
+
+#[component]
+fn EarlierButton(chat: Chat, scroll: Scroll) -> impl IntoView {
+    let loading = RwSignal::new(false);
+    let load = move |_| {
+        if loading.get() {
+            return;
+        }
+        loading.set(true);
+        chat.spawn(Box::pin(async move {
+            let before = chat.earlier_turns.get_untracked();
+            match earlier_turns(chat.id(), before).await {
+                Ok(turns) => {
+                    scroll.hold_place();
+                    chat.earlier_turns.set(before.saturating_sub(turns.len()));
+                    chat.transcript.write().turns.splice(..0, turns);
+                }
+                Err(error) => chat.error.set(Some(format!("Earlier messages could not be loaded. {error}"))),
+            }
+            loading.try_set(false);
+        }));
+    };
+    view! {
+        <button
+            type="button"
+            class="button earlier"
+            hidden=move || chat.earlier_turns.get() == 0
+            disabled=move || !chat.workspace.ready.get()
+            on:click=load
+        >
+            <span class="spinner" hidden=move || !loading.get()></span>
+            "Show earlier messages"
+        </button>
+    }
+}

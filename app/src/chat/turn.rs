@@ -1,0 +1,100 @@
+//! One message and its answer. Each part follows a memo of its own, so that finished parts never redraw.
+
+use leptos::prelude::*;
+use skilldock_protocol::{Block, ControlAction, Outcome, Turn, TurnStatus};
+
+use super::blocks::{BlockView, Thinking};
+use super::receipt::ReceiptView;
+use crate::icons::{Icon, IconName};
+use crate::markdown::{CopyButton, StreamingMarkdown};
+use crate::state::Chat;
+
+#[component]
+pub fn TurnView(chat: Chat, seq: u64) -> impl IntoView {
+    let message = chat.with_turn(seq, |turn| turn.message.input.text.clone());
+    let block_count = Memo::new(move |_| chat.with_turn(seq, |turn| turn.blocks.len()).unwrap_or(0));
+    let is_settled = Memo::new(move |_| chat.with_turn(seq, |turn| turn.outcome.is_some()).unwrap_or(false));
+    // Thinking that the reader unfolded while it streamed stays unfolded when it is stored.
+    let thinking_open = RwSignal::new(false);
+    let ending = move || {
+        if !is_settled.get() {
+            return Some(view! { <Streaming chat thinking_open /> }.into_any());
+        }
+        let outcome = untrack(|| chat.with_turn(seq, |turn| turn.outcome.clone()))??;
+        Some(view! { <TurnFooter chat seq outcome /> }.into_any())
+    };
+    view! {
+        <article class="turn">
+            <h2 class="visually-hidden">"You"</h2>
+            <div class="user-message" dir="auto">{message}</div>
+            <h2 class="visually-hidden">"Answer"</h2>
+            <div class="answer">
+                <For each=move || 0..block_count.get() key=|index| *index let:index>
+                    <BlockView chat seq index thinking_open=thinking_open.get_untracked() />
+                </For>
+                {ending}
+            </div>
+        </article>
+    }
+}
+
+#[component]
+fn Streaming(chat: Chat, thinking_open: RwSignal<bool>) -> impl IntoView {
+    let thinking = Memo::new(move |_| chat.unfinished.read().thinking.clone());
+    let text = Memo::new(move |_| chat.unfinished.read().text.clone());
+    view! {
+        <Show when=move || !thinking.read().is_empty()>
+            <Thinking text=thinking.into() open=thinking_open />
+        </Show>
+        <Show when=move || !text.read().is_empty()>
+            <StreamingMarkdown text />
+        </Show>
+        <div class="waiting" role="status">
+            <span class="waiting-dots" role="img" aria-label="Answering"><i></i><i></i><i></i></span>
+            {move || chat.progress.get()}
+        </div>
+    }
+}
+
+fn answer_text(turn: &Turn) -> String {
+    let texts = turn.blocks.iter().filter_map(|block| match block {
+        Block::Text { text } => Some(text.as_str()),
+        _ => None,
+    });
+    texts.collect::<Vec<_>>().join("\n\n")
+}
+
+#[component]
+fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome) -> impl IntoView {
+    let Outcome { status, receipt } = outcome;
+    let model = chat.with_turn(seq, |turn| turn.model.clone()).unwrap_or_default();
+    let text = move || untrack(|| chat.with_turn(seq, answer_text)).unwrap_or_default();
+    let has_text = !text().trim().is_empty();
+    let is_last = move || chat.transcript.read().turns.last().is_some_and(|turn| turn.seq == seq);
+    let mark = match status {
+        TurnStatus::Interrupted => Some("Interrupted"),
+        TurnStatus::Completed if !has_text => Some("The model ended its turn without an answer."),
+        TurnStatus::Completed | TurnStatus::Error => None,
+    };
+    view! {
+        {mark.map(|mark| view! { <p class="turn-mark"><Icon name=IconName::Stop />{mark}</p> })}
+        <div class="turn-footer">
+            <ReceiptView receipt model />
+            <div class="turn-actions">
+                {has_text.then(|| view! { <CopyButton text=Callback::new(move |()| text()) label="Copy answer" /> })}
+                <Show when=is_last>
+                    <button
+                        type="button"
+                        class="button"
+                        class:ghost=status == TurnStatus::Completed
+                        disabled=move || !chat.joined.get()
+                        on:click=move |_| chat.start(ControlAction::Retry)
+                    >
+                        <Icon name=IconName::Refresh />
+                        "Retry"
+                    </button>
+                </Show>
+            </div>
+        </div>
+    }
+}

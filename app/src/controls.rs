@@ -1,0 +1,116 @@
+//! Small controls that several parts of the page share.
+
+use leptos::ev::KeyboardEvent;
+use leptos::html;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos_router::NavigateOptions;
+use leptos_router::hooks::use_navigate;
+use skilldock_protocol::limits::MAX_TITLE_CHARS;
+
+use crate::icons::{Icon, IconName};
+use crate::server_fns::blank_chat;
+use crate::state::Workspace;
+
+/// What a chat is called until it has a title.
+pub fn title_or_default(title: &str) -> String {
+    if title.is_empty() { "New chat" } else { title }.to_owned()
+}
+
+/// The key belongs to an input method. Safari reports the one that ends a composition by its code alone.
+pub fn is_composing(event: &KeyboardEvent) -> bool {
+    const INPUT_METHOD_KEY_CODE: u32 = 229;
+    event.is_composing() || event.key_code() == INPUT_METHOD_KEY_CODE
+}
+
+/// Moves the focus once the changes now under way have reached the document.
+pub fn focus_soon(button: NodeRef<html::Button>) {
+    request_animation_frame(move || {
+        if let Some(button) = button.try_get_untracked().flatten() {
+            _ = button.focus();
+        }
+    });
+}
+
+/// Gives a function that opens a blank chat.
+pub fn use_new_chat() -> impl Fn() + Clone + Send + Sync + 'static {
+    let workspace = Workspace::current();
+    let navigate = use_navigate();
+    move || {
+        let navigate = navigate.clone();
+        spawn_local(async move {
+            match blank_chat().await {
+                Ok(id) => {
+                    workspace.sheet_open.set(false);
+                    navigate(&format!("/chat/{id}"), NavigateOptions::default());
+                }
+                Err(error) => workspace.error.set(Some(format!("A new chat could not be started. {error}"))),
+            }
+        });
+    }
+}
+
+#[component]
+pub fn ErrorBanner(message: RwSignal<Option<String>>) -> impl IntoView {
+    move || {
+        message.get().map(|text| {
+            view! {
+                <div class="callout danger" role="alert">
+                    <Icon name=IconName::Warning />
+                    <p>{text}</p>
+                    <button type="button" class="icon-button" aria-label="Dismiss" on:click=move |_| message.set(None)>
+                        <Icon name=IconName::Close />
+                    </button>
+                </div>
+            }
+        })
+    }
+}
+
+/// Edits a chat's title in place. Enter or leaving the field saves, and Escape cancels.
+#[component]
+pub fn TitleInput(
+    title: String,
+    /// Gets the new title, or None if there is nothing to save.
+    on_done: Callback<Option<String>>,
+    /// Takes the focus when the keyboard ends the edit.
+    opener: NodeRef<html::Button>,
+) -> impl IntoView {
+    let input = NodeRef::<html::Input>::new();
+    let original = StoredValue::new(Some(title.clone()));
+    let finish = move |edited: String| {
+        // Removing the field blurs it, which must not finish the edit a second time.
+        if let Some(original) = original.try_update_value(Option::take).flatten() {
+            let edited = edited.trim();
+            on_done.run((!edited.is_empty() && edited != original).then(|| edited.to_owned()));
+        }
+    };
+    let on_keydown = move |event: KeyboardEvent| {
+        match event.key().as_str() {
+            _ if is_composing(&event) => return,
+            "Enter" => finish(event_target_value(&event)),
+            "Escape" => finish(String::new()),
+            _ => return,
+        }
+        event.prevent_default();
+        event.stop_propagation();
+        focus_soon(opener);
+    };
+    Effect::new(move || {
+        if let Some(input) = input.get() {
+            _ = input.focus();
+            input.select();
+        }
+    });
+    view! {
+        <input
+            node_ref=input
+            class="input title-input"
+            aria-label="Chat title"
+            maxlength=MAX_TITLE_CHARS.to_string()
+            value=title
+            on:keydown=on_keydown
+            on:blur=move |event| finish(event_target_value(&event))
+        />
+    }
+}

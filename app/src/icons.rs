@@ -1,0 +1,70 @@
+//! Inline icons, drawn as strokes on a 16 px grid.
+
+use leptos::prelude::*;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum IconName {
+    ArrowDown,
+    Check,
+    ChevronDown,
+    ChevronRight,
+    Close,
+    Copy,
+    Folder,
+    Info,
+    Menu,
+    Pencil,
+    Pin,
+    Plus,
+    Refresh,
+    Search,
+    Send,
+    Settings,
+    Sparkles,
+    Stop,
+    Trash,
+    Warning,
+}
+
+impl IconName {
+    fn path(self) -> &'static str {
+        match self {
+            Self::ArrowDown => "M8 3v10M3.5 8.5 8 13l4.5-4.5",
+            Self::Check => "m3 8.5 3.25 3.25L13 4.5",
+            Self::ChevronDown => "m4.5 6.5 3.5 3.5 3.5-3.5",
+            Self::ChevronRight => "M6.5 4.5 10 8l-3.5 3.5",
+            Self::Close => "m4 4 8 8M12 4l-8 8",
+            Self::Copy => {
+                "M7 5.5h5A1.5 1.5 0 0 1 13.5 7v5a1.5 1.5 0 0 1-1.5 1.5H7A1.5 1.5 0 0 1 5.5 12V7A1.5 1.5 0 0 1 7 5.5Z\
+                 M10.5 3.25a1.5 1.5 0 0 0-1.3-.75H4A1.5 1.5 0 0 0 2.5 4v5.2a1.5 1.5 0 0 0 .75 1.3"
+            }
+            Self::Folder => "M2 4a1 1 0 0 1 1-1h3l1.5 2H13a1 1 0 0 1 1 1v6a1 1 0 0 1-1 1H3a1 1 0 0 1-1-1Z",
+            Self::Info => "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2ZM8 7.5V11M8 5.2v.01",
+            Self::Menu => "M2.5 4h11M2.5 8h11M2.5 12h11",
+            Self::Pencil => "m2.5 13.5.75-3.25L11 2.5 13.5 5l-7.75 7.75ZM9.5 4 12 6.5",
+            Self::Pin => "M5 2h6M6.25 2v4.5L4 9.5v.75h8V9.5l-2.25-3V2M8 10.25V14",
+            Self::Plus => "M8 3v10M3 8h10",
+            Self::Refresh => "M13.5 8a5.5 5.5 0 1 1-1.6-3.9l1.35 1.4M13.5 2.5v3.25h-3.25",
+            Self::Search => "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9ZM10.5 10.5l3 3",
+            Self::Send => "M8 13V3M3.5 7.5 8 3l4.5 4.5",
+            Self::Settings => {
+                "M2 4.5h6.5M12 4.5h2M2 11.5h2M7.5 11.5H14M10.25 2.75a1.75 1.75 0 1 0 0 3.5 1.75 1.75 0 0 0 0-3.5Z\
+                 M5.75 9.75a1.75 1.75 0 1 0 0 3.5 1.75 1.75 0 0 0 0-3.5Z"
+            }
+            Self::Sparkles => "m7 4 1.4 3.6L12 9l-3.6 1.4L7 14l-1.4-3.6L2 9l3.6-1.4ZM12.5 1.75v3.5M10.75 3.5h3.5",
+            Self::Stop => "M5 4h6a1 1 0 0 1 1 1v6a1 1 0 0 1-1 1H5a1 1 0 0 1-1-1V5a1 1 0 0 1 1-1Z",
+            Self::Trash => "M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.6 9h6.8l.6-9M6.75 7.5v3M9.25 7.5v3",
+            Self::Warning => "M8 2.25 14.25 13.25H1.75ZM8 6.5V9M8 11.2v.01",
+        }
+    }
+}
+
+/// Decoration alone: the control around it carries the name.
+#[component]
+pub fn Icon(name: IconName) -> impl IntoView {
+    view! {
+        <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+            <path d=name.path() />
+        </svg>
+    }
+}

@@ -1,0 +1,40 @@
+//! Pages that have one thing to say, and one way forward.
+
+use leptos::prelude::*;
+use leptos_meta::Title;
+
+use crate::controls::use_new_chat;
+use crate::icons::{Icon, IconName};
+use crate::sidebar::SidebarToggle;
+use crate::state::Workspace;
+
+#[component]
+pub fn MessagePage(title: &'static str, hint: String, children: Children) -> impl IntoView {
+    view! {
+        <Title text=format!("{title} · Skilldock") />
+        <div class="message-page">
+            <SidebarToggle />
+            <div class="empty-state">
+                <span class="empty-state-mark">
+                    <Icon name=IconName::Info />
+                </span>
+                <h1>{title}</h1>
+                <p>{hint}</p>
+                {children()}
+            </div>
+        </div>
+    }
+}
+
+#[component]
+pub fn NotFound(title: &'static str, hint: &'static str) -> impl IntoView {
+    let ready = Workspace::current().ready;
+    let new_chat = use_new_chat();
+    view! {
+        <MessagePage title hint=hint.to_owned()>
+            <button type="button" class="button primary" disabled=move || !ready.get() on:click=move |_| new_chat()>
+                "Start a chat"
+            </button>
+        </MessagePage>
+    }
+}

@@ -1,0 +1,69 @@
+//! The page's calls to the server. Each is a thin wrapper of a `Backend` method.
+
+use leptos::prelude::*;
+use leptos::server_fn::codec::{GetUrl, Json};
+use skilldock_protocol::{AttributesPatch, Catalog, ChatSnapshot, CodeSpan, Overview, Session, Turn};
+
+use crate::transport::{CallError, SecretClient};
+
+#[cfg(feature = "ssr")]
+fn backend() -> crate::SharedBackend {
+    expect_context()
+}
+
+#[server(prefix = "/api/fn", endpoint = "overview", input = Json, client = SecretClient)]
+pub async fn load_overview() -> Result<Overview, CallError> {
+    Ok(backend().overview().await?)
+}
+
+#[server(prefix = "/api/fn", endpoint = "blank_chat", input = Json, client = SecretClient)]
+pub async fn blank_chat() -> Result<String, CallError> {
+    Ok(backend().blank_chat().await?)
+}
+
+/// None for a chat that does not exist: an old link is an ordinary thing to open.
+#[server(prefix = "/api/fn", endpoint = "snapshot", input = Json, client = SecretClient)]
+pub async fn load_snapshot(session_id: String) -> Result<Option<ChatSnapshot>, CallError> {
+    match backend().snapshot(&session_id).await {
+        Err(error) if error.code == skilldock_protocol::ErrorCode::NotFound => Ok(None),
+        found => Ok(Some(found?)),
+    }
+}
+
+#[server(prefix = "/api/fn", endpoint = "earlier_turns", input = Json, client = SecretClient)]
+pub async fn earlier_turns(session_id: String, before: usize) -> Result<Vec<Turn>, CallError> {
+    Ok(backend().earlier_turns(&session_id, before).await?)
+}
+
+#[server(prefix = "/api/fn", endpoint = "update_attributes", input = Json, client = SecretClient)]
+pub async fn update_attributes(session_id: String, patch: AttributesPatch) -> Result<Session, CallError> {
+    Ok(backend().update_attributes(&session_id, patch).await?)
+}
+
+#[server(prefix = "/api/fn", endpoint = "delete_session", input = Json, client = SecretClient)]
+pub async fn delete_session(session_id: String) -> Result<(), CallError> {
+    Ok(backend().delete_session(&session_id).await?)
+}
+
+/// The browser keeps the answer for good when it is the version that the address names.
+#[server(prefix = "/api/fn", endpoint = "catalog", input = GetUrl, client = SecretClient)]
+pub async fn load_catalog(session_id: String, version: String) -> Result<Catalog, CallError> {
+    use axum::http::{HeaderValue, header::CACHE_CONTROL};
+
+    let response = expect_context::<leptos_axum::ResponseOptions>();
+    let catalog = backend().catalog(&session_id).await;
+    let is_asked_version = catalog.as_ref().is_ok_and(|catalog| catalog.version == version);
+    let policy = if is_asked_version { "private, max-age=31536000, immutable" } else { "no-store" };
+    response.insert_header(CACHE_CONTROL, HeaderValue::from_static(policy));
+    Ok(catalog?)
+}
+
+#[server(prefix = "/api/fn", endpoint = "refresh", input = Json, client = SecretClient)]
+pub async fn refresh(session_id: String) -> Result<(), CallError> {
+    Ok(backend().refresh(&session_id).await?)
+}
+
+#[server(prefix = "/api/fn", endpoint = "highlight", input = Json, client = SecretClient)]
+pub async fn highlight(language: String, code: String) -> Result<Vec<CodeSpan>, CallError> {
+    Ok(backend().highlight(language, code).await)
+}

@@ -1,0 +1,55 @@
+//! The document, its routes, and the frame around every page.
+
+use leptos::prelude::*;
+use leptos_meta::{MetaTags, Title, provide_meta_context};
+use leptos_router::components::{Route, Router, Routes};
+use leptos_router::{SsrMode, path};
+
+use crate::chat::ChatPage;
+use crate::controls::ErrorBanner;
+use crate::message_page::NotFound;
+use crate::sidebar::Sidebar;
+use crate::state::Workspace;
+
+pub fn shell(options: LeptosOptions) -> impl IntoView {
+    let stylesheet = format!("/{}/{}.css", options.site_pkg_dir, options.output_name);
+    view! {
+        <!DOCTYPE html>
+        <html lang="en">
+            <head>
+                <meta charset="utf-8" />
+                <meta name="viewport" content="width=device-width, initial-scale=1, interactive-widget=resizes-content" />
+                <link rel="icon" type="image/svg+xml" href="/favicon.svg" />
+                <link rel="stylesheet" href=stylesheet />
+                <AutoReload options=options.clone() />
+                <HydrationScripts options />
+                <MetaTags />
+            </head>
+            <body>
+                <App />
+            </body>
+        </html>
+    }
+}
+
+#[component]
+pub fn App() -> impl IntoView {
+    provide_meta_context();
+    let workspace = Workspace::provide();
+    view! {
+        <Title text="Skilldock" />
+        <Router>
+            <div class="app">
+                <Sidebar />
+                <main class="page" inert=move || workspace.sheet_open.get()>
+                    <Routes fallback=|| view! { <NotFound title="Page not found" hint="Nothing lives at this address." /> }>
+                        <Route path=path!("/chat/:id") view=ChatPage ssr=SsrMode::Async />
+                    </Routes>
+                </main>
+                <div class="toast">
+                    <ErrorBanner message=workspace.error />
+                </div>
+            </div>
+        </Router>
+    }
+}

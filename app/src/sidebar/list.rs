@@ -1,0 +1,105 @@
+//! The chats, filtered by title and grouped by day.
+
+use js_sys::Date;
+use leptos::prelude::*;
+
+use super::delete_dialog::DeleteDialog;
+use super::row::SessionRow;
+use crate::controls::title_or_default;
+use crate::icons::{Icon, IconName};
+use crate::state::Workspace;
+
+const ROWS_PER_PAGE: usize = 100;
+/// Each group but the last, with how many days before today it starts.
+const RECENT_GROUPS: [(&str, i32); 3] = [("Today", 0), ("Yesterday", 1), ("Previous 7 days", 7)];
+
+type GroupStarts = [i64; RECENT_GROUPS.len()];
+
+fn group_starts() -> GroupStarts {
+    let now = Date::new_0();
+    RECENT_GROUPS.map(|(_, days_ago)| {
+        let day = now.get_date() as i32 - days_ago;
+        Date::new_with_year_month_day(now.get_full_year(), now.get_month() as i32, day).get_time() as i64
+    })
+}
+
+/// The server does not know the reader's time zone, so it renders one group.
+fn group_name(starts: Option<GroupStarts>, updated_at: i64) -> &'static str {
+    let Some(starts) = starts else { return "Recent" };
+    starts.iter().position(|start| updated_at >= *start).map_or("Earlier", |index| RECENT_GROUPS[index].0)
+}
+
+#[component]
+pub fn SessionList() -> impl IntoView {
+    let Workspace { ready, sessions, .. } = Workspace::current();
+    let filter = RwSignal::new(String::new());
+    let limit = RwSignal::new(ROWS_PER_PAGE);
+    let to_delete = RwSignal::new(None);
+    let starts = RwSignal::new(None);
+    Effect::new(move || {
+        sessions.track();
+        starts.set(Some(group_starts()));
+    });
+
+    // One more than is shown, to tell whether there are more.
+    let matches = Memo::new(move |_| {
+        let (filter, starts) = (filter.read().to_lowercase(), starts.get());
+        let sessions = sessions.read();
+        let matching = sessions.iter().filter(|session| {
+            let title = title_or_default(&session.title).to_lowercase();
+            filter.split_whitespace().all(|word| title.contains(word))
+        });
+        let rows = matching.map(|session| (group_name(starts, session.updated_at), session.session_id.clone()));
+        rows.take(limit.get() + 1).collect::<Vec<_>>()
+    });
+    let groups = move || {
+        let mut names: Vec<_> = matches.read().iter().take(limit.get()).map(|(name, _)| *name).collect();
+        names.dedup();
+        names
+    };
+    let ids_in = move |group: &str| -> Vec<String> {
+        matches.read().iter().take(limit.get()).filter(|(name, _)| *name == group).map(|(_, id)| id.clone()).collect()
+    };
+    let empty_hint = move || {
+        let hint =
+            if sessions.read().is_empty() { "Your chats will appear here." } else { "No chat has such a title." };
+        matches.read().is_empty().then(|| view! { <p class="sessions-empty">{hint}</p> })
+    };
+
+    view! {
+        <label class="session-filter">
+            <Icon name=IconName::Search />
+            <input
+                type="search"
+                class="input"
+                placeholder="Filter chats"
+                aria-label="Filter chats"
+                disabled=move || !ready.get()
+                on:input=move |event| filter.set(event_target_value(&event))
+            />
+        </label>
+        <div class="sessions">
+            <For each=groups key=|name| *name let:name>
+                <div class="session-group">
+                    <h2>{name}</h2>
+                    <ul>
+                        <For each=move || ids_in(name) key=String::clone let:id>
+                            <SessionRow id to_delete />
+                        </For>
+                    </ul>
+                </div>
+            </For>
+            {empty_hint}
+            <button
+                type="button"
+                class="button ghost"
+                hidden=move || { matches.read().len() <= limit.get() }
+                disabled=move || !ready.get()
+                on:click=move |_| *limit.write() += ROWS_PER_PAGE
+            >
+                "Show older chats"
+            </button>
+        </div>
+        <DeleteDialog session=to_delete />
+    }
+}

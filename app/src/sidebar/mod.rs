@@ -1,0 +1,86 @@
+//! The left column: New chat and the list of chats. On a narrow screen it is a sheet.
+
+mod delete_dialog;
+mod list;
+mod row;
+
+use leptos::ev::KeyboardEvent;
+use leptos::html;
+use leptos::prelude::*;
+
+use crate::controls::{focus_soon, use_new_chat};
+use crate::icons::{Icon, IconName};
+use crate::state::Workspace;
+use list::SessionList;
+
+#[component]
+pub fn Sidebar() -> impl IntoView {
+    let workspace = Workspace::current();
+    let Workspace { ready, sheet_open, .. } = workspace;
+    let new_chat = use_new_chat();
+    let close_button = NodeRef::<html::Button>::new();
+    Effect::new(move || {
+        if sheet_open.get() {
+            focus_soon(close_button);
+        }
+    });
+    let close_on_escape = move |event: KeyboardEvent| {
+        if event.key() == "Escape" {
+            sheet_open.set(false);
+        }
+    };
+    view! {
+        <nav class="sidebar" class:sheet=move || sheet_open.get() aria-label="Chats" on:keydown=close_on_escape>
+            <div class="brand">
+                <img src="/favicon.svg" alt="" width="20" height="20" />
+                <span>"Skilldock"</span>
+                <button
+                    node_ref=close_button
+                    type="button"
+                    class="icon-button sheet-close"
+                    aria-label="Close the list of chats"
+                    on:click=move |_| sheet_open.set(false)
+                >
+                    <Icon name=IconName::Close />
+                </button>
+            </div>
+            <button type="button" class="button new-chat" disabled=move || !ready.get() on:click=move |_| new_chat()>
+                <Icon name=IconName::Plus />
+                "New chat"
+            </button>
+            <Transition>
+                {move || Suspend::new(async move {
+                    workspace.loaded().await;
+                    view! { <SessionList /> }
+                })}
+            </Transition>
+        </nav>
+        <div class="sheet-backdrop" on:click=move |_| sheet_open.set(false)></div>
+    }
+}
+
+/// Opens the sidebar where it is a sheet. Every page puts one in its top left corner.
+#[component]
+pub fn SidebarToggle() -> impl IntoView {
+    let Workspace { ready, sheet_open, .. } = Workspace::current();
+    let button = NodeRef::<html::Button>::new();
+    Effect::new(move |was_open: Option<bool>| {
+        let is_open = sheet_open.get();
+        if was_open == Some(true) && !is_open {
+            focus_soon(button);
+        }
+        is_open
+    });
+    view! {
+        <button
+            node_ref=button
+            type="button"
+            class="icon-button sidebar-toggle"
+            aria-label="Show chats"
+            disabled=move || !ready.get()
+            on:click=move |_| sheet_open.set(true)
+        >
+            <Icon name=IconName::Menu />
+        </button>
+    }
+}

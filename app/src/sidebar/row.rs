@@ -1,0 +1,79 @@
+//! One chat in the list.
+
+use leptos::html;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos_router::hooks::use_location;
+use skilldock_protocol::{AttributesPatch, SessionSummary};
+
+use crate::controls::{TitleInput, title_or_default};
+use crate::icons::{Icon, IconName};
+use crate::server_fns::update_attributes;
+use crate::state::Workspace;
+
+#[component]
+pub fn SessionRow(id: String, to_delete: RwSignal<Option<SessionSummary>>) -> impl IntoView {
+    let Workspace { ready, sessions, sheet_open, error, .. } = Workspace::current();
+    let href = format!("/chat/{id}");
+    let path = use_location().pathname;
+    let is_open = Memo::new({
+        let href = href.clone();
+        move |_| *path.read() == href
+    });
+    let session = Memo::new(move |_| sessions.read().iter().find(|session| session.session_id == id).cloned());
+    let title = move || session.read().as_ref().map(|session| title_or_default(&session.title)).unwrap_or_default();
+    let is_running = move || session.read().as_ref().is_some_and(|session| session.running);
+
+    let renaming = RwSignal::new(false);
+    let rename_button = NodeRef::<html::Button>::new();
+    let on_done = Callback::new(move |title: Option<String>| {
+        renaming.set(false);
+        let (Some(session), Some(_)) = (session.get_untracked(), &title) else { return };
+        spawn_local(async move {
+            if let Err(cause) =
+                update_attributes(session.session_id, AttributesPatch { title, ..Default::default() }).await
+            {
+                error.set(Some(format!("The chat was not renamed. {cause}")));
+            }
+        });
+    });
+
+    view! {
+        <li class="session">
+            {move || renaming.get().then(|| view! { <TitleInput title=untrack(title) on_done opener=rename_button /> })}
+            <a
+                href=href
+                title=title
+                hidden=move || renaming.get()
+                aria-current=move || is_open.get().then_some("page")
+                on:click=move |_| sheet_open.set(false)
+            >
+                <span class="session-title">{title}</span>
+                {move || is_running().then(|| view! { <span class="spinner" role="img" aria-label="Answering"></span> })}
+            </a>
+            <span class="session-actions" hidden=move || renaming.get()>
+                <button
+                    node_ref=rename_button
+                    type="button"
+                    class="icon-button"
+                    title="Rename"
+                    aria-label=move || format!("Rename {}", title())
+                    disabled=move || !ready.get()
+                    on:click=move |_| renaming.set(true)
+                >
+                    <Icon name=IconName::Pencil />
+                </button>
+                <button
+                    type="button"
+                    class="icon-button"
+                    title="Delete"
+                    aria-label=move || format!("Delete {}", title())
+                    disabled=move || !ready.get()
+                    on:click=move |_| to_delete.set(session.get())
+                >
+                    <Icon name=IconName::Trash />
+                </button>
+            </span>
+        </li>
+    }
+}

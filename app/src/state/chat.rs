@@ -1,0 +1,300 @@
+//! The open chat: its transcript, and the frames that grow it.
+
+use std::sync::Arc;
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use leptos::prelude::*;
+use leptos::reactive::owner::WeakOwner;
+use leptos::task::spawn_local;
+use skilldock_protocol::{
+    AgentInfo, ApiError, Attributes, Catalog, ChatSnapshot, ClientMessage, ControlAction, ErrorCode, Event,
+    LiveMessage, PROTOCOL_VERSION, ServerMessage, Skill, StoredEvent, Transcript, Turn, TurnStatus, Unfinished,
+};
+
+use super::attributes::SyncedAttributes;
+use super::outbox::Outgoing;
+use super::{Workspace, mark_document};
+use crate::{server_fns, socket};
+
+#[derive(Clone, Copy)]
+pub struct Chat {
+    pub workspace: Workspace,
+    pub transcript: RwSignal<Transcript>,
+    /// How many turns come before those in `transcript`.
+    pub earlier_turns: RwSignal<usize>,
+    /// Changes at most once an animation frame while text streams.
+    pub unfinished: RwSignal<Unfinished>,
+    pub progress: RwSignal<Option<String>>,
+    pub running: Memo<bool>,
+    /// The server's copy, with this tab's unconfirmed changes on top.
+    pub attributes: Memo<Attributes>,
+    pub agent: Memo<Option<AgentInfo>>,
+    pub catalog: RwSignal<Option<Arc<Catalog>>>,
+    /// Stands in for the catalogue until that is loaded.
+    pub first_selected_skills: StoredValue<Vec<Skill>>,
+    pub skills_menu_open: RwSignal<bool>,
+    pub draft: RwSignal<String>,
+    pub outbox: RwSignal<Vec<Outgoing>>,
+    /// The session has answered `hello` on the socket that is open now.
+    pub joined: RwSignal<bool>,
+    pub gone: RwSignal<bool>,
+    pub error: RwSignal<Option<String>>,
+    /// For a screen reader, when a turn ends.
+    pub announcement: RwSignal<&'static str>,
+    /// Fires when the person does something whose result appears at the end of the transcript.
+    pub show_latest: Trigger,
+    pub(super) synced: RwSignal<SyncedAttributes>,
+    /// A retry or resume that waits for changes to the attributes to land.
+    pub(super) held_control: StoredValue<Option<ControlAction>>,
+    id: StoredValue<String>,
+    catalog_version: RwSignal<String>,
+    incoming: StoredValue<Unfinished>,
+    is_frame_requested: StoredValue<bool>,
+    owner: StoredValue<WeakOwner>,
+}
+
+impl Chat {
+    /// Makes this the open chat until the calling component is removed.
+    pub fn open(workspace: Workspace, snapshot: ChatSnapshot) -> Self {
+        // The signals get an owner of their own, so that work in flight can finish after the view has gone.
+        let parent = workspace.owner.get_value().and_then(|owner| owner.upgrade());
+        let owner = parent.map_or_else(Owner::new, |parent| parent.child());
+        let chat = owner.with(|| Self::new(workspace, snapshot, owner.downgrade()));
+        on_cleanup(move || drop(owner));
+
+        Effect::new(move || {
+            untrack(|| {
+                chat.restore_unsent();
+                workspace.open_chat.get_value().inspect(|previous| previous.leave());
+                workspace.open_chat.set_value(Some(chat));
+                chat.join();
+            });
+            let owner = chat.owner.get_value().upgrade();
+            on_cleanup(move || {
+                if workspace.open_chat.get_value().is_some_and(|open| open.id == chat.id) {
+                    chat.leave();
+                }
+                drop(owner);
+            });
+        });
+        Effect::new(move || chat.load_catalog());
+        chat
+    }
+
+    fn new(workspace: Workspace, snapshot: ChatSnapshot, owner: WeakOwner) -> Self {
+        let ChatSnapshot { session, transcript, earlier_turns, catalog_version, selected_skills } = snapshot;
+        let transcript = RwSignal::new(transcript);
+        let synced = RwSignal::new(SyncedAttributes::new(session.attributes, session.revision));
+        let attributes = Memo::new(move |_| synced.read().preview());
+        Self {
+            workspace,
+            transcript,
+            earlier_turns: RwSignal::new(earlier_turns),
+            unfinished: RwSignal::default(),
+            progress: RwSignal::new(None),
+            running: Memo::new(move |_| transcript.read().running_turn().is_some()),
+            attributes,
+            agent: Memo::new(move |_| {
+                let agent_id = attributes.read().agent_id.clone();
+                workspace.agents.read().iter().find(|agent| agent.agent_id == agent_id).cloned()
+            }),
+            catalog: RwSignal::new(None),
+            first_selected_skills: StoredValue::new(selected_skills),
+            skills_menu_open: RwSignal::new(false),
+            draft: RwSignal::default(),
+            outbox: RwSignal::default(),
+            joined: RwSignal::new(false),
+            gone: RwSignal::new(false),
+            error: RwSignal::new(None),
+            announcement: RwSignal::new(""),
+            show_latest: Trigger::new(),
+            synced,
+            held_control: StoredValue::new(None),
+            id: StoredValue::new(session.summary.session_id),
+            catalog_version: RwSignal::new(catalog_version),
+            incoming: StoredValue::default(),
+            is_frame_requested: StoredValue::new(false),
+            owner: StoredValue::new(owner),
+        }
+    }
+
+    pub fn id(self) -> String {
+        self.id.get_value()
+    }
+
+    pub(super) fn has_id(self, session_id: &str) -> bool {
+        *self.id.read_value() == session_id
+    }
+
+    /// Reads the turn that started at `seq`. A retry removes the turn that it replaces.
+    pub fn with_turn<T>(self, seq: u64, read: impl FnOnce(&Turn) -> T) -> Option<T> {
+        let turns = &self.transcript.read().turns;
+        turns.binary_search_by_key(&seq, |turn| turn.seq).ok().map(|index| read(&turns[index]))
+    }
+
+    /// Runs `task` to its end, keeping the chat's signals alive until then.
+    pub fn spawn(self, task: LocalBoxFuture<'static, ()>) {
+        let owner = self.owner.get_value().upgrade();
+        spawn_local(task.map(move |()| drop(owner)));
+    }
+
+    pub(super) fn join(self) {
+        socket::send(&ClientMessage::Hello {
+            protocol_version: PROTOCOL_VERSION,
+            session_id: self.id(),
+            after_seq: Some(self.transcript.read_untracked().last_seq),
+            catalog_version: Some(self.catalog_version.get_untracked()),
+        });
+    }
+
+    fn leave(self) {
+        socket::send(&ClientMessage::Leave { session_id: self.id() });
+        self.workspace.open_chat.set_value(None);
+        mark_document("data-joined", None);
+    }
+
+    pub(super) fn set_joined(self, joined: bool) {
+        self.joined.set(joined);
+        mark_document("data-joined", joined.then(|| self.id()).as_deref());
+    }
+
+    pub(super) fn receive(self, message: ServerMessage) {
+        // Until `session_ready`, frames belong to an earlier visit, and whatever matters is sent again.
+        let is_live = |session_id: &str| self.has_id(session_id) && self.joined.get_untracked();
+        let live = match message {
+            ServerMessage::Stored(stored) if is_live(&stored.session_id) => return self.fold(stored),
+            ServerMessage::Stored(_) => return,
+            ServerMessage::Live(live) => live,
+        };
+        match live {
+            LiveMessage::SessionReady { session_id, catalog_version, attributes, revision, .. }
+                if self.has_id(&session_id) =>
+            {
+                // What is on screen stays until the server has sent it again, so that nothing jumps.
+                self.incoming.set_value(Unfinished::default());
+                self.synced.write().confirm(attributes, revision);
+                self.catalog_version.set(catalog_version);
+                self.set_joined(true);
+                self.resend_outbox();
+            }
+            LiveMessage::SessionUpdated { session_id, attributes, revision } if is_live(&session_id) => {
+                self.synced.write().confirm(attributes, revision);
+            }
+            LiveMessage::SkillsChanged { session_id, catalog_version } if is_live(&session_id) => {
+                self.catalog_version.set(catalog_version);
+            }
+            LiveMessage::TextDelta { session_id, delta } if is_live(&session_id) => {
+                self.incoming.write_value().text.push_str(&delta);
+                self.show_incoming_next_frame();
+            }
+            LiveMessage::ThinkingDelta { session_id, delta } if is_live(&session_id) => {
+                self.incoming.write_value().thinking.push_str(&delta);
+                self.show_incoming_next_frame();
+            }
+            LiveMessage::TurnProgress { session_id, message } if is_live(&session_id) => {
+                self.progress.set(Some(message))
+            }
+            LiveMessage::AlreadyAccepted { session_id, client_message_id, .. } if self.has_id(&session_id) => {
+                self.take_from_outbox(&client_message_id);
+            }
+            LiveMessage::Error { session_id, client_message_id, error }
+                if session_id.as_deref().is_none_or(|id| self.has_id(id)) =>
+            {
+                self.on_refusal(client_message_id, error);
+            }
+            _ => {}
+        }
+    }
+
+    fn on_refusal(self, client_message_id: Option<String>, error: ApiError) {
+        if let Some(id) = client_message_id {
+            self.return_to_draft(&id);
+            self.error.set(Some(format!("The message was not sent. {error}")));
+        } else if error.code == ErrorCode::NotFound && !self.joined.get_untracked() {
+            self.gone.set(true);
+        } else {
+            self.error.set(Some(error.message));
+        }
+    }
+
+    fn fold(self, stored: StoredEvent) {
+        if stored.seq <= self.transcript.read_untracked().last_seq {
+            return;
+        }
+        match &stored.event {
+            Event::UserMessage { input, .. } => {
+                if let Some(id) = &input.client_message_id {
+                    self.take_from_outbox(id);
+                }
+            }
+            Event::MessageWithdrawn { .. } => {}
+            event => {
+                self.incoming.write_value().apply(event);
+                self.show_incoming();
+                self.progress.set(None);
+                self.announcement.set(announcement(event));
+            }
+        }
+        self.transcript.write().apply(stored);
+    }
+
+    fn show_incoming(self) {
+        self.unfinished.set(self.incoming.get_value());
+    }
+
+    fn show_incoming_next_frame(self) {
+        if self.progress.read_untracked().is_some() {
+            self.progress.set(None);
+        }
+        if !std::mem::replace(&mut *self.is_frame_requested.write_value(), true) {
+            let owner = self.owner.get_value().upgrade();
+            request_animation_frame(move || {
+                self.is_frame_requested.set_value(false);
+                self.show_incoming();
+                drop(owner);
+            });
+        }
+    }
+
+    /// Fetches the catalogue if the one held is out of date, and again after a reconnect if that failed.
+    fn load_catalog(self) {
+        let version = self.catalog_version.get();
+        let is_offered = self.agent.read().as_ref().is_some_and(|agent| agent.skills_unavailable.is_none());
+        let is_held = self.catalog.read_untracked().as_ref().is_some_and(|catalog| catalog.version == version);
+        if is_held || !is_offered || !self.joined.get() {
+            return;
+        }
+        self.spawn(Box::pin(async move {
+            let answer = server_fns::load_catalog(self.id(), version.clone()).await;
+            match answer {
+                _ if *self.catalog_version.read_untracked() != version => {}
+                Ok(catalog) => self.catalog.set(Some(Arc::new(catalog))),
+                Err(failure) if failure.error.code == ErrorCode::Network => {}
+                Err(error) => self.error.set(Some(format!("The skills could not be loaded. {error}"))),
+            }
+        }));
+    }
+
+    /// Has the server search again for skills and models.
+    pub async fn refresh(self) {
+        match server_fns::refresh(self.id()).await {
+            Ok(()) => {
+                self.catalog_version.notify();
+                self.workspace.reload();
+            }
+            Err(error) => self.error.set(Some(format!("Skills and models were not refreshed. {error}"))),
+        }
+    }
+}
+
+fn announcement(event: &Event) -> &'static str {
+    match event {
+        Event::TurnSettled(outcome) => match outcome.status {
+            TurnStatus::Completed => "The answer is complete.",
+            TurnStatus::Interrupted => "The answer was cut short.",
+            TurnStatus::Error => "The answer failed.",
+        },
+        _ => "",
+    }
+}

@@ -1,0 +1,163 @@
+//! What outlives any one chat: the agents, the session list and the link to the server.
+
+use leptos::prelude::*;
+use leptos::reactive::owner::WeakOwner;
+use leptos::task::spawn_local;
+use skilldock_protocol::{AgentInfo, ClientMessage, LiveMessage, Overview, ServerMessage, SessionSummary};
+
+use super::{Chat, mark_document};
+use crate::server_fns::load_overview;
+use crate::socket::{self, SocketEvent};
+use crate::transport::CallError;
+
+/// A browser does not say why a socket was refused, so after this many failures HTTP is asked.
+const FAILURES_BEFORE_ACCESS_CHECK: u32 = 4;
+
+#[derive(Clone, Copy)]
+pub struct Workspace {
+    /// The page is hydrated, so that its controls work.
+    pub ready: RwSignal<bool>,
+    pub reconnecting: RwSignal<bool>,
+    pub agents: RwSignal<Vec<AgentInfo>>,
+    /// The most recently active first.
+    pub sessions: RwSignal<Vec<SessionSummary>>,
+    /// The sidebar covers the page, as it does on a narrow screen.
+    pub sheet_open: RwSignal<bool>,
+    pub error: RwSignal<Option<String>>,
+    pub(super) open_chat: StoredValue<Option<Chat>>,
+    pub(super) owner: StoredValue<Option<WeakOwner>>,
+    first_overview: Resource<Result<Overview, CallError>>,
+    is_seeded: StoredValue<bool>,
+    latest_reload: StoredValue<u32>,
+    /// Changes that came while the overview was on its way, which its answer may not hold.
+    changes_during_reload: StoredValue<Option<Vec<ListChange>>>,
+}
+
+#[derive(Clone)]
+enum ListChange {
+    Listed(SessionSummary),
+    Deleted(String),
+}
+
+impl ListChange {
+    fn apply(self, sessions: &mut Vec<SessionSummary>) {
+        match self {
+            Self::Deleted(id) => sessions.retain(|session| session.session_id != id),
+            Self::Listed(listed) => {
+                sessions.retain(|session| session.session_id != listed.session_id);
+                let place = sessions.partition_point(|session| session.updated_at > listed.updated_at);
+                sessions.insert(place, listed);
+            }
+        }
+    }
+}
+
+impl Workspace {
+    /// Makes the page's workspace, and connects it once the page is hydrated.
+    pub fn provide() -> Self {
+        let workspace = Self {
+            ready: RwSignal::new(false),
+            reconnecting: RwSignal::new(false),
+            agents: RwSignal::default(),
+            sessions: RwSignal::default(),
+            sheet_open: RwSignal::new(false),
+            error: RwSignal::new(None),
+            open_chat: StoredValue::new(None),
+            owner: StoredValue::new(Owner::current().map(|owner| owner.downgrade())),
+            first_overview: Resource::new(|| (), |()| load_overview()),
+            is_seeded: StoredValue::new(false),
+            latest_reload: StoredValue::new(0),
+            changes_during_reload: StoredValue::new(None),
+        };
+        provide_context(workspace);
+        Effect::new(move || {
+            workspace.ready.set(true);
+            spawn_local(socket::run(move |event| workspace.on_socket_event(event)));
+            spawn_local(async { mark_document("data-hydrated", Some("true")) });
+        });
+        workspace
+    }
+
+    pub fn current() -> Self {
+        expect_context()
+    }
+
+    /// Waits until `agents` and `sessions` hold what the server rendered with.
+    pub async fn loaded(self) {
+        let overview = self.first_overview.await;
+        let mut is_seeded = self.is_seeded.write_value();
+        // A failure is shown by the reload that follows the socket's opening.
+        if let (false, Ok(overview)) = (*is_seeded, overview) {
+            *self.agents.write_untracked() = overview.agents;
+            *self.sessions.write_untracked() = overview.sessions;
+        }
+        *is_seeded = true;
+    }
+
+    pub fn reload(self) {
+        let reload = self.latest_reload.get_value() + 1;
+        self.latest_reload.set_value(reload);
+        self.changes_during_reload.set_value(Some(Vec::new()));
+        spawn_local(async move {
+            let answer = load_overview().await;
+            if self.latest_reload.get_value() != reload {
+                return;
+            }
+            let changes = self.changes_during_reload.write_value().take();
+            match answer {
+                Ok(Overview { agents, mut sessions }) => {
+                    changes.into_iter().flatten().for_each(|change| change.apply(&mut sessions));
+                    self.agents.set(agents);
+                    self.sessions.set(sessions);
+                }
+                Err(_) if self.reconnecting.get_untracked() => {}
+                Err(error) => self.error.set(Some(format!("The list of chats could not be loaded. {error}"))),
+            }
+        });
+    }
+
+    pub fn remove_session(self, session_id: String) {
+        if let Some(chat) = self.open_chat.get_value().filter(|chat| chat.has_id(&session_id)) {
+            chat.gone.set(true);
+        }
+        self.change_list(ListChange::Deleted(session_id));
+    }
+
+    fn change_list(self, change: ListChange) {
+        if let Some(changes) = self.changes_during_reload.write_value().as_mut() {
+            changes.push(change.clone());
+        }
+        self.sessions.update(|sessions| change.apply(sessions));
+    }
+
+    fn on_socket_event(self, event: SocketEvent) {
+        let chat = self.open_chat.get_value();
+        match event {
+            SocketEvent::Opened => {
+                self.reconnecting.set(false);
+                socket::send(&ClientMessage::Watch);
+                chat.inspect(|chat| chat.join());
+                self.reload();
+            }
+            SocketEvent::Lost { failures } => {
+                self.reconnecting.set(true);
+                chat.inspect(|chat| chat.set_joined(false));
+                if failures >= FAILURES_BEFORE_ACCESS_CHECK {
+                    self.reload();
+                }
+            }
+            SocketEvent::Message(message) => match *message {
+                ServerMessage::Live(LiveMessage::SessionListed { session }) => {
+                    self.change_list(ListChange::Listed(session));
+                }
+                ServerMessage::Live(LiveMessage::SessionDeleted { session_id }) => self.remove_session(session_id),
+                ServerMessage::Live(LiveMessage::AgentsChanged) => self.reload(),
+                message => {
+                    if let Some(chat) = chat {
+                        chat.receive(message);
+                    }
+                }
+            },
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The origin's `localStorage`. Call it from effects and handlers alone: the server has none.
+
+use leptos::prelude::window;
+
+fn local() -> Option<web_sys::Storage> {
+    window().local_storage().ok()?
+}
+
+pub fn read(key: &str) -> Option<String> {
+    local()?.get_item(key).ok()?
+}
+
+/// An empty value removes the key. A full store loses only the copy that would outlive the page.
+pub fn write(key: &str, value: &str) {
+    if let Some(local) = local() {
+        _ = if value.is_empty() { local.remove_item(key) } else { local.set_item(key, value) };
+    }
+}
