@@ -4,6 +4,7 @@ use leptos::ev::KeyboardEvent;
 use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use leptos_meta::Title;
 use leptos_router::NavigateOptions;
 use leptos_router::hooks::use_navigate;
 use skilldock_protocol::limits::MAX_TITLE_CHARS;
@@ -15,6 +16,16 @@ use crate::state::Workspace;
 /// What a chat is called until it has a title.
 pub fn title_or_default(title: &str) -> String {
     if title.is_empty() { "New chat" } else { title }.to_owned()
+}
+
+/// Names the browser's tab. Use it in place of `Title`, which writes its text into the server's HTML unescaped.
+#[component]
+pub fn PageTitle(#[prop(into)] text: Signal<String>) -> impl IntoView {
+    let text = move || {
+        let title = format!("{} · Skilldock", text.try_get().unwrap_or_default());
+        if cfg!(feature = "ssr") { title.replace('&', "&amp;").replace('<', "&lt;") } else { title }
+    };
+    view! { <Title text /> }
 }
 
 /// The key belongs to an input method. Safari reports the one that ends a composition by its code alone.

@@ -1,9 +1,8 @@
 //! Pages that have one thing to say, and one way forward.
 
 use leptos::prelude::*;
-use leptos_meta::Title;
 
-use crate::controls::use_new_chat;
+use crate::controls::{PageTitle, use_new_chat};
 use crate::icons::{Icon, IconName};
 use crate::sidebar::SidebarToggle;
 use crate::state::Workspace;
@@ -11,7 +10,7 @@ use crate::state::Workspace;
 #[component]
 pub fn MessagePage(title: &'static str, hint: String, children: Children) -> impl IntoView {
     view! {
-        <Title text=format!("{title} · Skilldock") />
+        <PageTitle text=title />
         <div class="message-page">
             <SidebarToggle />
             <div class="empty-state">

@@ -13,11 +13,10 @@ mod welcome;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use leptos_meta::Title;
 use leptos_router::hooks::use_params_map;
 use skilldock_protocol::ChatSnapshot;
 
-use crate::controls::title_or_default;
+use crate::controls::{PageTitle, title_or_default};
 use crate::message_page::{MessagePage, NotFound};
 use crate::server_fns::load_snapshot;
 use crate::state::{Chat, Workspace};
@@ -99,7 +98,7 @@ fn OpenChat(snapshot: ChatSnapshot) -> impl IntoView {
     let title = Memo::new(move |_| title_or_default(&chat.attributes.read().title));
     view! {
         <Show when=move || !chat.gone.get() fallback=ChatNotFound>
-            <Title text=move || format!("{} · Skilldock", title.try_get().unwrap_or_default()) />
+            <PageTitle text=title />
             <Header chat title />
             <TranscriptView chat />
             <Composer chat />

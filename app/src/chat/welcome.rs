@@ -39,8 +39,8 @@ fn NoAgents() -> impl IntoView {
     view! {
         <h2>"Add an agent to start"</h2>
         <p>
-            "An agent says which model answers. Add one to " <code>"config.json"</code>
-            ", whose path Skilldock prints as it starts, then start Skilldock again."
+            "An agent says which model answers. Put one in a " <code>"config.json"</code>
+            " as below, then start Skilldock again with " <code>"--config config.json"</code> "."
         </p>
         <pre tabindex="0">{EXAMPLE_CONFIG}</pre>
     }
