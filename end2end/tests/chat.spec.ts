@@ -1,0 +1,217 @@
+import type { Locator, Page } from "@playwright/test";
+import { DEFAULT_REPLY, expect, test } from "../support";
+
+const conversation = (page: Page): Locator => page.getByRole("region", { name: "Conversation" });
+const button = (page: Page, name: string): Locator => page.getByRole("button", { name, exact: true });
+const paragraphs = (from: number, to: number): string =>
+  Array.from({ length: to - from + 1 }, (_, index) => `Paragraph ${from + index}.\n\n`).join("");
+
+test("an answer streams into two tabs", async ({ chat, model, openTab, page }) => {
+  await chat.open();
+  const other = await openTab();
+  const reply = model.held().send("First half,");
+  await chat.send("Hello there");
+
+  for (const tab of [page, other.page]) {
+    await expect(tab.locator(".user-message")).toHaveText(["Hello there"]);
+    await expect(tab.locator(".answer .markdown")).toHaveText(["First half,"]);
+  }
+  reply.send(" second half.").finish();
+  for (const tab of [page, other.page]) {
+    await expect(tab.locator(".receipt")).toHaveText("150 tokens");
+    await expect(tab.locator(".answer .markdown")).toHaveText(["First half, second half."]);
+    await expect(tab.getByText("The answer is complete.")).toBeAttached();
+  }
+  expect(model.requests.map((request) => request.userTexts)).toEqual([["Hello there"]]);
+  await expect(chat.composer).toHaveValue("");
+});
+
+test("Markdown is drawn, and an answer can be copied as it was written", async ({ chat, context, model, page }) => {
+  const markdown = "Some **bold** words.\n\n| Fruit | Count |\n|---|---|\n| Pear | 2 |\n\n```rust\nfn main() {}\n```";
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await chat.open();
+  model.text(markdown.slice(0, 9), markdown.slice(9, 40), markdown.slice(40));
+  await chat.send("Show me");
+
+  await button(page, "Copy answer").click();
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(markdown);
+  await expect(page.locator(".answer strong")).toHaveText("bold");
+  await expect(page.getByRole("cell")).toHaveText(["Pear", "2"]);
+  await expect(page.locator(".answer pre")).toHaveText("fn main() {}");
+});
+
+test("thinking and tool calls are folded, and the receipt says what was read", async ({ app, chat, model, page }) => {
+  await chat.open();
+  await app.api("PATCH", `/api/sessions/${chat.sessionId}/attributes`, { addSkillIds: ["lists", "notes"] });
+  await expect(page.locator(".attached-skills strong")).toHaveText(["lists", "notes"]);
+  model.toolCall("read_skill", { id: "lists" }).thinking("One item a line.", "Milk");
+  await chat.send("Add milk");
+
+  await expect(page.locator(".receipt")).toHaveText("lists read · notes unread · 300 tokens");
+  await expect(page.getByText("One item a line.")).toBeHidden();
+  await conversation(page).getByText("Thinking").click();
+  await expect(page.getByText("One item a line.")).toBeVisible();
+  await page.getByText("read_skill lists").click();
+  await expect(page.getByText("Put each item on its own line")).toBeVisible();
+  await page.locator(".receipt summary").click();
+  await expect(page.getByText("240 in · 60 out")).toBeVisible();
+});
+
+test("Shift+Enter breaks the line, and an input method's Enter sends nothing", async ({ chat, model }) => {
+  await chat.open();
+  await chat.composer.fill("one");
+  await chat.composer.press("Shift+Enter");
+  await chat.composer.dispatchEvent("keydown", { key: "Enter", isComposing: true });
+  await chat.composer.pressSequentially("two");
+  await chat.composer.press("Enter");
+  expect((await model.request()).userTexts).toEqual(["one\ntwo"]);
+});
+
+test("a message past the limit stays in the composer", async ({ chat, context, page }) => {
+  await context.grantPermissions(["clipboard-write"]);
+  await chat.open();
+  // Under the limit in characters, and over it in bytes.
+  const text = `${"é".repeat(70)}\n`.repeat(7500);
+  await page.evaluate((text) => navigator.clipboard.writeText(text), text);
+  await chat.composer.press("ControlOrMeta+v");
+  await chat.composer.press("Enter");
+  await expect(page.getByRole("alert")).toContainText("too long");
+  expect((await chat.composer.inputValue()) === text, "the draft is kept whole").toBe(true);
+  await chat.composer.clear();
+});
+
+for (const [way, stop] of [
+  ["the button", (page: Page) => button(page, "Stop").click()],
+  ["Escape", (page: Page) => page.keyboard.press("Escape")],
+] as const) {
+  test(`${way} stops a turn and keeps its words`, async ({ chat, model, page }) => {
+    await chat.open();
+    const reply = model.held().send("So far");
+    await chat.send("Go on");
+    await expect(page.getByText("So far")).toBeVisible();
+
+    await stop(page);
+    await reply.closed();
+    await expect(page.getByText("Interrupted")).toBeVisible();
+    await expect(page.locator(".answer .markdown")).toHaveText(["So far"]);
+    await expect(button(page, "Stop")).toBeHidden();
+  });
+}
+
+test("Retry replaces the last answer, with the model chosen since", async ({ chat, model, page }) => {
+  await chat.open();
+  model.text("First try.").text("Second try.");
+  await chat.send("Question");
+  await expect(button(page, "Retry")).toBeVisible();
+
+  await page.getByRole("combobox", { name: "Model" }).selectOption("other-model");
+  await button(page, "Retry").click();
+  await expect(page.locator(".answer .markdown")).toHaveText(["Second try."]);
+  const retried = await model.request(1);
+  expect(retried.model).toBe("other-model");
+  expect(retried.messages).toEqual([{ role: "user", content: "Question" }]);
+});
+
+test("a message waits for the change that was made just before it", async ({ chat, model, page }) => {
+  await chat.open();
+  let release = (): void => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await page.route("**/api/fn/update_attributes", (route) => released.then(() => route.continue()));
+
+  await page.getByRole("combobox", { name: "Model" }).selectOption("other-model");
+  await chat.send("Quick");
+  await expect(page.getByText("Sending…")).toBeVisible();
+  release();
+  expect((await model.request()).model).toBe("other-model");
+});
+
+test("messages sent during a turn are queued, and can be taken back", async ({ chat, model, page }) => {
+  await chat.open();
+  const reply = model.held().send("Working");
+  for (const text of ["first", "second", "third"]) await chat.send(text);
+  await expect(page.locator(".queued .user-message")).toHaveText(["second", "third"]);
+
+  await button(page, "Remove from queue").first().click();
+  await expect(page.locator(".queued .user-message")).toHaveText(["third"]);
+  reply.finish();
+  await expect(page.locator(".answer .markdown")).toHaveText(["Working", DEFAULT_REPLY]);
+  expect((await model.request(1)).userTexts).toEqual(["first", "third"]);
+});
+
+test("a provider's error is shown in its words, with Retry", async ({ chat, model, page }) => {
+  await chat.open();
+  model.error(400, { error: { message: "The moon is in the wrong phase." } });
+  await chat.send("Question");
+  await expect(page.locator(".answer .callout")).toContainText("The moon is in the wrong phase.");
+
+  await button(page, "Retry").click();
+  await expect(page.getByText(DEFAULT_REPLY)).toBeVisible();
+  await expect(page.locator(".answer .callout")).toBeHidden();
+  await expect(page.locator(".user-message")).toHaveText(["Question"]);
+});
+
+test("the view follows the answer until the reader scrolls up", async ({ chat, model, page }) => {
+  await chat.open();
+  const reply = model.held().send(paragraphs(1, 60));
+  await chat.send("A long one");
+  await expect(page.getByText("Paragraph 60.")).toBeInViewport();
+
+  await conversation(page).hover();
+  await page.mouse.wheel(0, -500);
+  await expect(button(page, "Jump to latest")).toBeVisible();
+  const scrollTop = (): Promise<number> => conversation(page).evaluate((element) => element.scrollTop);
+  const place = await scrollTop();
+  reply.send(paragraphs(61, 90)).finish();
+  await expect(button(page, "Retry")).toBeAttached();
+  expect(await scrollTop()).toBe(place);
+
+  await button(page, "Jump to latest").click();
+  await expect(page.getByText("Paragraph 90.")).toBeInViewport();
+  await expect(button(page, "Jump to latest")).toBeHidden();
+});
+
+test("earlier messages load above the reader's place", async ({ app, chat, page }) => {
+  const texts = Array.from({ length: 55 }, (_, index) => `Message ${index + 1}`);
+  const { sessionId } = await app.api<{ sessionId: string }>("POST", "/api/sessions", {});
+  for (const text of texts) await app.api("POST", `/api/sessions/${sessionId}/messages`, { text });
+  await chat.open(sessionId);
+  await expect(page.locator(".turn .user-message").last()).toHaveText("Message 55");
+  await chat.reload();
+  await expect(page.getByText("Message 55")).toBeInViewport();
+
+  await button(page, "Show earlier messages").scrollIntoViewIfNeeded();
+  const oldest = conversation(page).getByText(await page.locator(".user-message").first().innerText(), { exact: true });
+  const top = async (): Promise<number> => (await oldest.boundingBox())!.y;
+  const [place, count] = [await top(), await page.locator(".turn").count()];
+  await button(page, "Show earlier messages").click();
+  await expect(page.locator(".turn")).not.toHaveCount(count);
+  await expect.poll(async () => Math.abs((await top()) - place)).toBeLessThan(2);
+  const shown = await page.locator(".user-message").allInnerTexts();
+  expect(shown).toEqual(texts.slice(-shown.length));
+});
+
+test("hostile text stays text, live and after a reload", async ({ chat, model, page }) => {
+  const hostile = `</script></title><img src=x onerror="alert(1)"><b>bold</b>`;
+  await chat.open();
+  model.toolCall("read_skill", { id: hostile }).thinking(hostile, `Look: ${hostile}`);
+  await chat.send(hostile);
+  await expect(button(page, "Retry")).toBeVisible();
+
+  const expectText = async (): Promise<void> => {
+    await expect(page.locator(".user-message")).toHaveText(hostile);
+    await expect(page.locator(".tool-summary")).toHaveText(`read_skill ${hostile}`);
+    await expect(page.locator(".answer .markdown")).toHaveText(`Look: ${hostile}`);
+    await expect(page).toHaveTitle(/^<\/script><\/title><img/);
+    await expect(page.locator("img[src=x], b")).toHaveCount(0);
+  };
+  await expectText();
+  await chat.reload();
+  await expectText();
+});
+
+test("with no agent, the page says how to add one", async ({ app, chat, page }) => {
+  await app.start({ config: null });
+  await chat.open();
+  await expect(page.getByRole("heading", { name: "Add an agent to start" })).toBeVisible();
+  await expect(page.getByRole("combobox", { name: "Model" })).toBeDisabled();
+});
