@@ -186,8 +186,7 @@ test("earlier messages load above the reader's place", async ({ app, chat, page 
   await button(page, "Show earlier messages").click();
   await expect(page.locator(".turn")).not.toHaveCount(count);
   await expect.poll(async () => Math.abs((await top()) - place)).toBeLessThan(2);
-  const shown = await page.locator(".user-message").allInnerTexts();
-  expect(shown).toEqual(texts.slice(-shown.length));
+  await expect(page.locator(".user-message")).toHaveText(texts.slice(-(await page.locator(".turn").count())));
 });
 
 test("hostile text stays text, live and after a reload", async ({ chat, model, page }) => {
