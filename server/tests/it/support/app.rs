@@ -25,6 +25,7 @@ pub struct App {
 
 impl App {
     pub async fn new() -> Self {
+        #[allow(deprecated, reason = "the provider that the product uses")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let model = ScriptedModel::start().await;
         let app = Self {
