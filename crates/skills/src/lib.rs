@@ -14,6 +14,7 @@ mod read;
 mod resolve;
 mod scan;
 mod sources;
+mod starters;
 mod text;
 mod walk;
 
@@ -25,3 +26,4 @@ pub use read::{MAX_FILE_BYTES, ReadError, SkillText, read_bundled, read_skill};
 pub use resolve::Standing;
 pub use scan::SkillCopy;
 pub use sources::{Environment, Sources};
+pub use starters::unpack_starter_skills;

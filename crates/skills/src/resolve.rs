@@ -71,7 +71,8 @@ fn winner(rivals: &[usize], copies: &[SkillCopy]) -> usize {
     best_of_each_provider
         .min_by_key(|&index| {
             let location = copies[index].skill.location;
-            (location != SkillLocation::Custom, Reverse(copies[index].modified()), location)
+            let is_starter = location == SkillLocation::Starter;
+            (is_starter, location != SkillLocation::Custom, Reverse(copies[index].modified()), location)
         })
         .unwrap_or(rivals[0])
 }

@@ -55,17 +55,23 @@ impl Environment {
 pub struct Sources {
     folders: Vec<PathBuf>,
     standard: Option<(Environment, PathBuf)>,
+    starters: Option<PathBuf>,
 }
 
 impl Sources {
     /// These folders and no others.
     pub fn folders(paths: Vec<PathBuf>) -> Self {
-        Self { folders: paths, standard: None }
+        Self { folders: paths, standard: None, starters: None }
     }
 
     /// Wherever the usual tools keep a project's and a user's skills.
     pub fn standard(environment: Environment, working_dir: PathBuf) -> Self {
-        Self { folders: Vec::new(), standard: Some((environment, working_dir)) }
+        Self { folders: Vec::new(), standard: Some((environment, working_dir)), starters: None }
+    }
+
+    /// Adds the folder that [`unpack_starter_skills`](crate::unpack_starter_skills) filled, as the weakest root.
+    pub fn with_starters(self, folder: PathBuf) -> Self {
+        Self { starters: Some(folder), ..self }
     }
 
     /// Each root once, the strongest first.
@@ -77,6 +83,7 @@ impl Sources {
             roots.extend(environment.user_roots());
             roots.extend(project_roots(environment, working_dir));
         }
+        roots.extend(self.starters.iter().map(|folder| Root::new(folder, "starter", SkillLocation::Starter)));
         let mut seen = HashSet::new();
         roots.retain(|root| seen.insert(root.path.clone()));
         roots.sort_by_key(|root| root.location);

@@ -5,5 +5,6 @@ mod live;
 mod parsing;
 mod reading;
 mod standard_roots;
+mod starters;
 mod tree;
 mod walking;
