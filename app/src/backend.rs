@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use skilldock_protocol::{ApiError, AttributesPatch, Catalog, ChatSnapshot, CodeSpan, Overview, Session, Turn};
+use skilldock_protocol::{
+    AgentDraft, ApiError, AttributesPatch, BuiltinAction, Catalog, ChatSnapshot, CodeSpan, ConnectionTest, Overview,
+    RootsPreview, Session, Settings, Turn,
+};
 
 /// Provided as context to every page render and server function.
 pub type SharedBackend = Arc<dyn Backend>;
@@ -22,4 +25,16 @@ pub trait Backend: Send + Sync {
     /// Searches again for the session's skills and its agent's models.
     async fn refresh(&self, session_id: &str) -> Result<(), ApiError>;
     async fn highlight(&self, language: String, code: String) -> Vec<CodeSpan>;
+
+    /// Looks again for model servers on the machine, if the agents come from there.
+    async fn settings(&self) -> Result<Settings, ApiError>;
+    /// Gives the agent's id. It is in force, and `agents_changed` is sent, before this answers.
+    async fn save_agent(&self, draft: AgentDraft) -> Result<String, ApiError>;
+    async fn remove_agent(&self, agent_id: &str) -> Result<(), ApiError>;
+    /// Tries the draft's connection without saving anything.
+    async fn test_connection(&self, draft: AgentDraft) -> ConnectionTest;
+    /// Searches `roots` or, given none, the standard ones for `working_dir`.
+    async fn preview_roots(&self, roots: Option<Vec<String>>, working_dir: String) -> Result<RootsPreview, ApiError>;
+    /// What comes of it arrives as `builtin_changed`.
+    async fn builtin(&self, action: BuiltinAction) -> Result<(), ApiError>;
 }

@@ -2,7 +2,10 @@
 
 use async_trait::async_trait;
 use skilldock_app::Backend;
-use skilldock_protocol::{ApiError, AttributesPatch, Catalog, ChatSnapshot, CodeSpan, Overview, Session, Turn};
+use skilldock_protocol::{
+    AgentDraft, ApiError, AttributesPatch, BuiltinAction, Catalog, ChatSnapshot, CodeSpan, ConnectionTest, ErrorCode,
+    Overview, RootsPreview, Session, Settings, Turn,
+};
 use skilldock_sessions::Hub;
 
 pub struct HubBackend(pub Hub);
@@ -10,7 +13,12 @@ pub struct HubBackend(pub Hub);
 #[async_trait]
 impl Backend for HubBackend {
     async fn overview(&self) -> Result<Overview, ApiError> {
-        Ok(Overview { agents: self.0.agents(), sessions: self.0.list_sessions().await? })
+        Ok(Overview {
+            agents: self.0.agents(),
+            sessions: self.0.list_sessions().await?,
+            builtin_models: self.0.roster().builtin_models(),
+            config_problem: self.0.roster().config_problem(),
+        })
     }
 
     async fn blank_chat(&self) -> Result<String, ApiError> {
@@ -43,5 +51,31 @@ impl Backend for HubBackend {
 
     async fn highlight(&self, language: String, code: String) -> Vec<CodeSpan> {
         tokio::task::spawn_blocking(move || skilldock_highlight::highlight(&language, &code)).await.unwrap_or_default()
+    }
+
+    async fn settings(&self) -> Result<Settings, ApiError> {
+        Ok(self.0.roster().settings().await)
+    }
+
+    async fn save_agent(&self, draft: AgentDraft) -> Result<String, ApiError> {
+        self.0.roster().save_agent(draft).await
+    }
+
+    async fn remove_agent(&self, agent_id: &str) -> Result<(), ApiError> {
+        self.0.roster().remove_agent(agent_id).await
+    }
+
+    async fn test_connection(&self, draft: AgentDraft) -> ConnectionTest {
+        self.0.roster().test_connection(draft).await
+    }
+
+    async fn preview_roots(&self, roots: Option<Vec<String>>, working_dir: String) -> Result<RootsPreview, ApiError> {
+        let roster = self.0.roster().clone();
+        let preview = tokio::task::spawn_blocking(move || roster.preview_roots(roots, &working_dir)).await;
+        preview.map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))
+    }
+
+    async fn builtin(&self, action: BuiltinAction) -> Result<(), ApiError> {
+        self.0.roster().act_on_builtin(action).await
     }
 }

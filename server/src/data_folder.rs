@@ -22,7 +22,7 @@ impl DataFolder {
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
         folder.recursive(true).create(path).with_context(unwritable)?;
-        let lock = private_file(&path.join("lock")).with_context(unwritable)?;
+        let lock = private_file(&path.join(skilldock_config::LOCK_FILE)).with_context(unwritable)?;
         match lock.try_lock() {
             Ok(()) => Ok(Self { path: path.to_path_buf(), _lock: lock }),
             Err(TryLockError::WouldBlock) => bail!(

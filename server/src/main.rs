@@ -11,10 +11,11 @@ mod serve;
 #[cfg(not(feature = "embed"))]
 mod stylesheet;
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use skilldock_cli::doctor;
 use tracing_subscriber::EnvFilter;
 
 #[derive(Parser)]
@@ -30,6 +31,10 @@ struct Arguments {
 enum Command {
     /// Start the server and print its link (the default)
     Serve(serve::ServeArgs),
+    /// Check the config, the data folder, the skill folders and the model connections
+    Doctor(doctor::Args),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
@@ -38,13 +43,20 @@ fn main() -> ExitCode {
     let coloured = std::io::stderr().is_terminal();
     tracing_subscriber::fmt().with_env_filter(filter).with_ansi(coloured).with_writer(std::io::stderr).init();
     let result = match arguments.command.unwrap_or(Command::Serve(arguments.serve)) {
-        Command::Serve(args) => serve::run(args),
+        Command::Serve(args) => serve::run(args).map(|()| ExitCode::SUCCESS),
+        Command::Doctor(args) => doctor::run(args),
+        Command::Completions { shell } => Ok(print_completions(shell)),
     };
-    match result {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+    result.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn print_completions(shell: clap_complete::Shell) -> ExitCode {
+    // Made in memory, since the generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "skilldock", &mut script);
+    let _ = std::io::stdout().write_all(&script);
+    ExitCode::SUCCESS
 }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::{RawQuery, Request};
+use axum::extract::{RawQuery, Request, State};
 use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Redirect};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use leptos::prelude::{LeptosOptions, provide_context, use_context};
 use leptos_axum::{LeptosRoutes, ResponseOptions};
@@ -13,11 +14,15 @@ use skilldock_api::{Failure, content_policy};
 use skilldock_app::{App, SharedBackend, shell};
 use skilldock_protocol::ErrorCode;
 use skilldock_sessions::Hub;
+use tokio::runtime::Handle;
 
 use crate::assets;
 use crate::backend::HubBackend;
 
-pub fn routes(hub: Hub) -> Router {
+/// Nested views recurse deeply, most of all in a debug build.
+const RENDER_STACK_BYTES: usize = 16 * 1024 * 1024;
+
+pub fn routes(hub: Hub) -> std::io::Result<Router> {
     let options = LeptosOptions::builder().output_name("skilldock").site_pkg_dir(assets::folder()).build();
     let backend: SharedBackend = Arc::new(HubBackend(hub.clone()));
     let context = move || {
@@ -43,9 +48,27 @@ pub fn routes(hub: Hub) -> Router {
         Ok::<_, Failure>(Redirect::to(&format!("/chat/{}{query}", hub.blank_session().await?)))
     };
     let listed = leptos_axum::generate_route_list(App).into_iter().filter(|route| route.path() != "/").collect();
-    Router::new()
+    Ok(Router::new()
         .route("/", get(new_chat))
         .leptos_routes_with_context(&options, listed, context, page)
         .fallback(not_found)
-        .with_state(options)
+        .layer(from_fn_with_state(start_render_thread()?, on_render_thread))
+        .with_state(options))
+}
+
+/// Leptos runs the parts of one page as tasks, and a signal panics when two threads reach it at once.
+fn start_render_thread() -> std::io::Result<Handle> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let handle = runtime.handle().clone();
+    let thread = std::thread::Builder::new().name("render".into()).stack_size(RENDER_STACK_BYTES);
+    thread.spawn(move || runtime.block_on(std::future::pending::<()>()))?;
+    Ok(handle)
+}
+
+async fn on_render_thread(State(thread): State<Handle>, request: Request, next: Next) -> Response {
+    if request.uri().path().starts_with("/api/") {
+        return next.run(request).await;
+    }
+    let failure = |_| Failure::new(ErrorCode::Internal, "The page could not be drawn.").into_response();
+    thread.spawn(next.run(request)).await.unwrap_or_else(failure)
 }

@@ -1,14 +1,14 @@
 //! `skilldock serve`.
 
 use std::io::ErrorKind;
-use std::path::PathBuf;
 use std::process::Stdio;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use axum::serve::ListenerExt;
 use skilldock_api::{Access, Credentials};
-use skilldock_config::Paths;
+use skilldock_cli::PathArgs;
+use skilldock_roster::Roster;
 use skilldock_sessions::Hub;
 use tokio::net::TcpListener;
 use tower_http::compression::CompressionLayer;
@@ -18,12 +18,8 @@ use crate::{assets, pages};
 
 #[derive(clap::Args)]
 pub struct ServeArgs {
-    /// The config file [default: skilldock/config.json in the platform's config folder]
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// Where chats and the token are kept [default: skilldock in the platform's data folder]
-    #[arg(long, value_name = "DIR")]
-    data_dir: Option<PathBuf>,
+    #[command(flatten)]
+    paths: PathArgs,
     /// The address to listen on
     #[arg(long, default_value = "127.0.0.1")]
     host: String,
@@ -37,10 +33,10 @@ pub struct ServeArgs {
 
 #[tokio::main]
 pub async fn run(args: ServeArgs) -> Result<()> {
-    if let Some(file) = &args.config {
-        ensure!(file.exists(), "the config file {} does not exist", file.display());
+    if let Some(file) = args.paths.missing_config() {
+        eprintln!("warning: the config file {} does not exist; saving in Settings will make it", file.display());
     }
-    let paths = Paths::resolve(args.config, args.data_dir)?;
+    let paths = args.paths.resolve()?;
     let loaded = skilldock_config::load(&paths.config_file)?;
     for warning in &loaded.warnings {
         eprintln!("warning: {warning}");
@@ -48,11 +44,12 @@ pub async fn run(args: ServeArgs) -> Result<()> {
     let data = DataFolder::claim(&paths.data_dir)?;
     let listener = listen(&args.host, args.port).await?;
     let bound = listener.local_addr()?;
-    let access =
-        Arc::new(Access::new(Credentials::new(data.token()?), &args.host, bound, loaded.config.public_url.as_deref()));
-    let hub = Hub::start(loaded.config, &data.database()?).await?;
+    let roster = Roster::open(paths, loaded, Some(bound.port())).await;
+    let hub = Hub::start(roster.clone(), &data.database()?).await?;
+    let public_url = Box::new(move || roster.public_url());
+    let access = Arc::new(Access::new(Credentials::new(data.token()?), &args.host, bound, public_url));
 
-    let dynamic = skilldock_api::routes(hub.clone()).merge(pages::routes(hub.clone())).layer(CompressionLayer::new());
+    let dynamic = skilldock_api::routes(hub.clone()).merge(pages::routes(hub.clone())?).layer(CompressionLayer::new());
     let routes = skilldock_api::guard(dynamic.merge(assets::routes()), access.clone());
     let stop = stop_signal()?;
     if !bound.ip().is_loopback() {

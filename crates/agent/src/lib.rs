@@ -1,5 +1,6 @@
 //! Builds the prompt and runs a turn against a model. It knows no storage.
 
+mod api;
 mod formats;
 mod history;
 pub mod limits;
@@ -9,8 +10,9 @@ mod remote;
 mod toolbox;
 mod turn;
 
+pub use api::Api;
 pub use model::*;
 pub use prompt::{TurnSkill, planned_receipt};
-pub use remote::{Connection, connect, list_models};
+pub use remote::{Connection, connect, is_ollama, list_models};
 pub use toolbox::*;
 pub use turn::{TurnEvent, TurnPlan, run_turn};

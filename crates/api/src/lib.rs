@@ -11,7 +11,7 @@ use axum::Router;
 use axum::routing::{get, patch, post};
 use skilldock_sessions::Hub;
 
-pub use access::{ASSET_PREFIX, Access, Credentials, content_policy, guard, random_secret};
+pub use access::{ASSET_PREFIX, Access, Credentials, PublicUrl, content_policy, guard, random_secret};
 pub use error::Failure;
 
 /// The socket and REST. They check nothing themselves: put them behind [`guard`].

@@ -1,11 +1,14 @@
-//! Reads and checks config.json.
+//! Reads, checks and edits config.json.
 
 mod check;
 mod document;
+mod edit;
 mod load;
 mod paths;
+mod private_file;
 mod schema;
 
+pub use edit::{EditError, edit_agents};
 pub use load::{ConfigProblem, LoadedConfig, MAX_CONFIG_BYTES, load, parse};
-pub use paths::{Paths, resolve_path};
+pub use paths::{LOCK_FILE, Paths, resolve_path};
 pub use schema::{AgentConfig, AgentKind, ChatConfig, Config, ToolExposure};

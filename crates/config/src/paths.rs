@@ -2,6 +2,9 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
+/// In the data folder. A server holds a lock on it for as long as it runs.
+pub const LOCK_FILE: &str = "lock";
+
 /// Where the config and the data live.
 #[derive(Debug, Clone)]
 pub struct Paths {

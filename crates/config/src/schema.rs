@@ -57,6 +57,8 @@ pub struct ChatConfig {
     pub provider: Provider,
     pub base_url: Option<String>,
     pub api_key_env: Option<String>,
+    /// A file that holds the key. It comes before `api_key_env`.
+    pub api_key_file: Option<String>,
     /// Empty stands for all that the provider lists.
     pub models: Vec<String>,
     pub context_tokens: Option<u32>,

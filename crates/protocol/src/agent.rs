@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 pub struct AgentInfo {
     pub agent_id: String,
     pub display_name: String,
+    pub provider: Option<Provider>,
     /// The first is the default.
     pub models: Vec<ModelInfo>,
     /// Why the Skills control is disabled for this agent.
@@ -51,4 +52,6 @@ pub enum Provider {
     Anthropic,
     Gemini,
     Ollama,
+    /// The small model that runs inside the server.
+    Builtin,
 }

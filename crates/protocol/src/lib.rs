@@ -1,23 +1,27 @@
 //! Types that cross the wire, and the fold from events to a transcript.
 
 mod agent;
+mod builtin;
 mod code;
 mod error;
 mod event;
 mod input;
 pub mod limits;
 mod session;
+mod settings;
 mod skill;
 mod socket;
 mod tokens;
 mod transcript;
 
 pub use agent::*;
+pub use builtin::*;
 pub use code::*;
 pub use error::*;
 pub use event::*;
 pub use input::*;
 pub use session::*;
+pub use settings::*;
 pub use skill::*;
 pub use socket::*;
 pub use tokens::*;

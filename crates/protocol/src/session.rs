@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentInfo, Skill, SkillMode, ThinkingLevel, Transcript};
+use crate::{AgentInfo, BuiltinModel, Skill, SkillMode, ThinkingLevel, Transcript};
 
 /// The choices that stay with a session and are the same in every client.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -137,4 +137,8 @@ pub struct Overview {
     pub agents: Vec<AgentInfo>,
     /// The most recently active first.
     pub sessions: Vec<SessionSummary>,
+    /// The smallest first. Empty in a build without the built-in model.
+    pub builtin_models: Vec<BuiltinModel>,
+    /// Why the config file, as it now is, is not in force.
+    pub config_problem: Option<String>,
 }

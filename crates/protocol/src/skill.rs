@@ -35,6 +35,8 @@ pub enum SkillLocation {
     Project,
     User,
     Plugin,
+    /// Comes with Skilldock, and gives way to any other skill with its id.
+    Starter,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

@@ -1,6 +1,8 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{ApiError, Attributes, ControlAction, SessionSummary, Skill, SkillMode, StoredEvent, TextInput};
+use crate::{
+    ApiError, Attributes, BuiltinModel, ControlAction, SessionSummary, Skill, SkillMode, StoredEvent, TextInput,
+};
 
 pub const PROTOCOL_VERSION: u32 = 1;
 
@@ -103,7 +105,11 @@ pub enum LiveMessage {
     SessionDeleted {
         session_id: String,
     },
+    /// The agents, their models or the state of the config file changed.
     AgentsChanged,
+    BuiltinChanged {
+        models: Vec<BuiltinModel>,
+    },
     Pong,
     /// A request was refused, and nothing changed.
     Error {

@@ -4,16 +4,18 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use futures::future::join_all;
-use skilldock_config::{Config, resolve_path};
+use futures::FutureExt;
+use skilldock_config::resolve_path;
 use skilldock_protocol::limits::EVENTS_PER_PAGE;
 use skilldock_protocol::{
     AgentInfo, ApiError, Attributes, AttributesPatch, Catalog, ChatSnapshot, ControlAction, ErrorCode, LiveMessage,
     NewSession, Session, SessionSummary, StoredEvent, TextInput, Turn,
 };
+use skilldock_roster::{Agent, Roster, RosterChange};
 use skilldock_store::{SessionRecord, Store};
+use tokio::sync::broadcast::Receiver;
+use tokio::sync::broadcast::error::RecvError;
 
-use crate::agents::Agent;
 use crate::feed::{Audience, Feed};
 use crate::libraries::Libraries;
 use crate::registry::Registry;
@@ -27,7 +29,9 @@ pub struct Shared {
     pub(crate) store: Store,
     pub(crate) libraries: Libraries,
     pub(crate) registry: Registry,
-    agents: Vec<Arc<Agent>>,
+    /// Sessions run here, whichever runtime asks for them.
+    pub(crate) runtime: tokio::runtime::Handle,
+    roster: Arc<Roster>,
     watchers: Mutex<Audience>,
 }
 
@@ -46,7 +50,7 @@ pub struct EventPage {
 
 impl Hub {
     /// Opens the database and settles the turns that were running when the server last stopped.
-    pub async fn start(config: Config, database: &Path) -> Result<Self> {
+    pub async fn start(roster: Arc<Roster>, database: &Path) -> Result<Self> {
         let store = Store::open(database).await.map_err(|error| {
             ApiError::new(ErrorCode::Storage, format!("cannot open {}: {error}", database.display()))
         })?;
@@ -54,7 +58,8 @@ impl Hub {
             store,
             libraries: Libraries::default(),
             registry: Registry::default(),
-            agents: config.agents.into_iter().map(|agent| Arc::new(Agent::new(agent))).collect(),
+            runtime: tokio::runtime::Handle::current(),
+            roster,
             watchers: Mutex::default(),
         }));
         for session_id in hub.store.sessions_in_mid_turn().await.map_err(storage_error)? {
@@ -62,22 +67,23 @@ impl Hub {
                 tracing::warn!("session {session_id} cannot be opened: {error}");
             }
         }
-        for agent in hub.agents.clone() {
-            let hub = hub.clone();
-            tokio::spawn(async move { hub.refresh_models(&agent).await });
-        }
+        tokio::spawn(hub.clone().relay(hub.roster.changes()));
+        hub.roster.keep_current();
         Ok(hub)
     }
 
     /// Stops every turn, keeping its text, and closes the database.
     pub async fn shut_down(&self) {
-        let open = self.registry.open_ids();
-        join_all(open.iter().map(|id| self.in_session(id, |task| Box::pin(task.shut_down())))).await;
+        self.in_open_sessions(|task| Box::pin(task.shut_down())).await;
         self.store.close().await;
     }
 
+    pub fn roster(&self) -> &Arc<Roster> {
+        &self.roster
+    }
+
     pub fn agents(&self) -> Vec<AgentInfo> {
-        self.agents.iter().map(|agent| agent.info()).collect()
+        self.roster.agents().iter().map(|agent| agent.info()).collect()
     }
 
     /// Changes to the session list and to the agents.
@@ -90,7 +96,7 @@ impl Hub {
     }
 
     pub async fn create_session(&self, request: NewSession) -> Result<Session> {
-        let agent = self.agent_or_first(request.agent_id.as_deref())?;
+        let agent = self.roster.agent(request.agent_id.as_deref())?;
         let mut attributes = first_attributes(&agent);
         if let Some(written) = &request.working_dir {
             let folder = resolve_path(written);
@@ -106,7 +112,7 @@ impl Hub {
 
     /// A session in which nothing has happened, so that opening the page again and again leaves no litter.
     pub async fn blank_session(&self) -> Result<String> {
-        let attributes = self.agent_or_first(None).map(|agent| first_attributes(&agent)).unwrap_or_default();
+        let attributes = self.roster.agent(None).map(|agent| first_attributes(&agent)).unwrap_or_default();
         match self.store.blank_session().await.map_err(storage_error)? {
             Some(blank) if blank.attributes == attributes => Ok(blank.id),
             _ => self.insert_session(attributes, true).await,
@@ -159,19 +165,19 @@ impl Hub {
     }
 
     pub async fn agent_catalog(&self, agent_id: Option<&str>) -> Result<Catalog> {
-        let agent = self.agent_or_first(agent_id)?;
+        let agent = self.roster.agent(agent_id)?;
         Ok(self.libraries.get(agent.skill_sources(&agent.working_dir())).current().await?.catalog())
     }
 
     /// Searches again for a session's skills and its agent's models.
     pub async fn refresh(&self, id: &str) -> Result<()> {
+        self.roster.look_again().await;
         let (library, agent) =
             self.in_session(id, |task| Box::pin(async { Ok((task.library(), task.agent()?)) })).await?;
         library.rescan().await?;
-        let listed = self.refresh_models(&agent).await;
+        let listed = self.roster.refresh_models(&agent).await;
         // A list that the config gives stands without the provider's, and some servers have none.
-        let needs_list = agent.config.chat.as_ref().is_some_and(|chat| chat.models.is_empty());
-        if needs_list { listed } else { Ok(()) }
+        if agent.chat.as_ref().is_some_and(|chat| chat.models.is_empty()) { listed } else { Ok(()) }
     }
 
     pub(crate) fn announce(&self, message: LiveMessage) {
@@ -179,25 +185,21 @@ impl Hub {
     }
 
     pub(crate) fn agent(&self, agent_id: &str) -> Result<Arc<Agent>> {
-        self.agents.iter().find(|agent| agent.id() == agent_id).cloned().ok_or_else(|| {
-            let known: Vec<&str> = self.agents.iter().map(|agent| agent.id()).collect();
-            let message = match known.as_slice() {
-                [] => "There are no agents. Add one to config.json.".to_owned(),
-                known => format!("There is no agent `{agent_id}`. Choose one of: {}.", known.join(", ")),
-            };
-            ApiError::new(ErrorCode::UnknownAgent, message)
-        })
+        self.roster.agent(Some(agent_id))
     }
 
-    fn agent_or_first(&self, agent_id: Option<&str>) -> Result<Arc<Agent>> {
-        self.agent(agent_id.or(self.agents.first().map(|agent| agent.id())).unwrap_or_default())
-    }
-
-    async fn refresh_models(&self, agent: &Agent) -> Result<()> {
-        if agent.refresh_models().await? {
-            self.announce(LiveMessage::AgentsChanged);
+    /// Passes the roster's changes on to clients, and to open sessions, whose skill folders may have changed.
+    async fn relay(self, mut changes: Receiver<RosterChange>) {
+        loop {
+            match changes.recv().await {
+                Ok(RosterChange::Builtin(models)) => self.announce(LiveMessage::BuiltinChanged { models }),
+                Ok(RosterChange::Agents) | Err(RecvError::Lagged(_)) => {
+                    self.announce(LiveMessage::AgentsChanged);
+                    self.in_open_sessions(|task| Box::pin(task.follow_library().map(Ok))).await;
+                }
+                Err(RecvError::Closed) => return,
+            }
         }
-        Ok(())
     }
 
     async fn insert_session(&self, attributes: Attributes, blank: bool) -> Result<String> {

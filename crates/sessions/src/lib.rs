@@ -1,6 +1,5 @@
 //! One task a session: orders commands, stores events and broadcasts them.
 
-mod agents;
 mod feed;
 mod hub;
 mod libraries;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use futures::future::BoxFuture;
+use futures::future::{BoxFuture, join_all};
 use skilldock_protocol::{ApiError, ErrorCode};
 use tokio::sync::{mpsc, oneshot};
 
@@ -21,10 +21,6 @@ pub(crate) struct Registry {
 }
 
 impl Registry {
-    pub fn open_ids(&self) -> Vec<String> {
-        lock(&self.tasks).keys().cloned().collect()
-    }
-
     /// Takes a task out, unless work is waiting for it.
     pub fn retire(&self, session_id: &str, jobs: &Jobs) -> bool {
         let mut tasks = lock(&self.tasks);
@@ -58,6 +54,11 @@ impl Hub {
         answer.await.unwrap_or_else(|_| Err(ApiError::new(ErrorCode::Internal, "The session stopped. Try again.")))
     }
 
+    pub(crate) async fn in_open_sessions(&self, work: for<'a> fn(&'a mut SessionTask) -> BoxFuture<'a, Result<()>>) {
+        let open: Vec<String> = lock(&self.registry.tasks).keys().cloned().collect();
+        join_all(open.iter().map(|id| self.in_session(id, work))).await;
+    }
+
     fn dispatch(&self, session_id: &str, job: Job) {
         let mut tasks = lock(&self.registry.tasks);
         let job = match tasks.get(session_id) {
@@ -71,6 +72,6 @@ impl Hub {
         let (sender, jobs) = mpsc::unbounded_channel();
         let _ = sender.send(job);
         tasks.insert(session_id.to_owned(), sender);
-        tokio::spawn(session::run(self.clone(), session_id.to_owned(), jobs));
+        self.runtime.spawn(session::run(self.clone(), session_id.to_owned(), jobs));
     }
 }

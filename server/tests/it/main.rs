@@ -1,6 +1,8 @@
 //! The real binary, through its socket and REST.
 
 mod access;
+mod agents;
+mod doctor;
 mod durability;
 mod selection;
 mod startup;

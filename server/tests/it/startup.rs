@@ -18,7 +18,7 @@ async fn each_reason_not_to_start_gets_one_clear_line() {
     let port = app.port.to_string();
     let cases: [(&[&str], &str); 5] = [
         (&["--config", "bad.json"], "bad.json:3: agents[0].agentId"),
-        (&["--config", "missing.json"], "missing.json does not exist"),
+        (&["--config", "skills"], "skills is a folder"),
         (&["--data-dir", "other", "--port", &port], "is in use"),
         (&["--data-dir", "data", "--port", "0"], "another Skilldock is using the data folder"),
         (&["--data-dir", "bad.json/data", "--port", "0"], "cannot write to the data folder"),

@@ -7,9 +7,9 @@ mod openai;
 mod openai_stream;
 
 use serde_json::{Value, json};
-use skilldock_protocol::{Provider, ThinkingLevel, Usage};
+use skilldock_protocol::{ThinkingLevel, Usage};
 
-use crate::{Ending, ModelEvent, ModelRequest, RequestedCall};
+use crate::{Api, Ending, ModelEvent, ModelRequest, RequestedCall};
 
 /// What shapes a body besides the request.
 pub(crate) struct BodyOptions<'a> {
@@ -23,22 +23,22 @@ pub(crate) struct BodyOptions<'a> {
     pub replay_reasoning: bool,
 }
 
-pub(crate) fn body(provider: Provider, request: &ModelRequest, options: &BodyOptions) -> Value {
+pub(crate) fn body(provider: Api, request: &ModelRequest, options: &BodyOptions) -> Value {
     match provider {
-        Provider::OpenaiCompatible => openai::body(request, options, "max_tokens"),
-        Provider::Openai => openai::body(request, options, "max_completion_tokens"),
-        Provider::Anthropic => anthropic::body(request, options),
-        Provider::Gemini => gemini::body(request, options),
-        Provider::Ollama => ollama::body(request, options),
+        Api::OpenaiCompatible => openai::body(request, options, "max_tokens"),
+        Api::Openai => openai::body(request, options, "max_completion_tokens"),
+        Api::Anthropic => anthropic::body(request, options),
+        Api::Gemini => gemini::body(request, options),
+        Api::Ollama => ollama::body(request, options),
     }
 }
 
-pub(crate) fn decoder(provider: Provider) -> Box<dyn Decoder> {
+pub(crate) fn decoder(provider: Api) -> Box<dyn Decoder> {
     match provider {
-        Provider::OpenaiCompatible | Provider::Openai => Box::<openai_stream::Stream>::default(),
-        Provider::Anthropic => Box::<anthropic::Stream>::default(),
-        Provider::Gemini => Box::new(gemini::Stream),
-        Provider::Ollama => Box::new(ollama::Stream),
+        Api::OpenaiCompatible | Api::Openai => Box::<openai_stream::Stream>::default(),
+        Api::Anthropic => Box::<anthropic::Stream>::default(),
+        Api::Gemini => Box::new(gemini::Stream),
+        Api::Ollama => Box::new(ollama::Stream),
     }
 }
 

@@ -3,7 +3,7 @@
 use futures::stream::{self, StreamExt};
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
-use skilldock_protocol::{ApiError, ErrorCode, ModelInfo, Provider};
+use skilldock_protocol::{ApiError, ErrorCode, ModelInfo};
 use tokio::time::{Instant, timeout_at};
 
 use super::Connection;
@@ -11,6 +11,7 @@ use super::exchange::send;
 use super::fault::Fault;
 use super::frames::document;
 use super::service::Service;
+use crate::Api;
 use crate::formats::{items_of, text_of};
 use crate::limits::LOOKUP_TIMEOUT;
 
@@ -44,12 +45,19 @@ const NOT_FOR_CHAT: [&str; 13] = [
 ];
 const NOT_FOR_CHAT_AT_OPENAI: [&str; 6] = ["babbage", "davinci", "instruct", "audio", "codex", "pro"];
 
-/// The chat models of a service, in its own order.
+/// Whether Ollama's own API is there. llama-server imitates its list of models, but with empty digests.
+pub async fn is_ollama(connection: &Connection) -> bool {
+    let Ok(service) = Service::new(&Connection { provider: Api::Ollama, ..connection.clone() }) else { return false };
+    let list = fetch(service.request(Method::GET, service.url(&["tags"])), Instant::now() + LOOKUP_TIMEOUT).await;
+    list.is_ok_and(|list| list["models"].as_array().is_some_and(|models| models.iter().all(|m| m["digest"] != "")))
+}
+
+/// The chat models of a service, in its own order, or the newest first where it is OpenAI's.
 pub async fn list_models(connection: &Connection) -> Result<Vec<ModelInfo>, ApiError> {
     let service = Service::new(connection)?;
     let deadline = Instant::now() + LOOKUP_TIMEOUT;
     let models = match service.provider {
-        Provider::Ollama => ollama_models(&service, deadline).await,
+        Api::Ollama => ollama_models(&service, deadline).await,
         _ => listed_models(&service, deadline).await,
     };
     models.map_err(|fault| match fault {
@@ -62,8 +70,8 @@ pub async fn list_models(connection: &Connection) -> Result<Vec<ModelInfo>, ApiE
 
 async fn listed_models(service: &Service, deadline: Instant) -> Result<Vec<ModelInfo>, Fault> {
     let (list_key, id_key, page_size) = match service.provider {
-        Provider::Gemini => ("models", "name", Some("pageSize")),
-        Provider::Anthropic => ("data", "id", Some("limit")),
+        Api::Gemini => ("models", "name", Some("pageSize")),
+        Api::Anthropic => ("data", "id", Some("limit")),
         _ => ("data", "id", None),
     };
     let mut url = service.url(&["models"]);
@@ -71,12 +79,15 @@ async fn listed_models(service: &Service, deadline: Instant) -> Result<Vec<Model
         url.query_pairs_mut().append_pair(name, "1000");
     }
     let list = fetch(service.request(Method::GET, url), deadline).await?;
-    let entries = list.get(list_key).unwrap_or(&list).as_array().ok_or(Fault::WrongApi)?;
+    let mut entries: Vec<_> = list.get(list_key).unwrap_or(&list).as_array().ok_or(Fault::WrongApi)?.iter().collect();
+    if service.provider == Api::Openai {
+        entries.sort_by_key(|entry| std::cmp::Reverse(entry["created"].as_u64()));
+    }
     let mut models: Vec<_> = entries
         .iter()
         .filter_map(|entry| {
             let id = entry[id_key].as_str()?;
-            let id = if service.provider == Provider::Gemini { id.trim_start_matches("models/") } else { id };
+            let id = if service.provider == Api::Gemini { id.trim_start_matches("models/") } else { id };
             let context_tokens = CONTEXT_FIELDS.iter().find_map(|field| size(entry.pointer(field)?));
             is_for_chat(service.provider, id, entry).then(|| ModelInfo { id: id.to_owned(), context_tokens })
         })
@@ -92,10 +103,10 @@ async fn listed_models(service: &Service, deadline: Instant) -> Result<Vec<Model
     Ok(models)
 }
 
-fn is_for_chat(provider: Provider, id: &str, entry: &Value) -> bool {
+fn is_for_chat(provider: Api, id: &str, entry: &Value) -> bool {
     let can_generate = entry["supportedGenerationMethods"].as_array().is_none_or(|all| has(all, "generateContent"));
     let is_other_kind = |word: &str| {
-        NOT_FOR_CHAT.contains(&word) || (provider == Provider::Openai && NOT_FOR_CHAT_AT_OPENAI.contains(&word))
+        NOT_FOR_CHAT.contains(&word) || (provider == Api::Openai && NOT_FOR_CHAT_AT_OPENAI.contains(&word))
     };
     // llama-server's id is a path, whose folders say nothing of the model.
     let name = id.rsplit(['/', '\\']).next().unwrap_or(id).to_lowercase();
@@ -112,7 +123,7 @@ async fn ollama_models(service: &Service, deadline: Instant) -> Result<Vec<Model
         let details = ollama_details(service, &id, deadline).await;
         let chats = match details["capabilities"].as_array() {
             Some(capabilities) => has(capabilities, "completion"),
-            None => is_for_chat(Provider::Ollama, &id, &details),
+            None => is_for_chat(Api::Ollama, &id, &details),
         };
         chats.then(|| ModelInfo { id, context_tokens: context_in(&details) })
     });

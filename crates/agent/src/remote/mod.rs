@@ -12,21 +12,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use skilldock_protocol::{ApiError, ErrorCode, Provider, ThinkingLevel, estimate_tokens};
+use skilldock_protocol::{ApiError, ErrorCode, ThinkingLevel, estimate_tokens};
 use tokio::sync::mpsc;
 
-pub use self::catalog::list_models;
+pub use self::catalog::{is_ollama, list_models};
 use self::exchange::Exchange;
 use self::fault::{Fault, SHORTEN};
 use self::features::Feature;
 use self::service::Service;
 use crate::formats::{self, BodyOptions, ollama};
 use crate::limits::BACK_OFF;
-use crate::{Ending, Model, ModelEvent, ModelFailure, ModelRequest};
+use crate::{Api, Ending, Model, ModelEvent, ModelFailure, ModelRequest};
 
 #[derive(Clone)]
 pub struct Connection {
-    pub provider: Provider,
+    pub provider: Api,
     /// None for the provider's usual address.
     pub base_url: Option<String>,
     pub api_key: Option<String>,
@@ -129,7 +129,7 @@ impl Model for RemoteModel {
 impl RemoteModel {
     /// Ollama alone has to be told how much context to allocate.
     async fn context_window(&self, service: &Service, request: &ModelRequest) -> Result<Option<u32>, ApiError> {
-        if service.provider != Provider::Ollama {
+        if service.provider != Api::Ollama {
             return Ok(None);
         }
         let allowed = catalog::ollama_context(service, &request.model_name).await;

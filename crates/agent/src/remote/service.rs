@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use reqwest::header::{AUTHORIZATION, HeaderValue};
 use reqwest::{Client, Method, RequestBuilder, Url, redirect};
-use skilldock_protocol::{ApiError, ErrorCode, Provider};
+use skilldock_protocol::{ApiError, ErrorCode};
 
 use super::Connection;
+use crate::Api;
 use crate::formats::Origin;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
@@ -19,7 +20,7 @@ const MIN_SECRET_BYTES: usize = 4;
 const HIDDEN: &str = "[hidden]";
 
 pub(super) struct Service {
-    pub provider: Provider,
+    pub provider: Api,
     /// The address without credentials or query, fit to be shown.
     pub address: String,
     root: Url,
@@ -71,10 +72,10 @@ impl Service {
 
     pub fn chat_url(&self, model_name: &str) -> Url {
         match self.provider {
-            Provider::OpenaiCompatible | Provider::Openai => self.url(&["chat", "completions"]),
-            Provider::Anthropic => self.url(&["messages"]),
-            Provider::Ollama => self.url(&["chat"]),
-            Provider::Gemini => {
+            Api::OpenaiCompatible | Api::Openai => self.url(&["chat", "completions"]),
+            Api::Anthropic => self.url(&["messages"]),
+            Api::Ollama => self.url(&["chat"]),
+            Api::Gemini => {
                 let method = format!("{}:streamGenerateContent", model_name.trim_start_matches("models/"));
                 let mut url = self.url(&["models", &method]);
                 url.query_pairs_mut().append_pair("alt", "sse");
@@ -86,8 +87,8 @@ impl Service {
     pub fn request(&self, method: Method, url: Url) -> RequestBuilder {
         let request = self.client.request(method, url);
         let (request, key_name) = match self.provider {
-            Provider::Anthropic => (request.header("anthropic-version", ANTHROPIC_VERSION), "x-api-key"),
-            Provider::Gemini => (request, "x-goog-api-key"),
+            Api::Anthropic => (request.header("anthropic-version", ANTHROPIC_VERSION), "x-api-key"),
+            Api::Gemini => (request, "x-goog-api-key"),
             _ => (request, "authorization"),
         };
         match &self.key {
@@ -119,11 +120,11 @@ fn shown(root: &Url) -> String {
 
 fn api_root(connection: &Connection) -> Result<Url, ApiError> {
     let (default, version, endpoint) = match connection.provider {
-        Provider::OpenaiCompatible => ("http://127.0.0.1:8080", "v1", "/chat/completions"),
-        Provider::Openai => ("https://api.openai.com", "v1", "/chat/completions"),
-        Provider::Anthropic => ("https://api.anthropic.com", "v1", "/messages"),
-        Provider::Gemini => ("https://generativelanguage.googleapis.com", "v1beta", "/models"),
-        Provider::Ollama => ("http://127.0.0.1:11434", "api", "/chat"),
+        Api::OpenaiCompatible => ("http://127.0.0.1:8080", "v1", "/chat/completions"),
+        Api::Openai => ("https://api.openai.com", "v1", "/chat/completions"),
+        Api::Anthropic => ("https://api.anthropic.com", "v1", "/messages"),
+        Api::Gemini => ("https://generativelanguage.googleapis.com", "v1beta", "/models"),
+        Api::Ollama => ("http://127.0.0.1:11434", "api", "/chat"),
     };
     let given = connection.base_url.as_deref().map(str::trim).filter(|url| !url.is_empty());
     let parsed = Url::parse(given.unwrap_or(default)).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
@@ -137,15 +138,15 @@ fn api_root(connection: &Connection) -> Result<Url, ApiError> {
     let path = match (path.strip_suffix(endpoint), connection.provider) {
         // The address of the endpoint itself is taken at its word, which reaches an API that has no `/v1`.
         (Some(root), _) => root.to_owned(),
-        (None, Provider::OpenaiCompatible | Provider::Openai) if stem.split('/').any(is_version) => stem.to_owned(),
+        (None, Api::OpenaiCompatible | Api::Openai) if stem.split('/').any(is_version) => stem.to_owned(),
         _ => format!("{}/{version}", stem.trim_end_matches(&format!("/{version}"))),
     };
     url.set_path(&path);
     Ok(url)
 }
 
-fn key_header(provider: Provider, key: &str) -> Result<HeaderValue, ApiError> {
-    let scheme = if matches!(provider, Provider::Anthropic | Provider::Gemini) { "" } else { "Bearer " };
+fn key_header(provider: Api, key: &str) -> Result<HeaderValue, ApiError> {
+    let scheme = if matches!(provider, Api::Anthropic | Api::Gemini) { "" } else { "Bearer " };
     let mut header = HeaderValue::from_str(&format!("{scheme}{key}")).map_err(|_| {
         ApiError::new(ErrorCode::ModelAuth, "The API key holds a line break or a control character. Copy it again.")
     })?;

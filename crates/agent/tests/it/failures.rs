@@ -1,9 +1,10 @@
 use std::time::Duration;
 
 use serde_json::json;
+use skilldock_agent::Api;
 use skilldock_agent::TurnEvent;
 use skilldock_agent::limits::MAX_ANSWER_BYTES;
-use skilldock_protocol::{ErrorCode, Provider};
+use skilldock_protocol::ErrorCode;
 use skilldock_test_support::Reply;
 
 use crate::harness::{KEY, Rig, fixture, fixture_text, run_watching};
@@ -15,10 +16,10 @@ fn refusal(status: u16, message: &str) -> Reply {
 #[tokio::test]
 async fn a_stream_that_goes_wrong_keeps_its_text_and_is_not_retried() {
     for (provider, name, words) in [
-        (Provider::OpenaiCompatible, "openai-error-in-stream.sse", "ran out of memory"),
-        (Provider::OpenaiCompatible, "openai-cut.sse", "broke off"),
-        (Provider::OpenaiCompatible, "openai-malformed.sse", "could not be read"),
-        (Provider::Ollama, "ollama-error-in-stream.ndjson", "ran out of memory"),
+        (Api::OpenaiCompatible, "openai-error-in-stream.sse", "ran out of memory"),
+        (Api::OpenaiCompatible, "openai-cut.sse", "broke off"),
+        (Api::OpenaiCompatible, "openai-malformed.sse", "could not be read"),
+        (Api::Ollama, "ollama-error-in-stream.ndjson", "ran out of memory"),
     ] {
         let rig = Rig::new(provider, [fixture(name)]).await;
         let ran = rig.run().await;
@@ -66,7 +67,7 @@ async fn passing_faults_are_retried_before_any_output() {
     assert_eq!(ran.progress.len(), 3);
     assert_eq!(ran.progress[1], "The model's service is limiting requests. Retrying in 0 s (2 of 3).");
 
-    let rig = Rig::new(Provider::Anthropic, ["anthropic-overloaded.sse", "anthropic-text.sse"].map(fixture)).await;
+    let rig = Rig::new(Api::Anthropic, ["anthropic-overloaded.sse", "anthropic-text.sse"].map(fixture)).await;
     rig.run().await.assert_answered("Hello there");
 }
 

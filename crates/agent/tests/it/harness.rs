@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
+use skilldock_agent::Api;
 use skilldock_agent::{
     Connection, READ_SKILL, ToolOutput, ToolSpec, Toolbox, TurnEvent, TurnPlan, TurnSkill, connect, run_turn,
 };
 use skilldock_protocol::{
-    ApiError, Block, Event, Outcome, Provider, StoredEvent, TextInput, ThinkingLevel, ToolCall, ToolResult, Transcript,
-    Turn, TurnStatus, UserMessage,
+    ApiError, Block, Event, Outcome, StoredEvent, TextInput, ThinkingLevel, ToolCall, ToolResult, Transcript, Turn,
+    TurnStatus, UserMessage,
 };
 use skilldock_test_support::{Reply, ScriptedModel};
 use tokio::sync::mpsc;
@@ -72,7 +73,7 @@ pub struct Rig {
 }
 
 impl Rig {
-    pub async fn new(provider: Provider, replies: impl IntoIterator<Item = Reply>) -> Self {
+    pub async fn new(provider: Api, replies: impl IntoIterator<Item = Reply>) -> Self {
         // Refusals are remembered by address and model, and a later test may get the same port.
         static RIGS: AtomicU32 = AtomicU32::new(0);
         let server = ScriptedModel::start().await;
@@ -89,7 +90,7 @@ impl Rig {
     }
 
     pub async fn compatible(replies: impl IntoIterator<Item = Reply>) -> Self {
-        Self::new(Provider::OpenaiCompatible, replies).await
+        Self::new(Api::OpenaiCompatible, replies).await
     }
 
     pub fn plan(&self) -> TurnPlan {

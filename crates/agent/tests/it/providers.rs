@@ -1,11 +1,12 @@
 use serde_json::json;
+use skilldock_agent::Api;
 use skilldock_agent::{TurnPlan, TurnSkill};
-use skilldock_protocol::{ErrorCode, Provider, ThinkingLevel};
+use skilldock_protocol::{ErrorCode, ThinkingLevel};
 
 use crate::harness::{KEY, Rig, fixture, run, skill};
 
 /// Thinks, reads a skill and answers.
-async fn round_trip(provider: Provider, fixtures: [&str; 2]) -> Rig {
+async fn round_trip(provider: Api, fixtures: [&str; 2]) -> Rig {
     let rig = Rig::new(provider, fixtures.map(fixture)).await;
     let ran = run(TurnPlan { model_name: "m".into(), system_prompt: "Be brief.".into(), ..rig.plan() }).await;
     ran.assert_answered("Hello there");
@@ -17,7 +18,7 @@ async fn round_trip(provider: Provider, fixtures: [&str; 2]) -> Rig {
 
 #[tokio::test]
 async fn anthropic_gets_its_signed_thinking_back() {
-    let rig = round_trip(Provider::Anthropic, ["anthropic-call.sse", "anthropic-text.sse"]).await;
+    let rig = round_trip(Api::Anthropic, ["anthropic-call.sse", "anthropic-text.sse"]).await;
     let request = &rig.server.requests()[1];
     assert_eq!((request.path.as_str(), request.headers["x-api-key"].to_str().unwrap()), ("/v1/messages", KEY));
     let expected = json!({
@@ -40,7 +41,7 @@ async fn anthropic_gets_its_signed_thinking_back() {
 
 #[tokio::test]
 async fn gemini_gets_its_signature_back_and_its_key_in_a_header() {
-    let rig = round_trip(Provider::Gemini, ["gemini-call.sse", "gemini-text.sse"]).await;
+    let rig = round_trip(Api::Gemini, ["gemini-call.sse", "gemini-text.sse"]).await;
     let request = &rig.server.requests()[1];
     assert_eq!(request.path, "/v1beta/models/m:streamGenerateContent?alt=sse");
     assert_eq!(request.headers["x-goog-api-key"], KEY);
@@ -64,12 +65,12 @@ async fn gemini_gets_its_signature_back_and_its_key_in_a_header() {
 
 #[tokio::test]
 async fn a_prompt_that_gemini_blocks_is_said_to_be() {
-    Rig::new(Provider::Gemini, [fixture("gemini-blocked.sse")]).await.run().await.assert_notice("content filter");
+    Rig::new(Api::Gemini, [fixture("gemini-blocked.sse")]).await.run().await.assert_notice("content filter");
 }
 
 #[tokio::test]
 async fn ollama_is_spoken_to_in_its_own_format() {
-    let rig = round_trip(Provider::Ollama, ["ollama-call.ndjson", "ollama-text.ndjson"]).await;
+    let rig = round_trip(Api::Ollama, ["ollama-call.ndjson", "ollama-text.ndjson"]).await;
     let request = &rig.server.requests()[1];
     assert_eq!(request.path, "/api/chat");
     assert_eq!(request.body["messages"][2]["tool_calls"][0]["function"]["arguments"], json!({ "id": "lists" }));
@@ -79,7 +80,7 @@ async fn ollama_is_spoken_to_in_its_own_format() {
 
 #[tokio::test]
 async fn ollama_gets_a_context_that_holds_the_prompt() {
-    let rig = Rig::new(Provider::Ollama, ["ollama-text.ndjson"; 3].map(fixture)).await;
+    let rig = Rig::new(Api::Ollama, ["ollama-text.ndjson"; 3].map(fixture)).await;
     let facts = json!({ "general.architecture": "llama", "llama.context_length": 40_000 });
     rig.server.serve("/api/show", 200, json!({ "model_info": facts }));
     let with_bytes = |bytes| {
@@ -96,7 +97,7 @@ async fn ollama_gets_a_context_that_holds_the_prompt() {
 
 #[tokio::test]
 async fn thinking_levels_take_each_model_s_form() {
-    use Provider::{Anthropic, Gemini, Ollama, Openai};
+    use Api::{Anthropic, Gemini, Ollama, Openai};
     use ThinkingLevel::{Auto, High, Low, Off};
     let budget = json!({ "type": "enabled", "budget_tokens": 2048 });
     for (provider, model, thinking, place, expected) in [

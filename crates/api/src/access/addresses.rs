@@ -5,23 +5,26 @@ use std::net::SocketAddr;
 use axum::http::{HeaderMap, header};
 use url::{Host, Url};
 
+/// Gives the config's `publicUrl` as it now stands.
+pub type PublicUrl = Box<dyn Fn() -> Option<String> + Send + Sync>;
+
 pub(super) struct OwnAddresses {
     /// The first is the one to print.
     local: Vec<Url>,
-    public: Option<Url>,
+    public_url: PublicUrl,
     /// Set when listening on every interface, where any of the machine's IP addresses may be used.
     any_ip_port: Option<u16>,
 }
 
 impl OwnAddresses {
-    pub fn new(host: &str, bound: SocketAddr, public_url: Option<&str>) -> Self {
+    pub fn new(host: &str, bound: SocketAddr, public_url: PublicUrl) -> Self {
         let port = bound.port();
         let everywhere = bound.ip().is_unspecified();
         let given = (!everywhere).then(|| [format!("{host}:{port}"), bound.to_string()]);
         let loopback = ["127.0.0.1", "localhost", "[::1]"].map(|name| format!("{name}:{port}"));
         Self {
             local: given.into_iter().flatten().chain(loopback).filter_map(|own| address("http", &own)).collect(),
-            public: public_url.and_then(|url| Url::parse(url).ok()),
+            public_url,
             any_ip_port: everywhere.then_some(port),
         }
     }
@@ -35,7 +38,8 @@ impl OwnAddresses {
         let by_ip = address("http", host).filter(|url| {
             matches!(url.host(), Some(Host::Ipv4(_) | Host::Ipv6(_))) && url.port_or_known_default() == self.any_ip_port
         });
-        let mut own = self.local.iter().chain(&self.public).chain(&by_ip);
+        let public = self.public();
+        let mut own = self.local.iter().chain(&public).chain(&by_ip);
         if !own.clone().any(|url| is_host_of(url, host)) {
             return Err("This server does not answer to that Host. To allow it, set publicUrl in config.json.");
         }
@@ -49,7 +53,11 @@ impl OwnAddresses {
 
     /// Whether the browser came by an https `publicUrl`.
     pub fn is_secure(&self, headers: &HeaderMap) -> bool {
-        self.public.as_ref().is_some_and(|url| url.scheme() == "https" && is_host_of(url, host_of(headers)))
+        self.public().is_some_and(|url| url.scheme() == "https" && is_host_of(&url, host_of(headers)))
+    }
+
+    fn public(&self) -> Option<Url> {
+        Url::parse(&(self.public_url)()?).ok()
     }
 }
 

@@ -17,6 +17,7 @@ use skilldock_protocol::ErrorCode;
 use skilldock_protocol::limits::MAX_REQUEST_BYTES;
 
 use self::addresses::OwnAddresses;
+pub use self::addresses::PublicUrl;
 pub use self::credentials::{Credentials, random_secret};
 use crate::Failure;
 use crate::extract::too_large;
@@ -33,7 +34,7 @@ pub struct Access {
 
 impl Access {
     /// `host` is the name or address that the server was asked to listen on, and `bound` what came of it.
-    pub fn new(credentials: Credentials, host: &str, bound: SocketAddr, public_url: Option<&str>) -> Self {
+    pub fn new(credentials: Credentials, host: &str, bound: SocketAddr, public_url: PublicUrl) -> Self {
         let cookie_name = format!("skilldock_{}", bound.port());
         Self { credentials, addresses: OwnAddresses::new(host, bound, public_url), cookie_name }
     }

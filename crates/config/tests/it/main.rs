@@ -1,1 +1,2 @@
+mod editing;
 mod reading;

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use skilldock_protocol::{ApiError, ErrorCode, Event, LiveMessage, Transcript};
+use skilldock_roster::Agent;
 use skilldock_store::SessionRecord;
 use tokio::sync::watch;
 use tokio::time::{Instant, MissedTickBehavior};
@@ -20,7 +21,6 @@ use tokio::time::{Instant, MissedTickBehavior};
 pub use self::messages::Accepted;
 use self::turn::RunningTurn;
 pub use self::views::Joined;
-use crate::agents::Agent;
 use crate::feed::Audience;
 use crate::libraries::SharedLibrary;
 use crate::registry::Jobs;

@@ -35,7 +35,7 @@ impl SessionTask {
             model,
             model_name,
             thinking: attributes.thinking_level,
-            supports_tools: agent.config.chat.as_ref().and_then(|chat| chat.supports_tools).unwrap_or(true),
+            supports_tools: agent.chat.as_ref().and_then(|chat| chat.supports_tools).unwrap_or(true),
             system_prompt: agent.config.system_prompt.clone().unwrap_or_default(),
             toolbox: Arc::new(SessionTools { policy: agent.tool_policy(), skills: selection.skills.clone() }),
             skills: selection.skills,

@@ -56,6 +56,7 @@ impl SessionTask {
         mut events: Vec<Event>,
         attributes: Attributes,
     ) -> Result<()> {
+        self.follow_library().await;
         let plan = self.plan(&attributes).await;
         let model = plan.as_ref().map(|plan| plan.model_name.clone()).unwrap_or_default();
         events.push(Event::TurnStarted { message_seq, agent_id: attributes.agent_id.clone(), model });

@@ -4,26 +4,38 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use skilldock_agent::{Connection, Model, READ_SKILL};
+use skilldock_agent::{Api, Connection, Model, READ_SKILL};
 use skilldock_config::{AgentConfig, AgentKind, ChatConfig, ToolExposure, resolve_path};
 use skilldock_protocol::{AgentInfo, ApiError, ErrorCode, ModelInfo, Provider};
 use skilldock_skills::{Environment, Sources};
 use skilldock_tools::ToolPolicy;
 
+use crate::builtin::{self, BuiltinModels};
+use crate::keys::api_key;
 use crate::{Result, lock};
 
 /// Long enough for a model that thinks in silence, or a local one that reads a long prompt.
 const DEFAULT_STALL_SECONDS: u32 = 180;
 
-pub(crate) struct Agent {
+/// What every agent may draw on.
+#[derive(Clone)]
+pub(crate) struct Surroundings {
+    pub builtin: BuiltinModels,
+    pub starter_skills: PathBuf,
+}
+
+pub struct Agent {
     pub config: AgentConfig,
+    /// The config's or, where it has none, the first found on the machine.
+    pub chat: Option<ChatConfig>,
+    surroundings: Surroundings,
     /// What the provider last said that it has.
     listed_models: Mutex<Vec<ModelInfo>>,
 }
 
 impl Agent {
-    pub fn new(config: AgentConfig) -> Self {
-        Self { config, listed_models: Mutex::default() }
+    pub(crate) fn new(config: AgentConfig, chat: Option<ChatConfig>, surroundings: Surroundings) -> Self {
+        Self { config, chat, surroundings, listed_models: Mutex::default() }
     }
 
     pub fn id(&self) -> &str {
@@ -34,6 +46,7 @@ impl Agent {
         AgentInfo {
             agent_id: self.id().to_owned(),
             display_name: self.display_name().to_owned(),
+            provider: self.chat().ok().map(|chat| chat.provider),
             models: self.models(),
             skills_unavailable: self.skills_unavailable(),
             models_unavailable: self.chat().err().map(|error| error.message),
@@ -53,7 +66,14 @@ impl Agent {
         }
     }
 
+    /// The person's own skills and, beside the standard roots, the starter skills.
     pub fn skill_sources(&self, working_dir: &Path) -> Sources {
+        let own = self.own_skill_sources(working_dir);
+        let is_standard = self.config.skills_roots.is_none() && self.skills_unavailable().is_none();
+        if is_standard { own.with_starters(self.surroundings.starter_skills.clone()) } else { own }
+    }
+
+    pub fn own_skill_sources(&self, working_dir: &Path) -> Sources {
         match &self.config.skills_roots {
             _ if self.skills_unavailable().is_some() => Sources::folders(Vec::new()),
             Some(roots) => Sources::folders(roots.iter().map(|root| resolve_path(root)).collect()),
@@ -85,6 +105,11 @@ impl Agent {
     /// The configured models or, with none, the provider's.
     pub fn models(&self) -> Vec<ModelInfo> {
         let Ok(chat) = self.chat() else { return Vec::new() };
+        if chat.provider == Provider::Builtin {
+            let mut ready = self.surroundings.builtin.ready();
+            ready.retain(|model| chat.models.is_empty() || chat.models.contains(&model.id));
+            return ready;
+        }
         let listed = lock(&self.listed_models);
         let describe = |id: &String| ModelInfo {
             id: id.clone(),
@@ -97,68 +122,61 @@ impl Agent {
         }
     }
 
+    pub(crate) fn has_listed_models(&self) -> bool {
+        !lock(&self.listed_models).is_empty()
+    }
+
     /// Asks the provider for its models, and says whether that changed anything.
     pub async fn refresh_models(&self) -> Result<bool> {
+        let chat = self.chat()?;
+        if chat.provider == Provider::Builtin {
+            return Ok(false);
+        }
         let before = self.models();
-        let listed = skilldock_agent::list_models(&self.connection()?).await?;
+        let listed = skilldock_agent::list_models(&connection(chat, api_key(chat)?)?).await?;
         *lock(&self.listed_models) = listed;
         Ok(self.models() != before)
     }
 
     /// The session's choice while the agent still has it, or else the agent's first.
     pub async fn choose_model(&self, wanted: Option<&str>) -> Result<(String, Arc<dyn Model>)> {
-        let mut connection = self.connection()?;
+        let chat = self.chat()?;
         if self.models().is_empty() {
             self.refresh_models().await?;
         }
         let models = self.models();
-        let chosen =
-            models.iter().find(|model| Some(model.id.as_str()) == wanted).or(models.first()).ok_or_else(|| {
-                let message = format!("The service behind {} lists no models. Load one there.", self.display_name());
-                ApiError::new(ErrorCode::UnknownModel, message)
-            })?;
-        connection.context_tokens = chosen.context_tokens;
+        let chosen = models.iter().find(|model| Some(model.id.as_str()) == wanted).or(models.first());
+        let unknown = |message: String| ApiError::new(ErrorCode::UnknownModel, message);
+        if chat.provider == Provider::Builtin {
+            let model = builtin::model(&self.surroundings.builtin, chat.max_output_tokens)?;
+            let advice = "The built-in model is not downloaded yet. Choose a size here or in Settings, then retry.";
+            return Ok((chosen.ok_or_else(|| unknown(advice.to_owned()))?.id.clone(), model));
+        }
+        let chosen = chosen.ok_or_else(|| {
+            unknown(format!("The service behind {} lists no models. Load one there.", self.display_name()))
+        })?;
+        let connection = Connection { context_tokens: chosen.context_tokens, ..connection(chat, api_key(chat)?)? };
         Ok((chosen.id.clone(), skilldock_agent::connect(connection)))
     }
 
     fn chat(&self) -> Result<&ChatConfig> {
         let name = self.display_name();
-        let message = match (&self.config.chat, self.config.kind) {
+        let message = match (&self.chat, self.config.kind) {
             (_, AgentKind::External) => format!("{name} runs elsewhere, and this version cannot send messages there."),
             (Some(chat), _) => return Ok(chat),
-            (None, _) => format!("{name} has no model. Give it a \"chat\" section in config.json."),
+            (None, _) => format!("{name} has no model. Connect one in Settings."),
         };
         Err(ApiError::new(ErrorCode::UnknownModel, message))
     }
-
-    fn connection(&self) -> Result<Connection> {
-        let chat = self.chat()?;
-        Ok(Connection {
-            provider: chat.provider,
-            base_url: chat.base_url.clone(),
-            api_key: api_key(chat)?,
-            stall_timeout: Duration::from_secs(chat.stall_timeout_seconds.unwrap_or(DEFAULT_STALL_SECONDS).into()),
-            context_tokens: chat.context_tokens,
-            max_output_tokens: chat.max_output_tokens,
-        })
-    }
 }
 
-fn api_key(chat: &ChatConfig) -> Result<Option<String>> {
-    // A provider's usual key is sent to that provider's own address alone.
-    let usual = match chat.provider {
-        _ if chat.base_url.is_some() => None,
-        Provider::Openai => Some("OPENAI_API_KEY"),
-        Provider::Anthropic => Some("ANTHROPIC_API_KEY"),
-        Provider::Gemini => Some("GEMINI_API_KEY"),
-        Provider::OpenaiCompatible | Provider::Ollama => None,
-    };
-    let Some(variable) = chat.api_key_env.as_deref().or(usual) else { return Ok(None) };
-    match std::env::var(variable) {
-        Ok(key) if !key.trim().is_empty() => Ok(Some(key.trim().to_owned())),
-        _ => {
-            let message = format!("There is no API key: set {variable} where Skilldock runs, and start it again.");
-            Err(ApiError::new(ErrorCode::ModelAuth, message))
-        }
-    }
+pub(crate) fn connection(chat: &ChatConfig, api_key: Option<String>) -> Result<Connection> {
+    Ok(Connection {
+        provider: Api::of(chat.provider).ok_or_else(|| ApiError::invalid("The built-in model has no address."))?,
+        base_url: chat.base_url.clone(),
+        api_key,
+        stall_timeout: Duration::from_secs(chat.stall_timeout_seconds.unwrap_or(DEFAULT_STALL_SECONDS).into()),
+        context_tokens: chat.context_tokens,
+        max_output_tokens: chat.max_output_tokens,
+    })
 }

@@ -1,0 +1,177 @@
+//! `skilldock doctor`: what Skilldock would use, and a next step for each fault. It changes nothing.
+
+use std::fmt::Write as _;
+use std::fs::{File, TryLockError};
+use std::io::Write as _;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Result;
+use futures::future::join_all;
+use skilldock_config::LoadedConfig;
+use skilldock_protocol::{ErrorCode, Provider, Severity};
+use skilldock_roster::{Agent, Roster};
+use skilldock_skills::{Library, Sources};
+
+use crate::PathArgs;
+use crate::output::{BOLD, DIM, ERROR, GOOD, WARNING, counted, plain};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    paths: PathArgs,
+    /// The port that the server is to listen on
+    #[arg(long, default_value_t = 3000)]
+    port: u16,
+}
+
+#[tokio::main(flavor = "current_thread")]
+pub async fn run(args: Args) -> Result<ExitCode> {
+    let paths = args.paths.resolve()?;
+    let mut report = Report::default();
+    report.heading("Files");
+    let loaded = check_config(&mut report, &paths.config_file);
+    let is_running = check_data_folder(&mut report, &paths.data_dir);
+    if !is_running && let Err(error) = std::net::TcpListener::bind(("127.0.0.1", args.port)) {
+        report.warning(&format!("port {}: {error}", args.port), "Stop what is using it, or pass another with --port.");
+    }
+
+    if let Some(loaded) = loaded {
+        let roster = Roster::open(paths, loaded, Some(args.port)).await;
+        check_skills(&mut report, &roster.agents());
+        report.heading(if roster.is_detected() { "Models (found on this machine)" } else { "Models" });
+        check_models(&mut report, &roster.agents()).await;
+    }
+    let totals = format!("{}, {}", counted(report.errors, "error"), counted(report.warnings, "warning"));
+    let _ = writeln!(anstream::stdout(), "{}\n{totals}", report.text.trim_start());
+    Ok(if report.errors == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn check_config(report: &mut Report, file: &Path) -> Option<LoadedConfig> {
+    let loaded = skilldock_config::load(file)
+        .inspect_err(|problem| report.error(&format!("config {problem}"), "Correct the file, and run this again."))
+        .ok()?;
+    report.fine(&format!(
+        "config {}{}",
+        file.display(),
+        if file.exists() { "" } else { " (none yet; none is needed)" }
+    ));
+    for warning in &loaded.warnings {
+        report.warning(&warning.to_string(), "Correct or delete the key.");
+    }
+    Some(loaded)
+}
+
+/// Says whether a server is using the folder.
+fn check_data_folder(report: &mut Report, folder: &Path) -> bool {
+    let lock = File::open(folder.join(skilldock_config::LOCK_FILE));
+    let is_running = lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)));
+    let nearest = folder.ancestors().find(|path| path.exists()).unwrap_or(folder);
+    let shown = format!("data {}", folder.display());
+    match tempfile::tempfile_in(nearest) {
+        Err(error) => report.error(
+            &format!("{shown} cannot be written: {}", error.kind()),
+            "Make it a folder that you can write to, or pass another with --data-dir.",
+        ),
+        Ok(_) if is_running => {
+            report.fine(&format!("{shown} (a running Skilldock uses it; a second needs its own --data-dir)"))
+        }
+        Ok(_) if nearest == folder => report.fine(&shown),
+        Ok(_) => report.fine(&format!("{shown} (made at the first start)")),
+    }
+    is_running
+}
+
+fn check_skills(report: &mut Report, agents: &[Arc<Agent>]) {
+    let mut groups: Vec<(Sources, Vec<&str>)> = Vec::new();
+    for agent in agents.iter().filter(|agent| agent.skills_unavailable().is_none()) {
+        let sources = agent.own_skill_sources(&agent.working_dir());
+        match groups.iter_mut().find(|(known, _)| *known == sources) {
+            Some((_, ids)) => ids.push(agent.id()),
+            None => groups.push((sources, vec![agent.id()])),
+        }
+    }
+    for (sources, ids) in groups {
+        report.heading(&format!("Skills of {}", ids.join(", ")));
+        let catalog = Library::scan(&sources).catalog();
+        for root in &catalog.roots {
+            if root.exists {
+                report.fine(&format!("{}: {}", root.path, counted(root.skill_count, "skill")));
+            } else {
+                report.absent(&format!("{}: no such folder", root.path));
+            }
+        }
+        for problem in &catalog.problems {
+            let finding = format!("{}: {}", problem.path, problem.message);
+            match problem.severity {
+                _ if catalog.roots.iter().any(|root| root.path == problem.path) => {
+                    report.error(&finding, "Make the folder, or correct skillsRoots in the config or in Settings.");
+                }
+                Severity::Error => report.error(&finding, "Correct it; until then it is skipped."),
+                Severity::Warning => {
+                    report.warning(&finding, "It loads here. Correct it, as other tools may refuse it.")
+                }
+            }
+        }
+    }
+}
+
+async fn check_models(report: &mut Report, agents: &[Arc<Agent>]) {
+    if agents.is_empty() {
+        report.error("there are no agents", "Start Skilldock and add one in Settings.");
+    }
+    for (agent, listed) in agents.iter().zip(join_all(agents.iter().map(|agent| agent.refresh_models())).await) {
+        let (id, models) = (agent.id(), agent.models());
+        match (listed, models.first()) {
+            (Err(error), _) => {
+                let step = match error.code {
+                    ErrorCode::ModelAuth => "The key is at fault: enter a working one in Settings.",
+                    ErrorCode::ModelUnreachable => {
+                        "The address is at fault: start that server, or correct it in Settings."
+                    }
+                    _ => "Check the agent's connection in Settings.",
+                };
+                report.error(&format!("{id}: {error}"), step);
+            }
+            (Ok(_), Some(first)) => {
+                report.fine(&format!("{id}: {}; the default is {}", counted(models.len(), "model"), first.id))
+            }
+            (Ok(_), None) if agent.info().provider == Some(Provider::Builtin) => {
+                report.warning(&format!("{id}: not downloaded"), "To try it, start Skilldock and choose a size.");
+            }
+            (Ok(_), None) => report.error(&format!("{id}: the service lists no models"), "Load or pull a model there."),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Report {
+    text: String,
+    errors: usize,
+    warnings: usize,
+}
+
+impl Report {
+    fn heading(&mut self, title: &str) {
+        let _ = writeln!(self.text, "\n{BOLD}{}{BOLD:#}", plain(title));
+    }
+
+    fn fine(&mut self, finding: &str) {
+        let _ = writeln!(self.text, "  {GOOD}ok{GOOD:#}       {}", plain(finding));
+    }
+
+    fn absent(&mut self, finding: &str) {
+        let _ = writeln!(self.text, "  {DIM}-        {}{DIM:#}", plain(finding));
+    }
+
+    fn warning(&mut self, finding: &str, next_step: &str) {
+        self.warnings += 1;
+        let _ = writeln!(self.text, "  {WARNING}warning{WARNING:#}  {}\n           Next: {next_step}", plain(finding));
+    }
+
+    fn error(&mut self, finding: &str, next_step: &str) {
+        self.errors += 1;
+        let _ = writeln!(self.text, "  {ERROR}error{ERROR:#}    {}\n           Next: {next_step}", plain(finding));
+    }
+}

@@ -1,0 +1,63 @@
+//! Where API keys come from, and where typed ones go.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use skilldock_config::{ChatConfig, resolve_path};
+use skilldock_protocol::{ApiError, ErrorCode, Provider};
+
+use crate::Result;
+
+pub(crate) fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+pub(crate) fn api_key(chat: &ChatConfig) -> Result<Option<String>> {
+    let missing = |message: String| ApiError::new(ErrorCode::ModelAuth, message);
+    if let Some(file) = chat.api_key_file.as_deref().map(resolve_path) {
+        let text = std::fs::read_to_string(&file).map_err(|error| {
+            missing(format!("The API key cannot be read from {}: {error}. Enter it again in Settings.", file.display()))
+        })?;
+        return Ok(Some(text.trim_start_matches('\u{feff}').trim().to_owned()));
+    }
+    // A provider's usual key is sent to that provider's own address alone.
+    let usual = match chat.provider {
+        _ if chat.base_url.is_some() => None,
+        Provider::Openai => Some("OPENAI_API_KEY"),
+        Provider::Anthropic => Some("ANTHROPIC_API_KEY"),
+        Provider::Gemini => Some("GEMINI_API_KEY"),
+        Provider::OpenaiCompatible | Provider::Ollama | Provider::Builtin => None,
+    };
+    let Some(name) = chat.api_key_env.as_deref().or(usual) else { return Ok(None) };
+    let advice =
+        || missing(format!("There is no API key. Enter one in Settings, or set {name} and start Skilldock again."));
+    variable(name).map(Some).ok_or_else(advice)
+}
+
+/// The keys typed into Settings, a file each.
+pub(crate) struct KeyFolder(PathBuf);
+
+impl KeyFolder {
+    pub fn within(data_dir: &Path) -> Self {
+        Self(data_dir.join("keys"))
+    }
+
+    /// Always a new file, readable by its owner alone, so that a save that fails leaves the old key in force.
+    pub fn store(&self, key: &str) -> io::Result<String> {
+        std::fs::create_dir_all(&self.0)?;
+        let mut file = tempfile::Builder::new().prefix("key-").tempfile_in(&self.0)?;
+        writeln!(file, "{}", key.trim())?;
+        file.as_file().sync_all()?;
+        Ok(file.keep()?.1.to_string_lossy().into_owned())
+    }
+
+    /// Deletes a key's file if it is one of ours.
+    pub fn discard(&self, file: &str) {
+        let file = resolve_path(file);
+        if file.parent() == Some(&self.0)
+            && let Err(error) = std::fs::remove_file(&file)
+        {
+            tracing::warn!("cannot delete {}: {error}", file.display());
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The agents on offer: from the config, or from what the machine has.
+
+mod agent;
+mod builtin;
+mod detect;
+mod keys;
+mod roster;
+mod settings;
+
+pub use agent::Agent;
+pub use roster::{Roster, RosterChange};
+
+pub type Result<T> = std::result::Result<T, skilldock_protocol::ApiError>;
+
+/// A panic elsewhere leaves these values whole, so a poisoned lock is still good.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

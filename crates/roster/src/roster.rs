@@ -1,0 +1,207 @@
+//! Keeps the agents in step with the config file and the machine.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, SystemTime};
+
+use skilldock_config::{AgentConfig, AgentKind, ConfigProblem, LoadedConfig, Paths};
+use skilldock_protocol::{ApiError, BuiltinAction, BuiltinModel, BuiltinState, ErrorCode};
+use tokio::sync::broadcast;
+
+use crate::agent::Surroundings;
+use crate::builtin::BuiltinModels;
+use crate::detect::detect;
+use crate::{Agent, Result, lock};
+
+/// Looking at the file's size and time works for links, renames and network folders alike.
+const LOOK_INTERVAL: Duration = Duration::from_millis(400);
+
+#[derive(Debug, Clone)]
+pub enum RosterChange {
+    Agents,
+    Builtin(Vec<BuiltinModel>),
+}
+
+pub struct Roster {
+    pub(crate) paths: Paths,
+    pub(crate) surroundings: Surroundings,
+    state: Mutex<Arc<State>>,
+    /// Held from reading the file until its result is in force, and through an edit.
+    pub(crate) updating: tokio::sync::Mutex<()>,
+    changes: broadcast::Sender<RosterChange>,
+    own_port: Option<u16>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct State {
+    pub loaded: LoadedConfig,
+    /// Why the file as it now stands is not in force.
+    problem: Option<ConfigProblem>,
+    pub agents: Vec<Arc<Agent>>,
+}
+
+impl Roster {
+    /// `own_port` is never probed for a model server.
+    pub async fn open(paths: Paths, loaded: LoadedConfig, own_port: Option<u16>) -> Arc<Self> {
+        let changes = broadcast::Sender::new(64);
+        let surroundings = Surroundings {
+            builtin: BuiltinModels::new(paths.data_dir.join("models"), announce_builtin(changes.clone())),
+            starter_skills: paths.data_dir.join("starter-skills"),
+        };
+        let roster =
+            Self { paths, surroundings, state: Mutex::default(), updating: Default::default(), changes, own_port };
+        roster.adopt(loaded).await;
+        Arc::new(roster)
+    }
+
+    /// For a server: lays out the starter skills, lists models and follows edits of the config file.
+    pub fn keep_current(self: &Arc<Self>) {
+        if let Err(error) = skilldock_skills::unpack_starter_skills(&self.surroundings.starter_skills) {
+            tracing::warn!("the starter skills cannot be written: {error}");
+        }
+        self.list_new_models();
+        let (roster, file) = (Arc::downgrade(self), self.paths.config_file.clone());
+        tokio::spawn(async move {
+            let mut looks = tokio::time::interval(LOOK_INTERVAL);
+            let (mut seen, mut applied) = (stamp(&file), None);
+            while let (_, Some(roster)) = (looks.tick().await, roster.upgrade()) {
+                // An editor may empty a file before it writes it, so a change counts once it has held still.
+                let now = stamp(&file);
+                if now == std::mem::replace(&mut seen, now) && applied.replace(now) != Some(now) {
+                    let _updating = roster.updating.lock().await;
+                    roster.reload(false).await;
+                }
+            }
+        });
+    }
+
+    pub fn changes(&self) -> broadcast::Receiver<RosterChange> {
+        self.changes.subscribe()
+    }
+
+    pub fn agents(&self) -> Vec<Arc<Agent>> {
+        self.state().agents.clone()
+    }
+
+    /// The agents were made from what the machine has, since the config names none.
+    pub fn is_detected(&self) -> bool {
+        self.state().loaded.config.agents.is_empty()
+    }
+
+    /// The agent with this id or, given none, the first.
+    pub fn agent(&self, agent_id: Option<&str>) -> Result<Arc<Agent>> {
+        let agents = &self.state().agents;
+        agents.iter().find(|agent| agent_id.is_none_or(|id| agent.id() == id)).cloned().ok_or_else(|| {
+            let known: Vec<&str> = agents.iter().map(|agent| agent.id()).collect();
+            let message = match agent_id {
+                Some(id) if !known.is_empty() => {
+                    format!("There is no agent `{id}`. Choose one of: {}.", known.join(", "))
+                }
+                _ => "There are no agents. Add one in Settings.".to_owned(),
+            };
+            ApiError::new(ErrorCode::UnknownAgent, message)
+        })
+    }
+
+    pub fn public_url(&self) -> Option<String> {
+        self.state().loaded.config.public_url.clone()
+    }
+
+    pub fn config_problem(&self) -> Option<String> {
+        self.state().problem.as_ref().map(ToString::to_string)
+    }
+
+    pub fn builtin_models(&self) -> Vec<BuiltinModel> {
+        self.surroundings.builtin.list()
+    }
+
+    pub async fn act_on_builtin(&self, mut action: BuiltinAction) -> Result<()> {
+        if let BuiltinAction::UseFolder { path } = &mut action {
+            *path = skilldock_config::resolve_path(path).to_string_lossy().into_owned();
+        }
+        self.surroundings.builtin.act(action).await
+    }
+
+    /// Reads the config file again, and looks again for model servers where agents depend on them.
+    pub async fn look_again(self: &Arc<Self>) {
+        let _updating = self.updating.lock().await;
+        self.reload(true).await;
+    }
+
+    pub async fn refresh_models(&self, agent: &Agent) -> Result<()> {
+        if agent.refresh_models().await? {
+            let _ = self.changes.send(RosterChange::Agents);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn state(&self) -> Arc<State> {
+        lock(&self.state).clone()
+    }
+
+    pub(crate) async fn reload(self: &Arc<Self>, even_if_unchanged: bool) {
+        let before = self.state();
+        match skilldock_config::load(&self.paths.config_file) {
+            Ok(loaded) if loaded == before.loaded && before.problem.is_none() && !even_if_unchanged => {}
+            Ok(loaded) => {
+                for warning in loaded.warnings.iter().filter(|warning| !before.loaded.warnings.contains(warning)) {
+                    tracing::warn!("{warning}");
+                }
+                self.adopt(loaded).await;
+                self.list_new_models();
+            }
+            Err(problem) if before.problem.as_ref() == Some(&problem) => {}
+            Err(problem) => {
+                tracing::warn!("{problem}; the last good config stays in force");
+                *lock(&self.state) = Arc::new(State { problem: Some(problem), ..State::clone(&before) });
+                let _ = self.changes.send(RosterChange::Agents);
+            }
+        }
+    }
+
+    async fn adopt(&self, loaded: LoadedConfig) {
+        let configured = &loaded.config.agents;
+        let lacks_chat = |agent: &AgentConfig| agent.chat.is_none() && agent.kind == AgentKind::Chat;
+        let needs_detection = configured.is_empty() || configured.iter().any(lacks_chat);
+        let detected = if needs_detection { detect(self.own_port).await } else { Vec::new() };
+        let first_found = detected.first().and_then(|agent| agent.chat.clone());
+
+        let before = self.state();
+        let agent = |config: &AgentConfig| {
+            let chat = config.chat.clone().or_else(|| first_found.clone());
+            let unchanged = before.agents.iter().find(|agent| agent.config == *config && agent.chat == chat);
+            unchanged.cloned().unwrap_or_else(|| Arc::new(Agent::new(config.clone(), chat, self.surroundings.clone())))
+        };
+        let agents: Vec<_> = if configured.is_empty() { &detected } else { configured }.iter().map(agent).collect();
+        let same_agents = agents.iter().map(Arc::as_ptr).eq(before.agents.iter().map(Arc::as_ptr));
+        if !same_agents || before.problem.is_some() || before.loaded != loaded {
+            *lock(&self.state) = Arc::new(State { loaded, problem: None, agents });
+            let _ = self.changes.send(RosterChange::Agents);
+        }
+    }
+
+    /// In the background, and a failure is left for the first turn to explain.
+    fn list_new_models(self: &Arc<Self>) {
+        for agent in self.agents().into_iter().filter(|agent| !agent.has_listed_models()) {
+            let roster = self.clone();
+            tokio::spawn(async move { roster.refresh_models(&agent).await });
+        }
+    }
+}
+
+fn stamp(file: &Path) -> Option<(u64, SystemTime)> {
+    let metadata = std::fs::metadata(file).ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
+
+/// A size that becomes ready, or stops being so, also changes the models of the agents that use it.
+fn announce_builtin(changes: broadcast::Sender<RosterChange>) -> impl Fn(Vec<BuiltinModel>) + Send + Sync + 'static {
+    let was_ready = Mutex::new(None);
+    move |models| {
+        let ready: Vec<bool> = models.iter().map(|model| matches!(model.state, BuiltinState::Ready { .. })).collect();
+        let _ = changes.send(RosterChange::Builtin(models));
+        if lock(&was_ready).replace(ready.clone()) != Some(ready) {
+            let _ = changes.send(RosterChange::Agents);
+        }
+    }
+}

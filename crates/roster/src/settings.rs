@@ -1,0 +1,204 @@
+//! What the Settings page asks for.
+
+use std::sync::Arc;
+
+use skilldock_config::{AgentConfig, ChatConfig, edit_agents};
+use skilldock_protocol::{
+    AgentDraft, AgentSettings, ApiError, ConnectionSettings, ConnectionTest, ErrorCode, KeyChange, Provider,
+    RootsPreview, SearchedRoot, Settings,
+};
+use skilldock_skills::Library;
+
+use crate::agent::connection;
+use crate::detect::unused_id;
+use crate::keys::{KeyFolder, api_key};
+use crate::{Agent, Result, Roster};
+
+impl Roster {
+    pub async fn settings(self: &Arc<Self>) -> Settings {
+        self.look_again().await;
+        let state = self.state();
+        Settings {
+            config_file: self.paths.config_file.to_string_lossy().into_owned(),
+            data_dir: self.paths.data_dir.to_string_lossy().into_owned(),
+            warnings: state.loaded.warnings.iter().map(ToString::to_string).collect(),
+            agents: state.agents.iter().map(|agent| shown(&agent.config)).collect(),
+            detected: self.is_detected(),
+        }
+    }
+
+    /// Gives the agent's id.
+    pub async fn save_agent(self: &Arc<Self>, draft: AgentDraft) -> Result<String> {
+        let mut agent_id = draft.agent.agent_id.clone();
+        if !agent_id.is_empty() {
+            self.agent(Some(&agent_id))?;
+        } else if draft.agent.display_name.trim().is_empty() {
+            return Err(ApiError::invalid("Give the agent a name."));
+        }
+        let keys = KeyFolder::within(&self.paths.data_dir);
+        let new_key_file = match typed_key(&draft.key) {
+            Some(key) => Some(keys.store(key).map_err(|e| storage(format!("The key cannot be stored: {e}.")))?),
+            None => None,
+        };
+        let change = |agents: &mut Vec<AgentConfig>| {
+            if agent_id.is_empty() {
+                agent_id = unused_id(&draft.agent.display_name, agents);
+            }
+            let place = agents.iter().position(|agent| agent.agent_id == agent_id);
+            let old = place.map(|index| agents.remove(index)).unwrap_or_default();
+            let mut agent = AgentConfig { agent_id: agent_id.clone(), ..with_draft(old, &draft) };
+            if let (Some(chat), Some(file)) = (&mut agent.chat, &new_key_file) {
+                (chat.api_key_file, chat.api_key_env) = (Some(file.clone()), None);
+            }
+            agents.insert(if draft.make_default { 0 } else { place.unwrap_or(agents.len()) }, agent);
+        };
+        self.edit(new_key_file.clone(), change).await?;
+        Ok(agent_id)
+    }
+
+    pub async fn remove_agent(self: &Arc<Self>, agent_id: &str) -> Result<()> {
+        self.agent(Some(agent_id))?;
+        if self.is_detected() && self.agents().len() == 1 {
+            return Err(ApiError::new(ErrorCode::Conflict, "This is the only agent. Add another before removing it."));
+        }
+        self.edit(None, |agents| agents.retain(|agent| agent.agent_id != agent_id)).await
+    }
+
+    /// Writes the change, puts it in force, and deletes the typed keys that no agent names any more.
+    async fn edit(
+        self: &Arc<Self>,
+        new_key_file: Option<String>,
+        change: impl FnOnce(&mut Vec<AgentConfig>),
+    ) -> Result<()> {
+        let _updating = self.updating.lock().await;
+        self.reload(false).await;
+        let key_files = || self.agents().iter().filter_map(|agent| agent.chat.as_ref()?.api_key_file.clone()).collect();
+        let before: Vec<String> = key_files();
+        let edited = edit_agents(&self.paths.config_file, |agents| {
+            // Writing one agent down would otherwise make the detected ones vanish from under their chats.
+            if agents.is_empty() {
+                agents.extend(self.agents().iter().map(|agent| agent.config.clone()));
+            }
+            change(agents);
+        });
+        self.reload(false).await;
+        let (keys, in_use) = (KeyFolder::within(&self.paths.data_dir), key_files());
+        before.iter().chain(&new_key_file).filter(|file| !in_use.contains(file)).for_each(|file| keys.discard(file));
+        edited.map_err(|error| ApiError::invalid(format!("Nothing was saved. {error}.")))
+    }
+
+    pub async fn test_connection(&self, draft: AgentDraft) -> ConnectionTest {
+        let saved = self.agent(Some(&draft.agent.agent_id)).map(|agent| agent.config.clone()).unwrap_or_default();
+        let Some(chat) = with_draft(saved, &draft).chat else {
+            return ConnectionTest::Failed { message: "Choose a service to test.".to_owned() };
+        };
+        if chat.provider == Provider::Builtin {
+            return ConnectionTest::Works { models: self.surroundings.builtin.ready() };
+        }
+        if chat.provider == Provider::OpenaiCompatible && chat.base_url.is_none() {
+            return ConnectionTest::WrongAddress { message: "Enter the server's address.".to_owned() };
+        }
+        let listed = async {
+            let key = typed_key(&draft.key).map_or_else(|| api_key(&chat), |key| Ok(Some(key.to_owned())))?;
+            skilldock_agent::list_models(&connection(&chat, key)?).await
+        };
+        match listed.await {
+            Ok(models) => ConnectionTest::Works { models },
+            Err(ApiError { code: ErrorCode::ModelAuth, message }) => ConnectionTest::WrongKey { message },
+            Err(ApiError { code: ErrorCode::ModelUnreachable, message }) => ConnectionTest::WrongAddress { message },
+            Err(ApiError { message, .. }) => ConnectionTest::Failed { message },
+        }
+    }
+
+    /// Blocks while it searches.
+    pub fn preview_roots(&self, roots: Option<Vec<String>>, working_dir: &str) -> RootsPreview {
+        let config = AgentConfig {
+            skills_roots: roots.as_deref().map(filled),
+            working_dir: text(working_dir),
+            ..Default::default()
+        };
+        let agent = Agent::new(config, None, self.surroundings.clone());
+        let catalog = Library::scan(&agent.skill_sources(&agent.working_dir())).catalog();
+        let searched = |written: &String| {
+            let path = skilldock_config::resolve_path(written);
+            let found = catalog.roots.iter().find(|root| path.as_os_str() == root.path.as_str());
+            found.cloned().unwrap_or(SearchedRoot { path: written.clone(), exists: false, skill_count: 0 })
+        };
+        let roots = roots.map_or_else(|| catalog.roots.clone(), |roots| roots.iter().map(searched).collect());
+        RootsPreview { roots, skill_count: catalog.skills.len(), problems: catalog.problems }
+    }
+}
+
+fn storage(message: String) -> ApiError {
+    ApiError::new(ErrorCode::Storage, message)
+}
+
+fn typed_key(change: &KeyChange) -> Option<&str> {
+    match change {
+        KeyChange::Set(key) => Some(key.trim()).filter(|key| !key.is_empty()),
+        KeyChange::Keep | KeyChange::Remove => None,
+    }
+}
+
+fn text(typed: &str) -> Option<String> {
+    Some(typed.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+fn filled(typed: &[String]) -> Vec<String> {
+    typed.iter().filter_map(|entry| text(entry)).collect()
+}
+
+/// An address may hold a password or a key, so the page gets it without them.
+fn shown_address(address: &str) -> String {
+    match url::Url::parse(address) {
+        Ok(url) if !url.username().is_empty() || url.password().is_some() || url.query().is_some() => {
+            format!("{}{}", url.origin().ascii_serialization(), url.path())
+        }
+        _ => address.to_owned(),
+    }
+}
+
+fn shown(agent: &AgentConfig) -> AgentSettings {
+    AgentSettings {
+        agent_id: agent.agent_id.clone(),
+        display_name: agent.display_name.clone().unwrap_or_default(),
+        system_prompt: agent.system_prompt.clone().unwrap_or_default(),
+        working_dir: agent.working_dir.clone().unwrap_or_default(),
+        skills_roots: agent.skills_roots.clone(),
+        connection: agent.chat.as_ref().map(|chat| ConnectionSettings {
+            provider: chat.provider,
+            base_url: chat.base_url.as_deref().map(shown_address).unwrap_or_default(),
+            api_key_env: chat.api_key_env.clone().unwrap_or_default(),
+            has_stored_key: chat.api_key_file.is_some(),
+            models: chat.models.clone(),
+            context_tokens: chat.context_tokens,
+        }),
+    }
+}
+
+/// `old` with the fields that the form has. The others stay.
+fn with_draft(old: AgentConfig, draft: &AgentDraft) -> AgentConfig {
+    let form = &draft.agent;
+    let old_chat = old.chat.clone().unwrap_or_default();
+    let chat = form.connection.as_ref().map(|connection| {
+        let unchanged_address = old_chat.base_url.clone().filter(|old| shown_address(old) == connection.base_url);
+        let keeps_key = draft.key != KeyChange::Remove && connection.provider == old_chat.provider;
+        ChatConfig {
+            provider: connection.provider,
+            base_url: unchanged_address.or_else(|| text(&connection.base_url)),
+            api_key_env: text(&connection.api_key_env),
+            api_key_file: old_chat.api_key_file.clone().filter(|_| keeps_key),
+            models: filled(&connection.models),
+            context_tokens: connection.context_tokens,
+            ..old_chat
+        }
+    });
+    AgentConfig {
+        display_name: text(&form.display_name),
+        system_prompt: text(&form.system_prompt),
+        working_dir: text(&form.working_dir),
+        skills_roots: form.skills_roots.as_deref().map(filled),
+        chat,
+        ..old
+    }
+}
