@@ -12,7 +12,7 @@ const SUBJECT_CHARS: usize = 120;
 
 #[component]
 pub fn BlockView(chat: Chat, seq: u64, index: usize, thinking_open: bool) -> impl IntoView {
-    let block = chat.with_turn(seq, |turn| turn.blocks.get(index).cloned()).flatten();
+    let block = chat.with_turn_untracked(seq, |turn| turn.blocks.get(index).cloned()).flatten();
     block.map(|block| match block {
         Block::Text { text } => view! { <Markdown text /> }.into_any(),
         Block::Thinking { text, .. } if text.trim().is_empty() => ().into_any(),
@@ -90,7 +90,7 @@ fn ToolRow(chat: Chat, seq: u64, index: usize, call: ToolCall) -> impl IntoView 
     };
     let result = move || {
         ok.track();
-        let text = untrack(|| chat.with_turn(seq, |turn| Some(result_at(turn, index)?.result.clone())))??;
+        let text = chat.with_turn_untracked(seq, |turn| Some(result_at(turn, index)?.result.clone()))??;
         Some(view! {
             <p class="fold-label">"Result"</p>
             <pre tabindex="0">{text}</pre>

@@ -5,6 +5,7 @@ use leptos::html;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
+use super::builtin_note::BuiltinNote;
 use crate::controls::{ErrorBanner, is_composing};
 use crate::icons::{Icon, IconName};
 use crate::state::Chat;
@@ -63,7 +64,16 @@ pub fn Composer(chat: Chat) -> impl IntoView {
 
     view! {
         <div class="composer column">
+            <Show when=move || chat.workspace.config_problem.read().is_some()>
+                <div class="callout" role="status">
+                    <Icon name=IconName::Warning />
+                    <p>"The latest edit of the config file is not in force. " <a href="/settings">"See why"</a></p>
+                </div>
+            </Show>
             <ErrorBanner message=chat.error />
+            <Show when=move || chat.is_builtin.get()>
+                <BuiltinNote chat />
+            </Show>
             <div class="composer-box">
                 // A hidden copy of the text gives the field its height.
                 <div class="composer-field" data-text=mirrored>
@@ -93,8 +103,8 @@ pub fn Composer(chat: Chat) -> impl IntoView {
                     type="button"
                     class="button primary send"
                     aria-label="Send"
-                    title="Send (Enter)"
-                    disabled=move || chat.draft.read().trim().is_empty()
+                    title=move || if chat.awaits_model.get() { "No model is ready yet" } else { "Send (Enter)" }
+                    disabled=move || chat.draft.read().trim().is_empty() || chat.awaits_model.get()
                     on:click=send
                 >
                     <Icon name=IconName::Send />
@@ -116,6 +126,7 @@ pub fn Composer(chat: Chat) -> impl IntoView {
 /// Escape, pressed anywhere but in a menu, dialog or field that has its own use for it.
 fn asks_to_stop(event: &KeyboardEvent) -> bool {
     let target = event.target().and_then(|target| target.dyn_into::<web_sys::Element>().ok());
-    let is_in_chat = target.is_some_and(|target| target.matches("body, .composer *, .transcript *").unwrap_or(false));
+    let is_in_chat = target
+        .is_some_and(|target| target.matches("body, .composer :not(dialog, dialog *), .transcript *").unwrap_or(false));
     is_in_chat && event.key() == "Escape" && !event.default_prevented() && !is_composing(event)
 }

@@ -2,7 +2,7 @@
 
 use leptos::html;
 use leptos::prelude::*;
-use skilldock_protocol::{AttributesPatch, ModelInfo, ThinkingLevel};
+use skilldock_protocol::{AttributesPatch, ThinkingLevel};
 
 use super::select::{Choices, QuietSelect};
 use crate::controls::TitleInput;
@@ -33,14 +33,17 @@ pub fn Header(chat: Chat, title: Memo<String>) -> impl IntoView {
             <div class="chat-controls">
                 <AgentSelect chat />
                 <ModelSelect chat />
-                <ThinkingSelect chat />
+                <Show when=move || !chat.is_builtin.get()>
+                    <ThinkingSelect chat />
+                </Show>
             </div>
             <div class="chat-menus">
                 <SkillsMenu
                     attributes=chat.attributes
                     catalog=chat.catalog
                     unavailable=skills_unavailable
-                    context_tokens=Signal::derive(move || current_model(chat)?.context_tokens)
+                    context_tokens=Signal::derive(move || chat.model.read().as_ref()?.context_tokens)
+                    always_inline=chat.is_builtin
                     ready=chat.workspace.ready
                     open=chat.skills_menu_open
                     on_change=Callback::new(move |patch| chat.change(patch))
@@ -49,12 +52,6 @@ pub fn Header(chat: Chat, title: Memo<String>) -> impl IntoView {
             </div>
         </header>
     }
-}
-
-fn current_model(chat: Chat) -> Option<ModelInfo> {
-    let chosen = chat.attributes.read().model.clone();
-    let agent = chat.agent.read();
-    agent.as_ref()?.models.iter().find(|model| chosen.as_ref().is_none_or(|id| *id == model.id)).cloned()
 }
 
 fn models_unavailable(chat: Chat) -> Option<String> {
@@ -106,7 +103,11 @@ fn ModelSelect(chat: Chat) -> impl IntoView {
     let choices = Memo::new(move |_| {
         let models = chat.agent.get().map(|agent| agent.models).unwrap_or_default();
         let chosen = chat.attributes.read().model.clone().or_else(|| Some(models.first()?.id.clone()));
-        let none_found = models.is_empty().then(|| "No models were found. Refresh to look again.".to_owned());
+        let advice = match chat.is_builtin.get() {
+            true => "No size of the built-in model has been downloaded yet.",
+            false => "No models were found. Refresh to look again.",
+        };
+        let none_found = models.is_empty().then(|| advice.to_owned());
         let options = models.into_iter().map(|model| (model.id.clone(), model.id)).collect();
         Choices::new(options, chosen.unwrap_or_default(), models_unavailable(chat).or(none_found))
     });

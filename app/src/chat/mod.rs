@@ -1,6 +1,7 @@
 //! The page at `/chat/:id`.
 
 mod blocks;
+mod builtin_note;
 mod composer;
 mod header;
 mod queue;

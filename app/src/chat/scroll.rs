@@ -30,12 +30,12 @@ fn distance_to_end(viewport: &HtmlDivElement) -> i32 {
 }
 
 impl Scroll {
-    pub fn new() -> Self {
+    pub fn new(starts_at_end: bool) -> Self {
         let scroll = Self {
             viewport: NodeRef::new(),
             content: NodeRef::new(),
             is_away: RwSignal::new(false),
-            state: StoredValue::new(State { is_following: true, last_top: 0, anchor: None }),
+            state: StoredValue::new(State { is_following: starts_at_end, last_top: 0, anchor: None }),
         };
         Effect::new(move || {
             let (Some(viewport), Some(content)) = (scroll.viewport.get(), scroll.content.get()) else { return };

@@ -13,16 +13,12 @@ use crate::state::Chat;
 
 #[component]
 pub fn TranscriptView(chat: Chat) -> impl IntoView {
-    let scroll = Scroll::new();
+    let scroll = Scroll::new(!chat.is_empty.get_untracked());
     Effect::watch(move || chat.show_latest.track(), move |(), _, _| scroll.follow(), false);
     let stay_on_unfold = move |event: MouseEvent| {
         if matches!(event_target::<web_sys::Element>(&event).closest("summary"), Ok(Some(_))) {
             scroll.stay();
         }
-    };
-    let is_empty = move || {
-        let transcript = chat.transcript.read();
-        transcript.turns.is_empty() && transcript.queue.is_empty() && chat.outbox.read().is_empty()
     };
     let turn_seqs = move || chat.transcript.read().turns.iter().map(|turn| turn.seq).collect::<Vec<_>>();
     view! {
@@ -36,7 +32,7 @@ pub fn TranscriptView(chat: Chat) -> impl IntoView {
                 on:scroll=move |_| scroll.on_scroll()
             >
                 <div node_ref=scroll.content class="turns column" on:click=stay_on_unfold>
-                    <Show when=is_empty>
+                    <Show when=move || chat.is_empty.get()>
                         <Welcome chat />
                     </Show>
                     <EarlierButton chat scroll />
@@ -46,7 +42,12 @@ pub fn TranscriptView(chat: Chat) -> impl IntoView {
                     <Queue chat />
                 </div>
             </div>
-            <button type="button" class="button jump" hidden=move || !scroll.is_away.get() on:click=move |_| scroll.follow()>
+            <button
+                type="button"
+                class="button jump"
+                hidden=move || !scroll.is_away.get() || chat.is_empty.get()
+                on:click=move |_| scroll.follow()
+            >
                 <Icon name=IconName::ArrowDown />
                 "Jump to latest"
             </button>

@@ -11,7 +11,7 @@ use crate::state::Chat;
 
 #[component]
 pub fn TurnView(chat: Chat, seq: u64) -> impl IntoView {
-    let message = chat.with_turn(seq, |turn| turn.message.input.text.clone());
+    let message = chat.with_turn_untracked(seq, |turn| turn.message.input.text.clone());
     let block_count = Memo::new(move |_| chat.with_turn(seq, |turn| turn.blocks.len()).unwrap_or(0));
     let is_settled = Memo::new(move |_| chat.with_turn(seq, |turn| turn.outcome.is_some()).unwrap_or(false));
     // Thinking that the reader unfolded while it streamed stays unfolded when it is stored.
@@ -20,7 +20,7 @@ pub fn TurnView(chat: Chat, seq: u64) -> impl IntoView {
         if !is_settled.get() {
             return Some(view! { <Streaming chat thinking_open /> }.into_any());
         }
-        let outcome = untrack(|| chat.with_turn(seq, |turn| turn.outcome.clone()))??;
+        let outcome = chat.with_turn_untracked(seq, |turn| turn.outcome.clone())??;
         Some(view! { <TurnFooter chat seq outcome /> }.into_any())
     };
     view! {
@@ -67,8 +67,8 @@ fn answer_text(turn: &Turn) -> String {
 #[component]
 fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome) -> impl IntoView {
     let Outcome { status, receipt } = outcome;
-    let model = chat.with_turn(seq, |turn| turn.model.clone()).unwrap_or_default();
-    let text = move || untrack(|| chat.with_turn(seq, answer_text)).unwrap_or_default();
+    let model = chat.with_turn_untracked(seq, |turn| turn.model.clone()).unwrap_or_default();
+    let text = move || chat.with_turn_untracked(seq, answer_text).unwrap_or_default();
     let has_text = !text().trim().is_empty();
     let is_last = move || chat.transcript.read().turns.last().is_some_and(|turn| turn.seq == seq);
     let mark = match status {
@@ -87,7 +87,7 @@ fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome) -> impl IntoView {
                         type="button"
                         class="button"
                         class:ghost=status == TurnStatus::Completed
-                        disabled=move || !chat.joined.get()
+                        disabled=move || !chat.joined.get() || chat.awaits_model.get()
                         on:click=move |_| chat.start(ControlAction::Retry)
                     >
                         <Icon name=IconName::Refresh />

@@ -1,48 +1,72 @@
 //! What a chat shows before its first message.
 
 use leptos::prelude::*;
-use skilldock_protocol::Skill;
+use skilldock_protocol::{AttributesPatch, Skill, SkillLocation};
 
+use super::builtin_note::{BUILTIN_CAVEAT, StrongerModelLink};
+use crate::builtin::BuiltinModels;
 use crate::icons::{Icon, IconName};
 use crate::state::Chat;
 
 const LISTED_SKILLS: usize = 5;
-const EXAMPLE_CONFIG: &str = r#"{
-  "agents": [
-    {
-      "agentId": "local",
-      "chat": {
-        "provider": "openai-compatible",
-        "baseUrl": "http://127.0.0.1:8080/v1"
-      }
-    }
-  ]
-}"#;
 
 #[component]
 pub fn Welcome(chat: Chat) -> impl IntoView {
+    let has_agents = Memo::new(move |_| !chat.workspace.agents.read().is_empty());
+    let content = move || match (has_agents.get(), chat.awaits_model.get()) {
+        (false, _) => view! {
+            <h2>"Add an agent to start"</h2>
+            <p>"An agent says which model answers, and which skills it may use."</p>
+            <a class="button primary" href="/settings/new">"Connect a model"</a>
+        }
+        .into_any(),
+        (true, true) => view! {
+            <h2>"Choose a model to start"</h2>
+            <p>{BUILTIN_CAVEAT} <StrongerModelLink /></p>
+            <BuiltinModels />
+        }
+        .into_any(),
+        (true, false) => view! {
+            <h2>"What are we working on?"</h2>
+            <AttachedSkills chat />
+        }
+        .into_any(),
+    };
     view! {
         <div class="empty-state">
             <span class="empty-state-mark">
                 <Icon name=IconName::Sparkles />
             </span>
-            <Show when=move || !chat.workspace.agents.read().is_empty() fallback=NoAgents>
-                <h2>"What are we working on?"</h2>
-                <AttachedSkills chat />
-            </Show>
+            {content}
         </div>
     }
 }
 
+/// A few skills to begin with, the starters first.
+fn suggestions(chat: Chat) -> Vec<Skill> {
+    let catalog = chat.catalog.read();
+    let skills = catalog.iter().flat_map(|catalog| &catalog.skills);
+    let is_starter = |skill: &&Skill| skill.location == SkillLocation::Starter;
+    let others = skills.clone().filter(|skill| !is_starter(skill));
+    skills.filter(is_starter).chain(others).take(LISTED_SKILLS).cloned().collect()
+}
+
 #[component]
-fn NoAgents() -> impl IntoView {
+fn Chip(chat: Chat, skill: Skill, chips_used: RwSignal<bool>) -> impl IntoView {
+    let id = StoredValue::new(skill.id);
+    let selected = Memo::new(move |_| chat.attributes.read().selected_skill_ids.contains(&id.read_value()));
+    let toggle = move |_| {
+        chips_used.set(true);
+        chat.change(match selected.get_untracked() {
+            true => AttributesPatch { remove_skill_ids: vec![id.get_value()], ..Default::default() },
+            false => AttributesPatch { add_skill_ids: vec![id.get_value()], ..Default::default() },
+        });
+    };
     view! {
-        <h2>"Add an agent to start"</h2>
-        <p>
-            "An agent says which model answers. Put one in a " <code>"config.json"</code>
-            " as below, then start Skilldock again with " <code>"--config config.json"</code> "."
-        </p>
-        <pre tabindex="0">{EXAMPLE_CONFIG}</pre>
+        <button type="button" class="button" title=skill.description aria-pressed=move || selected.get().to_string() on:click=toggle>
+            {move || view! { <Icon name=if selected.get() { IconName::Check } else { IconName::Plus } /> }}
+            <span>{skill.name}</span>
+        </button>
     }
 }
 
@@ -79,10 +103,23 @@ fn AttachedSkills(chat: Chat) -> impl IntoView {
         (count() > LISTED_SKILLS)
             .then(|| view! { <li><span>{format!("and {} more", count() - LISTED_SKILLS)}</span></li> })
     };
+    let suggested = Memo::new(move |_| suggestions(chat));
+    // Once used, the chips stay for as long as they can show the whole selection.
+    let chips_used = RwSignal::new(false);
+    let shows_chips = move || {
+        let is_suggested = |id: &String| chips_used.get() && suggested.read().iter().any(|skill| skill.id == *id);
+        let has_none = chat.catalog.read().is_some() && suggested.read().is_empty();
+        !has_none && chat.attributes.read().selected_skill_ids.iter().all(is_suggested)
+    };
+    let chips =
+        move || suggested.get().into_iter().map(|skill| view! { <Chip chat skill chips_used /> }).collect_view();
+    let list = move || view! { <ul class="attached-skills" hidden=move || count() == 0>{rows} {more}</ul> };
     view! {
         <p>{hint}</p>
         <Show when=move || unavailable().is_none()>
-            <ul class="attached-skills" hidden=move || count() == 0>{rows} {more}</ul>
+            <Show when=shows_chips fallback=list>
+                <div class="skill-chips" role="group" aria-label="Suggested skills">{chips}</div>
+            </Show>
             <button
                 type="button"
                 class="button"

@@ -74,6 +74,7 @@ pub fn Footer(menu: Menu, context_tokens: Signal<Option<u32>>) -> impl IntoView 
                     <input
                         type="checkbox"
                         aria-describedby="skills-mode-hint"
+                        disabled=move || choices.always_inline.get()
                         prop:checked=move || choices.inline.get()
                         on:change=set_mode
                     />
@@ -81,7 +82,9 @@ pub fn Footer(menu: Menu, context_tokens: Signal<Option<u32>>) -> impl IntoView 
                 </label>
                 <span id="skills-mode-hint">
                     {move || {
-                        if choices.inline.get() {
+                        if choices.always_inline.get() {
+                            "The built-in model always gets the full text."
+                        } else if choices.inline.get() {
                             "Each skill's full text goes into the prompt."
                         } else {
                             "Off: the model reads a skill when it needs it."

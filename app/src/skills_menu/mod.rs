@@ -33,13 +33,15 @@ pub fn SkillsMenu(
     /// Why the agent offers no skills.
     unavailable: Signal<Option<String>>,
     context_tokens: Signal<Option<u32>>,
+    /// The model cannot read a skill for itself, so the chat's mode does not count.
+    always_inline: Memo<bool>,
     /// The page is hydrated.
     #[prop(into)]
     ready: Signal<bool>,
     open: RwSignal<bool>,
     on_change: Callback<AttributesPatch>,
 ) -> impl IntoView {
-    let choices = Choices::new(attributes, catalog, on_change);
+    let choices = Choices::new(attributes, catalog, always_inline, on_change);
     let root = NodeRef::<Div>::new();
     let button = NodeRef::<Button>::new();
     let available = Memo::new(move |_| unavailable.read().is_none());

@@ -63,7 +63,7 @@ fn none_found(roots: &[SearchedRoot]) -> AnyView {
         <Icon name=IconName::Folder />
         <strong>"No skills found"</strong>
         {looked_in}
-        <p>"To look elsewhere, set the agent's " <code>"skillsRoots"</code> " in config.json."</p>
+        <p>"To look elsewhere, change the agent's skill folders in " <a href="/settings">"Settings"</a> "."</p>
     }
     .into_any()
 }
@@ -82,8 +82,8 @@ pub fn Problems(choices: Choices) -> impl IntoView {
     let limit = RwSignal::new(PROBLEMS_PER_PAGE);
     let breakdown = move || {
         let (errors, warnings) = counts.get();
-        let parts = [(errors, "error"), (warnings, "warning")].into_iter().filter(|(count, _)| *count > 0);
-        parts.map(|(count, noun)| format::counted(count, noun)).collect::<Vec<_>>().join(", ")
+        let is_mixed = errors > 0 && warnings > 0;
+        is_mixed.then(|| format!("{}, {}", format::counted(errors, "error"), format::counted(warnings, "warning")))
     };
     let list = move || {
         let items = move || {

@@ -2,7 +2,7 @@
 
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
-use skilldock_protocol::Skill;
+use skilldock_protocol::{Skill, SkillLocation};
 use skilldock_viewmodel::format;
 use skilldock_viewmodel::picker::{Checked, Marked, Row, display_name, reference_tokens};
 
@@ -157,6 +157,9 @@ fn skill_cells(menu: Menu, position: usize, skill: &Skill, shadowed: bool) -> An
 fn badges(skill: &Skill, shadowed: bool) -> Vec<AnyView> {
     let provider = (skill.provider != "custom").then(|| match &skill.plugin {
         Some(plugin) => ("badge", format!("{} · {plugin}", skill.provider), format!("From the plugin {plugin}")),
+        None if skill.location == SkillLocation::Starter => {
+            ("badge", skill.provider.clone(), "Comes with Skilldock".to_owned())
+        }
         None => ("badge", skill.provider.clone(), format!("Found among the skills of {}", skill.provider)),
     });
     let shadows = skill.shadows.as_ref().map(|path| {

@@ -16,6 +16,7 @@ pub struct Choices {
     pub picker: Memo<Arc<Picker>>,
     pub selection: Memo<Selection>,
     pub inline: Memo<bool>,
+    pub always_inline: Memo<bool>,
     pub on_change: Callback<AttributesPatch>,
     folded: RwSignal<HashSet<String>>,
 }
@@ -24,14 +25,20 @@ impl Choices {
     pub fn new(
         attributes: Signal<Attributes>,
         catalog: Signal<Option<Arc<Catalog>>>,
+        always_inline: Memo<bool>,
         on_change: Callback<AttributesPatch>,
     ) -> Self {
+        let attributes = Memo::new(move |_| match always_inline.get() {
+            true => Attributes { skill_mode: SkillMode::Inline, ..attributes.get() },
+            false => attributes.get(),
+        });
         let picker = uncompared(move |_| Arc::new(Picker::new(catalog.get().unwrap_or_default())));
         Self {
             loaded: Memo::new(move |_| catalog.read().is_some()),
             picker,
             selection: Memo::new(move |_| picker.get().selection(&attributes.read())),
             inline: Memo::new(move |_| attributes.read().skill_mode == SkillMode::Inline),
+            always_inline,
             on_change,
             folded: RwSignal::default(),
         }

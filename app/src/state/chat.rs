@@ -9,7 +9,8 @@ use leptos::reactive::owner::WeakOwner;
 use leptos::task::spawn_local;
 use skilldock_protocol::{
     AgentInfo, ApiError, Attributes, Catalog, ChatSnapshot, ClientMessage, ControlAction, ErrorCode, Event,
-    LiveMessage, PROTOCOL_VERSION, ServerMessage, Skill, StoredEvent, Transcript, Turn, TurnStatus, Unfinished,
+    LiveMessage, ModelInfo, PROTOCOL_VERSION, Provider, ServerMessage, Skill, StoredEvent, Transcript, Turn,
+    TurnStatus, Unfinished,
 };
 
 use super::attributes::SyncedAttributes;
@@ -30,6 +31,13 @@ pub struct Chat {
     /// The server's copy, with this tab's unconfirmed changes on top.
     pub attributes: Memo<Attributes>,
     pub agent: Memo<Option<AgentInfo>>,
+    /// The model for the next turn, if the agent offers it.
+    pub model: Memo<Option<ModelInfo>>,
+    pub is_builtin: Memo<bool>,
+    /// The built-in model is to answer, and is not on the server's disk yet.
+    pub awaits_model: Memo<bool>,
+    /// No message has been sent, or is on its way.
+    pub is_empty: Memo<bool>,
     pub catalog: RwSignal<Option<Arc<Catalog>>>,
     /// Stands in for the catalogue until that is loaded.
     pub first_selected_skills: StoredValue<Vec<Skill>>,
@@ -87,6 +95,18 @@ impl Chat {
         let transcript = RwSignal::new(transcript);
         let synced = RwSignal::new(SyncedAttributes::new(session.attributes, session.revision));
         let attributes = Memo::new(move |_| synced.read().preview());
+        let agent = Memo::new(move |_| {
+            let agent_id = attributes.read().agent_id.clone();
+            workspace.agents.read().iter().find(|agent| agent.agent_id == agent_id).cloned()
+        });
+        let model = Memo::new(move |_| {
+            let chosen = attributes.read().model.clone();
+            let agent = agent.read();
+            agent.as_ref()?.models.iter().find(|model| chosen.as_ref().is_none_or(|id| *id == model.id)).cloned()
+        });
+        let is_builtin =
+            Memo::new(move |_| agent.read().as_ref().is_some_and(|agent| agent.provider == Some(Provider::Builtin)));
+        let outbox = RwSignal::new(Vec::<Outgoing>::new());
         Self {
             workspace,
             transcript,
@@ -95,15 +115,19 @@ impl Chat {
             progress: RwSignal::new(None),
             running: Memo::new(move |_| transcript.read().running_turn().is_some()),
             attributes,
-            agent: Memo::new(move |_| {
-                let agent_id = attributes.read().agent_id.clone();
-                workspace.agents.read().iter().find(|agent| agent.agent_id == agent_id).cloned()
+            agent,
+            model,
+            is_builtin,
+            awaits_model: Memo::new(move |_| is_builtin.get() && model.read().is_none()),
+            is_empty: Memo::new(move |_| {
+                let transcript = transcript.read();
+                transcript.turns.is_empty() && transcript.queue.is_empty() && outbox.read().is_empty()
             }),
             catalog: RwSignal::new(None),
             first_selected_skills: StoredValue::new(selected_skills),
             skills_menu_open: RwSignal::new(false),
             draft: RwSignal::default(),
-            outbox: RwSignal::default(),
+            outbox,
             joined: RwSignal::new(false),
             gone: RwSignal::new(false),
             error: RwSignal::new(None),
@@ -131,6 +155,11 @@ impl Chat {
     pub fn with_turn<T>(self, seq: u64, read: impl FnOnce(&Turn) -> T) -> Option<T> {
         let turns = &self.transcript.read().turns;
         turns.binary_search_by_key(&seq, |turn| turn.seq).ok().map(|index| read(&turns[index]))
+    }
+
+    /// As `with_turn`, for a part that never changes.
+    pub fn with_turn_untracked<T>(self, seq: u64, read: impl FnOnce(&Turn) -> T) -> Option<T> {
+        untrack(|| self.with_turn(seq, read))
     }
 
     /// Runs `task` to its end, keeping the chat's signals alive until then.

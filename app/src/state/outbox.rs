@@ -78,7 +78,7 @@ impl Chat {
 
     pub fn send_draft(self) {
         let text = self.draft.get_untracked();
-        if text.trim().is_empty() {
+        if text.trim().is_empty() || self.awaits_model.get_untracked() {
             return;
         }
         let Some(id) = random_id() else {

@@ -3,7 +3,9 @@
 use leptos::prelude::*;
 use leptos::reactive::owner::WeakOwner;
 use leptos::task::spawn_local;
-use skilldock_protocol::{AgentInfo, ClientMessage, LiveMessage, Overview, ServerMessage, SessionSummary};
+use skilldock_protocol::{
+    AgentInfo, BuiltinModel, ClientMessage, LiveMessage, Overview, ServerMessage, SessionSummary,
+};
 
 use super::{Chat, mark_document};
 use crate::server_fns::load_overview;
@@ -19,6 +21,12 @@ pub struct Workspace {
     pub ready: RwSignal<bool>,
     pub reconnecting: RwSignal<bool>,
     pub agents: RwSignal<Vec<AgentInfo>>,
+    /// Fires when the server says that the agents, their models or the config file changed.
+    pub agents_changed: Trigger,
+    /// The smallest first. Empty in a build without the built-in model.
+    pub builtin_models: RwSignal<Vec<BuiltinModel>>,
+    /// Why the config file, as it now is, is not in force.
+    pub config_problem: RwSignal<Option<String>>,
     /// The most recently active first.
     pub sessions: RwSignal<Vec<SessionSummary>>,
     /// The sidebar covers the page, as it does on a narrow screen.
@@ -31,6 +39,8 @@ pub struct Workspace {
     latest_reload: StoredValue<u32>,
     /// Changes that came while the overview was on its way, which its answer may not hold.
     changes_during_reload: StoredValue<Option<Vec<ListChange>>>,
+    /// The same for the built-in models, of which each message holds all.
+    builtin_changed_during_reload: StoredValue<bool>,
 }
 
 #[derive(Clone)]
@@ -59,6 +69,9 @@ impl Workspace {
             ready: RwSignal::new(false),
             reconnecting: RwSignal::new(false),
             agents: RwSignal::default(),
+            agents_changed: Trigger::new(),
+            builtin_models: RwSignal::default(),
+            config_problem: RwSignal::new(None),
             sessions: RwSignal::default(),
             sheet_open: RwSignal::new(false),
             error: RwSignal::new(None),
@@ -68,6 +81,7 @@ impl Workspace {
             is_seeded: StoredValue::new(false),
             latest_reload: StoredValue::new(0),
             changes_during_reload: StoredValue::new(None),
+            builtin_changed_during_reload: StoredValue::new(false),
         };
         provide_context(workspace);
         Effect::new(move || {
@@ -82,7 +96,7 @@ impl Workspace {
         expect_context()
     }
 
-    /// Waits until `agents` and `sessions` hold what the server rendered with.
+    /// Waits until the signals hold the overview that the server rendered with.
     pub async fn loaded(self) {
         let overview = self.first_overview.await;
         let mut is_seeded = self.is_seeded.write_value();
@@ -90,6 +104,8 @@ impl Workspace {
         if let (false, Ok(overview)) = (*is_seeded, overview) {
             *self.agents.write_untracked() = overview.agents;
             *self.sessions.write_untracked() = overview.sessions;
+            *self.builtin_models.write_untracked() = overview.builtin_models;
+            *self.config_problem.write_untracked() = overview.config_problem;
         }
         *is_seeded = true;
     }
@@ -98,6 +114,7 @@ impl Workspace {
         let reload = self.latest_reload.get_value() + 1;
         self.latest_reload.set_value(reload);
         self.changes_during_reload.set_value(Some(Vec::new()));
+        self.builtin_changed_during_reload.set_value(false);
         spawn_local(async move {
             let answer = load_overview().await;
             if self.latest_reload.get_value() != reload {
@@ -105,10 +122,14 @@ impl Workspace {
             }
             let changes = self.changes_during_reload.write_value().take();
             match answer {
-                Ok(Overview { agents, mut sessions }) => {
+                Ok(Overview { agents, mut sessions, builtin_models, config_problem }) => {
                     changes.into_iter().flatten().for_each(|change| change.apply(&mut sessions));
                     self.agents.set(agents);
                     self.sessions.set(sessions);
+                    self.config_problem.set(config_problem);
+                    if !self.builtin_changed_during_reload.get_value() {
+                        self.builtin_models.set(builtin_models);
+                    }
                 }
                 Err(_) if self.reconnecting.get_untracked() => {}
                 Err(error) => self.error.set(Some(format!("The list of chats could not be loaded. {error}"))),
@@ -151,7 +172,14 @@ impl Workspace {
                     self.change_list(ListChange::Listed(session));
                 }
                 ServerMessage::Live(LiveMessage::SessionDeleted { session_id }) => self.remove_session(session_id),
-                ServerMessage::Live(LiveMessage::AgentsChanged) => self.reload(),
+                ServerMessage::Live(LiveMessage::AgentsChanged) => {
+                    self.agents_changed.notify();
+                    self.reload();
+                }
+                ServerMessage::Live(LiveMessage::BuiltinChanged { models }) => {
+                    self.builtin_changed_during_reload.set_value(true);
+                    self.builtin_models.set(models);
+                }
                 message => {
                     if let Some(chat) = chat {
                         chat.receive(message);
