@@ -9,7 +9,7 @@ const MIN_SHARE: f32 = 0.1;
 const REPEAT_PENALTY: f32 = 1.1;
 const REPEAT_WINDOW: usize = 64;
 /// Repeating up to this many tokens in a row is normal, as in names and code.
-const FREE_RUN: usize = 6;
+const FREE_RUN: usize = 10;
 const RUN_PENALTY_PER_TOKEN: f32 = 1.0;
 
 /// `written` is the answer so far. Gives none when the logits are not numbers.

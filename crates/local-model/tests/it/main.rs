@@ -1,0 +1,5 @@
+mod answers;
+mod downloads;
+mod folders;
+mod hub;
+mod support;
