@@ -10,9 +10,11 @@ pub enum IconName {
     ChevronRight,
     Close,
     Copy,
+    Download,
     Folder,
     Info,
     Menu,
+    Pause,
     Pencil,
     Pin,
     Plus,
@@ -38,9 +40,11 @@ impl IconName {
                 "M7 5.5h5A1.5 1.5 0 0 1 13.5 7v5a1.5 1.5 0 0 1-1.5 1.5H7A1.5 1.5 0 0 1 5.5 12V7A1.5 1.5 0 0 1 7 5.5Z\
                  M10.5 3.25a1.5 1.5 0 0 0-1.3-.75H4A1.5 1.5 0 0 0 2.5 4v5.2a1.5 1.5 0 0 0 .75 1.3"
             }
+            Self::Download => "M8 2.5v8M4.75 7.5 8 10.75l3.25-3.25M3 13.5h10",
             Self::Folder => "M2 4a1 1 0 0 1 1-1h3l1.5 2H13a1 1 0 0 1 1 1v6a1 1 0 0 1-1 1H3a1 1 0 0 1-1-1Z",
             Self::Info => "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2ZM8 7.5V11M8 5.2v.01",
             Self::Menu => "M2.5 4h11M2.5 8h11M2.5 12h11",
+            Self::Pause => "M5.75 3.5v9M10.25 3.5v9",
             Self::Pencil => "m2.5 13.5.75-3.25L11 2.5 13.5 5l-7.75 7.75ZM9.5 4 12 6.5",
             Self::Pin => "M5 2h6M6.25 2v4.5L4 9.5v.75h8V9.5l-2.25-3V2M8 10.25V14",
             Self::Plus => "M8 3v10M3 8h10",

@@ -2,12 +2,14 @@
 
 #[cfg(feature = "ssr")]
 mod backend;
+mod builtin;
 mod chat;
 mod controls;
 pub mod icons;
 mod markdown;
 mod message_page;
 pub mod server_fns;
+mod settings;
 mod shell;
 mod sidebar;
 mod skills_menu;

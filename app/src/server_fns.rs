@@ -2,7 +2,10 @@
 
 use leptos::prelude::*;
 use leptos::server_fn::codec::{GetUrl, Json};
-use skilldock_protocol::{AttributesPatch, Catalog, ChatSnapshot, CodeSpan, Overview, Session, Turn};
+use skilldock_protocol::{
+    AgentDraft, AttributesPatch, BuiltinAction, Catalog, ChatSnapshot, CodeSpan, ConnectionTest, Overview,
+    RootsPreview, Session, Settings, Turn,
+};
 
 use crate::transport::{CallError, SecretClient};
 
@@ -66,4 +69,34 @@ pub async fn refresh(session_id: String) -> Result<(), CallError> {
 #[server(prefix = "/api/fn", endpoint = "highlight", input = Json, client = SecretClient)]
 pub async fn highlight(language: String, code: String) -> Result<Vec<CodeSpan>, CallError> {
     Ok(backend().highlight(language, code).await)
+}
+
+#[server(prefix = "/api/fn", endpoint = "settings", input = Json, client = SecretClient)]
+pub async fn load_settings() -> Result<Settings, CallError> {
+    Ok(backend().settings().await?)
+}
+
+#[server(prefix = "/api/fn", endpoint = "save_agent", input = Json, client = SecretClient)]
+pub async fn save_agent(draft: AgentDraft) -> Result<String, CallError> {
+    Ok(backend().save_agent(draft).await?)
+}
+
+#[server(prefix = "/api/fn", endpoint = "remove_agent", input = Json, client = SecretClient)]
+pub async fn remove_agent(agent_id: String) -> Result<(), CallError> {
+    Ok(backend().remove_agent(&agent_id).await?)
+}
+
+#[server(prefix = "/api/fn", endpoint = "test_connection", input = Json, client = SecretClient)]
+pub async fn test_connection(draft: AgentDraft) -> Result<ConnectionTest, CallError> {
+    Ok(backend().test_connection(draft).await)
+}
+
+#[server(prefix = "/api/fn", endpoint = "preview_roots", input = Json, client = SecretClient)]
+pub async fn preview_roots(roots: Option<Vec<String>>, working_dir: String) -> Result<RootsPreview, CallError> {
+    Ok(backend().preview_roots(roots, working_dir).await?)
+}
+
+#[server(name = RunBuiltinAction, prefix = "/api/fn", endpoint = "builtin_action", input = Json, client = SecretClient)]
+pub async fn builtin_action(action: BuiltinAction) -> Result<(), CallError> {
+    Ok(backend().builtin(action).await?)
 }

@@ -8,6 +8,7 @@ use leptos_router::{SsrMode, path};
 use crate::chat::ChatPage;
 use crate::controls::ErrorBanner;
 use crate::message_page::NotFound;
+use crate::settings::{ConfigProblem, EditAgentPage, NewAgentPage, SettingsPage};
 use crate::sidebar::Sidebar;
 use crate::state::Workspace;
 
@@ -42,8 +43,12 @@ pub fn App() -> impl IntoView {
             <div class="app">
                 <Sidebar />
                 <main class="page" inert=move || workspace.sheet_open.get()>
+                    <ConfigProblem />
                     <Routes fallback=|| view! { <NotFound title="Page not found" hint="Nothing lives at this address." /> }>
                         <Route path=path!("/chat/:id") view=ChatPage ssr=SsrMode::Async />
+                        <Route path=path!("/settings") view=SettingsPage ssr=SsrMode::Async />
+                        <Route path=path!("/settings/new") view=NewAgentPage ssr=SsrMode::Async />
+                        <Route path=path!("/settings/agents/:id") view=EditAgentPage ssr=SsrMode::Async />
                     </Routes>
                 </main>
                 <div class="toast">

@@ -1,4 +1,4 @@
-//! The left column: New chat and the list of chats. On a narrow screen it is a sheet.
+//! The left column: New chat, the list of chats and Settings. On a narrow screen it is a sheet.
 
 mod delete_dialog;
 mod list;
@@ -7,6 +7,7 @@ mod row;
 use leptos::ev::KeyboardEvent;
 use leptos::html;
 use leptos::prelude::*;
+use leptos_router::hooks::use_location;
 
 use crate::controls::{focus_soon, use_new_chat};
 use crate::icons::{Icon, IconName};
@@ -18,6 +19,7 @@ pub fn Sidebar() -> impl IntoView {
     let workspace = Workspace::current();
     let Workspace { ready, sheet_open, .. } = workspace;
     let new_chat = use_new_chat();
+    let path = use_location().pathname;
     let close_button = NodeRef::<html::Button>::new();
     Effect::new(move || {
         if sheet_open.get() {
@@ -30,31 +32,45 @@ pub fn Sidebar() -> impl IntoView {
         }
     };
     view! {
-        <nav class="sidebar" class:sheet=move || sheet_open.get() aria-label="Chats" on:keydown=close_on_escape>
-            <div class="brand">
-                <img src="/favicon.svg" alt="" width="20" height="20" />
-                <span>"Skilldock"</span>
-                <button
-                    node_ref=close_button
-                    type="button"
-                    class="icon-button sheet-close"
-                    aria-label="Close the list of chats"
-                    on:click=move |_| sheet_open.set(false)
-                >
-                    <Icon name=IconName::Close />
+        <div class="sidebar" class:sheet=move || sheet_open.get() on:keydown=close_on_escape>
+            <nav class="sidebar-chats" aria-label="Chats">
+                <div class="brand">
+                    <img src="/favicon.svg" alt="" width="20" height="20" />
+                    <span>"Skilldock"</span>
+                    <button
+                        node_ref=close_button
+                        type="button"
+                        class="icon-button sheet-close"
+                        aria-label="Close the list of chats"
+                        on:click=move |_| sheet_open.set(false)
+                    >
+                        <Icon name=IconName::Close />
+                    </button>
+                </div>
+                <button type="button" class="button new-chat" disabled=move || !ready.get() on:click=move |_| new_chat()>
+                    <Icon name=IconName::Plus />
+                    "New chat"
                 </button>
-            </div>
-            <button type="button" class="button new-chat" disabled=move || !ready.get() on:click=move |_| new_chat()>
-                <Icon name=IconName::Plus />
-                "New chat"
-            </button>
-            <Transition>
-                {move || Suspend::new(async move {
-                    workspace.loaded().await;
-                    view! { <SessionList /> }
-                })}
-            </Transition>
-        </nav>
+                <Transition>
+                    {move || Suspend::new(async move {
+                        workspace.loaded().await;
+                        view! { <SessionList /> }
+                    })}
+                </Transition>
+            </nav>
+            <nav class="sidebar-foot" aria-label="Skilldock">
+                <div class="session">
+                    <a
+                        href="/settings"
+                        aria-current=move || path.read().starts_with("/settings").then_some("page")
+                        on:click=move |_| sheet_open.set(false)
+                    >
+                        <Icon name=IconName::Settings />
+                        "Settings"
+                    </a>
+                </div>
+            </nav>
+        </div>
         <div class="sheet-backdrop" on:click=move |_| sheet_open.set(false)></div>
     }
 }

@@ -1,0 +1,139 @@
+//! The form that adds or edits an agent.
+
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos_router::NavigateOptions;
+use leptos_router::hooks::use_navigate;
+use skilldock_protocol::{AgentSettings, Settings};
+
+use super::connection::Connection;
+use super::field::{Section, TextField};
+use super::folders::SkillFolders;
+use super::form::Form;
+use super::service::SERVICES;
+use crate::controls::ErrorBanner;
+use crate::icons::{Icon, IconName};
+use crate::server_fns::save_agent;
+use crate::state::Workspace;
+
+#[component]
+pub fn AgentForm(settings: Memo<Settings>, #[prop(optional)] agent: Option<AgentSettings>) -> impl IntoView {
+    let ready = Workspace::current().ready;
+    let form = Form::new(agent.unwrap_or_else(|| AgentSettings {
+        display_name: SERVICES[0].name.to_owned(),
+        connection: Some(SERVICES[0].connection()),
+        ..Default::default()
+    }));
+    let is_saving = RwSignal::new(false);
+    let error = RwSignal::new(None);
+    let is_default =
+        move || settings.read().agents.first().is_some_and(|first| first.agent_id == form.saved.read().agent_id);
+
+    let navigate = use_navigate();
+    let save = move |event: SubmitEvent| {
+        event.prevent_default();
+        if is_saving.get_untracked() {
+            return;
+        }
+        is_saving.set(true);
+        error.set(None);
+        let (draft, navigate) = (form.draft(), navigate.clone());
+        spawn_local(async move {
+            match save_agent(draft).await {
+                // The person has gone to another page.
+                Ok(_) if is_saving.is_disposed() => {}
+                Ok(id) => {
+                    let address = format!("/settings?saved={}", js_sys::encode_uri_component(&id));
+                    navigate(&address, NavigateOptions::default());
+                }
+                Err(cause) => {
+                    is_saving.try_set(false);
+                    error.try_set(Some(format!("The agent was not saved. {cause}")));
+                }
+            }
+        });
+    };
+
+    view! {
+        <form on:submit=save>
+            <fieldset disabled=move || !ready.get()>
+                <TextField id="agent-name" label="Name" value=form.name required=form.is_new() />
+                <Section title="Model" about="The service that answers for this agent.">
+                    <Connection form />
+                </Section>
+                <Section title="Instructions" about="What the agent is told, and where it works.">
+                    <div class="field">
+                        <label for="system-prompt">"System prompt"</label>
+                        <textarea
+                            id="system-prompt"
+                            class="input"
+                            rows="4"
+                            placeholder="Optional. Sent at the start of every chat."
+                            prop:value=move || form.system_prompt.get()
+                            on:input=move |event| form.system_prompt.set(event_target_value(&event))
+                        ></textarea>
+                    </div>
+                    <TextField
+                        id="working-folder"
+                        label="Working folder"
+                        value=form.working_dir
+                        placeholder="The folder in which Skilldock was started"
+                        hint="A project's own skills are found from here."
+                    />
+                </Section>
+                <Section title="Skills" about="Where to look for the skills that this agent's chats can attach.">
+                    <SkillFolders form />
+                </Section>
+                <div class="form-footer">
+                    <OutsideEdit settings form is_saving />
+                    <ErrorBanner message=error />
+                    <div class="form-actions">
+                        <label class="choice">
+                            <input
+                                type="checkbox"
+                                disabled=is_default
+                                prop:checked=move || form.make_default.get() || is_default()
+                                on:change=move |event| form.make_default.set(event_target_checked(&event))
+                            />
+                            "Use for new chats"
+                        </label>
+                        <a class="button" href="/settings">"Cancel"</a>
+                        <button type="submit" class="button primary">
+                            {move || if is_saving.get() { "Saving…" } else { "Save" }}
+                        </button>
+                    </div>
+                </div>
+            </fieldset>
+        </form>
+    }
+}
+
+/// An untouched form follows the config file. One that is being filled in says that the file has moved on.
+#[component]
+fn OutsideEdit(settings: Memo<Settings>, form: Form, is_saving: RwSignal<bool>) -> impl IntoView {
+    let newer = Memo::new(move |_| {
+        let saved = form.saved.read();
+        let current = settings.read().agents.iter().find(|agent| agent.agent_id == saved.agent_id).cloned();
+        current.filter(|current| *current != *saved && !is_saving.get())
+    });
+    Effect::new(move || {
+        if let Some(newer) = newer.get().filter(|_| form.is_untouched()) {
+            form.fill(newer);
+        }
+    });
+    let load = move |_| {
+        if let Some(newer) = newer.get_untracked() {
+            form.fill(newer);
+        }
+    };
+    view! {
+        <Show when=move || newer.read().is_some()>
+            <div class="callout warning" role="alert">
+                <Icon name=IconName::Warning />
+                <p>"This agent was changed elsewhere. Saving puts this form in its place."</p>
+                <button type="button" class="button" on:click=load>"Load that version"</button>
+            </div>
+        </Show>
+    }
+}

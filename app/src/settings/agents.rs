@@ -1,0 +1,126 @@
+//! The list of agents.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos_router::NavigateOptions;
+use leptos_router::hooks::{use_navigate, use_query_map};
+use leptos_router::location::Url;
+use skilldock_protocol::{AgentSettings, AttributesPatch, Settings};
+
+use super::field::{callout, focus_soon_on};
+use super::remove_dialog::RemoveDialog;
+use super::service::describe;
+use crate::icons::{Icon, IconName};
+use crate::server_fns::{blank_chat, update_attributes};
+use crate::state::Workspace;
+use crate::transport::CallError;
+
+const DETECTED: &str = "The config file names no agents, so these come from what is on this machine. \
+                        Saving a change writes them to the file.";
+
+pub fn name_of(agent: &AgentSettings) -> String {
+    if agent.display_name.is_empty() { &agent.agent_id } else { &agent.display_name }.clone()
+}
+
+#[component]
+pub fn Agents(settings: Memo<Settings>) -> impl IntoView {
+    let ready = Workspace::current().ready;
+    let to_remove = RwSignal::new(None);
+    let row = move |id: String| {
+        let href = format!("/settings/agents/{}", Url::escape(&id));
+        let place = Memo::new(move |_| settings.read().agents.iter().position(|agent| agent.agent_id == id));
+        let agent = Memo::new(move |_| {
+            place.get().and_then(|place| settings.read().agents.get(place).cloned()).unwrap_or_default()
+        });
+        let name = move || name_of(&agent.read());
+        view! {
+            <li>
+                <div class="agent-text">
+                    <h3>{name}</h3>
+                    <span class="badge" hidden=move || place.get() != Some(0)>"Default"</span>
+                    <p class="hint">{move || describe(agent.read().connection.as_ref())}</p>
+                </div>
+                <a class="button" href=href aria-label=move || format!("Edit {}", name())>"Edit"</a>
+                <button
+                    type="button"
+                    class="icon-button"
+                    title="Remove"
+                    aria-label=move || format!("Remove {}", name())
+                    disabled=move || !ready.get()
+                    on:click=move |_| to_remove.set(Some(agent.get()))
+                >
+                    <Icon name=IconName::Trash />
+                </button>
+            </li>
+        }
+    };
+    let ids = move || settings.read().agents.iter().map(|agent| agent.agent_id.clone()).collect::<Vec<_>>();
+    let note = move || {
+        let settings = settings.read();
+        let text =
+            if settings.agents.is_empty() { "There are no agents yet. Add one to start chatting." } else { DETECTED };
+        (settings.detected || settings.agents.is_empty()).then(|| callout("", IconName::Info, text.to_owned()))
+    };
+    view! {
+        {note}
+        <ul class="agent-list" aria-label="Agents" hidden=move || settings.read().agents.is_empty()>
+            <For each=ids key=String::clone children=row />
+        </ul>
+        <a id="add-agent" class="button" href="/settings/new">
+            <Icon name=IconName::Plus />
+            "Add agent"
+        </a>
+        <RemoveDialog agent=to_remove />
+    }
+}
+
+/// Confirms the save that led here, and offers a chat with that agent.
+#[component]
+pub fn JustSaved(settings: Memo<Settings>) -> impl IntoView {
+    let Workspace { ready, error, .. } = Workspace::current();
+    let query = use_query_map();
+    let saved = Memo::new(move |_| {
+        let id = query.read().get("saved")?;
+        settings.read().agents.iter().find(|agent| agent.agent_id == id).cloned()
+    });
+    Effect::new(|| focus_soon_on("start-chat".to_owned()));
+    let navigate = use_navigate();
+    let start_chat = Callback::new(move |()| {
+        let Some(AgentSettings { agent_id, .. }) = saved.get_untracked() else { return };
+        let is_default = settings.read_untracked().agents.first().is_some_and(|first| first.agent_id == agent_id);
+        let navigate = navigate.clone();
+        spawn_local(async move {
+            match chat_with((!is_default).then_some(agent_id)).await {
+                Ok(id) => navigate(&format!("/chat/{id}"), NavigateOptions::default()),
+                Err(cause) => error.set(Some(format!("A new chat could not be started. {cause}"))),
+            }
+        });
+    });
+    view! {
+        <Show when=move || saved.read().is_some()>
+            <div class="callout success">
+                <Icon name=IconName::Check />
+                <p id="just-saved">{move || saved.read().as_ref().map(|agent| format!("{} is saved.", name_of(agent)))}</p>
+                <button
+                    id="start-chat"
+                    type="button"
+                    class="button primary"
+                    aria-describedby="just-saved"
+                    disabled=move || !ready.get()
+                    on:click=move |_| start_chat.run(())
+                >
+                    "Start a chat"
+                </button>
+            </div>
+        </Show>
+    }
+}
+
+/// Gives the id of a blank chat with this agent or, given none, the default one.
+async fn chat_with(agent_id: Option<String>) -> Result<String, CallError> {
+    let id = blank_chat().await?;
+    if agent_id.is_some() {
+        update_attributes(id.clone(), AttributesPatch { agent_id, ..Default::default() }).await?;
+    }
+    Ok(id)
+}

@@ -1,0 +1,188 @@
+//! Where an agent's model is, the key to it, and the Test button.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use skilldock_protocol::{ConnectionTest, Provider};
+use skilldock_viewmodel::format;
+
+use super::field::{SelectField, TextField, callout};
+use super::form::Form;
+use super::latest::Latest;
+use super::models::Models;
+use super::service::{OTHER, SERVICES};
+use crate::icons::IconName;
+use crate::server_fns::test_connection;
+use crate::state::Workspace;
+
+#[component]
+pub fn Connection(form: Form) -> impl IntoView {
+    let builtin_models = Workspace::current().builtin_models;
+    let options = Signal::derive(move || {
+        let saved = form.saved.read().connection.as_ref().map(|connection| connection.provider);
+        let has_builtin = !builtin_models.read().is_empty() || saved == Some(Provider::Builtin);
+        let services = SERVICES.iter().filter(|service| service.provider != Provider::Builtin || has_builtin);
+        let automatic = saved.is_none().then_some("The first found on this machine");
+        let names = automatic.into_iter().chain(services.map(|service| service.name));
+        names.map(|name| (name.to_owned(), name.to_owned())).collect::<Vec<_>>()
+    });
+    let value = Signal::derive(move || form.service.get().map_or("", |service| service.name).to_owned());
+    let on_choose =
+        Callback::new(move |name: String| form.choose_service(SERVICES.into_iter().find(|it| it.name == name)));
+    let is_builtin = move || form.service.get().is_some_and(|service| service.provider == Provider::Builtin);
+    view! {
+        <SelectField id="service" label="Service" options value on_choose />
+        <Show when=move || form.is_remote()>
+            <Remote form />
+        </Show>
+        <p class="hint" hidden=move || !is_builtin()>
+            "A small model that runs on this machine with no key. It is for trying things out. A chat offers to download it."
+        </p>
+    }
+}
+
+#[component]
+fn Remote(form: Form) -> impl IntoView {
+    let is_testing = RwSignal::new(false);
+    let outcome = RwSignal::new(None::<ConnectionTest>);
+    let latest = Latest::new();
+    // An outcome holds only for what was tested.
+    Effect::new(move || {
+        form.service.track();
+        form.drops_stored_key.track();
+        [form.address, form.typed_key, form.key_variable].iter().for_each(Track::track);
+        latest.begin();
+        is_testing.set(false);
+        outcome.set(None);
+    });
+    let test = move |_| {
+        let (ticket, draft) = (latest.begin(), form.draft());
+        is_testing.set(true);
+        outcome.set(None);
+        spawn_local(async move {
+            let answer = test_connection(draft).await;
+            if latest.is(ticket) {
+                is_testing.set(false);
+                outcome.set(Some(answer.unwrap_or_else(|error| ConnectionTest::Failed { message: error.to_string() })));
+            }
+        });
+    };
+    let listed = Memo::new(move |_| match &*outcome.read() {
+        Some(ConnectionTest::Works { models }) => models.iter().map(|model| model.id.clone()).collect(),
+        _ => Vec::new(),
+    });
+
+    let service = move || form.service.get().unwrap_or(OTHER);
+    let needs_address = move || service().provider == Provider::OpenaiCompatible;
+    let address_fault = Signal::derive(move || {
+        matches!(*outcome.read(), Some(ConnectionTest::WrongAddress { .. })).then_some("Check this address.")
+    });
+    let is_key_wrong = Signal::derive(move || matches!(*outcome.read(), Some(ConnectionTest::WrongKey { .. })));
+    view! {
+        <TextField
+            id="address"
+            label="Address"
+            value=form.address
+            required=Signal::derive(needs_address)
+            placeholder=Signal::derive(move || if needs_address() { "https://example.com/v1" } else { service().address })
+            hint=Signal::derive(move || {
+                if needs_address() { "Where the service's API answers." } else { "Leave it empty for the usual address." }
+            })
+            fault=address_fault
+        />
+        <Key form is_wrong=is_key_wrong />
+        <div class="connection-test">
+            <button type="button" class="button" on:click=test>"Test connection"</button>
+            <div role="status">
+                <p class="hint progress" hidden=move || !is_testing.get()>
+                    <span class="spinner"></span>
+                    "Asking the service for its models…"
+                </p>
+                {move || outcome.get().map(verdict)}
+            </div>
+        </div>
+        <Models chosen=form.models listed />
+        <TextField
+            id="context-size"
+            label="Context size"
+            value=form.context_tokens
+            placeholder="Automatic"
+            pattern=("[1-9][0-9]{0,8}", "A whole number of tokens, such as 32000")
+            hint="In tokens, such as 32000. Set it if the service does not say how much the model can read."
+        />
+    }
+}
+
+fn verdict(outcome: ConnectionTest) -> AnyView {
+    let failure = match outcome {
+        ConnectionTest::Works { models } => {
+            let text = format!("Connected. The service lists {}.", format::counted(models.len(), "model"));
+            return callout("success", IconName::Check, text);
+        }
+        ConnectionTest::WrongKey { message } => {
+            format!("The address answers, but the key is wrong or missing.\n{message}")
+        }
+        ConnectionTest::WrongAddress { message } => format!("No model service answers at this address.\n{message}"),
+        ConnectionTest::Failed { message } => format!("The test failed.\n{message}"),
+    };
+    callout("danger", IconName::Warning, failure)
+}
+
+#[component]
+fn Key(form: Form, is_wrong: Signal<bool>) -> impl IntoView {
+    let Form { typed_key, key_variable, drops_stored_key, .. } = form;
+    let keeps_stored_key = move || form.has_stored_key() && !drops_stored_key.get();
+    let can_keep_stored_key = move || {
+        let saved = form.saved.read().connection.as_ref().map(|connection| connection.provider);
+        typed_key.read().is_empty() && saved == form.service.get().map(|service| service.provider)
+    };
+    let uses_variable = move || !key_variable.read().is_empty();
+    let usual_variable = Signal::derive(move || {
+        let applies = form.address.read().is_empty() && typed_key.read().is_empty() && !keeps_stored_key();
+        form.service.get().filter(|_| applies).map_or("", |service| service.usual_variable)
+    });
+    let on_variable = Callback::new(move |()| {
+        typed_key.set(String::new());
+        drops_stored_key.set(true);
+    });
+    let toggle_stored = move |_| {
+        if drops_stored_key.get_untracked() {
+            key_variable.set(String::new());
+        }
+        drops_stored_key.update(|drops| *drops = !*drops);
+    };
+    view! {
+        <div class="field-pair">
+            <TextField
+                id="api-key"
+                label="API key"
+                secret=true
+                value=typed_key
+                placeholder=Signal::derive(move || if keeps_stored_key() { "Type to replace the stored key" } else { "" })
+                hint="Goes to a file that only its owner can read, never to the config file."
+                fault=Signal::derive(move || (is_wrong.get() && !uses_variable()).then_some("Check this key."))
+                on_typed=Callback::new(move |()| key_variable.set(String::new()))
+            />
+            <TextField
+                id="key-variable"
+                label="Or an environment variable"
+                value=key_variable
+                placeholder=usual_variable
+                hint="The name of a variable that holds the key when Skilldock starts."
+                fault=Signal::derive(move || (is_wrong.get() && uses_variable()).then_some("Check the key in this variable."))
+                on_typed=on_variable
+            />
+        </div>
+        <div class="stored-key" hidden=move || !form.has_stored_key()>
+            <p aria-live="polite">
+                {move || match (typed_key.read().is_empty(), drops_stored_key.get()) {
+                    (false, _) => "Saving replaces the stored key.",
+                    (true, true) => "Saving removes the stored key.",
+                    (true, false) => "A key is stored for this agent.",
+                }}
+            </p>
+            <button type="button" class="button" hidden=move || !can_keep_stored_key() on:click=toggle_stored>
+                {move || if drops_stored_key.get() { "Keep key" } else { "Remove key" }}
+            </button>
+        </div>
+    }
+}

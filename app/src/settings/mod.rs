@@ -1,0 +1,171 @@
+//! The pages beneath `/settings`.
+
+mod agent_form;
+mod agents;
+mod connection;
+mod field;
+mod folders;
+mod form;
+mod latest;
+mod models;
+mod overview;
+mod remove_dialog;
+mod service;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos_router::hooks::use_params_map;
+use skilldock_protocol::Settings;
+
+use crate::controls::PageTitle;
+use crate::icons::{Icon, IconName};
+use crate::message_page::MessagePage;
+use crate::server_fns::load_settings;
+use crate::sidebar::SidebarToggle;
+use crate::state::Workspace;
+use crate::transport::CallError;
+use agent_form::AgentForm;
+use latest::Latest;
+
+#[component]
+pub fn SettingsPage() -> impl IntoView {
+    with_settings(|settings| view! { <Frame title="Settings"><overview::Overview settings /></Frame> }.into_any())
+}
+
+#[component]
+pub fn NewAgentPage() -> impl IntoView {
+    with_settings(|settings| view! { <Frame title="Add agent" nested=true><AgentForm settings /></Frame> }.into_any())
+}
+
+#[component]
+pub fn EditAgentPage() -> impl IntoView {
+    with_settings(|settings| {
+        let params = use_params_map();
+        let id = move || params.read().get("id");
+        view! { <For each=id key=String::clone children=move |id| edit_agent(settings, &id) /> }.into_any()
+    })
+}
+
+fn edit_agent(settings: Memo<Settings>, id: &str) -> AnyView {
+    let found = settings.read_untracked().agents.iter().find(|agent| agent.agent_id == id).cloned();
+    match found {
+        Some(agent) => view! { <Frame title="Edit agent" nested=true><AgentForm settings agent /></Frame> }.into_any(),
+        None => view! {
+            <MessagePage title="Agent not found" hint="It has been removed, or the link is wrong.".to_owned()>
+                <a class="button primary" href="/settings">"Go to Settings"</a>
+            </MessagePage>
+        }
+        .into_any(),
+    }
+}
+
+type Page = fn(Memo<Settings>) -> AnyView;
+
+/// Builds `page` once, with settings that follow the config file.
+fn with_settings(page: Page) -> AnyView {
+    let workspace = Workspace::current();
+    let first = Resource::new(|| (), |()| load_settings());
+    view! {
+        <Transition fallback=|| view! { <div class="loading-bar"></div> }>
+            {move || Suspend::new(async move {
+                workspace.loaded().await;
+                let first = first.await;
+                view! { <LiveSettings first page /> }
+            })}
+        </Transition>
+    }
+    .into_any()
+}
+
+#[component]
+fn LiveSettings(first: Result<Settings, CallError>, page: Page) -> impl IntoView {
+    let Workspace { agents_changed, ready, reconnecting, error, .. } = Workspace::current();
+    let loaded = RwSignal::new(first);
+    let settings = Memo::new(move |_| loaded.get().unwrap_or_default());
+    let failure = Memo::new(move |_| loaded.read().as_ref().err().map(CallError::to_string));
+    let latest = Latest::new();
+    let reload = move || {
+        let ticket = latest.begin();
+        spawn_local(async move {
+            match load_settings().await {
+                _ if !latest.is(ticket) => {}
+                // What is on the page stays, since it may be a form that is half filled in.
+                Err(cause) if failure.read_untracked().is_none() => {
+                    if !reconnecting.get_untracked() {
+                        error.set(Some(format!("The settings shown may be out of date. {cause}")));
+                    }
+                }
+                answer => loaded.set(answer),
+            }
+        });
+    };
+    // `reconnecting` is set each time the socket opens, and until then changes go unheard.
+    Effect::new(move |has_run: Option<()>| {
+        agents_changed.track();
+        if !reconnecting.get() && has_run.is_some() {
+            reload();
+        }
+    });
+
+    let show = move |failure: Option<String>| match failure {
+        None => page(settings),
+        Some(hint) => view! {
+            <MessagePage title="The settings could not be loaded" hint>
+                <button type="button" class="button primary" disabled=move || !ready.get() on:click=move |_| reload()>
+                    "Try again"
+                </button>
+            </MessagePage>
+        }
+        .into_any(),
+    };
+    view! { <For each=move || [failure.get()] key=Option::clone children=show /> }
+}
+
+#[component]
+fn Frame(title: &'static str, #[prop(optional)] nested: bool, children: Children) -> impl IntoView {
+    let way_back = nested.then(|| {
+        view! {
+            <a href="/settings">"Settings"</a>
+            <Icon name=IconName::ChevronRight />
+        }
+    });
+    view! {
+        <PageTitle text=title />
+        <header class="settings-header">
+            <SidebarToggle />
+            {way_back}
+            <h1>{title}</h1>
+        </header>
+        <div class="settings">
+            <div class="column">{children()}</div>
+        </div>
+    }
+}
+
+/// Says, on every page, that the config file as it now is has been refused.
+#[component]
+pub fn ConfigProblem() -> impl IntoView {
+    let workspace = Workspace::current();
+    let banner = move || {
+        workspace.config_problem.get().map(|problem| {
+            view! {
+                <div class="config-problem" role="alert">
+                    <Icon name=IconName::Warning />
+                    <p>
+                        <strong>"The last edit of the config file is not in force."</strong>
+                        " Skilldock goes on with the last good config until the file is fixed."
+                        <span>{problem}</span>
+                    </p>
+                </div>
+            }
+        })
+    };
+    view! {
+        <Transition>
+            {move || Suspend::new(async move {
+                workspace.loaded().await;
+                banner
+            })}
+        </Transition>
+    }
+}

@@ -1,0 +1,42 @@
+//! The page at `/settings`.
+
+use leptos::prelude::*;
+use skilldock_protocol::Settings;
+
+use super::agents::{Agents, JustSaved};
+use super::field::{Section, callout};
+use crate::builtin::BuiltinModels;
+use crate::icons::IconName;
+use crate::state::Workspace;
+
+#[component]
+pub fn Overview(settings: Memo<Settings>) -> impl IntoView {
+    let builtin_models = Workspace::current().builtin_models;
+    let warnings = move || {
+        let warnings = settings.read().warnings.clone();
+        warnings.into_iter().map(|warning| callout("warning", IconName::Warning, warning)).collect_view()
+    };
+    view! {
+        <JustSaved settings />
+        <Section title="Agents" about="An agent is a model, its instructions and the skills that it can use.">
+            <Agents settings />
+        </Section>
+        <Show when=move || !builtin_models.read().is_empty()>
+            <Section
+                title="Built-in model"
+                about="SmolLM2 runs on this machine with no key. It is small, and meant for trying things out."
+            >
+                <BuiltinModels />
+            </Section>
+        </Show>
+        <Section title="Files" about="You can edit the config file by hand. Changes apply without a restart.">
+            <dl class="paths">
+                <dt>"Config file"</dt>
+                <dd><code>{move || settings.read().config_file.clone()}</code></dd>
+                <dt>"Data folder"</dt>
+                <dd><code>{move || settings.read().data_dir.clone()}</code></dd>
+            </dl>
+            {warnings}
+        </Section>
+    }
+}
