@@ -4,14 +4,15 @@ import type { BrowserContext } from "@playwright/test";
 export const CONNECTION_LOST =
   /WebSocket connection to .* failed|net::ERR_(CONNECTION_\w+|EMPTY_RESPONSE|INCOMPLETE_CHUNKED_ENCODING|INTERNET_DISCONNECTED)/;
 
-/** Collects the console errors and uncaught exceptions of a test's pages. */
+/** Collects the console errors, warnings and uncaught exceptions of a test's pages. */
 export class ConsoleErrors {
   private readonly seen: string[] = [];
   private readonly allowed: RegExp[] = [];
 
   watch(context: BrowserContext): void {
     context.on("console", (message) => {
-      if (message.type() === "error") this.seen.push(`${message.text()} (${message.location().url})`);
+      if (["error", "warning"].includes(message.type()))
+        this.seen.push(`${message.text()} (${message.location().url})`);
     });
     context.on("weberror", (webError) => {
       const error = webError.error();

@@ -52,7 +52,7 @@ export const test = base.extend<Fixtures>({
           for (const page of pages) await checkAccessibility(page);
         }
       } finally {
-        expect.soft(consoleErrors.unexpected, "console errors and uncaught exceptions").toEqual([]);
+        expect.soft(consoleErrors.unexpected, "console errors, warnings and uncaught exceptions").toEqual([]);
         await Promise.all(contexts.slice(1).map((extra) => extra.close()));
       }
     },

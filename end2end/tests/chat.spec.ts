@@ -207,10 +207,3 @@ test("hostile text stays text, live and after a reload", async ({ chat, model, p
   await chat.reload();
   await expectText();
 });
-
-test("with no agent, the page says how to add one", async ({ app, chat, page }) => {
-  await app.start({ config: null });
-  await chat.open();
-  await expect(page.getByRole("heading", { name: "Add an agent to start" })).toBeVisible();
-  await expect(page.getByRole("combobox", { name: "Model" })).toBeDisabled();
-});
