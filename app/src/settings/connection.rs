@@ -119,7 +119,7 @@ fn verdict(outcome: ConnectionTest) -> AnyView {
             return callout("success", IconName::Check, text);
         }
         ConnectionTest::WrongKey { message } => {
-            format!("The address answers, but the key is wrong or missing.\n{message}")
+            format!("The key is wrong or missing.\n{message}")
         }
         ConnectionTest::WrongAddress { message } => format!("No model service answers at this address.\n{message}"),
         ConnectionTest::Failed { message } => format!("The test failed.\n{message}"),
