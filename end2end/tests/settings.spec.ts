@@ -110,7 +110,7 @@ test("with no config, an agent with a typed key answers, and the key stays priva
   await page.unrouteAll({ behavior: "ignoreErrors" });
 });
 
-test("Test tells a wrong key from a wrong address", async ({ chat, model, page }) => {
+test("a connection test tells a wrong key from a wrong address", async ({ chat, model, page }) => {
   model.requireApiKey(KEY);
   await visit(chat, "/settings/new");
   const [address, key] = [field(page, "Address"), field(page, "API key")];
