@@ -1,5 +1,8 @@
 //! The page: Leptos views and server functions.
 
+// View types nest deeply where `erase_components` is not set, as in a release build.
+#![recursion_limit = "512"]
+
 #[cfg(feature = "ssr")]
 mod backend;
 mod builtin;

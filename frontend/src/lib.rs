@@ -1,5 +1,8 @@
 //! The entry point of the page in the browser.
 
+// View types nest deeply where `erase_components` is not set, as in a release build.
+#![recursion_limit = "512"]
+
 use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen]

@@ -65,13 +65,20 @@ fn compile_frontend(workspace: &Path, out: &Path, optimised: bool) -> Result<Pat
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
         .env_remove("CARGO_BUILD_BUILD_DIR")
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
-        // The person's own flags are for their machine, not for the browser.
-        .env_remove("RUSTFLAGS")
+        .env("RUSTFLAGS", page_flags(optimised))
         .status()?;
     if !status.success() {
         return Err("the page did not compile; its errors are below".into());
     }
     Ok(target_folder.join(WASM_TARGET).join(profile).join("skilldock_frontend.wasm"))
+}
+
+/// The person's own flags are for their machine, not for the browser, and are left out.
+fn page_flags(optimised: bool) -> String {
+    // Erased views render other HTML, so the page must be built as the server is, or it cannot hydrate.
+    let erased = env::var_os("CARGO_CFG_ERASE_COMPONENTS").map(|_| "--cfg erase_components");
+    let vectors = optimised.then_some("-C target-feature=+simd128");
+    erased.into_iter().chain(vectors).collect::<Vec<_>>().join(" ")
 }
 
 /// Writes each file beside its compressed forms, and gives the Rust that includes them.

@@ -1,6 +1,6 @@
 //! The `skilldock` program.
 
-// Leptos's view types nest deeply where `erase_components` is not set, as under `cargo install`.
+// Leptos's view types nest deeply where `erase_components` is not set, as in a release build.
 #![recursion_limit = "512"]
 
 mod assets;
