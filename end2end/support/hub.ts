@@ -4,8 +4,10 @@ import type { AddressInfo } from "node:net";
 
 /** The size that the hub gives for every model's weights. */
 const WEIGHTS_BYTES = 269_060_552;
-/** How much of the weights one request gets before the hub falls silent. */
-const SENT_BYTES = 30_000_000;
+/** One request gets this many chunks of the weights, spaced out so that progress shows, and then silence. */
+const CHUNKS = 10;
+const CHUNK_BYTES = 3_000_000;
+const CHUNK_GAP_MS = 100;
 
 /** A stand-in for Hugging Face whose downloads never finish, so that a test can watch one. */
 export class StallingHub {
@@ -44,7 +46,12 @@ export class StallingHub {
         "content-length": WEIGHTS_BYTES - start,
         ...(range && { "content-range": `bytes ${start}-${WEIGHTS_BYTES - 1}/${WEIGHTS_BYTES}` }),
       });
-      response.write(Buffer.alloc(SENT_BYTES));
+      let sent = 0;
+      const timer = setInterval(() => {
+        response.write(Buffer.alloc(CHUNK_BYTES));
+        if (++sent === CHUNKS) clearInterval(timer);
+      }, CHUNK_GAP_MS);
+      response.once("close", () => clearInterval(timer));
     } else {
       response.writeHead(200, { etag: '"small"', "content-length": 2 }).end("{}");
     }

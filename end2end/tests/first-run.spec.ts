@@ -135,7 +135,7 @@ test("a refused download says so, and offers the smallest", async ({ app, chat, 
   await picture(page, "refused");
 
   await button(page, "Get the smallest (135M) instead").click();
-  await expect(sizes(page).first()).toContainText(/[1-9]\d* MB of/);
+  await expect(sizes(page).first()).toContainText(/[1-9]\d* MB of 2\d\d MB/);
   await picture(page, "downloading");
   hub.refuses = undefined;
   await button(page, "Try again 1.7B").click();
