@@ -84,7 +84,7 @@ impl Roster {
         self.reload(false).await;
         let (keys, in_use) = (KeyFolder::within(&self.paths.data_dir), key_files());
         before.iter().chain(&new_key_file).filter(|file| !in_use.contains(file)).for_each(|file| keys.discard(file));
-        edited.map_err(|error| ApiError::invalid(format!("Nothing was saved. {error}.")))
+        edited.map_err(|error| ApiError::invalid(format!("{error}.")))
     }
 
     pub async fn test_connection(&self, draft: AgentDraft) -> ConnectionTest {

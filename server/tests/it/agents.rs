@@ -79,7 +79,7 @@ async fn a_hand_edit_applies_and_a_broken_one_keeps_the_last_good_config() {
     assert!(system_prompt(&app.model.requests()[0]).starts_with("Be brief."));
     let (_, refusal) =
         app.call("POST", "/api/fn/save_agent", draft("", &app.model.base_url(), json!({"set": "sk-typed"}))).await;
-    assert!(refusal.to_string().contains("Nothing was saved"), "{refusal}");
+    assert!(refusal.to_string().contains("config.json:2: agents"), "{refusal}");
     assert_eq!(std::fs::read_dir(app.path("data/keys")).unwrap().count(), 0);
 }
 
