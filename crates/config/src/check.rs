@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use skilldock_protocol::Provider;
+use skilldock_skills::{Filter, State};
 use url::Url;
 
 use crate::document::Finding;
@@ -30,6 +31,12 @@ fn check_agent(key: &str, agent: &AgentConfig) -> Result<(), Finding> {
     }
     if let Some(index) = agent.skills_roots.iter().flatten().position(|root| root.trim().is_empty()) {
         return Err(Finding::new(format!("{key}.skillsRoots[{index}]"), "a folder's path cannot be empty"));
+    }
+    for (name, values) in [("skillsInclude", &agent.skills_include), ("skillsExclude", &agent.skills_exclude)] {
+        for (index, value) in values.iter().enumerate() {
+            Filter::parse(std::slice::from_ref(value), &[], State::Enabled)
+                .map_err(|error| Finding::new(format!("{key}.{name}[{index}]"), error.to_string()))?;
+        }
     }
     agent.chat.as_ref().map_or(Ok(()), |chat| check_chat(&format!("{key}.chat"), chat))
 }

@@ -6,6 +6,9 @@ use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use serde_json::{Map, Value};
 
+/// Short names that are accepted too, and the keys that they stand for.
+const ALIASES: [(&str, &str); 2] = [("include", "skillsInclude"), ("exclude", "skillsExclude")];
+
 /// Something to say about the key at `key`, such as `agents[0].chat`.
 pub(crate) struct Finding {
     pub key: String,
@@ -53,7 +56,9 @@ impl Document {
         for property in object.properties {
             let written = property.name.as_str();
             let plain = plain_spelling(written);
-            let found = known.iter().find(|(name, _)| plain_spelling(name) == plain);
+            let found = known
+                .iter()
+                .find(|(name, _)| plain_spelling(name) == plain || ALIASES.contains(&(plain.as_str(), name.as_str())));
             let name = found.map_or(written, |(name, _)| name);
             let field_key = if key.is_empty() { name.to_owned() } else { format!("{key}.{name}") };
             self.offsets.insert(field_key.clone(), property.range.start);

@@ -3,6 +3,7 @@
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 use skilldock_protocol::Provider;
+use skilldock_skills::{Filter, State};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default, expecting = "an object")]
@@ -24,6 +25,9 @@ pub struct AgentConfig {
     pub tool_exposure: ToolExposure,
     /// None stands for the standard roots.
     pub skills_roots: Option<Vec<String>>,
+    /// Filter tokens. With none, `auto`.
+    pub skills_include: Vec<String>,
+    pub skills_exclude: Vec<String>,
     pub default_skill_ids: Vec<String>,
     /// None allows every tool.
     pub tool_allowlist: Option<Vec<String>>,
@@ -65,6 +69,13 @@ pub struct ChatConfig {
     pub max_output_tokens: Option<u32>,
     pub supports_tools: Option<bool>,
     pub stall_timeout_seconds: Option<u32>,
+}
+
+impl AgentConfig {
+    /// A config whose tokens do not parse is refused when it is loaded.
+    pub fn skill_filter(&self) -> Filter {
+        Filter::parse(&self.skills_include, &self.skills_exclude, State::Enabled).unwrap_or_default()
+    }
 }
 
 impl Config {

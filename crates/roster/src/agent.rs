@@ -74,11 +74,12 @@ impl Agent {
     }
 
     pub fn own_skill_sources(&self, working_dir: &Path) -> Sources {
-        match &self.config.skills_roots {
+        let sources = match &self.config.skills_roots {
             _ if self.skills_unavailable().is_some() => Sources::folders(Vec::new()),
             Some(roots) => Sources::folders(roots.iter().map(|root| resolve_path(root)).collect()),
             None => Sources::standard(Environment::from_process(), working_dir.to_path_buf()),
-        }
+        };
+        sources.with_filter(self.config.skill_filter())
     }
 
     pub fn working_dir(&self) -> PathBuf {

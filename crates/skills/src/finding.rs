@@ -18,6 +18,8 @@ impl Position {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum FindingKind {
     MissingRoot,
+    /// In a record, manifest or setting of Claude's plugins.
+    Plugin,
     Unreadable,
     DanglingLink,
     LinkLoop,

@@ -16,9 +16,12 @@ pub(crate) fn is_disabled_skill_file(name: &OsStr) -> bool {
     name.eq_ignore_ascii_case(DISABLED_SKILL_FILE)
 }
 
+pub(crate) fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
 pub(crate) fn is_ignored(name: &OsStr) -> bool {
-    let hidden = name.as_encoded_bytes().starts_with(b".");
-    name == "node_modules" || hidden && !SEARCHED_HIDDEN_FOLDERS.iter().any(|known| name == *known)
+    name == "node_modules" || is_hidden(name) && !SEARCHED_HIDDEN_FOLDERS.iter().any(|known| name == *known)
 }
 
 /// Directly within a skill, such a folder holds its resources and no further skills.

@@ -3,27 +3,37 @@
 //! [`Sources`] name the roots. A scan walks them, parses each skill file's frontmatter and resolves
 //! duplicates into a [`Library`], which a [`LiveLibrary`] keeps current.
 
+mod filter;
 mod finding;
+pub mod install;
 mod layout;
 mod library;
 mod live;
 mod load;
+mod names;
+mod offer;
 mod parallel;
 mod parse;
+mod plugins;
 mod read;
 mod resolve;
 mod scan;
 mod sources;
 mod starters;
 mod text;
+mod toggle;
+pub mod validate;
 mod walk;
 
+pub use filter::{Filter, FilterError, State};
 pub use finding::{Finding, FindingKind, Position, Problem};
 pub use library::Library;
 pub use live::LiveLibrary;
+pub use names::{Hidden, NameError, unambiguous_names};
 pub use parse::{Flags, Frontmatter, Parsed, parse_skill};
-pub use read::{MAX_FILE_BYTES, ReadError, SkillText, read_bundled, read_skill};
+pub use read::{MAX_FILE_BYTES, ReadError, SkillText, bundled_files, read_bundled, read_bundled_bytes, read_skill};
 pub use resolve::Standing;
 pub use scan::SkillCopy;
 pub use sources::{Environment, Sources};
 pub use starters::unpack_starter_skills;
+pub use toggle::set_enabled;

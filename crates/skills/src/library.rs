@@ -1,9 +1,15 @@
+use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::OnceLock;
 
 use skilldock_protocol::{Catalog, SearchedRoot, Skill};
 
+use crate::filter::Filter;
 use crate::finding::Problem;
-use crate::resolve::{Standing, resolve};
+use crate::names::{self, NameError};
+use crate::offer::Offer;
+use crate::resolve::{self, Standing};
 use crate::scan::{Scan, SkillCopy};
 use crate::sources::Sources;
 
@@ -13,13 +19,11 @@ pub struct Library {
     /// Ordered by relative path.
     copies: Vec<SkillCopy>,
     standings: Vec<Standing>,
-    /// Indexes of the winners, ordered by id.
-    by_id: Vec<usize>,
-    /// Indexes of all copies, ordered by key.
-    by_key: Vec<usize>,
+    filter: Filter,
+    offer: Offer,
     problems: Vec<Problem>,
     roots: Vec<SearchedRoot>,
-    version: String,
+    version: OnceLock<String>,
 }
 
 impl Library {
@@ -29,87 +33,92 @@ impl Library {
     }
 
     pub(crate) fn new(scan: Scan) -> Self {
-        let Scan { mut copies, mut problems, roots } = scan;
-        copies.sort_unstable_by(|a, b| {
-            (&a.skill.relative_path, a.root_index, a.depth).cmp(&(&b.skill.relative_path, b.root_index, b.depth))
-        });
+        let Scan { mut copies, mut problems, roots, filter } = scan;
+        // A copy is large, so sort the keys and move each copy once.
+        copies.sort_by_cached_key(|copy| (copy.skill.relative_path.clone(), copy.root_index, copy.depth));
         problems.sort_by(|a, b| report_order(a).cmp(&report_order(b)));
         // Roots that overlap report the same file twice.
         problems.dedup();
-        let standings = resolve(&mut copies);
 
-        let mut by_key: Vec<usize> = (0..copies.len()).collect();
-        let mut by_id = by_key.clone();
-        by_key.sort_by_key(|&index| &copies[index].skill.key);
-        by_id.retain(|&index| standings[index] == Standing::Winner);
-        by_id.sort_by_key(|&index| &copies[index].skill.id);
-        Self { version: version(&copies, &problems, &roots), copies, standings, by_id, by_key, problems, roots }
+        resolve::number(&mut copies);
+        let standings = resolve::standings(&copies);
+        let offer = Offer::new(&copies, &filter);
+        let mut in_front = offer.by_id.clone();
+        in_front.extend((0..copies.len()).filter(|&index| standings[index] == Standing::Winner));
+        resolve::mark_hiding(&mut copies, &in_front);
+        Self { copies, standings, filter, offer, problems, roots, version: OnceLock::new() }
     }
 
+    /// What the sources' filter offers, with no word about the skills that it leaves out.
     pub fn catalog(&self) -> Catalog {
-        let problems = self.problems.iter().filter(|problem| !problem.disabled);
+        let paths = |offered: bool| -> HashSet<&OsStr> {
+            let copies = self.copies.iter().zip(&self.offer.meaning).filter(|(_, meant)| meant.is_some() == offered);
+            copies.map(|(copy, _)| OsStr::new(&copy.skill.skill_path)).collect()
+        };
+        let left_out = &paths(false) - &paths(true);
+        let is_shown = |problem: &&Problem| !problem.disabled && !left_out.contains(problem.path.as_os_str());
         Catalog {
-            version: self.version.clone(),
+            version: self.version().to_owned(),
             skills: self.skills().cloned().collect(),
-            problems: problems.map(Into::into).collect(),
+            problems: self.problems.iter().filter(is_shown).map(Into::into).collect(),
             roots: self.roots.clone(),
-            shadowed: self.with_standing(Standing::Shadowed).cloned().collect(),
+            shadowed: self.offer.by_key_alone.iter().map(|&index| self.copies[index].skill.clone()).collect(),
         }
     }
 
-    /// One skill an id, ordered by relative path.
+    /// One skill an id among those that the sources' filter selects, ordered by relative path.
     pub fn skills(&self) -> impl Iterator<Item = &Skill> {
-        self.with_standing(Standing::Winner)
+        self.offer.by_id.iter().map(|&index| &self.copies[index].skill)
     }
 
-    /// Everything that was found: losers, disabled skills and second paths to one file too.
+    /// Everything that was found, whatever the filter: losers, disabled skills and second paths to one file too.
     pub fn copies(&self) -> impl Iterator<Item = (&SkillCopy, Standing)> {
         self.copies.iter().zip(self.standings.iter().copied())
+    }
+
+    /// What `filter` selects among all copies, ordered by the include that added each, then by relative path.
+    pub fn select(&self, filter: &Filter) -> Vec<&SkillCopy> {
+        filter.apply(&self.copies).selected().map(|index| &self.copies[index]).collect()
+    }
+
+    /// The one copy that a person means by an id, a frontmatter name, a key, `provider:name` or `plugin:name`, in
+    /// any case. A prefix or a key also reaches a copy that deduplication alone hid.
+    pub fn named<'a>(&'a self, filter: &Filter, name: &str) -> Result<&'a SkillCopy, NameError> {
+        names::look_up(&self.copies, filter, name.trim())
     }
 
     pub fn problems(&self) -> &[Problem] {
         &self.problems
     }
 
-    /// Changes when any skill file or anything in the catalogue does, and survives a restart.
+    pub fn roots(&self) -> &[SearchedRoot] {
+        &self.roots
+    }
+
+    /// Changes when any skill file, the filter or anything in the catalogue does, and survives a restart.
     pub fn version(&self) -> &str {
-        &self.version
+        self.version.get_or_init(|| {
+            let mut hasher = DefaultHasher::new();
+            for copy in &self.copies {
+                let Skill { key, name, description, skill_path, relative_path, location, .. } = &copy.skill;
+                (key, name, description, skill_path, relative_path, location).hash(&mut hasher);
+                // A scan never reads a file's body, so its stamp stands in for it.
+                (copy.real_path.as_os_str(), copy.flags, copy.stamp).hash(&mut hasher);
+            }
+            (&self.problems, &self.filter).hash(&mut hasher);
+            for root in &self.roots {
+                (&root.path, root.exists).hash(&mut hasher);
+            }
+            format!("{:016x}", hasher.finish())
+        })
     }
 
-    /// The winner with this id, or the enabled copy with this key.
+    /// The offered skill with this id or key.
     pub fn find(&self, id_or_key: &str) -> Option<&Skill> {
-        let search = |sorted: &[usize], name: fn(&Skill) -> &str| {
-            let found = sorted.binary_search_by(|&index| name(&self.copies[index].skill).cmp(id_or_key));
-            found.ok().map(|position| sorted[position])
-        };
-        let index = search(&self.by_key, |skill| &skill.key).or_else(|| search(&self.by_id, |skill| &skill.id))?;
-        match self.standings[index] {
-            Standing::Winner | Standing::Shadowed => Some(&self.copies[index].skill),
-            Standing::SameFileAs(first) => Some(&self.copies[first].skill),
-            Standing::Disabled => None,
-        }
-    }
-
-    fn with_standing(&self, wanted: Standing) -> impl Iterator<Item = &Skill> {
-        self.copies().filter(move |(_, standing)| *standing == wanted).map(|(copy, _)| &copy.skill)
+        self.offer.find(&self.copies, id_or_key).map(|index| &self.copies[index].skill)
     }
 }
 
 fn report_order(Problem { path, finding, .. }: &Problem) -> impl Ord {
     (path.as_os_str(), finding.severity, finding.position, &finding.message)
-}
-
-/// A scan never reads a file's body, so its stamp stands in for it.
-fn version(copies: &[SkillCopy], problems: &[Problem], roots: &[SearchedRoot]) -> String {
-    let mut hasher = DefaultHasher::new();
-    for copy in copies {
-        let Skill { key, name, description, skill_path, location, .. } = &copy.skill;
-        (key, name, description, skill_path, location).hash(&mut hasher);
-        (copy.real_path.as_os_str(), copy.flags, copy.stamp).hash(&mut hasher);
-    }
-    problems.hash(&mut hasher);
-    for root in roots {
-        (&root.path, root.exists).hash(&mut hasher);
-    }
-    format!("{:016x}", hasher.finish())
 }

@@ -11,7 +11,7 @@ use std::time::{Duration, SystemTime};
 use crate::finding::{Finding, FindingKind};
 use crate::parse::{Parsed, parse_head, parse_skill};
 use crate::read::MAX_FILE_BYTES;
-use crate::walk::unreachable_path;
+use crate::walk::{FoundFile, unreachable_path};
 
 /// Enough for nearly every frontmatter.
 const HEAD_BYTES: u64 = 2048;
@@ -58,9 +58,13 @@ impl Cache {
         }
     }
 
-    pub fn load(&self, path: &Path, id: &str) -> Result<Loaded, Finding> {
-        // Looked at before it is opened, since opening a pipe waits for a writer.
-        let metadata = fs::metadata(path).map_err(|error| unreachable_path(path, &error))?;
+    pub fn load(&self, found: &FoundFile, id: &str) -> Result<Loaded, Finding> {
+        let path = &found.place.path;
+        let known = self.0.get(path.as_os_str());
+        // Asking an open file saves a walk along its path. Opening a pipe, though, waits for a writer.
+        let open = (found.is_regular && known.is_none()).then(|| File::open(path).ok()).flatten();
+        let metadata = open.as_ref().map_or_else(|| fs::metadata(path), File::metadata);
+        let metadata = metadata.map_err(|error| unreachable_path(path, &error))?;
         if !metadata.is_file() {
             let what = if metadata.is_dir() { "a folder" } else { "a pipe, socket or device" };
             return Err(Finding::error(FindingKind::NotAFile, format!("This is {what}, not a file.")));
@@ -70,10 +74,11 @@ impl Cache {
             let message = "The file is over 2 MB. Move the bulk of it into files beside it.";
             return Err(Finding::error(FindingKind::TooLarge, message));
         }
-        if let Some(known) = self.0.get(path.as_os_str()).filter(|known| known.stamp == stamp) {
+        if let Some(known) = known.filter(|known| known.stamp == stamp) {
             return Ok(known.clone());
         }
-        let parsed = read(path, stamp.size, id).map_err(|error| {
+        let file = open.map_or_else(|| File::open(path), Ok);
+        let parsed = file.and_then(|file| read(file, stamp.size, id)).map_err(|error| {
             let message = format!("The file cannot be read: {}.", error.kind());
             Finding::error(FindingKind::Unreadable, message)
         })?;
@@ -81,8 +86,7 @@ impl Cache {
     }
 }
 
-fn read(path: &Path, size: u64, id: &str) -> io::Result<Parsed> {
-    let file = File::open(path)?;
+fn read(file: File, size: u64, id: &str) -> io::Result<Parsed> {
     let mut bytes = Vec::with_capacity(HEAD_BYTES as usize);
     (&file).take(size.min(HEAD_BYTES)).read_to_end(&mut bytes)?;
     if size > HEAD_BYTES {

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
@@ -13,7 +13,8 @@ use crate::text::Decoded;
 
 /// The limit on a skill file, and on a file bundled with one.
 pub const MAX_FILE_BYTES: u64 = 2 * 1024 * 1024;
-const MAX_LISTED_FILES: usize = 50;
+const MAX_BUNDLED_FILES: usize = 1000;
+const MAX_FILES_IN_A_MESSAGE: usize = 50;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SkillText {
@@ -58,6 +59,36 @@ pub fn read_skill(skill_path: &Path) -> Result<SkillText, ReadError> {
 
 /// Reads a text file inside `skill_folder`. `file` is relative to it, or an absolute path into it.
 pub fn read_bundled(skill_folder: &Path, file: &str) -> Result<String, ReadError> {
+    let real = locate_bundled(skill_folder, file)?;
+    decode(&read_bytes(&real)?, &real)
+}
+
+/// Like [`read_bundled`], for a file of any kind.
+pub fn read_bundled_bytes(skill_folder: &Path, file: &str) -> Result<Vec<u8>, ReadError> {
+    read_bytes(&locate_bundled(skill_folder, file)?)
+}
+
+/// The paths of a skill's files, its own SKILL.md among them: relative, sorted, and 1,000 at most.
+pub fn bundled_files(skill_folder: &Path) -> Vec<String> {
+    let Ok(folder) = skill_folder.canonicalize() else { return Vec::new() };
+    let is_file_inside =
+        |path: &Path| path.canonicalize().is_ok_and(|real| real.starts_with(&folder) && real.is_file());
+    let mut files: Vec<String> = WalkDir::new(&folder)
+        .min_depth(1)
+        // Files come before folders, so that the limit drops the deepest.
+        .sort_by_key(|entry| (entry.file_type().is_dir(), entry.file_name().to_owned()))
+        .into_iter()
+        .filter_entry(|entry| !layout::is_ignored(entry.file_name()) && !layout::is_hidden(entry.file_name()))
+        .flatten()
+        .filter(|entry| entry.file_type().is_file() || entry.path_is_symlink() && is_file_inside(entry.path()))
+        .filter_map(|entry| Some(entry.path().strip_prefix(&folder).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/")))
+        .take(MAX_BUNDLED_FILES)
+        .collect();
+    files.sort();
+    files
+}
+
+fn locate_bundled(skill_folder: &Path, file: &str) -> Result<PathBuf, ReadError> {
     let outside = || ReadError::Outside(file.to_owned());
     let folder = skill_folder.canonicalize().map_err(|error| io_error(skill_folder, &error))?;
     let asked = Path::new(file);
@@ -75,10 +106,10 @@ pub fn read_bundled(skill_folder: &Path, file: &str) -> Result<String, ReadError
     if existing != path || real.is_dir() {
         return Err(ReadError::NotBundled { file: file.to_owned(), holds: list_files(&folder) });
     }
-    decode(&read_bytes(&real)?, &real)
+    Ok(real)
 }
 
-fn stays_inside(relative: &Path) -> bool {
+pub(crate) fn stays_inside(relative: &Path) -> bool {
     let depth = relative.components().try_fold(0_usize, |depth, part| match part {
         Component::Normal(_) => Some(depth + 1),
         Component::CurDir => Some(depth),
@@ -89,23 +120,16 @@ fn stays_inside(relative: &Path) -> bool {
 }
 
 fn list_files(folder: &Path) -> String {
-    let mut files: Vec<String> = WalkDir::new(folder)
-        .min_depth(1)
-        .sort_by_key(|entry| (entry.file_type().is_dir(), entry.file_name().to_owned()))
-        .into_iter()
-        .filter_entry(|entry| !layout::is_ignored(entry.file_name()))
-        .flatten()
-        .filter(|entry| !entry.file_type().is_dir())
-        .filter_map(|entry| Some(entry.path().strip_prefix(folder).ok()?.display().to_string()))
-        .take(MAX_LISTED_FILES + 1)
-        .collect();
-    if let Some(one_too_many) = files.get_mut(MAX_LISTED_FILES) {
-        *one_too_many = "and more".to_owned();
+    let mut files = bundled_files(folder);
+    if files.len() > MAX_FILES_IN_A_MESSAGE {
+        files.sort_by_key(|file| file.matches('/').count());
+        files.truncate(MAX_FILES_IN_A_MESSAGE);
+        files.push("and more".to_owned());
     }
     files.join(", ")
 }
 
-fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
     let failed = |error| io_error(path, &error);
     if !fs::metadata(path).map_err(failed)?.is_file() {
         return Err(ReadError::NotAFile(path.to_owned()));
@@ -119,7 +143,7 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
     Ok(bytes)
 }
 
-fn decode(bytes: &[u8], path: &Path) -> Result<String, ReadError> {
+pub(crate) fn decode(bytes: &[u8], path: &Path) -> Result<String, ReadError> {
     let decoded = Decoded::new(bytes);
     match decoded.unreadable_line(decoded.text.len()) {
         Some(line) => Err(ReadError::NotText { path: path.to_owned(), line }),

@@ -1,4 +1,4 @@
-//! Decides which copy of a skill counts.
+//! Decides which copy of a skill counts. Copies are known by their index, and ordered by relative path.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -7,6 +7,7 @@ use skilldock_protocol::SkillLocation;
 
 use crate::scan::SkillCopy;
 
+/// How a copy fares when nothing is filtered out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
     /// Its id means this copy.
@@ -18,49 +19,83 @@ pub enum Standing {
     Disabled,
 }
 
-/// The standing of each copy. Also marks the project's skills that hide one of the user's.
-pub(crate) fn resolve(copies: &mut [SkillCopy]) -> Vec<Standing> {
+/// Gives copies with the same file, and those with the same id, the same number. No later step compares text.
+pub(crate) fn number(copies: &mut [SkillCopy]) {
+    let (mut files, mut ids) = (HashMap::with_capacity(copies.len()), HashMap::with_capacity(copies.len()));
+    for (index, SkillCopy { skill, real_path, file_number, id_number, .. }) in copies.iter_mut().enumerate() {
+        *file_number = *files.entry((skill.disabled, real_path.as_os_str())).or_insert(index);
+        *id_number = *ids.entry(skill.id.as_str()).or_insert(index);
+    }
+}
+
+pub(crate) fn standings(copies: &[SkillCopy]) -> Vec<Standing> {
+    let enabled: Vec<usize> = (0..copies.len()).filter(|&index| !copies[index].skill.disabled).collect();
     let mut standings = vec![Standing::Disabled; copies.len()];
-    let mut order: Vec<usize> = (0..copies.len()).filter(|&index| !copies[index].skill.disabled).collect();
-    order.sort_by_key(|&index| precedence(&copies[index]));
-
-    let (linked, direct): (Vec<usize>, Vec<usize>) = order.iter().partition(|&&index| copies[index].is_link);
-    let mut first_by_file = HashMap::with_capacity(order.len());
-    for index in direct.into_iter().chain(linked) {
-        let first = *first_by_file.entry(copies[index].real_path.as_os_str()).or_insert(index);
-        standings[index] = if first == index { Standing::Shadowed } else { Standing::SameFileAs(first) };
+    let first_paths = first_paths(copies, &enabled);
+    for &index in &enabled {
+        let other = first_paths[copies[index].file_number].filter(|&first| first != index);
+        standings[index] = other.map_or(Standing::Shadowed, Standing::SameFileAs);
     }
-    order.retain(|&index| standings[index] == Standing::Shadowed);
-
-    // The sort is stable, so the copies of one id stay in order of precedence.
-    order.sort_by_key(|&index| &copies[index].skill.id);
-    let mut hiding = Vec::new();
-    for rivals in order.chunk_by(|&a, &b| copies[a].skill.id == copies[b].skill.id) {
-        let winner = winner(rivals, copies);
-        standings[winner] = Standing::Winner;
-        if copies[winner].skill.location == SkillLocation::Project {
-            let users = rivals.iter().find(|&&index| copies[index].skill.location == SkillLocation::User);
-            hiding.extend(users.map(|&hidden| (winner, hidden)));
-        }
-    }
-    for (winner, hidden) in hiding {
-        copies[winner].skill.shadows = Some(copies[hidden].skill.skill_path.clone());
-    }
+    winners(copies, &enabled).into_iter().for_each(|index| standings[index] = Standing::Winner);
     standings
 }
 
+/// Marks those of `winners` that are a project's and hide one of the user's.
+pub(crate) fn mark_hiding(copies: &mut [SkillCopy], winners: &[usize]) {
+    let is_users = |copy: &SkillCopy| copy.skill.location == SkillLocation::User && !copy.skill.disabled;
+    let mut users: HashMap<usize, Vec<usize>> = HashMap::new();
+    for (index, copy) in copies.iter().enumerate().filter(|(_, copy)| is_users(copy)) {
+        users.entry(copy.id_number).or_default().push(index);
+    }
+    for &winner in winners {
+        let SkillCopy { skill, id_number, file_number, .. } = &copies[winner];
+        let rivals = users.get(id_number).filter(|_| skill.location == SkillLocation::Project);
+        let others = rivals.into_iter().flatten().filter(|&&index| copies[index].file_number != *file_number);
+        if let Some(&hidden) = others.min_by_key(|&&index| precedence(copies, index)) {
+            copies[winner].skill.shadows = Some(copies[hidden].skill.skill_path.clone());
+        }
+    }
+}
+
+/// By file number, the best of the `candidates` that lead to that file.
+fn first_paths(copies: &[SkillCopy], candidates: &[usize]) -> Vec<Option<usize>> {
+    let rank = |index: usize| (copies[index].is_link, precedence(copies, index));
+    let mut first_paths = vec![None; copies.len()];
+    for &index in candidates {
+        let first = &mut first_paths[copies[index].file_number];
+        if first.is_none_or(|first| rank(index) < rank(first)) {
+            *first = Some(index);
+        }
+    }
+    first_paths
+}
+
+pub(crate) fn one_path_a_file(copies: &[SkillCopy], candidates: &[usize]) -> Vec<usize> {
+    first_paths(copies, candidates).into_iter().flatten().collect()
+}
+
+/// One of the `candidates` for each id. Disabled copies compete among themselves, and never hide a skill in force.
+pub(crate) fn winners(copies: &[SkillCopy], candidates: &[usize]) -> Vec<usize> {
+    let contest = |index: usize| (copies[index].id_number, copies[index].skill.disabled);
+    let mut order = one_path_a_file(copies, candidates);
+    order.sort_by_cached_key(|&index| (contest(index), precedence(copies, index)));
+    order.chunk_by(|&a, &b| contest(a) == contest(b)).map(|rivals| winner(rivals, copies)).collect()
+}
+
 /// Within one provider, the lowest wins.
-fn precedence(copy: &SkillCopy) -> (SkillLocation, usize, usize, &str) {
-    let location = copy.skill.location;
-    let (first, second) = match location {
-        SkillLocation::Custom => (copy.depth, copy.root_index),
-        _ => (copy.root_index, copy.depth),
-    };
-    (location, first, second, &copy.skill.relative_path)
+fn precedence(copies: &[SkillCopy], index: usize) -> (SkillLocation, usize, usize, usize) {
+    let SkillCopy { skill, depth, root_index, .. } = &copies[index];
+    match skill.location {
+        SkillLocation::Custom => (skill.location, *depth, *root_index, index),
+        location => (location, *root_index, *depth, index),
+    }
 }
 
 /// `rivals` share an id, and are in order of precedence.
 fn winner(rivals: &[usize], copies: &[SkillCopy]) -> usize {
+    if let [only] = rivals {
+        return *only;
+    }
     let mut providers = Vec::new();
     let best_of_each_provider = rivals.iter().copied().filter(|&index| {
         let provider = &copies[index].skill.provider;

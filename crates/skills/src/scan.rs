@@ -10,12 +10,15 @@ use std::time::SystemTime;
 use sha2::{Digest, Sha256};
 use skilldock_protocol::{SearchedRoot, Skill, SkillLocation, estimate_tokens};
 
+use crate::filter::Filter;
 use crate::finding::{Finding, FindingKind, Problem};
 use crate::load::{Cache, Loaded, Stamp};
 use crate::parse::{Flags, Frontmatter};
-use crate::sources::{Root, Sources};
+use crate::sources::{Root, Search, Sources};
 use crate::walk::{FoundFile, Place, Walk, unreachable_path};
 use crate::{layout, parallel};
+
+pub(crate) const KEY_DIGEST_BYTES: usize = 6;
 
 /// A skill as it was found at one path.
 #[derive(Debug, Clone)]
@@ -30,6 +33,9 @@ pub struct SkillCopy {
     pub(crate) root_index: usize,
     /// How many folders lie between the root and the file.
     pub(crate) depth: usize,
+    /// Shared by the copies that are one file, and by those with one id. Set once all copies are known.
+    pub(crate) file_number: usize,
+    pub(crate) id_number: usize,
 }
 
 impl SkillCopy {
@@ -38,11 +44,11 @@ impl SkillCopy {
     }
 }
 
-#[derive(Default)]
 pub(crate) struct Scan {
     pub copies: Vec<SkillCopy>,
     pub problems: Vec<Problem>,
     pub roots: Vec<SearchedRoot>,
+    pub filter: Filter,
 }
 
 /// Everything that a scan's result depends on.
@@ -50,18 +56,19 @@ pub(crate) struct Scan {
 pub(crate) struct Footprint {
     /// The real path of every folder that was listed.
     pub folders: HashSet<OsString>,
-    /// Roots and links, whether they lead anywhere or not.
+    /// Roots, links and the files about plugins, whether they lead anywhere or not.
     pub entrances: Vec<PathBuf>,
 }
 
 impl Scan {
-    /// With a `cache`, reuses the files in it and leaves this scan's there.
+    /// With a `cache`, reuses the files in it and leaves this scan's there. Without, the footprint has no folders.
     pub fn run(sources: &Sources, mut cache: Option<&mut Cache>) -> (Self, Footprint) {
         let started = SystemTime::now();
         let earlier = cache.as_deref_mut().map(std::mem::take).unwrap_or_default();
-        let mut scan = Self::default();
-        let mut footprint = Footprint::default();
-        for (root_index, root) in sources.roots().into_iter().enumerate() {
+        let Search { roots, problems, inputs } = sources.search();
+        let mut scan = Self { copies: Vec::new(), problems, roots: Vec::new(), filter: sources.filter.clone() };
+        let mut footprint = Footprint { entrances: inputs, ..Footprint::default() };
+        for (root_index, root) in roots.into_iter().enumerate() {
             let real = open_root(&root).map_err(|finding| {
                 scan.problems.extend(finding.map(|finding| finding.about(&root.path)));
             });
@@ -69,10 +76,10 @@ impl Scan {
             let path = root.path.clone();
             let walk = real.map(|real| Walk::new(Place { path, real })).unwrap_or_default();
             scan.problems.extend(walk.problems);
-            footprint.folders.extend(walk.folders);
+            footprint.folders.extend(cache.is_some().then_some(walk.folders).into_iter().flatten());
             footprint.entrances.extend(walk.links);
 
-            let files: Vec<FoundFile> = walk.files.into_values().collect();
+            let files = walk.files;
             let mut skill_count = 0;
             scan.copies.reserve(files.len());
             let outcomes = parallel::map(&files, |file| {
@@ -122,9 +129,9 @@ struct Outcome {
 
 fn examine(file: &FoundFile, root: &Root, root_index: usize, cache: &Cache) -> Outcome {
     let Place { path, real } = &file.place;
-    let id = folder_name(file);
+    let id = folder_name(file, root);
     let loaded = match path.to_str() {
-        Some(_) => cache.load(path, &id),
+        Some(_) => cache.load(file, &id),
         None => Err(Finding::error(FindingKind::FileName, "The path is not valid UTF-8. Rename the folder.")),
     };
     let loaded = match loaded {
@@ -151,13 +158,19 @@ fn examine(file: &FoundFile, root: &Root, root_index: usize, cache: &Cache) -> O
             stamp: loaded.stamp,
             root_index,
             depth: parts.len(),
+            file_number: 0,
+            id_number: 0,
         })
     });
     Outcome { copy, findings, loaded: Some(loaded) }
 }
 
-/// A root such as `skills/lists/..` has a name only once it is resolved.
-fn folder_name(file: &FoundFile) -> Cow<'_, str> {
+fn folder_name<'a>(file: &'a FoundFile, root: &'a Root) -> Cow<'a, str> {
+    // A plugin's own folder is named after its version.
+    if let Some(plugin) = root.plugin.as_ref().filter(|plugin| plugin.folder == file.folder()) {
+        return plugin.name.as_str().into();
+    }
+    // A root such as `skills/lists/..` has a name only once it is resolved.
     let real_name = || file.place.real.parent().and_then(Path::file_name);
     file.folder().file_name().or_else(real_name).unwrap_or(file.name()).to_string_lossy()
 }
@@ -171,18 +184,29 @@ fn describe(
     stamp: Stamp,
 ) -> Skill {
     // Hashing the folder, not the file, keeps the key when the skill is disabled.
-    let digest = Sha256::digest(file.folder().as_os_str().as_encoded_bytes());
+    let digest = match &root.plugin {
+        None => Sha256::digest(file.folder().as_os_str().as_encoded_bytes()),
+        Some(plugin) => {
+            let inside = file.folder().strip_prefix(&plugin.folder).unwrap_or(file.folder());
+            Sha256::digest(format!("{}/{}", plugin.id, inside.display()))
+        }
+    };
+    let plugin = root.plugin.as_ref().map(|plugin| plugin.name.clone());
+    let mut relative_path = if parts.is_empty() { id.to_owned() } else { parts.join("/") };
+    if let Some(plugin) = &plugin {
+        relative_path = format!("{plugin}/{relative_path}");
+    }
     Skill {
         id: id.to_owned(),
-        key: format!("{}:{id}:{}", root.provider, hex::encode(&digest[..6])),
+        key: format!("{}:{id}:{}", root.provider, hex::encode(&digest[..KEY_DIGEST_BYTES])),
         name: frontmatter.name.clone(),
         description: frontmatter.description.clone(),
         skill_path: file.place.path.to_string_lossy().into_owned(),
-        relative_path: if parts.is_empty() { id.to_owned() } else { parts.join("/") },
+        relative_path,
         provider: root.provider.to_owned(),
         location: root.location,
         disabled: layout::is_disabled_skill_file(file.name()),
-        plugin: None,
+        plugin,
         tokens: estimate_tokens(stamp.size),
         shadows: None,
     }

@@ -6,6 +6,13 @@ use std::path::{Path, PathBuf};
 
 use skilldock_protocol::SkillLocation;
 
+use crate::filter::Filter;
+use crate::finding::{Finding, FindingKind, Problem};
+use crate::plugins::{Plugin, Registry};
+
+pub(crate) const PROVIDERS: [&str; 8] =
+    ["agents", "claude", "codex", "gemini", "opencode", "copilot", "custom", "starter"];
+
 const PROJECT_ROOTS: [(&str, &str); 7] = [
     ("agents", ".agents"),
     ("agents", ".agent"),
@@ -35,11 +42,15 @@ impl Environment {
         Self { home: Some(home.into()), claude_config_dir: None, codex_home: None }
     }
 
+    fn claude_folder(&self) -> Option<PathBuf> {
+        self.claude_config_dir.clone().or_else(|| Some(self.home.as_ref()?.join(".claude")))
+    }
+
     fn user_roots(&self) -> impl Iterator<Item = Root> {
         let in_home = |folder: &str| self.home.as_ref().map(|home| home.join(folder));
         [
             ("agents", in_home(".agents")),
-            ("claude", self.claude_config_dir.clone().or(in_home(".claude"))),
+            ("claude", self.claude_folder()),
             ("codex", self.codex_home.clone().or(in_home(".codex"))),
             ("gemini", in_home(".gemini")),
             ("opencode", in_home(".config").map(|config| config.join("opencode"))),
@@ -56,17 +67,37 @@ pub struct Sources {
     folders: Vec<PathBuf>,
     standard: Option<(Environment, PathBuf)>,
     starters: Option<PathBuf>,
+    plugins_file: Option<PathBuf>,
+    plugins_root: Option<PathBuf>,
+    pub(crate) filter: Filter,
 }
 
 impl Sources {
     /// These folders and no others.
     pub fn folders(paths: Vec<PathBuf>) -> Self {
-        Self { folders: paths, standard: None, starters: None }
+        let filter = Filter::default();
+        Self { folders: paths, standard: None, starters: None, plugins_file: None, plugins_root: None, filter }
     }
 
     /// Wherever the usual tools keep a project's and a user's skills.
     pub fn standard(environment: Environment, working_dir: PathBuf) -> Self {
-        Self { folders: Vec::new(), standard: Some((environment, working_dir)), starters: None }
+        Self { standard: Some((environment, working_dir)), ..Self::folders(Vec::new()) }
+    }
+
+    /// Adds folders whose skills win over any other with the same id.
+    pub fn with_folders(mut self, paths: Vec<PathBuf>) -> Self {
+        self.folders.extend(paths);
+        self
+    }
+
+    /// Takes Claude's `installed_plugins.json`, or its `plugins` folder, from somewhere else.
+    pub fn with_claude_plugins(self, file: Option<PathBuf>, root: Option<PathBuf>) -> Self {
+        Self { plugins_file: file.as_deref().map(tidy), plugins_root: root.as_deref().map(tidy), ..self }
+    }
+
+    /// The library then offers only what `filter` selects.
+    pub fn with_filter(self, filter: Filter) -> Self {
+        Self { filter, ..self }
     }
 
     /// Adds the folder that [`unpack_starter_skills`](crate::unpack_starter_skills) filled, as the weakest root.
@@ -74,21 +105,60 @@ impl Sources {
         Self { starters: Some(folder), ..self }
     }
 
-    /// Each root once, the strongest first.
-    pub(crate) fn roots(&self) -> Vec<Root> {
+    pub(crate) fn search(&self) -> Search {
         let custom = |path: &PathBuf| Root::new(path, "custom", SkillLocation::Custom);
-        let mut roots: Vec<Root> = self.folders.iter().map(custom).collect();
+        let mut search = Search { roots: self.folders.iter().map(custom).collect(), ..Search::default() };
+        let mut projects = Vec::new();
         if let Some((environment, working_dir)) = &self.standard {
             // The user's come first, so that a root that is both stays the user's.
-            roots.extend(environment.user_roots());
-            roots.extend(project_roots(environment, working_dir));
+            search.roots.extend(environment.user_roots());
+            for (folder, location) in project_folders(environment, working_dir) {
+                let root = |(provider, name)| Root::new(&folder.join(name).join("skills"), provider, location);
+                search.roots.extend(PROJECT_ROOTS.map(root));
+                projects.extend((location == SkillLocation::Project).then_some(folder));
+            }
         }
-        roots.extend(self.starters.iter().map(|folder| Root::new(folder, "starter", SkillLocation::Starter)));
+        search.roots.extend(self.starters.iter().map(|folder| Root::new(folder, "starter", SkillLocation::Starter)));
         let mut seen = HashSet::new();
-        roots.retain(|root| seen.insert(root.path.clone()));
-        roots.sort_by_key(|root| root.location);
-        roots
+        search.roots.retain(|root| seen.insert(root.path.clone()));
+
+        for (given, what) in [(&self.plugins_file, "file"), (&self.plugins_root, "folder")] {
+            let missing = Finding::error(FindingKind::Plugin, format!("This {what} does not exist."));
+            search.problems.extend(given.as_ref().filter(|path| !path.exists()).map(|path| missing.about(path)));
+        }
+        if let Some(registry) = self.plugin_registry(&projects) {
+            registry.add_to(&mut search);
+        }
+        search.roots.sort_by_key(|root| root.location);
+        search
     }
+
+    /// `projects` has the nearest folder first.
+    fn plugin_registry(&self, projects: &[PathBuf]) -> Option<Registry> {
+        let claude = self.standard.as_ref().and_then(|(environment, _)| environment.claude_folder());
+        let root = self.plugins_root.clone().or_else(|| Some(claude.as_ref()?.join("plugins")));
+        let root = root.or_else(|| Some(self.plugins_file.as_ref()?.parent()?.to_owned()))?;
+        let mut settings = Vec::from_iter(claude.map(|folder| folder.join("settings.json")));
+        for name in ["settings.json", "settings.local.json"] {
+            settings.extend(projects.iter().rev().map(|project| project.join(".claude").join(name)));
+        }
+        Some(Registry {
+            file: self.plugins_file.clone().unwrap_or_else(|| root.join("installed_plugins.json")),
+            root,
+            settings,
+            working_dir: self.standard.as_ref().map(|(_, working_dir)| working_dir.clone()),
+        })
+    }
+}
+
+/// What sources come to on the disk as it is now.
+#[derive(Default)]
+pub(crate) struct Search {
+    /// The strongest first.
+    pub roots: Vec<Root>,
+    pub problems: Vec<Problem>,
+    /// Files and folders, there or not, whose change can change the roots.
+    pub inputs: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone)]
@@ -96,20 +166,22 @@ pub(crate) struct Root {
     pub path: PathBuf,
     pub provider: &'static str,
     pub location: SkillLocation,
+    pub plugin: Option<Plugin>,
 }
 
 impl Root {
     fn new(path: &Path, provider: &'static str, location: SkillLocation) -> Self {
-        Self { path: tidy(path), provider, location }
+        Self { path: tidy(path), provider, location, plugin: None }
     }
 }
 
 /// Drops `.` and trailing slashes, which would otherwise give one file several keys.
-fn tidy(path: &Path) -> PathBuf {
+pub(crate) fn tidy(path: &Path) -> PathBuf {
     std::path::absolute(path).as_deref().unwrap_or(path).components().collect()
 }
 
-fn project_roots(environment: &Environment, working_dir: &Path) -> Vec<Root> {
+/// From the working folder up to its repository's root. The home folder is the user's, even among those.
+fn project_folders(environment: &Environment, working_dir: &Path) -> Vec<(PathBuf, SkillLocation)> {
     let real = |path: &Path| path.canonicalize().ok();
     let mut working_dir = tidy(working_dir);
     if working_dir.iter().any(|part| part == "..") {
@@ -118,15 +190,9 @@ fn project_roots(environment: &Environment, working_dir: &Path) -> Vec<Root> {
     let levels_to_repository = working_dir.ancestors().position(|folder| folder.join(".git").exists());
     let home = environment.home.as_deref();
     let real_home = home.and_then(real);
-    let mut roots = Vec::new();
-    for folder in working_dir.ancestors().take(levels_to_repository.unwrap_or(0) + 1) {
-        let (folder, location) = match home {
-            Some(home) if real_home.is_some() && real(folder) == real_home => (home, SkillLocation::User),
-            _ => (folder, SkillLocation::Project),
-        };
-        roots.extend(
-            PROJECT_ROOTS.map(|(provider, name)| Root::new(&folder.join(name).join("skills"), provider, location)),
-        );
-    }
-    roots
+    let locate = |folder: &Path| match home {
+        Some(home) if real_home.is_some() && real(folder) == real_home => (home.to_owned(), SkillLocation::User),
+        _ => (folder.to_owned(), SkillLocation::Project),
+    };
+    working_dir.ancestors().take(levels_to_repository.unwrap_or(0) + 1).map(locate).collect()
 }

@@ -3,12 +3,10 @@
 //! Real folders are walked first and links after them, and no folder is entered twice. So a skill
 //! keeps its own path when a link to it appears, and no web of links multiplies the work.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
-
-use walkdir::WalkDir;
 
 use crate::finding::{Finding, FindingKind, Problem};
 use crate::{layout, parallel};
@@ -22,9 +20,28 @@ pub(crate) struct Place {
     pub real: PathBuf,
 }
 
+impl Place {
+    fn join(&self, name: &OsStr) -> Self {
+        // `Path::join` would allocate twice.
+        let join = |folder: &Path| {
+            let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
+            path.extend([folder.as_os_str(), name]);
+            path
+        };
+        Self { path: join(&self.path), real: join(&self.real) }
+    }
+}
+
+struct Link {
+    place: Place,
+    is_in_skill_folder: bool,
+}
+
 pub(crate) struct FoundFile {
     pub place: Place,
     pub is_link: bool,
+    /// Neither a link, a folder nor a pipe.
+    pub is_regular: bool,
 }
 
 impl FoundFile {
@@ -35,17 +52,12 @@ impl FoundFile {
     pub fn folder(&self) -> &Path {
         self.place.path.parent().unwrap_or(&self.place.path)
     }
-
-    /// Among several skill files in one folder, the lowest counts.
-    fn rank(&self) -> (bool, &OsStr) {
-        (layout::is_disabled_skill_file(self.name()), self.name())
-    }
 }
 
 #[derive(Default)]
 pub(crate) struct Walk {
     /// The one skill file of each skill folder.
-    pub files: HashMap<OsString, FoundFile>,
+    pub files: Vec<FoundFile>,
     /// The real path of every folder that was entered.
     pub folders: HashSet<OsString>,
     /// Every link that leads, or might come to lead, to a skill.
@@ -58,8 +70,9 @@ pub(crate) struct Walk {
 struct Listing {
     files: Vec<FoundFile>,
     entered: Vec<OsString>,
-    postponed: Vec<Place>,
-    links: Vec<Place>,
+    /// Folders that are yet to be listed.
+    pending: Vec<Place>,
+    links: Vec<Link>,
     problems: Vec<Problem>,
 }
 
@@ -71,58 +84,37 @@ impl Walk {
         let mut next = Some(root);
         while let Some(folder) = next {
             let found = walk.enter(folder);
-            links.extend(found.into_iter().map(|link| ((link.path.iter().count(), link.path), link.real)));
-            next = std::iter::from_fn(|| links.pop_first())
-                .find_map(|((_, path), real)| walk.follow(Place { path, real }, &real_root));
+            links.extend(
+                found.into_iter().map(|link| ((link.place.path.iter().count(), link.place.path.clone()), link)),
+            );
+            next = std::iter::from_fn(|| links.pop_first()).find_map(|(_, link)| walk.follow(link, &real_root));
         }
         walk
     }
 
     /// Walks the real folders from `top` down, and returns the links among them.
-    fn enter(&mut self, top: Place) -> Vec<Place> {
+    fn enter(&mut self, top: Place) -> Vec<Link> {
         let mut links = Vec::new();
         let mut pending = vec![top];
         while !pending.is_empty() {
             let descend = pending.len() >= FOLDERS_TO_SHARE;
             let listings = parallel::map(&pending, |folder| list(folder, descend, &self.folders));
             pending.clear();
+            self.folders.reserve(listings.iter().map(|listing| listing.entered.len()).sum());
             for listing in listings {
                 self.folders.extend(listing.entered);
                 self.problems.extend(listing.problems);
-                listing.files.into_iter().for_each(|file| self.add(file));
-                let is_searched = |place: &Place| !self.holds_resources(&place.path);
-                pending.extend(listing.postponed.into_iter().filter(is_searched));
-                links.extend(listing.links.into_iter().filter(is_searched));
+                self.links.extend(listing.files.iter().filter(|file| file.is_link).map(|file| file.place.real.clone()));
+                self.files.extend(listing.files);
+                pending.extend(listing.pending);
+                links.extend(listing.links);
             }
         }
         links
     }
 
-    fn add(&mut self, mut file: FoundFile) {
-        if file.is_link {
-            self.links.push(file.place.real.clone());
-        }
-        let Some(kept) = self.files.get_mut(file.folder().as_os_str()) else {
-            self.files.insert(file.folder().into(), file);
-            return;
-        };
-        if file.rank() < kept.rank() {
-            std::mem::swap(kept, &mut file);
-        }
-        let message = "This file is ignored, as its folder has another skill file.";
-        self.problems.push(Finding::warning(FindingKind::ExtraSkillFile, message).about(&file.place.path));
-    }
-
-    fn is_in_skill_folder(&self, path: &Path) -> bool {
-        path.parent().is_some_and(|parent| self.files.contains_key(parent.as_os_str()))
-    }
-
-    fn holds_resources(&self, path: &Path) -> bool {
-        path.file_name().is_some_and(layout::is_resource_folder) && self.is_in_skill_folder(path)
-    }
-
-    /// The folder that `link` leads to, if that is still to be walked.
-    fn follow(&mut self, link: Place, real_root: &Path) -> Option<Place> {
+    /// The folder that the link leads to, if that is still to be walked.
+    fn follow(&mut self, Link { place: link, is_in_skill_folder }: Link, real_root: &Path) -> Option<Place> {
         let target = fs::canonicalize(&link.real);
         self.links.push(link.real);
         let finding = match target {
@@ -134,11 +126,7 @@ impl Walk {
             Ok(real) => return Some(Place { path: link.path, real }),
             Err(error) => {
                 let finding = unreachable_path(&link.path, &error);
-                if self.is_in_skill_folder(&link.path) {
-                    Finding::warning(finding.kind, finding.message)
-                } else {
-                    finding
-                }
+                if is_in_skill_folder { Finding::warning(finding.kind, finding.message) } else { finding }
             }
         };
         self.problems.push(finding.about(&link.path));
@@ -148,45 +136,60 @@ impl Walk {
 
 fn list(top: &Place, descend: bool, entered_before: &HashSet<OsString>) -> Listing {
     let mut listing = Listing::default();
-    listing.entered.push(top.real.clone().into());
-    let as_reached = |real: &Path| match real.strip_prefix(&top.real) {
-        Ok(rest) if !rest.as_os_str().is_empty() => top.path.join(rest),
-        _ => top.path.clone(),
-    };
-    let mut entries = WalkDir::new(&top.real).min_depth(1).into_iter();
-    while let Some(entry) = entries.next() {
-        let entry = match entry {
-            Ok(entry) => entry,
-            Err(error) => {
-                // A folder that was removed in mid-walk is no problem.
-                let cause = error.io_error().filter(|cause| cause.kind() != io::ErrorKind::NotFound);
-                if let Some(cause) = cause {
-                    let message = format!("This folder cannot be read: {}.", cause.kind());
-                    let path = as_reached(error.path().unwrap_or(&top.real));
-                    listing.problems.push(Finding::error(FindingKind::Unreadable, message).about(&path));
-                }
-                continue;
-            }
-        };
-        let (name, kind) = (entry.file_name(), entry.file_type());
-        let place = || Place { path: as_reached(entry.path()), real: entry.path().to_owned() };
-        if layout::is_skill_file(name) {
-            listing.files.push(FoundFile { place: place(), is_link: kind.is_symlink() });
-        } else if kind.is_symlink() && !layout::is_ignored(name) {
-            listing.links.push(place());
-        } else if kind.is_dir() && !layout::is_ignored(name) && !entered_before.contains(entry.path().as_os_str()) {
-            // Whether a folder holds resources is known only once its parent is listed in full.
-            if descend && !layout::is_resource_folder(name) {
-                listing.entered.push(entry.into_path().into());
-                continue;
-            }
-            listing.postponed.push(place());
-        }
-        if kind.is_dir() {
-            entries.skip_current_dir();
-        }
+    listing.add(top, entered_before);
+    while let Some(folder) = listing.pending.pop_if(|_| descend) {
+        listing.add(&folder, entered_before);
     }
     listing
+}
+
+impl Listing {
+    fn add(&mut self, folder: &Place, entered_before: &HashSet<OsString>) {
+        self.entered.push(folder.real.clone().into());
+        let (mut skill_files, mut others) = (Vec::new(), Vec::new());
+        let outcome = fs::read_dir(&folder.real).and_then(|entries| {
+            for entry in entries {
+                let entry = entry?;
+                // An entry that was removed in mid-walk has no type.
+                let (name, Ok(kind)) = (entry.file_name(), entry.file_type()) else { continue };
+                if layout::is_skill_file(&name) {
+                    skill_files.push((name, kind));
+                } else if (kind.is_dir() || kind.is_symlink()) && !layout::is_ignored(&name) {
+                    others.push((name, kind));
+                }
+            }
+            Ok(())
+        });
+        if let Some(cause) = outcome.err().filter(|cause| cause.kind() != io::ErrorKind::NotFound) {
+            let message = format!("This folder cannot be read: {}.", cause.kind());
+            self.problems.push(Finding::error(FindingKind::Unreadable, message).about(&folder.path));
+        }
+
+        let is_skill = !skill_files.is_empty();
+        for (name, kind) in others.into_iter().filter(|(name, _)| !(is_skill && layout::is_resource_folder(name))) {
+            let place = folder.join(&name);
+            if kind.is_symlink() {
+                self.links.push(Link { place, is_in_skill_folder: is_skill });
+            } else if !entered_before.contains(place.real.as_os_str()) {
+                self.pending.push(place);
+            }
+        }
+
+        // Among several skill files in one folder, an enabled one counts, and then the first by name.
+        skill_files.sort_by_cached_key(|(name, _)| (layout::is_disabled_skill_file(name), name.clone()));
+        let mut skill_files = skill_files.into_iter();
+        if let Some((name, kind)) = skill_files.next() {
+            self.files.push(FoundFile {
+                place: folder.join(&name),
+                is_link: kind.is_symlink(),
+                is_regular: kind.is_file(),
+            });
+        }
+        for (name, _) in skill_files {
+            let message = "This file is ignored, as its folder has another skill file.";
+            self.problems.push(Finding::warning(FindingKind::ExtraSkillFile, message).about(&folder.path.join(name)));
+        }
+    }
 }
 
 /// Why looking at `path` failed with `error`.

@@ -145,3 +145,26 @@ async fn a_denied_read_skill_is_not_offered_and_the_selection_is_inlined() {
     let request = &app.model.requests()[0];
     assert!(request.body.get("tools").is_none() && system_prompt(request).contains("Date every note."));
 }
+
+#[tokio::test]
+async fn an_agents_filter_offers_a_second_copy_by_key_and_an_excluded_one_not_at_all() {
+    let mut app = App::new().await;
+    app.write_skill("old/notes", "Takes notes the old way.", "Use ink.");
+    let mut filtered = app.config["agents"][0].clone();
+    filtered["skillsInclude"] = json!(["all"]);
+    filtered["skillsExclude"] = json!(["li*"]);
+    app.config["agents"][0]["agentId"] = json!("whole");
+    app.config["agents"] = json!([filtered, app.config["agents"][0]]);
+    app.start().await;
+    let excluded = app.get("/api/skills?agentId=whole").await["skills"][1].clone();
+    assert_eq!(excluded["id"], "lists");
+    let catalog = app.get("/api/skills?agentId=coding").await;
+    let paths = |list: &str| catalog[list].as_array().unwrap().iter().map(|s| &s["relativePath"]).collect::<Vec<_>>();
+    assert_eq!([paths("skills"), paths("shadowed")], [["notes"], ["old/notes"]]);
+
+    let mut client = app.chat().await;
+    client.turn(json!({"text": "go", "skillIds": [catalog["shadowed"][0]["key"]], "skillMode": "inline"})).await;
+    assert!(system_prompt(&app.model.requests()[0]).contains("Use ink."));
+    client.send("text_input", json!({"text": "again", "skillIds": [excluded["key"]]})).await;
+    assert_eq!(client.until("error").await["code"], "unknown_skill");
+}

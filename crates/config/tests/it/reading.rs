@@ -94,3 +94,13 @@ fn input_past_the_limits_is_refused() {
     assert!(error(&"[".repeat(100_000)).contains("not valid JSON"));
     assert!(load_bytes(b"{\"publicUrl\": \"caf\xe9\"}").unwrap_err().message.contains("UTF-8"));
 }
+
+#[test]
+fn skill_filters_have_short_names_too_and_a_bad_token_is_located() {
+    let with = |keys: &str| CLEAN.replace("\"toolExposure\"", &format!("{keys}, \"toolExposure\""));
+    let long = load_bytes(with(r#""skillsInclude": ["codex"], "skillsExclude": ["a*"]"#).as_bytes()).unwrap();
+    assert_eq!(long.config.agents[0].skill_filter().to_string(), "state: enabled; include: codex; exclude: a*");
+    assert_eq!(load_bytes(with(r#""include": ["codex"], "Exclude": ["a*"]"#).as_bytes()).unwrap(), long);
+    let message = error(&with("\"skillsExclude\": [\"a\",\n\"codex:@plugins\"]"));
+    assert!(message.starts_with("config.json:6: agents[0].skillsExclude[1]: `codex:@plugins` is not"), "{message}");
+}

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use skilldock_skills::{Library, LiveLibrary};
 
+use crate::plugins;
 use crate::tree::{Tree, descriptions};
 
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -120,4 +121,21 @@ fn dropping_it_ends_the_watch() {
     let Followed { live, changes } = Followed::watch(&tree, "root");
     drop(live);
     assert_eq!(changes.recv_timeout(PATIENCE).unwrap_err(), RecvTimeoutError::Disconnected);
+}
+
+#[test]
+fn switching_and_updating_a_plugin_show() {
+    let tree = plugins::with_deck();
+    let (sender, changes) = mpsc::channel();
+    let live = LiveLibrary::watch(tree.standard("work"), move |library| drop(sender.send(library)));
+    let followed = Followed { live, changes };
+    for version in ["2.0", "3.0", "4.0"] {
+        plugins::switch(&tree, "work/.claude/settings.local.json", false);
+        followed.wait_for(&[]);
+        tree.remove("work/.claude");
+        while followed.changes.recv_timeout(PATIENCE).unwrap().skills().count() == 0 {}
+        tree.described(&format!("cache/{version}/skills/oars"), version);
+        plugins::record(&tree, serde_json::json!({"installPath": tree.path(&format!("cache/{version}"))}));
+        followed.wait_for(&[version]);
+    }
 }

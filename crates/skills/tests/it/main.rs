@@ -1,10 +1,15 @@
 mod duplicates;
+mod filters;
+mod install;
 #[cfg(unix)]
 mod links;
 mod live;
+mod names;
 mod parsing;
+mod plugins;
 mod reading;
 mod standard_roots;
 mod starters;
 mod tree;
+mod validate;
 mod walking;

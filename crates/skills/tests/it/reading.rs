@@ -1,4 +1,4 @@
-use skilldock_skills::{MAX_FILE_BYTES, ReadError, read_bundled, read_skill};
+use skilldock_skills::{MAX_FILE_BYTES, ReadError, bundled_files, read_bundled, read_bundled_bytes, read_skill};
 
 use crate::tree::Tree;
 
@@ -72,4 +72,22 @@ fn nothing_outside_the_folder_is_read_or_revealed() {
     tree.link("oars/inside", "knots.md");
     tree.link("linked", "oars");
     assert_eq!(read_bundled(&tree.path("linked"), "inside").unwrap(), "Bowline.");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_bundled_files_are_the_visible_ones_inside_the_folder() {
+    let tree = Tree::new();
+    for file in ["oars/SKILL.md", "oars/.env", "oars/.system/a", "oars/node_modules/b", "oars/z.md", "private/diary.md"]
+    {
+        tree.write(file, "");
+    }
+    tree.write("oars/assets/logo.png", b"\x89PNG\0");
+    tree.link("oars/inside", "z.md");
+    tree.link("oars/outside", "../private/diary.md");
+    tree.link("oars/folder", "../private");
+    let folder = tree.path("oars");
+    assert_eq!(bundled_files(&folder), ["SKILL.md", "assets/logo.png", "inside", "z.md"]);
+    assert_eq!(read_bundled_bytes(&folder, "assets/logo.png").unwrap(), b"\x89PNG\0");
+    assert!(matches!(read_bundled_bytes(&folder, "outside"), Err(ReadError::Outside(_))));
 }

@@ -60,10 +60,13 @@ impl Tree {
         Library::scan(&self.sources(roots))
     }
 
-    /// Scans the standard roots, with `home` as the home folder.
+    /// The standard roots, with `home` as the home folder.
+    pub fn standard(&self, working_dir: &str) -> Sources {
+        Sources::standard(Environment::with_home(self.path("home")), self.path(working_dir))
+    }
+
     pub fn scan_from(&self, working_dir: &str) -> Library {
-        let environment = Environment::with_home(self.path("home"));
-        Library::scan(&Sources::standard(environment, self.path(working_dir)))
+        Library::scan(&self.standard(working_dir))
     }
 
     fn with_parent(&self, relative: &str) -> PathBuf {

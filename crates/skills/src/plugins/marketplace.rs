@@ -1,0 +1,120 @@
+//! Where a plugin keeps its skills, by its own manifest and its marketplace's.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::json;
+use crate::read::stays_inside;
+use crate::sources::tidy;
+
+pub(super) const MANIFEST_FOLDER: &str = ".claude-plugin";
+
+/// What a marketplace file offers.
+#[derive(Debug, Default)]
+pub(crate) struct MarketplaceSkills {
+    /// A plugin's name, and a folder that is a skill or has skills beneath it.
+    pub folders: Vec<(String, PathBuf)>,
+    /// A sentence for each plugin or path that was left out, such as one that lives in another repository.
+    pub skipped: Vec<String>,
+}
+
+/// The skill folders of the plugins that lie within the marketplace's own folder.
+pub(crate) fn marketplace_skill_folders(file: &Path) -> Result<MarketplaceSkills, String> {
+    let file = tidy(file);
+    let about_file = |message: &str| format!("{}: {message}", file.display());
+    let marketplace = json::read(&file).map_err(|message| about_file(&message))?;
+    let marketplace = marketplace.ok_or_else(|| about_file("The file does not exist."))?;
+    let entries = marketplace["plugins"].as_array().ok_or_else(|| about_file("The file has no `plugins` list."))?;
+    let beside = file.parent().unwrap_or(&file);
+    let base = beside.parent().filter(|_| beside.ends_with(MANIFEST_FOLDER)).unwrap_or(beside);
+    let plugin_root = marketplace["metadata"]["pluginRoot"].as_str();
+
+    let mut found = MarketplaceSkills::default();
+    for entry in entries {
+        let name = entry["name"].as_str().unwrap_or("unnamed");
+        let mut faults = Vec::new();
+        match local_source(base, plugin_root, &entry["source"]) {
+            Ok(plugin) => {
+                let manifest = json::read(&manifest_file(&plugin)).unwrap_or_else(|message| {
+                    faults.push(format!("plugin.json: {message}"));
+                    None
+                });
+                let folders = skill_folders(&plugin, &manifest.unwrap_or_default(), entry, &mut faults);
+                for folder in folders.into_iter().filter(|folder| folder.exists()) {
+                    if leads_outside(base, &folder) {
+                        faults.push(format!("{} leads outside the marketplace's folder.", folder.display()));
+                    } else {
+                        found.folders.push((name.to_owned(), folder));
+                    }
+                }
+            }
+            Err(fault) => faults.push(fault),
+        }
+        found.skipped.extend(faults.into_iter().map(|fault| format!("Plugin `{name}`: {fault}")));
+    }
+    Ok(found)
+}
+
+fn local_source(base: &Path, plugin_root: Option<&str>, source: &Value) -> Result<PathBuf, String> {
+    let remote = |address: &str| format!("It lives elsewhere, at {address}. Install it from there.");
+    let written = match source {
+        Value::String(address) if address.contains("://") || address.starts_with("git@") => {
+            return Err(remote(address));
+        }
+        Value::String(path) => path,
+        _ => {
+            let address = ["url", "repo", "package"].into_iter().find_map(|key| source[key].as_str());
+            return Err(address.map_or_else(|| "It has no `source`.".to_owned(), remote));
+        }
+    };
+    // Marketplaces that set `pluginRoot` differ on whether their sources repeat it.
+    let beneath_root = plugin_root.map(|root| Path::new(root).join(written)).filter(|path| base.join(path).is_dir());
+    let relative = beneath_root.unwrap_or_else(|| written.into());
+    let folder = tidy(&base.join(&relative));
+    if !stays_inside(&relative) || leads_outside(base, &folder) {
+        Err(format!("`{written}` leads outside the marketplace's folder."))
+    } else if !folder.is_dir() {
+        Err(format!("`{written}` is not a folder."))
+    } else {
+        Ok(folder)
+    }
+}
+
+pub(super) fn manifest_file(plugin: &Path) -> PathBuf {
+    plugin.join(MANIFEST_FOLDER).join("plugin.json")
+}
+
+/// The manifest's `skills` add to `skills/`, and the marketplace entry's replace both. The folders may not exist.
+pub(super) fn skill_folders(plugin: &Path, manifest: &Value, entry: &Value, faults: &mut Vec<String>) -> Vec<PathBuf> {
+    let (mut folders, listed) = match &entry["skills"] {
+        Value::Null => (vec![plugin.join("skills")], &manifest["skills"]),
+        listed => (Vec::new(), listed),
+    };
+    for item in json::one_or_many(listed) {
+        let Some(written) = item.as_str() else {
+            faults.push("`skills` holds something other than a path.".to_owned());
+            continue;
+        };
+        let mut folder = tidy(&plugin.join(written));
+        if folder.file_name().is_some_and(crate::layout::is_skill_file) {
+            folder.pop();
+        }
+        if !stays_inside(Path::new(written)) {
+            faults.push(format!("`{written}` in `skills` leads outside the plugin's folder."));
+            continue;
+        }
+        if !folder.exists() {
+            faults.push(format!("`{written}` in `skills` does not exist."));
+        }
+        folders.push(folder);
+    }
+    folders.sort();
+    folders.dedup();
+    folders
+}
+
+fn leads_outside(base: &Path, path: &Path) -> bool {
+    !matches!((base.canonicalize(), path.canonicalize()), (Ok(base), Ok(real)) if real.starts_with(&base))
+        && path.exists()
+}
