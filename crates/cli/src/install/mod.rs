@@ -1,0 +1,176 @@
+//! `skilldock install`.
+
+mod pickers;
+mod preview;
+mod report;
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use indicatif::ProgressBar;
+use skilldock_skills::install::{
+    Address, Candidate, Destination, InstallError, Offer, Plan, Scope, Source, SourceOptions, Step,
+};
+use skilldock_skills::{Environment, Filter, State};
+
+use crate::UsageError;
+use crate::output::{plain, short_path};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A folder, a SKILL.md, a marketplace file or a git URL, such as that of a folder's page on GitHub
+    source: String,
+    /// The skills to install: ids, or paths within the source such as skills/pdf [default: ask, or else all]
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+    /// Install all that the filters leave, without asking which
+    #[arg(long, conflicts_with = "names")]
+    all: bool,
+    /// Ask nothing, as without a terminal
+    #[arg(long, short)]
+    yes: bool,
+    /// Replace a different skill that is already at the destination
+    #[arg(long, short, visible_alias = "override", overrides_with = "force")]
+    force: bool,
+    /// Say what would happen, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+
+    /// The branch, tag or full commit hash to install from
+    #[arg(long, value_name = "NAME", help_heading = "Source")]
+    branch: Option<String>,
+    /// Look in this folder or file of the source alone
+    #[arg(long, value_name = "PATH", help_heading = "Source")]
+    path: Option<PathBuf>,
+    /// How long git may take
+    #[arg(long, value_name = "SECONDS", help_heading = "Source", default_value_t = default_timeout())]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    timeout: u64,
+    /// Offer only these: PROVIDER, [PROVIDER:]NAME or @plugins[:PLUGIN[:NAME]], with * and ? in names [repeatable,
+    /// comma-separated]
+    #[arg(long, value_name = "TOKENS", help_heading = "Source")]
+    include: Vec<String>,
+    /// Then drop these; it takes the same tokens [repeatable, comma-separated]
+    #[arg(long, value_name = "TOKENS", help_heading = "Source")]
+    exclude: Vec<String>,
+
+    /// Install into this folder [repeatable]
+    #[arg(long, value_name = "DIR", help_heading = "Destination")]
+    out_dir: Vec<PathBuf>,
+    /// Install into a tool's folder: claude[:@project], claude:@user, codex[:@user], agents:@project or agents:@user
+    /// [repeatable, comma-separated] [default: the only one that exists, or else ask]
+    #[arg(long, value_name = "SCOPES", value_delimiter = ',', help_heading = "Destination")]
+    out_scope: Vec<Scope>,
+}
+
+fn default_timeout() -> u64 {
+    SourceOptions::default().time_limit.as_secs()
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let may_ask = !args.yes && io::stdin().is_terminal() && io::stderr().is_terminal();
+    let filter = Filter::parse(&args.include, &args.exclude, State::Enabled);
+    let filter = filter.map_err(|error| UsageError(error.to_string()))?;
+    let address = Address::parse(&args.source).map_err(explain)?;
+    let environment = Environment::from_process();
+    let working_dir = std::env::current_dir().context("the current folder cannot be read")?;
+    let standard = Destination::standard(&environment, &working_dir);
+    let mut destinations =
+        Destination::resolve(&args.out_dir, &args.out_scope, &environment, &working_dir).map_err(explain)?;
+    if destinations.is_empty() {
+        destinations.extend(default_destination(&standard, may_ask)?);
+    }
+
+    let source = open(&address, &args).map_err(explain)?;
+    let offer = Offer::new(&source, filter).map_err(explain)?;
+    report::problems(&offer.problems);
+    ensure!(offer.found > 0, "No skills were found in {address}. A skill is a folder with a SKILL.md in it.");
+    ensure!(!offer.candidates.is_empty(), "The filters leave none of the skills in {address}.");
+    let mut chosen: Vec<&Candidate> = if args.names.is_empty() {
+        offer.candidates.iter().collect()
+    } else {
+        offer.named(&args.names).map_err(explain)?
+    };
+
+    if destinations.is_empty() {
+        destinations = pickers::destinations(standard)?;
+    }
+    let picks_skills = may_ask && args.names.is_empty() && !args.all && chosen.len() > 1;
+    if picks_skills {
+        chosen.clear();
+    }
+    let mut plan = loop {
+        if picks_skills {
+            chosen = pickers::skills(&offer.candidates, &chosen, &destinations)?;
+        }
+        match Plan::new(&source, &chosen, &destinations, args.force) {
+            Err(InstallError::Clash(clash)) if picks_skills => report::warn(&format!("{clash}\nKeep one of each.")),
+            planned => break planned.map_err(explain)?,
+        }
+    };
+
+    if may_ask {
+        let command = preview::command(&args, &address, &offer, &chosen, &destinations)?;
+        let needs_consent = !args.dry_run && plan.steps.iter().any(Step::writes);
+        if needs_consent {
+            report::intentions(&plan);
+        }
+        if needs_consent || args.dry_run {
+            report::command(&command);
+        }
+        if needs_consent {
+            pickers::confirm()?;
+        }
+    }
+    let new_folders = report::missing_destinations(&plan);
+    if !args.dry_run {
+        plan.steps.iter_mut().for_each(Step::apply);
+    }
+    report::results(&plan, &source.origin, &new_folders, &args)
+}
+
+/// The only standard folder that exists, or none where the user can be asked.
+fn default_destination(standard: &[Destination], may_ask: bool) -> Result<Option<Destination>> {
+    let existing: Vec<&Destination> = standard.iter().filter(|destination| destination.exists()).collect();
+    let cause = match existing.as_slice() {
+        [only] => return Ok(Some((*only).clone())),
+        _ if may_ask => return Ok(None),
+        [] => "No standard skill folder exists yet.",
+        _ => "Several standard skill folders exist.",
+    };
+    let choices = standard.iter().filter_map(|destination| {
+        let note = if destination.exists() { "" } else { " (will be created)" };
+        Some(format!("\n  --out-scope {:15}  {}{note}", destination.scope?, short_path(&destination.path)))
+    });
+    let choices: String = choices.collect();
+    Err(UsageError(format!("{cause} Say where to install, with --out-dir DIR or one of:{choices}")).into())
+}
+
+fn open(address: &Address, args: &Args) -> Result<Source, InstallError> {
+    let time_limit = Duration::from_secs(args.timeout);
+    let options = SourceOptions { branch: args.branch.clone(), path: args.path.clone(), time_limit };
+    // It draws itself on a terminal alone.
+    let spinner = if address.is_remote() { ProgressBar::new_spinner() } else { ProgressBar::hidden() };
+    spinner.set_message(format!("Fetching {}", plain(&address.to_string())));
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    let source = Source::open(address, &options);
+    spinner.finish_and_clear();
+    source
+}
+
+fn explain(error: InstallError) -> anyhow::Error {
+    match error {
+        InstallError::Usage(message) => UsageError(message).into(),
+        InstallError::Clash(clash) => anyhow!(
+            "{clash}\nChoose one by giving its path as a NAME, or narrow the source with --include PROVIDER:NAME, \
+             --exclude or --path. Nothing was installed."
+        ),
+        other => other.into(),
+    }
+}

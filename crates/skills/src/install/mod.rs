@@ -1,0 +1,24 @@
+//! Copies skills from a source into skill folders.
+//!
+//! An [`Address`] is opened as a [`Source`], which [`Offer`]s candidates. A [`Plan`] compares the chosen ones with what
+//! each [`Destination`] holds, and changes nothing until its steps are applied.
+
+mod address;
+mod contents;
+mod destination;
+mod error;
+mod git;
+mod offer;
+mod plan;
+mod record;
+mod source;
+mod write;
+
+pub use address::Address;
+pub use contents::{MAX_SKILL_BYTES, MAX_SKILL_FILES};
+pub use destination::{Destination, Scope};
+pub use error::{InstallError, Refusal};
+pub use offer::{Candidate, Offer};
+pub use plan::{Action, Plan, Step};
+pub use record::{Origin, RECORD_FILE, Record};
+pub use source::{Source, SourceOptions};

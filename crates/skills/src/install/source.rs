@@ -1,0 +1,140 @@
+//! Turns an address into a folder on this machine.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+use tempfile::TempDir;
+use url::Url;
+
+use super::address::{Address, Place, Remote};
+use super::error::InstallError;
+use super::git::{Git, scratch_failed};
+use super::record::Origin;
+use crate::{layout, parse_skill, read_skill};
+
+pub(super) const PLUGIN_FOLDER: &str = ".claude-plugin";
+
+#[derive(Debug, Clone)]
+pub struct SourceOptions {
+    /// A branch, a tag or a commit's full hash.
+    pub branch: Option<String>,
+    /// The folder or file within the source to look in.
+    pub path: Option<PathBuf>,
+    /// For all that git does.
+    pub time_limit: Duration,
+}
+
+impl Default for SourceOptions {
+    fn default() -> Self {
+        Self { branch: None, path: None, time_limit: Duration::from_secs(120) }
+    }
+}
+
+/// Files to install from. A fetched repository is deleted when this is dropped.
+pub struct Source {
+    pub origin: Origin,
+    /// The real folder that nothing may lead out of.
+    pub(super) root: PathBuf,
+    /// The folder or file to look in, at or beneath `root`.
+    pub(super) start: PathBuf,
+    _scratch: Option<TempDir>,
+}
+
+impl Source {
+    pub fn open(address: &Address, options: &SourceOptions) -> Result<Self, InstallError> {
+        let mut source = match &address.place {
+            Place::Remote(remote) => Self::fetch(remote, options)?,
+            Place::Local(path) => Self::local(path, options)?,
+        };
+        if let Some(path) = &options.path {
+            source.descend(path)?;
+        }
+        Ok(source)
+    }
+
+    /// `path` as seen from the source's top, with `/` between its parts.
+    pub(super) fn relative(&self, path: &Path) -> String {
+        match path.strip_prefix(&self.root) {
+            Ok(rest) if rest.as_os_str().is_empty() => ".".to_owned(),
+            Ok(rest) => rest.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"),
+            Err(_) => path.to_string_lossy().into_owned(),
+        }
+    }
+
+    fn local(path: &Path, options: &SourceOptions) -> Result<Self, InstallError> {
+        let failed = |cause: std::io::Error| {
+            InstallError::Source(match cause.kind() {
+                std::io::ErrorKind::NotFound => format!("{} does not exist, and is not a git URL.", path.display()),
+                kind => format!("{} cannot be read: {kind}.", path.display()),
+            })
+        };
+        let start = path.canonicalize().map_err(failed)?;
+        let is_bare_repository = start.join("HEAD").is_file() && start.join("objects").is_dir();
+        if is_bare_repository || options.branch.is_some() {
+            let url = Url::from_file_path(&start).ok().filter(|_| is_bare_repository || start.join(".git").exists());
+            let not_git = || format!("--branch needs a git repository, and {} is not one.", path.display());
+            return Self::fetch(&Remote::public(url.ok_or_else(|| InstallError::Usage(not_git()))?.as_str()), options);
+        }
+        let root = if start.is_dir() { start.clone() } else { folder_described_by(&start).to_owned() };
+        let origin = Origin { source: root.to_string_lossy().into_owned(), branch: None, commit: None };
+        Ok(Self { origin, root, start, _scratch: None })
+    }
+
+    fn fetch(remote: &Remote, options: &SourceOptions) -> Result<Self, InstallError> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let scratch = builder.prefix("skilldock-install-").tempdir().map_err(scratch_failed)?;
+        let folder = scratch.path().canonicalize().map_err(scratch_failed)?;
+        let git = Git::new(remote, &folder, options.time_limit);
+        let (page_branch, page_path) = git.split_page()?;
+        let cloned = folder.join("source").join(remote.repository_name());
+        let checkout = git.check_out(options.branch.as_deref().or(page_branch.as_deref()), &cloned)?;
+
+        // A skill at a repository's top has no folder to take its id from.
+        let root = cloned.with_file_name(declared_name(&cloned).as_deref().unwrap_or(remote.repository_name()));
+        fs::rename(&cloned, &root).map_err(scratch_failed)?;
+        let origin =
+            Origin { source: remote.public_url.clone(), branch: checkout.branch, commit: Some(checkout.commit) };
+        let mut source = Self { origin, start: root.clone(), root, _scratch: Some(scratch) };
+        source.descend(Path::new(&page_path))?;
+        Ok(source)
+    }
+
+    fn descend(&mut self, path: &Path) -> Result<(), InstallError> {
+        let leaves = || InstallError::Usage(format!("The path {} leads out of the source.", path.display()));
+        let mut start = self.start.clone();
+        for part in path.components() {
+            match part {
+                Component::Normal(name) => start.push(name),
+                Component::CurDir => {}
+                Component::ParentDir if start != self.root => _ = start.pop(),
+                _ => return Err(leaves()),
+            }
+        }
+        let real = start.canonicalize().map_err(|_| {
+            let branch = self.origin.branch.as_ref().map(|name| format!(" on {name}")).unwrap_or_default();
+            InstallError::Source(format!("{} has no {}{branch}.", self.origin.source, self.relative(&start)))
+        })?;
+        if !real.starts_with(&self.root) {
+            return Err(leaves());
+        }
+        self.start = start;
+        Ok(())
+    }
+}
+
+/// The skill's folder for a SKILL.md, and the marketplace's for a marketplace file.
+fn folder_described_by(file: &Path) -> &Path {
+    let parent = file.parent().unwrap_or(file);
+    parent.parent().filter(|_| parent.ends_with(PLUGIN_FOLDER)).unwrap_or(parent)
+}
+
+/// The name in the folder's own SKILL.md, if it is fit to be a folder's.
+fn declared_name(folder: &Path) -> Option<String> {
+    let text = read_skill(&folder.join(layout::SKILL_FILE)).ok()?.text;
+    let name = parse_skill(text.as_bytes(), &folder.file_name()?.to_string_lossy()).frontmatter?.name;
+    let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '-' | '_'));
+    (is_plain && (1..=64).contains(&name.len())).then_some(name)
+}

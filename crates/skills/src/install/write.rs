@@ -1,0 +1,82 @@
+//! Puts one skill in place, whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::contents::{Contents, Entry, digest, read_file};
+use super::error::{Refusal, unreadable, unwritable};
+use super::record::{RECORD_FILE, Record};
+
+/// With `replace`, whatever is at `target` goes once the new copy is complete. A link goes, and its target stays.
+pub(super) fn put(contents: &Contents, record: &Record, target: &Path, replace: bool) -> Result<(), Refusal> {
+    let parent = target.parent().unwrap_or(target);
+    fs::create_dir_all(parent).map_err(unwritable(parent))?;
+    // Hidden, so that no scan finds half a skill, and beside the target, so that a rename reaches it.
+    let stage = tempfile::Builder::new().prefix(".skilldock-").tempdir_in(parent).map_err(unwritable(parent))?;
+    let (new, old) = (stage.path().join("new"), stage.path().join("old"));
+    copy(contents, &new, target)?;
+    write_record(record, &new).map_err(unwritable(target))?;
+
+    if replace {
+        fs::rename(target, &old).map_err(unwritable(target))?;
+    }
+    let Err(cause) = fs::rename(&new, target) else {
+        return Ok(());
+    };
+    if replace && fs::rename(&old, target).is_err() {
+        return Err(Refusal::OldCopyMoved(stage.keep().join("old"), cause.kind()));
+    }
+    Err(Refusal::Unwritable(target.to_owned(), cause.kind()))
+}
+
+/// Errors name `target`, since `stage` is gone by the time that they are read.
+fn copy(contents: &Contents, stage: &Path, target: &Path) -> Result<(), Refusal> {
+    fs::create_dir(stage).map_err(unwritable(target))?;
+    for name in &contents.subfolders {
+        fs::create_dir(stage.join(name)).map_err(unwritable(&target.join(name)))?;
+    }
+    for (name, entry) in &contents.entries {
+        let (from, to) = (contents.folder.join(name), stage.join(name));
+        let written = match entry {
+            Entry::Link { target } => link(target, &to),
+            Entry::File { digest: expected, .. } => {
+                let bytes = read_file(&from).map_err(unreadable(&from))?;
+                if digest(&bytes) != *expected {
+                    return Err(Refusal::Changed(name.clone()));
+                }
+                create_like(&from, &to).and_then(|mut file| file.write_all(&bytes))
+            }
+        };
+        written.map_err(unwritable(&target.join(name)))?;
+    }
+    Ok(())
+}
+
+fn write_record(record: &Record, folder: &Path) -> io::Result<()> {
+    let text = serde_json::to_string_pretty(record)? + "\n";
+    File::create_new(folder.join(RECORD_FILE))?.write_all(text.as_bytes())
+}
+
+/// Keeps the permissions of `original`, less setuid and the like, and lets the owner edit the file.
+#[cfg(unix)]
+fn create_like(original: &Path, path: &Path) -> io::Result<File> {
+    use std::os::unix::fs::OpenOptionsExt;
+    let mode = (super::contents::mode(&fs::metadata(original)?) & 0o775) | 0o600;
+    File::options().write(true).create_new(true).mode(mode).open(path)
+}
+
+#[cfg(not(unix))]
+fn create_like(_: &Path, path: &Path) -> io::Result<File> {
+    File::create_new(path)
+}
+
+#[cfg(unix)]
+fn link(target: &str, path: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, path)
+}
+
+#[cfg(not(unix))]
+fn link(_: &str, _: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
