@@ -63,8 +63,8 @@ pub fn results(plan: &Plan, origin: &Origin, new_folders: &[PathBuf], args: &Arg
     for step in &plan.steps {
         if let Some(cause) = failure(step) {
             let (id, provider) = (plain(&step.candidate.skill.id), step.destination.provider());
-            let _ =
-                writeln!(anstream::stderr(), "{ERROR}not installed{ERROR:#} {id} for {provider}: {}", plain(&cause));
+            let (root, cause) = (short_path(&step.destination.path), plain(&cause));
+            let _ = writeln!(anstream::stderr(), "{ERROR}not installed{ERROR:#} {id} in {root} [{provider}]: {cause}");
             status = ExitCode::FAILURE;
         }
     }
@@ -95,7 +95,9 @@ fn write_steps(out: &mut dyn Write, plan: &Plan, new_folders: &[PathBuf], is_fut
                 Action::Replace => (WARNING, counted(step.file_count(), "file")),
                 Action::AlreadyInstalled => (DIM, "identical".to_owned()),
                 Action::Conflict { .. } => (ERROR, "differs; --force replaces it".to_owned()),
-                Action::Refuse(refusal) => (ERROR, plain(&refusal.to_string())),
+                Action::Refuse(refusal) if is_future => (ERROR, plain(&refusal.to_string())),
+                // The cause follows on standard error.
+                Action::Refuse(_) => (ERROR, String::new()),
             };
             let (label, skill) = (label(&step.action, is_future), &step.candidate.skill);
             let (id, badges) = (plain(&skill.id), badges(skill));
