@@ -5,52 +5,96 @@
 
 mod assets;
 mod backend;
-mod data_folder;
 mod pages;
 mod serve;
 #[cfg(not(feature = "embed"))]
 mod stylesheet;
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
-use skilldock_cli::doctor;
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
+use skilldock_cli::UsageError;
 use tracing_subscriber::EnvFilter;
 
 #[derive(Parser)]
-#[command(name = "skilldock", version, about, args_conflicts_with_subcommands = true)]
+#[command(name = "skilldock", version, about, propagate_version = true)]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
     serve: serve::ServeArgs,
+    /// When to use colour; auto honours NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value_t = ColorChoice::Auto, display_order = 900)]
+    color: ColorChoice,
+    /// The same as --color never
+    #[arg(long, global = true, display_order = 901)]
+    no_color: bool,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Start the server and print its link (the default)
     Serve(serve::ServeArgs),
-    /// Check the config, the data folder, the skill folders and the model connections
-    Doctor(doctor::Args),
+    #[command(flatten)]
+    Other(skilldock_cli::Command),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = parse_arguments();
+    match arguments.color {
+        _ if arguments.no_color => anstream::ColorChoice::Never,
+        ColorChoice::Auto => anstream::ColorChoice::Auto,
+        ColorChoice::Always => anstream::ColorChoice::Always,
+        ColorChoice::Never => anstream::ColorChoice::Never,
+    }
+    .write_global();
     let filter = EnvFilter::try_from_env("SKILLDOCK_LOG").unwrap_or_else(|_| EnvFilter::new("warn,sqlx=error"));
-    let coloured = std::io::stderr().is_terminal();
+    let coloured = anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
     tracing_subscriber::fmt().with_env_filter(filter).with_ansi(coloured).with_writer(std::io::stderr).init();
     let result = match arguments.command.unwrap_or(Command::Serve(arguments.serve)) {
         Command::Serve(args) => serve::run(args).map(|()| ExitCode::SUCCESS),
-        Command::Doctor(args) => doctor::run(args),
+        Command::Other(command) => command.run(),
         Command::Completions { shell } => Ok(print_completions(shell)),
     };
     result.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
-        ExitCode::FAILURE
+        // An error may quote a skill's text, and the stream drops any escapes in it.
+        let _ = writeln!(anstream::StripStream::new(std::io::stderr()), "error: {error:#}");
+        if error.is::<UsageError>() { ExitCode::from(2) } else { ExitCode::FAILURE }
     })
+}
+
+/// The server's options may stand without `serve`, but not before a command, which would not see them.
+fn parse_arguments() -> Arguments {
+    let mut command = Arguments::command().color(colour_of_help());
+    let matches = command.get_matches_mut();
+    let is_given =
+        |option: &&clap::Arg| matches.value_source(option.get_id().as_str()) == Some(ValueSource::CommandLine);
+    let own_options = command
+        .get_arguments()
+        .filter(|option| !option.is_global_set() && matches.try_contains_id(option.get_id().as_str()).is_ok());
+    let misplaced = own_options.filter(is_given).find_map(clap::Arg::get_long).map(str::to_owned);
+    if let (Some(option), Some(name)) = (misplaced, matches.subcommand_name()) {
+        command
+            .error(ErrorKind::ArgumentConflict, format!("--{option} cannot come before the command `{name}`"))
+            .exit();
+    }
+    Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+}
+
+/// Help and usage errors are printed while the arguments are parsed, too early for the parsed option.
+fn colour_of_help() -> ColorChoice {
+    let words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let choice = words.iter().enumerate().find_map(|(index, word)| match word.as_str() {
+        "--no-color" => Some(ColorChoice::Never),
+        "--color" => words.get(index + 1)?.parse().ok(),
+        _ => word.strip_prefix("--color=")?.parse().ok(),
+    });
+    choice.unwrap_or_default()
 }
 
 fn print_completions(shell: clap_complete::Shell) -> ExitCode {

@@ -7,13 +7,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 use axum::serve::ListenerExt;
 use skilldock_api::{Access, Credentials};
-use skilldock_cli::PathArgs;
+use skilldock_cli::{DataFolder, PathArgs, TOKEN_VARIABLE};
 use skilldock_roster::Roster;
 use skilldock_sessions::Hub;
 use tokio::net::TcpListener;
 use tower_http::compression::CompressionLayer;
 
-use crate::data_folder::{DataFolder, TOKEN_VARIABLE};
 use crate::{assets, pages};
 
 #[derive(clap::Args)]

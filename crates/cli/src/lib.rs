@@ -1,7 +1,71 @@
 //! The commands other than `serve`, one a file.
 
-pub mod doctor;
+mod data_folder;
+mod discovery_args;
+mod doctor;
+mod info;
+mod install;
+mod list;
+mod listing;
+mod mcp;
+mod miss;
 mod output;
 mod path_args;
+mod search;
+mod toggle;
+mod validate;
 
+use std::process::ExitCode;
+
+pub use data_folder::{DataFolder, TOKEN_VARIABLE};
 pub use path_args::PathArgs;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the skills of every tool
+    List(list::Args),
+    /// Find skills by name, description or path
+    Search(search::Args),
+    /// Show one skill
+    Info(info::Args),
+    /// Check skills against the open specification, and Codex's against its rules
+    Validate(validate::Args),
+    /// Switch disabled skills back on
+    Enable(toggle::Args),
+    /// Switch skills off for every tool, by renaming SKILL.md to .SKILL.md
+    Disable(toggle::Args),
+    /// Copy skills from a folder, a marketplace file or a git repository
+    Install(install::Args),
+    /// Serve skills to other agents over MCP
+    Mcp(mcp::Args),
+    /// Check the config, the data folder, the skill folders and the model connections
+    Doctor(doctor::Args),
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::List(args) => list::run(args),
+            Self::Search(args) => search::run(args),
+            Self::Info(args) => info::run(args),
+            Self::Validate(args) => validate::run(args),
+            Self::Enable(args) => toggle::enable(args),
+            Self::Disable(args) => toggle::disable(args),
+            Self::Install(args) => install::run(args),
+            Self::Mcp(args) => mcp::run(args),
+            Self::Doctor(args) => doctor::run(args),
+        }
+    }
+}
+
+/// A command was called wrongly, in a way that shows only once its arguments are read together. The exit status is 2.
+#[derive(Debug)]
+pub struct UsageError(pub String);
+
+impl std::fmt::Display for UsageError {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for UsageError {}

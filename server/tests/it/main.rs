@@ -2,8 +2,10 @@
 
 mod access;
 mod agents;
+mod commands;
 mod doctor;
 mod durability;
+mod install;
 mod selection;
 mod startup;
 mod support;

@@ -1,0 +1,101 @@
+//! The folder that holds the database and the token.
+
+use std::fs::{self, File, OpenOptions, TryLockError};
+use std::io::{ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+pub const TOKEN_VARIABLE: &str = "SKILLDOCK_TOKEN";
+
+/// Held for as long as the server runs. The system lets go of the lock however the process ends.
+pub struct DataFolder {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl DataFolder {
+    pub fn claim(path: &Path) -> Result<Self> {
+        make_folder(path)?;
+        let lock = private_file(&path.join(skilldock_config::LOCK_FILE)).with_context(|| unwritable(path))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Self { path: path.to_path_buf(), _lock: lock }),
+            Err(TryLockError::WouldBlock) => bail!(
+                "another Skilldock is using the data folder {}; stop it, or choose another folder with --data-dir",
+                path.display()
+            ),
+            Err(TryLockError::Error(error)) => Err(error).with_context(|| unwritable(path)),
+        }
+    }
+
+    pub fn database(&self) -> Result<PathBuf> {
+        let path = self.path.join("skilldock.db");
+        // Made here so that it, and the log that SQLite models on it, are private.
+        private_file(&path).with_context(|| format!("cannot open {}", path.display()))?;
+        Ok(path)
+    }
+
+    pub fn token(&self) -> Result<String> {
+        fixed_token().map_or_else(|| stored_token(&self.path), Ok)
+    }
+}
+
+/// The token from the environment, which wins over the stored one.
+pub fn fixed_token() -> Option<String> {
+    present(&std::env::var(TOKEN_VARIABLE).ok()?)
+}
+
+pub fn token_file(data_dir: &Path) -> PathBuf {
+    data_dir.join("token")
+}
+
+/// The token in the data folder, which is made the first time. This needs no claim on the folder.
+pub fn stored_token(data_dir: &Path) -> Result<String> {
+    let path = token_file(data_dir);
+    let stored = match fs::read_to_string(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        read => present(&read.with_context(|| format!("cannot read {}", path.display()))?),
+    };
+    if let Some(token) = stored {
+        return Ok(token);
+    }
+    make_folder(data_dir)?;
+    make_token(&path).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// `serve` and `mcp` may start at the same moment. The second to get the file's lock takes the first one's token.
+fn make_token(path: &Path) -> std::io::Result<String> {
+    let mut file = private_file(path)?;
+    file.lock()?;
+    let mut stored = String::new();
+    file.read_to_string(&mut stored)?;
+    if let Some(token) = present(&stored) {
+        return Ok(token);
+    }
+    let token = skilldock_api::random_secret();
+    file.write_all(format!("{token}\n").as_bytes())?;
+    file.sync_all()?;
+    Ok(token)
+}
+
+fn present(token: &str) -> Option<String> {
+    Some(token.trim().to_owned()).filter(|token| !token.is_empty())
+}
+
+fn make_folder(path: &Path) -> Result<()> {
+    let mut folder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+    folder.recursive(true).create(path).with_context(|| unwritable(path))
+}
+
+fn unwritable(path: &Path) -> String {
+    format!("cannot write to the data folder {} (choose another with --data-dir)", path.display())
+}
+
+fn private_file(path: &Path) -> std::io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.read(true).write(true).create(true).truncate(false).open(path)
+}

@@ -1,0 +1,66 @@
+//! Lets filters and names reach what failed to load, by giving each the look of a copy.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+
+use skilldock_protocol::Skill;
+
+use super::root_of;
+use crate::layout;
+use crate::library::Library;
+use crate::load::{Cache, Stamp};
+use crate::parse::Flags;
+use crate::scan::SkillCopy;
+use crate::sources::Root;
+use crate::walk::{FoundFile, Place};
+
+/// One for each path beneath a root that has a problem and is no loaded skill. Its id is that of the folder at fault.
+pub(super) fn for_problems(library: &Library, roots: &[Root]) -> Vec<SkillCopy> {
+    let Some(stamp) = any_stamp(library) else { return Vec::new() };
+    let loaded: HashSet<&Path> = library.copies().map(|(copy, _)| Path::new(&copy.skill.skill_path)).collect();
+    let skill_folders: HashSet<&Path> = loaded.iter().filter_map(|file| file.parent()).collect();
+    let at_fault = library.problems().iter().map(|problem| problem.path.as_path());
+    let at_fault: BTreeSet<&Path> = at_fault.filter(|path| !loaded.contains(path)).collect();
+    let stand_in = |(number, path): (usize, &Path)| {
+        let root = root_of(path, roots).filter(|root| root.path != path)?;
+        let (parent, name) = (path.parent()?, path.file_name()?);
+        let is_in_skill = layout::is_skill_file(name) || skill_folders.contains(parent);
+        let id = if is_in_skill { parent.file_name()? } else { name }.to_str()?;
+        let skill = Skill {
+            id: id.to_owned(),
+            key: format!("{}:{id}:{number}", root.provider),
+            name: id.to_owned(),
+            description: String::new(),
+            skill_path: path.to_str()?.to_owned(),
+            relative_path: id.to_owned(),
+            provider: root.provider.to_owned(),
+            location: root.location,
+            disabled: layout::is_disabled_skill_file(name),
+            plugin: root.plugin.as_ref().map(|plugin| plugin.name.clone()),
+            tokens: 0,
+            shadows: None,
+        };
+        Some(SkillCopy {
+            skill,
+            flags: Flags { disable_model_invocation: false, user_invocable: true },
+            real_path: path.to_owned(),
+            is_link: false,
+            stamp,
+            root_index: 0,
+            depth: 0,
+            file_number: 0,
+            id_number: 0,
+        })
+    };
+    at_fault.into_iter().enumerate().filter_map(stand_in).collect()
+}
+
+/// Any file's will do, since stamps only decide among duplicates, which are all checked.
+fn any_stamp(library: &Library) -> Option<Stamp> {
+    let of_file = |path: &Path| {
+        let place = Place { path: path.to_owned(), real: path.to_owned() };
+        Some(Cache::default().load(&FoundFile { place, is_link: false, is_regular: false }, "").ok()?.stamp)
+    };
+    let of_copy = library.copies().next().map(|(copy, _)| copy.stamp);
+    of_copy.or_else(|| library.problems().iter().find_map(|problem| of_file(&problem.path)))
+}
