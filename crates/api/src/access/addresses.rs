@@ -8,6 +8,12 @@ use url::{Host, Url};
 /// Gives the config's `publicUrl` as it now stands.
 pub type PublicUrl = Box<dyn Fn() -> Option<String> + Send + Sync>;
 
+/// The header that is not ours.
+pub(super) enum Foreign {
+    Host,
+    Origin,
+}
+
 pub(super) struct OwnAddresses {
     /// The first is the one to print.
     local: Vec<Url>,
@@ -33,7 +39,7 @@ impl OwnAddresses {
         self.local.first().map(origin_of).unwrap_or_default()
     }
 
-    pub fn check(&self, headers: &HeaderMap) -> Result<(), &'static str> {
+    pub fn check(&self, headers: &HeaderMap) -> Result<(), Foreign> {
         let host = host_of(headers);
         let by_ip = address("http", host).filter(|url| {
             matches!(url.host(), Some(Host::Ipv4(_) | Host::Ipv6(_))) && url.port_or_known_default() == self.any_ip_port
@@ -41,12 +47,10 @@ impl OwnAddresses {
         let public = self.public();
         let mut own = self.local.iter().chain(&public).chain(&by_ip);
         if !own.clone().any(|url| is_host_of(url, host)) {
-            return Err("This server does not answer to that Host. To allow it, set publicUrl in config.json.");
+            return Err(Foreign::Host);
         }
         match headers.get(header::ORIGIN) {
-            Some(origin) if !own.any(|url| origin_of(url).as_bytes() == origin.as_bytes()) => {
-                Err("Requests from another Origin are refused. To allow one, set publicUrl in config.json.")
-            }
+            Some(origin) if !own.any(|url| origin_of(url).as_bytes() == origin.as_bytes()) => Err(Foreign::Origin),
             _ => Ok(()),
         }
     }

@@ -46,12 +46,14 @@ impl Credentials {
         same(given, &self.token) || launch_token.take_if(|token| same(given, token)).is_some()
     }
 
-    pub(super) fn admit(&self, headers: &HeaderMap, cookie_name: &str, only_reads: bool) -> bool {
-        let bearer = values(headers, header::AUTHORIZATION).filter_map(|value| value.split_once(' '));
-        if bearer
-            .into_iter()
+    pub(super) fn admit_bearer(&self, headers: &HeaderMap) -> bool {
+        values(headers, header::AUTHORIZATION)
+            .filter_map(|value| value.split_once(' '))
             .any(|(scheme, token)| scheme.eq_ignore_ascii_case("bearer") && same(token.trim(), &self.token))
-        {
+    }
+
+    pub(super) fn admit(&self, headers: &HeaderMap, cookie_name: &str, only_reads: bool) -> bool {
+        if self.admit_bearer(headers) {
             return true;
         }
         let has_cookie = values(headers, header::COOKIE)

@@ -2,6 +2,7 @@
 
 mod addresses;
 mod credentials;
+mod programs;
 mod sign_in;
 
 use std::net::SocketAddr;
@@ -16,8 +17,8 @@ use axum::routing::get;
 use skilldock_protocol::ErrorCode;
 use skilldock_protocol::limits::MAX_REQUEST_BYTES;
 
-use self::addresses::OwnAddresses;
 pub use self::addresses::PublicUrl;
+use self::addresses::{Foreign, OwnAddresses};
 pub use self::credentials::{Credentials, random_secret};
 use crate::Failure;
 use crate::extract::too_large;
@@ -88,7 +89,11 @@ async fn check(State(access): State<Arc<Access>>, request: Request, next: Next) 
 /// The answer to a request that must not reach its route.
 fn intercept(access: &Access, request: &Request) -> Option<Response> {
     let (headers, path) = (request.headers(), request.uri().path());
-    if let Err(message) = access.addresses.check(headers) {
+    if let Err(foreign) = access.addresses.check(headers) {
+        let message = match foreign {
+            Foreign::Host => "This server does not answer to that Host. To allow it, set publicUrl in config.json.",
+            Foreign::Origin => "Requests from another Origin are refused. To allow one, set publicUrl in config.json.",
+        };
         return Some(Failure::new(ErrorCode::Forbidden, message).into_response());
     }
     let reads = matches!(*request.method(), Method::GET | Method::HEAD) && !headers.contains_key(header::UPGRADE);

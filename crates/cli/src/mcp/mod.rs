@@ -1,0 +1,91 @@
+//! `skilldock mcp`.
+
+mod entry_file;
+mod extension;
+mod listing;
+mod offer;
+mod refresh;
+mod resources;
+mod server;
+mod tools;
+mod transport;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use skilldock_skills::State;
+
+use self::offer::Offer;
+use crate::UsageError;
+use crate::discovery_args::{FilterArgs, SourceArgs};
+use crate::output::{counted, plain};
+
+const DEFAULT_PORT: u16 = 3001;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// How clients connect
+    #[arg(long, value_enum, default_value_t = Transport::Stdio)]
+    transport: Transport,
+    /// The same as --transport http
+    #[arg(long, conflicts_with = "transport")]
+    http: bool,
+    /// The port for HTTP, on 127.0.0.1; 0 takes a free one [default: 3001]
+    #[arg(long)]
+    port: Option<u16>,
+    /// Where the token for HTTP is kept [default: skilldock in the platform's data folder]
+    #[arg(long, value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+    /// Print the roots and filters on standard error, at the start and at each refresh
+    #[arg(long)]
+    debug: bool,
+    #[command(flatten)]
+    sources: SourceArgs,
+    #[command(flatten)]
+    filters: FilterArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Transport {
+    /// Standard input and output, for a client that starts the program
+    Stdio,
+    /// Streamable HTTP at /mcp, with the access token
+    Http,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let over_http = args.http || args.transport == Transport::Http;
+    ensure!(over_http || args.port.is_none(), UsageError("--port needs --transport http".to_owned()));
+    let filter = args.filters.filter(State::Enabled)?;
+    let debug = args.debug;
+    let (live, offers) = refresh::follow(args.sources.sources()?, filter, move |offer| {
+        if debug {
+            print_debug(offer);
+        }
+    });
+    let runtime = tokio::runtime::Runtime::new()?;
+    let served = if over_http {
+        runtime.block_on(transport::http(offers, args.port.unwrap_or(DEFAULT_PORT), args.data_dir))
+    } else {
+        runtime.block_on(transport::stdio(offers, live))
+    };
+    // Dropping the runtime would wait for a read of standard input that may never end.
+    runtime.shutdown_background();
+    served.map(|()| ExitCode::SUCCESS)
+}
+
+fn print_debug(offer: &Offer) {
+    for root in offer.library.roots() {
+        let holds = if root.exists { counted(root.skill_count, "skill") } else { "missing".to_owned() };
+        note(&format!("root: {} ({holds})", root.path));
+    }
+    note(&format!("filters: {}", offer.filter));
+    note(&format!("serving {}", counted(offer.skills.len(), "skill")));
+}
+
+/// One line on standard error, which a client may have closed.
+fn note(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", plain(line));
+}

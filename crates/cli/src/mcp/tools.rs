@@ -1,0 +1,177 @@
+//! The tools `skill` and `list_skills`, for the many clients that do not know the Skills extension.
+
+use std::collections::HashMap;
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use rmcp::ErrorData;
+use rmcp::model::{CallToolResult, ContentBlock, JsonObject, SKILL_MD, Tool, ToolAnnotations, object};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+use skilldock_protocol::{Attributes, Catalog, Skill};
+use skilldock_skills::{ReadError, read_bundled, read_skill};
+use skilldock_viewmodel::picker::{self, Listing, Picker, Row};
+
+use super::listing::{FULL_DESCRIPTION_CHARS, entry, overview, quoted};
+use super::offer::{Offer, Served};
+use crate::output::counted;
+
+const PAGE_SKILLS: usize = 50;
+const MAX_NAMED_FILES: usize = 100;
+
+#[derive(Deserialize)]
+struct SkillArguments {
+    name: String,
+    file: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct ListArguments {
+    query: Option<String>,
+    page: Option<NonZeroUsize>,
+}
+
+pub fn list(offer: &Offer) -> Vec<Tool> {
+    let skills = for_models(offer);
+    let available = match skills.len() {
+        0 => "No skills are available.".to_owned(),
+        _ => format!("Available skills:\n{}", overview(&skills)),
+    };
+    // Some clients cut a long description, so the way to the rest comes before the list.
+    let about_skill = format!(
+        "Load a skill: instructions for one kind of task. When a task fits a skill, load it first and follow it. \
+         list_skills searches them all.\n\n{available}"
+    );
+    let skill_schema = json!({
+        "type": "object",
+        "properties": {
+            "name": { "type": "string", "description": "The skill's name, as it is listed." },
+            "file": { "type": "string", "description": "A file bundled with the skill, to read instead of SKILL.md." },
+        },
+        "required": ["name"],
+    });
+    let list_schema = json!({
+        "type": "object",
+        "properties": {
+            "query": { "type": "string", "description": "Keywords that must all match. Leave it out for every skill." },
+            "page": { "type": "integer", "minimum": 1, "description": "The page of results, from 1." },
+        },
+    });
+    let about_list = format!("List or search the skills that the skill tool can load, {PAGE_SKILLS} a page.");
+    [("skill", about_skill, skill_schema), ("list_skills", about_list, list_schema)]
+        .map(|(name, about, schema)| {
+            Tool::new(name, about, object(schema)).annotate(ToolAnnotations::new().read_only(true).open_world(false))
+        })
+        .into()
+}
+
+pub fn call(offer: &Offer, tool: &str, arguments: JsonObject) -> Result<CallToolResult, ErrorData> {
+    let outcome = match tool {
+        "skill" => parse(arguments).and_then(|arguments| load(offer, arguments)),
+        "list_skills" => parse(arguments).and_then(|arguments| search(offer, arguments)),
+        _ => {
+            let message = format!("There is no tool `{tool}`. The tools are skill and list_skills.");
+            return Err(ErrorData::invalid_params(message, None));
+        }
+    };
+    // As a result, a failure reaches the model, which can then correct its call.
+    Ok(match outcome {
+        Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+        Err(error) => CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))]),
+    })
+}
+
+fn parse<Arguments: DeserializeOwned>(arguments: JsonObject) -> Result<Arguments> {
+    serde_json::from_value(arguments.into()).context("The arguments are wrong")
+}
+
+fn for_models(offer: &Offer) -> Vec<&Served> {
+    offer.skills.iter().filter(|served| !served.copy.flags.disable_model_invocation).collect()
+}
+
+fn load(offer: &Offer, SkillArguments { name, file }: SkillArguments) -> Result<String> {
+    let copy = offer.library.named(&offer.filter, &name).map_err(|error| anyhow!("{error}"))?;
+    // As on the command line, a prefix also reaches a copy that only lost to another of its name.
+    let served = &Served::new(copy, name.clone());
+    ensure!(
+        !copy.flags.disable_model_invocation,
+        "`{name}` sets disable-model-invocation, so only a person may call on it."
+    );
+    let file = within(served.folder(), file.as_deref().unwrap_or_default());
+    if !file.is_empty() && !file.eq_ignore_ascii_case(SKILL_MD) {
+        return load_file(offer, served, &file);
+    }
+    let text = read_skill(served.skill_path())?.text;
+    let (name, folder) = (quoted(&served.name), quoted(&served.folder().to_string_lossy()));
+    let files = name_files(offer, served);
+    Ok(format!("Skill: {name}\nRelative paths start from: {folder}\n{files}\n\n{text}"))
+}
+
+/// `file` as the list of bundled files spells it, though it may be absolute or start with `./`.
+fn within(folder: &Path, file: &str) -> String {
+    let path = Path::new(file);
+    let parts = path.strip_prefix(folder).unwrap_or(path).iter().filter(|part| *part != ".");
+    parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+fn load_file(offer: &Offer, served: &Served, file: &str) -> Result<String> {
+    ensure!(offer.is_bundled(served, file), "The skill has no such file. {}", name_files(offer, served));
+    match read_bundled(served.folder(), file) {
+        Err(ReadError::NotText { .. }) if offer.lists(served) => {
+            bail!("The file is not text. Read it as the resource {}", served.uri(file))
+        }
+        read => Ok(read?),
+    }
+}
+
+fn name_files(offer: &Offer, served: &Served) -> String {
+    let files = offer.bundled(served);
+    if files.is_empty() {
+        return "Bundled files: none".to_owned();
+    }
+    let mut named: Vec<String> = files.iter().take(MAX_NAMED_FILES).map(|file| quoted(file)).collect();
+    if files.len() > named.len() {
+        named.push(format!("and {} more", files.len() - named.len()));
+    }
+    format!("Bundled files (pass one as `file` to read it): {}", named.join(", "))
+}
+
+fn search(offer: &Offer, ListArguments { query, page }: ListArguments) -> Result<String> {
+    let mut skills = for_models(offer);
+    if let Some(query) = query.filter(|query| !query.trim().is_empty()) {
+        skills = matching(&skills, &query);
+        if skills.is_empty() {
+            return Ok("No skill matches every word. Try fewer words, or no query.".to_owned());
+        }
+    }
+    let (page, pages) = (page.map_or(1, NonZeroUsize::get), skills.len().div_ceil(PAGE_SKILLS).max(1));
+    ensure!(page <= pages, "The last page is {pages}.");
+    let mut lines = vec![format!("{}, page {page} of {pages}.", counted(skills.len(), "skill"))];
+    let shown = skills.iter().skip((page - 1) * PAGE_SKILLS).take(PAGE_SKILLS);
+    lines.extend(shown.map(|served| entry(served, FULL_DESCRIPTION_CHARS)));
+    if page < pages {
+        lines.push(format!("For more, call again with page {}.", page + 1));
+    }
+    Ok(lines.join("\n"))
+}
+
+/// What the dropdown would find, the best first.
+fn matching<'a>(skills: &[&'a Served], query: &str) -> Vec<&'a Served> {
+    // Without folders, the dropdown makes one group of them all.
+    let ungrouped = skills
+        .iter()
+        .map(|served| &served.copy.skill)
+        .map(|skill| Skill { relative_path: skill.relative_path.replace('/', " "), ..skill.clone() });
+    let picker = Arc::new(Picker::new(Arc::new(Catalog { skills: ungrouped.collect(), ..Catalog::default() })));
+    let (search, selection) = (picker.search(query), picker.selection(&Attributes::default()));
+    let by_key: HashMap<_, _> = skills.iter().map(|&served| (served.copy.skill.key.as_str(), served)).collect();
+    let listing = Listing::new(picker, &search, &selection, &picker::Filter::default());
+    let found = listing.rows().filter_map(|row| match row {
+        Row::Skill { skill, .. } => by_key.get(skill.key.as_str()).copied(),
+        Row::Group(_) | Row::Missing(_) => None,
+    });
+    found.collect()
+}

@@ -1,0 +1,69 @@
+//! The two ways in: standard input and output, and streamable HTTP.
+
+use std::io::ErrorKind;
+use std::net::Ipv4Addr;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow};
+use axum::Router;
+use axum::serve::ListenerExt;
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use skilldock_api::Access;
+use skilldock_config::Paths;
+use skilldock_protocol::limits::MAX_REQUEST_BYTES;
+use skilldock_skills::LiveLibrary;
+use tokio::net::TcpListener;
+
+use super::note;
+use super::refresh::Offers;
+use super::server::Server;
+use crate::data_folder::{TOKEN_VARIABLE, fixed_token, stored_token, token_file};
+use crate::output::print;
+
+const INPUT_BUFFER_BYTES: usize = 64 * 1024;
+
+/// Returns once the input has closed and every request is answered.
+pub async fn stdio(offers: Offers, live: LiveLibrary) -> Result<()> {
+    let (input, mut feed) = tokio::io::duplex(INPUT_BUFFER_BYTES);
+    tokio::spawn(async move {
+        tokio::io::copy(&mut tokio::io::stdin(), &mut feed).await.ok();
+        // This ends any subscription, which is a request that the library would wait for.
+        drop(live);
+    });
+    match Server::new(offers).serve((input, tokio::io::stdout())).await {
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        started => Ok(started.context("the client's handshake failed")?.waiting().await.map(drop)?),
+    }
+}
+
+pub async fn http(offers: Offers, port: u16, data_dir: Option<PathBuf>) -> Result<()> {
+    let (token, token_place) = token(data_dir)?;
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(|error| match error.kind() {
+        ErrorKind::AddrInUse => anyhow!("port {port} is in use; stop what is using it, or choose another with --port"),
+        _ => anyhow!("cannot listen on 127.0.0.1:{port}: {error}"),
+    })?;
+    let bound = listener.local_addr()?;
+    let service = StreamableHttpService::new(
+        move || Ok(Server::new(offers.clone())),
+        Arc::new(LocalSessionManager::default()),
+        StreamableHttpServerConfig::default().with_max_request_body_bytes(MAX_REQUEST_BYTES),
+    );
+    let routes = Access::guard_for_programs(Router::new().route_service("/mcp", service), token, bound);
+    note(&format!("Clients send `Authorization: Bearer TOKEN`, with the token in {token_place}"));
+    print(|out| writeln!(out, "Skilldock serves MCP at http://{bound}/mcp"))?;
+    // Otherwise a small event can wait 40 ms for the acknowledgement of the one before it.
+    Ok(axum::serve(listener.tap_io(|stream| drop(stream.set_nodelay(true))), routes).await?)
+}
+
+/// The token, and where a person finds it.
+fn token(data_dir: Option<PathBuf>) -> Result<(String, String)> {
+    if let Some(token) = fixed_token() {
+        return Ok((token, TOKEN_VARIABLE.to_owned()));
+    }
+    let data_dir = data_dir.map_or_else(|| Paths::resolve(None, None).map(|paths| paths.data_dir), Ok)?;
+    Ok((stored_token(&data_dir)?, token_file(&data_dir).display().to_string()))
+}
