@@ -67,8 +67,18 @@ fn start_render_thread() -> std::io::Result<Handle> {
 
 async fn on_render_thread(State(thread): State<Handle>, request: Request, next: Next) -> Response {
     if request.uri().path().starts_with("/api/") {
-        return next.run(request).await;
+        return with_fitting_status(next.run(request).await).await;
     }
     let failure = |_| Failure::new(ErrorCode::Internal, "The page could not be drawn.").into_response();
     thread.spawn(next.run(request)).await.unwrap_or_else(failure)
+}
+
+/// A server function answers every error with 500, whatever its cause.
+async fn with_fitting_status(response: Response) -> Response {
+    if response.status() != StatusCode::INTERNAL_SERVER_ERROR {
+        return response;
+    }
+    let body = axum::body::to_bytes(response.into_body(), usize::MAX).await.unwrap_or_default();
+    let unreadable = |_| Failure::new(ErrorCode::Internal, String::from_utf8_lossy(&body));
+    serde_json::from_slice(&body).unwrap_or_else(unreadable).into_response()
 }

@@ -1,12 +1,12 @@
 use axum::Json;
 use axum::http::{Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use skilldock_protocol::{ApiError, ErrorCode};
 use utoipa::ToSchema;
 
 /// The body of every HTTP error.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Failure {
     error: ApiError,
 }
