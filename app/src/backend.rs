@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use skilldock_protocol::{
     AgentDraft, ApiError, AttributesPatch, BuiltinAction, Catalog, ChatSnapshot, CodeSpan, ConnectionTest, Overview,
-    RootsPreview, Session, Settings, Turn,
+    RootsPreview, SearchHit, Session, Settings, SkillNow, SkillVersion, Turn,
 };
 
 /// Provided as context to every page render and server function.
@@ -37,4 +37,20 @@ pub trait Backend: Send + Sync {
     async fn preview_roots(&self, roots: Option<Vec<String>>, working_dir: String) -> Result<RootsPreview, ApiError>;
     /// What comes of it arrives as `builtin_changed`.
     async fn builtin(&self, action: BuiltinAction) -> Result<(), ApiError>;
+
+    /// Gives the new chat's id.
+    async fn fork(&self, session_id: String, through_turn_seq: u64) -> Result<String, ApiError>;
+    async fn search(&self, query: String) -> Result<Vec<SearchHit>, ApiError>;
+    /// Paths within the working folder, the best fit first.
+    async fn find_files(&self, session_id: String, query: String) -> Result<Vec<String>, ApiError>;
+    /// The body as indented JSON.
+    async fn sent_request(&self, session_id: String, digest: String) -> Result<String, ApiError>;
+    /// In the order of the turn's receipt.
+    async fn skills_now(&self, session_id: String, turn_seq: u64) -> Result<Vec<SkillNow>, ApiError>;
+    async fn skill_version(
+        &self,
+        session_id: String,
+        turn_seq: u64,
+        skill_id: String,
+    ) -> Result<SkillVersion, ApiError>;
 }

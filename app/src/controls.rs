@@ -8,6 +8,7 @@ use leptos_meta::Title;
 use leptos_router::NavigateOptions;
 use leptos_router::hooks::use_navigate;
 use skilldock_protocol::limits::MAX_TITLE_CHARS;
+use skilldock_viewmodel::format;
 
 use crate::icons::{Icon, IconName};
 use crate::server_fns::blank_chat;
@@ -124,4 +125,60 @@ pub fn TitleInput(
             on:blur=move |event| finish(event_target_value(&event))
         />
     }
+}
+
+/// A dialog that is open for as long as it is part of the page.
+#[component]
+pub fn Modal(
+    #[prop(into)] title: String,
+    class: &'static str,
+    #[prop(optional)] beside_title: Option<AnyView>,
+    on_close: Callback<()>,
+    children: Children,
+) -> impl IntoView {
+    let dialog = NodeRef::<html::Dialog>::new();
+    Effect::new(move || _ = dialog.get().map(|dialog| dialog.show_modal()));
+    // Closing it before it is removed gives the focus back to where it was.
+    let close = move |_| _ = dialog.get_untracked().inspect(|dialog| dialog.close());
+    let label = title.clone();
+    view! {
+        <dialog
+            node_ref=dialog
+            class=format!("dialog {class}")
+            aria-label=label
+            on:close=move |_: web_sys::Event| _ = on_close.try_run(())
+            on:keydown=|event| event.stop_propagation()
+        >
+            <div class="dialog-head">
+                <h2>{title}</h2>
+                {beside_title}
+                <button type="button" class="icon-button" aria-label="Close" on:click=close>
+                    <Icon name=IconName::Close />
+                </button>
+            </div>
+            {children()}
+        </dialog>
+    }
+    .into_any()
+}
+
+/// Plain text of any length, drawn a part at a time.
+#[component]
+pub fn LongText(text: String) -> impl IntoView {
+    const PAGE_CHARS: usize = 100_000;
+    let total = text.chars().count();
+    let shown = RwSignal::new(PAGE_CHARS);
+    let left = move || total.saturating_sub(shown.get());
+    view! {
+        <pre class="tool-text" tabindex="0">{move || text.chars().take(shown.get()).collect::<String>()}</pre>
+        <button
+            type="button"
+            class="button show-more"
+            hidden=move || left() == 0
+            on:click=move |_| *shown.write() += PAGE_CHARS
+        >
+            {move || format!("Show more ({} left)", format::counted(left(), "character"))}
+        </button>
+    }
+    .into_any()
 }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::{GetUrl, Json};
 use skilldock_protocol::{
     AgentDraft, AttributesPatch, BuiltinAction, Catalog, ChatSnapshot, CodeSpan, ConnectionTest, Overview,
-    RootsPreview, Session, Settings, Turn,
+    RootsPreview, SearchHit, Session, Settings, SkillNow, SkillVersion, Turn,
 };
 
 use crate::transport::{CallError, SecretClient};
@@ -99,4 +99,34 @@ pub async fn preview_roots(roots: Option<Vec<String>>, working_dir: String) -> R
 #[server(name = RunBuiltinAction, prefix = "/api/fn", endpoint = "builtin_action", input = Json, client = SecretClient)]
 pub async fn builtin_action(action: BuiltinAction) -> Result<(), CallError> {
     Ok(backend().builtin(action).await?)
+}
+
+#[server(prefix = "/api/fn", endpoint = "fork", input = Json, client = SecretClient)]
+pub async fn fork(session_id: String, through_turn_seq: u64) -> Result<String, CallError> {
+    Ok(backend().fork(session_id, through_turn_seq).await?)
+}
+
+#[server(prefix = "/api/fn", endpoint = "search", input = Json, client = SecretClient)]
+pub async fn search(query: String) -> Result<Vec<SearchHit>, CallError> {
+    Ok(backend().search(query).await?)
+}
+
+#[server(prefix = "/api/fn", endpoint = "find_files", input = Json, client = SecretClient)]
+pub async fn find_files(session_id: String, query: String) -> Result<Vec<String>, CallError> {
+    Ok(backend().find_files(session_id, query).await?)
+}
+
+#[server(prefix = "/api/fn", endpoint = "sent_request", input = Json, client = SecretClient)]
+pub async fn sent_request(session_id: String, digest: String) -> Result<String, CallError> {
+    Ok(backend().sent_request(session_id, digest).await?)
+}
+
+#[server(prefix = "/api/fn", endpoint = "skills_now", input = Json, client = SecretClient)]
+pub async fn skills_now(session_id: String, turn_seq: u64) -> Result<Vec<SkillNow>, CallError> {
+    Ok(backend().skills_now(session_id, turn_seq).await?)
+}
+
+#[server(name = LoadSkillVersion, prefix = "/api/fn", endpoint = "skill_version", input = Json, client = SecretClient)]
+pub async fn skill_version(session_id: String, turn_seq: u64, skill_id: String) -> Result<SkillVersion, CallError> {
+    Ok(backend().skill_version(session_id, turn_seq, skill_id).await?)
 }

@@ -6,10 +6,10 @@ use leptos::server_fn::Bytes;
 use leptos::server_fn::client::{Client, browser::BrowserClient};
 use leptos::server_fn::codec::JsonEncoding;
 use leptos::server_fn::error::{FromServerFnError, ServerFnErrorErr};
-use leptos::server_fn::request::browser::BrowserRequest;
+use leptos::server_fn::request::{ClientReq, browser::BrowserRequest};
 use leptos::server_fn::response::{ClientRes, browser::BrowserResponse};
 use serde::{Deserialize, Serialize};
-use skilldock_protocol::{ApiError, ErrorCode, SECRET_HEADER, SECRET_STORAGE_KEY};
+use skilldock_protocol::{ApiError, Attachment, ErrorCode, SECRET_HEADER, SECRET_STORAGE_KEY};
 
 use crate::storage;
 
@@ -55,6 +55,23 @@ pub fn secret_or_sign_in() -> Option<String> {
 
 fn go_to_sign_in() {
     _ = window().location().replace("/sign-in");
+}
+
+/// Stores an image or a text file, for a message of the session to name by its digest.
+pub async fn upload(session_id: &str, bytes: Vec<u8>) -> Result<Attachment, CallError> {
+    let request = <BrowserRequest as ClientReq<CallError>>::try_new_post_bytes(
+        &format!("/api/sessions/{session_id}/attachments"),
+        "application/octet-stream",
+        "application/json",
+        bytes.into(),
+    )?;
+    let response = SecretClient::send(request).await?;
+    let is_stored = ClientRes::<CallError>::status(&response) == 200;
+    let body = ClientRes::<CallError>::try_into_bytes(response).await?;
+    if !is_stored {
+        return Err(CallError::de(body));
+    }
+    serde_json::from_slice(&body).map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()).into())
 }
 
 /// The browser's `fetch`, with the page's secret on every request.

@@ -40,10 +40,14 @@ test("each chat has a title, a row and an address of its own", async ({ chat, pa
   await page.goBack();
   await expect(page.locator(".user-message")).toHaveText(["Fix the fence"]);
 
-  await page.getByRole("searchbox", { name: "Filter chats" }).fill("GARDEN plan");
-  await expect(links(page)).toHaveText(["Plan the garden"]);
-  await page.getByRole("searchbox", { name: "Filter chats" }).fill("pond");
-  await expect(page.getByText("No chat has such a title.")).toBeVisible();
+  const search = page.getByRole("searchbox", { name: "Search chats" });
+  await search.fill("GARDEN plan");
+  await expect(sidebar(page).locator(".session a")).toHaveText(["Plan the garden"]);
+  await search.fill("pond");
+  await expect(page.getByText("No title or message has these words.")).toBeVisible();
+  await expect(links(page)).toHaveCount(0);
+  await search.clear();
+  await expect(links(page)).toHaveText(["Fix the fence", "Plan the garden"]);
 });
 
 test("chats are grouped by the reader's calendar", async ({ chat, page }) => {

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use skilldock_app::Backend;
 use skilldock_protocol::{
     AgentDraft, ApiError, AttributesPatch, BuiltinAction, Catalog, ChatSnapshot, CodeSpan, ConnectionTest, ErrorCode,
-    Overview, RootsPreview, Session, Settings, Turn,
+    Overview, RootsPreview, SearchHit, Session, Settings, SkillNow, SkillVersion, Turn,
 };
 use skilldock_sessions::Hub;
 
@@ -77,5 +77,34 @@ impl Backend for HubBackend {
 
     async fn builtin(&self, action: BuiltinAction) -> Result<(), ApiError> {
         self.0.roster().act_on_builtin(action).await
+    }
+
+    async fn fork(&self, session_id: String, through_turn_seq: u64) -> Result<String, ApiError> {
+        Ok(self.0.fork(&session_id, Some(through_turn_seq)).await?.summary.session_id)
+    }
+
+    async fn search(&self, query: String) -> Result<Vec<SearchHit>, ApiError> {
+        self.0.search(&query).await
+    }
+
+    async fn find_files(&self, session_id: String, query: String) -> Result<Vec<String>, ApiError> {
+        self.0.find_files(&session_id, query).await
+    }
+
+    async fn sent_request(&self, session_id: String, digest: String) -> Result<String, ApiError> {
+        Ok(format!("{:#}", self.0.request(&session_id, &digest).await?))
+    }
+
+    async fn skills_now(&self, session_id: String, turn_seq: u64) -> Result<Vec<SkillNow>, ApiError> {
+        self.0.skills_now(&session_id, turn_seq).await
+    }
+
+    async fn skill_version(
+        &self,
+        session_id: String,
+        turn_seq: u64,
+        skill_id: String,
+    ) -> Result<SkillVersion, ApiError> {
+        self.0.skill_version(&session_id, turn_seq, &skill_id).await
     }
 }

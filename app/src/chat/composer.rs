@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
 use super::builtin_note::BuiltinNote;
+use super::input::{AttachButton, Completer, CompletionList, DraftItems, DropHint, Uploads};
 use crate::controls::{ErrorBanner, is_composing};
 use crate::icons::{Icon, IconName};
 use crate::state::Chat;
@@ -46,15 +47,33 @@ pub fn Composer(chat: Chat) -> impl IntoView {
         on_cleanup(move || listener.remove());
     });
 
-    let send_on_enter = move |event: KeyboardEvent| {
-        if event.key() == "Enter" && !event.shift_key() && !is_composing(&event) {
-            event.prevent_default();
-            chat.send_draft();
+    let completer = Completer::new(chat, field);
+    let uploads = Uploads::new(chat);
+    let on_keydown = move |event: KeyboardEvent| {
+        if is_composing(&event) {
+            return;
         }
+        if completer.takes_key(&event) {
+            event.prevent_default();
+        } else if event.key() == "Enter" && !event.shift_key() {
+            event.prevent_default();
+            completer.close();
+            uploads.send_when_done();
+        }
+    };
+    let placeholder = move || match (chat.running.get(), completer.offers_skills()) {
+        (true, _) => "Queue a message…",
+        (false, true) => "Message, $skill or @file…",
+        (false, false) => "Message or @file…",
+    };
+    let send_title = move || match (chat.awaits_model.get(), uploads.is_busy()) {
+        (true, _) => "No model is ready yet",
+        (false, true) => "Send when the files are uploaded (Enter)",
+        (false, false) => "Send (Enter)",
     };
     let mirrored = move || chat.draft.read().chars().take(MIRRORED_CHARS).collect::<String>();
     let send = move |_| {
-        chat.send_draft();
+        uploads.send_when_done();
         focus();
     };
     let stop = move |_| {
@@ -75,17 +94,26 @@ pub fn Composer(chat: Chat) -> impl IntoView {
                 <BuiltinNote chat />
             </Show>
             <div class="composer-box">
+                <CompletionList completer />
+                <DraftItems chat uploads field />
+                <AttachButton uploads field />
                 // A hidden copy of the text gives the field its height.
                 <div class="composer-field" data-text=mirrored>
                     <textarea
                         node_ref=field
                         rows="1"
                         aria-label="Message"
-                        placeholder=move || if chat.running.get() { "Queue a message…" } else { "Write a message…" }
+                        aria-autocomplete="list"
+                        aria-controls=move || completer.list_id()
+                        aria-activedescendant=move || completer.active_id()
+                        placeholder=placeholder
                         disabled=move || !ready.get()
                         prop:value=move || chat.draft.get()
-                        on:input=move |event| chat.set_draft(event_target_value(&event))
-                        on:keydown=send_on_enter
+                        on:input=move |_| completer.on_input()
+                        on:keydown=on_keydown
+                        on:click=move |_| completer.close()
+                        on:blur=move |_| completer.close()
+                        on:paste=move |event| uploads.on_paste(&event)
                     ></textarea>
                 </div>
                 <button
@@ -103,12 +131,15 @@ pub fn Composer(chat: Chat) -> impl IntoView {
                     type="button"
                     class="button primary send"
                     aria-label="Send"
-                    title=move || if chat.awaits_model.get() { "No model is ready yet" } else { "Send (Enter)" }
-                    disabled=move || chat.draft.read().trim().is_empty() || chat.awaits_model.get()
+                    title=send_title
+                    aria-busy=move || uploads.holds_send().then_some("true")
+                    disabled=move || !(chat.has_draft() || uploads.is_busy()) || chat.awaits_model.get()
                     on:click=send
                 >
                     <Icon name=IconName::Send />
+                    <span class="spinner"></span>
                 </button>
+                <DropHint uploads field />
             </div>
             <div class="composer-foot">
                 <span class="connection" role="status">
@@ -121,6 +152,7 @@ pub fn Composer(chat: Chat) -> impl IntoView {
             </div>
         </div>
     }
+    .into_any()
 }
 
 /// Escape, pressed anywhere but in a menu, dialog or field that has its own use for it.

@@ -4,6 +4,9 @@ use leptos::html;
 use leptos::prelude::*;
 use skilldock_protocol::{AttributesPatch, ThinkingLevel};
 
+use super::context_meter::ContextMeter;
+use super::folder::WorkingFolder;
+use super::history::ExportMenu;
 use super::select::{Choices, QuietSelect};
 use crate::controls::TitleInput;
 use crate::icons::{Icon, IconName};
@@ -36,6 +39,8 @@ pub fn Header(chat: Chat, title: Memo<String>) -> impl IntoView {
                 <Show when=move || !chat.is_builtin.get()>
                     <ThinkingSelect chat />
                 </Show>
+                <WorkingFolder chat />
+                <ContextMeter chat />
             </div>
             <div class="chat-menus">
                 <SkillsMenu
@@ -49,9 +54,11 @@ pub fn Header(chat: Chat, title: Memo<String>) -> impl IntoView {
                     on_change=Callback::new(move |patch| chat.change(patch))
                 />
                 <RefreshButton chat />
+                <ExportMenu chat />
             </div>
         </header>
     }
+    .into_any()
 }
 
 fn models_unavailable(chat: Chat) -> Option<String> {

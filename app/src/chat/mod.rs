@@ -3,11 +3,17 @@
 mod blocks;
 mod builtin_note;
 mod composer;
+mod context_meter;
+mod folder;
 mod header;
+mod history;
+mod input;
 mod queue;
 mod receipt;
+mod records;
 mod scroll;
 mod select;
+mod tools;
 mod transcript;
 mod turn;
 mod welcome;
@@ -96,6 +102,7 @@ fn ChatNotFound() -> impl IntoView {
 #[component]
 fn OpenChat(snapshot: ChatSnapshot) -> impl IntoView {
     let chat = Chat::open(Workspace::current(), snapshot);
+    history::follow(chat);
     let title = Memo::new(move |_| title_or_default(&chat.attributes.read().title));
     view! {
         <Show when=move || !chat.gone.get() fallback=ChatNotFound>

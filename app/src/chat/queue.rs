@@ -2,13 +2,22 @@
 
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
-use skilldock_protocol::ControlAction;
+use skilldock_protocol::{ControlAction, TextInput};
 
+use super::input::MessageItems;
 use crate::icons::{Icon, IconName};
 use crate::state::Chat;
 
 /// Every message is queued for an instant before its turn starts, which must not flash Resume.
 const PAUSE_AFTER_MS: u32 = 600;
+
+fn waiting_message(chat: Chat, TextInput { text, items, .. }: TextInput) -> AnyView {
+    view! {
+        <MessageItems session_id=chat.id() items />
+        {(!text.trim().is_empty()).then(|| view! { <div class="user-message" dir="auto">{text}</div> })}
+    }
+    .into_any()
+}
 
 #[component]
 pub fn Queue(chat: Chat) -> impl IntoView {
@@ -27,7 +36,7 @@ pub fn Queue(chat: Chat) -> impl IntoView {
     view! {
         <For each=move || chat.transcript.read().queue.clone() key=|message| message.seq let:message>
             <div class="pending" class:queued=is_waiting>
-                <div class="user-message" dir="auto">{message.input.text}</div>
+                {waiting_message(chat, message.input)}
                 <Show when=is_waiting>
                     <div class="pending-state">
                         "Queued"
@@ -47,7 +56,7 @@ pub fn Queue(chat: Chat) -> impl IntoView {
         </For>
         <For each=move || chat.outbox.get() key=|message| message.id.clone() let:message>
             <div class="pending">
-                <div class="user-message" dir="auto">{message.text}</div>
+                {waiting_message(chat, message.input)}
                 <div class="pending-state sending">
                     {move || if chat.joined.get() { "Sending…" } else { "Will be sent when the server is back" }}
                 </div>

@@ -1,10 +1,14 @@
 //! What a turn used: one quiet line that unfolds to the figures.
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use skilldock_protocol::{Receipt, SkillReceipt, SkillUse, Usage};
 use skilldock_viewmodel::format;
 
 use super::blocks::Fold;
+use super::records::{SkillDialog, change_badge};
+use crate::server_fns::skills_now;
+use crate::state::Chat;
 
 /// Past this many skills of one kind, the line counts them instead of naming them.
 const NAMED_SKILLS: usize = 4;
@@ -61,22 +65,52 @@ fn detail_rows(receipt: &Receipt, model: &str) -> Vec<(String, String)> {
         let tenths = receipt.duration_ms.div_ceil(100);
         rows.push(("Time".to_owned(), format!("{}.{} s", tenths / 10, tenths % 10)));
     }
-    for SkillReceipt { id, used, tokens, digest } in &receipt.skills {
-        let tokens = format::tokens(u64::from(*tokens));
-        rows.push((id.clone(), format!("{} · ~{tokens} tokens · SHA-256 {digest:.DIGEST_CHARS$}", use_word(*used))));
-    }
     let missing = receipt.missing_skill_ids.iter();
     rows.extend(missing.map(|id| (id.clone(), "no longer on disk, so the turn ran without it".to_owned())));
     rows
 }
 
 #[component]
-pub fn ReceiptView(receipt: Receipt, model: String) -> impl IntoView {
+pub fn ReceiptView(chat: Chat, seq: u64, receipt: Receipt, model: String) -> impl IntoView {
     let summary = view! { <span>{summary_line(&receipt)}</span> }.into_any();
+    let opened = RwSignal::new(None::<SkillReceipt>);
+    let on_close = Callback::new(move |()| opened.set(None));
     let row = |(label, value): (String, String)| view! { <dt>{label}</dt> <dd>{value}</dd> };
     view! {
         <Fold class="receipt" summary>
-            <dl>{detail_rows(&receipt, &model).into_iter().map(row).collect_view()}</dl>
+            <dl>
+                {detail_rows(&receipt, &model).into_iter().map(row).collect_view()}
+                {skill_rows(chat, seq, &receipt.skills, opened)}
+            </dl>
         </Fold>
+        {move || opened.get().map(|skill| view! { <SkillDialog chat seq skill on_close /> }.into_any())}
     }
+    .into_any()
+}
+
+/// Made anew each time that the receipt unfolds, so that it tells of the files as they are then.
+fn skill_rows(chat: Chat, seq: u64, skills: &[SkillReceipt], opened: RwSignal<Option<SkillReceipt>>) -> AnyView {
+    let now = RwSignal::new(Ok(Vec::new()));
+    if !skills.is_empty() {
+        let id = chat.id();
+        spawn_local(async move { _ = now.try_set(skills_now(id, seq).await) });
+    }
+    let row = |(index, skill): (usize, SkillReceipt)| {
+        let tokens = format::tokens(u64::from(skill.tokens));
+        let facts = format!("{} · ~{tokens} tokens · SHA-256 {:.DIGEST_CHARS$} ", use_word(skill.used), skill.digest);
+        let id = skill.id.clone();
+        view! {
+            <dt>
+                <button type="button" title="Show the text that this turn had" on:click=move |_| opened.set(Some(skill.clone()))>
+                    {id}
+                </button>
+            </dt>
+            <dd>{facts}{move || change_badge(now.read().as_ref().ok()?.get(index).copied())}</dd>
+        }
+    };
+    let failure = move || {
+        let message = format!("not checked for changes. {}", now.read().as_ref().err()?);
+        Some(view! { <dt>"Files"</dt> <dd>{message}</dd> })
+    };
+    (skills.iter().cloned().enumerate().map(row).collect_view(), failure).into_any()
 }

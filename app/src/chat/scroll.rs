@@ -3,11 +3,12 @@
 use leptos::html::Div;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
-use web_sys::{HtmlDivElement, ResizeObserver};
+use web_sys::{Element, HtmlDivElement, ResizeObserver};
 
 /// Scroll positions are fractional, so the very end can measure as a pixel or two short.
 const ROUNDING_PX: i32 = 2;
 const NEAR_END_PX: i32 = 48;
+const ABOVE_SHOWN_PX: i32 = 24;
 
 #[derive(Clone, Copy)]
 pub struct Scroll {
@@ -64,6 +65,15 @@ impl Scroll {
         self.adjust(|state, viewport| {
             state.is_following = true;
             viewport.set_scroll_top(viewport.scroll_height());
+        });
+    }
+
+    /// Brings the start of `element` to the top of the view.
+    pub fn show(self, element: &Element) {
+        self.adjust(|state, viewport| {
+            let offset = element.get_bounding_client_rect().top() - viewport.get_bounding_client_rect().top();
+            viewport.set_scroll_top(viewport.scroll_top() + offset as i32 - ABOVE_SHOWN_PX);
+            (state.is_following, state.anchor) = (distance_to_end(viewport) <= ROUNDING_PX, None);
         });
     }
 

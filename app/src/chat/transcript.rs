@@ -3,18 +3,19 @@
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
+use super::history::{EarlierButton, reveal_search_hits};
 use super::queue::Queue;
 use super::scroll::Scroll;
 use super::turn::TurnView;
 use super::welcome::Welcome;
 use crate::icons::{Icon, IconName};
-use crate::server_fns::earlier_turns;
 use crate::state::Chat;
 
 #[component]
 pub fn TranscriptView(chat: Chat) -> impl IntoView {
     let scroll = Scroll::new(!chat.is_empty.get_untracked());
     Effect::watch(move || chat.show_latest.track(), move |(), _, _| scroll.follow(), false);
+    reveal_search_hits(chat, scroll);
     let stay_on_unfold = move |event: MouseEvent| {
         if matches!(event_target::<web_sys::Element>(&event).closest("summary"), Ok(Some(_))) {
             scroll.stay();
@@ -52,40 +53,5 @@ pub fn TranscriptView(chat: Chat) -> impl IntoView {
                 "Jump to latest"
             </button>
         </div>
-    }
-}
-
-#[component]
-fn EarlierButton(chat: Chat, scroll: Scroll) -> impl IntoView {
-    let loading = RwSignal::new(false);
-    let load = move |_| {
-        if loading.get() {
-            return;
-        }
-        loading.set(true);
-        chat.spawn(Box::pin(async move {
-            let before = chat.earlier_turns.get_untracked();
-            match earlier_turns(chat.id(), before).await {
-                Ok(turns) => {
-                    scroll.hold_place();
-                    chat.earlier_turns.set(before.saturating_sub(turns.len()));
-                    chat.transcript.write().turns.splice(..0, turns);
-                }
-                Err(error) => chat.error.set(Some(format!("Earlier messages could not be loaded. {error}"))),
-            }
-            loading.try_set(false);
-        }));
-    };
-    view! {
-        <button
-            type="button"
-            class="button earlier"
-            hidden=move || chat.earlier_turns.get() == 0
-            disabled=move || !chat.workspace.ready.get()
-            on:click=load
-        >
-            <span class="spinner" hidden=move || !loading.get()></span>
-            "Show earlier messages"
-        </button>
     }
 }

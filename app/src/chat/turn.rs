@@ -1,17 +1,18 @@
 //! One message and its answer. Each part follows a memo of its own, so that finished parts never redraw.
 
 use leptos::prelude::*;
-use skilldock_protocol::{Block, ControlAction, Outcome, Turn, TurnStatus};
+use skilldock_protocol::{Block, ControlAction, Outcome, TextInput, Turn, TurnStatus};
 
 use super::blocks::{BlockView, Thinking};
+use super::history::{ForkButton, PersonMessage};
 use super::receipt::ReceiptView;
+use super::records::RequestButton;
 use crate::icons::{Icon, IconName};
 use crate::markdown::{CopyButton, StreamingMarkdown};
 use crate::state::Chat;
 
 #[component]
 pub fn TurnView(chat: Chat, seq: u64) -> impl IntoView {
-    let message = chat.with_turn_untracked(seq, |turn| turn.message.input.text.clone());
     let block_count = Memo::new(move |_| chat.with_turn(seq, |turn| turn.blocks.len()).unwrap_or(0));
     let is_settled = Memo::new(move |_| chat.with_turn(seq, |turn| turn.outcome.is_some()).unwrap_or(false));
     // Thinking that the reader unfolded while it streamed stays unfolded when it is stored.
@@ -26,7 +27,7 @@ pub fn TurnView(chat: Chat, seq: u64) -> impl IntoView {
     view! {
         <article class="turn">
             <h2 class="visually-hidden">"You"</h2>
-            <div class="user-message" dir="auto">{message}</div>
+            <PersonMessage chat seq />
             <h2 class="visually-hidden">"Answer"</h2>
             <div class="answer">
                 <For each=move || 0..block_count.get() key=|index| *index let:index>
@@ -36,12 +37,16 @@ pub fn TurnView(chat: Chat, seq: u64) -> impl IntoView {
             </div>
         </article>
     }
+    .into_any()
 }
 
 #[component]
 fn Streaming(chat: Chat, thinking_open: RwSignal<bool>) -> impl IntoView {
     let thinking = Memo::new(move |_| chat.unfinished.read().thinking.clone());
     let text = Memo::new(move |_| chat.unfinished.read().text.clone());
+    // The call's own row says what is going on.
+    let is_calling =
+        move || chat.transcript.read().running_turn().is_some_and(|turn| turn.open_calls().next().is_some());
     view! {
         <Show when=move || !thinking.read().is_empty()>
             <Thinking text=thinking.into() open=thinking_open />
@@ -49,7 +54,7 @@ fn Streaming(chat: Chat, thinking_open: RwSignal<bool>) -> impl IntoView {
         <Show when=move || !text.read().is_empty()>
             <StreamingMarkdown text />
         </Show>
-        <div class="waiting" role="status">
+        <div class="waiting" role="status" hidden=move || is_calling() && chat.progress.read().is_none()>
             <span class="waiting-dots" role="img" aria-label="Answering"><i></i><i></i><i></i></span>
             {move || chat.progress.get()}
         </div>
@@ -66,22 +71,37 @@ fn answer_text(turn: &Turn) -> String {
 
 #[component]
 fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome) -> impl IntoView {
-    let Outcome { status, receipt } = outcome;
+    let Outcome { status, receipt, reached_step_limit } = outcome;
     let model = chat.with_turn_untracked(seq, |turn| turn.model.clone()).unwrap_or_default();
     let text = move || chat.with_turn_untracked(seq, answer_text).unwrap_or_default();
     let has_text = !text().trim().is_empty();
     let is_last = move || chat.transcript.read().turns.last().is_some_and(|turn| turn.seq == seq);
+    let can_continue = move || reached_step_limit && is_last() && chat.outbox.read().is_empty();
     let mark = match status {
         TurnStatus::Interrupted => Some("Interrupted"),
-        TurnStatus::Completed if !has_text => Some("The model ended its turn without an answer."),
+        TurnStatus::Completed if !has_text && !reached_step_limit => {
+            Some("The model ended its turn without an answer.")
+        }
         TurnStatus::Completed | TurnStatus::Error => None,
     };
     view! {
         {mark.map(|mark| view! { <p class="turn-mark"><Icon name=IconName::Stop />{mark}</p> })}
+        <Show when=can_continue>
+            <button
+                type="button"
+                class="button primary continue"
+                disabled=move || !chat.workspace.ready.get() || chat.awaits_model.get()
+                on:click=move |_| _ = chat.send_input(TextInput { text: "Continue".into(), ..Default::default() })
+            >
+                "Continue"
+            </button>
+        </Show>
         <div class="turn-footer">
-            <ReceiptView receipt model />
+            <ReceiptView chat seq receipt model />
             <div class="turn-actions">
+                <RequestButton chat seq />
                 {has_text.then(|| view! { <CopyButton text=Callback::new(move |()| text()) label="Copy answer" /> })}
+                <ForkButton chat seq />
                 <Show when=is_last>
                     <button
                         type="button"

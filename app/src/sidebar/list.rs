@@ -1,9 +1,11 @@
-//! The chats, filtered by title and grouped by day.
+//! The chats, grouped by day, or what a search finds in their titles and messages.
 
 use js_sys::Date;
 use leptos::prelude::*;
+use skilldock_protocol::limits::MAX_SEARCH_CHARS;
 
 use super::delete_dialog::DeleteDialog;
+use super::hits::MessageHits;
 use super::row::SessionRow;
 use crate::controls::title_or_default;
 use crate::icons::{Icon, IconName};
@@ -32,7 +34,9 @@ fn group_name(starts: Option<GroupStarts>, updated_at: i64) -> &'static str {
 #[component]
 pub fn SessionList() -> impl IntoView {
     let Workspace { ready, sessions, .. } = Workspace::current();
-    let filter = RwSignal::new(String::new());
+    let typed = RwSignal::new(String::new());
+    let query = Memo::new(move |_| typed.read().trim().to_owned());
+    let is_searching = move || !query.read().is_empty();
     let limit = RwSignal::new(ROWS_PER_PAGE);
     let to_delete = RwSignal::new(None);
     let starts = RwSignal::new(None);
@@ -43,13 +47,14 @@ pub fn SessionList() -> impl IntoView {
 
     // One more than is shown, to tell whether there are more.
     let matches = Memo::new(move |_| {
-        let (filter, starts) = (filter.read().to_lowercase(), starts.get());
+        let (filter, starts) = (query.read().to_lowercase(), starts.get());
         let sessions = sessions.read();
         let matching = sessions.iter().filter(|session| {
             let title = title_or_default(&session.title).to_lowercase();
             filter.split_whitespace().all(|word| title.contains(word))
         });
-        let rows = matching.map(|session| (group_name(starts, session.updated_at), session.session_id.clone()));
+        let group = |updated_at| if filter.is_empty() { group_name(starts, updated_at) } else { "Titles" };
+        let rows = matching.map(|session| (group(session.updated_at), session.session_id.clone()));
         rows.take(limit.get() + 1).collect::<Vec<_>>()
     });
     let groups = move || {
@@ -61,10 +66,10 @@ pub fn SessionList() -> impl IntoView {
         matches.read().iter().take(limit.get()).filter(|(name, _)| *name == group).map(|(_, id)| id.clone()).collect()
     };
     let empty_hint = move || {
-        let hint =
-            if sessions.read().is_empty() { "Your chats will appear here." } else { "No chat has such a title." };
-        matches.read().is_empty().then(|| view! { <p class="sessions-empty">{hint}</p> })
+        let is_empty = sessions.read().is_empty() && !is_searching();
+        is_empty.then(|| view! { <p class="sessions-empty">"Your chats will appear here."</p> })
     };
+    let has_title_matches = Signal::derive(move || !matches.read().is_empty());
 
     view! {
         <label class="session-filter">
@@ -72,10 +77,12 @@ pub fn SessionList() -> impl IntoView {
             <input
                 type="search"
                 class="input"
-                placeholder="Filter chats"
-                aria-label="Filter chats"
+                placeholder="Search"
+                aria-label="Search chats"
+                autocomplete="off"
+                maxlength=MAX_SEARCH_CHARS.to_string()
                 disabled=move || !ready.get()
-                on:input=move |event| filter.set(event_target_value(&event))
+                on:input=move |event| typed.set(event_target_value(&event))
             />
         </label>
         <div class="sessions">
@@ -99,6 +106,9 @@ pub fn SessionList() -> impl IntoView {
             >
                 "Show older chats"
             </button>
+            <Show when=is_searching>
+                <MessageHits query has_title_matches />
+            </Show>
         </div>
         <DeleteDialog session=to_delete />
     }

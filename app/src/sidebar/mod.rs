@@ -1,6 +1,7 @@
 //! The left column: New chat, the list of chats and Settings. On a narrow screen it is a sheet.
 
 mod delete_dialog;
+mod hits;
 mod list;
 mod row;
 

@@ -11,9 +11,37 @@ use crate::icons::{Icon, IconName};
 use crate::server_fns::update_attributes;
 use crate::state::Workspace;
 
+/// Each has a shape of its own, so that colour is not needed to tell them apart.
+#[derive(Clone, Copy, PartialEq)]
+enum Mark {
+    Waiting,
+    Running,
+    Unread,
+}
+
+impl Mark {
+    fn of(session: &SessionSummary, is_in_sight: bool) -> Option<Self> {
+        match session {
+            SessionSummary { waiting: true, .. } => Some(Self::Waiting),
+            SessionSummary { running: true, .. } => Some(Self::Running),
+            SessionSummary { unread: true, .. } if !is_in_sight => Some(Self::Unread),
+            _ => None,
+        }
+    }
+
+    fn view(self) -> AnyView {
+        let (label, shape) = match self {
+            Self::Waiting => ("Needs approval", view! { <Icon name=IconName::Warning /> }.into_any()),
+            Self::Running => ("Answering", view! { <span class="spinner"></span> }.into_any()),
+            Self::Unread => ("Unread", view! { <span class="unread-dot"></span> }.into_any()),
+        };
+        view! { <span class="session-mark" role="img" aria-label=label title=label>{shape}</span> }.into_any()
+    }
+}
+
 #[component]
 pub fn SessionRow(id: String, to_delete: RwSignal<Option<SessionSummary>>) -> impl IntoView {
-    let Workspace { ready, sessions, sheet_open, error, .. } = Workspace::current();
+    let Workspace { ready, visible, sessions, sheet_open, error, .. } = Workspace::current();
     let href = format!("/chat/{id}");
     let path = use_location().pathname;
     let is_open = Memo::new({
@@ -22,7 +50,7 @@ pub fn SessionRow(id: String, to_delete: RwSignal<Option<SessionSummary>>) -> im
     });
     let session = Memo::new(move |_| sessions.read().iter().find(|session| session.session_id == id).cloned());
     let title = move || session.read().as_ref().map(|session| title_or_default(&session.title)).unwrap_or_default();
-    let is_running = move || session.read().as_ref().is_some_and(|session| session.running);
+    let mark = Memo::new(move |_| Mark::of(session.read().as_ref()?, is_open.get() && visible.get()));
 
     let renaming = RwSignal::new(false);
     let rename_button = NodeRef::<html::Button>::new();
@@ -49,7 +77,7 @@ pub fn SessionRow(id: String, to_delete: RwSignal<Option<SessionSummary>>) -> im
                 on:click=move |_| sheet_open.set(false)
             >
                 <span class="session-title">{title}</span>
-                {move || is_running().then(|| view! { <span class="spinner" role="img" aria-label="Answering"></span> })}
+                {move || mark.get().map(Mark::view)}
             </a>
             <span class="session-actions" hidden=move || renaming.get()>
                 <button

@@ -14,6 +14,7 @@ use skilldock_protocol::{
 };
 
 use super::attributes::SyncedAttributes;
+use super::calls::LiveOutput;
 use super::outbox::Outgoing;
 use super::{Workspace, mark_document};
 use crate::{server_fns, socket};
@@ -27,6 +28,7 @@ pub struct Chat {
     /// Changes at most once an animation frame while text streams.
     pub unfinished: RwSignal<Unfinished>,
     pub progress: RwSignal<Option<String>>,
+    pub live_output: RwSignal<LiveOutput>,
     pub running: Memo<bool>,
     /// The server's copy, with this tab's unconfirmed changes on top.
     pub attributes: Memo<Attributes>,
@@ -43,18 +45,22 @@ pub struct Chat {
     pub first_selected_skills: StoredValue<Vec<Skill>>,
     pub skills_menu_open: RwSignal<bool>,
     pub draft: RwSignal<String>,
+    /// The skills, files and images that go with the draft.
+    pub draft_items: RwSignal<Vec<skilldock_protocol::InputItem>>,
     pub outbox: RwSignal<Vec<Outgoing>>,
     /// The session has answered `hello` on the socket that is open now.
     pub joined: RwSignal<bool>,
     pub gone: RwSignal<bool>,
     pub error: RwSignal<Option<String>>,
-    /// For a screen reader, when a turn ends.
+    /// For a screen reader, when a turn ends or waits for an approval.
     pub announcement: RwSignal<&'static str>,
     /// Fires when the person does something whose result appears at the end of the transcript.
     pub show_latest: Trigger,
     pub(super) synced: RwSignal<SyncedAttributes>,
     /// A retry or resume that waits for changes to the attributes to land.
     pub(super) held_control: StoredValue<Option<ControlAction>>,
+    /// The last call for whose approval this tab sent an answer.
+    pub(super) answered_call: StoredValue<Option<String>>,
     id: StoredValue<String>,
     catalog_version: RwSignal<String>,
     incoming: StoredValue<Unfinished>,
@@ -113,6 +119,7 @@ impl Chat {
             earlier_turns: RwSignal::new(earlier_turns),
             unfinished: RwSignal::default(),
             progress: RwSignal::new(None),
+            live_output: RwSignal::default(),
             running: Memo::new(move |_| transcript.read().running_turn().is_some()),
             attributes,
             agent,
@@ -127,6 +134,7 @@ impl Chat {
             first_selected_skills: StoredValue::new(selected_skills),
             skills_menu_open: RwSignal::new(false),
             draft: RwSignal::default(),
+            draft_items: RwSignal::default(),
             outbox,
             joined: RwSignal::new(false),
             gone: RwSignal::new(false),
@@ -135,6 +143,7 @@ impl Chat {
             show_latest: Trigger::new(),
             synced,
             held_control: StoredValue::new(None),
+            answered_call: StoredValue::new(None),
             id: StoredValue::new(session.summary.session_id),
             catalog_version: RwSignal::new(catalog_version),
             incoming: StoredValue::default(),
@@ -202,6 +211,7 @@ impl Chat {
             {
                 // What is on screen stays until the server has sent it again, so that nothing jumps.
                 self.incoming.set_value(Unfinished::default());
+                self.live_output.set(LiveOutput::default());
                 self.synced.write().confirm(attributes, revision);
                 self.catalog_version.set(catalog_version);
                 self.set_joined(true);
@@ -220,6 +230,9 @@ impl Chat {
             LiveMessage::ThinkingDelta { session_id, delta } if is_live(&session_id) => {
                 self.incoming.write_value().thinking.push_str(&delta);
                 self.show_incoming_next_frame();
+            }
+            LiveMessage::ToolOutput { session_id, call_id, delta } if is_live(&session_id) => {
+                self.live_output.write().push(call_id, &delta);
             }
             LiveMessage::TurnProgress { session_id, message } if is_live(&session_id) => {
                 self.progress.set(Some(message))
@@ -242,7 +255,7 @@ impl Chat {
             self.error.set(Some(format!("The message was not sent. {error}")));
         } else if error.code == ErrorCode::NotFound && !self.joined.get_untracked() {
             self.gone.set(true);
-        } else {
+        } else if !self.is_late_answer(&error) {
             self.error.set(Some(error.message));
         }
     }
@@ -319,6 +332,7 @@ impl Chat {
 
 fn announcement(event: &Event) -> &'static str {
     match event {
+        Event::ApprovalRequest(_) => "A tool call waits for your approval.",
         Event::TurnSettled(outcome) => match outcome.status {
             TurnStatus::Completed => "The answer is complete.",
             TurnStatus::Interrupted => "The answer was cut short.",

@@ -1,6 +1,7 @@
 //! What the page knows, as signals, and how the server's messages change it. No views live here.
 
 mod attributes;
+mod calls;
 mod chat;
 mod outbox;
 mod workspace;

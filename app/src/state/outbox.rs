@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
-use skilldock_protocol::limits::{MAX_MESSAGE_BYTES, MAX_REQUEST_BYTES};
-use skilldock_protocol::{ClientMessage, ControlAction, TextInput};
+use skilldock_protocol::limits::{MAX_INPUT_ITEMS, MAX_MESSAGE_BYTES, MAX_REQUEST_BYTES};
+use skilldock_protocol::{ClientMessage, ControlAction, InputItem, TextInput};
 
 use super::Chat;
 use crate::{socket, storage};
@@ -12,7 +12,8 @@ use crate::{socket, storage};
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Outgoing {
     pub id: String,
-    pub text: String,
+    #[serde(flatten)]
+    pub input: TextInput,
     #[serde(skip)]
     delivery: Delivery,
 }
@@ -29,6 +30,10 @@ enum Delivery {
 
 fn draft_key(session_id: &str) -> String {
     format!("skilldock.draft.{session_id}")
+}
+
+fn draft_items_key(session_id: &str) -> String {
+    format!("skilldock.draft-items.{session_id}")
 }
 
 fn outbox_key(session_id: &str) -> String {
@@ -50,6 +55,7 @@ fn edit_stored_outbox(session_id: &str, edit: impl FnOnce(&mut Vec<Outgoing>)) {
 /// Drops the draft and outbox of a deleted chat.
 pub fn forget_unsent(session_id: &str) {
     storage::write(&draft_key(session_id), "");
+    storage::write(&draft_items_key(session_id), "");
     storage::write(&outbox_key(session_id), "");
 }
 
@@ -66,7 +72,27 @@ impl Chat {
         self.draft.set(text);
     }
 
+    pub fn set_draft_items(self, items: Vec<InputItem>) {
+        if *self.draft_items.read_untracked() != items {
+            let json = if items.is_empty() { String::new() } else { serde_json::to_string(&items).unwrap_or_default() };
+            storage::write(&draft_items_key(&self.id()), &json);
+            self.draft_items.set(items);
+        }
+    }
+
+    pub fn add_draft_item(self, item: InputItem) {
+        // An upload can end after the person has left this chat and opened it anew.
+        let chat = self.workspace.open_chat.get_value().filter(|open| open.has_id(&self.id())).unwrap_or(self);
+        let mut items = chat.draft_items.get_untracked();
+        if !items.contains(&item) {
+            items.push(item);
+            chat.set_draft_items(items);
+        }
+    }
+
     pub(super) fn restore_unsent(self) {
+        let items = storage::read(&draft_items_key(&self.id())).and_then(|json| serde_json::from_str(&json).ok());
+        self.draft_items.set(items.unwrap_or_default());
         self.draft.set(storage::read(&draft_key(&self.id())).unwrap_or_default());
         self.outbox.set(stored_outbox(&self.id()));
         let transcript = self.transcript.read_untracked();
@@ -76,28 +102,48 @@ impl Chat {
         }
     }
 
+    pub fn has_draft(self) -> bool {
+        !self.draft.read().trim().is_empty() || !self.draft_items.read().is_empty()
+    }
+
     pub fn send_draft(self) {
-        let text = self.draft.get_untracked();
-        if text.trim().is_empty() || self.awaits_model.get_untracked() {
+        if !untrack(|| self.has_draft()) || self.awaits_model.get_untracked() {
             return;
         }
-        let Some(id) = random_id() else {
-            return self.error.set(Some("The message was not sent: this browser gives no random numbers.".into()));
+        let (text, items) = (self.draft.get_untracked(), self.draft_items.get_untracked());
+        self.set_draft(String::new());
+        self.set_draft_items(Vec::new());
+        self.send_input(TextInput { text, items, ..TextInput::default() });
+    }
+
+    /// Sends any message and leaves the draft alone, unless it is refused: then its text and items join the draft.
+    /// Gives false if it is refused at once.
+    pub fn send_input(self, input: TextInput) -> bool {
+        let refuse = |input: TextInput, reason: String| {
+            self.join_draft(input);
+            self.error.set(Some(reason));
+            false
         };
-        let message = Outgoing { id, text, delivery: Delivery::Held };
+        let Some(id) = random_id() else {
+            return refuse(input, "The message was not sent: this browser gives no random numbers.".into());
+        };
+        if input.items.len() > MAX_INPUT_ITEMS {
+            return refuse(input, format!("A message may have {MAX_INPUT_ITEMS} skills and files. Remove some."));
+        }
+        let message = Outgoing { id, input, delivery: Delivery::Held };
         // Escapes can make a frame several times the size of its text.
         let fits_frame =
             || serde_json::to_string(&self.frame(&message)).is_ok_and(|json| json.len() <= MAX_REQUEST_BYTES);
-        if message.text.len() > MAX_MESSAGE_BYTES || !fits_frame() {
+        if message.input.text.len() > MAX_MESSAGE_BYTES || !fits_frame() {
             let limit = MAX_MESSAGE_BYTES / 1024;
-            return self.error.set(Some(format!("The message is too long. Shorten it to under {limit} KB.")));
+            return refuse(message.input, format!("The message is too long. Shorten it to under {limit} KB."));
         }
         self.error.set(None);
-        self.set_draft(String::new());
         edit_stored_outbox(&self.id(), |outbox| outbox.push(message.clone()));
         self.outbox.write().push(message);
         self.show_latest.notify();
         self.flush();
+        true
     }
 
     /// Retries or resumes, with the model and skills that the person sees now.
@@ -145,11 +191,7 @@ impl Chat {
     }
 
     fn frame(self, message: &Outgoing) -> ClientMessage {
-        let input = TextInput {
-            text: message.text.clone(),
-            client_message_id: Some(message.id.clone()),
-            ..TextInput::default()
-        };
+        let input = TextInput { client_message_id: Some(message.id.clone()), ..message.input.clone() };
         ClientMessage::TextInput { session_id: self.id(), input }
     }
 
@@ -162,10 +204,16 @@ impl Chat {
     }
 
     pub(super) fn return_to_draft(self, id: &str) {
-        if let Some(Outgoing { text, .. }) = self.take_from_outbox(id) {
-            let draft = self.draft.get_untracked();
-            self.set_draft(if draft.is_empty() { text } else { format!("{text}\n\n{draft}") });
+        if let Some(message) = self.take_from_outbox(id) {
+            self.join_draft(message.input);
         }
+    }
+
+    fn join_draft(self, TextInput { text, items, .. }: TextInput) {
+        let draft = self.draft.get_untracked();
+        let gap = if text.is_empty() || draft.is_empty() { "" } else { "\n\n" };
+        self.set_draft(format!("{text}{gap}{draft}"));
+        items.into_iter().for_each(|item| self.add_draft_item(item));
     }
 
     pub(super) fn take_from_outbox(self, id: &str) -> Option<Outgoing> {

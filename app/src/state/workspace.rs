@@ -20,6 +20,8 @@ pub struct Workspace {
     /// The page is hydrated, so that its controls work.
     pub ready: RwSignal<bool>,
     pub reconnecting: RwSignal<bool>,
+    /// The browser shows this tab.
+    pub visible: RwSignal<bool>,
     pub agents: RwSignal<Vec<AgentInfo>>,
     /// Fires when the server says that the agents, their models or the config file changed.
     pub agents_changed: Trigger,
@@ -68,6 +70,7 @@ impl Workspace {
         let workspace = Self {
             ready: RwSignal::new(false),
             reconnecting: RwSignal::new(false),
+            visible: RwSignal::new(true),
             agents: RwSignal::default(),
             agents_changed: Trigger::new(),
             builtin_models: RwSignal::default(),
@@ -86,6 +89,10 @@ impl Workspace {
         provide_context(workspace);
         Effect::new(move || {
             workspace.ready.set(true);
+            let note_visibility = move || workspace.visible.set(!document().hidden());
+            note_visibility();
+            let listener = window_event_listener_untyped("visibilitychange", move |_| note_visibility());
+            on_cleanup(move || listener.remove());
             spawn_local(socket::run(move |event| workspace.on_socket_event(event)));
             spawn_local(async { mark_document("data-hydrated", Some("true")) });
         });

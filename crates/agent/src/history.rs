@@ -1,25 +1,50 @@
 //! Turns as messages that every provider accepts, however those turns ended.
 
+use std::collections::HashSet;
+
 use serde_json::json;
 use skilldock_protocol::{Block, ToolCall, ToolResult, Turn};
 
-use crate::{AssistantMessage, Message, NamedResult, Thought};
+use crate::items::Attachments;
+use crate::markup::add_paragraph;
+use crate::{AssistantMessage, Message, NamedResult, Thought, TurnSkill, UserContent, prompt};
 
 const NO_RESULT: &str = "The turn ended before this call had a result.";
 const NO_ANSWER: &str = "[The turn ended here, without an answer.]";
+pub(crate) const CLEARED_RESULT: &str =
+    "[This result was left out to fit the context. If you need it, ask for a smaller part.]";
 
-/// Without tools, calls and their results are told as text.
-pub(crate) fn messages(turns: &[Turn], with_tools: bool) -> Vec<Message> {
-    let mut history = History::default();
+/// How turns are put to the model.
+pub(crate) struct Style<'a> {
+    /// Without tools, calls and their results are told as text.
+    pub with_tools: bool,
+    /// The images of turns before this one are replaced by notes.
+    pub images_from_seq: u64,
+    pub attachments: &'a Attachments,
+    pub running_seq: u64,
+    /// Their text goes with the running turn's message.
+    pub invoked_skills: Vec<&'a TurnSkill>,
+    pub cleared_calls: &'a HashSet<String>,
+}
+
+/// `opening` goes before the first message.
+pub(crate) fn messages(opening: Option<String>, turns: &[Turn], style: &Style) -> Vec<Message> {
+    let (mut history, with_tools) = (History::default(), style.with_tools);
+    if let Some(opening) = opening {
+        history.user(opening.into());
+    }
     for turn in turns {
         // Some services refuse a person's message straight after a tool's result.
         if history.ends_with_results {
             history.assistant(AssistantMessage { text: NO_ANSWER.to_owned(), ..AssistantMessage::default() });
         }
-        history.user(&turn.message.input.text);
+        if turn.seq == style.running_seq && !style.invoked_skills.is_empty() {
+            history.user(prompt::inlined(&style.invoked_skills).into());
+        }
+        history.user(style.attachments.content_of(&turn.message.input, turn.seq >= style.images_from_seq));
         // Providers ask for thinking back only around tool calls.
         let keep_thoughts = with_tools && turn.blocks.iter().any(|block| matches!(block, Block::Tool { .. }));
-        for Step { mut said, results } in steps(&turn.blocks) {
+        for Step { mut said, results } in steps(&turn.blocks, style.cleared_calls) {
             if !keep_thoughts {
                 said.thoughts.clear();
             }
@@ -36,14 +61,14 @@ struct Step {
     results: Vec<NamedResult>,
 }
 
-fn steps(blocks: &[Block]) -> Vec<Step> {
+fn steps(blocks: &[Block], cleared_calls: &HashSet<String>) -> Vec<Step> {
     let mut steps = Vec::new();
     let mut step = Step::default();
     for block in blocks {
         let begins_next = step.said.calls.last().is_some_and(|last| match block {
             Block::Tool { call, .. } => call.step != last.step,
             Block::Text { .. } | Block::Thinking { .. } => true,
-            Block::Notice { .. } | Block::Error(_) => false,
+            Block::Compaction(_) | Block::Notice { .. } | Block::Error(_) => false,
         });
         if begins_next {
             steps.push(std::mem::take(&mut step));
@@ -53,17 +78,18 @@ fn steps(blocks: &[Block]) -> Vec<Step> {
                 step.said.thoughts.push(Thought { text: text.clone(), replay: replay.clone() });
             }
             Block::Text { text } => step.said.text.push_str(text),
-            Block::Tool { call, result } => {
+            Block::Tool { call, result, .. } => {
                 let arguments = if call.arguments.is_object() { call.arguments.clone() } else { json!({}) };
                 step.said.calls.push(ToolCall { arguments, ..call.clone() });
-                let result = result.clone().unwrap_or_else(|| ToolResult {
-                    call_id: call.call_id.clone(),
-                    ok: false,
-                    result: NO_RESULT.to_owned(),
-                });
+                let (ok, text) = match result {
+                    Some(result) if cleared_calls.contains(&call.call_id) => (result.ok, CLEARED_RESULT),
+                    Some(result) => (result.ok, result.result.as_str()),
+                    None => (false, NO_RESULT),
+                };
+                let result = ToolResult { call_id: call.call_id.clone(), ok, result: text.to_owned(), diff: None };
                 step.results.push(NamedResult { name: call.name.clone(), result });
             }
-            Block::Thinking { replay: None, .. } | Block::Notice { .. } | Block::Error(_) => {}
+            Block::Thinking { replay: None, .. } | Block::Compaction(_) | Block::Notice { .. } | Block::Error(_) => {}
         }
     }
     steps.push(step);
@@ -78,10 +104,13 @@ struct History {
 
 impl History {
     /// Joins a message that got no answer to the next, since many chat templates insist that roles alternate.
-    fn user(&mut self, text: &str) {
+    fn user(&mut self, content: UserContent) {
         match self.messages.last_mut() {
-            Some(Message::User(earlier)) => add_paragraph(earlier, text),
-            _ => self.messages.push(Message::User(text.to_owned())),
+            Some(Message::User(earlier)) => {
+                add_paragraph(&mut earlier.text, &content.text);
+                earlier.images.extend(content.images);
+            }
+            _ => self.messages.push(Message::User(content)),
         }
     }
 
@@ -109,16 +138,9 @@ impl History {
             }
             self.assistant(said);
             for NamedResult { name, result } in results {
-                self.user(&format!("[The tool {name} answered]\n{}", result.result));
+                self.user(format!("[The tool {name} answered]\n{}", result.result).into());
             }
         }
         self.ends_with_results = true;
     }
-}
-
-fn add_paragraph(text: &mut String, paragraph: &str) {
-    if !text.is_empty() {
-        text.push_str("\n\n");
-    }
-    text.push_str(paragraph);
 }

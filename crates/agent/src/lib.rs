@@ -3,7 +3,9 @@
 mod api;
 mod formats;
 mod history;
+mod items;
 pub mod limits;
+mod markup;
 mod model;
 mod prompt;
 mod remote;

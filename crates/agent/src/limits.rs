@@ -4,6 +4,10 @@ use std::time::Duration;
 
 /// Requests to the model in one turn.
 pub const MAX_STEPS: u32 = 50;
+/// How full the context may get before older turns are summarised.
+pub const COMPACT_AT_PERCENT: u64 = 80;
+/// What an image is taken to cost, whatever its size.
+pub const IMAGE_TOKENS: u64 = 1500;
 pub const MAX_CALLS_PER_ANSWER: usize = 128;
 /// The text, thinking and tool arguments of one answer.
 pub const MAX_ANSWER_BYTES: usize = 2 * MIB;

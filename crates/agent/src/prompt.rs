@@ -1,12 +1,13 @@
-//! Skills in the system prompt, and what each adds to it.
+//! Skills in the prompt, and what each adds to it.
 
 use std::path::{Path, PathBuf};
 
 use skilldock_protocol::{Receipt, SkillReceipt, SkillUse, estimate_tokens};
 
+use crate::markup::{self, SKILL_TAG, attribute, one_line};
+
 const HEADING: &str = "Available skills:";
 const READING_HINT: &str = "Read the SKILL.md file for instructions on how to use each skill.";
-const TAG: &str = "skill";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct TurnSkill {
@@ -20,23 +21,25 @@ pub struct TurnSkill {
 }
 
 /// What is known of a turn's receipt before the model answers.
-pub fn planned_receipt(skills: &[TurnSkill], missing_skill_ids: &[String]) -> Receipt {
-    let skills = by_id(skills).into_iter().map(|skill| {
-        let (used, bytes) = if skill.inline {
-            (SkillUse::Inlined, block(skill).len() + folder_line(skill).len())
-        } else {
-            (SkillUse::Unread, list_line(skill).len())
-        };
-        SkillReceipt { id: skill.id.clone(), used, tokens: estimate_tokens(bytes as u64), digest: skill.digest.clone() }
+pub fn planned_receipt(skills: &[TurnSkill], invoked_skills: &[TurnSkill], missing_skill_ids: &[String]) -> Receipt {
+    let receipts = by_id(skills.iter().chain(invoked_skills)).into_iter().map(|skill| {
+        let is_listed = skills.iter().any(|selected| selected.id == skill.id && !selected.inline);
+        let is_inlined = !is_listed || invoked_skills.iter().any(|invoked| invoked.id == skill.id);
+        let listed_bytes = if is_listed { list_line(skill).len() } else { 0 };
+        let inlined_bytes = if is_inlined { inlined_bytes(skill) } else { 0 };
+        SkillReceipt {
+            id: skill.id.clone(),
+            used: if is_inlined { SkillUse::Inlined } else { SkillUse::Unread },
+            tokens: estimate_tokens((listed_bytes + inlined_bytes) as u64),
+            digest: skill.digest.clone(),
+            path: skill.path.display().to_string(),
+        }
     });
-    Receipt { skills: skills.collect(), missing_skill_ids: missing_skill_ids.to_vec(), ..Receipt::default() }
+    Receipt { skills: receipts.collect(), missing_skill_ids: missing_skill_ids.to_vec(), ..Receipt::default() }
 }
 
 pub(crate) fn system_prompt(base: &str, skills: &[TurnSkill]) -> String {
-    let (inlined, referenced): (Vec<_>, Vec<_>) = by_id(skills).into_iter().partition(|skill| skill.inline);
-    let lines = |skills: &[&TurnSkill], line: fn(&TurnSkill) -> String| {
-        skills.iter().map(|skill| line(skill)).collect::<Vec<_>>().join("\n")
-    };
+    let (whole, referenced): (Vec<_>, Vec<_>) = by_id(skills).into_iter().partition(|skill| skill.inline);
     let mut paragraphs = Vec::new();
     if !base.trim().is_empty() {
         paragraphs.push(base.to_owned());
@@ -47,17 +50,32 @@ pub(crate) fn system_prompt(base: &str, skills: &[TurnSkill]) -> String {
     if !referenced.is_empty() {
         paragraphs.push(format!("{READING_HINT}\n{}", lines(&referenced, list_line)));
     }
-    if !inlined.is_empty() {
-        paragraphs.extend(inlined.iter().map(|skill| block(skill)));
-        paragraphs.push(lines(&inlined, folder_line));
+    if !whole.is_empty() {
+        paragraphs.push(inlined(&whole));
     }
     paragraphs.join("\n\n")
 }
 
-fn by_id(skills: &[TurnSkill]) -> Vec<&TurnSkill> {
-    let mut sorted: Vec<_> = skills.iter().collect();
+/// Each skill's text in a block, and then where their folders are.
+pub(crate) fn inlined(skills: &[&TurnSkill]) -> String {
+    let blocks = skills.iter().map(|skill| block(skill));
+    blocks.chain([lines(skills, folder_line)]).collect::<Vec<_>>().join("\n\n")
+}
+
+pub(crate) fn inlined_bytes(skill: &TurnSkill) -> usize {
+    block(skill).len() + folder_line(skill).len()
+}
+
+/// The first of each id, in the order of the ids.
+pub(crate) fn by_id<'a>(skills: impl IntoIterator<Item = &'a TurnSkill>) -> Vec<&'a TurnSkill> {
+    let mut sorted: Vec<_> = skills.into_iter().collect();
     sorted.sort_by_key(|skill| &skill.id);
+    sorted.dedup_by(|one, other| one.id == other.id);
     sorted
+}
+
+fn lines(skills: &[&TurnSkill], line: fn(&TurnSkill) -> String) -> String {
+    skills.iter().map(|skill| line(skill)).collect::<Vec<_>>().join("\n")
 }
 
 fn list_line(skill: &TurnSkill) -> String {
@@ -67,55 +85,10 @@ fn list_line(skill: &TurnSkill) -> String {
 }
 
 fn block(skill: &TurnSkill) -> String {
-    let text = escape_tags(&skill.text, starts_closing_tag);
-    let line_end = if text.ends_with('\n') { "" } else { "\n" };
-    format!("<{TAG} name=\"{}\">\n{text}{line_end}</{TAG}>", attribute(&skill.id))
+    markup::block(SKILL_TAG, &skill.id, &skill.text)
 }
 
 fn folder_line(skill: &TurnSkill) -> String {
     let folder = skill.path.parent().unwrap_or(Path::new("."));
     one_line(&format!("Relative paths in the skill \"{}\" start from {}", attribute(&skill.id), folder.display()))
-}
-
-fn attribute(text: &str) -> String {
-    one_line(&text.replace('"', "&quot;").replace('<', "&lt;").replace('>', "&gt;"))
-}
-
-/// Spells out whatever could end the line, or open or close a block.
-fn one_line(text: &str) -> String {
-    let mut line = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') {
-            line.extend(c.escape_default());
-        } else {
-            line.push(c);
-        }
-    }
-    escape_tags(&line, |rest| starts_closing_tag(rest) || starts_tag_name(rest))
-}
-
-/// Escapes each `<` whose following text `is_tag`.
-fn escape_tags(text: &str, is_tag: impl Fn(&str) -> bool) -> String {
-    let mut pieces = text.split('<');
-    let mut escaped = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        escaped.push_str(if is_tag(piece) { "&lt;" } else { "<" });
-        escaped.push_str(piece);
-    }
-    escaped
-}
-
-fn starts_closing_tag(text: &str) -> bool {
-    text.trim_start_matches(is_unseen).strip_prefix('/').is_some_and(starts_tag_name)
-}
-
-/// A longer name, as in `</skills>`, is another tag.
-fn starts_tag_name(text: &str) -> bool {
-    text.trim_start_matches(is_unseen).split_at_checked(TAG.len()).is_some_and(|(name, rest)| {
-        name.eq_ignore_ascii_case(TAG) && !rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_')
-    })
-}
-
-fn is_unseen(c: char) -> bool {
-    c.is_whitespace() || c.is_control() || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
 }

@@ -2,8 +2,10 @@
 
 mod access;
 mod error;
+mod export;
 mod extract;
 mod openapi;
+mod records;
 mod rest;
 mod socket;
 
@@ -28,6 +30,13 @@ pub fn routes(hub: Hub) -> Router {
         .route("/api/sessions/{id}/messages", post(rest::send_message))
         .route("/api/sessions/{id}/control", post(rest::control))
         .route("/api/sessions/{id}/attributes", patch(rest::update_attributes))
+        .route("/api/sessions/{id}/approvals", post(rest::answer_approval))
+        .route("/api/sessions/{id}/fork", post(rest::fork))
+        .route("/api/sessions/{id}/attachments", post(records::attach))
+        .route("/api/sessions/{id}/contents/{digest}", get(records::content))
+        .route("/api/sessions/{id}/requests/{digest}", get(records::request))
+        .route("/api/sessions/{id}/export", get(export::export))
+        .route("/api/search", get(records::search))
         .method_not_allowed_fallback(error::method_not_allowed)
         .with_state(hub)
 }

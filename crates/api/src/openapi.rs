@@ -4,7 +4,7 @@ use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, Ref, ResponseBuilder};
 
-use crate::{Failure, rest};
+use crate::{Failure, export, records, rest};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -25,6 +25,13 @@ use crate::{Failure, rest};
         rest::send_message,
         rest::control,
         rest::update_attributes,
+        rest::answer_approval,
+        rest::fork,
+        records::attach,
+        records::content,
+        records::request,
+        records::search,
+        export::export,
     ),
     components(schemas(Failure, ClientMessage, LiveMessage))
 )]

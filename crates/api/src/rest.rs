@@ -3,7 +3,8 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use skilldock_protocol::{
-    AgentInfo, AttributesPatch, Catalog, ControlAction, NewSession, Session, SessionSummary, StoredEvent, TextInput,
+    AgentInfo, AttributesPatch, Catalog, ControlAction, Decision, NewSession, Session, SessionSummary, StoredEvent,
+    TextInput,
 };
 use skilldock_sessions::Hub;
 use utoipa::{IntoParams, ToSchema};
@@ -11,7 +12,7 @@ use utoipa::{IntoParams, ToSchema};
 use crate::Failure;
 use crate::extract::{Body, Id, Params};
 
-type Answer<T> = Result<Json<T>, Failure>;
+pub(crate) type Answer<T> = Result<Json<T>, Failure>;
 
 #[derive(Serialize, ToSchema)]
 pub(crate) struct Health {
@@ -163,4 +164,41 @@ pub(crate) async fn update_attributes(
     Body(patch): Body<AttributesPatch>,
 ) -> Answer<Session> {
     Ok(Json(hub.update_attributes(&id, patch).await?))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ApprovalAnswer {
+    call_id: String,
+    decision: Decision,
+}
+
+/// Answers the approval that a session's turn waits for.
+#[utoipa::path(
+    post, path = "/api/sessions/{id}/approvals", params(("id" = String, Path)), request_body = ApprovalAnswer,
+    responses((status = 204))
+)]
+pub(crate) async fn answer_approval(
+    State(hub): State<Hub>,
+    Id(id): Id,
+    Body(answer): Body<ApprovalAnswer>,
+) -> Result<StatusCode, Failure> {
+    hub.answer_approval(&id, answer.call_id, answer.decision).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ForkPoint {
+    /// The `seq` of a `turn_started`. Left out, the last turn that has ended.
+    through_turn_seq: Option<u64>,
+}
+
+/// Makes a session that goes on from a turn of this one.
+#[utoipa::path(
+    post, path = "/api/sessions/{id}/fork", params(("id" = String, Path)), request_body = ForkPoint,
+    responses((status = 200, body = Session))
+)]
+pub(crate) async fn fork(State(hub): State<Hub>, Id(id): Id, Body(point): Body<ForkPoint>) -> Answer<Session> {
+    Ok(Json(hub.fork(&id, point.through_turn_seq).await?))
 }

@@ -112,6 +112,10 @@ impl Client {
             ClientMessage::Control { session_id, action, message_seq } => {
                 self.hub.control(&session_id, action, message_seq).await?;
             }
+            ClientMessage::ApprovalResponse { session_id, call_id, decision } => {
+                self.hub.answer_approval(&session_id, call_id, decision).await?;
+            }
+            ClientMessage::Seen { session_id } => self.hub.mark_read(&session_id).await?,
             ClientMessage::Ping => self.say(LiveMessage::Pong).await,
         }
         Ok(())
@@ -173,6 +177,8 @@ fn subject(message: &ClientMessage) -> (Option<String>, Option<String>) {
         ClientMessage::TextInput { session_id, input } => (Some(session_id.clone()), input.client_message_id.clone()),
         ClientMessage::Hello { session_id, .. }
         | ClientMessage::Leave { session_id }
+        | ClientMessage::Seen { session_id }
+        | ClientMessage::ApprovalResponse { session_id, .. }
         | ClientMessage::Control { session_id, .. } => (Some(session_id.clone()), None),
         ClientMessage::Watch | ClientMessage::Ping => (None, None),
     }

@@ -67,7 +67,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 /// The skills that the dropdown would find, the best first.
-fn ranked<'a>(skills: &[&'a Skill], query: &str) -> Vec<&'a Skill> {
+pub(crate) fn ranked<'a>(skills: &[&'a Skill], query: &str) -> Vec<&'a Skill> {
     // The dropdown hides disabled skills and groups the rest by folder. These copies all make one group.
     let ungrouped = |skill: &&Skill| Skill {
         relative_path: skill.relative_path.replace('/', " "),

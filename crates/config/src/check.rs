@@ -7,7 +7,8 @@ use skilldock_skills::{Filter, State};
 use url::Url;
 
 use crate::document::Finding;
-use crate::{AgentConfig, ChatConfig, Config};
+use crate::variables::named_variables;
+use crate::{AgentConfig, ChatConfig, Config, McpServerConfig, McpTransport};
 
 pub(crate) fn check(config: &Config) -> Result<(), Finding> {
     if let Some(address) = &config.public_url {
@@ -21,6 +22,12 @@ pub(crate) fn check(config: &Config) -> Result<(), Finding> {
             let message = format!("an earlier agent is also called `{}`", agent.agent_id);
             return Err(Finding::new(format!("{key}.agentId"), message));
         }
+    }
+    for (name, server) in config.mcp_servers.iter().filter(|(_, server)| !server.disabled) {
+        if name.trim().is_empty() {
+            return Err(Finding::new("mcpServers", "every server needs a name"));
+        }
+        check_mcp_server(&format!("mcpServers.{name}"), server)?;
     }
     Ok(())
 }
@@ -65,6 +72,34 @@ fn check_chat(key: &str, chat: &ChatConfig) -> Result<(), Finding> {
         Some((name, _)) => Err(Finding::new(format!("{key}.{name}"), "must be 1 or more")),
         None => Ok(()),
     }
+}
+
+/// No message repeats a value or a malformed name, as either may hold a secret.
+fn check_mcp_server(key: &str, server: &McpServerConfig) -> Result<(), Finding> {
+    let refuse = |field: &str, message: &str| Err(Finding::new(format!("{key}{field}"), message));
+    match (&server.command, &server.url, server.transport) {
+        (_, _, Some(McpTransport::Sse)) => {
+            refuse(".type", "the older `sse` transport is not supported; use `http`, whose address often ends in /mcp")
+        }
+        (None, None, _) => refuse("", "every server needs a `command` or a `url`"),
+        (Some(_), Some(_), _) => refuse("", "give a `command` or a `url`, not both"),
+        (Some(_), _, Some(McpTransport::Http)) => refuse(".type", "a server with a `command` is of type `stdio`"),
+        (_, Some(_), Some(McpTransport::Stdio)) => refuse(".type", "a server with a `url` is of type `http`"),
+        (Some(command), ..) if command.trim().is_empty() => refuse(".command", "a command cannot be empty"),
+        (Some(_), ..) if !server.headers.is_empty() => refuse(".headers", "a server with a `command` takes `env`"),
+        _ if server.env.keys().any(|name| name.is_empty() || name.contains(['=', '\0'])) => {
+            refuse(".env", r#"expected names with their values, such as {"API_KEY": "${MY_KEY}"}"#)
+        }
+        _ if !server.headers.keys().all(|name| is_header_name(name)) => {
+            refuse(".headers", r#"expected names with their values, such as {"Authorization": "Bearer ${MY_KEY}"}"#)
+        }
+        (_, Some(url), _) if named_variables(url).next().is_none() => check_address(&format!("{key}.url"), url),
+        _ => Ok(()),
+    }
+}
+
+fn is_header_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(letter))
 }
 
 fn check_address(key: &str, address: &str) -> Result<(), Finding> {

@@ -9,6 +9,9 @@ use serde_json::{Map, Value};
 /// Short names that are accepted too, and the keys that they stand for.
 const ALIASES: [(&str, &str); 2] = [("include", "skillsInclude"), ("exclude", "skillsExclude")];
 
+/// As the one key of a template's object, it stands for names that the person chooses, which are kept as written.
+pub(crate) const ANY_NAME: &str = "*";
+
 /// Something to say about the key at `key`, such as `agents[0].chat`.
 pub(crate) struct Finding {
     pub key: String,
@@ -56,9 +59,10 @@ impl Document {
         for property in object.properties {
             let written = property.name.as_str();
             let plain = plain_spelling(written);
-            let found = known
-                .iter()
-                .find(|(name, _)| plain_spelling(name) == plain || ALIASES.contains(&(plain.as_str(), name.as_str())));
+            let found = known.get(ANY_NAME).map(|template| (written, template)).or_else(|| {
+                let mut keys = known.iter().map(|(name, template)| (name.as_str(), template));
+                keys.find(|(name, _)| plain_spelling(name) == plain || ALIASES.contains(&(plain.as_str(), *name)))
+            });
             let name = found.map_or(written, |(name, _)| name);
             let field_key = if key.is_empty() { name.to_owned() } else { format!("{key}.{name}") };
             self.offsets.insert(field_key.clone(), property.range.start);
@@ -72,7 +76,7 @@ impl Document {
             if fields.get(name).is_some_and(|earlier| *earlier != value) {
                 return Err(Finding::new(field_key, "this key is given twice, with different values; keep one"));
             }
-            fields.insert(name.clone(), value);
+            fields.insert(name.to_owned(), value);
         }
         fields.retain(|_, value| !value.is_null());
         Ok(Value::Object(fields))

@@ -4,11 +4,15 @@ mod check;
 mod document;
 mod edit;
 mod load;
+mod mcp_server;
 mod paths;
 mod private_file;
 mod schema;
+mod variables;
 
 pub use edit::{EditError, edit_agents};
 pub use load::{ConfigProblem, LoadedConfig, MAX_CONFIG_BYTES, load, parse};
+pub use mcp_server::{McpServerConfig, McpTransport};
 pub use paths::{LOCK_FILE, Paths, resolve_path};
 pub use schema::{AgentConfig, AgentKind, ChatConfig, Config, ToolExposure};
+pub use variables::{UnsetVariable, expand_variables};

@@ -99,7 +99,15 @@ fn read_config(document: &mut Document, root: jsonc_parser::ast::Value<'_>) -> R
     let value = document.read(root, &template, "")?;
     let config = serde_path_to_error::deserialize(value).map_err(|error| {
         let message = error.inner().to_string().replace("a sequence", "a list").replace("u32", "a whole number");
-        Finding::new(error.path().to_string().trim_start_matches('.'), message.replace("variant", "value"))
+        let path = error.path().to_string();
+        let key = path.trim_start_matches('.');
+        match message.rsplit_once(", expected ") {
+            // The message quotes the value, which here may be a secret.
+            Some((_, wanted)) if key.starts_with("mcpServers") => {
+                Finding::new(key, format!("expected {}", wanted.replace("a map", "an object")))
+            }
+            _ => Finding::new(key, message.replace("variant", "value")),
+        }
     })?;
     check(&config)?;
     Ok(config)

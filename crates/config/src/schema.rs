@@ -1,14 +1,20 @@
 //! The keys of config.json. None may be skipped in serialising: that is how known keys are told from others.
 
+use std::collections::BTreeMap;
+
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
 use skilldock_protocol::Provider;
 use skilldock_skills::{Filter, State};
 
+use crate::McpServerConfig;
+use crate::document::ANY_NAME;
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default, expecting = "an object")]
 pub struct Config {
     pub agents: Vec<AgentConfig>,
+    pub mcp_servers: BTreeMap<String, McpServerConfig>,
     /// One more address at which people reach the server, such as that of a proxy.
     pub public_url: Option<String>,
 }
@@ -82,7 +88,9 @@ impl Config {
     /// A config in which every key appears once.
     pub(crate) fn template() -> Self {
         let agent = AgentConfig { chat: Some(ChatConfig::default()), ..AgentConfig::default() };
-        Self { agents: vec![agent], ..Self::default() }
+        let texts = BTreeMap::from([(ANY_NAME.to_owned(), String::new())]);
+        let server = McpServerConfig { env: texts.clone(), headers: texts, ..McpServerConfig::default() };
+        Self { agents: vec![agent], mcp_servers: BTreeMap::from([(ANY_NAME.to_owned(), server)]), ..Self::default() }
     }
 }
 

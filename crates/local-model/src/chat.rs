@@ -10,6 +10,9 @@ use crate::catalog::CONTEXT_TOKENS;
 use crate::{folder, grouped};
 
 const DEFAULT_SYSTEM: &str = "You are a helpful AI assistant named SmolLM, trained by Hugging Face";
+const TURN_START: &str = "<|im_start|>";
+const TURN_END: &str = "<|im_end|>";
+const ANSWER_START: &str = "assistant\n";
 /// A longer conversation is sampled first, so that refusing it does not take reading all of it.
 const SAMPLE_ABOVE_BYTES: usize = 64 * 1024;
 const SAMPLE_PIECE_BYTES: usize = 8 * 1024;
@@ -28,7 +31,7 @@ impl Chat {
         tokenizer.set_encode_special_tokens(true);
         tokenizer.with_padding(None).with_truncation(None).map_err(|error| error.to_string())?;
         let marker = |name| tokenizer.token_to_id(name).ok_or_else(|| format!("it has no {name} token"));
-        let (turn_start, turn_end) = (marker("<|im_start|>")?, marker("<|im_end|>")?);
+        let (turn_start, turn_end) = (marker(TURN_START)?, marker(TURN_END)?);
         Ok(Self { turn_start, turn_end, text_end: marker("<|endoftext|>")?, tokenizer })
     }
 
@@ -37,17 +40,7 @@ impl Chat {
     }
 
     pub fn prompt(&self, request: &ModelRequest) -> Result<Vec<u32>, ApiError> {
-        let system = if request.system.is_empty() { DEFAULT_SYSTEM } else { &request.system };
-        let mut turns = vec![format!("system\n{system}")];
-        for message in &request.messages {
-            match message {
-                Message::User(text) => turns.push(format!("user\n{text}")),
-                Message::Assistant(said) => turns.push(format!("assistant\n{}", said.text)),
-                Message::ToolResults(results) => {
-                    turns.extend(results.iter().map(|named| format!("user\n{}", named.result.result)));
-                }
-            }
-        }
+        let turns = turns(request);
         self.refuse_huge(&turns.concat())?;
 
         let line_break = self.encode("\n")?;
@@ -59,7 +52,7 @@ impl Chat {
             tokens.extend(&line_break);
         }
         tokens.push(self.turn_start);
-        tokens.extend(self.encode("assistant\n")?);
+        tokens.extend(self.encode(ANSWER_START)?);
         if tokens.len() >= CONTEXT_TOKENS {
             return Err(overflow(&grouped(tokens.len())));
         }
@@ -85,6 +78,27 @@ impl Chat {
         let failed = |error| ApiError::new(ErrorCode::ModelError, format!("The prompt could not be read: {error}."));
         Ok(self.tokenizer.encode_fast(text, false).map_err(failed)?.get_ids().to_vec())
     }
+}
+
+/// What the tokens of `Chat::prompt` spell.
+pub fn prompt_text(request: &ModelRequest) -> String {
+    let turns = turns(request).into_iter().map(|turn| format!("{TURN_START}{turn}{TURN_END}\n"));
+    turns.chain([format!("{TURN_START}{ANSWER_START}")]).collect()
+}
+
+fn turns(request: &ModelRequest) -> Vec<String> {
+    let system = if request.system.is_empty() { DEFAULT_SYSTEM } else { &request.system };
+    let mut turns = vec![format!("system\n{system}")];
+    for message in &request.messages {
+        match message {
+            Message::User(content) => turns.push(format!("user\n{}", content.text)),
+            Message::Assistant(said) => turns.push(format!("assistant\n{}", said.text)),
+            Message::ToolResults(results) => {
+                turns.extend(results.iter().map(|named| format!("user\n{}", named.result.result)));
+            }
+        }
+    }
+    turns
 }
 
 fn overflow(tokens: &str) -> ApiError {

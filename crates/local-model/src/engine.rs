@@ -7,12 +7,13 @@ use std::thread;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use serde_json::json;
 use skilldock_agent::{Ending, Model, ModelEvent, ModelFailure, ModelRequest};
 use skilldock_protocol::{ApiError, ErrorCode};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::catalog::{Size, TOKENIZER};
-use crate::chat::Chat;
+use crate::chat::{Chat, prompt_text};
 use crate::generate::{Listener, Stop, generate};
 use crate::llama::Llama;
 use crate::lock;
@@ -60,6 +61,10 @@ struct Job {
 #[async_trait]
 impl Model for LocalModel {
     fn supports_tools(&self, _model_name: &str) -> bool {
+        false
+    }
+
+    fn supports_images(&self, _model_name: &str) -> bool {
         false
     }
 
@@ -137,6 +142,8 @@ impl Engine {
             }
         };
         let prompt = chat.prompt(&job.request).map_err(Stop::Refused)?;
+        let body = json!({ "model": job.size.id, "prompt": prompt_text(&job.request) });
+        job.listener.send(ModelEvent::Request { url: "builtin".into(), body })?;
         Ok((chat, prompt))
     }
 

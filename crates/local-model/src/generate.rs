@@ -35,7 +35,7 @@ impl Listener {
         self.send(ModelEvent::Progress(message.into()))
     }
 
-    fn send(&self, event: ModelEvent) -> Result<(), Stop> {
+    pub fn send(&self, event: ModelEvent) -> Result<(), Stop> {
         self.0.blocking_send(event).map_err(|_| Stop::Cancelled)
     }
 }

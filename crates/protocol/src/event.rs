@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ApiError, TextInput};
+use crate::{ApiError, ApprovalRequest, Decision, TextInput};
 
 /// Something that happened in a session and is stored for good.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -34,7 +34,14 @@ pub enum Event {
         text: String,
     },
     ToolCall(ToolCall),
+    ApprovalRequest(ApprovalRequest),
+    ApprovalResolved {
+        call_id: String,
+        decision: Decision,
+    },
     ToolResult(ToolResult),
+    RequestSent(SentRequest),
+    Compacted(Compaction),
     /// Something that the person should know about how the turn ran.
     Notice {
         message: String,
@@ -68,6 +75,28 @@ pub struct ToolResult {
     pub ok: bool,
     /// What the model reads.
     pub result: String,
+    /// What a write or edit changed, as a unified diff. It is for the person alone.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub diff: Option<String>,
+}
+
+/// A request to the model. Its body is kept by digest.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct SentRequest {
+    /// Without credentials or query.
+    pub url: String,
+    pub digest: String,
+}
+
+/// From here on the model gets `summary` in place of the turns up to and with `through_turn_seq`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Compaction {
+    pub through_turn_seq: u64,
+    pub summary: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -76,6 +105,9 @@ pub struct ToolResult {
 pub struct Outcome {
     pub status: TurnStatus,
     pub receipt: Receipt,
+    /// The model had more to do when the turn ran out of steps.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub reached_step_limit: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -101,6 +133,9 @@ pub struct Receipt {
     pub usage: Option<Usage>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub duration_ms: u64,
+    /// How much of the model's context the last request and its answer filled.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub context_tokens: u64,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -114,6 +149,9 @@ pub struct SkillReceipt {
     pub tokens: u32,
     /// The SHA-256 of its SKILL.md, in hex.
     pub digest: String,
+    /// Its SKILL.md.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub path: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ use crate::SkillMode;
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct TextInput {
+    #[serde(default)]
     pub text: String,
     /// A message whose id the session has already seen runs once.
     #[serde(default, skip_serializing_if = "crate::is_default")]
@@ -16,6 +17,59 @@ pub struct TextInput {
     pub skill_ids: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub skill_mode: Option<SkillMode>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub items: Vec<InputItem>,
+    /// Edit and resend: this message takes the place of that turn and of all after it. Their events stay stored.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub replaces_turn_seq: Option<u64>,
+}
+
+/// Further input of one message. As stored, a skill has its `path`, and an image or file its `digest` and no content.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum InputItem {
+    /// Its text is put before the model for this turn alone, and the selection stays as it was.
+    Skill {
+        name: String,
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        path: Option<String>,
+    },
+    /// Give `data`, in base64, or the `digest` of an upload.
+    Image {
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        name: String,
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        data: Option<String>,
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        digest: Option<String>,
+    },
+    /// Give `text`, a `path` in the working folder, or the `digest` of an upload.
+    File {
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        name: String,
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        text: Option<String>,
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        path: Option<String>,
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        digest: Option<String>,
+    },
+}
+
+impl InputItem {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Skill { name, .. } | Self::Image { name, .. } | Self::File { name, .. } => name,
+        }
+    }
+
+    pub fn digest(&self) -> Option<&str> {
+        match self {
+            Self::Image { digest, .. } | Self::File { digest, .. } => digest.as_deref(),
+            Self::Skill { .. } => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

@@ -1,8 +1,10 @@
 //! Types that cross the wire, and the fold from events to a transcript.
 
 mod agent;
+mod approval;
 mod builtin;
 mod code;
+mod content;
 mod error;
 mod event;
 mod input;
@@ -15,8 +17,10 @@ mod tokens;
 mod transcript;
 
 pub use agent::*;
+pub use approval::*;
 pub use builtin::*;
 pub use code::*;
+pub use content::*;
 pub use error::*;
 pub use event::*;
 pub use input::*;

@@ -10,3 +10,9 @@ pub const MAX_SESSIONS_PER_SOCKET: usize = 256;
 pub const EVENTS_PER_PAGE: usize = 1000;
 /// Longer code is shown without colours.
 pub const MAX_HIGHLIGHT_BYTES: usize = 256 * 1024;
+pub const MAX_INPUT_ITEMS: usize = 20;
+pub const MAX_IMAGE_BYTES: usize = 3 * 1024 * 1024;
+pub const MAX_TEXT_FILE_BYTES: usize = 256 * 1024;
+pub const MAX_ITEM_NAME_CHARS: usize = 1024;
+pub const MAX_SEARCH_CHARS: usize = 200;
+pub const MAX_SEARCH_HITS: usize = 50;

@@ -37,6 +37,8 @@ pub struct AttributesPatch {
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub thinking_level: Option<ThinkingLevel>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub working_dir: Option<String>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
     pub selected_skill_ids: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub add_skill_ids: Vec<String>,
@@ -63,6 +65,9 @@ impl Attributes {
         }
         if patch.model.is_some() {
             self.model = patch.model.clone();
+        }
+        if let Some(working_dir) = &patch.working_dir {
+            self.working_dir = working_dir.clone();
         }
         self.thinking_level = patch.thinking_level.unwrap_or(self.thinking_level);
         self.skill_mode = patch.skill_mode.unwrap_or(self.skill_mode);
@@ -103,6 +108,12 @@ pub struct SessionSummary {
     pub created_at: i64,
     pub updated_at: i64,
     pub running: bool,
+    /// Its turn waits for an approval.
+    #[serde(default)]
+    pub waiting: bool,
+    /// A turn has ended since a page last showed it.
+    #[serde(default)]
+    pub unread: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

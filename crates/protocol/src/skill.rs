@@ -24,6 +24,12 @@ pub struct Skill {
     /// The SKILL.md of the user's own skill that this project's skill hides.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub shadows: Option<String>,
+    /// The model is not offered it; only the person can bring it in.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub disable_model_invocation: bool,
+    /// It has `user-invocable: false`, so it cannot be sent with `$name`.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub disable_user_invocation: bool,
 }
 
 /// Where a skill was found, the strongest first.

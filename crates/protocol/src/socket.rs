@@ -1,7 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ApiError, Attributes, BuiltinModel, ControlAction, SessionSummary, Skill, SkillMode, StoredEvent, TextInput,
+    ApiError, Attributes, BuiltinModel, ControlAction, Decision, SessionSummary, Skill, SkillMode, StoredEvent,
+    TextInput,
 };
 
 pub const PROTOCOL_VERSION: u32 = 1;
@@ -41,6 +42,15 @@ pub enum ClientMessage {
         action: ControlAction,
         #[serde(default, skip_serializing_if = "crate::is_default")]
         message_seq: Option<u64>,
+    },
+    ApprovalResponse {
+        session_id: String,
+        call_id: String,
+        decision: Decision,
+    },
+    /// The person has the session in sight, so it is no longer unread.
+    Seen {
+        session_id: String,
     },
     /// Answered by `pong`, so that a page can notice a dead connection.
     Ping,
@@ -86,6 +96,12 @@ pub enum LiveMessage {
     },
     ThinkingDelta {
         session_id: String,
+        delta: String,
+    },
+    /// What a running call has printed. A client that joins gets the last of it as one delta.
+    ToolOutput {
+        session_id: String,
+        call_id: String,
         delta: String,
     },
     /// What a turn is waiting for. It holds until the turn's next delta or event.

@@ -1,13 +1,16 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ApiError, Event, Outcome, StoredEvent, TextInput, ToolCall, ToolResult};
+use crate::{
+    ApiError, ApprovalRequest, Compaction, Decision, Event, Outcome, SentRequest, StoredEvent, TextInput, ToolCall,
+    ToolResult,
+};
 
 /// A session as people and models read it. The server and the page fold events with the same code.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Transcript {
-    /// Only the last turn ever changes.
+    /// Only the last turn ever changes, though an edited message takes later turns away.
     pub turns: Vec<Turn>,
     /// Accepted messages whose turns have not started.
     pub queue: Vec<UserMessage>,
@@ -31,8 +34,11 @@ pub struct Turn {
     pub agent_id: String,
     pub model: String,
     pub blocks: Vec<Block>,
+    pub requests: Vec<SentRequest>,
     /// None while it runs.
     pub outcome: Option<Outcome>,
+    /// The `seq` of its `turn_settled`, or 0 while it runs.
+    pub settled_seq: u64,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -40,9 +46,16 @@ pub struct Turn {
 pub enum Block {
     Thinking { text: String, replay: Option<Value> },
     Text { text: String },
-    Tool { call: ToolCall, result: Option<ToolResult> },
+    Tool { call: ToolCall, approval: Option<Box<Approval>>, result: Option<ToolResult> },
+    Compaction(Compaction),
     Notice { message: String },
     Error(ApiError),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Approval {
+    pub request: ApprovalRequest,
+    pub decision: Option<Decision>,
 }
 
 /// Streamed words that no stored event holds yet.
@@ -84,18 +97,51 @@ impl Transcript {
             Event::MessageWithdrawn { message_seq } => self.queue.retain(|message| message.seq != message_seq),
             Event::TurnStarted { message_seq, agent_id, model } => {
                 if let Some(message) = self.take_message(message_seq) {
-                    self.turns.push(Turn { seq, message, agent_id, model, blocks: Vec::new(), outcome: None });
+                    if let Some(replaced) = message.input.replaces_turn_seq {
+                        self.turns.retain(|turn| turn.seq < replaced);
+                    }
+                    let (blocks, requests) = (Vec::new(), Vec::new());
+                    self.turns.push(Turn {
+                        seq,
+                        message,
+                        agent_id,
+                        model,
+                        blocks,
+                        requests,
+                        outcome: None,
+                        settled_seq: 0,
+                    });
                 }
             }
             Event::ThinkingDone { text, replay } => self.push(Block::Thinking { text, replay }),
             Event::TextDone { text } => self.push(Block::Text { text }),
-            Event::ToolCall(call) => self.push(Block::Tool { call, result: None }),
-            Event::ToolResult(result) => self.finish_call(result),
+            Event::ToolCall(call) => self.push(Block::Tool { call, approval: None, result: None }),
+            Event::ApprovalRequest(request) => {
+                if let Some((approval, _)) = self.call_mut(&request.call_id) {
+                    *approval = Some(Box::new(Approval { request, decision: None }));
+                }
+            }
+            Event::ApprovalResolved { call_id, decision } => {
+                if let Some((Some(approval), _)) = self.call_mut(&call_id) {
+                    approval.decision = Some(decision);
+                }
+            }
+            Event::ToolResult(finished) => {
+                if let Some((_, result)) = self.call_mut(&finished.call_id) {
+                    *result = Some(finished);
+                }
+            }
+            Event::RequestSent(request) => {
+                if let Some(turn) = self.turns.last_mut() {
+                    turn.requests.push(request);
+                }
+            }
+            Event::Compacted(compaction) => self.push(Block::Compaction(compaction)),
             Event::Notice { message } => self.push(Block::Notice { message }),
             Event::Error(error) => self.push(Block::Error(error)),
             Event::TurnSettled(outcome) => {
                 if let Some(turn) = self.turns.last_mut() {
-                    turn.outcome = Some(outcome);
+                    (turn.outcome, turn.settled_seq) = (Some(outcome), seq);
                 }
             }
         }
@@ -104,6 +150,16 @@ impl Transcript {
 
     pub fn running_turn(&self) -> Option<&Turn> {
         self.turns.last().filter(|turn| turn.outcome.is_none())
+    }
+
+    /// Calls run one at a time, so at most one waits.
+    pub fn pending_approval(&self) -> Option<&ApprovalRequest> {
+        self.running_turn()?.blocks.iter().rev().find_map(|block| match block {
+            Block::Tool { approval: Some(approval), result: None, .. } if approval.decision.is_none() => {
+                Some(&approval.request)
+            }
+            _ => None,
+        })
     }
 
     /// A copy with the last `count` turns alone.
@@ -126,16 +182,11 @@ impl Transcript {
         }
     }
 
-    fn finish_call(&mut self, finished: ToolResult) {
-        let blocks = self.turns.last_mut().into_iter().flat_map(|turn| turn.blocks.iter_mut().rev());
-        for block in blocks {
-            if let Block::Tool { call, result } = block
-                && call.call_id == finished.call_id
-            {
-                *result = Some(finished);
-                return;
-            }
-        }
+    fn call_mut(&mut self, call_id: &str) -> Option<(&mut Option<Box<Approval>>, &mut Option<ToolResult>)> {
+        self.turns.last_mut()?.blocks.iter_mut().rev().find_map(|block| match block {
+            Block::Tool { call, approval, result } if call.call_id == call_id => Some((approval, result)),
+            _ => None,
+        })
     }
 }
 
@@ -143,7 +194,7 @@ impl Turn {
     /// The calls that have no result.
     pub fn open_calls(&self) -> impl Iterator<Item = &ToolCall> {
         self.blocks.iter().filter_map(|block| match block {
-            Block::Tool { call, result: None } => Some(call),
+            Block::Tool { call, result: None, .. } => Some(call),
             _ => None,
         })
     }

@@ -103,6 +103,11 @@ impl Agent {
         policy
     }
 
+    /// The built-in model is too small and slow for a project's instructions.
+    pub fn wants_short_prompt(&self) -> bool {
+        self.chat.as_ref().is_some_and(|chat| chat.provider == Provider::Builtin)
+    }
+
     /// The configured models or, with none, the provider's.
     pub fn models(&self) -> Vec<ModelInfo> {
         let Ok(chat) = self.chat() else { return Vec::new() };

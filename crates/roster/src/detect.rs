@@ -61,6 +61,10 @@ const VENDORS: [Vendor; 8] = [
     compatible("xAI", &["XAI_API_KEY"], "https://api.x.ai/v1"),
 ];
 
+pub(crate) fn vendor_key_variables() -> impl Iterator<Item = &'static str> {
+    VENDORS.into_iter().flat_map(|vendor| vendor.key_variables).copied()
+}
+
 /// Services with a key, then local servers that have a model, then the built-in model.
 pub(crate) async fn detect(own_port: Option<u16>) -> Vec<AgentConfig> {
     let listed = std::env::var(PROBE_VARIABLE).unwrap_or_else(|_| USUAL_PROBES.to_owned());

@@ -5,6 +5,7 @@ mod builtin;
 mod detect;
 mod keys;
 mod roster;
+mod secrets;
 mod settings;
 
 pub use agent::Agent;

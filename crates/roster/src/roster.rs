@@ -1,10 +1,11 @@
 //! Keeps the agents in step with the config file and the machine.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
-use skilldock_config::{AgentConfig, AgentKind, ConfigProblem, LoadedConfig, Paths};
+use skilldock_config::{AgentConfig, AgentKind, ConfigProblem, LoadedConfig, McpServerConfig, Paths};
 use skilldock_protocol::{ApiError, BuiltinAction, BuiltinModel, BuiltinState, ErrorCode};
 use tokio::sync::broadcast;
 
@@ -101,6 +102,14 @@ impl Roster {
             };
             ApiError::new(ErrorCode::UnknownAgent, message)
         })
+    }
+
+    pub fn paths(&self) -> &Paths {
+        &self.paths
+    }
+
+    pub fn mcp_servers(&self) -> BTreeMap<String, McpServerConfig> {
+        self.state().loaded.config.mcp_servers.clone()
     }
 
     pub fn public_url(&self) -> Option<String> {

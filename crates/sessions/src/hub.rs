@@ -5,21 +5,21 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use futures::FutureExt;
-use skilldock_config::resolve_path;
 use skilldock_protocol::limits::EVENTS_PER_PAGE;
 use skilldock_protocol::{
-    AgentInfo, ApiError, Attributes, AttributesPatch, Catalog, ChatSnapshot, ControlAction, ErrorCode, LiveMessage,
-    NewSession, Session, SessionSummary, StoredEvent, TextInput, Turn,
+    AgentInfo, ApiError, Attributes, AttributesPatch, Catalog, ChatSnapshot, ControlAction, Decision, ErrorCode,
+    LiveMessage, NewSession, Session, SessionSummary, StoredEvent, TextInput, Turn,
 };
 use skilldock_roster::{Agent, Roster, RosterChange};
 use skilldock_store::{SessionRecord, Store};
+use skilldock_tools::McpServers;
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 
 use crate::feed::{Audience, Feed};
 use crate::libraries::Libraries;
 use crate::registry::Registry;
-use crate::session::{Accepted, Joined};
+use crate::session::{Accepted, Joined, working_dir};
 use crate::{Result, lock, now_ms, storage_error};
 
 #[derive(Clone)]
@@ -29,6 +29,7 @@ pub struct Shared {
     pub(crate) store: Store,
     pub(crate) libraries: Libraries,
     pub(crate) registry: Registry,
+    pub(crate) mcp_servers: McpServers,
     /// Sessions run here, whichever runtime asks for them.
     pub(crate) runtime: tokio::runtime::Handle,
     roster: Arc<Roster>,
@@ -58,6 +59,7 @@ impl Hub {
             store,
             libraries: Libraries::default(),
             registry: Registry::default(),
+            mcp_servers: McpServers::default(),
             runtime: tokio::runtime::Handle::current(),
             roster,
             watchers: Mutex::default(),
@@ -75,6 +77,7 @@ impl Hub {
     /// Stops every turn, keeping its text, and closes the database.
     pub async fn shut_down(&self) {
         self.in_open_sessions(|task| Box::pin(task.shut_down())).await;
+        self.mcp_servers.shut_down().await;
         self.store.close().await;
     }
 
@@ -99,11 +102,7 @@ impl Hub {
         let agent = self.roster.agent(request.agent_id.as_deref())?;
         let mut attributes = first_attributes(&agent);
         if let Some(written) = &request.working_dir {
-            let folder = resolve_path(written);
-            if !folder.is_dir() {
-                return Err(ApiError::invalid(format!("workingDir: {} is not a folder.", folder.display())));
-            }
-            attributes.working_dir = folder.to_string_lossy().into_owned();
+            attributes.working_dir = working_dir(written)?;
         }
         let session = self.session(&self.insert_session(attributes, false).await?).await?;
         self.announce(LiveMessage::SessionListed { session: session.summary.clone() });
@@ -155,6 +154,28 @@ impl Hub {
         self.in_session(id, move |task| Box::pin(task.control(action, message_seq))).await
     }
 
+    pub async fn answer_approval(&self, id: &str, call_id: String, decision: Decision) -> Result<()> {
+        self.in_session(id, move |task| Box::pin(task.answer_approval(call_id, decision))).await
+    }
+
+    pub async fn mark_read(&self, id: &str) -> Result<()> {
+        self.in_session(id, |task| Box::pin(task.mark_read())).await
+    }
+
+    /// A new session with this one's choices, and its history through a turn or, given none, its last finished one.
+    pub async fn fork(&self, id: &str, through_turn_seq: Option<u64>) -> Result<Session> {
+        let fork_id = self.in_session(id, move |task| Box::pin(task.fork(through_turn_seq))).await?;
+        let session = self.in_session(&fork_id, |task| Box::pin(task.withdraw_queue())).await?;
+        self.announce(LiveMessage::SessionListed { session: session.summary.clone() });
+        Ok(session)
+    }
+
+    /// Files in the session's working folder whose paths fit `query`, for `@`.
+    pub async fn find_files(&self, id: &str, query: String) -> Result<Vec<String>> {
+        let workspace = self.in_session(id, |task| Box::pin(async { Ok(task.workspace()) })).await?;
+        crate::blocking(move || skilldock_tools::find_files(&workspace, &query)).await
+    }
+
     pub async fn update_attributes(&self, id: &str, patch: AttributesPatch) -> Result<Session> {
         self.in_session(id, |task| Box::pin(task.update_attributes(patch))).await
     }
@@ -203,14 +224,26 @@ impl Hub {
     }
 
     async fn insert_session(&self, attributes: Attributes, blank: bool) -> Result<String> {
-        let mut random = [0; 10];
-        getrandom::fill(&mut random).map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))?;
-        let (id, now) = (hex::encode(random), now_ms());
-        let record =
-            SessionRecord { id, attributes, revision: 0, last_seq: 0, blank, created_at: now, updated_at: now };
+        let record = SessionRecord { blank, ..new_record(attributes)? };
         self.store.create_session(&record).await.map_err(storage_error)?;
         Ok(record.id)
     }
+}
+
+pub(crate) fn new_record(attributes: Attributes) -> Result<SessionRecord> {
+    let mut random = [0; 10];
+    getrandom::fill(&mut random).map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))?;
+    let (id, now) = (hex::encode(random), now_ms());
+    Ok(SessionRecord {
+        id,
+        attributes,
+        revision: 0,
+        last_seq: 0,
+        blank: false,
+        unread: false,
+        created_at: now,
+        updated_at: now,
+    })
 }
 
 fn first_attributes(agent: &Agent) -> Attributes {

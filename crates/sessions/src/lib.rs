@@ -1,8 +1,10 @@
 //! One task a session: orders commands, stores events and broadcasts them.
 
+mod attachments;
 mod feed;
 mod hub;
 mod libraries;
+mod records;
 mod registry;
 mod session;
 

@@ -209,5 +209,7 @@ fn describe(
         plugin,
         tokens: estimate_tokens(stamp.size),
         shadows: None,
+        disable_model_invocation: frontmatter.flags.disable_model_invocation,
+        disable_user_invocation: !frontmatter.flags.user_invocable,
     }
 }

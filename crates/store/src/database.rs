@@ -7,7 +7,10 @@ use sqlx::{SqlStr, SqlitePool};
 use crate::{Result, StoreError};
 
 /// In order. A released one is never edited, since its checksum is stored.
-const MIGRATIONS: &[(&str, &str)] = &[("sessions", include_str!("../migrations/0001_sessions.sql"))];
+const MIGRATIONS: &[(&str, &str)] = &[
+    ("sessions", include_str!("../migrations/0001_sessions.sql")),
+    ("content, grants and search", include_str!("../migrations/0002_content_grants_and_search.sql")),
+];
 const READERS: u32 = 2;
 
 #[derive(Clone)]

@@ -24,6 +24,8 @@ pub struct Change<'a> {
     pub attributes: Option<(&'a Attributes, u64)>,
     pub checkpoint: CheckpointChange<'a>,
     pub updated_at: i64,
+    pub waiting: bool,
+    pub unread: bool,
 }
 
 pub enum CheckpointChange<'a> {
@@ -42,7 +44,8 @@ impl Store {
         let mut transaction = self.writer.begin().await?;
         let updated = sqlx::query(
             "UPDATE sessions SET last_seq = last_seq + ?, attributes = coalesce(?, attributes),
-                 revision = coalesce(?, revision), checkpoint = iif(?, checkpoint, ?), blank = 0, updated_at = ?
+                 revision = coalesce(?, revision), checkpoint = iif(?, checkpoint, ?), blank = 0, updated_at = ?,
+                 waiting = ?, unread = ?
              WHERE id = ? AND last_seq = ?",
         )
         .bind(change.events.len() as i64)
@@ -51,6 +54,8 @@ impl Store {
         .bind(matches!(change.checkpoint, CheckpointChange::Keep))
         .bind(checkpoint)
         .bind(change.updated_at)
+        .bind(change.waiting)
+        .bind(change.unread)
         .bind(change.session_id)
         .bind(change.expected_seq.cast_signed())
         .execute(&mut *transaction)

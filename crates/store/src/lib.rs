@@ -1,9 +1,13 @@
 //! Sessions and their events in SQLite.
 
+mod contents;
 mod database;
 mod events;
+mod requests;
+mod search;
 mod sessions;
 
+pub use contents::digest_of;
 pub use database::Store;
 pub use events::{Change, Checkpoint, CheckpointChange};
 pub use sessions::SessionRecord;

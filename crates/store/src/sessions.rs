@@ -1,6 +1,6 @@
 use skilldock_protocol::{Attributes, SessionSummary};
-use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
+use sqlx::{Row, SqliteConnection};
 
 use crate::{Checkpoint, Result, Store};
 
@@ -12,26 +12,47 @@ pub struct SessionRecord {
     pub last_seq: u64,
     /// Made by the page and not used yet.
     pub blank: bool,
+    pub unread: bool,
     pub created_at: i64,
     pub updated_at: i64,
 }
 
 impl Store {
     pub async fn create_session(&self, session: &SessionRecord) -> Result<()> {
-        sqlx::query(
-            "INSERT INTO sessions (id, attributes, revision, last_seq, blank, created_at, updated_at)
-             VALUES (?, ?, ?, ?, ?, ?, ?)",
-        )
-        .bind(&session.id)
-        .bind(serde_json::to_string(&session.attributes)?)
-        .bind(session.revision.cast_signed())
-        .bind(session.last_seq.cast_signed())
-        .bind(session.blank)
-        .bind(session.created_at)
-        .bind(session.updated_at)
-        .execute(&self.writer)
-        .await?;
+        insert(&mut *self.writer.acquire().await?, session).await
+    }
+
+    /// Makes `fork` with the source's events through its own `last_seq`. Nothing that was allowed carries over.
+    pub async fn fork_session(&self, source_id: &str, fork: &SessionRecord) -> Result<()> {
+        let mut transaction = self.writer.begin().await?;
+        insert(&mut transaction, fork).await?;
+        sqlx::query("INSERT INTO events SELECT ?, seq, at, format, body FROM events WHERE session_id = ? AND seq <= ? ORDER BY seq")
+            .bind(&fork.id)
+            .bind(source_id)
+            .bind(fork.last_seq.cast_signed())
+            .execute(&mut *transaction)
+            .await?;
+        sqlx::query("INSERT INTO session_contents SELECT ?, digest FROM session_contents WHERE session_id = ?")
+            .bind(&fork.id)
+            .bind(source_id)
+            .execute(&mut *transaction)
+            .await?;
+        Ok(transaction.commit().await?)
+    }
+
+    pub async fn mark_read(&self, id: &str) -> Result<()> {
+        sqlx::query("UPDATE sessions SET unread = 0 WHERE id = ?").bind(id).execute(&self.writer).await?;
         Ok(())
+    }
+
+    pub async fn grant(&self, id: &str, scope: &str) -> Result<()> {
+        sqlx::query("INSERT OR IGNORE INTO grants VALUES (?, ?)").bind(id).bind(scope).execute(&self.writer).await?;
+        Ok(())
+    }
+
+    pub async fn is_granted(&self, id: &str, scope: &str) -> Result<bool> {
+        let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM grants WHERE session_id = ? AND scope = ?)");
+        Ok(query.bind(id).bind(scope).fetch_one(&self.readers).await?)
     }
 
     /// A session, and what its turn had saved if one was running.
@@ -50,16 +71,12 @@ impl Store {
     /// All but blank sessions, the most recently active first.
     pub async fn list_sessions(&self) -> Result<Vec<SessionSummary>> {
         let rows = sqlx::query_as(
-            "SELECT id, attributes ->> 'title', attributes ->> 'agentId', created_at, updated_at, checkpoint IS NOT NULL
+            "SELECT id, attributes ->> 'title', attributes ->> 'agentId', created_at, updated_at, checkpoint IS NOT NULL,
+                 waiting, unread
              FROM sessions WHERE blank = 0 ORDER BY updated_at DESC",
         );
-        let summary = |(session_id, title, agent_id, created_at, updated_at, running)| SessionSummary {
-            session_id,
-            title,
-            agent_id,
-            created_at,
-            updated_at,
-            running,
+        let summary = |(session_id, title, agent_id, created_at, updated_at, running, waiting, unread)| {
+            SessionSummary { session_id, title, agent_id, created_at, updated_at, running, waiting, unread }
         };
         Ok(rows.fetch_all(&self.readers).await?.into_iter().map(summary).collect())
     }
@@ -74,6 +91,23 @@ impl Store {
     }
 }
 
+async fn insert(connection: &mut SqliteConnection, session: &SessionRecord) -> Result<()> {
+    sqlx::query(
+        "INSERT INTO sessions (id, attributes, revision, last_seq, blank, created_at, updated_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?)",
+    )
+    .bind(&session.id)
+    .bind(serde_json::to_string(&session.attributes)?)
+    .bind(session.revision.cast_signed())
+    .bind(session.last_seq.cast_signed())
+    .bind(session.blank)
+    .bind(session.created_at)
+    .bind(session.updated_at)
+    .execute(connection)
+    .await?;
+    Ok(())
+}
+
 fn record(row: &SqliteRow) -> Result<SessionRecord> {
     Ok(SessionRecord {
         id: row.try_get("id")?,
@@ -81,6 +115,7 @@ fn record(row: &SqliteRow) -> Result<SessionRecord> {
         revision: row.try_get("revision")?,
         last_seq: row.try_get("last_seq")?,
         blank: row.try_get("blank")?,
+        unread: row.try_get("unread")?,
         created_at: row.try_get("created_at")?,
         updated_at: row.try_get("updated_at")?,
     })

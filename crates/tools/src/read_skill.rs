@@ -1,9 +1,14 @@
+use std::path::Path;
+
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use skilldock_agent::{READ_SKILL, ToolOutput, ToolSpec, TurnSkill};
 
+use crate::Permissions;
+use crate::permission::real_path;
+
 #[derive(Deserialize)]
-struct Arguments {
+pub(crate) struct Arguments {
     id: String,
     file: Option<String>,
 }
@@ -24,9 +29,11 @@ pub(crate) fn spec() -> ToolSpec {
     }
 }
 
-pub(crate) async fn call(skills: &[TurnSkill], arguments: &Value) -> Result<ToolOutput, String> {
-    let Arguments { id, file } =
-        Arguments::deserialize(arguments).map_err(|error| format!("The arguments are not valid: {error}."))?;
+pub(crate) fn call(
+    permissions: &Permissions,
+    skills: &[TurnSkill],
+    Arguments { id, file }: Arguments,
+) -> Result<ToolOutput, String> {
     let skill = skills.iter().find(|skill| skill.id == id).ok_or_else(|| not_selected(skills, &id))?;
     let own_file = |file: &String| {
         let file = file.trim().trim_start_matches("./");
@@ -36,12 +43,16 @@ pub(crate) async fn call(skills: &[TurnSkill], arguments: &Value) -> Result<Tool
         // The text from the turn's start, so that the receipt's digest is of what the model read.
         None => skill.text.clone(),
         Some(file) => {
-            let folder = skill.path.parent().unwrap_or(&skill.path).to_path_buf();
-            let read = tokio::task::spawn_blocking(move || skilldock_skills::read_bundled(&folder, &file)).await;
-            read.map_err(|error| error.to_string())?.map_err(|error| error.to_string())?
+            let folder = skill.path.parent().unwrap_or(&skill.path);
+            let is_private = |path: &Path| real_path(path).is_some_and(|real| permissions.is_private(&real));
+            // A skill's folder may hold the config. The starter skills, in turn, lie in the data folder.
+            if is_private(&folder.join(&file)) && !is_private(folder) {
+                return Err(format!("`{file}` is outside the skill's folder."));
+            }
+            skilldock_skills::read_bundled(folder, &file).map_err(|error| error.to_string())?
         }
     };
-    Ok(ToolOutput { ok: true, text, skill_read: Some(id) })
+    Ok(ToolOutput { ok: true, text, skill_read: Some(id), diff: None })
 }
 
 fn not_selected(skills: &[TurnSkill], id: &str) -> String {

@@ -1,26 +1,108 @@
+use std::sync::Arc;
+
 use async_trait::async_trait;
-use skilldock_agent::{READ_SKILL, ToolOutput, ToolSpec, Toolbox, TurnSkill};
+use serde::de::DeserializeOwned;
+use serde_json::json;
+use skilldock_agent::{CallContext, READ_SKILL, ToolOutput, ToolSpec, Toolbox, TurnSkill};
 use skilldock_protocol::ToolCall;
 
-use crate::{ToolPolicy, read_skill};
+use crate::files::{Change, edit, list, read, search, write};
+#[cfg(unix)]
+use crate::shell;
+use crate::{McpTools, Permissions, Question, ToolPolicy, Workspace, read_skill};
 
 /// The tools of one turn.
 pub struct SessionTools {
-    pub policy: ToolPolicy,
-    pub skills: Vec<TurnSkill>,
+    policy: ToolPolicy,
+    skills: Arc<[TurnSkill]>,
+    workspace: Workspace,
+    mcp: McpTools,
+}
+
+impl SessionTools {
+    pub fn new(policy: ToolPolicy, skills: Vec<TurnSkill>, workspace: Workspace, mcp: McpTools) -> Self {
+        Self { policy, skills: skills.into(), workspace, mcp }
+    }
+
+    async fn run(&self, call: &ToolCall, context: &CallContext) -> Result<ToolOutput, String> {
+        let unknown = || format!("There is no tool named `{}`.", call.name);
+        let skills = self.skills.clone();
+        match call.name.as_str() {
+            name if !self.policy.allows(name) => Err(unknown()),
+            READ_SKILL => self.on_disk(call, move |check, given| read_skill::call(check, &skills, given)).await,
+            read::NAME => self.on_disk(call, move |check, given| read::call(check, &skills, given)).await,
+            write::NAME => self.change(call, context, write::plan).await,
+            edit::NAME => self.change(call, context, edit::plan).await,
+            list::NAME => self.on_disk(call, list::call).await,
+            search::NAME => self.on_disk(call, search::call).await,
+            #[cfg(unix)]
+            shell::NAME => shell::call(self.workspace.clone(), call, context).await,
+            name => {
+                let (server, tool) = self.mcp.origin(name).ok_or_else(unknown)?;
+                Question::for_mcp_tool(server, tool).ask(call, context).await?;
+                Ok(self.mcp.call(name, &call.arguments).await)
+            }
+        }
+    }
+
+    async fn on_disk<A: DeserializeOwned + Send + 'static, T: Send + 'static>(
+        &self,
+        call: &ToolCall,
+        work: impl FnOnce(&Permissions, A) -> Result<T, String> + Send + 'static,
+    ) -> Result<T, String> {
+        let (workspace, arguments) = (self.workspace.clone(), arguments_of(call)?);
+        blocking(move || work(&Permissions::new(&workspace), arguments)).await
+    }
+
+    async fn change<A: DeserializeOwned + Send + 'static>(
+        &self,
+        call: &ToolCall,
+        context: &CallContext,
+        plan: fn(&Permissions, A) -> Result<Change, String>,
+    ) -> Result<ToolOutput, String> {
+        let planned = self.on_disk(call, move |permissions, arguments| {
+            let change = plan(permissions, arguments)?;
+            Ok((permissions.question_for_change(&change.place, change.diff.clone()), change))
+        });
+        let (question, change) = planned.await?;
+        if change.changes_nothing() {
+            let text = format!("`{}` is already like that.", change.place.shown);
+            return Ok(ToolOutput { ok: true, text, ..ToolOutput::default() });
+        }
+        question.ask(call, context).await?;
+        blocking(move || change.apply()).await
+    }
 }
 
 #[async_trait]
 impl Toolbox for SessionTools {
     fn specs(&self) -> Vec<ToolSpec> {
-        [read_skill::spec()].into_iter().filter(|spec| self.policy.allows(&spec.name)).collect()
+        // Quoted, so that a folder's name stays a name.
+        let folder = json!(self.workspace.working_dir.to_string_lossy()).to_string();
+        let own = [
+            read_skill::spec(),
+            read::spec(&folder),
+            write::spec(&folder),
+            edit::spec(&folder),
+            list::spec(&folder),
+            search::spec(&folder),
+            #[cfg(unix)]
+            shell::spec(&folder),
+        ];
+        own.into_iter().chain(self.mcp.specs()).filter(|spec| self.policy.allows(&spec.name)).collect()
     }
 
-    async fn call(&self, call: &ToolCall) -> ToolOutput {
-        let output = match call.name.as_str() {
-            READ_SKILL if self.policy.allows(READ_SKILL) => read_skill::call(&self.skills, &call.arguments).await,
-            name => Err(format!("There is no tool named `{name}`.")),
-        };
-        output.unwrap_or_else(|text| ToolOutput { ok: false, text, skill_read: None })
+    async fn call(&self, call: &ToolCall, context: &CallContext) -> ToolOutput {
+        self.run(call, context).await.unwrap_or_else(|text| ToolOutput { ok: false, text, ..ToolOutput::default() })
     }
+}
+
+pub(crate) fn arguments_of<A: DeserializeOwned>(call: &ToolCall) -> Result<A, String> {
+    A::deserialize(&call.arguments).map_err(|error| format!("The arguments are not valid: {error}."))
+}
+
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, String> + Send + 'static,
+) -> Result<T, String> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| format!("The tool failed: {error}."))?
 }

@@ -1,5 +1,6 @@
-//! What views compute: picker search and grouping, and Markdown as a typed tree.
+//! What views compute: picker search and grouping, the composer's mentions, and Markdown as a typed tree.
 
+pub mod composer;
 pub mod format;
 pub mod markdown;
 pub mod picker;

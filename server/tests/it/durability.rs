@@ -21,20 +21,23 @@ async fn after_a_kill_the_turn_is_interrupted_and_the_queue_waits_for_resume() {
     app.start().await;
     assert_eq!(app.get("/api/sessions").await["sessions"][0]["running"], false);
     let events = app.events(&session).await;
-    assert_eq!(types(&events), ["user_message", "turn_started", "user_message", "text_done", "notice", "turn_settled"]);
-    assert_eq!(events[3]["text"], "words before the crash");
     assert_eq!(
-        (&events[5]["status"], &events[5]["receipt"]["skills"][0]["id"]),
+        types(&events),
+        ["user_message", "turn_started", "request_sent", "user_message", "text_done", "notice", "turn_settled"]
+    );
+    assert_eq!(events[4]["text"], "words before the crash");
+    assert_eq!(
+        (&events[6]["status"], &events[6]["receipt"]["skills"][0]["id"]),
         (&json!("interrupted"), &json!("lists"))
     );
 
-    let mut client = Client::join(&app, &session, json!({"afterSeq": 6})).await;
+    let mut client = Client::join(&app, &session, json!({"afterSeq": 7})).await;
     assert_eq!(client.ready["selectedSkillIds"], json!(["lists"]));
     client.send("text_input", json!({"text": "first", "clientMessageId": "1"})).await;
     assert_eq!(client.next().await["type"], "already_accepted");
     assert_eq!(app.model.requests().len(), 1);
     client.send("control", json!({"action": "resume"})).await;
-    assert_eq!(client.until("turn_started").await["messageSeq"], 3);
+    assert_eq!(client.until("turn_started").await["messageSeq"], 4);
     assert_eq!(client.until("turn_settled").await["status"], "completed");
 }
 
@@ -63,5 +66,5 @@ async fn a_polite_stop_keeps_every_word() {
     assert!(app.terminate().await.success());
     app.start().await;
     let events = app.events(&client.session).await;
-    assert_eq!((&events[2]["text"], &events[3]["status"]), (&json!("so far"), &json!("interrupted")));
+    assert_eq!((&events[3]["text"], &events[4]["status"]), (&json!("so far"), &json!("interrupted")));
 }

@@ -15,8 +15,8 @@ async fn an_answer_streams_to_every_client_and_is_stored_without_gaps() {
     assert_eq!(second.all("user_message", "clientMessageId"), ["m1"]);
 
     let events = app.events(&first.session).await;
-    assert_eq!(types(&events), ["user_message", "turn_started", "text_done", "turn_settled"]);
-    assert_eq!(events.iter().map(|event| event["seq"].as_u64().unwrap()).collect::<Vec<_>>(), [1, 2, 3, 4]);
+    assert_eq!(types(&events), ["user_message", "turn_started", "request_sent", "text_done", "turn_settled"]);
+    assert_eq!(events.iter().map(|event| event["seq"].as_u64().unwrap()).collect::<Vec<_>>(), [1, 2, 3, 4, 5]);
     assert_eq!(second.seen.into_iter().filter(|frame| frame.get("seq").is_some()).collect::<Vec<_>>(), events);
     assert_eq!(app.get("/api/sessions").await["sessions"][0]["title"], "Greet me");
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use skilldock_protocol::ThinkingLevel;
 
 use super::{BodyOptions, Decoder, Origin, Output, count_of, level_name, text_of, thinking_budget};
-use crate::{AssistantMessage, Ending, Message, ModelRequest};
+use crate::{AssistantMessage, Ending, Message, ModelRequest, UserContent};
 
 /// The API insists on a limit, and every current model allows this one.
 const DEFAULT_OUTPUT_TOKENS: u32 = 32_000;
@@ -17,7 +17,7 @@ pub(super) fn body(request: &ModelRequest, options: &BodyOptions) -> Value {
     // Only this turn's thinking is needed, and a signature may not outlive a change of the system prompt.
     let turn_start = request.messages.iter().rposition(|message| matches!(message, Message::User(_)));
     let messages = request.messages.iter().enumerate().map(|(position, message)| match message {
-        Message::User(text) => json!({ "role": "user", "content": text }),
+        Message::User(content) => user(content),
         Message::Assistant(said) => assistant(said, (Some(position) > turn_start).then_some(options.origin)),
         Message::ToolResults(results) => {
             let blocks = results.iter().map(|named| &named.result).map(|result| {
@@ -35,7 +35,7 @@ pub(super) fn body(request: &ModelRequest, options: &BodyOptions) -> Value {
     let mut body = json!({ "model": request.model_name, "max_tokens": max_tokens, "stream": true });
     body["messages"] = messages.collect();
     if !request.system.is_empty() {
-        body["system"] = request.system.as_str().into();
+        body["system"] = json!([{ "type": "text", "text": request.system }]);
     }
     if !request.tools.is_empty() {
         let tools = request.tools.iter();
@@ -43,6 +43,7 @@ pub(super) fn body(request: &ModelRequest, options: &BodyOptions) -> Value {
             .map(|tool| json!({ "name": tool.name, "description": tool.description, "input_schema": tool.parameters }))
             .collect();
     }
+    mark_for_cache(&mut body, &request.messages);
     match options.thinking {
         ThinkingLevel::Auto => {}
         ThinkingLevel::Off => body["thinking"] = json!({ "type": "disabled" }),
@@ -60,11 +61,33 @@ pub(super) fn body(request: &ModelRequest, options: &BodyOptions) -> Value {
     body
 }
 
+/// The API takes four markers. The one on the person's message before the last is where a new turn's request parts
+/// from the previous turn's, whose thinking it leaves out.
+fn mark_for_cache(body: &mut Value, messages: &[Message]) {
+    let last = messages.len().saturating_sub(1);
+    let earlier = messages[..last].iter().rposition(|message| matches!(message, Message::User(_)));
+    let contents = earlier.into_iter().chain([last]).map(|position| format!("/messages/{position}/content"));
+    for list in ["/tools".to_owned(), "/system".to_owned()].into_iter().chain(contents) {
+        if let Some(block) = body.pointer_mut(&list).and_then(Value::as_array_mut).and_then(|list| list.last_mut()) {
+            block["cache_control"] = json!({ "type": "ephemeral" });
+        }
+    }
+}
+
 /// Reads the version from names such as `claude-opus-4-6` and `claude-3-7-sonnet-20250219`.
 fn thinks_adaptively(model_name: &str) -> bool {
     let Some((_, rest)) = model_name.split_once("claude") else { return false };
     let mut numbers = rest.split(['-', '.', '@']).filter_map(|part| part.parse::<u8>().ok());
     numbers.next().is_none_or(|major| (major, numbers.next().unwrap_or(0)) >= FIRST_ADAPTIVE_VERSION)
+}
+
+/// Always blocks, so that a message is the same with a marker and without.
+fn user(UserContent { text, images }: &UserContent) -> Value {
+    let images = images.iter().map(|image| {
+        let source = json!({ "type": "base64", "media_type": image.media_type, "data": &*image.base64 });
+        json!({ "type": "image", "source": source })
+    });
+    json!({ "role": "user", "content": images.chain([json!({ "type": "text", "text": text })]).collect::<Value>() })
 }
 
 fn assistant(said: &AssistantMessage, replay_to: Option<&Origin>) -> Value {

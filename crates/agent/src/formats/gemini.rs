@@ -9,7 +9,11 @@ use crate::{Ending, Message, ModelRequest, NamedResult};
 pub(super) fn body(request: &ModelRequest, options: &BodyOptions) -> Value {
     let mut calls: &[ToolCall] = &[];
     let contents = request.messages.iter().map(|message| match message {
-        Message::User(text) => json!({ "role": "user", "parts": [{ "text": text }] }),
+        Message::User(content) => {
+            let images = content.images.iter();
+            let images = images.map(|it| json!({ "inlineData": { "mimeType": it.media_type, "data": &*it.base64 } }));
+            json!({ "role": "user", "parts": images.chain([json!({ "text": content.text })]).collect::<Value>() })
+        }
         Message::Assistant(said) => {
             calls = &said.calls;
             let text = (!said.text.is_empty()).then(|| json!({ "text": said.text }));

@@ -14,7 +14,7 @@ const DENSE_BYTES_PER_TOKEN: u64 = 2;
 /// Room for the request and its answer. It grows by doubling, because Ollama reloads the model at each change.
 pub(crate) fn context_window(request: &ModelRequest, max_output_tokens: Option<u32>, limit: Option<u32>) -> u32 {
     let answer = u64::from(max_output_tokens.unwrap_or(ROOM_FOR_ANSWER_TOKENS));
-    let needed = request.text_bytes() / DENSE_BYTES_PER_TOKEN + answer;
+    let needed = request.text_bytes() / DENSE_BYTES_PER_TOKEN + request.image_tokens() + answer;
     let window = u32::try_from(needed.max(MIN_CONTEXT_TOKENS).next_power_of_two()).unwrap_or(u32::MAX);
     limit.map_or(window, |limit| window.min(limit))
 }
@@ -26,7 +26,13 @@ pub(super) fn body(request: &ModelRequest, options: &BodyOptions) -> Value {
     }
     for message in &request.messages {
         match message {
-            Message::User(text) => messages.push(json!({ "role": "user", "content": text })),
+            Message::User(content) => {
+                let mut message = json!({ "role": "user", "content": content.text });
+                if !content.images.is_empty() {
+                    message["images"] = content.images.iter().map(|image| &*image.base64).collect();
+                }
+                messages.push(message);
+            }
             Message::Assistant(said) => {
                 let mut message = json!({ "role": "assistant", "content": said.text });
                 if !said.calls.is_empty() {

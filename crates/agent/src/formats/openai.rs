@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use skilldock_protocol::ThinkingLevel;
 
 use super::{BodyOptions, level_name, text_of};
-use crate::{AssistantMessage, Message, ModelRequest, ToolSpec};
+use crate::{AssistantMessage, Message, ModelRequest, ToolSpec, UserContent};
 
 pub(super) fn body(request: &ModelRequest, options: &BodyOptions, output_limit_key: &str) -> Value {
     let mut messages = Vec::new();
@@ -13,7 +13,7 @@ pub(super) fn body(request: &ModelRequest, options: &BodyOptions, output_limit_k
     }
     for message in &request.messages {
         match message {
-            Message::User(text) => messages.push(json!({ "role": "user", "content": text })),
+            Message::User(content) => messages.push(json!({ "role": "user", "content": user_content(content) })),
             Message::Assistant(said) => messages.push(assistant(said, options)),
             Message::ToolResults(results) => messages.extend(results.iter().map(
                 |named| json!({ "role": "tool", "tool_call_id": named.result.call_id, "content": named.result.result }),
@@ -39,6 +39,18 @@ pub(super) fn body(request: &ModelRequest, options: &BodyOptions, output_limit_k
 pub(super) fn tool(tool: &ToolSpec) -> Value {
     let function = json!({ "name": tool.name, "description": tool.description, "parameters": tool.parameters });
     json!({ "type": "function", "function": function })
+}
+
+/// Plain text unless there are images, since not every server takes a list of parts.
+fn user_content(UserContent { text, images }: &UserContent) -> Value {
+    if images.is_empty() {
+        return text.as_str().into();
+    }
+    let images = images.iter().map(|image| {
+        let url = format!("data:{};base64,{}", image.media_type, image.base64);
+        json!({ "type": "image_url", "image_url": { "url": url } })
+    });
+    images.chain([json!({ "type": "text", "text": text })]).collect()
 }
 
 fn assistant(said: &AssistantMessage, options: &BodyOptions) -> Value {

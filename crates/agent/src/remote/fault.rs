@@ -117,6 +117,12 @@ impl Refusal {
         }
     }
 
+    /// The service's own words, to follow a sentence.
+    pub fn said(&self, service: &Service) -> String {
+        let quote = service.quote(&self.message);
+        if quote.is_empty() { quote } else { format!(" It said: {quote}") }
+    }
+
     fn is_out_of_credit(&self) -> bool {
         self.status == 402 || self.mentions(&NO_CREDIT_PHRASES)
     }
@@ -140,8 +146,7 @@ impl Refusal {
             _ => ("refused the request", "Retry, or choose another model."),
         };
         let status = if self.status == 200 { String::new() } else { format!(" (HTTP {})", self.status) };
-        let quote = service.quote(&self.message);
-        let quote = if quote.is_empty() { quote } else { format!(" It said: {quote}") };
+        let quote = self.said(service);
         ApiError::new(code, format!("The model's service at {} {what}{status}. {next}{quote}", service.address))
     }
 }

@@ -28,12 +28,34 @@ const NO_TOOLS_PHRASES: [&str; 13] = [
     "supplied: tools",
 ];
 
+const NO_IMAGES_PHRASES: [&str; 12] = [
+    "not support image",
+    "support image input",
+    "image input is not supported",
+    "images are not supported",
+    "image_url is only supported",
+    "unknown variant `image_url`",
+    "unsupported content part type",
+    "not a multimodal model",
+    "not support multimodal",
+    "not support vision",
+    "required for image input",
+    "content must be a string",
+];
+
+/// Whether a request that has images may pass without them, as when one is damaged or they make it too large.
+pub(super) fn blames_images(refusal: &Refusal) -> bool {
+    let is_about_request = matches!(refusal.status, 400 | 415 | 422 | 500) && refusal.code() == ErrorCode::ModelError;
+    refusal.status == 413 || (is_about_request && refusal.mentions(&["image", "multimodal", "multi-modal"]))
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Feature {
     Thinking(ThinkingLevel),
     ReasoningReplay,
     UsageOption,
     Tools,
+    Images,
 }
 
 impl Feature {
@@ -49,6 +71,7 @@ impl Feature {
             Self::UsageOption => is_about_request && refusal.mentions(&["stream_options", "include_usage"]),
             // llama-server says so with a 500, and OpenRouter with a 404.
             Self::Tools => refusal.mentions(&NO_TOOLS_PHRASES),
+            Self::Images => refusal.mentions(&NO_IMAGES_PHRASES),
         }
     }
 

@@ -12,13 +12,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use skilldock_protocol::{ApiError, ErrorCode, ThinkingLevel, estimate_tokens};
+use skilldock_protocol::{ApiError, ErrorCode, ThinkingLevel};
 use tokio::sync::mpsc;
 
 pub use self::catalog::{is_ollama, list_models};
 use self::exchange::Exchange;
 use self::fault::{Fault, SHORTEN};
-use self::features::Feature;
+use self::features::{Feature, blames_images};
 use self::service::Service;
 use crate::formats::{self, BodyOptions, ollama};
 use crate::limits::BACK_OFF;
@@ -60,7 +60,11 @@ struct RemoteModel {
 #[async_trait]
 impl Model for RemoteModel {
     fn supports_tools(&self, model_name: &str) -> bool {
-        !Service::new(&self.connection).is_ok_and(|service| Feature::Tools.was_refused_by(&service.origin(model_name)))
+        !self.has_refused(Feature::Tools, model_name)
+    }
+
+    fn supports_images(&self, model_name: &str) -> bool {
+        !self.has_refused(Feature::Images, model_name)
     }
 
     async fn answer(&self, request: &ModelRequest, events: mpsc::Sender<ModelEvent>) -> Result<Ending, ModelFailure> {
@@ -86,12 +90,18 @@ impl Model for RemoteModel {
         let stall = self.connection.stall_timeout;
         let model_name = &request.model_name;
         let mut exchange = Exchange { service, model_name, stall, events: &events, has_output: false };
+        let mut is_new_body = true;
         loop {
             if dropped.contains(&thinking) {
                 let notice = "This model does not accept the chosen thinking level, so it ran with its default.";
                 exchange.tell(ModelEvent::Notice(notice.to_owned())).await;
             }
             let body = body_without(&dropped);
+            if std::mem::take(&mut is_new_body) {
+                exchange
+                    .tell(ModelEvent::Request { url: service.shown_chat_url(model_name), body: body.clone() })
+                    .await;
+            }
             let fault = match exchange.run(&body).await {
                 Ok(ending) => {
                     // Only success shows that these were the cause.
@@ -111,7 +121,15 @@ impl Model for RemoteModel {
                 if let Some(feature) = optional.into_iter().find(|&it| it.is_refused_by(refusal) && was_sent(it)) {
                     dropped.push(feature);
                     newly_dropped.push(feature);
+                    is_new_body = true;
                     continue;
+                }
+                let takes_no_images = Feature::Images.is_refused_by(refusal);
+                if request.image_tokens() > 0 && (takes_no_images || blames_images(refusal)) {
+                    if takes_no_images {
+                        Feature::Images.remember_refusal(origin);
+                    }
+                    return Err(ModelFailure::ImagesRefused { service_said: refusal.said(service) });
                 }
                 asked_wait = refusal.retry_after;
             }
@@ -127,6 +145,10 @@ impl Model for RemoteModel {
 }
 
 impl RemoteModel {
+    fn has_refused(&self, feature: Feature, model_name: &str) -> bool {
+        Service::new(&self.connection).is_ok_and(|service| feature.was_refused_by(&service.origin(model_name)))
+    }
+
     /// Ollama alone has to be told how much context to allocate.
     async fn context_window(&self, service: &Service, request: &ModelRequest) -> Result<Option<u32>, ApiError> {
         if service.provider != Api::Ollama {
@@ -134,8 +156,8 @@ impl RemoteModel {
         }
         let allowed = catalog::ollama_context(service, &request.model_name).await;
         let limit = allowed.into_iter().chain(self.connection.context_tokens).min();
-        let tokens = estimate_tokens(request.text_bytes());
-        if let Some(limit) = limit.filter(|&limit| tokens > limit) {
+        let tokens = request.estimated_tokens();
+        if let Some(limit) = limit.filter(|&limit| tokens > u64::from(limit)) {
             let message =
                 format!("The conversation is about {tokens} tokens, and the context holds {limit}. {SHORTEN}");
             return Err(ApiError::new(ErrorCode::ContextOverflow, message));

@@ -84,6 +84,10 @@ impl Service {
         }
     }
 
+    pub fn shown_chat_url(&self, model_name: &str) -> String {
+        shown(&self.chat_url(model_name))
+    }
+
     pub fn request(&self, method: Method, url: Url) -> RequestBuilder {
         let request = self.client.request(method, url);
         let (request, key_name) = match self.provider {
@@ -114,8 +118,8 @@ pub(super) fn shown_address(connection: &Connection) -> Option<String> {
     api_root(connection).ok().map(|root| shown(&root))
 }
 
-fn shown(root: &Url) -> String {
-    format!("{}{}", root.origin().ascii_serialization(), root.path().trim_end_matches('/'))
+fn shown(url: &Url) -> String {
+    format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'))
 }
 
 fn api_root(connection: &Connection) -> Result<Url, ApiError> {

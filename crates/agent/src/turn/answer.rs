@@ -11,24 +11,44 @@ use crate::{Ending, Model, ModelEvent, ModelFailure, ModelRequest, RequestedCall
 
 const EVENTS_IN_FLIGHT: usize = 64;
 
+#[derive(Clone, Copy)]
+pub(super) enum Purpose<'a> {
+    Reply,
+    /// For the turn's own use. The person sees this line of progress, and none of the words.
+    Aside(&'a str),
+}
+
 #[derive(Default)]
 pub(super) struct Answer {
     /// None when it was stopped.
     pub ending: Option<Result<Ending, ModelFailure>>,
     pub calls: Vec<RequestedCall>,
-    pub has_text: bool,
+    pub text: String,
     pub usage: Option<Usage>,
+}
+
+impl Answer {
+    pub fn has_text(&self) -> bool {
+        !self.text.trim().is_empty()
+    }
 }
 
 pub(super) async fn stream(
     model: &dyn Model,
     request: &ModelRequest,
+    purpose: Purpose<'_>,
     record: &mut Record,
     cancel: &CancellationToken,
 ) -> Answer {
     let (sender, receiver) = mpsc::channel(EVENTS_IN_FLIGHT);
-    let mut reader =
-        Reader { record, answer: Answer::default(), thinking: String::new(), text: String::new(), output_bytes: 0 };
+    let mut reader = Reader {
+        record,
+        purpose,
+        answer: Answer::default(),
+        thinking: String::new(),
+        text: String::new(),
+        output_bytes: 0,
+    };
     let (ending, ()) =
         tokio::join!(cancel.run_until_cancelled(model.answer(request, sender)), reader.read(receiver, cancel));
     let Reader { mut answer, output_bytes, .. } = reader;
@@ -38,7 +58,7 @@ pub(super) async fn stream(
     let output_tokens = estimate_tokens(output_bytes as u64).into();
     match &mut answer.usage {
         None if was_served => {
-            let input_tokens = estimate_tokens(request.text_bytes()).into();
+            let input_tokens = request.estimated_tokens();
             answer.usage = Some(Usage { input_tokens, output_tokens, cached_input_tokens: 0, estimated: true });
         }
         // The final count comes last, so an answer that broke off has only an early one.
@@ -52,6 +72,7 @@ pub(super) async fn stream(
 
 struct Reader<'a> {
     record: &'a mut Record,
+    purpose: Purpose<'a>,
     answer: Answer,
     thinking: String,
     text: String,
@@ -69,11 +90,25 @@ impl Reader<'_> {
     }
 
     async fn take(&mut self, event: ModelEvent) {
+        let is_aside = matches!(self.purpose, Purpose::Aside(_));
         match event {
+            ModelEvent::Request { url, body } => {
+                self.record.send(TurnEvent::Request { url, body }).await;
+                // After the request, since any event ends the line of progress before it.
+                if let Purpose::Aside(progress) = self.purpose {
+                    self.record.send(TurnEvent::Progress(progress.to_owned())).await;
+                }
+            }
+            ModelEvent::Text(delta) if is_aside => {
+                self.output_bytes += delta.len();
+                self.answer.text.push_str(&delta);
+            }
+            ModelEvent::Thinking(delta) if is_aside => self.output_bytes += delta.len(),
+            ModelEvent::ThinkingEnd(_) | ModelEvent::Notice(_) if is_aside => {}
             ModelEvent::Text(delta) | ModelEvent::Thinking(delta) if delta.is_empty() => {}
             ModelEvent::Text(delta) => {
                 self.close_thinking(None).await;
-                self.answer.has_text |= !delta.trim().is_empty();
+                self.answer.text.push_str(&delta);
                 self.output_bytes += delta.len();
                 self.text.push_str(&delta);
                 self.record.send(TurnEvent::TextDelta(delta)).await;
@@ -93,7 +128,13 @@ impl Reader<'_> {
                 self.answer.calls.push(call);
             }
             ModelEvent::Usage(usage) => self.answer.usage = Some(usage),
-            ModelEvent::Progress(message) => self.record.send(TurnEvent::Progress(message)).await,
+            ModelEvent::Progress(message) => {
+                let message = match self.purpose {
+                    Purpose::Aside(progress) => format!("{progress} {message}"),
+                    Purpose::Reply => message,
+                };
+                self.record.send(TurnEvent::Progress(message)).await;
+            }
             ModelEvent::Notice(message) => self.record.notice(message).await,
         }
     }

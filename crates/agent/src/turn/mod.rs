@@ -2,25 +2,33 @@
 
 mod answer;
 mod call_ids;
+mod calls;
+mod images;
 mod record;
+mod request;
+mod room;
+mod summary;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
+use serde_json::Value;
 use skilldock_protocol::{
-    ApiError, ErrorCode, Event, Outcome, Receipt, SkillUse, ThinkingLevel, ToolCall, ToolResult, Turn, TurnStatus,
-    Usage, estimate_tokens,
+    ApiError, ApprovalRequest, ErrorCode, Event, Outcome, Receipt, SkillUse, ThinkingLevel, Turn, TurnStatus, Usage,
+    estimate_tokens,
 };
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
+use self::answer::Purpose;
 use self::call_ids::CallIds;
+use self::calls::SkillRead;
 use self::record::Record;
+use self::room::Room;
+use crate::items::Attachments;
 use crate::limits::MAX_STEPS;
-use crate::{
-    Ending, Model, ModelFailure, ModelRequest, READ_SKILL, RequestedCall, ToolOutput, ToolSpec, Toolbox, TurnSkill,
-    history, planned_receipt, prompt,
-};
+use crate::{Ending, Model, ModelFailure, READ_SKILL, ToolSpec, Toolbox, TurnSkill, planned_receipt, prompt};
 
 pub struct TurnPlan {
     pub model: Arc<dyn Model>,
@@ -30,14 +38,31 @@ pub struct TurnPlan {
     pub supports_tools: bool,
     pub system_prompt: String,
     pub skills: Vec<TurnSkill>,
+    /// Those that the message's `skill` items name. Their text goes with the message, for this turn alone.
+    pub invoked_skills: Vec<TurnSkill>,
     pub missing_skill_ids: Vec<String>,
+    /// The content of the images and files in `turns`, by digest. A file's is UTF-8.
+    pub attachments: HashMap<String, Vec<u8>>,
+    /// The size of the model's context, where that is known.
+    pub context_tokens: Option<u32>,
     /// The history. The last is the turn to answer, with no blocks.
     pub turns: Vec<Turn>,
     pub toolbox: Arc<dyn Toolbox>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug)]
 pub enum TurnEvent {
+    /// A request that is about to go out, exactly as it will. It holds no secret.
+    Request {
+        url: String,
+        body: Value,
+    },
+    /// The answer says whether the call may go ahead.
+    Approval(ApprovalRequest, oneshot::Sender<bool>),
+    ToolOutput {
+        call_id: String,
+        delta: String,
+    },
     TextDelta(String),
     ThinkingDelta(String),
     Progress(String),
@@ -54,6 +79,11 @@ pub async fn run_turn(mut plan: TurnPlan, events: mpsc::Sender<TurnEvent>, cance
         tools: plan.toolbox.specs(),
         reads: Vec::new(),
         usage: None,
+        context_tokens: 0,
+        attachments: Attachments::new(std::mem::take(&mut plan.attachments)),
+        images_from_seq: 0,
+        room: Room::default(),
+        reached_step_limit: false,
         plan,
         cancel,
     };
@@ -66,7 +96,7 @@ pub async fn run_turn(mut plan: TurnPlan, events: mpsc::Sender<TurnEvent>, cance
         }
     };
     let duration_ms = u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX);
-    Outcome { status, receipt: Receipt { duration_ms, ..run.receipt() } }
+    Outcome { status, receipt: Receipt { duration_ms, ..run.receipt() }, reached_step_limit: run.reached_step_limit }
 }
 
 struct Run {
@@ -76,9 +106,15 @@ struct Run {
     call_ids: CallIds,
     /// Those on offer.
     tools: Vec<ToolSpec>,
-    /// The skill and the tokens of each text that a tool read.
-    reads: Vec<(String, u32)>,
+    reads: Vec<SkillRead>,
     usage: Option<Usage>,
+    /// What the last request and its answer filled.
+    context_tokens: u64,
+    attachments: Attachments,
+    /// The model gets the images of this turn and later ones.
+    images_from_seq: u64,
+    room: Room,
+    reached_step_limit: bool,
 }
 
 impl Run {
@@ -97,18 +133,41 @@ impl Run {
         } else if !self.offers(READ_SKILL) {
             self.inline_skills(&format!("This agent may not use {READ_SKILL}")).await;
         }
+        if !self.plan.model.supports_images(&self.plan.model_name) {
+            self.withdraw_images().await;
+        }
+        self.recall_measure();
     }
 
     async fn steps(&mut self) -> Result<TurnStatus, ApiError> {
         let mut step = 0;
         while step < MAX_STEPS {
-            let request = self.request();
-            let answer = answer::stream(self.plan.model.as_ref(), &request, &mut self.record, &self.cancel).await;
-            self.add_usage(answer.usage);
+            let request = self.fitted_request().await;
+            if self.cancel.is_cancelled() {
+                return Ok(TurnStatus::Interrupted);
+            }
+            let model = self.plan.model.as_ref();
+            let answer = answer::stream(model, &request, Purpose::Reply, &mut self.record, &self.cancel).await;
+            self.add_usage(answer.usage.as_ref());
+            if let Some(usage) = &answer.usage {
+                self.context_tokens = usage.input_tokens.saturating_add(usage.output_tokens);
+                self.room.measured = Some((usage.input_tokens, request.estimated_tokens()));
+            }
+            let has_text = answer.has_text();
             let ending = match answer.ending {
                 None => return Ok(TurnStatus::Interrupted),
                 Some(Ok(ending)) => ending,
-                Some(Err(ModelFailure::Failed(error))) => return Err(error),
+                Some(Err(ModelFailure::Failed(error))) => {
+                    let may_shrink = error.code == ErrorCode::ContextOverflow && !has_text;
+                    if may_shrink && (self.shrink(&request).await || self.cancel.is_cancelled()) {
+                        continue;
+                    }
+                    return Err(error);
+                }
+                Some(Err(ModelFailure::ImagesRefused { service_said })) => {
+                    self.follow_image_refusal(&service_said).await;
+                    continue;
+                }
                 Some(Err(ModelFailure::ToolsRefused)) if self.tools.is_empty() => {
                     let message = "The model refused tools, though it was offered none. Choose another model.";
                     return Err(ApiError::new(ErrorCode::ModelError, message));
@@ -118,7 +177,7 @@ impl Run {
                     continue;
                 }
             };
-            if let Some(message) = ending_notice(ending, answer.has_text || !answer.calls.is_empty()) {
+            if let Some(message) = ending_notice(ending, has_text || !answer.calls.is_empty()) {
                 self.record.notice(message.to_owned()).await;
             }
             // The last call of an answer that was cut may lack part of its arguments.
@@ -131,19 +190,9 @@ impl Run {
             }
             step += 1;
         }
-        let message = format!("The turn stopped at its limit of {MAX_STEPS} steps. Send a message to go on.");
-        self.record.notice(message).await;
+        self.reached_step_limit = true;
+        self.record.notice(format!("The turn stopped at its limit of {MAX_STEPS} steps.")).await;
         Ok(TurnStatus::Completed)
-    }
-
-    fn request(&self) -> ModelRequest {
-        ModelRequest {
-            model_name: self.plan.model_name.clone(),
-            system: prompt::system_prompt(&self.plan.system_prompt, &self.plan.skills),
-            messages: history::messages(self.record.turns(), !self.tools.is_empty()),
-            tools: self.tools.clone(),
-            thinking: self.plan.thinking,
-        }
     }
 
     fn offers(&self, name: &str) -> bool {
@@ -162,34 +211,7 @@ impl Run {
         }
     }
 
-    async fn run_calls(&mut self, requested: Vec<RequestedCall>, step: u32) {
-        for RequestedCall { id, name, arguments, replay } in requested {
-            let call = ToolCall { call_id: self.call_ids.claim(id), name, arguments, step, replay };
-            self.record.store(Event::ToolCall(call.clone())).await;
-            let ToolOutput { ok, text, skill_read } = self.output_of(&call).await;
-            if let Some(id) = skill_read.filter(|_| ok) {
-                self.reads.push((id, estimate_tokens(text.len() as u64)));
-            }
-            self.record.store(Event::ToolResult(ToolResult { call_id: call.call_id, ok, result: text })).await;
-        }
-    }
-
-    async fn output_of(&self, call: &ToolCall) -> ToolOutput {
-        let refusal = |text: String| ToolOutput { ok: false, text, skill_read: None };
-        if !self.offers(&call.name) {
-            return refusal(format!("There is no tool named \"{}\".", call.name));
-        }
-        if !call.arguments.is_object() {
-            return refusal("The arguments were not a valid JSON object. Call the tool again with one.".to_owned());
-        }
-        tokio::select! {
-            biased;
-            () = self.cancel.cancelled() => refusal("The turn was stopped before this call finished.".to_owned()),
-            output = self.plan.toolbox.call(call) => output,
-        }
-    }
-
-    fn add_usage(&mut self, usage: Option<Usage>) {
+    fn add_usage(&mut self, usage: Option<&Usage>) {
         let Some(usage) = usage else { return };
         let total = self.usage.get_or_insert_default();
         total.input_tokens = total.input_tokens.saturating_add(usage.input_tokens);
@@ -198,17 +220,19 @@ impl Run {
         total.estimated |= usage.estimated;
     }
 
-    fn receipt(self) -> Receipt {
-        let mut receipt = planned_receipt(&self.plan.skills, &self.plan.missing_skill_ids);
-        for (id, tokens) in self.reads {
-            if let Some(skill) = receipt.skills.iter_mut().find(|skill| skill.id == id) {
+    fn receipt(&self) -> Receipt {
+        let mut receipt = planned_receipt(&self.plan.skills, &self.plan.invoked_skills, &self.plan.missing_skill_ids);
+        let kept = self.kept_skills().into_iter();
+        let kept = kept.map(|skill| (&skill.id, estimate_tokens(prompt::inlined_bytes(skill) as u64)));
+        for (id, tokens) in self.reads.iter().map(|read| (&read.skill_id, read.tokens)).chain(kept) {
+            if let Some(skill) = receipt.skills.iter_mut().find(|skill| skill.id == *id) {
                 skill.tokens = skill.tokens.saturating_add(tokens);
                 if skill.used == SkillUse::Unread {
                     skill.used = SkillUse::Read;
                 }
             }
         }
-        Receipt { usage: self.usage, ..receipt }
+        Receipt { usage: self.usage.clone(), context_tokens: self.context_tokens, ..receipt }
     }
 }
 

@@ -1,9 +1,10 @@
 use std::collections::HashSet;
 
-use skilldock_protocol::{Event, StoredEvent, Transcript, Turn};
+use skilldock_protocol::{Block, Compaction, Event, StoredEvent, Transcript, Turn};
 use tokio::sync::mpsc;
 
 use super::TurnEvent;
+use crate::CallContext;
 
 /// Sends a turn's events on, and folds them into the history that the next request is made of.
 pub(super) struct Record {
@@ -17,8 +18,29 @@ impl Record {
         Self { transcript: Transcript { turns, ..Transcript::default() }, notices: HashSet::new(), events }
     }
 
-    pub fn turns(&self) -> &[Turn] {
-        &self.transcript.turns
+    pub fn running_seq(&self) -> u64 {
+        self.transcript.turns.last().map_or(0, |turn| turn.seq)
+    }
+
+    /// The latest, which covers all before it.
+    pub fn compaction(&self) -> Option<&Compaction> {
+        let mut blocks = self.transcript.turns.iter().flat_map(|turn| &turn.blocks).rev();
+        blocks.find_map(|block| if let Block::Compaction(compaction) = block { Some(compaction) } else { None })
+    }
+
+    pub fn summarised_turns(&self) -> &[Turn] {
+        let turns = &self.transcript.turns;
+        let through = self.compaction().map(|compaction| compaction.through_turn_seq);
+        &turns[..turns.partition_point(|turn| Some(turn.seq) <= through)]
+    }
+
+    /// Those that the model gets whole. The last is the running one.
+    pub fn live_turns(&self) -> &[Turn] {
+        &self.transcript.turns[self.summarised_turns().len()..]
+    }
+
+    pub fn call_context(&self, call_id: &str) -> CallContext {
+        CallContext::new(call_id.to_owned(), self.events.clone())
     }
 
     pub async fn send(&self, event: TurnEvent) {

@@ -33,7 +33,12 @@ async fn a_reset_after_output_keeps_the_text() {
     let (reply, hold) = Reply::held();
     hold.text("Hello");
     let rig = Rig::compatible([reply]).await;
-    let ran = run_watching(rig.plan(), |_, _| hold.reset()).await;
+    let ran = run_watching(rig.plan(), |event, _| {
+        if matches!(event, TurnEvent::TextDelta(_)) {
+            hold.reset();
+        }
+    })
+    .await;
     assert_eq!((ran.error().code, ran.text().as_str(), rig.request_count()), (ErrorCode::ModelError, "Hello", 1));
 }
 

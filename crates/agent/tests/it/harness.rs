@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
@@ -6,11 +7,12 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 use skilldock_agent::Api;
 use skilldock_agent::{
-    Connection, READ_SKILL, ToolOutput, ToolSpec, Toolbox, TurnEvent, TurnPlan, TurnSkill, connect, run_turn,
+    CallContext, Connection, READ_SKILL, ToolOutput, ToolSpec, Toolbox, TurnEvent, TurnPlan, TurnSkill, connect,
+    run_turn,
 };
 use skilldock_protocol::{
-    ApiError, Block, Event, Outcome, StoredEvent, TextInput, ThinkingLevel, ToolCall, ToolResult, Transcript, Turn,
-    TurnStatus, UserMessage,
+    ApiError, Block, Compaction, Event, Outcome, StoredEvent, TextInput, ThinkingLevel, ToolCall, ToolResult,
+    Transcript, Turn, TurnStatus, UserMessage,
 };
 use skilldock_test_support::{Reply, ScriptedModel};
 use tokio::sync::mpsc;
@@ -45,10 +47,27 @@ pub fn skill(id: &str, inline: bool) -> TurnSkill {
 pub fn turn(seq: u64, text: &str) -> Turn {
     let input = TextInput { text: text.to_owned(), ..TextInput::default() };
     let message = UserMessage { seq: seq - 1, at: 0, input };
-    Turn { seq, message, agent_id: "agent".into(), model: "model".into(), blocks: Vec::new(), outcome: None }
+    Turn {
+        seq,
+        message,
+        agent_id: "agent".into(),
+        model: "model".into(),
+        blocks: Vec::new(),
+        requests: Vec::new(),
+        outcome: None,
+        settled_seq: 0,
+    }
 }
 
-/// Reads any skill, but never finishes the one named "slow".
+pub fn answered(seq: u64, text: &str, answer: &str) -> Turn {
+    Turn { blocks: vec![Block::Text { text: answer.to_owned() }], ..turn(seq, text) }
+}
+
+pub fn read(id: &str) -> Reply {
+    Reply::tool_call(READ_SKILL, json!({ "id": id }))
+}
+
+/// Reads any skill, but never finishes the one named "slow". Given `bytes`, it pads the text, and "file" is no skill.
 pub struct Reader(pub &'static str);
 
 #[async_trait]
@@ -57,12 +76,14 @@ impl Toolbox for Reader {
         vec![ToolSpec { name: self.0.into(), description: "Reads.".into(), parameters: json!({ "type": "object" }) }]
     }
 
-    async fn call(&self, call: &ToolCall) -> ToolOutput {
+    async fn call(&self, call: &ToolCall, _context: &CallContext) -> ToolOutput {
         let id = call.arguments["id"].as_str().unwrap();
         if id == "slow" {
             std::future::pending::<()>().await;
         }
-        ToolOutput { ok: true, text: format!("Text of {id}"), skill_read: Some(id.to_owned()) }
+        let padding = "x".repeat(call.arguments["bytes"].as_u64().unwrap_or(0) as usize);
+        let skill_read = (id != "file").then(|| id.to_owned());
+        ToolOutput { ok: true, text: format!("Text of {id}{padding}"), skill_read, diff: None }
     }
 }
 
@@ -101,7 +122,10 @@ impl Rig {
             supports_tools: true,
             system_prompt: String::new(),
             skills: Vec::new(),
+            invoked_skills: Vec::new(),
             missing_skill_ids: Vec::new(),
+            attachments: HashMap::new(),
+            context_tokens: None,
             turns: vec![turn(2, "Hi")],
             toolbox: Arc::new(Reader(READ_SKILL)),
         }
@@ -115,6 +139,10 @@ impl Rig {
         self.server.requests()[index].body.clone()
     }
 
+    pub fn content(&self, request: usize, message: usize) -> String {
+        self.body(request)["messages"][message]["content"].as_str().unwrap().to_owned()
+    }
+
     pub fn request_count(&self) -> usize {
         self.server.requests().len()
     }
@@ -124,6 +152,7 @@ pub struct Ran {
     pub outcome: Outcome,
     pub turn: Turn,
     pub progress: Vec<String>,
+    pub requests: Vec<(String, Value)>,
 }
 
 pub async fn run(plan: TurnPlan) -> Ran {
@@ -133,6 +162,7 @@ pub async fn run(plan: TurnPlan) -> Ran {
 /// Also checks what holds for every turn: all that was streamed is stored, and every call has a result.
 pub async fn run_watching(plan: TurnPlan, mut watch: impl FnMut(&TurnEvent, &CancellationToken)) -> Ran {
     let mut transcript = Transcript { turns: plan.turns.clone(), ..Transcript::default() };
+    let (model, mut requests) = (plan.model_name.clone(), Vec::new());
     let (sender, mut receiver) = mpsc::channel(4);
     let cancel = CancellationToken::new();
     let task = tokio::spawn(run_turn(plan, sender, cancel.clone()));
@@ -143,6 +173,9 @@ pub async fn run_watching(plan: TurnPlan, mut watch: impl FnMut(&TurnEvent, &Can
             TurnEvent::TextDelta(delta) => text.push_str(&delta),
             TurnEvent::ThinkingDelta(delta) => thinking.push_str(&delta),
             TurnEvent::Progress(message) => progress.push(message),
+            TurnEvent::Request { url, body } => requests.push((url, body)),
+            TurnEvent::Approval(request, answer) => answer.send(request.arguments["allow"] == true).unwrap(),
+            TurnEvent::ToolOutput { .. } => {}
             TurnEvent::Stored(event) => {
                 match &event {
                     Event::TextDone { text: done } => assert_eq!(*done, std::mem::take(&mut text)),
@@ -156,7 +189,8 @@ pub async fn run_watching(plan: TurnPlan, mut watch: impl FnMut(&TurnEvent, &Can
     assert_eq!(text + &thinking, "");
     let turn = transcript.turns.pop().unwrap();
     assert_eq!(turn.open_calls().count(), 0);
-    Ran { outcome: task.await.unwrap(), turn, progress }
+    let outcome = task.await.unwrap();
+    Ran { turn: Turn { model, outcome: Some(outcome.clone()), ..turn }, outcome, progress, requests }
 }
 
 impl Ran {
@@ -176,8 +210,17 @@ impl Ran {
         self.pick(|block| if let Block::Notice { message } = block { Some(message.as_str()) } else { None })
     }
 
+    pub fn compactions(&self) -> Vec<(u64, &str)> {
+        self.pick(|block| match block {
+            Block::Compaction(Compaction { through_turn_seq, summary }) => Some((*through_turn_seq, summary.as_str())),
+            _ => None,
+        })
+    }
+
     pub fn calls(&self) -> Vec<(&ToolCall, &ToolResult)> {
-        self.pick(|block| if let Block::Tool { call, result } = block { Some((call, result.as_ref()?)) } else { None })
+        self.pick(
+            |block| if let Block::Tool { call, result, .. } = block { Some((call, result.as_ref()?)) } else { None },
+        )
     }
 
     #[track_caller]

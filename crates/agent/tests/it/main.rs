@@ -1,7 +1,11 @@
+mod calls;
 mod catalog;
+mod compaction;
 mod failures;
 mod harness;
+mod items;
 mod prompt;
 mod providers;
 mod quirks;
+mod requests;
 mod turns;

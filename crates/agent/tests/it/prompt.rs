@@ -61,7 +61,7 @@ async fn a_skill_can_neither_close_its_block_nor_add_a_line() {
 async fn the_receipt_tells_what_was_inlined_read_and_unread() {
     let rig = Rig::compatible([Reply::tool_call("read_skill", json!({ "id": "lists" }))]).await;
     let skills = vec![skill("notes", false), skill("lists", false), skill("art", true)];
-    let planned = planned_receipt(&skills, &[]).skills;
+    let planned = planned_receipt(&skills, &[], &[]).skills;
     let ran = run(TurnPlan { skills, missing_skill_ids: vec!["gone".into()], ..rig.plan() }).await;
     ran.assert_notice("ran without the skill gone");
     let receipt = ran.outcome.receipt;
@@ -70,6 +70,7 @@ async fn the_receipt_tells_what_was_inlined_read_and_unread() {
         [("digest-art", SkillUse::Inlined), ("digest-lists", SkillUse::Read), ("digest-notes", SkillUse::Unread)];
     assert_eq!(uses, expected);
     assert_eq!((planned[1].tokens, receipt.skills[1].tokens), (14, 18));
+    assert_eq!((receipt.skills[0].path.as_str(), receipt.context_tokens), ("/skills/art/SKILL.md", 15));
     assert_eq!(receipt.missing_skill_ids, ["gone"]);
     assert_eq!(receipt.usage.map(|usage| (usage.input_tokens, usage.output_tokens)), Some((20, 10)));
 }

@@ -21,18 +21,26 @@ async fn anthropic_gets_its_signed_thinking_back() {
     let rig = round_trip(Api::Anthropic, ["anthropic-call.sse", "anthropic-text.sse"]).await;
     let request = &rig.server.requests()[1];
     assert_eq!((request.path.as_str(), request.headers["x-api-key"].to_str().unwrap()), ("/v1/messages", KEY));
+    let marker = json!({ "type": "ephemeral" });
     let expected = json!({
-        "model": "m", "max_tokens": 32000, "stream": true, "system": "Be brief.",
-        "tools": [{ "name": "read_skill", "description": "Reads.", "input_schema": { "type": "object" } }],
+        "model": "m", "max_tokens": 32000, "stream": true,
+        "system": [{ "type": "text", "text": "Be brief.", "cache_control": marker }],
+        "tools": [{
+            "name": "read_skill", "description": "Reads.", "input_schema": { "type": "object" },
+            "cache_control": marker,
+        }],
         "messages": [
-            { "role": "user", "content": "Hi" },
+            { "role": "user", "content": [{ "type": "text", "text": "Hi", "cache_control": marker }] },
             { "role": "assistant", "content": [
                 { "type": "thinking", "thinking": "Read it first.", "signature": "c2lnbmVk" },
                 { "type": "redacted_thinking", "data": "aGlkZGVu" },
                 { "type": "tool_use", "id": "toolu_1", "name": "read_skill", "input": { "id": "lists" } },
             ] },
             { "role": "user", "content": [
-                { "type": "tool_result", "tool_use_id": "toolu_1", "content": "Text of lists", "is_error": false },
+                {
+                    "type": "tool_result", "tool_use_id": "toolu_1", "content": "Text of lists", "is_error": false,
+                    "cache_control": marker,
+                },
             ] },
         ],
     });

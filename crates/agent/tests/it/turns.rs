@@ -8,11 +8,7 @@ use skilldock_agent::{TurnEvent, TurnPlan};
 use skilldock_protocol::{Block, Event, TurnStatus};
 use skilldock_test_support::Reply;
 
-use crate::harness::{Rig, fixture, run, run_watching, turn};
-
-fn read(id: &str) -> Reply {
-    Reply::tool_call("read_skill", json!({ "id": id }))
-}
+use crate::harness::{Rig, fixture, read, run, run_watching, turn};
 
 fn roles(body: &Value) -> Vec<&str> {
     body["messages"].as_array().unwrap().iter().map(|message| message["role"].as_str().unwrap()).collect()
@@ -58,6 +54,7 @@ async fn a_looping_model_stops_at_the_step_limit_with_ids_new_to_the_session() {
     (0..60).for_each(|_| rig.server.push(read("lists")));
     let second = run(TurnPlan { turns: vec![first.turn.clone(), turn(9, "Again")], ..rig.plan() }).await;
     second.assert_notice("50 steps");
+    assert_eq!((first.outcome.reached_step_limit, second.outcome.reached_step_limit), (false, true));
     let ids: HashSet<_> = first.calls().into_iter().chain(second.calls()).map(|(call, _)| &call.call_id).collect();
     assert_eq!((ids.len(), rig.request_count()), (51, 52));
     assert_eq!(roles(&rig.body(4))[4..], ["user", "assistant", "tool", "assistant", "tool"]);

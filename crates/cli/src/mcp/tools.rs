@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use rmcp::ErrorData;
@@ -11,9 +10,7 @@ use rmcp::model::{CallToolResult, ContentBlock, JsonObject, SKILL_MD, Tool, Tool
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
-use skilldock_protocol::{Attributes, Catalog, Skill};
 use skilldock_skills::{ReadError, read_bundled, read_skill};
-use skilldock_viewmodel::picker::{self, Listing, Picker, Row};
 
 use super::listing::{FULL_DESCRIPTION_CHARS, entry, overview, quoted};
 use super::offer::{Offer, Served};
@@ -160,18 +157,9 @@ fn search(offer: &Offer, ListArguments { query, page }: ListArguments) -> Result
 
 /// What the dropdown would find, the best first.
 fn matching<'a>(skills: &[&'a Served], query: &str) -> Vec<&'a Served> {
-    // Without folders, the dropdown makes one group of them all.
-    let ungrouped = skills
-        .iter()
-        .map(|served| &served.copy.skill)
-        .map(|skill| Skill { relative_path: skill.relative_path.replace('/', " "), ..skill.clone() });
-    let picker = Arc::new(Picker::new(Arc::new(Catalog { skills: ungrouped.collect(), ..Catalog::default() })));
-    let (search, selection) = (picker.search(query), picker.selection(&Attributes::default()));
     let by_key: HashMap<_, _> = skills.iter().map(|&served| (served.copy.skill.key.as_str(), served)).collect();
-    let listing = Listing::new(picker, &search, &selection, &picker::Filter::default());
-    let found = listing.rows().filter_map(|row| match row {
-        Row::Skill { skill, .. } => by_key.get(skill.key.as_str()).copied(),
-        Row::Group(_) | Row::Missing(_) => None,
-    });
+    let plain: Vec<_> = skills.iter().map(|served| &served.copy.skill).collect();
+    let found =
+        crate::search::ranked(&plain, query).into_iter().filter_map(|skill| by_key.get(skill.key.as_str()).copied());
     found.collect()
 }

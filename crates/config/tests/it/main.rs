@@ -1,2 +1,3 @@
 mod editing;
+mod mcp_servers;
 mod reading;

@@ -1,5 +1,6 @@
 use std::fs;
 
+use serde_json::{Value, json};
 use skilldock_agent::{AssistantMessage, Ending, Message, Model, ModelEvent, ModelFailure, ModelRequest};
 use skilldock_local_model::BuiltinModels;
 use skilldock_protocol::{ApiError, BuiltinAction, ErrorCode, ThinkingLevel, Usage};
@@ -16,6 +17,7 @@ struct Answer {
     text: String,
     usage: Usage,
     progress: Vec<String>,
+    requests: Vec<(String, Value)>,
 }
 
 async fn models() -> Option<(BuiltinModels, TempDir)> {
@@ -39,18 +41,20 @@ fn question(text: &str) -> ModelRequest {
 async fn ask(model: &dyn Model, request: &ModelRequest) -> Result<Answer, ApiError> {
     let (sender, mut events) = mpsc::channel(8);
     let (mut text, mut usage, mut progress) = (String::new(), Usage::default(), Vec::new());
+    let mut requests = Vec::new();
     let (ending, ()) = tokio::join!(model.answer(request, sender), async {
         while let Some(event) = events.recv().await {
             match event {
                 ModelEvent::Text(delta) => text.push_str(&delta),
                 ModelEvent::Usage(figures) => usage = figures,
                 ModelEvent::Progress(message) => progress.push(message),
+                ModelEvent::Request { url, body } => requests.push((url, body)),
                 other => panic!("{other:?}"),
             }
         }
     });
     match ending {
-        Ok(ending) => Ok(Answer { ending, text, usage, progress }),
+        Ok(ending) => Ok(Answer { ending, text, usage, progress, requests }),
         Err(ModelFailure::Failed(error)) => Err(error),
         Err(other) => panic!("{other:?}"),
     }
@@ -64,6 +68,11 @@ async fn it_answers_and_reuses_its_cache_in_the_next_turn() {
     assert!(first.text.contains("Paris") && first.ending == Ending::Complete, "{first:?}");
     assert_eq!((first.usage.input_tokens, first.usage.cached_input_tokens), (37, 0));
     assert_eq!(first.progress[0], "Loading the model…");
+    let prompt = format!(
+        "<|im_start|>system\nYou are a helpful AI assistant named SmolLM, trained by Hugging Face<|im_end|>\n\
+         <|im_start|>user\n{FRANCE}<|im_end|>\n<|im_start|>assistant\n"
+    );
+    assert_eq!(first.requests, [("builtin".to_owned(), json!({ "model": SMALLEST, "prompt": prompt }))]);
 
     request.messages.push(Message::Assistant(AssistantMessage { text: first.text, ..Default::default() }));
     request.messages.push(Message::User("What is the capital of Italy?".into()));
@@ -105,6 +114,7 @@ async fn a_stopped_answer_lets_the_waiting_one_run() {
     let (story, mut story_events) = start("Write a long story about a lighthouse.");
     while !matches!(story_events.recv().await.unwrap(), ModelEvent::Text(_)) {}
     let (waiting, mut events) = start(FRANCE);
+    assert!(matches!(events.recv().await, Some(ModelEvent::Request { .. })));
     assert!(matches!(events.recv().await, Some(ModelEvent::Progress(message)) if message.starts_with("Waiting")));
 
     drop(story_events);

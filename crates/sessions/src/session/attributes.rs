@@ -23,6 +23,14 @@ pub(super) fn library_for(hub: &Hub, attributes: &Attributes) -> Arc<SharedLibra
     })
 }
 
+pub(crate) fn working_dir(written: &str) -> Result<String> {
+    let folder = skilldock_config::resolve_path(written);
+    if !folder.is_dir() {
+        return Err(ApiError::invalid(format!("There is no folder at {}.", folder.display())));
+    }
+    Ok(folder.to_string_lossy().into_owned())
+}
+
 impl SessionTask {
     pub async fn update_attributes(&mut self, patch: AttributesPatch) -> Result<Session> {
         let attributes = self.patched(&patch).await?;
@@ -39,6 +47,9 @@ impl SessionTask {
         }
         let known_before: HashSet<String> = attributes.selected_skill_ids.iter().cloned().collect();
         attributes.apply(patch);
+        if let Some(written) = &patch.working_dir {
+            attributes.working_dir = working_dir(written)?;
+        }
 
         if patch.title.is_some() && !(1..=MAX_TITLE_CHARS).contains(&attributes.title.chars().count()) {
             return Err(ApiError::invalid(format!("A title has 1 to {MAX_TITLE_CHARS} characters.")));

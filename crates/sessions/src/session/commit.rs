@@ -25,8 +25,15 @@ impl SessionTask {
         let has = |test: fn(&Event) -> bool| step.events.iter().any(test);
         let active = self.record.blank || has(|event| matches!(event, Event::UserMessage { .. }));
         let updated_at = if active { at } else { self.record.updated_at };
+        let settles = has(|event| matches!(event, Event::TurnSettled(_)));
+        let unread = self.record.unread || settles;
+        let waiting = step.events.iter().fold(listed_before.1.waiting, |waiting, event| match event {
+            Event::ApprovalRequest(_) => true,
+            Event::ApprovalResolved { .. } | Event::ToolResult(_) | Event::TurnSettled(_) => false,
+            _ => waiting,
+        });
         let checkpoint = match &step.checkpoint {
-            _ if has(|event| matches!(event, Event::TurnSettled(_))) => CheckpointChange::Clear,
+            _ if settles => CheckpointChange::Clear,
             Some(checkpoint) => CheckpointChange::Set(checkpoint),
             None => CheckpointChange::Keep,
         };
@@ -41,12 +48,15 @@ impl SessionTask {
             attributes: attributes.as_ref().map(|attributes| (attributes, revision)),
             checkpoint,
             updated_at,
+            waiting,
+            unread,
         };
         self.hub.store.commit(change).await.map_err(storage_error)?;
 
         self.record.last_seq += events.len() as u64;
         self.record.updated_at = updated_at;
         self.record.blank = false;
+        self.record.unread = unread;
         if let Some(attributes) = attributes {
             self.record.attributes = attributes.clone();
             self.record.revision = revision;

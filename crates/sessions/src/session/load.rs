@@ -37,7 +37,11 @@ impl SessionTask {
             let checkpoint = checkpoint.unwrap_or_default();
             let mut events = task.closing_events(checkpoint.unfinished);
             events.push(Event::Notice { message: "Skilldock stopped before this answer was finished.".to_owned() });
-            events.push(Event::TurnSettled(Outcome { status: TurnStatus::Interrupted, receipt: checkpoint.receipt }));
+            events.push(Event::TurnSettled(Outcome {
+                status: TurnStatus::Interrupted,
+                receipt: checkpoint.receipt,
+                reached_step_limit: false,
+            }));
             task.record_turn_events(events).await;
         }
         Ok(task)

@@ -1,7 +1,9 @@
 //! Accepting, queueing, retrying and withdrawing messages.
 
 use skilldock_protocol::limits::{MAX_CLIENT_MESSAGE_ID_BYTES, MAX_MESSAGE_BYTES, MAX_QUEUED_MESSAGES};
-use skilldock_protocol::{ApiError, Attributes, AttributesPatch, ControlAction, ErrorCode, Event, TextInput};
+use skilldock_protocol::{
+    ApiError, Attributes, AttributesPatch, ControlAction, ErrorCode, Event, InputItem, TextInput,
+};
 
 use super::SessionTask;
 use super::commit::Step;
@@ -29,11 +31,21 @@ impl SessionTask {
             let message = format!("{MAX_QUEUED_MESSAGES} messages are waiting already. Let some be answered first.");
             return Err(ApiError::new(ErrorCode::QueueFull, message));
         }
+        match input.replaces_turn_seq {
+            Some(_) if queued => return Err(conflict("A turn is running. Stop it, or let it finish, before an edit.")),
+            Some(seq) if self.transcript.turns.iter().all(|turn| turn.seq != seq) => {
+                return Err(conflict("The message to edit is no longer in this chat."));
+            }
+            _ => {}
+        }
         let with_selection = self.patched(&selection_of(&input)).await?;
+        input.items = self.resolved_items(input.items).await?;
         // A queued message's selection waits for its turn, so that it cannot change those ahead of it.
         let mut attributes = if queued { self.record.attributes.clone() } else { with_selection };
         if attributes.title.is_empty() {
-            attributes.title = title_from(&input.text);
+            attributes.title = title_from(
+                input.items.first().filter(|_| input.text.trim().is_empty()).map_or(&input.text, |item| item.name()),
+            );
         }
 
         let seq = self.next_seq();
@@ -80,6 +92,15 @@ impl SessionTask {
         self.start_turn(message.seq, Vec::new(), attributes).await
     }
 
+    /// The items of a message that is about to be stored with `events`, is queued, or is being retried.
+    pub(super) fn items_of(&self, message_seq: u64, events: &[Event]) -> Vec<InputItem> {
+        if let Some(Event::UserMessage { input, .. }) = events.first() {
+            return input.items.clone();
+        }
+        let mut known = self.transcript.queue.iter().chain(self.transcript.turns.last().map(|turn| &turn.message));
+        known.find(|message| message.seq == message_seq).map(|message| message.input.items.clone()).unwrap_or_default()
+    }
+
     pub(super) fn hold_queue(&mut self) {
         self.held = self.transcript.queue.iter().map(|message| message.seq).collect();
     }
@@ -101,7 +122,7 @@ fn check_size(input: &TextInput) -> Result<()> {
     if input.client_message_id.as_ref().is_some_and(|id| id.len() > MAX_CLIENT_MESSAGE_ID_BYTES) {
         return too_large(format!("A clientMessageId has at most {MAX_CLIENT_MESSAGE_ID_BYTES} bytes."));
     }
-    if input.text.trim().is_empty() {
+    if input.text.trim().is_empty() && input.items.is_empty() {
         return Err(ApiError::invalid("The message is empty."));
     }
     Ok(())

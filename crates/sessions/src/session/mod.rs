@@ -1,7 +1,10 @@
 //! The task that owns one session. All that changes the session passes through it, one step at a time.
 
+mod approvals;
 mod attributes;
 mod commit;
+mod fork;
+mod items;
 mod load;
 mod messages;
 mod plan;
@@ -18,6 +21,7 @@ use skilldock_store::SessionRecord;
 use tokio::sync::watch;
 use tokio::time::{Instant, MissedTickBehavior};
 
+pub(crate) use self::attributes::working_dir;
 pub use self::messages::Accepted;
 use self::turn::RunningTurn;
 pub use self::views::Joined;
@@ -111,9 +115,19 @@ impl SessionTask {
         self.library.clone()
     }
 
+    pub async fn mark_read(&mut self) -> Result<()> {
+        if self.record.unread {
+            self.hub.store.mark_read(&self.record.id).await.map_err(storage_error)?;
+            self.record.unread = false;
+            self.hub.announce(LiveMessage::SessionListed { session: self.summary() });
+        }
+        Ok(())
+    }
+
     pub async fn delete(&mut self) -> Result<()> {
         self.hub.store.delete_session(&self.record.id).await.map_err(storage_error)?;
         self.turn = None;
+        let _ = tokio::fs::remove_dir_all(self.workspace().scratch_dir).await;
         self.deleted = true;
         let message = LiveMessage::SessionDeleted { session_id: self.record.id.clone() };
         self.audience.send(message.clone());

@@ -4,18 +4,21 @@ use std::time::Duration;
 
 use skilldock_agent::{TurnEvent, planned_receipt, run_turn};
 use skilldock_protocol::{
-    ApiError, Attributes, ErrorCode, Event, LiveMessage, Outcome, Receipt, ToolResult, TurnStatus, Unfinished,
+    ApiError, Attributes, ErrorCode, Event, LiveMessage, Outcome, Receipt, SentRequest, ToolResult, Turn, TurnStatus,
+    Unfinished,
 };
 use skilldock_store::Checkpoint;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 use tokio::task::{JoinError, JoinHandle};
 use tokio_util::sync::CancellationToken;
 
 use super::SessionTask;
 use super::commit::Step;
-use crate::Result;
+use super::plan::Outline;
+use crate::{Hub, Result};
 
 const EVENT_BACKLOG: usize = 256;
+const KEPT_OUTPUT_BYTES: usize = 32 * 1024;
 const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(5);
 
 pub(super) struct RunningTurn {
@@ -26,6 +29,10 @@ pub(super) struct RunningTurn {
     checkpoint_changed: bool,
     saving: Option<JoinHandle<()>>,
     pub progress: Option<String>,
+    /// The running call's id, and the last of what it has printed.
+    pub output: Option<(String, String)>,
+    /// Lets the call that waits for approval go on.
+    pub approval: Option<oneshot::Sender<bool>>,
 }
 
 impl Drop for RunningTurn {
@@ -57,25 +64,31 @@ impl SessionTask {
         attributes: Attributes,
     ) -> Result<()> {
         self.follow_library().await;
-        let plan = self.plan(&attributes).await;
-        let model = plan.as_ref().map(|plan| plan.model_name.clone()).unwrap_or_default();
+        let outline = self.outline(&attributes, self.items_of(message_seq, &events)).await;
+        let model = outline.as_ref().map(|outline| outline.model_name.clone()).unwrap_or_default();
         events.push(Event::TurnStarted { message_seq, agent_id: attributes.agent_id.clone(), model });
-        let mut plan = match plan {
-            Ok(plan) => plan,
+        let outline = match outline {
+            Ok(outline) => outline,
             // The message is kept with the error beneath it, ready for Retry.
             Err(error) => {
                 events.extend(failure(error, Receipt::default()));
                 return self.commit(Step { events, attributes: Some(attributes), checkpoint: None }).await;
             }
         };
-        let receipt = planned_receipt(&plan.skills, &plan.missing_skill_ids);
+        let receipt = planned_receipt(&outline.skills.selected, &outline.skills.invoked, &outline.skills.missing_ids);
         let checkpoint = Checkpoint { unfinished: Unfinished::default(), receipt };
         self.commit(Step { events, attributes: Some(attributes), checkpoint: Some(checkpoint.clone()) }).await?;
 
-        plan.turns = self.transcript.turns.clone();
         let (sender, events) = mpsc::channel(EVENT_BACKLOG);
         let cancel = CancellationToken::new();
-        let task = tokio::spawn(run_turn(plan, sender, cancel.clone()));
+        let task = tokio::spawn(run(
+            self.hub.clone(),
+            self.record.id.clone(),
+            outline,
+            self.transcript.turns.clone(),
+            sender,
+            cancel.clone(),
+        ));
         self.turn = Some(RunningTurn {
             events,
             task,
@@ -84,6 +97,8 @@ impl SessionTask {
             checkpoint_changed: false,
             saving: None,
             progress: None,
+            output: None,
+            approval: None,
         });
         Ok(())
     }
@@ -112,7 +127,16 @@ impl SessionTask {
                 turn.progress = Some(message.clone());
                 self.audience.send(LiveMessage::TurnProgress { session_id, message });
             }
+            TurnUpdate::Event(TurnEvent::ToolOutput { call_id, delta }) => {
+                let (_, kept) = turn.output.get_or_insert_with(|| (call_id.clone(), String::new()));
+                kept.push_str(&delta);
+                kept.drain(..kept.ceil_char_boundary(kept.len().saturating_sub(KEPT_OUTPUT_BYTES)));
+                self.audience.send(LiveMessage::ToolOutput { session_id, call_id, delta });
+            }
+            TurnUpdate::Event(TurnEvent::Approval(request, answer)) => self.ask_approval(request, answer).await,
+            TurnUpdate::Event(TurnEvent::Request { url, body }) => self.keep_request(url, body).await,
             TurnUpdate::Event(TurnEvent::Stored(event)) => {
+                turn.output = None;
                 turn.checkpoint.unfinished.apply(&event);
                 self.record_turn_events(vec![event]).await;
             }
@@ -134,12 +158,26 @@ impl SessionTask {
         }
     }
 
+    async fn keep_request(&mut self, url: String, body: serde_json::Value) {
+        let serde_json::Value::Object(body) = body else { return };
+        let event = match self.hub.store.keep_request(&self.record.id, &body).await {
+            Ok(digest) => Event::RequestSent(SentRequest { url, digest }),
+            Err(error) => Event::Notice { message: format!("A copy of the request could not be kept: {error}.") },
+        };
+        self.record_turn_events(vec![event]).await;
+    }
+
     /// What a turn that could not end by itself still owes: its streamed words, and a result for each call.
     pub(super) fn closing_events(&self, unfinished: Unfinished) -> Vec<Event> {
         let open_calls = self.transcript.running_turn().into_iter().flat_map(|turn| turn.open_calls());
         let result = "The call was interrupted, and was not run again.";
         let results = open_calls.map(|call| {
-            Event::ToolResult(ToolResult { call_id: call.call_id.clone(), ok: false, result: result.into() })
+            Event::ToolResult(ToolResult {
+                call_id: call.call_id.clone(),
+                ok: false,
+                result: result.into(),
+                diff: None,
+            })
         });
         results.chain(unfinished.into_events()).collect()
     }
@@ -211,6 +249,32 @@ impl SessionTask {
     }
 }
 
+/// The turn's own task. Completing the plan may start MCP servers, which the session must not wait for.
+async fn run(
+    hub: Hub,
+    session_id: String,
+    outline: Outline,
+    turns: Vec<Turn>,
+    events: mpsc::Sender<TurnEvent>,
+    cancel: CancellationToken,
+) -> Outcome {
+    let receipt = planned_receipt(&outline.skills.selected, &outline.skills.invoked, &outline.skills.missing_ids);
+    let status = match cancel.run_until_cancelled(outline.complete(&hub, &session_id, turns)).await {
+        Some(Ok((plan, notices))) => {
+            for message in notices {
+                let _ = events.send(TurnEvent::Stored(Event::Notice { message })).await;
+            }
+            return run_turn(plan, events, cancel).await;
+        }
+        Some(Err(error)) => {
+            let _ = events.send(TurnEvent::Stored(Event::Error(error))).await;
+            TurnStatus::Error
+        }
+        None => TurnStatus::Interrupted,
+    };
+    Outcome { status, receipt, reached_step_limit: false }
+}
+
 fn failure(error: ApiError, receipt: Receipt) -> [Event; 2] {
-    [Event::Error(error), Event::TurnSettled(Outcome { status: TurnStatus::Error, receipt })]
+    [Event::Error(error), Event::TurnSettled(Outcome { status: TurnStatus::Error, receipt, reached_step_limit: false })]
 }

@@ -1,6 +1,8 @@
 //! What clients are shown of a session.
 
-use skilldock_protocol::{ChatSnapshot, LiveMessage, Session, SessionSummary, Turn};
+use skilldock_protocol::{
+    ApiError, ChatSnapshot, ErrorCode, LiveMessage, Receipt, Session, SessionSummary, Transcript, Turn,
+};
 
 use super::SessionTask;
 use crate::{Feed, Result};
@@ -25,6 +27,8 @@ impl SessionTask {
             created_at: self.record.created_at,
             updated_at: self.record.updated_at,
             running: self.transcript.running_turn().is_some(),
+            waiting: self.transcript.pending_approval().is_some(),
+            unread: self.record.unread,
         }
     }
 
@@ -47,6 +51,17 @@ impl SessionTask {
             catalog_version: library.version().to_owned(),
             selected_skills: selected.filter_map(|id| library.find(id)).cloned().collect(),
         })
+    }
+
+    pub fn transcript(&self) -> &Transcript {
+        &self.transcript
+    }
+
+    pub fn receipt(&self, turn_seq: u64) -> Result<Receipt> {
+        let outcome =
+            self.transcript.turns.iter().find(|turn| turn.seq == turn_seq).and_then(|turn| turn.outcome.as_ref());
+        let missing = || ApiError::new(ErrorCode::NotFound, format!("No finished turn starts at seq {turn_seq}."));
+        outcome.map(|outcome| outcome.receipt.clone()).ok_or_else(missing)
     }
 
     pub fn earlier_turns(&self, before: usize) -> Vec<Turn> {
@@ -79,6 +94,11 @@ impl SessionTask {
             some(&words.thinking).map(|delta| LiveMessage::ThinkingDelta { session_id: id.clone(), delta }),
             some(&words.text).map(|delta| LiveMessage::TextDelta { session_id: id.clone(), delta }),
             turn.progress.clone().map(|message| LiveMessage::TurnProgress { session_id: id.clone(), message }),
+            turn.output.clone().map(|(call_id, delta)| LiveMessage::ToolOutput {
+                session_id: id.clone(),
+                call_id,
+                delta,
+            }),
         ];
         messages.into_iter().flatten().collect()
     }

@@ -39,6 +39,8 @@ pub(super) fn for_problems(library: &Library, roots: &[Root]) -> Vec<SkillCopy> 
             plugin: root.plugin.as_ref().map(|plugin| plugin.name.clone()),
             tokens: 0,
             shadows: None,
+            disable_model_invocation: false,
+            disable_user_invocation: false,
         };
         Some(SkillCopy {
             skill,

@@ -1,3 +1,4 @@
+use serde_json::json;
 use skilldock_protocol::{Attributes, Event, StoredEvent, Unfinished};
 use skilldock_store::{Change, Checkpoint, CheckpointChange, SessionRecord, Store, StoreError};
 
@@ -9,6 +10,7 @@ async fn store_with_session(folder: &tempfile::TempDir) -> Store {
         revision: 0,
         last_seq: 0,
         blank: true,
+        unread: false,
         created_at: 1,
         updated_at: 1,
     };
@@ -21,7 +23,16 @@ async fn append(store: &Store, expected_seq: u64, text: &str) -> Result<(), Stor
     let events = [StoredEvent { session_id: "s".into(), seq: expected_seq + 1, at: 2, event }];
     let checkpoint = CheckpointChange::Clear;
     store
-        .commit(Change { session_id: "s", expected_seq, events: &events, attributes: None, checkpoint, updated_at: 2 })
+        .commit(Change {
+            session_id: "s",
+            expected_seq,
+            events: &events,
+            attributes: None,
+            checkpoint,
+            updated_at: 2,
+            waiting: false,
+            unread: false,
+        })
         .await
 }
 
@@ -82,4 +93,76 @@ async fn a_database_from_a_newer_version_is_refused_untouched() {
     let before = std::fs::read(&file).unwrap();
     assert!(matches!(Store::open(&file).await, Err(StoreError::NewerVersion)));
     assert_eq!(std::fs::read(&file).unwrap(), before);
+}
+
+#[tokio::test]
+async fn requests_come_back_exactly_and_cost_what_they_add() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("test.db");
+    store_with_session(&folder).await.close().await;
+    let mut messages = vec![json!(null)];
+    let mut sizes = vec![file.metadata().unwrap().len()];
+    for _ in 0..2 {
+        let store = Store::open(&file).await.unwrap();
+        for _ in 0..100 {
+            messages[0] = json!({"role": "system", "content": format!("changes each time: {}", messages.len())});
+            messages.push(json!({"role": "user", "content": format!("{} {}", messages.len(), "word ".repeat(100))}));
+            let body = json!({"model": "m", "messages": messages, "tools": []});
+            let digest = store.keep_request("s", body.as_object().unwrap()).await.unwrap();
+            if messages.len() % 50 == 0 {
+                assert_eq!(store.request("s", &digest).await.unwrap(), Some(body));
+                assert_eq!(store.request("another", &digest).await.unwrap(), None);
+            }
+        }
+        store.close().await;
+        sizes.push(file.metadata().unwrap().len());
+    }
+    // Growth with the square would make the second hundred cost three times the first.
+    assert!((sizes[2] - sizes[1]) * 2 < (sizes[1] - sizes[0]) * 3, "{sizes:?}");
+}
+
+#[tokio::test]
+async fn search_takes_any_text_as_text() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = store_with_session(&folder).await;
+    for (seq, text) in (0..).zip(["The École of retry\nlogic", "say \"NOT\" a* (b) in Go", "如何冲泡绿茶"]) {
+        append(&store, seq, text).await.unwrap();
+    }
+    for (query, expected) in [
+        ("LOGIC école", vec![(1, "École")]),
+        ("\"not\" a* (b)", vec![(2, "\"NOT\"")]),
+        ("go", vec![(2, "Go")]),
+        ("绿茶", vec![(3, "绿茶")]),
+        ("retry OR tea", vec![]),
+        (" \0", vec![]),
+    ] {
+        let hits = store.search(query).await.unwrap();
+        assert_eq!(hits.iter().map(|hit| (hit.seq, hit.matched.as_str())).collect::<Vec<_>>(), expected, "{query}");
+    }
+    store.delete_session("s").await.unwrap();
+    assert!(store.search("retry").await.unwrap().is_empty());
+}
+
+#[tokio::test]
+async fn a_database_of_the_first_schema_opens_whole_and_becomes_searchable() {
+    use sqlx::migrate::{Migration, MigrationType, Migrator};
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("test.db");
+    let options = sqlx::sqlite::SqliteConnectOptions::new().filename(&file).create_if_missing(true);
+    let old = sqlx::SqlitePool::connect_with(options).await.unwrap();
+    let schema = sqlx::SqlStr::from_static(include_str!("../../migrations/0001_sessions.sql"));
+    let first = Migration::new(1, "sessions".into(), MigrationType::Simple, schema, false);
+    Migrator::with_migrations(vec![first]).run(&old).await.unwrap();
+    sqlx::raw_sql(
+        r#"INSERT INTO sessions VALUES ('s', '{"title": "Old", "agentId": "a"}', 0, 1, 0, NULL, 1, 1);
+           INSERT INTO events VALUES ('s', 1, 1, 1, '{"type": "user_message", "text": "written long ago"}');"#,
+    )
+    .execute(&old)
+    .await
+    .unwrap();
+    old.close().await;
+
+    let store = Store::open(&file).await.unwrap();
+    assert_eq!(store.events("s", 0, 1).await.unwrap().len(), 1);
+    assert_eq!(store.search("long ago").await.unwrap()[0].title, "Old");
 }

@@ -3,7 +3,7 @@
 mod listing;
 mod search;
 mod selection;
-mod term;
+pub(crate) mod term;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, OnceLock};

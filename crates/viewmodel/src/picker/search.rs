@@ -130,7 +130,7 @@ impl Search {
 }
 
 impl Marked {
-    fn new(text: &str, mut found: Vec<Range<usize>>) -> Self {
+    pub(crate) fn new(text: &str, mut found: Vec<Range<usize>>) -> Self {
         found.sort_unstable_by_key(|range| range.start);
         let mut ranges: Vec<Range<usize>> = Vec::new();
         for range in found {

@@ -23,7 +23,7 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
         .map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
 }
 
-pub(super) struct Term {
+pub(crate) struct Term {
     names: Matcher,
     words: Matcher,
     /// The score of the term's letters side by side.
@@ -35,7 +35,7 @@ pub(super) struct Term {
 }
 
 impl Term {
-    pub(super) fn new(text: &str, allow_typo: bool) -> Self {
+    pub(crate) fn new(text: &str, allow_typo: bool) -> Self {
         let letters = text.chars().count() as u32;
         let unbroken = LETTER * letters;
         let (name_floor, word_floor) = match letters {
@@ -55,7 +55,7 @@ impl Term {
     }
 
     /// A good match in a name outweighs any other; a far-fetched one does not.
-    pub(super) fn score_name(&mut self, name: &str) -> Option<u32> {
+    pub(crate) fn score_name(&mut self, name: &str) -> Option<u32> {
         let score = u32::from(self.names.match_one(name, 0)?.score);
         (score >= self.name_floor).then(|| if score >= self.unbroken { score * NAME_WEIGHT } else { score })
     }
@@ -66,7 +66,7 @@ impl Term {
         (score >= self.word_floor + start).then_some(score)
     }
 
-    pub(super) fn mark_name(&mut self, name: &str, ranges: &mut Vec<Range<usize>>) {
+    pub(crate) fn mark_name(&mut self, name: &str, ranges: &mut Vec<Range<usize>>) {
         if self.score_name(name).is_some() {
             mark(&mut self.names, name, 0, ranges);
         }

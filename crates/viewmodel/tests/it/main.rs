@@ -1,3 +1,4 @@
+mod composer;
 mod format;
 mod markdown;
 mod picker;

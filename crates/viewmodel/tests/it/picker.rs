@@ -3,7 +3,7 @@ use std::sync::Arc;
 use skilldock_protocol::{Attributes, AttributesPatch, Catalog, Skill, SkillLocation, SkillMode, estimate_tokens};
 use skilldock_viewmodel::picker::{Checked, Filter, Listing, Marked, Picker, Row, RowId};
 
-fn skill(path: &str, description: &str) -> Skill {
+pub fn skill(path: &str, description: &str) -> Skill {
     let id = path.rsplit('/').next().unwrap();
     Skill {
         id: id.into(),
@@ -18,6 +18,8 @@ fn skill(path: &str, description: &str) -> Skill {
         plugin: None,
         tokens: 1000,
         shadows: None,
+        disable_model_invocation: false,
+        disable_user_invocation: false,
     }
 }
 

@@ -1,0 +1,89 @@
+//! The folder in which the chat's tools work.
+
+use leptos::ev::SubmitEvent;
+use leptos::html;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use skilldock_protocol::AttributesPatch;
+
+use crate::controls::{Modal, focus_soon};
+use crate::icons::{Icon, IconName};
+use crate::server_fns::update_attributes;
+use crate::state::Chat;
+
+fn folder_name(path: &str) -> String {
+    path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path).to_owned()
+}
+
+#[component]
+pub fn WorkingFolder(chat: Chat) -> impl IntoView {
+    let open = RwSignal::new(false);
+    let opener = NodeRef::<html::Button>::new();
+    let on_close = Callback::new(move |()| {
+        open.set(false);
+        focus_soon(opener);
+    });
+    let name = move || folder_name(&chat.attributes.read().working_dir);
+    view! {
+        <button
+            node_ref=opener
+            type="button"
+            class="button ghost working-folder"
+            aria-label=move || format!("Working folder: {}", name())
+            title=move || format!("Working folder: {}", chat.attributes.read().working_dir)
+            disabled=move || !chat.workspace.ready.get()
+            on:click=move |_| open.set(true)
+        >
+            <Icon name=IconName::Folder />
+            <span>{name}</span>
+        </button>
+        {move || open.get().then(|| view! { <FolderDialog chat on_close /> }.into_any())}
+    }
+    .into_any()
+}
+
+/// Waits for the server's word, so that a mistyped path stays in the field to be put right.
+#[component]
+fn FolderDialog(chat: Chat, on_close: Callback<()>) -> impl IntoView {
+    let path = RwSignal::new(chat.attributes.read_untracked().working_dir.clone());
+    let error = RwSignal::new(None::<String>);
+    let save = move |event: SubmitEvent| {
+        event.prevent_default();
+        let working_dir = Some(path.read_untracked().trim().to_owned());
+        let (id, patch) = (chat.id(), AttributesPatch { working_dir, ..Default::default() });
+        spawn_local(async move {
+            match update_attributes(id, patch).await {
+                Ok(_) => _ = on_close.try_run(()),
+                Err(failure) => _ = error.try_set(Some(failure.to_string())),
+            }
+        });
+    };
+    view! {
+        <Modal title="Working folder" class="folder-dialog" on_close>
+            <form on:submit=save>
+                <p>"Tools read, change and run things in this folder, on the machine that runs Skilldock."</p>
+                <input
+                    class="input"
+                    aria-label="Path"
+                    autofocus
+                    autocapitalize="off"
+                    spellcheck="false"
+                    aria-invalid=move || error.read().is_some().then_some("true")
+                    prop:value=move || path.get()
+                    on:input=move |event| {
+                        path.set(event_target_value(&event));
+                        error.set(None);
+                    }
+                />
+                <p class="dialog-error" role="alert">{move || error.get()}</p>
+                <div class="dialog-actions">
+                    <button type="button" class="button" on:click=move |_| on_close.run(())>"Cancel"</button>
+                    <button type="submit" class="button primary" disabled=move || path.read().trim().is_empty()>
+                        "Use this folder"
+                    </button>
+                </div>
+            </form>
+        </Modal>
+    }
+    .into_any()
+}

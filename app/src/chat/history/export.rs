@@ -1,0 +1,41 @@
+//! The header's menu of downloads.
+
+use leptos::html;
+use leptos::prelude::*;
+
+use crate::icons::{Icon, IconName};
+use crate::state::Chat;
+
+const MENU_ID: &str = "export-menu";
+
+#[component]
+pub fn ExportMenu(chat: Chat) -> impl IntoView {
+    let menu = NodeRef::<html::Div>::new();
+    let close = move |_| _ = menu.get_untracked().map(|menu| menu.hide_popover());
+    // `download` also keeps the router from taking the click.
+    let link = move |format: &str, label: &'static str, hint: &'static str| {
+        view! {
+            <a href=format!("/api/sessions/{}/export?format={format}", chat.id()) download="">
+                <Icon name=IconName::Download />
+                <span>{label}<small>{hint}</small></span>
+            </a>
+        }
+    };
+    view! {
+        <button
+            type="button"
+            class="icon-button export-button"
+            aria-label="Export"
+            title="Export this chat"
+            popovertarget=MENU_ID
+            hidden=move || chat.is_empty.get()
+        >
+            <Icon name=IconName::More />
+        </button>
+        <div node_ref=menu id=MENU_ID class="export-menu" popover="auto" on:click=close>
+            {link("markdown", "Export as Markdown", "The chat as you see it")}
+            {link("json", "Export as JSON", "Every event, edits included")}
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,44 @@
+//! Starts another chat from a point in this one.
+
+use leptos::prelude::*;
+use leptos_router::NavigateOptions;
+use leptos_router::hooks::use_navigate;
+
+use crate::icons::{Icon, IconName};
+use crate::server_fns::fork;
+use crate::state::Chat;
+
+#[component]
+pub fn ForkButton(chat: Chat, seq: u64) -> impl IntoView {
+    let navigate = use_navigate();
+    let forking = StoredValue::new(false);
+    let on_click = move |_| {
+        if forking.get_value() {
+            return;
+        }
+        forking.set_value(true);
+        let navigate = navigate.clone();
+        chat.spawn(Box::pin(async move {
+            let answer = fork(chat.id(), seq).await;
+            let is_still_shown = forking.try_set_value(false).is_none();
+            match answer {
+                Ok(id) if is_still_shown => navigate(&format!("/chat/{id}"), NavigateOptions::default()),
+                Ok(_) => {}
+                Err(error) => chat.error.set(Some(format!("The chat was not forked. {error}"))),
+            }
+        }));
+    };
+    view! {
+        <button
+            type="button"
+            class="icon-button"
+            aria-label="Fork from here"
+            title="Fork: go on from here in a new chat"
+            disabled=move || !chat.workspace.ready.get()
+            on:click=on_click
+        >
+            <Icon name=IconName::Fork />
+        </button>
+    }
+    .into_any()
+}

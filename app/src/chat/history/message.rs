@@ -1,0 +1,126 @@
+//! The person's message in a turn, and editing it in place.
+
+use leptos::ev::KeyboardEvent;
+use leptos::html;
+use leptos::prelude::*;
+use skilldock_protocol::TextInput;
+
+use crate::chat::input::MessageItems;
+use crate::controls::{focus_soon, is_composing};
+use crate::icons::{Icon, IconName};
+use crate::state::Chat;
+
+/// More than enough to fill the field at its tallest.
+const MIRRORED_CHARS: usize = 4000;
+
+pub(super) fn element_id(turn_seq: u64) -> String {
+    format!("turn-{turn_seq}")
+}
+
+fn input_of(chat: Chat, seq: u64) -> TextInput {
+    chat.with_turn_untracked(seq, |turn| turn.message.input.clone()).unwrap_or_default()
+}
+
+/// The server takes an edit only between turns.
+fn cannot_resend(chat: Chat) -> bool {
+    chat.running.get() || !chat.joined.get() || chat.awaits_model.get() || !chat.outbox.read().is_empty()
+}
+
+#[component]
+pub fn PersonMessage(chat: Chat, seq: u64) -> impl IntoView {
+    let TextInput { text, items, .. } = input_of(chat, seq);
+    let has_text = !text.trim().is_empty();
+    let editing = RwSignal::new(false);
+    let opener = NodeRef::<html::Button>::new();
+    view! {
+        <div class="person-message" id=element_id(seq)>
+            {(!items.is_empty()).then(|| view! { <MessageItems session_id=chat.id() items /> }.into_any())}
+            <div class="person-text" hidden=move || editing.get()>
+                <button
+                    node_ref=opener
+                    type="button"
+                    class="icon-button"
+                    aria-label="Edit message"
+                    title=move || if chat.running.get() { "Edit once the answer has ended" } else { "Edit and resend" }
+                    disabled=move || cannot_resend(chat)
+                    on:click=move |_| editing.set(true)
+                >
+                    <Icon name=IconName::Pencil />
+                </button>
+                <div class="user-message" dir="auto" hidden=!has_text>{text}</div>
+            </div>
+            {move || editing.get().then(|| view! { <Editor chat seq editing opener /> }.into_any())}
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn Editor(chat: Chat, seq: u64, editing: RwSignal<bool>, opener: NodeRef<html::Button>) -> impl IntoView {
+    let original = input_of(chat, seq);
+    let has_items = !original.items.is_empty();
+    let text = RwSignal::new(original.text);
+    let field = NodeRef::<html::Textarea>::new();
+    Effect::new(move || {
+        if let Some(field) = field.get() {
+            _ = field.focus();
+        }
+    });
+
+    let is_blocked = move || cannot_resend(chat) || (!has_items && text.read().trim().is_empty());
+    let cancel = move || {
+        editing.set(false);
+        focus_soon(opener);
+    };
+    let resend = move || {
+        let (text, items) = (text.get_untracked(), input_of(chat, seq).items);
+        let input = TextInput { text, items, replaces_turn_seq: Some(seq), ..TextInput::default() };
+        if !untrack(is_blocked) && chat.send_input(input) {
+            editing.set(false);
+        }
+    };
+    let cancel_on_escape = move |event: KeyboardEvent| {
+        if event.key() == "Escape" && !is_composing(&event) {
+            // Otherwise the key would also stop a running turn.
+            event.prevent_default();
+            cancel();
+        }
+    };
+    let resend_on_enter = move |event: KeyboardEvent| {
+        if event.key() == "Enter" && !event.shift_key() && !is_composing(&event) {
+            event.prevent_default();
+            resend();
+        }
+    };
+    let mirrored = move || text.read().chars().take(MIRRORED_CHARS).collect::<String>();
+    let consequence = move || match chat.transcript.read().turns.last() {
+        _ if chat.running.get() => "You can resend once the answer has ended.",
+        Some(last) if last.seq == seq => "Resending replaces the answer below.",
+        _ => "Resending replaces the answer and all later messages.",
+    };
+    view! {
+        <div class="message-editor" on:keydown=cancel_on_escape>
+            // A hidden copy of the text gives the field its height.
+            <div class="composer-field" data-text=mirrored>
+                <textarea
+                    node_ref=field
+                    rows="1"
+                    dir="auto"
+                    aria-label="Edited message"
+                    aria-describedby=format!("consequence-{seq}")
+                    prop:value=text.get_untracked()
+                    on:input=move |event| text.set(event_target_value(&event))
+                    on:keydown=resend_on_enter
+                ></textarea>
+            </div>
+            <div class="message-editor-foot">
+                <p id=format!("consequence-{seq}")>{consequence}</p>
+                <button type="button" class="button ghost" title="Cancel (Esc)" on:click=move |_| cancel()>"Cancel"</button>
+                <button type="button" class="button primary" title="Resend (Enter)" disabled=is_blocked on:click=move |_| resend()>
+                    "Resend"
+                </button>
+            </div>
+        </div>
+    }
+    .into_any()
+}

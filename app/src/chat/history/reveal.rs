@@ -1,0 +1,66 @@
+//! Goes to the turn that `?at=SEQ` in the address names.
+
+use gloo_timers::callback::Timeout;
+use leptos::prelude::*;
+use leptos_router::hooks::use_url;
+use skilldock_protocol::{Transcript, Turn};
+
+use super::earlier::{first_seq, load_page};
+use super::message::element_id;
+use crate::chat::scroll::Scroll;
+use crate::state::Chat;
+
+const HIGHLIGHT_CLASS: &str = "found";
+const HIGHLIGHT_MS: u32 = 2400;
+
+enum Place {
+    Turn(u64),
+    Queue,
+}
+
+fn place_of(transcript: &Transcript, seq: u64) -> Option<Place> {
+    if transcript.queue.iter().any(|message| message.seq == seq) {
+        return Some(Place::Queue);
+    }
+    // A message that was queued has its `seq` among the events of an earlier turn, so messages are tried first.
+    let spans = |turn: &&Turn| turn.seq < seq && (turn.outcome.is_none() || seq < turn.settled_seq);
+    let turn = transcript.turns.iter().find(|turn| turn.message.seq == seq);
+    turn.or_else(|| transcript.turns.iter().find(spans)).map(|turn| Place::Turn(turn.seq))
+}
+
+pub fn reveal_search_hits(chat: Chat, scroll: Scroll) {
+    let url = use_url();
+    let wanted = StoredValue::new(None::<u64>);
+    Effect::new(move || {
+        let url = url.read();
+        // This chat stays on the page while the next one loads.
+        let is_here = url.path().ends_with(&chat.id());
+        let seq = url.search_params().get_str("at").filter(|_| is_here).and_then(|seq| seq.parse().ok());
+        wanted.set_value(seq);
+        let Some(seq) = seq else { return };
+        chat.spawn(Box::pin(async move {
+            while wanted.try_get_value() == Some(Some(seq)) {
+                let place = place_of(&chat.transcript.read_untracked(), seq);
+                match place {
+                    Some(Place::Turn(turn_seq)) => request_animation_frame(move || highlight(scroll, turn_seq)),
+                    Some(Place::Queue) => scroll.follow(),
+                    None if seq < first_seq(chat) && chat.earlier_turns.get_untracked() > 0 => {
+                        if load_page(chat, scroll).await {
+                            continue;
+                        }
+                    }
+                    None => chat.error.set(Some("That message has since been replaced or removed.".into())),
+                }
+                break;
+            }
+        }));
+    });
+}
+
+fn highlight(scroll: Scroll, turn_seq: u64) {
+    let message = document().get_element_by_id(&element_id(turn_seq));
+    let Some(turn) = message.and_then(|message| message.closest(".turn").ok().flatten()) else { return };
+    scroll.show(&turn);
+    _ = turn.class_list().add_1(HIGHLIGHT_CLASS);
+    Timeout::new(HIGHLIGHT_MS, move || _ = turn.class_list().remove_1(HIGHLIGHT_CLASS)).forget();
+}

@@ -1,0 +1,89 @@
+//! Items as chips, and images as thumbnails.
+
+use leptos::prelude::*;
+use skilldock_protocol::InputItem;
+
+use super::{Field, Uploads, focus};
+use crate::icons::{Icon, IconName};
+use crate::state::Chat;
+
+/// The items of a message that has been sent. Without any, it shows nothing.
+#[component]
+pub fn MessageItems(session_id: String, items: Vec<InputItem>) -> impl IntoView {
+    let chips: Vec<AnyView> = items.iter().map(|item| chip(&session_id, item, None)).collect();
+    (!chips.is_empty()).then(|| view! { <ul class="chips message-items" aria-label="Included">{chips}</ul> }).into_any()
+}
+
+#[component]
+pub fn DraftItems(chat: Chat, uploads: Uploads, field: Field) -> impl IntoView {
+    let draft_chip = move |item: InputItem| {
+        let removed = item.clone();
+        let remove = move || {
+            chat.set_draft_items(
+                chat.draft_items.get_untracked().into_iter().filter(|item| *item != removed).collect(),
+            );
+            focus(field);
+        };
+        chip(&chat.id(), &item, Some(Box::new(remove)))
+    };
+    let upload_chip = move |(number, name): (u32, String)| {
+        let cancel = move || {
+            uploads.cancel(number);
+            focus(field);
+        };
+        let button = remove_button(&name, Box::new(cancel));
+        view! {
+            <li class="chip">
+                <span class="spinner" role="progressbar" aria-label=format!("Uploading {name}")></span>
+                <span class="chip-name">{name.clone()}</span>
+                {button}
+            </li>
+        }
+        .into_any()
+    };
+    let chips = move || {
+        let items = chat.draft_items.get().into_iter().map(draft_chip);
+        let chips: Vec<AnyView> = items.chain(uploads.under_way().into_iter().map(upload_chip)).collect();
+        (!chips.is_empty()).then(|| view! { <ul class="chips" aria-label="To send">{chips}</ul> })
+    };
+    chips.into_any()
+}
+
+type Remove = Box<dyn Fn()>;
+
+fn remove_button(name: &str, remove: Remove) -> AnyView {
+    let label = format!("Remove {name}");
+    view! {
+        <button type="button" class="chip-remove" aria-label=label on:click=move |_| remove()>
+            <Icon name=IconName::Close />
+        </button>
+    }
+    .into_any()
+}
+
+fn chip(session_id: &str, item: &InputItem, remove: Option<Remove>) -> AnyView {
+    let (class, icon, path) = match item {
+        InputItem::Skill { path, .. } => ("chip skill", IconName::Sparkles, path.as_deref()),
+        InputItem::File { path, .. } => ("chip", IconName::File, path.as_deref()),
+        InputItem::Image { .. } => ("chip", IconName::Image, None),
+    };
+    let name = if item.name().is_empty() { path.unwrap_or_default() } else { item.name() }.to_owned();
+    let title = path.unwrap_or(&name).to_owned();
+    let button = remove.map(|remove| remove_button(&name, remove));
+    let address = item.digest().map(|digest| format!("/api/sessions/{session_id}/contents/{digest}"));
+    let name = match (item, address) {
+        (InputItem::Image { .. }, Some(address)) => {
+            let href = address.clone();
+            return view! {
+                <li class="chip thumbnail" title=title>
+                    <a href=href target="_blank"><img src=address alt=name /></a>
+                    {button}
+                </li>
+            }
+            .into_any();
+        }
+        (_, Some(address)) => view! { <a class="chip-name" href=address target="_blank">{name}</a> }.into_any(),
+        (_, None) => view! { <span class="chip-name">{name}</span> }.into_any(),
+    };
+    view! { <li class=class title=title><Icon name=icon />{name}{button}</li> }.into_any()
+}

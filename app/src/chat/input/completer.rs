@@ -1,0 +1,174 @@
+//! Follows what is typed: offers skills and files for it, and keeps the chips in step with it.
+
+use gloo_timers::future::TimeoutFuture;
+use leptos::ev::KeyboardEvent;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use skilldock_protocol::Skill;
+use skilldock_viewmodel::composer::{Kind, Suggestion, Typing, items_after_edit, suggest_files, suggest_skills};
+use wasm_bindgen::JsCast;
+
+use super::Field;
+use crate::server_fns::find_files;
+use crate::state::Chat;
+
+pub(super) const LIST_ID: &str = "completions";
+const FILE_SEARCH_DELAY_MS: u32 = 80;
+
+pub(super) fn option_id(index: usize) -> String {
+    format!("completion-{index}")
+}
+
+#[derive(Clone, Copy)]
+pub struct Completer {
+    chat: Chat,
+    field: Field,
+    pub(super) suggestions: RwSignal<Vec<Suggestion>>,
+    pub(super) active: RwSignal<usize>,
+    typing: StoredValue<Option<Typing>>,
+    /// Where the mention starts whose list Escape closed.
+    dismissed: StoredValue<Option<u32>>,
+    /// The draft before the first edit that was made while the skills were still loading.
+    before_skills: StoredValue<Option<String>>,
+}
+
+impl Completer {
+    pub fn new(chat: Chat, field: Field) -> Self {
+        let completer = Self {
+            chat,
+            field,
+            suggestions: RwSignal::default(),
+            active: RwSignal::new(0),
+            typing: StoredValue::new(None),
+            dismissed: StoredValue::new(None),
+            before_skills: StoredValue::new(None),
+        };
+        Effect::new(move || {
+            if chat.catalog.read().is_some() {
+                untrack(|| completer.on_skills_loaded());
+            }
+        });
+        completer
+    }
+
+    pub fn offers_skills(self) -> bool {
+        self.chat.agent.read().as_ref().is_some_and(|agent| agent.skills_unavailable.is_none())
+    }
+
+    pub fn list_id(self) -> Option<&'static str> {
+        (!self.suggestions.read().is_empty()).then_some(LIST_ID)
+    }
+
+    pub fn active_id(self) -> Option<String> {
+        self.list_id().map(|_| option_id(self.active.get()))
+    }
+
+    pub fn on_input(self) {
+        let Some(field) = self.field.get_untracked() else { return };
+        let (before, text) = (self.chat.draft.get_untracked(), field.value());
+        let typing = field.selection_end().ok().flatten().and_then(|caret| Typing::at(&text, caret));
+        self.chat.set_draft(text);
+        self.update_items(&before);
+        if self.chat.catalog.read_untracked().is_none() {
+            self.before_skills.write_value().get_or_insert(before);
+        }
+
+        let place = |typing: &Option<Typing>| typing.as_ref().map(|typing| (typing.kind, typing.start));
+        if place(&typing) != place(&self.typing.read_value()) {
+            self.close();
+        }
+        if typing.as_ref().map(|typing| typing.start) != self.dismissed.get_value() {
+            self.dismissed.set_value(None);
+            self.typing.set_value(typing);
+            self.suggest();
+        }
+    }
+
+    /// Acts on a key that is meant for the open list.
+    pub fn takes_key(self, event: &KeyboardEvent) -> bool {
+        let (count, active) = (self.suggestions.read_untracked().len(), self.active.get_untracked());
+        match event.key().as_str() {
+            "ArrowDown" if count > 0 => self.active.set((active + 1) % count),
+            "ArrowUp" if count > 0 => self.active.set((active + count - 1) % count),
+            "Enter" | "Tab" if count > 0 && !event.shift_key() => self.choose(active),
+            "Escape" if count > 0 => {
+                self.dismissed.set_value(self.typing.read_value().as_ref().map(|typing| typing.start));
+                self.close();
+            }
+            key => {
+                if key.starts_with("Arrow") || matches!(key, "Home" | "End" | "PageUp" | "PageDown") {
+                    self.close();
+                }
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Removing the field blurs it, so this may run after the composer has gone.
+    pub fn close(self) {
+        self.typing.try_set_value(None);
+        self.suggestions.try_set(Vec::new());
+    }
+
+    pub(super) fn choose(self, index: usize) {
+        let suggestion = self.suggestions.read_untracked().get(index).cloned();
+        let (Some(suggestion), Some(typing), Some(field)) =
+            (suggestion, self.typing.get_value(), self.field.get_untracked())
+        else {
+            return;
+        };
+        let replacement = typing.complete(&suggestion.name);
+        _ = field.set_selection_range(replacement.start, replacement.end);
+        // Unlike setting the value, this can be undone. It fires `input` before it returns.
+        let document = document().unchecked_into::<web_sys::HtmlDocument>();
+        _ = document.exec_command_with_show_ui_and_value("insertText", false, &replacement.text);
+        self.chat.add_draft_item(suggestion.item);
+        self.close();
+    }
+
+    fn with_skills<T>(self, read: impl FnOnce(&[Skill]) -> T) -> T {
+        let catalog = self.chat.catalog.get_untracked().filter(|_| untrack(|| self.offers_skills()));
+        read(catalog.as_ref().map(|catalog| catalog.skills.as_slice()).unwrap_or_default())
+    }
+
+    fn update_items(self, before: &str) {
+        let (items, text) = (self.chat.draft_items.get_untracked(), self.chat.draft.get_untracked());
+        self.chat.set_draft_items(self.with_skills(|skills| items_after_edit(&items, before, &text, skills)));
+    }
+
+    fn on_skills_loaded(self) {
+        if let Some(before) = self.before_skills.try_update_value(Option::take).flatten() {
+            self.update_items(&before);
+            self.suggest();
+        }
+    }
+
+    fn suggest(self) {
+        let Some(typing) = self.typing.get_value() else { return };
+        if typing.kind == Kind::Skill {
+            return self.show(self.with_skills(|skills| suggest_skills(skills, &typing.query)));
+        }
+        let session_id = self.chat.id();
+        spawn_local(async move {
+            let is_current = || self.typing.try_get_value().flatten().as_ref() == Some(&typing);
+            TimeoutFuture::new(FILE_SEARCH_DELAY_MS).await;
+            if !is_current() {
+                return;
+            }
+            match find_files(session_id, typing.query.clone()).await {
+                _ if !is_current() => {}
+                Ok(paths) => self.show(suggest_files(&paths, &typing.query)),
+                Err(error) => {
+                    self.close();
+                    self.chat.error.set(Some(format!("The files could not be searched. {error}")));
+                }
+            }
+        });
+    }
+
+    fn show(self, suggestions: Vec<Suggestion>) {
+        self.active.set(0);
+        self.suggestions.set(suggestions);
+    }
+}

@@ -1,0 +1,137 @@
+//! Files on their way to the server, which become the draft's items.
+
+use js_sys::Uint8Array;
+use leptos::prelude::*;
+use skilldock_protocol::InputItem;
+use skilldock_protocol::limits::{MAX_IMAGE_BYTES, MAX_INPUT_ITEMS};
+use skilldock_viewmodel::composer::check_attachment;
+use skilldock_viewmodel::format::counted;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{ClipboardEvent, File, FileList};
+
+use crate::state::Chat;
+use crate::transport::upload;
+
+#[derive(Clone, Copy)]
+pub struct Uploads {
+    chat: Chat,
+    /// Each with its number and its file's name.
+    under_way: RwSignal<Vec<(u32, String)>>,
+    last_number: StoredValue<u32>,
+    /// The person has asked to send, and the draft goes when the last upload has ended well.
+    holds_send: RwSignal<bool>,
+}
+
+impl Uploads {
+    pub fn new(chat: Chat) -> Self {
+        Self {
+            chat,
+            under_way: RwSignal::default(),
+            last_number: StoredValue::new(0),
+            holds_send: RwSignal::new(false),
+        }
+    }
+
+    pub(super) fn under_way(self) -> Vec<(u32, String)> {
+        self.under_way.get()
+    }
+
+    pub fn is_busy(self) -> bool {
+        !self.under_way.read().is_empty()
+    }
+
+    pub fn holds_send(self) -> bool {
+        self.holds_send.get()
+    }
+
+    pub fn send_when_done(self) {
+        let is_busy = untrack(|| self.is_busy());
+        self.holds_send.set(is_busy);
+        if !is_busy {
+            self.chat.send_draft();
+        }
+    }
+
+    pub fn on_paste(self, event: &ClipboardEvent) {
+        let Some(data) = event.clipboard_data() else { return };
+        let holds = |format| data.get_data(format).is_ok_and(|text| !text.is_empty());
+        // Word processors and spreadsheets put a picture of the copied text beside it.
+        let is_rich_text = holds("text/html") && holds("text/plain");
+        if let Some(files) = data.files().filter(|files| files.length() > 0 && !is_rich_text) {
+            event.prevent_default();
+            self.attach(&files);
+        }
+    }
+
+    pub(super) fn attach(self, files: &FileList) {
+        let chat = self.chat;
+        let taken = chat.draft_items.read_untracked().len() + self.under_way.read_untracked().len();
+        let room = MAX_INPUT_ITEMS.saturating_sub(taken);
+        let left_out = (files.length() as usize).saturating_sub(room);
+        chat.error.set((left_out > 0).then(|| {
+            format!("A message may have {MAX_INPUT_ITEMS} skills and files. {} did not fit.", counted(left_out, "file"))
+        }));
+        let begin = |file: File| {
+            let number = self.last_number.get_value() + 1;
+            self.last_number.set_value(number);
+            self.under_way.write().push((number, file.name()));
+            (number, file)
+        };
+        let begun: Vec<_> = (0..files.length()).take(room).filter_map(|index| files.get(index)).map(begin).collect();
+        // One after another, so that they keep their order.
+        chat.spawn(Box::pin(async move {
+            for (number, file) in begun {
+                if !self.is_cancelled(number) {
+                    self.finish(number, &file.name(), uploaded(&chat.id(), &file).await);
+                }
+            }
+        }));
+    }
+
+    pub(super) fn cancel(self, number: u32) {
+        self.holds_send.set(false);
+        self.forget(number);
+    }
+
+    /// Leaving the chat takes these signals away, and cancels nothing.
+    fn is_cancelled(self, number: u32) -> bool {
+        self.under_way.try_read_untracked().is_some_and(|uploads| uploads.iter().all(|upload| upload.0 != number))
+    }
+
+    fn forget(self, number: u32) {
+        self.under_way.try_update(|uploads| uploads.retain(|upload| upload.0 != number));
+    }
+
+    fn finish(self, number: u32, name: &str, result: Result<InputItem, String>) {
+        if self.is_cancelled(number) {
+            return;
+        }
+        self.forget(number);
+        match result {
+            Ok(item) => self.chat.add_draft_item(item),
+            Err(reason) => {
+                self.holds_send.try_set(false);
+                let earlier = self.chat.error.get_untracked().map(|earlier| earlier + " ").unwrap_or_default();
+                self.chat.error.set(Some(format!("{earlier}{name} was not attached. {reason}")));
+            }
+        }
+        if self.holds_send.try_get_untracked() == Some(true) {
+            self.send_when_done();
+        }
+    }
+}
+
+async fn uploaded(session_id: &str, file: &File) -> Result<InputItem, String> {
+    let unreadable = |_| "It is a folder, or could not be read.".to_owned();
+    // One byte past the largest limit shows that a file is too large.
+    let start = file.slice_with_i32_and_i32(0, MAX_IMAGE_BYTES as i32 + 1).map_err(unreadable)?;
+    let bytes = Uint8Array::new(&JsFuture::from(start.array_buffer()).await.map_err(unreadable)?).to_vec();
+    check_attachment(&bytes)?;
+    let attachment = upload(session_id, bytes).await.map_err(|error| error.to_string())?;
+    let (name, digest) = (file.name(), Some(attachment.digest));
+    Ok(if attachment.media_type.starts_with("image/") {
+        InputItem::Image { name, data: None, digest }
+    } else {
+        InputItem::File { name, text: None, path: None, digest }
+    })
+}

@@ -1,0 +1,112 @@
+//! Dialogs that show what the server kept of a turn: its requests, and the text of its skills.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use skilldock_protocol::{SentRequest, SkillNow, SkillReceipt};
+
+use crate::controls::{LongText, Modal};
+use crate::markdown::CopyButton;
+use crate::server_fns::{sent_request, skill_version};
+use crate::state::Chat;
+
+/// None while it is on its way.
+type Fetched = RwSignal<Option<Result<String, String>>>;
+
+fn record_view(source: String, fetched: Fetched, copy_label: &'static str) -> AnyView {
+    let copy = move || {
+        let text = fetched.get()?.ok()?;
+        Some(view! { <CopyButton text=Callback::new(move |()| text.clone()) label=copy_label /> }.into_any())
+    };
+    let body = move || match fetched.get() {
+        None => view! { <span class="spinner" role="img" aria-label="Loading"></span> }.into_any(),
+        Some(Ok(text)) => view! { <LongText text /> }.into_any(),
+        Some(Err(message)) => view! { <p class="dialog-error" role="alert">{message}</p> }.into_any(),
+    };
+    view! {
+        <div class="record-source"><code>{source}</code>{copy}</div>
+        <div class="record-body">{body}</div>
+    }
+    .into_any()
+}
+
+fn request_view(chat: Chat, SentRequest { url, digest }: SentRequest) -> AnyView {
+    let (fetched, id) = (Fetched::default(), chat.id());
+    spawn_local(async move {
+        let answer = sent_request(id, digest).await;
+        fetched.try_set(Some(answer.map_err(|error| format!("The request could not be loaded. {error}"))));
+    });
+    record_view(url, fetched, "Copy request")
+}
+
+#[component]
+pub fn RequestButton(chat: Chat, seq: u64) -> impl IntoView {
+    let has_requests = chat.with_turn_untracked(seq, |turn| !turn.requests.is_empty()).unwrap_or(false);
+    let open = RwSignal::new(false);
+    let button = view! {
+        <button
+            type="button"
+            class="button ghost"
+            title="Show exactly what was sent to the model"
+            disabled=move || !chat.workspace.ready.get()
+            on:click=move |_| open.set(true)
+        >
+            "Request"
+        </button>
+        {move || open.get().then(|| view! { <RequestDialog chat seq open /> }.into_any())}
+    };
+    has_requests.then_some(button).into_any()
+}
+
+#[component]
+fn RequestDialog(chat: Chat, seq: u64, open: RwSignal<bool>) -> impl IntoView {
+    let requests = chat.with_turn_untracked(seq, |turn| turn.requests.clone()).unwrap_or_default();
+    let count = requests.len();
+    let chosen = RwSignal::new(count);
+    let option = move |number: usize| {
+        view! { <option value=number.to_string() selected=number == count>{format!("{number} of {count}")}</option> }
+    };
+    let chooser = (count > 1).then(|| {
+        let choose = move |event| chosen.set(event_target_value(&event).parse().unwrap_or(count));
+        view! {
+            <select class="input" aria-label="Which request" on:change=choose>
+                {(1..=count).map(option).collect_view()}
+            </select>
+        }
+    });
+    view! {
+        <Modal title="Request" class="record" beside_title=chooser.into_any() on_close=Callback::new(move |()| open.set(false))>
+            {move || Some(request_view(chat, requests.get(chosen.get().checked_sub(1)?)?.clone()))}
+        </Modal>
+    }
+    .into_any()
+}
+
+/// Says what has become of a skill's file, unless it is as the turn found it.
+pub fn change_badge(now: Option<SkillNow>) -> Option<AnyView> {
+    let words = match now? {
+        SkillNow::Same => return None,
+        SkillNow::Changed => "changed since",
+        SkillNow::Gone => "removed since",
+    };
+    Some(view! { <span class="badge warning">{words}</span> }.into_any())
+}
+
+#[component]
+pub fn SkillDialog(chat: Chat, seq: u64, skill: SkillReceipt, on_close: Callback<()>) -> impl IntoView {
+    let (fetched, now) = (Fetched::default(), RwSignal::new(None));
+    let (id, skill_id) = (chat.id(), skill.id.clone());
+    spawn_local(async move {
+        let answer = skill_version(id, seq, skill_id).await;
+        now.try_set(answer.as_ref().ok().map(|version| version.now));
+        let text = answer.map(|version| version.text);
+        fetched.try_set(Some(text.map_err(|error| format!("The skill's text could not be loaded. {error}"))));
+    });
+    let title = format!("{}, as this turn had it", skill.id);
+    let badge = move || change_badge(now.get());
+    view! {
+        <Modal title class="record" beside_title=badge.into_any() on_close>
+            {record_view(skill.path, fetched, "Copy text")}
+        </Modal>
+    }
+    .into_any()
+}

@@ -1,0 +1,82 @@
+//! Asks the person whether a call may go ahead.
+
+use leptos::ev::MouseEvent;
+use leptos::prelude::*;
+use serde_json::Value;
+use skilldock_protocol::{ApprovalRequest, Decision, Preview};
+
+use super::diff::{DiffView, diff_counts};
+use super::visible::visible;
+use crate::icons::{Icon, IconName};
+use crate::state::Chat;
+
+/// Never cut or scrolled, so that no part of what is to run is out of sight.
+fn whole_text(text: &str) -> AnyView {
+    view! { <pre class="tool-text whole">{visible(text)}</pre> }.into_any()
+}
+
+fn place(icon: IconName, text: &str, after: Option<AnyView>) -> AnyView {
+    view! {
+        <p class="approval-place">
+            <Icon name=icon />
+            <span>{visible(text)}</span>
+            {after}
+        </p>
+    }
+    .into_any()
+}
+
+fn question_and_details(preview: Preview, arguments: &Value) -> (&'static str, [AnyView; 2]) {
+    match preview {
+        Preview::Command { command, working_dir } => {
+            ("Run this command?", [whole_text(&command), place(IconName::Folder, &working_dir, None)])
+        }
+        Preview::Diff { path, diff } => {
+            let file = place(IconName::File, &path, Some(diff_counts(&diff)));
+            ("Change this file?", [file, view! { <DiffView diff /> }.into_any()])
+        }
+        Preview::Arguments { server, tool } => {
+            let tool = place(IconName::Terminal, &format!("{tool} on the MCP server {server}"), None);
+            ("Call this tool?", [tool, whole_text(&format!("{arguments:#}"))])
+        }
+    }
+}
+
+#[component]
+pub fn ApprovalCard(chat: Chat, request: ApprovalRequest) -> impl IntoView {
+    let ApprovalRequest { call_id, arguments, preview, grant, caution, .. } = request;
+    let (question, details) = question_and_details(preview, &arguments);
+    Effect::new(move || chat.show_latest.notify());
+
+    let button = |class: &'static str, label: AnyView, decision: Decision| {
+        let call_id = call_id.clone();
+        let answer = move |event: MouseEvent| {
+            // The second half of a double click could land on the next call's card.
+            if event.detail() <= 1 {
+                chat.answer_approval(call_id.clone(), decision);
+            }
+        };
+        view! {
+            <button type="button" class=class disabled=move || !chat.joined.get() on:click=answer>
+                <span>{label}</span>
+            </button>
+        }
+        .into_any()
+    };
+    let once = button("button primary", "Allow once".into_any(), Decision::Once);
+    let always = grant
+        .map(|grant| button("button", visible(&format!("Allow {} in this chat", grant.covers)), Decision::Session));
+    let deny = button("button", "Deny".into_any(), Decision::Deny);
+    let caution = caution.map(|text| {
+        view! { <p class="approval-caution"><Icon name=IconName::Warning /><span>{visible(&text)}</span></p> }
+    });
+    view! {
+        <div class="approval" role="group" aria-label="Approval">
+            <h3><Icon name=IconName::Shield />{question}</h3>
+            {Vec::from(details)}
+            {caution}
+            <div class="approval-actions">{once}{always}{deny}</div>
+        </div>
+    }
+    .into_any()
+}

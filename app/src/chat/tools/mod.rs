@@ -1,0 +1,8 @@
+//! Tool calls in an answer, and the approvals that they wait for.
+
+mod approval;
+mod diff;
+mod row;
+mod visible;
+
+pub use row::ToolRow;

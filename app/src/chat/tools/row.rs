@@ -1,0 +1,154 @@
+//! One call: a row that says what it is about and how it went, and unfolds to the rest.
+
+use leptos::prelude::*;
+use serde_json::Value;
+use skilldock_protocol::{Approval, Block, Decision, ToolCall, ToolResult};
+
+use super::approval::ApprovalCard;
+use super::diff::{DiffView, diff_counts};
+use super::visible::visible;
+use crate::chat::blocks::Fold;
+use crate::controls::LongText;
+use crate::icons::{Icon, IconName};
+use crate::state::Chat;
+
+const SUBJECT_CHARS: usize = 160;
+/// How the results begin that the server gives a call which a stop or a crash cut short.
+const CUT_SHORT: [&str; 2] = ["The call was interrupted", "The turn was stopped"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum CallState {
+    Running,
+    Waiting,
+    Done,
+    Denied,
+    Failed,
+    Interrupted,
+}
+
+impl CallState {
+    fn of(approval: Option<&Approval>, result: Option<&ToolResult>) -> Self {
+        match (approval.map(|approval| approval.decision), result) {
+            (Some(None), None) => Self::Waiting,
+            (_, None) => Self::Running,
+            (Some(Some(Decision::Deny)), Some(_)) => Self::Denied,
+            (_, Some(result)) if result.ok => Self::Done,
+            (_, Some(result)) if CUT_SHORT.iter().any(|words| result.result.starts_with(words)) => Self::Interrupted,
+            (_, Some(_)) => Self::Failed,
+        }
+    }
+
+    fn mark(self) -> AnyView {
+        let (class, word) = match self {
+            Self::Running => return view! { <span class="spinner" role="img" aria-label="Running"></span> }.into_any(),
+            Self::Done => {
+                return view! { <span class="tool-ok" role="img" aria-label="Done"><Icon name=IconName::Check /></span> }
+                    .into_any();
+            }
+            Self::Waiting => ("badge accent", "waiting"),
+            Self::Denied => ("badge", "denied"),
+            Self::Failed => ("badge danger", "failed"),
+            Self::Interrupted => ("badge warning", "interrupted"),
+        };
+        view! { <span class=class>{word}</span> }.into_any()
+    }
+}
+
+/// An MCP server's tool is named with its server.
+fn title(name: &str) -> String {
+    name.strip_prefix("mcp__").map_or_else(|| name.to_owned(), |rest| rest.replacen("__", " · ", 1))
+}
+
+/// What a call is about, in a few words.
+fn subject(ToolCall { name, arguments, .. }: &ToolCall) -> String {
+    let texts = |names: &[&str]| names.iter().filter_map(|name| arguments.get(name)?.as_str()).collect::<Vec<_>>();
+    let subject = match name.as_str() {
+        "read" | "write" | "edit" | "list" => texts(&["path"]).concat(),
+        "search" => texts(&["pattern", "path"]).join(" in "),
+        "shell" => texts(&["command"]).concat(),
+        "read_skill" => texts(&["id", "file"]).join(" "),
+        _ => {
+            let values = arguments.as_object().into_iter().flat_map(|arguments| arguments.values());
+            values.filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
+        }
+    };
+    let mut characters = subject.chars();
+    let start: String = characters.by_ref().take(SUBJECT_CHARS).collect();
+    if characters.next().is_some() { start + "…" } else { start }
+}
+
+fn labelled(label: &'static str, content: AnyView) -> AnyView {
+    view! { <p class="fold-label">{label}</p> {content} }.into_any()
+}
+
+fn details(call: &ToolCall, result: Option<ToolResult>) -> AnyView {
+    let command = call.arguments.get("command").and_then(Value::as_str).filter(|_| call.name == "shell");
+    let (label, input) = match command {
+        Some(command) => ("Command", command.to_owned()),
+        None => ("Arguments", format!("{:#}", call.arguments)),
+    };
+    let output = match result {
+        Some(ToolResult { diff: Some(diff), .. }) if !diff.is_empty() => return view! { <DiffView diff /> }.into_any(),
+        Some(ToolResult { result, .. }) => Some(labelled("Result", view! { <LongText text=result /> }.into_any())),
+        None => None,
+    };
+    let input = view! { <pre class="tool-text" tabindex="0">{visible(&input)}</pre> };
+    (labelled(label, input.into_any()), output).into_any()
+}
+
+#[component]
+pub fn ToolRow(chat: Chat, seq: u64, index: usize, call: ToolCall) -> impl IntoView {
+    let state = Memo::new(move |_| {
+        let state = chat.with_turn(seq, |turn| match turn.blocks.get(index)? {
+            Block::Tool { approval, result, .. } => Some(CallState::of(approval.as_deref(), result.as_ref())),
+            _ => None,
+        });
+        state.flatten().unwrap_or(CallState::Interrupted)
+    });
+    let result = move || {
+        state.track();
+        chat.with_turn_untracked(seq, |turn| match turn.blocks.get(index)? {
+            Block::Tool { result, .. } => result.clone(),
+            _ => None,
+        })?
+    };
+    let summary = view! {
+        <span class="tool-summary">
+            <code>{visible(&title(&call.name))}</code>
+            " "
+            {visible(&subject(&call))}
+        </span>
+        {move || Some(diff_counts(&result()?.diff?))}
+        {move || state.get().mark()}
+    };
+    let call = StoredValue::new(call);
+    let under_row = move || match state.get() {
+        CallState::Waiting => {
+            let request = chat.transcript.read_untracked().pending_approval().cloned()?;
+            Some(view! { <ApprovalCard chat request /> }.into_any())
+        }
+        CallState::Running => Some(view! { <LiveOutput chat call_id=call.read_value().call_id.clone() /> }.into_any()),
+        _ => None,
+    };
+    view! {
+        <Fold class="tool" summary=summary.into_any()>
+            {move || details(&call.read_value(), result())}
+        </Fold>
+        {under_row}
+    }
+    .into_any()
+}
+
+#[component]
+fn LiveOutput(chat: Chat, call_id: String) -> impl IntoView {
+    let text = Memo::new(move |_| {
+        let output = chat.live_output.read();
+        if output.call_id == call_id { output.text.trim_end().to_owned() } else { String::new() }
+    });
+    view! {
+        <pre class="tool-text live-output" tabindex="0" hidden=move || text.read().is_empty()>
+            <span>{move || text.get()}</span>
+        </pre>
+    }
+    .into_any()
+}

@@ -1,0 +1,97 @@
+//! The messages, in any chat, that hold the words of a search.
+
+use gloo_timers::callback::Timeout;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos_router::hooks::use_location;
+use skilldock_protocol::SearchHit;
+use skilldock_protocol::limits::MAX_SEARCH_HITS;
+
+use crate::controls::title_or_default;
+use crate::server_fns::search;
+use crate::state::Workspace;
+
+const DEBOUNCE_MS: u32 = 180;
+
+#[derive(Default)]
+struct Answer {
+    query: String,
+    hits: Vec<SearchHit>,
+    failure: Option<String>,
+}
+
+/// Shown while `query` is not empty. The last hits stay until the next arrive, so that typing does not flicker.
+#[component]
+pub fn MessageHits(query: Memo<String>, has_title_matches: Signal<bool>) -> impl IntoView {
+    let sessions = Workspace::current().sessions;
+    let answer = RwSignal::new(Answer::default());
+    let ask = move |asked: String| async move {
+        let found = search(asked.clone()).await;
+        if query.try_get_untracked().as_ref() == Some(&asked) {
+            let failure = found.as_ref().err().map(|error| format!("Messages could not be searched. {error}"));
+            answer.try_set(Answer { query: asked, hits: found.unwrap_or_default(), failure });
+        }
+    };
+    // Each run drops, and so cancels, the timer of the run before.
+    Effect::new(move |_: Option<Timeout>| {
+        let asked = query.get();
+        Timeout::new(DEBOUNCE_MS, move || spawn_local(ask(asked)))
+    });
+
+    // A chat may have been renamed or deleted since the answer came.
+    let hits = Memo::new(move |_| {
+        let sessions = sessions.read();
+        let with_title = |hit: &SearchHit| {
+            let session = sessions.iter().find(|session| session.session_id == hit.session_id)?;
+            Some(SearchHit { title: title_or_default(&session.title), ..hit.clone() })
+        };
+        answer.read().hits.iter().filter_map(with_title).collect::<Vec<_>>()
+    });
+    let is_searching = move || answer.read().query != *query.read();
+    let status = move || match hits.read().len() {
+        _ if is_searching() => "Searching…".to_owned(),
+        _ if answer.read().failure.is_some() => answer.read().failure.clone().unwrap_or_default(),
+        0 if has_title_matches.get() => "No message has these words.".to_owned(),
+        0 => "No title or message has these words.".to_owned(),
+        1 => "1 match".to_owned(),
+        MAX_SEARCH_HITS => format!("The newest {MAX_SEARCH_HITS} matches"),
+        count => format!("{count} matches"),
+    };
+    view! {
+        <div class="session-group hits">
+            <h2>"Messages"</h2>
+            <p role="status" class:alone=move || hits.read().is_empty()>
+                <span class="spinner" hidden=move || !is_searching()></span>
+                {status}
+            </p>
+            <ul hidden=move || hits.read().is_empty()>
+                {move || hits.get().into_iter().map(|hit| view! { <HitRow hit /> }).collect_view()}
+            </ul>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn HitRow(hit: SearchHit) -> impl IntoView {
+    let SearchHit { session_id, title, seq, from_person, before, matched, after, .. } = hit;
+    let sheet_open = Workspace::current().sheet_open;
+    let location = use_location();
+    let href = format!("/chat/{session_id}?at={seq}");
+    let is_open = {
+        let href = href.clone();
+        move || format!("{}?{}", *location.pathname.read(), *location.search.read()) == href
+    };
+    view! {
+        <li>
+            <a class="hit" href=href aria-current=move || is_open().then_some("location") on:click=move |_| sheet_open.set(false)>
+                <span class="hit-source">
+                    <span class="session-title">{title}</span>
+                    <small>{if from_person { "You" } else { "Answer" }}</small>
+                </span>
+                <span class="hit-excerpt" dir="auto">{before}<mark>{matched}</mark>{after}</span>
+            </a>
+        </li>
+    }
+    .into_any()
+}

@@ -1,0 +1,123 @@
+//! A session as a file to keep.
+
+use axum::extract::State;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use serde_json::json;
+use skilldock_protocol::{Block, InputItem, SkillUse, Transcript, Turn, TurnStatus};
+use skilldock_sessions::Hub;
+use utoipa::{IntoParams, ToSchema};
+
+use crate::Failure;
+use crate::extract::{Id, Params};
+
+#[derive(Default, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Format {
+    /// The chat as the page shows it.
+    #[default]
+    #[serde(alias = "md")]
+    Markdown,
+    /// The session and every stored event, those of replaced turns too.
+    Json,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct ExportQuery {
+    #[param(inline)]
+    format: Option<Format>,
+}
+
+/// Gives a session as a download.
+#[utoipa::path(
+    get, path = "/api/sessions/{id}/export", params(("id" = String, Path), ExportQuery),
+    responses((status = 200, description = "Markdown, or `{session, events}`."))
+)]
+pub(crate) async fn export(
+    State(hub): State<Hub>,
+    Id(id): Id,
+    Params(query): Params<ExportQuery>,
+) -> Result<Response, Failure> {
+    let session = hub.session(&id).await?;
+    let title = &session.attributes.title;
+    let (media_type, extension, text) = match query.format.unwrap_or_default() {
+        Format::Markdown => ("text/markdown; charset=utf-8", "md", markdown(title, &hub.transcript(&id).await?)),
+        Format::Json => {
+            let mut events = Vec::new();
+            for after_seq in (0..session.last_seq).step_by(skilldock_protocol::limits::EVENTS_PER_PAGE) {
+                events.extend(hub.events(&id, after_seq, session.last_seq).await?.events);
+            }
+            ("application/json", "json", format!("{:#}\n", json!({ "session": session, "events": events })))
+        }
+    };
+    let words: Vec<&str> =
+        title.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let stem = if words.is_empty() { "chat".to_owned() } else { words.join("-").to_lowercase() };
+    let disposition = format!("attachment; filename=\"{stem}.{extension}\"");
+    Ok(([(header::CONTENT_TYPE, media_type.to_owned()), (header::CONTENT_DISPOSITION, disposition)], text)
+        .into_response())
+}
+
+fn markdown(title: &str, transcript: &Transcript) -> String {
+    let mut paragraphs = vec![format!("# {}", if title.is_empty() { "New chat" } else { title })];
+    paragraphs.extend(transcript.turns.iter().flat_map(turn_paragraphs));
+    for message in &transcript.queue {
+        paragraphs.extend(["## You (queued)".to_owned(), message.input.text.clone()]);
+    }
+    paragraphs.retain(|paragraph| !paragraph.trim().is_empty());
+    paragraphs.join("\n\n") + "\n"
+}
+
+fn turn_paragraphs(turn: &Turn) -> Vec<String> {
+    let input = &turn.message.input;
+    let item = |item: &InputItem| {
+        format!("> With {}: {}", if item.digest().is_some() { "the file" } else { "the skill" }, one_line(item.name()))
+    };
+    let mut paragraphs = vec!["## You".to_owned(), input.text.clone()];
+    paragraphs.extend(input.items.iter().map(item));
+    paragraphs.push(one_line(&format!("## {} {}", turn.agent_id, turn.model)));
+    for block in &turn.blocks {
+        match block {
+            Block::Text { text } => paragraphs.push(text.clone()),
+            Block::Tool { call, result, .. } => {
+                paragraphs.extend([
+                    format!("**Tool: {}**", one_line(&call.name)),
+                    fenced("json", &format!("{:#}", call.arguments)),
+                ]);
+                paragraphs.extend(result.as_ref().map(|result| match &result.diff {
+                    Some(diff) => fenced("diff", diff),
+                    None => fenced("text", &result.result),
+                }));
+            }
+            Block::Notice { message } => paragraphs.push(format!("> {}", one_line(message))),
+            Block::Error(error) => paragraphs.push(format!("> Error: {}", one_line(&error.message))),
+            Block::Thinking { .. } | Block::Compaction(_) => {}
+        }
+    }
+    let Some(outcome) = &turn.outcome else { return paragraphs };
+    let skills = outcome.receipt.skills.iter().map(|skill| match skill.used {
+        SkillUse::Inlined => format!("{} inlined", skill.id),
+        SkillUse::Read => format!("{} read", skill.id),
+        SkillUse::Unread => format!("{} unread", skill.id),
+    });
+    let usage = outcome.receipt.usage.iter().map(|usage| {
+        format!("{}{} tokens", if usage.estimated { "about " } else { "" }, usage.input_tokens + usage.output_tokens)
+    });
+    let stopped = (outcome.status == TurnStatus::Interrupted).then(|| "interrupted".to_owned());
+    let receipt: Vec<String> = stopped.into_iter().chain(skills).chain(usage).collect();
+    paragraphs.extend((!receipt.is_empty()).then(|| format!("> {}", one_line(&receipt.join(" · ")))));
+    paragraphs
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The fence is longer than any run of backticks inside, so the text cannot close it.
+fn fenced(language: &str, text: &str) -> String {
+    let longest_run = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}", text.trim_end())
+}

@@ -1,0 +1,64 @@
+//! Routes for what sessions have kept.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use skilldock_protocol::{Attachment, SearchHit};
+use skilldock_sessions::Hub;
+use utoipa::{IntoParams, ToSchema};
+
+use crate::Failure;
+use crate::extract::{Id, Params, RawBody};
+use crate::rest::Answer;
+
+/// Stores the body, an image or a text file, for a message's items to name by digest.
+#[utoipa::path(
+    post, path = "/api/sessions/{id}/attachments", params(("id" = String, Path)),
+    request_body(content = String, content_type = "application/octet-stream"), responses((status = 200, body = Attachment))
+)]
+pub(crate) async fn attach(State(hub): State<Hub>, Id(id): Id, RawBody(bytes): RawBody) -> Answer<Attachment> {
+    Ok(Json(hub.attach(&id, bytes.into()).await?))
+}
+
+/// Gives an attachment, or a skill's text as a turn used it.
+#[utoipa::path(
+    get, path = "/api/sessions/{id}/contents/{digest}", params(("id" = String, Path), ("digest" = String, Path)),
+    responses((status = 200, description = "An image, or plain text."))
+)]
+pub(crate) async fn content(
+    State(hub): State<Hub>,
+    Id((id, digest)): Id<(String, String)>,
+) -> Result<Response, Failure> {
+    let (media_type, bytes) = hub.content(&id, &digest).await?;
+    Ok(([(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, "private, max-age=31536000, immutable")], bytes)
+        .into_response())
+}
+
+/// Gives the body of a request to the model, by the digest in its `request_sent`.
+#[utoipa::path(
+    get, path = "/api/sessions/{id}/requests/{digest}", params(("id" = String, Path), ("digest" = String, Path)),
+    responses((status = 200, body = Object))
+)]
+pub(crate) async fn request(State(hub): State<Hub>, Id((id, digest)): Id<(String, String)>) -> Answer<Value> {
+    Ok(Json(hub.request(&id, &digest).await?))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct SearchQuery {
+    q: String,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct SearchHits {
+    hits: Vec<SearchHit>,
+}
+
+/// Finds the newest messages and answers, in any session, that hold every word.
+#[utoipa::path(get, path = "/api/search", params(SearchQuery), responses((status = 200, body = SearchHits)))]
+pub(crate) async fn search(State(hub): State<Hub>, Params(query): Params<SearchQuery>) -> Answer<SearchHits> {
+    Ok(Json(SearchHits { hits: hub.search(&query.q).await? }))
+}

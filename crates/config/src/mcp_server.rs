@@ -1,0 +1,86 @@
+//! An entry of `mcpServers`, in the shape that other MCP clients read too.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::document::plain_spelling;
+use crate::variables::named_variables;
+
+/// Often used to build a path. Keeping them from commands would break those, and protect nothing.
+const ORDINARY_VARIABLES: [&str; 10] =
+    ["HOME", "LANG", "LOGNAME", "PATH", "PWD", "SHELL", "TERM", "TMPDIR", "TZ", "USER"];
+
+/// Every text in it may hold `${VAR}`, which is left for [`crate::expand_variables`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default, expecting = "an object")]
+pub struct McpServerConfig {
+    /// It only has to agree with whichever of `command` and `url` is given.
+    #[serde(rename = "type", deserialize_with = "transport")]
+    pub transport: Option<McpTransport>,
+    pub command: Option<String>,
+    #[serde(deserialize_with = "text_list")]
+    pub args: Vec<String>,
+    #[serde(deserialize_with = "text_map")]
+    pub env: BTreeMap<String, String>,
+    pub cwd: Option<String>,
+    pub url: Option<String>,
+    #[serde(deserialize_with = "text_map")]
+    pub headers: BTreeMap<String, String>,
+    pub disabled: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum McpTransport {
+    Stdio,
+    Http,
+    /// Known only so that a disabled entry may have it, and any other gets a helpful error.
+    Sse,
+}
+
+impl McpServerConfig {
+    /// The variables that `env`, `headers` and `url` draw on, as those are where keys go.
+    pub fn secret_variables(&self) -> impl Iterator<Item = &str> {
+        let texts = self.env.values().chain(self.headers.values()).chain(&self.url);
+        let is_ordinary = |name: &str| ORDINARY_VARIABLES.contains(&name) || name.starts_with("XDG_");
+        texts.flat_map(|text| named_variables(text)).filter(move |name| !is_ordinary(name))
+    }
+}
+
+fn transport<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<McpTransport>, D::Error> {
+    match plain_spelling(&String::deserialize(deserializer)?).as_str() {
+        "stdio" => Ok(Some(McpTransport::Stdio)),
+        "http" | "streamablehttp" => Ok(Some(McpTransport::Http)),
+        "sse" => Ok(Some(McpTransport::Sse)),
+        _ => Err(serde::de::Error::custom("expected `stdio` or `http`")),
+    }
+}
+
+/// People write a port or a switch without quotes.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a string")]
+enum Scalar {
+    Text(String),
+    Number(serde_json::Number),
+    Flag(bool),
+}
+
+impl Scalar {
+    fn into_text(self) -> String {
+        match self {
+            Self::Text(text) => text,
+            Self::Number(number) => number.to_string(),
+            Self::Flag(flag) => flag.to_string(),
+        }
+    }
+}
+
+fn text_list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    Ok(Vec::<Scalar>::deserialize(deserializer)?.into_iter().map(Scalar::into_text).collect())
+}
+
+fn text_map<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, String>, D::Error> {
+    let written = BTreeMap::<String, Scalar>::deserialize(deserializer)?;
+    Ok(written.into_iter().map(|(name, value)| (name, value.into_text())).collect())
+}

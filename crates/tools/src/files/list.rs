@@ -1,0 +1,49 @@
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::json;
+use skilldock_agent::{ToolOutput, ToolSpec};
+
+use super::{MAX_RESULT_BYTES, walk};
+use crate::{Access, Permissions};
+
+pub(crate) const NAME: &str = "list";
+const MAX_ENTRIES: usize = 1000;
+
+#[derive(Deserialize)]
+pub(crate) struct Arguments {
+    path: Option<PathBuf>,
+}
+
+pub(crate) fn spec(working_dir: &str) -> ToolSpec {
+    ToolSpec {
+        name: NAME.to_owned(),
+        description: "List a folder. The name of a folder ends in /, and that of a link in @.".to_owned(),
+        parameters: json!({
+            "type": "object",
+            "properties": {
+                "path": { "type": "string", "description": format!("Default: the working folder, {working_dir}.") },
+            },
+        }),
+    }
+}
+
+pub(crate) fn call(permissions: &Permissions, Arguments { path }: Arguments) -> Result<ToolOutput, String> {
+    let place = permissions.locate(&path.unwrap_or_default(), Access::Read)?;
+    let entries = place.open_folder().and_then(|folder| walk::entries(permissions, &folder, &place.real));
+    let entries = entries.map_err(|error| place.explain(&error))?;
+    let mut text = if entries.is_empty() { "[The folder is empty.]".to_owned() } else { String::new() };
+    for (listed, (name, kind)) in entries.iter().enumerate() {
+        if listed == MAX_ENTRIES || text.len() > MAX_RESULT_BYTES {
+            text.push_str(&format!("[And {} more.]", entries.len() - listed));
+            break;
+        }
+        text.push_str(&name.to_string_lossy().replace('\n', "\\n"));
+        text.push_str(match kind {
+            kind if kind.is_dir() => "/\n",
+            kind if kind.is_symlink() => "@\n",
+            _ => "\n",
+        });
+    }
+    Ok(ToolOutput { ok: true, text, ..ToolOutput::default() })
+}

@@ -1,0 +1,75 @@
+use std::io;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::json;
+use skilldock_agent::{ToolOutput, ToolSpec, TurnSkill};
+
+use super::MAX_RESULT_BYTES;
+use super::lines::Lines;
+use crate::permission::real_path;
+use crate::{Access, Permissions, Place};
+
+pub(crate) const NAME: &str = "read";
+const DEFAULT_LINES: usize = 2000;
+
+#[derive(Deserialize)]
+pub(crate) struct Arguments {
+    path: PathBuf,
+    offset: Option<usize>,
+    limit: Option<usize>,
+}
+
+pub(crate) fn spec(working_dir: &str) -> ToolSpec {
+    ToolSpec {
+        name: NAME.to_owned(),
+        description: format!("Read a text file in the working folder, {working_dir}, or in a selected skill's folder."),
+        parameters: json!({
+            "type": "object",
+            "properties": {
+                "path": { "type": "string", "description": "Absolute, or from the working folder." },
+                "offset": { "type": "integer", "description": "The first line to read, from 1." },
+                "limit": { "type": "integer", "description": format!("How many lines. Default {DEFAULT_LINES}.") },
+            },
+            "required": ["path"],
+        }),
+    }
+}
+
+pub(crate) fn call(
+    permissions: &Permissions,
+    skills: &[TurnSkill],
+    Arguments { path, offset, limit }: Arguments,
+) -> Result<ToolOutput, String> {
+    let place = permissions.locate(&path, Access::Read)?;
+    let limit = limit.filter(|limit| *limit > 0).unwrap_or(DEFAULT_LINES);
+    let text = page(&place, offset.unwrap_or(1).max(1), limit).map_err(|error| place.explain(&error))?;
+    Ok(ToolOutput { ok: true, text, skill_read: owner(skills, &place), diff: None })
+}
+
+fn page(place: &Place, first: usize, limit: usize) -> io::Result<String> {
+    let mut lines = Lines::new(place.open_file()?);
+    let (mut text, mut number) = (String::new(), 0);
+    while let Some(line) = lines.next_line()? {
+        number += 1;
+        if number < first {
+            continue;
+        }
+        if number - first == limit || (number > first && text.len() + line.len() > MAX_RESULT_BYTES) {
+            return Ok(format!("{text}[These are lines {first} to {}. Read on with offset {number}.]", number - 1));
+        }
+        text.push_str(&line[..line.floor_char_boundary(MAX_RESULT_BYTES)]);
+        text.push_str(if line.len() > MAX_RESULT_BYTES { " [The rest of this line is left out.]\n" } else { "\n" });
+    }
+    match number {
+        0 => Ok("[The file is empty.]".to_owned()),
+        _ if number < first => Err(io::Error::other(format!("offset {first} is past its last line, {number}"))),
+        _ => Ok(text),
+    }
+}
+
+/// The id of the skill whose folder holds the file: the innermost, if one lies in another.
+fn owner(skills: &[TurnSkill], place: &Place) -> Option<String> {
+    let folders = skills.iter().filter_map(|skill| Some((real_path(skill.path.parent()?)?, &skill.id)));
+    folders.filter(|(folder, _)| place.real.starts_with(folder)).max().map(|(_, id)| id.clone())
+}

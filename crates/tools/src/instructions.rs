@@ -1,0 +1,80 @@
+//! A project's AGENTS.md or CLAUDE.md, for the prompt.
+
+use std::fs::OpenOptions;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+const NAMES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
+const MAX_KILOBYTES: usize = 64;
+const MAX_BYTES: usize = MAX_KILOBYTES * 1024;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Instructions {
+    pub text: Option<String>,
+    /// What the person should know about a file that was cut or left out.
+    pub notice: Option<String>,
+}
+
+/// Those of the working folder, or else the nearest above it within its repository.
+pub fn project_instructions(working_dir: &Path) -> Instructions {
+    let Ok(working_dir) = working_dir.canonicalize() else { return Instructions::default() };
+    let repository = working_dir.ancestors().find(|folder| folder.join(".git").exists());
+    let (bound, bound_name) = repository.map_or((&*working_dir, "working folder"), |root| (root, "repository"));
+    let folders = working_dir.ancestors().take_while(|folder| folder.starts_with(bound)).enumerate();
+    let mut files = folders.flat_map(|(height, folder)| {
+        NAMES.into_iter().filter_map(move |name| find_in_any_case(folder, name)).map(move |file| (height, file))
+    });
+
+    let mut notices = Vec::new();
+    let text = files.find_map(|(height, file)| {
+        let shown = format!("{}{}", "../".repeat(height), file.file_name()?.display());
+        match read_within(&file, bound, bound_name) {
+            Ok((text, _)) if text.is_empty() => None,
+            Ok((text, is_cut)) => {
+                if is_cut {
+                    notices.push(format!("{shown} is over {MAX_KILOBYTES} KB, so the model got only its start."));
+                }
+                Some(format!("# Project instructions from {shown}\n\n{text}"))
+            }
+            Err(error) => {
+                notices.push(format!("{shown} was left out: {error}."));
+                None
+            }
+        }
+    });
+    Instructions { text, notice: (!notices.is_empty()).then(|| notices.join(" ")) }
+}
+
+fn find_in_any_case(folder: &Path, name: &str) -> Option<PathBuf> {
+    let exact = folder.join(name);
+    if exact.symlink_metadata().is_ok() {
+        return Some(exact);
+    }
+    let entries = folder.read_dir().ok()?.flatten();
+    entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(name)).map(|entry| entry.path()).min()
+}
+
+/// The text, and whether there was more.
+fn read_within(file: &Path, bound: &Path, bound_name: &str) -> io::Result<(String, bool)> {
+    let target = file.canonicalize()?;
+    if !target.starts_with(bound) {
+        return Err(io::Error::other(format!("it is a link that leads out of the {bound_name}")));
+    }
+    if !target.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let mut options = OpenOptions::new();
+    // In case a pipe or a link has taken the file's place since.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        (rustix::fs::OFlags::NONBLOCK | rustix::fs::OFlags::NOFOLLOW).bits().cast_signed(),
+    );
+    let mut bytes = Vec::new();
+    options.read(true).open(target)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    let is_cut = bytes.len() > MAX_BYTES;
+    bytes.truncate(MAX_BYTES);
+    let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n");
+    // The cut may fall inside a letter.
+    Ok((text.trim_end_matches(char::REPLACEMENT_CHARACTER).trim().to_owned(), is_cut))
+}

@@ -1,0 +1,98 @@
+//! A server's failures in plain words, without its secrets.
+
+use std::cmp::Reverse;
+use std::error::Error;
+use std::sync::Arc;
+
+use rmcp::ServiceError;
+use rmcp::service::ClientInitializeError;
+use rmcp::transport::DynamicTransportError;
+use rmcp::transport::streamable_http_client::StreamableHttpError;
+use skilldock_config::McpServerConfig;
+
+use super::launch::expand;
+
+/// Shorter values, such as `true`, are no keys, and hiding them would garble messages.
+const MIN_SECRET_BYTES: usize = 6;
+const MAX_BRIEF_BYTES: usize = 500;
+const CLOSED: &str = "it closed the connection";
+const NOT_MCP: &str = "its answer was not one that MCP allows";
+
+/// The values that a server was given, which it may repeat in an error.
+#[derive(Clone)]
+pub(super) struct Secrets(Arc<[String]>);
+
+impl Secrets {
+    pub fn of(config: &McpServerConfig) -> Self {
+        let given = config.headers.values().chain(config.env.values()).filter_map(|text| expand(text).ok());
+        let mut values = Vec::new();
+        for value in given.chain(config.secret_variables().filter_map(|name| std::env::var(name).ok())) {
+            // Also the token alone of `Bearer TOKEN`.
+            values.extend(value.split_whitespace().next_back().map(str::to_owned));
+            values.push(value.trim().to_owned());
+        }
+        values.retain(|value| value.len() >= MIN_SECRET_BYTES);
+        values.sort_by_key(|value| Reverse(value.len()));
+        Self(values.into())
+    }
+
+    pub fn hide(&self, text: &str) -> String {
+        self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[hidden]"))
+    }
+
+    /// The end of `text`, on one line and without secrets.
+    pub fn brief(&self, text: &str) -> String {
+        let hidden = self.hide(text).replace(char::is_control, " ");
+        let line = hidden.split_whitespace().collect::<Vec<_>>().join(" ");
+        match line.ceil_char_boundary(line.len().saturating_sub(MAX_BRIEF_BYTES)) {
+            0 => line,
+            start => format!("…{}", &line[start..]),
+        }
+    }
+}
+
+pub(super) fn explain_start(error: &ClientInitializeError) -> String {
+    match error {
+        ClientInitializeError::ConnectionClosed(_) => CLOSED.to_owned(),
+        ClientInitializeError::TransportError { error, .. } => explain_transport(error),
+        ClientInitializeError::JsonRpcError(error) => format!("it refused: {}", error.message),
+        ClientInitializeError::NoCompatibleProtocolVersion { .. } => "it speaks an unknown version of MCP".to_owned(),
+        _ => NOT_MCP.to_owned(),
+    }
+}
+
+pub(super) fn explain_request(error: &ServiceError) -> String {
+    match error {
+        ServiceError::McpError(error) => format!("it refused: {}", error.message),
+        ServiceError::TransportSend(error) => explain_transport(error),
+        ServiceError::TransportClosed | ServiceError::Cancelled { .. } => CLOSED.to_owned(),
+        ServiceError::ResponseTooLarge { .. } => "its answer was too large".to_owned(),
+        _ => NOT_MCP.to_owned(),
+    }
+}
+
+fn explain_transport(error: &DynamicTransportError) -> String {
+    let Some(error) = error.error.downcast_ref::<StreamableHttpError<reqwest::Error>>() else {
+        return CLOSED.to_owned();
+    };
+    match error {
+        StreamableHttpError::AuthRequired(_) | StreamableHttpError::InsufficientScope(_) => {
+            "it refused access; check the key in its `headers`".to_owned()
+        }
+        // The outer error quotes the address, which may hold a key.
+        StreamableHttpError::Client(error) => {
+            match std::iter::successors(error.source(), |&cause| cause.source()).last() {
+                Some(cause) => format!("it could not be reached: {cause}"),
+                None => "it could not be reached".to_owned(),
+            }
+        }
+        // The body follows the status, and may quote the request.
+        StreamableHttpError::UnexpectedServerResponse(message) => match message.split(':').next() {
+            Some(status) if status.starts_with("HTTP 3") => format!("it answered {status}; redirects are not followed"),
+            Some(status) if status.starts_with("HTTP ") => format!("it answered {status}"),
+            _ => NOT_MCP.to_owned(),
+        },
+        StreamableHttpError::UnexpectedContentType(_) | StreamableHttpError::Deserialize(_) => NOT_MCP.to_owned(),
+        other => other.to_string(),
+    }
+}

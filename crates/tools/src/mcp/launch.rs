@@ -1,0 +1,96 @@
+//! A server's config with its variables filled in.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use reqwest::header::{HeaderName, HeaderValue};
+use reqwest::{Client, Url, redirect};
+use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use skilldock_config::{McpServerConfig, expand_variables, resolve_path};
+
+const CONNECT_LIMIT: Duration = Duration::from_secs(10);
+
+pub(super) enum Launch {
+    Program(Program),
+    Address(Address),
+}
+
+pub(super) struct Program {
+    pub command: PathBuf,
+    /// As the config has it, for messages.
+    pub written_command: String,
+    pub args: Vec<String>,
+    pub env: Vec<(String, String)>,
+    /// Variables of ours that it does not inherit.
+    pub withheld: Vec<String>,
+    pub cwd: Option<PathBuf>,
+}
+
+pub(super) struct Address {
+    url: Url,
+    headers: HashMap<HeaderName, HeaderValue>,
+}
+
+impl Launch {
+    pub fn new(config: &McpServerConfig, secret_variables: &[String]) -> Result<Self, String> {
+        let Some(written_command) = config.command.clone() else { return Address::new(config).map(Self::Address) };
+        let command = expand(written_command.trim())?;
+        let variable = |(name, value): (&String, &String)| expand(value).map(|value| (name.clone(), value));
+        Ok(Self::Program(Program {
+            command: if command.starts_with('~') { resolve_path(&command) } else { command.into() },
+            written_command,
+            args: config.args.iter().map(|argument| expand(argument)).collect::<Result<_, _>>()?,
+            env: config.env.iter().map(variable).collect::<Result<_, _>>()?,
+            withheld: secret_variables.to_vec(),
+            cwd: config.cwd.as_deref().map(expand).transpose()?.as_deref().map(resolve_path),
+        }))
+    }
+}
+
+impl Address {
+    fn new(config: &McpServerConfig) -> Result<Self, String> {
+        let url = Url::parse(&expand(config.url.as_deref().unwrap_or_default())?).ok();
+        let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.ok_or("its `url` is not an address that starts with http:// or https://")?;
+        let mut headers = HashMap::new();
+        for (name, value) in &config.headers {
+            let invalid = || format!("its header {name} holds a character that cannot be sent");
+            let mut value = HeaderValue::from_str(expand(value)?.trim()).map_err(|_| invalid())?;
+            value.set_sensitive(true);
+            headers.insert(HeaderName::from_bytes(name.as_bytes()).map_err(|_| invalid())?, value);
+        }
+        Ok(Self { url, headers })
+    }
+
+    pub fn transport(&self) -> Result<StreamableHttpClientTransport<Client>, String> {
+        // It fails only when a provider is installed already.
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with only a C compiler")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let builder = || {
+            // A redirect could carry the headers to another host.
+            let builder = Client::builder().redirect(redirect::Policy::none()).connect_timeout(CONNECT_LIMIT);
+            let builder = builder.user_agent(concat!("skilldock/", env!("CARGO_PKG_VERSION")));
+            if self.is_local() { builder.no_proxy() } else { builder }
+        };
+        // A machine with no root certificates can still speak plain HTTP.
+        let client = builder().build().or_else(|_| builder().tls_certs_only([]).build());
+        let client = client.map_err(|error| format!("the HTTP client could not start: {error}"))?;
+        let config = StreamableHttpClientTransportConfig::with_uri(self.url.as_str());
+        Ok(StreamableHttpClientTransport::with_client(client, config.custom_headers(self.headers.clone())))
+    }
+
+    fn is_local(&self) -> bool {
+        let host = self.url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+        match host.parse::<IpAddr>() {
+            Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
+            Err(_) => host == "localhost" || host.ends_with(".localhost"),
+        }
+    }
+}
+
+pub(super) fn expand(text: &str) -> Result<String, String> {
+    expand_variables(text, |name| std::env::var(name).ok()).map_err(|error| error.to_string())
+}

@@ -1,0 +1,101 @@
+//! The process of a server that is spoken to over standard input and output.
+
+use std::io::{self, ErrorKind};
+use std::process::Stdio;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::io::AsyncReadExt;
+use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
+
+use super::launch::Program;
+use super::lock;
+
+const TOKEN_VARIABLE: &str = "SKILLDOCK_TOKEN";
+/// How long a server has to end after its input closes, and again after SIGTERM.
+const GRACE: Duration = Duration::from_secs(1);
+const KEPT_ERROR_BYTES: usize = 16 * 1024;
+
+/// Dropping it ends the whole process group.
+pub(super) struct Process {
+    child: Child,
+    guard: Option<Child>,
+    errors: Arc<Mutex<Vec<u8>>>,
+    error_reader: JoinHandle<()>,
+}
+
+impl Process {
+    pub fn start(program: &Program) -> Result<(Self, (ChildStdout, ChildStdin)), String> {
+        if let Some(folder) = program.cwd.as_ref().filter(|folder| !folder.is_dir()) {
+            return Err(format!("its `cwd`, {}, is not a folder", folder.display()));
+        }
+        let name = &program.written_command;
+        Self::spawn(program).map_err(|error| match error.kind() {
+            ErrorKind::NotFound if program.args.is_empty() && name.contains(' ') => {
+                "its command was not found; `command` is the program alone, and the rest goes in `args`".to_owned()
+            }
+            ErrorKind::NotFound => format!("the command `{name}` was not found"),
+            _ => format!("the command `{name}` could not be started: {error}"),
+        })
+    }
+
+    fn spawn(program: &Program) -> io::Result<(Self, (ChildStdout, ChildStdin))> {
+        let mut command = Command::new(&program.command);
+        command.args(&program.args).env_remove(TOKEN_VARIABLE);
+        for name in &program.withheld {
+            command.env_remove(name);
+        }
+        command.envs(program.env.iter().cloned());
+        if let Some(folder) = &program.cwd {
+            command.current_dir(folder);
+        }
+        let guard = guard(command.kill_on_drop(true))?;
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let (Some(input), Some(output), Some(stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            return Err(ErrorKind::BrokenPipe.into());
+        };
+        let errors = Arc::default();
+        let error_reader = tokio::spawn(keep_end(stderr, Arc::clone(&errors)));
+        Ok((Self { child, guard, errors, error_reader }, (output, input)))
+    }
+
+    /// For after its input has closed. Gives the end of what it wrote to standard error.
+    pub async fn stop(mut self) -> String {
+        let _ = timeout(GRACE, self.child.wait()).await;
+        drop(self.guard);
+        let _ = timeout(GRACE, self.error_reader).await;
+        String::from_utf8_lossy(&lock(&self.errors)).into_owned()
+    }
+}
+
+/// Puts `command` in a new process group, whose leader ends the group once its own input closes. The system closes
+/// that pipe however Skilldock ends, so this works after SIGKILL too.
+#[cfg(unix)]
+fn guard(command: &mut Command) -> io::Result<Option<Child>> {
+    const SCRIPT: &str = "trap '' HUP TERM TTIN TTOU; read -r line; kill -s TERM 0; sleep 1; kill -s KILL 0";
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", SCRIPT]).env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+    shell.process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    let leader = shell.spawn().map_err(|error| io::Error::other(format!("/bin/sh: {error}")))?;
+    command.process_group(leader.id().ok_or(ErrorKind::BrokenPipe)?.cast_signed());
+    Ok(Some(leader))
+}
+
+#[cfg(not(unix))]
+fn guard(_: &mut Command) -> io::Result<Option<Child>> {
+    Ok(None)
+}
+
+/// Reads on to the end, as a server blocks when this pipe is full.
+async fn keep_end(mut stderr: ChildStderr, errors: Arc<Mutex<Vec<u8>>>) {
+    let mut chunk = vec![0; KEPT_ERROR_BYTES];
+    while let Ok(count @ 1..) = stderr.read(&mut chunk).await {
+        let mut kept = lock(&errors);
+        kept.extend_from_slice(&chunk[..count]);
+        let excess = kept.len().saturating_sub(KEPT_ERROR_BYTES);
+        kept.drain(..excess);
+    }
+}

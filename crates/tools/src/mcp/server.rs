@@ -1,0 +1,138 @@
+//! One server's life, in a task of its own, so that a stopped turn leaves nothing half started.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::model::Tool;
+use skilldock_config::McpServerConfig;
+use tokio::sync::{oneshot, watch};
+use tokio::task::JoinHandle;
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::connection::{Connection, Service};
+use super::failure::Secrets;
+use super::launch::Launch;
+use super::process::Process;
+
+/// Long enough for a command that first downloads its server.
+const START_LIMIT: Duration = Duration::from_secs(120);
+/// How long after a start turns wait for it. Later ones go on without the server until it is ready.
+const FIRST_WAIT: Duration = Duration::from_secs(20);
+const WAIT_AFTER_FAILURE: Duration = Duration::from_secs(2);
+const FAILURE_MEMORY: Duration = Duration::from_secs(15);
+const CLOSE_LIMIT: Duration = Duration::from_secs(1);
+
+pub(super) struct Server {
+    pub config: McpServerConfig,
+    status: Status,
+    /// Dropping it ends the task.
+    keep_running: oneshot::Sender<()>,
+    task: JoinHandle<()>,
+}
+
+#[derive(Clone)]
+pub(super) struct Status {
+    state: watch::Receiver<State>,
+    wait_until: Instant,
+}
+
+#[derive(Clone)]
+enum State {
+    Starting,
+    Ready(Arc<Connection>),
+    Failed { reason: String, at: Instant },
+}
+
+impl Server {
+    pub fn start(config: McpServerConfig, secret_variables: &[String]) -> Self {
+        let (state, states) = watch::channel(State::Starting);
+        let (keep_running, stop) = oneshot::channel();
+        let task = tokio::spawn(run(Launch::new(&config, secret_variables), Secrets::of(&config), state, stop));
+        Self { config, status: Status { state: states, wait_until: Instant::now() + FIRST_WAIT }, keep_running, task }
+    }
+
+    /// Itself or, if it has died or failed long enough ago, a new start.
+    pub fn revived(self, secret_variables: &[String]) -> Self {
+        let state = self.status.state.borrow().clone();
+        match state {
+            State::Ready(connection) if connection.is_lost() => Self::start(self.config, secret_variables),
+            State::Failed { at, .. } if at.elapsed() >= FAILURE_MEMORY => {
+                let mut server = Self::start(self.config, secret_variables);
+                server.status.wait_until = Instant::now() + WAIT_AFTER_FAILURE;
+                server
+            }
+            _ => self,
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        self.status.clone()
+    }
+
+    pub async fn stop(self) {
+        drop(self.keep_running);
+        let _ = self.task.await;
+    }
+}
+
+impl Status {
+    /// The server's tools and the way to call them, or why there are none.
+    pub async fn tools(mut self) -> Result<(Arc<[Tool]>, Arc<Connection>), String> {
+        let _ = timeout_at(self.wait_until, self.state.wait_for(|state| !matches!(state, State::Starting))).await;
+        let state = self.state.borrow().clone();
+        match state {
+            State::Ready(connection) => Ok((connection.tools().await, connection)),
+            State::Failed { reason, .. } => Err(reason),
+            State::Starting => Err("it is still starting".to_owned()),
+        }
+    }
+}
+
+async fn run(
+    launch: Result<Launch, String>,
+    secrets: Secrets,
+    state: watch::Sender<State>,
+    mut stop: oneshot::Receiver<()>,
+) {
+    let mut process: Option<Process> = None;
+    let opening = timeout(START_LIMIT, async { Connection::open(&launch?, &secrets, &mut process).await });
+    let too_slow = |_| Err(format!("it did not answer within {} seconds", START_LIMIT.as_secs()));
+    let opened = tokio::select! {
+        opened = opening => opened.unwrap_or_else(too_slow),
+        _ = &mut stop => Err("it was stopped while it started".to_owned()),
+    };
+    match opened {
+        Ok((connection, service)) => {
+            state.send_replace(State::Ready(Arc::new(connection)));
+            serve(service, stop).await;
+            if let Some(process) = process {
+                process.stop().await;
+            }
+        }
+        Err(reason) => {
+            let mut reason = secrets.brief(&reason);
+            let last_words = match process {
+                Some(process) => secrets.brief(&process.stop().await),
+                None => String::new(),
+            };
+            if !last_words.is_empty() {
+                reason = format!("{reason}. It wrote: {last_words}");
+            }
+            tracing::debug!("an MCP server did not start: {reason}");
+            state.send_replace(State::Failed { reason, at: Instant::now() });
+        }
+    }
+}
+
+/// Returns when the other side has gone, or has been told that we are going.
+async fn serve(service: Service, stop: oneshot::Receiver<()>) {
+    let closing = service.cancellation_token();
+    let mut closed = std::pin::pin!(service.waiting());
+    tokio::select! {
+        _ = &mut closed => {}
+        _ = stop => {
+            closing.cancel();
+            let _ = timeout(CLOSE_LIMIT, closed).await;
+        }
+    }
+}

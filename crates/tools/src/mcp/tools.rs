@@ -1,0 +1,101 @@
+//! The servers' tools as one turn has them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rmcp::model::{CallToolResult, ContentBlock, ResourceContents, Tool};
+use serde_json::{Value, json};
+use skilldock_agent::{ToolOutput, ToolSpec};
+
+use super::connection::Connection;
+use super::names::offered_name;
+use super::sentence;
+use crate::ToolPolicy;
+
+const MAX_RESULT_BYTES: usize = 64 * 1024;
+const MAX_DESCRIPTION_BYTES: usize = 16 * 1024;
+
+/// Ordered by name, so that the prompt stays the same from turn to turn.
+#[derive(Default)]
+pub struct McpTools(BTreeMap<String, Offered>);
+
+struct Offered {
+    server: String,
+    tool: Tool,
+    connection: Arc<Connection>,
+}
+
+impl McpTools {
+    pub(super) fn add(&mut self, server: &str, listed: &[Tool], connection: &Arc<Connection>, policy: &ToolPolicy) {
+        let by_name: BTreeMap<&str, &Tool> = listed.iter().map(|tool| (&*tool.name, tool)).collect();
+        for tool in by_name.into_values() {
+            if let Some(name) = offered_name(policy, server, &tool.name, |name| self.0.contains_key(name)) {
+                let offered = Offered { server: server.to_owned(), tool: tool.clone(), connection: connection.clone() };
+                self.0.insert(name, offered);
+            }
+        }
+    }
+
+    pub fn specs(&self) -> Vec<ToolSpec> {
+        self.0.iter().map(|(name, offered)| spec(name, &offered.tool)).collect()
+    }
+
+    /// The server's name in the config, and the tool's name at the server.
+    pub fn origin(&self, name: &str) -> Option<(String, String)> {
+        self.0.get(name).map(|offered| (offered.server.clone(), offered.tool.name.to_string()))
+    }
+
+    pub async fn call(&self, name: &str, arguments: &Value) -> ToolOutput {
+        let output = |ok, text| ToolOutput { ok, text: cut(text, MAX_RESULT_BYTES), ..ToolOutput::default() };
+        let Some(Offered { server, tool, connection }) = self.0.get(name) else {
+            return output(false, format!("There is no tool named `{name}`."));
+        };
+        match connection.call(&tool.name, arguments.as_object().cloned().unwrap_or_default()).await {
+            Ok(result) if result.is_error == Some(true) => output(false, connection.secrets.hide(&text_of(result))),
+            Ok(result) => output(true, text_of(result)),
+            Err(reason) => output(false, format!("The MCP server `{server}` failed: {}", sentence(&reason))),
+        }
+    }
+}
+
+fn spec(name: &str, tool: &Tool) -> ToolSpec {
+    // Some providers refuse a whole request over a schema without these.
+    let mut schema = (*tool.input_schema).clone();
+    schema.entry("type").or_insert_with(|| json!("object"));
+    schema.entry("properties").or_insert_with(|| json!({}));
+    let description = tool.description.as_deref().or(tool.title.as_deref()).unwrap_or(&tool.name);
+    let description = cut(description.to_owned(), MAX_DESCRIPTION_BYTES);
+    ToolSpec { name: name.to_owned(), description, parameters: Value::Object(schema) }
+}
+
+fn text_of(result: CallToolResult) -> String {
+    // Where there is text, it repeats the structured content.
+    let has_text = result.content.iter().any(|block| matches!(block, ContentBlock::Text(_)));
+    let structured = result.structured_content.filter(|_| !has_text).map(|value| value.to_string());
+    let text = result.content.into_iter().map(block_text).chain(structured).collect::<Vec<_>>().join("\n");
+    if text.trim().is_empty() { "[The tool gave no output.]".to_owned() } else { text }
+}
+
+fn block_text(block: ContentBlock) -> String {
+    let left_out = |what: &str| format!("[Left out, as it is not text: {what}]");
+    match block {
+        ContentBlock::Text(content) => content.text,
+        ContentBlock::Image(image) => left_out(&image.mime_type),
+        ContentBlock::Audio(audio) => left_out(&audio.mime_type),
+        ContentBlock::ResourceLink(link) => format!("[A link to {}: {}]", link.name, link.uri),
+        ContentBlock::Resource(embedded) => match embedded.resource {
+            ResourceContents::TextResourceContents { uri, text, .. } => format!("{uri}:\n{text}"),
+            ResourceContents::BlobResourceContents { uri, .. } => left_out(&uri),
+            _ => left_out("a resource"),
+        },
+        _ => left_out("content of an unknown kind"),
+    }
+}
+
+fn cut(text: String, limit: usize) -> String {
+    if text.len() <= limit {
+        return text;
+    }
+    let end = text.floor_char_boundary(limit);
+    format!("{}\n[Cut: {} more bytes are left out.]", &text[..end], text.len() - end)
+}

@@ -1,0 +1,191 @@
+//! The one permission check: which paths may be reached, and what the person is asked first.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use skilldock_agent::CallContext;
+use skilldock_protocol::{ApprovalRequest, Grant, Preview, ToolCall};
+
+use crate::Workspace;
+use crate::place::Place;
+
+const MAX_PATH_BYTES: usize = 4096;
+const MAX_LINKS: u32 = 40;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+}
+
+/// A workspace with its links resolved. Making one and locating a path both touch the disk.
+#[derive(Debug, Clone)]
+pub struct Permissions {
+    pub(crate) working_dir: PathBuf,
+    pub(crate) scratch_dir: PathBuf,
+    pub(crate) private_paths: Vec<PathBuf>,
+    skill_folders: Vec<PathBuf>,
+}
+
+impl Permissions {
+    pub fn new(workspace: &Workspace) -> Self {
+        let real = |path: &PathBuf| real_path(path).unwrap_or_else(|| path.clone());
+        // A private path that is a link has two places to guard: whoever replaces the link replaces the file.
+        let link_itself = |path: &PathBuf| Some(real_path(path.parent()?)?.join(path.file_name()?));
+        let private = &workspace.private_paths;
+        Self {
+            working_dir: real(&workspace.working_dir),
+            scratch_dir: real(&workspace.scratch_dir),
+            private_paths: private.iter().map(real).chain(private.iter().filter_map(link_itself)).collect(),
+            skill_folders: workspace.skill_folders.iter().map(real).collect(),
+        }
+    }
+
+    /// Judges a path, absolute or from the working folder, by where it really leads. It need not exist.
+    pub fn locate(&self, path: &Path, access: Access) -> Result<Place, String> {
+        if path.as_os_str().len() > MAX_PATH_BYTES {
+            return Err(format!("The path is over {MAX_PATH_BYTES} bytes long."));
+        }
+        let (asked, joined) = (path.display(), self.working_dir.join(path));
+        let real = real_path(&joined).ok_or_else(|| format!("`{asked}` leads through too many links."))?;
+        if self.is_private(&real) {
+            return Err(format!("`{asked}` is part of Skilldock's own config or data, which tools cannot reach."));
+        }
+        let root = if real.starts_with(&self.scratch_dir) {
+            self.make_scratch()?;
+            &self.scratch_dir
+        } else if real.starts_with(&self.working_dir) {
+            &self.working_dir
+        } else {
+            match self.skill_folders.iter().find(|folder| real.starts_with(folder)) {
+                Some(folder) if access == Access::Read => folder,
+                Some(_) => return Err(format!("`{asked}` is in a skill's folder, which is read-only.")),
+                None => {
+                    return Err(format!("`{asked}` leads outside the working folder, {}.", self.working_dir.display()));
+                }
+            }
+        };
+        let in_git = access == Access::Write && (names_git(path) || names_git(&real) || is_in_linked_git(&real));
+        Place::new(root, self.shown(&real), real.clone(), in_git)
+            .map_err(|error| format!("The folder {} cannot be opened: {error}.", root.display()))
+    }
+
+    /// `real` has no links in it.
+    pub fn is_private(&self, real: &Path) -> bool {
+        !real.starts_with(&self.scratch_dir) && self.private_paths.iter().any(|private| is_within(real, private))
+    }
+
+    /// Whether a folder holds something private, or is itself part of it.
+    pub(crate) fn touches_private(&self, real: &Path) -> bool {
+        self.is_private(real) || self.private_paths.iter().any(|private| is_within(private, real))
+    }
+
+    pub(crate) fn make_scratch(&self) -> Result<(), String> {
+        fs::create_dir_all(&self.scratch_dir).map_err(|error| format!("The scratch folder cannot be made: {error}."))
+    }
+
+    /// A path as the model and the person see it: from the working folder if it is in there.
+    pub(crate) fn shown(&self, real: &Path) -> String {
+        match real.strip_prefix(&self.working_dir) {
+            Ok(relative) if relative.as_os_str().is_empty() => ".".to_owned(),
+            relative => relative.unwrap_or(real).display().to_string(),
+        }
+    }
+
+    pub fn question_for_change(&self, place: &Place, diff: String) -> Question {
+        let grant =
+            Grant { scope: format!("files:{}", self.working_dir.display()), covers: "all file changes".to_owned() };
+        let caution = "This changes a file under .git, where hooks and settings can run programs.";
+        Question {
+            preview: Preview::Diff { path: place.shown.clone(), diff },
+            grant: (!place.in_git).then_some(grant),
+            caution: place.in_git.then(|| caution.to_owned()),
+        }
+    }
+
+    /// `unconfined` is the reason why the command would not be confined.
+    pub fn question_for_command(&self, command: String, unconfined: Option<&str>) -> Question {
+        let working_dir = self.working_dir.display().to_string();
+        let (kind, covers) = match unconfined {
+            None => ("commands", "all commands"),
+            Some(_) => ("unconfined-commands", "all unconfined commands"),
+        };
+        Question {
+            grant: Some(Grant { scope: format!("{kind}:{working_dir}"), covers: covers.to_owned() }),
+            preview: Preview::Command { command, working_dir },
+            caution: unconfined.map(|reason| {
+                format!("This command is not confined, because {reason}. It can read and change all that you can.")
+            }),
+        }
+    }
+}
+
+/// What the person is asked before something is done.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Question {
+    pub preview: Preview,
+    pub grant: Option<Grant>,
+    pub caution: Option<String>,
+}
+
+impl Question {
+    pub fn for_mcp_tool(server: String, tool: String) -> Self {
+        // Quoted, so that no two pairs of names give one scope.
+        let grant = Grant { scope: format!("mcp:{server:?}:{tool:?}"), covers: format!("{tool} from {server}") };
+        Self { preview: Preview::Arguments { server, tool }, grant: Some(grant), caution: None }
+    }
+
+    /// The error tells the model of a denial.
+    pub async fn ask(self, call: &ToolCall, context: &CallContext) -> Result<(), String> {
+        let Self { preview, grant, caution } = self;
+        let ToolCall { call_id, name, arguments, .. } = call.clone();
+        if context.approve(ApprovalRequest { call_id, name, arguments, preview, grant, caution }).await {
+            return Ok(());
+        }
+        Err("The user denied this call, so nothing was done. Do not try it another way; ask what they want.".to_owned())
+    }
+}
+
+/// Like `canonicalize`, but the path may be missing or end in a dangling link. None for a loop of links.
+pub(crate) fn real_path(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok().or_else(|| follow(path, &mut 0))
+}
+
+fn follow(path: &Path, links: &mut u32) -> Option<PathBuf> {
+    let mut real = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            real.pop();
+            continue;
+        }
+        let next = real.join(part);
+        real = match next.read_link() {
+            Ok(_) if *links == MAX_LINKS => return None,
+            Ok(target) => {
+                *links += 1;
+                follow(&real.join(target), links)?
+            }
+            // This gives a name the case that it has on disk.
+            Err(_) => next.canonicalize().unwrap_or(next),
+        };
+    }
+    Some(real)
+}
+
+fn is_within(path: &Path, folder: &Path) -> bool {
+    if cfg!(target_os = "linux") {
+        return path.starts_with(folder);
+    }
+    // Elsewhere names usually ignore case, and one that does not exist yet has no case on disk to compare.
+    let mut parts = path.iter();
+    folder.iter().all(|wanted| parts.next().is_some_and(|part| part.eq_ignore_ascii_case(wanted)))
+}
+
+fn names_git(path: &Path) -> bool {
+    path.iter().any(|part| part.eq_ignore_ascii_case(".git"))
+}
+
+/// A repository's `.git` may be a link to a folder of another name.
+fn is_in_linked_git(real: &Path) -> bool {
+    real.ancestors().filter_map(|folder| real_path(&folder.join(".git"))).any(|git| real.starts_with(git))
+}
