@@ -10,6 +10,7 @@ use crate::{Result, StoreError};
 const MIGRATIONS: &[(&str, &str)] = &[
     ("sessions", include_str!("../migrations/0001_sessions.sql")),
     ("content, grants and search", include_str!("../migrations/0002_content_grants_and_search.sql")),
+    ("panels", include_str!("../migrations/0003_panels.sql")),
 ];
 const READERS: u32 = 2;
 

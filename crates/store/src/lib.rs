@@ -3,6 +3,7 @@
 mod contents;
 mod database;
 mod events;
+mod panels;
 mod requests;
 mod search;
 mod sessions;
@@ -10,6 +11,7 @@ mod sessions;
 pub use contents::digest_of;
 pub use database::Store;
 pub use events::{Change, Checkpoint, CheckpointChange};
+pub use panels::{Link, LinkList, RecentItem, Task};
 pub use sessions::SessionRecord;
 
 #[derive(Debug, thiserror::Error)]
