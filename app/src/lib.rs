@@ -7,10 +7,14 @@
 mod backend;
 mod builtin;
 mod chat;
+mod confirm;
 mod controls;
+mod dock;
+mod header_menu;
 pub mod icons;
 mod markdown;
 mod message_page;
+mod panels;
 pub mod server_fns;
 mod settings;
 mod shell;
@@ -22,5 +26,5 @@ mod storage;
 mod transport;
 
 #[cfg(feature = "ssr")]
-pub use backend::{Backend, SharedBackend};
+pub use backend::*;
 pub use shell::{App, shell};

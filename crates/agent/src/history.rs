@@ -7,10 +7,11 @@ use skilldock_protocol::{Block, ToolCall, ToolResult, Turn};
 
 use crate::items::Attachments;
 use crate::markup::add_paragraph;
-use crate::{AssistantMessage, Message, NamedResult, Thought, TurnSkill, UserContent, prompt};
+use crate::{AssistantMessage, Message, NamedResult, Thought, TurnSkill, UserContent, prompt, written_call};
 
 const NO_RESULT: &str = "The turn ended before this call had a result.";
 const NO_ANSWER: &str = "[The turn ended here, without an answer.]";
+const NO_MODEL_NEEDED: &str = "[That command needed no answer from me.]";
 pub(crate) const CLEARED_RESULT: &str =
     "[This result was left out to fit the context. If you need it, ask for a smaller part.]";
 
@@ -18,6 +19,8 @@ pub(crate) const CLEARED_RESULT: &str =
 pub(crate) struct Style<'a> {
     /// Without tools, calls and their results are told as text.
     pub with_tools: bool,
+    /// Calls of these are told in the form in which the model has to write them.
+    pub written_tools: &'a [String],
     /// The images of turns before this one are replaced by notes.
     pub images_from_seq: u64,
     pub attachments: &'a Attachments,
@@ -42,13 +45,17 @@ pub(crate) fn messages(opening: Option<String>, turns: &[Turn], style: &Style) -
             history.user(prompt::inlined(&style.invoked_skills).into());
         }
         history.user(style.attachments.content_of(&turn.message.input, turn.seq >= style.images_from_seq));
+        if turn.model.is_empty() && turn.seq != style.running_seq {
+            steps(&turn.blocks, style.cleared_calls).into_iter().for_each(|step| history.command(step));
+            continue;
+        }
         // Providers ask for thinking back only around tool calls.
         let keep_thoughts = with_tools && turn.blocks.iter().any(|block| matches!(block, Block::Tool { .. }));
         for Step { mut said, results } in steps(&turn.blocks, style.cleared_calls) {
             if !keep_thoughts {
                 said.thoughts.clear();
             }
-            history.step(said, results, with_tools);
+            history.step(said, results, style);
         }
     }
     history.messages
@@ -86,7 +93,8 @@ fn steps(blocks: &[Block], cleared_calls: &HashSet<String>) -> Vec<Step> {
                     Some(result) => (result.ok, result.result.as_str()),
                     None => (false, NO_RESULT),
                 };
-                let result = ToolResult { call_id: call.call_id.clone(), ok, result: text.to_owned(), diff: None };
+                let result =
+                    ToolResult { call_id: call.call_id.clone(), ok, result: text.to_owned(), ..ToolResult::default() };
                 step.results.push(NamedResult { name: call.name.clone(), result });
             }
             Block::Thinking { replay: None, .. } | Block::Compaction(_) | Block::Notice { .. } | Block::Error(_) => {}
@@ -119,7 +127,17 @@ impl History {
         self.messages.push(Message::Assistant(said));
     }
 
-    fn step(&mut self, mut said: AssistantMessage, results: Vec<NamedResult>, with_tools: bool) {
+    /// A call that no model made is told as text, since providers may refuse one that lacks their signature.
+    fn command(&mut self, Step { said, results }: Step) {
+        for (call, NamedResult { result, .. }) in said.calls.iter().zip(results) {
+            let ran =
+                format!("[The app ran this message itself, as {} with {}. It answered]", call.name, call.arguments);
+            self.user(format!("{ran}\n{}", result.result).into());
+            self.assistant(AssistantMessage { text: NO_MODEL_NEEDED.to_owned(), ..AssistantMessage::default() });
+        }
+    }
+
+    fn step(&mut self, mut said: AssistantMessage, results: Vec<NamedResult>, style: &Style) {
         if said.text.trim().is_empty() {
             said.text.clear();
         }
@@ -129,12 +147,17 @@ impl History {
             }
             return;
         }
-        if with_tools {
+        if style.with_tools {
             self.assistant(said);
             self.messages.push(Message::ToolResults(results));
         } else {
             for call in std::mem::take(&mut said.calls) {
-                add_paragraph(&mut said.text, &format!("[Called the tool {} with {}]", call.name, call.arguments));
+                let told = if style.written_tools.contains(&call.name) {
+                    written_call::write(&call)
+                } else {
+                    format!("[Called the tool {} with {}]", call.name, call.arguments)
+                };
+                add_paragraph(&mut said.text, &told);
             }
             self.assistant(said);
             for NamedResult { name, result } in results {

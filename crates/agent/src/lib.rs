@@ -11,6 +11,7 @@ mod prompt;
 mod remote;
 mod toolbox;
 mod turn;
+mod written_call;
 
 pub use api::Api;
 pub use model::*;

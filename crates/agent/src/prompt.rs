@@ -38,12 +38,13 @@ pub fn planned_receipt(skills: &[TurnSkill], invoked_skills: &[TurnSkill], missi
     Receipt { skills: receipts.collect(), missing_skill_ids: missing_skill_ids.to_vec(), ..Receipt::default() }
 }
 
-pub(crate) fn system_prompt(base: &str, skills: &[TurnSkill]) -> String {
+pub(crate) fn system_prompt(base: &str, sections: Vec<String>, skills: &[TurnSkill]) -> String {
     let (whole, referenced): (Vec<_>, Vec<_>) = by_id(skills).into_iter().partition(|skill| skill.inline);
     let mut paragraphs = Vec::new();
     if !base.trim().is_empty() {
         paragraphs.push(base.to_owned());
     }
+    paragraphs.extend(sections);
     if !skills.is_empty() {
         paragraphs.push(HEADING.to_owned());
     }

@@ -1,6 +1,8 @@
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use serde_json::Value;
-use skilldock_protocol::{ApprovalRequest, ToolCall};
+use skilldock_protocol::{ApprovalRequest, IntentResult, ToolCall, ToolResult};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::TurnEvent;
@@ -24,6 +26,22 @@ pub struct ToolOutput {
     pub skill_read: Option<String>,
     /// What changed, for the person to see.
     pub diff: Option<String>,
+    /// What came of an intent, for the person to see.
+    pub intent: Option<Box<IntentResult>>,
+}
+
+impl ToolOutput {
+    pub fn refusal(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    pub fn stopped() -> Self {
+        Self::refusal("The turn was stopped before this call finished.")
+    }
+
+    pub fn into_result(self, call_id: String) -> ToolResult {
+        ToolResult { call_id, ok: self.ok, result: self.text, diff: self.diff, intent: self.intent }
+    }
 }
 
 /// How a running call reaches the person.
@@ -55,4 +73,39 @@ pub trait Toolbox: Send + Sync {
 
     /// Gets only calls that name one of `specs` and have an object of arguments. Stopping the turn drops the future.
     async fn call(&self, call: &ToolCall, context: &CallContext) -> ToolOutput;
+
+    /// Paragraphs for the system prompt, before the skills. It is asked for each request.
+    fn prompt_sections(&self, _with_tools: bool) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Those of `specs` that a model without tool calls may run by answering `{"intent": NAME, "args": {…}}`.
+    fn written_tools(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+/// Several toolboxes as one. A call goes to the first that has its tool.
+pub struct Toolboxes(pub Vec<Arc<dyn Toolbox>>);
+
+#[async_trait]
+impl Toolbox for Toolboxes {
+    fn specs(&self) -> Vec<ToolSpec> {
+        self.0.iter().flat_map(|toolbox| toolbox.specs()).collect()
+    }
+
+    async fn call(&self, call: &ToolCall, context: &CallContext) -> ToolOutput {
+        match self.0.iter().find(|toolbox| toolbox.specs().iter().any(|spec| spec.name == call.name)) {
+            Some(toolbox) => toolbox.call(call, context).await,
+            None => ToolOutput::refusal(format!("There is no tool named \"{}\".", call.name)),
+        }
+    }
+
+    fn prompt_sections(&self, with_tools: bool) -> Vec<String> {
+        self.0.iter().flat_map(|toolbox| toolbox.prompt_sections(with_tools)).collect()
+    }
+
+    fn written_tools(&self) -> Vec<String> {
+        self.0.iter().flat_map(|toolbox| toolbox.written_tools()).collect()
+    }
 }

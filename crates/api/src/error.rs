@@ -34,11 +34,12 @@ impl IntoResponse for Failure {
             MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
             Conflict => StatusCode::CONFLICT,
             TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-            UnknownAgent | UnknownModel | UnknownSkill | SkillsUnavailable => StatusCode::UNPROCESSABLE_ENTITY,
-            QueueFull => StatusCode::TOO_MANY_REQUESTS,
-            ModelAuth | ModelUnreachable | ModelRateLimited | ModelTimeout | ContextOverflow | ModelError | Network => {
-                StatusCode::BAD_GATEWAY
+            UnknownAgent | UnknownModel | UnknownSkill | SkillsUnavailable | InvalidManifest => {
+                StatusCode::UNPROCESSABLE_ENTITY
             }
+            QueueFull => StatusCode::TOO_MANY_REQUESTS,
+            ModelAuth | ModelUnreachable | ModelRateLimited | ModelTimeout | ContextOverflow | ModelError
+            | PanelUnreachable | Network => StatusCode::BAD_GATEWAY,
             Storage => StatusCode::SERVICE_UNAVAILABLE,
             Internal => StatusCode::INTERNAL_SERVER_ERROR,
         };

@@ -77,7 +77,8 @@ fn turn_paragraphs(turn: &Turn) -> Vec<String> {
     };
     let mut paragraphs = vec!["## You".to_owned(), input.text.clone()];
     paragraphs.extend(input.items.iter().map(item));
-    paragraphs.push(one_line(&format!("## {} {}", turn.agent_id, turn.model)));
+    let speaker = if turn.model.is_empty() { "Skilldock" } else { &turn.agent_id };
+    paragraphs.push(one_line(&format!("## {speaker} {}", turn.model)));
     for block in &turn.blocks {
         match block {
             Block::Text { text } => paragraphs.push(text.clone()),

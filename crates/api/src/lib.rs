@@ -5,12 +5,13 @@ mod error;
 mod export;
 mod extract;
 mod openapi;
+mod panels;
 mod records;
 mod rest;
 mod socket;
 
 use axum::Router;
-use axum::routing::{get, patch, post};
+use axum::routing::{delete, get, patch, post};
 use skilldock_sessions::Hub;
 
 pub use access::{ASSET_PREFIX, Access, Credentials, PublicUrl, content_policy, guard, random_secret};
@@ -36,6 +37,9 @@ pub fn routes(hub: Hub) -> Router {
         .route("/api/sessions/{id}/contents/{digest}", get(records::content))
         .route("/api/sessions/{id}/requests/{digest}", get(records::request))
         .route("/api/sessions/{id}/export", get(export::export))
+        .route("/api/sessions/{id}/intents", post(panels::run_intent))
+        .route("/api/panels", get(panels::list_panels).post(panels::register_panel))
+        .route("/api/panels/{panelId}", delete(panels::remove_panel))
         .route("/api/search", get(records::search))
         .method_not_allowed_fallback(error::method_not_allowed)
         .with_state(hub)

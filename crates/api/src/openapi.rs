@@ -4,7 +4,7 @@ use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, Ref, ResponseBuilder};
 
-use crate::{Failure, export, records, rest};
+use crate::{Failure, export, panels, records, rest};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -32,6 +32,10 @@ use crate::{Failure, export, records, rest};
         records::request,
         records::search,
         export::export,
+        panels::list_panels,
+        panels::register_panel,
+        panels::remove_panel,
+        panels::run_intent,
     ),
     components(schemas(Failure, ClientMessage, LiveMessage))
 )]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
-use skilldock_protocol::Provider;
+use skilldock_protocol::{IntentPermission, Provider};
 use skilldock_skills::{Filter, State};
 
 use crate::McpServerConfig;
@@ -17,6 +17,8 @@ pub struct Config {
     pub mcp_servers: BTreeMap<String, McpServerConfig>,
     /// One more address at which people reach the server, such as that of a proxy.
     pub public_url: Option<String>,
+    /// Hosts beside loopback on which a custom panel's service may be.
+    pub panel_hosts: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -38,6 +40,9 @@ pub struct AgentConfig {
     /// None allows every tool.
     pub tool_allowlist: Option<Vec<String>>,
     pub tool_denylist: Vec<String>,
+    /// The most that an intent may do in this agent's chats.
+    #[serde(deserialize_with = "in_any_case")]
+    pub panel_permission: IntentPermission,
     pub working_dir: Option<String>,
     pub chat: Option<ChatConfig>,
 }

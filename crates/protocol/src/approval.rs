@@ -37,6 +37,12 @@ pub enum Preview {
         server: String,
         tool: String,
     },
+    /// A panel's `write` intent. `panel` is its title.
+    Intent {
+        panel: String,
+        description: String,
+        params: Value,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

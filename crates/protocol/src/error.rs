@@ -33,6 +33,9 @@ pub enum ErrorCode {
     ModelTimeout,
     ContextOverflow,
     ModelError,
+    InvalidManifest,
+    /// A custom panel's service is down, too slow, or gave an answer that cannot be used.
+    PanelUnreachable,
     Storage,
     /// The page could not reach the server.
     Network,

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ApiError, ApprovalRequest, Decision, TextInput};
+use crate::{ApiError, ApprovalRequest, Decision, IntentResult, TextInput};
 
 /// Something that happened in a session and is stored for good.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,7 @@ pub enum Event {
     TurnStarted {
         message_seq: u64,
         agent_id: String,
+        /// Empty when no model took part.
         model: String,
     },
     ThinkingDone {
@@ -67,7 +68,7 @@ pub struct ToolCall {
     pub replay: Option<Value>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct ToolResult {
@@ -78,6 +79,9 @@ pub struct ToolResult {
     /// What a write or edit changed, as a unified diff. It is for the person alone.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub diff: Option<String>,
+    /// What came of a `panel_intent` call. It is for the person alone.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub intent: Option<Box<IntentResult>>,
 }
 
 /// A request to the model. Its body is kept by digest.

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::SkillMode;
+use crate::{IntentCall, SkillMode};
 
 /// What a person or program says to a session. The socket and REST share it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,9 @@ pub struct TextInput {
     /// Edit and resend: this message takes the place of that turn and of all after it. Their events stay stored.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub replaces_turn_seq: Option<u64>,
+    /// Runs this with no model. `text` is then only what the chat shows.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub intent: Option<Box<IntentCall>>,
 }
 
 /// Further input of one message. As stored, a skill has its `path`, and an image or file its `digest` and no content.

@@ -8,7 +8,9 @@ mod content;
 mod error;
 mod event;
 mod input;
+mod intent;
 pub mod limits;
+mod panel;
 mod session;
 mod settings;
 mod skill;
@@ -24,6 +26,8 @@ pub use content::*;
 pub use error::*;
 pub use event::*;
 pub use input::*;
+pub use intent::*;
+pub use panel::*;
 pub use session::*;
 pub use settings::*;
 pub use skill::*;
@@ -33,4 +37,17 @@ pub use transcript::*;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+fn no_params() -> serde_json::Value {
+    serde_json::Value::Object(serde_json::Map::new())
+}
+
+/// Tells a field that is null from one that is left out.
+fn present<'de, D, T>(deserializer: D) -> Result<Option<T>, D::Error>
+where
+    D: serde::Deserializer<'de>,
+    T: serde::Deserialize<'de>,
+{
+    T::deserialize(deserializer).map(Some)
 }

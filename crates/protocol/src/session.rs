@@ -21,6 +21,10 @@ pub struct Attributes {
     pub skill_mode: SkillMode,
     /// Selected skills that are inlined whatever the mode.
     pub pinned_skill_ids: Vec<String>,
+    /// The dock's tabs, in order.
+    pub visible_panel_ids: Vec<String>,
+    /// The visible panel that the person last used, which wins when several fit a command.
+    pub focused_panel_id: Option<String>,
 }
 
 /// A change to attributes. Adding and removing lets two clients edit at once without loss.
@@ -51,6 +55,15 @@ pub struct AttributesPatch {
     pub pin_skill_ids: Vec<String>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub unpin_skill_ids: Vec<String>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub visible_panel_ids: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub show_panel_ids: Vec<String>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub hide_panel_ids: Vec<String>,
+    /// Focusing a panel also shows it. Null takes the focus away.
+    #[serde(default, deserialize_with = "crate::present", skip_serializing_if = "crate::is_default")]
+    pub focused_panel_id: Option<Option<String>>,
 }
 
 impl Attributes {
@@ -78,6 +91,12 @@ impl Attributes {
         let mut pinned = merged(&[&self.pinned_skill_ids, &patch.pin_skill_ids], &patch.unpin_skill_ids);
         pinned.retain(|id| selected.contains(id));
         self.pinned_skill_ids = pinned;
+
+        let base = patch.visible_panel_ids.as_ref().unwrap_or(&self.visible_panel_ids);
+        let newly_focused = patch.focused_panel_id.as_ref().map_or(&[][..], Option::as_slice);
+        self.visible_panel_ids = merged(&[base, &patch.show_panel_ids, newly_focused], &patch.hide_panel_ids);
+        let focused = patch.focused_panel_id.clone().unwrap_or(self.focused_panel_id.take());
+        self.focused_panel_id = focused.filter(|id| self.visible_panel_ids.contains(id));
     }
 }
 

@@ -1,8 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ApiError, Attributes, BuiltinModel, ControlAction, Decision, SessionSummary, Skill, SkillMode, StoredEvent,
-    TextInput,
+    ApiError, Attributes, BuiltinModel, ControlAction, Decision, PanelContent, SessionSummary, Skill, SkillMode,
+    StoredEvent, TextInput,
 };
 
 pub const PROTOCOL_VERSION: u32 = 1;
@@ -30,7 +30,7 @@ pub enum ClientMessage {
     Leave {
         session_id: String,
     },
-    /// Asks for `session_listed`, `session_deleted` and `agents_changed` for the whole server.
+    /// Asks for `session_listed`, `session_deleted`, `agents_changed` and the changes to panels, for the whole server.
     Watch,
     TextInput {
         session_id: String,
@@ -125,6 +125,18 @@ pub enum LiveMessage {
     AgentsChanged,
     BuiltinChanged {
         models: Vec<BuiltinModel>,
+    },
+    /// A panel was added, changed or removed.
+    PanelsChanged,
+    /// What a panel holds has changed, so a dock that shows it should ask again.
+    PanelChanged {
+        panel_id: String,
+    },
+    /// An intent of this session gave something to show in the dock.
+    PanelShown {
+        session_id: String,
+        panel_id: String,
+        content: PanelContent,
     },
     Pong,
     /// A request was refused, and nothing changed.

@@ -116,6 +116,10 @@ impl Roster {
         self.state().loaded.config.public_url.clone()
     }
 
+    pub fn panel_hosts(&self) -> Vec<String> {
+        self.state().loaded.config.panel_hosts.clone()
+    }
+
     pub fn config_problem(&self) -> Option<String> {
         self.state().problem.as_ref().map(ToString::to_string)
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use futures::FutureExt;
+use skilldock_panels::Panels;
 use skilldock_protocol::limits::EVENTS_PER_PAGE;
 use skilldock_protocol::{
     AgentInfo, ApiError, Attributes, AttributesPatch, Catalog, ChatSnapshot, ControlAction, Decision, ErrorCode,
@@ -30,6 +31,7 @@ pub struct Shared {
     pub(crate) libraries: Libraries,
     pub(crate) registry: Registry,
     pub(crate) mcp_servers: McpServers,
+    pub(crate) panels: Panels,
     /// Sessions run here, whichever runtime asks for them.
     pub(crate) runtime: tokio::runtime::Handle,
     roster: Arc<Roster>,
@@ -55,7 +57,10 @@ impl Hub {
         let store = Store::open(database).await.map_err(|error| {
             ApiError::new(ErrorCode::Storage, format!("cannot open {}: {error}", database.display()))
         })?;
+        let (folder, config) = (roster.paths().data_dir.join("panels"), roster.clone());
+        let panels = Panels::open(store.clone(), folder, Box::new(move || config.panel_hosts())).await?;
         let hub = Self(Arc::new(Shared {
+            panels,
             store,
             libraries: Libraries::default(),
             registry: Registry::default(),
@@ -70,6 +75,7 @@ impl Hub {
             }
         }
         tokio::spawn(hub.clone().relay(hub.roster.changes()));
+        tokio::spawn(hub.clone().relay_panels(hub.panels.changes()));
         hub.roster.keep_current();
         Ok(hub)
     }
@@ -89,7 +95,7 @@ impl Hub {
         self.roster.agents().iter().map(|agent| agent.info()).collect()
     }
 
-    /// Changes to the session list and to the agents.
+    /// Changes to the session list, the agents and the panels.
     pub fn watch(&self) -> Feed {
         lock(&self.watchers).admit()
     }
@@ -127,7 +133,11 @@ impl Hub {
     }
 
     pub async fn join(&self, id: &str, known_catalog_version: Option<String>) -> Result<Joined> {
-        self.in_session(id, |task| Box::pin(task.join(known_catalog_version))).await
+        let joined = self.in_session(id, |task| Box::pin(task.join(known_catalog_version))).await?;
+        // Afterwards, so that showing the chat does not wait for the disk.
+        let (hub, id) = (self.clone(), id.to_owned());
+        self.runtime.spawn(async move { hub.in_session(&id, |task| Box::pin(task.note_opened().map(Ok))).await });
+        Ok(joined)
     }
 
     pub async fn snapshot(&self, id: &str) -> Result<ChatSnapshot> {

@@ -3,7 +3,9 @@
 mod attachments;
 mod feed;
 mod hub;
+mod intents;
 mod libraries;
+mod panels;
 mod records;
 mod registry;
 mod session;
@@ -15,6 +17,7 @@ use skilldock_store::StoreError;
 
 pub use feed::{Feed, FeedEnd, Frame, frame};
 pub use hub::{EventPage, Hub};
+pub use intents::IntentRequest;
 pub use session::{Accepted, Joined};
 
 pub type Result<T> = std::result::Result<T, ApiError>;

@@ -52,7 +52,7 @@ pub(crate) fn call(
             skilldock_skills::read_bundled(folder, &file).map_err(|error| error.to_string())?
         }
     };
-    Ok(ToolOutput { ok: true, text, skill_read: Some(id), diff: None })
+    Ok(ToolOutput { ok: true, text, skill_read: Some(id), ..ToolOutput::default() })
 }
 
 fn not_selected(skills: &[TurnSkill], id: &str) -> String {

@@ -9,6 +9,7 @@ mod history;
 mod install;
 mod items;
 mod mcp_tools;
+mod panels;
 mod selection;
 mod startup;
 mod support;

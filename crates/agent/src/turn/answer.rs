@@ -7,13 +7,14 @@ use tokio_util::sync::CancellationToken;
 
 use super::TurnEvent;
 use super::record::Record;
-use crate::{Ending, Model, ModelEvent, ModelFailure, ModelRequest, RequestedCall};
+use crate::{Ending, Model, ModelEvent, ModelFailure, ModelRequest, RequestedCall, written_call};
 
 const EVENTS_IN_FLIGHT: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(super) enum Purpose<'a> {
-    Reply,
+    /// An answer that is a written call of one of these tools counts as that call, and not as text.
+    Reply(&'a [String]),
     /// For the turn's own use. The person sees this line of progress, and none of the words.
     Aside(&'a str),
 }
@@ -48,6 +49,7 @@ pub(super) async fn stream(
         thinking: String::new(),
         text: String::new(),
         output_bytes: 0,
+        holds_text: matches!(purpose, Purpose::Reply([_, ..])),
     };
     let (ending, ()) =
         tokio::join!(cancel.run_until_cancelled(model.answer(request, sender)), reader.read(receiver, cancel));
@@ -77,6 +79,8 @@ struct Reader<'a> {
     thinking: String,
     text: String,
     output_bytes: usize,
+    /// `text` has not been shown, since it may be a written call.
+    holds_text: bool,
 }
 
 impl Reader<'_> {
@@ -111,7 +115,11 @@ impl Reader<'_> {
                 self.answer.text.push_str(&delta);
                 self.output_bytes += delta.len();
                 self.text.push_str(&delta);
-                self.record.send(TurnEvent::TextDelta(delta)).await;
+                if !self.holds_text {
+                    self.record.send(TurnEvent::TextDelta(delta)).await;
+                } else if !written_call::may_begin(&self.text) {
+                    self.release_text().await;
+                }
             }
             ModelEvent::Thinking(delta) => {
                 self.close_text().await;
@@ -131,7 +139,7 @@ impl Reader<'_> {
             ModelEvent::Progress(message) => {
                 let message = match self.purpose {
                     Purpose::Aside(progress) => format!("{progress} {message}"),
-                    Purpose::Reply => message,
+                    Purpose::Reply(_) => message,
                 };
                 self.record.send(TurnEvent::Progress(message)).await;
             }
@@ -145,7 +153,24 @@ impl Reader<'_> {
         }
     }
 
+    async fn release_text(&mut self) {
+        self.holds_text = false;
+        self.record.send(TurnEvent::TextDelta(self.text.clone())).await;
+    }
+
     async fn close_text(&mut self) {
+        if let Purpose::Reply(tools) = self.purpose
+            && self.holds_text
+            && !self.text.is_empty()
+        {
+            match written_call::parse(&self.text, tools) {
+                Some(call) => {
+                    self.answer.calls.push(call);
+                    self.text.clear();
+                }
+                None => self.release_text().await,
+            }
+        }
         if !self.text.is_empty() {
             self.record.store(Event::TextDone { text: std::mem::take(&mut self.text) }).await;
         }

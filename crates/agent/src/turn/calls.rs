@@ -1,6 +1,6 @@
 //! Running the calls of one answer.
 
-use skilldock_protocol::{Event, ToolCall, ToolResult, estimate_tokens};
+use skilldock_protocol::{Event, ToolCall, estimate_tokens};
 
 use super::Run;
 use crate::{RequestedCall, ToolOutput};
@@ -17,27 +17,26 @@ impl Run {
         for RequestedCall { id, name, arguments, replay } in requested {
             let call = ToolCall { call_id: self.call_ids.claim(id), name, arguments, step, replay };
             self.record.store(Event::ToolCall(call.clone())).await;
-            let ToolOutput { ok, text, skill_read, diff } = self.output_of(&call).await;
-            if let Some(skill_id) = skill_read.filter(|_| ok) {
-                let tokens = estimate_tokens(text.len() as u64);
+            let mut output = self.output_of(&call).await;
+            if let Some(skill_id) = output.skill_read.take().filter(|_| output.ok) {
+                let tokens = estimate_tokens(output.text.len() as u64);
                 self.reads.push(SkillRead { call_id: call.call_id.clone(), skill_id, tokens });
             }
-            self.record.store(Event::ToolResult(ToolResult { call_id: call.call_id, ok, result: text, diff })).await;
+            self.record.store(Event::ToolResult(output.into_result(call.call_id))).await;
         }
     }
 
     async fn output_of(&self, call: &ToolCall) -> ToolOutput {
-        let refusal = |text: String| ToolOutput { ok: false, text, ..ToolOutput::default() };
-        if !self.offers(&call.name) {
-            return refusal(format!("There is no tool named \"{}\".", call.name));
+        if !self.offers(&call.name) && !self.written_tools.contains(&call.name) {
+            return ToolOutput::refusal(format!("There is no tool named \"{}\".", call.name));
         }
         if !call.arguments.is_object() {
-            return refusal("The arguments were not a valid JSON object. Call the tool again with one.".to_owned());
+            return ToolOutput::refusal("The arguments were not a valid JSON object. Call the tool again with one.");
         }
         let context = self.record.call_context(&call.call_id);
         tokio::select! {
             biased;
-            () = self.cancel.cancelled() => refusal("The turn was stopped before this call finished.".to_owned()),
+            () = self.cancel.cancelled() => ToolOutput::stopped(),
             output = self.plan.toolbox.call(call, &context) => output,
         }
     }

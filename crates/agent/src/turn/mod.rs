@@ -77,6 +77,7 @@ pub async fn run_turn(mut plan: TurnPlan, events: mpsc::Sender<TurnEvent>, cance
         call_ids: CallIds::new(&plan.turns),
         record: Record::new(std::mem::take(&mut plan.turns), events),
         tools: plan.toolbox.specs(),
+        written_tools: Vec::new(),
         reads: Vec::new(),
         usage: None,
         context_tokens: 0,
@@ -106,6 +107,8 @@ struct Run {
     call_ids: CallIds,
     /// Those on offer.
     tools: Vec<ToolSpec>,
+    /// Those that are left to a model without tool calls.
+    written_tools: Vec<String>,
     reads: Vec<SkillRead>,
     usage: Option<Usage>,
     /// What the last request and its answer filled.
@@ -147,7 +150,8 @@ impl Run {
                 return Ok(TurnStatus::Interrupted);
             }
             let model = self.plan.model.as_ref();
-            let answer = answer::stream(model, &request, Purpose::Reply, &mut self.record, &self.cancel).await;
+            let purpose = Purpose::Reply(&self.written_tools);
+            let answer = answer::stream(model, &request, purpose, &mut self.record, &self.cancel).await;
             self.add_usage(answer.usage.as_ref());
             if let Some(usage) = &answer.usage {
                 self.context_tokens = usage.input_tokens.saturating_add(usage.output_tokens);
@@ -201,6 +205,7 @@ impl Run {
 
     async fn withdraw_tools(&mut self) {
         self.tools.clear();
+        self.written_tools = self.plan.toolbox.written_tools();
         self.inline_skills("This model cannot call tools").await;
     }
 

@@ -14,9 +14,10 @@ const KEPT_SKILLS_HEADING: &str = "You read these skills in that part, and they 
 
 impl Run {
     pub(super) fn request(&self) -> ModelRequest {
+        let sections = self.plan.toolbox.prompt_sections(!self.tools.is_empty());
         ModelRequest {
             model_name: self.plan.model_name.clone(),
-            system: prompt::system_prompt(&self.plan.system_prompt, &self.plan.skills),
+            system: prompt::system_prompt(&self.plan.system_prompt, sections, &self.plan.skills),
             messages: history::messages(self.opening(), self.record.live_turns(), &self.style()),
             tools: self.tools.clone(),
             thinking: self.plan.thinking,
@@ -33,6 +34,7 @@ impl Run {
         let invoked = prompt::by_id(&self.plan.invoked_skills).into_iter().filter(|skill| !in_system(&skill.id));
         Style {
             with_tools: !self.tools.is_empty(),
+            written_tools: &self.written_tools,
             images_from_seq: self.images_from_seq,
             attachments: &self.attachments,
             running_seq: self.record.running_seq(),

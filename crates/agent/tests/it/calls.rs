@@ -27,7 +27,7 @@ impl Toolbox for Editor {
             return ToolOutput { text: "Denied.".into(), ..ToolOutput::default() };
         }
         context.show_output("Editing".into()).await;
-        ToolOutput { ok: true, text: "Edited.".into(), skill_read: None, diff: Some(DIFF.into()) }
+        ToolOutput { ok: true, text: "Edited.".into(), diff: Some(DIFF.into()), ..ToolOutput::default() }
     }
 }
 

@@ -83,7 +83,7 @@ impl Toolbox for Reader {
         }
         let padding = "x".repeat(call.arguments["bytes"].as_u64().unwrap_or(0) as usize);
         let skill_read = (id != "file").then(|| id.to_owned());
-        ToolOutput { ok: true, text: format!("Text of {id}{padding}"), skill_read, diff: None }
+        ToolOutput { ok: true, text: format!("Text of {id}{padding}"), skill_read, ..ToolOutput::default() }
     }
 }
 

@@ -15,7 +15,11 @@ impl SessionTask {
             let _ = answer.send(true);
         } else if let Some(turn) = &mut self.turn {
             turn.approval = Some(answer);
+            let (asked, call_id) = (turn.asked.take(), request.call_id.clone());
             self.record_turn_events(vec![Event::ApprovalRequest(request)]).await;
+            if let Some(asked) = asked.filter(|_| self.unsaved.is_empty()) {
+                let _ = asked.send(call_id);
+            }
         }
     }
 

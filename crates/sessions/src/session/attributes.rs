@@ -40,7 +40,7 @@ impl SessionTask {
     }
 
     /// What the attributes would be after `patch`, or why it is refused.
-    pub(super) async fn patched(&self, patch: &AttributesPatch) -> Result<Attributes> {
+    pub async fn patched(&self, patch: &AttributesPatch) -> Result<Attributes> {
         let mut attributes = self.record.attributes.clone();
         if let Some(agent_id) = patch.agent_id.as_ref().filter(|id| **id != attributes.agent_id) {
             self.take_agent_defaults(&mut attributes, agent_id)?;
@@ -64,6 +64,7 @@ impl SessionTask {
         let added: Vec<String> =
             attributes.selected_skill_ids.iter().filter(|id| !known_before.contains(*id)).cloned().collect();
         self.check_skills(&attributes, &added).await?;
+        self.check_panels(&attributes).await?;
         Ok(attributes)
     }
 

@@ -73,6 +73,9 @@ impl SessionTask {
         if listed_before != (false, self.summary()) {
             self.hub.announce(LiveMessage::SessionListed { session: self.summary() });
         }
+        if listed_before.1.title != self.record.attributes.title {
+            self.note_opened().await;
+        }
         Ok(())
     }
 

@@ -24,6 +24,7 @@ impl SessionTask {
             library,
             accepted: HashMap::new(),
             held: Default::default(),
+            from_rest: Default::default(),
             turn: None,
             unsaved: Vec::new(),
             deleted: false,

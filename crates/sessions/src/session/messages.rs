@@ -1,9 +1,7 @@
 //! Accepting, queueing, retrying and withdrawing messages.
 
 use skilldock_protocol::limits::{MAX_CLIENT_MESSAGE_ID_BYTES, MAX_MESSAGE_BYTES, MAX_QUEUED_MESSAGES};
-use skilldock_protocol::{
-    ApiError, Attributes, AttributesPatch, ControlAction, ErrorCode, Event, InputItem, TextInput,
-};
+use skilldock_protocol::{ApiError, Attributes, AttributesPatch, ControlAction, ErrorCode, Event, TextInput};
 
 use super::SessionTask;
 use super::commit::Step;
@@ -24,8 +22,20 @@ impl SessionTask {
         if let Some(&seq) = input.client_message_id.as_ref().and_then(|id| self.accepted.get(id)) {
             return Ok(Accepted { seq, repeated: true });
         }
+        if let Some(call) = &input.intent {
+            if !input.items.is_empty() {
+                return Err(ApiError::invalid("A message with an `intent` takes no `items`."));
+            }
+            if input.text.trim().is_empty() {
+                input.text = self.describe_intent(call).await;
+            }
+        }
         check_size(&input)?;
-        self.agent()?;
+        if let Err(error) = self.agent()
+            && self.command_in(&input, &self.record.attributes).await.is_none()
+        {
+            return Err(error);
+        }
         let queued = self.is_busy();
         if queued && self.transcript.queue.len() >= MAX_QUEUED_MESSAGES {
             let message = format!("{MAX_QUEUED_MESSAGES} messages are waiting already. Let some be answered first.");
@@ -92,13 +102,13 @@ impl SessionTask {
         self.start_turn(message.seq, Vec::new(), attributes).await
     }
 
-    /// The items of a message that is about to be stored with `events`, is queued, or is being retried.
-    pub(super) fn items_of(&self, message_seq: u64, events: &[Event]) -> Vec<InputItem> {
+    /// A message that is about to be stored with `events`, is queued, or is being retried.
+    pub(super) fn input_of(&self, message_seq: u64, events: &[Event]) -> TextInput {
         if let Some(Event::UserMessage { input, .. }) = events.first() {
-            return input.items.clone();
+            return input.clone();
         }
         let mut known = self.transcript.queue.iter().chain(self.transcript.turns.last().map(|turn| &turn.message));
-        known.find(|message| message.seq == message_seq).map(|message| message.input.items.clone()).unwrap_or_default()
+        known.find(|message| message.seq == message_seq).map(|message| message.input.clone()).unwrap_or_default()
     }
 
     pub(super) fn hold_queue(&mut self) {

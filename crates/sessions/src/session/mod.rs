@@ -2,11 +2,13 @@
 
 mod approvals;
 mod attributes;
+mod command;
 mod commit;
 mod fork;
 mod items;
 mod load;
 mod messages;
+mod panels;
 mod plan;
 mod turn;
 mod views;
@@ -27,6 +29,7 @@ use self::turn::RunningTurn;
 pub use self::views::Joined;
 use crate::feed::Audience;
 use crate::libraries::SharedLibrary;
+use crate::panels::chat_href;
 use crate::registry::Jobs;
 use crate::{Hub, Result, storage_error};
 
@@ -45,6 +48,8 @@ pub(crate) struct SessionTask {
     accepted: HashMap<String, u64>,
     /// Queued messages that wait for Resume.
     held: HashSet<u64>,
+    /// Messages that stand for an intent sent over REST, until their turns start.
+    from_rest: HashSet<u64>,
     turn: Option<RunningTurn>,
     /// A turn's events that the database has refused so far.
     unsaved: Vec<Event>,
@@ -128,6 +133,7 @@ impl SessionTask {
         self.hub.store.delete_session(&self.record.id).await.map_err(storage_error)?;
         self.turn = None;
         let _ = tokio::fs::remove_dir_all(self.workspace().scratch_dir).await;
+        self.hub.panels.forget_opened(&chat_href(&self.record.id)).await;
         self.deleted = true;
         let message = LiveMessage::SessionDeleted { session_id: self.record.id.clone() };
         self.audience.send(message.clone());

@@ -4,14 +4,15 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skilldock_agent::{Model, TurnPlan, TurnSkill};
-use skilldock_protocol::{Attributes, InputItem, Skill, SkillMode, Turn};
+use skilldock_agent::{Model, Toolbox, Toolboxes, TurnPlan, TurnSkill};
+use skilldock_protocol::{Attributes, InputItem, PANEL_INTENT, Skill, SkillMode, Turn};
 use skilldock_roster::Agent;
 use skilldock_skills::{Library, read_skill};
 use skilldock_tools::{SessionTools, Workspace, project_instructions};
 
 use super::SessionTask;
 use super::items::find_skill;
+use crate::intents::{IntentTool, Source};
 use crate::{Hub, Result, blocking, storage_error};
 
 /// What is settled when a turn's start is stored. The rest may be slow, and is left to the turn's own task.
@@ -93,6 +94,7 @@ impl Outline {
             system_prompt = parts.collect::<Vec<_>>().join("\n\n");
             notices.extend(instructions.notice);
         }
+        let offers_intents = policy.allows(PANEL_INTENT) && !agent.wants_short_prompt();
         if !supports_tools || !model.supports_tools(&model_name) {
             // So that no MCP server is started for nothing.
             policy.allowlist = Some(Vec::new());
@@ -107,13 +109,19 @@ impl Outline {
         {
             attachments.insert(digest.to_owned(), hub.content(session_id, digest).await?.1);
         }
+        let mut toolboxes: Vec<Arc<dyn Toolbox>> =
+            vec![Arc::new(SessionTools::new(policy, skills.all().cloned().collect(), workspace, mcp_tools))];
+        if offers_intents {
+            let message = turns.last().map(|turn| turn.message.input.text.clone()).unwrap_or_default();
+            toolboxes.push(Arc::new(IntentTool::new(hub.intents(session_id, Source::Model(message))).await?));
+        }
         let plan = TurnPlan {
             context_tokens: agent
                 .models()
                 .into_iter()
                 .find(|known| known.id == model_name)
                 .and_then(|known| known.context_tokens),
-            toolbox: Arc::new(SessionTools::new(policy, skills.all().cloned().collect(), workspace, mcp_tools)),
+            toolbox: Arc::new(Toolboxes(toolboxes)),
             model,
             model_name,
             thinking: attributes.thinking_level,

@@ -33,6 +33,8 @@ pub(super) struct RunningTurn {
     pub output: Option<(String, String)>,
     /// Lets the call that waits for approval go on.
     pub approval: Option<oneshot::Sender<bool>>,
+    /// Is sent the id of the first call that has to wait for approval.
+    pub asked: Option<oneshot::Sender<String>>,
 }
 
 impl Drop for RunningTurn {
@@ -64,7 +66,11 @@ impl SessionTask {
         attributes: Attributes,
     ) -> Result<()> {
         self.follow_library().await;
-        let outline = self.outline(&attributes, self.items_of(message_seq, &events)).await;
+        let input = self.input_of(message_seq, &events);
+        if let Some(routed) = self.command_in(&input, &attributes).await {
+            return self.start_command(message_seq, events, attributes, input, routed).await;
+        }
+        let outline = self.outline(&attributes, input.items).await;
         let model = outline.as_ref().map(|outline| outline.model_name.clone()).unwrap_or_default();
         events.push(Event::TurnStarted { message_seq, agent_id: attributes.agent_id.clone(), model });
         let outline = match outline {
@@ -79,16 +85,19 @@ impl SessionTask {
         let checkpoint = Checkpoint { unfinished: Unfinished::default(), receipt };
         self.commit(Step { events, attributes: Some(attributes), checkpoint: Some(checkpoint.clone()) }).await?;
 
+        let (hub, session_id, turns) = (self.hub.clone(), self.record.id.clone(), self.transcript.turns.clone());
+        self.spawn_turn(checkpoint, |events, cancel| run(hub, session_id, outline, turns, events, cancel));
+        Ok(())
+    }
+
+    pub(super) fn spawn_turn<Work: Future<Output = Outcome> + Send + 'static>(
+        &mut self,
+        checkpoint: Checkpoint,
+        work: impl FnOnce(mpsc::Sender<TurnEvent>, CancellationToken) -> Work,
+    ) {
         let (sender, events) = mpsc::channel(EVENT_BACKLOG);
         let cancel = CancellationToken::new();
-        let task = tokio::spawn(run(
-            self.hub.clone(),
-            self.record.id.clone(),
-            outline,
-            self.transcript.turns.clone(),
-            sender,
-            cancel.clone(),
-        ));
+        let task = tokio::spawn(work(sender, cancel.clone()));
         self.turn = Some(RunningTurn {
             events,
             task,
@@ -99,8 +108,8 @@ impl SessionTask {
             progress: None,
             output: None,
             approval: None,
+            asked: None,
         });
-        Ok(())
     }
 
     pub(super) fn cancel_turn(&self) {
@@ -174,9 +183,8 @@ impl SessionTask {
         let results = open_calls.map(|call| {
             Event::ToolResult(ToolResult {
                 call_id: call.call_id.clone(),
-                ok: false,
                 result: result.into(),
-                diff: None,
+                ..ToolResult::default()
             })
         });
         results.chain(unfinished.into_events()).collect()

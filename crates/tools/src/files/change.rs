@@ -59,7 +59,7 @@ impl Change {
         }
         place.replace(after.as_bytes(), metadata.as_ref()).map_err(|error| place.explain(&error))?;
         let text = format!("{} `{}`.", if before.is_some() { "Changed" } else { "Created" }, place.shown);
-        Ok(ToolOutput { ok: true, text, skill_read: None, diff: Some(diff) })
+        Ok(ToolOutput { ok: true, text, diff: Some(diff), ..ToolOutput::default() })
     }
 }
 

@@ -44,7 +44,7 @@ pub(crate) fn call(
     let place = permissions.locate(&path, Access::Read)?;
     let limit = limit.filter(|limit| *limit > 0).unwrap_or(DEFAULT_LINES);
     let text = page(&place, offset.unwrap_or(1).max(1), limit).map_err(|error| place.explain(&error))?;
-    Ok(ToolOutput { ok: true, text, skill_read: owner(skills, &place), diff: None })
+    Ok(ToolOutput { ok: true, text, skill_read: owner(skills, &place), ..ToolOutput::default() })
 }
 
 fn page(place: &Place, first: usize, limit: usize) -> io::Result<String> {

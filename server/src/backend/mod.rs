@@ -1,5 +1,7 @@
 //! Joins the page's server functions to the code that REST calls.
 
+mod panels;
+
 use async_trait::async_trait;
 use skilldock_app::Backend;
 use skilldock_protocol::{

@@ -1,5 +1,7 @@
 //! The page's calls to the server. Each is a thin wrapper of a `Backend` method.
 
+mod panels;
+
 use leptos::prelude::*;
 use leptos::server_fn::codec::{GetUrl, Json};
 use skilldock_protocol::{
@@ -8,6 +10,7 @@ use skilldock_protocol::{
 };
 
 use crate::transport::{CallError, SecretClient};
+pub use panels::*;
 
 #[cfg(feature = "ssr")]
 fn backend() -> crate::SharedBackend {

@@ -1,5 +1,7 @@
 //! All that server functions know of the back end.
 
+mod panels;
+
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -8,11 +10,13 @@ use skilldock_protocol::{
     RootsPreview, SearchHit, Session, Settings, SkillNow, SkillVersion, Turn,
 };
 
+pub use panels::PanelsBackend;
+
 /// Provided as context to every page render and server function.
 pub type SharedBackend = Arc<dyn Backend>;
 
 #[async_trait]
-pub trait Backend: Send + Sync {
+pub trait Backend: PanelsBackend {
     async fn overview(&self) -> Result<Overview, ApiError>;
     /// The id of a chat in which nothing has happened. It joins the list once something does.
     async fn blank_chat(&self) -> Result<String, ApiError>;

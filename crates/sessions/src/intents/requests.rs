@@ -1,0 +1,77 @@
+//! Intents that come from outside a turn: from the dock, and over REST.
+
+use serde_json::Value;
+use skilldock_panels::{Routed, Router, parse_call};
+use skilldock_protocol::{IntentCall, IntentResult, IntentStatus, PANEL_INTENT, TextInput};
+
+use super::{Intents, Prepared, Source};
+use crate::{Hub, Result, storage_error};
+
+pub enum IntentRequest {
+    Call { intent: String, args: Value },
+    Text(String),
+}
+
+impl Hub {
+    /// The person's own click needs no approval, and leaves no trace in the chat.
+    pub async fn use_panel(&self, session_id: &str, call: IntentCall) -> Result<IntentResult> {
+        let intents = self.intents(session_id, Source::Dock);
+        let prepared = intents.prepare(intents.route(call).await?).await?;
+        intents.perform(prepared.work).await
+    }
+
+    /// Answers at once, and stores nothing, unless the person has to be asked.
+    pub async fn run_intent(&self, session_id: &str, request: IntentRequest) -> Result<IntentResult> {
+        let intents = self.intents(session_id, Source::Rest);
+        let Prepared { work, question } = intents.prepare(intents.route_request(request).await?).await?;
+        let is_allowed = match question.map(|question| question.grant) {
+            None => true,
+            Some(None) => false,
+            Some(Some(grant)) => self.store.is_granted(session_id, &grant.scope).await.map_err(storage_error)?,
+        };
+        if is_allowed { intents.perform(work).await } else { intents.ask_in_chat(work.call()).await }
+    }
+}
+
+impl Intents {
+    async fn route_request(&self, request: IntentRequest) -> Result<Routed> {
+        let unsupported = |router: &Router, message: String| {
+            let result = IntentResult::new(IntentStatus::Unsupported, message);
+            Routed::Answer(IntentResult { supported_actions: router.supported_actions(), ..result })
+        };
+        match request {
+            IntentRequest::Call { intent, args } if intent == PANEL_INTENT => match parse_call(&args) {
+                Ok(call) => self.route(call).await,
+                Err(result) => Ok(Routed::Answer(result)),
+            },
+            IntentRequest::Call { .. } => {
+                self.with_router(|router| unsupported(router, format!("`intent` must be `{PANEL_INTENT}`."))).await
+            }
+            IntentRequest::Text(text) => {
+                let unknown = || "That text is not a command of a visible panel.".to_owned();
+                self.with_router(|router| router.route_text(&text).unwrap_or_else(|| unsupported(router, unknown())))
+                    .await
+            }
+        }
+    }
+
+    async fn ask_in_chat(&self, call: Option<IntentCall>) -> Result<IntentResult> {
+        let input = TextInput { intent: call.clone().map(Box::new), ..TextInput::default() };
+        let (seq, asked) = self.hub.in_session(&self.session_id, |task| Box::pin(task.accept_from_rest(input))).await?;
+        let (call_id, message) = match asked {
+            None => (None, "It waits in the chat's queue, and will then need approval."),
+            Some(asked) => match asked.await {
+                Ok(call_id) => (Some(call_id), "It waits for approval in the chat."),
+                // The turn ended without asking, as when it was stopped or a grant came just then.
+                Err(_) => {
+                    let id = &self.session_id;
+                    return self
+                        .hub
+                        .in_session(id, move |task| Box::pin(async move { task.command_result(seq) }))
+                        .await;
+                }
+            },
+        };
+        Ok(IntentResult { call, call_id, ..IntentResult::new(IntentStatus::NeedsApproval, message) })
+    }
+}
