@@ -14,7 +14,8 @@ pub(crate) fn check(config: &Config) -> Result<(), Finding> {
     if let Some(address) = &config.public_url {
         check_address("publicUrl", address)?;
     }
-    if let Some(index) = config.panel_hosts.iter().position(|host| host.trim().is_empty() || host.contains(['/', '*'])) {
+    if let Some(index) = config.panel_hosts.iter().position(|host| host.trim().is_empty() || host.contains(['/', '*']))
+    {
         let message = "expected a host with no scheme, path or wildcard, such as panels.example.com";
         return Err(Finding::new(format!("panelHosts[{index}]"), message));
     }
