@@ -10,6 +10,7 @@ pub enum IconName {
     ChevronRight,
     Close,
     Copy,
+    Dock,
     Download,
     File,
     Folder,
@@ -18,6 +19,7 @@ pub enum IconName {
     Info,
     Menu,
     More,
+    Panels,
     Paperclip,
     Pause,
     Pencil,
@@ -47,6 +49,7 @@ impl IconName {
                 "M7 5.5h5A1.5 1.5 0 0 1 13.5 7v5a1.5 1.5 0 0 1-1.5 1.5H7A1.5 1.5 0 0 1 5.5 12V7A1.5 1.5 0 0 1 7 5.5Z\
                  M10.5 3.25a1.5 1.5 0 0 0-1.3-.75H4A1.5 1.5 0 0 0 2.5 4v5.2a1.5 1.5 0 0 0 .75 1.3"
             }
+            Self::Dock => "M3 3h10a1 1 0 0 1 1 1v8a1 1 0 0 1-1 1H3a1 1 0 0 1-1-1V4a1 1 0 0 1 1-1ZM10 3v10",
             Self::Download => "M8 2.5v8M4.75 7.5 8 10.75l3.25-3.25M3 13.5h10",
             Self::File => "M9 2H4.5a1 1 0 0 0-1 1v10a1 1 0 0 0 1 1h7a1 1 0 0 0 1-1V5.5ZM9 2v3.5h3.5",
             Self::Folder => "M2 4a1 1 0 0 1 1-1h3l1.5 2H13a1 1 0 0 1 1 1v6a1 1 0 0 1-1 1H3a1 1 0 0 1-1-1Z",
@@ -63,6 +66,7 @@ impl IconName {
                 "M3.25 7.5a.5.5 0 1 0 0 1 .5.5 0 0 0 0-1ZM8 7.5a.5.5 0 1 0 0 1 .5.5 0 0 0 0-1Z\
                  M12.75 7.5a.5.5 0 1 0 0 1 .5.5 0 0 0 0-1Z"
             }
+            Self::Panels => "M2.5 2.5h4.25v11H2.5ZM9.25 2.5h4.25v4.25H9.25ZM9.25 9.25h4.25v4.25H9.25Z",
             Self::Paperclip => {
                 "m13.25 7.5-5.1 5.1a3.2 3.2 0 0 1-4.5-4.5l5.2-5.2a2.1 2.1 0 0 1 3 3l-5.2 5.2a1 1 0 0 1-1.5-1.5L9.75 5"
             }

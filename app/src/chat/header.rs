@@ -9,7 +9,9 @@ use super::folder::WorkingFolder;
 use super::history::ExportMenu;
 use super::select::{Choices, QuietSelect};
 use crate::controls::TitleInput;
+use crate::dock::{Dock, DockToggle};
 use crate::icons::{Icon, IconName};
+use crate::panels::PanelsMenu;
 use crate::sidebar::SidebarToggle;
 use crate::skills_menu::SkillsMenu;
 use crate::state::Chat;
@@ -24,13 +26,13 @@ const THINKING_LEVELS: [(ThinkingLevel, &str); 5] = [
 const NO_AGENT: &str = "This chat has no agent to answer it.";
 
 #[component]
-pub fn Header(chat: Chat, title: Memo<String>) -> impl IntoView {
+pub fn Header(chat: Chat, title: Memo<String>, dock: Dock) -> impl IntoView {
     let skills_unavailable = Signal::derive(move || match &*chat.agent.read() {
         Some(agent) => agent.skills_unavailable.clone(),
         None => Some(NO_AGENT.to_owned()),
     });
     view! {
-        <header class="chat-header">
+        <header class="chat-header" inert=move || chat.dock.sheet_open.get()>
             <SidebarToggle />
             <ChatTitle chat title />
             <div class="chat-controls">
@@ -49,12 +51,13 @@ pub fn Header(chat: Chat, title: Memo<String>) -> impl IntoView {
                     unavailable=skills_unavailable
                     context_tokens=Signal::derive(move || chat.model.read().as_ref()?.context_tokens)
                     always_inline=chat.is_builtin
-                    ready=chat.workspace.ready
                     open=chat.skills_menu_open
                     on_change=Callback::new(move |patch| chat.change(patch))
                 />
+                <PanelsMenu chat />
                 <RefreshButton chat />
                 <ExportMenu chat />
+                <DockToggle dock />
             </div>
         </header>
     }

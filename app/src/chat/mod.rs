@@ -24,6 +24,7 @@ use leptos_router::hooks::use_params_map;
 use skilldock_protocol::ChatSnapshot;
 
 use crate::controls::{PageTitle, title_or_default};
+use crate::dock::{Dock, DockFrame};
 use crate::message_page::{MessagePage, NotFound};
 use crate::server_fns::load_snapshot;
 use crate::state::{Chat, Workspace};
@@ -104,13 +105,20 @@ fn OpenChat(snapshot: ChatSnapshot) -> impl IntoView {
     let chat = Chat::open(Workspace::current(), snapshot);
     history::follow(chat);
     let title = Memo::new(move |_| title_or_default(&chat.attributes.read().title));
+    let dock = Dock::new(chat);
     view! {
         <Show when=move || !chat.gone.get() fallback=ChatNotFound>
             <PageTitle text=title />
-            <Header chat title />
-            <TranscriptView chat />
-            <Composer chat />
+            <Header chat title dock />
+            <div class="chat-body">
+                <div class="page chat-column" inert=move || chat.dock.sheet_open.get()>
+                    <TranscriptView chat />
+                    <Composer chat />
+                </div>
+                <DockFrame dock />
+            </div>
             <p class="visually-hidden" aria-live="polite">{move || chat.announcement.get()}</p>
         </Show>
     }
+    .into_any()
 }

@@ -1,11 +1,11 @@
 //! Asks before a chat is deleted.
 
-use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_router::hooks::use_location;
 use skilldock_protocol::SessionSummary;
 
+use crate::confirm::ConfirmDialog;
 use crate::controls::{title_or_default, use_new_chat};
 use crate::server_fns::delete_session;
 use crate::state::{Workspace, forget_unsent};
@@ -16,14 +16,7 @@ pub fn DeleteDialog(session: RwSignal<Option<SessionSummary>>) -> impl IntoView 
     let workspace = Workspace::current();
     let path = use_location().pathname;
     let new_chat = use_new_chat();
-    let dialog = NodeRef::<html::Dialog>::new();
-    Effect::new(move || match dialog.get() {
-        Some(dialog) if session.read().is_some() => _ = dialog.show_modal(),
-        Some(dialog) => dialog.close(),
-        None => {}
-    });
-
-    let delete = move |_| {
+    let delete = move |()| {
         let Some(SessionSummary { session_id, .. }) = session.write().take() else { return };
         let new_chat = new_chat.clone();
         spawn_local(async move {
@@ -39,22 +32,16 @@ pub fn DeleteDialog(session: RwSignal<Option<SessionSummary>>) -> impl IntoView 
     };
 
     view! {
-        <dialog
-            node_ref=dialog
-            class="dialog"
-            aria-labelledby="delete-chat-heading"
-            on:cancel=move |_: web_sys::Event| session.set(None)
-            on:keydown=|event| event.stop_propagation()
+        <ConfirmDialog
+            open=Signal::derive(move || session.read().is_some())
+            title="Delete this chat?"
+            verb="Delete"
+            on_confirm=Callback::new(delete)
+            on_cancel=Callback::new(move |()| session.set(None))
         >
-            <h2 id="delete-chat-heading">"Delete this chat?"</h2>
-            <p>
-                <strong>{move || session.read().as_ref().map(|session| title_or_default(&session.title))}</strong>
-                " and all its messages will be gone for good."
-            </p>
-            <div class="dialog-actions">
-                <button type="button" class="button" on:click=move |_| session.set(None)>"Cancel"</button>
-                <button type="button" class="button danger" on:click=delete>"Delete"</button>
-            </div>
-        </dialog>
+            <strong>{move || session.read().as_ref().map(|session| title_or_default(&session.title))}</strong>
+            " and all its messages will be gone for good."
+        </ConfirmDialog>
     }
+    .into_any()
 }

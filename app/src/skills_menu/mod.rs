@@ -10,13 +10,12 @@ mod state;
 
 use std::sync::Arc;
 
-use leptos::html::{Button, Div};
 use leptos::prelude::*;
 use skilldock_protocol::{Attributes, AttributesPatch, Catalog};
 use skilldock_viewmodel::format;
-use wasm_bindgen::JsCast;
 
-use crate::icons::{Icon, IconName};
+use crate::header_menu::{HeaderMenu, MenuButton};
+use crate::icons::IconName;
 use popover::Popover;
 use state::Choices;
 
@@ -35,77 +34,24 @@ pub fn SkillsMenu(
     context_tokens: Signal<Option<u32>>,
     /// The model cannot read a skill for itself, so the chat's mode does not count.
     always_inline: Memo<bool>,
-    /// The page is hydrated.
-    #[prop(into)]
-    ready: Signal<bool>,
     open: RwSignal<bool>,
     on_change: Callback<AttributesPatch>,
 ) -> impl IntoView {
     let choices = Choices::new(attributes, catalog, always_inline, on_change);
-    let root = NodeRef::<Div>::new();
-    let button = NodeRef::<Button>::new();
-    let available = Memo::new(move |_| unavailable.read().is_none());
-    let shown = Memo::new(move |_| open.get() && available.get());
-    let count = Memo::new(move |_| choices.selection.read().count());
-    let has_missing =
-        Memo::new(move |_| available.get() && choices.loaded.get() && !choices.selection.read().missing().is_empty());
-
-    Effect::new(move || {
-        if !shown.get() {
-            return;
+    let button = Memo::new(move |_| {
+        let (unavailable, selection) = (unavailable.get(), choices.selection.read());
+        let count = selection.count();
+        MenuButton {
+            icon: IconName::Sparkles,
+            label: if count == 0 { "Skills".to_owned() } else { format!("Skills ({})", format::count(count)) },
+            tooltip: TOOLTIP,
+            is_active: unavailable.is_none() && count != 0,
+            warns: unavailable.is_none() && choices.loaded.get() && !selection.missing().is_empty(),
+            unavailable,
         }
-        let close_if_outside = move |event: web_sys::Event| {
-            let target = event.target().and_then(|target| target.dyn_into::<web_sys::Node>().ok());
-            if root.get_untracked().is_some_and(|root| !root.contains(target.as_ref())) {
-                open.set(false);
-            }
-        };
-        let listeners = ["pointerdown", "focusin"].map(|name| window_event_listener_untyped(name, close_if_outside));
-        on_cleanup(move || listeners.into_iter().for_each(|listener| listener.remove()));
     });
-    let close = Callback::new(move |()| {
-        open.set(false);
-        focus(button.get_untracked().as_deref());
-    });
-
-    view! {
-        <div
-            class="skills-menu"
-            node_ref=root
-            on:keydown=move |event| {
-                if event.key() == "Escape" && !event.is_composing() && shown.get_untracked() {
-                    event.stop_propagation();
-                    close.run(());
-                }
-            }
-        >
-            <button
-                type="button"
-                class="button skills-button"
-                class:has-skills=move || available.get() && count.get() != 0
-                class:has-missing=has_missing
-                node_ref=button
-                title=move || unavailable.get().unwrap_or_else(|| TOOLTIP.to_owned())
-                disabled=move || !ready.get()
-                // Unlike `disabled`, this leaves the button focusable, and focus shows the reason.
-                aria-disabled=move || (!available.get()).then_some("true")
-                aria-haspopup="dialog"
-                aria-expanded=move || shown.get().to_string()
-                on:click=move |_| open.set(available.get_untracked() && !open.get_untracked())
-            >
-                {move || view! { <Icon name=if has_missing.get() { IconName::Warning } else { IconName::Sparkles } /> }}
-                <span>
-                    {move || match count.get() {
-                        0 => "Skills".to_owned(),
-                        count => format!("Skills ({})", format::count(count)),
-                    }}
-                </span>
-                <Icon name=IconName::ChevronDown />
-            </button>
-            {move || unavailable.get().map(|reason| view! { <p class="skills-reason">{reason}</p> })}
-            {move || shown.get().then(|| view! { <Popover choices context_tokens close /> })}
-        </div>
-    }
+    let content = Callback::new(move |close| view! { <Popover choices context_tokens close /> }.into_any());
+    view! { <HeaderMenu name="Skills" class="skills-menu" button open content /> }.into_any()
 }
 
 fn focus(element: Option<&web_sys::HtmlElement>) {

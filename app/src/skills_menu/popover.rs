@@ -9,7 +9,7 @@ use super::keys::{Focus, on_keydown};
 use super::list::{LIST_ID, List};
 use super::notices::{Empty, Problems};
 use super::state::{Choices, Menu};
-use crate::icons::{Icon, IconName};
+use crate::header_menu::MenuSearch;
 
 const DEBOUNCE_MS: u32 = 60;
 
@@ -28,39 +28,25 @@ pub fn Popover(choices: Choices, context_tokens: Signal<Option<u32>>, close: Cal
     };
 
     view! {
-        <div class="skills-backdrop" on:click=move |_| close.run(())></div>
-        <div class="skills-popover" role="dialog" aria-label="Skills" tabindex="-1">
-            <div class="skills-search">
-                <Icon name=IconName::Search />
-                <input
-                    type="search"
-                    node_ref=menu.input
-                    placeholder="Search skills"
-                    autocomplete="off"
-                    autocapitalize="off"
-                    spellcheck="false"
-                    aria-label="Search skills"
-                    aria-describedby="skills-keys"
-                    aria-controls=move || has_rows.get().then_some(LIST_ID)
-                    aria-activedescendant=move || menu.active_element_id().filter(|_| has_rows.get())
-                    on:input=move |_| debounce.set_value(Some(Timeout::new(DEBOUNCE_MS, move || menu.apply_query())))
-                    on:keydown=move |event| on_keydown(menu, &event, Focus::Search)
-                />
-                <span class="skills-count" role="status">
-                    {result_count}
-                </span>
-                <button
-                    type="button"
-                    class="icon-button skills-close"
-                    aria-label="Close"
-                    on:click=move |_| close.run(())
-                >
-                    <Icon name=IconName::Close />
-                </button>
-            </div>
-            {move || if has_rows.get() { view! { <List menu /> }.into_any() } else { view! { <Empty menu /> }.into_any() }}
-            <Problems choices />
-            <Footer menu context_tokens />
-        </div>
+        <MenuSearch count=Signal::derive(result_count) close>
+            <input
+                type="search"
+                node_ref=menu.input
+                placeholder="Search skills"
+                autocomplete="off"
+                autocapitalize="off"
+                spellcheck="false"
+                aria-label="Search skills"
+                aria-describedby="skills-keys"
+                aria-controls=move || has_rows.get().then_some(LIST_ID)
+                aria-activedescendant=move || menu.active_element_id().filter(|_| has_rows.get())
+                on:input=move |_| debounce.set_value(Some(Timeout::new(DEBOUNCE_MS, move || menu.apply_query())))
+                on:keydown=move |event| on_keydown(menu, &event, Focus::Search)
+            />
+        </MenuSearch>
+        {move || if has_rows.get() { view! { <List menu /> }.into_any() } else { view! { <Empty menu /> }.into_any() }}
+        <Problems choices />
+        <Footer menu context_tokens />
     }
+    .into_any()
 }

@@ -1,5 +1,6 @@
-//! The open chat: its transcript, and the frames that grow it.
+//! The open chat: its signals, and joining and leaving its session.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use futures::FutureExt;
@@ -8,14 +9,15 @@ use leptos::prelude::*;
 use leptos::reactive::owner::WeakOwner;
 use leptos::task::spawn_local;
 use skilldock_protocol::{
-    AgentInfo, ApiError, Attributes, Catalog, ChatSnapshot, ClientMessage, ControlAction, ErrorCode, Event,
-    LiveMessage, ModelInfo, PROTOCOL_VERSION, Provider, ServerMessage, Skill, StoredEvent, Transcript, Turn,
-    TurnStatus, Unfinished,
+    AgentInfo, Attributes, Catalog, ChatSnapshot, ClientMessage, ControlAction, ErrorCode, ModelInfo, PROTOCOL_VERSION,
+    Provider, Skill, Transcript, Turn, Unfinished,
 };
 
 use super::attributes::SyncedAttributes;
 use super::calls::LiveOutput;
+use super::dock::DockState;
 use super::outbox::Outgoing;
+use super::panels::Offer;
 use super::{Workspace, mark_document};
 use crate::{server_fns, socket};
 
@@ -44,6 +46,7 @@ pub struct Chat {
     /// Stands in for the catalogue until that is loaded.
     pub first_selected_skills: StoredValue<Vec<Skill>>,
     pub skills_menu_open: RwSignal<bool>,
+    pub dock: DockState,
     pub draft: RwSignal<String>,
     /// The skills, files and images that go with the draft.
     pub draft_items: RwSignal<Vec<skilldock_protocol::InputItem>>,
@@ -61,11 +64,12 @@ pub struct Chat {
     pub(super) held_control: StoredValue<Option<ControlAction>>,
     /// The last call for whose approval this tab sent an answer.
     pub(super) answered_call: StoredValue<Option<String>>,
+    pub(super) panel_offers: RwSignal<BTreeMap<String, Offer>>,
+    pub(super) catalog_version: RwSignal<String>,
+    pub(super) incoming: StoredValue<Unfinished>,
+    pub(super) is_frame_requested: StoredValue<bool>,
+    pub(super) owner: StoredValue<WeakOwner>,
     id: StoredValue<String>,
-    catalog_version: RwSignal<String>,
-    incoming: StoredValue<Unfinished>,
-    is_frame_requested: StoredValue<bool>,
-    owner: StoredValue<WeakOwner>,
 }
 
 impl Chat {
@@ -133,6 +137,8 @@ impl Chat {
             catalog: RwSignal::new(None),
             first_selected_skills: StoredValue::new(selected_skills),
             skills_menu_open: RwSignal::new(false),
+            dock: DockState::new(attributes),
+            panel_offers: RwSignal::default(),
             draft: RwSignal::default(),
             draft_items: RwSignal::default(),
             outbox,
@@ -197,108 +203,6 @@ impl Chat {
         mark_document("data-joined", joined.then(|| self.id()).as_deref());
     }
 
-    pub(super) fn receive(self, message: ServerMessage) {
-        // Until `session_ready`, frames belong to an earlier visit, and whatever matters is sent again.
-        let is_live = |session_id: &str| self.has_id(session_id) && self.joined.get_untracked();
-        let live = match message {
-            ServerMessage::Stored(stored) if is_live(&stored.session_id) => return self.fold(stored),
-            ServerMessage::Stored(_) => return,
-            ServerMessage::Live(live) => live,
-        };
-        match live {
-            LiveMessage::SessionReady { session_id, catalog_version, attributes, revision, .. }
-                if self.has_id(&session_id) =>
-            {
-                // What is on screen stays until the server has sent it again, so that nothing jumps.
-                self.incoming.set_value(Unfinished::default());
-                self.live_output.set(LiveOutput::default());
-                self.synced.write().confirm(attributes, revision);
-                self.catalog_version.set(catalog_version);
-                self.set_joined(true);
-                self.resend_outbox();
-            }
-            LiveMessage::SessionUpdated { session_id, attributes, revision } if is_live(&session_id) => {
-                self.synced.write().confirm(attributes, revision);
-            }
-            LiveMessage::SkillsChanged { session_id, catalog_version } if is_live(&session_id) => {
-                self.catalog_version.set(catalog_version);
-            }
-            LiveMessage::TextDelta { session_id, delta } if is_live(&session_id) => {
-                self.incoming.write_value().text.push_str(&delta);
-                self.show_incoming_next_frame();
-            }
-            LiveMessage::ThinkingDelta { session_id, delta } if is_live(&session_id) => {
-                self.incoming.write_value().thinking.push_str(&delta);
-                self.show_incoming_next_frame();
-            }
-            LiveMessage::ToolOutput { session_id, call_id, delta } if is_live(&session_id) => {
-                self.live_output.write().push(call_id, &delta);
-            }
-            LiveMessage::TurnProgress { session_id, message } if is_live(&session_id) => {
-                self.progress.set(Some(message))
-            }
-            LiveMessage::AlreadyAccepted { session_id, client_message_id, .. } if self.has_id(&session_id) => {
-                self.take_from_outbox(&client_message_id);
-            }
-            LiveMessage::Error { session_id, client_message_id, error }
-                if session_id.as_deref().is_none_or(|id| self.has_id(id)) =>
-            {
-                self.on_refusal(client_message_id, error);
-            }
-            _ => {}
-        }
-    }
-
-    fn on_refusal(self, client_message_id: Option<String>, error: ApiError) {
-        if let Some(id) = client_message_id {
-            self.return_to_draft(&id);
-            self.error.set(Some(format!("The message was not sent. {error}")));
-        } else if error.code == ErrorCode::NotFound && !self.joined.get_untracked() {
-            self.gone.set(true);
-        } else if !self.is_late_answer(&error) {
-            self.error.set(Some(error.message));
-        }
-    }
-
-    fn fold(self, stored: StoredEvent) {
-        if stored.seq <= self.transcript.read_untracked().last_seq {
-            return;
-        }
-        match &stored.event {
-            Event::UserMessage { input, .. } => {
-                if let Some(id) = &input.client_message_id {
-                    self.take_from_outbox(id);
-                }
-            }
-            Event::MessageWithdrawn { .. } => {}
-            event => {
-                self.incoming.write_value().apply(event);
-                self.show_incoming();
-                self.progress.set(None);
-                self.announcement.set(announcement(event));
-            }
-        }
-        self.transcript.write().apply(stored);
-    }
-
-    fn show_incoming(self) {
-        self.unfinished.set(self.incoming.get_value());
-    }
-
-    fn show_incoming_next_frame(self) {
-        if self.progress.read_untracked().is_some() {
-            self.progress.set(None);
-        }
-        if !std::mem::replace(&mut *self.is_frame_requested.write_value(), true) {
-            let owner = self.owner.get_value().upgrade();
-            request_animation_frame(move || {
-                self.is_frame_requested.set_value(false);
-                self.show_incoming();
-                drop(owner);
-            });
-        }
-    }
-
     /// Fetches the catalogue if the one held is out of date, and again after a reconnect if that failed.
     fn load_catalog(self) {
         let version = self.catalog_version.get();
@@ -327,17 +231,5 @@ impl Chat {
             }
             Err(error) => self.error.set(Some(format!("Skills and models were not refreshed. {error}"))),
         }
-    }
-}
-
-fn announcement(event: &Event) -> &'static str {
-    match event {
-        Event::ApprovalRequest(_) => "A tool call waits for your approval.",
-        Event::TurnSettled(outcome) => match outcome.status {
-            TurnStatus::Completed => "The answer is complete.",
-            TurnStatus::Interrupted => "The answer was cut short.",
-            TurnStatus::Error => "The answer failed.",
-        },
-        _ => "",
     }
 }

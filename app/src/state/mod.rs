@@ -3,10 +3,16 @@
 mod attributes;
 mod calls;
 mod chat;
+mod dock;
+mod frames;
+mod intents;
 mod outbox;
+mod panels;
 mod workspace;
 
 pub use chat::Chat;
+pub use dock::Tab;
+pub use intents::follow_link;
 pub use outbox::forget_unsent;
 pub use workspace::Workspace;
 

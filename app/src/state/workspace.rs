@@ -1,10 +1,12 @@
 //! What outlives any one chat: the agents, the session list and the link to the server.
 
+use std::collections::BTreeMap;
+
 use leptos::prelude::*;
 use leptos::reactive::owner::WeakOwner;
 use leptos::task::spawn_local;
 use skilldock_protocol::{
-    AgentInfo, BuiltinModel, ClientMessage, LiveMessage, Overview, ServerMessage, SessionSummary,
+    AgentInfo, BuiltinModel, ClientMessage, LiveMessage, Overview, PanelList, ServerMessage, SessionSummary,
 };
 
 use super::{Chat, mark_document};
@@ -31,11 +33,18 @@ pub struct Workspace {
     pub config_problem: RwSignal<Option<String>>,
     /// The most recently active first.
     pub sessions: RwSignal<Vec<SessionSummary>>,
+    /// Empty until the page has connected.
+    pub panels: RwSignal<PanelList>,
     /// The sidebar covers the page, as it does on a narrow screen.
     pub sheet_open: RwSignal<bool>,
     pub error: RwSignal<Option<String>>,
     pub(super) open_chat: StoredValue<Option<Chat>>,
     pub(super) owner: StoredValue<Option<WeakOwner>>,
+    /// How often the socket has opened.
+    pub(super) connections: RwSignal<u32>,
+    /// How often the server has said of each panel that what it holds changed.
+    pub(super) panel_changes: RwSignal<BTreeMap<String, u32>>,
+    pub(super) latest_panels_reload: StoredValue<u32>,
     first_overview: Resource<Result<Overview, CallError>>,
     is_seeded: StoredValue<bool>,
     latest_reload: StoredValue<u32>,
@@ -76,6 +85,10 @@ impl Workspace {
             builtin_models: RwSignal::default(),
             config_problem: RwSignal::new(None),
             sessions: RwSignal::default(),
+            panels: RwSignal::default(),
+            connections: RwSignal::new(0),
+            panel_changes: RwSignal::default(),
+            latest_panels_reload: StoredValue::new(0),
             sheet_open: RwSignal::new(false),
             error: RwSignal::new(None),
             open_chat: StoredValue::new(None),
@@ -166,6 +179,8 @@ impl Workspace {
                 socket::send(&ClientMessage::Watch);
                 chat.inspect(|chat| chat.join());
                 self.reload();
+                self.reload_panels();
+                *self.connections.write() += 1;
             }
             SocketEvent::Lost { failures } => {
                 self.reconnecting.set(true);
@@ -186,6 +201,10 @@ impl Workspace {
                 ServerMessage::Live(LiveMessage::BuiltinChanged { models }) => {
                     self.builtin_changed_during_reload.set_value(true);
                     self.builtin_models.set(models);
+                }
+                ServerMessage::Live(LiveMessage::PanelsChanged) => self.reload_panels(),
+                ServerMessage::Live(LiveMessage::PanelChanged { panel_id }) => {
+                    *self.panel_changes.write().entry(panel_id).or_default() += 1;
                 }
                 message => {
                     if let Some(chat) = chat {

@@ -1,0 +1,139 @@
+//! The column of tabs beside the chat, which is a sheet over it on a narrow screen.
+
+mod resize;
+mod strip;
+mod tab;
+
+use leptos::ev::{self, KeyboardEvent};
+use leptos::html;
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+
+use crate::controls::{focus_soon, is_composing};
+use crate::icons::{Icon, IconName};
+use crate::state::{Chat, Tab};
+use resize::{ResizeHandle, Width};
+use strip::TabStrip;
+
+#[derive(Clone, Copy)]
+pub struct Dock {
+    chat: Chat,
+    tabs: Memo<Vec<Tab>>,
+    front: Memo<Option<Tab>>,
+    toggle: NodeRef<html::Button>,
+}
+
+impl Dock {
+    pub fn new(chat: Chat) -> Self {
+        let tabs = Memo::new(move |_| tab::open_tabs(chat));
+        let front = Memo::new(move |last: Option<&Option<Tab>>| {
+            let focused = chat.attributes.read().focused_panel_id.clone().map(Tab::Panel);
+            let tabs = tabs.read();
+            let wishes = [chat.dock.chosen.get(), last.cloned().flatten(), focused, tabs.first().cloned()];
+            wishes.into_iter().flatten().find(|tab| tabs.contains(tab))
+        });
+        Self { chat, tabs, front, toggle: NodeRef::new() }
+    }
+
+    fn is_empty(self) -> bool {
+        self.tabs.read().is_empty()
+    }
+
+    fn close_sheet(self) {
+        self.chat.dock.sheet_open.set(false);
+        focus_soon(self.toggle);
+    }
+
+    /// Gives the keyboard to the tab in front or, if none is left, to the message field.
+    fn focus_front_soon(self) {
+        request_animation_frame(move || {
+            let element = match self.front.try_get_untracked().flatten() {
+                Some(tab) => document().get_element_by_id(&tab.element_id("tab")),
+                None => document().query_selector(".chat-column .composer textarea").ok().flatten(),
+            };
+            _ = element.map(|element| element.unchecked_into::<web_sys::HtmlElement>().focus());
+        });
+    }
+}
+
+/// Opens the sheet. It shows only where the dock has no column.
+#[component]
+pub fn DockToggle(dock: Dock) -> impl IntoView {
+    let sheet_open = dock.chat.dock.sheet_open;
+    view! {
+        <button
+            node_ref=dock.toggle
+            type="button"
+            class="icon-button dock-toggle"
+            aria-label="Open the dock"
+            title="Open the dock"
+            aria-expanded=move || sheet_open.get().to_string()
+            hidden=move || dock.is_empty()
+            disabled=move || !dock.chat.workspace.ready.get()
+            on:click=move |_| {
+                sheet_open.set(true);
+                dock.focus_front_soon();
+            }
+        >
+            <Icon name=IconName::Dock />
+        </button>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn DockFrame(dock: Dock) -> impl IntoView {
+    let sheet_open = dock.chat.dock.sheet_open;
+    let width = Width::new();
+    // The stylesheet says where the dock is a sheet, by showing its toggle.
+    let close_needless_sheet = move || {
+        let has_toggle = dock.toggle.get_untracked().is_some_and(|toggle| toggle.offset_width() > 0);
+        if sheet_open.get_untracked() && !has_toggle {
+            sheet_open.set(false);
+        }
+    };
+    Effect::new(move || {
+        let listener = window_event_listener(ev::resize, move |_| close_needless_sheet());
+        on_cleanup(move || listener.remove());
+    });
+    Effect::new(move || {
+        if dock.is_empty() {
+            sheet_open.set(false);
+        }
+    });
+    let on_keydown = move |event: KeyboardEvent| {
+        if event.key() == "Escape" && !is_composing(&event) && !event.default_prevented() && sheet_open.get() {
+            event.stop_propagation();
+            dock.close_sheet();
+        }
+    };
+    view! {
+        <div class="dock-backdrop" hidden=move || !sheet_open.get() on:click=move |_| dock.close_sheet()></div>
+        <section
+            node_ref=width.frame
+            class="dock"
+            class:sheet-open=move || sheet_open.get()
+            style=move || width.style()
+            aria-label="Dock"
+            hidden=move || dock.is_empty()
+            on:keydown=on_keydown
+        >
+            <ResizeHandle width />
+            <TabStrip dock />
+            <For each=move || dock.tabs.get() key=Tab::clone children=move |tab| tab_page(dock, tab) />
+        </section>
+    }
+    .into_any()
+}
+
+fn tab_page(dock: Dock, tab: Tab) -> AnyView {
+    let this = tab.clone();
+    let is_front = Memo::new(move |_| dock.front.read().as_ref() == Some(&this));
+    let (id, label_id) = (tab.element_id("page"), tab.element_id("tab"));
+    view! {
+        <div class="dock-page" role="tabpanel" id=id aria-labelledby=label_id tabindex="0" hidden=move || !is_front.get()>
+            {tab.content(dock.chat, is_front)}
+        </div>
+    }
+    .into_any()
+}

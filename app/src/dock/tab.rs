@@ -1,0 +1,47 @@
+//! What each kind of tab is called, holds and does. The rest of the dock knows no kinds.
+
+use leptos::prelude::*;
+use skilldock_protocol::CORE_PANEL_ID;
+
+use crate::panels::PanelView;
+use crate::state::{Chat, Tab};
+
+/// In order. Until the registry has come every visible panel counts, so that the dock has its place from the start.
+pub fn open_tabs(chat: Chat) -> Vec<Tab> {
+    let workspace = chat.workspace;
+    let exists = |id: &&String| *id != CORE_PANEL_ID && (!workspace.has_panels() || workspace.manifest(id).is_some());
+    chat.attributes.read().visible_panel_ids.iter().filter(exists).cloned().map(Tab::Panel).collect()
+}
+
+impl Tab {
+    pub(super) fn element_id(&self, part: &str) -> String {
+        match self {
+            Self::Panel(id) => format!("dock-{part}-panel-{id}"),
+        }
+    }
+
+    pub(super) fn title(&self, chat: Chat) -> String {
+        match self {
+            Self::Panel(id) => chat.workspace.manifest(id).map_or_else(|| "Loading…".to_owned(), |panel| panel.title),
+        }
+    }
+
+    pub(super) fn choose(self, chat: Chat) {
+        match self {
+            Self::Panel(id) => chat.focus_panel(id),
+        }
+    }
+
+    pub(super) fn close(self, chat: Chat) {
+        match self {
+            Self::Panel(id) => chat.hide_panel(id),
+        }
+    }
+
+    /// Drawn once, and kept while another tab is in front.
+    pub(super) fn content(self, chat: Chat, is_front: Memo<bool>) -> AnyView {
+        match self {
+            Self::Panel(panel_id) => view! { <PanelView chat panel_id is_front /> }.into_any(),
+        }
+    }
+}

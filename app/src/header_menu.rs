@@ -1,0 +1,121 @@
+//! A button of the chat header with a dropdown, which is a sheet on a phone.
+
+use leptos::ev::KeyboardEvent;
+use leptos::html::{Button, Div};
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+
+use crate::icons::{Icon, IconName};
+use crate::state::Workspace;
+
+#[derive(Clone, PartialEq)]
+pub struct MenuButton {
+    pub icon: IconName,
+    pub label: String,
+    pub tooltip: &'static str,
+    /// Something in the menu is switched on.
+    pub is_active: bool,
+    /// Something in the menu needs a look, which a warning in place of the icon says.
+    pub warns: bool,
+    /// Why the menu does not open.
+    pub unavailable: Option<String>,
+}
+
+#[component]
+pub fn HeaderMenu(
+    name: &'static str,
+    class: &'static str,
+    button: Memo<MenuButton>,
+    open: RwSignal<bool>,
+    /// Draws the open dropdown, given the way to close it.
+    content: Callback<Callback<()>, AnyView>,
+) -> impl IntoView {
+    let root = NodeRef::<Div>::new();
+    let opener = NodeRef::<Button>::new();
+    let shown = Memo::new(move |_| open.get() && button.read().unavailable.is_none());
+
+    Effect::new(move || {
+        if !shown.get() {
+            return;
+        }
+        let close_if_outside = move |event: web_sys::Event| {
+            let target = event.target().and_then(|target| target.dyn_into::<web_sys::Node>().ok());
+            if root.get_untracked().is_some_and(|root| !root.contains(target.as_ref())) {
+                open.set(false);
+            }
+        };
+        let listeners = ["pointerdown", "focusin"].map(|name| window_event_listener_untyped(name, close_if_outside));
+        on_cleanup(move || listeners.into_iter().for_each(|listener| listener.remove()));
+    });
+    let close = Callback::new(move |()| {
+        open.set(false);
+        _ = opener.get_untracked().map(|opener| opener.focus());
+    });
+    let on_keydown = move |event: KeyboardEvent| {
+        if event.key() == "Escape" && !event.is_composing() && shown.get_untracked() {
+            event.stop_propagation();
+            close.run(());
+        }
+    };
+    let dropdown = move || {
+        view! {
+            <div class="menu-backdrop" on:click=move |_| close.run(())></div>
+            <div class="menu-popover" role="dialog" aria-label=name tabindex="-1">
+                {untrack(|| content.run(close))}
+            </div>
+        }
+        .into_any()
+    };
+    view! {
+        <div class=format!("header-menu {class}") node_ref=root on:keydown=on_keydown>
+            <Opener button opener open shown />
+            {move || button.get().unavailable.map(|reason| view! { <p class="menu-reason">{reason}</p> })}
+            {move || shown.get().then(dropdown)}
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn Opener(button: Memo<MenuButton>, opener: NodeRef<Button>, open: RwSignal<bool>, shown: Memo<bool>) -> impl IntoView {
+    let ready = Workspace::current().ready;
+    let is_available = move || button.read().unavailable.is_none();
+    let icon = move || if button.read().warns { IconName::Warning } else { button.read().icon };
+    view! {
+        <button
+            type="button"
+            class="button menu-button"
+            class:is-active=move || button.read().is_active
+            class:warns=move || button.read().warns
+            node_ref=opener
+            title=move || button.with(|button| button.unavailable.clone().unwrap_or_else(|| button.tooltip.to_owned()))
+            disabled=move || !ready.get()
+            // Unlike `disabled`, this leaves the button focusable, and focus shows the reason.
+            aria-disabled=move || (!is_available()).then_some("true")
+            aria-haspopup="dialog"
+            aria-expanded=move || shown.get().to_string()
+            on:click=move |_| open.set(is_available() && !open.get_untracked())
+        >
+            {move || view! { <Icon name=icon() /> }}
+            <span>{move || button.get().label}</span>
+            <Icon name=IconName::ChevronDown />
+        </button>
+    }
+    .into_any()
+}
+
+/// The dropdown's first row. `children` is its search field.
+#[component]
+pub fn MenuSearch(count: Signal<String>, close: Callback<()>, children: Children) -> impl IntoView {
+    view! {
+        <div class="menu-search">
+            <Icon name=IconName::Search />
+            {children()}
+            <span class="menu-count" role="status">{move || count.get()}</span>
+            <button type="button" class="icon-button menu-close" aria-label="Close" on:click=move |_| close.run(())>
+                <Icon name=IconName::Close />
+            </button>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,26 @@
+//! An intent's examples, as buttons that run them in the chat.
+
+use leptos::prelude::*;
+use serde_json::json;
+use skilldock_protocol::{CORE_PANEL_ID, IntentCall, IntentSpec, PanelManifest};
+
+use crate::state::Chat;
+
+/// `before` runs first, to get whatever covers the chat out of the way.
+pub fn example_buttons(chat: Chat, panel: &PanelManifest, intent: &IntentSpec, before: Callback<()>) -> AnyView {
+    let button = |example: &String| {
+        let text =
+            if panel.panel_id == CORE_PANEL_ID { example.clone() } else { format!("{}: {example}", panel.title) };
+        let call = IntentCall {
+            panel_id: panel.panel_id.clone(),
+            intent_name: intent.name.clone(),
+            params: intent.example_params.get(example).cloned().unwrap_or_else(|| json!({})),
+        };
+        let run = move |_| {
+            before.run(());
+            chat.send_intent(text.clone(), Some(call.clone()));
+        };
+        view! { <button type="button" class="panel-example" on:click=run>{example.clone()}</button> }
+    };
+    intent.examples.iter().map(button).collect_view().into_any()
+}

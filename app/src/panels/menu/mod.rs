@@ -1,0 +1,149 @@
+//! The Panels button of the chat header, and its dropdown: the registry of what the chat can be told.
+
+mod group;
+mod keys;
+
+use std::collections::BTreeSet;
+
+use leptos::html;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use skilldock_protocol::{IgnoredManifest, IntentSpec, Panel, PanelManifest};
+use skilldock_viewmodel::format;
+
+use crate::confirm::ConfirmDialog;
+use crate::header_menu::{HeaderMenu, MenuButton, MenuSearch};
+use crate::icons::{Icon, IconName};
+use crate::server_fns::remove_panel;
+use crate::state::Chat;
+use group::Group;
+
+/// The open dropdown.
+#[derive(Clone, Copy)]
+struct Menu {
+    chat: Chat,
+    close: Callback<()>,
+    input: NodeRef<html::Input>,
+    query: RwSignal<String>,
+    unfolded: RwSignal<BTreeSet<String>>,
+    to_remove: RwSignal<Option<PanelManifest>>,
+}
+
+impl Menu {
+    fn is_searching(self) -> bool {
+        !self.query.read().trim().is_empty()
+    }
+
+    /// The intents in whose texts every word of the query is found.
+    fn matches(self, panel: &PanelManifest) -> Vec<IntentSpec> {
+        let query = self.query.read().to_lowercase();
+        let fits = |intent: &&IntentSpec| {
+            let text = [panel.title.as_str(), &intent.name, &intent.description, &intent.examples.join(" ")].join(" ");
+            let text = text.to_lowercase();
+            query.split_whitespace().all(|word| text.contains(word))
+        };
+        panel.intents.iter().filter(fits).cloned().collect()
+    }
+
+    fn focus_search(self) {
+        _ = self.input.try_get_untracked().flatten().map(|input| input.focus());
+    }
+}
+
+#[component]
+pub fn PanelsMenu(chat: Chat) -> impl IntoView {
+    let button = Memo::new(move |_| MenuButton {
+        icon: IconName::Panels,
+        label: "Panels".to_owned(),
+        tooltip: "Show panels, and see their commands",
+        is_active: false,
+        warns: !chat.workspace.panels.read().ignored.is_empty(),
+        unavailable: None,
+    });
+    let unfolded = RwSignal::default();
+    let content = Callback::new(move |close| {
+        let (input, query, to_remove) = (NodeRef::new(), RwSignal::default(), RwSignal::new(None));
+        dropdown(Menu { chat, close, input, query, unfolded, to_remove })
+    });
+    view! { <HeaderMenu name="Panels" class="panels-menu compact" button open=RwSignal::new(false) content /> }
+        .into_any()
+}
+
+fn dropdown(menu: Menu) -> AnyView {
+    let workspace = menu.chat.workspace;
+    Effect::new(move || _ = menu.input.get().map(|input| input.focus()));
+    let found = Memo::new(move |_| {
+        workspace.panels.read().panels.iter().map(|panel| menu.matches(&panel.manifest).len()).sum::<usize>()
+    });
+    let listed = move || {
+        let mut panels = workspace.panels.get().panels;
+        panels.retain(|panel| !menu.is_searching() || !menu.matches(&panel.manifest).is_empty());
+        panels
+    };
+    let key = |panel: &Panel| serde_json::to_string(panel).unwrap_or_default();
+    let empty_text = move || if workspace.has_panels() { "No command has these words." } else { "Loading panels…" };
+    let list = NodeRef::<html::Div>::new();
+    view! {
+        <MenuSearch count=Signal::derive(move || format::counted(found.get(), "command")) close=menu.close>
+            <input
+                type="search"
+                node_ref=menu.input
+                placeholder="Search commands"
+                autocomplete="off"
+                autocapitalize="off"
+                spellcheck="false"
+                aria-label="Search commands"
+                on:input=move |event| menu.query.set(event_target_value(&event))
+                on:keydown=move |event| keys::in_search(list, &event)
+            />
+        </MenuSearch>
+        <div class="panels-list" node_ref=list on:keydown=move |event| keys::in_list(menu, list, &event)>
+            <For each=listed key=key children=move |panel| view! { <Group menu panel /> } />
+            <p class="panel-empty" hidden=move || found.get() != 0>{empty_text}</p>
+            {move || workspace.panels.get().ignored.into_iter().map(ignored_row).collect_view()}
+        </div>
+        <p class="panels-footer">
+            "To add your own, put its manifest in "<code>"panels/"</code>" in the data folder, or send it to "
+            <code>"POST /api/panels"</code>"."
+        </p>
+        <RemoveDialog menu />
+    }
+    .into_any()
+}
+
+fn ignored_row(IgnoredManifest { source, reason }: IgnoredManifest) -> AnyView {
+    view! {
+        <div class="panels-ignored">
+            <Icon name=IconName::Warning />
+            <p><strong>"Ignored: "{source}</strong>{reason}</p>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn RemoveDialog(menu: Menu) -> impl IntoView {
+    let (panel, error) = (menu.to_remove, menu.chat.workspace.error);
+    let on_confirm = Callback::new(move |()| {
+        let Some(PanelManifest { panel_id, .. }) = panel.write().take() else { return };
+        spawn_local(async move {
+            match remove_panel(panel_id).await {
+                Ok(()) => menu.focus_search(),
+                Err(cause) => error.set(Some(format!("The panel was not removed. {cause}"))),
+            }
+        });
+    });
+    view! {
+        <ConfirmDialog
+            open=Signal::derive(move || panel.read().is_some())
+            title="Remove this panel?"
+            verb="Remove"
+            on_confirm
+            on_cancel=Callback::new(move |()| panel.set(None))
+        >
+            <strong>{move || panel.get().map(|panel| panel.title)}</strong>
+            " and its commands will leave every chat, until it is registered again."
+        </ConfirmDialog>
+    }
+    .into_any()
+}
