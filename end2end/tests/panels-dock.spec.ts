@@ -5,6 +5,9 @@ import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import { checkAccessibility, CONNECTION_LOST, expect, test } from "../support";
 
+/** A restart can catch a panel in the middle of its refresh. */
+const CALL_CUT_OFF = /net::ERR_SOCKET_NOT_CONNECTED/;
+
 const menu = (page: Page): Locator => page.getByRole("dialog", { name: "Panels" });
 const panel = (page: Page): Locator => page.getByRole("tabpanel");
 const tab = (page: Page, name: string): Locator => page.getByRole("tab", { name, exact: true });
@@ -45,6 +48,7 @@ test("the board works by mouse, is live in another tab, and outlives a restart",
   consoleErrors,
 }) => {
   consoleErrors.allow(CONNECTION_LOST);
+  consoleErrors.allow(CALL_CUT_OFF);
   await chat.open();
   await show(page, "Task Board");
   const other = (await openTab()).page;
@@ -71,6 +75,7 @@ test("the board works by mouse, is live in another tab, and outlives a restart",
 
 test("links and their lists work by mouse", async ({ app, chat, page, openTab, consoleErrors }) => {
   consoleErrors.allow(CONNECTION_LOST);
+  consoleErrors.allow(CALL_CUT_OFF);
   await chat.open();
   await show(page, "Quick Links");
   const other = (await openTab()).page;
@@ -98,6 +103,7 @@ test("an example runs with no model, and Recent lists the chat until it is clear
   consoleErrors,
 }) => {
   consoleErrors.allow(CONNECTION_LOST);
+  consoleErrors.allow(CALL_CUT_OFF);
   await chat.open();
   await chat.send("Plan the garden");
   await expect(button(page, "Retry")).toBeVisible();
