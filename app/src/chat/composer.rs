@@ -63,10 +63,10 @@ pub fn Composer(chat: Chat) -> impl IntoView {
     };
     let placeholder = move || match (chat.running.get(), completer.offers_skills()) {
         (true, _) => "Queue a message…",
-        (false, true) => "Message, $skill or @file…",
-        (false, false) => "Message or @file…",
+        (false, true) => "Message, /command, $skill or @file…",
+        (false, false) => "Message, /command or @file…",
     };
-    let send_title = move || match (chat.awaits_model.get(), uploads.is_busy()) {
+    let send_title = move || match (chat.draft_awaits_model(), uploads.is_busy()) {
         (true, _) => "No model is ready yet",
         (false, true) => "Send when the files are uploaded (Enter)",
         (false, false) => "Send (Enter)",
@@ -133,7 +133,7 @@ pub fn Composer(chat: Chat) -> impl IntoView {
                     aria-label="Send"
                     title=send_title
                     aria-busy=move || uploads.holds_send().then_some("true")
-                    disabled=move || !(chat.has_draft() || uploads.is_busy()) || chat.awaits_model.get()
+                    disabled=move || !(chat.has_draft() || uploads.is_busy()) || chat.draft_awaits_model()
                     on:click=send
                 >
                     <Icon name=IconName::Send />

@@ -69,17 +69,34 @@ fn answer_text(turn: &Turn) -> String {
     texts.collect::<Vec<_>>().join("\n\n")
 }
 
+/// The command got no answer from its panel.
+fn command_broke(turn: &Turn) -> bool {
+    !turn
+        .blocks
+        .iter()
+        .any(|block| matches!(block, Block::Tool { result: Some(result), .. } if result.intent.is_some()))
+}
+
 #[component]
 fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome) -> impl IntoView {
     let Outcome { status, receipt, reached_step_limit } = outcome;
     let model = chat.with_turn_untracked(seq, |turn| turn.model.clone()).unwrap_or_default();
+    // A turn that failed before it found a model has no call either.
+    let has_call = |turn: &Turn| matches!(turn.blocks.first(), Some(Block::Tool { .. }));
+    let has_model = !model.is_empty() || chat.with_turn_untracked(seq, has_call) != Some(true);
+    // A command that worked would only do its work twice.
+    let can_retry = has_model || chat.with_turn_untracked(seq, command_broke).unwrap_or(false);
+    let receipt = match has_model {
+        true => view! { <ReceiptView chat seq receipt model /> }.into_any(),
+        false => view! { <p class="no-model">"Ran with no model"</p> }.into_any(),
+    };
     let text = move || chat.with_turn_untracked(seq, answer_text).unwrap_or_default();
     let has_text = !text().trim().is_empty();
     let is_last = move || chat.transcript.read().turns.last().is_some_and(|turn| turn.seq == seq);
     let can_continue = move || reached_step_limit && is_last() && chat.outbox.read().is_empty();
     let mark = match status {
         TurnStatus::Interrupted => Some("Interrupted"),
-        TurnStatus::Completed if !has_text && !reached_step_limit => {
+        TurnStatus::Completed if has_model && !has_text && !reached_step_limit => {
             Some("The model ended its turn without an answer.")
         }
         TurnStatus::Completed | TurnStatus::Error => None,
@@ -97,17 +114,17 @@ fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome) -> impl IntoView {
             </button>
         </Show>
         <div class="turn-footer">
-            <ReceiptView chat seq receipt model />
+            {receipt}
             <div class="turn-actions">
                 <RequestButton chat seq />
                 {has_text.then(|| view! { <CopyButton text=Callback::new(move |()| text()) label="Copy answer" /> })}
                 <ForkButton chat seq />
-                <Show when=is_last>
+                <Show when=move || can_retry && is_last()>
                     <button
                         type="button"
                         class="button"
                         class:ghost=status == TurnStatus::Completed
-                        disabled=move || !chat.joined.get() || chat.awaits_model.get()
+                        disabled=move || !chat.joined.get() || (has_model && chat.awaits_model.get())
                         on:click=move |_| chat.start(ControlAction::Retry)
                     >
                         <Icon name=IconName::Refresh />

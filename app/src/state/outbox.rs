@@ -6,6 +6,7 @@ use skilldock_protocol::limits::{MAX_INPUT_ITEMS, MAX_MESSAGE_BYTES, MAX_REQUEST
 use skilldock_protocol::{ClientMessage, ControlAction, InputItem, TextInput};
 
 use super::Chat;
+use super::intents::await_answer;
 use crate::{socket, storage};
 
 /// A message that waits for the server to acknowledge it.
@@ -107,7 +108,7 @@ impl Chat {
     }
 
     pub fn send_draft(self) {
-        if !untrack(|| self.has_draft()) || self.awaits_model.get_untracked() {
+        if untrack(|| !self.has_draft() || self.draft_awaits_model()) {
             return;
         }
         let (text, items) = (self.draft.get_untracked(), self.draft_items.get_untracked());
@@ -139,6 +140,7 @@ impl Chat {
             return refuse(message.input, format!("The message is too long. Shorten it to under {limit} KB."));
         }
         self.error.set(None);
+        await_answer(message.id.clone());
         edit_stored_outbox(&self.id(), |outbox| outbox.push(message.clone()));
         self.outbox.write().push(message);
         self.show_latest.notify();
@@ -149,6 +151,9 @@ impl Chat {
     /// Retries or resumes, with the model and skills that the person sees now.
     pub fn start(self, action: ControlAction) {
         self.error.set(None);
+        if let Some(id) = self.last_message_id().filter(|_| matches!(action, ControlAction::Retry)) {
+            await_answer(id);
+        }
         self.held_control.set_value(Some(action));
         self.show_latest.notify();
         self.flush();

@@ -1,4 +1,4 @@
-//! Follows what is typed: offers skills and files for it, and keeps the chips in step with it.
+//! Follows what is typed: offers commands, skills and files for it, and keeps the chips in step with it.
 
 use gloo_timers::future::TimeoutFuture;
 use leptos::ev::KeyboardEvent;
@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::Skill;
 use skilldock_viewmodel::composer::{Kind, Suggestion, Typing, items_after_edit, suggest_files, suggest_skills};
+use skilldock_viewmodel::intents::{Command, suggest_commands};
 use wasm_bindgen::JsCast;
 
 use super::Field;
@@ -13,6 +14,7 @@ use crate::server_fns::find_files;
 use crate::state::Chat;
 
 pub(super) const LIST_ID: &str = "completions";
+const LIST_PADDING_PX: f64 = 5.0;
 const FILE_SEARCH_DELAY_MS: u32 = 80;
 
 pub(super) fn option_id(index: usize) -> String {
@@ -24,6 +26,8 @@ pub struct Completer {
     chat: Chat,
     field: Field,
     pub(super) suggestions: RwSignal<Vec<Suggestion>>,
+    /// Empty unless the draft starts with `/`. They take the place of the suggestions.
+    pub(super) commands: RwSignal<Vec<Command>>,
     pub(super) active: RwSignal<usize>,
     typing: StoredValue<Option<Typing>>,
     /// Where the mention starts whose list Escape closed.
@@ -38,6 +42,7 @@ impl Completer {
             chat,
             field,
             suggestions: RwSignal::default(),
+            commands: RwSignal::default(),
             active: RwSignal::new(0),
             typing: StoredValue::new(None),
             dismissed: StoredValue::new(None),
@@ -56,7 +61,11 @@ impl Completer {
     }
 
     pub fn list_id(self) -> Option<&'static str> {
-        (!self.suggestions.read().is_empty()).then_some(LIST_ID)
+        (self.count() > 0).then_some(LIST_ID)
+    }
+
+    fn count(self) -> usize {
+        self.commands.read().len() + self.suggestions.read().len()
     }
 
     pub fn active_id(self) -> Option<String> {
@@ -73,6 +82,14 @@ impl Completer {
             self.before_skills.write_value().get_or_insert(before);
         }
 
+        let commands = untrack(|| self.fitting_commands());
+        if !commands.is_empty() {
+            self.close();
+            self.active.set(0);
+            return self.commands.set(commands);
+        }
+        self.commands.set(Vec::new());
+
         let place = |typing: &Option<Typing>| typing.as_ref().map(|typing| (typing.kind, typing.start));
         if place(&typing) != place(&self.typing.read_value()) {
             self.close();
@@ -86,10 +103,10 @@ impl Completer {
 
     /// Acts on a key that is meant for the open list.
     pub fn takes_key(self, event: &KeyboardEvent) -> bool {
-        let (count, active) = (self.suggestions.read_untracked().len(), self.active.get_untracked());
+        let (count, active) = (untrack(|| self.count()), self.active.get_untracked());
         match event.key().as_str() {
-            "ArrowDown" if count > 0 => self.active.set((active + 1) % count),
-            "ArrowUp" if count > 0 => self.active.set((active + count - 1) % count),
+            "ArrowDown" if count > 0 => self.move_to((active + 1) % count),
+            "ArrowUp" if count > 0 => self.move_to((active + count - 1) % count),
             "Enter" | "Tab" if count > 0 && !event.shift_key() => self.choose(active),
             "Escape" if count > 0 => {
                 self.dismissed.set_value(self.typing.read_value().as_ref().map(|typing| typing.start));
@@ -105,13 +122,38 @@ impl Completer {
         true
     }
 
+    fn move_to(self, index: usize) {
+        self.active.set(index);
+        let (Some(list), Some(row)) =
+            (document().get_element_by_id(LIST_ID), document().get_element_by_id(&option_id(index)))
+        else {
+            return;
+        };
+        let (frame, row) = (list.get_bounding_client_rect(), row.get_bounding_client_rect());
+        let above = (row.top() - frame.top() - LIST_PADDING_PX).min(0.0);
+        let below = (row.bottom() - frame.bottom() + LIST_PADDING_PX).max(0.0);
+        list.scroll_by_with_x_and_y(0.0, above + below);
+    }
+
+    fn fitting_commands(self) -> Vec<Command> {
+        let (list, attributes) = (self.chat.workspace.panels.read(), self.chat.attributes.read());
+        suggest_commands(&list.panels, &attributes.visible_panel_ids, &self.chat.draft.read())
+    }
+
     /// Removing the field blurs it, so this may run after the composer has gone.
     pub fn close(self) {
         self.typing.try_set_value(None);
         self.suggestions.try_set(Vec::new());
+        self.commands.try_set(Vec::new());
     }
 
     pub(super) fn choose(self, index: usize) {
+        let command = self.commands.read_untracked().get(index).cloned();
+        if let Some(Command { text, call, .. }) = command {
+            self.close();
+            self.chat.set_draft(String::new());
+            return self.chat.send_intent(text, Some(call));
+        }
         let suggestion = self.suggestions.read_untracked().get(index).cloned();
         let (Some(suggestion), Some(typing), Some(field)) =
             (suggestion, self.typing.get_value(), self.field.get_untracked())

@@ -1,8 +1,10 @@
 //! The list above the composer. The focus stays in the field.
 
 use leptos::prelude::*;
+use skilldock_protocol::IntentPermission;
 use skilldock_viewmodel::composer::Suggestion;
 use skilldock_viewmodel::format;
+use skilldock_viewmodel::intents::Command;
 
 use super::completer::{Completer, LIST_ID, option_id};
 use crate::icons::{Icon, IconName};
@@ -10,15 +12,21 @@ use crate::icons::{Icon, IconName};
 #[component]
 pub fn CompletionList(completer: Completer) -> impl IntoView {
     let list = move || {
-        let suggestions = completer.suggestions.get();
-        let label = if suggestions.first()?.tokens.is_some() { "Matching skills" } else { "Matching files" };
-        let rows: Vec<AnyView> =
-            suggestions.into_iter().enumerate().map(|(index, suggestion)| row(completer, index, suggestion)).collect();
+        let (commands, suggestions) = (completer.commands.get(), completer.suggestions.get());
+        let (class, label) = match suggestions.first() {
+            None if commands.is_empty() => return None,
+            None => ("completions commands", "Commands"),
+            Some(first) if first.tokens.is_some() => ("completions", "Matching skills"),
+            Some(_) => ("completions", "Matching files"),
+        };
+        let cells = commands.into_iter().map(command_cells).chain(suggestions.into_iter().map(suggestion_cells));
+        let rows: Vec<AnyView> = cells.enumerate().map(|(index, cells)| row(completer, index, cells)).collect();
         Some(view! {
             <div
                 id=LIST_ID
-                class="completions"
+                class=class
                 role="listbox"
+                tabindex="0"
                 aria-label=label
                 on:mousedown=|event| event.prevent_default()
             >
@@ -29,7 +37,21 @@ pub fn CompletionList(completer: Completer) -> impl IntoView {
     list.into_any()
 }
 
-fn row(completer: Completer, index: usize, suggestion: Suggestion) -> AnyView {
+fn command_cells(Command { label, description, panel_title, permission, .. }: Command) -> AnyView {
+    let (class, mark) = match permission {
+        IntentPermission::Read => ("badge", "read"),
+        IntentPermission::Write => ("badge warning", "write"),
+    };
+    view! {
+        <span class="completion-name">{label}</span>
+        <span class="completion-detail">{description}</span>
+        <span class="command-panel">{panel_title}</span>
+        <span class=class>{mark}</span>
+    }
+    .into_any()
+}
+
+fn suggestion_cells(suggestion: Suggestion) -> AnyView {
     let Suggestion { label, detail, tokens, .. } = suggestion;
     let piece = |(text, matched): (&str, bool)| {
         let text = text.to_owned();
@@ -39,6 +61,16 @@ fn row(completer: Completer, index: usize, suggestion: Suggestion) -> AnyView {
     let icon = if tokens.is_some() { IconName::Sparkles } else { IconName::File };
     let cost = tokens.map(|tokens| format!("~{} tokens", format::tokens(tokens.into())));
     view! {
+        <Icon name=icon />
+        <span class="completion-name">{name}</span>
+        <span class="completion-detail">{detail}</span>
+        <span class="completion-cost">{cost}</span>
+    }
+    .into_any()
+}
+
+fn row(completer: Completer, index: usize, cells: AnyView) -> AnyView {
+    view! {
         <div
             id=option_id(index)
             class="completion"
@@ -47,10 +79,7 @@ fn row(completer: Completer, index: usize, suggestion: Suggestion) -> AnyView {
             on:mousemove=move |_| completer.active.set(index)
             on:click=move |_| completer.choose(index)
         >
-            <Icon name=icon />
-            <span class="completion-name">{name}</span>
-            <span class="completion-detail">{detail}</span>
-            <span class="completion-cost">{cost}</span>
+            {cells}
         </div>
     }
     .into_any()

@@ -39,6 +39,14 @@ fn question_and_details(preview: Preview, arguments: &Value) -> (&'static str, [
             let tool = place(IconName::Terminal, &format!("{tool} on the MCP server {server}"), None);
             ("Call this tool?", [tool, whole_text(&format!("{arguments:#}"))])
         }
+        Preview::Intent { panel, description, params } => {
+            let has_params = params.as_object().is_none_or(|params| !params.is_empty());
+            let params = has_params.then(|| whole_text(&format!("{params:#}")));
+            (
+                "Make this change?",
+                [place(IconName::Pencil, &format!("{panel}: {description}"), None), params.into_any()],
+            )
+        }
     }
 }
 

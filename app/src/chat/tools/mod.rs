@@ -2,6 +2,7 @@
 
 mod approval;
 mod diff;
+mod intent;
 mod row;
 mod visible;
 

@@ -2,10 +2,11 @@
 
 use leptos::prelude::*;
 use serde_json::Value;
-use skilldock_protocol::{Approval, Block, Decision, ToolCall, ToolResult};
+use skilldock_protocol::{Approval, Block, Decision, IntentStatus, PANEL_INTENT, ToolCall, ToolResult};
 
 use super::approval::ApprovalCard;
 use super::diff::{DiffView, diff_counts};
+use super::intent::{self, Place};
 use super::visible::visible;
 use crate::chat::blocks::Fold;
 use crate::controls::LongText;
@@ -21,17 +22,22 @@ enum CallState {
     Running,
     Waiting,
     Done,
+    /// An intent has put a question to the person.
+    Asked,
     Denied,
     Failed,
     Interrupted,
 }
 
 impl CallState {
-    fn of(approval: Option<&Approval>, result: Option<&ToolResult>) -> Self {
+    fn of(chat: Chat, approval: Option<&Approval>, result: Option<&ToolResult>) -> Self {
+        let intent = result.and_then(|result| result.intent.as_deref());
         match (approval.map(|approval| approval.decision), result) {
             (Some(None), None) => Self::Waiting,
             (_, None) => Self::Running,
             (Some(Some(Decision::Deny)), Some(_)) => Self::Denied,
+            _ if intent.is_some_and(|intent| intent.status == IntentStatus::Denied) => Self::Denied,
+            _ if intent.is_some_and(|intent| intent::asks(chat, intent)) => Self::Asked,
             (_, Some(result)) if result.ok => Self::Done,
             (_, Some(result)) if CUT_SHORT.iter().any(|words| result.result.starts_with(words)) => Self::Interrupted,
             (_, Some(_)) => Self::Failed,
@@ -45,6 +51,7 @@ impl CallState {
                 return view! { <span class="tool-ok" role="img" aria-label="Done"><Icon name=IconName::Check /></span> }
                     .into_any();
             }
+            Self::Asked => return ().into_any(),
             Self::Waiting => ("badge accent", "waiting"),
             Self::Denied => ("badge", "denied"),
             Self::Failed => ("badge danger", "failed"),
@@ -100,7 +107,7 @@ fn details(call: &ToolCall, result: Option<ToolResult>) -> AnyView {
 pub fn ToolRow(chat: Chat, seq: u64, index: usize, call: ToolCall) -> impl IntoView {
     let state = Memo::new(move |_| {
         let state = chat.with_turn(seq, |turn| match turn.blocks.get(index)? {
-            Block::Tool { approval, result, .. } => Some(CallState::of(approval.as_deref(), result.as_ref())),
+            Block::Tool { approval, result, .. } => Some(CallState::of(chat, approval.as_deref(), result.as_ref())),
             _ => None,
         });
         state.flatten().unwrap_or(CallState::Interrupted)
@@ -112,31 +119,39 @@ pub fn ToolRow(chat: Chat, seq: u64, index: usize, call: ToolCall) -> impl IntoV
             _ => None,
         })?
     };
+    let is_intent = call.name == PANEL_INTENT;
+    let call = StoredValue::new(call);
+    let heading = move || {
+        let call = call.read_value();
+        if is_intent {
+            return intent::heading(chat, &call, result().and_then(|result| result.intent));
+        }
+        view! { <code>{visible(&title(&call.name))}</code>" "{visible(&subject(&call))} }.into_any()
+    };
     let summary = view! {
-        <span class="tool-summary">
-            <code>{visible(&title(&call.name))}</code>
-            " "
-            {visible(&subject(&call))}
-        </span>
+        <span class="tool-summary">{heading}</span>
         {move || Some(diff_counts(&result()?.diff?))}
         {move || state.get().mark()}
     };
-    let call = StoredValue::new(call);
     let under_row = move || match state.get() {
         CallState::Waiting => {
             let request = chat.transcript.read_untracked().pending_approval().cloned()?;
             Some(view! { <ApprovalCard chat request /> }.into_any())
         }
         CallState::Running => Some(view! { <LiveOutput chat call_id=call.read_value().call_id.clone() /> }.into_any()),
+        CallState::Interrupted => None,
+        // Untracked, so that a change to some other panel leaves a half-filled form alone.
+        _ if is_intent => result().map(|result| untrack(|| intent::outcome(Place { chat, seq, index }, result))),
         _ => None,
     };
-    view! {
+    let row = view! {
         <Fold class="tool" summary=summary.into_any()>
             {move || details(&call.read_value(), result())}
         </Fold>
         {under_row}
     }
-    .into_any()
+    .into_any();
+    if is_intent { view! { <div class="intent">{row}</div> }.into_any() } else { row }
 }
 
 #[component]

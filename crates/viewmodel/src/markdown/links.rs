@@ -2,13 +2,13 @@
 
 use super::Inline;
 
-pub(super) fn is_allowed(address: &str) -> bool {
+pub fn is_allowed(address: &str) -> bool {
     let has_scheme = |scheme: &str| address.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
     is_same_origin(address) || ["http://", "https://", "mailto:"].into_iter().any(has_scheme)
 }
 
 /// Browsers read `//host` and `/\host` as another origin, and drop tabs and newlines before they look.
-pub(super) fn is_same_origin(address: &str) -> bool {
+pub fn is_same_origin(address: &str) -> bool {
     address.strip_prefix('/').is_some_and(|rest| !rest.starts_with(['/', '\\']) && !rest.contains(char::is_control))
 }
 

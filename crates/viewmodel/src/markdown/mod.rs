@@ -4,6 +4,7 @@ mod links;
 mod parse;
 mod stream;
 
+pub use links::{is_allowed, is_same_origin};
 pub use stream::Stream;
 
 /// Structure nested deeper than this is flattened to its text.

@@ -1,4 +1,5 @@
 mod composer;
 mod format;
+mod intents;
 mod markdown;
 mod picker;

@@ -1,0 +1,183 @@
+//! What came of a panel's intent, and the ways to go on from there.
+
+use leptos::prelude::*;
+use serde_json::{Value, json};
+use skilldock_protocol::{
+    Block, CORE_PANEL_ID, IntentCall, IntentOption, IntentResult, IntentStatus, SupportedAction, ToolCall, ToolResult,
+};
+use skilldock_viewmodel::intents::{Destination, command_text, fields, intent_label, missing_labels};
+use wasm_bindgen::JsCast;
+
+use super::visible::visible;
+use crate::chat::blocks::Fold;
+use crate::panels::form::ParamsForm;
+use crate::state::Chat;
+
+/// The place of a call in the transcript.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub chat: Chat,
+    pub seq: u64,
+    pub index: usize,
+}
+
+impl Place {
+    /// Nothing has been called or sent since, so that the call's question is still open.
+    fn is_latest(self) -> bool {
+        let transcript = self.chat.transcript.read();
+        let is_last_call = transcript.turns.last().is_some_and(|turn| {
+            let last_call = turn.blocks.iter().rposition(|block| matches!(block, Block::Tool { .. }));
+            turn.seq == self.seq && turn.outcome.is_some() && last_call == Some(self.index)
+        });
+        is_last_call && transcript.queue.is_empty() && self.chat.outbox.read().is_empty()
+    }
+
+    fn is_persons_call(self) -> bool {
+        self.chat.with_turn_untracked(self.seq, |turn| turn.model.is_empty()).unwrap_or(false)
+    }
+}
+
+/// The person is asked something, which is no failure.
+pub fn asks(chat: Chat, result: &IntentResult) -> bool {
+    result.status == IntentStatus::Clarify || !missing(chat, result).is_empty()
+}
+
+fn missing(chat: Chat, result: &IntentResult) -> Vec<String> {
+    let call = result.call.as_ref().filter(|_| result.status == IntentStatus::Invalid);
+    call.and_then(|call| chat.with_intent(call, |_, intent| missing_labels(&intent.params_schema, &call.params)))
+        .unwrap_or_default()
+}
+
+/// The panel and intent: where the router sent the call, else where it was addressed.
+pub fn heading(chat: Chat, call: &ToolCall, result: Option<Box<IntentResult>>) -> AnyView {
+    if result.as_ref().is_some_and(|result| result.status == IntentStatus::Clarify) {
+        return view! { <b>"Panels"</b> }.into_any();
+    }
+    let argument = |name: &str| call.arguments[name].as_str().unwrap_or_default().to_owned();
+    let routed = result.and_then(|result| result.call).map(|call| (call.panel_id, call.intent_name));
+    let (panel_id, name) = routed.unwrap_or_else(|| (argument("panelId"), argument("intentName")));
+    let list = chat.workspace.panels.read();
+    let panel = list.panels.iter().find(|panel| panel.manifest.panel_id == panel_id);
+    let title = panel.map_or(&panel_id, |panel| &panel.manifest.title);
+    view! { <b>{visible(title)}</b>" "{visible(&name.replace('_', " "))} }.into_any()
+}
+
+fn words(class: &'static str, text: String) -> AnyView {
+    view! { <p class=class dir="auto">{text}</p> }.into_any()
+}
+
+pub fn outcome(place: Place, ToolResult { result: text, intent, .. }: ToolResult) -> AnyView {
+    let Some(result) = intent else { return words("intent-message problem", text) };
+    let missing = missing(place.chat, &result);
+    let IntentResult { status, message, view_panel_content, supported_actions, options, call, open, .. } = *result;
+    let message = match status {
+        _ if !missing.is_empty() => None,
+        IntentStatus::Invalid => message.map(|message| words("intent-message problem", message)),
+        _ => message.map(|message| words("intent-message", message)),
+    };
+    let shown_panel = view_panel_content.and(call.as_ref()).map(|call| call.panel_id.clone());
+    let mut actions: Vec<AnyView> = options.into_iter().map(|option| option_button(place, option)).collect();
+    actions.extend(open.and_then(link));
+    actions.extend(shown_panel.filter(|id| id != CORE_PANEL_ID).map(|id| dock_button(place.chat, id)));
+    let actions = (!actions.is_empty()).then(|| view! { <div class="intent-actions">{actions}</div> });
+    let form = call.filter(|_| status == IntentStatus::Invalid).map(|call| finish(place, call, missing));
+    (message, supported(supported_actions), actions, form).into_any()
+}
+
+fn element(selector: &str) -> Option<web_sys::HtmlElement> {
+    document().query_selector(selector).ok()??.dyn_into().ok()
+}
+
+/// The control that had the focus is about to go.
+fn focus_composer() {
+    _ = element(".composer textarea").map(|field| field.focus());
+}
+
+fn option_button(place: Place, IntentOption { title, call }: IntentOption) -> AnyView {
+    let Place { chat, seq, .. } = place;
+    let label = title.clone();
+    let choose = move |_| {
+        let said = chat.with_turn_untracked(seq, |turn| turn.message.input.text.clone()).unwrap_or_default();
+        let named = untrack(|| chat.with_intent(&call, |_, intent| intent_label(intent)));
+        let command = named.filter(|_| !place.is_persons_call()).unwrap_or(said);
+        focus_composer();
+        chat.send_intent(format!("{title}: {command}"), Some(call.clone()));
+    };
+    let is_disabled = move || !chat.workspace.ready.get() || !place.is_latest();
+    view! { <button type="button" class="button" disabled=is_disabled on:click=choose>{label}</button> }.into_any()
+}
+
+fn link(address: String) -> Option<AnyView> {
+    let is_new_tab = Destination::of(&address)? == Destination::NewTab;
+    let label = match is_new_tab {
+        true => address.clone(),
+        false if address.starts_with("/chat/") => "Go to the chat".to_owned(),
+        false => "Open".to_owned(),
+    };
+    let (target, rel) = is_new_tab.then_some(("_blank", "noopener noreferrer")).unzip();
+    Some(view! { <a href=address target=target rel=rel>{label}</a> }.into_any())
+}
+
+fn dock_button(chat: Chat, panel_id: String) -> AnyView {
+    let show = move |_| {
+        chat.focus_panel(panel_id.clone());
+        // On a narrow screen the dock is a sheet, and only there does its toggle show.
+        request_animation_frame(|| {
+            if let Some(toggle) = element(".dock-toggle").filter(|toggle| toggle.offset_width() > 0) {
+                toggle.click();
+            }
+        });
+    };
+    view! {
+        <button type="button" class="button" disabled=move || !chat.workspace.ready.get() on:click=show>
+            "Show in the dock"
+        </button>
+    }
+    .into_any()
+}
+
+fn supported(actions: Vec<SupportedAction>) -> Option<AnyView> {
+    let row = |action: SupportedAction| {
+        let name = format!("{} · {}", action.panel_id, action.intent_name);
+        view! { <li><code>{name}</code>" "{action.description}</li> }
+    };
+    (!actions.is_empty()).then(|| {
+        view! {
+            <Fold class="supported" summary="Supported actions".into_any()>
+                <ul class="intent-supported">{actions.iter().cloned().map(row).collect_view()}</ul>
+            </Fold>
+        }
+        .into_any()
+    })
+}
+
+/// A form for the `missing` params or, if the person's own were refused, for mending those.
+fn finish(place: Place, call: IntentCall, missing: Vec<String>) -> AnyView {
+    let chat = place.chat;
+    let Some(schema) = chat.with_intent(&call, |_, intent| intent.params_schema.clone()) else { return ().into_any() };
+    let given = if missing.is_empty() { json!({}) } else { call.params.clone() };
+    if missing.is_empty() && (!place.is_persons_call() || fields(&schema, &given).is_empty()) {
+        return ().into_any();
+    }
+    let is_cancelled = RwSignal::new(false);
+    let is_live = Memo::new(move |_| chat.workspace.ready.get() && place.is_latest() && !is_cancelled.get());
+    let start = call.params.clone();
+    let on_submit = Callback::new(move |params: Value| {
+        let text = untrack(|| chat.with_intent(&call, |panel, intent| command_text(panel, intent, &params)));
+        focus_composer();
+        chat.send_intent(text.unwrap_or_else(|| call.intent_name.clone()), Some(IntentCall { params, ..call.clone() }));
+    });
+    let on_cancel = Some(Callback::new(move |()| {
+        focus_composer();
+        is_cancelled.set(true);
+    }));
+    let form = move || {
+        if !is_live.get() {
+            return (!missing.is_empty()).then(|| words("intent-note", format!("Asked for: {}", missing.join(", "))));
+        }
+        let (schema, given, start) = (schema.clone(), given.clone(), start.clone());
+        let takes_focus = !untrack(|| chat.has_draft());
+        Some(view! { <ParamsForm schema given start takes_focus submit_label="Run" on_submit on_cancel /> }.into_any())
+    };
+    form.into_any()
+}
