@@ -181,9 +181,8 @@ test("a custom panel's content stays text, and the panel can be removed", async 
   try {
     await chat.open();
     const endpoint = `http://127.0.0.1:${(service.address() as AddressInfo).port}`;
-    await app.api("POST", "/api/panels", notes({ endpoint }));
+    await app.api("POST", "/api/panels", notes({ endpoint, viewIntent: "list" }));
     await show(page, "Notes");
-    await button(panel(page), "show notes").click();
     await expect(panel(page).getByRole("listitem")).toHaveText(markup);
     await expect(panel(page).locator("script, a")).toHaveCount(0);
 
