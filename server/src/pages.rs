@@ -1,9 +1,11 @@
 //! The routes that Leptos renders, and its server functions.
 
+use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::{RawQuery, Request, State};
+use axum::extract::{Query, RawQuery, Request, State};
 use axum::http::{StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Redirect, Response};
@@ -12,6 +14,7 @@ use leptos::prelude::{LeptosOptions, provide_context, use_context};
 use leptos_axum::{LeptosRoutes, ResponseOptions};
 use skilldock_api::{Failure, content_policy};
 use skilldock_app::{App, SharedBackend, shell};
+use skilldock_jobs::Jobs;
 use skilldock_protocol::ErrorCode;
 use skilldock_sessions::Hub;
 use tokio::runtime::Handle;
@@ -22,9 +25,9 @@ use crate::backend::HubBackend;
 /// Nested views recurse deeply, most of all in a debug build.
 const RENDER_STACK_BYTES: usize = 16 * 1024 * 1024;
 
-pub fn routes(hub: Hub) -> std::io::Result<Router> {
+pub fn routes(hub: Hub, jobs: Jobs) -> std::io::Result<Router> {
     let options = LeptosOptions::builder().output_name("skilldock").site_pkg_dir(assets::folder()).build();
-    let backend: SharedBackend = Arc::new(HubBackend(hub.clone()));
+    let backend: SharedBackend = Arc::new(HubBackend(hub.clone(), jobs));
     let context = move || {
         provide_context(backend.clone());
         if let (Some(response), Some(nonce)) = (use_context::<ResponseOptions>(), leptos::nonce::use_nonce()) {
@@ -43,9 +46,13 @@ pub fn routes(hub: Hub) -> std::io::Result<Router> {
         }
         (StatusCode::NOT_FOUND, render(request).await).into_response()
     };
-    let new_chat = move |RawQuery(query): RawQuery| async move {
+    let new_chat = move |RawQuery(query): RawQuery, Query(params): Query<HashMap<String, String>>| async move {
+        let session_id = match scratch_owner(&hub, &params).await {
+            Some(owner) => owner,
+            None => hub.blank_session().await?,
+        };
         let query = query.map(|query| format!("?{query}")).unwrap_or_default();
-        Ok::<_, Failure>(Redirect::to(&format!("/chat/{}{query}", hub.blank_session().await?)))
+        Ok::<_, Failure>(Redirect::to(&format!("/chat/{session_id}{query}")))
     };
     let listed = leptos_axum::generate_route_list(App).into_iter().filter(|route| route.path() != "/").collect();
     Ok(Router::new()
@@ -54,6 +61,13 @@ pub fn routes(hub: Hub) -> std::io::Result<Router> {
         .fallback(not_found)
         .layer(from_fn_with_state(start_render_thread()?, on_render_thread))
         .with_state(options))
+}
+
+/// An applet's link into a scratch folder works only in the chat that has the folder.
+async fn scratch_owner(hub: &Hub, params: &HashMap<String, String>) -> Option<String> {
+    params.get("applet")?;
+    let target: PathBuf = ["path", "file"].into_iter().filter_map(|name| params.get(name)).collect();
+    hub.scratch_owner(&target).await
 }
 
 /// Leptos runs the parts of one page as tasks, and a signal panics when two threads reach it at once.

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use axum::serve::ListenerExt;
 use skilldock_api::{Access, Credentials};
 use skilldock_cli::{DataFolder, PathArgs, TOKEN_VARIABLE};
+use skilldock_jobs::Jobs;
 use skilldock_roster::Roster;
 use skilldock_sessions::Hub;
 use tokio::net::TcpListener;
@@ -48,7 +49,9 @@ pub async fn run(args: ServeArgs) -> Result<()> {
     let public_url = Box::new(move || roster.public_url());
     let access = Arc::new(Access::new(Credentials::new(data.token()?), &args.host, bound, public_url));
 
-    let dynamic = skilldock_api::routes(hub.clone()).merge(pages::routes(hub.clone())?).layer(CompressionLayer::new());
+    let jobs = Jobs::start(hub.clone()).await?;
+    let pages = pages::routes(hub.clone(), jobs.clone())?;
+    let dynamic = skilldock_api::routes(hub.clone()).merge(pages).layer(CompressionLayer::new());
     let routes = skilldock_api::guard(dynamic.merge(assets::routes()), access.clone());
     let stop = stop_signal()?;
     if !bound.ip().is_loopback() {
@@ -67,6 +70,7 @@ pub async fn run(args: ServeArgs) -> Result<()> {
         served = axum::serve(listener, routes) => served?,
         () = stop => {}
     }
+    jobs.stop().await;
     hub.shut_down().await;
     Ok(())
 }

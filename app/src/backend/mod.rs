@@ -1,6 +1,11 @@
 //! All that server functions know of the back end.
 
+mod applets;
+mod files;
+mod git;
+mod jobs;
 mod panels;
+mod text;
 
 use std::sync::Arc;
 
@@ -10,13 +15,18 @@ use skilldock_protocol::{
     RootsPreview, SearchHit, Session, Settings, SkillNow, SkillVersion, Turn,
 };
 
+pub use applets::AppletsBackend;
+pub use files::FilesBackend;
+pub use git::GitBackend;
+pub use jobs::JobsBackend;
 pub use panels::PanelsBackend;
+pub use text::TextBackend;
 
 /// Provided as context to every page render and server function.
 pub type SharedBackend = Arc<dyn Backend>;
 
 #[async_trait]
-pub trait Backend: PanelsBackend {
+pub trait Backend: AppletsBackend + JobsBackend + FilesBackend + GitBackend + PanelsBackend + TextBackend {
     async fn overview(&self) -> Result<Overview, ApiError>;
     /// The id of a chat in which nothing has happened. It joins the list once something does.
     async fn blank_chat(&self) -> Result<String, ApiError>;

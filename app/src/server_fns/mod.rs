@@ -1,6 +1,11 @@
 //! The page's calls to the server. Each is a thin wrapper of a `Backend` method.
 
+mod applets;
+mod files;
+mod git;
+mod jobs;
 mod panels;
+mod text;
 
 use leptos::prelude::*;
 use leptos::server_fn::codec::{GetUrl, Json};
@@ -10,7 +15,12 @@ use skilldock_protocol::{
 };
 
 use crate::transport::{CallError, SecretClient};
+pub use applets::*;
+pub use files::*;
+pub use git::*;
+pub use jobs::*;
 pub use panels::*;
+pub use text::*;
 
 #[cfg(feature = "ssr")]
 fn backend() -> crate::SharedBackend {

@@ -3,10 +3,10 @@
 mod agent_form;
 mod agents;
 mod connection;
-mod field;
+pub mod field;
 mod folders;
 mod form;
-mod latest;
+pub mod latest;
 mod models;
 mod overview;
 mod remove_dialog;

@@ -1,37 +1,49 @@
 //! Types that cross the wire, and the fold from events to a transcript.
 
 mod agent;
+mod applet;
 mod approval;
 mod builtin;
 mod code;
 mod content;
+mod diff;
 mod error;
 mod event;
+mod files;
+mod git;
 mod input;
 mod intent;
+mod job;
 pub mod limits;
 mod panel;
 mod session;
 mod settings;
 mod skill;
 mod socket;
+mod text;
 mod tokens;
 mod transcript;
 
 pub use agent::*;
+pub use applet::*;
 pub use approval::*;
 pub use builtin::*;
 pub use code::*;
 pub use content::*;
+pub use diff::*;
 pub use error::*;
 pub use event::*;
+pub use files::*;
+pub use git::*;
 pub use input::*;
 pub use intent::*;
+pub use job::*;
 pub use panel::*;
 pub use session::*;
 pub use settings::*;
 pub use skill::*;
 pub use socket::*;
+pub use text::*;
 pub use tokens::*;
 pub use transcript::*;
 

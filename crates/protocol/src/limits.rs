@@ -12,7 +12,19 @@ pub const EVENTS_PER_PAGE: usize = 1000;
 pub const MAX_HIGHLIGHT_BYTES: usize = 256 * 1024;
 pub const MAX_INPUT_ITEMS: usize = 20;
 pub const MAX_IMAGE_BYTES: usize = 3 * 1024 * 1024;
+pub const MAX_VIEWED_IMAGE_BYTES: u64 = 64 * 1024 * 1024;
 pub const MAX_TEXT_FILE_BYTES: usize = 256 * 1024;
+/// A file in the editor. As JSON, its text can take nearly four times this.
+pub const MAX_EDITOR_BYTES: usize = MAX_REQUEST_BYTES / 4;
 pub const MAX_ITEM_NAME_CHARS: usize = 1024;
 pub const MAX_SEARCH_CHARS: usize = 200;
 pub const MAX_SEARCH_HITS: usize = 50;
+pub const MAX_JOBS: usize = 100;
+pub const MAX_JOB_PROMPT_BYTES: usize = 32 * 1024;
+pub const MAX_CRON_BYTES: usize = 256;
+pub const MIN_JOB_INTERVAL_SECONDS: u64 = 5;
+pub const MAX_JOB_INTERVAL_DAYS: u64 = 366;
+/// Older runs leave a job's history. Their chats stay.
+pub const JOB_RUNS_KEPT: u32 = 50;
+/// In each section of a repository's status.
+pub const MAX_GIT_LISTED_FILES: usize = 5000;

@@ -11,6 +11,8 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("sessions", include_str!("../migrations/0001_sessions.sql")),
     ("content, grants and search", include_str!("../migrations/0002_content_grants_and_search.sql")),
     ("panels", include_str!("../migrations/0003_panels.sql")),
+    ("jobs", include_str!("../migrations/0004_jobs.sql")),
+    ("applets", include_str!("../migrations/0005_applets.sql")),
 ];
 const READERS: u32 = 2;
 

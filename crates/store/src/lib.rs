@@ -3,6 +3,7 @@
 mod contents;
 mod database;
 mod events;
+mod jobs;
 mod panels;
 mod requests;
 mod search;
@@ -11,6 +12,7 @@ mod sessions;
 pub use contents::digest_of;
 pub use database::Store;
 pub use events::{Change, Checkpoint, CheckpointChange};
+pub use jobs::JobRecord;
 pub use panels::{Link, LinkList, RecentItem, Task};
 pub use sessions::SessionRecord;
 

@@ -1,16 +1,22 @@
 //! Joins the page's server functions to the code that REST calls.
 
+mod applets;
+mod files;
+mod git;
+mod jobs;
 mod panels;
+mod text;
 
 use async_trait::async_trait;
 use skilldock_app::Backend;
+use skilldock_jobs::Jobs;
 use skilldock_protocol::{
     AgentDraft, ApiError, AttributesPatch, BuiltinAction, Catalog, ChatSnapshot, CodeSpan, ConnectionTest, ErrorCode,
     Overview, RootsPreview, SearchHit, Session, Settings, SkillNow, SkillVersion, Turn,
 };
 use skilldock_sessions::Hub;
 
-pub struct HubBackend(pub Hub);
+pub struct HubBackend(pub Hub, pub Jobs);
 
 #[async_trait]
 impl Backend for HubBackend {

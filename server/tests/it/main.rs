@@ -2,12 +2,14 @@
 
 mod access;
 mod agents;
+mod applets;
 mod commands;
 mod doctor;
 mod durability;
 mod history;
 mod install;
 mod items;
+mod jobs;
 mod mcp_tools;
 mod panels;
 mod selection;

@@ -31,6 +31,26 @@ pub(crate) fn working_dir(written: &str) -> Result<String> {
     Ok(folder.to_string_lossy().into_owned())
 }
 
+pub(crate) async fn check_skills(hub: &Hub, attributes: &Attributes, ids: &[String]) -> Result<()> {
+    if ids.is_empty() {
+        return Ok(());
+    }
+    let named = |ids: Vec<&String>| {
+        let shown: Vec<String> = ids.iter().take(UNKNOWN_IDS_NAMED).map(|id| format!("`{id}`")).collect();
+        shown.join(", ") + if ids.len() > UNKNOWN_IDS_NAMED { " and others" } else { "" }
+    };
+    if let Some(reason) = hub.agent(&attributes.agent_id)?.skills_unavailable() {
+        let message = format!("Cannot select {}. {reason}", named(ids.iter().collect()));
+        return Err(ApiError::new(ErrorCode::SkillsUnavailable, message));
+    }
+    let library = library_for(hub, attributes).expecting(ids).await?;
+    let unknown: Vec<&String> = ids.iter().filter(|id| library.find(id).is_none()).collect();
+    if unknown.is_empty() {
+        return Ok(());
+    }
+    Err(ApiError::new(ErrorCode::UnknownSkill, format!("Unknown skill: {}.", named(unknown))))
+}
+
 impl SessionTask {
     pub async fn update_attributes(&mut self, patch: AttributesPatch) -> Result<Session> {
         let attributes = self.patched(&patch).await?;
@@ -63,7 +83,7 @@ impl SessionTask {
         // A skill that was selected and has vanished may stay, so that it works again if it comes back.
         let added: Vec<String> =
             attributes.selected_skill_ids.iter().filter(|id| !known_before.contains(*id)).cloned().collect();
-        self.check_skills(&attributes, &added).await?;
+        check_skills(&self.hub, &attributes, &added).await?;
         self.check_panels(&attributes).await?;
         Ok(attributes)
     }
@@ -81,26 +101,6 @@ impl SessionTask {
             attributes.working_dir = new.working_dir().to_string_lossy().into_owned();
         }
         Ok(())
-    }
-
-    async fn check_skills(&self, attributes: &Attributes, ids: &[String]) -> Result<()> {
-        if ids.is_empty() {
-            return Ok(());
-        }
-        let named = |ids: Vec<&String>| {
-            let shown: Vec<String> = ids.iter().take(UNKNOWN_IDS_NAMED).map(|id| format!("`{id}`")).collect();
-            shown.join(", ") + if ids.len() > UNKNOWN_IDS_NAMED { " and others" } else { "" }
-        };
-        if let Some(reason) = self.hub.agent(&attributes.agent_id)?.skills_unavailable() {
-            let message = format!("Cannot select {}. {reason}", named(ids.iter().collect()));
-            return Err(ApiError::new(ErrorCode::SkillsUnavailable, message));
-        }
-        let library = library_for(&self.hub, attributes).expecting(ids).await?;
-        let unknown: Vec<&String> = ids.iter().filter(|id| library.find(id).is_none()).collect();
-        if unknown.is_empty() {
-            return Ok(());
-        }
-        Err(ApiError::new(ErrorCode::UnknownSkill, format!("Unknown skill: {}.", named(unknown))))
     }
 
     /// Moves to the library of the session's agent and folder, if that is now another.

@@ -1,0 +1,87 @@
+//! One job in the list.
+
+use leptos::prelude::*;
+use skilldock_protocol::{Job, JobAction};
+use skilldock_viewmodel::format::counted;
+
+use super::clock::local_time;
+use super::history::History;
+use super::{Board, Page};
+use crate::icons::{Icon, IconName};
+use crate::state::Workspace;
+
+type LiveJob = Memo<Option<Job>>;
+
+fn read<T: Default>(job: LiveJob, read: impl FnOnce(&Job) -> T) -> T {
+    job.read().as_ref().map(read).unwrap_or_default()
+}
+
+#[component]
+pub(super) fn JobCard(board: Board, id: i64) -> impl IntoView {
+    let agents = Workspace::current().agents;
+    let job: LiveJob = Memo::new(move |_| board.jobs.read().iter().flatten().find(|job| job.id == id).cloned());
+    let name = move || read(job, |job| job.draft.name.clone());
+    let next = |job: &Job| match job.next_run_at {
+        None => "Paused".to_owned(),
+        Some(_) if job.overdue => "Next run: when this one ends".to_owned(),
+        Some(time) => format!("Next run: {}", local_time(time)),
+    };
+    let setup = move |job: &Job| {
+        let (agents, draft) = (agents.read(), &job.draft);
+        let agent = agents.iter().find(|agent| agent.agent_id == draft.agent_id);
+        let agent = agent.map_or(&draft.agent_id, |agent| &agent.display_name);
+        format!("{agent} · {} · {}", counted(draft.skill_ids.len(), "skill"), draft.working_dir)
+    };
+    let shown = move || if board.expanded.get() == Some(id) { usize::MAX } else { 1 };
+    let runs = Memo::new(move |_| read(job, |job| job.runs.iter().take(shown()).cloned().collect::<Vec<_>>()));
+    view! {
+        <article class="job" aria-label=name>
+            <h2>{name}</h2>
+            <p class="job-prompt">{move || read(job, |job| job.draft.prompt.clone())}</p>
+            <p class="job-detail">{move || read(job, setup)}</p>
+            <p class="job-detail">{move || read(job, |job| job.schedule_words.clone())}</p>
+            <p class="job-next">{move || read(job, next)}</p>
+            {actions(board, id, job)}
+            <History runs />
+        </article>
+    }
+    .into_any()
+}
+
+fn actions(board: Board, id: i64, job: LiveJob) -> AnyView {
+    let is_paused = move || read(job, |job| job.next_run_at.is_none());
+    let is_busy = move || read(job, |job| job.runs.first().is_some_and(|run| run.state.is_unfinished()));
+    let is_expanded = move || board.expanded.get() == Some(id);
+    let run_now = move |_| {
+        if !is_busy() {
+            board.act(JobAction::RunNow(id));
+        }
+    };
+    let pause = move |_| board.act(if is_paused() { JobAction::Resume(id) } else { JobAction::Pause(id) });
+    let edit = move |_| board.page.set(Page::Form(job.get().map(Box::new)));
+    let expand = move |_| board.expanded.set((!is_expanded()).then_some(id));
+    let delete = move |_| board.deleting.set(job.get().map(|job| (id, job.draft.name)));
+    view! {
+        <div class="job-actions">
+            // Not `disabled`, which would drop the focus as the run starts.
+            <button type="button" class="button" aria-disabled=move || is_busy().to_string() on:click=run_now>
+                "Run now"
+            </button>
+            <button type="button" class="button" on:click=pause>{move || if is_paused() { "Resume" } else { "Pause" }}</button>
+            <button type="button" class="button" on:click=edit>"Edit"</button>
+            <button
+                type="button"
+                class="button"
+                hidden=move || read(job, |job| job.runs.is_empty())
+                aria-expanded=move || is_expanded().to_string()
+                on:click=expand
+            >
+                "History"
+            </button>
+            <button type="button" class="icon-button" aria-label="Delete" title="Delete" on:click=delete>
+                <Icon name=IconName::Trash />
+            </button>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,145 @@
+//! Making and editing a job.
+
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use skilldock_protocol::{Job, JobAction, JobDraft, Schedule};
+
+use super::schedule::{DEFAULT_CRON, ScheduleFields};
+use super::skills::SkillFields;
+use super::{Board, clock};
+use crate::applets::Applet;
+use crate::confirm::ConfirmDialog;
+use crate::controls::ErrorBanner;
+use crate::server_fns::act_on_job;
+use crate::settings::field::{SelectField, TextField, focus_soon_on};
+use crate::state::Workspace;
+
+/// A new job starts with the chat's agent, folder and skills.
+fn blank_draft(applet: Applet) -> JobDraft {
+    let chat = applet.chat.attributes.get_untracked();
+    JobDraft {
+        name: String::new(),
+        prompt: String::new(),
+        agent_id: chat.agent_id,
+        skill_ids: chat.selected_skill_ids,
+        skill_mode: chat.skill_mode,
+        working_dir: chat.working_dir,
+        schedule: Schedule::Cron { expression: DEFAULT_CRON.to_owned(), time_zone: clock::zone() },
+    }
+}
+
+#[component]
+pub(super) fn JobForm(applet: Applet, board: Board, job: Option<Box<Job>>) -> impl IntoView {
+    let id = job.as_ref().map(|job| job.id);
+    let first = job.map_or_else(|| blank_draft(applet), |job| job.draft);
+    let name = RwSignal::new(first.name.clone());
+    let prompt = RwSignal::new(first.prompt.clone());
+    let agent_id = RwSignal::new(first.agent_id.clone());
+    let skill_ids = RwSignal::new(first.skill_ids.clone());
+    let skill_mode = RwSignal::new(first.skill_mode);
+    let working_dir = RwSignal::new(first.working_dir.clone());
+    let schedule = RwSignal::new(first.schedule.clone());
+    let draft = move || JobDraft {
+        name: name.get(),
+        prompt: prompt.get(),
+        agent_id: agent_id.get(),
+        skill_ids: skill_ids.get(),
+        skill_mode: skill_mode.get(),
+        working_dir: working_dir.get(),
+        schedule: schedule.get(),
+    };
+    Effect::new(move || applet.unsaved.set(draft() != first));
+    focus_soon_on("job-name".to_owned());
+
+    let (error, saving) = (RwSignal::new(None), StoredValue::new(false));
+    let leave = Callback::new(move |()| {
+        applet.unsaved.set(false);
+        board.show_list();
+    });
+    let save = move |event: SubmitEvent| {
+        event.prevent_default();
+        if saving.get_value() {
+            return;
+        }
+        saving.set_value(true);
+        let action = id.map_or_else(|| JobAction::Create(draft()), |id| JobAction::Edit(id, draft()));
+        spawn_local(async move {
+            let saved = act_on_job(action).await;
+            saving.try_set_value(false);
+            match saved {
+                Ok(()) => _ = leave.try_run(()),
+                Err(refusal) => _ = error.try_set(Some(format!("The job was not saved. {refusal}"))),
+            }
+        });
+    };
+    let title = if id.is_some() { "Edit job" } else { "New job" };
+    view! {
+        <form class="applet" aria-label=title on:submit=save>
+            {form_bar(title, applet, leave)}
+            <ErrorBanner message=error />
+            <div class="applet-body job-form">
+                <TextField id="job-name" label="Name" value=name required=true />
+                {prompt_field(prompt)}
+                <ScheduleFields schedule />
+                {agent_field(agent_id)}
+                <TextField id="job-folder" label="Working folder" value=working_dir required=true />
+                <SkillFields agent_id working_dir skill_ids skill_mode />
+            </div>
+        </form>
+    }
+    .into_any()
+}
+
+fn form_bar(title: &'static str, applet: Applet, leave: Callback<()>) -> AnyView {
+    let asking = RwSignal::new(false);
+    let cancel = move |_| if applet.unsaved.get() { asking.set(true) } else { leave.run(()) };
+    view! {
+        <div class="applet-bar">
+            <span class="applet-title">{title}</span>
+            <button type="button" class="button" on:click=cancel>"Cancel"</button>
+            <button type="submit" class="button primary">"Save"</button>
+        </div>
+        <ConfirmDialog
+            open=asking.into()
+            title="Discard your changes?"
+            verb="Discard"
+            on_confirm=leave
+            on_cancel=Callback::new(move |()| asking.set(false))
+        >
+            "What you changed in this job has not been saved."
+        </ConfirmDialog>
+    }
+    .into_any()
+}
+
+fn prompt_field(prompt: RwSignal<String>) -> AnyView {
+    view! {
+        <div class="field">
+            <label for="job-prompt">"Prompt"</label>
+            <textarea
+                id="job-prompt"
+                class="input"
+                rows="4"
+                required
+                prop:value=prompt.get_untracked()
+                on:input=move |event| prompt.set(event_target_value(&event))
+            ></textarea>
+        </div>
+    }
+    .into_any()
+}
+
+fn agent_field(agent_id: RwSignal<String>) -> AnyView {
+    let agents = Workspace::current().agents;
+    let options = Signal::derive(move || {
+        let chosen = agent_id.get();
+        let mut options: Vec<_> = agents.get().into_iter().map(|agent| (agent.agent_id, agent.display_name)).collect();
+        if options.iter().all(|(id, _)| *id != chosen) {
+            options.push((chosen.clone(), format!("{chosen} (missing)")));
+        }
+        options
+    });
+    let on_choose = Callback::new(move |id| agent_id.set(id));
+    view! { <SelectField id="job-agent" label="Agent" options value=agent_id on_choose /> }.into_any()
+}

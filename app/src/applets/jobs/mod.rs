@@ -1,0 +1,161 @@
+//! Prompts that run on a schedule.
+
+mod card;
+mod clock;
+mod form;
+mod history;
+mod schedule;
+mod skills;
+
+use std::time::Duration;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use skilldock_protocol::{Job, JobAction};
+
+use super::{Applet, Note};
+use crate::confirm::ConfirmDialog;
+use crate::controls::ErrorBanner;
+use crate::icons::{Icon, IconName};
+use crate::server_fns::{act_on_job, load_jobs};
+use crate::settings::field::focus_soon_on;
+use card::JobCard;
+use form::JobForm;
+
+const POLL: Duration = Duration::from_secs(1);
+const NEW_JOB_ID: &str = "job-new";
+
+#[derive(Clone, PartialEq)]
+enum Page {
+    List,
+    /// Given no job, the form makes one.
+    Form(Option<Box<Job>>),
+}
+
+#[derive(Clone, Copy)]
+struct Board {
+    /// None until the first answer.
+    jobs: RwSignal<Option<Vec<Job>>>,
+    page: RwSignal<Page>,
+    /// The job whose history is open.
+    expanded: RwSignal<Option<i64>>,
+    /// The id and name of the job that the person is asked about.
+    deleting: RwSignal<Option<(i64, String)>>,
+    error: RwSignal<Option<String>>,
+    load_error: RwSignal<Option<String>>,
+    /// While a load is on its way: whether another is wanted after it.
+    loading: StoredValue<Option<bool>>,
+}
+
+impl Board {
+    /// One load at a time, so that a slow answer neither overwrites a newer one nor is always too late.
+    fn reload(self) {
+        let was_idle = self.loading.try_update_value(|loading| loading.replace(loading.is_some()).is_none());
+        if was_idle != Some(true) {
+            return;
+        }
+        let history_of = self.expanded.get_untracked();
+        spawn_local(async move {
+            let loaded = load_jobs(history_of).await;
+            let Some(again) = self.loading.try_update_value(Option::take) else { return };
+            self.load_error.set(loaded.as_ref().err().map(ToString::to_string));
+            if let Ok(jobs) = loaded {
+                self.jobs.set(Some(jobs));
+            }
+            if again == Some(true) {
+                self.reload();
+            }
+        });
+    }
+
+    fn act(self, action: JobAction) {
+        spawn_local(async move {
+            self.error.try_set(act_on_job(action).await.err().map(|error| error.to_string()));
+            self.reload();
+        });
+    }
+
+    fn show_list(self) {
+        self.page.set(Page::List);
+        self.reload();
+        focus_soon_on(NEW_JOB_ID.to_owned());
+    }
+}
+
+#[component]
+pub fn Jobs(applet: Applet) -> impl IntoView {
+    let board = Board {
+        jobs: RwSignal::new(None),
+        page: RwSignal::new(Page::List),
+        expanded: RwSignal::new(None),
+        deleting: RwSignal::new(None),
+        error: RwSignal::new(None),
+        load_error: RwSignal::new(None),
+        loading: StoredValue::new(None),
+    };
+    applet.poll(POLL);
+    Effect::new(move || {
+        applet.refresh.track();
+        board.expanded.track();
+        board.reload();
+    });
+    let page = move || match board.page.get() {
+        Page::List => job_list(board),
+        Page::Form(job) => view! { <JobForm applet board job /> }.into_any(),
+    };
+    view! { <div class="applet jobs">{page} {delete_dialog(board)}</div> }.into_any()
+}
+
+fn job_list(board: Board) -> AnyView {
+    let ids = move || board.jobs.read().iter().flatten().map(|job| job.id).collect::<Vec<_>>();
+    let is_empty = Memo::new(move |_| board.jobs.read().as_ref().map(Vec::is_empty));
+    let load_error = Memo::new(move |_| board.load_error.get());
+    let body = move || match is_empty.get() {
+        None => view! { <p class="applet-note" role="status">"Loading jobs…"</p> }.into_any(),
+        Some(true) => {
+            let hint = "A job sends a prompt to an agent on a schedule, while Skilldock runs. Each run is a new chat.";
+            view! { <Note title="No jobs yet".to_owned() hint=hint.to_owned() /> }.into_any()
+        }
+        Some(false) => {
+            view! { <For each=ids key=|id| *id children=move |id| view! { <JobCard board id /> } /> }.into_any()
+        }
+    };
+    let stale = move |error| view! { <p class="job-fault" role="alert">{format!("{error} Trying again…")}</p> };
+    view! {
+        <div class="applet-bar">
+            <span class="applet-title">{format!("Times are in {}", clock::zone())}</span>
+            <button id=NEW_JOB_ID type="button" class="button primary" on:click=move |_| board.page.set(Page::Form(None))>
+                <Icon name=IconName::Plus />
+                "New job"
+            </button>
+        </div>
+        <div class="applet-body job-list">
+            <ErrorBanner message=board.error />
+            {move || load_error.get().map(stale)}
+            {body}
+        </div>
+    }
+    .into_any()
+}
+
+fn delete_dialog(board: Board) -> AnyView {
+    let delete = move |()| {
+        if let Some((id, _)) = board.deleting.try_update(Option::take).flatten() {
+            board.act(JobAction::Delete(id));
+            focus_soon_on(NEW_JOB_ID.to_owned());
+        }
+    };
+    view! {
+        <ConfirmDialog
+            open=Signal::derive(move || board.deleting.read().is_some())
+            title="Delete this job?"
+            verb="Delete"
+            on_confirm=Callback::new(delete)
+            on_cancel=Callback::new(move |()| board.deleting.set(None))
+        >
+            <strong>{move || board.deleting.get().map(|(_, name)| name)}</strong>
+            " and its history will be gone for good. Its chats stay, and a run that is under way goes on."
+        </ConfirmDialog>
+    }
+    .into_any()
+}

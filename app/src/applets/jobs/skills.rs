@@ -1,0 +1,146 @@
+//! Choosing a job's skills from what its agent has in its folder.
+
+use std::sync::Arc;
+
+use leptos::ev::KeyboardEvent;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use skilldock_protocol::{Attributes, Skill, SkillMode};
+use skilldock_viewmodel::format;
+use skilldock_viewmodel::picker::{Filter, Listing, Picker, Row, display_name};
+
+use crate::icons::{Icon, IconName};
+use crate::server_fns::job_catalog;
+use crate::settings::field::focus_soon_on;
+use crate::settings::latest::Latest;
+
+const ROWS_SHOWN: usize = 50;
+const SEARCH_ID: &str = "job-skills";
+
+/// None until the first answer.
+type Offer = RwSignal<Option<Result<Arc<Picker>, String>>>;
+
+#[component]
+pub fn SkillFields(
+    agent_id: RwSignal<String>,
+    working_dir: RwSignal<String>,
+    skill_ids: RwSignal<Vec<String>>,
+    skill_mode: RwSignal<SkillMode>,
+) -> impl IntoView {
+    let offer = follow_catalog(agent_id, working_dir);
+    let query = RwSignal::new(String::new());
+    let choices = move || match offer.get() {
+        None => view! { <p class="job-detail">"Looking for skills…"</p> }.into_any(),
+        Some(Err(fault)) => view! { <p class="job-fault">{fault}</p> }.into_any(),
+        Some(Ok(picker)) => matches(picker, &query.read(), skill_ids),
+    };
+    let keep_from_saving = |event: KeyboardEvent| {
+        if event.key() == "Enter" {
+            event.prevent_default();
+        }
+    };
+    let set_mode = move |event| {
+        skill_mode.set(if event_target_checked(&event) { SkillMode::Inline } else { SkillMode::Reference })
+    };
+    view! {
+        <div class="field">
+            <label for=SEARCH_ID>"Skills"</label>
+            {move || chosen(offer, skill_ids)}
+            <input
+                id=SEARCH_ID
+                class="input"
+                type="search"
+                placeholder="Search skills"
+                autocomplete="off"
+                on:input=move |event| query.set(event_target_value(&event))
+                on:keydown=keep_from_saving
+            />
+            {choices}
+        </div>
+        <label class="choice">
+            <input type="checkbox" prop:checked=move || skill_mode.get() == SkillMode::Inline on:change=set_mode />
+            "Inline: put the skills’ whole text in the prompt"
+        </label>
+    }
+    .into_any()
+}
+
+fn follow_catalog(agent_id: RwSignal<String>, working_dir: RwSignal<String>) -> Offer {
+    /// Each folder that is asked about gets searched, so typing must pause first.
+    const PAUSE_MS: u32 = 300;
+    let (offer, latest): (Offer, _) = (RwSignal::new(None), Latest::new());
+    Effect::new(move |earlier: Option<()>| {
+        let (agent_id, working_dir, ticket) = (agent_id.get(), working_dir.get(), latest.begin());
+        spawn_local(async move {
+            gloo_timers::future::TimeoutFuture::new(earlier.map_or(0, |()| PAUSE_MS)).await;
+            if !latest.is(ticket) {
+                return;
+            }
+            let found = job_catalog(agent_id, working_dir).await.unwrap_or_else(|error| Err(error.to_string()));
+            if latest.is(ticket) {
+                offer.set(Some(found.map(|catalog| Arc::new(Picker::new(Arc::new(catalog))))));
+            }
+        });
+    });
+    offer
+}
+
+/// The selection stays in sight whatever is searched for, and says which of it the catalogue lacks.
+fn chosen(offer: Offer, skill_ids: RwSignal<Vec<String>>) -> AnyView {
+    let attributes = Attributes { selected_skill_ids: skill_ids.get(), ..Attributes::default() };
+    let selection = offer.get().and_then(Result::ok).map(|picker| picker.selection(&attributes)).unwrap_or_default();
+    let chip = |id: String| {
+        let is_missing = selection.missing().contains(&id);
+        let text = if is_missing { format!("{id} (missing)") } else { id.clone() };
+        let label = format!("Remove {text}");
+        let remove = move |_| {
+            skill_ids.write().retain(|other| *other != id);
+            focus_soon_on(SEARCH_ID.to_owned());
+        };
+        view! {
+            <button type="button" class="badge" class:accent=!is_missing class:danger=is_missing aria-label=label on:click=remove>
+                {text}
+                <Icon name=IconName::Close />
+            </button>
+        }
+        .into_any()
+    };
+    view! { <div class="job-chips">{attributes.selected_skill_ids.into_iter().map(chip).collect_view()}</div> }
+        .into_any()
+}
+
+fn matches(picker: Arc<Picker>, query: &str, skill_ids: RwSignal<Vec<String>>) -> AnyView {
+    let (search, nothing) = (picker.search(query), picker.selection(&Attributes::default()));
+    let listing = Listing::new(picker, &search, &nothing, &Filter::default());
+    let note = match listing.skill_count() {
+        0 if search.is_blank() => Some("This agent has no skills in this folder.".to_owned()),
+        0 => Some("No skill matches.".to_owned()),
+        1..=ROWS_SHOWN => None,
+        count => Some(format!("{} more. Search to find them.", format::count(count - ROWS_SHOWN))),
+    };
+    let rows = listing.rows().filter_map(|row| match row {
+        Row::Skill { skill, .. } => Some(skill_row(skill, skill_ids)),
+        _ => None,
+    });
+    let rows: Vec<AnyView> = rows.take(ROWS_SHOWN).collect();
+    view! { <div class="job-skills">{rows} {note.map(|note| view! { <p class="job-detail">{note}</p> })}</div> }
+        .into_any()
+}
+
+fn skill_row(skill: &Skill, skill_ids: RwSignal<Vec<String>>) -> AnyView {
+    let names = StoredValue::new([skill.id.clone(), skill.key.clone()]);
+    let is_chosen = move || skill_ids.read().iter().any(|entry| names.read_value().contains(entry));
+    let toggle = move |event| {
+        let (names, mut ids) = (names.read_value(), skill_ids.write());
+        ids.retain(|entry| !names.contains(entry));
+        ids.extend(event_target_checked(&event).then(|| names[0].clone()));
+    };
+    view! {
+        <label>
+            <input type="checkbox" prop:checked=is_chosen on:change=toggle />
+            <span>{display_name(skill).to_owned()}</span>
+            <span class="job-detail">{skill.description.clone()}</span>
+        </label>
+    }
+    .into_any()
+}
