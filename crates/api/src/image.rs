@@ -1,0 +1,42 @@
+//! Image files, for the image viewer.
+
+use axum::extract::State;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use skilldock_protocol::{ApiError, ErrorCode};
+use skilldock_sessions::Hub;
+use utoipa::IntoParams;
+
+use crate::Failure;
+use crate::extract::{Id, Params};
+
+/// An SVG that is opened by its address is a document: it may style itself, but runs nothing and loads nothing.
+const POLICY: &str =
+    "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; frame-ancestors 'none'";
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct ImageQuery {
+    /// Absolute, or from the session's working folder.
+    path: String,
+}
+
+/// Gives an image file from the folders that the session's applets may read.
+#[utoipa::path(
+    get, path = "/api/sessions/{id}/image", params(("id" = String, Path), ImageQuery),
+    responses((status = 200, description = "A PNG, JPEG, GIF, WebP, AVIF, BMP, ICO or SVG image."))
+)]
+pub(crate) async fn image(
+    State(hub): State<Hub>,
+    Id(id): Id,
+    Params(query): Params<ImageQuery>,
+) -> Result<Response, Failure> {
+    let permissions = hub.applet_permissions(&id).await?;
+    let (info, content) =
+        tokio::task::spawn_blocking(move || skilldock_applets::image::read_image(&permissions, &query.path))
+            .await
+            .map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))??;
+    let headers = [(header::CONTENT_TYPE, info.media_type.as_str()), (header::CONTENT_SECURITY_POLICY, POLICY)];
+    Ok((headers, content).into_response())
+}
