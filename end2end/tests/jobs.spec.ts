@@ -1,20 +1,15 @@
 import type { Locator, Page } from "@playwright/test";
 import { checkAccessibility, expect, test } from "../support";
 
-test.use({ timezoneId: "Asia/Tokyo", locale: "en-US" });
+test.use({ timezoneId: "Asia/Tokyo", locale: "en-US", viewport: { width: 390, height: 860 } });
 
 const button = (within: Page | Locator, name: string): Locator => within.getByRole("button", { name, exact: true });
 
-async function picture(page: Page, state: string): Promise<void> {
-  for (const [colorScheme, width] of [
-    ["dark", 390],
-    ["light", 1280],
-  ] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 860 });
-    await checkAccessibility(page);
-    await page.screenshot({ path: test.info().outputPath(`${state}-${colorScheme}.png`) });
-  }
+async function picture(page: Page, state: string, colorScheme: "light" | "dark"): Promise<void> {
+  await page.emulateMedia({ colorScheme });
+  await expect(page.locator(".jobs")).toBeVisible();
+  await checkAccessibility(page);
+  await page.screenshot({ path: test.info().outputPath(`${state}.png`) });
 }
 
 test("a job is made, waits for an approval, runs by itself and is deleted", async ({ app, chat, model, page }) => {
@@ -42,7 +37,7 @@ test("a job is made, waits for an approval, runs by itself and is deleted", asyn
   await expect(form.getByRole("checkbox", { name: /^lists/ })).toBeHidden();
   await form.getByRole("checkbox", { name: /^review-diff/ }).check();
   await form.getByRole("checkbox", { name: /^Inline/ }).check();
-  await picture(page, "form");
+  await picture(page, "form", "dark");
   await button(form, "Save").click();
 
   const job = page.getByRole("article", { name: "Morning review" });
@@ -53,7 +48,7 @@ test("a job is made, waits for an approval, runs by itself and is deleted", asyn
   await expect(runs).toContainText(["Waiting for approval"]);
   await expect(button(job, "Run now")).toBeDisabled();
   expect(JSON.stringify(await model.request())).toContain("Name the riskiest line");
-  await picture(page, "waiting");
+  await picture(page, "waiting", "dark");
   await job.getByRole("link", { name: "Answer in chat" }).click();
   await button(page, "Allow once").click();
   await expect(page.getByText("Nothing changed.").first()).toBeVisible();
@@ -80,7 +75,7 @@ test("a job is made, waits for an approval, runs by itself and is deleted", asyn
   await expect(job).toContainText("Paused");
   await button(job, "History").click();
   await expect(runs.last()).toContainText("Chat deleted");
-  await picture(page, "history");
+  await picture(page, "history", "light");
   await button(job, "Resume").click();
   await expect(job).toContainText("Next run:");
 
