@@ -5,14 +5,13 @@ use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_meta::Title;
-use leptos_router::NavigateOptions;
-use leptos_router::hooks::use_navigate;
 use skilldock_protocol::limits::MAX_TITLE_CHARS;
 use skilldock_viewmodel::format;
+use skilldock_viewmodel::intents::Destination;
 
 use crate::icons::{Icon, IconName};
 use crate::server_fns::blank_chat;
-use crate::state::Workspace;
+use crate::state::{Workspace, follow_link};
 
 /// What a chat is called until it has a title.
 pub fn title_or_default(title: &str) -> String {
@@ -47,14 +46,12 @@ pub fn focus_soon(button: NodeRef<html::Button>) {
 /// Gives a function that opens a blank chat.
 pub fn use_new_chat() -> impl Fn() + Clone + Send + Sync + 'static {
     let workspace = Workspace::current();
-    let navigate = use_navigate();
     move || {
-        let navigate = navigate.clone();
         spawn_local(async move {
             match blank_chat().await {
                 Ok(id) => {
                     workspace.sheet_open.set(false);
-                    navigate(&format!("/chat/{id}"), NavigateOptions::default());
+                    _ = follow_link(&format!("/chat/{id}"), Destination::Page);
                 }
                 Err(error) => workspace.error.set(Some(format!("A new chat could not be started. {error}"))),
             }

@@ -4,7 +4,10 @@ use leptos::prelude::*;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum IconName {
+    Applets,
     ArrowDown,
+    DockExpand,
+    DockShrink,
     Check,
     ChevronDown,
     ChevronRight,
@@ -18,6 +21,7 @@ pub enum IconName {
     Image,
     Info,
     Menu,
+    Minus,
     More,
     Panels,
     Paperclip,
@@ -40,6 +44,9 @@ pub enum IconName {
 impl IconName {
     fn path(self) -> &'static str {
         match self {
+            Self::Applets => "M2.5 2.5h4.25v4.25H2.5ZM2.5 9.25h4.25v4.25H2.5ZM9.25 9.25h4.25v4.25H9.25ZM11.4 2.25v4.5M9.15 4.5h4.5",
+            Self::DockExpand => "M9.5 2.5h4v4M13.5 2.5l-4 4M6.5 13.5h-4v-4M2.5 13.5l4-4",
+            Self::DockShrink => "M13.5 6.5h-4v-4M13.5 2.5l-4 4M2.5 9.5h4v4M2.5 13.5l4-4",
             Self::ArrowDown => "M8 3v10M3.5 8.5 8 13l4.5-4.5",
             Self::Check => "m3 8.5 3.25 3.25L13 4.5",
             Self::ChevronDown => "m4.5 6.5 3.5 3.5 3.5-3.5",
@@ -62,6 +69,7 @@ impl IconName {
             }
             Self::Info => "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2ZM8 7.5V11M8 5.2v.01",
             Self::Menu => "M2.5 4h11M2.5 8h11M2.5 12h11",
+            Self::Minus => "M3 8h10",
             Self::More => {
                 "M3.25 7.5a.5.5 0 1 0 0 1 .5.5 0 0 0 0-1ZM8 7.5a.5.5 0 1 0 0 1 .5.5 0 0 0 0-1Z\
                  M12.75 7.5a.5.5 0 1 0 0 1 .5.5 0 0 0 0-1Z"

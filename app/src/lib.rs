@@ -3,13 +3,16 @@
 // View types nest deeply where `erase_components` is not set, as in a release build.
 #![recursion_limit = "512"]
 
+mod applets;
 #[cfg(feature = "ssr")]
 mod backend;
 mod builtin;
 mod chat;
 mod confirm;
 mod controls;
+mod diff;
 mod dock;
+mod editor;
 mod header_menu;
 pub mod icons;
 mod markdown;

@@ -5,6 +5,7 @@ use leptos_meta::{MetaTags, Title, provide_meta_context};
 use leptos_router::components::{Route, Router, Routes};
 use leptos_router::{SsrMode, path};
 
+use crate::applets::take_over_links;
 use crate::chat::ChatPage;
 use crate::controls::ErrorBanner;
 use crate::message_page::NotFound;
@@ -37,6 +38,7 @@ pub fn shell(options: LeptosOptions) -> impl IntoView {
 pub fn App() -> impl IntoView {
     provide_meta_context();
     let workspace = Workspace::provide();
+    take_over_links(workspace);
     view! {
         <Title text="Skilldock" />
         <Router>

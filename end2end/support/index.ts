@@ -9,3 +9,4 @@ export { DEFAULT_REPLY, type ScriptedModel } from "./model";
 export { USAGE, type StreamedReply } from "./model-reply";
 export type { ModelRequest } from "./model-request";
 export { SAMPLE_SKILLS, SkillsRoot, type Skill } from "./skills";
+export { appletHref, dockPage, openApplet, Repository } from "./applets";

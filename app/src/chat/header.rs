@@ -8,6 +8,7 @@ use super::context_meter::ContextMeter;
 use super::folder::WorkingFolder;
 use super::history::ExportMenu;
 use super::select::{Choices, QuietSelect};
+use crate::applets::AppletsMenu;
 use crate::controls::TitleInput;
 use crate::dock::{Dock, DockToggle};
 use crate::icons::{Icon, IconName};
@@ -55,6 +56,7 @@ pub fn Header(chat: Chat, title: Memo<String>, dock: Dock) -> impl IntoView {
                     on_change=Callback::new(move |patch| chat.change(patch))
                 />
                 <PanelsMenu chat />
+                <AppletsMenu chat />
                 <RefreshButton chat />
                 <ExportMenu chat />
                 <DockToggle dock />

@@ -23,6 +23,7 @@ use leptos::task::spawn_local;
 use leptos_router::hooks::use_params_map;
 use skilldock_protocol::ChatSnapshot;
 
+use crate::applets::{UnsavedDialog, follow_address};
 use crate::controls::{PageTitle, title_or_default};
 use crate::dock::{Dock, DockFrame};
 use crate::message_page::{MessagePage, NotFound};
@@ -31,6 +32,7 @@ use crate::state::{Chat, Workspace};
 use crate::transport::CallError;
 use composer::Composer;
 use header::Header;
+pub use tools::DiffView;
 use transcript::TranscriptView;
 
 type Loaded = Result<Option<ChatSnapshot>, CallError>;
@@ -104,6 +106,7 @@ fn ChatNotFound() -> impl IntoView {
 fn OpenChat(snapshot: ChatSnapshot) -> impl IntoView {
     let chat = Chat::open(Workspace::current(), snapshot);
     history::follow(chat);
+    follow_address(chat);
     let title = Memo::new(move |_| title_or_default(&chat.attributes.read().title));
     let dock = Dock::new(chat);
     view! {
@@ -111,12 +114,13 @@ fn OpenChat(snapshot: ChatSnapshot) -> impl IntoView {
             <PageTitle text=title />
             <Header chat title dock />
             <div class="chat-body">
-                <div class="page chat-column" inert=move || chat.dock.sheet_open.get()>
+                <div class="page chat-column" inert=move || chat.dock.sheet_open.get() || chat.dock.maximised.get()>
                     <TranscriptView chat />
                     <Composer chat />
                 </div>
                 <DockFrame dock />
             </div>
+            <UnsavedDialog chat />
             <p class="visually-hidden" aria-live="polite">{move || chat.announcement.get()}</p>
         </Show>
     }

@@ -20,6 +20,7 @@ pub struct Dock {
     chat: Chat,
     tabs: Memo<Vec<Tab>>,
     front: Memo<Option<Tab>>,
+    has_applet: Memo<bool>,
     toggle: NodeRef<html::Button>,
 }
 
@@ -32,11 +33,30 @@ impl Dock {
             let wishes = [chat.dock.chosen.get(), last.cloned().flatten(), focused, tabs.first().cloned()];
             wishes.into_iter().flatten().find(|tab| tabs.contains(tab))
         });
-        Self { chat, tabs, front, toggle: NodeRef::new() }
+        let has_applet = Memo::new(move |_| chat.dock.applet.read().is_some());
+        Self { chat, tabs, front, has_applet, toggle: NodeRef::new() }
     }
 
     fn is_empty(self) -> bool {
         self.tabs.read().is_empty()
+    }
+
+    /// The stylesheet says where the dock is a sheet, by showing its toggle.
+    fn is_sheet(self) -> bool {
+        self.toggle.try_get_untracked().flatten().is_some_and(|toggle| toggle.offset_width() > 0)
+    }
+
+    /// Opens the sheet if there is no column, and catches the focus if what had it is covered or gone.
+    fn reveal_soon(self) {
+        request_animation_frame(move || {
+            let opens_sheet = self.is_sheet() && !self.chat.dock.sheet_open.get_untracked();
+            if opens_sheet {
+                self.chat.dock.sheet_open.set(true);
+            }
+            if opens_sheet || document().active_element().is_none_or(|element| element.tag_name() == "BODY") {
+                self.focus_front_soon();
+            }
+        });
     }
 
     fn close_sheet(self) {
@@ -84,16 +104,22 @@ pub fn DockToggle(dock: Dock) -> impl IntoView {
 #[component]
 pub fn DockFrame(dock: Dock) -> impl IntoView {
     let sheet_open = dock.chat.dock.sheet_open;
-    let width = Width::new();
-    // The stylesheet says where the dock is a sheet, by showing its toggle.
-    let close_needless_sheet = move || {
-        let has_toggle = dock.toggle.get_untracked().is_some_and(|toggle| toggle.offset_width() > 0);
-        if sheet_open.get_untracked() && !has_toggle {
-            sheet_open.set(false);
+    let width = Width::new(dock.has_applet);
+    let maximised = dock.chat.dock.maximised;
+    let fit_window = move || {
+        let needless = if dock.is_sheet() { maximised } else { sheet_open };
+        if needless.get_untracked() {
+            needless.set(false);
         }
     };
     Effect::new(move || {
-        let listener = window_event_listener(ev::resize, move |_| close_needless_sheet());
+        dock.chat.dock.reveal.track();
+        if dock.front.get_untracked() == Some(Tab::Applet) {
+            dock.reveal_soon();
+        }
+    });
+    Effect::new(move || {
+        let listener = window_event_listener(ev::resize, move |_| fit_window());
         on_cleanup(move || listener.remove());
     });
     Effect::new(move || {
@@ -113,6 +139,8 @@ pub fn DockFrame(dock: Dock) -> impl IntoView {
             node_ref=width.frame
             class="dock"
             class:sheet-open=move || sheet_open.get()
+            class:has-applet=dock.has_applet
+            class:is-maximised=move || maximised.get()
             style=move || width.style()
             aria-label="Dock"
             hidden=move || dock.is_empty()

@@ -6,8 +6,9 @@ use leptos::prelude::*;
 
 use crate::storage;
 
-const STORAGE_KEY: &str = "skilldock.dock-width";
-const DEFAULT_PX: i32 = 360;
+/// The storage key and the default, for a dock of panels alone and for one with an applet.
+const NARROW: (&str, i32) = ("skilldock.dock-width", 360);
+const WIDE: (&str, i32) = ("skilldock.applet-width", 580);
 const MIN_PX: i32 = 280;
 /// What the chat keeps. The stylesheet holds to the same when the window shrinks.
 const MIN_CHAT_PX: i32 = 360;
@@ -16,16 +17,19 @@ const STEP_PX: i32 = 24;
 #[derive(Clone, Copy)]
 pub struct Width {
     pub frame: NodeRef<html::Section>,
+    kind: Memo<(&'static str, i32)>,
     px: RwSignal<i32>,
     max_px: RwSignal<i32>,
 }
 
 impl Width {
-    pub fn new() -> Self {
-        let width = Self { frame: NodeRef::new(), px: RwSignal::new(DEFAULT_PX), max_px: RwSignal::new(DEFAULT_PX) };
+    pub fn new(is_wide: Memo<bool>) -> Self {
+        let kind = Memo::new(move |_| if is_wide.get() { WIDE } else { NARROW });
+        let width = Self { frame: NodeRef::new(), kind, px: RwSignal::new(NARROW.1), max_px: RwSignal::new(NARROW.1) };
         Effect::new(move || {
-            let kept = storage::read(STORAGE_KEY).and_then(|text| text.parse::<i32>().ok());
-            width.px.set(kept.unwrap_or(DEFAULT_PX).max(MIN_PX));
+            let (key, default_px) = kind.get();
+            let kept = storage::read(key).and_then(|text| text.parse::<i32>().ok());
+            width.px.set(kept.unwrap_or(default_px).max(MIN_PX));
         });
         width
     }
@@ -36,7 +40,7 @@ impl Width {
 
     /// Gives the width on screen, and notes how much room there is.
     fn measure(self) -> i32 {
-        let Some(frame) = self.frame.get_untracked() else { return DEFAULT_PX };
+        let Some(frame) = self.frame.get_untracked() else { return NARROW.1 };
         let room = frame.parent_element().map_or(0, |row| row.client_width());
         self.max_px.set((room - MIN_CHAT_PX).max(MIN_PX));
         self.px.get_untracked().min(self.max_px.get_untracked())
@@ -45,7 +49,7 @@ impl Width {
     fn set(self, px: i32) {
         let px = px.clamp(MIN_PX, self.max_px.get_untracked());
         self.px.set(px);
-        storage::write(STORAGE_KEY, &px.to_string());
+        storage::write(self.kind.get_untracked().0, &px.to_string());
     }
 }
 
@@ -86,7 +90,7 @@ pub fn ResizeHandle(width: Width) -> impl IntoView {
             on:pointerdown=start
             on:pointermove=move |event| _ = origin.get_untracked().map(|origin| width.set(origin - event.client_x()))
             on:lostpointercapture=move |_| origin.set(None)
-            on:dblclick=move |_| width.set(DEFAULT_PX)
+            on:dblclick=move |_| width.set(width.kind.get_untracked().1)
             on:keydown=on_keydown
         ></div>
     }

@@ -18,6 +18,7 @@ pub fn TabStrip(dock: Dock) -> impl IntoView {
             <div class="dock-tabs">
                 <For each=move || dock.tabs.get() key=Tab::clone children=move |tab| tab_button(dock, tab) />
             </div>
+            <MaximiseButton dock />
             <button
                 type="button"
                 class="icon-button dock-back"
@@ -28,6 +29,26 @@ pub fn TabStrip(dock: Dock) -> impl IntoView {
                 <Icon name=IconName::ChevronRight />
             </button>
         </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn MaximiseButton(dock: Dock) -> impl IntoView {
+    let maximised = dock.chat.dock.maximised;
+    let label = move || if maximised.get() { "Show the chat again" } else { "Maximise the dock" };
+    let icon = move || if maximised.get() { IconName::DockShrink } else { IconName::DockExpand };
+    view! {
+        <button
+            type="button"
+            class="icon-button dock-maximise"
+            aria-label=label
+            title=label
+            hidden=move || !dock.has_applet.get()
+            on:click=move |_| maximised.set(!maximised.get_untracked())
+        >
+            {move || view! { <Icon name=icon() /> }}
+        </button>
     }
     .into_any()
 }

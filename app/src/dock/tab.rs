@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use skilldock_protocol::CORE_PANEL_ID;
 
+use crate::applets::{AppletFrame, tab_title};
 use crate::panels::PanelView;
 use crate::state::{Chat, Tab};
 
@@ -10,31 +11,36 @@ use crate::state::{Chat, Tab};
 pub fn open_tabs(chat: Chat) -> Vec<Tab> {
     let workspace = chat.workspace;
     let exists = |id: &&String| *id != CORE_PANEL_ID && (!workspace.has_panels() || workspace.manifest(id).is_some());
-    chat.attributes.read().visible_panel_ids.iter().filter(exists).cloned().map(Tab::Panel).collect()
+    let applet = chat.dock.applet.read().is_some().then_some(Tab::Applet);
+    chat.attributes.read().visible_panel_ids.iter().filter(exists).cloned().map(Tab::Panel).chain(applet).collect()
 }
 
 impl Tab {
     pub(super) fn element_id(&self, part: &str) -> String {
         match self {
             Self::Panel(id) => format!("dock-{part}-panel-{id}"),
+            Self::Applet => format!("dock-{part}-applet"),
         }
     }
 
     pub(super) fn title(&self, chat: Chat) -> String {
         match self {
             Self::Panel(id) => chat.workspace.manifest(id).map_or_else(|| "Loading…".to_owned(), |panel| panel.title),
+            Self::Applet => tab_title(chat),
         }
     }
 
     pub(super) fn choose(self, chat: Chat) {
         match self {
             Self::Panel(id) => chat.focus_panel(id),
+            Self::Applet => chat.dock.chosen.set(Some(self)),
         }
     }
 
     pub(super) fn close(self, chat: Chat) {
         match self {
             Self::Panel(id) => chat.hide_panel(id),
+            Self::Applet => chat.close_applet(),
         }
     }
 
@@ -42,6 +48,7 @@ impl Tab {
     pub(super) fn content(self, chat: Chat, is_front: Memo<bool>) -> AnyView {
         match self {
             Self::Panel(panel_id) => view! { <PanelView chat panel_id is_front /> }.into_any(),
+            Self::Applet => view! { <AppletFrame chat is_front /> }.into_any(),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use leptos::prelude::*;
 use skilldock_protocol::PanelItem;
+use skilldock_viewmodel::applets::AppletLink;
 use skilldock_viewmodel::intents::Destination;
 
 use super::pane::{Pane, Request};
@@ -49,7 +50,11 @@ fn item_title(pane: Pane, text: String, href: Option<String>) -> AnyView {
         return view! { <span class="panel-item-title">{text}</span> }.into_any();
     };
     let outside = destination == Destination::NewTab;
+    let stays_in_dock = AppletLink::parse(&href).is_some();
     let on_click = move |_| {
+        if stays_in_dock {
+            return;
+        }
         pane.focus();
         if !outside {
             pane.chat.dock.sheet_open.set(false);

@@ -8,5 +8,5 @@ mod menu;
 mod pane;
 mod view;
 
-pub use menu::PanelsMenu;
+pub use menu::{PanelsMenu, ignored_row};
 pub use view::PanelView;

@@ -49,6 +49,7 @@ impl Chat {
     pub fn follow_intent(self, stored: &StoredEvent) {
         match &stored.event {
             Event::ToolResult(result) => {
+                self.dock.tool_finished.notify();
                 let Some(address) = result.intent.as_ref().and_then(|intent| intent.open.as_ref()) else { return };
                 let is_own = self.last_message_id().is_some_and(|id| AWAITED.with_borrow(|ids| ids.contains(&id)));
                 if let Some(destination) = Destination::of(address).filter(|_| is_own) {

@@ -1,5 +1,6 @@
 //! What the page knows, as signals, and how the server's messages change it. No views live here.
 
+mod applet;
 mod attributes;
 mod calls;
 mod chat;
@@ -10,6 +11,7 @@ mod outbox;
 mod panels;
 mod workspace;
 
+pub use applet::Leaving;
 pub use chat::Chat;
 pub use dock::Tab;
 pub use intents::follow_link;

@@ -1,28 +1,25 @@
 //! Starts another chat from a point in this one.
 
 use leptos::prelude::*;
-use leptos_router::NavigateOptions;
-use leptos_router::hooks::use_navigate;
+use skilldock_viewmodel::intents::Destination;
 
 use crate::icons::{Icon, IconName};
 use crate::server_fns::fork;
-use crate::state::Chat;
+use crate::state::{Chat, follow_link};
 
 #[component]
 pub fn ForkButton(chat: Chat, seq: u64) -> impl IntoView {
-    let navigate = use_navigate();
     let forking = StoredValue::new(false);
     let on_click = move |_| {
         if forking.get_value() {
             return;
         }
         forking.set_value(true);
-        let navigate = navigate.clone();
         chat.spawn(Box::pin(async move {
             let answer = fork(chat.id(), seq).await;
             let is_still_shown = forking.try_set_value(false).is_none();
             match answer {
-                Ok(id) if is_still_shown => navigate(&format!("/chat/{id}"), NavigateOptions::default()),
+                Ok(id) if is_still_shown => _ = follow_link(&format!("/chat/{id}"), Destination::Page),
                 Ok(_) => {}
                 Err(error) => chat.error.set(Some(format!("The chat was not forked. {error}"))),
             }

@@ -111,7 +111,7 @@ fn dropdown(menu: Menu) -> AnyView {
     .into_any()
 }
 
-fn ignored_row(IgnoredManifest { source, reason }: IgnoredManifest) -> AnyView {
+pub fn ignored_row(IgnoredManifest { source, reason }: IgnoredManifest) -> AnyView {
     view! {
         <div class="panels-ignored">
             <Icon name=IconName::Warning />

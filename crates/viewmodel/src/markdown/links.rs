@@ -1,6 +1,10 @@
 //! Which addresses may become links.
 
 use super::Inline;
+use crate::applets::AppletLink;
+
+/// How many spans of code, emphasis and text the label of a loose link may have.
+const MAX_LABEL_SPANS: usize = 8;
 
 pub fn is_allowed(address: &str) -> bool {
     let has_scheme = |scheme: &str| address.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
@@ -12,8 +16,57 @@ pub fn is_same_origin(address: &str) -> bool {
     address.strip_prefix('/').is_some_and(|rest| !rest.starts_with(['/', '\\']) && !rest.contains(char::is_control))
 }
 
+/// A link to an applet is written anew, so that the browser reads it as the page does.
+pub(super) fn link(address: &str, content: Vec<Inline>) -> Inline {
+    Inline::Link { href: AppletLink::parse(address).map_or_else(|| address.to_owned(), |link| link.href()), content }
+}
+
+/// Appends `text`, with the links to applets that Markdown passed over because their address has a space.
+pub(super) fn push_text(mut text: &str, inlines: &mut Vec<Inline>) {
+    while let Some(label_end) = text.find("](/?applet=") {
+        let rest = &text[label_end + 2..];
+        let mut open = 1;
+        let is_last_bracket = |letter: char| {
+            open += i32::from(letter == '(') - i32::from(letter == ')');
+            open == 0
+        };
+        let Some(end) = rest.find(is_last_bracket) else { break };
+        let address = rest[..end].trim_end();
+        let untitled = address.strip_suffix('"').and_then(|address| address.rsplit_once(" \""));
+        match take_label(&text[..label_end], inlines) {
+            Some(label) => inlines.push(link(untitled.map_or(address, |(address, _)| address), label)),
+            None => push_linked(&text[..label_end + end + 3], inlines),
+        }
+        text = &rest[end + 1..];
+    }
+    push_linked(text, inlines);
+}
+
+/// Takes what follows the last `[`, which is in `text` or in the spans before it.
+fn take_label(text: &str, inlines: &mut Vec<Inline>) -> Option<Vec<Inline>> {
+    let span = |text: &str| (!text.is_empty()).then(|| Inline::Text(text.to_owned()));
+    if let Some((before, label)) = text.rsplit_once('[') {
+        let label = span(label)?;
+        push_linked(before, inlines);
+        return Some(vec![label]);
+    }
+    let is_plain = |inline: &Inline| matches!(inline, Inline::Text(_) | Inline::Code(_));
+    let fits_label = |(_, inline): &(usize, &Inline)| match inline {
+        Inline::Emphasis(content) | Inline::Strong(content) => content.iter().all(is_plain),
+        other => is_plain(other),
+    };
+    let mut spans = inlines.iter().enumerate().rev().take(MAX_LABEL_SPANS).take_while(fits_label);
+    let (start, before, first) = spans.find_map(|(index, inline)| match inline {
+        Inline::Text(text) => text.rsplit_once('[').map(|(before, first)| (index, span(before), span(first))),
+        _ => None,
+    })?;
+    let label = first.into_iter().chain(inlines.drain(start..).skip(1)).chain(span(text)).collect();
+    inlines.extend(before);
+    Some(label)
+}
+
 /// Appends `text`, with the web addresses in it as links.
-pub(super) fn push_linked(text: &str, inlines: &mut Vec<Inline>) {
+fn push_linked(text: &str, inlines: &mut Vec<Inline>) {
     let mut end = 0;
     for (start, _) in text.match_indices("http") {
         if start < end || text[..start].ends_with(|before: char| before.is_ascii_alphanumeric()) {

@@ -127,7 +127,7 @@ impl<'a> Reader<'a> {
         let flush = |run: &mut String, inlines: &mut Vec<Inline>| match std::mem::take(run) {
             text if text.is_empty() => {}
             text if in_link => inlines.push(Inline::Text(text)),
-            text => links::push_linked(&text, inlines),
+            text => links::push_text(&text, inlines),
         };
         while let Some((event, _)) = self.events.next_if(|(event, _)| is_inline(event)) {
             if let Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) = &event {
@@ -152,7 +152,7 @@ impl<'a> Reader<'a> {
             if content.is_empty() {
                 content.push(Inline::Text(href.clone()));
             }
-            if !in_link && links::is_allowed(&href) { vec![Inline::Link { href, content }] } else { content }
+            if !in_link && links::is_allowed(&href) { vec![links::link(&href, content)] } else { content }
         };
         match tag {
             _ if depth > MAX_DEPTH => vec![Inline::Text(self.text())],

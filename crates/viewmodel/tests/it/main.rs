@@ -1,4 +1,9 @@
+mod applet_bridge;
+mod applets;
 mod composer;
+mod diff;
+mod editor;
+mod files;
 mod format;
 mod intents;
 mod markdown;

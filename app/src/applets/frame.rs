@@ -1,0 +1,115 @@
+//! The dock's applet tab: from a link to a running applet, or to what stands in its way.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use skilldock_protocol::AppletMeta;
+use skilldock_viewmodel::applets::AppletLink;
+
+use super::Applet;
+use super::custom::CustomApplet;
+use super::file_browser::FileBrowser;
+use super::gate::Gate;
+use super::git_diff::GitDiff;
+use super::git_status::GitStatus;
+use super::help::{MissingParams, UnknownApplet, failure, opening};
+use super::image_viewer::ImageViewer;
+use super::jobs::Jobs;
+use super::text_editor::TextEditor;
+use crate::server_fns::{load_applets, note_applet_opened};
+use crate::state::Chat;
+
+/// Fetches the chat's list of applets. One that is held stays if that fails.
+pub(super) fn load_list(chat: Chat) {
+    let list = chat.dock.applets;
+    if matches!(*list.read_untracked(), Some(Err(_))) {
+        list.set(None);
+    }
+    chat.spawn(Box::pin(async move {
+        let answer = load_applets(chat.id()).await.map_err(|error| error.to_string());
+        if answer.is_ok() || list.read_untracked().is_none() {
+            list.set(Some(answer));
+        }
+    }));
+}
+
+fn meta(chat: Chat, slug: &str) -> Option<AppletMeta> {
+    chat.dock.applets.read().as_ref()?.as_ref().ok()?.applets.iter().find(|applet| applet.slug == slug).cloned()
+}
+
+pub fn tab_title(chat: Chat) -> String {
+    let link = chat.dock.applet.get().unwrap_or_default();
+    let name = || meta(chat, &link.slug).map_or_else(|| "Applet".to_owned(), |applet| applet.name);
+    link.subject().filter(|_| link.is_viewer()).unwrap_or_else(name)
+}
+
+#[derive(Clone, PartialEq)]
+enum Stage {
+    Loading,
+    Failed(String),
+    Unknown(String),
+    Incomplete(AppletMeta, AppletLink),
+    Ready(AppletLink),
+}
+
+#[component]
+pub fn AppletFrame(chat: Chat, is_front: Memo<bool>) -> impl IntoView {
+    load_list(chat);
+    let stage = Memo::new(move |last: Option<&Stage>| {
+        let Some(link) = chat.dock.applet.get() else { return Stage::Loading };
+        match (&*chat.dock.applets.read(), meta(chat, &link.slug), last) {
+            (_, _, Some(Stage::Ready(running))) if running.is_same_view(&link) => Stage::Ready(running.clone()),
+            (None, ..) => Stage::Loading,
+            (Some(Err(cause)), ..) => Stage::Failed(cause.clone()),
+            (_, None, _) => Stage::Unknown(link.slug),
+            (_, Some(applet), _) if !link.missing(&applet).is_empty() => Stage::Incomplete(applet, link),
+            _ => Stage::Ready(link),
+        }
+    });
+    let noted_slug = StoredValue::new(String::new());
+    let draw = move |stage: Stage| match stage {
+        Stage::Loading => opening(),
+        Stage::Failed(cause) => {
+            failure("The applets could not be loaded", cause, Callback::new(move |()| load_list(chat)))
+        }
+        Stage::Unknown(slug) => view! { <UnknownApplet chat slug /> }.into_any(),
+        Stage::Incomplete(applet, link) => view! { <MissingParams chat applet link /> }.into_any(),
+        Stage::Ready(link) => {
+            let path = link.place();
+            let content = Callback::new(move |()| {
+                note_opened(chat, &link, noted_slug);
+                mount(Applet::new(chat, link.clone(), is_front))
+            });
+            view! { <Gate chat path content /> }.into_any()
+        }
+    };
+    // A list of one, so that each stage gets elements of its own and none of the last one's state.
+    let numbered = Memo::new(move |last: Option<&(u32, Stage)>| (last.map_or(0, |(count, _)| count + 1), stage.get()));
+    view! { <For each=move || [numbered.get()] key=|(count, _)| *count children=move |(_, stage)| untrack(|| draw(stage)) /> }
+        .into_any()
+}
+
+/// Recent gets each file, but only the first of the folders or diffs that one applet goes through.
+fn note_opened(chat: Chat, link: &AppletLink, noted_slug: StoredValue<String>) {
+    let is_file = link.is_viewer();
+    if !is_file && *noted_slug.read_value() == link.slug {
+        return;
+    }
+    noted_slug.set_value(link.slug.clone());
+    let name = meta(chat, &link.slug).filter(|_| !is_file).map(|applet| applet.name);
+    let label = name.into_iter().chain(link.subject()).collect::<Vec<_>>().join(": ");
+    let href = link.href();
+    // The applet works whether or not it is remembered.
+    spawn_local(async move { _ = note_applet_opened(label, href, is_file).await });
+}
+
+fn mount(applet: Applet) -> AnyView {
+    match applet.slug().as_str() {
+        "git-status" => view! { <GitStatus applet /> }.into_any(),
+        "git-diff" => view! { <GitDiff applet /> }.into_any(),
+        "file-browser" => view! { <FileBrowser applet /> }.into_any(),
+        "image-viewer" => view! { <ImageViewer applet /> }.into_any(),
+        "text-editor" => view! { <TextEditor applet /> }.into_any(),
+        "jobs" => view! { <Jobs applet /> }.into_any(),
+        _ => view! { <CustomApplet applet /> }.into_any(),
+    }
+}

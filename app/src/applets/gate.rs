@@ -1,0 +1,57 @@
+//! Holds an applet back until its path may be opened.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use skilldock_protocol::PathAccess;
+
+use super::Note;
+use super::help::{failure, opening};
+use crate::server_fns::{allow_folder, check_path};
+use crate::state::Chat;
+
+#[component]
+pub fn Gate(chat: Chat, path: Option<String>, content: Callback<(), AnyView>) -> impl IntoView {
+    let Some(path) = path else { return content.run(()) };
+    let path = StoredValue::new(path);
+    let access = RwSignal::new(None::<Result<PathAccess, String>>);
+    let check = move |folder_to_allow: Option<String>| {
+        let (session_id, path) = (chat.id(), path.get_value());
+        access.set(None);
+        spawn_local(async move {
+            let answer = async {
+                if let Some(folder) = folder_to_allow {
+                    allow_folder(session_id.clone(), folder).await?;
+                }
+                check_path(session_id, path).await
+            };
+            access.try_set(Some(answer.await.map_err(|error| error.to_string())));
+        });
+    };
+    check(None);
+    let close = move |label: &'static str| {
+        view! { <button type="button" class="button" on:click=move |_| chat.close_applet()>{label}</button> }.into_any()
+    };
+    let draw = move || match access.get() {
+        None => opening(),
+        Some(Ok(PathAccess::Allowed)) => untrack(|| content.run(())),
+        Some(Ok(PathAccess::Ask { folder })) => {
+            let title = format!("Allow applets in this chat to open {folder}?");
+            let hint = "The link leads outside the working folder. You could view and edit all that this folder holds. \
+                        The agent's tools do not gain access to it.";
+            view! {
+                <Note title hint>
+                    <button type="button" class="button primary" on:click=move |_| check(Some(folder.clone()))>
+                        "Allow"
+                    </button>
+                    {close("Cancel")}
+                </Note>
+            }
+            .into_any()
+        }
+        Some(Ok(PathAccess::Refused { reason })) => {
+            view! { <Note title="This cannot be opened" hint=reason>{close("Close")}</Note> }.into_any()
+        }
+        Some(Err(cause)) => failure("This could not be opened", cause, Callback::new(move |()| check(None))),
+    };
+    draw.into_any()
+}

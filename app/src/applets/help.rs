@@ -1,0 +1,96 @@
+//! What stands in for an applet whose link is wrong or incomplete, or that has yet to load.
+
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use skilldock_protocol::AppletMeta;
+use skilldock_viewmodel::applets::{AppletLink, href, nearest_first};
+
+use super::Note;
+use super::menu::applet_links;
+use crate::panels::ignored_row;
+use crate::state::Chat;
+
+pub(super) fn opening() -> AnyView {
+    view! { <div class="applet-note applet-opening" role="status"><span class="spinner"></span><p>"Opening…"</p></div> }
+        .into_any()
+}
+
+pub(super) fn failure(title: &'static str, cause: String, retry: Callback<()>) -> AnyView {
+    view! {
+        <Note title hint=cause>
+            <button type="button" class="button" on:click=move |_| retry.run(())>"Try again"</button>
+        </Note>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn UnknownApplet(chat: Chat, slug: String) -> impl IntoView {
+    let mut list = chat.dock.applets.get_untracked().and_then(Result::ok).unwrap_or_default();
+    nearest_first(&mut list.applets, &slug);
+    let title = format!("This chat has no applet called “{slug}”");
+    // The rest of the link may well be right.
+    let links = move || {
+        let given = chat.dock.applet.get().unwrap_or_default().params;
+        applet_links(chat, list.applets.clone(), &given)
+    };
+    view! {
+        <Note title hint="A chat has the applets that were there when it began. The nearest comes first.">
+            {links}
+            {list.ignored.into_iter().map(ignored_row).collect_view()}
+        </Note>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn MissingParams(chat: Chat, applet: AppletMeta, link: AppletLink) -> impl IntoView {
+    let folder = chat.attributes.read_untracked().working_dir.clone();
+    let missing = link.missing(&applet);
+    let title = format!("{} needs a value for {}", applet.name, missing.join(" and "));
+    let picker = match link.slug.as_str() {
+        "git-diff" => {
+            Some(("Pick a changed file", href("git-status", &[("path", link.param("path").unwrap_or(&folder))])))
+        }
+        _ => link.is_viewer().then(|| ("Browse files", href("file-browser", &[("path", &folder)]))),
+    };
+    let picker = picker.map(|(label, href)| view! { <a class="button" href=href>{label}</a> }.into_any());
+    let filled = StoredValue::new(link);
+    let field = |name: String| {
+        let description = applet.params.get(&name).map(|param| param.description.clone());
+        let value = if name == "path" { folder.clone() } else { String::new() };
+        let label = name.clone();
+        let set = move |value: String| _ = filled.write_value().params.insert(name.clone(), value);
+        set(value.clone());
+        view! {
+            <label>
+                {label}
+                <input
+                    class="input"
+                    required
+                    autocapitalize="off"
+                    spellcheck="false"
+                    value=value
+                    on:input=move |event| set(event_target_value(&event))
+                />
+                <small>{description}</small>
+            </label>
+        }
+        .into_any()
+    };
+    let fields = missing.into_iter().map(field).collect::<Vec<_>>();
+    let on_submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        chat.replace_applet(filled.get_value());
+        chat.dock.reveal.notify();
+    };
+    view! {
+        <Note title hint=applet.description>
+            <form class="applet-params" on:submit=on_submit>
+                {fields}
+                <div><button type="submit" class="button primary">"Open"</button>{picker}</div>
+            </form>
+        </Note>
+    }
+    .into_any()
+}

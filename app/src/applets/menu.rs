@@ -1,0 +1,120 @@
+//! The Applets button of the chat header, and its dropdown.
+
+use std::collections::BTreeMap;
+
+use leptos::ev::{KeyboardEvent, MouseEvent};
+use leptos::html;
+use leptos::prelude::*;
+use skilldock_protocol::AppletMeta;
+use skilldock_viewmodel::applets::AppletLink;
+use skilldock_viewmodel::format;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement};
+
+use super::frame::load_list;
+use super::help::{failure, opening};
+use crate::controls::is_composing;
+use crate::header_menu::{HeaderMenu, MenuButton, MenuSearch};
+use crate::icons::IconName;
+use crate::panels::ignored_row;
+use crate::state::Chat;
+
+#[component]
+pub fn AppletsMenu(chat: Chat) -> impl IntoView {
+    let button = Memo::new(move |_| MenuButton {
+        icon: IconName::Applets,
+        label: "Applets".to_owned(),
+        tooltip: "Open git, files, an editor or jobs beside the chat",
+        is_active: false,
+        warns: matches!(&*chat.dock.applets.read(), Some(Ok(list)) if !list.ignored.is_empty()),
+        unavailable: None,
+    });
+    let content = Callback::new(move |close| dropdown(chat, close));
+    view! { <HeaderMenu name="Applets" class="applets-menu compact" button open=RwSignal::new(false) content /> }
+        .into_any()
+}
+
+/// Each link has the working folder as its `path`, unless `given` says otherwise.
+pub(super) fn applet_links(chat: Chat, applets: Vec<AppletMeta>, given: &BTreeMap<String, String>) -> AnyView {
+    let folder = chat.attributes.read().working_dir.clone();
+    let row = |applet: AppletMeta| {
+        let mut link = AppletLink::in_folder(&applet, &folder);
+        link.params.extend(given.clone());
+        view! { <li><a href=link.href()><strong>{applet.name}</strong>" "<span>{applet.description}</span></a></li> }
+    };
+    view! { <ul class="applet-links">{applets.into_iter().map(row).collect_view()}</ul> }.into_any()
+}
+
+fn dropdown(chat: Chat, close: Callback<()>) -> AnyView {
+    load_list(chat);
+    let (input, list) = (NodeRef::<html::Input>::new(), NodeRef::<html::Div>::new());
+    let query = RwSignal::new(String::new());
+    Effect::new(move || _ = input.get().map(|input| input.focus()));
+    let loaded = Memo::new(move |_| chat.dock.applets.get());
+    let found = Memo::new(move |_| {
+        let query = query.read().to_lowercase();
+        let mut applets = loaded.get().and_then(Result::ok).unwrap_or_default().applets;
+        applets.retain(|applet| {
+            let text = format!("{} {} {}", applet.slug, applet.name, applet.description).to_lowercase();
+            query.split_whitespace().all(|word| text.contains(word))
+        });
+        applets
+    });
+    let rows = move || match loaded.get() {
+        None => opening(),
+        Some(Err(cause)) => failure("The applets could not be loaded", cause, Callback::new(move |()| load_list(chat))),
+        Some(Ok(_)) if found.read().is_empty() => {
+            view! { <p class="panel-empty">"No applet has these words."</p> }.into_any()
+        }
+        Some(Ok(all)) => {
+            let ignored = all.ignored.into_iter().map(ignored_row).collect::<Vec<_>>();
+            (applet_links(chat, found.get(), &BTreeMap::new()), ignored).into_any()
+        }
+    };
+    let on_keydown = move |event: KeyboardEvent| {
+        let Some((input, list)) = input.get_untracked().zip(list.get_untracked()) else { return };
+        walk(&event, &input, &list);
+    };
+    let on_click = move |event: MouseEvent| {
+        if event_target::<Element>(&event).closest("a").is_ok_and(|link| link.is_some()) {
+            // The link must still be in the document when the click reaches the window.
+            request_animation_frame(move || _ = close.try_run(()));
+        }
+    };
+    view! {
+        <MenuSearch count=Signal::derive(move || format::counted(found.read().len(), "applet")) close>
+            <input
+                type="search"
+                node_ref=input
+                placeholder="Search applets"
+                autocomplete="off"
+                autocapitalize="off"
+                spellcheck="false"
+                aria-label="Search applets"
+                on:input=move |event| query.set(event_target_value(&event))
+                on:keydown=on_keydown
+            />
+        </MenuSearch>
+        <div class="panels-list" node_ref=list on:keydown=on_keydown on:click=on_click>{rows}</div>
+        <p class="panels-footer">
+            "To add your own, put its folder in "<code>"applets/"</code>" in the data folder, and start a new chat."
+        </p>
+    }
+    .into_any()
+}
+
+/// Arrows go round the search box and the links, and Enter in the box opens the first.
+fn walk(event: &KeyboardEvent, input: &HtmlElement, list: &Element) {
+    let Ok(links) = list.query_selector_all("a") else { return };
+    let links = (0..links.length()).filter_map(|index| Some(links.item(index)?.unchecked_into::<HtmlElement>()));
+    let stops: Vec<_> = std::iter::once(input.clone()).chain(links).collect();
+    let focused = event_target::<HtmlElement>(event);
+    let Some(place) = stops.iter().position(|stop| *stop == focused).filter(|_| !is_composing(event)) else { return };
+    match event.key().as_str() {
+        "ArrowDown" => _ = stops[(place + 1) % stops.len()].focus(),
+        "ArrowUp" => _ = stops[(place + stops.len() - 1) % stops.len()].focus(),
+        "Enter" if place == 0 => _ = stops.get(1).map(HtmlElement::click),
+        _ => return,
+    }
+    event.prevent_default();
+}

@@ -1,0 +1,23 @@
+//! Applets: small tools that a link opens in the dock.
+
+mod context;
+mod custom;
+mod file_browser;
+mod frame;
+mod gate;
+mod git_diff;
+mod git_status;
+mod help;
+mod image_viewer;
+mod jobs;
+mod latest;
+mod links;
+mod menu;
+mod note;
+mod text_editor;
+
+pub use context::Applet;
+pub use frame::{AppletFrame, tab_title};
+pub use links::{UnsavedDialog, follow_address, take_over_links};
+pub use menu::AppletsMenu;
+pub use note::Note;
