@@ -9,7 +9,7 @@ export default defineConfig(
   globalIgnores(["test-results", "playwright-report"]),
   js.configs.recommended,
   // The type checker knows Node's globals, and finds undefined names.
-  { files: ["bench/*.mjs", "examples/**/*.mjs"], rules: { "no-undef": "off" } },
+  { files: ["bench/*.mjs", "examples/**/*.{js,mjs}", "crates/applets/frame/*.js"], rules: { "no-undef": "off" } },
   {
     files: ["**/*.ts"],
     extends: [typescript.configs.recommendedTypeChecked],

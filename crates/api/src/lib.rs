@@ -1,9 +1,11 @@
 //! Access checks, the socket and REST.
 
 mod access;
+mod applets;
 mod error;
 mod export;
 mod extract;
+mod image;
 mod openapi;
 mod panels;
 mod records;
@@ -37,9 +39,12 @@ pub fn routes(hub: Hub) -> Router {
         .route("/api/sessions/{id}/contents/{digest}", get(records::content))
         .route("/api/sessions/{id}/requests/{digest}", get(records::request))
         .route("/api/sessions/{id}/export", get(export::export))
+        .route("/api/sessions/{id}/image", get(image::image))
         .route("/api/sessions/{id}/intents", post(panels::run_intent))
         .route("/api/panels", get(panels::list_panels).post(panels::register_panel))
         .route("/api/panels/{panelId}", delete(panels::remove_panel))
+        .route("/api/applets", get(applets::list_applets))
+        .route("/api/applets/{slug}/document", get(applets::applet_document))
         .route("/api/search", get(records::search))
         .method_not_allowed_fallback(error::method_not_allowed)
         .with_state(hub)

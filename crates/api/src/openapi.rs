@@ -4,7 +4,7 @@ use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, Ref, ResponseBuilder};
 
-use crate::{Failure, export, panels, records, rest};
+use crate::{Failure, applets, export, image, panels, records, rest};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -32,10 +32,13 @@ use crate::{Failure, export, panels, records, rest};
         records::request,
         records::search,
         export::export,
+        image::image,
         panels::list_panels,
         panels::register_panel,
         panels::remove_panel,
         panels::run_intent,
+        applets::list_applets,
+        applets::applet_document,
     ),
     components(schemas(Failure, ClientMessage, LiveMessage))
 )]

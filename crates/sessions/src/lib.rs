@@ -1,11 +1,13 @@
 //! One task a session: orders commands, stores events and broadcasts them.
 
+mod applets;
 mod attachments;
 mod feed;
 mod hub;
 mod intents;
 mod libraries;
 mod panels;
+mod prepared;
 mod records;
 mod registry;
 mod session;

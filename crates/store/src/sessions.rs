@@ -32,6 +32,11 @@ impl Store {
             .bind(fork.last_seq.cast_signed())
             .execute(&mut *transaction)
             .await?;
+        sqlx::query("UPDATE sessions SET applets = (SELECT applets FROM sessions WHERE id = ?) WHERE id = ?")
+            .bind(source_id)
+            .bind(&fork.id)
+            .execute(&mut *transaction)
+            .await?;
         sqlx::query("INSERT INTO session_contents SELECT ?, digest FROM session_contents WHERE session_id = ?")
             .bind(&fork.id)
             .bind(source_id)
@@ -55,6 +60,24 @@ impl Store {
         Ok(query.bind(id).bind(scope).fetch_one(&self.readers).await?)
     }
 
+    pub async fn grants(&self, id: &str) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar("SELECT scope FROM grants WHERE session_id = ?");
+        Ok(query.bind(id).fetch_all(&self.readers).await?)
+    }
+
+    /// None until they are set.
+    pub async fn applet_slugs(&self, id: &str) -> Result<Option<Vec<String>>> {
+        let query = sqlx::query_scalar("SELECT applets FROM sessions WHERE id = ? AND applets IS NOT NULL");
+        let json: Option<String> = query.bind(id).fetch_optional(&self.readers).await?;
+        Ok(json.as_deref().map(serde_json::from_str).transpose()?)
+    }
+
+    pub async fn set_applet_slugs(&self, id: &str, slugs: &[String]) -> Result<()> {
+        let query = sqlx::query("UPDATE sessions SET applets = ? WHERE id = ?");
+        query.bind(serde_json::to_string(slugs)?).bind(id).execute(&self.writer).await?;
+        Ok(())
+    }
+
     /// A session, and what its turn had saved if one was running.
     pub async fn session(&self, id: &str) -> Result<Option<(SessionRecord, Option<Checkpoint>)>> {
         let row = sqlx::query("SELECT * FROM sessions WHERE id = ?").bind(id).fetch_optional(&self.readers).await?;
@@ -63,8 +86,12 @@ impl Store {
         Ok(Some((record(&row)?, checkpoint)))
     }
 
+    /// Never one in which something was allowed: a new chat starts with nothing.
     pub async fn blank_session(&self) -> Result<Option<SessionRecord>> {
-        let query = sqlx::query("SELECT * FROM sessions WHERE blank = 1 ORDER BY updated_at DESC LIMIT 1");
+        let query = sqlx::query(
+            "SELECT * FROM sessions WHERE blank = 1 AND id NOT IN (SELECT session_id FROM grants)
+             ORDER BY updated_at DESC LIMIT 1",
+        );
         query.fetch_optional(&self.readers).await?.as_ref().map(record).transpose()
     }
 

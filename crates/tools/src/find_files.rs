@@ -1,13 +1,13 @@
 //! The files that `@` completes to.
 
 use std::cmp::Reverse;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use frizbee::{CaseMatching, Config, Matcher};
 use ignore::WalkBuilder;
 
-use crate::Workspace;
+use crate::{Permissions, Workspace};
 
 const MAX_RESULTS: usize = 20;
 const MAX_QUERY_BYTES: usize = 256;
@@ -23,8 +23,9 @@ pub fn find_files(workspace: &Workspace, query: &str) -> Vec<String> {
     if query.len() > MAX_QUERY_BYTES {
         return Vec::new();
     }
-    let private: Vec<PathBuf> = workspace.private_paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    let files = walk(&root, &private, 1, Some(SHALLOW_DEPTH)).chain(walk(&root, &private, SHALLOW_DEPTH + 1, None));
+    let permissions = Permissions::new(workspace);
+    let shallow = walk(&root, permissions.clone(), 1, Some(SHALLOW_DEPTH));
+    let files = shallow.chain(walk(&root, permissions, SHALLOW_DEPTH + 1, None));
 
     let mut matcher = Matcher::new(query, &Config::default().casing(CaseMatching::Ignore).max_typos(Some(0)));
     let mut ranked: Vec<_> = files
@@ -38,16 +39,18 @@ pub fn find_files(workspace: &Workspace, query: &str) -> Vec<String> {
     ranked.into_iter().take(MAX_RESULTS).map(|(.., path)| path).collect()
 }
 
-fn walk(root: &Path, private: &[PathBuf], min_depth: usize, max_depth: Option<usize>) -> impl Iterator<Item = String> {
-    let private = private.to_vec();
+fn walk(
+    root: &Path,
+    permissions: Permissions,
+    min_depth: usize,
+    max_depth: Option<usize>,
+) -> impl Iterator<Item = String> {
     let entries = WalkBuilder::new(root)
         .hidden(false)
         .require_git(false)
         .follow_links(false)
         .max_depth(max_depth)
-        .filter_entry(move |entry| {
-            entry.file_name() != ".git" && !private.iter().any(|path| entry.path().starts_with(path))
-        })
+        .filter_entry(move |entry| entry.file_name() != ".git" && !permissions.is_private(entry.path()))
         .build();
     let mut started = None;
     entries

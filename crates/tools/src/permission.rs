@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use skilldock_agent::CallContext;
-use skilldock_protocol::{ApprovalRequest, Grant, Preview, ToolCall};
+use skilldock_protocol::{ApprovalRequest, Grant, PathAccess, Preview, ToolCall};
 
 use crate::Workspace;
 use crate::place::Place;
@@ -25,6 +25,9 @@ pub struct Permissions {
     pub(crate) scratch_dir: PathBuf,
     pub(crate) private_paths: Vec<PathBuf>,
     skill_folders: Vec<PathBuf>,
+    secret_variables: Vec<String>,
+    /// Only applets have these.
+    allowed_folders: Option<Vec<PathBuf>>,
 }
 
 impl Permissions {
@@ -38,27 +41,43 @@ impl Permissions {
             scratch_dir: real(&workspace.scratch_dir),
             private_paths: private.iter().map(real).chain(private.iter().filter_map(link_itself)).collect(),
             skill_folders: workspace.skill_folders.iter().map(real).collect(),
+            secret_variables: workspace.secret_variables.clone(),
+            allowed_folders: None,
+        }
+    }
+
+    /// Also reaches the folders that the person allowed. They had no links in them then and are not resolved again,
+    /// so one that has become a link opens nothing more.
+    pub fn for_applets(workspace: &Workspace, allowed_folders: Vec<PathBuf>) -> Self {
+        Self { allowed_folders: Some(allowed_folders), ..Self::new(workspace) }
+    }
+
+    /// Whether `locate` takes a path or, if allowing a folder would help, which one.
+    pub fn check(&self, path: &Path) -> PathAccess {
+        match self.resolve(path) {
+            Err(reason) => PathAccess::Refused { reason },
+            Ok(real) if real.starts_with(&self.scratch_dir) || self.open_root(&real).is_some() => PathAccess::Allowed,
+            Ok(real) => match nearest_folder(&real).to_str() {
+                Some(folder) => PathAccess::Ask { folder: folder.to_owned() },
+                None => PathAccess::Refused { reason: "The name of its folder is not valid Unicode.".to_owned() },
+            },
         }
     }
 
     /// Judges a path, absolute or from the working folder, by where it really leads. It need not exist.
     pub fn locate(&self, path: &Path, access: Access) -> Result<Place, String> {
-        if path.as_os_str().len() > MAX_PATH_BYTES {
-            return Err(format!("The path is over {MAX_PATH_BYTES} bytes long."));
-        }
-        let (asked, joined) = (path.display(), self.working_dir.join(path));
-        let real = real_path(&joined).ok_or_else(|| format!("`{asked}` leads through too many links."))?;
-        if self.is_private(&real) {
-            return Err(format!("`{asked}` is part of Skilldock's own config or data, which tools cannot reach."));
-        }
+        let (asked, real) = (path.display(), self.resolve(path)?);
         let root = if real.starts_with(&self.scratch_dir) {
-            self.make_scratch()?;
-            &self.scratch_dir
-        } else if real.starts_with(&self.working_dir) {
-            &self.working_dir
+            // Opening an applet changes nothing on disk.
+            if access == Access::Write || self.allowed_folders.is_none() {
+                self.make_scratch()?;
+            }
+            nearest_folder(&self.scratch_dir)
+        } else if let Some(root) = self.open_root(&real) {
+            root
         } else {
             match self.skill_folders.iter().find(|folder| real.starts_with(folder)) {
-                Some(folder) if access == Access::Read => folder,
+                Some(folder) if access == Access::Read => folder.as_path(),
                 Some(_) => return Err(format!("`{asked}` is in a skill's folder, which is read-only.")),
                 None => {
                     return Err(format!("`{asked}` leads outside the working folder, {}.", self.working_dir.display()));
@@ -70,13 +89,36 @@ impl Permissions {
             .map_err(|error| format!("The folder {} cannot be opened: {error}.", root.display()))
     }
 
+    /// Where a path really leads, unless that is private.
+    fn resolve(&self, path: &Path) -> Result<PathBuf, String> {
+        if path.as_os_str().len() > MAX_PATH_BYTES {
+            return Err(format!("The path is over {MAX_PATH_BYTES} bytes long."));
+        }
+        let (asked, joined) = (path.display(), self.working_dir.join(path));
+        let real = real_path(&joined).ok_or_else(|| format!("`{asked}` leads through too many links."))?;
+        if self.is_private(&real) {
+            return Err(format!("`{asked}` is part of Skilldock's own config or data, which tools cannot reach."));
+        }
+        Ok(real)
+    }
+
+    fn open_root(&self, real: &Path) -> Option<&Path> {
+        let mut roots = std::iter::once(&self.working_dir).chain(self.allowed_folders.iter().flatten());
+        roots.find(|root| real.starts_with(root)).map(PathBuf::as_path)
+    }
+
+    /// Whether a variable of the server's is kept from the programs that it starts.
+    pub fn is_secret_variable(&self, name: &str) -> bool {
+        crate::workspace::is_secret_variable(name, &self.secret_variables)
+    }
+
     /// `real` has no links in it.
     pub fn is_private(&self, real: &Path) -> bool {
         !real.starts_with(&self.scratch_dir) && self.private_paths.iter().any(|private| is_within(real, private))
     }
 
     /// Whether a folder holds something private, or is itself part of it.
-    pub(crate) fn touches_private(&self, real: &Path) -> bool {
+    pub fn touches_private(&self, real: &Path) -> bool {
         self.is_private(real) || self.private_paths.iter().any(|private| is_within(private, real))
     }
 
@@ -149,6 +191,10 @@ impl Question {
 /// Like `canonicalize`, but the path may be missing or end in a dangling link. None for a loop of links.
 pub(crate) fn real_path(path: &Path) -> Option<PathBuf> {
     path.canonicalize().ok().or_else(|| follow(path, &mut 0))
+}
+
+fn nearest_folder(real: &Path) -> &Path {
+    real.ancestors().find(|folder| folder.is_dir()).unwrap_or(real)
 }
 
 fn follow(path: &Path, links: &mut u32) -> Option<PathBuf> {

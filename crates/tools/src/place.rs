@@ -36,7 +36,7 @@ impl Place {
     }
 
     /// Writes the whole file or nothing, and makes its folders. It takes the mode and owner of `like`.
-    pub(crate) fn replace(&self, bytes: &[u8], like: Option<&Metadata>) -> io::Result<()> {
+    pub fn replace(&self, bytes: &[u8], like: Option<&Metadata>) -> io::Result<()> {
         let (folder, name) = self.parent(true)?;
         let mut file = TempFile::new(&folder)?;
         if let Some(old) = like {

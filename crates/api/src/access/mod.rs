@@ -61,11 +61,12 @@ pub fn guard(routes: Router, access: Arc<Access>) -> Router {
 }
 
 /// Images come from our own origin alone: an address that a model wrote could carry the chat away.
+/// So do frames, which also keeps an applet from sending its own frame elsewhere. Only applets let themselves be framed.
 pub fn content_policy(nonce: &str) -> HeaderValue {
     let policy = format!(
         "default-src 'none'; script-src 'nonce-{nonce}' 'strict-dynamic' 'wasm-unsafe-eval'; \
          style-src 'self' 'nonce-{nonce}'; style-src-attr 'unsafe-inline'; img-src 'self'; connect-src 'self'; \
-         form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+         frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     );
     HeaderValue::from_str(&policy).unwrap_or(NOTHING_ALLOWED)
 }

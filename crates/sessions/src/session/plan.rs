@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skilldock_agent::{Model, Toolbox, Toolboxes, TurnPlan, TurnSkill};
-use skilldock_protocol::{Attributes, InputItem, PANEL_INTENT, Skill, SkillMode, Turn};
+use skilldock_protocol::{Attributes, InputItem, LIST_APPLETS, PANEL_INTENT, Skill, SkillMode, Turn};
 use skilldock_roster::Agent;
 use skilldock_skills::{Library, read_skill};
 use skilldock_tools::{SessionTools, Workspace, project_instructions};
 
 use super::SessionTask;
 use super::items::find_skill;
+use crate::applets::AppletTool;
 use crate::intents::{IntentTool, Source};
 use crate::{Hub, Result, blocking, storage_error};
 
@@ -64,7 +65,7 @@ impl SessionTask {
         let roster = self.hub.roster();
         Workspace {
             working_dir: PathBuf::from(&self.record.attributes.working_dir),
-            scratch_dir: roster.paths().data_dir.join("scratch").join(&self.record.id),
+            scratch_dir: self.hub.scratch_folders().join(&self.record.id),
             skill_folders: Vec::new(),
             private_paths: roster.private_paths(),
             secret_variables: roster.secret_variables(),
@@ -95,6 +96,7 @@ impl Outline {
             notices.extend(instructions.notice);
         }
         let offers_intents = policy.allows(PANEL_INTENT) && !agent.wants_short_prompt();
+        let offers_applets = policy.allows(LIST_APPLETS) && !agent.wants_short_prompt();
         if !supports_tools || !model.supports_tools(&model_name) {
             // So that no MCP server is started for nothing.
             policy.allowlist = Some(Vec::new());
@@ -110,10 +112,13 @@ impl Outline {
             attachments.insert(digest.to_owned(), hub.content(session_id, digest).await?.1);
         }
         let mut toolboxes: Vec<Arc<dyn Toolbox>> =
-            vec![Arc::new(SessionTools::new(policy, skills.all().cloned().collect(), workspace, mcp_tools))];
+            vec![Arc::new(SessionTools::new(policy, skills.all().cloned().collect(), workspace.clone(), mcp_tools))];
         if offers_intents {
             let message = turns.last().map(|turn| turn.message.input.text.clone()).unwrap_or_default();
             toolboxes.push(Arc::new(IntentTool::new(hub.intents(session_id, Source::Model(message))).await?));
+        }
+        if offers_applets {
+            toolboxes.push(Arc::new(AppletTool::new(hub, session_id, workspace).await?));
         }
         let plan = TurnPlan {
             context_tokens: agent

@@ -66,6 +66,7 @@ impl SessionTask {
         attributes: Attributes,
     ) -> Result<()> {
         self.follow_library().await;
+        self.hub.fix_applets(&self.record.id).await?;
         let input = self.input_of(message_seq, &events);
         if let Some(routed) = self.command_in(&input, &attributes).await {
             return self.start_command(message_seq, events, attributes, input, routed).await;

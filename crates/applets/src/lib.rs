@@ -1,0 +1,7 @@
+//! The catalogue of applets, and what the built-in ones do on disk.
+
+pub mod browse;
+pub mod catalogue;
+pub mod git;
+pub mod image;
+pub mod text;

@@ -1,0 +1,5 @@
+mod catalogue;
+mod files;
+#[cfg(unix)]
+mod git;
+mod text;

@@ -1,0 +1,45 @@
+//! Applets as the model gets them: their slugs in the prompt, and a tool for the rest.
+
+use async_trait::async_trait;
+use serde_json::json;
+use skilldock_agent::{CallContext, ToolOutput, ToolSpec, Toolbox};
+use skilldock_applets::catalogue::{details, prompt_section};
+use skilldock_protocol::{LIST_APPLETS, ToolCall};
+use skilldock_tools::Workspace;
+
+use crate::{Hub, Result};
+
+const DESCRIPTION: &str = "Lists the applets that a link can open for the user, with the URL params of each.";
+
+pub(crate) struct AppletTool {
+    hub: Hub,
+    session_id: String,
+    slugs: Vec<String>,
+    workspace: Workspace,
+}
+
+impl AppletTool {
+    pub async fn new(hub: &Hub, session_id: &str, workspace: Workspace) -> Result<Self> {
+        let slugs = hub.fix_applets(session_id).await?;
+        Ok(Self { hub: hub.clone(), session_id: session_id.to_owned(), slugs, workspace })
+    }
+}
+
+#[async_trait]
+impl Toolbox for AppletTool {
+    fn specs(&self) -> Vec<ToolSpec> {
+        let parameters = json!({ "type": "object", "properties": {} });
+        vec![ToolSpec { name: LIST_APPLETS.to_owned(), description: DESCRIPTION.to_owned(), parameters }]
+    }
+
+    async fn call(&self, _call: &ToolCall, _context: &CallContext) -> ToolOutput {
+        match self.hub.session_applets(&self.session_id).await {
+            Ok(list) => ToolOutput { ok: true, text: details(&list.applets, &self.workspace), ..ToolOutput::default() },
+            Err(error) => ToolOutput::refusal(error.message),
+        }
+    }
+
+    fn prompt_sections(&self, with_tools: bool) -> Vec<String> {
+        vec![prompt_section(&self.slugs, with_tools)]
+    }
+}
