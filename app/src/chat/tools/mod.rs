@@ -6,4 +6,5 @@ mod intent;
 mod row;
 mod visible;
 
+pub use diff::DiffView;
 pub use row::ToolRow;

@@ -1,0 +1,50 @@
+//! The `text-editor` applet: the editor, on a file of the chat's.
+
+use std::time::Duration;
+
+use futures::FutureExt;
+use leptos::prelude::*;
+use skilldock_viewmodel::applets::{href, viewer_href};
+
+use super::{Applet, Note};
+use crate::editor::{Editor, TextSource};
+use crate::server_fns::ask_text_file;
+
+const POLL: Duration = Duration::from_secs(2);
+
+#[component]
+pub fn TextEditor(applet: Applet) -> impl IntoView {
+    let (session_id, path) = untrack(|| (applet.chat.id(), applet.target()));
+    let name = path.rsplit('/').find(|part| !part.is_empty()).unwrap_or(&path).to_owned();
+    let source = TextSource::new({
+        let path = path.clone();
+        move |request| ask_text_file(session_id.clone(), path.clone(), request).boxed_local()
+    });
+    let fallback = Callback::new(move |reason: Option<String>| match reason {
+        Some(reason) => refusal(applet, &path, reason),
+        None => view! { <div class="applet-note applet-opening" role="status"><p>"Opening…"</p></div> }.into_any(),
+    });
+    let line = Memo::new(move |_| applet.param("line").and_then(|line| line.parse::<usize>().ok()));
+    applet.poll(POLL);
+    view! {
+        <div class="applet">
+            <Editor name source unsaved=applet.unsaved refresh=applet.refresh line fallback />
+        </div>
+    }
+    .into_any()
+}
+
+fn refusal(applet: Applet, path: &str, reason: String) -> AnyView {
+    let folder = path.trim_end_matches('/').rsplit_once('/').map_or(".", |(folder, _)| folder);
+    let (label, link) = match viewer_href(path) {
+        viewer if viewer.starts_with(&href("image-viewer", &[])) => ("Open in the image viewer", viewer),
+        _ => ("Show its folder", href("file-browser", &[("path", if folder.is_empty() { "/" } else { folder })])),
+    };
+    view! {
+        <Note title="This cannot be edited here" hint=reason>
+            <a class="button" href=link>{label}</a>
+            <button type="button" class="button" on:click=move |_| applet.refresh.notify()>"Try again"</button>
+        </Note>
+    }
+    .into_any()
+}

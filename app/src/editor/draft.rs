@@ -1,0 +1,67 @@
+//! Text that is not on disk, kept in the browser's storage against a reload or a crash.
+
+use serde::{Deserialize, Serialize};
+use skilldock_protocol::TextFile;
+
+use crate::storage;
+
+/// The paths that have a draft, each with its size, newest first.
+const INDEX_KEY: &str = "skilldock.editor-drafts";
+const MAX_DRAFTS: usize = 20;
+/// Room for a file at the size limit beside its base, and half of what browsers give an origin.
+const MAX_TOTAL_BYTES: usize = 2_500_000;
+
+/// A version that was given up.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct SetAside {
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Draft {
+    pub base: TextFile,
+    pub text: String,
+    pub set_aside: Option<SetAside>,
+}
+
+fn key(path: &str) -> String {
+    format!("skilldock.editor-draft:{path}")
+}
+
+pub fn read(path: &str) -> Option<Draft> {
+    serde_json::from_str(&storage::read(&key(path))?).ok()
+}
+
+/// Whether there was room for it. The oldest drafts make way.
+pub fn write(draft: &Draft) -> bool {
+    let (path, json) = (&draft.base.info.path, serde_json::to_string(draft).unwrap_or_default());
+    if json.len() > MAX_TOTAL_BYTES {
+        return false;
+    }
+    store(path, &json);
+    storage::read(&key(path)) == Some(json)
+}
+
+pub fn remove(path: &str) {
+    store(path, "");
+}
+
+fn store(path: &str, json: &str) {
+    let listed = storage::read(INDEX_KEY).and_then(|index| serde_json::from_str(&index).ok());
+    let mut index: Vec<(String, usize)> = listed.unwrap_or_default();
+    index.retain(|(other, _)| other != path);
+    if !json.is_empty() {
+        index.insert(0, (path.to_owned(), json.len()));
+    }
+    let is_over = |index: &[(String, usize)]| {
+        index.len() > MAX_DRAFTS || index.iter().map(|(_, size)| size).sum::<usize>() > MAX_TOTAL_BYTES
+    };
+    while is_over(&index)
+        && let Some((oldest, _)) = index.pop()
+    {
+        storage::write(&key(&oldest), "");
+    }
+    storage::write(&key(path), json);
+    storage::write(INDEX_KEY, &serde_json::to_string(&index).unwrap_or_default());
+}

@@ -1,0 +1,104 @@
+//! What the editor asks about a text file. Every line of a text here ends in LF, whatever the file has.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum TextRequest {
+    /// Gives `File`, or `Unchanged` while the file is at the `known` version.
+    Read { known: Option<String> },
+    /// Gives `Saved`, or `Stale` if the file has left `version`. Only a file that must be made takes `format`.
+    Save { text: String, version: String, format: TextFormat },
+    /// Gives `Compared`. `mine` was edited from `base`.
+    Compare { base: String, mine: String },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum TextReply {
+    Unchanged,
+    File(TextFile),
+    Saved(TextInfo),
+    Stale,
+    Compared(TextComparison),
+    /// Any request may get this. It says why.
+    Refused(String),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct TextFile {
+    pub text: String,
+    pub info: TextInfo,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct TextInfo {
+    /// Absolute, with links resolved.
+    pub path: String,
+    /// Empty for a file that does not exist.
+    pub version: String,
+    pub format: TextFormat,
+    pub read_only: bool,
+}
+
+impl TextInfo {
+    pub fn exists(&self) -> bool {
+        !self.version.is_empty()
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TextComparison {
+    pub disk: TextFile,
+    /// A unified diff from the editor's text to the disk's.
+    pub diff: String,
+    pub merged: String,
+    /// How many places of `merged` have conflict markers.
+    pub overlaps: usize,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TextFormat {
+    pub encoding: TextEncoding,
+    pub endings: LineEndings,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TextEncoding {
+    #[default]
+    Utf8,
+    Utf8Bom,
+    Utf16Le,
+    Utf16Be,
+    Windows1252,
+}
+
+impl TextEncoding {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Utf8 => "UTF-8",
+            Self::Utf8Bom => "UTF-8 with BOM",
+            Self::Utf16Le => "UTF-16 LE",
+            Self::Utf16Be => "UTF-16 BE",
+            Self::Windows1252 => "Windows-1252",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum LineEndings {
+    #[default]
+    Lf,
+    CrLf,
+    Cr,
+    Mixed,
+}
+
+impl LineEndings {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Lf => "LF",
+            Self::CrLf => "CRLF",
+            Self::Cr => "CR",
+            Self::Mixed => "Mixed endings",
+        }
+    }
+}
