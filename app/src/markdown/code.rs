@@ -70,7 +70,7 @@ fn load_colours(source: Arc<Source>, colours: RwSignal<Option<Colours>>) {
     });
 }
 
-fn span_view(span: &CodeSpan) -> AnyView {
+pub fn span_view(span: &CodeSpan) -> AnyView {
     let text = span.text.clone();
     let class = match span.kind {
         CodeKind::Plain => return text.into_any(),

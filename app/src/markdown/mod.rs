@@ -7,6 +7,7 @@ mod tree;
 use leptos::prelude::*;
 use skilldock_viewmodel::markdown::{Stream, parse};
 
+pub use code::span_view;
 pub use copy::CopyButton;
 use tree::{block_view, blocks_view};
 

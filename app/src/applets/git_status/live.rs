@@ -1,0 +1,143 @@
+//! Keeps what a git applet shows up to date, and tells why there is nothing to show.
+
+use std::time::Duration;
+
+use futures::future::LocalBoxFuture;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use skilldock_protocol::GitView;
+use skilldock_viewmodel::applets::href;
+
+use crate::applets::{Applet, Note};
+use crate::server_fns::allow_folder;
+use crate::transport::CallError;
+
+const POLL: Duration = Duration::from_secs(3);
+
+/// Asks the server. Awaited, it gives the step that shows the answer, which is dropped if a later one is wanted.
+type Load = LocalBoxFuture<'static, Box<dyn FnOnce()>>;
+
+#[derive(Clone, PartialEq)]
+enum Phase {
+    Loading,
+    Ready,
+    NoRepository,
+    Elsewhere(String),
+    Failed(String),
+}
+
+#[derive(Clone, Copy)]
+pub struct Live {
+    applet: Applet,
+    phase: RwSignal<Phase>,
+    again: Trigger,
+    /// The number of the latest load, and whether it is still under way.
+    latest: StoredValue<(u32, bool)>,
+}
+
+impl Live {
+    pub fn new(applet: Applet) -> Self {
+        Self {
+            applet,
+            phase: RwSignal::new(Phase::Loading),
+            again: Trigger::new(),
+            latest: StoredValue::new((0, false)),
+        }
+    }
+
+    /// Loads now, whenever a signal that `load` reads changes, and on each refresh.
+    pub fn start(self, load: impl Fn() -> Load + 'static) {
+        self.applet.poll(POLL);
+        Effect::new(move |before: Option<()>| {
+            self.applet.refresh.track();
+            // A repository that is slower than the poll must still get to answer.
+            if before.is_some() && !self.latest.get_value().1 {
+                self.again.notify();
+            }
+        });
+        Effect::new(move || {
+            self.again.track();
+            let (number, answer) = (self.supersede(true), load());
+            spawn_local(async move {
+                let show = answer.await;
+                if self.latest.try_get_value() == Some((number, true)) {
+                    self.latest.set_value((number, false));
+                    show();
+                }
+            });
+        });
+    }
+
+    /// Drops the answer of any load under way.
+    pub fn supersede(self, is_loading: bool) -> u32 {
+        let number = self.latest.get_value().0 + 1;
+        self.latest.set_value((number, is_loading));
+        number
+    }
+
+    pub fn accept<T>(self, answer: Result<GitView<T>, CallError>) -> Option<T> {
+        let (phase, value) = match answer {
+            Ok(GitView::Ready(value)) => (Phase::Ready, Some(value)),
+            Ok(GitView::NoRepository) => (Phase::NoRepository, None),
+            Ok(GitView::Elsewhere(folder)) => (Phase::Elsewhere(folder), None),
+            // The page already says that it is reconnecting.
+            Err(_) if self.applet.chat.workspace.reconnecting.get_untracked() => return None,
+            Err(error) => (Phase::Failed(error.to_string()), None),
+        };
+        if self.phase.get_untracked() != phase {
+            self.phase.set(phase);
+        }
+        value
+    }
+
+    pub fn is_ready(self) -> bool {
+        self.phase.get() == Phase::Ready
+    }
+
+    pub fn wait(self) {
+        self.phase.set(Phase::Loading);
+    }
+
+    pub fn note(self) -> AnyView {
+        let path = self.applet.param("path").unwrap_or_default();
+        let (title, hint, step) = match self.phase.get() {
+            Phase::Ready => return ().into_any(),
+            Phase::Loading => {
+                return view! { <div class="applet-note" role="status"><span class="spinner"></span>"Asking git…"</div> }
+                    .into_any();
+            }
+            Phase::NoRepository => (
+                "Not a git repository",
+                format!("{path} is not in a repository's work tree. Run git init there to start one."),
+                view! { <a class="button" href=href("file-browser", &[("path", &path)])>"Browse its files"</a> }
+                    .into_any(),
+            ),
+            Phase::Elsewhere(folder) => (
+                "This repository reaches outside the allowed folders",
+                format!(
+                    "It keeps its history or its files in {folder}. Nothing from there is shown until you allow it."
+                ),
+                button("Allow that folder", Callback::new(move |()| self.allow(folder.clone()))),
+            ),
+            Phase::Failed(message) => {
+                ("This cannot be shown", message, button("Try again", Callback::new(move |()| self.again.notify())))
+            }
+        };
+        view! { <Note title=title.to_owned() hint>{step}</Note> }.into_any()
+    }
+
+    fn allow(self, folder: String) {
+        let chat = self.applet.chat;
+        let answer = allow_folder(chat.id(), folder);
+        spawn_local(async move {
+            match answer.await {
+                Ok(_) => self.again.notify(),
+                Err(error) => chat.workspace.error.set(Some(error.to_string())),
+            }
+        });
+    }
+}
+
+fn button(name: &'static str, on_click: Callback<()>) -> AnyView {
+    view! { <button type="button" class="button" on:click=move |_| on_click.run(())>{name}</button> }.into_any()
+}

@@ -1,0 +1,142 @@
+//! The status on show, and the actions that change it, one after another.
+
+use leptos::html;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use skilldock_protocol::{GitAction, GitOutcome, GitSection, RepoStatus};
+use skilldock_viewmodel::git::commit_obstacle;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
+
+use super::Live;
+use crate::applets::Applet;
+use crate::server_fns::{git_act, load_git_status};
+use crate::storage;
+
+#[derive(Clone, Copy)]
+pub struct Repo {
+    pub live: Live,
+    pub status: RwSignal<RepoStatus>,
+    pub message: RwSignal<String>,
+    pub failure: RwSignal<Option<String>>,
+    /// What git said of the last commit.
+    pub receipt: RwSignal<String>,
+    /// The first is under way. Git takes one change of the index at a time.
+    pub queue: RwSignal<Vec<GitAction>>,
+    pub list: NodeRef<html::Div>,
+    /// The session and the path.
+    source: StoredValue<(String, String)>,
+}
+
+fn draft_key(path: &str) -> String {
+    format!("skilldock.commit-message.{path}")
+}
+
+impl Repo {
+    pub fn new(applet: Applet) -> Self {
+        let path = untrack(|| applet.param("path")).unwrap_or_default();
+        let repo = Self {
+            live: Live::new(applet),
+            status: RwSignal::default(),
+            // The message outlives a look at a diff.
+            message: RwSignal::new(storage::read(&draft_key(&path)).unwrap_or_default()),
+            failure: RwSignal::default(),
+            receipt: RwSignal::default(),
+            queue: RwSignal::default(),
+            list: NodeRef::new(),
+            source: StoredValue::new((applet.chat.id(), path)),
+        };
+        repo.live.start(move || {
+            let (session_id, path) = repo.source.get_value();
+            Box::pin(async move {
+                let answer = load_git_status(session_id, path).await;
+                Box::new(move || repo.show(repo.live.accept(answer))) as Box<dyn FnOnce()>
+            })
+        });
+        repo
+    }
+
+    pub fn set_message(self, message: String) {
+        storage::write(&draft_key(&self.source.read_value().1), &message);
+        self.message.set(message);
+    }
+
+    fn show(self, status: Option<RepoStatus>) {
+        if let Some(status) = status.filter(|status| *status != *self.status.read_untracked()) {
+            self.keep_focus();
+            self.status.set(status);
+        }
+    }
+
+    /// If a change removes the focused button, the one that takes its place gets the focus.
+    fn keep_focus(self) -> Option<()> {
+        let (list, focused) = (self.list.get_untracked()?, document().active_element()?);
+        let buttons = |list: &HtmlElement| -> Vec<HtmlElement> {
+            let Ok(found) = list.query_selector_all(".git-move") else { return Vec::new() };
+            (0..found.length()).filter_map(|index| Some(found.item(index)?.unchecked_into())).collect()
+        };
+        let place = buttons(&list).iter().position(|button| button.is_same_node(Some(&focused)))?;
+        request_animation_frame(move || {
+            if document().active_element().is_none_or(|element| element.tag_name() == "BODY") {
+                let buttons = buttons(&list);
+                _ = buttons.get(place).or(buttons.last()).map(|button| button.focus());
+            }
+        });
+        Some(())
+    }
+
+    pub fn can_commit(self) -> bool {
+        let is_free = self.queue.read().is_empty() && commit_obstacle(&self.status.read()).is_none();
+        is_free && !self.message.read().trim().is_empty()
+    }
+
+    pub fn commit(self) {
+        if untrack(|| self.can_commit()) {
+            let staged = self.status.read_untracked().total(GitSection::Staged);
+            self.act(GitAction::Commit { message: self.message.get_untracked(), staged });
+        }
+    }
+
+    pub fn act(self, action: GitAction) {
+        if self.queue.read_untracked().contains(&action) {
+            return;
+        }
+        self.failure.set(None);
+        self.receipt.set(String::new());
+        self.queue.write().push(action);
+        if self.queue.read_untracked().len() == 1 {
+            spawn_local(self.work(self.source.get_value()));
+        }
+    }
+
+    async fn work(self, (session_id, path): (String, String)) {
+        while let Some(action) = self.queue.try_with_untracked(|queue| queue.first().cloned()).flatten() {
+            let outcome = git_act(session_id.clone(), path.clone(), action.clone()).await;
+            let outcome = outcome.unwrap_or_else(|error| GitOutcome { done: false, words: error.to_string() });
+            let committed = match action {
+                GitAction::Commit { message, .. } if outcome.done => Some(message),
+                _ => None,
+            };
+            if committed.is_some() && storage::read(&draft_key(&path)) == committed {
+                storage::write(&draft_key(&path), "");
+            }
+            let status = load_git_status(session_id.clone(), path.clone()).await;
+            if self.queue.try_update(|queue| queue.remove(0)).is_none() {
+                return;
+            }
+            self.live.supersede(false);
+            self.show(self.live.accept(status));
+            if let Some(message) = committed {
+                let summary = outcome.words.lines().find(|line| line.starts_with('[')).unwrap_or(&outcome.words);
+                self.receipt.set(format!("Committed {summary}"));
+                if self.message.get_untracked() == message {
+                    self.message.set(String::new());
+                }
+            } else if !outcome.done {
+                let is_silent = outcome.words.is_empty();
+                let words = if is_silent { "git or a hook refused, and gave no reason." } else { &outcome.words };
+                self.failure.set(Some(words.to_owned()));
+            }
+        }
+    }
+}
