@@ -28,14 +28,14 @@ async function fillIn(page: Page, action: string, field: string, text: string): 
   await expect(form).toBeHidden();
 }
 
-function notes(fields: object): object {
+function notes(fields: object, permission = "read"): object {
   const intent = {
     name: "list",
     description: "List the notes",
     examples: ["show notes"],
     paramsSchema: { type: "object" },
     handler: "api:/api/panels/notes/list",
-    permission: "read",
+    permission,
   };
   return { panelId: "notes", panelType: "notes", title: "Notes", version: "1.0", intents: [intent], ...fields };
 }
@@ -190,6 +190,66 @@ test("a custom panel's content stays text, and the panel can be removed", async 
     await button(page, "Remove Notes").click();
     await button(page.getByRole("dialog", { name: "Remove this panel?" }), "Remove").click();
     await expect(page.getByRole("region", { name: "Dock" })).toBeHidden();
+  } finally {
+    service.close();
+  }
+});
+
+test("a panel shows text, Markdown and tables, waits for a command, and recovers from a failure", async ({
+  app,
+  chat,
+  page,
+  consoleErrors,
+}) => {
+  consoleErrors.allow(/status of 502.*use_panel/);
+  const refresh = { label: "Refresh", intentName: "list" };
+  let content: object | undefined;
+  const service = createServer((_, response) => {
+    response.writeHead(content ? 200 : 500, { "content-type": "application/json" });
+    response.end(JSON.stringify({ viewPanelContent: { ...content, actions: [refresh] } }));
+  });
+  await new Promise<void>((listening) => service.listen(0, "127.0.0.1", listening));
+  const serve = async (next: object | undefined, action = "Refresh"): Promise<void> => {
+    content = next;
+    await button(panel(page), action).click();
+  };
+  try {
+    await chat.open();
+    const endpoint = `http://127.0.0.1:${(service.address() as AddressInfo).port}`;
+    // An intent that writes is never taken for the view.
+    await app.api("POST", "/api/panels", notes({ endpoint }, "write"));
+    await show(page, "Notes");
+    await expect(panel(page)).toContainText("Nothing to show yet.");
+    await serve({ type: "text", text: "<b>One</b>\n  Two" }, "show notes");
+    await button(page, "Allow once").click();
+    await expect(panel(page).locator(".panel-text")).toHaveJSProperty("innerText", "<b>One</b>\n  Two");
+
+    await serve({ type: "markdown", text: "## Plan\n\n**Ship** <i>it</i>, then see [the jobs](/?applet=jobs)." });
+    await expect(panel(page).getByRole("heading", { name: "Plan" })).toBeVisible();
+    await expect(panel(page).locator(".markdown p")).toHaveText("Ship <i>it</i>, then see the jobs.");
+    await panel(page).getByRole("link", { name: "the jobs" }).click();
+    await button(page, "Close Jobs").click();
+
+    await serve({ type: "table", columns: ["Name", "Notes"], rows: [["Paint", "long".repeat(60)]] });
+    await expect(panel(page).getByRole("columnheader")).toHaveText(["Name", "Notes"]);
+    await expect(panel(page).getByRole("cell").first()).toHaveText("Paint");
+    expect(await panel(page).evaluate((element) => element.scrollWidth - element.clientWidth)).toBe(0);
+    await checkAccessibility(page);
+
+    await serve(undefined);
+    await expect(panel(page).getByRole("alert")).toContainText("500");
+    await expect(panel(page).getByRole("table")).toBeVisible();
+    await serve({ type: "table", columns: ["Name"], rows: [], emptyText: "No notes." }, "Try again");
+    await expect(panel(page)).toContainText("No notes.");
+    await expect(panel(page).getByRole("alert")).toHaveCount(0);
+
+    content = undefined;
+    await app.api("POST", "/api/panels", notes({ endpoint, viewIntent: "list" }));
+    await chat.reload();
+    await expect(panel(page).getByRole("alert")).toContainText("500");
+    await serve({ type: "text", text: "Back again" }, "Try again");
+    await expect(panel(page)).toContainText("Back again");
+    await expect(panel(page).getByRole("alert")).toHaveCount(0);
   } finally {
     service.close();
   }
