@@ -8,6 +8,12 @@ import { checkAccessibility, DEFAULT_REPLY, expect, test } from "../support";
 const applet = (page: Page): FrameLocator => page.frameLocator(".custom-applet iframe");
 const question = (page: Page): Locator => page.getByRole("group", { name: "Message from the applet" });
 
+async function reloadApplet(page: Page): Promise<void> {
+  const loaded = page.waitForEvent("framenavigated", (frame) => frame.url().endsWith("/document"));
+  await page.getByRole("button", { name: "Reload" }).click();
+  await (await loaded).waitForLoadState();
+}
+
 test("the example opens through sign-in, keeps its state, and sends only on a yes", async ({
   app,
   chat,
@@ -37,7 +43,7 @@ test("the example opens through sign-in, keeps its state, and sends only on a ye
 
   await applet(page).getByLabel("Hide done").check();
   await expect(page).toHaveURL(/hide=done/);
-  await page.getByRole("button", { name: "Reload" }).click();
+  await reloadApplet(page);
   await expect(applet(page).getByRole("listitem")).toHaveCount(3);
 
   const report = "Café #1 & co:\n- [x] Test\n- [ ] Tag\n- [ ] Publish\n- [ ] Announce";
@@ -115,7 +121,7 @@ test("an applet reaches nothing but the bridge", async ({ app, chat, page, conso
   const blocked = page.waitForEvent("console", (message) => message.text().includes("frame-src"));
   await output.evaluate((_, url) => void setTimeout(() => location.assign(`${url}/leave`)), mockUrl);
   await blocked;
-  await page.getByRole("button", { name: "Reload" }).click();
+  await reloadApplet(page);
   await expect(output).toContainText("a&applet=jobs");
   await fetch(`${mockUrl}/control`);
   expect(reached).toEqual(["/control"]);

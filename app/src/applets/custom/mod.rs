@@ -16,18 +16,15 @@ const SEND_DELAY: Duration = Duration::from_millis(600);
 
 #[component]
 pub fn CustomApplet(applet: Applet) -> impl IntoView {
-    let reload = Trigger::new();
-    let frame = move || {
-        reload.track();
-        view! { <Frame applet /> }
-    };
+    let loads = RwSignal::new(0_u32);
     view! {
         <div class="applet custom-applet">
-            {frame}
+            // Keyed, so that each load gets a new element: a frame keeps the name that it started with.
+            <For each=move || [loads.get()] key=|load| *load children=move |_| view! { <Frame applet /> } />
             <div class="custom-applet-foot">
                 <Icon name=IconName::Shield />
                 <span>"Your own applet, in a sandbox"</span>
-                <button type="button" class="button ghost" on:click=move |_| reload.notify()>
+                <button type="button" class="button ghost" on:click=move |_| *loads.write() += 1>
                     <Icon name=IconName::Refresh />
                     "Reload"
                 </button>
