@@ -44,7 +44,9 @@ pub enum IconName {
 impl IconName {
     fn path(self) -> &'static str {
         match self {
-            Self::Applets => "M2.5 2.5h4.25v4.25H2.5ZM2.5 9.25h4.25v4.25H2.5ZM9.25 9.25h4.25v4.25H9.25ZM11.4 2.25v4.5M9.15 4.5h4.5",
+            Self::Applets => {
+                "M2.5 2.5h4.25v4.25H2.5ZM2.5 9.25h4.25v4.25H2.5ZM9.25 9.25h4.25v4.25H9.25ZM11.4 2.25v4.5M9.15 4.5h4.5"
+            }
             Self::DockExpand => "M9.5 2.5h4v4M13.5 2.5l-4 4M6.5 13.5h-4v-4M2.5 13.5l4-4",
             Self::DockShrink => "M13.5 6.5h-4v-4M13.5 2.5l-4 4M2.5 9.5h4v4M2.5 13.5l4-4",
             Self::ArrowDown => "M8 3v10M3.5 8.5 8 13l4.5-4.5",

@@ -104,6 +104,7 @@ test("the model's links lead to status, a diff, an image, long output and a shar
     await expect(editor(page)).toHaveValue("# Ideas\n- Mine\n- Yours\n");
     await picture(page, "brainstorm");
   });
+
   expect(loads).toBe(0);
 });
 
