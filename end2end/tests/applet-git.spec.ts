@@ -34,6 +34,7 @@ test("changes are read, staged and committed", async ({ app, chat, page }) => {
   await expect(names(dock, "Staged")).toHaveText(["old.md → README.md"]);
 
   const message = dock.getByLabel("Commit message");
+
   await test.step("the list follows the disk while a message is typed", async () => {
     await message.fill("Raise the rate");
     repo.write("notes.txt", "No end");
