@@ -233,7 +233,7 @@ impl Hub {
         }
     }
 
-    async fn insert_session(&self, attributes: Attributes, blank: bool) -> Result<String> {
+    pub(crate) async fn insert_session(&self, attributes: Attributes, blank: bool) -> Result<String> {
         let record = SessionRecord { blank, ..new_record(attributes)? };
         self.store.create_session(&record).await.map_err(storage_error)?;
         Ok(record.id)
