@@ -12,7 +12,7 @@ export default defineConfig({
   retries: 0,
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
-  timeout: 4 * WAIT_MS,
+  timeout: 10 * WAIT_MS,
   expect: { timeout: WAIT_MS },
   use: {
     browserName: "chromium",

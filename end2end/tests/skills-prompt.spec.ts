@@ -16,7 +16,8 @@ const line = (app: App, skill: Sample): string =>
 const block = (app: App, skill: Sample): string =>
   `<skill name="${path.basename(skill)}">\n${readFileSync(app.skills.pathOf(skill), "utf8")}</skill>`;
 
-const withoutPanels = ({ systemPrompt }: ModelRequest): string => systemPrompt.replace(/\n\n## Panels(\n.+)+/, "");
+const withoutDock = ({ systemPrompt }: ModelRequest): string =>
+  systemPrompt.replace(/\n\n## (Panels|Applets)(\n.+)+/g, "");
 
 const referencePrompt = (app: App, ...skills: Sample[]): string =>
   [BASE, "", "Available skills:", "", HINT, ...skills.map((skill) => line(app, skill))].join("\n");
@@ -25,7 +26,7 @@ test("the prompt lists the selected skills alone, in a stable order", async ({ a
   await chat.open();
   await new SkillsMenu(page).select("tone", "lists");
   await chat.send("Hello");
-  expect(withoutPanels(await model.request())).toBe(referencePrompt(app, LISTS, TONE));
+  expect(withoutDock(await model.request())).toBe(referencePrompt(app, LISTS, TONE));
 });
 
 test("Inline sends whole files, and turning it off lists them again", async ({ app, chat, model, page }) => {
@@ -46,7 +47,7 @@ test("Inline sends whole files, and turning it off lists them again", async ({ a
   await menu.inline.uncheck();
   await menu.close();
   await chat.send("Second");
-  expect(withoutPanels(await model.request(1))).toBe(referencePrompt(app, LISTS, TONE));
+  expect(withoutDock(await model.request(1))).toBe(referencePrompt(app, LISTS, TONE));
 });
 
 test("a pin selects and inlines that skill alone", async ({ app, chat, model, page }) => {
@@ -65,7 +66,7 @@ test("a pin selects and inlines that skill alone", async ({ app, chat, model, pa
   await menu.pin("tone").click();
   await menu.close();
   await chat.send("Second");
-  expect(withoutPanels(await model.request(1))).toBe(referencePrompt(app, LISTS, TONE));
+  expect(withoutDock(await model.request(1))).toBe(referencePrompt(app, LISTS, TONE));
 });
 
 test("after Clear the prompt has no skills section", async ({ chat, model, page }) => {
@@ -77,7 +78,7 @@ test("after Clear the prompt has no skills section", async ({ chat, model, page 
   await expect(menu.button).toHaveText("Skills");
   await menu.close();
   await chat.send("Hello");
-  expect(withoutPanels(await model.request())).toBe(BASE);
+  expect(withoutDock(await model.request())).toBe(BASE);
 });
 
 test("selection and mode belong to a session and survive a reload", async ({ app, chat, model, page }) => {
@@ -97,7 +98,7 @@ test("selection and mode belong to a session and survive a reload", async ({ app
   await expect(menu.button).toHaveText("Skills");
   await menu.select("tone");
   await chat.send("Second");
-  expect(withoutPanels(await model.request(1))).toBe(referencePrompt(app, TONE));
+  expect(withoutDock(await model.request(1))).toBe(referencePrompt(app, TONE));
 
   await chat.goTo(first);
   await expect(menu.button).toHaveText("Skills (1)");
@@ -171,7 +172,7 @@ test("a vanished skill is marked, and the turn says that it ran without it", asy
   await expect(menu.list.getByRole("row").first()).toContainText(/tone\s*Missing/);
   await menu.close();
   await chat.send("Hello");
-  expect(withoutPanels(await model.request())).toBe(referencePrompt(app, LISTS));
+  expect(withoutDock(await model.request())).toBe(referencePrompt(app, LISTS));
   await expect(page.getByText("This turn ran without the skill tone")).toBeVisible();
 
   await menu.open();
