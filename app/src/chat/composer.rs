@@ -61,7 +61,9 @@ pub fn Composer(chat: Chat) -> impl IntoView {
             uploads.send_when_done();
         }
     };
+    let is_external = move || chat.agent.read().as_ref().is_some_and(|agent| agent.is_external);
     let placeholder = move || match (chat.running.get(), completer.offers_skills()) {
+        _ if is_external() => "Message or /command…",
         (true, _) => "Queue a message…",
         (false, true) => "Message, /command, $skill or @file…",
         (false, false) => "Message, /command or @file…",

@@ -7,6 +7,7 @@ use skilldock_protocol::{AttributesPatch, ThinkingLevel};
 use super::context_meter::ContextMeter;
 use super::folder::WorkingFolder;
 use super::history::ExportMenu;
+use super::programs::is_program;
 use super::select::{Choices, QuietSelect};
 use crate::applets::AppletsMenu;
 use crate::controls::TitleInput;
@@ -114,6 +115,10 @@ fn AgentSelect(chat: Chat) -> impl IntoView {
 fn ModelSelect(chat: Chat) -> impl IntoView {
     let choices = Memo::new(move |_| {
         let models = chat.agent.get().map(|agent| agent.models).unwrap_or_default();
+        if models.is_empty() && chat.agent.read().as_ref().is_some_and(|agent| agent.is_external || is_program(agent)) {
+            let own = vec![(String::new(), "Its own model".to_owned())];
+            return Choices::new(own, String::new(), models_unavailable(chat));
+        }
         let chosen = chat.attributes.read().model.clone().or_else(|| Some(models.first()?.id.clone()));
         let advice = match chat.is_builtin.get() {
             true => "No size of the built-in model has been downloaded yet.",
@@ -133,7 +138,9 @@ fn ThinkingSelect(chat: Chat) -> impl IntoView {
         let chosen = chat.attributes.read().thinking_level;
         let value = THINKING_LEVELS.iter().find(|(level, _)| *level == chosen).map_or("", |(_, name)| name);
         let options = THINKING_LEVELS.iter().map(|(_, name)| (name.to_lowercase(), (*name).to_owned())).collect();
-        Choices::new(options, value.to_lowercase(), models_unavailable(chat))
+        // A program takes a level even where it chooses the model.
+        let takes_level = chat.agent.read().as_ref().is_some_and(is_program);
+        Choices::new(options, value.to_lowercase(), models_unavailable(chat).filter(|_| !takes_level))
     });
     let on_choose = Callback::new(move |value: String| {
         let level = THINKING_LEVELS.iter().find(|(_, name)| name.eq_ignore_ascii_case(&value));

@@ -8,6 +8,7 @@ mod folder;
 mod header;
 mod history;
 mod input;
+mod programs;
 mod queue;
 mod receipt;
 mod records;

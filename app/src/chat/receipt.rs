@@ -1,8 +1,10 @@
 //! What a turn used: one quiet line that unfolds to the figures.
 
+use std::collections::BTreeMap;
+
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{Receipt, SkillReceipt, SkillUse, Usage};
+use skilldock_protocol::{Receipt, SkillDelivery, SkillReceipt, SkillUse, Usage};
 use skilldock_viewmodel::format;
 
 use super::blocks::Fold;
@@ -14,11 +16,19 @@ use crate::state::Chat;
 const NAMED_SKILLS: usize = 4;
 const DIGEST_CHARS: usize = 8;
 
-fn use_word(used: SkillUse) -> &'static str {
-    match used {
-        SkillUse::Inlined => "inlined",
-        SkillUse::Read => "read",
-        SkillUse::Unread => "unread",
+/// Another program may read a skill in ways that we cannot see, and we do not see what it gives its model.
+fn use_words(skill: &SkillReceipt, delegated: bool) -> &'static str {
+    match (skill.used, skill.delivery) {
+        (SkillUse::Inlined, Some(SkillDelivery::Native)) => "sent as a native skill",
+        (SkillUse::Inlined, Some(SkillDelivery::Text)) => "sent as text",
+        (SkillUse::Inlined, Some(SkillDelivery::Resource)) => "sent as a resource",
+        (SkillUse::Read, Some(SkillDelivery::Listed)) => "listed and read",
+        (SkillUse::Unread, Some(SkillDelivery::Listed)) => "listed, no read seen",
+        (SkillUse::Inlined | SkillUse::Unread, None) if delegated => "not known to be sent",
+        (SkillUse::Unread, _) if delegated => "no read seen",
+        (SkillUse::Inlined, _) => "inlined",
+        (SkillUse::Read, _) => "read",
+        (SkillUse::Unread, _) => "unread",
     }
 }
 
@@ -35,9 +45,12 @@ fn estimate_mark(usage: &Usage) -> &'static str {
 
 fn summary_line(receipt: &Receipt) -> String {
     let mut parts = Vec::new();
-    for used in [SkillUse::Inlined, SkillUse::Read, SkillUse::Unread] {
-        let ids = receipt.skills.iter().filter(|skill| skill.used == used).map(|skill| &skill.id);
-        parts.extend(name_or_count(ids.collect(), use_word(used)));
+    let mut groups = BTreeMap::<_, Vec<&String>>::new();
+    for skill in &receipt.skills {
+        groups.entry((skill.used, use_words(skill, receipt.delegated))).or_default().push(&skill.id);
+    }
+    for ((_, words), ids) in groups {
+        parts.extend(name_or_count(ids, words));
     }
     parts.extend(name_or_count(receipt.missing_skill_ids.iter().collect(), "missing"));
     if let Some(usage) = &receipt.usage {
@@ -49,6 +62,7 @@ fn summary_line(receipt: &Receipt) -> String {
 
 /// Each a label and its value.
 fn detail_rows(receipt: &Receipt, model: &str) -> Vec<(String, String)> {
+    let model = if model.is_empty() && receipt.delegated { "chosen by the program" } else { model };
     let mut rows = vec![("Model".to_owned(), model.to_owned())];
     if let Some(usage) = &receipt.usage {
         let mark = estimate_mark(usage);
@@ -80,7 +94,7 @@ pub fn ReceiptView(chat: Chat, seq: u64, receipt: Receipt, model: String) -> imp
         <Fold class="receipt" summary>
             <dl>
                 {detail_rows(&receipt, &model).into_iter().map(row).collect_view()}
-                {skill_rows(chat, seq, &receipt.skills, opened)}
+                {skill_rows(chat, seq, &receipt, opened)}
             </dl>
         </Fold>
         {move || opened.get().map(|skill| view! { <SkillDialog chat seq skill on_close /> }.into_any())}
@@ -89,7 +103,8 @@ pub fn ReceiptView(chat: Chat, seq: u64, receipt: Receipt, model: String) -> imp
 }
 
 /// Made anew each time that the receipt unfolds, so that it tells of the files as they are then.
-fn skill_rows(chat: Chat, seq: u64, skills: &[SkillReceipt], opened: RwSignal<Option<SkillReceipt>>) -> AnyView {
+fn skill_rows(chat: Chat, seq: u64, receipt: &Receipt, opened: RwSignal<Option<SkillReceipt>>) -> AnyView {
+    let skills = &receipt.skills;
     let now = RwSignal::new(Ok(Vec::new()));
     if !skills.is_empty() {
         let id = chat.id();
@@ -97,7 +112,11 @@ fn skill_rows(chat: Chat, seq: u64, skills: &[SkillReceipt], opened: RwSignal<Op
     }
     let row = |(index, skill): (usize, SkillReceipt)| {
         let tokens = format::tokens(u64::from(skill.tokens));
-        let facts = format!("{} · ~{tokens} tokens · SHA-256 {:.DIGEST_CHARS$} ", use_word(skill.used), skill.digest);
+        let facts = format!(
+            "{} · ~{tokens} tokens · SHA-256 {:.DIGEST_CHARS$} ",
+            use_words(&skill, receipt.delegated),
+            skill.digest
+        );
         let id = skill.id.clone();
         view! {
             <dt>

@@ -21,6 +21,8 @@ pub fn TurnView(chat: Chat, seq: u64) -> impl IntoView {
         if !is_settled.get() {
             return Some(view! { <Streaming chat thinking_open /> }.into_any());
         }
+        // An external agent may add to a turn that has ended.
+        block_count.track();
         let outcome = chat.with_turn_untracked(seq, |turn| turn.outcome.clone())??;
         Some(view! { <TurnFooter chat seq outcome /> }.into_any())
     };
@@ -83,7 +85,7 @@ fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome) -> impl IntoView {
     let model = chat.with_turn_untracked(seq, |turn| turn.model.clone()).unwrap_or_default();
     // A turn that failed before it found a model has no call either.
     let has_call = |turn: &Turn| matches!(turn.blocks.first(), Some(Block::Tool { .. }));
-    let has_model = !model.is_empty() || chat.with_turn_untracked(seq, has_call) != Some(true);
+    let has_model = receipt.delegated || !model.is_empty() || chat.with_turn_untracked(seq, has_call) != Some(true);
     // A command that worked would only do its work twice.
     let can_retry = has_model || chat.with_turn_untracked(seq, command_broke).unwrap_or(false);
     let receipt = match has_model {

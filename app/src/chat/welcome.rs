@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use skilldock_protocol::{AttributesPatch, Skill, SkillLocation};
 
 use super::builtin_note::{BUILTIN_CAVEAT, StrongerModelLink};
+use super::programs::ProgramOffers;
 use crate::builtin::BuiltinModels;
 use crate::icons::{Icon, IconName};
 use crate::state::Chat;
@@ -38,6 +39,7 @@ pub fn Welcome(chat: Chat) -> impl IntoView {
                 <Icon name=IconName::Sparkles />
             </span>
             {content}
+            <ProgramOffers chat />
         </div>
     }
 }

@@ -8,7 +8,7 @@ use leptos_router::hooks::use_navigate;
 use skilldock_protocol::{AgentSettings, Settings};
 
 use super::connection::Connection;
-use super::field::{Section, TextField};
+use super::field::{Section, TextField, callout};
 use super::folders::SkillFolders;
 use super::form::Form;
 use super::service::SERVICES;
@@ -25,6 +25,7 @@ pub fn AgentForm(settings: Memo<Settings>, #[prop(optional)] agent: Option<Agent
         connection: Some(SERVICES[0].connection()),
         ..Default::default()
     }));
+    let external = Memo::new(move |_| form.saved.read().external.clone());
     let is_saving = RwSignal::new(false);
     let error = RwSignal::new(None);
     let is_default =
@@ -59,32 +60,10 @@ pub fn AgentForm(settings: Memo<Settings>, #[prop(optional)] agent: Option<Agent
         <form on:submit=save>
             <fieldset disabled=move || !ready.get()>
                 <TextField id="agent-name" label="Name" value=form.name required=form.is_new() />
-                <Section title="Model" about="The service that answers for this agent.">
-                    <Connection form />
-                </Section>
-                <Section title="Instructions" about="What the agent is told, and where it works.">
-                    <div class="field">
-                        <label for="system-prompt">"System prompt"</label>
-                        <textarea
-                            id="system-prompt"
-                            class="input"
-                            rows="4"
-                            placeholder="Optional. Sent at the start of every chat."
-                            prop:value=move || form.system_prompt.get()
-                            on:input=move |event| form.system_prompt.set(event_target_value(&event))
-                        ></textarea>
-                    </div>
-                    <TextField
-                        id="working-folder"
-                        label="Working folder"
-                        value=form.working_dir
-                        placeholder="The folder in which Skilldock was started"
-                        hint="A project's own skills are found from here."
-                    />
-                </Section>
-                <Section title="Skills" about="Where to look for the skills that this agent's chats can attach.">
-                    <SkillFolders form />
-                </Section>
+                {move || match external.get() {
+                    Some(address) => external_note(&address),
+                    None => view! { <LocalFields form /> }.into_any(),
+                }}
                 <div class="form-footer">
                     <OutsideEdit settings form is_saving />
                     <ErrorBanner message=error />
@@ -107,6 +86,48 @@ pub fn AgentForm(settings: Memo<Settings>, #[prop(optional)] agent: Option<Agent
             </fieldset>
         </form>
     }
+}
+
+fn external_note(address: &str) -> AnyView {
+    let text = match address {
+        "" => "This agent runs elsewhere, and has no address. Set external.inputUrl in the config file.".to_owned(),
+        _ => format!("This agent runs elsewhere, at {address}. To move it, edit external.inputUrl in the config file."),
+    };
+    callout("", IconName::Info, text)
+}
+
+/// All that an external agent settles for itself.
+#[component]
+fn LocalFields(form: Form) -> impl IntoView {
+    view! {
+        <Section title="Model" about="The service or program that answers for this agent.">
+            <Connection form />
+        </Section>
+        <Section title="Instructions" about="What the agent is told, and where it works.">
+            <div class="field">
+                <label for="system-prompt">"System prompt"</label>
+                <textarea
+                    id="system-prompt"
+                    class="input"
+                    rows="4"
+                    placeholder="Optional. Sent at the start of every chat."
+                    prop:value=move || form.system_prompt.get()
+                    on:input=move |event| form.system_prompt.set(event_target_value(&event))
+                ></textarea>
+            </div>
+            <TextField
+                id="working-folder"
+                label="Working folder"
+                value=form.working_dir
+                placeholder="The folder in which Skilldock was started"
+                hint="A project's own skills are found from here."
+            />
+        </Section>
+        <Section title="Skills" about="Where to look for the skills that this agent's chats can attach.">
+            <SkillFolders form />
+        </Section>
+    }
+    .into_any()
 }
 
 /// An untouched form follows the config file. One that is being filled in says that the file has moved on.

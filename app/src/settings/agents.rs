@@ -38,7 +38,7 @@ pub fn Agents(settings: Memo<Settings>) -> impl IntoView {
                 <div class="agent-text">
                     <h3>{name}</h3>
                     <span class="badge" hidden=move || place.get() != Some(0)>"Default"</span>
-                    <p class="hint">{move || describe(agent.read().connection.as_ref())}</p>
+                    <p class="hint">{move || describe(&agent.read())}</p>
                 </div>
                 <a class="button" href=href aria-label=move || format!("Edit {}", name())>"Edit"</a>
                 <button

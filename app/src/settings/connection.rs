@@ -9,6 +9,7 @@ use super::field::{SelectField, TextField, callout};
 use super::form::Form;
 use super::latest::Latest;
 use super::models::Models;
+use super::program::Program;
 use super::service::{OTHER, SERVICES};
 use crate::icons::IconName;
 use crate::server_fns::test_connection;
@@ -34,6 +35,9 @@ pub fn Connection(form: Form) -> impl IntoView {
         <Show when=move || form.is_remote()>
             <Remote form />
         </Show>
+        <Show when=move || form.is_program()>
+            <Program form />
+        </Show>
         <p class="hint" hidden=move || !is_builtin()>
             "A small model that runs on this machine with no key. It is for trying things out. A chat offers to download it."
         </p>
@@ -41,15 +45,14 @@ pub fn Connection(form: Form) -> impl IntoView {
 }
 
 #[component]
-fn Remote(form: Form) -> impl IntoView {
+pub fn TestButton(form: Form, outcome: RwSignal<Option<ConnectionTest>>, waiting: &'static str) -> impl IntoView {
     let is_testing = RwSignal::new(false);
-    let outcome = RwSignal::new(None::<ConnectionTest>);
     let latest = Latest::new();
     // An outcome holds only for what was tested.
     Effect::new(move || {
         form.service.track();
         form.drops_stored_key.track();
-        [form.address, form.typed_key, form.key_variable].iter().for_each(Track::track);
+        [form.address, form.command, form.typed_key, form.key_variable].iter().for_each(Track::track);
         latest.begin();
         is_testing.set(false);
         outcome.set(None);
@@ -66,11 +69,32 @@ fn Remote(form: Form) -> impl IntoView {
             }
         });
     };
-    let listed = Memo::new(move |_| match &*outcome.read() {
+    view! {
+        <div class="connection-test">
+            <button type="button" class="button" on:click=test>"Test connection"</button>
+            <div role="status">
+                <p class="hint progress" hidden=move || !is_testing.get()>
+                    <span class="spinner"></span>
+                    {waiting}
+                </p>
+                {move || outcome.get().map(verdict)}
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+pub fn listed_models(outcome: RwSignal<Option<ConnectionTest>>) -> Memo<Vec<String>> {
+    Memo::new(move |_| match &*outcome.read() {
         Some(ConnectionTest::Works { models }) => models.iter().map(|model| model.id.clone()).collect(),
         _ => Vec::new(),
-    });
+    })
+}
 
+#[component]
+fn Remote(form: Form) -> impl IntoView {
+    let outcome = RwSignal::new(None::<ConnectionTest>);
+    let listed = listed_models(outcome);
     let service = move || form.service.get().unwrap_or(OTHER);
     let needs_address = move || service().provider == Provider::OpenaiCompatible;
     let address_fault = Signal::derive(move || {
@@ -90,16 +114,7 @@ fn Remote(form: Form) -> impl IntoView {
             fault=address_fault
         />
         <Key form is_wrong=is_key_wrong />
-        <div class="connection-test">
-            <button type="button" class="button" on:click=test>"Test connection"</button>
-            <div role="status">
-                <p class="hint progress" hidden=move || !is_testing.get()>
-                    <span class="spinner"></span>
-                    "Asking the service for its models…"
-                </p>
-                {move || outcome.get().map(verdict)}
-            </div>
-        </div>
+        <TestButton form outcome waiting="Asking the service for its models…" />
         <Models chosen=form.models listed />
         <TextField
             id="context-size"
@@ -117,6 +132,9 @@ fn verdict(outcome: ConnectionTest) -> AnyView {
         ConnectionTest::Works { models } => {
             let text = format!("Connected. The service lists {}.", format::counted(models.len(), "model"));
             return callout("success", IconName::Check, text);
+        }
+        ConnectionTest::Ready { message } => {
+            return callout("success", IconName::Check, format!("Connected. {message}"));
         }
         ConnectionTest::WrongKey { message } => {
             format!("The key is wrong or missing.\n{message}")

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use skilldock_protocol::{AgentDraft, AgentSettings, ConnectionSettings, KeyChange, Provider};
 
-use super::service::{OTHER, Service};
+use super::service::{OTHER, OTHER_ACP, Service};
 
 #[derive(Clone, Copy)]
 pub struct Form {
@@ -13,6 +13,7 @@ pub struct Form {
     /// None stands for the first connection found on the machine.
     pub service: RwSignal<Option<Service>>,
     pub address: RwSignal<String>,
+    pub command: RwSignal<String>,
     pub typed_key: RwSignal<String>,
     pub key_variable: RwSignal<String>,
     pub drops_stored_key: RwSignal<bool>,
@@ -32,6 +33,7 @@ impl Form {
             name: RwSignal::default(),
             service: RwSignal::default(),
             address: RwSignal::default(),
+            command: RwSignal::default(),
             typed_key: RwSignal::default(),
             key_variable: RwSignal::default(),
             drops_stored_key: RwSignal::default(),
@@ -62,6 +64,7 @@ impl Form {
 
     fn fill_connection(self, connection: ConnectionSettings) {
         self.address.set(connection.base_url);
+        self.command.set(connection.command);
         self.key_variable.set(connection.api_key_env);
         self.models.set(connection.models);
         self.context_tokens.set(connection.context_tokens.map(|tokens| tokens.to_string()).unwrap_or_default());
@@ -69,7 +72,8 @@ impl Form {
 
     /// One service's key must not go to another. Going back to the saved service brings all of it back.
     pub fn choose_service(self, service: Option<Service>) {
-        let suggested_name = |service: Option<Service>| service.filter(|it| *it != OTHER).map_or("", |it| it.name);
+        let suggested_name =
+            |service: Option<Service>| service.filter(|it| ![OTHER, OTHER_ACP].contains(it)).map_or("", |it| it.name);
         if self.is_new() && self.name.get_untracked() == suggested_name(self.service.get_untracked()) {
             self.name.set(suggested_name(service).to_owned());
         }
@@ -90,7 +94,11 @@ impl Form {
 
     /// The service is reached at an address, so that it has a key and a list of models.
     pub fn is_remote(self) -> bool {
-        self.service.get().is_some_and(|service| service.provider != Provider::Builtin)
+        self.service.get().is_some_and(|service| service.provider != Provider::Builtin && !service.is_program())
+    }
+
+    pub fn is_program(self) -> bool {
+        self.service.get().is_some_and(Service::is_program)
     }
 
     pub fn has_stored_key(self) -> bool {
@@ -109,6 +117,7 @@ impl Form {
         let connection = self.service.get().map(|service| ConnectionSettings {
             provider: service.provider,
             base_url: trimmed(self.address),
+            command: trimmed(self.command),
             api_key_env: trimmed(self.key_variable),
             has_stored_key: self.has_stored_key(),
             models: self.models.get(),
@@ -126,6 +135,7 @@ impl Form {
             working_dir: trimmed(self.working_dir),
             skills_roots: self.roots(),
             connection,
+            external: self.saved.read().external.clone(),
         };
         AgentDraft { agent, key, make_default: self.make_default.get() }
     }

@@ -9,6 +9,7 @@ mod form;
 pub mod latest;
 mod models;
 mod overview;
+mod program;
 mod remove_dialog;
 mod service;
 

@@ -9,7 +9,13 @@ use crate::controls::is_composing;
 
 /// `chosen` is what is saved, the default first. `listed` is what the last test found.
 #[component]
-pub fn Models(chosen: RwSignal<Vec<String>>, listed: Memo<Vec<String>>) -> impl IntoView {
+pub fn Models(
+    chosen: RwSignal<Vec<String>>,
+    listed: Memo<Vec<String>>,
+    /// With none chosen, another program picks the model.
+    #[prop(optional)]
+    program_chooses: bool,
+) -> impl IntoView {
     // Rows keep their place as they are ticked and unticked.
     let rows = Memo::new(move |before: Option<&(Vec<String>, Vec<String>)>| {
         let listed = listed.get();
@@ -62,8 +68,8 @@ pub fn Models(chosen: RwSignal<Vec<String>>, listed: Memo<Vec<String>>) -> impl 
     };
 
     let options = Signal::derive(move || {
-        let automatic = (String::new(), "The first that the service lists".to_owned());
-        std::iter::once(automatic)
+        let automatic = if program_chooses { "The program's own choice" } else { "The first that the service lists" };
+        std::iter::once((String::new(), automatic.to_owned()))
             .chain(rows.get().1.into_iter().map(|model| (model.clone(), model)))
             .collect::<Vec<_>>()
     });
@@ -78,6 +84,8 @@ pub fn Models(chosen: RwSignal<Vec<String>>, listed: Memo<Vec<String>>) -> impl 
         }
     });
     let summary = move || match chosen.read().len() {
+        0 if program_chooses => "With none here, the program chooses its own model.".to_owned(),
+        _ if program_chooses => "Chats offer the ticked models. Untick all to let the program choose.".to_owned(),
         0 if rows.read().1.is_empty() => {
             "Chats offer every model that the service lists. Test the connection to choose among them.".to_owned()
         }

@@ -6,7 +6,8 @@ use leptos::prelude::*;
 use leptos::reactive::owner::WeakOwner;
 use leptos::task::spawn_local;
 use skilldock_protocol::{
-    AgentInfo, BuiltinModel, ClientMessage, LiveMessage, Overview, PanelList, ServerMessage, SessionSummary,
+    AgentInfo, AgentSettings, BuiltinModel, ClientMessage, LiveMessage, Overview, PanelList, ServerMessage,
+    SessionSummary,
 };
 
 use super::{Chat, mark_document};
@@ -29,6 +30,8 @@ pub struct Workspace {
     pub agents_changed: Trigger,
     /// The smallest first. Empty in a build without the built-in model.
     pub builtin_models: RwSignal<Vec<BuiltinModel>>,
+    /// Agent programs on this machine that no agent uses.
+    pub installed: RwSignal<Vec<AgentSettings>>,
     /// Why the config file, as it now is, is not in force.
     pub config_problem: RwSignal<Option<String>>,
     /// The most recently active first.
@@ -83,6 +86,7 @@ impl Workspace {
             agents: RwSignal::default(),
             agents_changed: Trigger::new(),
             builtin_models: RwSignal::default(),
+            installed: RwSignal::default(),
             config_problem: RwSignal::new(None),
             sessions: RwSignal::default(),
             panels: RwSignal::default(),
@@ -125,6 +129,7 @@ impl Workspace {
             *self.agents.write_untracked() = overview.agents;
             *self.sessions.write_untracked() = overview.sessions;
             *self.builtin_models.write_untracked() = overview.builtin_models;
+            *self.installed.write_untracked() = overview.installed;
             *self.config_problem.write_untracked() = overview.config_problem;
         }
         *is_seeded = true;
@@ -142,10 +147,11 @@ impl Workspace {
             }
             let changes = self.changes_during_reload.write_value().take();
             match answer {
-                Ok(Overview { agents, mut sessions, builtin_models, config_problem }) => {
+                Ok(Overview { agents, mut sessions, builtin_models, installed, config_problem }) => {
                     changes.into_iter().flatten().for_each(|change| change.apply(&mut sessions));
                     self.agents.set(agents);
                     self.sessions.set(sessions);
+                    self.installed.set(installed);
                     self.config_problem.set(config_problem);
                     if !self.builtin_changed_during_reload.get_value() {
                         self.builtin_models.set(builtin_models);

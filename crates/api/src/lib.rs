@@ -4,8 +4,10 @@ mod access;
 mod applets;
 mod error;
 mod export;
+mod external;
 mod extract;
 mod image;
+mod listing;
 mod openapi;
 mod panels;
 mod records;
@@ -27,6 +29,8 @@ pub fn routes(hub: Hub) -> Router {
         .route("/api/openapi.json", get(openapi::document))
         .route("/api/agents", get(rest::list_agents))
         .route("/api/skills", get(rest::list_skills))
+        .route("/api/skills/list", post(listing::list_by_folder))
+        .route("/api/external/{sessionId}/reply", post(external::reply))
         .route("/api/sessions", get(rest::list_sessions).post(rest::create_session))
         .route("/api/sessions/{id}", get(rest::get_session).delete(rest::delete_session))
         .route("/api/sessions/{id}/events", get(rest::list_events))

@@ -4,7 +4,7 @@ use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, Ref, ResponseBuilder};
 
-use crate::{Failure, applets, export, image, panels, records, rest};
+use crate::{Failure, applets, export, external, image, listing, panels, records, rest};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -17,6 +17,8 @@ use crate::{Failure, applets, export, image, panels, records, rest};
         rest::health,
         rest::list_agents,
         rest::list_skills,
+        listing::list_by_folder,
+        external::reply,
         rest::list_sessions,
         rest::create_session,
         rest::get_session,
@@ -47,7 +49,9 @@ struct Routes;
 pub(crate) async fn document() -> Json<utoipa::openapi::OpenApi> {
     let mut document = Routes::openapi();
     let components = document.components.get_or_insert_default();
-    components.add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
+    for scheme in ["token", "callbackToken"] {
+        components.add_security_scheme(scheme, SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
+    }
     let failure = ResponseBuilder::new()
         .description("A refusal or failure.")
         .content("application/json", Content::new(Some(Ref::from_schema_name("Failure"))))

@@ -40,8 +40,12 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     if let Some(loaded) = loaded {
         let roster = Roster::open(paths, loaded, Some(args.port)).await;
         check_skills(&mut report, &roster.agents());
-        report.heading(if roster.is_detected() { "Models (found on this machine)" } else { "Models" });
-        check_models(&mut report, &roster.agents()).await;
+        let (others, models): (Vec<_>, Vec<_>) = roster.agents().into_iter().partition(|agent| runs_itself(agent));
+        if others.is_empty() || !models.is_empty() {
+            report.heading(if roster.is_detected() { "Models (found on this machine)" } else { "Models" });
+            check_models(&mut report, &models).await;
+        }
+        check_other_agents(&mut report, &roster, &others).await;
     }
     let totals = format!("{}, {}", counted(report.errors, "error"), counted(report.warnings, "warning"));
     let _ = writeln!(anstream::stdout(), "{}\n{totals}", report.text.trim_start());
@@ -141,6 +145,47 @@ async fn check_models(report: &mut Report, agents: &[Arc<Agent>]) {
                 report.warning(&format!("{id}: not downloaded"), "To try it, start Skilldock and choose a size.");
             }
             (Ok(_), None) => report.error(&format!("{id}: the service lists no models"), "Load or pull a model there."),
+        }
+    }
+}
+
+fn runs_itself(agent: &Agent) -> bool {
+    let info = agent.info();
+    info.is_external || info.provider.is_some_and(Provider::is_program)
+}
+
+async fn check_other_agents(report: &mut Report, roster: &Roster, agents: &[Arc<Agent>]) {
+    let unused = roster.unused_programs();
+    if agents.is_empty() && unused.is_empty() {
+        return;
+    }
+    report.heading("Other agents");
+    let (external, programs): (Vec<&Agent>, Vec<&Agent>) =
+        agents.iter().map(Arc::as_ref).chain(&unused).partition(|agent| agent.info().is_external);
+    for (agent, checked) in programs.iter().zip(join_all(programs.iter().map(|agent| agent.check_program())).await) {
+        let name = match agent.id() {
+            "" => format!("{} (installed, not an agent yet)", agent.info().display_name),
+            id => id.to_owned(),
+        };
+        let error = match checked {
+            Ok(found) => {
+                report.fine(&format!("{name}: {found}"));
+                continue;
+            }
+            Err(error) => error,
+        };
+        let step = match error.code {
+            ErrorCode::ModelAuth => "Sign in with the program itself, in a terminal.",
+            _ => "Install or update the program, or correct its command in Settings.",
+        };
+        // Nobody has asked for a program that was only found.
+        let tell = if roster.is_detected() || agent.id().is_empty() { Report::warning } else { Report::error };
+        tell(report, &format!("{name}: {error}"), step);
+    }
+    for agent in external {
+        match agent.input_url().map(|url| url.origin().ascii_serialization()) {
+            Ok(place) => report.fine(&format!("{}: external, at {place} (not contacted)", agent.id())),
+            Err(error) => report.error(&format!("{}: {error}", agent.id()), "Correct the config file."),
         }
     }
 }

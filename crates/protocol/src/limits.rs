@@ -19,6 +19,7 @@ pub const MAX_EDITOR_BYTES: usize = MAX_REQUEST_BYTES / 4;
 pub const MAX_ITEM_NAME_CHARS: usize = 1024;
 pub const MAX_SEARCH_CHARS: usize = 200;
 pub const MAX_SEARCH_HITS: usize = 50;
+pub const MAX_LISTED_FOLDERS: usize = 100;
 pub const MAX_JOBS: usize = 100;
 pub const MAX_JOB_PROMPT_BYTES: usize = 32 * 1024;
 pub const MAX_CRON_BYTES: usize = 256;

@@ -169,6 +169,8 @@ pub struct Overview {
     pub sessions: Vec<SessionSummary>,
     /// The smallest first. Empty in a build without the built-in model.
     pub builtin_models: Vec<BuiltinModel>,
+    /// Agent programs on this machine that no agent uses, each ready to be saved as one.
+    pub installed: Vec<crate::AgentSettings>,
     /// Why the config file, as it now is, is not in force.
     pub config_problem: Option<String>,
 }

@@ -37,7 +37,7 @@ pub struct Turn {
     pub requests: Vec<SentRequest>,
     /// None while it runs.
     pub outcome: Option<Outcome>,
-    /// The `seq` of its `turn_settled`, or 0 while it runs.
+    /// The `seq` of its `turn_settled` or of an external agent's later reply, or 0 while it runs.
     pub settled_seq: u64,
 }
 
@@ -114,7 +114,12 @@ impl Transcript {
                 }
             }
             Event::ThinkingDone { text, replay } => self.push(Block::Thinking { text, replay }),
-            Event::TextDone { text } => self.push(Block::Text { text }),
+            Event::TextDone { text } => {
+                self.push(Block::Text { text });
+                if let Some(turn) = self.turns.last_mut().filter(|turn| turn.outcome.is_some()) {
+                    turn.settled_seq = seq;
+                }
+            }
             Event::ToolCall(call) => self.push(Block::Tool { call, approval: None, result: None }),
             Event::ApprovalRequest(request) => {
                 if let Some((approval, _)) = self.call_mut(&request.call_id) {

@@ -25,6 +25,7 @@ impl Backend for HubBackend {
             agents: self.0.agents(),
             sessions: self.0.list_sessions().await?,
             builtin_models: self.0.roster().builtin_models(),
+            installed: self.0.roster().program_offers(),
             config_problem: self.0.roster().config_problem(),
         })
     }

@@ -137,7 +137,10 @@ impl Completer {
 
     fn fitting_commands(self) -> Vec<Command> {
         let (list, attributes) = (self.chat.workspace.panels.read(), self.chat.attributes.read());
-        suggest_commands(&list.panels, &attributes.visible_panel_ids, &self.chat.draft.read())
+        let limit = self.chat.agent.read().as_ref().map(|agent| agent.panel_permission).unwrap_or_default();
+        let mut commands = suggest_commands(&list.panels, &attributes.visible_panel_ids, &self.chat.draft.read());
+        commands.retain(|command| command.permission <= limit);
+        commands
     }
 
     /// Removing the field blurs it, so this may run after the composer has gone.

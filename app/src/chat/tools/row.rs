@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use serde_json::Value;
 use skilldock_protocol::{Approval, Block, Decision, IntentStatus, PANEL_INTENT, ToolCall, ToolResult};
+use skilldock_viewmodel::tool_call::subject;
 
 use super::approval::ApprovalCard;
 use super::diff::{DiffView, diff_counts};
@@ -13,9 +14,8 @@ use crate::controls::LongText;
 use crate::icons::{Icon, IconName};
 use crate::state::Chat;
 
-const SUBJECT_CHARS: usize = 160;
 /// How the results begin that the server gives a call which a stop or a crash cut short.
-const CUT_SHORT: [&str; 2] = ["The call was interrupted", "The turn was stopped"];
+const CUT_SHORT: [&str; 3] = ["The call was interrupted", "The turn was stopped", "The turn ended before this call"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum CallState {
@@ -64,24 +64,6 @@ impl CallState {
 /// An MCP server's tool is named with its server.
 fn title(name: &str) -> String {
     name.strip_prefix("mcp__").map_or_else(|| name.to_owned(), |rest| rest.replacen("__", " · ", 1))
-}
-
-/// What a call is about, in a few words.
-fn subject(ToolCall { name, arguments, .. }: &ToolCall) -> String {
-    let texts = |names: &[&str]| names.iter().filter_map(|name| arguments.get(name)?.as_str()).collect::<Vec<_>>();
-    let subject = match name.as_str() {
-        "read" | "write" | "edit" | "list" => texts(&["path"]).concat(),
-        "search" => texts(&["pattern", "path"]).join(" in "),
-        "shell" => texts(&["command"]).concat(),
-        "read_skill" => texts(&["id", "file"]).join(" "),
-        _ => {
-            let values = arguments.as_object().into_iter().flat_map(|arguments| arguments.values());
-            values.filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
-        }
-    };
-    let mut characters = subject.chars();
-    let start: String = characters.by_ref().take(SUBJECT_CHARS).collect();
-    if characters.next().is_some() { start + "…" } else { start }
 }
 
 fn labelled(label: &'static str, content: AnyView) -> AnyView {

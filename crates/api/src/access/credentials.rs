@@ -10,6 +10,7 @@ use subtle::ConstantTimeEq;
 
 pub struct Credentials {
     token: String,
+    run_token: String,
     /// Browsers send it to every port of the host, so alone it only reads.
     pub(super) cookie: String,
     /// Kept in the origin's own storage, which other ports cannot see.
@@ -29,11 +30,22 @@ impl Credentials {
             let mac = Hmac::<Sha256>::new_from_slice(token.as_bytes()).expect("HMAC takes a key of any length");
             hex::encode(mac.chain_update(purpose).finalize().into_bytes())
         };
-        Self { cookie: derive("cookie"), page_secret: derive("page"), token, launch_token: Mutex::default() }
+        Self {
+            cookie: derive("cookie"),
+            page_secret: derive("page"),
+            token,
+            run_token: random_secret(),
+            launch_token: Mutex::default(),
+        }
     }
 
     pub fn token(&self) -> &str {
         &self.token
+    }
+
+    /// A bearer token that ends with this process, so that it may be written down when `token` may not.
+    pub fn run_token(&self) -> &str {
+        &self.run_token
     }
 
     /// A token that signs one browser in, once. Other users can read the browser's command line.
@@ -47,9 +59,7 @@ impl Credentials {
     }
 
     pub(super) fn admit_bearer(&self, headers: &HeaderMap) -> bool {
-        values(headers, header::AUTHORIZATION)
-            .filter_map(|value| value.split_once(' '))
-            .any(|(scheme, token)| scheme.eq_ignore_ascii_case("bearer") && same(token.trim(), &self.token))
+        bearer_tokens(headers).any(|token| same(token, &self.token) || same(token, &self.run_token))
     }
 
     pub(super) fn admit(&self, headers: &HeaderMap, cookie_name: &str, only_reads: bool) -> bool {
@@ -66,6 +76,11 @@ impl Credentials {
         let mut secrets = values(headers, HeaderName::from_static(SECRET_HEADER)).chain(socket_secrets);
         has_cookie && (only_reads || secrets.any(|secret| same(secret, &self.page_secret)))
     }
+}
+
+pub(crate) fn bearer_tokens(headers: &HeaderMap) -> impl Iterator<Item = &str> {
+    let pairs = values(headers, header::AUTHORIZATION).filter_map(|value| value.split_once(' '));
+    pairs.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim())
 }
 
 fn values(headers: &HeaderMap, name: HeaderName) -> impl Iterator<Item = &str> {

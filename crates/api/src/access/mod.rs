@@ -19,8 +19,10 @@ use skilldock_protocol::limits::MAX_REQUEST_BYTES;
 
 pub use self::addresses::PublicUrl;
 use self::addresses::{Foreign, OwnAddresses};
+pub(crate) use self::credentials::bearer_tokens;
 pub use self::credentials::{Credentials, random_secret};
 use crate::Failure;
+use crate::external::is_callback;
 use crate::extract::too_large;
 
 /// Everything beneath this is a static asset, and open to all.
@@ -44,6 +46,11 @@ impl Access {
     pub fn link(&self, token: &str) -> String {
         let query = url::form_urlencoded::Serializer::new(String::new()).append_pair("token", token).finish();
         format!("{}/?{query}", self.addresses.local_origin())
+    }
+
+    /// Where the server is reached from its own machine.
+    pub fn origin(&self) -> String {
+        self.addresses.local_origin()
     }
 
     pub fn credentials(&self) -> &Credentials {
@@ -103,7 +110,8 @@ fn intercept(access: &Access, request: &Request) -> Option<Response> {
         return Some(response);
     }
     let is_asset = path == "/favicon.svg" || path.strip_prefix(ASSET_PREFIX).is_some_and(|rest| rest.starts_with('/'));
-    let open = path == SIGN_IN_PATH || (reads && (path == "/healthz" || is_asset));
+    let open =
+        path == SIGN_IN_PATH || is_callback(request.method(), path) || (reads && (path == "/healthz" || is_asset));
     if !open && !access.credentials.admit(headers, &access.cookie_name, reads) {
         return Some(sign_in::refuse(request, is_page));
     }

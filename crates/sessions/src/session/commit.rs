@@ -26,7 +26,9 @@ impl SessionTask {
         let active = self.record.blank || has(|event| matches!(event, Event::UserMessage { .. }));
         let updated_at = if active { at } else { self.record.updated_at };
         let settles = has(|event| matches!(event, Event::TurnSettled(_)));
-        let unread = self.record.unread || settles;
+        let is_late_reply =
+            !self.is_busy() && has(|event| matches!(event, Event::TextDone { .. } | Event::Notice { .. }));
+        let unread = self.record.unread || settles || (is_late_reply && step.checkpoint.is_none());
         let waiting = step.events.iter().fold(listed_before.1.waiting, |waiting, event| match event {
             Event::ApprovalRequest(_) => true,
             Event::ApprovalResolved { .. } | Event::ToolResult(_) | Event::TurnSettled(_) => false,

@@ -49,6 +49,7 @@ impl SessionTask {
             _ => {}
         }
         let with_selection = self.patched(&selection_of(&input)).await?;
+        self.check_external_input(&input, &self.record.attributes)?;
         input.items = self.resolved_items(input.items).await?;
         // A queued message's selection waits for its turn, so that it cannot change those ahead of it.
         let mut attributes = if queued { self.record.attributes.clone() } else { with_selection };
@@ -62,6 +63,7 @@ impl SessionTask {
         let events = vec![Event::UserMessage { input, queued }];
         if queued {
             self.commit(Step { events, attributes: Some(attributes), checkpoint: None }).await?;
+            self.make_way_for_queue();
         } else {
             self.start_turn(seq, events, attributes).await?;
         }
@@ -76,6 +78,7 @@ impl SessionTask {
             }
             ControlAction::Resume => {
                 self.held.clear();
+                self.make_way_for_queue();
                 self.start_next().await
             }
             ControlAction::Retry => match self.transcript.turns.last() {

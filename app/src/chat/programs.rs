@@ -1,0 +1,67 @@
+//! The agent programs on this machine, each one click away from an empty chat.
+
+use leptos::prelude::*;
+use skilldock_protocol::{AgentDraft, AgentInfo, AgentSettings, AttributesPatch, Provider};
+
+use crate::server_fns::save_agent;
+use crate::state::Chat;
+
+/// Another program answers for the agent.
+pub fn is_program(agent: &AgentInfo) -> bool {
+    agent.provider.is_some_and(Provider::is_program)
+}
+
+#[component]
+pub fn ProgramOffers(chat: Chat) -> impl IntoView {
+    // One with no id is not an agent yet.
+    let offers = Memo::new(move |_| {
+        let (agents, attributes) = (chat.workspace.agents.read(), chat.attributes.read());
+        let others = agents.iter().filter(|agent| is_program(agent) && agent.agent_id != attributes.agent_id);
+        let others = others.map(|agent| AgentSettings {
+            agent_id: agent.agent_id.clone(),
+            display_name: agent.display_name.clone(),
+            ..Default::default()
+        });
+        others.chain(chat.workspace.installed.get()).collect::<Vec<_>>()
+    });
+    let is_adding = RwSignal::new(false);
+    let take = move |agent: AgentSettings| {
+        let switch = move |id| chat.change(AttributesPatch { agent_id: Some(id), ..Default::default() });
+        if !agent.agent_id.is_empty() {
+            return switch(agent.agent_id);
+        }
+        is_adding.set(true);
+        chat.spawn(Box::pin(async move {
+            match save_agent(AgentDraft { agent, ..Default::default() }).await {
+                Ok(id) => switch(id),
+                Err(cause) => chat.error.set(Some(format!("The agent was not added. {cause}"))),
+            }
+            is_adding.try_set(false);
+        }));
+    };
+    let button = move |agent: AgentSettings| {
+        let label = format!("Use {}", agent.display_name);
+        let title = agent.agent_id.is_empty().then_some("Adds it to your agents, with its own sign-in and settings");
+        view! {
+            <button
+                type="button"
+                class="button"
+                title=title
+                disabled=move || !chat.workspace.ready.get() || is_adding.get()
+                on:click=move |_| take(agent.clone())
+            >
+                {label}
+            </button>
+        }
+        .into_any()
+    };
+    view! {
+        <Show when=move || !offers.read().is_empty()>
+            <div class="program-offers" role="group" aria-labelledby="program-offers">
+                <p id="program-offers">"On this machine"</p>
+                {move || offers.get().into_iter().map(button).collect_view()}
+            </div>
+        </Show>
+    }
+    .into_any()
+}

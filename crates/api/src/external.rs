@@ -1,0 +1,51 @@
+//! Where an external agent sends its reply.
+
+use axum::extract::{FromRequestParts, State};
+use axum::http::request::Parts;
+use axum::http::{Method, StatusCode};
+use serde::Deserialize;
+use skilldock_sessions::Hub;
+use utoipa::ToSchema;
+
+use crate::Failure;
+use crate::access::bearer_tokens;
+use crate::extract::{Body, Id};
+
+/// Whether a request is for [`reply`], which checks a token of its own.
+pub(crate) fn is_callback(method: &Method, path: &str) -> bool {
+    let session_id = path.strip_prefix("/api/external/").and_then(|rest| rest.strip_suffix("/reply"));
+    method == Method::POST && session_id.is_some_and(|id| !id.is_empty() && !id.contains('/'))
+}
+
+/// The id of the session whose callback token the request bears. It is checked before the body is read.
+pub(crate) struct CalledSession(String);
+
+impl FromRequestParts<Hub> for CalledSession {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, hub: &Hub) -> Result<Self, Failure> {
+        let Id(id) = Id::<String>::from_request_parts(parts, hub).await?;
+        let token = bearer_tokens(&parts.headers).next().unwrap_or_default().to_owned();
+        hub.check_callback_token(&id, &token).await?;
+        Ok(Self(id))
+    }
+}
+
+#[derive(Deserialize, ToSchema)]
+pub(crate) struct ExternalReply {
+    text: String,
+}
+
+/// Adds an external agent's reply to the chat, and settles the turn that waits for it.
+#[utoipa::path(
+    post, path = "/api/external/{sessionId}/reply", params(("sessionId" = String, Path)),
+    security(("callbackToken" = [])), request_body = ExternalReply, responses((status = 202))
+)]
+pub(crate) async fn reply(
+    State(hub): State<Hub>,
+    CalledSession(id): CalledSession,
+    Body(reply): Body<ExternalReply>,
+) -> Result<StatusCode, Failure> {
+    hub.take_reply(&id, reply.text).await?;
+    Ok(StatusCode::ACCEPTED)
+}

@@ -1,0 +1,72 @@
+//! Agents that run elsewhere: each message is posted to them, and they call back with the reply.
+
+mod post;
+mod tokens;
+
+use std::sync::OnceLock;
+
+use serde_json::json;
+use skilldock_protocol::limits::MAX_MESSAGE_BYTES;
+use skilldock_protocol::{ApiError, ErrorCode};
+use skilldock_roster::Agent;
+
+pub(crate) use self::post::Post;
+use self::tokens::Tokens;
+use crate::{Hub, Result};
+
+#[derive(Default)]
+pub(crate) struct Callbacks {
+    /// Unset while nothing listens, as under `exec`.
+    origin: OnceLock<String>,
+    tokens: Tokens,
+}
+
+impl Hub {
+    /// Says where the server listens, such as `http://127.0.0.1:3000`.
+    pub fn take_callbacks_at(&self, origin: String) {
+        self.callbacks.origin.get_or_init(|| origin);
+    }
+
+    /// Passes only the callback token of this session, and only while the session exists.
+    pub async fn check_callback_token(&self, session_id: &str, token: &str) -> Result<()> {
+        let refusal = || {
+            let message = "Send the callbackToken of this session as a bearer token. It ends with the session.";
+            ApiError::new(ErrorCode::Unauthorized, message)
+        };
+        if !self.callbacks.tokens.fits(&self.roster().paths().data_dir, session_id, token).await? {
+            return Err(refusal());
+        }
+        match self.session(session_id).await {
+            Err(error) if error.code == ErrorCode::NotFound => Err(refusal()),
+            found => found.map(drop),
+        }
+    }
+
+    /// Answers once the reply is stored.
+    pub async fn take_reply(&self, session_id: &str, text: String) -> Result<()> {
+        if text.len() > MAX_MESSAGE_BYTES {
+            let message = format!("The reply has {} bytes; the limit is {MAX_MESSAGE_BYTES}.", text.len());
+            return Err(ApiError::new(ErrorCode::TooLarge, message));
+        }
+        if text.trim().is_empty() {
+            return Err(ApiError::invalid("The reply's `text` is empty."));
+        }
+        self.in_session(session_id, |task| Box::pin(task.take_reply(text))).await
+    }
+
+    pub(crate) async fn external_post(&self, agent: &Agent, session_id: &str, text: &str) -> Result<Post> {
+        let (name, url) = (agent.info().display_name, agent.input_url()?);
+        let Some(origin) = self.callbacks.origin.get() else {
+            let message = format!("{name} replies by calling the server, and none is running. Start Skilldock first.");
+            return Err(ApiError::new(ErrorCode::ModelUnreachable, message));
+        };
+        let base = self.roster().public_url().unwrap_or_else(|| origin.clone());
+        let body = json!({
+            "sessionId": session_id,
+            "text": text,
+            "callbackUrl": format!("{}/api/external/{session_id}/reply", base.trim().trim_end_matches('/')),
+            "callbackToken": self.callbacks.tokens.issue(&self.roster().paths().data_dir, session_id).await?,
+        });
+        Ok(Post { name, url, body })
+    }
+}
