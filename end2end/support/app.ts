@@ -118,6 +118,7 @@ export class App {
       XDG_STATE_HOME: path.join(this.homeDir, ".local/state"),
       NO_COLOR: "1",
       SKILLDOCK_PROBE_URLS: "",
+      SKILLDOCK_AGENT_PATH: "",
       ...options.env,
     });
     this.runs.push(run);

@@ -18,7 +18,7 @@ impl Api {
             Provider::Anthropic => Some(Self::Anthropic),
             Provider::Gemini => Some(Self::Gemini),
             Provider::Ollama => Some(Self::Ollama),
-            Provider::Builtin => None,
+            Provider::Builtin | Provider::Codex | Provider::Acp => None,
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::{Image, UserContent};
 
 /// The content of a chat's files and images, by digest.
 #[derive(Default)]
-pub(crate) struct Attachments {
+pub struct Attachments {
     texts: HashMap<String, String>,
     images: HashMap<String, Image>,
 }

@@ -11,11 +11,13 @@ mod prompt;
 mod remote;
 mod toolbox;
 mod turn;
-mod written_call;
+pub mod written_call;
 
 pub use api::Api;
+pub use items::Attachments;
+pub use markup::block as tagged_block;
 pub use model::*;
-pub use prompt::{TurnSkill, planned_receipt};
+pub use prompt::{TurnSkill, by_id, inlined, missing_skills_notice, planned_receipt, system_prompt};
 pub use remote::{Connection, connect, is_ollama, list_models};
 pub use toolbox::*;
-pub use turn::{TurnEvent, TurnPlan, run_turn};
+pub use turn::{CallIds, TurnEvent, TurnPlan, run_turn};

@@ -2,7 +2,7 @@
 
 pub(crate) const SKILL_TAG: &str = "skill";
 
-pub(crate) fn block(tag: &str, name: &str, text: &str) -> String {
+pub fn block(tag: &str, name: &str, text: &str) -> String {
     let text = escape_tags(text, |rest| closes(tag, rest));
     let line_end = if text.ends_with('\n') { "" } else { "\n" };
     format!("<{tag} name=\"{}\">\n{text}{line_end}</{tag}>", attribute(name))

@@ -33,12 +33,22 @@ pub fn planned_receipt(skills: &[TurnSkill], invoked_skills: &[TurnSkill], missi
             tokens: estimate_tokens((listed_bytes + inlined_bytes) as u64),
             digest: skill.digest.clone(),
             path: skill.path.display().to_string(),
+            delivery: None,
         }
     });
     Receipt { skills: receipts.collect(), missing_skill_ids: missing_skill_ids.to_vec(), ..Receipt::default() }
 }
 
-pub(crate) fn system_prompt(base: &str, sections: Vec<String>, skills: &[TurnSkill]) -> String {
+pub fn missing_skills_notice(missing_skill_ids: &[String]) -> Option<String> {
+    let missing = missing_skill_ids.join(", ");
+    match missing_skill_ids.len() {
+        0 => None,
+        1 => Some(format!("This turn ran without the skill {missing}, which is no longer on disk.")),
+        _ => Some(format!("This turn ran without the skills {missing}, which are no longer on disk.")),
+    }
+}
+
+pub fn system_prompt(base: &str, sections: Vec<String>, skills: &[TurnSkill]) -> String {
     let (whole, referenced): (Vec<_>, Vec<_>) = by_id(skills).into_iter().partition(|skill| skill.inline);
     let mut paragraphs = Vec::new();
     if !base.trim().is_empty() {
@@ -58,7 +68,7 @@ pub(crate) fn system_prompt(base: &str, sections: Vec<String>, skills: &[TurnSki
 }
 
 /// Each skill's text in a block, and then where their folders are.
-pub(crate) fn inlined(skills: &[&TurnSkill]) -> String {
+pub fn inlined(skills: &[&TurnSkill]) -> String {
     let blocks = skills.iter().map(|skill| block(skill));
     blocks.chain([lines(skills, folder_line)]).collect::<Vec<_>>().join("\n\n")
 }
@@ -68,7 +78,7 @@ pub(crate) fn inlined_bytes(skill: &TurnSkill) -> usize {
 }
 
 /// The first of each id, in the order of the ids.
-pub(crate) fn by_id<'a>(skills: impl IntoIterator<Item = &'a TurnSkill>) -> Vec<&'a TurnSkill> {
+pub fn by_id<'a>(skills: impl IntoIterator<Item = &'a TurnSkill>) -> Vec<&'a TurnSkill> {
     let mut sorted: Vec<_> = skills.into_iter().collect();
     sorted.sort_by_key(|skill| &skill.id);
     sorted.dedup_by(|one, other| one.id == other.id);

@@ -54,6 +54,7 @@ fn check_agent(key: &str, agent: &AgentConfig) -> Result<(), Finding> {
 }
 
 fn check_chat(key: &str, chat: &ChatConfig) -> Result<(), Finding> {
+    check_program(key, chat)?;
     let address_key = format!("{key}.baseUrl");
     match &chat.base_url {
         Some(address) => check_address(&address_key, address)?,
@@ -76,6 +77,34 @@ fn check_chat(key: &str, chat: &ChatConfig) -> Result<(), Finding> {
     match amounts.into_iter().find(|(_, amount)| *amount == Some(0)) {
         Some((name, _)) => Err(Finding::new(format!("{key}.{name}"), "must be 1 or more")),
         None => Ok(()),
+    }
+}
+
+fn check_program(key: &str, chat: &ChatConfig) -> Result<(), Finding> {
+    const SANDBOXES: [&str; 3] = ["read-only", "workspace-write", "danger-full-access"];
+    let refuse = |field: &str, message: &str| Err(Finding::new(format!("{key}.{field}"), message));
+    let is_blank = chat.command.as_deref().is_none_or(|command| command.trim().is_empty());
+    match chat.provider {
+        Provider::OpenaiCompatible if chat.command.is_some() && chat.base_url.is_none() => {
+            refuse("provider", "an agent with a `command` needs the provider `codex` or `acp`")
+        }
+        provider if !provider.is_program() => Ok(()),
+        _ if chat.command_words().is_none() && is_blank => {
+            refuse("command", "expected the program to run, such as `codex`, `claude-agent-acp` or `gemini --acp`")
+        }
+        _ if chat.command_words().is_none() => {
+            refuse("command", "a quote is left open, or the program's name is empty")
+        }
+        _ if chat.env.keys().any(|name| name.is_empty() || name.contains(['=', '\0'])) => {
+            refuse("env", r#"expected names with their values, such as {"API_KEY": "${MY_KEY}"}"#)
+        }
+        _ if chat.base_url.is_some() => {
+            refuse("baseUrl", "this program chooses its own service; set the address in its config, or in `env`")
+        }
+        Provider::Codex if chat.mode.as_deref().is_some_and(|mode| !SANDBOXES.contains(&mode)) => {
+            refuse("mode", &format!("expected one of Codex's sandboxes: {}", SANDBOXES.join(", ")))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -1,8 +1,10 @@
 //! Reads, checks and edits config.json.
 
 mod check;
+mod command;
 mod document;
 mod edit;
+mod external;
 mod load;
 mod mcp_server;
 mod paths;
@@ -11,6 +13,7 @@ mod schema;
 mod variables;
 
 pub use edit::{EditError, edit_agents};
+pub use external::ExternalConfig;
 pub use load::{ConfigProblem, LoadedConfig, MAX_CONFIG_BYTES, load, parse};
 pub use mcp_server::{McpServerConfig, McpTransport};
 pub use paths::{LOCK_FILE, Paths, resolve_path};

@@ -91,7 +91,8 @@ pub fn parse(file: &Path, text: &str) -> Result<LoadedConfig, ConfigProblem> {
         }
     };
     let config = config.map_err(|finding| locate(&finding))?;
-    Ok(LoadedConfig { config, warnings: document.unknown_keys.iter().map(locate).collect() })
+    let external: Vec<Finding> = crate::external::warnings(&config).collect();
+    Ok(LoadedConfig { config, warnings: document.unknown_keys.iter().chain(&external).map(locate).collect() })
 }
 
 fn read_config(document: &mut Document, root: jsonc_parser::ast::Value<'_>) -> Result<Config, Finding> {

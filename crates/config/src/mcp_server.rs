@@ -42,10 +42,13 @@ pub enum McpTransport {
 impl McpServerConfig {
     /// The variables that `env`, `headers` and `url` draw on, as those are where keys go.
     pub fn secret_variables(&self) -> impl Iterator<Item = &str> {
-        let texts = self.env.values().chain(self.headers.values()).chain(&self.url);
-        let is_ordinary = |name: &str| ORDINARY_VARIABLES.contains(&name) || name.starts_with("XDG_");
-        texts.flat_map(|text| named_variables(text)).filter(move |name| !is_ordinary(name))
+        secrets_named_in(self.env.values().chain(self.headers.values()).chain(&self.url))
     }
+}
+
+pub(crate) fn secrets_named_in<'a>(texts: impl Iterator<Item = &'a String>) -> impl Iterator<Item = &'a str> {
+    let is_ordinary = |name: &str| ORDINARY_VARIABLES.contains(&name) || name.starts_with("XDG_");
+    texts.flat_map(|text| named_variables(text)).filter(move |name| !is_ordinary(name))
 }
 
 fn transport<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<McpTransport>, D::Error> {

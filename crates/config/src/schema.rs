@@ -45,6 +45,7 @@ pub struct AgentConfig {
     pub panel_permission: IntentPermission,
     pub working_dir: Option<String>,
     pub chat: Option<ChatConfig>,
+    pub external: Option<crate::ExternalConfig>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,6 +81,13 @@ pub struct ChatConfig {
     pub max_output_tokens: Option<u32>,
     pub supports_tools: Option<bool>,
     pub stall_timeout_seconds: Option<u32>,
+    /// For `codex` and `acp`: the program, perhaps with arguments, quoted as in a shell.
+    #[serde(deserialize_with = "crate::command::line_or_words")]
+    pub command: Option<String>,
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    /// ACP's permission mode, or Codex's sandbox.
+    pub mode: Option<String>,
 }
 
 impl AgentConfig {
@@ -92,8 +100,9 @@ impl AgentConfig {
 impl Config {
     /// A config in which every key appears once.
     pub(crate) fn template() -> Self {
-        let agent = AgentConfig { chat: Some(ChatConfig::default()), ..AgentConfig::default() };
         let texts = BTreeMap::from([(ANY_NAME.to_owned(), String::new())]);
+        let chat = ChatConfig { env: texts.clone(), ..ChatConfig::default() };
+        let agent = AgentConfig { chat: Some(chat), external: Some(Default::default()), ..AgentConfig::default() };
         let server = McpServerConfig { env: texts.clone(), headers: texts, ..McpServerConfig::default() };
         Self { agents: vec![agent], mcp_servers: BTreeMap::from([(ANY_NAME.to_owned(), server)]), ..Self::default() }
     }

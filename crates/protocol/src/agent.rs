@@ -16,6 +16,12 @@ pub struct AgentInfo {
     /// Why the model and thinking controls are disabled for this agent.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub models_unavailable: Option<String>,
+    /// It runs elsewhere, and takes text alone.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub is_external: bool,
+    /// The most that an intent may do in this agent's chats.
+    #[serde(default)]
+    pub panel_permission: crate::IntentPermission,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -54,4 +60,15 @@ pub enum Provider {
     Ollama,
     /// The small model that runs inside the server.
     Builtin,
+    /// The person's own `codex app-server`.
+    Codex,
+    /// A program that speaks the Agent Client Protocol.
+    Acp,
+}
+
+impl Provider {
+    /// Another agent's program runs the whole turn.
+    pub fn is_program(self) -> bool {
+        matches!(self, Self::Codex | Self::Acp)
+    }
 }

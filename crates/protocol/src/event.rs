@@ -140,6 +140,9 @@ pub struct Receipt {
     /// How much of the model's context the last request and its answer filled.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub context_tokens: u64,
+    /// Another program ran the turn, so `unread` only means that no read was seen.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub delegated: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -156,6 +159,23 @@ pub struct SkillReceipt {
     /// Its SKILL.md.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub path: String,
+    /// How it was handed to another agent's program. In a delegated turn, none means that this was not seen.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub delivery: Option<SkillDelivery>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum SkillDelivery {
+    /// As the program's own kind of skill item.
+    Native,
+    /// Its body, as text.
+    Text,
+    /// As an ACP resource block.
+    Resource,
+    /// Only named in a list.
+    Listed,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

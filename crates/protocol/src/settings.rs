@@ -27,6 +27,9 @@ pub struct AgentSettings {
     pub skills_roots: Option<Vec<String>>,
     /// None stands for the first connection found on the machine.
     pub connection: Option<ConnectionSettings>,
+    /// Read only: where an external agent takes messages, without the path. Empty if it has no address.
+    #[serde(default)]
+    pub external: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -40,6 +43,9 @@ pub struct ConnectionSettings {
     /// Empty stands for all that the provider lists.
     pub models: Vec<String>,
     pub context_tokens: Option<u32>,
+    /// For Codex and ACP: the program and its arguments, quoted as in a shell.
+    #[serde(default)]
+    pub command: String,
 }
 
 /// An agent as it stands in the form.
@@ -75,10 +81,22 @@ impl std::fmt::Debug for KeyChange {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum ConnectionTest {
-    Works { models: Vec<ModelInfo> },
-    WrongKey { message: String },
-    WrongAddress { message: String },
-    Failed { message: String },
+    Works {
+        models: Vec<ModelInfo>,
+    },
+    /// An agent's program started and is ready. `message` says what was found.
+    Ready {
+        message: String,
+    },
+    WrongKey {
+        message: String,
+    },
+    WrongAddress {
+        message: String,
+    },
+    Failed {
+        message: String,
+    },
 }
 
 /// What a search of some roots finds.

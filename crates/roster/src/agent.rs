@@ -48,13 +48,25 @@ impl Agent {
             display_name: self.display_name().to_owned(),
             provider: self.chat().ok().map(|chat| chat.provider),
             models: self.models(),
+            is_external: self.config.kind == AgentKind::External,
+            panel_permission: self.config.panel_permission,
             skills_unavailable: self.skills_unavailable(),
-            models_unavailable: self.chat().err().map(|error| error.message),
+            models_unavailable: self.models_unavailable(),
         }
     }
 
-    fn display_name(&self) -> &str {
+    pub(crate) fn display_name(&self) -> &str {
         self.config.display_name.as_deref().filter(|name| !name.trim().is_empty()).unwrap_or(self.id())
+    }
+
+    fn models_unavailable(&self) -> Option<String> {
+        match self.chat() {
+            Ok(chat) if chat.provider.is_program() && chat.models.is_empty() => Some(format!(
+                "{} chooses its own model. To choose here, name its models in Settings.",
+                self.display_name()
+            )),
+            chat => chat.err().map(|error| error.message),
+        }
     }
 
     pub fn skills_unavailable(&self) -> Option<String> {
@@ -80,6 +92,14 @@ impl Agent {
             None => Sources::standard(Environment::from_process(), working_dir.to_path_buf()),
         };
         sources.with_filter(self.config.skill_filter())
+    }
+
+    /// Where an external agent takes messages.
+    pub fn input_url(&self) -> Result<url::Url> {
+        self.config.input_url().ok_or_else(|| {
+            let advice = "Set external.inputUrl in config.json to an http:// or https:// address.";
+            ApiError::new(ErrorCode::ModelUnreachable, format!("{} has no address. {advice}", self.display_name()))
+        })
     }
 
     pub fn working_dir(&self) -> PathBuf {
@@ -135,7 +155,7 @@ impl Agent {
     /// Asks the provider for its models, and says whether that changed anything.
     pub async fn refresh_models(&self) -> Result<bool> {
         let chat = self.chat()?;
-        if chat.provider == Provider::Builtin {
+        if chat.provider == Provider::Builtin || chat.provider.is_program() {
             return Ok(false);
         }
         let before = self.models();
@@ -165,10 +185,10 @@ impl Agent {
         Ok((chosen.id.clone(), skilldock_agent::connect(connection)))
     }
 
-    fn chat(&self) -> Result<&ChatConfig> {
+    pub(crate) fn chat(&self) -> Result<&ChatConfig> {
         let name = self.display_name();
         let message = match (&self.chat, self.config.kind) {
-            (_, AgentKind::External) => format!("{name} runs elsewhere, and this version cannot send messages there."),
+            (_, AgentKind::External) => format!("{name} runs elsewhere, and chooses its own model."),
             (Some(chat), _) => return Ok(chat),
             (None, _) => format!("{name} has no model. Connect one in Settings."),
         };
@@ -178,11 +198,16 @@ impl Agent {
 
 pub(crate) fn connection(chat: &ChatConfig, api_key: Option<String>) -> Result<Connection> {
     Ok(Connection {
-        provider: Api::of(chat.provider).ok_or_else(|| ApiError::invalid("The built-in model has no address."))?,
+        provider: Api::of(chat.provider)
+            .ok_or_else(|| ApiError::invalid("This agent runs on this machine, and has no address."))?,
         base_url: chat.base_url.clone(),
         api_key,
-        stall_timeout: Duration::from_secs(chat.stall_timeout_seconds.unwrap_or(DEFAULT_STALL_SECONDS).into()),
+        stall_timeout: stall_timeout(chat),
         context_tokens: chat.context_tokens,
         max_output_tokens: chat.max_output_tokens,
     })
+}
+
+pub(crate) fn stall_timeout(chat: &ChatConfig) -> Duration {
+    Duration::from_secs(chat.stall_timeout_seconds.unwrap_or(DEFAULT_STALL_SECONDS).into())
 }

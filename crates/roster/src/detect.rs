@@ -65,7 +65,7 @@ pub(crate) fn vendor_key_variables() -> impl Iterator<Item = &'static str> {
     VENDORS.into_iter().flat_map(|vendor| vendor.key_variables).copied()
 }
 
-/// Services with a key, then local servers that have a model, then the built-in model.
+/// Services with a key, then local servers that have a model, then agents' programs, then the built-in model.
 pub(crate) async fn detect(own_port: Option<u16>) -> Vec<AgentConfig> {
     let listed = std::env::var(PROBE_VARIABLE).unwrap_or_else(|_| USUAL_PROBES.to_owned());
     let probes = listed.split([',', ' ', '\n']).filter(|address| !address.is_empty()).map(|address| async move {
@@ -75,7 +75,8 @@ pub(crate) async fn detect(own_port: Option<u16>) -> Vec<AgentConfig> {
     let builtin = ("Built-in".to_owned(), ChatConfig { provider: Provider::Builtin, ..ChatConfig::default() });
 
     let mut agents = Vec::new();
-    for (name, chat) in VENDORS.iter().filter_map(with_key).chain(local).chain(builtin::IS_BUILT.then_some(builtin)) {
+    let found = VENDORS.iter().filter_map(with_key).chain(local).chain(crate::program::installed());
+    for (name, chat) in found.chain(builtin::IS_BUILT.then_some(builtin)) {
         let agent_id = unused_id(if chat.provider == Provider::Builtin { "builtin" } else { &name }, &agents);
         agents.push(AgentConfig { agent_id, display_name: Some(name), chat: Some(chat), ..AgentConfig::default() });
     }

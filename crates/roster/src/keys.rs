@@ -26,7 +26,7 @@ pub(crate) fn api_key(chat: &ChatConfig) -> Result<Option<String>> {
         Provider::Openai => Some("OPENAI_API_KEY"),
         Provider::Anthropic => Some("ANTHROPIC_API_KEY"),
         Provider::Gemini => Some("GEMINI_API_KEY"),
-        Provider::OpenaiCompatible | Provider::Ollama | Provider::Builtin => None,
+        Provider::OpenaiCompatible | Provider::Ollama | Provider::Builtin | Provider::Codex | Provider::Acp => None,
     };
     let Some(name) = chat.api_key_env.as_deref().or(usual) else { return Ok(None) };
     let advice =

@@ -4,11 +4,14 @@ mod agent;
 mod builtin;
 mod detect;
 mod keys;
+mod offers;
+mod program;
 mod roster;
 mod secrets;
 mod settings;
 
 pub use agent::Agent;
+pub use program::AgentProgram;
 pub use roster::{Roster, RosterChange};
 
 pub type Result<T> = std::result::Result<T, skilldock_protocol::ApiError>;

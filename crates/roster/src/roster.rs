@@ -177,7 +177,8 @@ impl Roster {
         let lacks_chat = |agent: &AgentConfig| agent.chat.is_none() && agent.kind == AgentKind::Chat;
         let needs_detection = configured.is_empty() || configured.iter().any(lacks_chat);
         let detected = if needs_detection { detect(self.own_port).await } else { Vec::new() };
-        let first_found = detected.first().and_then(|agent| agent.chat.clone());
+        let first_found =
+            detected.iter().filter_map(|agent| agent.chat.clone()).find(|chat| !chat.provider.is_program());
 
         let before = self.state();
         let agent = |config: &AgentConfig| {

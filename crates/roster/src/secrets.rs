@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use skilldock_config::{McpServerConfig, resolve_path};
+use skilldock_config::{ChatConfig, McpServerConfig, resolve_path};
 
 use crate::Roster;
 use crate::detect::vendor_key_variables;
@@ -29,6 +29,7 @@ impl Roster {
         let state = self.state();
         let mut names: BTreeSet<&str> = OWN_VARIABLES.into_iter().chain(vendor_key_variables()).collect();
         names.extend(state.agents.iter().filter_map(|agent| agent.chat.as_ref()?.api_key_env.as_deref()));
+        names.extend(state.agents.iter().flat_map(|agent| &agent.chat).flat_map(ChatConfig::secret_variables));
         names.extend(state.loaded.config.mcp_servers.values().flat_map(McpServerConfig::secret_variables));
         names.into_iter().map(str::to_owned).collect()
     }

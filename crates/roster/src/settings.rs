@@ -89,9 +89,18 @@ impl Roster {
 
     pub async fn test_connection(&self, draft: AgentDraft) -> ConnectionTest {
         let saved = self.agent(Some(&draft.agent.agent_id)).map(|agent| agent.config.clone()).unwrap_or_default();
-        let Some(chat) = with_draft(saved, &draft).chat else {
+        let config = with_draft(saved, &draft);
+        let Some(chat) = config.chat.clone() else {
             return ConnectionTest::Failed { message: "Choose a service to test.".to_owned() };
         };
+        if chat.provider.is_program() {
+            let display_name = config.display_name.clone().or_else(|| Some("The agent".to_owned()));
+            let agent = Agent::new(AgentConfig { display_name, ..config }, Some(chat), self.surroundings.clone());
+            return match agent.check_program().await {
+                Ok(message) => ConnectionTest::Ready { message },
+                Err(ApiError { message, .. }) => ConnectionTest::Failed { message },
+            };
+        }
         if chat.provider == Provider::Builtin {
             return ConnectionTest::Works { models: self.surroundings.builtin.ready() };
         }
@@ -158,13 +167,15 @@ fn shown_address(address: &str) -> String {
     }
 }
 
-fn shown(agent: &AgentConfig) -> AgentSettings {
+pub(crate) fn shown(agent: &AgentConfig) -> AgentSettings {
     AgentSettings {
         agent_id: agent.agent_id.clone(),
         display_name: agent.display_name.clone().unwrap_or_default(),
         system_prompt: agent.system_prompt.clone().unwrap_or_default(),
         working_dir: agent.working_dir.clone().unwrap_or_default(),
         skills_roots: agent.skills_roots.clone(),
+        external: (agent.kind == skilldock_config::AgentKind::External)
+            .then(|| agent.input_url().map(|url| url.origin().ascii_serialization()).unwrap_or_default()),
         connection: agent.chat.as_ref().map(|chat| ConnectionSettings {
             provider: chat.provider,
             base_url: chat.base_url.as_deref().map(shown_address).unwrap_or_default(),
@@ -172,6 +183,7 @@ fn shown(agent: &AgentConfig) -> AgentSettings {
             has_stored_key: chat.api_key_file.is_some(),
             models: chat.models.clone(),
             context_tokens: chat.context_tokens,
+            command: chat.command_line(),
         }),
     }
 }
@@ -183,9 +195,18 @@ fn with_draft(old: AgentConfig, draft: &AgentDraft) -> AgentConfig {
     let chat = form.connection.as_ref().map(|connection| {
         let unchanged_address = old_chat.base_url.clone().filter(|old| shown_address(old) == connection.base_url);
         let keeps_key = draft.key != KeyChange::Remove && connection.provider == old_chat.provider;
+        let is_program = connection.provider.is_program();
+        let (command, args) = match &connection.command {
+            _ if !is_program => (None, Vec::new()),
+            line if line.trim() == old_chat.command_line().trim() => (old_chat.command.clone(), old_chat.args.clone()),
+            line => (text(line), Vec::new()),
+        };
         ChatConfig {
+            command,
+            args,
+            mode: old_chat.mode.clone().filter(|_| connection.provider == old_chat.provider),
             provider: connection.provider,
-            base_url: unchanged_address.or_else(|| text(&connection.base_url)),
+            base_url: unchanged_address.or_else(|| text(&connection.base_url)).filter(|_| !is_program),
             api_key_env: text(&connection.api_key_env),
             api_key_file: old_chat.api_key_file.clone().filter(|_| keeps_key),
             models: filled(&connection.models),

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use futures::FutureExt;
+use skilldock_delegates::Delegates;
 use skilldock_panels::Panels;
 use skilldock_protocol::limits::EVENTS_PER_PAGE;
 use skilldock_protocol::{
@@ -17,6 +18,7 @@ use skilldock_tools::McpServers;
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 
+use crate::external::Callbacks;
 use crate::feed::{Audience, Feed};
 use crate::libraries::Libraries;
 use crate::registry::Registry;
@@ -31,7 +33,9 @@ pub struct Shared {
     pub(crate) libraries: Libraries,
     pub(crate) registry: Registry,
     pub(crate) mcp_servers: McpServers,
+    pub(crate) delegates: Delegates,
     pub(crate) panels: Panels,
+    pub(crate) callbacks: Callbacks,
     /// Sessions run here, whichever runtime asks for them.
     pub(crate) runtime: tokio::runtime::Handle,
     roster: Arc<Roster>,
@@ -62,9 +66,11 @@ impl Hub {
         let hub = Self(Arc::new(Shared {
             panels,
             store,
+            callbacks: Callbacks::default(),
             libraries: Libraries::default(),
             registry: Registry::default(),
             mcp_servers: McpServers::default(),
+            delegates: Delegates::default(),
             runtime: tokio::runtime::Handle::current(),
             roster,
             watchers: Mutex::default(),
@@ -83,7 +89,7 @@ impl Hub {
     /// Stops every turn, keeping its text, and closes the database.
     pub async fn shut_down(&self) {
         self.in_open_sessions(|task| Box::pin(task.shut_down())).await;
-        self.mcp_servers.shut_down().await;
+        tokio::join!(self.mcp_servers.shut_down(), self.delegates.shut_down());
         self.store.close().await;
     }
 

@@ -2,7 +2,9 @@
 
 mod applets;
 mod attachments;
+mod external;
 mod feed;
+mod folders;
 mod hub;
 mod intents;
 mod libraries;
@@ -18,6 +20,7 @@ use skilldock_protocol::{ApiError, ErrorCode};
 use skilldock_store::StoreError;
 
 pub use feed::{Feed, FeedEnd, Frame, frame};
+pub use folders::scan_folder;
 pub use hub::{EventPage, Hub};
 pub use intents::IntentRequest;
 pub use session::{Accepted, Joined};

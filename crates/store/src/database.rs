@@ -13,6 +13,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("panels", include_str!("../migrations/0003_panels.sql")),
     ("jobs", include_str!("../migrations/0004_jobs.sql")),
     ("applets", include_str!("../migrations/0005_applets.sql")),
+    ("threads", include_str!("../migrations/0006_threads.sql")),
 ];
 const READERS: u32 = 2;
 

@@ -8,6 +8,7 @@ mod panels;
 mod requests;
 mod search;
 mod sessions;
+mod threads;
 
 pub use contents::digest_of;
 pub use database::Store;
@@ -15,6 +16,7 @@ pub use events::{Change, Checkpoint, CheckpointChange};
 pub use jobs::JobRecord;
 pub use panels::{Link, LinkList, RecentItem, Task};
 pub use sessions::SessionRecord;
+pub use threads::ThreadRecord;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {

@@ -15,7 +15,7 @@ mod workspace;
 
 pub use find_files::find_files;
 pub use instructions::{Instructions, project_instructions};
-pub use mcp::{McpServers, McpTools};
+pub use mcp::{McpServers, McpTools, Process, Program};
 pub use permission::{Access, Permissions, Question};
 pub use place::Place;
 pub use policy::ToolPolicy;

@@ -6,7 +6,7 @@ use skilldock_protocol::{Block, Turn};
 const MAX_ID_BYTES: usize = 40;
 
 /// Gives each call an id that is new to the session and that any provider takes back.
-pub(super) struct CallIds {
+pub struct CallIds {
     taken: HashSet<String>,
     turn_seq: u64,
     made_up: u32,

@@ -22,7 +22,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use self::answer::Purpose;
-use self::call_ids::CallIds;
+pub use self::call_ids::CallIds;
 use self::calls::SkillRead;
 use self::record::Record;
 use self::room::Room;
@@ -66,6 +66,8 @@ pub enum TurnEvent {
     TextDelta(String),
     ThinkingDelta(String),
     Progress(String),
+    /// The receipt so far, which is what a crash would leave.
+    Receipt(Receipt),
     Stored(Event),
 }
 
@@ -122,13 +124,7 @@ struct Run {
 
 impl Run {
     async fn prepare(&mut self) {
-        let missing = self.plan.missing_skill_ids.join(", ");
-        let message = match self.plan.missing_skill_ids.len() {
-            0 => None,
-            1 => Some(format!("This turn ran without the skill {missing}, which is no longer on disk.")),
-            _ => Some(format!("This turn ran without the skills {missing}, which are no longer on disk.")),
-        };
-        if let Some(message) = message {
+        if let Some(message) = prompt::missing_skills_notice(&self.plan.missing_skill_ids) {
             self.record.notice(message).await;
         }
         if !self.plan.supports_tools || !self.plan.model.supports_tools(&self.plan.model_name) {

@@ -172,6 +172,7 @@ pub async fn run_watching(plan: TurnPlan, mut watch: impl FnMut(&TurnEvent, &Can
         match event {
             TurnEvent::TextDelta(delta) => text.push_str(&delta),
             TurnEvent::ThinkingDelta(delta) => thinking.push_str(&delta),
+            TurnEvent::Receipt(_) => {}
             TurnEvent::Progress(message) => progress.push(message),
             TurnEvent::Request { url, body } => requests.push((url, body)),
             TurnEvent::Approval(request, answer) => answer.send(request.arguments["allow"] == true).unwrap(),

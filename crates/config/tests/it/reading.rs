@@ -104,3 +104,35 @@ fn skill_filters_have_short_names_too_and_a_bad_token_is_located() {
     let message = error(&with("\"skillsExclude\": [\"a\",\n\"codex:@plugins\"]"));
     assert!(message.starts_with("config.json:6: agents[0].skillsExclude[1]: `codex:@plugins` is not"), "{message}");
 }
+
+fn with_chat(chat: &str) -> String {
+    format!(r#"{{"agents": [{{"agentId": "a", "chat": {{{chat}}}}}]}}"#)
+}
+
+#[test]
+fn a_programs_command_may_be_a_line_a_list_or_have_args() {
+    let words = |chat: &str| {
+        let loaded = parse(Path::new("config.json"), &with_chat(chat)).unwrap();
+        assert_eq!(loaded.warnings, []);
+        loaded.config.agents[0].chat.as_ref().unwrap().command_words().unwrap()
+    };
+    for command in [r#""run 'a b' -c""#, r#"["run", "a b", "-c"]"#, r#""run", "args": ["a b", "-c"]"#] {
+        assert_eq!(words(&format!(r#""provider": "ACP", "command": {command}"#)), ["run", "a b", "-c"]);
+    }
+    assert_eq!(words(r#""provider": "codex", "env": {"CODEX_HOME": "/x"}"#), ["codex"]);
+}
+
+#[test]
+fn a_programs_mistakes_name_their_key() {
+    for (chat, expected) in [
+        (r#""provider": "acp""#, "chat.command: expected the program to run"),
+        (r#""provider": "acp", "command": "run 'a""#, "chat.command: a quote is left open"),
+        (r#""provider": "acp", "command": 7"#, "chat.command: expected a command such as"),
+        (r#""command": "codex""#, "chat.provider: an agent with a `command` needs"),
+        (r#""provider": "codex", "mode": "fast""#, "chat.mode: expected one of Codex's sandboxes"),
+        (r#""provider": "codex", "baseUrl": "http://127.0.0.1:1""#, "chat.baseUrl: this program chooses"),
+    ] {
+        let message = error(&with_chat(chat));
+        assert!(message.contains(expected), "{message}");
+    }
+}

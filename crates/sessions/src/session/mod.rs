@@ -4,12 +4,15 @@ mod approvals;
 mod attributes;
 mod command;
 mod commit;
+mod external;
 mod fork;
 mod items;
 mod load;
 mod messages;
 mod panels;
 mod plan;
+mod skills;
+mod thread;
 mod turn;
 mod views;
 
@@ -132,6 +135,7 @@ impl SessionTask {
     pub async fn delete(&mut self) -> Result<()> {
         self.hub.store.delete_session(&self.record.id).await.map_err(storage_error)?;
         self.turn = None;
+        self.hub.delegates.dismiss(&self.record.id);
         let _ = tokio::fs::remove_dir_all(self.workspace().scratch_dir).await;
         self.hub.panels.forget_opened(&chat_href(&self.record.id)).await;
         self.deleted = true;

@@ -1,17 +1,18 @@
 //! From a session's attributes and a message to the plain values that a turn runs on.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skilldock_agent::{Model, Toolbox, Toolboxes, TurnPlan, TurnSkill};
-use skilldock_protocol::{Attributes, InputItem, LIST_APPLETS, PANEL_INTENT, Skill, SkillMode, Turn};
-use skilldock_roster::Agent;
-use skilldock_skills::{Library, read_skill};
-use skilldock_tools::{SessionTools, Workspace, project_instructions};
+use skilldock_agent::{Model, READ_SKILL, Toolbox, Toolboxes, TurnPlan, planned_receipt};
+use skilldock_delegates::{DelegatedTurn, ThreadKeeper};
+use skilldock_protocol::{Attributes, InputItem, LIST_APPLETS, PANEL_INTENT, Provider, Receipt, Turn};
+use skilldock_roster::{Agent, AgentProgram};
+use skilldock_tools::{McpTools, Permissions, SessionTools, ToolPolicy, Workspace, project_instructions};
 
 use super::SessionTask;
-use super::items::find_skill;
+use super::skills::{Skills, read_skills};
+use super::thread::SessionThread;
 use crate::applets::AppletTool;
 use crate::intents::{IntentTool, Source};
 use crate::{Hub, Result, blocking, storage_error};
@@ -19,32 +20,38 @@ use crate::{Hub, Result, blocking, storage_error};
 /// What is settled when a turn's start is stored. The rest may be slow, and is left to the turn's own task.
 pub(super) struct Outline {
     pub model_name: String,
-    pub skills: Skills,
-    model: Arc<dyn Model>,
+    skills: Skills,
+    answerer: Answerer,
     agent: Arc<Agent>,
     attributes: Attributes,
     workspace: Workspace,
 }
 
-#[derive(Default)]
-pub(super) struct Skills {
-    pub selected: Vec<TurnSkill>,
-    pub invoked: Vec<TurnSkill>,
-    pub missing_ids: Vec<String>,
-    /// Selected, but their frontmatter keeps them from the model.
-    pub withheld_ids: Vec<String>,
+/// Who answers a message that is neither a command nor for an external agent.
+#[derive(Clone)]
+enum Answerer {
+    Model(Arc<dyn Model>),
+    Program(AgentProgram),
 }
 
-impl Skills {
-    pub fn all(&self) -> impl Iterator<Item = &TurnSkill> {
-        self.selected.iter().chain(&self.invoked)
-    }
+pub(super) enum Plan {
+    Own(Box<TurnPlan>),
+    Delegated(Provider, Box<DelegatedTurn>, Arc<dyn ThreadKeeper>),
 }
 
 impl SessionTask {
     pub(super) async fn outline(&self, attributes: &Attributes, items: Vec<InputItem>) -> Result<Outline> {
         let agent = self.hub.agent(&attributes.agent_id)?;
-        let (model_name, model) = agent.choose_model(attributes.model.as_deref()).await?;
+        let (model_name, answerer) = match agent.program(attributes.model.as_deref())? {
+            // An empty name would say that no model took part.
+            Some(program) => {
+                (program.model.clone().unwrap_or_else(|| program.launch.name.clone()), Answerer::Program(program))
+            }
+            None => {
+                let (name, model) = agent.choose_model(attributes.model.as_deref()).await?;
+                (name, Answerer::Model(model))
+            }
+        };
         let skills = match agent.skills_unavailable() {
             Some(_) => Skills::default(),
             None => {
@@ -58,7 +65,7 @@ impl SessionTask {
         self.hub.store.keep_contents(&self.record.id, &texts).await.map_err(storage_error)?;
         let skill_folders = skills.all().filter_map(|skill| skill.path.parent()).map(Path::to_path_buf).collect();
         let workspace = Workspace { skill_folders, ..self.workspace() };
-        Ok(Outline { model_name, skills, model, agent, attributes: attributes.clone(), workspace })
+        Ok(Outline { model_name, skills, answerer, agent, attributes: attributes.clone(), workspace })
     }
 
     pub fn workspace(&self) -> Workspace {
@@ -74,16 +81,42 @@ impl SessionTask {
 }
 
 impl Outline {
+    /// What a crash would leave as the turn's receipt.
+    pub fn receipt(&self) -> Receipt {
+        let planned = planned_receipt(&self.skills.selected, &self.skills.invoked, &self.skills.missing_ids);
+        match self.answerer {
+            Answerer::Model(_) => planned,
+            Answerer::Program(_) => skilldock_delegates::as_observed(planned),
+        }
+    }
+
     /// The plan, and what the person should be told about it.
-    pub async fn complete(self, hub: &Hub, session_id: &str, turns: Vec<Turn>) -> Result<(TurnPlan, Vec<String>)> {
-        let Self { model_name, skills, model, agent, attributes, workspace } = self;
+    pub async fn complete(self, hub: &Hub, session_id: &str, turns: Vec<Turn>) -> Result<(Plan, Vec<String>)> {
         let mut notices = Vec::new();
-        if !skills.withheld_ids.is_empty() {
-            let ids = skills.withheld_ids.join(", ");
+        if !self.skills.withheld_ids.is_empty() {
+            let ids = self.skills.withheld_ids.join(", ");
             notices.push(format!(
                 "Not offered to the model, because of disable-model-invocation: {ids}. Pin it, or type $ and its name."
             ));
         }
+        let plan = match self.answerer.clone() {
+            Answerer::Model(model) => {
+                Plan::Own(Box::new(self.own_plan(model, hub, session_id, turns, &mut notices).await?))
+            }
+            Answerer::Program(program) => self.delegated_plan(program, hub, session_id, turns).await?,
+        };
+        Ok((plan, notices))
+    }
+
+    async fn own_plan(
+        self,
+        model: Arc<dyn Model>,
+        hub: &Hub,
+        session_id: &str,
+        turns: Vec<Turn>,
+        notices: &mut Vec<String>,
+    ) -> Result<TurnPlan> {
+        let Self { model_name, agent, workspace, .. } = &self;
         let supports_tools = agent.chat.as_ref().and_then(|chat| chat.supports_tools).unwrap_or(true);
         let mut policy = agent.tool_policy();
         let mut system_prompt = agent.config.system_prompt.clone().unwrap_or_default();
@@ -95,92 +128,98 @@ impl Outline {
             system_prompt = parts.collect::<Vec<_>>().join("\n\n");
             notices.extend(instructions.notice);
         }
-        let offers_intents = policy.allows(PANEL_INTENT) && !agent.wants_short_prompt();
-        let offers_applets = policy.allows(LIST_APPLETS) && !agent.wants_short_prompt();
-        if !supports_tools || !model.supports_tools(&model_name) {
+        if !supports_tools || !model.supports_tools(model_name) {
             // So that no MCP server is started for nothing.
             policy.allowlist = Some(Vec::new());
         }
         let (mcp_tools, failures) =
             hub.mcp_servers.tools(&hub.roster().mcp_servers(), &policy, &workspace.secret_variables).await;
         notices.extend(failures);
-
-        let mut attachments = HashMap::new();
-        for digest in
-            turns.iter().flat_map(|turn| &turn.message.input.items).filter_map(InputItem::digest).collect::<Vec<_>>()
-        {
-            attachments.insert(digest.to_owned(), hub.content(session_id, digest).await?.1);
-        }
-        let mut toolboxes: Vec<Arc<dyn Toolbox>> =
-            vec![Arc::new(SessionTools::new(policy, skills.all().cloned().collect(), workspace.clone(), mcp_tools))];
-        if offers_intents {
-            let message = turns.last().map(|turn| turn.message.input.text.clone()).unwrap_or_default();
-            toolboxes.push(Arc::new(IntentTool::new(hub.intents(session_id, Source::Model(message))).await?));
-        }
-        if offers_applets {
-            toolboxes.push(Arc::new(AppletTool::new(hub, session_id, workspace).await?));
-        }
-        let plan = TurnPlan {
+        Ok(TurnPlan {
             context_tokens: agent
                 .models()
                 .into_iter()
-                .find(|known| known.id == model_name)
+                .find(|known| known.id == *model_name)
                 .and_then(|known| known.context_tokens),
-            toolbox: Arc::new(Toolboxes(toolboxes)),
+            toolbox: self.toolbox(hub, session_id, &turns, policy, mcp_tools).await?,
+            attachments: attachments(hub, session_id, &turns).await?,
             model,
-            model_name,
-            thinking: attributes.thinking_level,
+            model_name: self.model_name,
+            thinking: self.attributes.thinking_level,
             supports_tools,
             system_prompt,
-            skills: skills.selected,
-            invoked_skills: skills.invoked,
-            missing_skill_ids: skills.missing_ids,
-            attachments,
+            skills: self.skills.selected,
+            invoked_skills: self.skills.invoked,
+            missing_skill_ids: self.skills.missing_ids,
+            turns,
+        })
+    }
+
+    /// The program has its own tools for files and commands, its own MCP servers and its own project instructions.
+    async fn delegated_plan(
+        self,
+        program: AgentProgram,
+        hub: &Hub,
+        session_id: &str,
+        turns: Vec<Turn>,
+    ) -> Result<Plan> {
+        let allowed = self.agent.tool_policy().allows(READ_SKILL).then(|| READ_SKILL.to_owned());
+        let policy = ToolPolicy { allowlist: Some(allowed.into_iter().collect()), denylist: Vec::new() };
+        let thread = SessionThread {
+            store: hub.store.clone(),
+            session_id: session_id.to_owned(),
+            agent_id: self.attributes.agent_id.clone(),
+            working_dir: self.workspace.working_dir.to_string_lossy().into_owned(),
+        };
+        let workspace = self.workspace.clone();
+        let turn = DelegatedTurn {
+            toolbox: self.toolbox(hub, session_id, &turns, policy, McpTools::default()).await?,
+            attachments: attachments(hub, session_id, &turns[turns.len().saturating_sub(1)..]).await?,
+            thread: thread.to_go_on(&turns).await?,
+            permissions: blocking(move || Permissions::new(&workspace)).await?,
+            session_id: session_id.to_owned(),
+            launch: program.launch,
+            working_dir: self.workspace.working_dir,
+            model: program.model,
+            thinking: self.attributes.thinking_level,
+            instructions: self.agent.config.system_prompt.clone().unwrap_or_default(),
+            skills: self.skills.selected,
+            invoked_skills: self.skills.invoked,
+            missing_skill_ids: self.skills.missing_ids,
             turns,
         };
-        Ok((plan, notices))
+        Ok(Plan::Delegated(program.provider, Box::new(turn), Arc::new(thread)))
+    }
+
+    /// `policy` governs the session's own tools, and the agent's governs those for panels and applets.
+    async fn toolbox(
+        &self,
+        hub: &Hub,
+        session_id: &str,
+        turns: &[Turn],
+        policy: ToolPolicy,
+        mcp_tools: McpTools,
+    ) -> Result<Arc<dyn Toolbox>> {
+        let offers = |tool| self.agent.tool_policy().allows(tool) && !self.agent.wants_short_prompt();
+        let own = SessionTools::new(policy, self.skills.all().cloned().collect(), self.workspace.clone(), mcp_tools);
+        let mut toolboxes: Vec<Arc<dyn Toolbox>> = vec![Arc::new(own)];
+        if offers(PANEL_INTENT) {
+            let message = turns.last().map(|turn| turn.message.input.text.clone()).unwrap_or_default();
+            toolboxes.push(Arc::new(IntentTool::new(hub.intents(session_id, Source::Model(message))).await?));
+        }
+        if offers(LIST_APPLETS) {
+            toolboxes.push(Arc::new(AppletTool::new(hub, session_id, self.workspace.clone()).await?));
+        }
+        Ok(Arc::new(Toolboxes(toolboxes)))
     }
 }
 
-/// Reads the files afresh, so that an edit made a moment ago is used.
-fn read_skills(library: &Library, attributes: &Attributes, items: &[InputItem]) -> Skills {
-    let pinned: HashSet<&str> =
-        attributes.pinned_skill_ids.iter().filter_map(|id| Some(library.find(id)?.key.as_str())).collect();
-    let mut key_by_id: HashMap<String, String> = HashMap::new();
-    let mut read = |skill: &Skill, inline: bool| {
-        let file = read_skill(skill.skill_path.as_ref()).ok()?;
-        // With two copies of one skill in a turn, the second goes by its key.
-        let is_first = *key_by_id.entry(skill.id.clone()).or_insert_with(|| skill.key.clone()) == skill.key;
-        let id = if is_first { skill.id.clone() } else { skill.key.clone() };
-        let path = PathBuf::from(&skill.skill_path);
-        Some(TurnSkill { id, description: file.description, path, text: file.text, digest: file.digest, inline })
-    };
-    let (mut skills, mut seen_keys) = (Skills::default(), HashSet::new());
-    for id in &attributes.selected_skill_ids {
-        let Some(skill) = library.find(id) else {
-            skills.missing_ids.push(id.clone());
-            continue;
-        };
-        let inline = attributes.skill_mode == SkillMode::Inline || pinned.contains(skill.key.as_str());
-        if !seen_keys.insert(&skill.key) {
-            continue;
-        }
-        if skill.disable_model_invocation && !inline {
-            skills.withheld_ids.push(skill.id.clone());
-        } else {
-            match read(skill, inline) {
-                Some(skill) => skills.selected.push(skill),
-                None => skills.missing_ids.push(id.clone()),
-            }
-        }
+async fn attachments(hub: &Hub, session_id: &str, turns: &[Turn]) -> Result<HashMap<String, Vec<u8>>> {
+    let digests: Vec<&str> =
+        turns.iter().flat_map(|turn| &turn.message.input.items).filter_map(InputItem::digest).collect();
+    let mut contents = HashMap::new();
+    for digest in digests {
+        contents.insert(digest.to_owned(), hub.content(session_id, digest).await?.1);
     }
-    for item in items {
-        let InputItem::Skill { name, path } = item else { continue };
-        match find_skill(library, name, path.as_deref()).and_then(|skill| read(skill, true)) {
-            Some(skill) => skills.invoked.push(skill),
-            None => skills.missing_ids.push(name.clone()),
-        }
-        skills.withheld_ids.retain(|id| id != name);
-    }
-    skills
+    Ok(contents)
 }

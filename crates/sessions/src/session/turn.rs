@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use skilldock_agent::{TurnEvent, planned_receipt, run_turn};
+use skilldock_agent::{TurnEvent, run_turn};
 use skilldock_protocol::{
     ApiError, Attributes, ErrorCode, Event, LiveMessage, Outcome, Receipt, SentRequest, ToolResult, Turn, TurnStatus,
     Unfinished,
@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::SessionTask;
 use super::commit::Step;
-use super::plan::Outline;
+use super::plan::{Outline, Plan};
 use crate::{Hub, Result};
 
 const EVENT_BACKLOG: usize = 256;
@@ -35,6 +35,8 @@ pub(super) struct RunningTurn {
     pub approval: Option<oneshot::Sender<bool>>,
     /// Is sent the id of the first call that has to wait for approval.
     pub asked: Option<oneshot::Sender<String>>,
+    /// Ends the wait for an external agent's reply.
+    pub external_wait: Option<tokio::sync::watch::Sender<super::external::Wait>>,
 }
 
 impl Drop for RunningTurn {
@@ -71,6 +73,9 @@ impl SessionTask {
         if let Some(routed) = self.command_in(&input, &attributes).await {
             return self.start_command(message_seq, events, attributes, input, routed).await;
         }
+        if let Some(agent) = self.external_agent(&attributes.agent_id) {
+            return self.start_external(agent, message_seq, events, attributes, input).await;
+        }
         let outline = self.outline(&attributes, input.items).await;
         let model = outline.as_ref().map(|outline| outline.model_name.clone()).unwrap_or_default();
         events.push(Event::TurnStarted { message_seq, agent_id: attributes.agent_id.clone(), model });
@@ -82,7 +87,7 @@ impl SessionTask {
                 return self.commit(Step { events, attributes: Some(attributes), checkpoint: None }).await;
             }
         };
-        let receipt = planned_receipt(&outline.skills.selected, &outline.skills.invoked, &outline.skills.missing_ids);
+        let receipt = outline.receipt();
         let checkpoint = Checkpoint { unfinished: Unfinished::default(), receipt };
         self.commit(Step { events, attributes: Some(attributes), checkpoint: Some(checkpoint.clone()) }).await?;
 
@@ -110,6 +115,7 @@ impl SessionTask {
             output: None,
             approval: None,
             asked: None,
+            external_wait: None,
         });
     }
 
@@ -143,6 +149,7 @@ impl SessionTask {
                 kept.drain(..kept.ceil_char_boundary(kept.len().saturating_sub(KEPT_OUTPUT_BYTES)));
                 self.audience.send(LiveMessage::ToolOutput { session_id, call_id, delta });
             }
+            TurnUpdate::Event(TurnEvent::Receipt(receipt)) => turn.checkpoint.receipt = receipt,
             TurnUpdate::Event(TurnEvent::Approval(request, answer)) => self.ask_approval(request, answer).await,
             TurnUpdate::Event(TurnEvent::Request { url, body }) => self.keep_request(url, body).await,
             TurnUpdate::Event(TurnEvent::Stored(event)) => {
@@ -267,13 +274,18 @@ async fn run(
     events: mpsc::Sender<TurnEvent>,
     cancel: CancellationToken,
 ) -> Outcome {
-    let receipt = planned_receipt(&outline.skills.selected, &outline.skills.invoked, &outline.skills.missing_ids);
+    let receipt = outline.receipt();
     let status = match cancel.run_until_cancelled(outline.complete(&hub, &session_id, turns)).await {
         Some(Ok((plan, notices))) => {
             for message in notices {
                 let _ = events.send(TurnEvent::Stored(Event::Notice { message })).await;
             }
-            return run_turn(plan, events, cancel).await;
+            return match plan {
+                Plan::Own(plan) => run_turn(*plan, events, cancel).await,
+                Plan::Delegated(provider, turn, keeper) => {
+                    hub.delegates.run(provider, *turn, keeper, events, cancel).await
+                }
+            };
         }
         Some(Err(error)) => {
             let _ = events.send(TurnEvent::Stored(Event::Error(error))).await;

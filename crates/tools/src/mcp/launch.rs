@@ -18,7 +18,7 @@ pub(super) enum Launch {
     Address(Address),
 }
 
-pub(super) struct Program {
+pub struct Program {
     pub command: PathBuf,
     /// As the config has it, for messages.
     pub written_command: String,

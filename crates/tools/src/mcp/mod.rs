@@ -14,6 +14,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use futures::future::join_all;
 use skilldock_config::McpServerConfig;
 
+pub use self::launch::Program;
+pub use self::process::Process;
 use self::server::Server;
 pub use self::tools::McpTools;
 use crate::ToolPolicy;

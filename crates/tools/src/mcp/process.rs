@@ -1,7 +1,7 @@
-//! The process of a server that is spoken to over standard input and output.
+//! The process of an MCP server or an agent, which is spoken to over standard input and output.
 
 use std::io::{self, ErrorKind};
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -19,7 +19,7 @@ const GRACE: Duration = Duration::from_secs(1);
 const KEPT_ERROR_BYTES: usize = 16 * 1024;
 
 /// Dropping it ends the whole process group.
-pub(super) struct Process {
+pub struct Process {
     child: Child,
     guard: Option<Child>,
     errors: Arc<Mutex<Vec<u8>>>,
@@ -64,10 +64,25 @@ impl Process {
 
     /// For after its input has closed. Gives the end of what it wrote to standard error.
     pub async fn stop(mut self) -> String {
-        let _ = timeout(GRACE, self.child.wait()).await;
-        drop(self.guard);
-        let _ = timeout(GRACE, self.error_reader).await;
-        String::from_utf8_lossy(&lock(&self.errors)).into_owned()
+        self.end().await.1
+    }
+
+    /// Like `stop`, and also gives its status if it ended by itself.
+    pub async fn end(&mut self) -> (Option<ExitStatus>, String) {
+        let status = timeout(GRACE, self.ended()).await.ok().flatten();
+        self.guard = None;
+        if !self.error_reader.is_finished() {
+            let _ = timeout(GRACE, &mut self.error_reader).await;
+        }
+        (status, String::from_utf8_lossy(&lock(&self.errors)).into_owned())
+    }
+
+    pub async fn ended(&mut self) -> Option<ExitStatus> {
+        self.child.wait().await.ok()
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
     }
 }
 

@@ -74,7 +74,8 @@ impl App {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_skilldock"));
         command.args(arguments).current_dir(self.path("")).kill_on_drop(true).stdin(Stdio::null());
-        command.env_clear().env("HOME", self.path("home")).env("SKILLDOCK_PROBE_URLS", "").envs(self.env.clone());
+        command.env_clear().env("HOME", self.path("home")).env("SKILLDOCK_PROBE_URLS", "");
+        command.env("SKILLDOCK_AGENT_PATH", "").envs(self.env.clone());
         command
     }
 

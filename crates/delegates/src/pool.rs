@@ -1,0 +1,119 @@
+//! Keeps each session's program between its turns.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use futures::future::join_all;
+use skilldock_agent::TurnEvent;
+use skilldock_protocol::{Outcome, Provider, TurnStatus};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+use crate::driver::{self, Driver};
+use crate::report::Report;
+use crate::{DelegatedTurn, Launch, Result, ThreadKeeper};
+
+/// How long a program has to end its turn after Stop.
+const STOP_PATIENCE: Duration = Duration::from_secs(3);
+const IDLE_LIMIT: Duration = Duration::from_secs(10 * 60);
+/// Each takes hundreds of megabytes, and a thread resumes in a new one.
+const MAX_IDLE_PROGRAMS: usize = 4;
+
+type Idle = Mutex<HashMap<String, Waiting>>;
+
+/// A turn takes its program out, so one that is here is idle.
+#[derive(Default)]
+pub struct Delegates {
+    idle: Arc<Idle>,
+}
+
+struct Waiting {
+    driver: Box<dyn Driver>,
+    started_as: (Provider, Launch, PathBuf),
+    since: Instant,
+}
+
+impl Delegates {
+    /// Runs a turn to its end, of which failure and cancellation are ordinary kinds.
+    pub async fn run(
+        &self,
+        provider: Provider,
+        turn: DelegatedTurn,
+        keeper: Arc<dyn ThreadKeeper>,
+        events: mpsc::Sender<TurnEvent>,
+        cancel: CancellationToken,
+    ) -> Outcome {
+        let mut report = Report::open(&turn, keeper, events.clone(), cancel.clone()).await;
+        let overdue = async {
+            cancel.cancelled().await;
+            tokio::time::sleep(STOP_PATIENCE).await;
+        };
+        let ending = tokio::select! {
+            biased;
+            // The session has been deleted.
+            () = events.closed() => Ok(TurnStatus::Interrupted),
+            ending = self.drive(provider, &turn, &mut report, &cancel) => ending,
+            () = overdue => Ok(TurnStatus::Interrupted),
+        };
+        report.close(if ending.is_err() && cancel.is_cancelled() { Ok(TurnStatus::Interrupted) } else { ending }).await
+    }
+
+    /// Ends a session's idle program.
+    pub fn dismiss(&self, session_id: &str) {
+        lock(&self.idle).remove(session_id);
+    }
+
+    pub async fn shut_down(&self) {
+        let mut all = std::mem::take(&mut *lock(&self.idle));
+        join_all(all.values_mut().map(|waiting| waiting.driver.peer().stop())).await;
+    }
+
+    async fn drive(
+        &self,
+        provider: Provider,
+        turn: &DelegatedTurn,
+        report: &mut Report,
+        cancel: &CancellationToken,
+    ) -> Result<TurnStatus> {
+        let started_as = (provider, turn.launch.clone(), turn.working_dir.clone());
+        let waiting = lock(&self.idle).remove(&turn.session_id).filter(|waiting| waiting.started_as == started_as);
+        let alive = waiting.and_then(|Waiting { mut driver, .. }| driver.peer().is_alive().then_some(driver));
+        let mut driver = match alive {
+            Some(driver) => driver,
+            None => {
+                report.progress(format!("Starting {}…", turn.launch.name)).await;
+                match cancel.run_until_cancelled(driver::start(provider, &turn.launch, &turn.working_dir)).await {
+                    Some(started) => started?,
+                    None => return Ok(TurnStatus::Interrupted),
+                }
+            }
+        };
+        driver.peer().set_busy(false);
+        let status = driver.run(turn, report, cancel).await?;
+        self.keep(turn.session_id.clone(), Waiting { driver, started_as, since: Instant::now() });
+        Ok(status)
+    }
+
+    fn keep(&self, session_id: String, waiting: Waiting) {
+        let mut idle = lock(&self.idle);
+        idle.insert(session_id, waiting);
+        if idle.len() > MAX_IDLE_PROGRAMS {
+            let oldest = idle.values().map(|waiting| waiting.since).min();
+            idle.retain(|_, waiting| Some(waiting.since) != oldest);
+        }
+        let idle = Arc::downgrade(&self.idle);
+        tokio::spawn(async move {
+            tokio::time::sleep(IDLE_LIMIT).await;
+            if let Some(idle) = idle.upgrade() {
+                lock(&idle).retain(|_, waiting| waiting.since.elapsed() < IDLE_LIMIT);
+            }
+        });
+    }
+}
+
+/// A panic elsewhere leaves the map whole, so a poisoned lock is still good.
+fn lock(idle: &Idle) -> MutexGuard<'_, HashMap<String, Waiting>> {
+    idle.lock().unwrap_or_else(PoisonError::into_inner)
+}

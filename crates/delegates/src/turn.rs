@@ -1,0 +1,72 @@
+//! The plain values that a delegated turn runs on.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use skilldock_agent::{Toolbox, TurnSkill, by_id};
+use skilldock_protocol::{ThinkingLevel, Turn};
+use skilldock_tools::Permissions;
+
+/// How a program is started.
+#[derive(Clone, PartialEq)]
+pub struct Launch {
+    /// The agent's, for messages.
+    pub name: String,
+    pub command: String,
+    /// Those that the person gave. A driver adds what its protocol needs.
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    /// ACP's permission mode, or Codex's sandbox.
+    pub mode: Option<String>,
+    pub stall_timeout: Duration,
+}
+
+/// The program's own conversation.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Thread {
+    pub id: String,
+    /// The last turn that was put to it.
+    pub through_turn_seq: u64,
+}
+
+#[async_trait]
+pub trait ThreadKeeper: Send + Sync {
+    async fn keep(&self, thread: Thread);
+}
+
+pub struct DelegatedTurn {
+    pub session_id: String,
+    pub launch: Launch,
+    pub working_dir: PathBuf,
+    /// With none, the program's own choice holds.
+    pub model: Option<String>,
+    pub thinking: ThinkingLevel,
+    /// The agent's system prompt.
+    pub instructions: String,
+    pub skills: Vec<TurnSkill>,
+    pub invoked_skills: Vec<TurnSkill>,
+    pub missing_skill_ids: Vec<String>,
+    /// The content of the last message's images and files, by digest.
+    pub attachments: HashMap<String, Vec<u8>>,
+    /// The last is the one to answer.
+    pub turns: Vec<Turn>,
+    /// None when there is none that can go on.
+    pub thread: Option<Thread>,
+    pub toolbox: Arc<dyn Toolbox>,
+    pub permissions: Permissions,
+}
+
+impl DelegatedTurn {
+    /// The skills whose whole text the program must get: inline, pinned and invoked ones, each once.
+    pub(crate) fn whole_skills(&self) -> Vec<&TurnSkill> {
+        by_id(self.skills.iter().filter(|skill| skill.inline).chain(&self.invoked_skills))
+    }
+
+    /// The skills that `words::context` names.
+    pub(crate) fn listed_skills(&self) -> Vec<&TurnSkill> {
+        by_id(self.skills.iter().filter(|skill| !skill.inline))
+    }
+}

@@ -1,0 +1,98 @@
+//! What is said to a program, as text.
+
+use skilldock_agent::{Attachments, TurnSkill, UserContent, inlined, system_prompt, tagged_block};
+use skilldock_protocol::{Block, Turn};
+
+use crate::DelegatedTurn;
+
+const MAX_RECAP_BYTES: usize = 60_000;
+const MAX_RECAP_PART_BYTES: usize = 12_000;
+const MAX_RECAP_CALL_BYTES: usize = 600;
+
+/// The instructions, the toolbox's sections (if the program gets its tools) and the list of reference skills.
+/// It says which skills hold now, so it goes with every turn in which it differs from the last.
+pub(crate) fn context(turn: &DelegatedTurn, with_tools: bool) -> String {
+    let sections = if with_tools { turn.toolbox.prompt_sections(true) } else { Vec::new() };
+    let listed: Vec<TurnSkill> = turn.listed_skills().into_iter().cloned().collect();
+    let whole: Vec<&str> = turn.whole_skills().into_iter().map(|skill| skill.id.as_str()).collect();
+    let selection = match (listed.is_empty(), whole.is_empty()) {
+        (true, true) => "The user has no skills selected in this chat now.".to_owned(),
+        (false, true) => "The skills listed above are those that the user has selected now.".to_owned(),
+        (true, false) => format!("The user has now selected the skills {whole:?}, whose text is in this conversation."),
+        (false, false) => {
+            format!(
+                "The user has now selected the skills listed above, and {whole:?}, whose text is in this conversation."
+            )
+        }
+    };
+    let prompt = system_prompt(&turn.instructions, sections, &listed);
+    let text = format!("{prompt}\n\n{selection} This replaces any earlier selection.");
+    tagged_block("context", "skilldock", text.trim_start())
+}
+
+/// A skill's text in a block, and where its folder is.
+pub(crate) fn skill(skill: &TurnSkill) -> String {
+    inlined(&[skill])
+}
+
+/// The message to answer, after its files, and its images.
+pub(crate) fn message(turn: &DelegatedTurn) -> UserContent {
+    let attachments = Attachments::new(turn.attachments.clone());
+    turn.turns.last().map_or_else(|| "".into(), |last| attachments.content_of(&last.message.input, true))
+}
+
+/// The earlier turns that the program has not seen: all of them, unless `turn.thread` was `resumed`.
+pub(crate) fn recap(turn: &DelegatedTurn, resumed: bool) -> Option<String> {
+    let through = turn.thread.as_ref().filter(|_| resumed).map_or(0, |thread| thread.through_turn_seq);
+    let (_, earlier) = turn.turns.split_last()?;
+    // A turn that got no answer may never have reached the program.
+    let is_unseen = |turn: &&Turn| turn.seq > through || (turn.seq == through && answer(turn).is_empty());
+    let (mut told, mut bytes) = (Vec::new(), 0);
+    for unseen in earlier.iter().filter(is_unseen).rev() {
+        let text = told_turn(unseen);
+        bytes += text.len();
+        if bytes > MAX_RECAP_BYTES {
+            told.push("[Earlier turns are left out.]".to_owned());
+            break;
+        }
+        told.push(text);
+    }
+    told.reverse();
+    let opening = "These turns of this chat took place without you. They are background, and need no answer.";
+    (!told.is_empty()).then(|| format!("{opening}\n{}", tagged_block("recap", "earlier turns", &told.join("\n\n"))))
+}
+
+fn told_turn(turn: &Turn) -> String {
+    let input = &turn.message.input;
+    let attached = input.items.iter().map(|item| format!("[Attached: {:?}]\n", item.name()));
+    let asked: String = attached.chain([input.text.clone()]).collect();
+    let answer = Some(answer(turn)).filter(|text| !text.is_empty()).unwrap_or_else(|| "[No answer.]".to_owned());
+    let part = |name, text| tagged_block("message", name, &shortened(text, MAX_RECAP_PART_BYTES));
+    format!("{}\n{}", part("user", &asked), part("assistant", &answer))
+}
+
+fn answer(turn: &Turn) -> String {
+    let parts = turn.blocks.iter().filter_map(|block| match block {
+        Block::Text { text } => Some(text.clone()),
+        Block::Tool { call, result, .. } => {
+            let arguments = shortened(&call.arguments.to_string(), MAX_RECAP_CALL_BYTES);
+            let result = result.as_ref().map_or("", |result| &result.result);
+            Some(format!(
+                "[Called {} with {arguments}. It answered]\n{}",
+                call.name,
+                shortened(result, MAX_RECAP_CALL_BYTES)
+            ))
+        }
+        _ => None,
+    });
+    parts.collect::<Vec<_>>().join("\n\n")
+}
+
+/// Keeps the start and the end.
+pub(crate) fn shortened(text: &str, max_bytes: usize) -> String {
+    if text.len() <= max_bytes {
+        return text.to_owned();
+    }
+    let (head, tail) = (text.floor_char_boundary(max_bytes / 2), text.ceil_char_boundary(text.len() - max_bytes / 2));
+    format!("{}\n[{} bytes are left out.]\n{}", &text[..head], tail - head, &text[tail..])
+}
