@@ -50,7 +50,7 @@ impl FilterArgs {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
-pub struct StateArgs {
+struct StateArgs {
     /// Disabled skills as well
     #[arg(long, conflicts_with = "disabled")]
     all: bool,
@@ -59,12 +59,34 @@ pub struct StateArgs {
     disabled: bool,
 }
 
-impl StateArgs {
+#[derive(clap::Args)]
+pub struct LibraryArgs {
+    #[command(flatten)]
+    filters: FilterArgs,
+    #[command(flatten)]
+    state: StateArgs,
+    #[command(flatten)]
+    sources: SourceArgs,
+}
+
+impl LibraryArgs {
     pub fn state(&self) -> State {
-        match (self.all, self.disabled) {
+        match (self.state.all, self.state.disabled) {
             (true, _) => State::All,
             (_, true) => State::Disabled,
             _ => State::Enabled,
         }
+    }
+
+    pub fn filter(&self) -> Result<Filter> {
+        self.filters.filter(self.state())
+    }
+
+    pub fn is_unfiltered(&self) -> bool {
+        self.state() == State::Enabled && self.filters.include.is_empty() && self.filters.exclude.is_empty()
+    }
+
+    pub fn sources(&self) -> Result<Sources> {
+        self.sources.sources()
     }
 }

@@ -10,7 +10,7 @@ use skilldock_protocol::Skill;
 use skilldock_skills::{Library, SkillCopy, bundled_files, read_skill};
 use skilldock_viewmodel::format;
 
-use crate::discovery_args::{FilterArgs, SourceArgs, StateArgs};
+use crate::discovery_args::LibraryArgs;
 use crate::listing::{SkillJson, folder};
 use crate::miss;
 use crate::output::{BOLD, DIM, badges, location_name, plain, print, print_json, report_problems, short_path};
@@ -25,11 +25,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    filters: FilterArgs,
-    #[command(flatten)]
-    state: StateArgs,
-    #[command(flatten)]
-    sources: SourceArgs,
+    library: LibraryArgs,
 }
 
 #[derive(Serialize)]
@@ -43,8 +39,8 @@ struct InfoJson<'a> {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let filter = args.filters.filter(args.state.state())?;
-    let library = Library::scan(&args.sources.sources()?);
+    let filter = args.library.filter()?;
+    let library = Library::scan(&args.library.sources()?);
     let copy = library.named(&filter, &args.name).map_err(|error| miss::explain(&error, &library))?;
     let skill = &copy.skill;
     let file = Path::new(&skill.skill_path);

@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use skilldock_protocol::Skill;
-use skilldock_skills::{Library, Standing, State};
+use skilldock_skills::{Library, Standing};
 
-use crate::discovery_args::{FilterArgs, SourceArgs, StateArgs};
+use crate::discovery_args::LibraryArgs;
 use crate::listing::{print_skills_json, report_skipped, write_groups, write_no_skills};
 use crate::output::{BOLD, DIM, counted, print};
 
@@ -17,18 +17,13 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    filters: FilterArgs,
-    #[command(flatten)]
-    state: StateArgs,
-    #[command(flatten)]
-    sources: SourceArgs,
+    library: LibraryArgs,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let state = args.state.state();
-    let filter = args.filters.filter(state)?;
+    let filter = args.library.filter()?;
     // The process is about to end, which frees a large library much faster.
-    let library = ManuallyDrop::new(Library::scan(&args.sources.sources()?));
+    let library = ManuallyDrop::new(Library::scan(&args.library.sources()?));
     let mut skills: Vec<&Skill> = library.select(&filter).into_iter().map(|copy| &copy.skill).collect();
     if args.json {
         print_skills_json(&skills)?;
@@ -36,15 +31,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
         print(|out| write_no_skills(out, &library))?;
     } else {
         skills.sort_by_key(|&skill| (&skill.provider, skill.location, &skill.plugin, &skill.id));
-        let is_unfiltered =
-            state == State::Enabled && args.filters.include.is_empty() && args.filters.exclude.is_empty();
-        let left_out = if is_unfiltered { left_out(&library) } else { String::new() };
+        let left_out = if args.library.is_unfiltered() { left_out(&library) } else { String::new() };
         print(|out| {
             write_groups(out, &skills)?;
             writeln!(out, "{BOLD}Total: {}{BOLD:#}{left_out}", counted(skills.len(), "skill"))
         })?;
     }
-    report_skipped(&library, state);
+    report_skipped(&library, args.library.state());
     Ok(ExitCode::SUCCESS)
 }
 

@@ -14,7 +14,7 @@ use skilldock_protocol::Severity;
 use skilldock_skills::validate::{Checked, Diagnostic, PathError, Validator, check_path};
 use skilldock_skills::{Filter, Sources};
 
-use crate::discovery_args::{FilterArgs, SourceArgs, StateArgs};
+use crate::discovery_args::LibraryArgs;
 use crate::output::{ACCENT, BOLD, DIM, ERROR, GOOD, WARNING, counted, place, plain, print, print_json};
 
 #[derive(clap::Args)]
@@ -26,16 +26,12 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    filters: FilterArgs,
-    #[command(flatten)]
-    state: StateArgs,
-    #[command(flatten)]
-    sources: SourceArgs,
+    library: LibraryArgs,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let filter = args.filters.filter(args.state.state())?;
-    let checked = check(&args.targets, &args.sources.sources()?, &filter)?;
+    let filter = args.library.filter()?;
+    let checked = check(&args.targets, &args.library.sources()?, &filter)?;
     let report = Report::new(&checked);
     if args.json {
         print_json(&report)?;

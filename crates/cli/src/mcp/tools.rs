@@ -1,6 +1,5 @@
 //! The tools `skill` and `list_skills`, for the many clients that do not know the Skills extension.
 
-use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
@@ -157,9 +156,5 @@ fn search(offer: &Offer, ListArguments { query, page }: ListArguments) -> Result
 
 /// What the dropdown would find, the best first.
 fn matching<'a>(skills: &[&'a Served], query: &str) -> Vec<&'a Served> {
-    let by_key: HashMap<_, _> = skills.iter().map(|&served| (served.copy.skill.key.as_str(), served)).collect();
-    let plain: Vec<_> = skills.iter().map(|served| &served.copy.skill).collect();
-    let found =
-        crate::search::ranked(&plain, query).into_iter().filter_map(|skill| by_key.get(skill.key.as_str()).copied());
-    found.collect()
+    skilldock_viewmodel::picker::ranked(skills, |served| &served.copy.skill, query)
 }

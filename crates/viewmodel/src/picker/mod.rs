@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 use skilldock_protocol::{Catalog, Skill};
 
 pub use listing::{Filter, Group, Listing, Row, RowId};
-pub use search::{Marked, Marks, Search};
+pub use search::{Marked, Marks, Search, ranked};
 pub use selection::{Checked, Selection, reference_tokens};
 
 /// An index of one catalogue.

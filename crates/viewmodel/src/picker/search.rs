@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use skilldock_protocol::Skill;
 
@@ -23,9 +24,9 @@ const EXCERPT_LEAD_BYTES: usize = 20;
 pub(super) struct Vocabulary(Vec<(String, Vec<(usize, u32)>)>);
 
 impl Vocabulary {
-    fn new(picker: &Picker) -> Self {
+    fn new(skills: &[&Skill]) -> Self {
         let mut uses: HashMap<&str, Vec<(usize, u32)>> = HashMap::new();
-        for (number, skill) in picker.skills().enumerate() {
+        for (number, skill) in skills.iter().enumerate() {
             for (text, weight) in [(&skill.relative_path, PATH_WEIGHT), (&skill.description, DESCRIPTION_WEIGHT)] {
                 words(text).for_each(|(_, word)| uses.entry(word).or_default().push((number, weight)));
             }
@@ -45,12 +46,29 @@ pub struct Search {
 impl Picker {
     /// Finds the skills that match every word of `query`. A blank query finds them all.
     pub fn search(&self, query: &str) -> Search {
+        Ranking { skills: self.skills().collect(), vocabulary: &self.vocabulary }.search(query)
+    }
+}
+
+/// The items whose skills the dropdown's search finds, the best first, whatever their folders and states.
+pub fn ranked<'a, T>(items: &[&'a T], skill_of: impl Fn(&'a T) -> &'a Skill, query: &str) -> Vec<&'a T> {
+    let ranking = Ranking { skills: items.iter().copied().map(skill_of).collect(), vocabulary: &OnceLock::new() };
+    ranking.search(query).hits.into_iter().map(|number| items[number]).collect()
+}
+
+struct Ranking<'a> {
+    skills: Vec<&'a Skill>,
+    vocabulary: &'a OnceLock<Vocabulary>,
+}
+
+impl Ranking<'_> {
+    fn search(&self, query: &str) -> Search {
         let query = query.trim().chars().take(MAX_QUERY_CHARS).collect::<String>().to_lowercase();
         let mut terms: Vec<_> = words(&query).map(|(_, word)| (word.to_owned(), false)).collect();
         if terms.is_empty() && !query.is_empty() {
             terms.push((query.clone(), false));
         }
-        let mut hits: Vec<(usize, u32)> = (0..self.len()).map(|number| (number, 0)).collect();
+        let mut hits: Vec<(usize, u32)> = (0..self.skills.len()).map(|number| (number, 0)).collect();
         for (text, allow_typo) in &mut terms {
             let mut scores = self.scores(Term::new(text, false));
             if text.chars().count() >= MIN_LETTERS_FOR_TYPO && scores.iter().all(|&score| score == 0) {
@@ -67,7 +85,7 @@ impl Picker {
         }
         if !terms.is_empty() {
             hits.sort_by_cached_key(|&(number, score)| {
-                let name = display_name(self.skill(number));
+                let name = display_name(self.skills[number]);
                 let bonus = if name.eq_ignore_ascii_case(&query) { WHOLE_NAME_BONUS } else { 0 };
                 (Reverse(score + bonus), name.len())
             });
@@ -78,8 +96,8 @@ impl Picker {
     /// Each skill's best score for one term, or 0.
     fn scores(&self, mut term: Term) -> Vec<u32> {
         let mut scores: Vec<u32> =
-            self.skills().map(|skill| term.score_name(display_name(skill)).unwrap_or(0)).collect();
-        for (word, uses) in &self.vocabulary.get_or_init(|| Vocabulary::new(self)).0 {
+            self.skills.iter().map(|skill| term.score_name(display_name(skill)).unwrap_or(0)).collect();
+        for (word, uses) in &self.vocabulary.get_or_init(|| Vocabulary::new(&self.skills)).0 {
             if let Some(score) = term.score_word(word) {
                 uses.iter().for_each(|&(number, weight)| scores[number] = scores[number].max(score * weight));
             }
