@@ -1,16 +1,12 @@
 //! `skilldock serve`.
 
 use std::io::ErrorKind;
+use std::pin::pin;
 use std::process::Stdio;
-use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
-use axum::serve::ListenerExt;
-use skilldock_api::{Access, Credentials};
-use skilldock_cli::{DataFolder, PathArgs, TOKEN_VARIABLE};
+use anyhow::{Result, anyhow};
+use skilldock_cli::{DataFolder, Holder, Instance, PathArgs, StopSignals, TOKEN_VARIABLE};
 use skilldock_jobs::Jobs;
-use skilldock_roster::Roster;
-use skilldock_sessions::Hub;
 use tokio::net::TcpListener;
 use tower_http::compression::CompressionLayer;
 
@@ -41,19 +37,17 @@ pub async fn run(args: ServeArgs) -> Result<()> {
     for warning in &loaded.warnings {
         eprintln!("warning: {warning}");
     }
-    let data = DataFolder::claim(&paths.data_dir)?;
+    let data = DataFolder::claim(&paths.data_dir).await?;
     let listener = listen(&args.host, args.port).await?;
     let bound = listener.local_addr()?;
-    let roster = Roster::open(paths, loaded, Some(bound.port())).await;
-    let hub = Hub::start(roster.clone(), &data.database()?).await?;
-    let public_url = Box::new(move || roster.public_url());
-    let access = Arc::new(Access::new(Credentials::new(data.token()?), &args.host, bound, public_url));
+    let instance = Instance::start(paths, loaded, &data, &args.host, bound).await?;
+    let Instance { hub, access, .. } = &instance;
 
     let jobs = Jobs::start(hub.clone()).await?;
     let pages = pages::routes(hub.clone(), jobs.clone())?;
     let dynamic = skilldock_api::routes(hub.clone()).merge(pages).layer(CompressionLayer::new());
-    let routes = skilldock_api::guard(dynamic.merge(assets::routes()), access.clone());
-    let stop = stop_signal()?;
+    let mut stop = StopSignals::listen()?;
+    let announcement = data.announce(&Holder::Serve(instance.endpoint()))?;
     if !bound.ip().is_loopback() {
         eprintln!(
             "warning: listening beyond this machine without TLS; put a proxy with TLS in front, and set publicUrl"
@@ -64,15 +58,16 @@ pub async fn run(args: ServeArgs) -> Result<()> {
         open_browser(access.link(&access.credentials().issue_launch_token()));
     }
 
-    // Otherwise a small frame can wait 40 ms for the acknowledgement of the one before it.
-    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    tokio::select! {
-        served = axum::serve(listener, routes) => served?,
-        () = stop => {}
-    }
+    let mut serving = pin!(instance.serve(listener, dynamic.merge(assets::routes())));
+    let served = tokio::select! {
+        served = &mut serving => served,
+        () = stop.next() => Ok(()),
+    };
+    // While the port is still ours, so that the record never names another program's.
+    drop(announcement);
     jobs.stop().await;
     hub.shut_down().await;
-    Ok(())
+    Ok(served?)
 }
 
 async fn listen(host: &str, port: u16) -> Result<TcpListener> {
@@ -80,23 +75,6 @@ async fn listen(host: &str, port: u16) -> Result<TcpListener> {
         ErrorKind::AddrInUse => anyhow!("port {port} is in use; stop what is using it, or choose another with --port"),
         _ => anyhow!("cannot listen on {host}:{port}: {error}"),
     })
-}
-
-/// Listens from this call on, so that a signal sent as soon as the link is printed is not missed.
-#[cfg(unix)]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let mut interrupt = signal(SignalKind::interrupt()).context("cannot listen for signals")?;
-    let mut terminate = signal(SignalKind::terminate()).context("cannot listen for signals")?;
-    Ok(async move {
-        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
-    })
-}
-
-#[cfg(windows)]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c().context("cannot listen for signals")?;
-    Ok(async move { interrupt.recv().await.unwrap_or_default() })
 }
 
 /// A machine with no browser is no fault: the link is printed as well.

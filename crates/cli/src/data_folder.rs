@@ -3,10 +3,17 @@
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow};
+
+use crate::holder::{Announcement, Endpoint, Holder};
+use crate::output::short_path;
 
 pub const TOKEN_VARIABLE: &str = "SKILLDOCK_TOKEN";
+const LOOK_INTERVAL: Duration = Duration::from_millis(25);
+/// Ample for an `exec` to get from taking the folder to saying so.
+const HANDOVER: Duration = Duration::from_secs(2);
 
 /// Held for as long as the server runs. The system lets go of the lock however the process ends.
 pub struct DataFolder {
@@ -14,18 +21,52 @@ pub struct DataFolder {
     _lock: File,
 }
 
+pub(crate) enum Claim {
+    Ours(DataFolder),
+    Served(Endpoint),
+}
+
 impl DataFolder {
-    pub fn claim(path: &Path) -> Result<Self> {
+    /// For a server, which waits for an `exec` but not for another server.
+    pub async fn claim(path: &Path) -> Result<Self> {
+        match Self::claim_or_find(path, HANDOVER).await? {
+            Claim::Ours(folder) => Ok(folder),
+            Claim::Served(_) => Err(in_use(path)),
+        }
+    }
+
+    /// Waits for an `exec` as long as it takes, and for `patience` on a holder that has not said what it is.
+    pub(crate) async fn claim_or_find(path: &Path, patience: Duration) -> Result<Claim> {
         make_folder(path)?;
         let lock = private_file(&path.join(skilldock_config::LOCK_FILE)).with_context(|| unwritable(path))?;
-        match lock.try_lock() {
-            Ok(()) => Ok(Self { path: path.to_path_buf(), _lock: lock }),
-            Err(TryLockError::WouldBlock) => bail!(
-                "another Skilldock is using the data folder {}; stop it, or choose another folder with --data-dir",
-                path.display()
-            ),
-            Err(TryLockError::Error(error)) => Err(error).with_context(|| unwritable(path)),
+        let (mut unknown_since, mut has_told) = (Instant::now(), false);
+        let mut tell_once = |who: &str| {
+            if !std::mem::replace(&mut has_told, true) {
+                let _ = writeln!(std::io::stderr(), "waiting: {who} is using the data folder {}", short_path(path));
+            }
+        };
+        loop {
+            match lock.try_lock() {
+                Ok(()) => return Ok(Claim::Ours(Self { path: path.to_path_buf(), _lock: lock })),
+                Err(TryLockError::WouldBlock) => {}
+                Err(TryLockError::Error(error)) => return Err(error).with_context(|| unwritable(path)),
+            }
+            match Holder::of(path) {
+                Some(Holder::Serve(endpoint)) => return Ok(Claim::Served(endpoint)),
+                Some(Holder::Exec) => {
+                    unknown_since = Instant::now();
+                    tell_once("a `skilldock exec`");
+                }
+                None if unknown_since.elapsed() >= patience => return Err(in_use(path)),
+                None if unknown_since.elapsed() >= HANDOVER => tell_once("a Skilldock that gives no address yet"),
+                None => {}
+            }
+            tokio::time::sleep(LOOK_INTERVAL).await;
         }
+    }
+
+    pub fn announce(&self, holder: &Holder) -> Result<Announcement> {
+        holder.announce(&self.path).with_context(|| unwritable(&self.path))
     }
 
     pub fn database(&self) -> Result<PathBuf> {
@@ -89,11 +130,16 @@ fn make_folder(path: &Path) -> Result<()> {
     folder.recursive(true).create(path).with_context(|| unwritable(path))
 }
 
+fn in_use(path: &Path) -> anyhow::Error {
+    let folder = path.display();
+    anyhow!("another Skilldock is using the data folder {folder}; stop it, or choose another folder with --data-dir")
+}
+
 fn unwritable(path: &Path) -> String {
     format!("cannot write to the data folder {} (choose another with --data-dir)", path.display())
 }
 
-fn private_file(path: &Path) -> std::io::Result<File> {
+pub(crate) fn private_file(path: &Path) -> std::io::Result<File> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

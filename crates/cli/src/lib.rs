@@ -3,8 +3,11 @@
 mod data_folder;
 mod discovery_args;
 mod doctor;
+mod exec;
+mod holder;
 mod info;
 mod install;
+mod instance;
 mod list;
 mod listing;
 mod mcp;
@@ -12,13 +15,17 @@ mod miss;
 mod output;
 mod path_args;
 mod search;
+mod stop;
 mod toggle;
 mod validate;
 
 use std::process::ExitCode;
 
 pub use data_folder::{DataFolder, TOKEN_VARIABLE};
+pub use holder::Holder;
+pub use instance::Instance;
 pub use path_args::PathArgs;
+pub use stop::StopSignals;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -38,6 +45,8 @@ pub enum Command {
     Install(install::Args),
     /// Serve skills to other agents over MCP
     Mcp(mcp::Args),
+    /// Run one turn in the current folder, with no browser
+    Exec(exec::Args),
     /// Check the config, the data folder, the skill folders and the model connections
     Doctor(doctor::Args),
 }
@@ -53,6 +62,7 @@ impl Command {
             Self::Disable(args) => toggle::disable(args),
             Self::Install(args) => install::run(args),
             Self::Mcp(args) => mcp::run(args),
+            Self::Exec(args) => exec::run(args),
             Self::Doctor(args) => doctor::run(args),
         }
     }

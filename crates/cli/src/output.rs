@@ -113,7 +113,7 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
 }
 
 /// A reader that has seen enough, such as `head`, is no fault.
-fn delivered(written: io::Result<()>) -> Result<()> {
+pub fn delivered(written: io::Result<()>) -> Result<()> {
     match written {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         other => other.context("cannot write the result"),

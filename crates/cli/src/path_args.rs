@@ -22,6 +22,10 @@ impl PathArgs {
         Ok(Paths::resolve(self.config, self.data_dir)?)
     }
 
+    pub fn names_config(&self) -> bool {
+        self.config.is_some()
+    }
+
     /// The config file, if one was named and is not there.
     pub fn missing_config(&self) -> Option<PathBuf> {
         self.config.clone().filter(|file| !file.exists())

@@ -11,4 +11,5 @@ pub mod git;
 pub mod intents;
 pub mod markdown;
 pub mod picker;
+pub mod tool_call;
 pub mod zoom;

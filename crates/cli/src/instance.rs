@@ -1,0 +1,59 @@
+//! What `serve` and an `exec` that runs by itself both start.
+
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+
+use anyhow::Result;
+use axum::Router;
+use axum::serve::ListenerExt;
+use skilldock_api::{Access, Credentials};
+use skilldock_config::{LoadedConfig, Paths};
+use skilldock_roster::Roster;
+use skilldock_sessions::Hub;
+use tokio::net::TcpListener;
+
+use crate::DataFolder;
+use crate::holder::Endpoint;
+
+pub struct Instance {
+    pub hub: Hub,
+    pub access: Arc<Access>,
+    bound: SocketAddr,
+}
+
+impl Instance {
+    /// `host` is what was asked for, and `bound` the listener's address.
+    pub async fn start(
+        paths: Paths,
+        loaded: LoadedConfig,
+        data: &DataFolder,
+        host: &str,
+        bound: SocketAddr,
+    ) -> Result<Self> {
+        let roster = Roster::open(paths, loaded, Some(bound.port())).await;
+        let hub = Hub::start(roster.clone(), &data.database()?).await?;
+        let public_url = Box::new(move || roster.public_url());
+        let access = Arc::new(Access::new(Credentials::new(data.token()?), host, bound, public_url));
+        hub.take_callbacks_at(access.origin());
+        Ok(Self { hub, access, bound })
+    }
+
+    pub fn endpoint(&self) -> Endpoint {
+        let mut address = self.bound;
+        if address.ip().is_unspecified() {
+            address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+        }
+        Endpoint {
+            address,
+            token: self.access.credentials().run_token().to_owned(),
+            config_file: self.hub.roster().paths().config_file.to_string_lossy().into_owned(),
+        }
+    }
+
+    /// Serves `routes` behind the access checks.
+    pub async fn serve(&self, listener: TcpListener, routes: Router) -> std::io::Result<()> {
+        // Otherwise a small frame can wait 40 ms for the acknowledgement of the one before it.
+        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+        axum::serve(listener, skilldock_api::guard(routes, self.access.clone())).await
+    }
+}

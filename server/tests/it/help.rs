@@ -1,0 +1,19 @@
+use crate::support::App;
+
+async fn help(app: &App, arguments: &[&str]) -> String {
+    let output = app.run(&[arguments, &["--help"]].concat()).await;
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[tokio::test]
+async fn every_command_keeps_its_help() {
+    let app = App::new().await;
+    let overview = help(&app, &[]).await;
+    let rows = overview.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let mut pages = vec![overview.clone()];
+    for command in rows.map_while(|row| row.split_whitespace().next()).filter(|command| *command != "help") {
+        pages.push(help(&app, &[command]).await);
+    }
+    insta::assert_snapshot!("help", pages.join("\n--------\n\n"));
+}
