@@ -1,0 +1,183 @@
+//! One of the agent's tool calls, which is told in parts that replace each other field by field.
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use similar::TextDiff;
+use skilldock_agent::{ToolOutput, ToolSpec};
+
+use super::choices::list;
+use super::endpoint::SERVER_NAME;
+use crate::DelegatedTurn;
+
+const DIFF_EFFORT: Duration = Duration::from_millis(500);
+const MAX_PRINTED_BYTES: usize = 1 << 20;
+
+#[derive(Default)]
+pub(super) struct Call {
+    fields: Value,
+    printed: String,
+    exit_code: Option<i64>,
+    is_mcp: bool,
+    pub has_result: bool,
+}
+
+impl Call {
+    /// Gives what its command has newly printed.
+    pub fn merge<'a>(&mut self, update: &'a Value) -> Option<&'a str> {
+        for (name, value) in update.as_object().into_iter().flatten() {
+            // A result's content may replace the diff that it confirms.
+            if name == "content" && list(value).any(|part| part["type"] == "diff") {
+                self.fields["diffs"] = value.clone();
+            }
+            if !value.is_null() {
+                self.fields[name] = value.clone();
+            }
+        }
+        let meta = &update["_meta"];
+        self.is_mcp |= meta["is_mcp_tool_call"] == true;
+        self.exit_code = meta["terminal_exit"]["exit_code"].as_i64().or(self.exit_code);
+        let delta = ["terminal_output_delta", "terminal_output"].iter().find_map(|name| meta[name]["data"].as_str())?;
+        self.printed.push_str(delta);
+        if self.printed.len() > 2 * MAX_PRINTED_BYTES {
+            self.printed = crate::words::shortened(&self.printed, MAX_PRINTED_BYTES);
+        }
+        Some(delta)
+    }
+
+    fn text(&self, field: &str) -> &str {
+        self.fields[field].as_str().unwrap_or_default()
+    }
+
+    pub fn title(&self) -> &str {
+        self.text("title")
+    }
+
+    pub fn input(&self) -> &Value {
+        &self.fields["rawInput"]
+    }
+
+    /// A call may be announced before its input has streamed in, and ours cannot change once shown.
+    pub fn is_ready(&self) -> bool {
+        !matches!(self.text("status"), "" | "pending") || self.input().as_object().is_some_and(|it| !it.is_empty())
+    }
+
+    pub fn has_ended(&self) -> bool {
+        matches!(self.text("status"), "completed" | "failed")
+    }
+
+    /// An MCP call as `mcp__SERVER__TOOL`, where the agent tells as much.
+    pub fn mcp_name(&self) -> Option<String> {
+        if self.is_mcp {
+            return Some(format!("mcp__{}__{}", self.input()["server"].as_str()?, self.input()["tool"].as_str()?));
+        }
+        Some(self.title()).filter(|title| self.is_plain() && title.starts_with("mcp__")).map(str::to_owned)
+    }
+
+    /// The title of any other kind may be of the model's choosing.
+    fn is_plain(&self) -> bool {
+        matches!(self.text("kind"), "" | "other")
+    }
+
+    /// Whether it goes to our endpoint, which shows it and asks for it. Each agent names such a call in its own way.
+    pub fn is_ours(&self, specs: &[ToolSpec]) -> bool {
+        let mcp_name = self.mcp_name();
+        specs.iter().any(|ToolSpec { name, .. }| {
+            let titles = [format!("{name} ({SERVER_NAME} MCP Server)"), format!("{SERVER_NAME}_{name}")];
+            mcp_name == Some(format!("mcp__{SERVER_NAME}__{name}"))
+                || (self.is_plain() && titles.iter().any(|title| title == self.title()))
+        })
+    }
+
+    pub fn command(&self) -> Option<String> {
+        match &self.input()["command"] {
+            _ if self.is_mcp || self.text("kind") != "execute" => None,
+            Value::String(command) => Some(command.clone()),
+            Value::Array(words) => shlex::try_join(words.iter().filter_map(Value::as_str)).ok(),
+            _ => None,
+        }
+    }
+
+    /// Every file that it names, once.
+    pub fn paths(&self) -> Vec<&Path> {
+        let places = list(&self.fields["diffs"]).chain(list(&self.fields["locations"]));
+        let mut paths: Vec<&Path> = places.filter_map(|place| place["path"].as_str()).map(Path::new).collect();
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    pub fn shown_paths(&self, folder: &Path) -> String {
+        self.paths().into_iter().map(|path| shown(path, folder)).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Its name and arguments, as those of our own tool where there is a like one.
+    pub fn shape(&self, folder: &Path) -> (String, Value) {
+        let (kind, path) = (self.text("kind"), self.shown_paths(folder));
+        let input = if self.is_mcp { &self.input()["arguments"] } else { self.input() };
+        let mut arguments = input.as_object().cloned().unwrap_or_default();
+        let name = if let Some(name) = self.mcp_name() {
+            name
+        } else if let Some(command) = self.command() {
+            return ("shell".to_owned(), json!({ "command": command }));
+        } else if matches!(kind, "read" | "edit") && !path.is_empty() {
+            arguments.insert("path".to_owned(), path.into());
+            kind.to_owned()
+        } else {
+            // The page tells a call with one of these names by a field that this one may lack.
+            let is_taken = self.is_plain() || matches!(kind, "read" | "edit" | "search");
+            arguments.entry("title").or_insert_with(|| self.title().into());
+            if is_taken { "tool" } else { kind }.to_owned()
+        };
+        (name, arguments.into())
+    }
+
+    pub fn diff(&self, folder: &Path) -> Option<String> {
+        let diffs = list(&self.fields["diffs"]).filter(|part| part["type"] == "diff").map(|part| {
+            let name = shown(Path::new(part["path"].as_str().unwrap_or_default()), folder).escape_debug().to_string();
+            let old_text = part["oldText"].as_str();
+            TextDiff::configure()
+                .timeout(DIFF_EFFORT)
+                .diff_lines(old_text.unwrap_or_default(), part["newText"].as_str().unwrap_or_default())
+                .unified_diff()
+                .header(if old_text.is_some() { &name } else { "/dev/null" }, &name)
+                .to_string()
+        });
+        Some(diffs.collect::<String>()).filter(|diff| !diff.is_empty())
+    }
+
+    pub fn output(&self, turn: &DelegatedTurn) -> ToolOutput {
+        let ok = self.text("status") == "completed" && self.exit_code.is_none_or(|code| code == 0);
+        let mut text = if self.printed.is_empty() { self.said() } else { self.printed.clone() };
+        if let Some(code) = self.exit_code.filter(|code| *code != 0) {
+            text = format!("{text}\n[Exit status {code}]").trim_start().to_owned();
+        }
+        let read_paths = if self.text("kind") == "read" { self.paths() } else { Vec::new() };
+        let read = turn.listed_skills().into_iter().find(|skill| {
+            read_paths.contains(&skill.path.as_path())
+                || (!skill.text.trim().is_empty() && text.contains(skill.text.trim()))
+        });
+        let diff = self.diff(&turn.working_dir).filter(|_| ok);
+        ToolOutput { ok, text, skill_read: read.map(|skill| skill.id.clone()), diff, intent: None }
+    }
+
+    fn said(&self) -> String {
+        let raw = &self.fields["rawOutput"];
+        let shown = list(&self.fields["content"]).filter_map(|part| part["content"]["text"].as_str());
+        let mut parts: Vec<&str> = shown.collect();
+        if parts.is_empty() {
+            parts.extend(list(&raw["result"]["content"]).filter_map(|part| part["text"].as_str()));
+        }
+        match raw {
+            _ if !parts.is_empty() => parts.join("\n"),
+            Value::Null => String::new(),
+            Value::String(text) => text.clone(),
+            _ => format!("{raw:#}"),
+        }
+    }
+}
+
+fn shown(path: &Path, folder: &Path) -> String {
+    path.strip_prefix(folder).unwrap_or(path).display().to_string()
+}
