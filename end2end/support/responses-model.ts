@@ -84,10 +84,10 @@ export class ResponsesReply {
     return this.event("response.output_item.done", { item: { ...item, summary: [{ type: "summary_text", text }] } });
   }
 
-  callTool(name: string, args: unknown): this {
+  callTool(name: string, args: unknown, namespace?: string): this {
     this.endMessage();
     const item = { type: "function_call", call_id: `call_${randomUUID()}`, name, arguments: JSON.stringify(args) };
-    return this.event("response.output_item.done", { item });
+    return this.event("response.output_item.done", { item: { ...item, namespace } });
   }
 
   finish(): void {
@@ -167,15 +167,21 @@ export class ResponsesModel {
     return this;
   }
 
-  toolCall(name: string, args: unknown): this {
-    this.held().callTool(name, args).finish();
+  /** An MCP server's tools are in a `namespace`. */
+  toolCall(name: string, args: unknown, namespace?: string): this {
+    this.held().callTool(name, args, namespace).finish();
     return this;
   }
 
   /** Queues a command that asks to leave Codex's sandbox, and so needs an approval. */
   escalatedCommand(cmd: string): this {
     const justification = "The test needs it.";
-    return this.toolCall("exec_command", { cmd, login: false, sandbox_permissions: "require_escalated", justification });
+    return this.toolCall("exec_command", {
+      cmd,
+      login: false,
+      sandbox_permissions: "require_escalated",
+      justification,
+    });
   }
 
   error(status: number, message = "Scripted failure."): this {
@@ -205,7 +211,10 @@ export class ResponsesModel {
   private async route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const route = `${request.method} ${request.url}`;
     if (route !== "POST /v1/responses") return fail(response, 404, `There is no ${route}.`);
-    this.requests.push(new ResponsesRequest((await json(request)) as ResponsesBody));
+    const asked = new ResponsesRequest((await json(request)) as ResponsesBody);
+    // The ACP adapter asks for a title beside the turn, which must not take the turn's reply.
+    if (asked.text.includes("generate a very short title")) return fail(response, 400, "No titles are scripted.");
+    this.requests.push(asked);
     if (this.queue.length === 0) this.text(DEFAULT_REPLY);
     this.queue.shift()?.(response);
   }
