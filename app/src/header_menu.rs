@@ -17,6 +17,8 @@ pub struct MenuButton {
     pub is_active: bool,
     /// Something in the menu needs a look, which a warning in place of the icon says.
     pub warns: bool,
+    /// Something in the menu has changed, which a dot says.
+    pub has_news: bool,
     /// Why the menu does not open.
     pub unavailable: Option<String>,
 }
@@ -54,6 +56,8 @@ pub fn HeaderMenu(
     let on_keydown = move |event: KeyboardEvent| {
         if event.key() == "Escape" && !event.is_composing() && shown.get_untracked() {
             event.stop_propagation();
+            // Or a dialog around the menu would close too.
+            event.prevent_default();
             close.run(());
         }
     };
@@ -87,6 +91,7 @@ fn Opener(button: Memo<MenuButton>, opener: NodeRef<Button>, open: RwSignal<bool
             class="button menu-button"
             class:is-active=move || button.read().is_active
             class:warns=move || button.read().warns
+            class:has-news=move || button.read().has_news
             node_ref=opener
             title=move || button.with(|button| button.unavailable.clone().unwrap_or_else(|| button.tooltip.to_owned()))
             disabled=move || !ready.get()

@@ -20,6 +20,7 @@ pub enum IconName {
     Fork,
     Image,
     Info,
+    Library,
     Menu,
     Minus,
     More,
@@ -70,6 +71,7 @@ impl IconName {
                 "M3.5 2.5h9a1 1 0 0 1 1 1v9a1 1 0 0 1-1 1h-9a1 1 0 0 1-1-1v-9a1 1 0 0 1 1-1ZM4 13.5l6-6 3.5 3.5M5.75 5.75v.01"
             }
             Self::Info => "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2ZM8 7.5V11M8 5.2v.01",
+            Self::Library => "M2.5 2.5h3v11h-3ZM5.5 4.5h3v9h-3M9 4.75l2.4-.65 2.35 8.75-2.4.65Z",
             Self::Menu => "M2.5 4h11M2.5 8h11M2.5 12h11",
             Self::Minus => "M3 8h10",
             Self::More => {

@@ -8,6 +8,7 @@ mod applets;
 mod backend;
 mod builtin;
 mod chat;
+mod compare;
 mod confirm;
 mod controls;
 mod diff;
@@ -15,6 +16,7 @@ mod dock;
 mod editor;
 mod header_menu;
 pub mod icons;
+mod library;
 mod markdown;
 mod message_page;
 mod panels;
@@ -27,6 +29,7 @@ mod socket;
 mod state;
 mod storage;
 mod transport;
+mod unsaved;
 
 #[cfg(feature = "ssr")]
 pub use backend::*;

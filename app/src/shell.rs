@@ -8,10 +8,12 @@ use leptos_router::{SsrMode, path};
 use crate::applets::take_over_links;
 use crate::chat::ChatPage;
 use crate::controls::ErrorBanner;
+use crate::library::{InstallPage, NewSkillPage, ShelfView, SkillPage};
 use crate::message_page::NotFound;
 use crate::settings::{ConfigProblem, EditAgentPage, NewAgentPage, SettingsPage};
 use crate::sidebar::Sidebar;
 use crate::state::Workspace;
+use crate::unsaved::PageGuard;
 
 pub fn shell(options: LeptosOptions) -> impl IntoView {
     let stylesheet = format!("/{}/{}.css", options.site_pkg_dir, options.output_name);
@@ -39,6 +41,7 @@ pub fn App() -> impl IntoView {
     provide_meta_context();
     let workspace = Workspace::provide();
     take_over_links(workspace);
+    PageGuard::provide();
     view! {
         <Title text="Skilldock" />
         <Router>
@@ -48,6 +51,10 @@ pub fn App() -> impl IntoView {
                     <ConfigProblem />
                     <Routes fallback=|| view! { <NotFound title="Page not found" hint="Nothing lives at this address." /> }>
                         <Route path=path!("/chat/:id") view=ChatPage ssr=SsrMode::Async />
+                        <Route path=path!("/library") view=ShelfView ssr=SsrMode::Async />
+                        <Route path=path!("/library/skill") view=SkillPage ssr=SsrMode::Async />
+                        <Route path=path!("/library/new") view=NewSkillPage ssr=SsrMode::Async />
+                        <Route path=path!("/library/install") view=InstallPage ssr=SsrMode::Async />
                         <Route path=path!("/settings") view=SettingsPage ssr=SsrMode::Async />
                         <Route path=path!("/settings/new") view=NewAgentPage ssr=SsrMode::Async />
                         <Route path=path!("/settings/agents/:id") view=EditAgentPage ssr=SsrMode::Async />

@@ -27,7 +27,7 @@ const RENDER_STACK_BYTES: usize = 16 * 1024 * 1024;
 
 pub fn routes(hub: Hub, jobs: Jobs) -> std::io::Result<Router> {
     let options = LeptosOptions::builder().output_name("skilldock").site_pkg_dir(assets::folder()).build();
-    let backend: SharedBackend = Arc::new(HubBackend(hub.clone(), jobs));
+    let backend: SharedBackend = Arc::new(HubBackend(hub.clone(), jobs, Arc::default()));
     let context = move || {
         provide_context(backend.clone());
         if let (Some(response), Some(nonce)) = (use_context::<ResponseOptions>(), leptos::nonce::use_nonce()) {

@@ -32,7 +32,7 @@ pub fn take_over_links(workspace: Workspace) {
 }
 
 /// The path on this origin that a plain click is about to follow in this tab.
-fn clicked_address(event: &MouseEvent) -> Option<String> {
+pub fn clicked_address(event: &MouseEvent) -> Option<String> {
     let is_modified = event.ctrl_key() || event.meta_key() || event.shift_key() || event.alt_key();
     if is_modified || event.button() != 0 || event.default_prevented() {
         return None;

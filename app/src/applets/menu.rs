@@ -27,6 +27,7 @@ pub fn AppletsMenu(chat: Chat) -> impl IntoView {
         tooltip: "Open git, files, an editor or jobs beside the chat",
         is_active: false,
         warns: matches!(&*chat.dock.applets.read(), Some(Ok(list)) if !list.ignored.is_empty()),
+        has_news: false,
         unavailable: None,
     });
     let content = Callback::new(move |close| dropdown(chat, close));

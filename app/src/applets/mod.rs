@@ -18,6 +18,8 @@ mod text_editor;
 
 pub use context::Applet;
 pub use frame::{AppletFrame, tab_title};
-pub use links::{UnsavedDialog, follow_address, take_over_links};
+pub use jobs::clock::local_time;
+pub use latest::keep_loading;
+pub use links::{UnsavedDialog, clicked_address, follow_address, take_over_links};
 pub use menu::AppletsMenu;
 pub use note::Note;

@@ -1,10 +1,17 @@
 //! All that server functions know of the back end.
 
 mod applets;
+mod compare;
+mod drift;
 mod files;
 mod git;
 mod jobs;
 mod panels;
+mod presets;
+mod shelf;
+mod skill;
+mod source;
+mod suggestions;
 mod text;
 
 use std::sync::Arc;
@@ -16,17 +23,38 @@ use skilldock_protocol::{
 };
 
 pub use applets::AppletsBackend;
+pub use compare::CompareBackend;
+pub use drift::DriftBackend;
 pub use files::FilesBackend;
 pub use git::GitBackend;
 pub use jobs::JobsBackend;
 pub use panels::PanelsBackend;
+pub use presets::PresetsBackend;
+pub use shelf::ShelfBackend;
+pub use skill::SkillBackend;
+pub use source::SourceBackend;
+pub use suggestions::SuggestionsBackend;
 pub use text::TextBackend;
 
 /// Provided as context to every page render and server function.
 pub type SharedBackend = Arc<dyn Backend>;
 
 #[async_trait]
-pub trait Backend: AppletsBackend + JobsBackend + FilesBackend + GitBackend + PanelsBackend + TextBackend {
+pub trait Backend:
+    AppletsBackend
+    + CompareBackend
+    + DriftBackend
+    + JobsBackend
+    + FilesBackend
+    + GitBackend
+    + PanelsBackend
+    + PresetsBackend
+    + ShelfBackend
+    + SkillBackend
+    + SuggestionsBackend
+    + SourceBackend
+    + TextBackend
+{
     async fn overview(&self) -> Result<Overview, ApiError>;
     /// The id of a chat in which nothing has happened. It joins the list once something does.
     async fn blank_chat(&self) -> Result<String, ApiError>;

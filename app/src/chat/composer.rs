@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
 use super::builtin_note::BuiltinNote;
-use super::input::{AttachButton, Completer, CompletionList, DraftItems, DropHint, Uploads};
+use super::input::{AttachButton, Completer, CompletionList, DraftItems, DropHint, SuggestedSkills, Uploads};
 use crate::controls::{ErrorBanner, is_composing};
 use crate::icons::{Icon, IconName};
 use crate::state::Chat;
@@ -150,6 +150,7 @@ pub fn Composer(chat: Chat) -> impl IntoView {
                         "Reconnecting…"
                     </Show>
                 </span>
+                <SuggestedSkills chat field />
                 <span class="composer-hint">"Enter to send · Shift+Enter for a new line"</span>
             </div>
         </div>

@@ -48,6 +48,7 @@ pub fn Header(chat: Chat, title: Memo<String>, dock: Dock) -> impl IntoView {
             </div>
             <div class="chat-menus">
                 <SkillsMenu
+                    chat
                     attributes=chat.attributes
                     catalog=chat.catalog
                     unavailable=skills_unavailable

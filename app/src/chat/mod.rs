@@ -25,6 +25,7 @@ use leptos_router::hooks::use_params_map;
 use skilldock_protocol::ChatSnapshot;
 
 use crate::applets::{UnsavedDialog, follow_address};
+use crate::compare::CompareDialog;
 use crate::controls::{PageTitle, title_or_default};
 use crate::dock::{Dock, DockFrame};
 use crate::message_page::{MessagePage, NotFound};
@@ -33,8 +34,10 @@ use crate::state::{Chat, Workspace};
 use crate::transport::CallError;
 use composer::Composer;
 use header::Header;
+pub use select::{Choices, QuietSelect};
 pub use tools::DiffView;
 use transcript::TranscriptView;
+pub use turn::Answer;
 
 type Loaded = Result<Option<ChatSnapshot>, CallError>;
 
@@ -122,6 +125,7 @@ fn OpenChat(snapshot: ChatSnapshot) -> impl IntoView {
                 <DockFrame dock />
             </div>
             <UnsavedDialog chat />
+            <CompareDialog chat />
             <p class="visually-hidden" aria-live="polite">{move || chat.announcement.get()}</p>
         </Show>
     }

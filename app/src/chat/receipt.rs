@@ -85,13 +85,13 @@ fn detail_rows(receipt: &Receipt, model: &str) -> Vec<(String, String)> {
 }
 
 #[component]
-pub fn ReceiptView(chat: Chat, seq: u64, receipt: Receipt, model: String) -> impl IntoView {
+pub fn ReceiptView(chat: Chat, seq: u64, receipt: Receipt, model: String, unfolded: bool) -> impl IntoView {
     let summary = view! { <span>{summary_line(&receipt)}</span> }.into_any();
     let opened = RwSignal::new(None::<SkillReceipt>);
     let on_close = Callback::new(move |()| opened.set(None));
     let row = |(label, value): (String, String)| view! { <dt>{label}</dt> <dd>{value}</dd> };
     view! {
-        <Fold class="receipt" summary>
+        <Fold class="receipt" open=RwSignal::new(unfolded) summary>
             <dl>
                 {detail_rows(&receipt, &model).into_iter().map(row).collect_view()}
                 {skill_rows(chat, seq, &receipt, opened)}

@@ -7,12 +7,32 @@ use super::blocks::{BlockView, Thinking};
 use super::history::{ForkButton, PersonMessage};
 use super::receipt::ReceiptView;
 use super::records::RequestButton;
+use crate::compare::CompareButton;
 use crate::icons::{Icon, IconName};
 use crate::markdown::{CopyButton, StreamingMarkdown};
 use crate::state::Chat;
 
 #[component]
 pub fn TurnView(chat: Chat, seq: u64) -> impl IntoView {
+    view! {
+        <article class="turn">
+            <h2 class="visually-hidden">"You"</h2>
+            <PersonMessage chat seq />
+            <h2 class="visually-hidden">"Answer"</h2>
+            <Answer chat seq />
+        </article>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn Answer(
+    chat: Chat,
+    seq: u64,
+    /// In a comparison, where the receipt is unfolded and nothing acts on the chat.
+    #[prop(optional)]
+    compared: bool,
+) -> impl IntoView {
     let block_count = Memo::new(move |_| chat.with_turn(seq, |turn| turn.blocks.len()).unwrap_or(0));
     let is_settled = Memo::new(move |_| chat.with_turn(seq, |turn| turn.outcome.is_some()).unwrap_or(false));
     // Thinking that the reader unfolded while it streamed stays unfolded when it is stored.
@@ -24,20 +44,15 @@ pub fn TurnView(chat: Chat, seq: u64) -> impl IntoView {
         // An external agent may add to a turn that has ended.
         block_count.track();
         let outcome = chat.with_turn_untracked(seq, |turn| turn.outcome.clone())??;
-        Some(view! { <TurnFooter chat seq outcome /> }.into_any())
+        Some(view! { <TurnFooter chat seq outcome compared /> }.into_any())
     };
     view! {
-        <article class="turn">
-            <h2 class="visually-hidden">"You"</h2>
-            <PersonMessage chat seq />
-            <h2 class="visually-hidden">"Answer"</h2>
-            <div class="answer">
-                <For each=move || 0..block_count.get() key=|index| *index let:index>
-                    <BlockView chat seq index thinking_open=thinking_open.get_untracked() />
-                </For>
-                {ending}
-            </div>
-        </article>
+        <div class="answer">
+            <For each=move || 0..block_count.get() key=|index| *index let:index>
+                <BlockView chat seq index thinking_open=thinking_open.get_untracked() />
+            </For>
+            {ending}
+        </div>
     }
     .into_any()
 }
@@ -80,7 +95,7 @@ fn command_broke(turn: &Turn) -> bool {
 }
 
 #[component]
-fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome) -> impl IntoView {
+fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome, compared: bool) -> impl IntoView {
     let Outcome { status, receipt, reached_step_limit } = outcome;
     let model = chat.with_turn_untracked(seq, |turn| turn.model.clone()).unwrap_or_default();
     // A turn that failed before it found a model has no call either.
@@ -89,12 +104,12 @@ fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome) -> impl IntoView {
     // A command that worked would only do its work twice.
     let can_retry = has_model || chat.with_turn_untracked(seq, command_broke).unwrap_or(false);
     let receipt = match has_model {
-        true => view! { <ReceiptView chat seq receipt model /> }.into_any(),
+        true => view! { <ReceiptView chat seq receipt model unfolded=compared /> }.into_any(),
         false => view! { <p class="no-model">"Ran with no model"</p> }.into_any(),
     };
     let text = move || chat.with_turn_untracked(seq, answer_text).unwrap_or_default();
     let has_text = !text().trim().is_empty();
-    let is_last = move || chat.transcript.read().turns.last().is_some_and(|turn| turn.seq == seq);
+    let is_last = move || !compared && chat.transcript.read().turns.last().is_some_and(|turn| turn.seq == seq);
     let can_continue = move || reached_step_limit && is_last() && chat.outbox.read().is_empty();
     let mark = match status {
         TurnStatus::Interrupted => Some("Interrupted"),
@@ -118,9 +133,10 @@ fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome) -> impl IntoView {
         <div class="turn-footer">
             {receipt}
             <div class="turn-actions">
+                {(has_model && !compared).then(|| view! { <CompareButton chat seq /> })}
                 <RequestButton chat seq />
                 {has_text.then(|| view! { <CopyButton text=Callback::new(move |()| text()) label="Copy answer" /> })}
-                <ForkButton chat seq />
+                {(!compared).then(|| view! { <ForkButton chat seq /> })}
                 <Show when=move || can_retry && is_last()>
                     <button
                         type="button"

@@ -1,10 +1,17 @@
 //! The page's calls to the server. Each is a thin wrapper of a `Backend` method.
 
 mod applets;
+mod compare;
+mod drift;
 mod files;
 mod git;
 mod jobs;
 mod panels;
+mod presets;
+mod shelf;
+mod skill;
+mod source;
+mod suggestions;
 mod text;
 
 use leptos::prelude::*;
@@ -16,10 +23,17 @@ use skilldock_protocol::{
 
 use crate::transport::{CallError, SecretClient};
 pub use applets::*;
+pub use compare::*;
+pub use drift::*;
 pub use files::*;
 pub use git::*;
 pub use jobs::*;
 pub use panels::*;
+pub use presets::*;
+pub use shelf::*;
+pub use skill::*;
+pub use source::*;
+pub use suggestions::*;
 pub use text::*;
 
 #[cfg(feature = "ssr")]

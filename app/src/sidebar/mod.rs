@@ -1,4 +1,4 @@
-//! The left column: New chat, the list of chats and Settings. On a narrow screen it is a sheet.
+//! The left column: New chat, the list of chats, Library and Settings. On a narrow screen it is a sheet.
 
 mod delete_dialog;
 mod hits;
@@ -9,9 +9,11 @@ use leptos::ev::KeyboardEvent;
 use leptos::html;
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
+use leptos_router::location::Location;
 
 use crate::controls::{focus_soon, use_new_chat};
 use crate::icons::{Icon, IconName};
+use crate::library::with_param;
 use crate::state::Workspace;
 use list::SessionList;
 
@@ -20,7 +22,9 @@ pub fn Sidebar() -> impl IntoView {
     let workspace = Workspace::current();
     let Workspace { ready, sheet_open, .. } = workspace;
     let new_chat = use_new_chat();
-    let path = use_location().pathname;
+    let Location { pathname: path, query, .. } = use_location();
+    let in_library = move || path.read().starts_with("/library");
+    let folder = move || if in_library() { query.read().get("folder") } else { Some(workspace.chat_folder.get()) };
     let close_button = NodeRef::<html::Button>::new();
     Effect::new(move || {
         if sheet_open.get() {
@@ -60,6 +64,16 @@ pub fn Sidebar() -> impl IntoView {
                 </Transition>
             </nav>
             <nav class="sidebar-foot" aria-label="Skilldock">
+                <div class="session">
+                    <a
+                        href=move || with_param("/library", "folder", &folder().unwrap_or_default())
+                        aria-current=move || in_library().then_some("page")
+                        on:click=move |_| sheet_open.set(false)
+                    >
+                        <Icon name=IconName::Library />
+                        "Library"
+                    </a>
+                </div>
                 <div class="session">
                     <a
                         href="/settings"

@@ -1,10 +1,12 @@
 //! The Skills button of the chat header, and its dropdown.
 
+mod changes;
 mod footer;
 mod keys;
 mod list;
 mod notices;
 mod popover;
+mod presets;
 mod rows;
 mod state;
 
@@ -16,10 +18,14 @@ use skilldock_viewmodel::format;
 
 use crate::header_menu::{HeaderMenu, MenuButton};
 use crate::icons::IconName;
+use crate::state::Chat;
+use changes::Changes;
 use popover::Popover;
+use presets::Presets;
 use state::Choices;
 
 const TOOLTIP: &str = "Select skills to attach to this session";
+const CHANGED_TOOLTIP: &str = "A selected skill has changed since this chat last used it";
 
 #[component]
 pub fn SkillsMenu(
@@ -36,21 +42,27 @@ pub fn SkillsMenu(
     always_inline: Memo<bool>,
     open: RwSignal<bool>,
     on_change: Callback<AttributesPatch>,
+    /// The chat whose skills are marked when they change.
+    #[prop(optional)]
+    chat: Option<Chat>,
 ) -> impl IntoView {
-    let choices = Choices::new(attributes, catalog, always_inline, on_change);
+    let changes = Changes::follow(chat, open);
+    let choices = Choices::new(attributes, catalog, always_inline, on_change, changes);
+    let presets = Presets::follow(attributes, choices, open);
     let button = Memo::new(move |_| {
         let (unavailable, selection) = (unavailable.get(), choices.selection.read());
         let count = selection.count();
         MenuButton {
             icon: IconName::Sparkles,
             label: if count == 0 { "Skills".to_owned() } else { format!("Skills ({})", format::count(count)) },
-            tooltip: TOOLTIP,
+            tooltip: if changes.any() { CHANGED_TOOLTIP } else { TOOLTIP },
+            has_news: unavailable.is_none() && changes.any(),
             is_active: unavailable.is_none() && count != 0,
             warns: unavailable.is_none() && choices.loaded.get() && !selection.missing().is_empty(),
             unavailable,
         }
     });
-    let content = Callback::new(move |close| view! { <Popover choices context_tokens close /> }.into_any());
+    let content = Callback::new(move |close| view! { <Popover choices presets context_tokens close /> }.into_any());
     view! { <HeaderMenu name="Skills" class="skills-menu" button open content /> }.into_any()
 }
 

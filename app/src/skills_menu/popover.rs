@@ -4,17 +4,24 @@ use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
 use skilldock_viewmodel::format;
 
+use super::changes::ChangedSkills;
 use super::footer::Footer;
 use super::keys::{Focus, on_keydown};
 use super::list::{LIST_ID, List};
 use super::notices::{Empty, Problems};
+use super::presets::{PresetBar, Presets};
 use super::state::{Choices, Menu};
 use crate::header_menu::MenuSearch;
 
 const DEBOUNCE_MS: u32 = 60;
 
 #[component]
-pub fn Popover(choices: Choices, context_tokens: Signal<Option<u32>>, close: Callback<()>) -> impl IntoView {
+pub fn Popover(
+    choices: Choices,
+    presets: Presets,
+    context_tokens: Signal<Option<u32>>,
+    close: Callback<()>,
+) -> impl IntoView {
     let menu = Menu::new(choices);
     let has_rows = Memo::new(move |_| choices.loaded.get() && menu.listing.get().row_count() > 0);
     // Dropping a timeout cancels it: when the next key replaces it, and when the dropdown closes.
@@ -28,6 +35,7 @@ pub fn Popover(choices: Choices, context_tokens: Signal<Option<u32>>, close: Cal
     };
 
     view! {
+        <PresetBar menu presets />
         <MenuSearch count=Signal::derive(result_count) close>
             <input
                 type="search"
@@ -45,6 +53,7 @@ pub fn Popover(choices: Choices, context_tokens: Signal<Option<u32>>, close: Cal
             />
         </MenuSearch>
         {move || if has_rows.get() { view! { <List menu /> }.into_any() } else { view! { <Empty menu /> }.into_any() }}
+        <ChangedSkills changes=choices.changes />
         <Problems choices />
         <Footer menu context_tokens />
     }

@@ -125,6 +125,7 @@ fn skill_cells(menu: Menu, position: usize, skill: &Skill, shadowed: bool) -> An
             <div class="skills-title">
                 <span class="skills-name">{marked(&marks.name)}</span>
                 {badges(skill, shadowed)}
+                {menu.choices.changes.mark(skill.key.clone())}
                 <span class="skills-path" title=skill.skill_path.clone()>
                     <bdi>{marked(&marks.path)}</bdi>
                 </span>

@@ -8,6 +8,8 @@ use leptos::prelude::*;
 use skilldock_protocol::{Attributes, AttributesPatch, Catalog, SkillMode};
 use skilldock_viewmodel::picker::{Filter, Listing, Picker, Row, RowId, Search, Selection};
 
+use super::changes::Changes;
+
 /// What outlives the open dropdown.
 #[derive(Clone, Copy)]
 pub struct Choices {
@@ -18,6 +20,7 @@ pub struct Choices {
     pub inline: Memo<bool>,
     pub always_inline: Memo<bool>,
     pub on_change: Callback<AttributesPatch>,
+    pub changes: Changes,
     folded: RwSignal<HashSet<String>>,
 }
 
@@ -27,6 +30,7 @@ impl Choices {
         catalog: Signal<Option<Arc<Catalog>>>,
         always_inline: Memo<bool>,
         on_change: Callback<AttributesPatch>,
+        changes: Changes,
     ) -> Self {
         let attributes = Memo::new(move |_| match always_inline.get() {
             true => Attributes { skill_mode: SkillMode::Inline, ..attributes.get() },
@@ -40,6 +44,7 @@ impl Choices {
             inline: Memo::new(move |_| attributes.read().skill_mode == SkillMode::Inline),
             always_inline,
             on_change,
+            changes,
             folded: RwSignal::default(),
         }
     }

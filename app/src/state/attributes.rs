@@ -26,6 +26,10 @@ impl SyncedAttributes {
         attributes
     }
 
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
     /// Copies come by socket and by HTTP in no fixed order, so an older one is ignored.
     pub fn confirm(&mut self, attributes: Attributes, revision: u64) {
         if revision >= self.revision {

@@ -46,6 +46,10 @@ pub struct Chat {
     /// Stands in for the catalogue until that is loaded.
     pub first_selected_skills: StoredValue<Vec<Skill>>,
     pub skills_menu_open: RwSignal<bool>,
+    /// The turn whose comparison is open.
+    pub compared_turn: RwSignal<Option<u64>>,
+    /// It is shown beside the open chat, and takes no messages.
+    pub is_replay: bool,
     pub dock: DockState,
     pub draft: RwSignal<String>,
     /// The skills, files and images that go with the draft.
@@ -75,12 +79,7 @@ pub struct Chat {
 impl Chat {
     /// Makes this the open chat until the calling component is removed.
     pub fn open(workspace: Workspace, snapshot: ChatSnapshot) -> Self {
-        // The signals get an owner of their own, so that work in flight can finish after the view has gone.
-        let parent = workspace.owner.get_value().and_then(|owner| owner.upgrade());
-        let owner = parent.map_or_else(Owner::new, |parent| parent.child());
-        let chat = owner.with(|| Self::new(workspace, snapshot, owner.downgrade()));
-        on_cleanup(move || drop(owner));
-
+        let chat = Self::owned(workspace, snapshot);
         Effect::new(move || {
             untrack(|| {
                 chat.restore_unsent();
@@ -97,6 +96,16 @@ impl Chat {
             });
         });
         Effect::new(move || chat.load_catalog());
+        Effect::new(move || workspace.chat_folder.set(chat.attributes.read().working_dir.clone()));
+        chat
+    }
+
+    /// The signals get an owner of their own, so that work in flight can finish after the view has gone.
+    pub(super) fn owned(workspace: Workspace, snapshot: ChatSnapshot) -> Self {
+        let parent = workspace.owner.get_value().and_then(|owner| owner.upgrade());
+        let owner = parent.map_or_else(Owner::new, |parent| parent.child());
+        let chat = owner.with(|| Self::new(workspace, snapshot, owner.downgrade()));
+        on_cleanup(move || drop(owner));
         chat
     }
 
@@ -137,6 +146,8 @@ impl Chat {
             catalog: RwSignal::new(None),
             first_selected_skills: StoredValue::new(selected_skills),
             skills_menu_open: RwSignal::new(false),
+            compared_turn: RwSignal::new(None),
+            is_replay: false,
             dock: DockState::new(attributes),
             panel_offers: RwSignal::default(),
             draft: RwSignal::default(),
@@ -160,6 +171,11 @@ impl Chat {
 
     pub fn id(self) -> String {
         self.id.get_value()
+    }
+
+    /// Of the attributes that the server has confirmed.
+    pub fn revision(self) -> u64 {
+        self.synced.read().revision()
     }
 
     pub(super) fn has_id(self, session_id: &str) -> bool {
@@ -200,7 +216,9 @@ impl Chat {
 
     pub(super) fn set_joined(self, joined: bool) {
         self.joined.set(joined);
-        mark_document("data-joined", joined.then(|| self.id()).as_deref());
+        if !self.is_replay {
+            mark_document("data-joined", joined.then(|| self.id()).as_deref());
+        }
     }
 
     /// Fetches the catalogue if the one held is out of date, and again after a reconnect if that failed.

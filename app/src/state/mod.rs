@@ -9,6 +9,7 @@ mod frames;
 mod intents;
 mod outbox;
 mod panels;
+mod replay;
 mod workspace;
 
 pub use applet::Leaving;

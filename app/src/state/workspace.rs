@@ -28,6 +28,11 @@ pub struct Workspace {
     pub agents: RwSignal<Vec<AgentInfo>>,
     /// Fires when the server says that the agents, their models or the config file changed.
     pub agents_changed: Trigger,
+    /// Fires when the library page may be out of date.
+    pub library_changed: Trigger,
+    /// The working folder of the chat that was last open, or empty.
+    pub chat_folder: RwSignal<String>,
+    pub presets_changed: Trigger,
     /// The smallest first. Empty in a build without the built-in model.
     pub builtin_models: RwSignal<Vec<BuiltinModel>>,
     /// Agent programs on this machine that no agent uses.
@@ -42,6 +47,7 @@ pub struct Workspace {
     pub sheet_open: RwSignal<bool>,
     pub error: RwSignal<Option<String>>,
     pub(super) open_chat: StoredValue<Option<Chat>>,
+    pub(super) replay: StoredValue<Option<Chat>>,
     pub(super) owner: StoredValue<Option<WeakOwner>>,
     /// How often the socket has opened.
     pub(super) connections: RwSignal<u32>,
@@ -85,6 +91,9 @@ impl Workspace {
             visible: RwSignal::new(true),
             agents: RwSignal::default(),
             agents_changed: Trigger::new(),
+            library_changed: Trigger::new(),
+            chat_folder: RwSignal::default(),
+            presets_changed: Trigger::new(),
             builtin_models: RwSignal::default(),
             installed: RwSignal::default(),
             config_problem: RwSignal::new(None),
@@ -96,6 +105,7 @@ impl Workspace {
             sheet_open: RwSignal::new(false),
             error: RwSignal::new(None),
             open_chat: StoredValue::new(None),
+            replay: StoredValue::new(None),
             owner: StoredValue::new(Owner::current().map(|owner| owner.downgrade())),
             first_overview: Resource::new(|| (), |()| load_overview()),
             is_seeded: StoredValue::new(false),
@@ -178,19 +188,20 @@ impl Workspace {
     }
 
     fn on_socket_event(self, event: SocketEvent) {
-        let chat = self.open_chat.get_value();
+        let (chat, replay) = (self.open_chat.get_value(), self.replay.get_value());
         match event {
             SocketEvent::Opened => {
                 self.reconnecting.set(false);
                 socket::send(&ClientMessage::Watch);
-                chat.inspect(|chat| chat.join());
+                chat.into_iter().chain(replay).for_each(Chat::join);
                 self.reload();
                 self.reload_panels();
+                self.library_changed.notify();
                 *self.connections.write() += 1;
             }
             SocketEvent::Lost { failures } => {
                 self.reconnecting.set(true);
-                chat.inspect(|chat| chat.set_joined(false));
+                chat.into_iter().chain(replay).for_each(|chat| chat.set_joined(false));
                 if failures >= FAILURES_BEFORE_ACCESS_CHECK {
                     self.reload();
                 }
@@ -202,17 +213,23 @@ impl Workspace {
                 ServerMessage::Live(LiveMessage::SessionDeleted { session_id }) => self.remove_session(session_id),
                 ServerMessage::Live(LiveMessage::AgentsChanged) => {
                     self.agents_changed.notify();
+                    self.library_changed.notify();
                     self.reload();
                 }
                 ServerMessage::Live(LiveMessage::BuiltinChanged { models }) => {
                     self.builtin_changed_during_reload.set_value(true);
                     self.builtin_models.set(models);
                 }
+                ServerMessage::Live(LiveMessage::LibraryChanged) => self.library_changed.notify(),
                 ServerMessage::Live(LiveMessage::PanelsChanged) => self.reload_panels(),
+                ServerMessage::Live(LiveMessage::PresetsChanged) => self.presets_changed.notify(),
                 ServerMessage::Live(LiveMessage::PanelChanged { panel_id }) => {
                     *self.panel_changes.write().entry(panel_id).or_default() += 1;
                 }
                 message => {
+                    if let Some(replay) = replay {
+                        replay.receive(message.clone());
+                    }
                     if let Some(chat) = chat {
                         chat.receive(message);
                     }

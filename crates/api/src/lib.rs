@@ -10,6 +10,7 @@ mod image;
 mod listing;
 mod openapi;
 mod panels;
+mod presets;
 mod records;
 mod rest;
 mod socket;
@@ -47,6 +48,9 @@ pub fn routes(hub: Hub) -> Router {
         .route("/api/sessions/{id}/intents", post(panels::run_intent))
         .route("/api/panels", get(panels::list_panels).post(panels::register_panel))
         .route("/api/panels/{panelId}", delete(panels::remove_panel))
+        .route("/api/presets", get(presets::list_presets).post(presets::save_preset))
+        .route("/api/presets/{name}", delete(presets::delete_preset))
+        .route("/api/agents/{agentId}/default-preset", post(presets::set_default_preset))
         .route("/api/applets", get(applets::list_applets))
         .route("/api/applets/{slug}/document", get(applets::applet_document))
         .route("/api/search", get(records::search))

@@ -4,7 +4,7 @@ use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, Ref, ResponseBuilder};
 
-use crate::{Failure, applets, export, external, image, listing, panels, records, rest};
+use crate::{Failure, applets, export, external, image, listing, panels, presets, records, rest};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -39,6 +39,10 @@ use crate::{Failure, applets, export, external, image, listing, panels, records,
         panels::register_panel,
         panels::remove_panel,
         panels::run_intent,
+        presets::list_presets,
+        presets::save_preset,
+        presets::delete_preset,
+        presets::set_default_preset,
         applets::list_applets,
         applets::applet_document,
     ),

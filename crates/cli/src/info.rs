@@ -13,7 +13,7 @@ use skilldock_viewmodel::format;
 use crate::discovery_args::LibraryArgs;
 use crate::listing::{SkillJson, folder};
 use crate::miss;
-use crate::output::{BOLD, DIM, badges, location_name, plain, print, print_json, report_problems, short_path};
+use crate::output::{BOLD, DIM, badges, plain, print, print_json, report_problems, short_path};
 
 const MAX_FILES_SHOWN: usize = 30;
 
@@ -71,7 +71,7 @@ fn write_details(out: &mut dyn Write, copy: &SkillCopy) -> io::Result<()> {
     let details = [
         ("Name", (skill.name != skill.id).then(|| plain(&skill.name))),
         ("Key", Some(plain(&skill.key))),
-        ("Location", Some(location_name(skill.location).to_owned())),
+        ("Location", Some(skill.location.name().to_owned())),
         ("File", Some(short_path(&skill.skill_path))),
         ("Links to", (real_path != Path::new(&skill.skill_path)).then(|| short_path(real_path))),
         ("Hides", skill.shadows.as_ref().map(short_path)),

@@ -7,6 +7,7 @@ mod exec;
 mod holder;
 mod info;
 mod install;
+mod installed;
 mod instance;
 mod list;
 mod listing;
@@ -14,9 +15,11 @@ mod mcp;
 mod miss;
 mod output;
 mod path_args;
+mod remove;
 mod search;
 mod stop;
 mod toggle;
+mod update;
 mod validate;
 
 use std::process::ExitCode;
@@ -43,6 +46,10 @@ pub enum Command {
     Disable(toggle::Args),
     /// Copy skills from a folder, a marketplace file or a git repository
     Install(install::Args),
+    /// Compare installed skills with their sources, and apply what is new
+    Update(update::Args),
+    /// Delete skills that were installed
+    Remove(remove::Args),
     /// Serve skills to other agents over MCP
     Mcp(mcp::Args),
     /// Run one turn in the current folder, with no browser
@@ -61,6 +68,8 @@ impl Command {
             Self::Enable(args) => toggle::enable(args),
             Self::Disable(args) => toggle::disable(args),
             Self::Install(args) => install::run(args),
+            Self::Update(args) => update::run(args),
+            Self::Remove(args) => remove::run(args),
             Self::Mcp(args) => mcp::run(args),
             Self::Exec(args) => exec::run(args),
             Self::Doctor(args) => doctor::run(args),

@@ -11,7 +11,7 @@ use serde::Serialize;
 use skilldock_protocol::Skill;
 use skilldock_skills::{Library, State};
 
-use crate::output::{BOLD, DIM, badges, counted, location_name, plain, print_json, report_problems, short_path};
+use crate::output::{BOLD, DIM, badges, counted, plain, print_json, report_problems, short_path};
 
 const INDENT: &str = "    ";
 /// A longer name pushes its own description along, and no other.
@@ -55,7 +55,7 @@ pub fn write_groups(out: &mut dyn Write, skills: &[&Skill]) -> io::Result<()> {
     for (provider, skills) in grouped(skills, |skill| skill.provider.as_str()) {
         writeln!(out, "{BOLD}{provider}{BOLD:#} {DIM}({}){DIM:#}", skills.len())?;
         for (location, skills) in grouped(&skills, |skill| skill.location) {
-            writeln!(out, "  {} {DIM}({}){DIM:#}", location_name(location), skills.len())?;
+            writeln!(out, "  {} {DIM}({}){DIM:#}", location.name(), skills.len())?;
             let labels: Vec<String> = skills.iter().map(|skill| label(skill)).collect();
             let widths = labels.iter().map(|label| measure_text_width(label));
             let column = widths.filter(|&width| width <= WIDEST_LABEL_COLUMN).max().unwrap_or(0);

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use serde::Serialize;
-use skilldock_protocol::{Severity, Skill, SkillLocation};
+use skilldock_protocol::{Severity, Skill};
 use skilldock_skills::{Position, Problem};
 pub use skilldock_viewmodel::format::counted;
 
@@ -46,16 +46,6 @@ pub fn place(path: &Path, position: Option<Position>) -> String {
     match position {
         Some(Position { line, column }) => format!("{path}:{line}:{column}"),
         None => path,
-    }
-}
-
-pub fn location_name(location: SkillLocation) -> &'static str {
-    match location {
-        SkillLocation::Custom => "custom",
-        SkillLocation::Project => "project",
-        SkillLocation::User => "user",
-        SkillLocation::Plugin => "plugin",
-        SkillLocation::Starter => "starter",
     }
 }
 

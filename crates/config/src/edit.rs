@@ -76,7 +76,8 @@ fn patch(object: &CstObject, old: &Value, new: &Value) {
     });
     for (key, value) in changed {
         let existing = property(object, key);
-        if value.is_null() || value.as_array().is_some_and(|list| list.is_empty() && (key == "models" || key == "args")) {
+        if value.is_null() || value.as_array().is_some_and(|list| list.is_empty() && (key == "models" || key == "args"))
+        {
             existing.into_iter().for_each(CstObjectProp::remove);
             continue;
         }

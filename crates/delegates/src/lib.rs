@@ -9,8 +9,8 @@ mod report;
 mod turn;
 mod words;
 
-pub use driver::check;
 pub(crate) use driver::Driver;
+pub use driver::check;
 pub use pool::Delegates;
 pub use report::as_observed;
 pub use turn::{DelegatedTurn, Launch, Thread, ThreadKeeper};

@@ -20,6 +20,9 @@ pub const MAX_ITEM_NAME_CHARS: usize = 1024;
 pub const MAX_SEARCH_CHARS: usize = 200;
 pub const MAX_SEARCH_HITS: usize = 50;
 pub const MAX_LISTED_FOLDERS: usize = 100;
+pub const MAX_PRESETS: usize = 100;
+pub const MAX_PRESET_SKILLS: usize = 200;
+pub const MAX_PRESET_NAME_CHARS: usize = 60;
 pub const MAX_JOBS: usize = 100;
 pub const MAX_JOB_PROMPT_BYTES: usize = 32 * 1024;
 pub const MAX_CRON_BYTES: usize = 256;
@@ -29,3 +32,7 @@ pub const MAX_JOB_INTERVAL_DAYS: u64 = 366;
 pub const JOB_RUNS_KEPT: u32 = 50;
 /// In each section of a repository's status.
 pub const MAX_GIT_LISTED_FILES: usize = 5000;
+/// Skills are suggested for this much of the start of a draft.
+pub const SUGGESTION_DRAFT_CHARS: usize = 1000;
+
+pub const SHELF_ROWS_PER_PAGE: usize = 50;

@@ -114,6 +114,9 @@ pub struct NewSession {
     pub agent_id: Option<String>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub working_dir: Option<String>,
+    /// The preset to start with, in place of the agent's default.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub preset: Option<String>,
 }
 
 /// A row of the session list. Times are milliseconds since 1970.

@@ -126,8 +126,12 @@ pub enum LiveMessage {
     BuiltinChanged {
         models: Vec<BuiltinModel>,
     },
+    /// Skills changed on disk, in a library that the page has shown.
+    LibraryChanged,
     /// A panel was added, changed or removed.
     PanelsChanged,
+    /// A preset was saved, deleted or made a default.
+    PresetsChanged,
     /// What a panel holds has changed, so a dock that shows it should ask again.
     PanelChanged {
         panel_id: String,

@@ -1,12 +1,13 @@
 //! Keeps the agents in step with the config file and the machine.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use skilldock_config::{AgentConfig, AgentKind, ConfigProblem, LoadedConfig, McpServerConfig, Paths};
 use skilldock_protocol::{ApiError, BuiltinAction, BuiltinModel, BuiltinState, ErrorCode};
+use skilldock_skills::{Environment, Sources};
 use tokio::sync::broadcast;
 
 use crate::agent::Surroundings;
@@ -102,6 +103,15 @@ impl Roster {
             };
             ApiError::new(ErrorCode::UnknownAgent, message)
         })
+    }
+
+    /// The standard roots, the starter skills and every agent's own roots, with no filter. It reads the disk.
+    pub fn all_skill_sources(&self, working_dir: PathBuf) -> Sources {
+        let agents = self.agents();
+        let roots = agents.iter().filter_map(|agent| agent.config.skills_roots.as_ref()).flatten();
+        Sources::standard(Environment::from_process(), working_dir)
+            .with_starters(self.surroundings.starter_skills.clone())
+            .with_other_folders(roots.map(|root| skilldock_config::resolve_path(root)).collect())
     }
 
     pub fn paths(&self) -> &Paths {

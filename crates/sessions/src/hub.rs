@@ -23,6 +23,7 @@ use crate::feed::{Audience, Feed};
 use crate::libraries::Libraries;
 use crate::registry::Registry;
 use crate::session::{Accepted, Joined, working_dir};
+use crate::whole_library::Followed;
 use crate::{Result, lock, now_ms, storage_error};
 
 #[derive(Clone)]
@@ -31,6 +32,7 @@ pub struct Hub(Arc<Shared>);
 pub struct Shared {
     pub(crate) store: Store,
     pub(crate) libraries: Libraries,
+    pub(crate) followed: Followed,
     pub(crate) registry: Registry,
     pub(crate) mcp_servers: McpServers,
     pub(crate) delegates: Delegates,
@@ -61,6 +63,7 @@ impl Hub {
         let store = Store::open(database).await.map_err(|error| {
             ApiError::new(ErrorCode::Storage, format!("cannot open {}: {error}", database.display()))
         })?;
+        store.delete_replays().await.map_err(storage_error)?;
         let (folder, config) = (roster.paths().data_dir.join("panels"), roster.clone());
         let panels = Panels::open(store.clone(), folder, Box::new(move || config.panel_hosts())).await?;
         let hub = Self(Arc::new(Shared {
@@ -68,6 +71,7 @@ impl Hub {
             store,
             callbacks: Callbacks::default(),
             libraries: Libraries::default(),
+            followed: Followed::default(),
             registry: Registry::default(),
             mcp_servers: McpServers::default(),
             delegates: Delegates::default(),
@@ -116,6 +120,7 @@ impl Hub {
         if let Some(written) = &request.working_dir {
             attributes.working_dir = working_dir(written)?;
         }
+        attributes.apply(&self.first_skills(&agent, &attributes.working_dir, request.preset.as_deref()).await?);
         let session = self.session(&self.insert_session(attributes, false).await?).await?;
         self.announce(LiveMessage::SessionListed { session: session.summary.clone() });
         Ok(session)
@@ -123,7 +128,11 @@ impl Hub {
 
     /// A session in which nothing has happened, so that opening the page again and again leaves no litter.
     pub async fn blank_session(&self) -> Result<String> {
-        let attributes = self.roster.agent(None).map(|agent| first_attributes(&agent)).unwrap_or_default();
+        let mut attributes = Attributes::default();
+        if let Ok(agent) = self.roster.agent(None) {
+            attributes = first_attributes(&agent);
+            attributes.apply(&self.first_skills(&agent, &attributes.working_dir, None).await?);
+        }
         match self.store.blank_session().await.map_err(storage_error)? {
             Some(blank) if blank.attributes == attributes => Ok(blank.id),
             _ => self.insert_session(attributes, true).await,
@@ -135,6 +144,7 @@ impl Hub {
     }
 
     pub async fn delete_session(&self, id: &str) -> Result<()> {
+        self.drop_replays_of(id).await?;
         self.in_session(id, |task| Box::pin(task.delete())).await
     }
 
@@ -196,9 +206,12 @@ impl Hub {
         self.in_session(id, |task| Box::pin(task.update_attributes(patch))).await
     }
 
+    pub async fn session_library(&self, id: &str) -> Result<Arc<skilldock_skills::Library>> {
+        self.in_session(id, |task| Box::pin(async { Ok(task.library()) })).await?.current().await
+    }
+
     pub async fn session_catalog(&self, id: &str) -> Result<Catalog> {
-        let library = self.in_session(id, |task| Box::pin(async { Ok(task.library()) })).await?;
-        Ok(library.current().await?.catalog())
+        Ok(self.session_library(id).await?.catalog())
     }
 
     pub async fn agent_catalog(&self, agent_id: Option<&str>) -> Result<Catalog> {
@@ -257,17 +270,16 @@ pub(crate) fn new_record(attributes: Attributes) -> Result<SessionRecord> {
         last_seq: 0,
         blank: false,
         unread: false,
+        replay_of: None,
         created_at: now,
         updated_at: now,
     })
 }
 
 fn first_attributes(agent: &Agent) -> Attributes {
-    let mut attributes = Attributes {
+    Attributes {
         agent_id: agent.id().to_owned(),
         working_dir: agent.working_dir().to_string_lossy().into_owned(),
         ..Attributes::default()
-    };
-    attributes.apply(&AttributesPatch { add_skill_ids: agent.default_skill_ids(), ..AttributesPatch::default() });
-    attributes
+    }
 }

@@ -2,6 +2,8 @@
 
 mod applets;
 mod attachments;
+mod compare;
+mod drift;
 mod external;
 mod feed;
 mod folders;
@@ -10,15 +12,18 @@ mod intents;
 mod libraries;
 mod panels;
 mod prepared;
+mod presets;
 mod records;
 mod registry;
 mod session;
+mod whole_library;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use skilldock_protocol::{ApiError, ErrorCode};
 use skilldock_store::StoreError;
 
+pub use drift::SkillDrift;
 pub use feed::{Feed, FeedEnd, Frame, frame};
 pub use folders::scan_folder;
 pub use hub::{EventPage, Hub};

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use skilldock_protocol::limits::MAX_SEARCH_CHARS;
 use skilldock_protocol::{
-    ApiError, Attachment, ErrorCode, SearchHit, SkillNow, SkillVersion, Transcript, image_media_type,
+    ApiError, Attachment, ErrorCode, SearchHit, SkillNow, SkillRecord, SkillVersion, Transcript, image_media_type,
 };
 use skilldock_store::digest_of;
 
@@ -39,6 +39,11 @@ impl Hub {
         let skill = receipt.skills.into_iter().find(|skill| skill.id == skill_id).ok_or_else(|| not_kept(skill_id))?;
         let text = String::from_utf8_lossy(&self.content(id, &skill.digest).await?.1).into_owned();
         Ok(SkillVersion { text, now: blocking(move || skill_now(&skill.path, &skill.digest)).await? })
+    }
+
+    /// What the receipts say of the skill file at `paths`, whose digest is now `digest`.
+    pub async fn skill_record(&self, paths: &[String], digest: &str, page: u32) -> Result<SkillRecord> {
+        self.store.skill_record(paths, digest, page).await.map_err(storage_error)
     }
 
     pub async fn transcript(&self, id: &str) -> Result<Transcript> {

@@ -1,17 +1,18 @@
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
 use std::sync::OnceLock;
 
-use skilldock_protocol::{Catalog, SearchedRoot, Skill};
+use skilldock_protocol::{Catalog, SearchedRoot, Skill, SkillHome, SkillLocation};
 
 use crate::filter::Filter;
 use crate::finding::Problem;
 use crate::names::{self, NameError};
 use crate::offer::Offer;
-use crate::resolve::{self, Standing};
+use crate::resolve::{self, Rule, Standing};
 use crate::scan::{Scan, SkillCopy};
-use crate::sources::Sources;
+use crate::sources::{Root, Sources};
 
 /// The result of one scan.
 #[derive(Debug)]
@@ -23,6 +24,8 @@ pub struct Library {
     offer: Offer,
     problems: Vec<Problem>,
     roots: Vec<SearchedRoot>,
+    pub(crate) origins: Vec<Root>,
+    unloaded: Vec<Skill>,
     version: OnceLock<String>,
 }
 
@@ -33,7 +36,7 @@ impl Library {
     }
 
     pub(crate) fn new(scan: Scan) -> Self {
-        let Scan { mut copies, mut problems, roots, filter } = scan;
+        let Scan { mut copies, mut problems, roots, origins, unloaded, filter } = scan;
         // A copy is large, so sort the keys and move each copy once.
         copies.sort_by_cached_key(|copy| (copy.skill.relative_path.clone(), copy.root_index, copy.depth));
         problems.sort_by(|a, b| report_order(a).cmp(&report_order(b)));
@@ -46,7 +49,7 @@ impl Library {
         let mut in_front = offer.by_id.clone();
         in_front.extend((0..copies.len()).filter(|&index| standings[index] == Standing::Winner));
         resolve::mark_hiding(&mut copies, &in_front);
-        Self { copies, standings, filter, offer, problems, roots, version: OnceLock::new() }
+        Self { copies, standings, filter, offer, problems, roots, origins, unloaded, version: OnceLock::new() }
     }
 
     /// What the sources' filter offers, with no word about the skills that it leaves out.
@@ -76,6 +79,13 @@ impl Library {
         self.copies.iter().zip(self.standings.iter().copied())
     }
 
+    /// The copy that put the shadowed one with this key out, and by which rule.
+    pub fn lost_to(&self, key: &str) -> Option<(&SkillCopy, Rule)> {
+        let loser =
+            self.copies().position(|(copy, standing)| standing == Standing::Shadowed && copy.skill.key == key)?;
+        resolve::lost_to(&self.copies, &self.standings, loser).map(|(other, rule)| (&self.copies[other], rule))
+    }
+
     /// What `filter` selects among all copies, ordered by the include that added each, then by relative path.
     pub fn select(&self, filter: &Filter) -> Vec<&SkillCopy> {
         filter.apply(&self.copies).selected().map(|index| &self.copies[index]).collect()
@@ -87,12 +97,40 @@ impl Library {
         names::look_up(&self.copies, filter, name.trim())
     }
 
+    /// Files that do not parse, each with the key that it will have once mended. Their problems say why.
+    pub fn unloaded(&self) -> &[Skill] {
+        &self.unloaded
+    }
+
+    /// The roots in which a person can make a skill, whether they exist yet or not.
+    pub fn homes(&self) -> Vec<SkillHome> {
+        let is_open = |root: &Root, found: &SearchedRoot| match root.location {
+            SkillLocation::Plugin | SkillLocation::Starter => false,
+            // The older spelling of `.agents` is for those who have it already.
+            _ => found.exists || !root.path.ends_with(".agent/skills"),
+        };
+        let open = self.origins.iter().zip(&self.roots).filter(|(root, found)| is_open(root, found));
+        open.map(|(root, found)| SkillHome {
+            path: found.path.clone(),
+            provider: root.provider.to_owned(),
+            location: root.location,
+            skill_count: found.skill_count,
+        })
+        .collect()
+    }
+
     pub fn problems(&self) -> &[Problem] {
         &self.problems
     }
 
     pub fn roots(&self) -> &[SearchedRoot] {
         &self.roots
+    }
+
+    /// The provider and location of the nearest root that holds `path`.
+    pub fn origin_of(&self, path: &Path) -> Option<(&'static str, SkillLocation)> {
+        let holding = self.roots.iter().zip(&self.origins).filter(|(root, _)| path.starts_with(&root.path));
+        holding.max_by_key(|(root, _)| root.path.len()).map(|(_, origin)| (origin.provider, origin.location))
     }
 
     /// Changes when any skill file, the filter or anything in the catalogue does, and survives a restart.

@@ -1,7 +1,8 @@
 //! Decides which copy of a skill counts. Copies are known by their index, and ordered by relative path.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::fmt;
+use std::time::UNIX_EPOCH;
 
 use skilldock_protocol::SkillLocation;
 
@@ -17,6 +18,32 @@ pub enum Standing {
     /// The same file as the copy with this index, reached by another path.
     SameFileAs(usize),
     Disabled,
+}
+
+/// What decides between two copies with one id.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rule {
+    NotStarter,
+    Configured,
+    Newer,
+    Location,
+    Depth,
+    RootOrder,
+    PathOrder,
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::NotStarter => "a starter gives way to any other copy",
+            Self::Configured => "a configured folder comes before the standard ones",
+            Self::Newer => "between tools, the newer SKILL.md wins",
+            Self::Location => "a project's copy comes before the user's, and the user's before a plugin's",
+            Self::Depth => "the copy that is less deeply nested wins",
+            Self::RootOrder => "the folder that is searched first wins",
+            Self::PathOrder => "the path that sorts first wins",
+        })
+    }
 }
 
 /// Gives copies with the same file, and those with the same id, the same number. No later step compares text.
@@ -83,12 +110,23 @@ pub(crate) fn winners(copies: &[SkillCopy], candidates: &[usize]) -> Vec<usize> 
 }
 
 /// Within one provider, the lowest wins.
-fn precedence(copies: &[SkillCopy], index: usize) -> (SkillLocation, usize, usize, usize) {
+fn precedence(copies: &[SkillCopy], index: usize) -> [(Rule, usize); 4] {
     let SkillCopy { skill, depth, root_index, .. } = &copies[index];
-    match skill.location {
-        SkillLocation::Custom => (skill.location, *depth, *root_index, index),
-        location => (location, *root_index, *depth, index),
-    }
+    let (location, path) = ((Rule::Location, skill.location as usize), (Rule::PathOrder, index));
+    let (depth, root) = ((Rule::Depth, *depth), (Rule::RootOrder, *root_index));
+    if skill.location == SkillLocation::Custom { [location, depth, root, path] } else { [location, root, depth, path] }
+}
+
+/// Among the best of each provider, the lowest wins.
+fn rank(copy: &SkillCopy) -> [(Rule, i128); 4] {
+    let location = copy.skill.location;
+    let modified = copy.modified().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos().cast_signed();
+    [
+        (Rule::NotStarter, (location == SkillLocation::Starter).into()),
+        (Rule::Configured, (location != SkillLocation::Custom).into()),
+        (Rule::Newer, -modified),
+        (Rule::Location, location as i128),
+    ]
 }
 
 /// `rivals` share an id, and are in order of precedence.
@@ -103,11 +141,25 @@ fn winner(rivals: &[usize], copies: &[SkillCopy]) -> usize {
         providers.extend(is_first.then_some(provider));
         is_first
     });
-    best_of_each_provider
-        .min_by_key(|&index| {
-            let location = copies[index].skill.location;
-            let is_starter = location == SkillLocation::Starter;
-            (is_starter, location != SkillLocation::Custom, Reverse(copies[index].modified()), location)
-        })
-        .unwrap_or(rivals[0])
+    best_of_each_provider.min_by_key(|&index| rank(&copies[index])).unwrap_or(rivals[0])
+}
+
+/// The copy that put a shadowed one out, and by which rule.
+pub(crate) fn lost_to(copies: &[SkillCopy], standings: &[Standing], loser: usize) -> Option<(usize, Rule)> {
+    let competes = |&index: &usize| {
+        copies[index].id_number == copies[loser].id_number
+            && matches!(standings[index], Standing::Winner | Standing::Shadowed)
+    };
+    let rivals = || (0..copies.len()).filter(competes);
+    let by_precedence = |other| Some((other, deciding(precedence(copies, other), precedence(copies, loser))?));
+    let kin = rivals().filter(|&index| copies[index].skill.provider == copies[loser].skill.provider);
+    by_precedence(kin.min_by_key(|&index| precedence(copies, index))?).or_else(|| {
+        let winner = rivals().find(|&index| standings[index] == Standing::Winner)?;
+        let by_rank = deciding(rank(&copies[winner]), rank(&copies[loser]));
+        by_rank.map(|rule| (winner, rule)).or_else(|| by_precedence(winner))
+    })
+}
+
+fn deciding<T: PartialEq>(a: [(Rule, T); 4], b: [(Rule, T); 4]) -> Option<Rule> {
+    a.into_iter().zip(b).find(|(a, b)| a != b).map(|((rule, _), _)| rule)
 }

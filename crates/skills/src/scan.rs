@@ -46,8 +46,11 @@ impl SkillCopy {
 
 pub(crate) struct Scan {
     pub copies: Vec<SkillCopy>,
+    pub unloaded: Vec<Skill>,
     pub problems: Vec<Problem>,
     pub roots: Vec<SearchedRoot>,
+    /// What each of `roots` is.
+    pub origins: Vec<Root>,
     pub filter: Filter,
 }
 
@@ -66,7 +69,9 @@ impl Scan {
         let started = SystemTime::now();
         let earlier = cache.as_deref_mut().map(std::mem::take).unwrap_or_default();
         let Search { roots, problems, inputs } = sources.search();
-        let mut scan = Self { copies: Vec::new(), problems, roots: Vec::new(), filter: sources.filter.clone() };
+        let origins = roots.clone();
+        let filter = sources.filter.clone();
+        let mut scan = Self { copies: Vec::new(), problems, roots: Vec::new(), origins, unloaded: Vec::new(), filter };
         let mut footprint = Footprint { entrances: inputs, ..Footprint::default() };
         for (root_index, root) in roots.into_iter().enumerate() {
             let real = open_root(&root).map_err(|finding| {
@@ -93,6 +98,7 @@ impl Scan {
                 }
                 skill_count += outcome.copy.iter().filter(|copy| !copy.skill.disabled).count();
                 scan.copies.extend(outcome.copy.map(|copy| *copy));
+                scan.unloaded.extend(outcome.unloaded.map(|skill| *skill));
                 scan.problems.extend(outcome.findings.into_iter().map(|finding| Problem {
                     disabled: layout::is_disabled_skill_file(file.name()),
                     ..finding.about(&file.place.path)
@@ -123,6 +129,7 @@ fn open_root(root: &Root) -> Result<PathBuf, Option<Finding>> {
 #[derive(Default)]
 struct Outcome {
     copy: Option<Box<SkillCopy>>,
+    unloaded: Option<Box<Skill>>,
     findings: Vec<Finding>,
     loaded: Option<Loaded>,
 }
@@ -142,13 +149,13 @@ fn examine(file: &FoundFile, root: &Root, root_index: usize, cache: &Cache) -> O
     };
     let parsed = &loaded.parsed;
     let mut findings = parsed.findings.clone();
+    let parts: Vec<Cow<str>> =
+        file.folder().strip_prefix(&root.path).into_iter().flatten().map(|part| part.to_string_lossy()).collect();
     let copy = parsed.frontmatter.as_ref().map(|frontmatter| {
         if file.name() != layout::SKILL_FILE && file.name() != layout::DISABLED_SKILL_FILE {
             let message = "Other tools find a skill only if its file is named exactly SKILL.md.";
             findings.push(Finding::warning(FindingKind::FileName, message));
         }
-        let parts: Vec<Cow<str>> =
-            file.folder().strip_prefix(&root.path).into_iter().flatten().map(|part| part.to_string_lossy()).collect();
         let target = file.is_link.then(|| real.canonicalize().ok()).flatten();
         Box::new(SkillCopy {
             skill: describe(file, root, &id, &parts, frontmatter, loaded.stamp),
@@ -162,7 +169,12 @@ fn examine(file: &FoundFile, root: &Root, root_index: usize, cache: &Cache) -> O
             id_number: 0,
         })
     });
-    Outcome { copy, findings, loaded: Some(loaded) }
+    let unloaded = copy.is_none().then(|| {
+        let flags = Flags { disable_model_invocation: false, user_invocable: true };
+        let blank = Frontmatter { name: id.to_string(), description: String::new(), flags };
+        Box::new(describe(file, root, &id, &parts, &blank, loaded.stamp))
+    });
+    Outcome { copy, unloaded, findings, loaded: Some(loaded) }
 }
 
 fn folder_name<'a>(file: &'a FoundFile, root: &'a Root) -> Cow<'a, str> {

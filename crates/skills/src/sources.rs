@@ -90,6 +90,13 @@ impl Sources {
         self
     }
 
+    /// Adds those of `paths` that are not searched already, so that a tool's folder stays that tool's.
+    pub fn with_other_folders(self, mut paths: Vec<PathBuf>) -> Self {
+        let roots = self.search().roots;
+        paths.retain(|path| !roots.iter().any(|root| tidy(path).starts_with(&root.path)));
+        self.with_folders(paths)
+    }
+
     /// Takes Claude's `installed_plugins.json`, or its `plugins` folder, from somewhere else.
     pub fn with_claude_plugins(self, file: Option<PathBuf>, root: Option<PathBuf>) -> Self {
         Self { plugins_file: file.as_deref().map(tidy), plugins_root: root.as_deref().map(tidy), ..self }

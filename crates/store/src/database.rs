@@ -14,6 +14,9 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("jobs", include_str!("../migrations/0004_jobs.sql")),
     ("applets", include_str!("../migrations/0005_applets.sql")),
     ("threads", include_str!("../migrations/0006_threads.sql")),
+    ("skill uses", include_str!("../migrations/0007_skill_uses.sql")),
+    ("replays", include_str!("../migrations/0008_replays.sql")),
+    ("skill snapshots", include_str!("../migrations/0009_skill_snapshots.sql")),
 ];
 const READERS: u32 = 2;
 

@@ -5,9 +5,12 @@ mod database;
 mod events;
 mod jobs;
 mod panels;
+mod replays;
 mod requests;
 mod search;
 mod sessions;
+mod skill_uses;
+mod snapshots;
 mod threads;
 
 pub use contents::digest_of;

@@ -13,6 +13,8 @@ pub struct SessionRecord {
     /// Made by the page and not used yet.
     pub blank: bool,
     pub unread: bool,
+    /// The session of which this one replays a turn, until it is kept.
+    pub replay_of: Option<String>,
     pub created_at: i64,
     pub updated_at: i64,
 }
@@ -35,6 +37,12 @@ impl Store {
         sqlx::query("UPDATE sessions SET applets = (SELECT applets FROM sessions WHERE id = ?) WHERE id = ?")
             .bind(source_id)
             .bind(&fork.id)
+            .execute(&mut *transaction)
+            .await?;
+        sqlx::query("INSERT INTO skill_snapshots SELECT ?, path, seq, snapshot FROM skill_snapshots WHERE session_id = ? AND seq <= ?")
+            .bind(&fork.id)
+            .bind(source_id)
+            .bind(fork.last_seq.cast_signed())
             .execute(&mut *transaction)
             .await?;
         sqlx::query("INSERT INTO session_contents SELECT ?, digest FROM session_contents WHERE session_id = ?")
@@ -95,12 +103,12 @@ impl Store {
         query.fetch_optional(&self.readers).await?.as_ref().map(record).transpose()
     }
 
-    /// All but blank sessions, the most recently active first.
+    /// All but blank sessions and replays, the most recently active first.
     pub async fn list_sessions(&self) -> Result<Vec<SessionSummary>> {
         let rows = sqlx::query_as(
             "SELECT id, attributes ->> 'title', attributes ->> 'agentId', created_at, updated_at, checkpoint IS NOT NULL,
                  waiting, unread
-             FROM sessions WHERE blank = 0 ORDER BY updated_at DESC",
+             FROM sessions WHERE blank = 0 AND replay_of IS NULL ORDER BY updated_at DESC",
         );
         let summary = |(session_id, title, agent_id, created_at, updated_at, running, waiting, unread)| {
             SessionSummary { session_id, title, agent_id, created_at, updated_at, running, waiting, unread }
@@ -120,14 +128,15 @@ impl Store {
 
 async fn insert(connection: &mut SqliteConnection, session: &SessionRecord) -> Result<()> {
     sqlx::query(
-        "INSERT INTO sessions (id, attributes, revision, last_seq, blank, created_at, updated_at)
-         VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO sessions (id, attributes, revision, last_seq, blank, replay_of, created_at, updated_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
     )
     .bind(&session.id)
     .bind(serde_json::to_string(&session.attributes)?)
     .bind(session.revision.cast_signed())
     .bind(session.last_seq.cast_signed())
     .bind(session.blank)
+    .bind(&session.replay_of)
     .bind(session.created_at)
     .bind(session.updated_at)
     .execute(connection)
@@ -143,6 +152,7 @@ fn record(row: &SqliteRow) -> Result<SessionRecord> {
         last_seq: row.try_get("last_seq")?,
         blank: row.try_get("blank")?,
         unread: row.try_get("unread")?,
+        replay_of: row.try_get("replay_of")?,
         created_at: row.try_get("created_at")?,
         updated_at: row.try_get("updated_at")?,
     })

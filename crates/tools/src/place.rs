@@ -26,6 +26,11 @@ impl Place {
         Ok(Self { real, shown, in_git, root, relative })
     }
 
+    /// For a caller that has resolved every link in `real` and `root` itself. Fails unless one is beneath the other.
+    pub fn within(root: &Path, shown: String, real: PathBuf) -> io::Result<Self> {
+        Self::new(root, shown, real, false)
+    }
+
     pub fn open_file(&self) -> io::Result<File> {
         let (folder, name) = self.parent(false)?;
         open_regular(&folder, name)

@@ -1,4 +1,7 @@
+use skilldock_agent::READ_SKILL;
 use wildmatch::WildMatch;
+
+use crate::files::{list, read, search};
 
 /// Which tools exist for an agent. It comes from the config alone: no skill can widen it.
 #[derive(Debug, Clone, Default)]
@@ -9,6 +12,12 @@ pub struct ToolPolicy {
 }
 
 impl ToolPolicy {
+    /// Those of its tools that only read. What an MCP tool does is not known, so none is among them.
+    pub fn reading_only(&self) -> Self {
+        let reading = [READ_SKILL, read::NAME, list::NAME, search::NAME].into_iter().filter(|tool| self.allows(tool));
+        Self { allowlist: Some(reading.map(str::to_owned).collect()), denylist: Vec::new() }
+    }
+
     pub fn allows(&self, tool: &str) -> bool {
         let named_in = |patterns: &[String]| patterns.iter().any(|p| WildMatch::new_case_insensitive(p).matches(tool));
         self.allowlist.as_deref().is_none_or(named_in) && !named_in(&self.denylist)

@@ -1,22 +1,32 @@
 //! Joins the page's server functions to the code that REST calls.
 
 mod applets;
+mod compare;
+mod drift;
 mod files;
 mod git;
 mod jobs;
 mod panels;
+mod presets;
+mod shelf;
+mod skill;
+mod source;
+mod suggestions;
 mod text;
+
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use skilldock_app::Backend;
 use skilldock_jobs::Jobs;
+use skilldock_library::source::Shown;
 use skilldock_protocol::{
     AgentDraft, ApiError, AttributesPatch, BuiltinAction, Catalog, ChatSnapshot, CodeSpan, ConnectionTest, ErrorCode,
     Overview, RootsPreview, SearchHit, Session, Settings, SkillNow, SkillVersion, Turn,
 };
 use skilldock_sessions::Hub;
 
-pub struct HubBackend(pub Hub, pub Jobs);
+pub struct HubBackend(pub Hub, pub Jobs, pub Arc<Shown>);
 
 #[async_trait]
 impl Backend for HubBackend {

@@ -5,21 +5,21 @@ use serde_json::{Value, json};
 
 use crate::support::App;
 
-struct Ran {
+pub struct Ran {
     status: i32,
-    stdout: String,
+    pub stdout: String,
     stderr: String,
 }
 
 impl Ran {
     #[track_caller]
-    fn ok(self) -> Self {
+    pub fn ok(self) -> Self {
         assert_eq!(self.status, 0, "{}{}", self.stdout, self.stderr);
         self
     }
 
     #[track_caller]
-    fn fails(self, status: i32, causes: &[&str]) -> Self {
+    pub fn fails(self, status: i32, causes: &[&str]) -> Self {
         assert_eq!(self.status, status, "{}{}", self.stdout, self.stderr);
         for cause in causes {
             assert!(self.stderr.contains(cause), "{cause} is not in {}", self.stderr);
@@ -31,13 +31,13 @@ impl Ran {
         serde_json::from_str(&self.stdout).unwrap()
     }
 
-    fn column(&self, field: &str) -> Value {
+    pub fn column(&self, field: &str) -> Value {
         self.json()["results"].as_array().unwrap().iter().map(|result| result[field].clone()).collect()
     }
 }
 
 /// The binary, with git on its path. Git may use local files alone, so nothing leaves the machine.
-async fn app() -> App {
+pub async fn app() -> App {
     let mut app = App::new().await;
     app.env.push(("PATH", std::env::var("PATH").unwrap()));
     let prefixes = ["https://github.com/", "https://me:s3cret@github.com/", "git@github.com:", "ssh://git@github.com/"];
@@ -47,35 +47,39 @@ async fn app() -> App {
 }
 
 async fn install(app: &App, arguments: &str) -> Ran {
-    let arguments: Vec<&str> = ["install"].into_iter().chain(arguments.split(' ')).collect();
+    run(app, &format!("install {arguments}")).await
+}
+
+pub async fn run(app: &App, arguments: &str) -> Ran {
+    let arguments: Vec<&str> = arguments.split(' ').collect();
     let output = app.run(&arguments).await;
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Ran { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
 
-fn skill(app: &App, folder: &str, description: &str) {
+pub fn skill(app: &App, folder: &str, description: &str) {
     let name = folder.rsplit('/').next().unwrap();
     app.write(&format!("{folder}/SKILL.md"), &format!("---\nname: {name}\ndescription: {description}\n---\n"));
 }
 
-fn read(app: &App, file: &str) -> String {
+pub fn read(app: &App, file: &str) -> String {
     fs::read_to_string(app.path(file)).unwrap()
 }
 
-fn record(app: &App, folder: &str) -> Value {
+pub fn record(app: &App, folder: &str) -> Value {
     serde_json::from_str(&read(app, &format!("{folder}/.skilldock-install.json"))).unwrap()
 }
 
-fn names_in(app: &App, folder: &str) -> Vec<String> {
+pub fn names_in(app: &App, folder: &str) -> Vec<String> {
     let entries = fs::read_dir(app.path(folder)).unwrap();
     let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();
     names
 }
 
-const REPOSITORY: &str = "hub/acme/tools";
+pub const REPOSITORY: &str = "hub/acme/tools";
 
-fn git(app: &App, arguments: &str) -> String {
+pub fn git(app: &App, arguments: &str) -> String {
     let mut command = Command::new("git");
     command.env_clear().env("PATH", std::env::var("PATH").unwrap()).current_dir(app.path(REPOSITORY));
     command.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]);
@@ -84,7 +88,7 @@ fn git(app: &App, arguments: &str) -> String {
     String::from_utf8(output.stdout).unwrap().trim().to_owned()
 }
 
-fn commit(app: &App) -> String {
+pub fn commit(app: &App) -> String {
     git(app, "init --quiet --initial-branch=main");
     git(app, "add --all");
     git(app, "commit --quiet --message=Change");

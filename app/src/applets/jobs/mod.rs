@@ -1,7 +1,7 @@
 //! Prompts that run on a schedule.
 
 mod card;
-mod clock;
+pub(super) mod clock;
 mod form;
 mod history;
 mod schedule;

@@ -4,6 +4,7 @@ mod attach;
 mod chips;
 mod completer;
 mod completion_list;
+mod suggested;
 mod uploads;
 
 use leptos::html;
@@ -13,6 +14,7 @@ pub use attach::{AttachButton, DropHint};
 pub use chips::{DraftItems, MessageItems};
 pub use completer::Completer;
 pub use completion_list::CompletionList;
+pub use suggested::SuggestedSkills;
 pub use uploads::Uploads;
 
 /// The composer's text field.

@@ -29,7 +29,7 @@ impl Place {
             let last_call = turn.blocks.iter().rposition(|block| matches!(block, Block::Tool { .. }));
             turn.seq == self.seq && turn.outcome.is_some() && last_call == Some(self.index)
         });
-        is_last_call && transcript.queue.is_empty() && self.chat.outbox.read().is_empty()
+        is_last_call && !self.chat.is_replay && transcript.queue.is_empty() && self.chat.outbox.read().is_empty()
     }
 
     fn is_persons_call(self) -> bool {
@@ -78,7 +78,9 @@ pub fn outcome(place: Place, ToolResult { result: text, intent, .. }: ToolResult
     let shown_panel = view_panel_content.and(call.as_ref()).map(|call| call.panel_id.clone());
     let mut actions: Vec<AnyView> = options.into_iter().map(|option| option_button(place, option)).collect();
     actions.extend(open.and_then(link));
-    actions.extend(shown_panel.filter(|id| id != CORE_PANEL_ID).map(|id| dock_button(place.chat, id)));
+    actions.extend(
+        shown_panel.filter(|id| id != CORE_PANEL_ID && !place.chat.is_replay).map(|id| dock_button(place.chat, id)),
+    );
     let actions = (!actions.is_empty()).then(|| view! { <div class="intent-actions">{actions}</div> });
     let form = call.filter(|_| status == IntentStatus::Invalid).map(|call| finish(place, call, missing));
     (message, supported(supported_actions), actions, form).into_any()

@@ -58,6 +58,7 @@ pub fn PanelsMenu(chat: Chat) -> impl IntoView {
         tooltip: "Show panels, and see their commands",
         is_active: false,
         warns: !chat.workspace.panels.read().ignored.is_empty(),
+        has_news: false,
         unavailable: None,
     });
     let unfolded = RwSignal::default();

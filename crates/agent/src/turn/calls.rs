@@ -28,7 +28,8 @@ impl Run {
 
     async fn output_of(&self, call: &ToolCall) -> ToolOutput {
         if !self.offers(&call.name) && !self.written_tools.contains(&call.name) {
-            return ToolOutput::refusal(format!("There is no tool named \"{}\".", call.name));
+            let why = self.plan.toolbox.restriction().map(|why| format!(" {why}")).unwrap_or_default();
+            return ToolOutput::refusal(format!("There is no tool named \"{}\".{why}", call.name));
         }
         if !call.arguments.is_object() {
             return ToolOutput::refusal("The arguments were not a valid JSON object. Call the tool again with one.");

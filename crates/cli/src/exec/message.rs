@@ -21,6 +21,9 @@ pub struct MessageArgs {
     /// The agent's id [default: the first]
     #[arg(long, value_name = "ID")]
     agent: Option<String>,
+    /// Start with this preset's skills and modes [default: the agent's default]
+    #[arg(long, value_name = "NAME")]
+    preset: Option<String>,
     /// Put this skill before the model [repeatable]
     #[arg(long, value_name = "NAME")]
     skill: Vec<String>,
@@ -56,7 +59,7 @@ impl Message {
         }
         let here = std::env::current_dir().context("the current folder cannot be read")?;
         let here = here.to_str().context("the current folder's path is not UTF-8")?;
-        let session = NewSession { agent_id: args.agent, working_dir: Some(here.to_owned()) };
+        let session = NewSession { agent_id: args.agent, working_dir: Some(here.to_owned()), preset: args.preset };
         Ok(Self { session, text, skills: args.skill, images })
     }
 

@@ -1,6 +1,6 @@
 //! `skilldock install`.
 
-mod pickers;
+pub mod pickers;
 mod preview;
 mod report;
 
@@ -69,7 +69,7 @@ pub struct Args {
     out_scope: Vec<Scope>,
 }
 
-fn default_timeout() -> u64 {
+pub fn default_timeout() -> u64 {
     SourceOptions::default().time_limit.as_secs()
 }
 
@@ -164,7 +164,7 @@ fn open(address: &Address, args: &Args) -> Result<Source, InstallError> {
     source
 }
 
-fn explain(error: InstallError) -> anyhow::Error {
+pub fn explain(error: InstallError) -> anyhow::Error {
     match error {
         InstallError::Usage(message) => UsageError(message).into(),
         InstallError::Clash(clash) => anyhow!(

@@ -101,7 +101,7 @@ fn has_colour() -> bool {
     anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never
 }
 
-fn style<'a>() -> RenderConfig<'a> {
+pub fn style<'a>() -> RenderConfig<'a> {
     if has_colour() { RenderConfig::default_colored() } else { RenderConfig::empty() }
 }
 

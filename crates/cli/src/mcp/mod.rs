@@ -4,6 +4,7 @@ mod entry_file;
 mod extension;
 mod listing;
 mod offer;
+mod preset;
 mod refresh;
 mod resources;
 mod server;
@@ -15,6 +16,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use skilldock_config::{Paths, PresetFile};
 use skilldock_skills::State;
 
 use self::offer::Offer;
@@ -35,7 +37,10 @@ pub struct Args {
     /// The port for HTTP, on 127.0.0.1; 0 takes a free one [default: 3001]
     #[arg(long)]
     port: Option<u16>,
-    /// Where the token for HTTP is kept [default: skilldock in the platform's data folder]
+    /// Serve exactly the skills of this preset, and follow changes to it
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["include", "exclude"])]
+    preset: Option<String>,
+    /// Where the presets and the token for HTTP are kept [default: skilldock in the platform's data folder]
     #[arg(long, value_name = "DIR")]
     data_dir: Option<PathBuf>,
     /// Print the roots and filters on standard error, at the start and at each refresh
@@ -60,11 +65,23 @@ pub fn run(args: Args) -> Result<ExitCode> {
     ensure!(over_http || args.port.is_none(), UsageError("--port needs --transport http".to_owned()));
     let filter = args.filters.filter(State::Enabled)?;
     let debug = args.debug;
-    let (live, offers) = refresh::follow(args.sources.sources()?, filter, move |offer| {
+    let on_offer = move |offer: &Offer| {
         if debug {
             print_debug(offer);
         }
-    });
+    };
+    let sources = args.sources.sources()?;
+    let (live, offers): (Box<dyn Send>, _) = match args.preset {
+        Some(name) => {
+            let data_dir = data_dir(args.data_dir.clone())?;
+            let (following, offers) = preset::follow(sources, PresetFile::in_folder(&data_dir), name, on_offer)?;
+            (Box::new(following), offers)
+        }
+        None => {
+            let (live, offers) = refresh::follow(sources, filter, on_offer);
+            (Box::new(live), offers)
+        }
+    };
     let runtime = tokio::runtime::Runtime::new()?;
     let served = if over_http {
         runtime.block_on(transport::http(offers, args.port.unwrap_or(DEFAULT_PORT), args.data_dir))
@@ -76,12 +93,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
     served.map(|()| ExitCode::SUCCESS)
 }
 
+fn data_dir(given: Option<PathBuf>) -> std::io::Result<PathBuf> {
+    given.map_or_else(|| Paths::resolve(None, None).map(|paths| paths.data_dir), Ok)
+}
+
 fn print_debug(offer: &Offer) {
     for root in offer.library.roots() {
         let holds = if root.exists { counted(root.skill_count, "skill") } else { "missing".to_owned() };
         note(&format!("root: {} ({holds})", root.path));
     }
-    note(&format!("filters: {}", offer.filter));
+    if let Some(filter) = &offer.filter {
+        note(&format!("filters: {filter}"));
+    }
     note(&format!("serving {}", counted(offer.skills.len(), "skill")));
 }
 

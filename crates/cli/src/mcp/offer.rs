@@ -1,9 +1,10 @@
 //! What one scan leaves to serve once the filters have run, and the address of each file in it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
+use anyhow::{Context, Result, anyhow};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rmcp::model::{SKILL_MD, sha256_digest};
 use skilldock_skills::{Filter, Library, SkillCopy, bundled_files, unambiguous_names};
@@ -13,7 +14,8 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'
 
 pub struct Offer {
     pub library: Arc<Library>,
-    pub filter: Arc<Filter>,
+    /// None when a preset chose the skills.
+    pub filter: Option<Arc<Filter>>,
     /// Ordered by name.
     pub skills: Vec<Served>,
     by_authority: HashMap<String, usize>,
@@ -33,14 +35,34 @@ pub struct Served {
 
 impl Offer {
     pub fn new(library: Arc<Library>, filter: Arc<Filter>) -> Self {
-        let selected = library.select(&filter);
+        Self::of_copies(&library, library.select(&filter), Some(filter))
+    }
+
+    pub fn of_keys(library: Arc<Library>, mut keys: HashSet<String>) -> Self {
+        let selected = library.copies().map(|(copy, _)| copy).filter(|copy| keys.remove(&copy.skill.key)).collect();
+        Self::of_copies(&library, selected, None)
+    }
+
+    fn of_copies(library: &Arc<Library>, selected: Vec<&SkillCopy>, filter: Option<Arc<Filter>>) -> Self {
         let mut folders: HashMap<_, _> = library.copies().map(|(copy, _)| (real_folder(copy), false)).collect();
         folders.extend(selected.iter().map(|copy| (real_folder(copy), true)));
         let names = unambiguous_names(&selected);
         let mut skills: Vec<_> = selected.into_iter().zip(names).map(|(copy, name)| Served::new(copy, name)).collect();
         skills.sort_by(|a, b| a.name.cmp(&b.name));
         let by_authority = skills.iter().enumerate().map(|(index, served)| (authority(&served.copy), index)).collect();
-        Self { library, filter, skills, by_authority, folders }
+        Self { library: library.clone(), filter, skills, by_authority, folders }
+    }
+
+    /// The copy that a client means. With a preset, no name reaches a copy outside it.
+    pub fn named(&self, name: &str) -> Result<&SkillCopy> {
+        if let Some(filter) = &self.filter {
+            return self.library.named(filter, name).map_err(|error| anyhow!("{error}"));
+        }
+        let name = name.trim();
+        let exact = self.skills.iter().find(|served| served.name == name || served.copy.skill.key == name);
+        let found = exact.or_else(|| self.skills.iter().find(|served| served.name.eq_ignore_ascii_case(name)));
+        let advice = "Give a name as list_skills shows it.";
+        Ok(&found.with_context(|| format!("No skill called `{name}` is served. {advice}"))?.copy)
     }
 
     pub fn lists(&self, served: &Served) -> bool {

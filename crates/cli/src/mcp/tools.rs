@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rmcp::ErrorData;
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject, SKILL_MD, Tool, ToolAnnotations, object};
 use serde::Deserialize;
@@ -89,7 +89,7 @@ fn for_models(offer: &Offer) -> Vec<&Served> {
 }
 
 fn load(offer: &Offer, SkillArguments { name, file }: SkillArguments) -> Result<String> {
-    let copy = offer.library.named(&offer.filter, &name).map_err(|error| anyhow!("{error}"))?;
+    let copy = offer.named(&name)?;
     // As on the command line, a prefix also reaches a copy that only lost to another of its name.
     let served = &Served::new(copy, name.clone());
     ensure!(

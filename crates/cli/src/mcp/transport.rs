@@ -13,9 +13,7 @@ use rmcp::service::ServerInitializeError;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use skilldock_api::Access;
-use skilldock_config::Paths;
 use skilldock_protocol::limits::MAX_REQUEST_BYTES;
-use skilldock_skills::LiveLibrary;
 use tokio::net::TcpListener;
 
 use super::note;
@@ -26,8 +24,8 @@ use crate::output::print;
 
 const INPUT_BUFFER_BYTES: usize = 64 * 1024;
 
-/// Returns once the input has closed and every request is answered.
-pub async fn stdio(offers: Offers, live: LiveLibrary) -> Result<()> {
+/// Returns once the input has closed and every request is answered. Dropping `live` ends the offers.
+pub async fn stdio(offers: Offers, live: Box<dyn Send>) -> Result<()> {
     let (input, mut feed) = tokio::io::duplex(INPUT_BUFFER_BYTES);
     tokio::spawn(async move {
         tokio::io::copy(&mut tokio::io::stdin(), &mut feed).await.ok();
@@ -64,6 +62,6 @@ fn token(data_dir: Option<PathBuf>) -> Result<(String, String)> {
     if let Some(token) = fixed_token() {
         return Ok((token, TOKEN_VARIABLE.to_owned()));
     }
-    let data_dir = data_dir.map_or_else(|| Paths::resolve(None, None).map(|paths| paths.data_dir), Ok)?;
+    let data_dir = super::data_dir(data_dir)?;
     Ok((stored_token(&data_dir)?, token_file(&data_dir).display().to_string()))
 }

@@ -77,6 +77,7 @@ async fn recent_follows_its_chats_and_stays_bounded() {
         last_seq: 0,
         blank: false,
         unread: false,
+        replay_of: None,
         created_at: 0,
         updated_at: 0,
     };

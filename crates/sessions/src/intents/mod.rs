@@ -14,6 +14,7 @@ use skilldock_tools::Question;
 
 pub use self::requests::IntentRequest;
 pub(crate) use self::tool::IntentTool;
+use crate::compare::READ_ONLY;
 use crate::{Hub, Result};
 
 #[derive(Clone, PartialEq)]
@@ -76,9 +77,12 @@ impl Intents {
     /// Gives `read` the router for the session as it is now.
     async fn with_router<T>(&self, read: impl FnOnce(&Router) -> T) -> Result<T> {
         let attributes = self.hub.session(&self.session_id).await?.attributes;
+        let is_replay = self.hub.is_replay(&self.session_id).await?;
         let registry = self.hub.panels.registry().await;
         let mut router = self.hub.router(&registry, &attributes);
-        if self.source == Source::Dock {
+        if is_replay {
+            router.limit = IntentPermission::Read;
+        } else if self.source == Source::Dock {
             router.limit = IntentPermission::Write;
         }
         Ok(read(&router))
@@ -109,8 +113,12 @@ impl Intents {
     }
 
     async fn prepare(&self, routed: Routed) -> Result<Prepared> {
+        let is_replay = self.hub.is_replay(&self.session_id).await?;
         let (call, panel_title, spec) = match routed {
             Routed::Run { call, panel_title, spec } => (call, panel_title, spec),
+            Routed::Answer(result) if is_replay && result.status == IntentStatus::Denied => {
+                return Ok(read_only(result.call).into());
+            }
             Routed::Answer(result) => return Ok(result.into()),
         };
         // With the address, so that a grant does not pass to another service that takes the panel's id.
@@ -129,6 +137,9 @@ impl Intents {
             Ok(own) => own,
             Err(error) => return Ok(refused(error, Some(call))?.into()),
         };
+        if is_replay && own.patch.is_some() {
+            return Ok(read_only(Some(call)).into());
+        }
         own.result.call = Some(call);
         if let Some(folder) = own.patch.as_ref().and_then(|patch| patch.working_dir.as_ref())
             && self.is_model()
@@ -196,6 +207,10 @@ fn refused(error: ApiError, call: Option<IntentCall>) -> Result<IntentResult> {
         ErrorCode::Storage | ErrorCode::Internal | ErrorCode::NotFound => Err(error),
         _ => Ok(IntentResult { call, ..IntentResult::new(IntentStatus::Invalid, error.message) }),
     }
+}
+
+fn read_only(call: Option<IntentCall>) -> IntentResult {
+    IntentResult { call, ..IntentResult::new(IntentStatus::Denied, READ_ONLY) }
 }
 
 fn output_of(result: IntentResult) -> ToolOutput {

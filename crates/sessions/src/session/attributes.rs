@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use skilldock_protocol::limits::MAX_TITLE_CHARS;
-use skilldock_protocol::{ApiError, Attributes, AttributesPatch, ErrorCode, Session};
+use skilldock_protocol::{ApiError, Attributes, AttributesPatch, ErrorCode, Session, SkillMode};
 use skilldock_skills::Sources;
 
 use super::SessionTask;
@@ -53,6 +53,7 @@ pub(crate) async fn check_skills(hub: &Hub, attributes: &Attributes, ids: &[Stri
 
 impl SessionTask {
     pub async fn update_attributes(&mut self, patch: AttributesPatch) -> Result<Session> {
+        self.refuse_if_replay()?;
         let attributes = self.patched(&patch).await?;
         self.commit(Step { attributes: Some(attributes), ..Step::default() }).await?;
         self.follow_library().await;
@@ -63,7 +64,7 @@ impl SessionTask {
     pub async fn patched(&self, patch: &AttributesPatch) -> Result<Attributes> {
         let mut attributes = self.record.attributes.clone();
         if let Some(agent_id) = patch.agent_id.as_ref().filter(|id| **id != attributes.agent_id) {
-            self.take_agent_defaults(&mut attributes, agent_id)?;
+            self.take_agent_defaults(&mut attributes, agent_id).await?;
         }
         let known_before: HashSet<String> = attributes.selected_skill_ids.iter().cloned().collect();
         attributes.apply(patch);
@@ -89,16 +90,27 @@ impl SessionTask {
     }
 
     /// Before the first message, whatever was the old agent's default becomes the new one's.
-    fn take_agent_defaults(&self, attributes: &mut Attributes, agent_id: &str) -> Result<()> {
+    async fn take_agent_defaults(&self, attributes: &mut Attributes, agent_id: &str) -> Result<()> {
         let (new, old) = (self.hub.agent(agent_id)?, self.agent().ok());
         if self.record.last_seq > 0 {
             return Ok(());
         }
-        if old.as_ref().is_none_or(|old| old.default_skill_ids() == attributes.selected_skill_ids) {
-            attributes.selected_skill_ids = new.default_skill_ids();
-        }
+        let old_skills = match &old {
+            Some(old) => self.hub.first_skills(old, &attributes.working_dir, None).await?,
+            None => AttributesPatch::default(),
+        };
         if old.is_none_or(|old| old.working_dir() == Path::new(&attributes.working_dir)) {
             attributes.working_dir = new.working_dir().to_string_lossy().into_owned();
+        }
+        let mut untouched = attributes.clone();
+        untouched.apply(&old_skills);
+        if untouched == *attributes {
+            if old_skills.skill_mode.is_some() {
+                // The old preset's mode and pins leave with it.
+                attributes.skill_mode = SkillMode::default();
+                attributes.pinned_skill_ids.clear();
+            }
+            attributes.apply(&self.hub.first_skills(&new, &attributes.working_dir, None).await?);
         }
         Ok(())
     }

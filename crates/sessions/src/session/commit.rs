@@ -73,7 +73,7 @@ impl SessionTask {
             self.fold(stored);
         }
         if listed_before != (false, self.summary()) {
-            self.hub.announce(LiveMessage::SessionListed { session: self.summary() });
+            self.announce(LiveMessage::SessionListed { session: self.summary() });
         }
         if listed_before.1.title != self.record.attributes.title {
             self.note_opened().await;

@@ -1,7 +1,7 @@
 //! Starting another session from a point in this one.
 
 use skilldock_protocol::limits::MAX_TITLE_CHARS;
-use skilldock_protocol::{ApiError, ErrorCode, Event, Session};
+use skilldock_protocol::{ApiError, Attributes, ErrorCode, Event, Session};
 use skilldock_store::SessionRecord;
 
 use super::SessionTask;
@@ -18,12 +18,16 @@ impl SessionTask {
         let turn = finished.rfind(|turn| through_turn_seq.is_none_or(|seq| turn.seq == seq));
         let turn =
             turn.ok_or_else(|| ApiError::new(ErrorCode::Conflict, "A fork starts from a turn that has ended."))?;
+        let fork = SessionRecord { last_seq: turn.settled_seq, ..new_record(self.fork_attributes())? };
+        self.hub.store.fork_session(&self.record.id, &fork).await.map_err(storage_error)?;
+        Ok(fork.id)
+    }
+
+    pub(super) fn fork_attributes(&self) -> Attributes {
         let mut attributes = self.record.attributes.clone();
         let stem = attributes.title.trim_end_matches(FORK_MARK).chars().take(MAX_TITLE_CHARS - FORK_MARK.len());
         attributes.title = stem.chain(FORK_MARK.chars()).collect();
-        let fork = SessionRecord { last_seq: turn.settled_seq, ..new_record(attributes)? };
-        self.hub.store.fork_session(&self.record.id, &fork).await.map_err(storage_error)?;
-        Ok(fork.id)
+        attributes
     }
 
     /// Messages that were queued at the point of a fork belong to the session that it came from.

@@ -27,6 +27,7 @@ impl SessionTask {
             from_rest: Default::default(),
             turn: None,
             unsaved: Vec::new(),
+            inherited: None,
             deleted: false,
         };
         for stored in events {

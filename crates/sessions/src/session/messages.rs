@@ -18,6 +18,7 @@ pub struct Accepted {
 
 impl SessionTask {
     pub async fn accept(&mut self, mut input: TextInput) -> Result<Accepted> {
+        self.refuse_if_replay()?;
         input.client_message_id.take_if(|id| id.is_empty());
         if let Some(&seq) = input.client_message_id.as_ref().and_then(|id| self.accepted.get(id)) {
             return Ok(Accepted { seq, repeated: true });

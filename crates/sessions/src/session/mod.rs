@@ -7,10 +7,12 @@ mod commit;
 mod external;
 mod fork;
 mod items;
+mod last_uses;
 mod load;
 mod messages;
 mod panels;
 mod plan;
+mod replay;
 mod skills;
 mod thread;
 mod turn;
@@ -20,7 +22,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use skilldock_protocol::{ApiError, ErrorCode, Event, LiveMessage, Transcript};
+use skilldock_protocol::{ApiError, Compaction, ErrorCode, Event, LiveMessage, Transcript};
 use skilldock_roster::Agent;
 use skilldock_store::SessionRecord;
 use tokio::sync::watch;
@@ -56,6 +58,8 @@ pub(crate) struct SessionTask {
     turn: Option<RunningTurn>,
     /// A turn's events that the database has refused so far.
     unsaved: Vec<Event>,
+    /// In a replay, the summary of earlier turns with which its turn starts.
+    inherited: Option<Compaction>,
     deleted: bool,
 }
 
@@ -127,7 +131,7 @@ impl SessionTask {
         if self.record.unread {
             self.hub.store.mark_read(&self.record.id).await.map_err(storage_error)?;
             self.record.unread = false;
-            self.hub.announce(LiveMessage::SessionListed { session: self.summary() });
+            self.announce(LiveMessage::SessionListed { session: self.summary() });
         }
         Ok(())
     }
@@ -141,7 +145,7 @@ impl SessionTask {
         self.deleted = true;
         let message = LiveMessage::SessionDeleted { session_id: self.record.id.clone() };
         self.audience.send(message.clone());
-        self.hub.announce(message);
+        self.announce(message);
         Ok(())
     }
 

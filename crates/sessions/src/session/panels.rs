@@ -9,6 +9,9 @@ use crate::panels::chat_href;
 
 impl SessionTask {
     pub async fn show_panel(&mut self, panel_id: String, content: PanelContent, patch: AttributesPatch) -> Result<()> {
+        if self.is_replay() {
+            return Ok(());
+        }
         self.update_attributes(patch).await?;
         self.audience.send(LiveMessage::PanelShown { session_id: self.record.id.clone(), panel_id, content });
         Ok(())
@@ -17,7 +20,7 @@ impl SessionTask {
     /// A chat with no title has had no message, and is not worth going back to.
     pub async fn note_opened(&mut self) {
         let title = self.record.attributes.title.clone();
-        if !title.is_empty() {
+        if !title.is_empty() && !self.is_replay() {
             self.hub.panels.note_opened(RecentKind::Chat, title, chat_href(&self.record.id)).await;
         }
     }

@@ -14,6 +14,7 @@ use super::SessionTask;
 use super::skills::{Skills, read_skills};
 use super::thread::SessionThread;
 use crate::applets::AppletTool;
+use crate::compare::ReadOnlyNote;
 use crate::intents::{IntentTool, Source};
 use crate::{Hub, Result, blocking, storage_error};
 
@@ -25,6 +26,7 @@ pub(super) struct Outline {
     agent: Arc<Agent>,
     attributes: Attributes,
     workspace: Workspace,
+    is_replay: bool,
 }
 
 /// Who answers a message that is neither a command nor for an external agent.
@@ -63,9 +65,12 @@ impl SessionTask {
         let texts: Vec<(&str, &[u8])> =
             skills.all().map(|skill| (skill.digest.as_str(), skill.text.as_bytes())).collect();
         self.hub.store.keep_contents(&self.record.id, &texts).await.map_err(storage_error)?;
+        let skill_files = skills.all().map(|skill| skill.path.clone()).collect();
+        self.hub.note_skill_files(&self.record.id, self.record.last_seq + 1, skill_files).await?;
         let skill_folders = skills.all().filter_map(|skill| skill.path.parent()).map(Path::to_path_buf).collect();
         let workspace = Workspace { skill_folders, ..self.workspace() };
-        Ok(Outline { model_name, skills, answerer, agent, attributes: attributes.clone(), workspace })
+        let is_replay = self.is_replay();
+        Ok(Outline { model_name, skills, answerer, agent, attributes: attributes.clone(), workspace, is_replay })
     }
 
     pub fn workspace(&self) -> Workspace {
@@ -118,7 +123,7 @@ impl Outline {
     ) -> Result<TurnPlan> {
         let Self { model_name, agent, workspace, .. } = &self;
         let supports_tools = agent.chat.as_ref().and_then(|chat| chat.supports_tools).unwrap_or(true);
-        let mut policy = agent.tool_policy();
+        let mut policy = if self.is_replay { agent.tool_policy().reading_only() } else { agent.tool_policy() };
         let mut system_prompt = agent.config.system_prompt.clone().unwrap_or_default();
         if !agent.wants_short_prompt() {
             let working_dir = workspace.working_dir.clone();
@@ -209,6 +214,9 @@ impl Outline {
         }
         if offers(LIST_APPLETS) {
             toolboxes.push(Arc::new(AppletTool::new(hub, session_id, self.workspace.clone()).await?));
+        }
+        if self.is_replay {
+            toolboxes.push(Arc::new(ReadOnlyNote));
         }
         Ok(Arc::new(Toolboxes(toolboxes)))
     }

@@ -70,7 +70,9 @@ impl SessionTask {
         self.follow_library().await;
         self.hub.fix_applets(&self.record.id).await?;
         let input = self.input_of(message_seq, &events);
-        if let Some(routed) = self.command_in(&input, &attributes).await {
+        if self.is_replay() {
+            self.check_replay_agent(&attributes.agent_id)?;
+        } else if let Some(routed) = self.command_in(&input, &attributes).await {
             return self.start_command(message_seq, events, attributes, input, routed).await;
         }
         if let Some(agent) = self.external_agent(&attributes.agent_id) {
@@ -79,6 +81,7 @@ impl SessionTask {
         let outline = self.outline(&attributes, input.items).await;
         let model = outline.as_ref().map(|outline| outline.model_name.clone()).unwrap_or_default();
         events.push(Event::TurnStarted { message_seq, agent_id: attributes.agent_id.clone(), model });
+        events.extend(self.inherited.take().map(Event::Compacted));
         let outline = match outline {
             Ok(outline) => outline,
             // The message is kept with the error beneath it, ready for Retry.

@@ -103,7 +103,11 @@ impl Listing {
 }
 
 fn is_left_out(entry: &DirEntry) -> bool {
-    [".git", RECORD_FILE].iter().any(|name| entry.file_name().eq_ignore_ascii_case(name))
+    is_left_out_name(entry.file_name())
+}
+
+pub(super) fn is_left_out_name(name: &std::ffi::OsStr) -> bool {
+    [".git", RECORD_FILE].iter().any(|left_out| name.eq_ignore_ascii_case(left_out))
 }
 
 fn slashed(relative: &Path) -> Option<String> {

@@ -20,7 +20,7 @@ pub enum InstallError {
     Clash(String),
 }
 
-/// Why one skill cannot be installed. Paths within the skill are relative to it.
+/// Why one skill cannot be installed, updated or removed. Paths within the skill are relative to it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
     #[error("Its folder is a link that leads out of the source, to {}. Install it from there.", .0.display())]
@@ -45,6 +45,22 @@ pub enum Refusal {
     ReplacesSource,
     #[error("{0} changed while it was being installed.")]
     Changed(String),
+    #[error("{0} has changed since it was shown. Look at it again.")]
+    Stale(String),
+    #[error("{0} was changed after the skill was installed, and that would be lost.")]
+    Edited(String),
+    #[error("{obstacle} is in the way of the source's {name}. Move it out of the skill first.")]
+    InTheWay { obstacle: String, name: String },
+    #[error("Its .skilldock-install.json cannot be used: {0}.")]
+    BadRecord(String),
+    #[error("Its folder is a link to {}. Update or remove the skill there.", .0.display())]
+    Linked(PathBuf),
+    #[error("{} has two skill files. Remove one of them first.", .0.display())]
+    TwoSkillFiles(PathBuf),
+    #[error("{} is too large or partly unreadable, so what would be lost cannot be shown.", .0.display())]
+    NotFullyRead(PathBuf),
+    #[error("The git repository {} would be lost. Bring the changes in with git.", .0.display())]
+    HoldsRepository(PathBuf),
     #[error("{} cannot be read: {}.", .0.display(), .1)]
     Unreadable(PathBuf, io::ErrorKind),
     #[error("{} cannot be written: {}.", .0.display(), .1)]

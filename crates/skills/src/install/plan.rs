@@ -8,6 +8,7 @@ use std::{fs, io};
 use super::contents::Contents;
 use super::destination::{Destination, real_path};
 use super::error::{InstallError, Refusal};
+use super::inventory::Inventory;
 use super::offer::Candidate;
 use super::record::Record;
 use super::source::Source;
@@ -77,6 +78,11 @@ impl Step<'_> {
 
     pub fn file_count(&self) -> usize {
         self.stock.as_ref().map_or(0, |contents| contents.entries.len())
+    }
+
+    /// What would be copied. None if the skill itself is refused.
+    pub fn inventory(&self) -> Option<Inventory> {
+        self.stock.clone().ok().map(Inventory)
     }
 
     /// Carries out the action. If that fails, the action becomes [`Action::Refuse`].

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::address::Address;
 use super::contents::{Contents, Entry};
 
 pub const RECORD_FILE: &str = ".skilldock-install.json";
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {
@@ -28,6 +29,13 @@ pub struct Record {
     pub files: BTreeMap<String, String>,
     /// The target of each link.
     pub links: BTreeMap<String, String>,
+}
+
+impl Origin {
+    /// The source without any credentials that were written into the record by hand.
+    pub fn shown_source(&self) -> String {
+        Address::parse(&self.source).map_or_else(|_| self.source.clone(), |address| address.to_string())
+    }
 }
 
 impl Record {

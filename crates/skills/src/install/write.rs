@@ -4,19 +4,29 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::contents::{Contents, Entry, digest, read_file};
+use super::contents::{Contents, Entry, digest, mode, read_file};
 use super::error::{Refusal, unreadable, unwritable};
 use super::record::{RECORD_FILE, Record};
 
 /// With `replace`, whatever is at `target` goes once the new copy is complete. A link goes, and its target stays.
 pub(super) fn put(contents: &Contents, record: &Record, target: &Path, replace: bool) -> Result<(), Refusal> {
+    put_finished(contents, target, replace, |new| write_record(record, new).map_err(unwritable(target)))
+}
+
+/// `finish` gets the complete copy just before it is put in place, and may refuse.
+pub(super) fn put_finished(
+    contents: &Contents,
+    target: &Path,
+    replace: bool,
+    finish: impl FnOnce(&Path) -> Result<(), Refusal>,
+) -> Result<(), Refusal> {
     let parent = target.parent().unwrap_or(target);
     fs::create_dir_all(parent).map_err(unwritable(parent))?;
     // Hidden, so that no scan finds half a skill, and beside the target, so that a rename reaches it.
     let stage = tempfile::Builder::new().prefix(".skilldock-").tempdir_in(parent).map_err(unwritable(parent))?;
     let (new, old) = (stage.path().join("new"), stage.path().join("old"));
     copy(contents, &new, target)?;
-    write_record(record, &new).map_err(unwritable(target))?;
+    finish(&new)?;
 
     if replace {
         fs::rename(target, &old).map_err(unwritable(target))?;
@@ -45,7 +55,9 @@ fn copy(contents: &Contents, stage: &Path, target: &Path) -> Result<(), Refusal>
                 if digest(&bytes) != *expected {
                     return Err(Refusal::Changed(name.clone()));
                 }
-                create_like(&from, &to).and_then(|mut file| file.write_all(&bytes))
+                fs::metadata(&from)
+                    .and_then(|original| create(&to, mode(&original)))
+                    .and_then(|mut file| file.write_all(&bytes))
             }
         };
         written.map_err(unwritable(&target.join(name)))?;
@@ -53,30 +65,30 @@ fn copy(contents: &Contents, stage: &Path, target: &Path) -> Result<(), Refusal>
     Ok(())
 }
 
-fn write_record(record: &Record, folder: &Path) -> io::Result<()> {
+pub(super) fn write_record(record: &Record, folder: &Path) -> io::Result<()> {
     let text = serde_json::to_string_pretty(record)? + "\n";
     File::create_new(folder.join(RECORD_FILE))?.write_all(text.as_bytes())
 }
 
-/// Keeps the permissions of `original`, less setuid and the like, and lets the owner edit the file.
+/// Keeps the permissions in `mode`, less setuid and the like, and lets the owner edit the file.
 #[cfg(unix)]
-fn create_like(original: &Path, path: &Path) -> io::Result<File> {
+pub(super) fn create(path: &Path, mode: u32) -> io::Result<File> {
     use std::os::unix::fs::OpenOptionsExt;
-    let mode = (super::contents::mode(&fs::metadata(original)?) & 0o775) | 0o600;
+    let mode = (mode & 0o775) | 0o600;
     File::options().write(true).create_new(true).mode(mode).open(path)
 }
 
 #[cfg(not(unix))]
-fn create_like(_: &Path, path: &Path) -> io::Result<File> {
+pub(super) fn create(path: &Path, _: u32) -> io::Result<File> {
     File::create_new(path)
 }
 
 #[cfg(unix)]
-fn link(target: &str, path: &Path) -> io::Result<()> {
+pub(super) fn link(target: &str, path: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, path)
 }
 
 #[cfg(not(unix))]
-fn link(_: &str, _: &Path) -> io::Result<()> {
+pub(super) fn link(_: &str, _: &Path) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }

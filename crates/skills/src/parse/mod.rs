@@ -59,6 +59,14 @@ pub fn parse_skill(bytes: &[u8], id: &str) -> Parsed {
     }
 }
 
+/// A skill file's frontmatter, without its fences, and its body. Without fences, all of it is the body.
+pub fn split_frontmatter(text: &str) -> (&str, &str) {
+    match fences::find(text) {
+        Ok(block) => (block.yaml, text[block.end..].split_once('\n').map_or("", |(_, body)| body)),
+        Err(_) => ("", text),
+    }
+}
+
 /// Parses the start of a file, or returns `None` if the frontmatter does not end within it.
 pub(crate) fn parse_head(bytes: &[u8], id: &str) -> Option<Parsed> {
     let decoded = Decoded::new(bytes);

@@ -107,23 +107,29 @@ impl Validator {
             subjects.entry(problem.path.as_os_str()).or_default().1.push(&problem.finding);
         }
         let subjects: Vec<_> = subjects.into_iter().filter(|(path, _)| is_wanted(Path::new(path))).collect();
-        parallel::map(&subjects, |(path, (copy, findings))| self.check_one(Path::new(path), *copy, findings))
+        parallel::map(&subjects, |(path, (copy, findings))| check_one(&self.roots, Path::new(path), *copy, findings))
     }
+}
 
-    fn check_one(&self, path: &Path, copy: Option<&SkillCopy>, findings: &[&Finding]) -> Checked {
-        let has = |kind| findings.iter().any(|finding| finding.kind == kind);
-        let provider = match root_of(path, &self.roots) {
-            _ if has(FindingKind::Plugin) => "claude",
-            root => root.map_or("custom", |root| root.provider),
-        };
-        let codex_reads = rules::codex_reads(provider, path);
-        let mut diagnostics: Vec<Diagnostic> =
-            findings.iter().map(|finding| rules::weigh(finding, codex_reads)).collect();
-        diagnostics.extend(copy.into_iter().flat_map(|copy| rules::check(copy, codex_reads)));
-        diagnostics.sort();
-        let is_skill = path.file_name().is_some_and(layout::is_skill_file) && !has(FindingKind::ExtraSkillFile);
-        Checked { path: path.to_owned(), provider, is_skill, diagnostics }
-    }
+fn check_one(roots: &[Root], path: &Path, copy: Option<&SkillCopy>, findings: &[&Finding]) -> Checked {
+    let has = |kind| findings.iter().any(|finding| finding.kind == kind);
+    let provider = match root_of(path, roots) {
+        _ if has(FindingKind::Plugin) => "claude",
+        root => root.map_or("custom", |root| root.provider),
+    };
+    let codex_reads = rules::codex_reads(provider, path);
+    let mut diagnostics: Vec<Diagnostic> = findings.iter().map(|finding| rules::weigh(finding, codex_reads)).collect();
+    diagnostics.extend(copy.into_iter().flat_map(|copy| rules::check(copy, codex_reads)));
+    diagnostics.sort();
+    let is_skill = path.file_name().is_some_and(layout::is_skill_file) && !has(FindingKind::ExtraSkillFile);
+    Checked { path: path.to_owned(), provider, is_skill, diagnostics }
+}
+
+/// Checks one file that `library` came upon, with no new scan.
+pub fn check_in(library: &Library, path: &Path) -> Checked {
+    let copy = library.copies().map(|(copy, _)| copy).find(|copy| path.as_os_str() == copy.skill.skill_path.as_str());
+    let problems = library.problems().iter().filter(|problem| problem.path == path);
+    check_one(&library.origins, path, copy, &problems.map(|problem| &problem.finding).collect::<Vec<_>>())
 }
 
 /// Checks a skill file, or every skill beneath a folder. `sources` tell whose skills they are.

@@ -1,3 +1,5 @@
+mod skill_uses;
+
 use serde_json::json;
 use skilldock_protocol::{Attributes, Event, StoredEvent, Unfinished};
 use skilldock_store::{Change, Checkpoint, CheckpointChange, SessionRecord, Store, StoreError};
@@ -11,6 +13,7 @@ async fn store_with_session(folder: &tempfile::TempDir) -> Store {
         last_seq: 0,
         blank: true,
         unread: false,
+        replay_of: None,
         created_at: 1,
         updated_at: 1,
     };

@@ -124,6 +124,11 @@ pub struct Marks {
 }
 
 impl Search {
+    /// The skills' places in the catalogue, the best match first.
+    pub fn hits(&self) -> &[usize] {
+        &self.hits
+    }
+
     pub fn is_blank(&self) -> bool {
         self.terms.is_empty()
     }

@@ -4,7 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use skilldock_protocol::{Attributes, AttributesPatch, Skill, SkillMode, estimate_tokens};
+use skilldock_protocol::{Attributes, AttributesPatch, PresetChoice, Skill, SkillMode, estimate_tokens};
 
 use super::Picker;
 
@@ -84,6 +84,14 @@ impl Selection {
 
     pub fn is_pinned(&self, skill: &Skill) -> bool {
         self.chosen.get(&skill.key).is_some_and(|choice| choice.pinned)
+    }
+
+    /// It has the preset's skills and pins and no others, in any order.
+    pub fn is_preset(&self, preset: &PresetChoice) -> bool {
+        let agrees = |key| self.chosen.get(key).is_some_and(|choice| choice.pinned == preset.pinned_keys.contains(key));
+        self.chosen.len() == preset.keys.len()
+            && preset.keys.iter().all(agrees)
+            && self.missing.iter().all(|entry| preset.missing.iter().any(|skill| skill.key == *entry))
     }
 
     /// Unselects `skills` if all are selected, and otherwise selects the rest.

@@ -1,0 +1,118 @@
+//! Skills that fit the draft, in the line under the composer. That line's height is fixed, so nothing moves.
+
+use gloo_timers::future::TimeoutFuture;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use skilldock_protocol::limits::SUGGESTION_DRAFT_CHARS;
+use skilldock_protocol::{AttributesPatch, InputItem, Skill};
+use skilldock_viewmodel::format;
+
+use super::{Field, focus};
+use crate::icons::{Icon, IconName};
+use crate::server_fns::suggest_skills;
+use crate::state::Chat;
+
+const TYPING_PAUSE_MS: u32 = 300;
+
+#[component]
+pub fn SuggestedSkills(chat: Chat, field: Field) -> impl IntoView {
+    let fitting = RwSignal::new(Vec::<Skill>::new());
+    let is_dismissed = RwSignal::new(false);
+    // The person has reached for the row since the last edit, so a late answer must not change it.
+    let is_held = RwSignal::new(false);
+    let shown = Memo::new(move |shown: Option<&Vec<Skill>>| match (shown, is_held.get()) {
+        (Some(shown), true) => shown.clone(),
+        _ => fitting.get(),
+    });
+    let draft = Memo::new(move |_| {
+        let has_skills = chat.agent.read().as_ref().is_some_and(|agent| agent.skills_unavailable.is_none());
+        let text: String = chat.draft.read().trim().chars().take(SUGGESTION_DRAFT_CHARS).collect();
+        (has_skills && !text.is_empty() && !text.starts_with('/')).then_some(text)
+    });
+    let version = Memo::new(move |_| chat.catalog.read().as_ref().map(|catalog| catalog.version.clone()));
+    let latest = StoredValue::new(0_u32);
+
+    Effect::new(move || {
+        version.track();
+        *latest.write_value() += 1;
+        let request = latest.get_value();
+        is_held.set(false);
+        let (Some(text), false) = (draft.get(), is_dismissed.get()) else { return fitting.set(Vec::new()) };
+        spawn_local(async move {
+            let is_latest = || latest.try_get_value() == Some(request);
+            TimeoutFuture::new(TYPING_PAUSE_MS).await;
+            if is_latest() {
+                // Nobody asked for these, so a failure only means that there are none.
+                let skills = suggest_skills(chat.id(), text, taken(chat)).await.unwrap_or_default();
+                if is_latest() {
+                    fitting.set(skills);
+                }
+            }
+        });
+    });
+    Effect::new(move || {
+        if draft.read().is_none() {
+            is_dismissed.set(false);
+        }
+    });
+    let dismiss = move |_| {
+        focus(field);
+        is_dismissed.set(true);
+    };
+
+    view! {
+        <Show when=move || !shown.read().is_empty()>
+            <div
+                class="suggested"
+                role="group"
+                aria-label="Suggested skills"
+                on:mousedown=|event| event.prevent_default()
+                on:pointermove=move |_| is_held.set(true)
+                on:pointerleave=move |_| _ = is_held.try_set(false)
+                on:focusin=move |_| is_held.set(true)
+            >
+                <span class="suggested-label" aria-hidden="true">"Suggested"</span>
+                <div class="suggested-skills">
+                    <For each=move || shown.get() key=|skill| skill.key.clone() children=move |skill| offer(chat, skill) />
+                </div>
+                <button type="button" class="icon-button" aria-label="Dismiss suggestions" title="Dismiss for this message" on:click=dismiss>
+                    <Icon name=IconName::Close />
+                </button>
+            </div>
+        </Show>
+    }
+    .into_any()
+}
+
+/// Once pressed it keeps its place until the next edit, and a second press undoes the first.
+fn offer(chat: Chat, skill: Skill) -> AnyView {
+    let Skill { id, name, description, tokens, .. } = skill;
+    let id = StoredValue::new(id);
+    let is_selected = move || chat.attributes.read().selected_skill_ids.contains(&id.read_value());
+    let toggle = move |_| {
+        let mut patch = AttributesPatch::default();
+        let ids = if untrack(is_selected) { &mut patch.remove_skill_ids } else { &mut patch.add_skill_ids };
+        ids.push(id.get_value());
+        chat.change(patch);
+    };
+    let title = format!("{description}\n~{} tokens when read", format::tokens(tokens.into()));
+    view! {
+        <button type="button" class="suggested-skill" title=title aria-pressed=move || is_selected().to_string() on:click=toggle>
+            <Icon name=IconName::Plus />
+            <Icon name=IconName::Check />
+            <span class="chip-name">{name}</span>
+        </button>
+    }
+    .into_any()
+}
+
+/// The skills that are selected, or go with the draft as `$name`.
+fn taken(chat: Chat) -> Vec<String> {
+    let mut ids = chat.attributes.read_untracked().selected_skill_ids.clone();
+    for item in chat.draft_items.get_untracked() {
+        if let InputItem::Skill { name, .. } = item {
+            ids.push(name);
+        }
+    }
+    ids
+}

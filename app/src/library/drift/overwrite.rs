@@ -1,0 +1,81 @@
+//! The preview of copying one folder over another, and the button that does it.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use skilldock_protocol::CopyFolder;
+
+use super::{changes_view, latest};
+use crate::controls::{ErrorBanner, Modal};
+use crate::library::LibraryPage;
+use crate::server_fns::{copy_over, preview_copy};
+
+#[derive(Clone)]
+pub struct Overwrite {
+    pub from: CopyFolder,
+    pub to: CopyFolder,
+}
+
+#[component]
+pub fn OverwriteDialog(
+    page: LibraryPage,
+    overwrite: Overwrite,
+    asked: RwSignal<Option<Overwrite>>,
+    /// Is told what was done.
+    done: RwSignal<String>,
+) -> impl IntoView {
+    let [from_path, to_path] =
+        [&overwrite.from, &overwrite.to].map(|copy| copy.paths.first().cloned().unwrap_or_default());
+    let report = StoredValue::new(format!("Copied over {to_path}."));
+    let keys = StoredValue::new((overwrite.from.key, overwrite.to.key));
+    // The preview does not follow the disk, so that what is applied is what was read.
+    let again = Trigger::new();
+    let preview = latest(again, move || {
+        let (from, to) = keys.get_value();
+        Box::pin(preview_copy(page.scope.get_untracked(), from, to))
+    });
+    let token = Memo::new(move |_| preview.read().as_ref()?.as_ref().ok()?.token.clone());
+    let (busy, error) = (RwSignal::new(false), RwSignal::new(None));
+    let apply = move |_| {
+        let Some(token) = token.get_untracked().filter(|_| !busy.get_untracked()) else { return };
+        let ((from, to), scope, report) = (keys.get_value(), page.scope.get_untracked(), report.get_value());
+        busy.set(true);
+        spawn_local(async move {
+            let refusal = copy_over(scope, from, to, token).await.unwrap_or_else(|error| Some(error.to_string()));
+            busy.try_set(false);
+            page.changed.notify();
+            if let Some(refusal) = refusal {
+                error.try_set(Some(refusal));
+                again.notify();
+            } else {
+                asked.try_set(None);
+                request_animation_frame(move || _ = done.try_set(report));
+            }
+        });
+    };
+    let places = view! {
+        <dl class="drift-places">
+            <dt>"From"</dt> <dd><code>{from_path}</code></dd>
+            <dt>"Over"</dt> <dd><code>{to_path}</code></dd>
+        </dl>
+    }
+    .into_any();
+    let actions = view! {
+        <form method="dialog" class="dialog-actions">
+            <small>"This cannot be undone."</small>
+            <button class="button">"Cancel"</button>
+            <button type="button" class="button danger" disabled=move || token.read().is_none() on:click=apply>
+                {move || if busy.get() { "Copying…" } else { "Overwrite" }}
+            </button>
+        </form>
+    }
+    .into_any();
+    view! {
+        <Modal title="Copy one over the other" class="drift-dialog" on_close=Callback::new(move |()| asked.set(None))>
+            {places}
+            <ErrorBanner message=error />
+            <div class="drift-body">{changes_view(preview, again, true)}</div>
+            {actions}
+        </Modal>
+    }
+    .into_any()
+}

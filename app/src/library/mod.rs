@@ -1,0 +1,74 @@
+//! The pages beneath `/library`.
+
+mod drift;
+mod shelf;
+mod skill;
+mod source;
+
+use leptos::prelude::*;
+use leptos_router::hooks::use_query_map;
+use leptos_router::location::Url;
+use skilldock_protocol::LibraryScope;
+
+use crate::controls::PageTitle;
+use crate::icons::{Icon, IconName};
+use crate::sidebar::SidebarToggle;
+use crate::state::Workspace;
+pub use drift::{FolderDiff, changes_view, latest};
+pub use shelf::ShelfView;
+pub use skill::{NewSkillPage, SkillPage};
+pub use source::InstallPage;
+
+#[derive(Clone, Copy)]
+pub struct LibraryPage {
+    pub scope: Memo<LibraryScope>,
+    /// Fires when skills change on disk. Notify it after a write.
+    pub changed: Trigger,
+}
+
+impl LibraryPage {
+    /// Each page calls this once.
+    pub fn new() -> Self {
+        let query = use_query_map();
+        let working_dir = move || query.read().get("folder").filter(|folder| !folder.trim().is_empty());
+        Self {
+            scope: Memo::new(move |_| LibraryScope { working_dir: working_dir() }),
+            changed: Workspace::current().library_changed,
+        }
+    }
+
+    pub fn skill_href(self, key: &str) -> String {
+        self.href(&with_param("/library/skill", "key", key))
+    }
+
+    /// `path`, which may have a query, for the same project folder.
+    pub fn href(self, path: &str) -> String {
+        let folder = self.scope.try_get_untracked().and_then(|scope| scope.working_dir);
+        with_param(path, "folder", &folder.unwrap_or_default())
+    }
+}
+
+/// An empty value is left out.
+pub fn with_param(address: &str, name: &str, value: &str) -> String {
+    let joint = if address.contains('?') { '&' } else { '?' };
+    if value.is_empty() { address.to_owned() } else { format!("{address}{joint}{name}={}", Url::escape(value)) }
+}
+
+/// The frame of a page beneath the list.
+#[component]
+pub fn LibraryFrame(#[prop(into)] title: Signal<String>, children: Children) -> impl IntoView {
+    let list = LibraryPage::new().href("/library");
+    view! {
+        <PageTitle text=title />
+        <header class="settings-header library-header">
+            <SidebarToggle />
+            <a href=list>"Library"</a>
+            <Icon name=IconName::ChevronRight />
+            <h1>{move || title.try_get()}</h1>
+        </header>
+        <div class="settings library">
+            <div class="column">{children()}</div>
+        </div>
+    }
+    .into_any()
+}

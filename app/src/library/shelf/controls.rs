@@ -1,0 +1,169 @@
+//! The search field, the filters, the count and the project folder.
+
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use skilldock_protocol::ShelfQuery;
+use skilldock_viewmodel::format;
+
+use super::{Shelf, address_without_folder};
+use crate::icons::{Icon, IconName};
+use crate::library::with_param;
+use crate::settings::field::{SelectField, focus_soon_on};
+use crate::state::Workspace;
+
+pub const SEARCH_ID: &str = "shelf-search";
+const FOLDER_ID: &str = "shelf-folder";
+const CHANGE_FOLDER_ID: &str = "shelf-change-folder";
+
+type Field = fn(&mut ShelfQuery) -> &mut String;
+
+/// In the order of `ShelfPage::choices`.
+const FILTERS: [(&str, &str, Field); 4] = [
+    ("shelf-provider", "Provider", |query| &mut query.provider),
+    ("shelf-location", "Location", |query| &mut query.location),
+    ("shelf-state", "State", |query| &mut query.state),
+    ("shelf-problems", "Problems", |query| &mut query.problems),
+];
+
+/// What the page calls a filter's value.
+pub fn label(value: &str) -> String {
+    match value {
+        "opencode" => "OpenCode".to_owned(),
+        "differs" => "Copies differ".to_owned(),
+        "any" => "With problems".to_owned(),
+        "none" => "No problems".to_owned(),
+        _ => value
+            .char_indices()
+            .map(|(at, letter)| if at == 0 { letter.to_ascii_uppercase() } else { letter })
+            .collect(),
+    }
+}
+
+pub fn search(shelf: Shelf) -> AnyView {
+    let ready = Workspace::current().ready;
+    let on_input = move |event| shelf.go.run((shelf.address(|query| query.text = event_target_value(&event)), true));
+    Effect::new(|| {
+        // On a phone the keyboard would cover the list.
+        if window().inner_width().ok().and_then(|width| width.as_f64()).is_some_and(|width| width > 760.0) {
+            focus_soon_on(SEARCH_ID.to_owned());
+        }
+    });
+    view! {
+        <div class="shelf-search">
+            <Icon name=IconName::Search />
+            <input
+                id=SEARCH_ID
+                class="input"
+                type="search"
+                aria-label="Search the library"
+                placeholder="Search by name, description or folder"
+                autocomplete="off"
+                spellcheck="false"
+                disabled=move || !ready.get()
+                value=shelf.query.get_untracked().text
+                prop:value=move || shelf.query.get().text
+                on:input=on_input
+            />
+            <span class="spinner" hidden=move || !shelf.loading.get()></span>
+        </div>
+    }
+    .into_any()
+}
+
+pub fn filters(shelf: Shelf) -> AnyView {
+    let ready = Workspace::current().ready;
+    let filter = |(at, (id, name, field)): (usize, (&'static str, &'static str, Field))| {
+        let value = Signal::derive(move || field(&mut shelf.query.get()).clone());
+        let options = Signal::derive(move || {
+            let option =
+                |value: &str, count| (value.to_owned(), format!("{} ({})", label(value), format::count(count)));
+            let mut options = vec![(String::new(), "All".to_owned())];
+            options.extend(shelf.shown.read().choices[at].iter().map(|choice| option(&choice.value, choice.count)));
+            let value = value.get();
+            if !options.iter().any(|(other, _)| *other == value) {
+                options.push(option(&value, 0));
+            }
+            options
+        });
+        let on_choose = Callback::new(move |value| shelf.go.run((shelf.address(|query| *field(query) = value), false)));
+        view! { <SelectField id label=name options value on_choose /> }.into_any()
+    };
+    let filters = FILTERS.into_iter().enumerate().map(filter).collect_view();
+    view! { <fieldset class="shelf-filters" aria-label="Filters" disabled=move || !ready.get()>{filters}</fieldset> }
+        .into_any()
+}
+
+pub fn summary(shelf: Shelf) -> AnyView {
+    let count = move || {
+        let shown = shelf.shown.read();
+        let total = format::counted(shown.total, "skill");
+        if shown.matching == shown.total { total } else { format!("{} of {total}", format::count(shown.matching)) }
+    };
+    let is_narrowed = move || ShelfQuery { page: 0, ..shelf.query.get() } != ShelfQuery::default();
+    let clear = move |_| {
+        shelf.go.run((shelf.page.href("/library"), false));
+        focus_soon_on(SEARCH_ID.to_owned());
+    };
+    view! {
+        <div class="shelf-summary">
+            <p role="status" hidden=move || shelf.failure.read().is_some()>{count}</p>
+            <button type="button" class="button ghost" hidden=move || !is_narrowed() on:click=clear>"Clear filters"</button>
+            {folder(shelf)}
+        </div>
+    }
+    .into_any()
+}
+
+fn folder(shelf: Shelf) -> AnyView {
+    let (ready, editing, typed) = (Workspace::current().ready, RwSignal::new(false), RwSignal::new(String::new()));
+    let folder = move || shelf.page.scope.get().working_dir.unwrap_or_else(|| shelf.shown.read().working_dir.clone());
+    let edit = move |on: bool| {
+        editing.set(on);
+        focus_soon_on(if on { FOLDER_ID } else { CHANGE_FOLDER_ID }.to_owned());
+    };
+    let begin = move |_| {
+        typed.set(untrack(folder));
+        edit(true);
+    };
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        let list = address_without_folder(&ShelfQuery { page: 0, ..shelf.query.get_untracked() });
+        shelf.go.run((with_param(&list, "folder", typed.get_untracked().trim()), false));
+        edit(false);
+    };
+    let form = view! {
+        <form class="shelf-folder-form" hidden=move || !editing.get() on:submit=submit>
+            <input
+                id=FOLDER_ID
+                class="input"
+                aria-label="Project folder"
+                autocapitalize="off"
+                spellcheck="false"
+                prop:value=move || typed.get()
+                on:input=move |event| typed.set(event_target_value(&event))
+                on:keydown=move |event| _ = (event.key() == "Escape").then(|| edit(false))
+            />
+            <button type="submit" class="button primary">"Show"</button>
+            <button type="button" class="button" on:click=move |_| edit(false)>"Cancel"</button>
+        </form>
+    }
+    .into_any();
+    view! {
+        <button
+            id=CHANGE_FOLDER_ID
+            type="button"
+            class="button ghost shelf-folder"
+            title="Change the project folder, whose skills are shown beside your own"
+            disabled=move || !ready.get()
+            hidden=move || editing.get()
+            on:click=begin
+        >
+            <Icon name=IconName::Folder />
+            "Project: "
+            <span><bdi>{folder}</bdi></span>
+            <Icon name=IconName::Pencil />
+        </button>
+        {form}
+    }
+    .into_any()
+}

@@ -1,0 +1,148 @@
+//! The page at `/library`. The address holds the search, the filters and the page, and the server does the rest.
+
+mod controls;
+mod rows;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos_router::NavigateOptions;
+use leptos_router::hooks::{use_navigate, use_query_map};
+use skilldock_protocol::{ShelfPage, ShelfQuery};
+
+use super::{LibraryPage, with_param};
+use crate::controls::PageTitle;
+use crate::icons::{Icon, IconName};
+use crate::server_fns::load_shelf;
+use crate::settings::latest::Latest;
+use crate::sidebar::SidebarToggle;
+use crate::state::Workspace;
+use crate::transport::CallError;
+
+#[derive(Clone, Copy)]
+struct Shelf {
+    page: LibraryPage,
+    query: Memo<ShelfQuery>,
+    /// The last good answer.
+    shown: RwSignal<ShelfPage>,
+    failure: RwSignal<Option<String>>,
+    loading: RwSignal<bool>,
+    /// Takes an address, and whether it replaces this one in the history.
+    go: Callback<(String, bool)>,
+}
+
+impl Shelf {
+    /// The address of the first page, unless `change` names another.
+    fn address(self, change: impl FnOnce(&mut ShelfQuery)) -> String {
+        let mut query = ShelfQuery { page: 0, ..self.query.get_untracked() };
+        change(&mut query);
+        self.page.href(&address_without_folder(&query))
+    }
+}
+
+fn address_without_folder(ShelfQuery { text, provider, location, state, problems, page }: &ShelfQuery) -> String {
+    let page = if *page == 0 { String::new() } else { (page + 1).to_string() };
+    [
+        ("q", text),
+        ("provider", provider),
+        ("location", location),
+        ("state", state),
+        ("problems", problems),
+        ("page", &page),
+    ]
+    .iter()
+    .fold("/library".to_owned(), |address, (name, value)| with_param(&address, name, value))
+}
+
+#[component]
+pub fn ShelfView() -> impl IntoView {
+    let (page, params) = (LibraryPage::new(), use_query_map());
+    let query = Memo::new(move |_| {
+        let param = |name| params.read().get(name).unwrap_or_default();
+        ShelfQuery {
+            text: param("q"),
+            provider: param("provider"),
+            location: param("location"),
+            state: param("state"),
+            problems: param("problems"),
+            page: param("page").parse::<usize>().unwrap_or(1).saturating_sub(1),
+        }
+    });
+    let first = Resource::new(|| (), move |()| load_shelf(page.scope.get_untracked(), query.get_untracked()));
+    let href = move |path| move || with_param(path, "folder", &page.scope.get().working_dir.unwrap_or_default());
+    view! {
+        <PageTitle text="Library" />
+        <header class="settings-header shelf-header">
+            <SidebarToggle />
+            <h1>"Library"</h1>
+            <a class="button" href=href("/library/install")><Icon name=IconName::Download />"Install"</a>
+            <a class="button primary" href=href("/library/new")><Icon name=IconName::Plus />"New skill"</a>
+        </header>
+        <Transition fallback=|| view! { <div class="loading-bar"></div> }>
+            {move || Suspend::new(async move {
+                let first = first.await;
+                view! { <LiveShelf page query first /> }
+            })}
+        </Transition>
+    }
+    .into_any()
+}
+
+#[component]
+fn LiveShelf(page: LibraryPage, query: Memo<ShelfQuery>, first: Result<ShelfPage, CallError>) -> impl IntoView {
+    let (navigate, reconnecting) = (use_navigate(), Workspace::current().reconnecting);
+    let shelf = Shelf {
+        page,
+        query,
+        failure: RwSignal::new(first.as_ref().err().map(CallError::to_string)),
+        shown: RwSignal::new(first.unwrap_or_default()),
+        loading: RwSignal::new(false),
+        go: Callback::new(move |(address, replace): (String, bool)| {
+            navigate(&address, NavigateOptions { replace, scroll: false, ..NavigateOptions::default() });
+        }),
+    };
+    let latest = Latest::new();
+    Effect::new(move |has_run: Option<()>| {
+        page.changed.track();
+        let (scope, query) = (page.scope.get(), query.get());
+        if has_run.is_none() {
+            return;
+        }
+        let ticket = latest.begin();
+        shelf.loading.set(true);
+        spawn_local(async move {
+            let answer = load_shelf(scope, query).await;
+            if latest.is(ticket) {
+                shelf.loading.set(false);
+                // The socket's return asks again.
+                shelf
+                    .failure
+                    .set(answer.as_ref().err().filter(|_| !reconnecting.get_untracked()).map(CallError::to_string));
+                _ = answer.map(|answer| shelf.shown.set(answer));
+            }
+        });
+    });
+    let failure = move || {
+        shelf.failure.get().map(|cause| {
+            view! {
+                <div class="callout danger" role="alert">
+                    <Icon name=IconName::Warning />
+                    <p>"The library could not be loaded. "{cause}</p>
+                    <button type="button" class="button" on:click=move |_| page.changed.notify()>"Try again"</button>
+                </div>
+            }
+            .into_any()
+        })
+    };
+    view! {
+        <div class="settings shelf" on:keydown=rows::move_focus>
+            <div class="column">
+                {controls::search(shelf)}
+                {controls::filters(shelf)}
+                {controls::summary(shelf)}
+                {failure}
+                {rows::list(shelf)}
+            </div>
+        </div>
+    }
+    .into_any()
+}

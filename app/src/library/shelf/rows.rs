@@ -1,0 +1,147 @@
+//! One page of rows, and the ways to move among them.
+
+use leptos::ev::KeyboardEvent;
+use leptos::prelude::*;
+use skilldock_protocol::limits::SHELF_ROWS_PER_PAGE;
+use skilldock_protocol::{Severity, ShelfRow};
+use skilldock_viewmodel::format;
+use wasm_bindgen::JsCast;
+
+use super::Shelf;
+use super::controls::{SEARCH_ID, label};
+use crate::controls::is_composing;
+use crate::settings::field::focus_soon_on;
+
+const LIST_ID: &str = "shelf-rows";
+
+pub fn list(shelf: Shelf) -> AnyView {
+    // A row's link names the folder.
+    let rows = move || {
+        let shown = shelf.shown.read();
+        shown.rows.iter().map(|row| (shown.working_dir.clone(), row.clone())).collect::<Vec<_>>()
+    };
+    let empty = move || {
+        let shown = shelf.shown.read();
+        let (title, hint) = match shown.total {
+            _ if shown.matching > 0 => return None,
+            0 => ("No skills yet", "Choose New skill to write one, or Install to get some from a folder or from git."),
+            _ => ("No skill matches", "Try other words, or clear the filters."),
+        };
+        Some(view! { <div class="shelf-empty"><h2>{title}</h2><p class="hint">{hint}</p></div> }.into_any())
+    };
+    view! {
+        <div hidden=move || shelf.failure.read().is_some()>
+            <ul id=LIST_ID class="shelf-rows" aria-label="Skills" tabindex="-1" aria-busy=move || shelf.loading.get().to_string()>
+                <For each=rows key=Clone::clone children=move |(_, row)| row_view(shelf, &row) />
+            </ul>
+            {empty}
+            {pager(shelf)}
+        </div>
+    }
+    .into_any()
+}
+
+fn marked(pieces: &[(String, bool)]) -> Vec<AnyView> {
+    let piece =
+        |(text, matched)| if matched { view! { <mark>{text}</mark> }.into_any() } else { String::into_any(text) };
+    pieces.iter().cloned().map(piece).collect()
+}
+
+fn badge(tone: &str, text: String, title: String) -> AnyView {
+    view! { <span class=format!("badge {tone}") title=title>{text}</span> }.into_any()
+}
+
+fn marks(row: &ShelfRow) -> Vec<AnyView> {
+    let disabled = match row.disabled_copies {
+        all if all == row.copies => "Disabled".to_owned(),
+        some => format!("{some} of {} disabled", row.copies),
+    };
+    let problem = row.problem.as_ref().map_or("", |(_, message)| message);
+    let is_error = matches!(row.problem, Some((Severity::Error, _)));
+    let problems = if row.copies > 0 { format::counted(row.problems, "problem") } else { "Not loaded".to_owned() };
+    [
+        (row.disabled_copies > 0, "", &*disabled, "No tool uses a disabled copy"),
+        (row.problems > 0, if is_error { "error" } else { "warning" }, &problems, problem),
+        (row.differs, "warning", "Copies differ", "Another skill has this id and other content"),
+        (row.shadowed, "", "Shadowed", "Its id means another copy"),
+        (row.installed, "accent", "Installed", "Installed from a source, so it can be updated"),
+    ]
+    .into_iter()
+    .filter(|mark| mark.0)
+    .map(|(_, tone, text, title)| badge(tone, text.to_owned(), title.to_owned()))
+    .collect()
+}
+
+fn row_view(shelf: Shelf, row: &ShelfRow) -> AnyView {
+    let text = marked(&row.name);
+    let name = match row.key.as_deref().map(|key| shelf.page.skill_href(key)) {
+        Some(href) => view! { <a class="shelf-name" href=href title=row.path.clone()>{text}</a> }.into_any(),
+        None => view! { <span class="shelf-name" tabindex="-1">{text}</span> }.into_any(),
+    };
+    let about = match row.problem.clone().filter(|_| row.copies == 0) {
+        Some((_, message)) => view! { <p class="hint">{message}<br /><code>{row.path.clone()}</code></p> }.into_any(),
+        None => view! { <p class="shelf-description">{marked(&row.description)}</p> }.into_any(),
+    };
+    let is_off = row.copies > 0 && row.disabled_copies == row.copies;
+    view! {
+        <li class="shelf-row" class:is-off=is_off>
+            <div class="shelf-text">
+                <div class="shelf-title">{name}{marks(row)}</div>
+                {about}
+            </div>
+            {whereabouts(row)}
+        </li>
+    }
+    .into_any()
+}
+
+fn whereabouts(row: &ShelfRow) -> AnyView {
+    let tools = row.providers.iter().map(|name| badge("tool", label(name), format!("Provider: {name}"))).collect_view();
+    // For these two, the provider has said it.
+    let places =
+        row.locations.iter().map(|location| location.name()).filter(|name| !matches!(*name, "custom" | "starter"));
+    let mut facts: Vec<String> = places
+        .map(|name| match &row.plugin {
+            Some(plugin) if name == "plugin" => format!("Plugin {plugin}"),
+            _ => label(name),
+        })
+        .collect();
+    facts.extend((row.copies > 1).then(|| format!("{} copies", format::count(row.copies))));
+    facts.extend((row.copies > 0).then(|| format!("{} tokens", format::tokens(row.tokens.into()))));
+    view! { <div class="shelf-where"><div>{tools}</div><p>{facts.join(" · ")}</p></div> }.into_any()
+}
+
+fn pager(shelf: Shelf) -> AnyView {
+    let page = move || shelf.shown.read().page;
+    let pages = move || shelf.shown.read().matching.div_ceil(SHELF_ROWS_PER_PAGE);
+    let turn = move |to: usize| {
+        shelf.go.run((shelf.address(|query| query.page = to), false));
+        document().get_element_by_id(SEARCH_ID).inspect(|top| top.scroll_into_view_with_bool(false));
+        focus_soon_on(LIST_ID.to_owned());
+    };
+    let (is_first, is_last) = (move || page() == 0, move || page() + 1 >= pages());
+    view! {
+        <nav class="shelf-pager" aria-label="Pages" hidden=move || pages() < 2>
+            <button type="button" class="button" disabled=is_first on:click=move |_| turn(page().saturating_sub(1))>"Previous"</button>
+            <span>{move || format!("Page {} of {}", format::count(page() + 1), format::count(pages()))}</span>
+            <button type="button" class="button" disabled=is_last on:click=move |_| turn(page() + 1)>"Next"</button>
+        </nav>
+    }
+    .into_any()
+}
+
+/// The arrows lead from the search field through the rows, and Escape leads back.
+pub fn move_focus(event: KeyboardEvent) {
+    let Ok(stops) = document().query_selector_all(&format!("#{SEARCH_ID}, .shelf-name")) else { return };
+    let target = event_target::<web_sys::Element>(&event);
+    let place = (0..stops.length()).find(|&at| stops.get(at).is_some_and(|stop| target.is_same_node(Some(&stop))));
+    let Some(at) = place.or((target.id() == LIST_ID).then_some(0)).filter(|_| !is_composing(&event)) else { return };
+    let next = match (event.key().as_str(), at) {
+        ("ArrowDown", _) | ("Enter", 0) => at + 1,
+        ("ArrowUp", 1..) => at - 1,
+        ("Escape", 1..) => 0,
+        _ => return,
+    };
+    event.prevent_default();
+    stops.get(next).inspect(|stop| _ = stop.unchecked_ref::<web_sys::HtmlElement>().focus());
+}

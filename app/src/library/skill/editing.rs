@@ -1,0 +1,53 @@
+//! The editor, on one of a skill's files.
+
+use futures::FutureExt;
+use leptos::ev;
+use leptos::prelude::*;
+use skilldock_protocol::TextReply;
+
+use super::Shown;
+use crate::applets::Note;
+use crate::editor::{Editor, TextSource};
+use crate::server_fns::ask_skill_file;
+use crate::unsaved::DiscardDialog;
+
+pub(super) fn editor(shown: Shown, file: Option<String>) -> AnyView {
+    let Shown { page, key, guard, .. } = shown;
+    let name = name_of(file.clone());
+    let (scope, key) = (page.scope.get_untracked(), key.get_value());
+    let source = TextSource::new(move |request| {
+        let asked = ask_skill_file(scope.clone(), key.clone(), file.clone(), request);
+        let tell = move |reply: &Result<_, _>| {
+            if matches!(reply, Ok(TextReply::Saved(_))) && !shown.key.is_disposed() {
+                page.changed.notify();
+            }
+        };
+        asked.inspect(tell).boxed_local()
+    });
+    // Nothing watches a bundled file, so look again when the person comes back from another program.
+    let focus = window_event_listener(ev::focus, move |_| page.changed.notify());
+    on_cleanup(move || focus.remove());
+    let fallback = Callback::new(|reason: Option<String>| match reason {
+        Some(hint) => view! { <Note title="This file cannot be shown here" hint /> }.into_any(),
+        None => view! { <div class="applet-note" role="status"><p>"Opening…"</p></div> }.into_any(),
+    });
+    view! {
+        <div class="applet skill-editor">
+            <Editor name source unsaved=guard.unsaved refresh=page.changed line=shown.line fallback />
+        </div>
+        <button type="button" class="button" on:click=move |_| guard.ask(move || shown.editing.set(None))>
+            "Close the file"
+        </button>
+    }
+    .into_any()
+}
+
+pub(super) fn discard_dialog(shown: Shown) -> AnyView {
+    let subject = Signal::derive(move || name_of(shown.editing.get().flatten()));
+    view! { <DiscardDialog guard=shown.guard subject on_discard=Callback::new(move |()| shown.editing.set(None)) /> }
+        .into_any()
+}
+
+fn name_of(file: Option<String>) -> String {
+    file.unwrap_or_else(|| "SKILL.md".to_owned())
+}

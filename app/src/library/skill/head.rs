@@ -1,0 +1,108 @@
+//! What a skill is, what can be done with it, and what it costs.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use skilldock_protocol::Skill;
+use skilldock_viewmodel::format;
+use skilldock_viewmodel::intents::Destination;
+use skilldock_viewmodel::picker::reference_tokens;
+
+use super::{Shown, location_label, tool_label};
+use crate::icons::{Icon, IconName};
+use crate::server_fns::{chat_with_skill, enable_skill};
+use crate::state::follow_link;
+
+pub(super) fn head(shown: Shown) -> AnyView {
+    let about = move || shown.detail.with(|detail| about(&detail.skill, detail.loads));
+    let locked = move || {
+        let reason = shown.detail.read().locked.clone()?;
+        Some(view! { <div class="callout"><Icon name=IconName::Info /><p>"Read-only. "{reason}</p></div> })
+    };
+    view! { <div class="skill-head">{about} {actions(shown)}</div> {locked} }.into_any()
+}
+
+fn about(skill: &Skill, loads: bool) -> AnyView {
+    let badges = [
+        ("badge danger", (!loads).then_some("Does not load")),
+        ("badge warning", skill.disabled.then_some("Disabled")),
+        ("badge accent", tool_label(&skill.provider)),
+        ("badge", Some(location_label(skill.location))),
+        ("badge", skill.plugin.as_deref()),
+        ("badge", skill.disable_model_invocation.then_some("Only when you send it")),
+    ];
+    let badges = badges.map(|(class, label)| label.map(|label| view! { <span class=class>{label.to_owned()}</span> }));
+    view! {
+        <div class="skill-about">
+            <div class="skill-name"><h2>{skill.name.clone()}</h2>{Vec::from(badges)}</div>
+            <p>{skill.description.clone()}</p>
+            <code>{skill.skill_path.clone()}</code>
+        </div>
+    }
+    .into_any()
+}
+
+fn actions(shown: Shown) -> AnyView {
+    let Shown { page, key, detail, error, .. } = shown;
+    let is_busy = RwSignal::new(false);
+    let is_disabled = move || detail.read().skill.disabled;
+    let toggle = move |_| {
+        if is_busy.get_untracked() {
+            return;
+        }
+        is_busy.set(true);
+        let asked = enable_skill(page.scope.get_untracked(), key.get_value(), untrack(is_disabled));
+        spawn_local(async move {
+            error.try_set(asked.await.err().map(|cause| cause.to_string()));
+            if is_busy.try_set(false).is_none() {
+                page.changed.notify();
+            }
+        });
+    };
+    let start_chat = move || {
+        let asked = chat_with_skill(page.scope.get_untracked(), key.get_value());
+        spawn_local(async move {
+            match asked.await {
+                Ok(id) => _ = follow_link(&format!("/chat/{id}"), Destination::Page),
+                Err(cause) => _ = error.try_set(Some(cause.to_string())),
+            }
+        });
+    };
+    let is_locked = move || detail.read().locked.is_some();
+    let is_broken = move || !detail.read().loads;
+    let is_editing = move || *shown.editing.read() == Some(None);
+    view! {
+        <div class="skill-actions">
+            <button type="button" class="button" hidden=move || is_locked() || is_editing() on:click=move |_| shown.edit(None, None)>
+                <Icon name=IconName::Pencil />
+                "Edit"
+            </button>
+            <button type="button" class="button" hidden=move || is_locked() || is_broken() on:click=toggle>
+                {move || if is_disabled() { "Enable" } else { "Disable" }}
+            </button>
+            <button
+                type="button"
+                class="button primary"
+                hidden=move || is_disabled() || is_broken()
+                on:click=move |_| shown.guard.ask(start_chat)
+            >
+                "Use in a new chat"
+            </button>
+        </div>
+    }
+    .into_any()
+}
+
+pub(super) fn cost(shown: Shown) -> AnyView {
+    let figure = move |label: &'static str, of: fn(&Skill) -> u32| {
+        let tokens = move || format::count(of(&shown.detail.read().skill) as usize);
+        view! { <div><dt>{label}</dt><dd>{tokens}</dd></div> }.into_any()
+    };
+    view! {
+        <section aria-label="Token cost" hidden=move || !shown.detail.read().loads>
+            <h3>"Token cost"</h3>
+            <dl class="skill-figures">{figure("Listed", reference_tokens)} {figure("Inlined", |skill| skill.tokens)}</dl>
+            <p class="skill-quiet">"Estimated, for each request. A listed skill costs the rest once the model reads it."</p>
+        </section>
+    }
+    .into_any()
+}

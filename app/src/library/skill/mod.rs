@@ -1,0 +1,167 @@
+//! A skill's page, and the form that makes a skill.
+
+mod editing;
+mod files;
+mod findings;
+mod head;
+mod new;
+mod record;
+
+use leptos::prelude::*;
+use leptos_router::hooks::use_query_map;
+use skilldock_protocol::{SkillDetail, SkillLocation};
+
+use super::drift::Copies;
+use super::source::SkillSource;
+use super::{LibraryFrame, LibraryPage};
+use crate::applets::{Note, keep_loading};
+use crate::controls::{ErrorBanner, LongText};
+use crate::markdown::Markdown;
+use crate::server_fns::load_skill_detail;
+use crate::unsaved::PageGuard;
+pub use new::NewSkillPage;
+
+/// A longer text is shown plain and in parts, which keeps the page quick.
+const MAX_RENDERED_BYTES: usize = 200_000;
+
+/// What the parts of the page share.
+#[derive(Clone, Copy)]
+struct Shown {
+    page: LibraryPage,
+    key: StoredValue<String>,
+    /// The last that was loaded, so that the editor outlives a file that vanishes.
+    detail: Memo<SkillDetail>,
+    /// The file in the editor. `Some(None)` is the skill file, whose name changes when it is disabled.
+    editing: RwSignal<Option<Option<String>>>,
+    line: RwSignal<Option<usize>>,
+    guard: PageGuard,
+    error: RwSignal<Option<String>>,
+}
+
+impl Shown {
+    fn edit(self, file: Option<String>, line: Option<usize>) {
+        if self.editing.read_untracked().as_ref() == Some(&file) {
+            return self.line.set(line);
+        }
+        self.guard.ask(move || {
+            self.line.set(line.or(Some(1)));
+            self.editing.set(Some(file.clone()));
+        });
+    }
+}
+
+#[component]
+pub fn SkillPage() -> impl IntoView {
+    let (page, query) = (LibraryPage::new(), use_query_map());
+    let key = Memo::new(move |_| query.read().get("key").unwrap_or_default());
+    let skill = move || {
+        let key = key.get();
+        untrack(|| load(page, key, query.read().get_str("edit").is_some()))
+    };
+    view! { <LibraryFrame title="Skill">{skill}</LibraryFrame> }.into_any()
+}
+
+fn load(page: LibraryPage, key: String, starts_editing: bool) -> AnyView {
+    let (key, loaded, is_gone) = (StoredValue::new(key), RwSignal::new(None::<SkillDetail>), RwSignal::new(false));
+    let (editing, error) = (RwSignal::new(starts_editing.then_some(None)), RwSignal::new(None));
+    let track = move || {
+        page.changed.track();
+        page.scope.track();
+    };
+    keep_loading(track, move || {
+        let asked = load_skill_detail(page.scope.get(), key.get_value());
+        async move {
+            match asked.await {
+                Ok(detail) => {
+                    is_gone.try_set(detail.is_none());
+                    detail.map(|detail| loaded.try_set(Some(detail)));
+                }
+                Err(cause) => _ = error.try_set(Some(format!("The skill could not be loaded. {cause}"))),
+            }
+        }
+    });
+    let is_shown = Memo::new(move |_| loaded.read().is_some() && (!is_gone.get() || editing.read().is_some()));
+    let guard = PageGuard::current();
+    let content = move || match is_shown.get().then(|| loaded.get_untracked()).flatten() {
+        Some(first) => {
+            let detail = Memo::new(move |_| loaded.get().unwrap_or_else(|| first.clone()));
+            untrack(|| sections(Shown { page, key, detail, editing, line: RwSignal::new(Some(1)), guard, error }))
+        }
+        None if is_gone.get() => view! {
+            <Note title="This skill is not here" hint="It has been moved or removed, or it belongs to another project.">
+                <a class="button" href=page.href("/library")>"Show all skills"</a>
+            </Note>
+        }
+        .into_any(),
+        None if error.read().is_some() => {
+            let again = move |_| {
+                error.set(None);
+                page.changed.notify();
+            };
+            view! { <button type="button" class="button" on:click=again>"Try again"</button> }.into_any()
+        }
+        None => view! { <p class="skill-quiet" role="status">"Loading the skill…"</p> }.into_any(),
+    };
+    view! { <div class="skill-page"><ErrorBanner message=error />{content}</div> }.into_any()
+}
+
+fn sections(shown: Shown) -> AnyView {
+    let (page, key) = (shown.page, shown.key);
+    let main = move || match shown.editing.get() {
+        Some(file) => untrack(|| editing::editor(shown, file)),
+        None => untrack(|| text(shown)),
+    };
+    view! {
+        {head::head(shown)}
+        {findings::findings(shown)}
+        <div class="skill-columns">
+            <div class="skill-main">{main}</div>
+            <div class="skill-side">{head::cost(shown)} {files::files(shown)} {record::record(shown)}</div>
+        </div>
+        <Copies page key=key.get_value() />
+        <SkillSource page key=key.get_value() />
+        {editing::discard_dialog(shown)}
+    }
+    .into_any()
+}
+
+fn text(shown: Shown) -> AnyView {
+    let parts = Memo::new(move |_| shown.detail.with(|detail| (detail.frontmatter.clone(), detail.body.clone())));
+    let content = move || {
+        let (frontmatter, text) = parts.get();
+        let body = match text.trim().len() {
+            0 => view! { <p class="skill-quiet">"There are no instructions to show."</p> }.into_any(),
+            1..=MAX_RENDERED_BYTES => view! { <Markdown text /> }.into_any(),
+            _ => view! { <LongText text /> }.into_any(),
+        };
+        let frontmatter = (!frontmatter.is_empty()).then(|| {
+            view! { <details class="skill-frontmatter"><summary>"Frontmatter"</summary><pre>{frontmatter}</pre></details> }
+        });
+        view! { {frontmatter} <div class="skill-body">{body}</div> }.into_any()
+    };
+    view! { <section class="skill-text" aria-label="Instructions">{content}</section> }.into_any()
+}
+
+fn location_label(location: SkillLocation) -> &'static str {
+    match location {
+        SkillLocation::Custom => "Configured folder",
+        SkillLocation::Project => "Project",
+        SkillLocation::User => "User",
+        SkillLocation::Plugin => "Plugin",
+        SkillLocation::Starter => "Starter",
+    }
+}
+
+/// None for what belongs to no tool.
+fn tool_label(provider: &str) -> Option<&str> {
+    Some(match provider {
+        "custom" | "starter" => return None,
+        "agents" => "Shared (.agents)",
+        "claude" => "Claude",
+        "codex" => "Codex",
+        "gemini" => "Gemini",
+        "opencode" => "OpenCode",
+        "copilot" => "Copilot",
+        other => other,
+    })
+}

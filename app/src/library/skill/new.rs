@@ -1,0 +1,200 @@
+//! The form that makes a skill from a template.
+
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos_router::NavigateOptions;
+use leptos_router::hooks::use_navigate;
+use skilldock_protocol::{NewSkill, SkillHome, SkillLocation, SkillTemplate, skill_description_line, skill_name_fault};
+
+use super::{location_label, tool_label};
+use crate::applets::keep_loading;
+use crate::controls::ErrorBanner;
+use crate::icons::{Icon, IconName};
+use crate::library::{LibraryFrame, LibraryPage};
+use crate::server_fns::{create_skill, load_skill_homes};
+
+const TEMPLATES: [(SkillTemplate, &str, &str); 3] = [
+    (SkillTemplate::Instructions, "Plain instructions", "Steps, an example and what to avoid."),
+    (SkillTemplate::Checklist, "Checklist", "Checks to go through, and how to report them."),
+    (SkillTemplate::Script, "With a script", "A shell script gathers facts for the model to judge."),
+];
+
+#[derive(Clone, Copy)]
+struct Form {
+    name: RwSignal<String>,
+    description: RwSignal<String>,
+    template: RwSignal<SkillTemplate>,
+    home: RwSignal<String>,
+    homes: RwSignal<Vec<SkillHome>>,
+    /// An empty field is at fault only from then on.
+    was_submitted: RwSignal<bool>,
+}
+
+#[component]
+pub fn NewSkillPage() -> impl IntoView {
+    let page = LibraryPage::new();
+    view! { <LibraryFrame title="New skill">{form(page)}</LibraryFrame> }.into_any()
+}
+
+fn form(page: LibraryPage) -> AnyView {
+    let form = Form {
+        name: RwSignal::default(),
+        description: RwSignal::default(),
+        template: RwSignal::new(SkillTemplate::Instructions),
+        home: RwSignal::default(),
+        homes: RwSignal::default(),
+        was_submitted: RwSignal::new(false),
+    };
+    let (error, is_saving, navigate) = (RwSignal::new(None), RwSignal::new(false), use_navigate());
+    keep_loading(
+        move || page.scope.track(),
+        move || {
+            let asked = load_skill_homes(page.scope.get());
+            async move {
+                match asked.await {
+                    Ok(homes) => {
+                        form.home.try_set(likeliest(&homes));
+                        form.homes.try_set(homes);
+                    }
+                    Err(cause) => _ = error.try_set(Some(format!("The folders could not be listed. {cause}"))),
+                }
+            }
+        },
+    );
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        form.was_submitted.set(true);
+        let (name, description) = (form.name.get_untracked(), form.description.get_untracked());
+        if is_saving.get_untracked()
+            || skill_name_fault(&name).is_some()
+            || skill_description_line(&description).is_err()
+        {
+            return;
+        }
+        is_saving.set(true);
+        let draft =
+            NewSkill { name, description, template: form.template.get_untracked(), home: form.home.get_untracked() };
+        let (asked, navigate) = (create_skill(page.scope.get_untracked(), draft), navigate.clone());
+        spawn_local(async move {
+            let made = asked.await;
+            match made {
+                _ if is_saving.try_set(false).is_some() => {}
+                Ok(key) => {
+                    let address = untrack(|| page.skill_href(&key)) + "&edit=1";
+                    navigate(&address, NavigateOptions { replace: true, ..Default::default() });
+                }
+                Err(cause) => error.set(Some(cause.to_string())),
+            }
+        });
+    };
+    view! {
+        <form class="skill-new" aria-label="New skill" novalidate on:submit=submit>
+            {name_field(form)}
+            {description_field(form)}
+            {template_field(form)}
+            {home_field(form)}
+            <ErrorBanner message=error />
+            <div class="form-actions">
+                <button type="submit" class="button primary" disabled=move || form.homes.read().is_empty()>
+                    {move || if is_saving.get() { "Creating…" } else { "Create skill" }}
+                </button>
+                <a class="button" href=move || page.href("/library")>"Cancel"</a>
+            </div>
+        </form>
+    }
+    .into_any()
+}
+
+/// Where most of the person's skills are. Of equals, the first that is no project's.
+fn likeliest(homes: &[SkillHome]) -> String {
+    let best = homes.iter().rev().max_by_key(|home| (home.skill_count, home.location != SkillLocation::Project));
+    best.map(|home| home.path.clone()).unwrap_or_default()
+}
+
+fn name_field(Form { name, was_submitted, .. }: Form) -> AnyView {
+    let fault = move || name.with(|name| skill_name_fault(name).filter(|_| was_submitted.get() || !name.is_empty()));
+    let hint = "Lower-case letters, digits and hyphens, such as release-notes. It names the folder too.";
+    view! {
+        <div class="field">
+            <label for="skill-name">"Name"</label>
+            <input
+                id="skill-name"
+                class="input"
+                autocomplete="off"
+                autocapitalize="none"
+                spellcheck="false"
+                aria-describedby="skill-name-hint"
+                aria-invalid=move || fault().map(|_| "true")
+                on:input=move |event| name.set(event_target_value(&event).trim().to_owned())
+            />
+            <p id="skill-name-hint" class="hint" aria-live="polite">{move || fault().unwrap_or_else(|| hint.to_owned())}</p>
+        </div>
+    }
+    .into_any()
+}
+
+fn description_field(Form { description, was_submitted, .. }: Form) -> AnyView {
+    let fault = move || {
+        description
+            .with(|text| skill_description_line(text).err().filter(|_| was_submitted.get() || !text.trim().is_empty()))
+    };
+    let hint = "What it does and when to use it. A model decides from this alone whether to read the skill.";
+    view! {
+        <div class="field">
+            <label for="skill-description">"Description"</label>
+            <textarea
+                id="skill-description"
+                class="input"
+                rows="3"
+                aria-describedby="skill-description-hint"
+                aria-invalid=move || fault().map(|_| "true")
+                on:input=move |event| description.set(event_target_value(&event))
+            ></textarea>
+            <p id="skill-description-hint" class="hint" aria-live="polite">{move || fault().unwrap_or_else(|| hint.to_owned())}</p>
+        </div>
+    }
+    .into_any()
+}
+
+fn template_field(form: Form) -> AnyView {
+    let choice = move |(template, label, hint): (SkillTemplate, &'static str, &'static str)| {
+        let is_first = template == SkillTemplate::Instructions;
+        view! {
+            <label class="choice">
+                <input type="radio" name="template" checked=is_first on:change=move |_| form.template.set(template) />
+                <span><strong>{label}</strong><span class="skill-quiet">{hint}</span></span>
+            </label>
+        }
+        .into_any()
+    };
+    view! { <fieldset class="skill-templates"><legend>"Template"</legend>{Vec::from(TEMPLATES.map(choice))}</fieldset> }
+        .into_any()
+}
+
+fn home_field(Form { home, homes, name, .. }: Form) -> AnyView {
+    let option = move |SkillHome { path, provider, location, .. }| {
+        let tool = tool_label(&provider).map(|tool| format!("{tool} · ")).unwrap_or_default();
+        let (label, selected) =
+            (format!("{tool}{} · {path}", location_label(location)), *home.read_untracked() == path);
+        view! { <option value=path selected=selected>{label}</option> }.into_any()
+    };
+    let file = move || match name.get() {
+        _ if home.read().is_empty() => "Looking for folders…".to_owned(),
+        name if skill_name_fault(&name).is_some() => format!("It gets a folder of its own in {}", home.get()),
+        name => format!("Creates {}/{name}/SKILL.md", home.get()),
+    };
+    view! {
+        <div class="field">
+            <label for="skill-home">"Where to put it"</label>
+            <div class="select">
+                <select id="skill-home" class="input" on:change=move |event| home.set(event_target_value(&event))>
+                    {move || homes.get().into_iter().map(option).collect_view()}
+                </select>
+                <Icon name=IconName::ChevronDown />
+            </div>
+            <p class="hint">{file}</p>
+        </div>
+    }
+    .into_any()
+}

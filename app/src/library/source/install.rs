@@ -1,0 +1,136 @@
+//! From an address, by a choice and a preview, to installed skills.
+
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use skilldock_protocol::{InstallAction, InstallPreview, InstallStep, SourceOffer};
+
+use super::{Work, badge};
+use crate::library::{LibraryFrame, LibraryPage};
+use crate::server_fns::open_source;
+use crate::settings::field::{TextField, focus_soon_on};
+
+const STEP_HEADING: &str = "install-step";
+
+#[derive(Clone, Copy)]
+pub(super) struct Flow {
+    pub page: LibraryPage,
+    pub work: Work,
+    pub step: RwSignal<Step>,
+    pub skills: RwSignal<Vec<usize>>,
+    pub destinations: RwSignal<Vec<usize>>,
+    pub offer: StoredValue<Option<SourceOffer>>,
+}
+
+#[derive(Clone)]
+pub(super) enum Step {
+    Start,
+    Choose,
+    Preview(InstallPreview),
+    Done(Vec<InstallStep>),
+}
+
+#[component]
+pub fn InstallPage() -> impl IntoView {
+    let flow = Flow {
+        page: LibraryPage::new(),
+        work: Work::new(),
+        step: RwSignal::new(Step::Start),
+        skills: RwSignal::default(),
+        destinations: RwSignal::default(),
+        offer: StoredValue::new(None),
+    };
+    let step = move || match flow.step.get() {
+        Step::Start => None,
+        Step::Choose => flow.offer.get_value().map(|offer| flow.choose(offer)),
+        Step::Preview(preview) => Some(flow.preview(preview)),
+        Step::Done(steps) => Some(flow.results(steps)),
+    };
+    view! {
+        <LibraryFrame title="Install skills".to_owned()>
+            <div class="source install">{flow.address_form()} {step} {flow.work.view()}</div>
+        </LibraryFrame>
+    }
+    .into_any()
+}
+
+/// The focus comes here with each step, since the button that led to it is gone.
+pub(super) fn heading(text: &'static str) -> AnyView {
+    view! { <h2 id=STEP_HEADING tabindex="-1">{text}</h2> }.into_any()
+}
+
+impl Flow {
+    pub fn go(self, step: Step) {
+        self.work.failure.set(None);
+        self.step.set(step);
+        focus_soon_on(STEP_HEADING.to_owned());
+    }
+
+    fn address_form(self) -> AnyView {
+        let (address, branch) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
+        // Until the page is alive, the browser would submit the form by itself.
+        let is_alive = RwSignal::new(false);
+        Effect::new(move || is_alive.set(true));
+        let fetch = move |event: SubmitEvent| {
+            event.prevent_default();
+            self.step.set(Step::Start);
+            let call = open_source(self.page.scope.get_untracked(), address.get_untracked(), branch.get_untracked());
+            self.work.run("Fetching the source…", call, move |offer| {
+                let existing: Vec<usize> =
+                    (0..offer.destinations.len()).filter(|&at| offer.destinations[at].exists).collect();
+                self.destinations.set(if existing.len() == 1 { existing } else { Vec::new() });
+                self.skills.set(if offer.skills.len() == 1 { vec![0] } else { Vec::new() });
+                self.offer.set_value(Some(offer));
+                self.go(Step::Choose);
+            });
+        };
+        view! {
+            <form on:submit=fetch>
+                <fieldset class="install-address" disabled=move || !is_alive.get()>
+                    <TextField
+                        id="install-address"
+                        label="Git URL or folder"
+                        value=address
+                        placeholder="https://github.com/owner/skills"
+                        required=true
+                    />
+                    <TextField id="install-branch" label="Branch or tag" value=branch placeholder="The default" />
+                    <button type="submit" class="button" class:primary=move || matches!(*self.step.read(), Step::Start)>
+                        "Find skills"
+                    </button>
+                </fieldset>
+            </form>
+            <p class="source-note">"Nothing from the source is run, and you can read every file before it is installed."</p>
+        }
+        .into_any()
+    }
+
+    fn results(self, steps: Vec<InstallStep>) -> AnyView {
+        let row = |InstallStep { id, target, action, key }| {
+            let (tone, label, cause) = match action {
+                InstallAction::Install => ("good", "Installed", None),
+                InstallAction::Replace => ("good", "Replaced", None),
+                InstallAction::AlreadyInstalled => ("", "Already installed", None),
+                InstallAction::Conflict => ("warning", "Left alone", Some("A different skill is there.".to_owned())),
+                InstallAction::Refuse(cause) => ("danger", "Not installed", Some(cause)),
+            };
+            let name = match key {
+                Some(key) => view! { <a href=self.page.skill_href(&key)>{id}</a> }.into_any(),
+                None => id.into_any(),
+            };
+            view! {
+                <li class="source-line">
+                    <strong>{name}</strong> {badge(tone, label.to_owned())} <code>{target}</code> {cause}
+                </li>
+            }
+        };
+        view! {
+            {heading("Result")}
+            <ul class="install-list install-results">{steps.into_iter().map(row).collect_view()}</ul>
+            <div class="source-actions">
+                <a class="button primary" href=self.page.href("/library")>"Open the library"</a>
+                <button type="button" class="button" on:click=move |_| self.go(Step::Choose)>"Choose more"</button>
+            </div>
+        }
+        .into_any()
+    }
+}

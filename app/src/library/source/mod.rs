@@ -1,0 +1,96 @@
+//! Installing skills, and an installed skill's source.
+
+mod choose;
+mod install;
+mod preview;
+mod section;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use skilldock_protocol::SourceVersion;
+
+use crate::icons::{Icon, IconName};
+use crate::transport::CallError;
+pub use install::InstallPage;
+pub use section::SkillSource;
+
+const SHORT_COMMIT: usize = 7;
+
+/// One call to the server at a time, with its wait and its failure on show.
+#[derive(Clone, Copy)]
+struct Work {
+    doing: RwSignal<Option<&'static str>>,
+    failure: RwSignal<Option<String>>,
+}
+
+impl Work {
+    fn new() -> Self {
+        Self { doing: RwSignal::new(None), failure: RwSignal::new(None) }
+    }
+
+    fn is_busy(self) -> bool {
+        self.doing.read().is_some()
+    }
+
+    fn run<T: 'static>(
+        self,
+        doing: &'static str,
+        call: impl Future<Output = Result<T, CallError>> + 'static,
+        then: impl FnOnce(T) + 'static,
+    ) {
+        if self.doing.get_untracked().is_some() {
+            return;
+        }
+        self.doing.set(Some(doing));
+        self.failure.set(None);
+        spawn_local(async move {
+            let answer = call.await;
+            // The person may have left the page by now.
+            if self.doing.try_set(None).is_none() {
+                answer.map_or_else(|error| self.failure.set(Some(error.to_string())), then);
+            }
+        });
+    }
+
+    fn view(self) -> AnyView {
+        view! {
+            <p class="source-wait" role="status" hidden=move || !self.is_busy()>
+                <span class="spinner"></span>
+                {move || self.doing.get()}
+            </p>
+            <crate::controls::ErrorBanner message=self.failure />
+        }
+        .into_any()
+    }
+}
+
+/// `tone` is `good`, `warning`, `danger` or nothing.
+fn notice(tone: &str, text: String) -> AnyView {
+    let icon = match tone {
+        "good" => IconName::Check,
+        "" => IconName::Info,
+        _ => IconName::Warning,
+    };
+    view! { <div class=format!("callout {tone}")><Icon name=icon /><p>{text}</p></div> }.into_any()
+}
+
+fn badge(tone: &str, text: String) -> AnyView {
+    view! { <span class=format!("badge {tone}")>{text}</span> }.into_any()
+}
+
+fn version_view(SourceVersion { source, branch, commit }: SourceVersion) -> AnyView {
+    let commit = commit.map(|commit| commit.chars().take(SHORT_COMMIT).collect());
+    let badges: Vec<_> = branch.into_iter().chain(commit).map(|text| badge("", text)).collect();
+    view! { <p class="source-line"><code>{source}</code> {badges}</p> }.into_any()
+}
+
+/// A checkbox that keeps `item` in `list`, or out of it.
+fn checkbox<T: Clone + PartialEq + Send + Sync + 'static>(list: RwSignal<Vec<T>>, item: T) -> AnyView {
+    let own = item.clone();
+    let toggle = move |event| {
+        let mut list = list.write();
+        list.retain(|other| *other != item);
+        list.extend(event_target_checked(&event).then(|| item.clone()));
+    };
+    view! { <input type="checkbox" prop:checked=move || list.read().contains(&own) on:change=toggle /> }.into_any()
+}

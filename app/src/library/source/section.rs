@@ -1,0 +1,176 @@
+//! Where a skill came from, its updates, and removing it.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use skilldock_protocol::{LocalEdit, SkillOrigin, UpdateCheck, UpdateStatus};
+use skilldock_viewmodel::format::counted;
+use skilldock_viewmodel::intents::Destination;
+
+use super::{Work, notice, version_view};
+use crate::confirm::ConfirmDialog;
+use crate::icons::{Icon, IconName};
+use crate::library::{FolderDiff, LibraryPage};
+use crate::server_fns::{apply_update, check_update, load_origin, remove_skill};
+use crate::state::follow_link;
+
+#[derive(Clone, Copy)]
+struct Section {
+    page: LibraryPage,
+    key: StoredValue<String>,
+    origin: RwSignal<Option<Result<SkillOrigin, String>>>,
+    check: RwSignal<Option<UpdateCheck>>,
+    is_updated: RwSignal<bool>,
+    work: Work,
+}
+
+#[component]
+pub fn SkillSource(page: LibraryPage, key: String) -> impl IntoView {
+    let origin = RwSignal::new(None);
+    let (key, check, is_updated) = (StoredValue::new(key), RwSignal::new(None), RwSignal::new(false));
+    let section = Section { page, key, origin, check, is_updated, work: Work::new() };
+    Effect::new(move || {
+        page.changed.track();
+        let call = load_origin(page.scope.get(), key.get_value());
+        spawn_local(async move { _ = origin.try_set(call.await.map_err(|error| error.to_string()).transpose()) });
+    });
+    let has_record = Memo::new(move |_| origin.read().is_some());
+    (move || has_record.get().then(|| section.view())).into_any()
+}
+
+impl Section {
+    fn view(self) -> AnyView {
+        let Self { page, key, origin, check, is_updated, work } = self;
+        let look = move |_| {
+            check.set(None);
+            is_updated.set(false);
+            let call = check_update(page.scope.get_untracked(), key.get_value());
+            work.run("Fetching the source…", call, move |found| check.set(Some(found)));
+        };
+        let facts = move || origin.get().map(|origin| origin.map_or_else(|cause| notice("warning", cause), facts));
+        view! {
+            <section class="source" aria-label="Source">
+                <h2>"Source"</h2>
+                {facts}
+                <div class="source-actions" hidden=move || !matches!(*origin.read(), Some(Ok(_)))>
+                    <button type="button" class="button" on:click=look>
+                        <Icon name=IconName::Refresh />
+                        "Check for updates"
+                    </button>
+                    {self.remove_button()}
+                </div>
+                {work.view()}
+                <div role="status" class="source-status">
+                    {move || is_updated.get().then(|| notice("good", "Updated.".to_owned()))}
+                    {move || check.read().as_ref().map(verdict)}
+                </div>
+                {move || check.get().and_then(|check| self.update(check))}
+            </section>
+        }
+        .into_any()
+    }
+
+    fn update(self, UpdateCheck { ticket, files, overwritten, .. }: UpdateCheck) -> Option<AnyView> {
+        let (ticket, loses_edits, agreed) = (ticket?, !overwritten.is_empty(), RwSignal::new(false));
+        let apply = move |_| {
+            let call = apply_update(self.page.scope.get_untracked(), ticket.clone(), agreed.get_untracked());
+            self.work.run("Updating…", call, move |()| {
+                self.check.set(None);
+                self.is_updated.set(true);
+                self.page.changed.notify();
+            });
+        };
+        let consent = loses_edits.then(|| {
+            view! {
+                <label class="choice">
+                    <input type="checkbox" on:change=move |event| agreed.set(event_target_checked(&event)) />
+                    {format!("Overwrite my edits to {}", overwritten.join(", "))}
+                </label>
+            }
+        });
+        let view = view! {
+            <FolderDiff files />
+            {consent}
+            <div class="source-actions">
+                <button type="button" class="button primary" disabled=move || loses_edits && !agreed.get() on:click=apply>
+                    "Apply update"
+                </button>
+                <button type="button" class="button" on:click=move |_| self.check.set(None)>"Not now"</button>
+            </div>
+        };
+        Some(view.into_any())
+    }
+
+    fn remove_button(self) -> AnyView {
+        let is_open = RwSignal::new(false);
+        let shown = move || self.origin.get().and_then(Result::ok);
+        let remove = Callback::new(move |()| {
+            is_open.set(false);
+            let (seen, library) = untrack(|| (shown().map(|origin| origin.edits), self.page.href("/library")));
+            let call = remove_skill(self.page.scope.get_untracked(), self.key.get_value(), seen.unwrap_or_default());
+            // Not left to `then`: the page may drop this section as soon as the skill is gone.
+            let call = async move { call.await.map(|()| _ = follow_link(&library, Destination::Page)) };
+            self.work.run("Removing…", call, |()| {});
+        });
+        let warning = move || {
+            shown().map(|SkillOrigin { folder, edits, .. }| {
+                let loss = if edits.is_empty() {
+                    "You can install it again from its source.".to_owned()
+                } else {
+                    format!("Your changes are lost with it: {}.", listed(&edits))
+                };
+                format!("{folder} is deleted. Copies in other folders stay. {loss}")
+            })
+        };
+        let has_edits = move || shown().is_some_and(|origin| !origin.edits.is_empty());
+        let verb = Signal::derive(move || if has_edits() { "Remove with my changes" } else { "Remove" }.to_owned());
+        view! {
+            <button type="button" class="button" on:click=move |_| is_open.set(true)>
+                <Icon name=IconName::Trash />
+                "Remove"
+            </button>
+            <ConfirmDialog
+                open=is_open.into()
+                title="Remove this skill?".to_owned()
+                verb
+                on_confirm=remove
+                on_cancel=Callback::new(move |()| is_open.set(false))
+            >
+                {warning}
+            </ConfirmDialog>
+        }
+        .into_any()
+    }
+}
+
+fn facts(SkillOrigin { version, path, edits, .. }: SkillOrigin) -> AnyView {
+    let place = if path == "." { String::new() } else { format!("Installed from its folder {path}. ") };
+    let edits =
+        if edits.is_empty() { "No local edits.".to_owned() } else { format!("Local edits: {}.", listed(&edits)) };
+    view! { {version_view(version)} <p class="source-note">{place + &edits}</p> }.into_any()
+}
+
+fn listed(edits: &[LocalEdit]) -> String {
+    edits.iter().map(|edit| format!("{} ({})", edit.name, edit.change)).collect::<Vec<_>>().join(", ")
+}
+
+fn verdict(check: &UpdateCheck) -> AnyView {
+    let changes = format!("An update changes {}.", counted(check.files.len(), "file"));
+    match &check.status {
+        UpdateStatus::UpToDate => notice("good", "Up to date.".to_owned()),
+        UpdateStatus::EditedLocally => notice("good", "The source has nothing new. Your edits stay.".to_owned()),
+        UpdateStatus::Available => notice("", changes),
+        UpdateStatus::BothChanged if check.overwritten.is_empty() => {
+            notice("", format!("{changes} Your edits are to other files, and stay."))
+        }
+        UpdateStatus::BothChanged => {
+            let names = check.overwritten.join(", ");
+            notice("warning", format!("{changes} You changed {names} too, and applying it would lose that."))
+        }
+        UpdateStatus::Gone => {
+            notice("warning", "The source no longer has this skill. You can keep your copy or remove it.".to_owned())
+        }
+        UpdateStatus::Unreachable(cause) => {
+            notice("danger", format!("The source cannot be reached, so nothing changed. {cause}"))
+        }
+    }
+}

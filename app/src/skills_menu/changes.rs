@@ -1,0 +1,92 @@
+//! The selected skills whose files are not as the chat last used them.
+
+use leptos::ev::MouseEvent;
+use leptos::prelude::*;
+use skilldock_protocol::ChangedSkill;
+
+use crate::controls::Modal;
+use crate::library::{changes_view, latest};
+use crate::server_fns::{changed_skills, skill_changes};
+use crate::state::Chat;
+
+#[derive(Clone, Copy)]
+pub struct Changes {
+    chat: Option<Chat>,
+    skills: Memo<Vec<ChangedSkill>>,
+    /// The one whose difference is open.
+    shown: RwSignal<Option<ChangedSkill>>,
+}
+
+impl Changes {
+    /// Bundled files are not watched, so opening the dropdown or coming back to the tab looks again.
+    pub fn follow(chat: Option<Chat>, open: RwSignal<bool>) -> Self {
+        let cause = Memo::new(move |_| {
+            let chat = chat.filter(|chat| !chat.workspace.reconnecting.get() && chat.workspace.visible.get())?;
+            let turn = chat.transcript.with(|transcript| transcript.turns.last().map(|turn| turn.seq))?;
+            let version = chat.catalog.with(|catalog| catalog.as_ref().map(|catalog| catalog.version.clone()));
+            let selected = chat.attributes.with(|attributes| attributes.selected_skill_ids.clone());
+            (!selected.is_empty()).then(|| (chat.id(), turn, version, selected, chat.revision(), open.get()))
+        });
+        let answer = latest(Trigger::new(), move || {
+            let session_id = cause.with(|cause| cause.as_ref().map(|cause| cause.0.clone()));
+            Box::pin(async move {
+                match session_id {
+                    Some(session_id) => changed_skills(session_id).await,
+                    None => Ok(Vec::new()),
+                }
+            })
+        });
+        let skills = Memo::new(move |_| answer.get().and_then(Result::ok).unwrap_or_default());
+        Self { chat, skills, shown: RwSignal::new(None) }
+    }
+
+    pub fn any(self) -> bool {
+        !self.skills.read().is_empty()
+    }
+
+    /// For a skill's row. The keyboard reaches the same through [`ChangedSkills`].
+    pub fn mark(self, key: String) -> AnyView {
+        let changed = Memo::new(move |_| self.skills.read().iter().find(|skill| skill.key == key).cloned());
+        let show = move |event: MouseEvent| {
+            event.stop_propagation();
+            self.shown.set(changed.get_untracked());
+        };
+        let mark = move || {
+            view! {
+                <button type="button" class="badge skills-changed" tabindex="-1" title="Show what has changed" on:click=show>
+                    "Changed"
+                </button>
+            }
+        };
+        (move || changed.read().is_some().then(mark)).into_any()
+    }
+}
+
+/// Names them beneath the list, wherever their rows are.
+#[component]
+pub fn ChangedSkills(changes: Changes) -> impl IntoView {
+    on_cleanup(move || _ = changes.shown.try_set(None));
+    let button = move |skill: ChangedSkill| {
+        let (id, label) = (skill.id.clone(), format!("Show what changed in {}", skill.id));
+        let show = move |_| changes.shown.set(Some(skill.clone()));
+        view! { <button type="button" class="badge skills-changed" aria-label=label on:click=show>{id}</button> }
+    };
+    let line = move || {
+        let buttons: Vec<_> = changes.skills.get().into_iter().map(button).collect();
+        changes.any().then(|| view! { <p class="skills-changes">"Changed since this chat last used it:" {buttons}</p> })
+    };
+    view! { {line} {move || Some(dialog(changes, changes.chat?.id(), changes.shown.get()?))} }.into_any()
+}
+
+fn dialog(changes: Changes, session_id: String, ChangedSkill { key, id }: ChangedSkill) -> AnyView {
+    let again = Trigger::new();
+    let files = latest(again, move || Box::pin(skill_changes(session_id.clone(), key.clone())));
+    let on_close = Callback::new(move |()| changes.shown.set(None));
+    view! {
+        <Modal title=format!("Changes in {id}") class="drift-dialog" on_close>
+            <p>"From when this chat last used it to now. The next turn gets the new version."</p>
+            <div class="drift-body">{changes_view(files, again, true)}</div>
+        </Modal>
+    }
+    .into_any()
+}

@@ -1,0 +1,74 @@
+//! The presets as this chat can use them, kept current while the dropdown is closed too.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use skilldock_protocol::{Attributes, PresetChoice, PresetChoices, PresetDraft, SkillMode};
+
+use crate::server_fns::load_presets;
+use crate::skills_menu::state::Choices;
+use crate::state::Workspace;
+
+#[derive(Clone, Copy)]
+pub struct Presets {
+    pub listed: Memo<PresetChoices>,
+    attributes: Signal<Attributes>,
+    choices: Choices,
+}
+
+impl Presets {
+    pub fn follow(attributes: Signal<Attributes>, choices: Choices, open: RwSignal<bool>) -> Self {
+        let workspace = Workspace::current();
+        let place = Memo::new(move |_| attributes.with(|chat| (chat.agent_id.clone(), chat.working_dir.clone())));
+        let (loaded, latest) = (RwSignal::new(PresetChoices::default()), StoredValue::new(0_u32));
+        // The file may have been edited by hand, so each opening reads it again.
+        let openings = Memo::new(move |last: Option<&u32>| last.copied().unwrap_or(0) + u32::from(open.get()));
+        Effect::new(move || {
+            workspace.presets_changed.track();
+            choices.picker.track();
+            openings.track();
+            let (agent_id, working_dir) = place.get();
+            let request = latest.get_value() + 1;
+            latest.set_value(request);
+            if !choices.loaded.get() || workspace.reconnecting.get() {
+                return;
+            }
+            spawn_local(async move {
+                let answer = load_presets(agent_id, working_dir).await;
+                if latest.try_get_value() == Some(request) {
+                    loaded.set(answer.unwrap_or_else(|error| PresetChoices {
+                        presets: Vec::new(),
+                        problem: Some(format!("The presets could not be loaded. {error}")),
+                    }));
+                }
+            });
+        });
+        Self { listed: Memo::new(move |_| loaded.get()), attributes, choices }
+    }
+
+    pub(super) fn named(self, name: &str) -> Option<PresetChoice> {
+        self.listed.read().presets.iter().find(|preset| preset.name == name).cloned()
+    }
+
+    pub(super) fn is_applied(self, preset: &PresetChoice) -> bool {
+        let is_inline = preset.skill_mode == SkillMode::Inline;
+        let same_mode = self.choices.always_inline.get() || self.choices.inline.get() == is_inline;
+        same_mode && self.choices.selection.read().is_preset(preset)
+    }
+
+    pub(super) fn agent_id(self) -> String {
+        self.attributes.read_untracked().agent_id.clone()
+    }
+
+    pub(super) fn draft(self, name: String, replace: bool) -> PresetDraft {
+        let chat = self.attributes.get_untracked();
+        PresetDraft {
+            name,
+            skill_ids: chat.selected_skill_ids,
+            pinned_skill_ids: chat.pinned_skill_ids,
+            skill_mode: chat.skill_mode,
+            agent_id: Some(chat.agent_id),
+            working_dir: Some(chat.working_dir),
+            replace,
+        }
+    }
+}

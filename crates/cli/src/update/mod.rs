@@ -1,0 +1,125 @@
+//! `skilldock update`.
+
+mod report;
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+use serde_json::json;
+use skilldock_skills::install::{Status, Update, Updater};
+
+use crate::install::default_timeout;
+use crate::installed::{Found, PlaceArgs, ask, may_ask};
+use crate::output::{ERROR, GOOD, counted, plain, print, print_json, short_path};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An id, PROVIDER:ID or a key; an id means every installed copy [default: all that were installed]
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+    /// Ask nothing, as without a terminal
+    #[arg(long, short)]
+    yes: bool,
+    /// Overwrite local edits to the files that the source changed too
+    #[arg(long, short)]
+    force: bool,
+    /// Show the differences, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+    /// How long git may take for each source
+    #[arg(long, value_name = "SECONDS", default_value_t = default_timeout())]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    timeout: u64,
+    #[command(flatten)]
+    places: PlaceArgs,
+}
+
+enum Outcome {
+    Unchanged,
+    /// Or would be, in a dry run.
+    Updated,
+    Failed(String),
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let found = args.places.find(&args.names)?;
+    let mut updater = Updater::new(Duration::from_secs(args.timeout));
+    let (mut results, mut updated, mut status) = (Vec::new(), 0, ExitCode::SUCCESS);
+    for skill in &found {
+        let checked = check(&mut updater, skill);
+        if let Ok(update) = &checked {
+            if !args.json {
+                print(|out| report::write(out, skill, update))?;
+            } else if may_ask(args.yes) {
+                report::write(&mut anstream::stderr(), skill, update)?;
+            }
+        }
+        let outcome = match &checked {
+            Ok(update) => settle(skill, update, &args)?,
+            Err(cause) => Outcome::Failed(cause.clone()),
+        };
+        match &outcome {
+            Outcome::Unchanged => {}
+            Outcome::Updated => updated += 1,
+            Outcome::Failed(cause) => {
+                let (folder, cause) = (short_path(&skill.folder), plain(&cause.replace('\n', " ")));
+                let _ = writeln!(anstream::stderr(), "{ERROR}not updated{ERROR:#} {folder}: {cause}");
+                status = ExitCode::FAILURE;
+            }
+        }
+        if args.json {
+            results.push(report::as_json(skill, checked.as_ref().ok(), &outcome));
+        }
+    }
+
+    if args.json {
+        print_json(&json!({ "dryRun": args.dry_run, "results": results }))?;
+    } else if found.is_empty() {
+        print(|out| writeln!(out, "No installed skills were found. For a folder of your own, add --out-dir."))?;
+    } else {
+        let ending = if args.dry_run { "to update. This was a dry run: nothing changed" } else { "updated" };
+        print(|out| writeln!(out, "{} checked, {GOOD}{updated}{GOOD:#} {ending}.", counted(found.len(), "skill")))?;
+    }
+    Ok(status)
+}
+
+fn check(updater: &mut Updater, skill: &Found) -> Result<Update, String> {
+    let installed = skill.installed.clone().map_err(|refusal| refusal.to_string())?;
+    // It draws itself on a terminal alone.
+    let spinner = ProgressBar::new_spinner();
+    spinner.set_message(format!("Checking {}", plain(&installed.record.origin.shown_source())));
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    let checked = updater.check(installed);
+    spinner.finish_and_clear();
+    checked.map_err(|refusal| refusal.to_string())
+}
+
+fn settle(skill: &Found, update: &Update, args: &Args) -> Result<Outcome> {
+    let is_asked = may_ask(args.yes) && !args.dry_run;
+    let overwrites = update.overwrites_edits();
+    match &update.status {
+        Status::UpToDate | Status::EditedLocally => return Ok(Outcome::Unchanged),
+        Status::Unreachable(cause) => return Ok(Outcome::Failed(cause.clone())),
+        Status::Gone => {
+            return Ok(Outcome::Failed(format!("The source no longer has a skill at {}.", update.record.path)));
+        }
+        Status::Available | Status::BothChanged => {}
+    }
+    if overwrites && !args.force && !is_asked {
+        let names = update.changes.iter().filter(|change| change.overwrites_edit).map(|change| change.name.as_str());
+        let names = names.collect::<Vec<_>>().join(", ");
+        return Ok(Outcome::Failed(format!("Your edits to {names} would be lost. --force overwrites them.")));
+    }
+    let loss = if overwrites { ", and lose your edits to the marked files" } else { "" };
+    if is_asked && !ask(&format!("Update {}{loss}?", plain(&skill.id)), !overwrites)? {
+        return Ok(Outcome::Unchanged);
+    }
+    let applied = if args.dry_run { Ok(()) } else { update.apply(overwrites) };
+    Ok(applied.map_or_else(|refusal| Outcome::Failed(refusal.to_string()), |()| Outcome::Updated))
+}

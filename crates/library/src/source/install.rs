@@ -1,0 +1,184 @@
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use skilldock_protocol::{
+    ApiError, ErrorCode, InstallAction, InstallChoice, InstallPlace, InstallStep, OfferedSkill, PreviewedFile,
+    PreviewedSkill, Severity, SourceOffer,
+};
+use skilldock_skills::install::{
+    Action, Address, Candidate, Destination, InstallError, Inventory, Offer, Plan, Refusal, Scope, Source,
+    SourceOptions, Step, Version,
+};
+use skilldock_skills::validate::check_path;
+use skilldock_skills::{Environment, Filter, Sources};
+
+use super::{refused, version_of};
+
+const SCRIPT_EXTENSIONS: [&str; 17] =
+    ["sh", "bash", "zsh", "fish", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "lua", "ps1", "bat", "cmd", "r"];
+
+/// A source that has been fetched.
+pub struct Opened {
+    source: Source,
+    offer: Offer,
+    destinations: Vec<Destination>,
+}
+
+impl Opened {
+    /// `folders` are offered as destinations, before the standard ones for `project`.
+    pub fn new(address: &str, branch: &str, project: &Path, folders: &[PathBuf]) -> Result<Self, ApiError> {
+        let environment = Environment::from_process();
+        let standard = Destination::standard(&environment, project);
+        let scopes: Vec<Scope> = standard.iter().filter_map(|destination| destination.scope).collect();
+        let destinations = Destination::resolve(folders, &scopes, &environment, project).map_err(unusable)?;
+        let (address, branch) = (address.trim(), branch.trim());
+        let in_home =
+            Path::new(address).strip_prefix("~").ok().zip(environment.home).map(|(rest, home)| home.join(rest));
+        let text = in_home.unwrap_or_else(|| PathBuf::from(address));
+        let address = Address::parse(&text.to_string_lossy()).map_err(unusable)?;
+        if !address.is_remote() && !text.is_absolute() {
+            return Err(invalid("Give a git URL, such as https://github.com/owner/name, or a folder's full path."));
+        }
+        let options = SourceOptions { branch: (!branch.is_empty()).then(|| branch.to_owned()), ..Default::default() };
+        let source = Source::open(&address, &options).map_err(unusable)?;
+        let offer = Offer::new(&source, Filter::default()).map_err(unusable)?;
+        Ok(Self { source, offer, destinations })
+    }
+
+    /// It has no ticket yet.
+    pub fn offer(&self) -> SourceOffer {
+        let errors = self.offer.problems.iter().filter(|problem| problem.finding.severity == Severity::Error);
+        SourceOffer {
+            ticket: String::new(),
+            version: version_of(&self.source.origin),
+            skills: self.offer.candidates.iter().map(offered).collect(),
+            skipped: errors.map(|problem| format!("{}: {}", problem.path.display(), problem.finding.message)).collect(),
+            destinations: self.destinations.iter().map(place).collect(),
+        }
+    }
+}
+
+/// What was shown of the chosen skills.
+pub struct Preview {
+    opened: Arc<Opened>,
+    skills: Vec<Candidate>,
+    destinations: Vec<Destination>,
+    inventories: BTreeMap<String, Inventory>,
+}
+
+impl Preview {
+    pub fn new(opened: Arc<Opened>, choice: &InstallChoice) -> Result<(Self, Vec<PreviewedSkill>), ApiError> {
+        let skills = chosen(&opened.offer.candidates, &choice.skills, "skill")?;
+        let destinations = chosen(&opened.destinations, &choice.destinations, "destination")?;
+        let mut preview = Self { opened, skills, destinations, inventories: BTreeMap::new() };
+        let (mut shown, mut inventories) = (BTreeMap::new(), BTreeMap::new());
+        for step in preview.plan()?.steps {
+            let id = &step.candidate.skill.id;
+            let blank = || PreviewedSkill { id: id.clone(), files: Vec::new(), steps: Vec::new() };
+            let skill = shown.entry(id.clone()).or_insert_with(blank);
+            if let Some(inventory) = step.inventory().filter(|_| skill.steps.is_empty()) {
+                skill.files = files(&inventory).map_err(refused)?;
+                inventories.insert(id.clone(), inventory);
+            }
+            skill.steps.push(outcome(&step));
+        }
+        preview.inventories = inventories;
+        Ok((preview, shown.into_values().collect()))
+    }
+
+    /// None for a binary file.
+    pub fn text(&self, id: &str, name: &str) -> Result<Option<String>, ApiError> {
+        let found = self.inventories.get(id).and_then(|inventory| inventory.read(name));
+        Ok(found.ok_or_else(|| invalid("The preview has no such file."))?.map_err(refused)?.text())
+    }
+
+    /// A skill that is no longer as it was shown is refused. A conflict stays unless `replace` names its target.
+    pub fn install(&self, replace: &[String]) -> Result<Vec<InstallStep>, ApiError> {
+        let mut plan = self.plan()?;
+        for step in &mut plan.steps {
+            let id = &step.candidate.skill.id;
+            let is_chosen = replace.iter().any(|target| step.target == Path::new(target));
+            if step.inventory().is_some_and(|now| self.inventories.get(id) != Some(&now)) {
+                step.action = Action::Refuse(Refusal::Stale("The source".to_owned()));
+            } else if matches!(step.action, Action::Conflict { .. }) && is_chosen {
+                step.action = Action::Replace;
+            }
+            step.apply();
+        }
+        Ok(plan.steps.iter().map(outcome).collect())
+    }
+
+    fn plan(&self) -> Result<Plan<'_>, ApiError> {
+        let skills: Vec<&Candidate> = self.skills.iter().collect();
+        Plan::new(&self.opened.source, &skills, &self.destinations, false).map_err(|error| match error {
+            InstallError::Clash(clash) => invalid(&format!("{clash}\nChoose one of each.")),
+            other => unusable(other),
+        })
+    }
+}
+
+fn chosen<T: Clone>(all: &[T], indexes: &[usize], noun: &str) -> Result<Vec<T>, ApiError> {
+    let picked: Option<Vec<T>> = indexes.iter().map(|&index| all.get(index).cloned()).collect();
+    picked.filter(|picked| !picked.is_empty()).ok_or_else(|| invalid(&format!("Choose a {noun} from the list.")))
+}
+
+fn offered(candidate: &Candidate) -> OfferedSkill {
+    let (skill, file) = (&candidate.skill, Path::new(&candidate.skill.skill_path));
+    let checked = check_path(file, &Sources::folders(Vec::new())).unwrap_or_default();
+    let findings = checked.into_iter().flat_map(|checked| checked.diagnostics);
+    OfferedSkill {
+        id: skill.id.clone(),
+        path: candidate.path.clone(),
+        description: skill.description.clone(),
+        findings: findings.map(|it| (it.severity, format!("Line {}: {}", it.position.line, it.message))).collect(),
+    }
+}
+
+fn place(destination: &Destination) -> InstallPlace {
+    let label = match destination.scope {
+        Some(Scope::ClaudeProject) => "Claude Code, this project",
+        Some(Scope::ClaudeUser) => "Claude Code, all projects",
+        Some(Scope::CodexUser) => "Codex, all projects",
+        Some(Scope::AgentsProject) => "Shared by tools, this project",
+        Some(Scope::AgentsUser) => "Shared by tools, all projects",
+        None => "An agent's own folder",
+    };
+    let path = destination.path.to_string_lossy().into_owned();
+    InstallPlace { label: label.to_owned(), path, exists: destination.exists() }
+}
+
+fn files(inventory: &Inventory) -> Result<Vec<PreviewedFile>, Refusal> {
+    let describe = |name: &str, version: Version| {
+        let executable = version.is_executable();
+        let (bytes, link) = match version {
+            Version::File { bytes, .. } => (bytes, None),
+            Version::Link(target) => (Vec::new(), Some(target)),
+        };
+        let extension = Path::new(name).extension().unwrap_or_default();
+        let script =
+            bytes.starts_with(b"#!") || SCRIPT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
+        PreviewedFile { name: name.to_owned(), bytes: bytes.len() as u64, link, script, executable }
+    };
+    inventory.names().filter_map(|name| Some(inventory.read(name)?.map(|version| describe(name, version)))).collect()
+}
+
+fn outcome(step: &Step) -> InstallStep {
+    let action = match &step.action {
+        Action::Install => InstallAction::Install,
+        Action::Replace => InstallAction::Replace,
+        Action::AlreadyInstalled => InstallAction::AlreadyInstalled,
+        Action::Conflict { .. } => InstallAction::Conflict,
+        Action::Refuse(refusal) => InstallAction::Refuse(refusal.to_string()),
+    };
+    let target = step.target.to_string_lossy().into_owned();
+    InstallStep { id: step.candidate.skill.id.clone(), target, action, key: None }
+}
+
+fn invalid(message: &str) -> ApiError {
+    ApiError::new(ErrorCode::InvalidRequest, message)
+}
+
+fn unusable(error: InstallError) -> ApiError {
+    invalid(&error.to_string())
+}

@@ -1,0 +1,5 @@
+mod copies;
+mod shelf;
+mod skill;
+mod source;
+mod suggest;

@@ -1,0 +1,104 @@
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{AttributesPatch, SkillMode};
+
+/// A selection of skills, with its modes, kept under a name.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Preset {
+    pub name: String,
+    #[serde(default)]
+    pub skill_mode: SkillMode,
+    pub skills: Vec<PresetSkill>,
+    /// The agents whose new chats start with it.
+    #[serde(default)]
+    pub default_for: Vec<String>,
+}
+
+/// One copy of a skill. Another with the same id never stands in for it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct PresetSkill {
+    pub key: String,
+    /// Finds the copy where it has another key, as it does beneath an agent's own folders.
+    pub skill_path: String,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub plugin: Option<String>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub pinned: bool,
+}
+
+impl PresetSkill {
+    /// The middle of its key.
+    pub fn id(&self) -> &str {
+        let id = || Some(self.key.split_once(':')?.1.rsplit_once(':')?.0);
+        id().unwrap_or(&self.key)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase", default)]
+pub struct PresetDraft {
+    pub name: String,
+    /// Ids or keys, as `agentId` offers them in `workingDir`. They are stored as keys.
+    pub skill_ids: Vec<String>,
+    /// Pinning a skill also selects it.
+    pub pinned_skill_ids: Vec<String>,
+    pub skill_mode: SkillMode,
+    /// Null stands for the first agent.
+    pub agent_id: Option<String>,
+    /// Null stands for the agent's.
+    pub working_dir: Option<String>,
+    /// Without it, a name that is taken is a conflict.
+    pub replace: bool,
+}
+
+/// What a preset comes to for one agent in one working folder.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PresetChoice {
+    pub name: String,
+    pub skill_mode: SkillMode,
+    pub keys: Vec<String>,
+    pub pinned_keys: Vec<String>,
+    /// Gone, disabled or out of the agent's reach.
+    pub missing: Vec<PresetSkill>,
+    pub is_default: bool,
+}
+
+impl PresetChoice {
+    /// Puts the preset in place of the selection, mode and pins.
+    pub fn patch(&self) -> AttributesPatch {
+        let pinned: HashSet<&String> = self.pinned_keys.iter().collect();
+        let unpinned = self.keys.iter().filter(|key| !pinned.contains(key));
+        AttributesPatch {
+            selected_skill_ids: Some(self.keys.clone()),
+            skill_mode: Some(self.skill_mode),
+            pin_skill_ids: self.pinned_keys.clone(),
+            unpin_skill_ids: unpinned.cloned().collect(),
+            ..AttributesPatch::default()
+        }
+    }
+}
+
+/// A broken file is an ordinary thing to show, so it is no failure of the call.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct PresetChoices {
+    pub presets: Vec<PresetChoice>,
+    pub problem: Option<String>,
+}
+
+/// A preset's name as it is kept.
+pub fn tidy_preset_name(written: &str) -> String {
+    written.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Case and spacing do not tell presets apart.
+pub fn same_preset_name(one: &str, other: &str) -> bool {
+    tidy_preset_name(one).to_lowercase() == tidy_preset_name(other).to_lowercase()
+}

@@ -1,0 +1,124 @@
+//! Installing, updating and removing skills in the page. A ticket names what the server keeps of what it showed.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{FileDiff, Severity};
+
+/// Where an installed skill came from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SkillOrigin {
+    pub version: SourceVersion,
+    /// The skill's folder within the source.
+    pub path: String,
+    pub folder: String,
+    pub edits: Vec<LocalEdit>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SourceVersion {
+    pub source: String,
+    pub branch: Option<String>,
+    pub commit: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LocalEdit {
+    pub name: String,
+    /// `edited`, `deleted` or `added`.
+    pub change: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum UpdateStatus {
+    UpToDate,
+    Available,
+    EditedLocally,
+    BothChanged,
+    Gone,
+    Unreachable(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct UpdateCheck {
+    pub status: UpdateStatus,
+    /// None if there is nothing to apply.
+    pub ticket: Option<String>,
+    pub files: Vec<FileDiff>,
+    /// The files whose local edits the update would overwrite.
+    pub overwritten: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SourceOffer {
+    pub ticket: String,
+    pub version: SourceVersion,
+    pub skills: Vec<OfferedSkill>,
+    /// What could not be offered, each with its cause.
+    pub skipped: Vec<String>,
+    pub destinations: Vec<InstallPlace>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct OfferedSkill {
+    pub id: String,
+    pub path: String,
+    pub description: String,
+    pub findings: Vec<(Severity, String)>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct InstallPlace {
+    pub label: String,
+    pub path: String,
+    pub exists: bool,
+}
+
+/// Indexes into the lists of a [`SourceOffer`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct InstallChoice {
+    pub skills: Vec<usize>,
+    pub destinations: Vec<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct InstallPreview {
+    pub ticket: String,
+    pub skills: Vec<PreviewedSkill>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PreviewedSkill {
+    pub id: String,
+    pub files: Vec<PreviewedFile>,
+    pub steps: Vec<InstallStep>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PreviewedFile {
+    pub name: String,
+    pub bytes: u64,
+    pub link: Option<String>,
+    pub script: bool,
+    pub executable: bool,
+}
+
+/// One skill at one destination, before or after installing.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct InstallStep {
+    pub id: String,
+    pub target: String,
+    pub action: InstallAction,
+    /// The key in the library, once it is there.
+    pub key: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum InstallAction {
+    Install,
+    Replace,
+    AlreadyInstalled,
+    Conflict,
+    Refuse(String),
+}

@@ -1,0 +1,33 @@
+//! When the session last used each skill that it has selected.
+
+use std::collections::{HashMap, HashSet};
+
+use skilldock_protocol::{Skill, SkillReceipt};
+
+use super::SessionTask;
+use crate::Result;
+
+impl SessionTask {
+    /// Leaves out the skills that no turn has had.
+    pub async fn last_uses(&mut self) -> Result<Vec<(Skill, SkillReceipt)>> {
+        let library = self.library.current().await?;
+        let settled = self.transcript.turns.iter().filter_map(|turn| Some(&turn.outcome.as_ref()?.receipt));
+        let receipts = settled.chain(self.turn.as_ref().map(|turn| &turn.checkpoint.receipt));
+        let (mut by_path, mut by_id) = (HashMap::new(), HashMap::new());
+        for (turn, receipt) in receipts.enumerate() {
+            for used in &receipt.skills {
+                by_path.insert(used.path.as_str(), (turn, used));
+                by_id.insert(used.id.as_str(), (turn, used));
+            }
+        }
+        let mut seen = HashSet::new();
+        let last_use = |entry: &String| {
+            let skill = library.find(entry).filter(|skill| seen.insert(&skill.key))?;
+            // An id may have meant another copy at the time. Within one turn, the path decides.
+            let uses = [by_id.get(entry.as_str()), by_path.get(skill.skill_path.as_str())];
+            let (_, used) = uses.into_iter().flatten().max_by_key(|(turn, _)| *turn)?;
+            Some((skill.clone(), (*used).clone()))
+        };
+        Ok(self.record.attributes.selected_skill_ids.iter().filter_map(last_use).collect())
+    }
+}

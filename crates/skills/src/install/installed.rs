@@ -1,0 +1,214 @@
+//! A skill that has a record: how it differs from what was installed, and taking it away again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::contents::{Entry, MAX_SKILL_BYTES, digest, is_left_out_name, read_file};
+use super::error::{Refusal, unreadable, unwritable};
+use super::record::{RECORD_FILE, Record, VERSION};
+use crate::layout;
+
+/// What stands at a name. Permissions do not count, as the record does not keep them.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Mark {
+    File(String),
+    Link(String),
+    /// A pipe, a device, or a file too large to have been installed.
+    Other,
+}
+
+impl From<&Entry> for Mark {
+    fn from(entry: &Entry) -> Self {
+        match entry {
+            Entry::File { digest, .. } => Self::File(digest.clone()),
+            Entry::Link { target } => Self::Link(target.clone()),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum EditKind {
+    Edited,
+    Deleted,
+    Added,
+}
+
+impl EditKind {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Edited => "edited",
+            Self::Deleted => "deleted",
+            Self::Added => "added",
+        }
+    }
+}
+
+/// Something that was done to a skill after it was installed. An added folder is one edit, whose name ends in `/`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Edit {
+    pub name: String,
+    pub kind: EditKind,
+}
+
+impl Edit {
+    /// Removing the skill would destroy something that its source does not have.
+    pub fn is_work(&self) -> bool {
+        self.kind != EditKind::Deleted
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Installed {
+    pub folder: PathBuf,
+    /// Anyone may have written it. Its names have been checked to stay inside the folder.
+    pub record: Record,
+    is_disabled: bool,
+}
+
+impl Installed {
+    /// None for a folder without a record. Nothing is fetched.
+    pub fn read(folder: &Path) -> Result<Option<Self>, Refusal> {
+        let file = folder.join(RECORD_FILE);
+        match file.symlink_metadata() {
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                return Ok(None);
+            }
+            Err(error) => return Err(unreadable(&file)(error)),
+            Ok(metadata) if !metadata.is_file() => return Err(Refusal::BadRecord("it is not a plain file".into())),
+            Ok(_) => {}
+        }
+        if folder.is_symlink() {
+            return Err(Refusal::Linked(folder.canonicalize().map_err(unreadable(folder))?));
+        }
+        let record = parse(&read_file(&file).map_err(unreadable(&file))?).map_err(Refusal::BadRecord)?;
+        let names = fs::read_dir(folder).map_err(unreadable(folder))?.flatten().map(|entry| entry.file_name());
+        let skill_files: Vec<_> = names.filter(|name| layout::is_skill_file(name)).collect();
+        let is_disabled = !skill_files.is_empty() && skill_files.iter().all(|name| layout::is_hidden(name));
+        Ok(Some(Self { folder: folder.to_owned(), record, is_disabled }))
+    }
+
+    /// Ordered by name. Disabling a skill is no edit.
+    pub fn edits(&self) -> Result<Vec<Edit>, Refusal> {
+        let recorded = self.recorded();
+        let mut edits = Vec::new();
+        for (name, mark) in &recorded {
+            match self.mark_at(name)? {
+                None => edits.push(Edit { name: name.clone(), kind: EditKind::Deleted }),
+                Some(now) if now != *mark => edits.push(Edit { name: name.clone(), kind: EditKind::Edited }),
+                Some(_) => {}
+            }
+        }
+        let known_folders: BTreeSet<&str> = recorded.keys().flat_map(|name| folders_above(name)).collect();
+        let mut walk = WalkDir::new(&self.folder).min_depth(1).into_iter();
+        while let Some(entry) = walk.next() {
+            let entry = entry.map_err(|error| unreadable(&self.folder)(error.into()))?;
+            let name = self.name_of(entry.path());
+            if !entry.file_type().is_dir() {
+                if name != RECORD_FILE && !recorded.contains_key(&name) {
+                    edits.push(Edit { name, kind: EditKind::Added });
+                }
+            } else if !known_folders.contains(name.as_str()) {
+                walk.skip_current_dir();
+                if self.files_beneath(&name).next().is_some() {
+                    edits.push(Edit { name: format!("{name}/"), kind: EditKind::Added });
+                }
+            }
+        }
+        edits.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(edits)
+    }
+
+    /// Deletes the folder, unless it holds work that is not among `given_up`. A link goes, and its target stays.
+    pub fn remove(&self, given_up: &[Edit]) -> Result<(), Refusal> {
+        if let Some(edit) = self.edits()?.into_iter().find(|edit| edit.is_work() && !given_up.contains(edit)) {
+            return Err(Refusal::Edited(edit.name));
+        }
+        // Out of sight first, so that no scan finds half a skill.
+        let stage = self.stage()?;
+        fs::rename(&self.folder, stage.path().join("old")).map_err(unwritable(&self.folder))?;
+        let hidden = stage.path().to_owned();
+        stage.close().map_err(unwritable(&hidden))
+    }
+
+    pub(super) fn stage(&self) -> Result<tempfile::TempDir, Refusal> {
+        let parent = self.folder.parent().unwrap_or(&self.folder);
+        tempfile::Builder::new().prefix(".skilldock-").tempdir_in(parent).map_err(unwritable(parent))
+    }
+
+    /// Where the source's file `name` is kept here.
+    pub(super) fn local_name(&self, name: &str) -> String {
+        let is_hidden = self.is_disabled && name.eq_ignore_ascii_case(layout::SKILL_FILE);
+        if is_hidden { format!(".{name}") } else { name.to_owned() }
+    }
+
+    /// What was installed, by local name.
+    pub(super) fn recorded(&self) -> BTreeMap<String, Mark> {
+        let files = self.record.files.iter().map(|(name, digest)| (name, Mark::File(digest.clone())));
+        let links = self.record.links.iter().map(|(name, target)| (name, Mark::Link(target.clone())));
+        files.chain(links).map(|(name, mark)| (self.local_name(name), mark)).collect()
+    }
+
+    /// The link or file that stands where `name` needs a folder.
+    pub(super) fn obstacle_above<'a>(&self, name: &'a str) -> Option<&'a str> {
+        folders_above(name).find(|above| self.folder.join(above).symlink_metadata().is_ok_and(|found| !found.is_dir()))
+    }
+
+    /// None for nothing, for a folder, and for what lies beyond a link.
+    pub(super) fn mark_at(&self, name: &str) -> Result<Option<Mark>, Refusal> {
+        if self.obstacle_above(name).is_some() {
+            return Ok(None);
+        }
+        let path = self.folder.join(name);
+        let mark = match path.symlink_metadata() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            Err(error) => Err(error),
+            Ok(found) if found.is_dir() => return Ok(None),
+            Ok(found) if found.is_symlink() => fs::read_link(&path).map(|to| Mark::Link(to.to_string_lossy().into())),
+            Ok(found) if found.is_file() && found.len() <= MAX_SKILL_BYTES => {
+                read_file(&path).map(|bytes| Mark::File(digest(&bytes)))
+            }
+            Ok(_) => Ok(Mark::Other),
+        };
+        mark.map(Some).map_err(unreadable(&path))
+    }
+
+    /// All but folders. One that cannot be listed may hold anything, so it counts too.
+    pub(super) fn files_beneath(&self, name: &str) -> impl Iterator<Item = String> {
+        let walk = WalkDir::new(self.folder.join(name)).follow_root_links(false).min_depth(1);
+        walk.into_iter().filter_map(|entry| match entry {
+            Ok(entry) => (!entry.file_type().is_dir()).then(|| self.name_of(entry.path())),
+            Err(error) => Some(self.name_of(error.path().unwrap_or(&self.folder))),
+        })
+    }
+
+    fn name_of(&self, path: &Path) -> String {
+        let parts = path.strip_prefix(&self.folder).unwrap_or(path).iter();
+        parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+    }
+}
+
+/// The outermost first.
+pub(super) fn folders_above(name: &str) -> impl DoubleEndedIterator<Item = &str> {
+    name.match_indices('/').map(|(end, _)| &name[..end])
+}
+
+fn parse(bytes: &[u8]) -> Result<Record, String> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let record: Record = serde_json::from_str(&text).map_err(|cause| cause.to_string())?;
+    if record.version > VERSION {
+        return Err("a newer Skilldock wrote it".to_owned());
+    }
+    let is_plain = |part: &str| Path::new(part).components().eq([Component::Normal(part.as_ref())]);
+    if record.path != "." && !record.path.split('/').all(is_plain) {
+        return Err(format!("the path {} leads out of the source", record.path));
+    }
+    let is_installable = |name: &str| name.split('/').all(|part| is_plain(part) && !is_left_out_name(part.as_ref()));
+    match record.files.keys().chain(record.links.keys()).find(|name| !is_installable(name)) {
+        Some(name) => Err(format!("{name} cannot be one of a skill's files")),
+        None => Ok(record),
+    }
+}
