@@ -70,7 +70,7 @@ test("the dropdown marks a skill whose files changed, until a turn uses them", a
   await chat.send("Again");
   await expect(page.getByText(DEFAULT_REPLY)).toHaveCount(2);
   await expect(menu.button).not.toHaveClass(/has-news/);
-  app.skills.write("code/explore-repo", { ...skill, body: "# Explore a repository\n\nGuess." });
+  app.skills.write("code/explore-repo", { ...skill, files: {}, body: "# Explore a repository\n\nGuess." });
   await expect(menu.button).toHaveClass(/has-news/);
 
   await menu.open();

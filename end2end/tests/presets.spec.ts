@@ -13,6 +13,10 @@ function button(menu: SkillsMenu, name: string): Locator {
   return menu.dialog.getByRole("button", { name, exact: true });
 }
 
+async function tick(menu: SkillsMenu, ...ids: string[]): Promise<void> {
+  for (const id of ids) await menu.checkbox(id).check();
+}
+
 async function save(menu: SkillsMenu, name: string): Promise<void> {
   await button(menu, "Save preset").click();
   await menu.dialog.getByLabel("Preset name").fill(name);
@@ -25,13 +29,13 @@ test("a preset is saved, applied, made the default and deleted, in every tab", a
   const other = new SkillsMenu((await openTab()).page);
   await other.open();
   await menu.open();
-  await menu.select("lists", "tone");
+  await tick(menu, "lists", "tone");
   await menu.pin("tone").click();
   await save(menu, "Writing");
   await expect(button(other, "Writing")).toHaveAttribute("aria-pressed", "true");
 
   await button(menu, "Clear").click();
-  await menu.select("review-diff", "tone");
+  await tick(menu, "review-diff", "tone");
   await menu.inline.check();
   await save(menu, "Review");
   await expect(button(menu, "Review")).toHaveAttribute("aria-pressed", "true");
@@ -73,7 +77,7 @@ test("a preset saved in the browser reaches exec and an MCP client", async ({ ap
   await chat.open();
   const menu = new SkillsMenu(page);
   await menu.open();
-  await menu.select("lists", "tone");
+  await tick(menu, "lists", "tone");
   await menu.pin("tone").click();
   await save(menu, "Writing");
   await expect(button(menu, "Writing")).toBeVisible();
@@ -100,7 +104,7 @@ test("a preset saved in the browser reaches exec and an MCP client", async ({ ap
     expect(await load("claude:tone")).toMatchObject({ isError: true });
 
     await button(menu, "Clear").click();
-    await menu.select("notes");
+    await tick(menu, "notes");
     await save(menu, "writing");
     await button(menu, "Replace").click();
     await expect.poll(served).toEqual(["notes/SKILL.md"]);

@@ -7,7 +7,7 @@ const REVIEW = "Look over my change for bugs";
 const answered = (page: Page): Promise<unknown> => page.waitForResponse("**/api/fn/suggest_skills");
 
 test("a skill that fits the draft is offered quietly, and one click selects it", async ({ chat, model, page }) => {
-  const row = page.getByRole("group", { name: "Suggested skills" });
+  const row = page.getByRole("group", { name: "Skills that fit the draft" });
   const offers = row.locator("[aria-pressed]");
   await chat.open();
   const fieldBox = await chat.composer.boundingBox();

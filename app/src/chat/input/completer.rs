@@ -64,8 +64,9 @@ impl Completer {
         (self.count() > 0).then_some(LIST_ID)
     }
 
+    /// Zero once the composer has gone, when its last blur may still redraw it.
     fn count(self) -> usize {
-        self.commands.read().len() + self.suggestions.read().len()
+        self.commands.try_with(Vec::len).unwrap_or(0) + self.suggestions.try_with(Vec::len).unwrap_or(0)
     }
 
     pub fn active_id(self) -> Option<String> {

@@ -12,7 +12,7 @@ use crate::icons::{Icon, IconName};
 #[component]
 pub fn CompletionList(completer: Completer) -> impl IntoView {
     let list = move || {
-        let (commands, suggestions) = (completer.commands.get(), completer.suggestions.get());
+        let (commands, suggestions) = (completer.commands.try_get()?, completer.suggestions.try_get()?);
         let (class, label) = match suggestions.first() {
             None if commands.is_empty() => return None,
             None => ("completions commands", "Commands"),

@@ -65,7 +65,7 @@ pub fn SuggestedSkills(chat: Chat, field: Field) -> impl IntoView {
             <div
                 class="suggested"
                 role="group"
-                aria-label="Suggested skills"
+                aria-label="Skills that fit the draft"
                 on:mousedown=|event| event.prevent_default()
                 on:pointermove=move |_| is_held.set(true)
                 on:pointerleave=move |_| _ = is_held.try_set(false)
