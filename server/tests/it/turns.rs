@@ -171,5 +171,7 @@ async fn deleting_a_session_in_mid_turn_tells_its_clients() {
 async fn the_openapi_document_is_as_released() {
     let mut document = App::started().await.get("/api/openapi.json").await;
     document["info"]["version"] = json!("any");
+    let hello = &document["components"]["schemas"]["ClientMessage"]["oneOf"][0];
+    assert_eq!(hello["required"], json!(["protocolVersion", "sessionId", "type"]));
     insta::assert_json_snapshot!(document);
 }
