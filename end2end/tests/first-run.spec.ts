@@ -57,7 +57,7 @@ test("from the printed link to a real answer with a starter skill, by clicks alo
 
   await expect(page.getByRole("combobox", { name: "Model" })).toHaveValue("SmolLM2-135M-Instruct");
   await expect(chips(page)).toHaveText(STARTERS);
-  await button(page, "plain-prose").click();
+  await chips(page).filter({ hasText: "plain-prose" }).click();
   await expect(button(page, "Skills (1)")).toBeVisible();
   await picture(page, "ready");
   await button(page, "Send").click();
