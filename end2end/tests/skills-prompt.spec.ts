@@ -60,7 +60,7 @@ test("a pin selects and inlines that skill alone", async ({ app, chat, model, pa
   await expect(menu.checkbox("tone")).toBeChecked();
   await menu.close();
   await chat.send("First");
-  expect((await model.request(0)).systemPrompt).toContain(`${referencePrompt(app, LISTS)}\n\n${block(app, TONE)}`);
+  expect(withoutDock(await model.request(0))).toContain(`${referencePrompt(app, LISTS)}\n\n${block(app, TONE)}`);
 
   await menu.open();
   await menu.pin("tone").click();
