@@ -134,7 +134,8 @@ test("a change that cannot be saved is undone, and says so", async ({ app, chat,
   await app.kill();
   const select = page.getByRole("combobox", { name: "Model" });
   await select.selectOption("other-model");
-  await expect(page.getByRole("alert")).toContainText("The change was not saved.");
+  // A request that the kill cut off may have an alert of its own.
+  await expect(page.getByRole("alert").filter({ hasText: "The change was not saved." })).toBeVisible();
   await expect(select).toHaveValue("test-model");
 });
 
@@ -166,7 +167,15 @@ test("after kill -9 the turn is interrupted, and the queue waits for Resume", as
 
 test("a page that has lost its secret goes to sign in", async ({ chat, page }) => {
   await chat.open();
-  await page.evaluate(() => localStorage.clear());
-  await page.getByRole("button", { name: "Refresh" }).click();
+  const refresh = page.getByRole("button", { name: "Refresh" });
+  await expect(refresh).toBeEnabled();
+  // In one task, or another request may miss the secret first and take the button away.
+  await refresh.evaluate((button: HTMLElement) => {
+    setTimeout(() => {
+      localStorage.clear();
+      button.click();
+    });
+  });
   await expect(page).toHaveURL(/\/sign-in$/);
+  await expect(page.getByRole("heading", { name: "Sign in to Skilldock" })).toBeVisible();
 });
