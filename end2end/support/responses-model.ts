@@ -1,10 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
-import { expect } from "@playwright/test";
-import { DEFAULT_REPLY } from "./model";
+import { HeldStream } from "./held-stream";
+import { fail, ScriptedServer } from "./scripted-server";
 
 export const RESPONSES_USAGE = { input_tokens: 120, output_tokens: 30, total_tokens: 150 };
 
@@ -56,14 +54,13 @@ export class ResponsesRequest {
   }
 }
 
-/** One streamed response. What is sent before its request arrives waits for it. */
-export class ResponsesReply {
-  private response?: ServerResponse;
-  private readonly waiting: ((response: ServerResponse) => void)[] = [];
+/** One streamed answer of the Responses API. */
+export class ResponsesReply extends HeldStream {
   private readonly id = `resp_${randomUUID()}`;
   private message?: { id: string; text: string };
 
   constructor() {
+    super();
     this.event("response.created", { response: { id: this.id } });
   }
 
@@ -96,22 +93,6 @@ export class ResponsesReply {
     this.whenRequested((response) => response.end());
   }
 
-  async requested(): Promise<void> {
-    await expect.poll(() => this.response !== undefined, "the held reply is requested").toBe(true);
-  }
-
-  /** Waits until the connection is gone, as it should be after Stop. */
-  async closed(): Promise<void> {
-    await expect.poll(() => this.response?.destroyed, "the held reply's connection closes").toBe(true);
-  }
-
-  /** For the model server: starts to stream into `response`. */
-  answer(response: ServerResponse): void {
-    this.response = response;
-    response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();
-    for (const step of this.waiting.splice(0)) step(response);
-  }
-
   private endMessage(): void {
     if (!this.message) return;
     const { id, text } = this.message;
@@ -125,48 +106,10 @@ export class ResponsesReply {
     this.whenRequested((response) => response.write(`event: ${type}\ndata: ${data}\n\n`));
     return this;
   }
-
-  private whenRequested(step: (response: ServerResponse) => void): void {
-    if (this.response) step(this.response);
-    else this.waiting.push(step);
-  }
 }
 
-function fail(response: ServerResponse, status: number, message: string): void {
-  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ error: { message } }));
-}
-
-/** A Responses API server that gives the queued replies in order, one a request, then `DEFAULT_REPLY`. */
-export class ResponsesModel {
-  readonly requests: ResponsesRequest[] = [];
-  private readonly queue: ((response: ServerResponse) => void)[] = [];
-  private readonly server = createServer((request, response) => {
-    this.route(request, response).catch((error: unknown) => fail(response, 400, String(error)));
-  });
-
-  static async start(): Promise<ResponsesModel> {
-    const model = new ResponsesModel();
-    await once(model.server.listen(0, "127.0.0.1"), "listening");
-    return model;
-  }
-
-  get baseUrl(): string {
-    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}/v1`;
-  }
-
-  /** Queues an answer, streamed as these chunks. */
-  text(...chunks: string[]): this {
-    const reply = this.held();
-    for (const chunk of chunks) reply.send(chunk);
-    reply.finish();
-    return this;
-  }
-
-  thinking(thought: string, text: string): this {
-    this.held().think(thought).send(text).finish();
-    return this;
-  }
-
+/** A scripted server of the Responses API. */
+export class ResponsesModel extends ScriptedServer<ResponsesRequest, ResponsesReply> {
   /** An MCP server's tools are in a `namespace`. */
   toolCall(name: string, args: unknown, namespace?: string): this {
     this.held().callTool(name, args, namespace).finish();
@@ -184,38 +127,16 @@ export class ResponsesModel {
     });
   }
 
-  error(status: number, message = "Scripted failure."): this {
-    this.queue.push((response) => fail(response, status, message));
-    return this;
+  protected newReply(): ResponsesReply {
+    return new ResponsesReply();
   }
 
-  /** Queues an answer that stays open until the test finishes it. */
-  held(): ResponsesReply {
-    const reply = new ResponsesReply();
-    this.queue.push((response) => reply.answer(response));
-    return reply;
-  }
-
-  /** Waits for a request. The first has index 0. */
-  async request(index = 0): Promise<ResponsesRequest> {
-    await expect.poll(() => this.requests.length, `the model gets request ${index}`).toBeGreaterThan(index);
-    return this.requests[index]!;
-  }
-
-  async stop(): Promise<void> {
-    const closed = once(this.server.close(), "close");
-    this.server.closeAllConnections();
-    await closed;
-  }
-
-  private async route(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  protected async route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const route = `${request.method} ${request.url}`;
     if (route !== "POST /v1/responses") return fail(response, 404, `There is no ${route}.`);
     const asked = new ResponsesRequest((await json(request)) as ResponsesBody);
     // The ACP adapter asks for a title beside the turn, which must not take the turn's reply.
     if (asked.text.includes("generate a very short title")) return fail(response, 400, "No titles are scripted.");
-    this.requests.push(asked);
-    if (this.queue.length === 0) this.text(DEFAULT_REPLY);
-    this.queue.shift()?.(response);
+    this.answer(asked, response);
   }
 }
