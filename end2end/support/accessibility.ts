@@ -5,6 +5,7 @@ const RULE_TAGS = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "best-practice"];
 
 /** Fails unless axe finds the page, as it is now, to meet WCAG 2.1 AA and axe's best practices. */
 export async function checkAccessibility(page: Page): Promise<void> {
+  await page.waitForLoadState();
   // Text that is fading in has too little contrast.
   await page.evaluate(() => {
     for (const animation of document.getAnimations()) {

@@ -1,4 +1,5 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { defaultConfig, type Config } from "./config";
@@ -49,6 +50,11 @@ export class App {
     return new URL(this.link).searchParams.get("token")!;
   }
 
+  /** The latest run's process. */
+  get pid(): number {
+    return this.runs.at(-1)!.pid;
+  }
+
   /** The standard error of every run so far. */
   get stderr(): string {
     return this.runs.map((run) => run.stderr).join("\n--- restarted ---\n");
@@ -95,7 +101,8 @@ export class App {
 
   async dispose(): Promise<void> {
     await this.kill();
-    rmSync(this.dir, { recursive: true, force: true });
+    // A program that the server started may still be writing there as it ends. Unlike `rmSync`, this looks again.
+    await rm(this.dir, { recursive: true, force: true, maxRetries: 10 });
   }
 
   private async launch(options: StartOptions, port: number): Promise<void> {

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { expect } from "@playwright/test";
 import type { App } from "./app";
 import { test as base } from "./fixtures";
 import { ResponsesModel } from "./responses-model";
@@ -65,7 +66,7 @@ export interface RunningProcess {
 }
 
 /** The processes that have not ended. */
-export function runningProcesses(): RunningProcess[] {
+function runningProcesses(): RunningProcess[] {
   const table = execFileSync("ps", ["-A", "-ww", "-o", "pid=,ppid=,stat=,args="], { encoding: "utf8" });
   return [...table.matchAll(/^ *(\d+) +(\d+) +[^Z ]\S* +(.*)$/gm)].map(([, pid, parent, command]) => ({
     pid: Number(pid),
@@ -80,6 +81,14 @@ export function descendantsOf(app: App): RunningProcess[] {
   const family = all.filter(({ parent, command }) => parent === process.pid && command.includes(app.dataDir));
   for (const { pid } of family) family.push(...all.filter(({ parent }) => parent === pid));
   return family.slice(1);
+}
+
+/** Kills the server, and waits for the programs that it started to end by themselves and let go of their files. */
+export async function killWithChildren(app: App): Promise<void> {
+  const children = descendantsOf(app).map(({ pid }) => pid);
+  expect(children).not.toEqual([]);
+  await app.kill();
+  await expect.poll(() => runningProcesses().filter(({ pid }) => children.includes(pid))).toEqual([]);
 }
 
 /** The usual fixtures, and a scripted model for Codex. */

@@ -2,7 +2,7 @@ import type { BrowserContext } from "@playwright/test";
 
 /** What Chromium logs for a request or socket while the server is down or the tab is offline. */
 export const CONNECTION_LOST =
-  /WebSocket connection to .* failed|net::ERR_(CONNECTION_\w+|EMPTY_RESPONSE|INCOMPLETE_CHUNKED_ENCODING|INTERNET_DISCONNECTED)/;
+  /WebSocket connection to .* failed|net::ERR_(CONNECTION_\w+|EMPTY_RESPONSE|INCOMPLETE_CHUNKED_ENCODING|INTERNET_DISCONNECTED|SOCKET_NOT_CONNECTED|CONTENT_LENGTH_MISMATCH)/;
 
 /** Collects the console errors, warnings and uncaught exceptions of a test's pages. */
 export class ConsoleErrors {

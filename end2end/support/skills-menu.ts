@@ -51,8 +51,9 @@ export class SkillsMenu {
 
   /** Waits until this is the row that a screen reader is told of, and it is in sight. */
   async expectActive(name: string): Promise<void> {
-    const id = await this.row(name).getAttribute("id");
-    await expect(this.page.locator(":focus")).toHaveAttribute("aria-activedescendant", id!);
+    const isActive = (row: Element): boolean =>
+      document.activeElement?.getAttribute("aria-activedescendant") === row.id;
+    await expect.poll(() => this.row(name).evaluate(isActive), `${name} is the active row`).toBe(true);
     await expect(this.row(name)).toBeInViewport({ ratio: 1 });
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, SkillsRoot, type App } from "../support";
-import { CODEX_ACP_SCRIPT, descendantsOf, runningProcesses, test, writeCodexHome } from "../support/codex";
+import { CODEX_ACP_SCRIPT, descendantsOf, killWithChildren, test, writeCodexHome } from "../support/codex";
 import { RESPONSES_USAGE, type ResponsesModel } from "../support/responses-model";
 import { SessionClient } from "../support/session-client";
 
@@ -139,10 +139,8 @@ test.describe("the Codex adapter", () => {
     const session = await startAdapter(app, responses);
     responses.text("An old pond.").toolCall("list_applets", {}, OUR_TOOLS).text("A frog jumps.");
     await session.ask("The first line");
-    const children = descendantsOf(app).map(({ pid }) => pid);
-    expect(children).not.toEqual([]);
+    await killWithChildren(app);
     await app.restart();
-    await expect.poll(() => runningProcesses().filter(({ pid }) => children.includes(pid))).toEqual([]);
     await session.join();
 
     expect((await session.ask("The second line")).status).toBe("completed");
@@ -176,6 +174,7 @@ test.describe("the Codex adapter", () => {
 
     const config = JSON.parse(readFileSync(app.configFile, "utf8")) as { agents: [{ chat: { mode?: string } }] };
     config.agents[0].chat.mode = "careful";
+    await killWithChildren(app);
     await app.restart({ config: () => config });
     await session.join();
     expect((await session.ask("Another")).status).toBe("error");

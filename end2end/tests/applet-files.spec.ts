@@ -126,7 +126,7 @@ test("the image viewer zooms, pans, follows its file and runs no script", async 
   await page.screenshot({ path: png, clip: { x: 0, y: 0, width: 40, height: 30 } });
   await change(readFileSync(png));
   await expect(facts).toContainText("40 × 30 · PNG");
-  expect((await box()).width).toBeCloseTo(40, 0);
+  await expect.poll(async () => (await box()).width).toBeCloseTo(40, 0);
   await change(readFileSync(png).subarray(0, 20));
   await expect(page.getByText("This PNG file is damaged")).toBeVisible();
   await change("<html>Not found</html>");

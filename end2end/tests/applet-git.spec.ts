@@ -74,6 +74,8 @@ test("changes are read, staged and committed", async ({ app, chat, page }) => {
   await test.step("a hook refuses, and the message is kept", async () => {
     const hook = repo.write(".git/hooks/pre-commit", "#!/bin/sh\necho 'Lint found 2 problems'\nexit 1\n");
     chmodSync(hook, 0o755);
+    // The list can show the last change before git has answered for it.
+    await expect(button(dock, "Commit")).toBeEnabled();
     await message.press("Control+Enter");
     await expect(dock.getByRole("alert")).toContainText("Lint found 2 problems");
     await expect(message).toHaveValue("Raise the rate");

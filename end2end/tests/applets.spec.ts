@@ -122,7 +122,7 @@ test("the menu, the history, Recent and a pasted link reach applets, and unsaved
   const filler = "A line.\n\n".repeat(40);
   model.text(`${filler}[Notes](/?applet=text-editor&path=${notes}) [Jobs](/?applet=jobs)\n\n${filler}The end.`);
   await chat.send("Hello");
-  await expect(page.getByText("The end.")).toBeVisible();
+  await expect(button(page, "Retry")).toBeVisible();
 
   await test.step("Back and Forward step through applets, and the transcript stays where it was", async () => {
     await link(page, "Notes").evaluate((element) => element.scrollIntoView({ block: "center" }));

@@ -176,9 +176,12 @@ test("earlier messages load above the reader's place", async ({ app, chat, page 
   for (const text of texts) await app.api("POST", `/api/sessions/${sessionId}/messages`, { text });
   await chat.open(sessionId);
   await expect(page.locator(".turn .user-message").last()).toHaveText("Message 55");
+  await expect(page.locator(".turn").last().getByRole("button", { name: "Retry" })).toBeVisible();
   await chat.reload();
   await expect(page.getByText("Message 55")).toBeInViewport();
 
+  await expect(page.locator(".turn")).toHaveCount(25);
+  await expect(page.getByText("Message 55")).toBeInViewport();
   await button(page, "Show earlier messages").scrollIntoViewIfNeeded();
   const oldest = conversation(page).getByText(await page.locator(".user-message").first().innerText(), { exact: true });
   const top = async (): Promise<number> => (await oldest.boundingBox())!.y;

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { DEFAULT_REPLY, expect, SAMPLE_SKILLS, SkillsRoot, type App } from "../support";
-import { CODEX_SCRIPT, descendantsOf, runningProcesses, test, writeCodexHome } from "../support/codex";
+import { CODEX_SCRIPT, descendantsOf, killWithChildren, test, writeCodexHome } from "../support/codex";
 import { olderCodex } from "../support/older-codex";
 import type { ResponsesModel } from "../support/responses-model";
 import { SessionClient, type Settled } from "../support/session-client";
@@ -232,6 +232,7 @@ test("the mode, model, thinking level and images are passed on", async ({ app, r
   expect(request.imageUrls).toEqual([expect.stringMatching(/^data:image\/png;base64,/)]);
 
   await session.setAttributes({ thinkingLevel: "auto" });
+  await killWithChildren(app);
   await app.restart();
   await session.join();
   await session.ask("Again");
@@ -273,10 +274,8 @@ test("a thread resumes after a restart, or starts afresh with a recap", async ({
   const session = await start(app, responses);
   responses.text("Noted: heron.");
   await session.ask("Remember the bird", { skillIds: ["tone"], skillMode: "inline" });
-  const children = descendantsOf(app).map(({ pid }) => pid);
-  expect(children).not.toEqual([]);
+  await killWithChildren(app);
   await app.restart();
-  await expect.poll(() => runningProcesses().filter(({ pid }) => children.includes(pid))).toEqual([]);
   await session.join();
 
   responses.toolCall("list_applets", {});
@@ -289,8 +288,8 @@ test("a thread resumes after a restart, or starts afresh with a recap", async ({
   expect(session.all("tool_result")).toMatchObject([{ ok: true }]);
   expect(JSON.stringify(session.all("notice"))).not.toContain("could not resume");
 
-  await app.kill();
-  rmSync(path.join(app.homeDir, ".codex"), { recursive: true, maxRetries: 5 });
+  await killWithChildren(app);
+  rmSync(path.join(app.homeDir, ".codex"), { recursive: true });
   writeCodexHome(app, responses.baseUrl);
   await app.restart();
   await session.join();
@@ -316,7 +315,7 @@ test("Codex killed in mid-turn gives a message, and the next turn works", async 
 
 test("a model's error is passed on", async ({ app, responses }) => {
   const session = await start(app, responses);
-  responses.error(400, "No such thing.");
+  responses.error(400, { error: { message: "No such thing." } });
   expect(await session.ask("Go")).toMatchObject({ status: "error" });
   expect((await session.next("error")).message).toBe("Codex failed: No such thing.");
   expect(await session.ask("Again")).toMatchObject({ status: "completed" });

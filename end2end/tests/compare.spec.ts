@@ -107,7 +107,8 @@ test("a skill edited in the library is compared with its old version", async ({ 
   const edited = readFileSync(file, "utf8").replace("Prefer the shorter word.", "Always write in rhyme.");
   await page.getByRole("main").locator("textarea").fill(edited);
   await button(page, "Save").click();
-  await expect.poll(() => readFileSync(file, "utf8")).toBe(edited);
+  await expect(page.locator(".editor-state")).toHaveText("Saved");
+  expect(readFileSync(file, "utf8")).toBe(edited);
 
   await chat.goTo(source);
   await tryButtons(page).click();
@@ -123,7 +124,7 @@ test("a skill edited in the library is compared with its old version", async ({ 
 
   await page.setViewportSize({ width: 390, height: 844 });
   await page.emulateMedia({ colorScheme: "dark" });
-  expect(await dialog(page).evaluate((element) => element.scrollWidth - element.clientWidth)).toBe(0);
+  await expect.poll(() => dialog(page).evaluate((element) => element.scrollWidth - element.clientWidth)).toBe(0);
   await checkAccessibility(page);
   await button(part(page, "Original"), "Keep this one").click();
   await expect(dialog(page)).toBeHidden();

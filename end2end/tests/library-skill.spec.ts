@@ -11,6 +11,12 @@ async function picture(page: Page, name: string): Promise<void> {
   await page.screenshot({ path: test.info().outputPath(`${name}.png`) });
 }
 
+/** The page can show the new file before the editor knows that it is saved. */
+async function save(page: Page): Promise<void> {
+  await button(page, "Save").click();
+  await expect(page.locator(".editor-state")).toHaveText("Saved");
+}
+
 test("a skill is made, broken, mended, used and disabled", async ({ app, chat, page }) => {
   test.slow();
   await chat.open();
@@ -31,17 +37,17 @@ test("a skill is made, broken, mended, used and disabled", async ({ app, chat, p
   await expect(findings).toHaveText("Valid: no findings");
   const original = readFileSync(file, "utf8");
   await text.fill("No frontmatter\n");
-  await button(page, "Save").click();
+  await save(page);
   await expect(page.getByText("Does not load", { exact: true })).toBeVisible();
   await text.fill(original.replace("name: disk-use", "name: other"));
-  await button(page, "Save").click();
+  await save(page);
   await expect(findings).toContainText("name: other");
   await button(page, "Close the file").click();
   await findings.getByRole("button", { name: /Line 2/ }).click();
   await expect(page.getByText("Ln 2, Col 1")).toBeVisible();
   await picture(page, "finding");
   await text.fill(original);
-  await button(page, "Save").click();
+  await save(page);
   await expect(findings).toHaveText("Valid: no findings");
 
   await button(page, "Use in a new chat").click();
@@ -49,6 +55,7 @@ test("a skill is made, broken, mended, used and disabled", async ({ app, chat, p
   await chat.ready();
   await chat.send("What fills my disk?");
   await expect(page.getByText(DEFAULT_REPLY)).toBeVisible();
+  await expect(button(page, "Retry")).toBeVisible();
   await page.goBack();
   const turn = region(page, "Record").getByRole("link");
   await expect(turn).toHaveText(/What fills my disk\?Not read(?!Older)/);
@@ -65,7 +72,7 @@ test("a skill is made, broken, mended, used and disabled", async ({ app, chat, p
   await button(page, "Edit").click();
   await question.getByRole("button", { name: "Discard" }).click();
   await text.fill(`${original}\nName the largest folder first.\n`);
-  await button(page, "Save").click();
+  await save(page);
   await expect(turn).toContainText("Older version");
   await button(page, "Close the file").click();
   await expect(region(page, "Instructions")).toContainText("Name the largest folder first.");

@@ -52,6 +52,7 @@ test("every tool's skills are listed, searched and filtered, and follow the disk
   await page.goBack();
   await expect(filter("Problems")).toHaveValue("");
   await search.pressSequentially("ship & mon");
+  await expect(page).toHaveURL((url) => [...url.searchParams.values()].includes("ship & mon"));
   await expect(rows).toContainText(["Ship on Mondays."]);
   await expect(count).toHaveText(/^1 of \d+ skills$/);
   await page.reload();

@@ -5,9 +5,6 @@ import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import { checkAccessibility, CONNECTION_LOST, expect, test } from "../support";
 
-/** A restart can catch a panel in the middle of its refresh. */
-const CALL_CUT_OFF = /net::ERR_SOCKET_NOT_CONNECTED/;
-
 const menu = (page: Page): Locator => page.getByRole("dialog", { name: "Panels" });
 const panel = (page: Page): Locator => page.getByRole("tabpanel");
 const tab = (page: Page, name: string): Locator => page.getByRole("tab", { name, exact: true });
@@ -48,7 +45,6 @@ test("the board works by mouse, is live in another tab, and outlives a restart",
   consoleErrors,
 }) => {
   consoleErrors.allow(CONNECTION_LOST);
-  consoleErrors.allow(CALL_CUT_OFF);
   await chat.open();
   await show(page, "Task Board");
   const other = (await openTab()).page;
@@ -75,7 +71,6 @@ test("the board works by mouse, is live in another tab, and outlives a restart",
 
 test("links and their lists work by mouse", async ({ app, chat, page, openTab, consoleErrors }) => {
   consoleErrors.allow(CONNECTION_LOST);
-  consoleErrors.allow(CALL_CUT_OFF);
   await chat.open();
   await show(page, "Quick Links");
   const other = (await openTab()).page;
@@ -103,7 +98,6 @@ test("an example runs with no model, and Recent lists the chat until it is clear
   consoleErrors,
 }) => {
   consoleErrors.allow(CONNECTION_LOST);
-  consoleErrors.allow(CALL_CUT_OFF);
   await chat.open();
   await chat.send("Plan the garden");
   await expect(button(page, "Retry")).toBeVisible();
@@ -133,6 +127,7 @@ test("tabs and their focus are shared, and the width is kept", async ({ chat, pa
   await expect(tab(other, "Task Board")).toHaveAttribute("aria-selected", "true");
   await page.keyboard.press("ArrowLeft");
   await expect(tab(page, "Recent")).toBeFocused();
+  await expect(tab(other, "Recent")).toHaveAttribute("aria-selected", "true");
   await button(other, "Close Recent").click();
   await expect(page.getByRole("tab")).toHaveText(["Task Board"]);
 
@@ -204,14 +199,19 @@ test("a panel shows text, Markdown and tables, waits for a command, and recovers
   consoleErrors.allow(/status of 502.*use_panel/);
   const refresh = { label: "Refresh", intentName: "list" };
   let content: object | undefined;
+  let clicked = Promise.resolve();
   const service = createServer((_, response) => {
-    response.writeHead(content ? 200 : 500, { "content-type": "application/json" });
-    response.end(JSON.stringify({ viewPanelContent: { ...content, actions: [refresh] } }));
+    // The panel also loads by itself, and that answer must not take away the button that is about to be clicked.
+    void Promise.allSettled([clicked]).then(() => {
+      response.writeHead(content ? 200 : 500, { "content-type": "application/json" });
+      response.end(JSON.stringify({ viewPanelContent: { ...content, actions: [refresh] } }));
+    });
   });
   await new Promise<void>((listening) => service.listen(0, "127.0.0.1", listening));
   const serve = async (next: object | undefined, action = "Refresh"): Promise<void> => {
     content = next;
-    await button(panel(page), action).click();
+    clicked = button(panel(page), action).click();
+    await clicked;
   };
   try {
     await chat.open();

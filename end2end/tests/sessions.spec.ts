@@ -1,6 +1,10 @@
 import type { Locator, Page } from "@playwright/test";
 import { checkAccessibility, DEFAULT_REPLY, expect, test, type ChatPage } from "../support";
 
+// A zone in which it is about noon, so that no test crosses midnight. The sign of these names is reversed.
+const hoursPastNoon = new Date().getUTCHours() - 12;
+test.use({ timezoneId: `Etc/GMT${hoursPastNoon < 0 ? "" : "+"}${hoursPastNoon}` });
+
 const sidebar = (page: Page): Locator => page.getByRole("navigation", { name: "Chats" });
 const links = (page: Page): Locator => sidebar(page).getByRole("link");
 

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { createServer, type AddressInfo } from "node:net";
+import { connect, createServer, type AddressInfo } from "node:net";
 import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import { checkAccessibility, DEFAULT_REPLY, expect, SkillsRoot, test } from "../support";
@@ -36,12 +36,13 @@ function editByHand(app: App, edit: (config: Config) => unknown): void {
   writeFileSync(app.configFile, JSON.stringify(config));
 }
 
+/** The near end of a connection: nothing listens on its port, and nothing else can take it. */
 async function closedAddress(): Promise<string> {
-  const server = createServer();
+  const server = createServer((farEnd) => farEnd.unref()).unref();
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return `http://127.0.0.1:${port}/v1`;
+  const nearEnd = connect((server.address() as AddressInfo).port, "127.0.0.1");
+  await once(nearEnd, "connect");
+  return `http://127.0.0.1:${nearEnd.unref().localPort}/v1`;
 }
 
 test("with no config, an agent with a typed key answers, and the key stays private", async ({
@@ -157,6 +158,8 @@ test("a service fills in its address, and the built-in model needs none", async 
   await field(page, "Service").selectOption("LM Studio");
   await expect(field(page, "Address")).toHaveValue("http://127.0.0.1:1234/v1");
   await expect(field(page, "Name")).toHaveValue("LM Studio");
+  await field(page, "Service").selectOption("Other OpenAI-compatible");
+  await expect(field(page, "Name")).toHaveValue("OpenAI-compatible");
   await field(page, "Name").fill("Mine");
   await field(page, "Service").selectOption("Built-in");
   await expect(field(page, "Address")).toBeHidden();

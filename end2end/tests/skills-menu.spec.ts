@@ -195,7 +195,7 @@ test("on a phone the dropdown is a full-width sheet", async ({ chat, page }) => 
   const menu = new SkillsMenu(page);
   await menu.open();
   await menu.checkbox("tone").check();
-  expect(await menu.dialog.boundingBox()).toMatchObject({ x: 0, width: 390 });
+  await expect.poll(() => menu.dialog.boundingBox()).toMatchObject({ x: 0, width: 390 });
   await checkAccessibility(page);
   await menu.dialog.getByRole("button", { name: "Close" }).click();
   await expect(menu.dialog).toBeHidden();
