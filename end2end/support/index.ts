@@ -5,6 +5,7 @@ export { ChatPage } from "./chat";
 export type { AgentConfig, Config } from "./config";
 export { CONNECTION_LOST } from "./console-errors";
 export { test } from "./fixtures";
+export { button, field, link } from "./locators";
 export type { ScriptedModel } from "./model";
 export type { StreamedReply } from "./model-reply";
 export type { ModelRequest } from "./model-request";

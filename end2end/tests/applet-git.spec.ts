@@ -1,13 +1,11 @@
 import { chmodSync, rmSync } from "node:fs";
 import type { Locator, Page } from "@playwright/test";
-import { checkAccessibility, expect, openApplet, Repository, test } from "../support";
+import { button, checkAccessibility, expect, link, openApplet, Repository, test } from "../support";
 
 const NAME = "src/-a #1 & é.ts";
 const source = (rate: string): string =>
   `${"// Prices are in cents.\n".repeat(12)}export function total(net: number): number {\n  return net * ${rate};\n}\n`;
 
-const button = (within: Locator, name: string): Locator => within.getByRole("button", { name, exact: true });
-const link = (within: Locator, name: string): Locator => within.getByRole("link", { name, exact: true });
 const names = (within: Locator, name: string): Locator =>
   within.getByRole("group", { name, exact: true }).getByRole("link");
 

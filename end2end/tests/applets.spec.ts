@@ -1,12 +1,20 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
-import { appletHref, checkAccessibility, dockPage, expect, openApplet, Repository, test } from "../support";
+import {
+  appletHref,
+  button,
+  checkAccessibility,
+  dockPage,
+  expect,
+  link,
+  openApplet,
+  Repository,
+  test,
+} from "../support";
 
 const CHART = '<svg xmlns="http://www.w3.org/2000/svg" width="240" height="120"><circle cx="60" cy="60" r="50"/></svg>';
 
-const button = (within: Page | Locator, name: string): Locator => within.getByRole("button", { name, exact: true });
-const link = (within: Page | Locator, name: string): Locator => within.getByRole("link", { name, exact: true });
 const frontTab = (page: Page): Locator => page.getByRole("tab", { selected: true });
 const editor = (page: Page): Locator => dockPage(page).locator("textarea");
 const menu = (page: Page): Locator => page.getByRole("dialog", { name: "Applets" });

@@ -1,8 +1,7 @@
 import type { Locator, Page } from "@playwright/test";
-import { DEFAULT_REPLY, expect, test } from "../support";
+import { button, DEFAULT_REPLY, expect, test } from "../support";
 
 const conversation = (page: Page): Locator => page.getByRole("region", { name: "Conversation" });
-const button = (page: Page, name: string): Locator => page.getByRole("button", { name, exact: true });
 const paragraphs = (from: number, to: number): string =>
   Array.from({ length: to - from + 1 }, (_, index) => `Paragraph ${from + index}.\n\n`).join("");
 

@@ -1,10 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
-import { checkAccessibility, expect, test } from "../support";
+import { button, checkAccessibility, expect, test } from "../support";
 import { SkillsMenu } from "../support/skills-menu";
 
-const button = (within: Page | Locator, name: string): Locator => within.getByRole("button", { name, exact: true });
 const dialog = (page: Page): Locator => page.getByRole("dialog", { name: "Compare answers" });
 const part = (page: Page, name: string): Locator => dialog(page).getByRole("region", { name, exact: true });
 const answers = (page: Page): Locator => page.locator(".turn .answer .markdown");

@@ -1,8 +1,7 @@
 import { readFile } from "node:fs/promises";
 import type { Locator, Page } from "@playwright/test";
-import { checkAccessibility, DEFAULT_REPLY, expect, test, type App, type ChatPage } from "../support";
+import { button, checkAccessibility, DEFAULT_REPLY, expect, test, type App, type ChatPage } from "../support";
 
-const button = (within: Page | Locator, name: string): Locator => within.getByRole("button", { name, exact: true });
 const sidebar = (page: Page): Locator => page.getByRole("navigation", { name: "Chats" });
 const searchBox = (page: Page): Locator => page.getByRole("searchbox", { name: "Search chats" });
 const mark = (page: Page, name: string): Locator => sidebar(page).getByRole("img", { name });

@@ -1,9 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
-import { DEFAULT_REPLY, checkAccessibility, expect, test } from "../support";
+import { button, checkAccessibility, DEFAULT_REPLY, expect, test } from "../support";
 
-const button = (page: Page, name: string): Locator => page.getByRole("button", { name, exact: true });
 const region = (page: Page, name: string): Locator => page.getByRole("region", { name, exact: true });
 
 async function picture(page: Page, name: string): Promise<void> {

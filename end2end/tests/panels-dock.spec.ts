@@ -3,12 +3,11 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
-import { checkAccessibility, CONNECTION_LOST, expect, test } from "../support";
+import { button, checkAccessibility, CONNECTION_LOST, expect, test } from "../support";
 
 const menu = (page: Page): Locator => page.getByRole("dialog", { name: "Panels" });
 const panel = (page: Page): Locator => page.getByRole("tabpanel");
 const tab = (page: Page, name: string): Locator => page.getByRole("tab", { name, exact: true });
-const button = (within: Page | Locator, name: string): Locator => within.getByRole("button", { name, exact: true });
 const column = (page: Page, name: string): Locator => panel(page).getByRole("group", { name, exact: true });
 
 async function show(page: Page, ...titles: string[]): Promise<void> {

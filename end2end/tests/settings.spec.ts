@@ -3,13 +3,11 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { connect, createServer, type AddressInfo } from "node:net";
 import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
-import { checkAccessibility, DEFAULT_REPLY, expect, SkillsRoot, test } from "../support";
+import { button, checkAccessibility, DEFAULT_REPLY, expect, field, SkillsRoot, test } from "../support";
 import type { App, ChatPage, Config } from "../support";
 
 const KEY = "sk-typed-into-the-form";
 
-const field = (page: Page, name: string): Locator => page.getByLabel(name, { exact: true });
-const button = (page: Page, name: string): Locator => page.getByRole("button", { name, exact: true });
 const agents = (page: Page): Locator => page.getByRole("list", { name: "Agents" }).getByRole("listitem");
 const readConfig = (file: string): Config => JSON.parse(readFileSync(file, "utf8")) as Config;
 

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
-import { checkAccessibility, expect, test, type Skill } from "../support";
+import { button, checkAccessibility, expect, test, type Skill } from "../support";
 
 const STEP_LIMIT = 50;
 
@@ -16,7 +16,6 @@ const RELEASE = {
 
 const MANIFEST = '[package]\nname = "orders"\nversion = "2.4.0"\nedition = "2024"\n';
 
-const button = (within: Page | Locator, name: string): Locator => within.getByRole("button", { name, exact: true });
 const approval = (page: Page): Locator => page.getByRole("group", { name: "Approval" });
 const row = (page: Page, text: string): Locator =>
   page.locator(".tool").filter({ has: page.locator(".tool-summary", { hasText: text }) });
