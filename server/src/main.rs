@@ -1,10 +1,12 @@
 //! The `skilldock` program.
 
-// Leptos's view types nest deeply where `erase_components` is not set, as in a release build.
+// Leptos's view types nest deeply where `erase_components` is not set, as with a bare `cargo install --git`.
 #![recursion_limit = "512"]
 
 mod assets;
 mod backend;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod memory;
 mod pages;
 mod serve;
 #[cfg(not(feature = "embed"))]
@@ -57,9 +59,15 @@ fn main() -> ExitCode {
     let filter =
         EnvFilter::try_from_env("SKILLDOCK_LOG").unwrap_or_else(|_| EnvFilter::new("warn,sqlx=error,rmcp=off"));
     let coloured = anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
-    tracing_subscriber::fmt().with_env_filter(filter).with_ansi(coloured).with_writer(std::io::stderr).init();
+    let log = tracing_subscriber::fmt().with_env_filter(filter).with_ansi(coloured).with_writer(std::io::stderr);
+    // It would report a failed write with `eprintln!`, which panics when the log's disk is full.
+    log.log_internal_errors(false).init();
     let result = match arguments.command.unwrap_or(Command::Serve(arguments.serve)) {
-        Command::Serve(args) => serve::run(args).map(|()| ExitCode::SUCCESS),
+        Command::Serve(args) => {
+            #[cfg(all(target_os = "linux", target_env = "gnu"))]
+            memory::give_back_when_quiet();
+            serve::run(args).map(|()| ExitCode::SUCCESS)
+        }
         Command::Other(command) => command.run(),
         Command::Completions { shell } => Ok(print_completions(shell)),
     };

@@ -1,8 +1,10 @@
+use std::collections::HashMap;
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{SqlStr, SqlitePool};
+use sqlx::{ConnectOptions, Connection, SqlStr, SqlitePool};
 
 use crate::{Result, StoreError};
 
@@ -24,11 +26,17 @@ const READERS: u32 = 2;
 pub struct Store {
     pub(crate) writer: SqlitePool,
     pub(crate) readers: SqlitePool,
+    /// By session: the `seq` that each belongs to, and its JSON.
+    pub(crate) waiting_checkpoints: Arc<Mutex<HashMap<String, (u64, String)>>>,
 }
 
 impl Store {
     /// Opens the database, making it or bringing it up to date as needed.
     pub async fn open(file: &Path) -> Result<Self> {
+        // Any other fault shows below.
+        if schema_version(file).await.is_ok_and(|version| version > MIGRATIONS.len() as i64) {
+            return Err(StoreError::NewerVersion);
+        }
         let options = SqliteConnectOptions::new()
             .filename(file)
             .create_if_missing(true)
@@ -36,8 +44,9 @@ impl Store {
             // An acknowledged message outlives a power cut too.
             .synchronous(SqliteSynchronous::Full);
         let pool = |size| SqlitePoolOptions::new().max_connections(size).test_before_acquire(false);
-        let writer = pool(1).connect_with(options.clone()).await?;
-        if let Err(error) = migrator().run(&writer).await {
+        // Never closed for being idle: opening it anew takes disk space, without which nothing could even be read.
+        let writer = pool(1).idle_timeout(None).max_lifetime(None).connect_with(options.clone()).await?;
+        if let Err(error) = migrate(&writer).await {
             writer.close().await;
             return Err(match error {
                 MigrateError::VersionMissing(_) => StoreError::NewerVersion,
@@ -45,7 +54,7 @@ impl Store {
             });
         }
         let readers = pool(READERS).connect_lazy_with(options.create_if_missing(false).read_only(true));
-        Ok(Self { writer, readers })
+        Ok(Self { writer, readers, waiting_checkpoints: Arc::default() })
     }
 
     /// Folds the write-ahead log into the database file.
@@ -53,6 +62,21 @@ impl Store {
         self.readers.close().await;
         self.writer.close().await;
     }
+}
+
+/// Only reads, since a connection that may write sets the journal mode and folds the log into the file.
+async fn schema_version(file: &Path) -> sqlx::Result<i64> {
+    let mut connection = SqliteConnectOptions::new().filename(file).read_only(true).connect().await?;
+    let version = sqlx::query_scalar("SELECT max(version) FROM _sqlx_migrations").fetch_one(&mut connection).await;
+    connection.close().await?;
+    version
+}
+
+/// In one transaction, so that a first start flushes the disk once and not twice for each migration.
+async fn migrate(writer: &SqlitePool) -> std::result::Result<(), MigrateError> {
+    let mut transaction = writer.begin().await?;
+    migrator().run_direct(None, &mut *transaction, false).await?;
+    Ok(transaction.commit().await?)
 }
 
 fn migrator() -> Migrator {

@@ -1,6 +1,9 @@
+use std::sync::PoisonError;
+
 use serde::{Deserialize, Serialize};
 use skilldock_protocol::{Attributes, Receipt, StoredEvent, Unfinished};
 use sqlx::Row;
+use sqlx::sqlite::SqliteRow;
 
 use crate::{Result, Store, StoreError};
 
@@ -77,38 +80,59 @@ impl Store {
     }
 
     /// Does nothing if an event has been stored since `as_of_seq`, so a late save cannot bring old text back.
+    ///
+    /// Saves that wait for the writer together are made by the first of them, which alone hears of a failure. So many
+    /// streams cost one flush of the disk, and a new message never queues behind one for each.
     pub async fn save_checkpoint(&self, session_id: &str, as_of_seq: u64, checkpoint: &Checkpoint) -> Result<()> {
-        sqlx::query("UPDATE sessions SET checkpoint = ? WHERE id = ? AND last_seq = ?")
-            .bind(serde_json::to_string(checkpoint)?)
-            .bind(session_id)
-            .bind(as_of_seq.cast_signed())
-            .execute(&self.writer)
+        let waiting = || self.waiting_checkpoints.lock().unwrap_or_else(PoisonError::into_inner);
+        let json = serde_json::to_string(checkpoint)?;
+        waiting().insert(session_id.to_owned(), (as_of_seq, json));
+        let mut writer = self.writer.acquire().await?;
+        let batch = std::mem::take(&mut *waiting());
+        if !batch.is_empty() {
+            sqlx::query(
+                "UPDATE sessions SET checkpoint = saved.value ->> 1 FROM json_each(?) AS saved
+                 WHERE sessions.id = saved.key AND last_seq = saved.value ->> 0",
+            )
+            .bind(serde_json::to_string(&batch)?)
+            .execute(&mut *writer)
             .await?;
+        }
         Ok(())
+    }
+
+    /// How far the events after `after_seq` go before they fill `bytes`, which is one event at least.
+    pub async fn seq_within(&self, session_id: &str, after_seq: u64, through_seq: u64, bytes: u32) -> Result<u64> {
+        let query = sqlx::query_scalar(
+            "SELECT seq FROM (
+                 SELECT seq, sum(octet_length(body)) OVER (ORDER BY seq) AS total
+                 FROM events WHERE session_id = ? AND seq > ? AND seq <= ?
+             ) WHERE total >= ? ORDER BY seq LIMIT 1",
+        );
+        let query = query.bind(session_id).bind(after_seq.cast_signed()).bind(through_seq.cast_signed()).bind(bytes);
+        Ok(query.fetch_optional(&self.readers).await?.unwrap_or(through_seq))
     }
 
     /// The events after `after_seq`, up to and with `through_seq`.
     pub async fn events(&self, session_id: &str, after_seq: u64, through_seq: u64) -> Result<Vec<StoredEvent>> {
         let bound = |seq: u64| i64::try_from(seq).unwrap_or(i64::MAX);
-        let rows = sqlx::query(
+        let read = |row: SqliteRow| {
+            if row.try_get::<i64, _>(2)? > EVENT_FORMAT {
+                return Err(StoreError::NewerVersion);
+            }
+            let (seq, at, event) = (row.try_get(0)?, row.try_get(1)?, serde_json::from_str(row.try_get(3)?)?);
+            Ok(StoredEvent { session_id: session_id.to_owned(), seq, at, event })
+        };
+        // Each row is decoded while SQLite's thread fetches the next.
+        let events = sqlx::query(
             "SELECT seq, at, format, body FROM events WHERE session_id = ? AND seq > ? AND seq <= ? ORDER BY seq",
         )
         .bind(session_id)
         .bind(bound(after_seq))
         .bind(bound(through_seq))
+        .map(read)
         .fetch_all(&self.readers)
         .await?;
-        let events = rows.iter().map(|row| {
-            if row.try_get::<i64, _>("format")? > EVENT_FORMAT {
-                return Err(StoreError::NewerVersion);
-            }
-            Ok(StoredEvent {
-                session_id: session_id.to_owned(),
-                seq: row.try_get("seq")?,
-                at: row.try_get("at")?,
-                event: serde_json::from_str(row.try_get("body")?)?,
-            })
-        });
-        events.collect()
+        events.into_iter().collect()
     }
 }

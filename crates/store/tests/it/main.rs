@@ -67,6 +67,31 @@ async fn a_late_checkpoint_does_not_bring_a_finished_turn_back() {
 }
 
 #[tokio::test]
+async fn checkpoints_saved_at_once_each_reach_their_own_session() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = store_with_session(&folder).await;
+    let (record, _) = store.session("s").await.unwrap().unwrap();
+    let checkpoint_of = |id: &str| Checkpoint {
+        unfinished: Unfinished { text: format!("\"{id}\"\n\0é"), ..Default::default() },
+        ..Default::default()
+    };
+    let ids: Vec<String> = (0..20).map(|number| number.to_string()).collect();
+    for id in &ids {
+        store.create_session(&SessionRecord { id: id.clone(), ..record.clone() }).await.unwrap();
+    }
+    let mut saves = tokio::task::JoinSet::new();
+    for id in ids.clone() {
+        let (store, checkpoint) = (store.clone(), checkpoint_of(&id));
+        saves.spawn(async move { store.save_checkpoint(&id, 0, &checkpoint).await.unwrap() });
+    }
+    saves.join_all().await;
+    for id in &ids {
+        assert_eq!(store.session(id).await.unwrap().unwrap().1, Some(checkpoint_of(id)));
+    }
+    assert_eq!(store.session("s").await.unwrap().unwrap().1, None);
+}
+
+#[tokio::test]
 async fn a_blank_session_joins_the_list_when_used_and_deleting_takes_its_events() {
     let folder = tempfile::tempdir().unwrap();
     let store = store_with_session(&folder).await;
