@@ -39,6 +39,10 @@ export class ServerProcess {
     });
   }
 
+  get pid(): number {
+    return this.child.pid!;
+  }
+
   async kill(): Promise<void> {
     this.child.kill("SIGKILL");
     await this.closed;

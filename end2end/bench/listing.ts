@@ -1,0 +1,71 @@
+// `skilldock list --json` beside ripgrep, which reads the same files and parses nothing.
+
+import { spawnSync } from "node:child_process";
+import { closeSync, mkdtempSync, openSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { binaryPath } from "../support/binary";
+import { count, mb, ms, type Measure } from "./report";
+import { median } from "./samples";
+import { scratch, skillTree } from "./setup";
+
+const RUNS = 11;
+const outputFile = path.join(scratch, "listing");
+
+interface Sample {
+  ms: number;
+  peakBytes: number;
+}
+
+/** Runs a command with its standard output going to `outputFile`. */
+function sample(command: string[], home: string): Sample {
+  const isMac = process.platform === "darwin";
+  const output = openSync(outputFile, "w");
+  const started = performance.now();
+  const run = spawnSync("/usr/bin/time", [...(isMac ? ["-l"] : ["-f", "%M maximum resident"]), ...command], {
+    cwd: home,
+    env: { HOME: home, PATH: process.env.PATH },
+    stdio: ["ignore", output, "pipe"],
+    encoding: "utf8",
+  });
+  const elapsed = performance.now() - started;
+  closeSync(output);
+  const peak = /(\d+) +maximum resident/.exec(run.stderr);
+  if (run.status !== 0 || !peak) throw new Error(`${command.join(" ")} failed: ${run.error ?? run.stderr}`);
+  return { ms: elapsed, peakBytes: Number(peak[1]) * (isMac ? 1 : 1024) };
+}
+
+/** The median time and the highest peak. */
+function sumUp(samples: Sample[]): Sample {
+  return { ms: median(samples.map((one) => one.ms)), peakBytes: Math.max(...samples.map((one) => one.peakBytes)) };
+}
+
+function compare(skills: number): string[] {
+  const home = mkdtempSync(path.join(scratch, "home-"));
+  const list = [binaryPath(), "list", "--json", "--skill-dir", skillTree(skills)];
+  const ripgrep = ["rg", "-uu", "-m1", "^description:", skillTree(skills)];
+
+  // These first runs warm the cache, and show that both commands find every skill.
+  sample(list, home);
+  const listed = (JSON.parse(readFileSync(outputFile, "utf8")) as unknown[]).length;
+  sample(ripgrep, home);
+  const matched = readFileSync(outputFile, "utf8").trimEnd().split("\n").length;
+  if (listed !== skills || matched !== skills) {
+    throw new Error(`Of ${skills} skills, Skilldock listed ${listed} and ripgrep matched ${matched}.`);
+  }
+
+  // In turns, so that other load on the machine falls on both alike.
+  const rounds = Array.from({ length: RUNS }, () => ({ ours: sample(list, home), theirs: sample(ripgrep, home) }));
+  const ours = sumUp(rounds.map((round) => round.ours));
+  const theirs = sumUp(rounds.map((round) => round.theirs));
+  const cells = [ours, theirs].flatMap((sum) => [ms(sum.ms), mb(sum.peakBytes)]);
+  return [count(skills), ...cells, (ours.ms / theirs.ms).toFixed(2)];
+}
+
+export function listing(skillCounts: number[]): Measure {
+  const columns = ["Skills", "`list --json`", "Peak memory", "ripgrep", "Peak memory", "Time ratio"];
+  return {
+    name: "list",
+    title: "Listing skills",
+    run: () => Promise.resolve({ tables: [{ columns, rows: skillCounts.map(compare) }] }),
+  };
+}
