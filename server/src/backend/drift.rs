@@ -1,13 +1,9 @@
 use async_trait::async_trait;
 use skilldock_app::DriftBackend;
 use skilldock_library::{copies_of, copy_over, diff_files, preview_copy};
-use skilldock_protocol::{ApiError, ChangedSkill, CopyGroup, ErrorCode, FolderChanges, LibraryScope};
+use skilldock_protocol::{ApiError, ChangedSkill, CopyGroup, FolderChanges, LibraryScope};
 
-use super::HubBackend;
-
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, ApiError> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))
-}
+use super::{HubBackend, blocking};
 
 #[async_trait]
 impl DriftBackend for HubBackend {

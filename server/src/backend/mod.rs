@@ -69,7 +69,7 @@ impl Backend for HubBackend {
     }
 
     async fn highlight(&self, language: String, code: String) -> Vec<CodeSpan> {
-        tokio::task::spawn_blocking(move || skilldock_highlight::highlight(&language, &code)).await.unwrap_or_default()
+        blocking(move || skilldock_highlight::highlight(&language, &code)).await.unwrap_or_default()
     }
 
     async fn settings(&self) -> Result<Settings, ApiError> {
@@ -90,8 +90,7 @@ impl Backend for HubBackend {
 
     async fn preview_roots(&self, roots: Option<Vec<String>>, working_dir: String) -> Result<RootsPreview, ApiError> {
         let roster = self.0.roster().clone();
-        let preview = tokio::task::spawn_blocking(move || roster.preview_roots(roots, &working_dir)).await;
-        preview.map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))
+        blocking(move || roster.preview_roots(roots, &working_dir)).await
     }
 
     async fn builtin(&self, action: BuiltinAction) -> Result<(), ApiError> {
@@ -126,4 +125,8 @@ impl Backend for HubBackend {
     ) -> Result<SkillVersion, ApiError> {
         self.0.skill_version(&session_id, turn_seq, &skill_id).await
     }
+}
+
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, ApiError> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))
 }

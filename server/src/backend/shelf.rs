@@ -3,9 +3,9 @@ use std::sync::LazyLock;
 use async_trait::async_trait;
 use skilldock_app::ShelfBackend;
 use skilldock_library::Shelf;
-use skilldock_protocol::{ApiError, ErrorCode, LibraryScope, ShelfPage, ShelfQuery};
+use skilldock_protocol::{ApiError, LibraryScope, ShelfPage, ShelfQuery};
 
-use super::HubBackend;
+use super::{HubBackend, blocking};
 
 static SHELF: LazyLock<Shelf> = LazyLock::new(Shelf::default);
 
@@ -14,7 +14,6 @@ impl ShelfBackend for HubBackend {
     async fn shelf(&self, scope: LibraryScope, query: ShelfQuery) -> Result<ShelfPage, ApiError> {
         let working_dir = self.0.library_folder(&scope)?.to_string_lossy().into_owned();
         let library = self.0.whole_library(&scope).await?;
-        let page = tokio::task::spawn_blocking(move || ShelfPage { working_dir, ..SHELF.page(&library, &query) });
-        page.await.map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))
+        blocking(move || ShelfPage { working_dir, ..SHELF.page(&library, &query) }).await
     }
 }

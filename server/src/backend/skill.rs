@@ -7,13 +7,7 @@ use skilldock_protocol::{
     TextRequest,
 };
 
-use super::HubBackend;
-
-async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, ApiError> + Send + 'static,
-) -> Result<T, ApiError> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))?
-}
+use super::{HubBackend, blocking};
 
 impl HubBackend {
     async fn with_skill<T: Send + 'static>(
@@ -23,7 +17,7 @@ impl HubBackend {
         work: impl FnOnce(OpenSkill) -> Result<T, ApiError> + Send + 'static,
     ) -> Result<T, ApiError> {
         let library = self.0.whole_library(scope).await?;
-        blocking(move || work(OpenSkill::find(&library, &key)?)).await
+        blocking(move || work(OpenSkill::find(&library, &key)?)).await?
     }
 }
 
@@ -82,7 +76,7 @@ impl SkillBackend for HubBackend {
 
     async fn create_skill(&self, scope: LibraryScope, draft: NewSkill) -> Result<String, ApiError> {
         let library = self.0.whole_library(&scope).await?;
-        let file = blocking(move || create::create(&library, &draft)).await?;
+        let file = blocking(move || create::create(&library, &draft)).await??;
         self.0.rescan_library(&scope).await?;
         create::key_of(&*self.0.whole_library(&scope).await?, &file)
     }

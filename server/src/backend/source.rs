@@ -6,17 +6,11 @@ use async_trait::async_trait;
 use skilldock_app::SourceBackend;
 use skilldock_library::source::{self, KEPT_FOR, Opened, Preview};
 use skilldock_protocol::{
-    ApiError, ErrorCode, InstallAction, InstallChoice, InstallPreview, InstallStep, LibraryScope, LocalEdit,
-    SkillLocation, SkillOrigin, SourceOffer, UpdateCheck,
+    ApiError, InstallAction, InstallChoice, InstallPreview, InstallStep, LibraryScope, LocalEdit, SkillLocation,
+    SkillOrigin, SourceOffer, UpdateCheck,
 };
 
-use super::HubBackend;
-
-async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, ApiError> + Send + 'static,
-) -> Result<T, ApiError> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))?
-}
+use super::{HubBackend, blocking};
 
 impl HubBackend {
     fn keep_shown(&self, value: Arc<dyn Any + Send + Sync>) -> String {
@@ -34,26 +28,26 @@ impl HubBackend {
 impl SourceBackend for HubBackend {
     async fn skill_origin(&self, scope: LibraryScope, key: String) -> Result<Option<SkillOrigin>, ApiError> {
         let library = self.0.whole_library(&scope).await?;
-        blocking(move || source::origin(&library, &key)).await
+        blocking(move || source::origin(&library, &key)).await?
     }
 
     async fn check_update(&self, scope: LibraryScope, key: String) -> Result<UpdateCheck, ApiError> {
         let library = self.0.whole_library(&scope).await?;
-        let (check, update) = blocking(move || source::check(&library, &key)).await?;
+        let (check, update) = blocking(move || source::check(&library, &key)).await??;
         let ticket = (!check.files.is_empty()).then(|| self.keep_shown(Arc::new(update)));
         Ok(UpdateCheck { ticket, ..check })
     }
 
     async fn apply_update(&self, scope: LibraryScope, ticket: String, overwrite: bool) -> Result<(), ApiError> {
         let update = self.2.get(&ticket)?;
-        blocking(move || source::apply(&update, overwrite)).await?;
+        blocking(move || source::apply(&update, overwrite)).await??;
         self.2.forget(&ticket);
         self.0.rescan_library(&scope).await.map(drop)
     }
 
     async fn remove_skill(&self, scope: LibraryScope, key: String, seen: Vec<LocalEdit>) -> Result<(), ApiError> {
         let library = self.0.whole_library(&scope).await?;
-        blocking(move || source::remove(&library, &key, &seen)).await?;
+        blocking(move || source::remove(&library, &key, &seen)).await??;
         self.0.rescan_library(&scope).await.map(drop)
     }
 
@@ -66,19 +60,19 @@ impl SourceBackend for HubBackend {
             let offer = opened.offer();
             Ok((opened, offer))
         })
-        .await?;
+        .await??;
         Ok(SourceOffer { ticket: self.keep_shown(Arc::new(opened)), ..offer })
     }
 
     async fn preview_install(&self, ticket: String, choice: InstallChoice) -> Result<InstallPreview, ApiError> {
         let opened = self.2.get(&ticket)?;
-        let (preview, skills) = blocking(move || Preview::new(opened, &choice)).await?;
+        let (preview, skills) = blocking(move || Preview::new(opened, &choice)).await??;
         Ok(InstallPreview { ticket: self.keep_shown(Arc::new(preview)), skills })
     }
 
     async fn previewed_text(&self, ticket: String, id: String, name: String) -> Result<Option<String>, ApiError> {
         let preview = self.2.get::<Preview>(&ticket)?;
-        blocking(move || preview.text(&id, &name)).await
+        blocking(move || preview.text(&id, &name)).await?
     }
 
     async fn install(
@@ -88,7 +82,7 @@ impl SourceBackend for HubBackend {
         replace: Vec<String>,
     ) -> Result<Vec<InstallStep>, ApiError> {
         let preview = self.2.get::<Preview>(&ticket)?;
-        let mut steps = blocking(move || preview.install(&replace)).await?;
+        let mut steps = blocking(move || preview.install(&replace)).await??;
         self.2.forget(&ticket);
         let library = self.0.rescan_library(&scope).await?;
         for step in steps.iter_mut().filter(|step| !matches!(step.action, InstallAction::Refuse(_))) {

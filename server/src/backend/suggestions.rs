@@ -3,9 +3,9 @@ use std::sync::LazyLock;
 use async_trait::async_trait;
 use skilldock_app::SuggestionsBackend;
 use skilldock_library::Suggester;
-use skilldock_protocol::{ApiError, ErrorCode, Skill};
+use skilldock_protocol::{ApiError, Skill};
 
-use super::HubBackend;
+use super::{HubBackend, blocking};
 
 static SUGGESTER: LazyLock<Suggester> = LazyLock::new(Suggester::default);
 
@@ -18,7 +18,6 @@ impl SuggestionsBackend for HubBackend {
         taken: Vec<String>,
     ) -> Result<Vec<Skill>, ApiError> {
         let library = self.0.session_library(&session_id).await?;
-        let fits = tokio::task::spawn_blocking(move || SUGGESTER.suggest(&library, &draft, &taken)).await;
-        fits.map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))
+        blocking(move || SUGGESTER.suggest(&library, &draft, &taken)).await
     }
 }
