@@ -9,7 +9,8 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::ProgressBar;
 use serde_json::json;
-use skilldock_skills::install::{Status, Update, Updater};
+use skilldock_protocol::UpdateStatus;
+use skilldock_skills::install::{Update, Updater};
 
 use crate::install::default_timeout;
 use crate::installed::{Found, PlaceArgs, ask, may_ask};
@@ -104,12 +105,12 @@ fn settle(skill: &Found, update: &Update, args: &Args) -> Result<Outcome> {
     let is_asked = may_ask(args.yes) && !args.dry_run;
     let overwrites = update.overwrites_edits();
     match &update.status {
-        Status::UpToDate | Status::EditedLocally => return Ok(Outcome::Unchanged),
-        Status::Unreachable(cause) => return Ok(Outcome::Failed(cause.clone())),
-        Status::Gone => {
+        UpdateStatus::UpToDate | UpdateStatus::EditedLocally => return Ok(Outcome::Unchanged),
+        UpdateStatus::Unreachable(cause) => return Ok(Outcome::Failed(cause.clone())),
+        UpdateStatus::Gone => {
             return Ok(Outcome::Failed(format!("The source no longer has a skill at {}.", update.record.path)));
         }
-        Status::Available | Status::BothChanged => {}
+        UpdateStatus::Available | UpdateStatus::BothChanged => {}
     }
     if overwrites && !args.force && !is_asked {
         let names = update.changes.iter().filter(|change| change.overwrites_edit).map(|change| change.name.as_str());

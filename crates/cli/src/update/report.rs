@@ -6,7 +6,8 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use serde_json::{Value, json};
 use similar::TextDiff;
-use skilldock_skills::install::{Change, Status, Update, Version};
+use skilldock_protocol::UpdateStatus;
+use skilldock_skills::install::{Change, Update, Version};
 
 use super::Outcome;
 use crate::installed::{Found, edits_json, listed};
@@ -83,14 +84,14 @@ pub fn as_json(skill: &Found, update: Option<&Update>, outcome: &Outcome) -> Val
 }
 
 /// For a person, and for JSON.
-fn words(status: &Status) -> (Style, &'static str, &'static str) {
+fn words(status: &UpdateStatus) -> (Style, &'static str, &'static str) {
     match status {
-        Status::UpToDate => (DIM, "up to date", "up_to_date"),
-        Status::Available => (GOOD, "update available", "update_available"),
-        Status::EditedLocally => (WARNING, "edited locally", "edited_locally"),
-        Status::BothChanged => (WARNING, "changed here and in the source", "both_changed"),
-        Status::Gone => (ERROR, "gone from the source", "gone"),
-        Status::Unreachable(_) => (ERROR, "source unreachable", "unreachable"),
+        UpdateStatus::UpToDate => (DIM, "up to date", "up_to_date"),
+        UpdateStatus::Available => (GOOD, "update available", "update_available"),
+        UpdateStatus::EditedLocally => (WARNING, "edited locally", "edited_locally"),
+        UpdateStatus::BothChanged => (WARNING, "changed here and in the source", "both_changed"),
+        UpdateStatus::Gone => (ERROR, "gone from the source", "gone"),
+        UpdateStatus::Unreachable(_) => (ERROR, "source unreachable", "unreachable"),
     }
 }
 

@@ -1,9 +1,9 @@
 use std::path::Path;
 
 use skilldock_protocol::{
-    ApiError, ErrorCode, FileChange, FileDiff, LocalEdit, SkillLocation, SkillOrigin, UpdateCheck, UpdateStatus,
+    ApiError, ErrorCode, FileChange, FileDiff, LocalEdit, SkillLocation, SkillOrigin, UpdateCheck,
 };
-use skilldock_skills::install::{Change, Edit, Installed, SourceOptions, Status, Update, Updater, Version};
+use skilldock_skills::install::{Change, Edit, Installed, SourceOptions, Update, Updater, Version};
 use skilldock_skills::{Library, MAX_FILE_BYTES};
 
 use super::{refused, version_of};
@@ -25,17 +25,9 @@ pub fn origin(library: &Library, key: &str) -> Result<Option<SkillOrigin>, ApiEr
 pub fn check(library: &Library, key: &str) -> Result<(UpdateCheck, Update), ApiError> {
     let mut updater = Updater::new(SourceOptions::default().time_limit);
     let update = updater.check(require(library, key)?).map_err(refused)?;
-    let status = match &update.status {
-        Status::UpToDate => UpdateStatus::UpToDate,
-        Status::Available => UpdateStatus::Available,
-        Status::EditedLocally => UpdateStatus::EditedLocally,
-        Status::BothChanged => UpdateStatus::BothChanged,
-        Status::Gone => UpdateStatus::Gone,
-        Status::Unreachable(cause) => UpdateStatus::Unreachable(cause.clone()),
-    };
     let overwritten = update.changes.iter().filter(|change| change.overwrites_edit).map(|change| change.name.clone());
     let (files, overwritten) = (update.changes.iter().map(file_diff).collect(), overwritten.collect());
-    Ok((UpdateCheck { status, ticket: None, files, overwritten }, update))
+    Ok((UpdateCheck { status: update.status.clone(), ticket: None, files, overwritten }, update))
 }
 
 pub fn apply(update: &Update, overwrite_edits: bool) -> Result<(), ApiError> {

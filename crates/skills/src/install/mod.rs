@@ -30,4 +30,4 @@ pub use overwrite::Overwrite;
 pub use plan::{Action, Plan, Step};
 pub use record::{Origin, RECORD_FILE, Record};
 pub use source::{Source, SourceOptions};
-pub use update::{Change, Status, Update, Updater, Version};
+pub use update::{Change, Update, Updater, Version};

@@ -6,6 +6,8 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
+use skilldock_protocol::UpdateStatus;
+
 use super::address::Address;
 use super::contents::{Contents, Entry, digest, mode, read_file};
 use super::error::{Refusal, unreadable, unwritable};
@@ -14,16 +16,6 @@ use super::record::{Origin, RECORD_FILE, Record};
 use super::source::{Source, SourceOptions};
 use super::write;
 use crate::layout;
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Status {
-    UpToDate,
-    Available,
-    EditedLocally,
-    BothChanged,
-    Gone,
-    Unreachable(String),
-}
 
 /// One side of a change.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -47,7 +39,7 @@ pub struct Change {
 #[derive(Debug)]
 pub struct Update {
     pub installed: Installed,
-    pub status: Status,
+    pub status: UpdateStatus,
     pub changes: Vec<Change>,
     /// The local edits that applying leaves as they are.
     pub kept: Vec<Edit>,
@@ -68,9 +60,9 @@ impl Updater {
 
     pub fn check(&mut self, installed: Installed) -> Result<Update, Refusal> {
         let (kept, record) = (installed.edits()?, installed.record.clone());
-        let mut update = Update { installed, status: Status::Gone, changes: Vec::new(), kept, record };
+        let mut update = Update { installed, status: UpdateStatus::Gone, changes: Vec::new(), kept, record };
         match self.source(&update.record.origin) {
-            Err(cause) => update.status = Status::Unreachable(cause.clone()),
+            Err(cause) => update.status = UpdateStatus::Unreachable(cause.clone()),
             Ok(source) => {
                 if let Some(contents) = skill_at(source, &update.record.path)? {
                     update.record = Record::new(&source.origin, &update.record.path, &contents);
@@ -140,10 +132,10 @@ impl Update {
         }
         self.kept.retain(|edit| !moved_on.contains(&edit.name));
         self.status = match (self.changes.is_empty(), self.kept.is_empty() && !self.overwrites_edits()) {
-            (true, true) => Status::UpToDate,
-            (true, false) => Status::EditedLocally,
-            (false, true) => Status::Available,
-            (false, false) => Status::BothChanged,
+            (true, true) => UpdateStatus::UpToDate,
+            (true, false) => UpdateStatus::EditedLocally,
+            (false, true) => UpdateStatus::Available,
+            (false, false) => UpdateStatus::BothChanged,
         };
         self.check_the_way()
     }
