@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::folder::{CONTENT, OwnApplet, SCRIPT, STYLE};
 
+const TOKENS: &str = include_str!("../../../../style/tokens.css");
 const BASE_STYLE: &str = include_str!("../../frame/base.css");
 const BRIDGE: &str = include_str!("../../frame/bridge.js");
 
@@ -17,7 +18,7 @@ pub(super) fn inline(OwnApplet { meta, files }: &OwnApplet) -> Result<String, St
     Ok(format!(
         r#"<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<style>{BASE_STYLE}</style>
+<style>@layer base {{{TOKENS}}}{BASE_STYLE}</style>
 <script type="application/json" id="applet-parts">{parts}</script>
 <script>{BRIDGE}</script>
 </head><body>{content}"#
