@@ -32,7 +32,7 @@ pub enum Caller<'a> {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Routed {
-    Run { call: IntentCall, panel_title: String, spec: IntentSpec },
+    Run { call: IntentCall, panel_title: String, endpoint: Option<String>, spec: IntentSpec },
     Answer(IntentResult),
 }
 
@@ -155,7 +155,8 @@ impl<'a> Router<'a> {
         } else if let Err(problems) = entry.checks[intent].check(&call.params) {
             (IntentStatus::Invalid, problems)
         } else {
-            return Routed::Run { call, panel_title: self.registry.label(entry), spec: spec.clone() };
+            let (panel_title, endpoint) = (self.registry.label(entry), entry.panel.manifest.endpoint.clone());
+            return Routed::Run { call, panel_title, endpoint, spec: spec.clone() };
         };
         Routed::Answer(IntentResult { call: Some(call), ..IntentResult::new(status, message) })
     }

@@ -114,15 +114,14 @@ impl Intents {
 
     async fn prepare(&self, routed: Routed) -> Result<Prepared> {
         let is_replay = self.hub.is_replay(&self.session_id).await?;
-        let (call, panel_title, spec) = match routed {
-            Routed::Run { call, panel_title, spec } => (call, panel_title, spec),
+        let (call, panel_title, endpoint, spec) = match routed {
+            Routed::Run { call, panel_title, endpoint, spec } => (call, panel_title, endpoint, spec),
             Routed::Answer(result) if is_replay && result.status == IntentStatus::Denied => {
                 return Ok(read_only(result.call).into());
             }
             Routed::Answer(result) => return Ok(result.into()),
         };
         // With the address, so that a grant does not pass to another service that takes the panel's id.
-        let endpoint = self.hub.panels.registry().await.panel(&call.panel_id).and_then(|panel| panel.endpoint.clone());
         let scope = format!("panel:{:?}:{:?}", call.panel_id, endpoint.unwrap_or_default());
         let is_core = call.panel_id == CORE_PANEL_ID;
         let covers = format!("changes to {}", if is_core { "the chat's settings" } else { &panel_title });
