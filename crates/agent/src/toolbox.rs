@@ -36,7 +36,7 @@ impl ToolOutput {
     }
 
     pub fn stopped() -> Self {
-        Self::refusal("The turn was stopped before this call finished.")
+        Self::refusal(ToolResult::STOPPED)
     }
 
     pub fn into_result(self, call_id: String) -> ToolResult {

@@ -84,6 +84,18 @@ pub struct ToolResult {
     pub intent: Option<Box<IntentResult>>,
 }
 
+impl ToolResult {
+    // Stored results are known by these words, so the words must stay.
+    pub const STOPPED: &str = "The turn was stopped before this call finished.";
+    pub const INTERRUPTED: &str = "The call was interrupted, and was not run again.";
+    pub const UNANSWERED: &str = "The turn ended before this call had a result.";
+
+    /// Whether the call ended with its turn, as by Stop or a crash, and not by failing.
+    pub fn is_cut_short(&self) -> bool {
+        !self.ok && [Self::STOPPED, Self::INTERRUPTED, Self::UNANSWERED].contains(&self.result.as_str())
+    }
+}
+
 /// A request to the model. Its body is kept by digest.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

@@ -14,9 +14,6 @@ use crate::controls::LongText;
 use crate::icons::{Icon, IconName};
 use crate::state::Chat;
 
-/// How the results begin that the server gives a call which a stop or a crash cut short.
-const CUT_SHORT: [&str; 3] = ["The call was interrupted", "The turn was stopped", "The turn ended before this call"];
-
 #[derive(Clone, Copy, PartialEq)]
 enum CallState {
     Running,
@@ -39,7 +36,7 @@ impl CallState {
             _ if intent.is_some_and(|intent| intent.status == IntentStatus::Denied) => Self::Denied,
             _ if intent.is_some_and(|intent| intent::asks(chat, intent)) => Self::Asked,
             (_, Some(result)) if result.ok => Self::Done,
-            (_, Some(result)) if CUT_SHORT.iter().any(|words| result.result.starts_with(words)) => Self::Interrupted,
+            (_, Some(result)) if result.is_cut_short() => Self::Interrupted,
             (_, Some(_)) => Self::Failed,
         }
     }
