@@ -157,7 +157,10 @@ async fn a_refusal_or_a_redirect_is_an_error_that_can_be_retried() {
 
 #[tokio::test]
 async fn a_missing_or_dead_address_loads_and_is_explained_at_send() {
-    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    // Bound but not listening, so that it refuses connections and no other test can take its port.
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let closed = socket.local_addr().unwrap();
     let mut app = App::new().await;
     app.config["agents"] = json!([
         {"agentId": "bare", "type": "external"},
