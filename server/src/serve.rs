@@ -37,6 +37,9 @@ pub async fn run(args: ServeArgs) -> Result<()> {
     for warning in &loaded.warnings {
         eprintln!("warning: {warning}");
     }
+    // Handled, a limit on file size fails the write as a full disk does, instead of ending the process.
+    #[cfg(unix)]
+    let _file_too_large = tokio::signal::unix::signal(rustix::process::Signal::XFSZ.as_raw().into())?;
     let data = DataFolder::claim(&paths.data_dir).await?;
     let listener = listen(&args.host, args.port).await?;
     let bound = listener.local_addr()?;

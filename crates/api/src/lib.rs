@@ -2,6 +2,7 @@
 
 mod access;
 mod applets;
+mod bounds;
 mod error;
 mod export;
 mod external;
@@ -9,24 +10,26 @@ mod extract;
 mod image;
 mod listing;
 mod openapi;
+mod outbox;
 mod panels;
 mod presets;
 mod records;
 mod rest;
+mod seats;
 mod socket;
 
-use axum::Router;
 use axum::routing::{delete, get, patch, post};
+use axum::{Extension, Router};
 use skilldock_sessions::Hub;
 
-pub use access::{ASSET_PREFIX, Access, Credentials, PublicUrl, content_policy, guard, random_secret};
+pub use access::{ASSET_PREFIX, Access, Credentials, Guarded, PublicUrl, content_policy, guard, random_secret};
 pub use error::Failure;
 
 /// The socket and REST. They check nothing themselves: put them behind [`guard`].
 pub fn routes(hub: Hub) -> Router {
     Router::new()
         .route("/healthz", get(rest::health))
-        .route("/ws", get(socket::upgrade))
+        .route("/ws", get(socket::upgrade).layer(Extension(seats::Seats::new())))
         .route("/api/openapi.json", get(openapi::document))
         .route("/api/agents", get(rest::list_agents))
         .route("/api/skills", get(rest::list_skills))

@@ -4,56 +4,41 @@ use std::collections::HashMap;
 
 use axum::extract::State;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
-use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
+use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::response::Response;
-use futures::stream::{SplitSink, SplitStream};
-use futures::{SinkExt, StreamExt};
+use futures::StreamExt;
+use futures::stream::SplitStream;
 use skilldock_protocol::limits::{MAX_REQUEST_BYTES, MAX_SESSIONS_PER_SOCKET};
 use skilldock_protocol::{ApiError, ClientMessage, ErrorCode, LiveMessage, PROTOCOL_VERSION, SOCKET_PROTOCOL};
-use skilldock_sessions::{Feed, FeedEnd, Frame, Hub, frame};
-use tokio::sync::mpsc;
+use skilldock_sessions::{Feed, FeedEnd, Hub, frame};
 use tokio::task::{AbortHandle, JoinSet};
 
 use crate::Failure;
-use crate::extract::{parse_json, too_large};
+use crate::bounds::too_large;
+use crate::extract::parse_json;
+use crate::outbox::Outbox;
+use crate::seats::Seat;
 
-const OUTBOX_FRAMES: usize = 64;
 const READ_BUFFER_BYTES: usize = 8 * 1024;
 /// Up to here an oversized frame gets an `error`; past it the socket is closed unread.
 const CLOSING_FRAME_BYTES: usize = 4 * MAX_REQUEST_BYTES;
 
-/// None closes the socket, for a client that fell behind.
-type Outbox = mpsc::Sender<Option<Frame>>;
-
 pub(crate) async fn upgrade(
     State(hub): State<Hub>,
+    seat: Seat,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response, Failure> {
     let upgrade = upgrade.map_err(|rejection| ApiError::invalid(rejection.body_text()))?;
     let upgrade = upgrade.protocols([SOCKET_PROTOCOL]).read_buffer_size(READ_BUFFER_BYTES);
     Ok(upgrade.max_message_size(CLOSING_FRAME_BYTES).on_upgrade(|socket| async {
+        let _seat = seat;
         let (sink, stream) = socket.split();
-        let (outbox, frames) = mpsc::channel(OUTBOX_FRAMES);
+        let (outbox, writer) = Outbox::open(sink);
         let client = Client { hub, outbox, pumps: JoinSet::new(), joined: HashMap::new(), watching: false };
         // The reader is always run to its end, so that messages sent just before a close are not dropped.
-        let writer = tokio::spawn(write(sink, frames));
         client.read(stream).await;
         writer.abort();
     }))
-}
-
-async fn write(
-    mut sink: SplitSink<WebSocket, Message>,
-    mut frames: mpsc::Receiver<Option<Frame>>,
-) -> Result<(), axum::Error> {
-    while let Some(Some(frame)) = frames.recv().await {
-        sink.feed(Message::text(&*frame)).await?;
-        if frames.is_empty() {
-            sink.flush().await?;
-        }
-    }
-    let reason = "fell behind; say hello again with afterSeq".into();
-    sink.send(Message::Close(Some(CloseFrame { code: close_code::AGAIN, reason }))).await
 }
 
 struct Client {
@@ -69,7 +54,7 @@ impl Client {
     async fn read(mut self, mut stream: SplitStream<WebSocket>) {
         while let Some(Ok(received)) = stream.next().await {
             let message = match received {
-                Message::Text(text) if text.len() > MAX_REQUEST_BYTES => Err(too_large()),
+                Message::Text(text) if text.len() > MAX_REQUEST_BYTES => Err(too_large(MAX_REQUEST_BYTES)),
                 Message::Text(text) => parse_json(text.as_bytes()),
                 Message::Binary(_) => Err(ApiError::invalid("Frames are JSON text, not binary.")),
                 Message::Ping(_) | Message::Pong(_) | Message::Close(_) => continue,
@@ -95,7 +80,7 @@ impl Client {
                     format!("This server speaks protocol version {PROTOCOL_VERSION}, not {protocol_version}.");
                 return Err(ApiError::new(ErrorCode::UnsupportedProtocol, message));
             }
-            ClientMessage::Leave { session_id } => self.leave(&session_id),
+            ClientMessage::Leave { session_id } => self.leave(&session_id).await,
             ClientMessage::Watch => {
                 if !std::mem::replace(&mut self.watching, true) {
                     self.pumps.spawn(pump(self.hub.watch(), self.outbox.clone()));
@@ -127,7 +112,7 @@ impl Client {
         after_seq: u64,
         catalog_version: Option<String>,
     ) -> Result<(), ApiError> {
-        self.leave(&session_id);
+        self.leave(&session_id).await;
         if self.joined.len() >= MAX_SESSIONS_PER_SOCKET {
             let message = format!("A socket may be in {MAX_SESSIONS_PER_SOCKET} sessions at once. Leave one first.");
             return Err(ApiError::new(ErrorCode::TooLarge, message));
@@ -136,10 +121,12 @@ impl Client {
         self.say(joined.ready).await;
         let mut sent_through = after_seq;
         while sent_through < joined.last_seq {
-            let page = self.hub.events(&session_id, sent_through, joined.last_seq).await?;
-            sent_through = page.events.last().map_or(joined.last_seq, |stored| stored.seq);
-            for stored in page.events {
-                let _ = self.outbox.send(Some(frame(stored))).await;
+            let events = self.hub.missed_events(&session_id, sent_through, joined.last_seq).await?;
+            sent_through = events.last().map_or(joined.last_seq, |stored| stored.seq);
+            for stored in events {
+                if self.outbox.send(frame(stored)).await.is_none() {
+                    return Ok(());
+                }
             }
         }
         for message in joined.unfinished {
@@ -149,23 +136,25 @@ impl Client {
         Ok(())
     }
 
-    fn leave(&mut self, session_id: &str) {
+    async fn leave(&mut self, session_id: &str) {
         if let Some(pump) = self.joined.remove(session_id) {
             pump.abort();
+            // A frame of the old visit that came after the next `session_ready` would be doubled.
+            while !pump.is_finished() && self.pumps.join_next().await.is_some() {}
         }
         while self.pumps.try_join_next().is_some() {}
     }
 
     async fn say(&self, message: LiveMessage) {
-        let _ = self.outbox.send(Some(frame(message))).await;
+        self.outbox.send(frame(message)).await;
     }
 }
 
 async fn pump(mut feed: Feed, outbox: Outbox) -> Option<()> {
     loop {
         match feed.next().await {
-            Ok(frame) => outbox.send(Some(frame)).await.ok()?,
-            Err(FeedEnd::FellBehind) => return outbox.send(None).await.ok(),
+            Ok(frame) => outbox.send(frame).await?,
+            Err(FeedEnd::FellBehind) => return outbox.close_as_behind(),
             Err(FeedEnd::Finished) => return None,
         }
     }

@@ -17,6 +17,7 @@ use skilldock_store::{SessionRecord, Store};
 use skilldock_tools::McpServers;
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
+use tokio_util::sync::CancellationToken;
 
 use crate::external::Callbacks;
 use crate::feed::{Audience, Feed};
@@ -25,6 +26,9 @@ use crate::registry::Registry;
 use crate::session::{Accepted, Joined, working_dir};
 use crate::whole_library::Followed;
 use crate::{Result, lock, now_ms, storage_error};
+
+/// About how much of what a client missed is held for it at once.
+const CATCH_UP_BYTES: u32 = 1024 * 1024;
 
 #[derive(Clone)]
 pub struct Hub(Arc<Shared>);
@@ -40,6 +44,8 @@ pub struct Shared {
     pub(crate) callbacks: Callbacks,
     /// Sessions run here, whichever runtime asks for them.
     pub(crate) runtime: tokio::runtime::Handle,
+    /// Once it is cancelled, no turn starts.
+    pub(crate) stopping: CancellationToken,
     roster: Arc<Roster>,
     watchers: Mutex<Audience>,
 }
@@ -76,6 +82,7 @@ impl Hub {
             mcp_servers: McpServers::default(),
             delegates: Delegates::default(),
             runtime: tokio::runtime::Handle::current(),
+            stopping: CancellationToken::new(),
             roster,
             watchers: Mutex::default(),
         }));
@@ -92,6 +99,7 @@ impl Hub {
 
     /// Stops every turn, keeping its text, and closes the database.
     pub async fn shut_down(&self) {
+        self.stopping.cancel();
         self.in_open_sessions(|task| Box::pin(task.shut_down())).await;
         tokio::join!(self.mcp_servers.shut_down(), self.delegates.shut_down());
         self.store.close().await;
@@ -169,6 +177,13 @@ impl Hub {
         let end = through_seq.min(after_seq.saturating_add(EVENTS_PER_PAGE as u64));
         let events = self.store.events(id, after_seq, end).await.map_err(storage_error)?;
         Ok(EventPage { events, has_more: end < through_seq })
+    }
+
+    /// Like [`Self::events`] but small in bytes too, for a client that may stop reading halfway.
+    pub async fn missed_events(&self, id: &str, after_seq: u64, through_seq: u64) -> Result<Vec<StoredEvent>> {
+        let end = through_seq.min(after_seq.saturating_add(EVENTS_PER_PAGE as u64));
+        let end = self.store.seq_within(id, after_seq, end, CATCH_UP_BYTES).await.map_err(storage_error)?;
+        self.store.events(id, after_seq, end).await.map_err(storage_error)
     }
 
     /// Answers once the message is stored.

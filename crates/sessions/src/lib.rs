@@ -34,7 +34,11 @@ pub type Result<T> = std::result::Result<T, ApiError>;
 
 fn storage_error(error: StoreError) -> ApiError {
     tracing::error!("the database failed: {error}");
-    ApiError::new(ErrorCode::Storage, format!("The chat database failed: {error}. Is its disk full?"))
+    let advice = match error {
+        StoreError::Database(_) => " If its disk is full, free some space and try again.",
+        _ => "",
+    };
+    ApiError::new(ErrorCode::Storage, format!("The chat database failed: {error}.{advice}"))
 }
 
 fn now_ms() -> i64 {

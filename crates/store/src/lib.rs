@@ -1,5 +1,6 @@
 //! Sessions and their events in SQLite.
 
+mod backup;
 mod contents;
 mod database;
 mod events;
@@ -13,6 +14,7 @@ mod skill_uses;
 mod snapshots;
 mod threads;
 
+pub use backup::copy_database;
 pub use contents::digest_of;
 pub use database::Store;
 pub use events::{Change, Checkpoint, CheckpointChange};
@@ -27,7 +29,7 @@ pub enum StoreError {
     NewerVersion,
     #[error("the session was changed by another writer")]
     Conflict,
-    #[error("{0}")]
+    #[error("{}", .0.as_database_error().map_or_else(|| .0.to_string(), |error| error.message().to_owned()))]
     Database(#[from] sqlx::Error),
     #[error("{0}")]
     Migration(#[from] sqlx::migrate::MigrateError),

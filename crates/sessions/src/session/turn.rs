@@ -28,6 +28,8 @@ pub(super) struct RunningTurn {
     pub checkpoint: Checkpoint,
     checkpoint_changed: bool,
     saving: Option<JoinHandle<()>>,
+    /// Why the session stopped the turn, where nobody asked it to.
+    stopped_for: Option<ApiError>,
     pub progress: Option<String>,
     /// The running call's id, and the last of what it has printed.
     pub output: Option<(String, String)>,
@@ -67,6 +69,9 @@ impl SessionTask {
         mut events: Vec<Event>,
         attributes: Attributes,
     ) -> Result<()> {
+        if self.hub.stopping.is_cancelled() {
+            return Err(ApiError::new(ErrorCode::Conflict, "Skilldock is stopping. Try again when it is back."));
+        }
         self.follow_library().await;
         self.hub.fix_applets(&self.record.id).await?;
         let input = self.input_of(message_seq, &events);
@@ -114,6 +119,7 @@ impl SessionTask {
             checkpoint,
             checkpoint_changed: false,
             saving: None,
+            stopped_for: None,
             progress: None,
             output: None,
             approval: None,
@@ -162,9 +168,13 @@ impl SessionTask {
             }
             TurnUpdate::Ended(ending) => {
                 let checkpoint = std::mem::take(&mut turn.checkpoint);
+                let stopped_for = turn.stopped_for.take();
                 self.turn = None;
                 let events = match ending {
-                    Ok(outcome) => vec![Event::TurnSettled(outcome)],
+                    Ok(outcome) => match stopped_for.filter(|_| outcome.status == TurnStatus::Interrupted) {
+                        Some(error) => failure(error, outcome.receipt).into(),
+                        None => vec![Event::TurnSettled(outcome)],
+                    },
                     Err(panic) => {
                         let error =
                             ApiError::new(ErrorCode::Internal, format!("The turn failed unexpectedly: {panic}"));
@@ -190,11 +200,10 @@ impl SessionTask {
     /// What a turn that could not end by itself still owes: its streamed words, and a result for each call.
     pub(super) fn closing_events(&self, unfinished: Unfinished) -> Vec<Event> {
         let open_calls = self.transcript.running_turn().into_iter().flat_map(|turn| turn.open_calls());
-        let result = "The call was interrupted, and was not run again.";
         let results = open_calls.map(|call| {
             Event::ToolResult(ToolResult {
                 call_id: call.call_id.clone(),
-                result: result.into(),
+                result: ToolResult::INTERRUPTED.into(),
                 ..ToolResult::default()
             })
         });
@@ -212,7 +221,10 @@ impl SessionTask {
                 self.run_queue().await;
             }
             Err(error) if !failed_before => {
-                self.cancel_turn();
+                if let Some(turn) = self.turn.as_mut().filter(|turn| !turn.cancel.is_cancelled()) {
+                    turn.stopped_for = Some(error.clone());
+                    turn.cancel.cancel();
+                }
                 self.report(error);
             }
             Err(_) => {}
@@ -264,6 +276,7 @@ impl SessionTask {
         {
             self.follow_turn(update).await;
         }
+        self.record_turn_events(Vec::new()).await;
         Ok(())
     }
 }

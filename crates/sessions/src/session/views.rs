@@ -1,13 +1,14 @@
 //! What clients are shown of a session.
 
 use skilldock_protocol::{
-    ApiError, ChatSnapshot, ErrorCode, LiveMessage, Receipt, Session, SessionSummary, Transcript, Turn,
+    ApiError, ChatSnapshot, ErrorCode, Event, LiveMessage, Receipt, Session, SessionSummary, Transcript, Turn,
 };
 
 use super::SessionTask;
 use crate::{Feed, Result};
 
 const TURNS_PER_PAGE: usize = 25;
+const WAITING_FOR_DISK: &str = "Waiting to save this answer. If the disk is full, free some space.";
 
 /// Taken in one step. A client that gets `ready`, the events through `last_seq`, `unfinished` and then `feed`
 /// misses nothing and sees nothing twice.
@@ -29,6 +30,7 @@ impl SessionTask {
             running: self.transcript.running_turn().is_some(),
             waiting: self.transcript.pending_approval().is_some(),
             unread: self.record.unread,
+            job_id: self.record.attributes.job_id,
         }
     }
 
@@ -83,7 +85,23 @@ impl SessionTask {
             revision: self.record.revision,
             last_seq: self.record.last_seq,
         };
-        Ok(Joined { ready, last_seq: self.record.last_seq, unfinished: self.unfinished(), feed: self.audience.admit() })
+        let mut unfinished = self.unsaved_words();
+        unfinished.extend(self.unfinished());
+        Ok(Joined { ready, last_seq: self.record.last_seq, unfinished, feed: self.audience.admit() })
+    }
+
+    /// The words that the database has refused so far, and why the turn does not end.
+    fn unsaved_words(&self) -> Vec<LiveMessage> {
+        let id = || self.record.id.clone();
+        let words = self.unsaved.iter().filter_map(|event| match event {
+            Event::ThinkingDone { text, .. } => {
+                Some(LiveMessage::ThinkingDelta { session_id: id(), delta: text.clone() })
+            }
+            Event::TextDone { text } => Some(LiveMessage::TextDelta { session_id: id(), delta: text.clone() }),
+            _ => None,
+        });
+        let waiting = || LiveMessage::TurnProgress { session_id: id(), message: WAITING_FOR_DISK.to_owned() };
+        words.chain((!self.unsaved.is_empty()).then(waiting)).collect()
     }
 
     fn unfinished(&self) -> Vec<LiveMessage> {
