@@ -47,6 +47,11 @@ impl Reply {
         Self::streamed(EVENT_STREAM, stream::repeat(Bytes::copy_from_slice(chunk.as_ref())).map(Ok).boxed())
     }
 
+    /// Goes on with the body of `rest` once this one's has ended.
+    pub fn followed_by(self, rest: Self) -> Self {
+        Self { body: self.body.chain(rest.body).boxed(), ..self }
+    }
+
     pub fn header(mut self, name: &str, value: &str) -> Self {
         self.headers.push((name.to_owned(), value.to_owned()));
         self

@@ -45,13 +45,13 @@ async fn prepared(chat: Value) -> App {
     app
 }
 
-async fn started(chat: Value) -> App {
+pub async fn started(chat: Value) -> App {
     let mut app = prepared(chat).await;
     app.start().await;
     app
 }
 
-fn scripted() -> Value {
+pub fn scripted() -> Value {
     json!({"provider": "acp", "command": "/bin/sh agent.sh"})
 }
 
@@ -151,6 +151,16 @@ async fn silence_and_endless_garbage_both_end_as_a_stall() {
     assert!(failure(&mut client).await.ends_with("{garbage"));
     app.write("act", ANSWER);
     answered(&mut client, "again").await;
+}
+
+#[tokio::test]
+async fn a_message_past_a_limit_ends_the_turn_and_names_it() {
+    let app = started(scripted()).await;
+    let mut client = app.chat().await;
+    app.write("act", &format!("echo '{{\"method\":\"x\",\"params\":{}{}}}'", "[".repeat(64), "]".repeat(64)));
+    assert!(failure(&mut client).await.contains("over 64 levels"));
+    app.write("act", "printf %067108865d 0");
+    assert!(failure(&mut client).await.contains("over 64 MB"));
 }
 
 #[tokio::test]

@@ -25,6 +25,10 @@ pub struct App {
 
 impl App {
     pub async fn new() -> Self {
+        Self::within(tempfile::tempdir().unwrap()).await
+    }
+
+    pub async fn within(folder: tempfile::TempDir) -> Self {
         #[allow(deprecated, reason = "the provider that the product uses")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let model = ScriptedModel::start().await;
@@ -40,7 +44,7 @@ impl App {
             port: 0,
             child: None,
             http: reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap(),
-            folder: tempfile::tempdir().unwrap(),
+            folder,
         };
         app.write_skill("personal/lists", "Keeps lists.", "Number every item.");
         app.write_skill("notes", "Takes notes.", "Date every note.");
@@ -99,6 +103,10 @@ impl App {
 
     pub fn stderr(&self) -> String {
         std::fs::read_to_string(self.path("stderr.log")).unwrap()
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.child.as_ref().unwrap().id().unwrap()
     }
 
     pub async fn kill(&mut self) {

@@ -40,10 +40,14 @@ impl Client {
         client
     }
 
-    pub async fn send(&mut self, kind: &str, mut fields: Value) {
+    pub async fn send(&mut self, kind: &str, fields: Value) {
+        self.try_send(kind, fields).await.unwrap();
+    }
+
+    pub async fn try_send(&mut self, kind: &str, mut fields: Value) -> Result<(), Error> {
         fields["type"] = json!(kind);
         fields["sessionId"] = json!(self.session);
-        self.send_raw(fields.to_string()).await;
+        self.socket.send(Message::text(fields.to_string())).await
     }
 
     pub async fn send_raw(&mut self, text: String) {
@@ -61,11 +65,20 @@ impl Client {
     }
 
     pub async fn next(&mut self) -> Value {
+        self.try_next().await.expect("the socket is open")
+    }
+
+    /// The error is the code with which the socket was closed, if it had one.
+    pub async fn try_next(&mut self) -> Result<Value, Option<u16>> {
         let received = tokio::time::timeout(PATIENCE, self.socket.next()).await;
-        let message = received.unwrap_or_else(|_| panic!("no frame came after {:#?}", self.seen)).unwrap().unwrap();
+        let message = match received.unwrap_or_else(|_| panic!("no frame came after {:#?}", self.seen)) {
+            Some(Ok(Message::Close(close))) => return Err(close.map(|close| close.code.into())),
+            Some(Ok(message)) => message,
+            Some(Err(_)) | None => return Err(None),
+        };
         let frame: Value = serde_json::from_str(message.to_text().unwrap()).unwrap();
         self.seen.push(frame.clone());
-        frame
+        Ok(frame)
     }
 
     pub async fn until(&mut self, kind: &str) -> Value {

@@ -120,17 +120,27 @@ async fn a_command_gets_no_secret() {
 }
 
 #[tokio::test]
+async fn output_too_long_for_the_context_still_names_its_file_and_its_ending() {
+    let mut bench = Bench::with(|app| app.config["agents"][0]["chat"]["contextTokens"] = json!(8000)).await;
+    let text = bench.shell("seq 100000; exit 3").await.text;
+    let request = bench.app.model.requests().pop().unwrap();
+    let read = request.body["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap();
+    let ending = format!("[The whole output is in `{}`.]\n[Exit code 3.]", text.split('`').nth(1).unwrap());
+    assert!(read.contains("left out to fit the context") && read.ends_with(&ending), "{read}");
+}
+
+#[tokio::test]
 async fn long_output_is_cut_and_the_whole_can_be_read() {
     let mut bench = Bench::new().await;
     let text = bench.shell("seq 100000").await.text;
-    assert!(text.starts_with("1\n2\n") && text.ends_with("99999\n100000\n") && text.len() < 32_000);
+    assert!(text.starts_with("1\n2\n") && text.contains("99999\n100000\n[The whole output") && text.len() < 32_000);
     let saved = text.split('`').nth(1).unwrap();
     assert_eq!(bench.file(saved), (1..=100_000).map(|n| format!("{n}\n")).collect::<String>());
     assert!(bench.text("read", json!({"path": saved, "offset": 50_000, "limit": 1})).await.starts_with("50000\n"));
     assert_eq!(bench.shell(&format!("grep -x 777 {saved}")).await.text, "777\n");
 
     let flood = bench.shell("yes 123456789 | head -c 12000000; echo end").await.text;
-    assert!(flood.contains("The first 10 MB") && flood.ends_with("end\n"));
+    assert!(flood.contains("end\n[The first 10 MB"));
     assert_eq!(bench.file(flood.split('`').nth(1).unwrap()).len(), 10 << 20);
 }
 
@@ -164,6 +174,21 @@ async fn stop_ends_the_whole_group() {
     bench.client.send("control", json!({"action": "cancel"})).await;
     assert_eq!(bench.client.until("turn_settled").await["status"], "interrupted");
     all_ended(witness).await;
+}
+
+#[tokio::test]
+async fn sigterm_ends_the_whole_group_and_the_turn() {
+    let mut bench = Bench::new().await;
+    let witness = bench.witness();
+    bench.start_lasting(&format!("trap '' TERM; {GRANDCHILD}; wait")).await;
+    assert_eq!(bench.app.terminate().await.code(), Some(0));
+    all_ended(witness).await;
+
+    bench.app.start().await;
+    let events = bench.app.events(&bench.client.session).await;
+    let [.., result, settled] = &events[..] else { panic!("{events:?}") };
+    assert_eq!((&result["type"], &result["ok"]), (&json!("tool_result"), &json!(false)));
+    assert_eq!(settled["status"], "interrupted");
 }
 
 #[tokio::test]

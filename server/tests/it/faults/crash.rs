@@ -1,3 +1,5 @@
+//! What a turn and its queue look like after SIGKILL.
+
 use serde_json::json;
 use skilldock_test_support::Reply;
 
@@ -52,19 +54,4 @@ async fn wait_until_on_disk(app: &App, text: &str) {
     tokio::time::timeout(PATIENCE, saved).await.unwrap();
     // There is one writer, so that write has committed once a later one has.
     app.new_session().await;
-}
-
-#[tokio::test]
-async fn a_polite_stop_keeps_every_word() {
-    let mut app = App::started().await;
-    let (reply, hold) = Reply::held();
-    app.model.push(reply);
-    let mut client = app.chat().await;
-    client.say("go").await;
-    hold.text("so far");
-    client.until("text_delta").await;
-    assert!(app.terminate().await.success());
-    app.start().await;
-    let events = app.events(&client.session).await;
-    assert_eq!((&events[3]["text"], &events[4]["status"]), (&json!("so far"), &json!("interrupted")));
 }
