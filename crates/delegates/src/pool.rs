@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::future::join_all;
+use parking_lot::Mutex;
 use skilldock_agent::TurnEvent;
 use skilldock_protocol::{Outcome, Provider, TurnStatus};
 use tokio::sync::mpsc;
@@ -62,11 +63,11 @@ impl Delegates {
 
     /// Ends a session's idle program.
     pub fn dismiss(&self, session_id: &str) {
-        lock(&self.idle).remove(session_id);
+        self.idle.lock().remove(session_id);
     }
 
     pub async fn shut_down(&self) {
-        let mut all = std::mem::take(&mut *lock(&self.idle));
+        let mut all = std::mem::take(&mut *self.idle.lock());
         join_all(all.values_mut().map(|waiting| waiting.driver.peer().stop())).await;
     }
 
@@ -78,7 +79,7 @@ impl Delegates {
         cancel: &CancellationToken,
     ) -> Result<TurnStatus> {
         let started_as = (provider, turn.launch.clone(), turn.working_dir.clone());
-        let waiting = lock(&self.idle).remove(&turn.session_id).filter(|waiting| waiting.started_as == started_as);
+        let waiting = self.idle.lock().remove(&turn.session_id).filter(|waiting| waiting.started_as == started_as);
         let alive = waiting.and_then(|Waiting { mut driver, .. }| driver.peer().is_alive().then_some(driver));
         let mut driver = match alive {
             Some(driver) => driver,
@@ -97,7 +98,7 @@ impl Delegates {
     }
 
     fn keep(&self, session_id: String, waiting: Waiting) {
-        let mut idle = lock(&self.idle);
+        let mut idle = self.idle.lock();
         idle.insert(session_id, waiting);
         if idle.len() > MAX_IDLE_PROGRAMS {
             let oldest = idle.values().map(|waiting| waiting.since).min();
@@ -107,13 +108,8 @@ impl Delegates {
         tokio::spawn(async move {
             tokio::time::sleep(IDLE_LIMIT).await;
             if let Some(idle) = idle.upgrade() {
-                lock(&idle).retain(|_, waiting| waiting.since.elapsed() < IDLE_LIMIT);
+                idle.lock().retain(|_, waiting| waiting.since.elapsed() < IDLE_LIMIT);
             }
         });
     }
-}
-
-/// A panic elsewhere leaves the map whole, so a poisoned lock is still good.
-fn lock(idle: &Idle) -> MutexGuard<'_, HashMap<String, Waiting>> {
-    idle.lock().unwrap_or_else(PoisonError::into_inner)
 }

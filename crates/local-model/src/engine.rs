@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use serde_json::json;
 use skilldock_agent::{Ending, Model, ModelEvent, ModelFailure, ModelRequest};
 use skilldock_protocol::{ApiError, ErrorCode};
@@ -16,7 +17,6 @@ use crate::catalog::{Size, TOKENIZER};
 use crate::chat::{Chat, prompt_text};
 use crate::generate::{Listener, Stop, generate};
 use crate::llama::Llama;
-use crate::lock;
 use crate::shelf::Shelf;
 
 const IDLE_LIMIT: Duration = Duration::from_secs(5 * 60);
@@ -102,9 +102,9 @@ impl Engine {
     /// Frees a size whose files have changed, once any answer under way has ended.
     pub fn unload(self: &Arc<Self>, size: &'static Size) {
         // The next answer then reads its tokenizer anew, and with it the weights.
-        *lock(&self.chat) = Default::default();
+        *self.chat.lock() = Default::default();
         let engine = self.clone();
-        thread::spawn(move || drop(lock(&engine.slot).loaded.take_if(|loaded| loaded.id == size.id)));
+        thread::spawn(move || drop(engine.slot.lock().loaded.take_if(|loaded| loaded.id == size.id)));
     }
 
     fn serve(&self, job: Job, reply: oneshot::Sender<Result<Ending, Stop>>) {
@@ -120,7 +120,7 @@ impl Engine {
             // A closed listener is noticed again when its turn comes.
             let _ = job.listener.progress("Waiting for the model to finish another answer…");
         }
-        let mut slot = lock(&self.slot);
+        let mut slot = self.slot.lock();
         let outcome = answer(&mut slot, chat, &prompt, &job);
         // The caller reads events until their sender is gone.
         drop((job, place));
@@ -136,7 +136,7 @@ impl Engine {
                 let loaded = Chat::load(&job.folder.join(TOKENIZER));
                 let chat = Arc::new(loaded.map_err(|why| Stop::Damaged(format!("{TOKENIZER}: {why}")))?);
                 self.known_chat(&job.folder).unwrap_or_else(|| {
-                    *lock(&self.chat) = (job.folder.clone(), Arc::downgrade(&chat));
+                    *self.chat.lock() = (job.folder.clone(), Arc::downgrade(&chat));
                     chat
                 })
             }
@@ -148,7 +148,7 @@ impl Engine {
     }
 
     fn known_chat(&self, folder: &Path) -> Option<Arc<Chat>> {
-        let known = lock(&self.chat);
+        let known = self.chat.lock();
         known.1.upgrade().filter(|_| known.0 == folder)
     }
 
@@ -156,9 +156,9 @@ impl Engine {
         slot.uses += 1;
         let uses = slot.uses;
         self.slot_used.notify_all();
-        let waited = self.slot_used.wait_timeout_while(slot, IDLE_LIMIT, |slot| slot.uses == uses);
-        let (mut slot, wait) = waited.unwrap_or_else(PoisonError::into_inner);
-        if wait.timed_out() {
+        self.slot_used.wait_while_for(&mut slot, |slot| slot.uses == uses, IDLE_LIMIT);
+        // The time may have run out while another answer held the slot.
+        if slot.uses == uses {
             slot.loaded = None;
         }
     }

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use skilldock_agent::Model;
 use skilldock_protocol::{ApiError, BuiltinAction, BuiltinModel, BuiltinState, ErrorCode, ModelInfo};
 use tokio::task::JoinHandle;
@@ -12,9 +13,9 @@ use tokio_util::sync::CancellationToken;
 
 use crate::catalog::{CONTEXT_TOKENS, SIZES, Size};
 use crate::engine::{Engine, LocalModel};
+use crate::folder;
 use crate::hub::{self, Halt, HubSettings};
 use crate::shelf::{Shelf, Source};
-use crate::{folder, lock};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 const DEFAULT_OUTPUT_TOKENS: u32 = 512;
@@ -108,7 +109,7 @@ impl BuiltinModels {
     }
 
     fn state(&self, size: &Size) -> BuiltinState {
-        let activity = lock(&self.0.activity).get(size.id).cloned();
+        let activity = self.0.activity.lock().get(size.id).cloned();
         match (activity, self.0.shelf.find(size)) {
             (Some(state @ BuiltinState::Downloading { .. }), _) | (Some(state), None) => state,
             (_, Some(place)) => BuiltinState::Ready {
@@ -131,7 +132,7 @@ impl BuiltinModels {
 
     async fn download(self, size: &'static Size, cancel: CancellationToken) {
         let progress = |done_bytes, total_bytes| {
-            if lock(&self.0.announced_at).elapsed() >= PROGRESS_INTERVAL {
+            if self.0.announced_at.lock().elapsed() >= PROGRESS_INTERVAL {
                 self.announce(size, Some(BuiltinState::Downloading { done_bytes, total_bytes }));
             }
         };
@@ -158,10 +159,10 @@ impl BuiltinModels {
     }
 
     fn announce(&self, size: &'static Size, activity: Option<BuiltinState>) {
-        let mut announced_at = lock(&self.0.announced_at);
+        let mut announced_at = self.0.announced_at.lock();
         match activity {
-            Some(state) => lock(&self.0.activity).insert(size.id, state),
-            None => lock(&self.0.activity).remove(size.id),
+            Some(state) => self.0.activity.lock().insert(size.id, state),
+            None => self.0.activity.lock().remove(size.id),
         };
         *announced_at = Instant::now();
         (self.0.on_change)(self.list());

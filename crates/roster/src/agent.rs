@@ -1,18 +1,19 @@
 //! An agent's config, turned into what a turn needs.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use skilldock_agent::{Api, Connection, Model, READ_SKILL};
 use skilldock_config::{AgentConfig, AgentKind, ChatConfig, ToolExposure, resolve_path};
 use skilldock_protocol::{AgentInfo, ApiError, ErrorCode, ModelInfo, Provider};
 use skilldock_skills::{Environment, Sources};
 use skilldock_tools::ToolPolicy;
 
+use crate::Result;
 use crate::builtin::{self, BuiltinModels};
 use crate::keys::api_key;
-use crate::{Result, lock};
 
 /// Long enough for a model that thinks in silence, or a local one that reads a long prompt.
 const DEFAULT_STALL_SECONDS: u32 = 180;
@@ -136,7 +137,7 @@ impl Agent {
             ready.retain(|model| chat.models.is_empty() || chat.models.contains(&model.id));
             return ready;
         }
-        let listed = lock(&self.listed_models);
+        let listed = self.listed_models.lock();
         let describe = |id: &String| ModelInfo {
             id: id.clone(),
             context_tokens: chat.context_tokens.or_else(|| listed.iter().find(|m| m.id == *id)?.context_tokens),
@@ -149,7 +150,7 @@ impl Agent {
     }
 
     pub(crate) fn has_listed_models(&self) -> bool {
-        !lock(&self.listed_models).is_empty()
+        !self.listed_models.lock().is_empty()
     }
 
     /// Asks the provider for its models, and says whether that changed anything.
@@ -160,7 +161,7 @@ impl Agent {
         }
         let before = self.models();
         let listed = skilldock_agent::list_models(&connection(chat, api_key(chat)?)?).await?;
-        *lock(&self.listed_models) = listed;
+        *self.listed_models.lock() = listed;
         Ok(self.models() != before)
     }
 

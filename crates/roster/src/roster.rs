@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use parking_lot::Mutex;
 use skilldock_config::{AgentConfig, AgentKind, ConfigProblem, LoadedConfig, McpServerConfig, Paths};
 use skilldock_protocol::{ApiError, BuiltinAction, BuiltinModel, BuiltinState, ErrorCode};
 use skilldock_skills::{Environment, Sources};
@@ -13,7 +14,7 @@ use tokio::sync::broadcast;
 use crate::agent::Surroundings;
 use crate::builtin::BuiltinModels;
 use crate::detect::detect;
-use crate::{Agent, Result, lock};
+use crate::{Agent, Result};
 
 /// Looking at the file's size and time works for links, renames and network folders alike.
 const LOOK_INTERVAL: Duration = Duration::from_millis(400);
@@ -159,7 +160,7 @@ impl Roster {
     }
 
     pub(crate) fn state(&self) -> Arc<State> {
-        lock(&self.state).clone()
+        self.state.lock().clone()
     }
 
     pub(crate) async fn reload(self: &Arc<Self>, even_if_unchanged: bool) {
@@ -176,7 +177,7 @@ impl Roster {
             Err(problem) if before.problem.as_ref() == Some(&problem) => {}
             Err(problem) => {
                 tracing::warn!("{problem}; the last good config stays in force");
-                *lock(&self.state) = Arc::new(State { problem: Some(problem), ..State::clone(&before) });
+                *self.state.lock() = Arc::new(State { problem: Some(problem), ..State::clone(&before) });
                 let _ = self.changes.send(RosterChange::Agents);
             }
         }
@@ -199,7 +200,7 @@ impl Roster {
         let agents: Vec<_> = if configured.is_empty() { &detected } else { configured }.iter().map(agent).collect();
         let same_agents = agents.iter().map(Arc::as_ptr).eq(before.agents.iter().map(Arc::as_ptr));
         if !same_agents || before.problem.is_some() || before.loaded != loaded {
-            *lock(&self.state) = Arc::new(State { loaded, problem: None, agents });
+            *self.state.lock() = Arc::new(State { loaded, problem: None, agents });
             let _ = self.changes.send(RosterChange::Agents);
         }
     }
@@ -224,7 +225,7 @@ fn announce_builtin(changes: broadcast::Sender<RosterChange>) -> impl Fn(Vec<Bui
     move |models| {
         let ready: Vec<bool> = models.iter().map(|model| matches!(model.state, BuiltinState::Ready { .. })).collect();
         let _ = changes.send(RosterChange::Builtin(models));
-        if lock(&was_ready).replace(ready.clone()) != Some(ready) {
+        if was_ready.lock().replace(ready.clone()) != Some(ready) {
             let _ = changes.send(RosterChange::Agents);
         }
     }

@@ -1,9 +1,10 @@
 //! Parts of a request that a model may refuse, and the memory of which did.
 
 use std::collections::HashMap;
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+use parking_lot::{Mutex, MutexGuard};
 use skilldock_protocol::{ErrorCode, ThinkingLevel};
 
 use super::fault::Refusal;
@@ -88,5 +89,5 @@ type Refusals = HashMap<(String, Feature), Instant>;
 
 fn refusals() -> MutexGuard<'static, Refusals> {
     static REFUSALS: LazyLock<Mutex<Refusals>> = LazyLock::new(Mutex::default);
-    REFUSALS.lock().unwrap_or_else(PoisonError::into_inner)
+    REFUSALS.lock()
 }

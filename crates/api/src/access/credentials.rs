@@ -1,9 +1,8 @@
 //! The token, and the two values that a browser holds in its place.
 
-use std::sync::{Mutex, PoisonError};
-
 use axum::http::{HeaderMap, HeaderName, header};
 use hmac::{Hmac, KeyInit, Mac};
+use parking_lot::Mutex;
 use sha2::Sha256;
 use skilldock_protocol::{SECRET_HEADER, SOCKET_SECRET_PREFIX};
 use subtle::ConstantTimeEq;
@@ -50,11 +49,11 @@ impl Credentials {
 
     /// A token that signs one browser in, once. Other users can read the browser's command line.
     pub fn issue_launch_token(&self) -> String {
-        self.launch_token.lock().unwrap_or_else(PoisonError::into_inner).insert(random_secret()).clone()
+        self.launch_token.lock().insert(random_secret()).clone()
     }
 
     pub(super) fn signs_in(&self, given: &str) -> bool {
-        let mut launch_token = self.launch_token.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut launch_token = self.launch_token.lock();
         same(given, &self.token) || launch_token.take_if(|token| same(given, token)).is_some()
     }
 

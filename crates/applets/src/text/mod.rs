@@ -5,10 +5,10 @@ mod endings;
 
 use std::io::{ErrorKind, Read};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use cap_std::fs::Metadata;
+use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 use similar::{TextDiff, TextMerge};
 use skilldock_protocol::limits::MAX_EDITOR_BYTES;
@@ -114,7 +114,7 @@ fn read(place: &Place, access: Access, known: Option<String>) -> Result<TextRepl
 }
 
 fn save(place: &Place, access: Access, text: &str, from: &str, if_new: TextFormat) -> Result<TextReply, String> {
-    let _saving = SAVING.lock().unwrap_or_else(PoisonError::into_inner);
+    let _saving = SAVING.lock();
     let disk = OnDisk::read(place, access)?;
     if disk.read_only {
         return Err(format!("`{}` is read-only.", place.shown));

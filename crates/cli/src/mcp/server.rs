@@ -1,7 +1,6 @@
 //! Hands each request to the module that answers it, and tells the client when the lists change.
 
-use std::sync::{Mutex, PoisonError};
-
+use parking_lot::Mutex;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, GetSkillRequestParams, GetSkillResult, Implementation,
     ListResourcesResult, ListSkillsResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
@@ -93,7 +92,7 @@ impl ServerHandler for Server {
     /// Before protocol 2026-07-28, a session is told of changes without asking.
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
         let (mut offers, peer) = (self.offers.clone(), context.peer);
-        self.notifier.lock().unwrap_or_else(PoisonError::into_inner).spawn(async move {
+        self.notifier.lock().spawn(async move {
             while offers.changed().await.is_ok() {
                 peer.notify_tool_list_changed().await.ok();
                 peer.notify_resource_list_changed().await.ok();

@@ -3,9 +3,10 @@
 mod entries;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Instant;
 
+use parking_lot::Mutex;
 use skilldock_protocol::limits::SHELF_ROWS_PER_PAGE;
 use skilldock_protocol::{Catalog, Severity, ShelfChoice, ShelfPage, ShelfQuery, ShelfRow};
 use skilldock_skills::Library;
@@ -33,7 +34,7 @@ impl Shelf {
     }
 
     fn index(&self, library: &Library) -> Arc<Index> {
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.0.lock();
         kept.retain(|index| index.good_until > Instant::now());
         if let Some(index) = kept.iter().find(|index| index.picker.catalog().version == library.version()) {
             return index.clone();

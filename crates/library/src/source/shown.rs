@@ -3,9 +3,10 @@
 use std::any::Any;
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use skilldock_protocol::{ApiError, ErrorCode};
 
 pub const KEPT_FOR: Duration = Duration::from_secs(15 * 60);
@@ -22,14 +23,14 @@ impl Shown {
     pub fn keep(&self, value: Arc<dyn Any + Send + Sync>) -> String {
         // Random, so that a page left open over a restart cannot name something else.
         let ticket = format!("{:016x}", RandomState::new().hash_one(Instant::now()));
-        let mut kept = self.lock();
+        let mut kept = self.0.lock();
         kept.push_front((ticket.clone(), value));
         kept.truncate(MAX_KEPT);
         ticket
     }
 
     pub fn get<T: Any + Send + Sync>(&self, ticket: &str) -> Result<Arc<T>, ApiError> {
-        let mut kept = self.lock();
+        let mut kept = self.0.lock();
         let found = kept.iter().position(|(known, _)| known == ticket).and_then(|index| kept.remove(index));
         kept.extend(found.clone());
         let used = usize::from(found.is_some());
@@ -40,10 +41,6 @@ impl Shown {
     }
 
     pub fn forget(&self, ticket: &str) {
-        self.lock().retain(|(known, _)| known != ticket);
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Kept> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock().retain(|(known, _)| known != ticket);
     }
 }

@@ -4,8 +4,9 @@ mod index;
 mod words;
 
 use std::collections::{HashSet, VecDeque};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use skilldock_protocol::Skill;
 use skilldock_protocol::limits::SUGGESTION_DRAFT_CHARS;
 use skilldock_skills::Library;
@@ -49,7 +50,7 @@ impl Suggester {
     }
 
     fn kept(&self, version: &str) -> Arc<Kept> {
-        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut recent = self.recent.lock();
         let known = recent.iter().position(|kept| kept.version == version).and_then(|place| recent.remove(place));
         let kept = known.unwrap_or_else(|| Arc::new(Kept { version: version.to_owned(), index: OnceLock::new() }));
         recent.push_front(kept.clone());

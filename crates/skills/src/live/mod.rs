@@ -3,11 +3,13 @@
 mod interest;
 mod watches;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use self::interest::Interest;
 use self::watches::Watches;
@@ -54,7 +56,7 @@ impl LiveLibrary {
     }
 
     pub fn current(&self) -> Arc<Library> {
-        lock(&self.shared.current).clone()
+        self.shared.current.lock().clone()
     }
 
     /// Scans now, and blocks until that is done.
@@ -102,12 +104,12 @@ impl Shared {
     }
 
     fn rescan(&self) -> Footprint {
-        let mut cache = lock(&self.cache);
+        let mut cache = self.cache.lock();
         let (scan, footprint) = Scan::run(&self.sources, Some(&mut cache));
         let library = Arc::new(Library::new(scan));
-        let changed = lock(&self.current).version() != library.version();
+        let changed = self.current.lock().version() != library.version();
         if changed && !self.is_stopped() {
-            *lock(&self.current) = Arc::clone(&library);
+            *self.current.lock() = Arc::clone(&library);
             (self.on_change)(library);
         }
         footprint
@@ -165,9 +167,4 @@ fn wait_for_change(messages: &Receiver<Message>, interest: &Interest, watches: &
         let now = Instant::now();
         scan_at = Some((now + QUIET).min(*first_change.get_or_insert(now) + LONGEST_WAIT));
     }
-}
-
-/// A callback that panicked leaves the data whole, so the lock stays usable.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

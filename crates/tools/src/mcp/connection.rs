@@ -1,9 +1,10 @@
 //! A conversation with one server.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use rmcp::model::{
     CallToolRequestParams, CallToolResult, ClientCapabilities, ClientConfig, Implementation, JsonObject,
     ProtocolVersion, Tool,
@@ -16,7 +17,6 @@ use tokio::time::timeout;
 
 use super::failure::{Secrets, explain_request, explain_start};
 use super::launch::Launch;
-use super::lock;
 use super::process::Process;
 
 const CALL_LIMIT: Duration = Duration::from_secs(300);
@@ -89,12 +89,12 @@ impl Connection {
             // In a task, so that a stopped turn does not lose the change.
             let _ = tokio::spawn(self.clone().list_again()).await;
         }
-        lock(&self.tools).clone()
+        self.tools.lock().clone()
     }
 
     async fn list_again(self: Arc<Self>) {
         match timeout(RELIST_LIMIT, self.peer.list_all_tools()).await {
-            Ok(Ok(tools)) => *lock(&self.tools) = tools.into(),
+            Ok(Ok(tools)) => *self.tools.lock() = tools.into(),
             _ => self.listener.tools_changed.store(true, Ordering::Relaxed),
         }
     }

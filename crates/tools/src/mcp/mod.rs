@@ -9,9 +9,9 @@ mod server;
 mod tools;
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use futures::future::join_all;
+use parking_lot::Mutex;
 use skilldock_config::McpServerConfig;
 
 pub use self::launch::Program;
@@ -41,7 +41,7 @@ impl McpServers {
     ) -> (McpTools, Vec<String>) {
         let (mut needed, mut waits) = (Vec::new(), Vec::new());
         {
-            let Running { servers, is_shut_down } = &mut *lock(&self.0);
+            let Running { servers, is_shut_down } = &mut *self.0.lock();
             servers.retain(|name, server| configs.get(name) == Some(&server.config));
             for (name, config) in configs {
                 if *is_shut_down || config.disabled || !names::may_offer_tools(policy, name) {
@@ -70,16 +70,11 @@ impl McpServers {
 
     /// Stops every server, and starts no more.
     pub async fn shut_down(&self) {
-        let running = std::mem::replace(&mut *lock(&self.0), Running { is_shut_down: true, ..Running::default() });
+        let running = std::mem::replace(&mut *self.0.lock(), Running { is_shut_down: true, ..Running::default() });
         join_all(running.servers.into_values().map(Server::stop)).await;
     }
 }
 
 fn sentence(reason: &str) -> String {
     format!("{}.", reason.trim_end_matches('.'))
-}
-
-/// A panic elsewhere leaves these values whole, so a poisoned lock is still good.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,16 +2,16 @@
 
 use std::io::{self, ErrorKind};
 use std::process::{ExitStatus, Stdio};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::io::AsyncReadExt;
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use super::launch::Program;
-use super::lock;
 
 const TOKEN_VARIABLE: &str = "SKILLDOCK_TOKEN";
 /// How long a server has to end after its input closes, and again after SIGTERM.
@@ -74,7 +74,7 @@ impl Process {
         if !self.error_reader.is_finished() {
             let _ = timeout(GRACE, &mut self.error_reader).await;
         }
-        (status, String::from_utf8_lossy(&lock(&self.errors)).into_owned())
+        (status, String::from_utf8_lossy(&self.errors.lock()).into_owned())
     }
 
     pub async fn ended(&mut self) -> Option<ExitStatus> {
@@ -108,7 +108,7 @@ fn guard(_: &mut Command) -> io::Result<Option<Child>> {
 async fn keep_end(mut stderr: ChildStderr, errors: Arc<Mutex<Vec<u8>>>) {
     let mut chunk = vec![0; KEPT_ERROR_BYTES];
     while let Ok(count @ 1..) = stderr.read(&mut chunk).await {
-        let mut kept = lock(&errors);
+        let mut kept = errors.lock();
         kept.extend_from_slice(&chunk[..count]);
         let excess = kept.len().saturating_sub(KEPT_ERROR_BYTES);
         kept.drain(..excess);
