@@ -106,10 +106,27 @@ pub fn DockFrame(dock: Dock) -> impl IntoView {
     let sheet_open = dock.chat.dock.sheet_open;
     let width = Width::new(dock.has_applet);
     let maximised = dock.chat.dock.maximised;
+    // A sheet that the person has closed must stay so when a phone's keyboard resizes the window.
+    let has_been_sheet = StoredValue::new(false);
+    Effect::new(move || {
+        if sheet_open.get() {
+            has_been_sheet.set_value(true);
+        }
+    });
+    let frame = width.frame;
+    let is_in_use = move || {
+        let has_focus = |frame: web_sys::HtmlElement| frame.contains(document().active_element().as_deref());
+        dock.front.get_untracked() == Some(Tab::Applet) || frame.get_untracked().is_some_and(has_focus)
+    };
     let fit_window = move || {
         let needless = if dock.is_sheet() { maximised } else { sheet_open };
         if needless.get_untracked() {
             needless.set(false);
+        }
+        if !dock.is_sheet() {
+            has_been_sheet.set_value(false);
+        } else if !has_been_sheet.get_value() && is_in_use() {
+            sheet_open.set(true);
         }
     };
     Effect::new(move || {

@@ -49,7 +49,15 @@ pub fn SessionList() -> impl IntoView {
     let matches = Memo::new(move |_| {
         let (filter, starts) = (query.read().to_lowercase(), starts.get());
         let sessions = sessions.read();
+        // A job has one row, its latest chat, beside any that is still running. A search finds them all.
+        let mut listed_jobs = Vec::new();
         let matching = sessions.iter().filter(|session| {
+            if let Some(job) = session.job_id.filter(|_| filter.is_empty()) {
+                if listed_jobs.contains(&job) {
+                    return session.running;
+                }
+                listed_jobs.push(job);
+            }
             let title = title_or_default(&session.title).to_lowercase();
             filter.split_whitespace().all(|word| title.contains(word))
         });

@@ -17,8 +17,8 @@ pub(crate) fn attributes_of(draft: &JobDraft) -> Attributes {
     }
 }
 
-pub(crate) async fn carry_out(hub: &Hub, run_id: i64, draft: JobDraft) {
-    let ending = match converse(hub, run_id, draft).await {
+pub(crate) async fn carry_out(hub: &Hub, job_id: i64, run_id: i64, draft: JobDraft) {
+    let ending = match converse(hub, job_id, run_id, draft).await {
         Ok(ending) => ending,
         Err(error) => RunState::Failed(error.message),
     };
@@ -44,8 +44,8 @@ pub(crate) async fn settle_cut_off(hub: &Hub) -> Result<()> {
     Ok(())
 }
 
-async fn converse(hub: &Hub, run_id: i64, draft: JobDraft) -> Result<RunState> {
-    let session_id = hub.create_session_with(attributes_of(&draft)).await?;
+async fn converse(hub: &Hub, job_id: i64, run_id: i64, draft: JobDraft) -> Result<RunState> {
+    let session_id = hub.create_session_with(Attributes { job_id: Some(job_id), ..attributes_of(&draft) }).await?;
     hub.store().set_run_session(run_id, &session_id).await.map_err(storage_error)?;
     hub.send(&session_id, TextInput { text: draft.prompt, ..TextInput::default() }).await?;
     loop {

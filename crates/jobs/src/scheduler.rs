@@ -61,10 +61,10 @@ impl Jobs {
         next_run_at: Option<i64>,
     ) -> Result<()> {
         let run_id = self.hub.store().begin_run(job.id, now_ms(), manual, next_run_at).await.map_err(storage_error)?;
-        let (jobs, draft) = (self.clone(), job.draft.clone());
+        let (jobs, job_id, draft) = (self.clone(), job.id, job.draft.clone());
         while tasks.try_join_next().is_some() {}
         tasks.spawn(async move {
-            run::carry_out(&jobs.hub, run_id, draft).await;
+            run::carry_out(&jobs.hub, job_id, run_id, draft).await;
             jobs.changed.notify_one();
         });
         Ok(())

@@ -25,6 +25,9 @@ pub struct Attributes {
     pub visible_panel_ids: Vec<String>,
     /// The visible panel that the person last used, which wins when several fit a command.
     pub focused_panel_id: Option<String>,
+    /// The scheduled job of which this session is a run.
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub job_id: Option<i64>,
 }
 
 /// A change to attributes. Adding and removing lets two clients edit at once without loss.
@@ -136,6 +139,9 @@ pub struct SessionSummary {
     /// A turn has ended since a page last showed it.
     #[serde(default)]
     pub unread: bool,
+    /// The scheduled job of which this session is a run.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub job_id: Option<i64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

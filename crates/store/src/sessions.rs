@@ -107,11 +107,11 @@ impl Store {
     pub async fn list_sessions(&self) -> Result<Vec<SessionSummary>> {
         let rows = sqlx::query_as(
             "SELECT id, attributes ->> 'title', attributes ->> 'agentId', created_at, updated_at, checkpoint IS NOT NULL,
-                 waiting, unread
+                 waiting, unread, attributes ->> 'jobId'
              FROM sessions WHERE blank = 0 AND replay_of IS NULL ORDER BY updated_at DESC",
         );
-        let summary = |(session_id, title, agent_id, created_at, updated_at, running, waiting, unread)| {
-            SessionSummary { session_id, title, agent_id, created_at, updated_at, running, waiting, unread }
+        let summary = |(session_id, title, agent_id, created_at, updated_at, running, waiting, unread, job_id)| {
+            SessionSummary { session_id, title, agent_id, created_at, updated_at, running, waiting, unread, job_id }
         };
         Ok(rows.fetch_all(&self.readers).await?.into_iter().map(summary).collect())
     }
