@@ -9,11 +9,20 @@ use crate::items::Attachments;
 use crate::markup::add_paragraph;
 use crate::{AssistantMessage, Message, NamedResult, Thought, TurnSkill, UserContent, prompt, written_call};
 
-const NO_RESULT: &str = "The turn ended before this call had a result.";
 const NO_ANSWER: &str = "[The turn ended here, without an answer.]";
 const NO_MODEL_NEEDED: &str = "[That command needed no answer from me.]";
-pub(crate) const CLEARED_RESULT: &str =
-    "[This result was left out to fit the context. If you need it, ask for a smaller part.]";
+const CLEARED_RESULT: &str = "[This result was left out to fit the context. If you need it, ask for a smaller part.]";
+const KEPT_LINES: usize = 2;
+const MAX_KEPT_BYTES: usize = 400;
+
+/// What stands for a result that does not fit. Its last lines stay: a command's say how it ended and where it is saved.
+pub(crate) fn cleared(result: &str) -> String {
+    let starts = result.trim_end().rmatch_indices('\n').take(KEPT_LINES).map(|(at, _)| at);
+    match starts.filter(|at| result.len() - at <= MAX_KEPT_BYTES).last() {
+        Some(start) => format!("{CLEARED_RESULT}\nIt ended with:{}", &result[start..]),
+        None => CLEARED_RESULT.to_owned(),
+    }
+}
 
 /// How turns are put to the model.
 pub(crate) struct Style<'a> {
@@ -89,12 +98,11 @@ fn steps(blocks: &[Block], cleared_calls: &HashSet<String>) -> Vec<Step> {
                 let arguments = if call.arguments.is_object() { call.arguments.clone() } else { json!({}) };
                 step.said.calls.push(ToolCall { arguments, ..call.clone() });
                 let (ok, text) = match result {
-                    Some(result) if cleared_calls.contains(&call.call_id) => (result.ok, CLEARED_RESULT),
-                    Some(result) => (result.ok, result.result.as_str()),
-                    None => (false, NO_RESULT),
+                    Some(result) if cleared_calls.contains(&call.call_id) => (result.ok, cleared(&result.result)),
+                    Some(result) => (result.ok, result.result.clone()),
+                    None => (false, ToolResult::UNANSWERED.to_owned()),
                 };
-                let result =
-                    ToolResult { call_id: call.call_id.clone(), ok, result: text.to_owned(), ..ToolResult::default() };
+                let result = ToolResult { call_id: call.call_id.clone(), ok, result: text, ..ToolResult::default() };
                 step.results.push(NamedResult { name: call.name.clone(), result });
             }
             Block::Thinking { replay: None, .. } | Block::Compaction(_) | Block::Notice { .. } | Block::Error(_) => {}

@@ -6,7 +6,7 @@ use skilldock_protocol::{Block, Compaction, Event, Receipt, SkillUse, estimate_t
 
 use super::Run;
 use super::summary::NoSummary;
-use crate::history::CLEARED_RESULT;
+use crate::history::cleared;
 use crate::limits::COMPACT_AT_PERCENT;
 use crate::{ModelRequest, planned_receipt};
 
@@ -163,7 +163,7 @@ impl Run {
             .collect();
         let last_step = calls.last().map(|(call, _)| call.step);
         let clearable = calls.into_iter().filter_map(|(call, result)| {
-            let saved = result.result.len().checked_sub(CLEARED_RESULT.len())?;
+            let saved = result.result.len().checked_sub(cleared(&result.result).len())?;
             let is_skill = self.reads.iter().any(|read| read.call_id == call.call_id);
             (!is_skill && !self.room.cleared_calls.contains(&call.call_id)).then(|| Clearable {
                 call_id: call.call_id.clone(),

@@ -64,7 +64,9 @@ impl Output {
             Ok(path) => format!("The first {} MB are in `{path}`.", MAX_SAVED_BYTES >> 20),
             Err(reason) => format!("The output could not be saved. {reason}"),
         };
-        format!("{head}\n[{} bytes are left out here. {saved}]\n{}", self.total - head.len() - self.end.len(), self.end)
+        let left_out = self.total - head.len() - self.end.len();
+        // The file is named last, which is the part that stays when the result does not fit the context.
+        format!("{head}\n[{left_out} bytes are left out here.]\n{}\n[{saved}]", self.end.trim_end_matches('\n'))
     }
 
     fn save(&self, permissions: &Permissions) -> Result<String, String> {
