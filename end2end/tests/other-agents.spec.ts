@@ -67,6 +67,7 @@ test("an external agent's turn waits for its reply, and keeps a late one", async
   await expect(page.getByText("Interrupted")).toBeVisible();
   await reply(1, "It is in the box.");
   await expect(page.getByText("It is in the box.")).toBeVisible();
+  await expect(page.getByText("Interrupted")).toBeHidden();
   await expect(button(page, "Copy answer")).toHaveCount(2);
   await picture(page, "external");
   await checkAccessibility(page);

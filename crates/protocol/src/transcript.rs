@@ -3,7 +3,7 @@ use serde_json::Value;
 
 use crate::{
     ApiError, ApprovalRequest, Compaction, Decision, Event, Outcome, SentRequest, StoredEvent, TextInput, ToolCall,
-    ToolResult,
+    ToolResult, TurnStatus,
 };
 
 /// A session as people and models read it. The server and the page fold events with the same code.
@@ -118,6 +118,10 @@ impl Transcript {
                 self.push(Block::Text { text });
                 if let Some(turn) = self.turns.last_mut().filter(|turn| turn.outcome.is_some()) {
                     turn.settled_seq = seq;
+                    // An external agent's reply has come after all.
+                    if let Some(outcome) = turn.outcome.as_mut().filter(|it| it.status == TurnStatus::Interrupted) {
+                        outcome.status = TurnStatus::Completed;
+                    }
                 }
             }
             Event::ToolCall(call) => self.push(Block::Tool { call, approval: None, result: None }),
