@@ -60,13 +60,21 @@ test("from the printed link to a real answer with a starter skill, by clicks alo
   await chips(page).filter({ hasText: "plain-prose" }).click();
   await expect(button(page, "Skills (1)")).toBeVisible();
   await picture(page, "ready");
+  // Both states can pass between two looks from here, so the page notes them.
+  const main = page.getByRole("main");
+  await main.evaluate((element) => {
+    const textOf = (selector: string): string => element.querySelector(selector)?.textContent ?? "";
+    new MutationObserver(() => {
+      if (textOf(".waiting").includes("Reading the prompt")) element.setAttribute("data-saw-progress", "");
+      if (/\w/.test(textOf(".answer:has(.waiting) .markdown"))) element.setAttribute("data-saw-words-in-mid-turn", "");
+    }).observe(element, { subtree: true, childList: true, characterData: true });
+  });
   await button(page, "Send").click();
 
   const slow = { timeout: 4 * MINUTE_MS };
-  await expect(page.locator(".waiting")).toContainText("Reading the prompt", slow);
-  // Words show while the turn still runs.
-  await expect(page.locator(".answer:has(.waiting) .markdown")).toContainText(/\w/, slow);
-  await expect(page.locator(".receipt summary")).toContainText("plain-prose inlined", slow);
+  await expect(page.locator(".receipt summary")).toContainText("plain-prose inlined", { timeout: 8 * MINUTE_MS });
+  await expect(main).toHaveAttribute("data-saw-progress");
+  await expect(main).toHaveAttribute("data-saw-words-in-mid-turn");
   await expect(page.locator(".answer .markdown")).toContainText(/\w+ \w+ \w+/);
   await expect(page.locator(".answer .callout.danger, .turn-mark")).toHaveCount(0);
   await expect(page.getByRole("link", { name: "Connect a stronger model" })).toBeVisible();
@@ -169,6 +177,18 @@ test("a model server on the machine becomes the default agent, and answers", asy
   await expect(page.getByText(DEFAULT_REPLY)).toBeVisible();
   await expect(page.locator(".receipt summary")).toContainText(/^commit-message unread · \d+ tokens$/);
   await expect(page.getByRole("link", { name: "Connect a stronger model" })).toBeHidden();
+});
+
+test("a model server that starts later is offered in the empty chat", async ({ app, chat, model, page }) => {
+  // While it wants a key, it is not taken for a local server.
+  model.requireApiKey("secret");
+  await app.start({ config: null, env: { SKILLDOCK_PROBE_URLS: model.baseUrl } });
+  await chat.open();
+  await expect(page.getByRole("heading", { name: "Choose a model to start" })).toBeVisible();
+  model.requireApiKey(undefined);
+  await button(page, "Refresh").click();
+  await page.getByRole("button", { name: /^Use Local server/ }).click();
+  await expect(page.getByRole("heading", { name: "What are we working on?" })).toBeVisible();
 });
 
 test("a skill of the user's wins over the starter with its id", async ({ app, chat, hub, page }) => {

@@ -1,4 +1,4 @@
-//! The agent programs on this machine, each one click away from an empty chat.
+//! The agent programs on this machine, and its models if the chat has none, each one click away from an empty chat.
 
 use leptos::prelude::*;
 use skilldock_protocol::{AgentDraft, AgentInfo, AgentSettings, AttributesPatch, Provider};
@@ -16,7 +16,10 @@ pub fn ProgramOffers(chat: Chat) -> impl IntoView {
     // One with no id is not an agent yet.
     let offers = Memo::new(move |_| {
         let (agents, attributes) = (chat.workspace.agents.read(), chat.attributes.read());
-        let others = agents.iter().filter(|agent| is_program(agent) && agent.agent_id != attributes.agent_id);
+        let awaits_model = chat.awaits_model.get();
+        let is_service = |agent: &AgentInfo| agent.provider.is_some_and(|provider| provider != Provider::Builtin);
+        let is_offered = |agent: &AgentInfo| is_program(agent) || (awaits_model && is_service(agent));
+        let others = agents.iter().filter(|agent| is_offered(agent) && agent.agent_id != attributes.agent_id);
         let others = others.map(|agent| AgentSettings {
             agent_id: agent.agent_id.clone(),
             display_name: agent.display_name.clone(),

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use skilldock_protocol::{AgentDraft, AgentSettings, ConnectionSettings, KeyChange, Provider};
 
-use super::service::{OTHER, OTHER_ACP, Service};
+use super::service::Service;
 
 #[derive(Clone, Copy)]
 pub struct Form {
@@ -72,8 +72,7 @@ impl Form {
 
     /// One service's key must not go to another. Going back to the saved service brings all of it back.
     pub fn choose_service(self, service: Option<Service>) {
-        let suggested_name =
-            |service: Option<Service>| service.filter(|it| ![OTHER, OTHER_ACP].contains(it)).map_or("", |it| it.name);
+        let suggested_name = |service: Option<Service>| service.map_or("", Service::short_name);
         if self.is_new() && self.name.get_untracked() == suggested_name(self.service.get_untracked()) {
             self.name.set(suggested_name(service).to_owned());
         }

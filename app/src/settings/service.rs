@@ -69,6 +69,11 @@ impl Service {
         SERVICES.into_iter().find(fits).unwrap_or(if connection.provider == Provider::Acp { OTHER_ACP } else { OTHER })
     }
 
+    /// What an agent of this service is called, until it is given a name.
+    pub fn short_name(self) -> &'static str {
+        self.name.trim_start_matches("Other ")
+    }
+
     pub fn is_program(self) -> bool {
         self.provider.is_program()
     }
@@ -90,8 +95,7 @@ pub fn describe(agent: &AgentSettings) -> String {
         return "Built-in model, for trying things out".to_owned();
     }
     let ConnectionSettings { base_url, command, api_key_env, models, .. } = connection;
-    let service = Service::of(connection);
-    let name = service.name.trim_start_matches("Other ");
+    let name = Service::of(connection).short_name();
     let address = base_url.split_once("://").map_or(base_url.as_str(), |(_, rest)| rest);
     let models = match models.as_slice() {
         [] => String::new(),
