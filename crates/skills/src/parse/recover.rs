@@ -8,6 +8,8 @@ use crate::finding::{Finding, FindingKind, Position};
 
 /// Each entry starts the YAML parser anew, with a fresh budget.
 const MAX_ENTRIES: usize = 200;
+/// Entries with anchors are parsed again for each later one that may refer to them.
+const MAX_ANCHORED_BYTES: usize = 8 * 1024;
 
 struct Entry<'a> {
     key: &'a str,
@@ -28,10 +30,16 @@ pub(super) fn fields(
     };
     let earlier_warnings = warnings.len();
     let mut fields = Vec::new();
+    let mut anchored = String::new();
     for entry in entries {
         let alone = format!("{}:{}\n", entry.key, entry.value.join("\n"));
-        match yaml::fields(&alone, entry.line) {
-            Ok(parsed) => fields.extend(parsed),
+        match yaml::fields(&alone, entry.line).or_else(|fault| after(&anchored, &alone, entry.line).ok_or(fault)) {
+            Ok(parsed) => {
+                fields.extend(parsed);
+                if alone.contains('&') && anchored.len() + alone.len() <= MAX_ANCHORED_BYTES {
+                    anchored.push_str(&alone);
+                }
+            }
             Err(fault) if fault.kind == FindingKind::YamlTooComplex => return Err(fault),
             Err(fault) => fields.push(take_as_written(&entry, fault, warnings)?),
         }
@@ -43,18 +51,27 @@ pub(super) fn fields(
     Ok(fields)
 }
 
+/// Parses an entry whose aliases need the `anchored` entries before it.
+fn after(anchored: &str, entry: &str, line: usize) -> Option<Vec<Field>> {
+    if anchored.is_empty() || !entry.contains('*') {
+        return None;
+    }
+    let mut fields = yaml::fields(&[anchored, entry].concat(), line - anchored.lines().count()).ok()?;
+    fields.retain(|field| field.position.line >= line);
+    Some(fields)
+}
+
 fn split_entries(source: &str, first_line: usize) -> Option<Vec<Entry<'_>>> {
     let first = source.lines().find(|line| !line.trim().is_empty())?;
-    let margin = &first[..first.len() - first.trim_start().len()];
+    let margin = &first[..first.len() - first.trim_start_matches([' ', '\t']).len()];
     let mut entries: Vec<Entry> = Vec::new();
     let mut after_gap = false;
     for (line, number) in source.lines().zip(first_line..) {
         let line = line.strip_prefix(margin).unwrap_or(line);
         let is_gap = line.trim().is_empty() || line.starts_with('#');
-        let start = split_key(line)
-            .filter(|(key, rest)| rest.is_empty() || rest.starts_with([' ', '\t']) || TEXT_KEYS.contains(key));
-        match (start, entries.last_mut()) {
+        match (entry_start(line), entries.last_mut()) {
             (Some((key, rest)), _) => entries.push(Entry { key, line: number, value: vec![rest] }),
+            (None, _) if may_hide_a_text_key(line) => return None,
             (None, Some(entry)) if is_gap || !after_gap || line.starts_with([' ', '\t', '-']) => {
                 entry.value.push(line);
             }
@@ -65,6 +82,23 @@ fn split_entries(source: &str, first_line: usize) -> Option<Vec<Entry<'_>>> {
         after_gap = is_gap;
     }
     (entries.len() <= MAX_ENTRIES).then_some(entries)
+}
+
+/// The key and what follows its colon. A key that is read may be quoted, and spaced in any way.
+fn entry_start(line: &str) -> Option<(&str, &str)> {
+    let (written, rest) = line.split_once(':')?;
+    let written = written.trim_end_matches([' ', '\t']);
+    let key = unquote(written).unwrap_or(written);
+    if TEXT_KEYS.contains(&key) {
+        return Some((key, rest));
+    }
+    split_key(line).filter(|_| rest.is_empty() || rest.starts_with([' ', '\t']))
+}
+
+/// A merge, or a key with YAML's marks before it, would be lost in the text of the entry above.
+fn may_hide_a_text_key(line: &str) -> bool {
+    let is_marked = line.starts_with(['?', '&', '!']) && TEXT_KEYS.iter().any(|key| line.contains(key));
+    is_marked || line.strip_prefix("<<").is_some_and(|rest| rest.trim_start().starts_with(':'))
 }
 
 fn take_as_written(entry: &Entry, fault: Finding, warnings: &mut Vec<Finding>) -> Result<Field, Finding> {

@@ -99,6 +99,31 @@ fn invalid_yaml_that_is_plain_in_meaning_loads_with_a_warning() {
 }
 
 #[test]
+fn repair_leaves_the_valid_entries_as_yaml_reads_them() {
+    for valid in [
+        "short: &text One\ndescription: *text\nname: oars",
+        "\"name\": other\n'description': One",
+        "disable-model-invocation : true\nname: oars\ndescription: One",
+    ] {
+        let sound = parse(valid).frontmatter.unwrap();
+        for broken in [format!("hint: [a] [b]\n{valid}"), format!("{valid}\nhint: [a] [b]")] {
+            assert_eq!(parse(&broken).frontmatter.as_ref(), Some(&sound), "{broken}");
+        }
+    }
+}
+
+#[test]
+fn repair_refuses_a_key_that_it_would_lose_or_invent() {
+    for yaml in [
+        "description: When: wet\n<<: {disable-model-invocation: true}",
+        "description: When: wet\n? disable-model-invocation\n: true",
+        "\u{a0}name: other\ndescription: When: wet",
+    ] {
+        assert_skipped(parse(yaml), InvalidYaml);
+    }
+}
+
+#[test]
 fn a_repeated_key_is_a_warning_unless_descriptions_disagree() {
     for rest in ["tag: a\ntag: b", "description: One", "metadata:\n  a: b\n  a: c"] {
         let parsed = parse(&format!("name: oars\ndescription: One\n{rest}"));
