@@ -108,6 +108,18 @@ fn json_is_read_as_people_save_it() {
 }
 
 #[test]
+fn a_file_that_is_cut_off_is_reported_at_its_last_line() {
+    let tree = Tree::new();
+    let whole = "{\n\"plugins\": {\n\"deck@port\": [\n{\n\"on\":\ntrue,\n\"installPath\": \"deck\"\n}\n]\n}\n}";
+    for cut in (1..whole.len()).map(|end| &whole[..end]) {
+        tree.write(INSTALLED, cut);
+        let library = tree.scan_from("work");
+        let message = &library.problems()[0].finding.message;
+        assert!(message.starts_with(&format!("Line {}: This is not valid", cut.lines().count())), "{cut}: {message}");
+    }
+}
+
+#[test]
 fn each_fault_is_a_problem_that_hides_nothing_else() {
     let tree = with_deck();
     tree.skill("cache/private/diary");
