@@ -45,6 +45,7 @@ impl Document {
                 });
                 items.collect()
             }
+            (node, Value::Number(_)) => Ok(whole_number(&node).map_or_else(|| node.into(), Value::from)),
             (node, _) => Ok(node.into()),
         }
     }
@@ -94,6 +95,16 @@ impl Document {
             }
         }
     }
+}
+
+/// `"8192"` and `8192.0` can mean only 8192, while `8.000` may be eight or eight thousand.
+fn whole_number(node: &ast::Value<'_>) -> Option<u64> {
+    let written = match node {
+        ast::Value::StringLit(text) => text.value.trim(),
+        ast::Value::NumberLit(number) => number.value,
+        _ => return None,
+    };
+    written.strip_suffix(".0").unwrap_or(written).parse().ok()
 }
 
 /// The same for `agentId`, `AgentID` and `agent_id`.

@@ -101,7 +101,13 @@ impl Config {
     /// A config in which every key appears once.
     pub(crate) fn template() -> Self {
         let texts = BTreeMap::from([(ANY_NAME.to_owned(), String::new())]);
-        let chat = ChatConfig { env: texts.clone(), ..ChatConfig::default() };
+        let chat = ChatConfig {
+            context_tokens: Some(0),
+            max_output_tokens: Some(0),
+            stall_timeout_seconds: Some(0),
+            env: texts.clone(),
+            ..ChatConfig::default()
+        };
         let agent = AgentConfig { chat: Some(chat), external: Some(Default::default()), ..AgentConfig::default() };
         let server = McpServerConfig { env: texts.clone(), headers: texts, ..McpServerConfig::default() };
         Self { agents: vec![agent], mcp_servers: BTreeMap::from([(ANY_NAME.to_owned(), server)]), ..Self::default() }

@@ -3,16 +3,16 @@
 mod finder;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use jsonc_parser::{CollectOptions, ParseOptions};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use skilldock_protocol::limits::{MAX_PRESET_SKILLS, MAX_PRESETS};
 use skilldock_protocol::{ApiError, ErrorCode, Preset, same_preset_name};
 
 pub use self::finder::PresetFinder;
-use crate::document::{Document, Finding};
+use crate::document::{Document, Finding, plain_spelling};
 use crate::load::read_text;
 use crate::private_file::replace_private_file;
 use crate::{ConfigProblem, MAX_CONFIG_BYTES};
@@ -44,7 +44,7 @@ impl PresetFile {
 
     /// Reads the presets afresh and writes what `change` makes of them. A broken file is left as it is.
     pub fn edit<T>(&self, change: impl FnOnce(&mut Vec<Preset>) -> Result<T, ApiError>) -> Result<T, ApiError> {
-        let _alone = EDITING.lock().unwrap_or_else(PoisonError::into_inner);
+        let _alone = EDITING.lock();
         let mut presets = self.read()?;
         let outcome = change(&mut presets)?;
         presets.sort_by_cached_key(|preset| preset.name.to_lowercase());
@@ -92,9 +92,14 @@ pub fn find_preset(presets: &[Preset], name: &str) -> Result<usize, ApiError> {
 fn read_presets(document: &mut Document, root: jsonc_parser::ast::Value<'_>) -> Result<Vec<Preset>, Finding> {
     let skill = json!({"key": "", "skillPath": "", "plugin": "", "pinned": false});
     let preset = json!({"name": "", "skillMode": "", "skills": [skill], "defaultFor": []});
-    let value = document.read(root, &json!({"version": VERSION, "presets": [preset]}), "")?;
+    let mut value = document.read(root, &json!({"version": VERSION, "presets": [preset]}), "")?;
     if value["version"].as_u64().is_some_and(|version| version > VERSION) {
         return Err(Finding::new("version", "a newer Skilldock wrote this file; update this one"));
+    }
+    for preset in value.get_mut("presets").and_then(Value::as_array_mut).into_iter().flatten() {
+        if let Some(Value::String(mode)) = preset.get_mut("skillMode") {
+            *mode = plain_spelling(mode);
+        }
     }
     let contents: Contents = serde_path_to_error::deserialize(value)
         .map_err(|error| Finding::new(error.path().to_string().trim_start_matches('.'), error.inner().to_string()))?;
@@ -108,6 +113,9 @@ fn check(presets: &[Preset]) -> Result<(), Finding> {
     }
     for (index, Preset { name, skills, .. }) in presets.iter().enumerate() {
         let wrong = |message: String| Err(Finding::new(format!("presets[{index}]"), message));
+        if name.trim().is_empty() {
+            return wrong("A preset needs a name.".to_owned());
+        }
         if skills.len() > MAX_PRESET_SKILLS {
             return wrong(format!("A preset may have {MAX_PRESET_SKILLS} skills."));
         }

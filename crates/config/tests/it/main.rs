@@ -1,3 +1,4 @@
 mod editing;
 mod mcp_servers;
+mod presets;
 mod reading;

@@ -47,6 +47,18 @@ fn a_file_as_people_save_it_gives_the_clean_result() {
 }
 
 #[test]
+fn a_whole_number_may_have_quotes_or_a_point_but_no_separator() {
+    let with = |number: &str| CLEAN.replace("\"models\"", &format!("\"contextTokens\": {number}, \"models\""));
+    for number in ["16000", "\"16000\"", "16000.0"] {
+        let config = load_bytes(with(number).as_bytes()).unwrap().config;
+        assert_eq!(config.agents[0].chat.as_ref().unwrap().context_tokens, Some(16_000), "{number}");
+    }
+    for number in ["\"16,000\"", "\"16.000\"", "16.000", "16.5"] {
+        assert!(error(&with(number)).starts_with("config.json:6: agents[0].chat.contextTokens"), "{number}");
+    }
+}
+
+#[test]
 fn a_missing_or_empty_file_has_no_agents() {
     assert!(load(Path::new("no/such/config.json")).unwrap().config.agents.is_empty());
     assert!(load_bytes(b" \n").unwrap().config.agents.is_empty());
