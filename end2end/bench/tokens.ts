@@ -14,8 +14,9 @@ import { cpuMs } from "./usage";
 
 const TARGET_MS = 20;
 const CLIENTS_A_SESSION = 2;
-const LOADS = [100, 200, 300, 400, 600, 800, 1200, 1600];
+const LOADS = [100, 150, 200, 300, 400, 600, 800, 1200, 1600];
 const SECONDS = 8;
+const SATURATED = 0.8;
 const DIRECT_SECONDS = 3;
 
 interface Streamed {
@@ -112,6 +113,10 @@ export const tokens: Measure = {
         },
       ],
       tables: [{ columns, rows: loads.map(cells) }],
+      notes:
+        last.generatorBusy > SATURATED
+          ? ["At the last load the generator was near its own limit, so the server alone may bear more."]
+          : [],
     };
   },
 };
