@@ -2,13 +2,14 @@
 
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
-use axum::http::StatusCode;
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
+use skilldock_protocol::ApiError;
 use skilldock_protocol::limits::MAX_REQUEST_BYTES;
-use skilldock_protocol::{ApiError, ErrorCode};
 
 use crate::Failure;
+use crate::bounds::{check_json, read_body};
 
 /// A JSON body, whatever its content type says. An empty one counts as `{}`.
 pub(crate) struct Body<T>(pub T);
@@ -18,8 +19,19 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
         let RawBody(bytes) = RawBody::from_request(request, state).await?;
-        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
-        Ok(Self(parse_json(if json.is_empty() { b"{}" } else { json })?))
+        Ok(Self(parse_json(json_of(&bytes))?))
+    }
+}
+
+/// A panel's manifest. It has limits of its own, which refuse it as they would a file.
+pub(crate) struct Manifest(pub Value);
+
+impl<S: Send + Sync> FromRequest<S> for Manifest {
+    type Rejection = Failure;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
+        let RawBody(bytes) = RawBody::from_request(request, state).await?;
+        Ok(Self(deserialize(object(json_of(&bytes))?)?))
     }
 }
 
@@ -28,28 +40,34 @@ pub(crate) struct RawBody(pub Bytes);
 impl<S: Send + Sync> FromRequest<S> for RawBody {
     type Rejection = Failure;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
-        let bytes = Bytes::from_request(request, state).await.map_err(|rejection| match rejection.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => too_large(),
-            _ => ApiError::invalid(rejection.body_text()),
-        })?;
-        Ok(Self(bytes))
+    async fn from_request(request: Request, _: &S) -> Result<Self, Failure> {
+        Ok(Self(read_body(request.into_body(), MAX_REQUEST_BYTES).await?))
     }
 }
 
-pub(crate) fn too_large() -> ApiError {
-    ApiError::new(ErrorCode::TooLarge, format!("A request may hold at most {MAX_REQUEST_BYTES} bytes."))
+fn json_of(body: &[u8]) -> &[u8] {
+    let json = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body).trim_ascii();
+    if json.is_empty() { b"{}" } else { json }
 }
 
 pub(crate) fn parse_json<T: DeserializeOwned>(json: &[u8]) -> Result<T, ApiError> {
-    if !json.trim_ascii_start().starts_with(b"{") {
-        return Err(ApiError::invalid("Expected a JSON object."));
-    }
-    let invalid = |error: &dyn std::fmt::Display| ApiError::invalid(format!("The JSON is not as expected: {error}."));
+    check_json(object(json)?)?;
+    deserialize(json)
+}
+
+fn object(json: &[u8]) -> Result<&[u8], ApiError> {
+    if json.trim_ascii_start().starts_with(b"{") { Ok(json) } else { Err(ApiError::invalid("Expected a JSON object.")) }
+}
+
+fn deserialize<T: DeserializeOwned>(json: &[u8]) -> Result<T, ApiError> {
     let mut reader = serde_json::Deserializer::from_slice(json);
-    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| invalid(&error))?;
-    reader.end().map_err(|error| invalid(&error))?;
+    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| unexpected_json(&error))?;
+    reader.end().map_err(|error| unexpected_json(&error))?;
     Ok(value)
+}
+
+pub(crate) fn unexpected_json(error: &dyn std::fmt::Display) -> ApiError {
+    ApiError::invalid(format!("The JSON is not as expected: {error}."))
 }
 
 pub(crate) struct Params<T>(pub T);

@@ -10,7 +10,7 @@ use skilldock_sessions::{Hub, IntentRequest};
 use utoipa::ToSchema;
 
 use crate::Failure;
-use crate::extract::{Body, Id};
+use crate::extract::{Body, Id, Manifest};
 use crate::rest::Answer;
 
 /// Lists the panels, and the manifests that were ignored.
@@ -26,7 +26,7 @@ pub(crate) async fn list_panels(State(hub): State<Hub>) -> Answer<PanelList> {
 )]
 pub(crate) async fn register_panel(
     State(hub): State<Hub>,
-    Body(manifest): Body<Value>,
+    Manifest(manifest): Manifest,
 ) -> Result<(StatusCode, Json<Panel>), Failure> {
     Ok((StatusCode::CREATED, Json(hub.register_panel(manifest).await?)))
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use axum::Router;
-use axum::serve::ListenerExt;
 use skilldock_api::{Access, Credentials};
 use skilldock_config::{LoadedConfig, Paths};
 use skilldock_roster::Roster;
@@ -52,8 +51,6 @@ impl Instance {
 
     /// Serves `routes` behind the access checks.
     pub async fn serve(&self, listener: TcpListener, routes: Router) -> std::io::Result<()> {
-        // Otherwise a small frame can wait 40 ms for the acknowledgement of the one before it.
-        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        axum::serve(listener, skilldock_api::guard(routes, self.access.clone())).await
+        skilldock_api::guard(routes, self.access.clone()).serve(listener).await
     }
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::document::plain_spelling;
 use crate::load::read_text;
 use crate::private_file::replace_private_file;
-use crate::{AgentConfig, ChatConfig, ConfigProblem, parse};
+use crate::{AgentConfig, ChatConfig, ConfigProblem, MAX_CONFIG_BYTES, parse};
 
 /// The order in which new keys are written.
 const LEADING_KEYS: [&str; 4] = ["agentId", "displayName", "provider", "baseUrl"];
@@ -39,6 +39,9 @@ pub fn edit_agents(file: &Path, change: impl FnOnce(&mut Vec<AgentConfig>)) -> R
     rewrite(&list, &before, &after);
 
     let text = root.to_string();
+    if text.len() as u64 > MAX_CONFIG_BYTES {
+        return Err(file_problem("would be larger than 1 MB, and is left as it was".into()));
+    }
     if parse(file, &text).map_err(EditError::Invalid)?.config.agents != after {
         return Err(file_problem("is laid out in a way that cannot be edited safely; change it by hand".into()));
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use skilldock_protocol::limits::{MAX_JSON_DEPTH, nests_too_deep};
 use skilldock_protocol::{ApiError, ErrorCode};
 use skilldock_tools::{Process, Program};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -53,6 +54,7 @@ enum Line {
     /// Such as a launcher's banner.
     Stray(String),
     TooLong,
+    TooDeep,
 }
 
 /// Dropping it ends the program and its process group.
@@ -214,6 +216,12 @@ impl Peer {
                     let message = format!("{} sent a message of over {MAX_LINE_MIB} MB, and was stopped.", self.name);
                     return Err(ApiError::new(ErrorCode::ModelError, message));
                 }
+                Ok(Some(Line::TooDeep)) => {
+                    let name = &self.name;
+                    let message =
+                        format!("{name} sent JSON nested over {MAX_JSON_DEPTH} levels deep, and was stopped.");
+                    return Err(ApiError::new(ErrorCode::ModelError, message));
+                }
                 Ok(None) => return Err(self.death().await),
                 Err(_) => break,
             }
@@ -263,7 +271,7 @@ async fn read_lines(output: ChildStdout, read: mpsc::Sender<Line>) {
             Ok(0) | Err(_) => return,
             Ok(count) if count as u64 == limit => Line::TooLong,
             Ok(_) if bytes.trim_ascii().is_empty() => continue,
-            Ok(_) => parse(&bytes).map_or_else(|| Line::Stray(quoted(&String::from_utf8_lossy(&bytes))), Line::Message),
+            Ok(_) => read_line(&bytes),
         };
         if read.send(line).await.is_err() {
             return;
@@ -271,9 +279,17 @@ async fn read_lines(output: ChildStdout, read: mpsc::Sender<Line>) {
     }
 }
 
+fn read_line(bytes: &[u8]) -> Line {
+    let stray = || Line::Stray(quoted(&String::from_utf8_lossy(bytes)));
+    match serde_json::from_slice(bytes) {
+        Ok(value) if nests_too_deep(&value) => Line::TooDeep,
+        Ok(Value::Object(fields)) => parse(fields).map_or_else(stray, Line::Message),
+        _ => stray(),
+    }
+}
+
 /// The program's request ids can equal ours, so `method` decides first.
-fn parse(bytes: &[u8]) -> Option<Incoming> {
-    let mut fields: serde_json::Map<String, Value> = serde_json::from_slice(bytes).ok()?;
+fn parse(mut fields: serde_json::Map<String, Value>) -> Option<Incoming> {
     let mut take = |name: &str| fields.remove(name).unwrap_or_default();
     Some(match (take("method"), take("id")) {
         (Value::String(method), Value::Null) => Incoming::Notification { method, params: take("params") },

@@ -1,6 +1,7 @@
 //! Reading what a custom panel's service answers, leniently where that is unambiguous.
 
 use serde_json::{Value, json};
+use skilldock_protocol::limits::{MAX_JSON_DEPTH, nests_too_deep};
 use skilldock_protocol::{IntentResult, PanelAction, PanelBody, PanelContent, PanelItem, PanelManifest};
 
 use crate::limits::{DESCRIPTION_CHARS, MESSAGE_CHARS};
@@ -12,6 +13,9 @@ pub(crate) fn read(body: &[u8], panel: &PanelManifest) -> Result<IntentResult, S
         return Ok(IntentResult::default());
     }
     let answer: Value = serde_json::from_slice(body).map_err(|error| format!("it is not JSON ({error})"))?;
+    if nests_too_deep(&answer) {
+        return Err(format!("it is nested more than {MAX_JSON_DEPTH} levels deep"));
+    }
     let Value::Object(mut fields) = answer else { return Err("it is not a JSON object".into()) };
     let message = match fields.remove("message") {
         None | Some(Value::Null) => None,

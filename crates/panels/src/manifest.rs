@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
+use skilldock_protocol::limits::{MAX_JSON_DEPTH, nests_too_deep};
 use skilldock_protocol::{IntentPermission, IntentSpec, Panel, PanelManifest, PanelSource};
 
 use crate::limits::{
@@ -87,6 +88,9 @@ pub(crate) fn handler_segment<'a>(panel_id: &str, intent: &'a IntentSpec) -> Opt
 }
 
 fn parse(mut value: Value) -> Result<PanelManifest, String> {
+    if nests_too_deep(&value) {
+        return Err(format!("The manifest is nested more than {MAX_JSON_DEPTH} levels deep."));
+    }
     if value.to_string().len() > MANIFEST_BYTES {
         return Err(too_large());
     }

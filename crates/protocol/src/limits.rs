@@ -1,7 +1,21 @@
-//! Limits on input. `docs/api.md` lists them.
+//! Limits on input. `docs/limits.md` lists them.
+
+use serde_json::Value;
 
 /// A socket frame or a request body.
 pub const MAX_REQUEST_BYTES: usize = 4 * 1024 * 1024;
+/// A request's path and query.
+pub const MAX_ADDRESS_BYTES: usize = 48 * 1024;
+/// The names and values of a request's headers, in all.
+pub const MAX_HEADER_BYTES: usize = 128 * 1024;
+/// The one body that is read without access. It holds an address, encoded once more.
+pub const MAX_SIGN_IN_BYTES: usize = 256 * 1024;
+pub const MAX_SOCKETS: usize = 10_000;
+/// Half of what serde_json reads, so that a value can still be read once it is stored inside an event.
+pub const MAX_JSON_DEPTH: usize = 64;
+pub const MAX_ID_BYTES: usize = 1024;
+pub const MAX_PATH_BYTES: usize = 4096;
+pub const MAX_API_KEY_BYTES: usize = 64 * 1024;
 pub const MAX_MESSAGE_BYTES: usize = 1024 * 1024;
 pub const MAX_CLIENT_MESSAGE_ID_BYTES: usize = 256;
 pub const MAX_QUEUED_MESSAGES: usize = 100;
@@ -36,3 +50,15 @@ pub const MAX_GIT_LISTED_FILES: usize = 5000;
 pub const SUGGESTION_DRAFT_CHARS: usize = 1000;
 
 pub const SHELF_ROWS_PER_PAGE: usize = 50;
+
+/// Whether `value` has more than [`MAX_JSON_DEPTH`] levels of objects and lists.
+pub fn nests_too_deep(value: &Value) -> bool {
+    fn exceeds(value: &Value, levels: usize) -> bool {
+        match value {
+            Value::Array(items) => levels == 0 || items.iter().any(|item| exceeds(item, levels - 1)),
+            Value::Object(fields) => levels == 0 || fields.values().any(|field| exceeds(field, levels - 1)),
+            _ => false,
+        }
+    }
+    exceeds(value, MAX_JSON_DEPTH)
+}

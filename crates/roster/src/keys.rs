@@ -1,9 +1,10 @@
 //! Where API keys come from, and where typed ones go.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use skilldock_config::{ChatConfig, resolve_path};
+use skilldock_protocol::limits::MAX_API_KEY_BYTES;
 use skilldock_protocol::{ApiError, ErrorCode, Provider};
 
 use crate::Result;
@@ -15,7 +16,7 @@ pub(crate) fn variable(name: &str) -> Option<String> {
 pub(crate) fn api_key(chat: &ChatConfig) -> Result<Option<String>> {
     let missing = |message: String| ApiError::new(ErrorCode::ModelAuth, message);
     if let Some(file) = chat.api_key_file.as_deref().map(resolve_path) {
-        let text = std::fs::read_to_string(&file).map_err(|error| {
+        let text = read_key(&file).map_err(|error| {
             missing(format!("The API key cannot be read from {}: {error}. Enter it again in Settings.", file.display()))
         })?;
         return Ok(Some(text.trim_start_matches('\u{feff}').trim().to_owned()));
@@ -34,6 +35,22 @@ pub(crate) fn api_key(chat: &ChatConfig) -> Result<Option<String>> {
     variable(name).map(Some).ok_or_else(advice)
 }
 
+fn read_key(file: &Path) -> io::Result<String> {
+    let mut text = String::new();
+    // With room for the line break that follows a stored key.
+    std::fs::File::open(file)?.take(MAX_API_KEY_BYTES as u64 + 2).read_to_string(&mut text)?;
+    check_length(text.strip_suffix('\n').unwrap_or(&text))?;
+    Ok(text)
+}
+
+fn check_length(key: &str) -> io::Result<()> {
+    if key.len() > MAX_API_KEY_BYTES {
+        let message = format!("a key may have at most {MAX_API_KEY_BYTES} bytes");
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+    }
+    Ok(())
+}
+
 /// The keys typed into Settings, a file each.
 pub(crate) struct KeyFolder(PathBuf);
 
@@ -44,6 +61,7 @@ impl KeyFolder {
 
     /// Always a new file, readable by its owner alone, so that a save that fails leaves the old key in force.
     pub fn store(&self, key: &str) -> io::Result<String> {
+        check_length(key)?;
         std::fs::create_dir_all(&self.0)?;
         let mut file = tempfile::Builder::new().prefix("key-").tempfile_in(&self.0)?;
         writeln!(file, "{}", key.trim())?;

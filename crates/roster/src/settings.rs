@@ -37,7 +37,7 @@ impl Roster {
         }
         let keys = KeyFolder::within(&self.paths.data_dir);
         let new_key_file = match typed_key(&draft.key) {
-            Some(key) => Some(keys.store(key).map_err(|e| storage(format!("The key cannot be stored: {e}.")))?),
+            Some(key) => Some(keys.store(key).map_err(unstored)?),
             None => None,
         };
         let change = |agents: &mut Vec<AgentConfig>| {
@@ -138,10 +138,6 @@ impl Roster {
     }
 }
 
-fn storage(message: String) -> ApiError {
-    ApiError::new(ErrorCode::Storage, message)
-}
-
 fn typed_key(change: &KeyChange) -> Option<&str> {
     match change {
         KeyChange::Set(key) => Some(key.trim()).filter(|key| !key.is_empty()),
@@ -222,4 +218,9 @@ fn with_draft(old: AgentConfig, draft: &AgentDraft) -> AgentConfig {
         chat,
         ..old
     }
+}
+
+fn unstored(error: std::io::Error) -> ApiError {
+    let code = if error.kind() == std::io::ErrorKind::FileTooLarge { ErrorCode::TooLarge } else { ErrorCode::Storage };
+    ApiError::new(code, format!("The key cannot be stored: {error}."))
 }

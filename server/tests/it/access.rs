@@ -1,7 +1,11 @@
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 use skilldock_test_support::Reply;
 
 use crate::support::{App, Client, TOKEN};
+
+const METHODS: [&str; 8] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE"];
 
 async fn status(request: reqwest::RequestBuilder) -> u16 {
     request.send().await.unwrap().status().as_u16()
@@ -15,23 +19,66 @@ async fn sign_in(app: &App) -> (String, String) {
     (cookie, page.split("data-secret=\"").nth(1).unwrap().split('"').next().unwrap().to_owned())
 }
 
+/// The server, and each route of the router that it serves, which it logs. Server functions are among them.
+async fn with_routes() -> (App, BTreeSet<String>) {
+    let mut app = App::new().await;
+    app.env.push(("SKILLDOCK_LOG", "routes=trace".into()));
+    app.start().await;
+    // The line is written before the first request is taken.
+    app.get("/healthz").await;
+    let routes = app.stderr().split('"').filter(|quoted| quoted.starts_with('/')).map(str::to_owned).collect();
+    (app, routes)
+}
+
+/// `route` with something in the place of each parameter.
+fn address_of(route: &str) -> String {
+    route.split('/').map(|part| if part.starts_with('{') { "x" } else { part }).collect::<Vec<_>>().join("/")
+}
+
+/// All that is open on purpose.
+fn is_open(method: &str, route: &str) -> bool {
+    match method {
+        "GET" | "HEAD" => ["/healthz", "/sign-in", "/favicon.svg"].contains(&route) || route.starts_with("/pkg/"),
+        _ => (method, route) == ("POST", "/sign-in"),
+    }
+}
+
 #[tokio::test]
-async fn every_documented_route_and_any_other_refuses_a_missing_or_wrong_token() {
-    let app = App::started().await;
+async fn the_routes_that_are_found_are_the_documented_ones_and_the_pages_own() {
+    let (app, routes) = with_routes().await;
+    for known in ["/", "/ws", "/sign-in", "/chat/{id}", "/api/fn/overview", "/api/fn/catalog", "/api/fn/save_agent"] {
+        assert!(routes.contains(known), "{known} is not among {routes:#?}");
+    }
     let document = app.get("/api/openapi.json").await;
-    let mut routes: Vec<(String, String)> = ["/", "/ws", "/chat/x", "/api/openapi.json", "/api/fn/overview", "/later"]
-        .iter()
-        .flat_map(|route| ["GET", "POST"].map(|method| (method.to_owned(), route.to_string())))
-        .collect();
-    for (route, methods) in document["paths"].as_object().unwrap().iter().filter(|(route, _)| *route != "/healthz") {
-        routes.extend(methods.as_object().unwrap().keys().map(|method| (method.to_uppercase(), route.clone())));
+    let documented: BTreeSet<&String> = document["paths"].as_object().unwrap().keys().collect();
+    let is_rest = |route: &&String| {
+        *route == "/healthz"
+            || (route.starts_with("/api/") && !route.starts_with("/api/fn/") && *route != "/api/openapi.json")
+    };
+    assert_eq!(routes.iter().filter(is_rest).collect::<BTreeSet<_>>(), documented);
+}
+
+#[tokio::test]
+async fn every_route_and_server_function_refuses_a_missing_or_wrong_token_by_any_method() {
+    let (app, mut routes) = with_routes().await;
+    routes.extend(["/later", "/api/later", "/pkg", "/pkg-later", "/healthz/later"].map(str::to_owned));
+    let (cookie, _) = sign_in(&app).await;
+    for route in &routes {
+        for method in METHODS.into_iter().filter(|method| !is_open(method, route)) {
+            let request = || app.bare(method, &address_of(route));
+            let response = request().send().await.unwrap();
+            assert_eq!(response.status(), 401, "{method} {route} is open");
+            if method != "HEAD" {
+                assert_eq!(response.json::<Value>().await.unwrap()["error"]["code"], "unauthorized");
+            }
+            assert_eq!(status(request().bearer_auth("wrong")).await, 401, "{method} {route} takes a wrong token");
+            if !["GET", "HEAD"].contains(&method) {
+                let with_cookie = request().header("cookie", &cookie);
+                assert_eq!(status(with_cookie).await, 401, "{method} {route} takes the cookie alone");
+            }
+        }
     }
-    for (method, route) in routes {
-        let response = app.bare(&method, &route).send().await.unwrap();
-        assert_eq!(response.status(), 401, "{method} {route}");
-        assert_eq!(response.json::<Value>().await.unwrap()["error"]["code"], "unauthorized");
-        assert_eq!(status(app.bare(&method, &route).bearer_auth("wrong")).await, 401);
-    }
+    assert_eq!(Client::connect(&app, &[]).await.err(), Some(401));
     for open in ["/healthz", "/sign-in", "/favicon.svg"] {
         assert_eq!(status(app.bare("GET", open)).await, 200, "{open}");
     }

@@ -7,6 +7,7 @@ mod openai;
 mod openai_stream;
 
 use serde_json::{Value, json};
+use skilldock_protocol::limits::nests_too_deep;
 use skilldock_protocol::{ThinkingLevel, Usage};
 
 use crate::{Api, Ending, ModelEvent, ModelRequest, RequestedCall};
@@ -100,7 +101,10 @@ impl Output {
     fn call(&mut self, id: &str, name: &str, arguments: &str, replay: Option<Value>) {
         let arguments = match arguments.trim() {
             "" | "null" => json!({}),
-            text => serde_json::from_str(text).unwrap_or_else(|_| text.into()),
+            // Nested too deep, they could be stored but never read again.
+            text => {
+                serde_json::from_str(text).ok().filter(|value| !nests_too_deep(value)).unwrap_or_else(|| text.into())
+            }
         };
         self.events.push(ModelEvent::ToolCall(RequestedCall {
             id: (!id.is_empty()).then(|| id.to_owned()),

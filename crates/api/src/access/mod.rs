@@ -2,6 +2,7 @@
 
 mod addresses;
 mod credentials;
+mod guarded;
 mod programs;
 mod sign_in;
 
@@ -11,7 +12,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::{HeaderValue, Method, header};
-use axum::middleware::{Next, from_fn_with_state};
+use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use skilldock_protocol::ErrorCode;
@@ -21,9 +22,10 @@ pub use self::addresses::PublicUrl;
 use self::addresses::{Foreign, OwnAddresses};
 pub(crate) use self::credentials::bearer_tokens;
 pub use self::credentials::{Credentials, random_secret};
+pub use self::guarded::Guarded;
 use crate::Failure;
+use crate::bounds::check_request;
 use crate::external::is_callback;
-use crate::extract::too_large;
 
 /// Everything beneath this is a static asset, and open to all.
 pub const ASSET_PREFIX: &str = "/pkg";
@@ -59,12 +61,13 @@ impl Access {
 }
 
 /// Adds the sign-in page to `routes`, and puts the checks in front of them all.
-pub fn guard(routes: Router, access: Arc<Access>) -> Router {
+pub fn guard(routes: Router, access: Arc<Access>) -> Guarded {
     let sign_in = get(sign_in::form).post(sign_in::submit).with_state(access.clone());
-    routes
+    let bounded = routes
         .route(SIGN_IN_PATH, sign_in)
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
-        .layer(from_fn_with_state(access, check))
+        .layer(from_fn(check_request));
+    Guarded(bounded.layer(from_fn_with_state(access, check)))
 }
 
 /// Images come from our own origin alone: an address that a model wrote could carry the chat away.
@@ -110,11 +113,8 @@ fn intercept(access: &Access, request: &Request) -> Option<Response> {
         return Some(response);
     }
     let is_asset = path == "/favicon.svg" || path.strip_prefix(ASSET_PREFIX).is_some_and(|rest| rest.starts_with('/'));
-    let open =
-        path == SIGN_IN_PATH || is_callback(request.method(), path) || (reads && (path == "/healthz" || is_asset));
-    if !open && !access.credentials.admit(headers, &access.cookie_name, reads) {
-        return Some(sign_in::refuse(request, is_page));
-    }
-    let length = headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
-    length.is_some_and(|length| length > MAX_REQUEST_BYTES).then(|| Failure::from(too_large()).into_response())
+    let signs_in = path == SIGN_IN_PATH && (reads || request.method() == Method::POST);
+    let open = signs_in || is_callback(request.method(), path) || (reads && (path == "/healthz" || is_asset));
+    let admitted = open || access.credentials.admit(headers, &access.cookie_name, reads);
+    (!admitted).then(|| sign_in::refuse(request, is_page))
 }

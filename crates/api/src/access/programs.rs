@@ -6,19 +6,20 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::header;
-use axum::middleware::{Next, from_fn_with_state};
+use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use skilldock_protocol::ErrorCode;
 
 use super::addresses::Foreign;
-use super::{Access, Credentials};
+use super::{Access, Credentials, Guarded};
 use crate::Failure;
+use crate::bounds::check_request;
 
 impl Access {
     /// Opens `routes` only to requests that are addressed to `bound` and carry `token` as their bearer.
-    pub fn guard_for_programs(routes: Router, token: String, bound: SocketAddr) -> Router {
+    pub fn guard_for_programs(routes: Router, token: String, bound: SocketAddr) -> Guarded {
         let access = Self::new(Credentials::new(token), &bound.ip().to_string(), bound, Box::new(|| None));
-        routes.layer(from_fn_with_state(Arc::new(access), check))
+        Guarded(routes.layer(from_fn(check_request)).layer(from_fn_with_state(Arc::new(access), check)))
     }
 }
 

@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use axum::body::Bytes;
+use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
+use skilldock_protocol::limits::MAX_SIGN_IN_BYTES;
 use skilldock_protocol::{ErrorCode, SECRET_STORAGE_KEY};
 use url::form_urlencoded;
 
 use super::{Access, SIGN_IN_PATH, content_policy, random_secret};
 use crate::Failure;
+use crate::bounds::read_body;
 
 const PAGE: &str = include_str!("sign_in.html");
 /// The longest that browsers keep a cookie.
@@ -20,11 +22,16 @@ pub(super) async fn form() -> Response {
     page(&form_html("/", false))
 }
 
-pub(super) async fn submit(State(access): State<Arc<Access>>, headers: HeaderMap, body: Bytes) -> Response {
+pub(super) async fn submit(
+    State(access): State<Arc<Access>>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Response, Failure> {
+    let body = read_body(body, MAX_SIGN_IN_BYTES).await?;
     let typed = field(&body, "token").unwrap_or_default();
     // People paste the whole link as readily as the token.
     let from_link = typed.split_once('?').and_then(|(_, query)| field(query.as_bytes(), "token"));
-    attempt(&access, &headers, from_link.as_deref().unwrap_or(&typed), &field(&body, "next").unwrap_or_default())
+    Ok(attempt(&access, &headers, from_link.as_deref().unwrap_or(&typed), &field(&body, "next").unwrap_or_default()))
 }
 
 /// Answers a page's address that has `?token=`, and sends the browser on to the same address without it.

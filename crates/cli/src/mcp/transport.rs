@@ -7,13 +7,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use axum::Router;
-use axum::serve::ListenerExt;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
+use rmcp::transport::async_rw::DEFAULT_MAX_LINE_LENGTH;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use skilldock_api::Access;
 use skilldock_protocol::limits::MAX_REQUEST_BYTES;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::net::TcpListener;
 
 use super::note;
@@ -28,13 +29,28 @@ const INPUT_BUFFER_BYTES: usize = 64 * 1024;
 pub async fn stdio(offers: Offers, live: Box<dyn Send>) -> Result<()> {
     let (input, mut feed) = tokio::io::duplex(INPUT_BUFFER_BYTES);
     tokio::spawn(async move {
-        tokio::io::copy(&mut tokio::io::stdin(), &mut feed).await.ok();
+        pass_input(&mut feed).await.ok();
         // This ends any subscription, which is a request that the library would wait for.
         drop(live);
     });
     match Server::new(offers).serve((input, tokio::io::stdout())).await {
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         started => Ok(started.context("the client's handshake failed")?.waiting().await.map(drop)?),
+    }
+}
+
+/// The library drops a line that is too long, and answers only "Invalid request". So the cause is told here.
+async fn pass_input(feed: &mut DuplexStream) -> std::io::Result<()> {
+    let mut input = BufReader::with_capacity(INPUT_BUFFER_BYTES, tokio::io::stdin());
+    loop {
+        let mut line = Vec::new();
+        if (&mut input).take(DEFAULT_MAX_LINE_LENGTH as u64 + 1).read_until(b'\n', &mut line).await? == 0 {
+            return Ok(());
+        }
+        if line.strip_suffix(b"\n").unwrap_or(&line).len() > DEFAULT_MAX_LINE_LENGTH {
+            note(&format!("refused: a message may have at most {} MiB", DEFAULT_MAX_LINE_LENGTH >> 20));
+        }
+        feed.write_all(&line).await?;
     }
 }
 
@@ -53,8 +69,7 @@ pub async fn http(offers: Offers, port: u16, data_dir: Option<PathBuf>) -> Resul
     let routes = Access::guard_for_programs(Router::new().route_service("/mcp", service), token, bound);
     note(&format!("Clients send `Authorization: Bearer TOKEN`, with the token in {token_place}"));
     print(|out| writeln!(out, "Skilldock serves MCP at http://{bound}/mcp"))?;
-    // Otherwise a small event can wait 40 ms for the acknowledgement of the one before it.
-    Ok(axum::serve(listener.tap_io(|stream| drop(stream.set_nodelay(true))), routes).await?)
+    Ok(routes.serve(listener).await?)
 }
 
 /// The token, and where a person finds it.

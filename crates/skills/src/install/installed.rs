@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::contents::{Entry, MAX_SKILL_BYTES, digest, is_left_out_name, read_file};
 use super::error::{Refusal, unreadable, unwritable};
-use super::record::{RECORD_FILE, Record, VERSION};
+use super::record::{MAX_RECORD_MB, RECORD_FILE, Record, VERSION};
 use crate::layout;
 
 /// What stands at a name. Permissions do not count, as the record does not keep them.
@@ -79,6 +79,9 @@ impl Installed {
             }
             Err(error) => return Err(unreadable(&file)(error)),
             Ok(metadata) if !metadata.is_file() => return Err(Refusal::BadRecord("it is not a plain file".into())),
+            Ok(metadata) if metadata.len() > MAX_RECORD_MB << 20 => {
+                return Err(Refusal::BadRecord(format!("it is over {MAX_RECORD_MB} MB")));
+            }
             Ok(_) => {}
         }
         if folder.is_symlink() {

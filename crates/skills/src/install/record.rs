@@ -9,6 +9,8 @@ use super::contents::{Contents, Entry};
 
 pub const RECORD_FILE: &str = ".skilldock-install.json";
 pub(super) const VERSION: u32 = 1;
+/// Over 1,500 bytes for each of the files that a skill may have.
+pub(super) const MAX_RECORD_MB: u64 = 16;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {

@@ -66,7 +66,9 @@ pub(super) fn explain_request(error: &ServiceError) -> String {
         ServiceError::McpError(error) => format!("it refused: {}", error.message),
         ServiceError::TransportSend(error) => explain_transport(error),
         ServiceError::TransportClosed | ServiceError::Cancelled { .. } => CLOSED.to_owned(),
-        ServiceError::ResponseTooLarge { .. } => "its answer was too large".to_owned(),
+        ServiceError::ResponseTooLarge { max_line_length } => {
+            format!("its answer was too large: a message may have {} MiB", max_line_length >> 20)
+        }
         _ => NOT_MCP.to_owned(),
     }
 }

@@ -1,0 +1,126 @@
+//! The limits that hold for every request and frame, whatever it asks for.
+
+use axum::body::{Body, Bytes};
+use axum::extract::Request;
+use axum::http::{StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use futures::StreamExt;
+use serde_json::Value;
+use skilldock_protocol::limits::{
+    MAX_ADDRESS_BYTES, MAX_HEADER_BYTES, MAX_ID_BYTES, MAX_JSON_DEPTH, MAX_PATH_BYTES, MAX_REQUEST_BYTES,
+    nests_too_deep,
+};
+use skilldock_protocol::{ApiError, ErrorCode};
+
+use crate::Failure;
+use crate::extract::unexpected_json;
+
+const SERVER_FUNCTIONS: &str = "/api/fn/";
+/// Fields that hold an id or a list of them. Server functions spell theirs in snake case.
+const ID_FIELDS: &[&str] = &[
+    "addSkillIds",
+    "agentId",
+    "agent_id",
+    "callId",
+    "catalogVersion",
+    "digest",
+    "focusedPanelId",
+    "hidePanelIds",
+    "intentName",
+    "key",
+    "model",
+    "panelId",
+    "panel_id",
+    "pinSkillIds",
+    "pinnedSkillIds",
+    "preset",
+    "removeSkillIds",
+    "replay_id",
+    "selectedSkillIds",
+    "sessionId",
+    "session_id",
+    "showPanelIds",
+    "skillIds",
+    "skill_id",
+    "ticket",
+    "unpinSkillIds",
+    "visiblePanelIds",
+];
+const PATH_FIELDS: &[&str] = &["cwds", "folder", "path", "roots", "skillsRoots", "workingDir", "working_dir"];
+/// A panel names the fields in here, so they may mean anything.
+const FOREIGN_FIELD: &str = "params";
+
+/// Refuses by the head where that is enough, so that the body is never read.
+pub(crate) async fn check_request(request: Request, next: Next) -> Result<Response, Response> {
+    let refuse = |status: StatusCode, message: String| (status, Failure::new(ErrorCode::TooLarge, message));
+    if request.uri().path_and_query().is_some_and(|address| address.as_str().len() > MAX_ADDRESS_BYTES) {
+        let message = format!("An address may have at most {MAX_ADDRESS_BYTES} bytes.");
+        return Err(refuse(StatusCode::URI_TOO_LONG, message).into_response());
+    }
+    let headers = request.headers();
+    if headers.iter().map(|(name, value)| name.as_str().len() + value.len()).sum::<usize>() > MAX_HEADER_BYTES {
+        let message = format!("A request's headers may have at most {MAX_HEADER_BYTES} bytes in all.");
+        return Err(refuse(StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE, message).into_response());
+    }
+    let length = headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
+    if length.is_some_and(|length| length > MAX_REQUEST_BYTES) {
+        return Err(Failure::from(too_large(MAX_REQUEST_BYTES)).into_response());
+    }
+    let request = with_checked_arguments(request).await.map_err(|error| Failure::from(error).into_response())?;
+    Ok(next.run(request).await)
+}
+
+/// Server functions read their own bodies, with none of our extractors.
+async fn with_checked_arguments(request: Request) -> Result<Request, ApiError> {
+    if !request.uri().path().starts_with(SERVER_FUNCTIONS) {
+        return Ok(request);
+    }
+    let (head, body) = request.into_parts();
+    let json = read_body(body, MAX_REQUEST_BYTES).await?;
+    if !json.is_empty() {
+        check_json(&json)?;
+    }
+    Ok(Request::from_parts(head, json.into()))
+}
+
+pub(crate) async fn read_body(body: Body, limit: usize) -> Result<Bytes, ApiError> {
+    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
+    while let Some(chunk) = chunks.next().await {
+        let chunk = chunk.map_err(|error| ApiError::invalid(format!("The body cannot be read: {error}.")))?;
+        if bytes.len() + chunk.len() > limit {
+            return Err(too_large(limit));
+        }
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok(bytes.into())
+}
+
+pub(crate) fn too_large(limit: usize) -> ApiError {
+    ApiError::new(ErrorCode::TooLarge, format!("A request may hold at most {limit} bytes."))
+}
+
+pub(crate) fn check_json(json: &[u8]) -> Result<(), ApiError> {
+    match serde_json::from_slice(json) {
+        Ok(value) if !nests_too_deep(&value) => check_fields("", &value),
+        // serde_json tells its own limit from other faults by the text alone.
+        Err(error) if !error.to_string().starts_with("recursion limit") => Err(unexpected_json(&error)),
+        _ => Err(ApiError::invalid(format!("JSON may be nested at most {MAX_JSON_DEPTH} levels deep."))),
+    }
+}
+
+fn check_fields(name: &str, value: &Value) -> Result<(), ApiError> {
+    let refuse = |what: &str, limit: usize| {
+        Err(ApiError::new(ErrorCode::TooLarge, format!("In `{name}`: {what} may have at most {limit} bytes.")))
+    };
+    match value {
+        _ if name == FOREIGN_FIELD => Ok(()),
+        Value::Object(fields) => fields.iter().try_for_each(|(name, field)| check_fields(name, field)),
+        Value::Array(items) => items.iter().try_for_each(|item| check_fields(name, item)),
+        Value::String(id) if id.len() > MAX_ID_BYTES && ID_FIELDS.contains(&name) => refuse("an id", MAX_ID_BYTES),
+        Value::String(path) if path.len() > MAX_PATH_BYTES && PATH_FIELDS.contains(&name) => {
+            refuse("a path", MAX_PATH_BYTES)
+        }
+        _ => Ok(()),
+    }
+}
