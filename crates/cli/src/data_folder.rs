@@ -11,6 +11,7 @@ use crate::holder::{Announcement, Endpoint, Holder};
 use crate::output::short_path;
 
 pub const TOKEN_VARIABLE: &str = "SKILLDOCK_TOKEN";
+pub(crate) const DATABASE_FILE: &str = "skilldock.db";
 const LOOK_INTERVAL: Duration = Duration::from_millis(25);
 /// Ample for an `exec` to get from taking the folder to saying so.
 const HANDOVER: Duration = Duration::from_secs(2);
@@ -70,7 +71,7 @@ impl DataFolder {
     }
 
     pub fn database(&self) -> Result<PathBuf> {
-        let path = self.path.join("skilldock.db");
+        let path = self.path.join(DATABASE_FILE);
         // Made here so that it, and the log that SQLite models on it, are private.
         private_file(&path).with_context(|| format!("cannot open {}", path.display()))?;
         Ok(path)
@@ -124,10 +125,14 @@ fn present(token: &str) -> Option<String> {
 }
 
 fn make_folder(path: &Path) -> Result<()> {
+    private_folder(path).with_context(|| unwritable(path))
+}
+
+pub(crate) fn private_folder(path: &Path) -> std::io::Result<()> {
     let mut folder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-    folder.recursive(true).create(path).with_context(|| unwritable(path))
+    folder.recursive(true).create(path)
 }
 
 fn in_use(path: &Path) -> anyhow::Error {

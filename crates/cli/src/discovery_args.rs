@@ -22,6 +22,10 @@ pub struct SourceArgs {
 }
 
 impl SourceArgs {
+    pub fn add_folders(&mut self, folders: impl Iterator<Item = PathBuf>) {
+        self.skill_dir.extend(folders);
+    }
+
     pub fn sources(&self) -> Result<Sources> {
         let working_dir = std::env::current_dir().context("the current folder cannot be read")?;
         Ok(Sources::standard(Environment::from_process(), working_dir)

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::data_folder::private_file;
 
-const RECORD_FILE: &str = "holder.json";
-const RECORD_LOCK_FILE: &str = "holder.lock";
+pub(crate) const RECORD_FILE: &str = "holder.json";
+pub(crate) const RECORD_LOCK_FILE: &str = "holder.lock";
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "command", rename_all = "snake_case")]

@@ -51,6 +51,10 @@ impl Place {
 }
 
 impl PlaceArgs {
+    pub fn everywhere(sources: SourceArgs) -> Self {
+        Self { out_dir: Vec::new(), out_scope: Vec::new(), sources }
+    }
+
     /// Every installed copy that one of `names` means or, given none, all. A wrong name is an error.
     pub fn find(&self, names: &[String]) -> Result<Vec<Found>> {
         let places = self.places()?;

@@ -1,5 +1,6 @@
 //! The commands other than `serve`, one a file.
 
+mod backup;
 mod data_folder;
 mod discovery_args;
 mod doctor;
@@ -54,6 +55,8 @@ pub enum Command {
     Mcp(mcp::Args),
     /// Run one turn in the current folder, with no browser
     Exec(exec::Args),
+    /// Copy chats, settings, keys and installed skills into a new folder; safe while the server runs
+    Backup(backup::Args),
     /// Check the config, the data folder, the skill folders and the model connections
     Doctor(doctor::Args),
 }
@@ -72,6 +75,7 @@ impl Command {
             Self::Remove(args) => remove::run(args),
             Self::Mcp(args) => mcp::run(args),
             Self::Exec(args) => exec::run(args),
+            Self::Backup(args) => backup::run(args),
             Self::Doctor(args) => doctor::run(args),
         }
     }
