@@ -13,7 +13,7 @@ test("finished blocks keep their elements while the answer grows", async ({ chat
 
   const paragraphs = Array.from({ length: 80 }, (_, number) => `Paragraph ${number}`);
   for (const paragraph of paragraphs.slice(1)) reply.send(`\n\n${paragraph}`);
-  await expect(page.locator(".markdown > p")).toHaveText(paragraphs);
+  await expect(page.locator(".markdown p")).toHaveText(paragraphs);
   await expect(keyword).toHaveAttribute("data-seen", "before");
   reply.finish();
   await expect(page.getByRole("button", { name: "Copy answer" })).toBeVisible();
@@ -54,3 +54,44 @@ for (const isSecureContext of [true, false]) {
     expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(code);
   });
 }
+
+test("long blocks keep their elements while they grow and when the answer ends", async ({ chat, model, page }) => {
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  const items = Array.from({ length: 150 }, (_, number) => `Item ${number} of a list that is too long to parse again`);
+  const code = items.map((item) => `let text = "é ${item}";`).join("\n");
+  const sentences = `${items.join(". ")}. `.repeat(2).trim();
+  const list = (part: string[]): string => part.map((item) => `1. ${item}\n`).join("");
+  const reply = model.held().send(list(items.slice(0, 140)));
+  await chat.open();
+  await chat.send("Hello");
+  const answer = page.locator(".markdown");
+  const listed = answer.locator("ol > li");
+  await expect(listed).toHaveCount(140);
+  await listed.first().evaluate((element) => element.setAttribute("data-seen", "before"));
+
+  reply.send(`${list(items.slice(140))}\n~~~rust\n${code}\n~~~\n\n${sentences}`).finish();
+  await expect(page.getByRole("button", { name: "Copy answer" })).toBeVisible();
+  const expectWhole = async (): Promise<void> => {
+    await expect(answer.locator("> p")).toHaveText(sentences);
+    await expect(answer.locator(".code-string")).toHaveText(items.map((item) => `"é ${item}"`));
+    await expect(answer.locator("ol")).toHaveCount(1);
+    await expect(listed).toHaveText(items);
+    await expect(answer.locator("pre")).toHaveJSProperty("textContent", code);
+    await page.getByRole("button", { name: "Copy code" }).click();
+    await expect(page.getByText("Copied")).toBeVisible();
+    expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(code);
+  };
+  await expectWhole();
+  await expect(listed.first()).toHaveAttribute("data-seen", "before");
+  await chat.reload();
+  await expectWhole();
+});
+
+test("a link that is defined after its paragraph works once the answer ends", async ({ chat, model, page }) => {
+  const reply = model.held().send("See [the site].\n\nMore.\n\n");
+  await chat.open();
+  await chat.send("Hello");
+  await expect(page.locator(".markdown > p")).toHaveText(["See [the site].", "More."]);
+  reply.send("[the site]: https://a.example/\n").finish();
+  await expect(page.locator(".markdown").getByRole("link")).toHaveText(["the site"]);
+});

@@ -1,15 +1,71 @@
 //! The parts of an answer: text, thinking, tool calls, summaries, notices and errors.
 
 use leptos::prelude::*;
-use skilldock_protocol::Block;
+use skilldock_protocol::{Block, Turn};
 
 use super::tools::ToolRow;
 use crate::icons::{Icon, IconName};
-use crate::markdown::Markdown;
+use crate::markdown::{Markdown, StreamingMarkdown};
 use crate::state::Chat;
 
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Part {
+    /// By its number among the turn's texts. It has that while it streams too, and so keeps its elements.
+    Text(usize),
+    /// Any other stored block, by its index.
+    Block(usize),
+    UnfinishedThinking,
+}
+
+/// What the answer that started at `seq` has so far.
+pub fn parts(chat: Chat, seq: u64) -> Vec<Part> {
+    let of_turn = |turn: &Turn| {
+        let mut numbers = (0..).map(Part::Text);
+        let part = |(index, block): (usize, &Block)| match block {
+            Block::Text { .. } => numbers.next(),
+            _ => Some(Part::Block(index)),
+        };
+        let mut parts: Vec<Part> = turn.blocks.iter().enumerate().filter_map(part).collect();
+        if turn.outcome.is_none() {
+            let unfinished = chat.unfinished.read();
+            parts.extend((!unfinished.thinking.is_empty()).then_some(Part::UnfinishedThinking));
+            parts.extend(numbers.next().filter(|_| !unfinished.text.is_empty()));
+        }
+        parts
+    };
+    chat.with_turn(seq, of_turn).unwrap_or_default()
+}
+
 #[component]
-pub fn BlockView(chat: Chat, seq: u64, index: usize, thinking_open: bool) -> impl IntoView {
+pub fn PartView(chat: Chat, seq: u64, part: Part, thinking_open: RwSignal<bool>) -> impl IntoView {
+    match part {
+        Part::Text(number) => text_view(chat, seq, number),
+        Part::Block(index) => block_view(chat, seq, index, thinking_open.get_untracked()).into_any(),
+        Part::UnfinishedThinking => {
+            let text = Memo::new(move |_| chat.unfinished.read().thinking.clone());
+            view! { <Thinking text=text.into() open=thinking_open /> }.into_any()
+        }
+    }
+}
+
+pub fn texts(turn: &Turn) -> impl Iterator<Item = &str> {
+    turn.blocks.iter().filter_map(|block| match block {
+        Block::Text { text } => Some(text.as_str()),
+        _ => None,
+    })
+}
+
+fn text_view(chat: Chat, seq: u64, number: usize) -> AnyView {
+    let stored = move || chat.with_turn(seq, |turn| texts(turn).nth(number).map(str::to_owned)).flatten();
+    if let Some(text) = untrack(stored) {
+        return view! { <Markdown text /> }.into_any();
+    }
+    let stored = Memo::new(move |_| stored());
+    let text = Memo::new(move |_| stored.get().unwrap_or_else(|| chat.unfinished.read().text.clone()));
+    view! { <StreamingMarkdown text is_whole=Memo::new(move |_| stored.read().is_some()) /> }.into_any()
+}
+
+fn block_view(chat: Chat, seq: u64, index: usize, thinking_open: bool) -> Option<AnyView> {
     let block = chat.with_turn_untracked(seq, |turn| turn.blocks.get(index).cloned()).flatten();
     block.map(|block| match block {
         Block::Text { text } => view! { <Markdown text /> }.into_any(),
@@ -63,7 +119,7 @@ pub fn Fold(
 }
 
 #[component]
-pub fn Thinking(text: Signal<String>, open: RwSignal<bool>) -> impl IntoView {
+fn Thinking(text: Signal<String>, open: RwSignal<bool>) -> impl IntoView {
     view! {
         <Fold class="thinking" open summary="Thinking".into_any()>
             <p dir="auto">{move || text.read().trim().to_owned()}</p>

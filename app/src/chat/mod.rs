@@ -4,6 +4,7 @@ mod blocks;
 mod builtin_note;
 mod composer;
 mod context_meter;
+mod drawn;
 mod folder;
 mod header;
 mod history;
@@ -31,7 +32,7 @@ use crate::dock::{Dock, DockFrame};
 use crate::message_page::{MessagePage, NotFound};
 use crate::server_fns::load_snapshot;
 use crate::state::{Chat, Workspace};
-use crate::transport::CallError;
+use crate::transport::{CallError, first_answer};
 use composer::Composer;
 use header::Header;
 pub use select::{Choices, QuietSelect};
@@ -47,7 +48,7 @@ pub fn ChatPage() -> impl IntoView {
     let params = use_params_map();
     let id = Memo::new(move |_| params.read().get("id").unwrap_or_default());
     let first_id = StoredValue::new(id.get_untracked());
-    let first = Resource::new(|| (), move |()| load_snapshot(first_id.get_value()));
+    let first = first_answer(move || load_snapshot(first_id.get_value()));
     view! {
         <Transition>
             {move || Suspend::new(async move {

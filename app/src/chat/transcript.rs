@@ -3,6 +3,7 @@
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
+use super::drawn::first_drawn;
 use super::history::{EarlierButton, reveal_search_hits};
 use super::queue::Queue;
 use super::scroll::Scroll;
@@ -15,13 +16,17 @@ use crate::state::Chat;
 pub fn TranscriptView(chat: Chat) -> impl IntoView {
     let scroll = Scroll::new(!chat.is_empty.get_untracked());
     Effect::watch(move || chat.show_latest.track(), move |(), _, _| scroll.follow(), false);
-    reveal_search_hits(chat, scroll);
+    let first_drawn = first_drawn(chat, scroll);
+    reveal_search_hits(chat, scroll, first_drawn);
     let stay_on_unfold = move |event: MouseEvent| {
         if matches!(event_target::<web_sys::Element>(&event).closest("summary"), Ok(Some(_))) {
             scroll.stay();
         }
     };
-    let turn_seqs = move || chat.transcript.read().turns.iter().map(|turn| turn.seq).collect::<Vec<_>>();
+    let turn_seqs = move || {
+        let first = first_drawn.get();
+        chat.transcript.read().turns.iter().map(|turn| turn.seq).filter(|&seq| seq >= first).collect::<Vec<_>>()
+    };
     view! {
         <div class="transcript">
             <div
@@ -36,7 +41,9 @@ pub fn TranscriptView(chat: Chat) -> impl IntoView {
                     <Show when=move || chat.is_empty.get()>
                         <Welcome chat />
                     </Show>
-                    <EarlierButton chat scroll />
+                    <Show when=move || first_drawn.get() == 0>
+                        <EarlierButton chat scroll />
+                    </Show>
                     <For each=turn_seqs key=|seq| *seq let:seq>
                         <TurnView chat seq />
                     </For>

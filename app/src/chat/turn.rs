@@ -3,13 +3,13 @@
 use leptos::prelude::*;
 use skilldock_protocol::{Block, ControlAction, Outcome, TextInput, Turn, TurnStatus};
 
-use super::blocks::{BlockView, Thinking};
+use super::blocks::{Part, PartView, parts, texts};
 use super::history::{ForkButton, PersonMessage};
 use super::receipt::ReceiptView;
 use super::records::RequestButton;
 use crate::compare::CompareButton;
 use crate::icons::{Icon, IconName};
-use crate::markdown::{CopyButton, StreamingMarkdown};
+use crate::markdown::CopyButton;
 use crate::state::Chat;
 
 #[component]
@@ -35,11 +35,12 @@ pub fn Answer(
 ) -> impl IntoView {
     let block_count = Memo::new(move |_| chat.with_turn(seq, |turn| turn.blocks.len()).unwrap_or(0));
     let is_settled = Memo::new(move |_| chat.with_turn(seq, |turn| turn.outcome.is_some()).unwrap_or(false));
+    let parts = Memo::new(move |_| parts(chat, seq));
     // Thinking that the reader unfolded while it streamed stays unfolded when it is stored.
     let thinking_open = RwSignal::new(false);
     let ending = move || {
         if !is_settled.get() {
-            return Some(view! { <Streaming chat thinking_open /> }.into_any());
+            return Some(view! { <Waiting chat /> }.into_any());
         }
         // An external agent may add to a turn that has ended.
         block_count.track();
@@ -48,8 +49,8 @@ pub fn Answer(
     };
     view! {
         <div class="answer">
-            <For each=move || 0..block_count.get() key=|index| *index let:index>
-                <BlockView chat seq index thinking_open=thinking_open.get_untracked() />
+            <For each=move || parts.get() key=Part::clone let:part>
+                <PartView chat seq part thinking_open />
             </For>
             {ending}
         </div>
@@ -58,19 +59,11 @@ pub fn Answer(
 }
 
 #[component]
-fn Streaming(chat: Chat, thinking_open: RwSignal<bool>) -> impl IntoView {
-    let thinking = Memo::new(move |_| chat.unfinished.read().thinking.clone());
-    let text = Memo::new(move |_| chat.unfinished.read().text.clone());
+fn Waiting(chat: Chat) -> impl IntoView {
     // The call's own row says what is going on.
     let is_calling =
         move || chat.transcript.read().running_turn().is_some_and(|turn| turn.open_calls().next().is_some());
     view! {
-        <Show when=move || !thinking.read().is_empty()>
-            <Thinking text=thinking.into() open=thinking_open />
-        </Show>
-        <Show when=move || !text.read().is_empty()>
-            <StreamingMarkdown text />
-        </Show>
         <div class="waiting" role="status" hidden=move || is_calling() && chat.progress.read().is_none()>
             <span class="waiting-dots" role="img" aria-label="Answering"><i></i><i></i><i></i></span>
             {move || chat.progress.get()}
@@ -79,11 +72,7 @@ fn Streaming(chat: Chat, thinking_open: RwSignal<bool>) -> impl IntoView {
 }
 
 fn answer_text(turn: &Turn) -> String {
-    let texts = turn.blocks.iter().filter_map(|block| match block {
-        Block::Text { text } => Some(text.as_str()),
-        _ => None,
-    });
-    texts.collect::<Vec<_>>().join("\n\n")
+    texts(turn).collect::<Vec<_>>().join("\n\n")
 }
 
 /// The command got no answer from its panel.

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use skilldock_viewmodel::markdown::{Align, Block, Cell, Inline};
 
-use super::code::CodeBlock;
+use super::code::whole_code_view;
 
 /// Code gets its colours only once it is `finished`.
 pub fn blocks_view(blocks: &[Block], finished: bool) -> Vec<AnyView> {
@@ -18,52 +18,59 @@ pub fn block_view(block: &Block, finished: bool) -> AnyView {
         Block::Heading { level: 1 | 2, content } => view! { <h2>{inlines_view(content)}</h2> }.into_any(),
         Block::Heading { level: 3, content } => view! { <h3>{inlines_view(content)}</h3> }.into_any(),
         Block::Heading { content, .. } => view! { <h4>{inlines_view(content)}</h4> }.into_any(),
-        Block::Code { language, code } => {
-            view! { <CodeBlock language=language.clone() code=code.clone() finished /> }.into_any()
-        }
+        Block::Code { language, code } => whole_code_view(language, code, finished),
         Block::Quote(blocks) => view! { <blockquote>{blocks_view(blocks, finished)}</blockquote> }.into_any(),
-        Block::List { start, items } => {
-            let item = |blocks: &Vec<Block>| view! { <li>{blocks_view(blocks, finished)}</li> };
-            let items = items.iter().map(item).collect_view();
-            match start {
-                Some(start) => view! { <ol start=start.to_string()>{items}</ol> }.into_any(),
-                None => view! { <ul>{items}</ul> }.into_any(),
-            }
-        }
-        Block::Table { columns, head, rows } => table_view(columns, head, rows),
+        Block::List { start, items } => list_view(*start, items_view(items, finished)),
+        Block::Table { columns, head, rows } => table_view(columns, head, rows_view(columns, rows)),
         Block::Rule => view! { <hr /> }.into_any(),
     }
 }
 
-fn table_view(columns: &[Align], head: &[Cell], rows: &[Vec<Cell>]) -> AnyView {
-    let row = |cells: &[Cell], is_head: bool| {
-        let cell = |(cell, align): (&Cell, &Align)| {
-            let class = match align {
-                Align::Start => "align-start",
-                Align::Center => "align-center",
-                Align::End => "align-end",
-            };
-            // An empty corner heads nothing.
-            if is_head && !cell.is_empty() {
-                view! { <th class=class scope="col">{inlines_view(cell)}</th> }.into_any()
-            } else {
-                view! { <td class=class>{inlines_view(cell)}</td> }.into_any()
-            }
+pub fn list_view(start: Option<u64>, items: AnyView) -> AnyView {
+    match start {
+        Some(start) => view! { <ol start=start.to_string()>{items}</ol> }.into_any(),
+        None => view! { <ul>{items}</ul> }.into_any(),
+    }
+}
+
+pub fn items_view(items: &[Vec<Block>], finished: bool) -> AnyView {
+    items.iter().map(|blocks| view! { <li>{blocks_view(blocks, finished)}</li> }).collect_view().into_any()
+}
+
+fn row_view(columns: &[Align], cells: &[Cell], is_head: bool) -> AnyView {
+    let cell = |(cell, align): (&Cell, &Align)| {
+        let class = match align {
+            Align::Start => "align-start",
+            Align::Center => "align-center",
+            Align::End => "align-end",
         };
-        view! { <tr>{cells.iter().zip(columns).map(cell).collect_view()}</tr> }
+        // An empty corner heads nothing.
+        if is_head && !cell.is_empty() {
+            view! { <th class=class scope="col">{inlines_view(cell)}</th> }.into_any()
+        } else {
+            view! { <td class=class>{inlines_view(cell)}</td> }.into_any()
+        }
     };
+    view! { <tr>{cells.iter().zip(columns).map(cell).collect_view()}</tr> }.into_any()
+}
+
+pub fn rows_view(columns: &[Align], rows: &[Vec<Cell>]) -> AnyView {
+    rows.iter().map(|cells| row_view(columns, cells, false)).collect_view().into_any()
+}
+
+pub fn table_view(columns: &[Align], head: &[Cell], rows: AnyView) -> AnyView {
     view! {
         <div class="markdown-table" role="group" aria-label="Table" tabindex="0">
             <table>
-                <thead>{row(head, true)}</thead>
-                <tbody>{rows.iter().map(|cells| row(cells, false)).collect_view()}</tbody>
+                <thead>{row_view(columns, head, true)}</thead>
+                <tbody>{rows}</tbody>
             </table>
         </div>
     }
     .into_any()
 }
 
-fn inlines_view(inlines: &[Inline]) -> Vec<AnyView> {
+pub fn inlines_view(inlines: &[Inline]) -> Vec<AnyView> {
     inlines.iter().map(inline_view).collect()
 }
 

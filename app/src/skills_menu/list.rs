@@ -1,5 +1,7 @@
 //! The scrolling list. Only the rows near the viewport exist in the page.
 
+use std::mem::discriminant;
+
 use leptos::prelude::*;
 use skilldock_viewmodel::picker::{Row, RowId};
 
@@ -14,8 +16,8 @@ const GROUP_HEIGHT: i32 = 32;
 const VIEWPORT_HEIGHT: i32 = 640;
 const OVERSCAN: i32 = 3 * SKILL_HEIGHT;
 
-/// Where a row is drawn. A row is built anew when any of this changes.
-#[derive(Clone, PartialEq, Eq, Hash)]
+/// Where a row is drawn. Its texts are drawn again when any of this changes.
+#[derive(Clone, PartialEq)]
 pub struct Place {
     pub position: usize,
     pub top: i32,
@@ -61,10 +63,23 @@ pub fn List(menu: Menu) -> impl IntoView {
         let edges = edges.read_untracked();
         // The margin keeps a group's heading in sight above its first skill.
         let highest = edges[active] - GROUP_HEIGHT;
+        // Asking the list about itself forces a layout, which most searches can do without.
+        if highest <= 0 && scroll_top.get_untracked() == 0 {
+            return;
+        }
         let lowest = edges[active + 1] + GROUP_HEIGHT / 2 - list.client_height();
         list.set_scroll_top(list.scroll_top().max(lowest).min(highest));
         scroll_top.set(list.scroll_top());
     });
+
+    // A row keeps its elements for as long as one of its kind is at its position.
+    let row = move |first: Place| {
+        let place = Memo::new(move |last: Option<&Place>| {
+            let places = places.read();
+            places.iter().find(|place| place.position == first.position).or(last).unwrap_or(&first).clone()
+        });
+        row_view(menu, place)
+    };
 
     view! {
         <div
@@ -89,7 +104,7 @@ pub fn List(menu: Menu) -> impl IntoView {
                 // Focus stays out of the rows, which come and go.
                 on:mousedown=|event| event.prevent_default()
             >
-                <For each=move || places.get() key=Place::clone children=move |place| row_view(menu, &place) />
+                <For each=move || places.get() key=|place| (place.position, discriminant(&place.id)) children=row />
             </div>
         </div>
     }

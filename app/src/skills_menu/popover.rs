@@ -1,7 +1,11 @@
 //! The open dropdown: search box, list, problems and totals.
 
+use std::sync::Arc;
+
 use gloo_timers::callback::Timeout;
+use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use skilldock_viewmodel::format;
 
 use super::changes::ChangedSkills;
@@ -14,6 +18,8 @@ use super::state::{Choices, Menu};
 use crate::header_menu::MenuSearch;
 
 const DEBOUNCE_MS: u32 = 60;
+/// Few enough that a key pressed meanwhile is not kept waiting.
+const SKILLS_INDEXED_AT_ONCE: usize = 500;
 
 #[component]
 pub fn Popover(
@@ -27,6 +33,14 @@ pub fn Popover(
     // Dropping a timeout cancels it: when the next key replaces it, and when the dropdown closes.
     let debounce = StoredValue::new_local(None);
     Effect::new(move || super::focus(menu.input.get().as_deref()));
+    Effect::new(move || {
+        let picker = Arc::downgrade(&choices.picker.get());
+        spawn_local(async move {
+            while picker.upgrade().is_some_and(|picker| picker.prepare(SKILLS_INDEXED_AT_ONCE)) {
+                TimeoutFuture::new(0).await;
+            }
+        });
+    });
 
     let result_count = move || {
         let count = menu.listing.get().skill_count();

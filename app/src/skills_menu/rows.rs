@@ -10,8 +10,8 @@ use super::list::Place;
 use super::state::Menu;
 use crate::icons::{Icon, IconName};
 
-pub fn row_view(menu: Menu, place: &Place) -> Option<AnyView> {
-    let position = place.position;
+pub fn row_view(menu: Menu, place: Memo<Place>) -> Option<AnyView> {
+    let (position, height) = place.with_untracked(|place| (place.position, place.height));
     let listing = menu.listing.get_untracked();
     let row = listing.row(position)?;
     let state = Memo::new(move |_| match menu.listing.get().row(position) {
@@ -20,18 +20,15 @@ pub fn row_view(menu: Menu, place: &Place) -> Option<AnyView> {
         _ => (Checked::All, None),
     });
     let checked = Signal::derive(move || state.get().0);
-    let (class, level, label, cells) = match row {
-        Row::Missing(entry) => ("skills-row is-missing", "1", entry.to_owned(), missing_cells(entry)),
-        Row::Group(group) => {
-            let name = match group.folder.as_str() {
-                "" => "Top level",
-                folder => folder,
-            };
-            ("skills-row is-group", "1", format!("Select all in {name}"), group_cells(menu, position, name))
-        }
-        Row::Skill { skill, shadowed, .. } => {
-            ("skills-row is-skill", "2", display_name(skill).to_owned(), skill_cells(menu, position, skill, shadowed))
-        }
+    let (class, level, cells) = match row {
+        Row::Missing(_) => ("skills-row is-missing", "1", missing_cells(menu, place)),
+        Row::Group(_) => ("skills-row is-group", "1", group_cells(menu, place)),
+        Row::Skill { .. } => ("skills-row is-skill", "2", skill_cells(menu, place)),
+    };
+    let is_group = matches!(row, Row::Group(_));
+    let label = move || match name(menu, place) {
+        name if is_group => format!("Select all in {name}"),
+        name => name,
     };
     let on_click = move |_| match menu.listing.get_untracked().row(position) {
         Some(Row::Group(group)) => menu.set_folded(&group.folder, !group.folded),
@@ -43,12 +40,12 @@ pub fn row_view(menu: Menu, place: &Place) -> Option<AnyView> {
     };
     let view = view! {
         <div
-            id=menu.row_element_id(position)
+            id=move || menu.row_element_id(place.with(|place| place.position))
             class=class
             class:is-active=move || menu.active.get() == Some(position)
             role="row"
-            style:top=format!("{}px", place.top)
-            style:height=format!("{}px", place.height)
+            style:top=move || format!("{}px", place.read().top)
+            style:height=format!("{height}px")
             aria-rowindex=(position + 1).to_string()
             aria-selected=move || (checked.get() == Checked::All).to_string()
             aria-expanded=move || state.get().1.map(|expanded| expanded.to_string())
@@ -70,7 +67,33 @@ pub fn row_view(menu: Menu, place: &Place) -> Option<AnyView> {
     Some(view.attr("aria-level", level).into_any())
 }
 
-fn group_cells(menu: Menu, position: usize, name: &str) -> AnyView {
+/// Reads the row at `place`, and follows nothing but `place`.
+fn with_row<T>(menu: Menu, place: Memo<Place>, read: impl FnOnce(Row) -> Option<T>) -> Option<T> {
+    let position = place.read().position;
+    read(menu.listing.get_untracked().row(position)?)
+}
+
+fn with_skill<T>(menu: Menu, place: Memo<Place>, read: impl FnOnce(&Skill, bool) -> T) -> Option<T> {
+    with_row(menu, place, |row| match row {
+        Row::Skill { skill, shadowed, .. } => Some(read(skill, shadowed)),
+        _ => None,
+    })
+}
+
+fn name(menu: Menu, place: Memo<Place>) -> String {
+    let name = with_row(menu, place, |row| {
+        Some(match row {
+            Row::Missing(entry) => entry.to_owned(),
+            Row::Group(group) if group.folder.is_empty() => "Top level".to_owned(),
+            Row::Group(group) => group.folder.clone(),
+            Row::Skill { skill, .. } => display_name(skill).to_owned(),
+        })
+    });
+    name.unwrap_or_default()
+}
+
+fn group_cells(menu: Menu, place: Memo<Place>) -> AnyView {
+    let position = place.read_untracked().position;
     let count = move || match menu.listing.get().row(position) {
         Some(Row::Group(group)) if group.selected > 0 => {
             format!("{} of {}", format::count(group.selected), format::count(group.count()))
@@ -81,7 +104,7 @@ fn group_cells(menu: Menu, position: usize, name: &str) -> AnyView {
     view! {
         <div class="skills-folder" role="gridcell">
             <span class="skills-path">
-                <bdi>{name.to_owned()}</bdi>
+                <bdi>{move || name(menu, place)}</bdi>
             </span>
             <Icon name=IconName::ChevronDown />
         </div>
@@ -92,11 +115,11 @@ fn group_cells(menu: Menu, position: usize, name: &str) -> AnyView {
     .into_any()
 }
 
-fn missing_cells(entry: &str) -> AnyView {
+fn missing_cells(menu: Menu, place: Memo<Place>) -> AnyView {
     view! {
         <div class="skills-text" role="gridcell">
             <div class="skills-title">
-                <span class="skills-name">{entry.to_owned()}</span>
+                <span class="skills-name">{move || name(menu, place)}</span>
                 <span class="badge is-warning">"Missing"</span>
             </div>
             <div class="skills-description">"No longer found, so turns run without it. Untick to remove."</div>
@@ -105,28 +128,20 @@ fn missing_cells(entry: &str) -> AnyView {
     .into_any()
 }
 
-fn skill_cells(menu: Menu, position: usize, skill: &Skill, shadowed: bool) -> AnyView {
+fn skill_texts(menu: Menu, skill: &Skill, shadowed: bool) -> AnyView {
     let marks = menu.search.get_untracked().1.marks(skill);
-    let pinned = Memo::new({
-        let skill = skill.clone();
-        move |_| menu.choices.selection.read().is_pinned(&skill)
-    });
     let cost = format!(
         "About {} tokens when inlined or read, {} while only listed",
         format::tokens(skill.tokens.into()),
         format::tokens(reference_tokens(skill).into())
     );
-    let on_pin = move |event: MouseEvent| {
-        event.stop_propagation();
-        menu.toggle_pin(position);
-    };
     view! {
         <div class="skills-text" role="gridcell">
             <div class="skills-title">
-                <span class="skills-name">{marked(&marks.name)}</span>
+                <span class="skills-name" title=skill.skill_path.clone()>{marked(&marks.name)}</span>
                 {badges(skill, shadowed)}
                 {menu.choices.changes.mark(skill.key.clone())}
-                <span class="skills-path" title=skill.skill_path.clone()>
+                <span class="skills-path" hidden=skill.relative_path == display_name(skill)>
                     <bdi>{marked(&marks.path)}</bdi>
                 </span>
             </div>
@@ -138,13 +153,27 @@ fn skill_cells(menu: Menu, position: usize, skill: &Skill, shadowed: bool) -> An
             {format::tokens(skill.tokens.into())}
             <span class="visually-hidden">" tokens"</span>
         </div>
+    }
+    .into_any()
+}
+
+fn skill_cells(menu: Menu, place: Memo<Place>) -> AnyView {
+    let pinned = Memo::new(move |_| {
+        with_skill(menu, place, |skill, _| menu.choices.selection.read().is_pinned(skill)) == Some(true)
+    });
+    let on_pin = move |event: MouseEvent| {
+        event.stop_propagation();
+        menu.toggle_pin(place.get_untracked().position);
+    };
+    view! {
+        {move || with_skill(menu, place, |skill, shadowed| skill_texts(menu, skill, shadowed))}
         <div role="gridcell">
             <button
                 type="button"
                 class="icon-button skills-pin"
                 tabindex="-1"
                 title=move || if pinned.get() { "Pinned: always inlined" } else { "Pin to inline this skill alone" }
-                aria-label=format!("Pin {}", display_name(skill))
+                aria-label=move || format!("Pin {}", name(menu, place))
                 aria-pressed=move || pinned.get().to_string()
                 on:click=on_pin
             >

@@ -28,7 +28,7 @@ fn place_of(transcript: &Transcript, seq: u64) -> Option<Place> {
     turn.or_else(|| transcript.turns.iter().find(spans)).map(|turn| Place::Turn(turn.seq))
 }
 
-pub fn reveal_search_hits(chat: Chat, scroll: Scroll) {
+pub fn reveal_search_hits(chat: Chat, scroll: Scroll, first_drawn: RwSignal<u64>) {
     let url = use_url();
     let wanted = StoredValue::new(None::<u64>);
     Effect::new(move || {
@@ -38,6 +38,7 @@ pub fn reveal_search_hits(chat: Chat, scroll: Scroll) {
         let seq = url.search_params().get_str("at").filter(|_| is_here).and_then(|seq| seq.parse().ok());
         wanted.set_value(seq);
         let Some(seq) = seq else { return };
+        first_drawn.set(0);
         chat.spawn(Box::pin(async move {
             while wanted.try_get_value() == Some(Some(seq)) {
                 let place = place_of(&chat.transcript.read_untracked(), seq);

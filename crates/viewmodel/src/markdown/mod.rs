@@ -1,7 +1,9 @@
 //! Markdown as a typed tree. It has no node for HTML, so whatever a model writes stays text.
 
+mod line_ends;
 mod links;
 mod parse;
+mod pieces;
 mod stream;
 
 pub use links::{is_allowed, is_same_origin};
@@ -70,5 +72,5 @@ pub enum Inline {
 }
 
 pub fn parse(text: &str) -> Vec<Block> {
-    parse::located_blocks(text).into_iter().map(|(_, block)| block).collect()
+    parse::located_blocks(&line_ends::to_lf(text)).into_iter().map(|(_, block)| block).collect()
 }

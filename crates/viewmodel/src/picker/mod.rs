@@ -1,12 +1,13 @@
 //! The skills dropdown without its view: search, groups, rows and the selection.
 
+mod index;
 mod listing;
 mod search;
 mod selection;
 pub(crate) mod term;
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use skilldock_protocol::{Catalog, Skill};
 
@@ -24,8 +25,8 @@ pub struct Picker {
     /// In alphabetical order, so that the top level, which is empty, comes first.
     folders: Vec<String>,
     folder_of: Vec<usize>,
-    /// Made by the first search, so that opening the dropdown does not wait for it.
-    vocabulary: OnceLock<search::Vocabulary>,
+    /// Filled later, so that opening the dropdown does not wait for it.
+    index: Mutex<index::Index>,
 }
 
 impl Picker {
@@ -47,7 +48,7 @@ impl Picker {
             skills.iter().for_each(|&number| folder_of[number] = folder);
         }
         let folders = members.into_keys().map(str::to_owned).collect();
-        Self { catalog, numbers, folders, folder_of, vocabulary: OnceLock::new() }
+        Self { catalog, numbers, folders, folder_of, index: Mutex::default() }
     }
 
     pub fn catalog(&self) -> &Catalog {

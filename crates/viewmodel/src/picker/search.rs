@@ -1,39 +1,21 @@
 //! Which skills match a query, how well, and where.
 
-use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{MutexGuard, PoisonError};
 
 use skilldock_protocol::Skill;
 
+use super::index::Index;
 use super::term::{Term, words};
 use super::{Picker, display_name};
 
 /// The rest of a longer query, such as a pasted page, is ignored.
 const MAX_QUERY_CHARS: usize = 200;
 const MIN_LETTERS_FOR_TYPO: usize = 5;
-const PATH_WEIGHT: u32 = 2;
-const DESCRIPTION_WEIGHT: u32 = 1;
 const WHOLE_NAME_BONUS: u32 = 1 << 20;
 /// A description whose first match lies further in than this is shown from just before the match.
 const VISIBLE_LEAD_BYTES: usize = 36;
 const EXCERPT_LEAD_BYTES: usize = 20;
-
-/// Every word of the descriptions and paths once, with the skills that use it and the weight of each use.
-pub(super) struct Vocabulary(Vec<(String, Vec<(usize, u32)>)>);
-
-impl Vocabulary {
-    fn new(skills: &[&Skill]) -> Self {
-        let mut uses: HashMap<&str, Vec<(usize, u32)>> = HashMap::new();
-        for (number, skill) in skills.iter().enumerate() {
-            for (text, weight) in [(&skill.relative_path, PATH_WEIGHT), (&skill.description, DESCRIPTION_WEIGHT)] {
-                words(text).for_each(|(_, word)| uses.entry(word).or_default().push((number, weight)));
-            }
-        }
-        Self(uses.into_iter().map(|(word, uses)| (word.to_owned(), uses)).collect())
-    }
-}
 
 /// The result of a query.
 pub struct Search {
@@ -46,34 +28,44 @@ pub struct Search {
 impl Picker {
     /// Finds the skills that match every word of `query`. A blank query finds them all.
     pub fn search(&self, query: &str) -> Search {
-        Ranking { skills: self.skills().collect(), vocabulary: &self.vocabulary }.search(query)
+        Search::new(&self.skills().collect::<Vec<_>>(), &mut self.index(), query)
+    }
+
+    /// Indexes up to `count` more skills, and tells whether any are left. The first search does the rest.
+    pub fn prepare(&self, count: usize) -> bool {
+        let mut index = self.index();
+        self.skills().skip(index.skill_count()).take(count).for_each(|skill| index.add(skill));
+        index.skill_count() < self.len()
+    }
+
+    fn index(&self) -> MutexGuard<'_, Index> {
+        self.index.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 /// The items whose skills the dropdown's search finds, the best first, whatever their folders and states.
 pub fn ranked<'a, T>(items: &[&'a T], skill_of: impl Fn(&'a T) -> &'a Skill, query: &str) -> Vec<&'a T> {
-    let ranking = Ranking { skills: items.iter().copied().map(skill_of).collect(), vocabulary: &OnceLock::new() };
-    ranking.search(query).hits.into_iter().map(|number| items[number]).collect()
+    let skills: Vec<_> = items.iter().copied().map(skill_of).collect();
+    Search::new(&skills, &mut Index::default(), query).hits.into_iter().map(|number| items[number]).collect()
 }
 
-struct Ranking<'a> {
-    skills: Vec<&'a Skill>,
-    vocabulary: &'a OnceLock<Vocabulary>,
-}
-
-impl Ranking<'_> {
-    fn search(&self, query: &str) -> Search {
+impl Search {
+    fn new(skills: &[&Skill], index: &mut Index, query: &str) -> Self {
         let query = query.trim().chars().take(MAX_QUERY_CHARS).collect::<String>().to_lowercase();
         let mut terms: Vec<_> = words(&query).map(|(_, word)| (word.to_owned(), false)).collect();
         if terms.is_empty() && !query.is_empty() {
             terms.push((query.clone(), false));
         }
-        let mut hits: Vec<(usize, u32)> = (0..self.skills.len()).map(|number| (number, 0)).collect();
+        if terms.is_empty() {
+            return Self { terms, hits: (0..skills.len()).collect() };
+        }
+        skills[index.skill_count()..].iter().for_each(|skill| index.add(skill));
+        let mut hits: Vec<(usize, u32)> = (0..skills.len()).map(|number| (number, 0)).collect();
         for (text, allow_typo) in &mut terms {
-            let mut scores = self.scores(Term::new(text, false));
+            let mut scores = index.scores(skills, Term::new(text, false));
             if text.chars().count() >= MIN_LETTERS_FOR_TYPO && scores.iter().all(|&score| score == 0) {
                 *allow_typo = true;
-                scores = self.scores(Term::new(text, true));
+                scores = index.scores(skills, Term::new(text, true));
             }
             hits.retain_mut(|(number, total)| {
                 *total += scores[*number];
@@ -83,26 +75,15 @@ impl Ranking<'_> {
                 break;
             }
         }
-        if !terms.is_empty() {
-            hits.sort_by_cached_key(|&(number, score)| {
-                let name = display_name(self.skills[number]);
-                let bonus = if name.eq_ignore_ascii_case(&query) { WHOLE_NAME_BONUS } else { 0 };
-                (Reverse(score + bonus), name.len())
-            });
-        }
-        Search { terms, hits: hits.into_iter().map(|(number, _)| number).collect() }
-    }
-
-    /// Each skill's best score for one term, or 0.
-    fn scores(&self, mut term: Term) -> Vec<u32> {
-        let mut scores: Vec<u32> =
-            self.skills.iter().map(|skill| term.score_name(display_name(skill)).unwrap_or(0)).collect();
-        for (word, uses) in &self.vocabulary.get_or_init(|| Vocabulary::new(&self.skills)).0 {
-            if let Some(score) = term.score_word(word) {
-                uses.iter().for_each(|&(number, weight)| scores[number] = scores[number].max(score * weight));
-            }
-        }
-        scores
+        // One integer sorts several times faster than a tuple: the score, the name's length, then the number.
+        let rank = |(number, score): (usize, u32)| {
+            let name = display_name(skills[number]);
+            let bonus = if name.eq_ignore_ascii_case(&query) { WHOLE_NAME_BONUS } else { 0 };
+            (u64::from(!(score + bonus)) << 40) | ((name.len().min(0xff) as u64) << 32) | number as u64
+        };
+        let mut ranks: Vec<u64> = hits.into_iter().map(rank).collect();
+        ranks.sort_unstable();
+        Self { terms, hits: ranks.into_iter().map(|rank| rank as u32 as usize).collect() }
     }
 }
 

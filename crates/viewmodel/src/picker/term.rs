@@ -14,6 +14,7 @@ const GAP: u32 = 6;
 /// What two swapped letters cost beyond the one that goes unmatched.
 const SWAP: u32 = 10;
 const WORD_START: u16 = 2;
+const WHOLE_WORD: u16 = 2;
 const NAME_WEIGHT: u32 = 4;
 
 /// The words of a text, with their byte offsets.
@@ -23,7 +24,20 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
         .map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
 }
 
+/// Which ASCII letters and digits a text has, whatever their case.
+#[derive(Clone, Copy)]
+pub(super) struct Letters(u64);
+
+impl Letters {
+    pub(super) fn of(text: &str) -> Self {
+        Self(text.chars().filter_map(|letter| letter.to_digit(36)).fold(0, |bits, place| bits | (1 << place)))
+    }
+}
+
 pub(crate) struct Term {
+    text: String,
+    letters: Letters,
+    typos: u32,
     names: Matcher,
     words: Matcher,
     /// The score of the term's letters side by side.
@@ -48,10 +62,21 @@ impl Term {
             Matcher::new(text, &config.scoring(scoring))
         };
         let caseless = Scoring { matching_case_bonus: 0, ..Scoring::default() };
-        let tight =
-            Scoring { prefix_bonus: WORD_START, exact_match_bonus: 2, capitalization_bonus: 0, ..caseless.clone() };
+        let tight = Scoring {
+            prefix_bonus: WORD_START,
+            exact_match_bonus: WHOLE_WORD,
+            capitalization_bonus: 0,
+            ..caseless.clone()
+        };
         let starts_words = text.len() <= 2 && text.is_ascii();
-        Self { names: matcher(caseless), words: matcher(tight), unbroken, name_floor, word_floor, starts_words }
+        let (names, words) = (matcher(caseless), matcher(tight));
+        let (text, letters, typos) = (text.to_owned(), Letters::of(text), allow_typo.into());
+        Self { text, letters, typos, names, words, unbroken, name_floor, word_floor, starts_words }
+    }
+
+    /// Rules out most texts for far less than scoring them costs.
+    pub(super) fn may_match(&self, letters: Letters) -> bool {
+        (self.letters.0 & !letters.0).count_ones() <= self.typos
     }
 
     /// A good match in a name outweighs any other; a far-fetched one does not.
@@ -61,9 +86,13 @@ impl Term {
     }
 
     pub(super) fn score_word(&mut self, word: &str) -> Option<u32> {
+        if self.starts_words && word.is_ascii() {
+            let bonus = if word.len() == self.text.len() { WORD_START + WHOLE_WORD } else { WORD_START };
+            let start = word.get(..self.text.len())?;
+            return start.eq_ignore_ascii_case(&self.text).then(|| self.unbroken + u32::from(bonus));
+        }
         let score = u32::from(self.words.match_one(word, 0)?.score);
-        let start = if self.starts_words && word.is_ascii() { WORD_START.into() } else { 0 };
-        (score >= self.word_floor + start).then_some(score)
+        (score >= self.word_floor).then_some(score)
     }
 
     pub(crate) fn mark_name(&mut self, name: &str, ranges: &mut Vec<Range<usize>>) {

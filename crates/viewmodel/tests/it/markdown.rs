@@ -127,3 +127,62 @@ fn a_replaced_text_starts_the_stream_again() {
     assert_eq!([stream.finished(), stream.open()].concat(), parse("日本語\n\nand more"));
     assert_eq!(stream.restarts(), 1);
 }
+
+fn streamed(source: &str, step: usize) -> Stream {
+    let mut stream = Stream::default();
+    (0..source.len()).step_by(step).for_each(|end| stream.update(&source[..source.floor_char_boundary(end)]));
+    stream
+}
+
+#[test]
+fn a_long_block_is_frozen_in_pieces_that_mean_what_the_whole_does() {
+    let shapes = [
+        ("", "- An item with *日本語* in it\n  - and one beneath\n", ""),
+        ("", "1. A loose item\n\n   with more to say\n\n", ""),
+        ("```rust\n", "let text = \"- not an item\";\n\n", "```\n"),
+        ("", "    indented code\n", ""),
+        ("| a | b |\n|---|--:|\n", "| `one` | two and three |\n", ""),
+        ("", "A line of a **long** poem\n", ""),
+        ("", "One of many sentences on a single line, with `code`. ", "\n"),
+    ];
+    for newline in ["\n", "\r\n"] {
+        for (start, part, end) in shapes {
+            let block = format!("{start}{}{end}", part.repeat(20_000 / part.len()));
+            let source = format!("# Before\n\n{block}\n# After\n").replace('\n', newline);
+            let mut stream = streamed(&source, 331);
+            assert!(stream.pieces(1).len() > 2, "{part:?} was cut into {}", stream.pieces(1).len());
+            stream.finish(&source);
+            assert_eq!((stream.finished(), stream.open()), (&parse(&source)[..], &[][..]));
+            assert_eq!(stream.restarts(), 0, "{part:?}");
+        }
+    }
+}
+
+#[test]
+fn finishing_mends_what_later_text_has_changed() {
+    let (lines, items) = ("A line of text\n".repeat(600), "- An item\n".repeat(900));
+    for source in [
+        "See [this].\n\nMore.\n\n[this]: https://a.example\n".to_owned(),
+        format!("*{lines}and its end*"),
+        format!("{lines}===\n"),
+        format!("{items}\n- A blank line has made them all loose\n"),
+    ] {
+        let mut stream = streamed(&source, 23);
+        stream.finish(&source);
+        assert_eq!((stream.finished(), stream.open()), (&parse(&source)[..], &[][..]));
+        assert!(stream.restarts() > 0);
+    }
+}
+
+#[test]
+fn every_kind_of_line_end_gives_the_same_tree_whole_or_streamed() {
+    let source = "One `long\nspan` <b\nc>\n\n```sh\na\nb\n```\n\n- x\n- y\n\nThe\nend\n.\n";
+    let clean = parse(source);
+    let mixed = source.replace("\n\n", "\r\r");
+    for saved in [source.replace('\n', "\r\n"), source.replace('\n', "\r"), mixed] {
+        assert_eq!(parse(&saved), clean, "{saved:?}");
+        let mut stream = streamed(&saved, 1);
+        stream.update(&saved);
+        assert_eq!([stream.finished(), stream.open()].concat(), clean, "{saved:?}");
+    }
+}

@@ -211,3 +211,14 @@ fn vanished_selections_come_first_and_can_be_removed() {
     let clear = menu.picker.selection(&menu.attributes).clear();
     assert_eq!((clear.selected_skill_ids, clear.remove_skill_ids), (None, vec!["pdf".into(), "lost".into()]));
 }
+
+#[test]
+fn a_search_finds_the_same_however_much_was_prepared() {
+    for (prepared, is_more_left) in [(0, true), (3, true), (100, false)] {
+        let menu = Menu::new();
+        assert_eq!(menu.picker.prepare(prepared), is_more_left);
+        assert_eq!(menu.found("in"), Menu::new().found("in"));
+        assert_eq!(menu.found("forms"), ["pdf"]);
+        assert_eq!(menu.found("python"), ["review"]);
+    }
+}
