@@ -54,7 +54,7 @@ test("core intents work with no panels, and only the tab that asked follows them
   await page.keyboard.type("Plans");
   await page.keyboard.press("Enter");
   await expect(chat.composer).toBeFocused();
-  await allow(page);
+  // Filling in the form was the approval.
   await expect(page).toHaveTitle("Plans · Skilldock");
   await expect(lastTurn(page)).toContainText("Ran with no model");
   await expect(page.locator(".intent form")).toHaveCount(0);
@@ -149,6 +149,23 @@ test("the model's write waits for an approval, and an unknown intent lists the k
   expect(await tasks()).toContain("Buy milk");
 });
 
+test("a form that finishes the model's call still asks, since it hides the model's params", async ({
+  app,
+  chat,
+  model,
+  page,
+}) => {
+  await chat.open();
+  await setPanels(app, chat, ["taskboard"]);
+  model.toolCall("panel_intent", { panelId: "taskboard", intentName: "add_task", params: { column: "done" } });
+  await say(chat, "Note something down");
+  await card(page).getByRole("textbox").fill("Pay the rent");
+  await button(card(page), "Run").click();
+  await expect(page.getByRole("group", { name: "Approval" })).toContainText("done");
+  await allow(page);
+  await expect(card(page)).toContainText("Pay the rent");
+});
+
 test("a slash lists the intents on offer, and leaves a path alone", async ({ app, chat, model, page }) => {
   await chat.open();
   await setPanels(app, chat, ["taskboard"]);
@@ -169,9 +186,9 @@ test("a slash lists the intents on offer, and leaves a path alone", async ({ app
   await expect(card(page).getByRole("alert")).toContainText("is needed");
   await page.keyboard.type("Water the fern");
   await page.keyboard.press("Enter");
-  await allow(page);
   await expect(card(page).getByRole("img", { name: "Done" })).toBeVisible();
   await expect(card(page)).toContainText("Water the fern");
+  await expect(lastTurn(page).locator(".turn-footer")).toBeVisible();
   await expect(chat.composer).toHaveValue("");
 
   await say(chat, "/usr/bin is full");
@@ -192,7 +209,9 @@ test("a command runs before any model is ready", async ({ app, chat, page }) => 
   await expect(card(page).locator("summary")).toHaveText("Task Board list tasks");
 });
 
-test("the example program gains a command, and the chat outlives it", async ({ app, chat, page }) => {
+test("the example program gains a command, and the chat outlives it", async ({ app, chat, consoleErrors, page }) => {
+  // The dock may be loading the panel when its program ends.
+  consoleErrors.allow(/status of 502.*use_panel/);
   const program = spawn(process.execPath, ["examples/dice-panel/panel.mjs", "0"], { cwd: REPOSITORY });
   const ended = once(program, "close");
   try {

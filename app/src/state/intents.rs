@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use leptos::prelude::*;
-use skilldock_protocol::{Event, IntentCall, IntentSpec, PanelManifest, StoredEvent, TextInput};
+use skilldock_protocol::{Decision, Event, IntentCall, IntentSpec, PanelManifest, StoredEvent, TextInput};
 use skilldock_viewmodel::intents::{Destination, is_command};
 use wasm_bindgen::{JsCast, JsValue};
 
@@ -12,6 +12,8 @@ use super::Chat;
 thread_local! {
     /// The ids of the messages that this tab has sent and whose turns have not ended. Only the page writes it.
     static AWAITED: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+    /// The id of the message that the person last sent by filling in a form.
+    static FILLED_IN: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
 pub(super) fn await_answer(client_message_id: String) {
@@ -22,6 +24,13 @@ impl Chat {
     /// Sends `text` as a command and leaves the draft alone. With a `call`, the text is only what the chat shows.
     pub fn send_intent(self, text: String, call: Option<IntentCall>) {
         self.send_input(TextInput { text, intent: call.map(Box::new), ..TextInput::default() });
+    }
+
+    /// Sends a command whose every param the person has just typed, which answers its approval too.
+    pub fn send_filled_in(self, text: String, call: IntentCall) {
+        if self.send_input(TextInput { text, intent: Some(Box::new(call)), ..TextInput::default() }) {
+            FILLED_IN.set(AWAITED.with_borrow(|ids| ids.last().cloned()));
+        }
     }
 
     /// The draft is for a model, and there is none yet.
@@ -45,7 +54,7 @@ impl Chat {
         self.transcript.read_untracked().turns.last()?.message.input.client_message_id.clone()
     }
 
-    /// Opens what an intent asks for, in the tab that sent the message alone.
+    /// Allows a filled-in command and opens what an intent asks for, in the tab that sent the message alone.
     pub fn follow_intent(self, stored: &StoredEvent) {
         match &stored.event {
             Event::ToolResult(result) => {
@@ -55,6 +64,12 @@ impl Chat {
                 if let Some(destination) = Destination::of(address).filter(|_| is_own) {
                     // The result's card has the same link.
                     _ = follow_link(address, destination);
+                }
+            }
+            Event::ApprovalRequest(request) if request.caution.is_none() => {
+                let running = self.last_message_id();
+                if FILLED_IN.with_borrow_mut(|id| id.take_if(|id| Some(&*id) == running.as_ref())).is_some() {
+                    self.answer_approval(request.call_id.clone(), Decision::Once);
                 }
             }
             Event::TurnSettled(_) => {

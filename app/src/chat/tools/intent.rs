@@ -11,6 +11,7 @@ use wasm_bindgen::JsCast;
 use super::visible::visible;
 use crate::chat::blocks::Fold;
 use crate::panels::form::ParamsForm;
+use crate::parts::part;
 use crate::state::Chat;
 
 /// The place of a call in the transcript.
@@ -164,10 +165,13 @@ fn finish(place: Place, call: IntentCall, missing: Vec<String>) -> AnyView {
     let is_cancelled = RwSignal::new(false);
     let is_live = Memo::new(move |_| chat.workspace.ready.get() && place.is_latest() && !is_cancelled.get());
     let start = call.params.clone();
+    // Params that the form does not show may be the model's, so those are still put to the person.
+    let shows_all = place.is_persons_call() && given.as_object().is_some_and(|given| given.is_empty());
     let on_submit = Callback::new(move |params: Value| {
         let text = untrack(|| chat.with_intent(&call, |panel, intent| command_text(panel, intent, &params)));
         focus_composer();
-        chat.send_intent(text.unwrap_or_else(|| call.intent_name.clone()), Some(IntentCall { params, ..call.clone() }));
+        let (text, call) = (text.unwrap_or_else(|| call.intent_name.clone()), IntentCall { params, ..call.clone() });
+        if shows_all { chat.send_filled_in(text, call) } else { chat.send_intent(text, Some(call)) }
     });
     let on_cancel = Some(Callback::new(move |()| {
         focus_composer();
@@ -177,9 +181,31 @@ fn finish(place: Place, call: IntentCall, missing: Vec<String>) -> AnyView {
         if !is_live.get() {
             return (!missing.is_empty()).then(|| words("intent-note", format!("Asked for: {}", missing.join(", "))));
         }
-        let (schema, given, start) = (schema.clone(), given.clone(), start.clone());
         let takes_focus = !untrack(|| chat.has_draft());
-        Some(view! { <ParamsForm schema given start takes_focus submit_label="Run" on_submit on_cancel /> }.into_any())
+        Some(FORM.view(Form {
+            schema: schema.clone(),
+            given: given.clone(),
+            start: start.clone(),
+            takes_focus,
+            on_submit,
+            on_cancel,
+        }))
     };
     form.into_any()
+}
+
+#[derive(Clone)]
+struct Form {
+    schema: Value,
+    given: Value,
+    start: Value,
+    takes_focus: bool,
+    on_submit: Callback<Value>,
+    on_cancel: Option<Callback<()>>,
+}
+
+part!(static FORM: Part<Form> = form, in panel);
+
+fn form(Form { schema, given, start, takes_focus, on_submit, on_cancel }: Form) -> AnyView {
+    view! { <ParamsForm schema given start takes_focus submit_label="Run" on_submit on_cancel /> }.into_any()
 }
