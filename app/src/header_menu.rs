@@ -31,6 +31,8 @@ pub fn HeaderMenu(
     open: RwSignal<bool>,
     /// Draws the open dropdown, given the way to close it.
     content: Callback<Callback<()>, AnyView>,
+    /// Fetches the dropdown's code, when the pointer or the focus comes to the button.
+    prefetch: fn(),
 ) -> impl IntoView {
     let root = NodeRef::<Div>::new();
     let opener = NodeRef::<Button>::new();
@@ -71,7 +73,7 @@ pub fn HeaderMenu(
         .into_any()
     };
     view! {
-        <div class=format!("header-menu {class}") node_ref=root on:keydown=on_keydown>
+        <div class=format!("header-menu {class}") node_ref=root on:keydown=on_keydown on:pointerenter=move |_| prefetch() on:focusin=move |_| prefetch()>
             <Opener button opener open shown />
             {move || button.get().unavailable.map(|reason| view! { <p class="menu-reason">{reason}</p> })}
             {move || shown.get().then(dropdown)}

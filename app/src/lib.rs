@@ -1,6 +1,6 @@
 //! The page: Leptos views and server functions.
 
-// View types nest deeply where `erase_components` is not set, as in a release build.
+// View types nest deeply where `erase_components` is not set, as with a bare `cargo install --git`.
 #![recursion_limit = "512"]
 
 mod applets;
@@ -20,6 +20,7 @@ mod library;
 mod markdown;
 mod message_page;
 mod panels;
+mod parts;
 pub mod server_fns;
 mod settings;
 mod shell;
@@ -33,4 +34,4 @@ mod unsaved;
 
 #[cfg(feature = "ssr")]
 pub use backend::*;
-pub use shell::{App, shell};
+pub use shell::{App, load_page_code, shell};

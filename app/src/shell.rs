@@ -8,9 +8,9 @@ use leptos_router::{SsrMode, path};
 use crate::applets::take_over_links;
 use crate::chat::ChatPage;
 use crate::controls::ErrorBanner;
-use crate::library::{InstallPage, NewSkillPage, ShelfView, SkillPage};
+use crate::library::{LIBRARY, LibraryRoute};
 use crate::message_page::NotFound;
-use crate::settings::{ConfigProblem, EditAgentPage, NewAgentPage, SettingsPage};
+use crate::settings::{ConfigProblem, SETTINGS, SettingsRoute};
 use crate::sidebar::Sidebar;
 use crate::state::Workspace;
 use crate::unsaved::PageGuard;
@@ -36,6 +36,15 @@ pub fn shell(options: LeptosOptions) -> impl IntoView {
     }
 }
 
+/// Fetches what hydrating the page at this address needs, and says whether that worked.
+pub async fn load_page_code() -> bool {
+    match window().location().pathname().unwrap_or_default().split('/').nth(1) {
+        Some("library") => LIBRARY.load().await,
+        Some("settings") => SETTINGS.load().await,
+        _ => true,
+    }
+}
+
 #[component]
 pub fn App() -> impl IntoView {
     provide_meta_context();
@@ -51,13 +60,13 @@ pub fn App() -> impl IntoView {
                     <ConfigProblem />
                     <Routes fallback=|| view! { <NotFound title="Page not found" hint="Nothing lives at this address." /> }>
                         <Route path=path!("/chat/:id") view=ChatPage ssr=SsrMode::Async />
-                        <Route path=path!("/library") view=ShelfView ssr=SsrMode::Async />
-                        <Route path=path!("/library/skill") view=SkillPage ssr=SsrMode::Async />
-                        <Route path=path!("/library/new") view=NewSkillPage ssr=SsrMode::Async />
-                        <Route path=path!("/library/install") view=InstallPage ssr=SsrMode::Async />
-                        <Route path=path!("/settings") view=SettingsPage ssr=SsrMode::Async />
-                        <Route path=path!("/settings/new") view=NewAgentPage ssr=SsrMode::Async />
-                        <Route path=path!("/settings/agents/:id") view=EditAgentPage ssr=SsrMode::Async />
+                        <Route path=path!("/library") view=|| LIBRARY.page(LibraryRoute::Shelf) ssr=SsrMode::Async />
+                        <Route path=path!("/library/skill") view=|| LIBRARY.page(LibraryRoute::Skill) ssr=SsrMode::Async />
+                        <Route path=path!("/library/new") view=|| LIBRARY.page(LibraryRoute::NewSkill) ssr=SsrMode::Async />
+                        <Route path=path!("/library/install") view=|| LIBRARY.page(LibraryRoute::Install) ssr=SsrMode::Async />
+                        <Route path=path!("/settings") view=|| SETTINGS.page(SettingsRoute::Overview) ssr=SsrMode::Async />
+                        <Route path=path!("/settings/new") view=|| SETTINGS.page(SettingsRoute::NewAgent) ssr=SsrMode::Async />
+                        <Route path=path!("/settings/agents/:id") view=|| SETTINGS.page(SettingsRoute::EditAgent) ssr=SsrMode::Async />
                     </Routes>
                 </main>
                 <div class="toast">

@@ -10,7 +10,7 @@ use skilldock_protocol::{ClientMessage, SOCKET_PROTOCOL, SOCKET_SECRET_PREFIX, S
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, WebSocket};
 
-use crate::transport::secret_or_sign_in;
+use crate::transport::{from_json, secret_or_sign_in};
 
 /// A link that stays silent from one beat to the next, although pinged, counts as dead.
 const HEARTBEAT_MS: u32 = 10_000;
@@ -75,7 +75,7 @@ pub async fn run(report: impl Fn(SocketEvent)) {
             Input::Frame(frame) => {
                 is_silent = false;
                 // A later server may send frames that this page does not know.
-                if let Ok(message) = serde_json::from_str(&frame) {
+                if let Ok(message) = from_json(&frame) {
                     report(SocketEvent::Message(Box::new(message)));
                 }
             }

@@ -1,13 +1,15 @@
 //! How server functions travel: the page's secret goes out, and an `ApiError` comes back.
 
 use futures::{Sink, Stream};
-use leptos::prelude::window;
+use leptos::prelude::{Resource, window};
+use leptos::server::codee::{Decoder, Encoder};
 use leptos::server_fn::Bytes;
 use leptos::server_fn::client::{Client, browser::BrowserClient};
 use leptos::server_fn::codec::JsonEncoding;
 use leptos::server_fn::error::{FromServerFnError, ServerFnErrorErr};
 use leptos::server_fn::request::{ClientReq, browser::BrowserRequest};
 use leptos::server_fn::response::{ClientRes, browser::BrowserResponse};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use skilldock_protocol::{ApiError, Attachment, ErrorCode, SECRET_HEADER, SECRET_STORAGE_KEY};
 
@@ -41,6 +43,42 @@ impl FromServerFnError for CallError {
             _ => ApiError::new(ErrorCode::Internal, cause.to_string()),
         }
         .into()
+    }
+}
+
+/// Reads JSON as server functions do. Each other way into serde_json puts every type's reader in the page again.
+pub fn from_json<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+    serde_json::from_slice(json.as_bytes())
+}
+
+/// An answer that the server draws the page with, and then hands to the browser.
+pub type FirstAnswer<T> = Resource<Result<T, CallError>, JsonCodec>;
+
+pub fn first_answer<T, Call>(call: impl Fn() -> Call + Send + Sync + 'static) -> FirstAnswer<T>
+where
+    T: Serialize + DeserializeOwned + Send + Sync + 'static,
+    Call: Future<Output = Result<T, CallError>> + Send + 'static,
+{
+    Resource::new_with_options(|| (), move |()| call(), false)
+}
+
+pub struct JsonCodec;
+
+impl<T: Serialize> Encoder<T> for JsonCodec {
+    type Error = serde_json::Error;
+    type Encoded = String;
+
+    fn encode(value: &T) -> serde_json::Result<String> {
+        serde_json::to_string(value)
+    }
+}
+
+impl<T: DeserializeOwned> Decoder<T> for JsonCodec {
+    type Error = serde_json::Error;
+    type Encoded = str;
+
+    fn decode(json: &str) -> serde_json::Result<T> {
+        from_json(json)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The entry point of the page in the browser.
 
-// View types nest deeply where `erase_components` is not set, as in a release build.
+// View types nest deeply where `erase_components` is not set, as with a bare `cargo install --git`.
 #![recursion_limit = "512"]
 
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -8,5 +8,10 @@ use wasm_bindgen::prelude::wasm_bindgen;
 #[wasm_bindgen]
 pub fn hydrate() {
     console_error_panic_hook::set_once();
-    leptos::mount::hydrate_body(skilldock_app::App);
+    wasm_bindgen_futures::spawn_local(async {
+        if skilldock_app::load_page_code().await {
+            // Never `hydrate_lazy`: the build takes the code for it out.
+            leptos::mount::hydrate_body(skilldock_app::App);
+        }
+    });
 }

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+#[path = "split.rs"]
+mod split;
 #[path = "../src/stylesheet.rs"]
 mod stylesheet;
 
@@ -24,20 +26,28 @@ pub fn build() -> Result<()> {
     }
     require_wasm_target()?;
     let wasm = compile_frontend(&workspace, &out, optimised)?;
+    let split = split::split(&wasm, &out)?;
     wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(wasm)
+        .input_path(split.main)
         .out_name("skilldock")
         .web(true)?
+        // The parts share the main module's memory and table through these.
+        .keep_lld_exports(true)
         .remove_name_section(true)
         .remove_producers_section(true)
         .generate(&out)?;
 
-    let files = [
+    let mut files = vec![
         ("skilldock.js", fs::read(out.join("skilldock.js"))?),
         ("skilldock_bg.wasm", fs::read(out.join("skilldock_bg.wasm"))?),
+        (split::LOADER, fs::read(out.join(split::LOADER))?),
         ("skilldock.css", stylesheet::bundle(&workspace.join("style"))?.into_bytes()),
         ("favicon.svg", fs::read(workspace.join("public/favicon.svg"))?),
     ];
+    for part in &split.parts {
+        let name = part.file_name().and_then(|name| name.to_str()).ok_or("a part of the page has no name")?;
+        files.push((name, fs::read(part)?));
+    }
     fs::write(out.join("embedded.rs"), embed(&files, &out, optimised)?)?;
     Ok(())
 }
@@ -59,9 +69,11 @@ fn compile_frontend(workspace: &Path, out: &Path, optimised: bool) -> Result<Pat
     let profile = if optimised { "wasm-release" } else { "wasm-dev" };
     let status = Command::new(env::var("CARGO")?)
         .current_dir(workspace)
-        .args(["build", "--locked", "--package", "skilldock-frontend", "--target", WASM_TARGET, "--profile", profile])
+        .args(["rustc", "--locked", "--package", "skilldock-frontend", "--target", WASM_TARGET, "--profile", profile])
         .arg("--target-dir")
         .arg(&target_folder)
+        // The splitter follows these to learn what each function needs.
+        .args(["--", "-C", "link-arg=--emit-relocs"])
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
         .env_remove("CARGO_BUILD_BUILD_DIR")
         .env_remove("RUSTC_WORKSPACE_WRAPPER")

@@ -17,6 +17,7 @@ use crate::controls::is_composing;
 use crate::header_menu::{HeaderMenu, MenuButton, MenuSearch};
 use crate::icons::IconName;
 use crate::panels::ignored_row;
+use crate::parts::part;
 use crate::state::Chat;
 
 #[component]
@@ -30,8 +31,8 @@ pub fn AppletsMenu(chat: Chat) -> impl IntoView {
         has_news: false,
         unavailable: None,
     });
-    let content = Callback::new(move |close| dropdown(chat, close));
-    view! { <HeaderMenu name="Applets" class="applets-menu compact" button open=RwSignal::new(false) content /> }
+    let content = Callback::new(move |close| DROPDOWN.view((chat, close)));
+    view! { <HeaderMenu name="Applets" class="applets-menu compact" button open=RwSignal::new(false) content prefetch=|| DROPDOWN.prefetch() /> }
         .into_any()
 }
 
@@ -46,7 +47,9 @@ pub(super) fn applet_links(chat: Chat, applets: Vec<AppletMeta>, given: &BTreeMa
     view! { <ul class="applet-links">{applets.into_iter().map(row).collect_view()}</ul> }.into_any()
 }
 
-fn dropdown(chat: Chat, close: Callback<()>) -> AnyView {
+part!(static DROPDOWN: Part<(Chat, Callback<()>)> = dropdown, in menus);
+
+fn dropdown((chat, close): (Chat, Callback<()>)) -> AnyView {
     load_list(chat);
     let (input, list) = (NodeRef::<html::Input>::new(), NodeRef::<html::Div>::new());
     let query = RwSignal::new(String::new());

@@ -8,7 +8,7 @@ use skilldock_protocol::{Receipt, SkillDelivery, SkillReceipt, SkillUse, Usage};
 use skilldock_viewmodel::format;
 
 use super::blocks::Fold;
-use super::records::{SkillDialog, change_badge};
+use super::records::{SKILL_DIALOG, change_badge};
 use crate::server_fns::skills_now;
 use crate::state::Chat;
 
@@ -97,7 +97,7 @@ pub fn ReceiptView(chat: Chat, seq: u64, receipt: Receipt, model: String, unfold
                 {skill_rows(chat, seq, &receipt, opened)}
             </dl>
         </Fold>
-        {move || opened.get().map(|skill| view! { <SkillDialog chat seq skill on_close /> }.into_any())}
+        {move || opened.get().map(|skill| SKILL_DIALOG.view((chat, seq, skill, on_close)))}
     }
     .into_any()
 }

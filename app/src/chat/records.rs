@@ -6,8 +6,14 @@ use skilldock_protocol::{SentRequest, SkillNow, SkillReceipt};
 
 use crate::controls::{LongText, Modal};
 use crate::markdown::CopyButton;
+use crate::parts::part;
 use crate::server_fns::{sent_request, skill_version};
 use crate::state::Chat;
+
+part!(static REQUEST_DIALOG: Part<(Chat, u64, RwSignal<bool>)> =
+    |(chat, seq, open)| view! { <RequestDialog chat seq open /> }.into_any(), in dialogs);
+part!(pub static SKILL_DIALOG: Part<(Chat, u64, SkillReceipt, Callback<()>)> =
+    |(chat, seq, skill, on_close)| view! { <SkillDialog chat seq skill on_close /> }.into_any(), in dialogs);
 
 /// None while it is on its way.
 type Fetched = RwSignal<Option<Result<String, String>>>;
@@ -52,7 +58,7 @@ pub fn RequestButton(chat: Chat, seq: u64) -> impl IntoView {
         >
             "Request"
         </button>
-        {move || open.get().then(|| view! { <RequestDialog chat seq open /> }.into_any())}
+        {move || open.get().then(|| REQUEST_DIALOG.view((chat, seq, open)))}
     };
     has_requests.then_some(button).into_any()
 }
@@ -92,7 +98,7 @@ pub fn change_badge(now: Option<SkillNow>) -> Option<AnyView> {
 }
 
 #[component]
-pub fn SkillDialog(chat: Chat, seq: u64, skill: SkillReceipt, on_close: Callback<()>) -> impl IntoView {
+fn SkillDialog(chat: Chat, seq: u64, skill: SkillReceipt, on_close: Callback<()>) -> impl IntoView {
     let (fetched, now) = (Fetched::default(), RwSignal::new(None));
     let (id, skill_id) = (chat.id(), skill.id.clone());
     spawn_local(async move {

@@ -9,11 +9,14 @@ use leptos::prelude::*;
 
 use crate::chat::Answer;
 use crate::controls::{ErrorBanner, Modal};
+use crate::parts::part;
 use crate::state::Chat;
 use controls::Controls;
 use differences::Differences;
 use replay::ReplayView;
 use state::Comparison;
+
+part!(static COMPARISON: Part<(Chat, u64)> = |(chat, seq)| view! { <OpenComparison chat seq /> }.into_any(), in compare);
 
 #[component]
 pub fn CompareButton(chat: Chat, seq: u64) -> impl IntoView {
@@ -35,7 +38,7 @@ pub fn CompareButton(chat: Chat, seq: u64) -> impl IntoView {
 #[component]
 pub fn CompareDialog(chat: Chat) -> impl IntoView {
     let seq = Memo::new(move |_| chat.compared_turn.get().filter(|seq| chat.with_turn(*seq, |_| ()).is_some()));
-    (move || seq.get().map(|seq| view! { <OpenComparison chat seq /> })).into_any()
+    (move || seq.get().map(|seq| COMPARISON.view((chat, seq)))).into_any()
 }
 
 #[component]

@@ -5,7 +5,13 @@ use skilldock_protocol::CORE_PANEL_ID;
 
 use crate::applets::{AppletFrame, tab_title};
 use crate::panels::PanelView;
+use crate::parts::part;
 use crate::state::{Chat, Tab};
+
+part!(static PANEL: Part<(Chat, String, Memo<bool>)> =
+    |(chat, panel_id, is_front)| view! { <PanelView chat panel_id is_front /> }.into_any(), in panel);
+part!(static APPLET: Part<(Chat, Memo<bool>)> =
+    |(chat, is_front)| view! { <AppletFrame chat is_front /> }.into_any(), in applet);
 
 /// In order. Until the registry has come every visible panel counts, so that the dock has its place from the start.
 pub fn open_tabs(chat: Chat) -> Vec<Tab> {
@@ -47,8 +53,8 @@ impl Tab {
     /// Drawn once, and kept while another tab is in front.
     pub(super) fn content(self, chat: Chat, is_front: Memo<bool>) -> AnyView {
         match self {
-            Self::Panel(panel_id) => view! { <PanelView chat panel_id is_front /> }.into_any(),
-            Self::Applet => view! { <AppletFrame chat is_front /> }.into_any(),
+            Self::Panel(panel_id) => PANEL.view((chat, panel_id, is_front)),
+            Self::Applet => APPLET.view((chat, is_front)),
         }
     }
 }

@@ -12,12 +12,32 @@ use skilldock_protocol::LibraryScope;
 
 use crate::controls::PageTitle;
 use crate::icons::{Icon, IconName};
+use crate::parts::part;
 use crate::sidebar::SidebarToggle;
 use crate::state::Workspace;
 pub use drift::{FolderDiff, changes_view, latest};
-pub use shelf::ShelfView;
-pub use skill::{NewSkillPage, SkillPage};
-pub use source::InstallPage;
+use shelf::ShelfView;
+use skill::{NewSkillPage, SkillPage};
+use source::InstallPage;
+
+#[derive(Clone, Copy)]
+pub enum LibraryRoute {
+    Shelf,
+    Skill,
+    NewSkill,
+    Install,
+}
+
+part!(pub static LIBRARY: Part<LibraryRoute> = page, in library);
+
+fn page(route: LibraryRoute) -> AnyView {
+    match route {
+        LibraryRoute::Shelf => view! { <ShelfView /> }.into_any(),
+        LibraryRoute::Skill => view! { <SkillPage /> }.into_any(),
+        LibraryRoute::NewSkill => view! { <NewSkillPage /> }.into_any(),
+        LibraryRoute::Install => view! { <InstallPage /> }.into_any(),
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct LibraryPage {

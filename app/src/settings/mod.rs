@@ -21,29 +21,36 @@ use skilldock_protocol::Settings;
 use crate::controls::PageTitle;
 use crate::icons::{Icon, IconName};
 use crate::message_page::MessagePage;
+use crate::parts::part;
 use crate::server_fns::load_settings;
 use crate::sidebar::SidebarToggle;
 use crate::state::Workspace;
-use crate::transport::CallError;
+use crate::transport::{CallError, first_answer};
 use agent_form::AgentForm;
 use latest::Latest;
 
-#[component]
-pub fn SettingsPage() -> impl IntoView {
-    with_settings(|settings| view! { <Frame title="Settings"><overview::Overview settings /></Frame> }.into_any())
+#[derive(Clone, Copy)]
+pub enum SettingsRoute {
+    Overview,
+    NewAgent,
+    EditAgent,
 }
 
-#[component]
-pub fn NewAgentPage() -> impl IntoView {
-    with_settings(|settings| view! { <Frame title="Add agent" nested=true><AgentForm settings /></Frame> }.into_any())
-}
+part!(pub static SETTINGS: Part<SettingsRoute> = page, in settings);
 
-#[component]
-pub fn EditAgentPage() -> impl IntoView {
-    with_settings(|settings| {
-        let params = use_params_map();
-        let id = move || params.read().get("id");
-        view! { <For each=id key=String::clone children=move |id| edit_agent(settings, &id) /> }.into_any()
+fn page(route: SettingsRoute) -> AnyView {
+    with_settings(match route {
+        SettingsRoute::Overview => {
+            |settings| view! { <Frame title="Settings"><overview::Overview settings /></Frame> }.into_any()
+        }
+        SettingsRoute::NewAgent => {
+            |settings| view! { <Frame title="Add agent" nested=true><AgentForm settings /></Frame> }.into_any()
+        }
+        SettingsRoute::EditAgent => |settings| {
+            let params = use_params_map();
+            let id = move || params.read().get("id");
+            view! { <For each=id key=String::clone children=move |id| edit_agent(settings, &id) /> }.into_any()
+        },
     })
 }
 
@@ -65,7 +72,7 @@ type Page = fn(Memo<Settings>) -> AnyView;
 /// Builds `page` once, with settings that follow the config file.
 fn with_settings(page: Page) -> AnyView {
     let workspace = Workspace::current();
-    let first = Resource::new(|| (), |()| load_settings());
+    let first = first_answer(load_settings);
     view! {
         <Transition fallback=|| view! { <div class="loading-bar"></div> }>
             {move || Suspend::new(async move {

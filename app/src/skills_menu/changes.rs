@@ -6,6 +6,7 @@ use skilldock_protocol::ChangedSkill;
 
 use crate::controls::Modal;
 use crate::library::{changes_view, latest};
+use crate::parts::part;
 use crate::server_fns::{changed_skills, skill_changes};
 use crate::state::Chat;
 
@@ -79,14 +80,20 @@ pub fn ChangedSkills(changes: Changes) -> impl IntoView {
 }
 
 fn dialog(changes: Changes, session_id: String, ChangedSkill { key, id }: ChangedSkill) -> AnyView {
-    let again = Trigger::new();
-    let files = latest(again, move || Box::pin(skill_changes(session_id.clone(), key.clone())));
     let on_close = Callback::new(move |()| changes.shown.set(None));
     view! {
         <Modal title=format!("Changes in {id}") class="drift-dialog" on_close>
             <p>"From when this chat last used it to now. The next turn gets the new version."</p>
-            <div class="drift-body">{changes_view(files, again, true)}</div>
+            <div class="drift-body">{DIFFERENCE.view((session_id, key))}</div>
         </Modal>
     }
     .into_any()
+}
+
+part!(static DIFFERENCE: Part<(String, String)> = difference, in dialogs);
+
+fn difference((session_id, key): (String, String)) -> AnyView {
+    let again = Trigger::new();
+    let files = latest(again, move || Box::pin(skill_changes(session_id.clone(), key.clone())));
+    changes_view(files, again, true)
 }

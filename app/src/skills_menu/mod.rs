@@ -18,6 +18,7 @@ use skilldock_viewmodel::format;
 
 use crate::header_menu::{HeaderMenu, MenuButton};
 use crate::icons::IconName;
+use crate::parts::part;
 use crate::state::Chat;
 use changes::Changes;
 use popover::Popover;
@@ -26,6 +27,9 @@ use state::Choices;
 
 const TOOLTIP: &str = "Select skills to attach to this session";
 const CHANGED_TOOLTIP: &str = "A selected skill has changed since this chat last used it";
+
+part!(static POPOVER: Part<(Choices, Presets, Signal<Option<u32>>, Callback<()>)> =
+    |(choices, presets, context_tokens, close)| view! { <Popover choices presets context_tokens close /> }.into_any(), in menus);
 
 #[component]
 pub fn SkillsMenu(
@@ -62,8 +66,9 @@ pub fn SkillsMenu(
             unavailable,
         }
     });
-    let content = Callback::new(move |close| view! { <Popover choices presets context_tokens close /> }.into_any());
-    view! { <HeaderMenu name="Skills" class="skills-menu" button open content /> }.into_any()
+    let content = Callback::new(move |close| POPOVER.view((choices, presets, context_tokens, close)));
+    view! { <HeaderMenu name="Skills" class="skills-menu" button open content prefetch=|| POPOVER.prefetch() /> }
+        .into_any()
 }
 
 fn focus(element: Option<&web_sys::HtmlElement>) {

@@ -7,6 +7,7 @@ use skilldock_protocol::{ClientMessage, ControlAction, InputItem, TextInput};
 
 use super::Chat;
 use super::intents::await_answer;
+use crate::transport::from_json;
 use crate::{socket, storage};
 
 /// A message that waits for the server to acknowledge it.
@@ -42,7 +43,7 @@ fn outbox_key(session_id: &str) -> String {
 }
 
 fn stored_outbox(session_id: &str) -> Vec<Outgoing> {
-    storage::read(&outbox_key(session_id)).and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default()
+    storage::read(&outbox_key(session_id)).and_then(|json| from_json(&json).ok()).unwrap_or_default()
 }
 
 /// Reads before it writes, because other tabs keep their messages under the same key.
@@ -92,7 +93,7 @@ impl Chat {
     }
 
     pub(super) fn restore_unsent(self) {
-        let items = storage::read(&draft_items_key(&self.id())).and_then(|json| serde_json::from_str(&json).ok());
+        let items = storage::read(&draft_items_key(&self.id())).and_then(|json| from_json(&json).ok());
         self.draft_items.set(items.unwrap_or_default());
         self.draft.set(storage::read(&draft_key(&self.id())).unwrap_or_default());
         self.outbox.set(stored_outbox(&self.id()));

@@ -13,7 +13,7 @@ use skilldock_protocol::{
 use super::{Chat, mark_document};
 use crate::server_fns::load_overview;
 use crate::socket::{self, SocketEvent};
-use crate::transport::CallError;
+use crate::transport::{FirstAnswer, first_answer};
 
 /// A browser does not say why a socket was refused, so after this many failures HTTP is asked.
 const FAILURES_BEFORE_ACCESS_CHECK: u32 = 4;
@@ -54,7 +54,7 @@ pub struct Workspace {
     /// How often the server has said of each panel that what it holds changed.
     pub(super) panel_changes: RwSignal<BTreeMap<String, u32>>,
     pub(super) latest_panels_reload: StoredValue<u32>,
-    first_overview: Resource<Result<Overview, CallError>>,
+    first_overview: FirstAnswer<Overview>,
     is_seeded: StoredValue<bool>,
     latest_reload: StoredValue<u32>,
     /// Changes that came while the overview was on its way, which its answer may not hold.
@@ -107,7 +107,7 @@ impl Workspace {
             open_chat: StoredValue::new(None),
             replay: StoredValue::new(None),
             owner: StoredValue::new(Owner::current().map(|owner| owner.downgrade())),
-            first_overview: Resource::new(|| (), |()| load_overview()),
+            first_overview: first_answer(load_overview),
             is_seeded: StoredValue::new(false),
             latest_reload: StoredValue::new(0),
             changes_during_reload: StoredValue::new(None),

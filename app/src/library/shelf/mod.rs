@@ -16,7 +16,7 @@ use crate::server_fns::load_shelf;
 use crate::settings::latest::Latest;
 use crate::sidebar::SidebarToggle;
 use crate::state::Workspace;
-use crate::transport::CallError;
+use crate::transport::{CallError, first_answer};
 
 #[derive(Clone, Copy)]
 struct Shelf {
@@ -67,7 +67,7 @@ pub fn ShelfView() -> impl IntoView {
             page: param("page").parse::<usize>().unwrap_or(1).saturating_sub(1),
         }
     });
-    let first = Resource::new(|| (), move |()| load_shelf(page.scope.get_untracked(), query.get_untracked()));
+    let first = first_answer(move || load_shelf(page.scope.get_untracked(), query.get_untracked()));
     let href = move |path| move || with_param(path, "folder", &page.scope.get().working_dir.unwrap_or_default());
     view! {
         <PageTitle text="Library" />

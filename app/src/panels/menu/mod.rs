@@ -14,6 +14,7 @@ use skilldock_viewmodel::format;
 use crate::confirm::ConfirmDialog;
 use crate::header_menu::{HeaderMenu, MenuButton, MenuSearch};
 use crate::icons::{Icon, IconName};
+use crate::parts::part;
 use crate::server_fns::remove_panel;
 use crate::state::Chat;
 use group::Group;
@@ -64,11 +65,13 @@ pub fn PanelsMenu(chat: Chat) -> impl IntoView {
     let unfolded = RwSignal::default();
     let content = Callback::new(move |close| {
         let (input, query, to_remove) = (NodeRef::new(), RwSignal::default(), RwSignal::new(None));
-        dropdown(Menu { chat, close, input, query, unfolded, to_remove })
+        DROPDOWN.view(Menu { chat, close, input, query, unfolded, to_remove })
     });
-    view! { <HeaderMenu name="Panels" class="panels-menu compact" button open=RwSignal::new(false) content /> }
+    view! { <HeaderMenu name="Panels" class="panels-menu compact" button open=RwSignal::new(false) content prefetch=|| DROPDOWN.prefetch() /> }
         .into_any()
 }
+
+part!(static DROPDOWN: Part<Menu> = dropdown, in menus);
 
 fn dropdown(menu: Menu) -> AnyView {
     let workspace = menu.chat.workspace;
