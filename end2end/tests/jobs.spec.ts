@@ -3,6 +3,9 @@ import { checkAccessibility, expect, test } from "../support";
 
 test.use({ timezoneId: "Asia/Tokyo", locale: "en-US", viewport: { width: 390, height: 860 } });
 
+// Hours away, so that the schedule cannot come due during a test.
+const [HOUR, IN_TOKYO] = Math.abs(new Date().getUTCHours() - 8) > 6 ? ["08", /5:30\sPM/] : ["20", /5:30\sAM/];
+
 const button = (within: Page | Locator, name: string): Locator => within.getByRole("button", { name, exact: true });
 
 async function picture(page: Page, state: string, colorScheme: "light" | "dark"): Promise<void> {
@@ -29,10 +32,10 @@ test("a job is made, waits for an approval, runs by itself and is deleted", asyn
   await expect(form.getByLabel("Time zone")).toHaveValue("Asia/Tokyo");
   await form.getByLabel("Cron expression").fill("30 8 *");
   await expect(preview).toContainText("this has 3");
-  await form.getByLabel("Cron expression").fill("30 8 * * *");
+  await form.getByLabel("Cron expression").fill(`30 ${Number(HOUR)} * * *`);
   await form.getByLabel("Time zone").fill("UTC");
-  await expect(preview).toContainText("At 08:30 (UTC)");
-  await expect(preview.getByRole("listitem")).toHaveText([/5:30\sPM/, /5:30\sPM/, /5:30\sPM/]);
+  await expect(preview).toContainText(`At ${HOUR}:30 (UTC)`);
+  await expect(preview.getByRole("listitem")).toHaveText([IN_TOKYO, IN_TOKYO, IN_TOKYO]);
   await form.getByRole("searchbox").fill("review");
   await expect(form.getByRole("checkbox", { name: /^lists/ })).toBeHidden();
   await form.getByRole("checkbox", { name: /^review-diff/ }).check();
@@ -42,7 +45,7 @@ test("a job is made, waits for an approval, runs by itself and is deleted", asyn
 
   const job = page.getByRole("article", { name: "Morning review" });
   const runs = job.getByRole("listitem");
-  await expect(job).toContainText(/Next run: .*5:30\sPM/);
+  await expect(job).toContainText(new RegExp(`Next run: .*${IN_TOKYO.source}`));
   model.toolCall("shell", { command: "touch reviewed" }).text("Nothing changed.");
   await button(job, "Run now").click();
   await expect(runs).toContainText(["Waiting for approval"]);
