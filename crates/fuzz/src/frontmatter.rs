@@ -75,7 +75,9 @@ fn agrees_with_yaml(yaml: &str, parsed: &Parsed) {
     let Some(description) = value["description"].as_str().map(str::trim).filter(|text| !text.is_empty()) else {
         return;
     };
-    if TEXT_KEYS.iter().all(holds_text) {
+    // The library drops a tag such as `!x`. Where it leaves no text, we warn and keep what was written.
+    let may_have_tag = yaml.split_whitespace().any(|word| word.starts_with('!'));
+    if TEXT_KEYS.iter().all(holds_text) && !may_have_tag {
         assert!(!has(parsed, FindingKind::InvalidYaml), "valid YAML was repaired: {parsed:?}");
         assert_eq!(parsed.frontmatter.as_ref().map(|skill| &*skill.description), Some(description), "{parsed:?}");
         a_fault_elsewhere_changes_no_value(yaml, parsed);

@@ -194,6 +194,12 @@ fn an_alias_bomb_and_endless_nesting_are_refused() {
 }
 
 #[test]
+fn a_bare_tag_for_a_flag_is_named_and_leaves_the_default() {
+    let skill = loaded(parse("name: oars\ndescription: One\nuser-invocable: !---"), &[InvalidYaml, InvalidFlag]);
+    assert!(skill.flags.user_invocable);
+}
+
+#[test]
 fn findings_point_at_their_line_and_column_in_the_file() {
     let text = "<!-- Banner -->\n---\nname: other\ndescription: When: wet\n---\n";
     let places: Vec<_> = parse_skill(text.as_bytes(), "oars")
