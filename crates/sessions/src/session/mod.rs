@@ -14,6 +14,7 @@ mod panels;
 mod plan;
 mod replay;
 mod skills;
+mod start;
 mod thread;
 mod turn;
 mod views;
