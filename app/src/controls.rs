@@ -179,3 +179,14 @@ pub fn LongText(text: String) -> impl IntoView {
     }
     .into_any()
 }
+
+/// `tone` is a class of `.callout`.
+pub fn callout(tone: &str, icon: IconName, text: String) -> AnyView {
+    view! {
+        <div class=format!("callout {tone}")>
+            <Icon name=icon />
+            <p>{text}</p>
+        </div>
+    }
+    .into_any()
+}

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use skilldock_protocol::{Block, Turn};
 
 use super::tools::ToolRow;
+use crate::controls::callout;
 use crate::icons::{Icon, IconName};
 use crate::markdown::{Markdown, StreamingMarkdown};
 use crate::state::Chat;
@@ -80,19 +81,9 @@ fn block_view(chat: Chat, seq: u64, index: usize, thinking_open: bool) -> Option
             </Fold>
         }
         .into_any(),
-        Block::Notice { message } => callout("callout", IconName::Info, message),
-        Block::Error(error) => callout("callout danger", IconName::Warning, error.message),
+        Block::Notice { message } => callout("", IconName::Info, message),
+        Block::Error(error) => callout("danger", IconName::Warning, error.message),
     })
-}
-
-fn callout(class: &'static str, icon: IconName, message: String) -> AnyView {
-    view! {
-        <div class=class>
-            <Icon name=icon />
-            <p>{message}</p>
-        </div>
-    }
-    .into_any()
 }
 
 /// A row that unfolds. Its body is made only while it is open, since it can be long.

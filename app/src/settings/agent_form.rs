@@ -8,11 +8,11 @@ use leptos_router::hooks::use_navigate;
 use skilldock_protocol::{AgentSettings, Settings};
 
 use super::connection::Connection;
-use super::field::{Section, TextField, callout};
+use super::field::{Section, TextField};
 use super::folders::SkillFolders;
 use super::form::Form;
 use super::service::SERVICES;
-use crate::controls::ErrorBanner;
+use crate::controls::{ErrorBanner, callout};
 use crate::icons::{Icon, IconName};
 use crate::server_fns::save_agent;
 use crate::state::Workspace;

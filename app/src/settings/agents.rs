@@ -7,9 +7,10 @@ use leptos_router::hooks::{use_navigate, use_query_map};
 use leptos_router::location::Url;
 use skilldock_protocol::{AgentSettings, AttributesPatch, Settings};
 
-use super::field::{callout, focus_soon_on};
+use super::field::focus_soon_on;
 use super::remove_dialog::RemoveDialog;
 use super::service::describe;
+use crate::controls::callout;
 use crate::icons::{Icon, IconName};
 use crate::server_fns::{blank_chat, update_attributes};
 use crate::state::Workspace;

@@ -5,12 +5,13 @@ use leptos::task::spawn_local;
 use skilldock_protocol::{ConnectionTest, Provider};
 use skilldock_viewmodel::format;
 
-use super::field::{SelectField, TextField, callout};
+use super::field::{SelectField, TextField};
 use super::form::Form;
 use super::latest::Latest;
 use super::models::Models;
 use super::program::Program;
 use super::service::{OTHER, SERVICES};
+use crate::controls::callout;
 use crate::icons::IconName;
 use crate::server_fns::test_connection;
 use crate::state::Workspace;

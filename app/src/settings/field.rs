@@ -15,17 +15,6 @@ pub fn Section(title: &'static str, about: &'static str, children: Children) -> 
     }
 }
 
-/// `tone` is a class of `.callout`.
-pub fn callout(tone: &str, icon: IconName, text: String) -> AnyView {
-    view! {
-        <div class=format!("callout {tone}")>
-            <Icon name=icon />
-            <p>{text}</p>
-        </div>
-    }
-    .into_any()
-}
-
 #[component]
 pub fn TextField(
     id: &'static str,

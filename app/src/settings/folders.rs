@@ -6,9 +6,10 @@ use leptos::task::spawn_local;
 use skilldock_protocol::{RootsPreview, SearchedRoot, Severity, SkillProblem};
 use skilldock_viewmodel::format;
 
-use super::field::{callout, focus_soon_on};
+use super::field::focus_soon_on;
 use super::form::Form;
 use super::latest::Latest;
+use crate::controls::callout;
 use crate::icons::{Icon, IconName};
 use crate::server_fns::preview_roots;
 

@@ -4,8 +4,9 @@ use leptos::prelude::*;
 use skilldock_protocol::Settings;
 
 use super::agents::{Agents, JustSaved};
-use super::field::{Section, callout};
+use super::field::Section;
 use crate::builtin::BuiltinModels;
+use crate::controls::callout;
 use crate::icons::IconName;
 use crate::state::Workspace;
 
