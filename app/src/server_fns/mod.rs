@@ -17,7 +17,7 @@ mod text;
 use leptos::prelude::*;
 use leptos::server_fn::codec::{GetUrl, Json};
 use skilldock_protocol::{
-    AgentDraft, AttributesPatch, BuiltinAction, Catalog, ChatSnapshot, CodeKind, ConnectionTest, Overview,
+    AgentDraft, AttributesPatch, BuiltinAction, Catalog, ChatSnapshot, CodeKind, CodeSpan, ConnectionTest, Overview,
     RootsPreview, SearchHit, Session, Settings, SkillNow, SkillVersion, Turn,
 };
 
@@ -93,9 +93,15 @@ pub async fn refresh(session_id: String) -> Result<(), CallError> {
     Ok(backend().refresh(&session_id).await?)
 }
 
-/// Each run's kind and the offset at which it ends, which the page reads far faster than the runs' texts.
+/// For programs. The page asks for `highlight_runs`.
 #[server(prefix = "/api/fn", endpoint = "highlight", input = Json, client = SecretClient)]
-pub async fn highlight(language: String, code: String) -> Result<Vec<(CodeKind, usize)>, CallError> {
+pub async fn highlight(language: String, code: String) -> Result<Vec<CodeSpan>, CallError> {
+    Ok(backend().highlight(language, code).await)
+}
+
+/// Each run's kind and the offset at which it ends, which the page reads far faster than the runs' texts.
+#[server(prefix = "/api/fn", endpoint = "highlight_runs", input = Json, client = SecretClient)]
+pub async fn highlight_runs(language: String, code: String) -> Result<Vec<(CodeKind, usize)>, CallError> {
     let spans = backend().highlight(language, code).await;
     let runs = spans.iter().scan(0, |end, span| {
         *end += span.text.len();
