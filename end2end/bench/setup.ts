@@ -13,22 +13,25 @@ export const scratch = realpathSync(mkdtempSync(path.join(tmpdir(), "skilldock-b
 process.once("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
 const cache = path.join(process.env.XDG_CACHE_HOME || path.join(homedir(), ".cache"), "skilldock", "bench");
-const recipe = createHash("sha256").update(readFileSync(path.join(import.meta.dirname, "tree.mjs")));
-const trees = path.join(cache, recipe.digest("hex").slice(0, 8));
 
-/** The seeded tree of that many skills. It is kept for later runs, since writing and removing it can take minutes. */
-export function skillTree(skills: number): string {
-  const root = path.join(trees, String(skills));
+/** What `write` makes. It is kept until the file `recipe` changes, since writing and removing it can take minutes. */
+export function keptTree(recipe: string, skills: number, write: (root: string, skills: number) => void): string {
+  const digest = createHash("sha256").update(readFileSync(recipe)).digest("hex");
+  const root = path.join(cache, digest.slice(0, 8), String(skills));
   if (!existsSync(root)) {
     console.error(`Writing ${skills} skills to ${root}`);
     // So that an interrupted run leaves no half tree in its place.
-    writeTree(`${root}.partial`, skills);
+    write(`${root}.partial`, skills);
     renameSync(`${root}.partial`, root);
     // Writing the tree to disk would otherwise compete with the runs.
     spawnSync("sync");
   }
   return root;
 }
+
+/** The seeded tree of that many skills. */
+export const skillTree = (skills: number): string =>
+  keptTree(path.join(import.meta.dirname, "tree.mjs"), skills, writeTree);
 
 export interface Setup {
   /** How many generated skills the agent offers. Without it, the tests' few samples. */

@@ -1,6 +1,7 @@
 // Skills to search. The tree that the other measures use has only 40 words, which would flatter an index.
 
-import type { SkillsRoot } from "../../support/skills";
+import { SkillsRoot } from "../../support/skills";
+import { keptTree } from "../setup";
 
 const GLUE = "the and to for with when a of or use user in this that from asks".split(" ");
 const TOPICS = `code review test data api design create python report document security deploy database analysis git
@@ -22,7 +23,8 @@ function wordOfRank(rank: number): string {
 }
 
 /** Descriptions of 15 to 60 words, whose frequencies follow Zipf's law. */
-export function writeCatalogue(root: SkillsRoot, skills: number): void {
+function writeCatalogue(folderPath: string, skills: number): void {
+  const root = new SkillsRoot(folderPath);
   let state = 20_240_607;
   const random = (): number => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;
   const topic = (): string => wordOfRank(Math.floor(VOCABULARY ** random()) - 1);
@@ -40,3 +42,5 @@ export function writeCatalogue(root: SkillsRoot, skills: number): void {
     root.write(`${folder}/${name}`, { description });
   }
 }
+
+export const catalogue = (skills: number): string => keptTree(import.meta.filename, skills, writeCatalogue);

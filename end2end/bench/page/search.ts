@@ -3,9 +3,9 @@ import type { Page } from "@playwright/test";
 import { SkillsMenu } from "../../support/skills-menu";
 import { atMost, count, ms, type Measure } from "../report";
 import { median, percentile } from "../samples";
-import { withStoppedApp } from "../setup";
+import { withApp } from "../setup";
 import { openChat, withPage } from "./browser";
-import { writeCatalogue } from "./catalogue";
+import { catalogue } from "./catalogue";
 import { traced } from "./trace";
 
 const SKILLS = 10_000;
@@ -77,16 +77,13 @@ async function timeSearches(page: Page): Promise<{ script: number[]; painted: nu
 }
 
 const searchAmong = (skills: number) =>
-  withStoppedApp({}, async (app) => {
-    app.skills.clear();
-    writeCatalogue(app.skills, skills);
-    await app.start();
-    return withPage(async (page) => {
+  withApp({ config: (config) => (config.agents[0].skillsRoots = [catalogue(skills)]) }, (app) =>
+    withPage(async (page) => {
       await page.addInitScript(markSearches, DEBOUNCE_MS);
       await openChat(page, app.link);
       return { skills, ...(await timeSearches(page)) };
-    });
-  });
+    }),
+  );
 
 export const search: Measure = {
   name: "search",
