@@ -236,6 +236,7 @@ test("the example program gains a command, and the chat outlives it", async ({ a
     await expect(roll).toBeHidden();
     await button(card(page), "Show in the dock").click();
     await expect(roll).toBeVisible();
+    await expect(page.getByRole("tab", { name: "Dice" })).toBeFocused();
     await page.keyboard.press("Escape");
     await say(chat, "show my rolls");
     await expect(card(page)).toContainText("Rolls kept: 1.");
