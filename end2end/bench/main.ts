@@ -25,7 +25,7 @@ const known = measures.map((measure) => measure.name);
 if (!names.every((name) => known.includes(name))) {
   console.error(`usage: scripts/bench [NAME | SKILLS]...
 NAME is one of: ${known.join(", ")}. With none, all run.
-The generated skills take 1.5 GB, and stay in ~/.cache/skilldock/bench.
+The generated skills take over 2 GB, and stay in ~/.cache/skilldock/bench.
 SKILLS is a number of skills for \`list\`; the default is 10000 100000.`);
   process.exit(2);
 }
