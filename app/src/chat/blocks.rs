@@ -51,7 +51,7 @@ pub fn PartView(chat: Chat, seq: u64, part: Part, thinking_open: RwSignal<bool>)
 
 pub fn texts(turn: &Turn) -> impl Iterator<Item = &str> {
     turn.blocks.iter().filter_map(|block| match block {
-        Block::Text { text } => Some(text.as_str()),
+        Block::Text { text, .. } => Some(text.as_str()),
         _ => None,
     })
 }
@@ -69,7 +69,7 @@ fn text_view(chat: Chat, seq: u64, number: usize) -> AnyView {
 fn block_view(chat: Chat, seq: u64, index: usize, thinking_open: bool) -> Option<AnyView> {
     let block = chat.with_turn_untracked(seq, |turn| turn.blocks.get(index).cloned()).flatten();
     block.map(|block| match block {
-        Block::Text { text } => view! { <Markdown text /> }.into_any(),
+        Block::Text { text, .. } => view! { <Markdown text /> }.into_any(),
         Block::Thinking { text, .. } if text.trim().is_empty() => ().into_any(),
         Block::Thinking { text, .. } => {
             view! { <Thinking text=Signal::stored(text) open=RwSignal::new(thinking_open) /> }.into_any()

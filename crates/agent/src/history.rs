@@ -93,7 +93,7 @@ fn steps(blocks: &[Block], cleared_calls: &HashSet<String>) -> Vec<Step> {
             Block::Thinking { text, replay: Some(replay) } => {
                 step.said.thoughts.push(Thought { text: text.clone(), replay: replay.clone() });
             }
-            Block::Text { text } => step.said.text.push_str(text),
+            Block::Text { text, .. } => step.said.text.push_str(text),
             Block::Tool { call, result, .. } => {
                 let arguments = if call.arguments.is_object() { call.arguments.clone() } else { json!({}) };
                 step.said.calls.push(ToolCall { arguments, ..call.clone() });

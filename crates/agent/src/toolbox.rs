@@ -40,7 +40,7 @@ impl ToolOutput {
     }
 
     pub fn into_result(self, call_id: String) -> ToolResult {
-        ToolResult { call_id, ok: self.ok, result: self.text, diff: self.diff, intent: self.intent }
+        ToolResult { call_id, ok: self.ok, result: self.text, diff: self.diff, intent: self.intent, images: Vec::new() }
     }
 }
 

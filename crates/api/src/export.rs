@@ -81,7 +81,7 @@ fn turn_paragraphs(turn: &Turn) -> Vec<String> {
     paragraphs.push(one_line(&format!("## {speaker} {}", turn.model)));
     for block in &turn.blocks {
         match block {
-            Block::Text { text } => paragraphs.push(text.clone()),
+            Block::Text { text, .. } => paragraphs.push(text.clone()),
             Block::Tool { call, result, .. } => {
                 paragraphs.extend([
                     format!("**Tool: {}**", one_line(&call.name)),

@@ -105,7 +105,7 @@ impl Report {
         self.end_words().await;
         self.answered = true;
         let (call_id, name) = (self.call_ids.claim(None), name.to_owned());
-        let call = ToolCall { call_id, name, arguments, step: self.steps, replay: None };
+        let call = ToolCall { call_id, name, arguments, step: self.steps, ..ToolCall::default() };
         self.steps += 1;
         self.open_calls.push((key.to_owned(), call.clone()));
         self.send(TurnEvent::Stored(Event::ToolCall(call))).await;

@@ -73,7 +73,7 @@ fn told_turn(turn: &Turn) -> String {
 
 fn answer(turn: &Turn) -> String {
     let parts = turn.blocks.iter().filter_map(|block| match block {
-        Block::Text { text } => Some(text.clone()),
+        Block::Text { text, .. } => Some(text.clone()),
         Block::Tool { call, result, .. } => {
             let arguments = shortened(&call.arguments.to_string(), MAX_RECAP_CALL_BYTES);
             let result = result.as_ref().map_or("", |result| &result.result);

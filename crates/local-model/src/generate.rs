@@ -55,7 +55,7 @@ pub fn generate(
             input_tokens: prompt.len() as u64,
             output_tokens: output_tokens as u64,
             cached_input_tokens: cached as u64,
-            estimated: false,
+            ..Usage::default()
         }))
     };
     usage(0)?;

@@ -75,7 +75,9 @@ impl BuiltinModels {
     /// The sizes that can answer, largest first.
     pub fn ready(&self) -> Vec<ModelInfo> {
         let found = SIZES.iter().rev().filter(|size| self.0.shelf.find(size).is_some());
-        found.map(|size| ModelInfo { id: size.id.into(), context_tokens: Some(CONTEXT_TOKENS as u32) }).collect()
+        found
+            .map(|size| ModelInfo { id: size.id.into(), context_tokens: Some(CONTEXT_TOKENS as u32), prices: None })
+            .collect()
     }
 
     /// A download returns once it has started, and tells its outcome through `on_change`.

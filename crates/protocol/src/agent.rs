@@ -32,6 +32,8 @@ pub struct ModelInfo {
     /// The size of the model's context, where that is known.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub context_tokens: Option<u32>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub prices: Option<crate::Prices>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -45,6 +47,8 @@ pub enum ThinkingLevel {
     Low,
     Medium,
     High,
+    Xhigh,
+    Max,
 }
 
 /// The kind of service that answers for an agent.

@@ -33,6 +33,9 @@ pub enum Event {
     },
     TextDone {
         text: String,
+        /// What the provider needs to be sent back with this part, opaque to everyone else.
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        replay: Option<Value>,
     },
     ToolCall(ToolCall),
     ApprovalRequest(ApprovalRequest),
@@ -52,7 +55,7 @@ pub enum Event {
     TurnSettled(Outcome),
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct ToolCall {
@@ -63,6 +66,9 @@ pub struct ToolCall {
     /// Which of the turn's model requests made the call, from 0.
     #[serde(default)]
     pub step: u32,
+    /// How many of its answer's texts and thoughts the model wrote after it. Calls are stored last, as they run.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub blocks_after: u32,
     /// What the provider needs to be sent back with this call, opaque to everyone else.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub replay: Option<Value>,
@@ -82,6 +88,9 @@ pub struct ToolResult {
     /// What came of a `panel_intent` call. It is for the person alone.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub intent: Option<Box<IntentResult>>,
+    /// The digests of the images that came with it, which are kept as attachments are.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub images: Vec<String>,
 }
 
 impl ToolResult {
@@ -147,6 +156,9 @@ pub struct Receipt {
     /// Summed over the turn's requests.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub usage: Option<Usage>,
+    /// An estimate in US dollars, left out where no price is known.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub cost_usd: Option<f64>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub duration_ms: u64,
     /// How much of the model's context the last request and its answer filled.
@@ -206,8 +218,12 @@ pub struct Usage {
     /// All that the model read, cached or not.
     pub input_tokens: u64,
     pub output_tokens: u64,
+    /// The part of the input that was read from the provider's cache.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub cached_input_tokens: u64,
+    /// The part of the input that was written to it.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub cache_write_tokens: u64,
     /// The provider gave no figures, so these come from the text's size.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub estimated: bool,

@@ -20,6 +20,7 @@ mod library;
 pub mod limits;
 mod panel;
 mod preset;
+mod prices;
 mod session;
 mod settings;
 mod skill;
@@ -29,6 +30,7 @@ mod source;
 mod text;
 mod tokens;
 mod transcript;
+mod vendor;
 
 pub use agent::*;
 pub use applet::*;
@@ -49,6 +51,7 @@ pub use job::*;
 pub use library::*;
 pub use panel::*;
 pub use preset::*;
+pub use prices::*;
 pub use session::*;
 pub use settings::*;
 pub use skill::*;
@@ -58,6 +61,7 @@ pub use source::*;
 pub use text::*;
 pub use tokens::*;
 pub use transcript::*;
+pub use vendor::*;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

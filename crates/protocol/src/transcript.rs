@@ -45,7 +45,7 @@ pub struct Turn {
 #[serde(rename_all = "camelCase")]
 pub enum Block {
     Thinking { text: String, replay: Option<Value> },
-    Text { text: String },
+    Text { text: String, replay: Option<Value> },
     Tool { call: ToolCall, approval: Option<Box<Approval>>, result: Option<ToolResult> },
     Compaction(Compaction),
     Notice { message: String },
@@ -79,7 +79,7 @@ impl Unfinished {
     /// The events that keep these words when a turn ends early.
     pub fn into_events(self) -> Vec<Event> {
         let thinking = (!self.thinking.is_empty()).then_some(Event::ThinkingDone { text: self.thinking, replay: None });
-        let text = (!self.text.is_empty()).then_some(Event::TextDone { text: self.text });
+        let text = (!self.text.is_empty()).then_some(Event::TextDone { text: self.text, replay: None });
         thinking.into_iter().chain(text).collect()
     }
 }
@@ -114,8 +114,8 @@ impl Transcript {
                 }
             }
             Event::ThinkingDone { text, replay } => self.push(Block::Thinking { text, replay }),
-            Event::TextDone { text } => {
-                self.push(Block::Text { text });
+            Event::TextDone { text, replay } => {
+                self.push(Block::Text { text, replay });
                 if let Some(turn) = self.turns.last_mut().filter(|turn| turn.outcome.is_some()) {
                     turn.settled_seq = seq;
                     // An external agent's reply has come after all.

@@ -140,6 +140,7 @@ impl Agent {
         let listed = self.listed_models.lock();
         let describe = |id: &String| ModelInfo {
             id: id.clone(),
+            prices: None,
             context_tokens: chat.context_tokens.or_else(|| listed.iter().find(|m| m.id == *id)?.context_tokens),
         };
         if chat.models.is_empty() {

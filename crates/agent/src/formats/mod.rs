@@ -118,7 +118,7 @@ impl Output {
     fn usage(&mut self, input_tokens: u64, output_tokens: u64, cached_input_tokens: u64) {
         // Some servers fill in zeros for figures that they do not have.
         if input_tokens > 0 || output_tokens > 0 {
-            let usage = Usage { input_tokens, output_tokens, cached_input_tokens, estimated: false };
+            let usage = Usage { input_tokens, output_tokens, cached_input_tokens, ..Usage::default() };
             self.events.push(ModelEvent::Usage(usage));
         }
     }
@@ -143,7 +143,7 @@ fn level_name(level: ThinkingLevel) -> Option<&'static str> {
         ThinkingLevel::Auto | ThinkingLevel::Off => None,
         ThinkingLevel::Low => Some("low"),
         ThinkingLevel::Medium => Some("medium"),
-        ThinkingLevel::High => Some("high"),
+        ThinkingLevel::High | ThinkingLevel::Xhigh | ThinkingLevel::Max => Some("high"),
     }
 }
 
@@ -153,7 +153,7 @@ fn thinking_budget(level: ThinkingLevel) -> u32 {
         ThinkingLevel::Auto | ThinkingLevel::Off => 0,
         ThinkingLevel::Low => 2048,
         ThinkingLevel::Medium => 8192,
-        ThinkingLevel::High => 24_000,
+        ThinkingLevel::High | ThinkingLevel::Xhigh | ThinkingLevel::Max => 24_000,
     }
 }
 

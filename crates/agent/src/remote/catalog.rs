@@ -89,7 +89,11 @@ async fn listed_models(service: &Service, deadline: Instant) -> Result<Vec<Model
             let id = entry[id_key].as_str()?;
             let id = if service.provider == Api::Gemini { id.trim_start_matches("models/") } else { id };
             let context_tokens = CONTEXT_FIELDS.iter().find_map(|field| size(entry.pointer(field)?));
-            is_for_chat(service.provider, id, entry).then(|| ModelInfo { id: id.to_owned(), context_tokens })
+            is_for_chat(service.provider, id, entry).then(|| ModelInfo {
+                id: id.to_owned(),
+                context_tokens,
+                prices: None,
+            })
         })
         .collect();
     // An older llama-server lists only the size that the model was trained for.
@@ -125,7 +129,7 @@ async fn ollama_models(service: &Service, deadline: Instant) -> Result<Vec<Model
             Some(capabilities) => has(capabilities, "completion"),
             None => is_for_chat(Api::Ollama, &id, &details),
         };
-        chats.then(|| ModelInfo { id, context_tokens: context_in(&details) })
+        chats.then(|| ModelInfo { id, context_tokens: context_in(&details), prices: None })
     });
     Ok(lookups.buffered(LOOKUPS_AT_ONCE).collect::<Vec<_>>().await.into_iter().flatten().collect())
 }

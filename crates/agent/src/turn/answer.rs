@@ -61,7 +61,7 @@ pub(super) async fn stream(
     match &mut answer.usage {
         None if was_served => {
             let input_tokens = request.estimated_tokens();
-            answer.usage = Some(Usage { input_tokens, output_tokens, cached_input_tokens: 0, estimated: true });
+            answer.usage = Some(Usage { input_tokens, output_tokens, estimated: true, ..Usage::default() });
         }
         // The final count comes last, so an answer that broke off has only an early one.
         Some(usage) if !matches!(answer.ending, Some(Ok(_))) && usage.output_tokens < output_tokens => {
@@ -172,7 +172,7 @@ impl Reader<'_> {
             }
         }
         if !self.text.is_empty() {
-            self.record.store(Event::TextDone { text: std::mem::take(&mut self.text) }).await;
+            self.record.store(Event::TextDone { text: std::mem::take(&mut self.text), replay: None }).await;
         }
     }
 }

@@ -15,7 +15,7 @@ pub(super) struct SkillRead {
 impl Run {
     pub(super) async fn run_calls(&mut self, requested: Vec<RequestedCall>, step: u32) {
         for RequestedCall { id, name, arguments, replay } in requested {
-            let call = ToolCall { call_id: self.call_ids.claim(id), name, arguments, step, replay };
+            let call = ToolCall { call_id: self.call_ids.claim(id), name, arguments, step, blocks_after: 0, replay };
             self.record.store(Event::ToolCall(call.clone())).await;
             let mut output = self.output_of(&call).await;
             if let Some(skill_id) = output.skill_read.take().filter(|_| output.ok) {

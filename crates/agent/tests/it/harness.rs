@@ -60,7 +60,7 @@ pub fn turn(seq: u64, text: &str) -> Turn {
 }
 
 pub fn answered(seq: u64, text: &str, answer: &str) -> Turn {
-    Turn { blocks: vec![Block::Text { text: answer.to_owned() }], ..turn(seq, text) }
+    Turn { blocks: vec![Block::Text { text: answer.to_owned(), replay: None }], ..turn(seq, text) }
 }
 
 pub fn read(id: &str) -> Reply {
@@ -179,7 +179,7 @@ pub async fn run_watching(plan: TurnPlan, mut watch: impl FnMut(&TurnEvent, &Can
             TurnEvent::ToolOutput { .. } => {}
             TurnEvent::Stored(event) => {
                 match &event {
-                    Event::TextDone { text: done } => assert_eq!(*done, std::mem::take(&mut text)),
+                    Event::TextDone { text: done, .. } => assert_eq!(*done, std::mem::take(&mut text)),
                     Event::ThinkingDone { text: done, .. } => assert_eq!(*done, std::mem::take(&mut thinking)),
                     _ => {}
                 }
@@ -200,7 +200,7 @@ impl Ran {
     }
 
     pub fn text(&self) -> String {
-        self.pick(|block| if let Block::Text { text } = block { Some(text.as_str()) } else { None }).concat()
+        self.pick(|block| if let Block::Text { text, .. } = block { Some(text.as_str()) } else { None }).concat()
     }
 
     pub fn thinking(&self) -> String {

@@ -42,7 +42,7 @@ async fn an_answer_is_whole_however_its_end_is_marked() {
 async fn usage_comes_from_a_chunk_with_no_choices() {
     let ran = Rig::compatible([fixture("openai-null-content-and-usage.sse")]).await.run().await;
     ran.assert_answered("Hello there");
-    let usage = Usage { input_tokens: 31, output_tokens: 2, cached_input_tokens: 20, estimated: false };
+    let usage = Usage { input_tokens: 31, output_tokens: 2, cached_input_tokens: 20, ..Usage::default() };
     assert_eq!(ran.outcome.receipt.usage, Some(usage));
 }
 

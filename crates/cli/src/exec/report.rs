@@ -81,7 +81,7 @@ impl<'a> Report<'a> {
                 self.console.aside(ERROR, "error", &error.message);
             }
             _ if self.json => {}
-            Event::TextDone { text } => {
+            Event::TextDone { text, .. } => {
                 // An external agent's reply comes whole, with no deltas.
                 self.answer(text.strip_prefix(&self.streamed).unwrap_or_default());
                 self.end_answer();

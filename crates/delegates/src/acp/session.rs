@@ -138,6 +138,8 @@ impl Acp {
             ThinkingLevel::Low => &["low"],
             ThinkingLevel::Medium => &["medium"],
             ThinkingLevel::High => &["high"],
+            ThinkingLevel::Xhigh => &["xhigh"],
+            ThinkingLevel::Max => &["max", "xhigh"],
         };
         let choice = session.choices.thinking.as_ref();
         let level = choice.and_then(|choice| names.iter().find_map(|name| choice.find(name)));

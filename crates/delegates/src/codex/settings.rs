@@ -53,6 +53,7 @@ impl Settings {
             ThinkingLevel::Low => Some("low"),
             ThinkingLevel::Medium => Some("medium"),
             ThinkingLevel::High => Some("high"),
+            ThinkingLevel::Xhigh | ThinkingLevel::Max => Some("xhigh"),
         }
     }
 

@@ -61,7 +61,7 @@ impl SessionTask {
             (_, None) => json!({ "text": input.text }),
         };
         let call_id = format!("i{:08x}", self.next_seq());
-        let call = ToolCall { call_id, name: PANEL_INTENT.to_owned(), arguments, step: 0, replay: None };
+        let call = ToolCall { call_id, name: PANEL_INTENT.to_owned(), arguments, ..ToolCall::default() };
         events.push(Event::TurnStarted { message_seq, agent_id: attributes.agent_id.clone(), model: String::new() });
         events.push(Event::ToolCall(call.clone()));
         self.commit(Step { events, attributes: Some(attributes), checkpoint: Some(Checkpoint::default()) }).await?;

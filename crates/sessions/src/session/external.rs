@@ -89,7 +89,7 @@ impl SessionTask {
         let last_is_external = self.transcript.turns.last().is_some_and(|turn| turn.model == MODEL_NAME);
         // It must not pass for the words of whoever else answered last.
         let event = match last_is_external {
-            true => Event::TextDone { text },
+            true => Event::TextDone { text, replay: None },
             false => Event::Notice { message: format!("The external agent replied to an earlier message: {text}") },
         };
         self.commit(Step { events: vec![event], ..Step::default() }).await?;

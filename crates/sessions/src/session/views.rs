@@ -97,7 +97,7 @@ impl SessionTask {
             Event::ThinkingDone { text, .. } => {
                 Some(LiveMessage::ThinkingDelta { session_id: id(), delta: text.clone() })
             }
-            Event::TextDone { text } => Some(LiveMessage::TextDelta { session_id: id(), delta: text.clone() }),
+            Event::TextDone { text, .. } => Some(LiveMessage::TextDelta { session_id: id(), delta: text.clone() }),
             _ => None,
         });
         let waiting = || LiveMessage::TurnProgress { session_id: id(), message: WAITING_FOR_DISK.to_owned() };

@@ -22,7 +22,7 @@ async fn store_with_session(folder: &tempfile::TempDir) -> Store {
 }
 
 async fn append(store: &Store, expected_seq: u64, text: &str) -> Result<(), StoreError> {
-    let event = Event::TextDone { text: text.into() };
+    let event = Event::TextDone { text: text.into(), replay: None };
     let events = [StoredEvent { session_id: "s".into(), seq: expected_seq + 1, at: 2, event }];
     let checkpoint = CheckpointChange::Clear;
     store
@@ -49,7 +49,7 @@ async fn an_append_that_expects_the_wrong_seq_stores_nothing() {
     let events = store.events("s", 0, u64::MAX).await.unwrap();
     assert_eq!(
         events.iter().map(|stored| &stored.event).collect::<Vec<_>>(),
-        [&Event::TextDone { text: "first".into() }]
+        [&Event::TextDone { text: "first".into(), replay: None }]
     );
 }
 

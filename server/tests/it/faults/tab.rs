@@ -104,7 +104,7 @@ impl Tab {
         assert_eq!(stored.seq, self.transcript.last_seq + 1, "a gap or a repeat: {stored:?}");
         match &stored.event {
             Event::UserMessage { input, .. } => self.acknowledge(&input.text, stored.seq),
-            Event::TextDone { text } if stored.seq > self.joined_at_seq => {
+            Event::TextDone { text, .. } if stored.seq > self.joined_at_seq => {
                 assert_eq!(self.unfinished.text, *text, "the deltas do not add up to the answer");
                 let turn = self.transcript.running_turn().unwrap();
                 self.resumed_answers += usize::from(turn.seq <= self.joined_at_seq);
