@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 use skilldock_protocol::{Block, InputItem, SkillUse, Transcript, Turn, TurnStatus};
 use skilldock_sessions::Hub;
+use skilldock_viewmodel::{format, usage};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::Failure;
@@ -66,6 +67,11 @@ fn markdown(title: &str, transcript: &Transcript) -> String {
     for message in &transcript.queue {
         paragraphs.extend(["## You (queued)".to_owned(), message.input.text.clone()]);
     }
+    if let Some(cost) = transcript.usage.known_cost() {
+        let note = usage::unpriced_note(&transcript.usage).unwrap_or_default();
+        let total = format!("Estimated cost of this chat: {}. {note}", format::estimated_cost(cost));
+        paragraphs.extend(["---".to_owned(), one_line(&total)]);
+    }
     paragraphs.retain(|paragraph| !paragraph.trim().is_empty());
     paragraphs.join("\n\n") + "\n"
 }
@@ -106,8 +112,9 @@ fn turn_paragraphs(turn: &Turn) -> Vec<String> {
     let usage = outcome.receipt.usage.iter().map(|usage| {
         format!("{}{} tokens", if usage.estimated { "about " } else { "" }, usage.input_tokens + usage.output_tokens)
     });
+    let cost = outcome.receipt.cost_usd.map(format::estimated_cost);
     let stopped = (outcome.status == TurnStatus::Interrupted).then(|| "interrupted".to_owned());
-    let receipt: Vec<String> = stopped.into_iter().chain(skills).chain(usage).collect();
+    let receipt: Vec<String> = stopped.into_iter().chain(skills).chain(usage).chain(cost).collect();
     paragraphs.extend((!receipt.is_empty()).then(|| format!("> {}", one_line(&receipt.join(" · ")))));
     paragraphs
 }

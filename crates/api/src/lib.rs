@@ -17,6 +17,7 @@ mod records;
 mod rest;
 mod seats;
 mod socket;
+mod usage;
 
 use axum::routing::{delete, get, patch, post};
 use axum::{Extension, Router};
@@ -57,6 +58,7 @@ pub fn routes(hub: Hub) -> Router {
         .route("/api/applets", get(applets::list_applets))
         .route("/api/applets/{slug}/document", get(applets::applet_document))
         .route("/api/search", get(records::search))
+        .route("/api/usage", get(usage::usage))
         .method_not_allowed_fallback(error::method_not_allowed)
         .with_state(hub)
 }

@@ -4,7 +4,7 @@ use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, Ref, RefOr, ResponseBuilder, Schema};
 
-use crate::{Failure, applets, export, external, image, listing, panels, presets, records, rest};
+use crate::{Failure, applets, export, external, image, listing, panels, presets, records, rest, usage};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -45,6 +45,7 @@ use crate::{Failure, applets, export, external, image, listing, panels, presets,
         presets::set_default_preset,
         applets::list_applets,
         applets::applet_document,
+        usage::usage,
     ),
     components(schemas(Failure, ClientMessage, LiveMessage))
 )]

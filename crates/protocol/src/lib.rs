@@ -30,6 +30,7 @@ mod source;
 mod text;
 mod tokens;
 mod transcript;
+mod usage;
 mod vendor;
 
 pub use agent::*;
@@ -61,6 +62,7 @@ pub use source::*;
 pub use text::*;
 pub use tokens::*;
 pub use transcript::*;
+pub use usage::*;
 pub use vendor::*;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

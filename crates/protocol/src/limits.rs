@@ -50,6 +50,8 @@ pub const MAX_GIT_LISTED_FILES: usize = 5000;
 pub const SUGGESTION_DRAFT_CHARS: usize = 1000;
 
 pub const SHELF_ROWS_PER_PAGE: usize = 50;
+/// The longest period that a report of usage takes as a number of days.
+pub const MAX_USAGE_DAYS: u32 = 3660;
 
 /// Whether `value` has more than [`MAX_JSON_DEPTH`] levels of objects and lists.
 pub fn nests_too_deep(value: &Value) -> bool {

@@ -3,7 +3,7 @@ use serde_json::Value;
 
 use crate::{
     ApiError, ApprovalRequest, Compaction, Decision, Event, Outcome, SentRequest, StoredEvent, TextInput, ToolCall,
-    ToolResult, TurnStatus,
+    ToolResult, TurnStatus, UsageTotals,
 };
 
 /// A session as people and models read it. The server and the page fold events with the same code.
@@ -15,6 +15,9 @@ pub struct Transcript {
     /// Accepted messages whose turns have not started.
     pub queue: Vec<UserMessage>,
     pub last_seq: u64,
+    /// The sum over every turn that has settled, also those that a retry or an edit replaced, or that `turns` leaves out.
+    #[serde(default)]
+    pub usage: UsageTotals,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -149,6 +152,7 @@ impl Transcript {
             Event::Notice { message } => self.push(Block::Notice { message }),
             Event::Error(error) => self.push(Block::Error(error)),
             Event::TurnSettled(outcome) => {
+                self.usage += UsageTotals::of(&outcome.receipt);
                 if let Some(turn) = self.turns.last_mut() {
                     (turn.outcome, turn.settled_seq) = (Some(outcome), seq);
                 }
@@ -174,7 +178,7 @@ impl Transcript {
     /// A copy with the last `count` turns alone.
     pub fn tail(&self, count: usize) -> Self {
         let start = self.turns.len().saturating_sub(count);
-        Self { turns: self.turns[start..].to_vec(), queue: self.queue.clone(), last_seq: self.last_seq }
+        Self { turns: self.turns[start..].to_vec(), queue: self.queue.clone(), ..*self }
     }
 
     /// Takes a message from the queue or, for a retry, from the turn that it replaces.

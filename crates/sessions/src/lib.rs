@@ -16,6 +16,7 @@ mod presets;
 mod records;
 mod registry;
 mod session;
+mod usage;
 mod whole_library;
 
 use std::time::{SystemTime, UNIX_EPOCH};

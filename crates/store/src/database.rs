@@ -6,6 +6,7 @@ use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, SqlStr, SqlitePool};
 
+use crate::usage::record_stored_turns;
 use crate::{Result, StoreError};
 
 /// In order. A released one is never edited, since its checksum is stored.
@@ -19,6 +20,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("skill uses", include_str!("../migrations/0007_skill_uses.sql")),
     ("replays", include_str!("../migrations/0008_replays.sql")),
     ("skill snapshots", include_str!("../migrations/0009_skill_snapshots.sql")),
+    ("turn usage", include_str!("../migrations/0010_turn_usage.sql")),
 ];
 const READERS: u32 = 2;
 
@@ -49,8 +51,8 @@ impl Store {
         if let Err(error) = migrate(&writer).await {
             writer.close().await;
             return Err(match error {
-                MigrateError::VersionMissing(_) => StoreError::NewerVersion,
-                other => other.into(),
+                StoreError::Migration(MigrateError::VersionMissing(_)) => StoreError::NewerVersion,
+                other => other,
             });
         }
         let readers = pool(READERS).connect_lazy_with(options.create_if_missing(false).read_only(true));
@@ -73,9 +75,14 @@ async fn schema_version(file: &Path) -> sqlx::Result<i64> {
 }
 
 /// In one transaction, so that a first start flushes the disk once and not twice for each migration.
-async fn migrate(writer: &SqlitePool) -> std::result::Result<(), MigrateError> {
+async fn migrate(writer: &SqlitePool) -> Result<()> {
     let mut transaction = writer.begin().await?;
+    let has_usage = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'turn_usage')");
+    let had_usage: bool = has_usage.fetch_one(&mut *transaction).await?;
     migrator().run_direct(None, &mut *transaction, false).await?;
+    if !had_usage {
+        record_stored_turns(&mut transaction).await?;
+    }
     Ok(transaction.commit().await?)
 }
 

@@ -1,10 +1,11 @@
 use std::sync::PoisonError;
 
 use serde::{Deserialize, Serialize};
-use skilldock_protocol::{Attributes, Receipt, StoredEvent, Unfinished};
+use skilldock_protocol::{Attributes, Event, Receipt, StoredEvent, Unfinished};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
+use crate::usage::record_turn;
 use crate::{Result, Store, StoreError};
 
 /// Stored with each event, so that a later version knows how to read it.
@@ -75,6 +76,9 @@ impl Store {
                 .bind(serde_json::to_string(&stored.event)?)
                 .execute(&mut *transaction)
                 .await?;
+            if let Event::TurnSettled(outcome) = &stored.event {
+                record_turn(&mut transaction, change.session_id, stored.seq, stored.at, &outcome.receipt).await?;
+            }
         }
         Ok(transaction.commit().await?)
     }

@@ -13,6 +13,7 @@ mod sessions;
 mod skill_uses;
 mod snapshots;
 mod threads;
+mod usage;
 
 pub use backup::copy_database;
 pub use contents::digest_of;
@@ -22,6 +23,7 @@ pub use jobs::JobRecord;
 pub use panels::{Link, LinkList, RecentItem, Task};
 pub use sessions::SessionRecord;
 pub use threads::ThreadRecord;
+pub use usage::UsagePeriod;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {

@@ -16,7 +16,11 @@ impl Store {
     }
 
     pub async fn delete_replays(&self) -> Result<()> {
-        sqlx::query("DELETE FROM sessions WHERE replay_of IS NOT NULL").execute(&self.writer).await?;
+        let query = sqlx::query_scalar("SELECT id FROM sessions WHERE replay_of IS NOT NULL");
+        let ids: Vec<String> = query.fetch_all(&self.writer).await?;
+        for id in ids {
+            self.delete_session(&id).await?;
+        }
         Ok(())
     }
 }

@@ -2,6 +2,7 @@ use skilldock_protocol::{Attributes, SessionSummary};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
+use crate::usage::record_running_turn;
 use crate::{Checkpoint, Result, Store};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -120,9 +121,12 @@ impl Store {
         Ok(sqlx::query_scalar("SELECT id FROM sessions WHERE checkpoint IS NOT NULL").fetch_all(&self.writer).await?)
     }
 
+    /// What its turns used stays counted.
     pub async fn delete_session(&self, id: &str) -> Result<()> {
-        sqlx::query("DELETE FROM sessions WHERE id = ?").bind(id).execute(&self.writer).await?;
-        Ok(())
+        let mut transaction = self.writer.begin().await?;
+        record_running_turn(&mut transaction, id).await?;
+        sqlx::query("DELETE FROM sessions WHERE id = ?").bind(id).execute(&mut *transaction).await?;
+        Ok(transaction.commit().await?)
     }
 }
 

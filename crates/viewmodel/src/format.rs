@@ -24,3 +24,28 @@ pub fn count(count: usize) -> String {
 pub fn counted(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }
+
+/// A cost in US dollars, marked as an estimate. A small one keeps two digits: `~$12.50`, `~$0.042`, `<$0.0001`.
+pub fn estimated_cost(dollars: f64) -> String {
+    let places = match dollars {
+        ..=0.0 | 0.0995.. => 2,
+        0.00995.. => 3,
+        0.0001.. => 4,
+        _ => return "<$0.0001".to_owned(),
+    };
+    format!("~{}", with_places(dollars, places))
+}
+
+/// A price in US dollars, with no more places than it needs: `$3`, `$2.50`, `$0.075`.
+pub fn price(dollars: f64) -> String {
+    let ten_thousandths = (dollars * 1e4).round() as u64;
+    let is_enough = |places: &u32| ten_thousandths.is_multiple_of(10_u64.pow(4 - places));
+    with_places(dollars, [0, 2, 3].into_iter().find(is_enough).unwrap_or(4))
+}
+
+fn with_places(dollars: f64, places: u32) -> String {
+    let unit = 10_u64.pow(places);
+    let units = (dollars * unit as f64).round() as u64;
+    let whole = count(usize::try_from(units / unit).unwrap_or(usize::MAX));
+    if places == 0 { format!("${whole}") } else { format!("${whole}.{:01$}", units % unit, places as usize) }
+}

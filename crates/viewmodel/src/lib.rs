@@ -10,6 +10,8 @@ pub mod format;
 pub mod git;
 pub mod intents;
 pub mod markdown;
+pub mod models;
 pub mod picker;
 pub mod tool_call;
+pub mod usage;
 pub mod zoom;

@@ -29,3 +29,4 @@ mod support;
 mod tools;
 mod turns;
 mod update;
+mod usage;

@@ -176,5 +176,5 @@ fn receipt_parts(receipt: &Receipt) -> Vec<String> {
         let (input, output) = (format::tokens(usage.input_tokens), format::tokens(usage.output_tokens));
         format!("{mark}{input} tokens in, {mark}{output} out")
     });
-    skills.chain(missing).chain(usage).collect()
+    skills.chain(missing).chain(usage).chain(receipt.cost_usd.map(format::estimated_cost)).collect()
 }

@@ -1,4 +1,5 @@
 mod skill_uses;
+mod usage;
 
 use serde_json::json;
 use skilldock_protocol::{Attributes, Event, StoredEvent, Unfinished};

@@ -1,4 +1,4 @@
-use skilldock_viewmodel::format::{counted, tokens};
+use skilldock_viewmodel::format::{counted, estimated_cost, price, tokens};
 
 #[test]
 fn token_counts_are_short() {
@@ -10,4 +10,12 @@ fn token_counts_are_short() {
 #[test]
 fn counts_agree_with_their_noun() {
     assert_eq!([0, 1, 10_005].map(|number| counted(number, "skill")), ["0 skills", "1 skill", "10,005 skills"]);
+}
+
+#[test]
+fn a_small_cost_keeps_its_digits() {
+    let costs = [0.0, 0.000_04, 0.000_81, 0.009_99, 0.042, 0.0999, 0.5, 1234.567];
+    let shown = ["~$0.00", "<$0.0001", "~$0.0008", "~$0.010", "~$0.042", "~$0.10", "~$0.50", "~$1,234.57"];
+    assert_eq!(costs.map(estimated_cost), shown);
+    assert_eq!([3.0, 2.5, 0.075, 0.0375].map(price), ["$3", "$2.50", "$0.075", "$0.0375"]);
 }

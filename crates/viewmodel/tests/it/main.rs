@@ -7,4 +7,6 @@ mod files;
 mod format;
 mod intents;
 mod markdown;
+mod models;
 mod picker;
+mod usage;
