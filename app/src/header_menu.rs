@@ -8,6 +8,9 @@ use wasm_bindgen::JsCast;
 use crate::icons::{Icon, IconName};
 use crate::state::Workspace;
 
+/// One id serves every select, since only one dropdown is open at a time.
+const SELECT_POPOVER_ID: &str = "select-popover";
+
 #[derive(Clone, PartialEq)]
 pub struct MenuButton {
     pub icon: IconName,
@@ -33,6 +36,9 @@ pub fn HeaderMenu(
     content: Callback<Callback<()>, AnyView>,
     /// Fetches the dropdown's code, when the pointer or the focus comes to the button.
     prefetch: fn(),
+    /// The button shows the chosen value, as a select does, and has an icon only to warn.
+    #[prop(optional)]
+    is_select: bool,
 ) -> impl IntoView {
     let root = NodeRef::<Div>::new();
     let opener = NodeRef::<Button>::new();
@@ -66,7 +72,7 @@ pub fn HeaderMenu(
     let dropdown = move || {
         view! {
             <div class="menu-backdrop" on:click=move |_| close.run(())></div>
-            <div class="menu-popover" role="dialog" aria-label=name tabindex="-1">
+            <div id=is_select.then_some(SELECT_POPOVER_ID) class="menu-popover" role="dialog" aria-label=name tabindex="-1">
                 {untrack(|| content.run(close))}
             </div>
         }
@@ -74,7 +80,7 @@ pub fn HeaderMenu(
     };
     view! {
         <div class=format!("header-menu {class}") node_ref=root on:keydown=on_keydown on:pointerenter=move |_| prefetch() on:focusin=move |_| prefetch()>
-            <Opener button opener open shown />
+            <Opener button opener open shown select_name=is_select.then_some(name) />
             {move || button.get().unavailable.map(|reason| view! { <p class="menu-reason">{reason}</p> })}
             {move || shown.get().then(dropdown)}
         </div>
@@ -83,10 +89,18 @@ pub fn HeaderMenu(
 }
 
 #[component]
-fn Opener(button: Memo<MenuButton>, opener: NodeRef<Button>, open: RwSignal<bool>, shown: Memo<bool>) -> impl IntoView {
+fn Opener(
+    button: Memo<MenuButton>,
+    opener: NodeRef<Button>,
+    open: RwSignal<bool>,
+    shown: Memo<bool>,
+    select_name: Option<&'static str>,
+) -> impl IntoView {
     let ready = Workspace::current().ready;
     let is_available = move || button.read().unavailable.is_none();
-    let icon = move || if button.read().warns { IconName::Warning } else { button.read().icon };
+    let is_select = select_name.is_some();
+    let icon =
+        move || if button.read().warns { Some(IconName::Warning) } else { (!is_select).then(|| button.read().icon) };
     view! {
         <button
             type="button"
@@ -99,11 +113,14 @@ fn Opener(button: Memo<MenuButton>, opener: NodeRef<Button>, open: RwSignal<bool
             disabled=move || !ready.get()
             // Unlike `disabled`, this leaves the button focusable, and focus shows the reason.
             aria-disabled=move || (!is_available()).then_some("true")
+            role=is_select.then_some("combobox")
+            aria-label=select_name
+            aria-controls=move || (is_select && shown.get()).then_some(SELECT_POPOVER_ID)
             aria-haspopup="dialog"
             aria-expanded=move || shown.get().to_string()
             on:click=move |_| open.set(is_available() && !open.get_untracked())
         >
-            {move || view! { <Icon name=icon() /> }}
+            {move || icon().map(|name| view! { <Icon name /> })}
             <span>{move || button.get().label}</span>
             <Icon name=IconName::ChevronDown />
         </button>

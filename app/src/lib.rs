@@ -19,6 +19,7 @@ pub mod icons;
 mod library;
 mod markdown;
 mod message_page;
+mod model_picker;
 mod panels;
 mod parts;
 pub mod server_fns;
@@ -31,6 +32,7 @@ mod state;
 mod storage;
 mod transport;
 mod unsaved;
+mod usage;
 
 #[cfg(feature = "ssr")]
 pub use backend::*;

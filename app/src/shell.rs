@@ -14,6 +14,7 @@ use crate::settings::{ConfigProblem, SETTINGS, SettingsRoute};
 use crate::sidebar::Sidebar;
 use crate::state::Workspace;
 use crate::unsaved::PageGuard;
+use crate::usage::USAGE;
 
 pub fn shell(options: LeptosOptions) -> impl IntoView {
     let stylesheet = format!("/{}/{}.css", options.site_pkg_dir, options.output_name);
@@ -41,6 +42,7 @@ pub async fn load_page_code() -> bool {
     match window().location().pathname().unwrap_or_default().split('/').nth(1) {
         Some("library") => LIBRARY.load().await,
         Some("settings") => SETTINGS.load().await,
+        Some("usage") => USAGE.load().await,
         _ => true,
     }
 }
@@ -67,6 +69,7 @@ pub fn App() -> impl IntoView {
                         <Route path=path!("/settings") view=|| SETTINGS.page(SettingsRoute::Overview) ssr=SsrMode::Async />
                         <Route path=path!("/settings/new") view=|| SETTINGS.page(SettingsRoute::NewAgent) ssr=SsrMode::Async />
                         <Route path=path!("/settings/agents/:id") view=|| SETTINGS.page(SettingsRoute::EditAgent) ssr=SsrMode::Async />
+                        <Route path=path!("/usage") view=|| USAGE.page(()) ssr=SsrMode::Async />
                     </Routes>
                 </main>
                 <div class="toast">

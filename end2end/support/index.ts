@@ -7,6 +7,7 @@ export { CONNECTION_LOST } from "./console-errors";
 export { test } from "./fixtures";
 export { button, field, link } from "./locators";
 export type { ScriptedModel } from "./model";
+export { chooseModel, modelPicker } from "./model-picker";
 export type { StreamedReply } from "./model-reply";
 export type { ModelRequest } from "./model-request";
 export { DEFAULT_REPLY } from "./scripted-server";

@@ -8,6 +8,8 @@ export const MODEL_NAMES = ["test-model", "other-model"];
 
 /** A scripted OpenAI-compatible server. */
 export class ScriptedModel extends ScriptedServer<ModelRequest, StreamedReply> {
+  /** What it answers when it is asked for its models. */
+  listed = MODEL_NAMES;
   private apiKey?: string;
 
   /** From now on, a request without this bearer token gets 401. Given none, any request passes. */
@@ -35,7 +37,7 @@ export class ScriptedModel extends ScriptedServer<ModelRequest, StreamedReply> {
     if (this.apiKey !== undefined && request.headers.authorization !== `Bearer ${this.apiKey}`) {
       fail(response, 401, "Incorrect API key provided.");
     } else if (route === "GET /v1/models") {
-      respond(response, 200, { object: "list", data: MODEL_NAMES.map((id) => ({ id, object: "model" })) });
+      respond(response, 200, { object: "list", data: this.listed.map((id) => ({ id, object: "model" })) });
     } else if (route === "POST /v1/chat/completions") {
       this.answer(new ModelRequest((await json(request)) as ChatCompletionBody, request.headers), response);
     } else {

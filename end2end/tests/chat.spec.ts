@@ -1,5 +1,5 @@
 import type { Locator, Page } from "@playwright/test";
-import { button, DEFAULT_REPLY, expect, test } from "../support";
+import { button, chooseModel, DEFAULT_REPLY, expect, test } from "../support";
 
 const conversation = (page: Page): Locator => page.getByRole("region", { name: "Conversation" });
 const paragraphs = (from: number, to: number): string =>
@@ -103,7 +103,7 @@ test("Retry replaces the last answer, with the model chosen since", async ({ cha
   await chat.send("Question");
   await expect(button(page, "Retry")).toBeVisible();
 
-  await page.getByRole("combobox", { name: "Model" }).selectOption("other-model");
+  await chooseModel(page, "other-model");
   await button(page, "Retry").click();
   await expect(page.locator(".answer .markdown")).toHaveText(["Second try."]);
   const retried = await model.request(1);
@@ -117,7 +117,7 @@ test("a message waits for the change that was made just before it", async ({ cha
   const released = new Promise<void>((resolve) => (release = resolve));
   await page.route("**/api/fn/update_attributes", (route) => released.then(() => route.continue()));
 
-  await page.getByRole("combobox", { name: "Model" }).selectOption("other-model");
+  await chooseModel(page, "other-model");
   await chat.send("Quick");
   await expect(page.getByText("Sending…")).toBeVisible();
   release();

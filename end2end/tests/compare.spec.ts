@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
-import { button, checkAccessibility, expect, test } from "../support";
+import { button, checkAccessibility, chooseModel, expect, test } from "../support";
 import { SkillsMenu } from "../support/skills-menu";
 
 const dialog = (page: Page): Locator => page.getByRole("dialog", { name: "Compare answers" });
@@ -37,7 +37,7 @@ test("a replay has the same history and other skills, cannot write, and can be k
   await menu.checkbox("tone").check();
   await menu.inline.check();
   await menu.close();
-  await replay.getByRole("combobox", { name: "Model" }).selectOption({ label: "other-model" });
+  await chooseModel(replay, "other-model");
 
   const stopped = model.held().send("Half a thought");
   await button(replay, "Run").click();

@@ -55,7 +55,7 @@ test("from the printed link to a real answer with a starter skill, by clicks alo
   await skipIfHubIsOutOfReach(failure);
   await expect(failure).toHaveText([]);
 
-  await expect(page.getByRole("combobox", { name: "Model" })).toHaveValue("SmolLM2-135M-Instruct");
+  await expect(page.getByRole("combobox", { name: "Model" })).toHaveText("SmolLM2-135M-Instruct");
   await expect(chips(page)).toHaveText(STARTERS);
   await chips(page).filter({ hasText: "plain-prose" }).click();
   await expect(button(page, "Skills (1)")).toBeVisible();
@@ -167,7 +167,7 @@ test("a folder without a model is refused with the cause", async ({ app, chat, c
 test("a model server on the machine becomes the default agent, and answers", async ({ app, chat, model, page }) => {
   await app.start({ config: null, env: { SKILLDOCK_PROBE_URLS: model.baseUrl } });
   await chat.open();
-  await expect(page.getByRole("combobox", { name: "Model" })).toHaveValue(/-model$/);
+  await expect(page.getByRole("combobox", { name: "Model" })).toHaveText(/-model$/);
   await button(page, "review-diff").click();
   await button(page, "commit-message").click();
   await button(page, "review-diff").click();

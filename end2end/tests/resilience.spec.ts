@@ -1,5 +1,5 @@
 import type { Page, WebSocketRoute } from "@playwright/test";
-import { CONNECTION_LOST, DEFAULT_REPLY, expect, test } from "../support";
+import { CONNECTION_LOST, DEFAULT_REPLY, expect, modelPicker, test } from "../support";
 
 /** Stands between the page and its server, so that a test can break the socket while both run. */
 class Link {
@@ -131,12 +131,13 @@ test("a refused message returns to the composer, with the reason", async ({ app,
 test("a change that cannot be saved is undone, and says so", async ({ app, chat, consoleErrors, page }) => {
   consoleErrors.allow(CONNECTION_LOST);
   await chat.open();
+  await modelPicker(page).click();
+  await expect(page.getByRole("listbox", { name: "Models" })).toBeVisible();
   await app.kill();
-  const select = page.getByRole("combobox", { name: "Model" });
-  await select.selectOption("other-model");
+  await page.getByRole("option", { name: "other-model" }).click();
   // A request that the kill cut off may have an alert of its own.
   await expect(page.getByRole("alert").filter({ hasText: "The change was not saved." })).toBeVisible();
-  await expect(select).toHaveValue("test-model");
+  await expect(modelPicker(page)).toHaveText("test-model");
 });
 
 test("after kill -9 the turn is interrupted, and the queue waits for Resume", async ({

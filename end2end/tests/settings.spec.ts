@@ -3,7 +3,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { connect, createServer, type AddressInfo } from "node:net";
 import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
-import { button, checkAccessibility, DEFAULT_REPLY, expect, field, SkillsRoot, test } from "../support";
+import { button, checkAccessibility, chooseModel, DEFAULT_REPLY, expect, field, SkillsRoot, test } from "../support";
 import type { App, ChatPage, Config } from "../support";
 
 const KEY = "sk-typed-into-the-form";
@@ -71,7 +71,7 @@ test("with no config, an agent with a typed key answers, and the key stays priva
   await expect(field(page, "Or an environment variable")).toHaveValue("");
   await button(page, "Test connection").click();
   await expect(page.getByText("The service lists 2 models.")).toBeVisible();
-  await field(page, "Default model").selectOption("other-model");
+  await chooseModel(page, "other-model", "Default model");
   await expect(page.getByRole("checkbox", { name: "other-model" })).toBeChecked();
   await field(page, "System prompt").fill("Answer in French.");
   await expect(field(page, "Use for new chats")).toBeChecked();
@@ -163,6 +163,18 @@ test("a service fills in its address, and the built-in model needs none", async 
   await expect(field(page, "Address")).toBeHidden();
   await expect(field(page, "API key")).toBeHidden();
   await expect(field(page, "Name")).toHaveValue("Mine");
+});
+
+test("a vendor's key variable is suggested only at the vendor's own address", async ({ chat, page }) => {
+  await visit(chat, "/settings/new");
+  const variable = field(page, "Or an environment variable");
+  await expect(variable).toHaveAttribute("placeholder", "ANTHROPIC_API_KEY");
+  await expect(field(page, "Address")).toHaveValue("");
+  await field(page, "Service").selectOption("Mistral");
+  await expect(field(page, "Address")).toHaveValue("https://api.mistral.ai/v1");
+  await expect(variable).toHaveAttribute("placeholder", "MISTRAL_API_KEY");
+  await field(page, "Address").fill("https://proxy.example/v1");
+  await expect(variable).toHaveAttribute("placeholder", "");
 });
 
 test("the count of skills follows the folders as they are typed", async ({ app, chat, page }) => {

@@ -18,7 +18,7 @@ mod text_editor;
 
 pub use context::Applet;
 pub use frame::{AppletFrame, tab_title};
-pub use jobs::clock::local_time;
+pub use jobs::clock::{local_time, zone as time_zone};
 pub use latest::keep_loading;
 pub use links::{UnsavedDialog, clicked_address, follow_address, take_over_links};
 pub use menu::AppletsMenu;

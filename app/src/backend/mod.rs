@@ -13,6 +13,7 @@ mod skill;
 mod source;
 mod suggestions;
 mod text;
+mod usage;
 
 use std::sync::Arc;
 
@@ -35,6 +36,7 @@ pub use skill::SkillBackend;
 pub use source::SourceBackend;
 pub use suggestions::SuggestionsBackend;
 pub use text::TextBackend;
+pub use usage::UsageBackend;
 
 /// Provided as context to every page render and server function.
 pub type SharedBackend = Arc<dyn Backend>;
@@ -54,6 +56,7 @@ pub trait Backend:
     + SuggestionsBackend
     + SourceBackend
     + TextBackend
+    + UsageBackend
 {
     async fn overview(&self) -> Result<Overview, ApiError>;
     /// The id of a chat in which nothing has happened. It joins the list once something does.

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use skilldock_protocol::{AttributesPatch, ThinkingLevel};
 
 use super::context_meter::ContextMeter;
+use super::cost::ChatCost;
 use super::folder::WorkingFolder;
 use super::history::ExportMenu;
 use super::programs::is_program;
@@ -13,17 +14,21 @@ use crate::applets::AppletsMenu;
 use crate::controls::TitleInput;
 use crate::dock::{Dock, DockToggle};
 use crate::icons::{Icon, IconName};
+use crate::model_picker::{ModelChoices, ModelOption, ModelPicker};
 use crate::panels::PanelsMenu;
 use crate::sidebar::SidebarToggle;
 use crate::skills_menu::SkillsMenu;
 use crate::state::Chat;
 
-const THINKING_LEVELS: [(ThinkingLevel, &str); 5] = [
-    (ThinkingLevel::Auto, "Auto"),
-    (ThinkingLevel::Off, "Off"),
-    (ThinkingLevel::Low, "Low"),
-    (ThinkingLevel::Medium, "Medium"),
-    (ThinkingLevel::High, "High"),
+/// Each a level, its name on the wire and its label.
+const THINKING_LEVELS: [(ThinkingLevel, &str, &str); 7] = [
+    (ThinkingLevel::Auto, "auto", "Auto"),
+    (ThinkingLevel::Off, "off", "Off"),
+    (ThinkingLevel::Low, "low", "Low"),
+    (ThinkingLevel::Medium, "medium", "Medium"),
+    (ThinkingLevel::High, "high", "High"),
+    (ThinkingLevel::Xhigh, "xhigh", "Extra high"),
+    (ThinkingLevel::Max, "max", "Max"),
 ];
 const NO_AGENT: &str = "This chat has no agent to answer it.";
 
@@ -44,7 +49,10 @@ pub fn Header(chat: Chat, title: Memo<String>, dock: Dock) -> impl IntoView {
                     <ThinkingSelect chat />
                 </Show>
                 <WorkingFolder chat />
-                <ContextMeter chat />
+                <div class="chat-figures">
+                    <ContextMeter chat />
+                    <ChatCost chat />
+                </div>
             </div>
             <div class="chat-menus">
                 <SkillsMenu
@@ -117,8 +125,8 @@ fn ModelSelect(chat: Chat) -> impl IntoView {
     let choices = Memo::new(move |_| {
         let models = chat.agent.get().map(|agent| agent.models).unwrap_or_default();
         if models.is_empty() && chat.agent.read().as_ref().is_some_and(|agent| agent.is_external || is_program(agent)) {
-            let own = vec![(String::new(), "Its own model".to_owned())];
-            return Choices::new(own, String::new(), models_unavailable(chat));
+            let own = vec![ModelOption::automatic("Its own model")];
+            return ModelChoices::new(own, Some(String::new()), models_unavailable(chat));
         }
         let chosen = chat.attributes.read().model.clone().or_else(|| Some(models.first()?.id.clone()));
         let advice = match chat.is_builtin.get() {
@@ -126,26 +134,28 @@ fn ModelSelect(chat: Chat) -> impl IntoView {
             false => "No models were found. Refresh to look again.",
         };
         let none_found = models.is_empty().then(|| advice.to_owned());
-        let options = models.into_iter().map(|model| (model.id.clone(), model.id)).collect();
-        Choices::new(options, chosen.unwrap_or_default(), models_unavailable(chat).or(none_found))
+        let options = models.into_iter().map(ModelOption::new).collect();
+        ModelChoices::new(options, chosen, models_unavailable(chat).or(none_found))
     });
-    let on_choose = Callback::new(move |id| chat.change(AttributesPatch { model: Some(id), ..Default::default() }));
-    view! { <QuietSelect label="Model" choices on_choose /> }
+    let on_choose = Callback::new(move |option: ModelOption| {
+        chat.change(AttributesPatch { model: Some(option.model.id).filter(|id| !id.is_empty()), ..Default::default() });
+    });
+    view! { <ModelPicker label="Model" choices on_choose /> }
 }
 
 #[component]
 fn ThinkingSelect(chat: Chat) -> impl IntoView {
     let choices = Memo::new(move |_| {
         let chosen = chat.attributes.read().thinking_level;
-        let value = THINKING_LEVELS.iter().find(|(level, _)| *level == chosen).map_or("", |(_, name)| name);
-        let options = THINKING_LEVELS.iter().map(|(_, name)| (name.to_lowercase(), (*name).to_owned())).collect();
+        let value = THINKING_LEVELS.iter().find(|(level, ..)| *level == chosen).map_or("", |(_, name, _)| name);
+        let options = THINKING_LEVELS.iter().map(|&(_, name, label)| (name.to_owned(), label.to_owned())).collect();
         // A program takes a level even where it chooses the model.
         let takes_level = chat.agent.read().as_ref().is_some_and(is_program);
-        Choices::new(options, value.to_lowercase(), models_unavailable(chat).filter(|_| !takes_level))
+        Choices::new(options, value.to_owned(), models_unavailable(chat).filter(|_| !takes_level))
     });
     let on_choose = Callback::new(move |value: String| {
-        let level = THINKING_LEVELS.iter().find(|(_, name)| name.eq_ignore_ascii_case(&value));
-        chat.change(AttributesPatch { thinking_level: level.map(|(level, _)| *level), ..Default::default() });
+        let level = THINKING_LEVELS.iter().find(|(_, name, _)| *name == value);
+        chat.change(AttributesPatch { thinking_level: level.map(|(level, ..)| *level), ..Default::default() });
     });
     view! { <QuietSelect label="Thinking" prefix="Thinking " choices on_choose /> }
 }

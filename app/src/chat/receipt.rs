@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{Receipt, SkillDelivery, SkillReceipt, SkillUse, Usage};
-use skilldock_viewmodel::format;
+use skilldock_protocol::{Receipt, SkillDelivery, SkillReceipt, SkillUse};
+use skilldock_viewmodel::{format, usage};
 
 use super::blocks::Fold;
 use super::records::{SKILL_DIALOG, change_badge};
@@ -39,10 +39,6 @@ fn name_or_count(ids: Vec<&String>, word: &str) -> Vec<String> {
     ids.iter().map(|id| format!("{id} {word}")).collect()
 }
 
-fn estimate_mark(usage: &Usage) -> &'static str {
-    if usage.estimated { "~" } else { "" }
-}
-
 fn summary_line(receipt: &Receipt) -> String {
     let mut parts = Vec::new();
     let mut groups = BTreeMap::<_, Vec<&String>>::new();
@@ -55,8 +51,9 @@ fn summary_line(receipt: &Receipt) -> String {
     parts.extend(name_or_count(receipt.missing_skill_ids.iter().collect(), "missing"));
     if let Some(usage) = &receipt.usage {
         let total = format::tokens(usage.input_tokens.saturating_add(usage.output_tokens));
-        parts.push(format!("{}{total} tokens", estimate_mark(usage)));
+        parts.push(format!("{}{total} tokens", if usage.estimated { "~" } else { "" }));
     }
+    parts.extend(receipt.cost_usd.map(format::estimated_cost));
     if parts.is_empty() { "Details".to_owned() } else { parts.join(" · ") }
 }
 
@@ -64,17 +61,10 @@ fn summary_line(receipt: &Receipt) -> String {
 fn detail_rows(receipt: &Receipt, model: &str) -> Vec<(String, String)> {
     let model = if model.is_empty() && receipt.delegated { "chosen by the program" } else { model };
     let mut rows = vec![("Model".to_owned(), model.to_owned())];
-    if let Some(usage) = &receipt.usage {
-        let mark = estimate_mark(usage);
-        let cached = match usage.cached_input_tokens {
-            0 => String::new(),
-            cached => format!(" ({cached} cached)"),
-        };
-        rows.push((
-            "Tokens".to_owned(),
-            format!("{mark}{} in{cached} · {mark}{} out", usage.input_tokens, usage.output_tokens),
-        ));
-    }
+    rows.extend(usage::token_details(receipt).map(|details| ("Tokens".to_owned(), details)));
+    rows.extend(
+        receipt.cost_usd.map(|cost| ("Cost".to_owned(), format!("{}, estimated", format::estimated_cost(cost)))),
+    );
     if receipt.duration_ms > 0 {
         let tenths = receipt.duration_ms.div_ceil(100);
         rows.push(("Time".to_owned(), format!("{}.{} s", tenths / 10, tenths % 10)));

@@ -1,10 +1,10 @@
 //! The choice of skills, mode and model for a replay, and Run.
 
 use leptos::prelude::*;
-use skilldock_protocol::{AttributesPatch, Provider};
+use skilldock_protocol::{Attributes, AttributesPatch, Provider};
 
 use super::state::Comparison;
-use crate::chat::{Choices, QuietSelect};
+use crate::model_picker::{ModelChoices, ModelOption, ModelPicker};
 use crate::skills_menu::SkillsMenu;
 
 const NO_AGENT: &str = "No agent can run a replay. Add one with a model service in Settings.";
@@ -58,33 +58,27 @@ fn left_out(comparison: Comparison) -> Option<String> {
 
 #[component]
 fn ModelChoice(comparison: Comparison) -> impl IntoView {
-    // Each an agent's id, a model's id and a label.
-    let offers = Memo::new(move |_| {
+    let choices = Memo::new(move |_| {
         let agents = comparison.chat.workspace.agents.read();
         let agents: Vec<_> = agents.iter().filter(|agent| agent.can_replay() && !agent.models.is_empty()).collect();
-        let mut offers = Vec::new();
+        let mut options = Vec::new();
         for agent in &agents {
             let prefix = if agents.len() > 1 { format!("{} · ", agent.display_name) } else { String::new() };
-            offers.extend(agent.models.iter().map(|m| (agent.agent_id.clone(), m.id.clone(), prefix.clone() + &m.id)));
+            options.extend(agent.models.iter().map(|model| ModelOption {
+                label: prefix.clone() + &model.id,
+                agent_id: agent.agent_id.clone(),
+                ..ModelOption::new(model.clone())
+            }));
         }
-        offers
+        let unavailable = options.is_empty().then(|| "No models were found.".to_owned());
+        let Attributes { agent_id, model, .. } = &*comparison.choices.read();
+        ModelChoices::of_agents(options, agent_id, model.clone(), unavailable)
     });
-    let choices = Memo::new(move |_| {
-        let (offers, chosen) = (offers.read(), comparison.choices.read());
-        let at =
-            offers.iter().position(|(id, model, _)| *id == chosen.agent_id && Some(model) == chosen.model.as_ref());
-        let options = offers.iter().enumerate().map(|(index, offer)| (index.to_string(), offer.2.clone())).collect();
-        let unavailable = offers.is_empty().then(|| "No models were found.".to_owned());
-        Choices::new(options, at.map(|index| index.to_string()).unwrap_or_default(), unavailable)
+    let on_choose = Callback::new(move |ModelOption { agent_id, model, .. }| {
+        let patch = AttributesPatch { agent_id: Some(agent_id), model: Some(model.id), ..Default::default() };
+        comparison.choices.write().apply(&patch);
     });
-    let on_choose = Callback::new(move |value: String| {
-        let offer = value.parse().ok().and_then(|index: usize| offers.read_untracked().get(index).cloned());
-        if let Some((agent_id, model, _)) = offer {
-            let patch = AttributesPatch { agent_id: Some(agent_id), model: Some(model), ..Default::default() };
-            comparison.choices.write().apply(&patch);
-        }
-    });
-    view! { <QuietSelect label="Model" choices on_choose /> }.into_any()
+    view! { <ModelPicker label="Model" choices on_choose /> }.into_any()
 }
 
 #[component]

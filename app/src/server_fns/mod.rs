@@ -13,6 +13,7 @@ mod skill;
 mod source;
 mod suggestions;
 mod text;
+mod usage;
 
 use leptos::prelude::*;
 use leptos::server_fn::codec::{GetUrl, Json};
@@ -35,6 +36,7 @@ pub use skill::*;
 pub use source::*;
 pub use suggestions::*;
 pub use text::*;
+pub use usage::*;
 
 #[cfg(feature = "ssr")]
 fn backend() -> crate::SharedBackend {

@@ -11,7 +11,7 @@ use super::connection::Connection;
 use super::field::{Section, TextField};
 use super::folders::SkillFolders;
 use super::form::Form;
-use super::service::SERVICES;
+use super::service::FIRST;
 use crate::controls::{ErrorBanner, callout};
 use crate::icons::{Icon, IconName};
 use crate::server_fns::save_agent;
@@ -21,8 +21,8 @@ use crate::state::Workspace;
 pub fn AgentForm(settings: Memo<Settings>, #[prop(optional)] agent: Option<AgentSettings>) -> impl IntoView {
     let ready = Workspace::current().ready;
     let form = Form::new(agent.unwrap_or_else(|| AgentSettings {
-        display_name: SERVICES[0].name.to_owned(),
-        connection: Some(SERVICES[0].connection()),
+        display_name: FIRST.name.to_owned(),
+        connection: Some(FIRST.connection()),
         ..Default::default()
     }));
     let external = Memo::new(move |_| form.saved.read().external.clone());

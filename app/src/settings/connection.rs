@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{ConnectionTest, Provider};
+use skilldock_protocol::{ConnectionTest, ModelInfo, Provider};
 use skilldock_viewmodel::format;
 
 use super::field::{SelectField, TextField};
@@ -10,7 +10,7 @@ use super::form::Form;
 use super::latest::Latest;
 use super::models::Models;
 use super::program::Program;
-use super::service::{OTHER, SERVICES};
+use super::service::{OTHER, Service};
 use crate::controls::callout;
 use crate::icons::IconName;
 use crate::server_fns::test_connection;
@@ -22,14 +22,13 @@ pub fn Connection(form: Form) -> impl IntoView {
     let options = Signal::derive(move || {
         let saved = form.saved.read().connection.as_ref().map(|connection| connection.provider);
         let has_builtin = !builtin_models.read().is_empty() || saved == Some(Provider::Builtin);
-        let services = SERVICES.iter().filter(|service| service.provider != Provider::Builtin || has_builtin);
+        let services = Service::all().filter(|service| service.provider != Provider::Builtin || has_builtin);
         let automatic = saved.is_none().then_some("The first found on this machine");
         let names = automatic.into_iter().chain(services.map(|service| service.name));
         names.map(|name| (name.to_owned(), name.to_owned())).collect::<Vec<_>>()
     });
     let value = Signal::derive(move || form.service.get().map_or("", |service| service.name).to_owned());
-    let on_choose =
-        Callback::new(move |name: String| form.choose_service(SERVICES.into_iter().find(|it| it.name == name)));
+    let on_choose = Callback::new(move |name: String| form.choose_service(Service::all().find(|it| it.name == name)));
     let is_builtin = move || form.service.get().is_some_and(|service| service.provider == Provider::Builtin);
     view! {
         <SelectField id="service" label="Service" options value on_choose />
@@ -85,9 +84,9 @@ pub fn TestButton(form: Form, outcome: RwSignal<Option<ConnectionTest>>, waiting
     .into_any()
 }
 
-pub fn listed_models(outcome: RwSignal<Option<ConnectionTest>>) -> Memo<Vec<String>> {
+pub fn listed_models(outcome: RwSignal<Option<ConnectionTest>>) -> Memo<Vec<ModelInfo>> {
     Memo::new(move |_| match &*outcome.read() {
-        Some(ConnectionTest::Works { models }) => models.iter().map(|model| model.id.clone()).collect(),
+        Some(ConnectionTest::Works { models }) => models.clone(),
         _ => Vec::new(),
     })
 }
@@ -108,7 +107,7 @@ fn Remote(form: Form) -> impl IntoView {
             label="Address"
             value=form.address
             required=Signal::derive(needs_address)
-            placeholder=Signal::derive(move || if needs_address() { "https://example.com/v1" } else { service().address })
+            placeholder=Signal::derive(move || if needs_address() { "https://example.com/v1" } else { service().address() })
             hint=Signal::derive(move || {
                 if needs_address() { "Where the service's API answers." } else { "Leave it empty for the usual address." }
             })
@@ -156,8 +155,8 @@ fn Key(form: Form, is_wrong: Signal<bool>) -> impl IntoView {
     };
     let uses_variable = move || !key_variable.read().is_empty();
     let usual_variable = Signal::derive(move || {
-        let applies = form.address.read().is_empty() && typed_key.read().is_empty() && !keeps_stored_key();
-        form.service.get().filter(|_| applies).map_or("", |service| service.usual_variable)
+        let applies = typed_key.read().is_empty() && !keeps_stored_key();
+        form.service.get().filter(|_| applies).map_or("", |service| service.usual_variable(&form.address.read()))
     });
     let on_variable = Callback::new(move |()| {
         typed_key.set(String::new());

@@ -1,33 +1,32 @@
 //! The services that the form offers by name.
 
-use skilldock_protocol::{AgentSettings, ConnectionSettings, Provider};
+use skilldock_protocol::{AgentSettings, ConnectionSettings, Provider, VENDORS, Vendor};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Service {
     pub name: &'static str,
     pub provider: Provider,
-    /// Where it usually answers.
-    pub address: &'static str,
-    /// The variable that the server reads when neither an address nor a key is given.
-    pub usual_variable: &'static str,
+    vendor: Option<&'static Vendor>,
     /// For a program: its usual command line, and how to get it ready.
     pub command: &'static str,
     pub advice: &'static str,
 }
 
-const fn vendor(name: &'static str, provider: Provider, address: &'static str, variable: &'static str) -> Service {
-    Service { name, provider, address, usual_variable: variable, command: "", advice: "" }
+const fn plain(name: &'static str, provider: Provider) -> Service {
+    Service { name, provider, vendor: None, command: "", advice: "" }
 }
 
-const fn server(name: &'static str, provider: Provider, address: &'static str) -> Service {
-    vendor(name, provider, address, "")
+const fn vendor(vendor: &'static Vendor) -> Service {
+    Service { vendor: Some(vendor), ..plain(vendor.name, vendor.provider) }
 }
 
 const fn program(name: &'static str, provider: Provider, command: &'static str, advice: &'static str) -> Service {
-    Service { command, advice, ..server(name, provider, "") }
+    Service { command, advice, ..plain(name, provider) }
 }
 
-pub const OTHER: Service = server("Other OpenAI-compatible", Provider::OpenaiCompatible, "");
+/// What the form of a new agent starts with.
+pub const FIRST: Service = vendor(&VENDORS[0]);
+pub const OTHER: Service = plain("Other OpenAI-compatible", Provider::OpenaiCompatible);
 pub const OTHER_ACP: Service = program(
     "Other ACP agent",
     Provider::Acp,
@@ -35,14 +34,8 @@ pub const OTHER_ACP: Service = program(
     "A program that speaks the Agent Client Protocol, and its arguments.",
 );
 
-pub const SERVICES: [Service; 14] = [
-    vendor("Anthropic", Provider::Anthropic, "https://api.anthropic.com", "ANTHROPIC_API_KEY"),
-    vendor("OpenAI", Provider::Openai, "https://api.openai.com", "OPENAI_API_KEY"),
-    vendor("Gemini", Provider::Gemini, "https://generativelanguage.googleapis.com", "GEMINI_API_KEY"),
-    server("Ollama", Provider::Ollama, "http://127.0.0.1:11434"),
-    server("OpenRouter", Provider::OpenaiCompatible, "https://openrouter.ai/api/v1"),
-    server("LM Studio", Provider::OpenaiCompatible, "http://127.0.0.1:1234/v1"),
-    server("llama-server", Provider::OpenaiCompatible, "http://127.0.0.1:8080/v1"),
+/// Those that follow the vendors.
+const MORE: [Service; 7] = [
     OTHER,
     program("Codex", Provider::Codex, "codex", "It uses your own Codex settings. Sign in first with: codex login"),
     program(
@@ -54,19 +47,31 @@ pub const SERVICES: [Service; 14] = [
     program("Gemini CLI", Provider::Acp, "gemini --acp", "Sign in first, by running gemini in a terminal."),
     program("opencode", Provider::Acp, "opencode acp", "Sign in first with: opencode auth login"),
     OTHER_ACP,
-    server("Built-in", Provider::Builtin, ""),
+    plain("Built-in", Provider::Builtin),
 ];
 
 impl Service {
+    pub fn all() -> impl Iterator<Item = Self> {
+        VENDORS.iter().map(vendor).chain(MORE)
+    }
+
     pub fn of(connection: &ConnectionSettings) -> Self {
-        let bare = |address: &str| address.trim_end_matches('/').trim_end_matches("/v1").to_owned();
-        let address = bare(&connection.base_url.replace("//localhost:", "//127.0.0.1:"));
+        let ConnectionSettings { provider, base_url, command, .. } = connection;
         let fits = |service: &Self| {
-            service.provider == connection.provider
-                && (service.provider != Provider::OpenaiCompatible || bare(service.address) == address)
-                && (service.provider != Provider::Acp || connection.command.ends_with(service.command))
+            service.provider == *provider && (*provider != Provider::Acp || command.ends_with(service.command))
         };
-        SERVICES.into_iter().find(fits).unwrap_or(if connection.provider == Provider::Acp { OTHER_ACP } else { OTHER })
+        Vendor::of(*provider, Some(base_url)).map(vendor).or_else(|| MORE.into_iter().find(fits)).unwrap_or(OTHER)
+    }
+
+    /// Where it usually answers, or nothing.
+    pub fn address(self) -> &'static str {
+        self.vendor.map_or("", |vendor| vendor.address)
+    }
+
+    /// The variable that the server reads when no key is given, or nothing. A vendor's key goes to its own address alone.
+    pub fn usual_variable(self, address: &str) -> &'static str {
+        let vendor = self.vendor.filter(|vendor| vendor.is_at(Some(address)));
+        vendor.and_then(|vendor| vendor.key_variables.first()).copied().unwrap_or_default()
     }
 
     /// What an agent of this service is called, until it is given a name.
@@ -78,9 +83,10 @@ impl Service {
         self.provider.is_program()
     }
 
-    /// A vendor's address is left out, because the server reads its usual variable only then.
+    /// The address is left out where the provider alone names a hosted service.
     pub fn connection(self) -> ConnectionSettings {
-        let base_url = if self.usual_variable.is_empty() { self.address } else { "" }.to_owned();
+        let needs_address = self.provider == Provider::OpenaiCompatible || self.vendor.is_some_and(Vendor::is_local);
+        let base_url = if needs_address { self.address() } else { "" }.to_owned();
         ConnectionSettings { provider: self.provider, base_url, command: self.command.to_owned(), ..Default::default() }
     }
 }

@@ -1,4 +1,4 @@
-//! The left column: New chat, the list of chats, Library and Settings. On a narrow screen it is a sheet.
+//! The left column: New chat, the list of chats, Library, Usage and Settings. On a narrow screen it is a sheet.
 
 mod delete_dialog;
 mod hits;
@@ -72,6 +72,16 @@ pub fn Sidebar() -> impl IntoView {
                     >
                         <Icon name=IconName::Library />
                         "Library"
+                    </a>
+                </div>
+                <div class="session">
+                    <a
+                        href="/usage"
+                        aria-current=move || path.read().starts_with("/usage").then_some("page")
+                        on:click=move |_| sheet_open.set(false)
+                    >
+                        <Icon name=IconName::Chart />
+                        "Usage"
                     </a>
                 </div>
                 <div class="session">

@@ -13,6 +13,7 @@ mod skill;
 mod source;
 mod suggestions;
 mod text;
+mod usage;
 
 use std::sync::Arc;
 

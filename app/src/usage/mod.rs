@@ -1,0 +1,132 @@
+//! The page at `/usage`. The address holds the period.
+
+mod chart;
+mod report;
+mod table;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos_router::hooks::use_query_map;
+use skilldock_protocol::{UsageQuery, UsageReport};
+
+use crate::applets::time_zone;
+use crate::controls::{PageTitle, use_new_chat};
+use crate::icons::{Icon, IconName};
+use crate::parts::part;
+use crate::server_fns::load_usage;
+use crate::settings::latest::Latest;
+use crate::sidebar::SidebarToggle;
+use crate::state::Workspace;
+use report::Report;
+
+#[derive(Clone, Copy, PartialEq)]
+struct Period {
+    /// Its `days` in the address.
+    param: &'static str,
+    label: &'static str,
+}
+
+const USUAL_PERIOD: Period = Period { param: "30", label: "30 days" };
+const ALL_TIME: Period = Period { param: "all", label: "All time" };
+const PERIODS: [Period; 4] =
+    [Period { param: "7", label: "7 days" }, USUAL_PERIOD, Period { param: "90", label: "90 days" }, ALL_TIME];
+
+impl Period {
+    fn href(self) -> String {
+        format!("/usage?days={}", self.param)
+    }
+}
+
+part!(pub static USAGE: Part<()> = page, in usage);
+
+fn page((): ()) -> AnyView {
+    let params = use_query_map();
+    let period = Memo::new(move |_| {
+        let days = params.read().get("days");
+        PERIODS.into_iter().find(|period| days.as_deref() == Some(period.param)).unwrap_or(USUAL_PERIOD)
+    });
+    let (is_loading, retry) = (RwSignal::new(true), Trigger::new());
+    let answer = follow_usage(period, is_loading, retry);
+    // A report that is drawn stays in place as its figures change, and keeps what was chosen in it.
+    let report = Memo::new(move |_| answer.get().and_then(Result::ok).unwrap_or_default());
+    let has_turns = Memo::new(move |_| answer.get().map(|answer| answer.map(|report| report.total.turns > 0)));
+    let content = move || match has_turns.get() {
+        None => ().into_any(),
+        Some(Ok(true)) => view! { <Report report /> }.into_any(),
+        Some(Ok(false)) => view! { <NoUsage period /> }.into_any(),
+        Some(Err(cause)) => view! {
+            <div class="callout danger" role="alert">
+                <Icon name=IconName::Warning />
+                <p>"The usage could not be loaded. " {cause}</p>
+                <button type="button" class="button" on:click=move |_| retry.notify()>"Try again"</button>
+            </div>
+        }
+        .into_any(),
+    };
+    let link = move |each: Period| {
+        view! { <a href=each.href() aria-current=move || (period.get() == each).then_some("true")>{each.label}</a> }
+    };
+    view! {
+        <PageTitle text="Usage" />
+        <header class="settings-header usage-header">
+            <SidebarToggle />
+            <h1>"Usage"</h1>
+            <nav class="segments" aria-label="Period">{PERIODS.into_iter().map(link).collect_view()}</nav>
+        </header>
+        <div class="settings usage">
+            <div class="loading-bar" hidden=move || !is_loading.get()></div>
+            <div class="column">{content}</div>
+        </div>
+    }
+    .into_any()
+}
+
+/// The period's report, fetched again as turns end. Only the browser asks, since only it knows the time zone.
+fn follow_usage(
+    period: Memo<Period>,
+    is_loading: RwSignal<bool>,
+    retry: Trigger,
+) -> RwSignal<Option<Result<UsageReport, String>>> {
+    let Workspace { sessions, reconnecting, .. } = Workspace::current();
+    let running = Memo::new(move |_| sessions.read().iter().filter(|session| session.running).count());
+    let is_connected = Memo::new(move |_| !reconnecting.get());
+    let (answer, latest) = (RwSignal::new(None), Latest::new());
+    Effect::new(move || {
+        retry.track();
+        _ = (running.get(), is_connected.get());
+        let query = UsageQuery { days: period.get().param.parse().ok(), time_zone: Some(time_zone()) };
+        let ticket = latest.begin();
+        is_loading.set(true);
+        spawn_local(async move {
+            let loaded = load_usage(query).await.map_err(|error| error.to_string());
+            if latest.is(ticket) {
+                is_loading.set(false);
+                answer.set(Some(loaded));
+            }
+        });
+    });
+    answer
+}
+
+#[component]
+fn NoUsage(period: Memo<Period>) -> impl IntoView {
+    let new_chat = use_new_chat();
+    let is_all_time = move || period.get() == ALL_TIME;
+    let title = move || match is_all_time() {
+        true => "No usage yet".to_owned(),
+        false => format!("No usage in the last {}", period.get().label),
+    };
+    view! {
+        <div class="empty-state">
+            <span class="empty-state-mark">
+                <Icon name=IconName::Chart />
+            </span>
+            <h2>{title}</h2>
+            <p>"Once a model has answered, its tokens and their cost show here by day, by model and by skill."</p>
+            <div class="part-actions">
+                <button type="button" class="button primary" on:click=move |_| new_chat()>"Start a chat"</button>
+                <a class="button" href=ALL_TIME.href() hidden=is_all_time>"Show all time"</a>
+            </div>
+        </div>
+    }
+}
