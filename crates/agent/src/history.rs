@@ -7,11 +7,12 @@ use skilldock_protocol::{Block, ToolCall, ToolResult, Turn};
 
 use crate::items::Attachments;
 use crate::markup::add_paragraph;
-use crate::{AssistantMessage, Message, NamedResult, Thought, TurnSkill, UserContent, prompt, written_call};
+use crate::{AssistantMessage, Message, NamedResult, Part, TurnSkill, UserContent, prompt, written_call};
 
 const NO_ANSWER: &str = "[The turn ended here, without an answer.]";
 const NO_MODEL_NEEDED: &str = "[That command needed no answer from me.]";
 const CLEARED_RESULT: &str = "[This result was left out to fit the context. If you need it, ask for a smaller part.]";
+const UNSEEN_IMAGES: &str = "[The images of this result cannot be shown to you.]";
 const KEPT_LINES: usize = 2;
 const MAX_KEPT_BYTES: usize = 400;
 
@@ -41,30 +42,22 @@ pub(crate) struct Style<'a> {
 
 /// `opening` goes before the first message.
 pub(crate) fn messages(opening: Option<String>, turns: &[Turn], style: &Style) -> Vec<Message> {
-    let (mut history, with_tools) = (History::default(), style.with_tools);
+    let mut history = History::default();
     if let Some(opening) = opening {
         history.user(opening.into());
     }
     for turn in turns {
         // Some services refuse a person's message straight after a tool's result.
         if history.ends_with_results {
-            history.assistant(AssistantMessage { text: NO_ANSWER.to_owned(), ..AssistantMessage::default() });
+            history.assistant(NO_ANSWER.into());
         }
         if turn.seq == style.running_seq && !style.invoked_skills.is_empty() {
             history.user(prompt::inlined(&style.invoked_skills).into());
         }
         history.user(style.attachments.content_of(&turn.message.input, turn.seq >= style.images_from_seq));
-        if turn.model.is_empty() && turn.seq != style.running_seq {
-            steps(&turn.blocks, style.cleared_calls).into_iter().for_each(|step| history.command(step));
-            continue;
-        }
-        // Providers ask for thinking back only around tool calls.
-        let keep_thoughts = with_tools && turn.blocks.iter().any(|block| matches!(block, Block::Tool { .. }));
-        for Step { mut said, results } in steps(&turn.blocks, style.cleared_calls) {
-            if !keep_thoughts {
-                said.thoughts.clear();
-            }
-            history.step(said, results, style);
+        let is_command = turn.model.is_empty() && turn.seq != style.running_seq;
+        for step in steps(turn, style) {
+            if is_command { history.command(step) } else { history.step(step, style) }
         }
     }
     history.messages
@@ -77,39 +70,57 @@ struct Step {
     results: Vec<NamedResult>,
 }
 
-fn steps(blocks: &[Block], cleared_calls: &HashSet<String>) -> Vec<Step> {
-    let mut steps = Vec::new();
-    let mut step = Step::default();
-    for block in blocks {
-        let begins_next = step.said.calls.last().is_some_and(|last| match block {
-            Block::Tool { call, .. } => call.step != last.step,
+fn steps(turn: &Turn, style: &Style) -> Vec<Step> {
+    let (mut steps, mut step) = (Vec::new(), Step::default());
+    let mut step_of_last_call = None;
+    for block in &turn.blocks {
+        let begins_next = step_of_last_call.is_some_and(|last| match block {
+            Block::Tool { call, .. } => call.step != last,
             Block::Text { .. } | Block::Thinking { .. } => true,
             Block::Compaction(_) | Block::Notice { .. } | Block::Error(_) => false,
         });
         if begins_next {
             steps.push(std::mem::take(&mut step));
+            step_of_last_call = None;
         }
+        let parts = &mut step.said.parts;
         match block {
-            Block::Thinking { text, replay: Some(replay) } => {
-                step.said.thoughts.push(Thought { text: text.clone(), replay: replay.clone() });
+            Block::Thinking { text, replay } => {
+                parts.push(Part::Thinking { text: text.clone(), replay: replay.clone() })
             }
-            Block::Text { text, .. } => step.said.text.push_str(text),
+            Block::Text { text, replay } => parts.push(Part::Text { text: text.clone(), replay: replay.clone() }),
             Block::Tool { call, result, .. } => {
                 let arguments = if call.arguments.is_object() { call.arguments.clone() } else { json!({}) };
-                step.said.calls.push(ToolCall { arguments, ..call.clone() });
-                let (ok, text) = match result {
-                    Some(result) if cleared_calls.contains(&call.call_id) => (result.ok, cleared(&result.result)),
-                    Some(result) => (result.ok, result.result.clone()),
-                    None => (false, ToolResult::UNANSWERED.to_owned()),
-                };
-                let result = ToolResult { call_id: call.call_id.clone(), ok, result: text, ..ToolResult::default() };
-                step.results.push(NamedResult { name: call.name.clone(), result });
+                parts.insert(place_of(call, parts), Part::Call(ToolCall { arguments, ..call.clone() }));
+                step.results.push(named_result(call, result.as_ref(), turn.seq >= style.images_from_seq, style));
+                step_of_last_call = Some(call.step);
             }
-            Block::Thinking { replay: None, .. } | Block::Compaction(_) | Block::Notice { .. } | Block::Error(_) => {}
+            Block::Compaction(_) | Block::Notice { .. } | Block::Error(_) => {}
         }
     }
     steps.push(step);
     steps
+}
+
+/// Calls are stored after the rest of their answer, and each says how many of those parts followed it.
+fn place_of(call: &ToolCall, parts: &[Part]) -> usize {
+    let after_calls = parts.iter().rev().take_while(|part| !matches!(part, Part::Call(_))).count();
+    parts.len() - after_calls.min(call.blocks_after as usize)
+}
+
+fn named_result(call: &ToolCall, stored: Option<&ToolResult>, with_images: bool, style: &Style) -> NamedResult {
+    let (ok, mut text, digests) = match stored {
+        Some(result) if style.cleared_calls.contains(&call.call_id) => (result.ok, cleared(&result.result), &[][..]),
+        Some(result) => (result.ok, result.result.clone(), &result.images[..]),
+        None => (false, ToolResult::UNANSWERED.to_owned(), &[][..]),
+    };
+    let shown = digests.iter().filter(|_| with_images);
+    let images: Vec<_> = shown.filter_map(|digest| style.attachments.image(digest)).collect();
+    if images.len() < digests.len() {
+        add_paragraph(&mut text, UNSEEN_IMAGES);
+    }
+    let result = ToolResult { call_id: call.call_id.clone(), ok, result: text, ..ToolResult::default() };
+    NamedResult { name: call.name.clone(), result, images }
 }
 
 #[derive(Default)]
@@ -137,20 +148,22 @@ impl History {
 
     /// A call that no model made is told as text, since providers may refuse one that lacks their signature.
     fn command(&mut self, Step { said, results }: Step) {
-        for (call, NamedResult { result, .. }) in said.calls.iter().zip(results) {
+        for (call, NamedResult { result, .. }) in said.calls().zip(results) {
             let ran =
                 format!("[The app ran this message itself, as {} with {}. It answered]", call.name, call.arguments);
             self.user(format!("{ran}\n{}", result.result).into());
-            self.assistant(AssistantMessage { text: NO_MODEL_NEEDED.to_owned(), ..AssistantMessage::default() });
+            self.assistant(NO_MODEL_NEEDED.into());
         }
     }
 
-    fn step(&mut self, mut said: AssistantMessage, results: Vec<NamedResult>, style: &Style) {
-        if said.text.trim().is_empty() {
-            said.text.clear();
-        }
+    fn step(&mut self, Step { mut said, results }: Step, style: &Style) {
+        said.parts.retain(|part| match part {
+            Part::Thinking { replay, .. } => replay.is_some(),
+            Part::Text { text, .. } => !text.trim().is_empty(),
+            Part::Call(_) => true,
+        });
         if results.is_empty() {
-            if !said.text.is_empty() {
+            if said.parts.iter().any(|part| matches!(part, Part::Text { .. })) {
                 self.assistant(said);
             }
             return;
@@ -159,17 +172,18 @@ impl History {
             self.assistant(said);
             self.messages.push(Message::ToolResults(results));
         } else {
-            for call in std::mem::take(&mut said.calls) {
+            let mut text = said.text();
+            for call in said.calls() {
                 let told = if style.written_tools.contains(&call.name) {
-                    written_call::write(&call)
+                    written_call::write(call)
                 } else {
                     format!("[Called the tool {} with {}]", call.name, call.arguments)
                 };
-                add_paragraph(&mut said.text, &told);
+                add_paragraph(&mut text, &told);
             }
-            self.assistant(said);
-            for NamedResult { name, result } in results {
-                self.user(format!("[The tool {name} answered]\n{}", result.result).into());
+            self.assistant(text.into());
+            for NamedResult { name, result, images } in results {
+                self.user(UserContent { text: format!("[The tool {name} answered]\n{}", result.result), images });
             }
         }
         self.ends_with_results = true;

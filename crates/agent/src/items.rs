@@ -19,16 +19,21 @@ pub struct Attachments {
 impl Attachments {
     pub fn new(contents: HashMap<String, Vec<u8>>) -> Self {
         let mut attachments = Self::default();
-        for (digest, bytes) in contents {
-            if let Some(media_type) = image_media_type(&bytes) {
-                let image = Image { media_type, base64: BASE64_STANDARD.encode(&bytes).into() };
-                attachments.images.insert(digest.clone(), image);
-            }
-            if let Ok(text) = String::from_utf8(bytes) {
-                attachments.texts.insert(digest, text);
-            }
-        }
+        contents.into_iter().for_each(|(digest, bytes)| attachments.add(digest, bytes));
         attachments
+    }
+
+    pub(crate) fn add(&mut self, digest: String, bytes: Vec<u8>) {
+        if let Some(media_type) = image_media_type(&bytes) {
+            self.images.insert(digest.clone(), Image { media_type, base64: BASE64_STANDARD.encode(&bytes).into() });
+        }
+        if let Ok(text) = String::from_utf8(bytes) {
+            self.texts.insert(digest, text);
+        }
+    }
+
+    pub(crate) fn image(&self, digest: &str) -> Option<Image> {
+        self.images.get(digest).cloned()
     }
 
     /// The person's own words come last, after all that they may refer to.

@@ -1,6 +1,7 @@
 //! Builds the prompt and runs a turn against a model. It knows no storage.
 
-mod api;
+mod arguments;
+mod facts;
 mod formats;
 mod history;
 mod items;
@@ -13,7 +14,7 @@ mod toolbox;
 mod turn;
 pub mod written_call;
 
-pub use api::Api;
+pub use facts::{ListedModel, LongPrompt, ModelFacts, ThinkingOff};
 pub use items::Attachments;
 pub use markup::block as tagged_block;
 pub use model::*;

@@ -22,7 +22,7 @@ pub const MAX_ERROR_BYTES: usize = 64 * 1024;
 pub const KEEP_ALIVE_STALLS: u32 = 4;
 /// The waits before each retry, unless the service names its own.
 pub const BACK_OFF: [Duration; 3] = [Duration::from_millis(500), Duration::from_secs(1), Duration::from_secs(2)];
-pub const MAX_RETRY_AFTER: Duration = Duration::from_secs(30);
+pub const MAX_RETRY_AFTER: Duration = Duration::from_secs(120);
 /// For asking a service about its models.
 pub const LOOKUP_TIMEOUT: Duration = Duration::from_secs(8);
 

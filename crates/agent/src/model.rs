@@ -18,6 +18,16 @@ pub trait Model: Send + Sync {
     /// False when the model of this name is known to take no images.
     fn supports_images(&self, model_name: &str) -> bool;
 
+    /// The most tools that a request may offer.
+    fn max_tools(&self) -> usize {
+        usize::MAX
+    }
+
+    /// What one request cost, in US dollars, where a price is known.
+    fn cost(&self, _usage: &Usage) -> Option<f64> {
+        None
+    }
+
     /// Streams one answer. To stop it, the caller drops this future and closes `events`.
     async fn answer(&self, request: &ModelRequest, events: mpsc::Sender<ModelEvent>) -> Result<Ending, ModelFailure>;
 }
@@ -59,25 +69,78 @@ pub struct Image {
     pub base64: Arc<str>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct AssistantMessage {
-    pub thoughts: Vec<Thought>,
-    pub text: String,
-    /// Their arguments are always objects.
-    pub calls: Vec<ToolCall>,
+impl Image {
+    pub(crate) fn data_url(&self) -> String {
+        format!("data:{};base64,{}", self.media_type, self.base64)
+    }
 }
 
+/// One answer, in the order in which the model wrote it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct AssistantMessage {
+    pub parts: Vec<Part>,
+}
+
+/// `replay` is what a model asked to get back with the part, though perhaps another model.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Thought {
-    pub text: String,
-    /// From `ModelEvent::ThinkingEnd`, though perhaps another model's.
-    pub replay: Value,
+pub enum Part {
+    Thinking {
+        text: String,
+        replay: Option<Value>,
+    },
+    Text {
+        text: String,
+        replay: Option<Value>,
+    },
+    /// Its arguments are always an object.
+    Call(ToolCall),
+}
+
+impl Part {
+    pub(crate) fn replay(&self) -> Option<&Value> {
+        match self {
+            Self::Thinking { replay, .. } | Self::Text { replay, .. } | Self::Call(ToolCall { replay, .. }) => {
+                replay.as_ref()
+            }
+        }
+    }
+}
+
+impl<T: Into<String>> From<T> for AssistantMessage {
+    fn from(text: T) -> Self {
+        Self { parts: vec![Part::Text { text: text.into(), replay: None }] }
+    }
+}
+
+impl AssistantMessage {
+    /// Its texts as paragraphs, for a format that has one text to a message.
+    pub fn text(&self) -> String {
+        let texts = self.parts.iter().filter_map(|part| match part {
+            Part::Text { text, .. } => Some(text.as_str()),
+            _ => None,
+        });
+        texts.collect::<Vec<_>>().join("\n\n")
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &ToolCall> {
+        self.parts.iter().filter_map(|part| if let Part::Call(call) = part { Some(call) } else { None })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct NamedResult {
     pub name: String,
     pub result: ToolResult,
+    pub images: Vec<Image>,
+}
+
+impl NamedResult {
+    /// For a format whose results hold only text.
+    pub(crate) fn images_as_message(results: &[Self]) -> Option<UserContent> {
+        let images: Vec<Image> = results.iter().flat_map(|named| named.images.clone()).collect();
+        let text = "[These images came with the results above, in the same order. The person did not send them.]";
+        (!images.is_empty()).then(|| UserContent { text: text.to_owned(), images })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -91,7 +154,11 @@ pub enum ModelEvent {
     Thinking(String),
     /// Closes a stretch of thinking with what the model needs to be sent back with it.
     ThinkingEnd(Value),
+    /// The same for a stretch of text.
+    TextEnd(Value),
     ToolCall(RequestedCall),
+    /// The provider's own words on why the answer ended as it did.
+    StopExplained(String),
     /// The request's figures so far; a later one replaces an earlier.
     Usage(Usage),
     /// What is being waited for. It is shown and not kept.
@@ -119,6 +186,11 @@ pub enum Ending {
 pub enum ModelFailure {
     /// The request was refused, before any output, because it offered tools.
     ToolsRefused,
+    /// The same for one tool's schema.
+    SchemaRefused {
+        tool: String,
+        service_said: String,
+    },
     /// The same for its images. `service_said` is empty, or a sentence that starts with a space.
     ImagesRefused {
         service_said: String,
@@ -140,6 +212,11 @@ impl ModelRequest {
         (self.system.len() + tools.chain(self.messages.iter().map(Message::text_bytes)).sum::<usize>()) as u64
     }
 
+    /// Whether the answer at `position` makes calls or follows their results.
+    pub(crate) fn is_in_tool_loop(&self, position: usize) -> bool {
+        self.messages[position.saturating_sub(1)..].iter().take(3).any(|it| matches!(it, Message::ToolResults(_)))
+    }
+
     pub fn image_tokens(&self) -> u64 {
         self.messages.iter().map(Message::image_tokens).sum()
     }
@@ -159,13 +236,18 @@ impl Message {
         match self {
             Self::User(content) => content.text.len(),
             Self::Assistant(said) => {
-                said.text.len() + said.calls.iter().map(|call| call.arguments.to_string().len()).sum::<usize>()
+                said.text().len() + said.calls().map(|call| call.arguments.to_string().len()).sum::<usize>()
             }
             Self::ToolResults(results) => results.iter().map(|named| named.result.result.len()).sum(),
         }
     }
 
     fn image_tokens(&self) -> u64 {
-        if let Self::User(content) = self { content.images.len() as u64 * IMAGE_TOKENS } else { 0 }
+        let images = match self {
+            Self::User(content) => content.images.len(),
+            Self::Assistant(_) => 0,
+            Self::ToolResults(results) => results.iter().map(|named| named.images.len()).sum(),
+        };
+        images as u64 * IMAGE_TOKENS
     }
 }

@@ -9,6 +9,8 @@ use crate::TurnEvent;
 
 /// The tool without which a model cannot follow a reference to a skill.
 pub const READ_SKILL: &str = "read_skill";
+/// How the name of every tool from an MCP server starts.
+pub const MCP_TOOL_PREFIX: &str = "mcp__";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ToolSpec {
@@ -28,6 +30,8 @@ pub struct ToolOutput {
     pub diff: Option<String>,
     /// What came of an intent, for the person to see.
     pub intent: Option<Box<IntentResult>>,
+    /// For a model that can see. Each is of a kind and a size that a person could attach.
+    pub images: Vec<Vec<u8>>,
 }
 
 impl ToolOutput {
@@ -74,7 +78,7 @@ pub trait Toolbox: Send + Sync {
     /// Gets only calls that name one of `specs` and have an object of arguments. Stopping the turn drops the future.
     async fn call(&self, call: &ToolCall, context: &CallContext) -> ToolOutput;
 
-    /// Paragraphs for the system prompt, before the skills. It is asked for each request.
+    /// Paragraphs for the system prompt, before the skills. A turn asks before its first answer, and not again.
     fn prompt_sections(&self, _with_tools: bool) -> Vec<String> {
         Vec::new()
     }

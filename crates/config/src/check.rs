@@ -10,6 +10,10 @@ use crate::document::Finding;
 use crate::variables::named_variables;
 use crate::{AgentConfig, ChatConfig, Config, McpServerConfig, McpTransport};
 
+const EXPECTED_HEADERS: &str = r#"expected names with their values, such as {"Authorization": "Bearer ${MY_KEY}"}"#;
+/// Far above any real price, and low enough that no sum overflows.
+const MAX_PRICE: f64 = 1e6;
+
 pub(crate) fn check(config: &Config) -> Result<(), Finding> {
     if let Some(address) = &config.public_url {
         check_address("publicUrl", address)?;
@@ -69,6 +73,15 @@ fn check_chat(key: &str, chat: &ChatConfig) -> Result<(), Finding> {
         let message = "expected the name of an environment variable, such as OPENAI_API_KEY, and not the key itself";
         return Err(Finding::new(format!("{key}.apiKeyEnv"), message));
     }
+    if !chat.headers.keys().all(|name| is_header_name(name)) {
+        return Err(Finding::new(format!("{key}.headers"), EXPECTED_HEADERS));
+    }
+    let mut prices =
+        chat.prices.iter().flat_map(|it| [Some(it.input), Some(it.output), it.cached_input, it.cache_write]);
+    if prices.any(|price| price.is_some_and(|price| !(0.0..=MAX_PRICE).contains(&price))) {
+        let message = format!("expected US dollars a million tokens, from 0 to {MAX_PRICE}");
+        return Err(Finding::new(format!("{key}.prices"), message));
+    }
     let amounts = [
         ("contextTokens", chat.context_tokens),
         ("maxOutputTokens", chat.max_output_tokens),
@@ -124,9 +137,7 @@ fn check_mcp_server(key: &str, server: &McpServerConfig) -> Result<(), Finding> 
         _ if server.env.keys().any(|name| name.is_empty() || name.contains(['=', '\0'])) => {
             refuse(".env", r#"expected names with their values, such as {"API_KEY": "${MY_KEY}"}"#)
         }
-        _ if !server.headers.keys().all(|name| is_header_name(name)) => {
-            refuse(".headers", r#"expected names with their values, such as {"Authorization": "Bearer ${MY_KEY}"}"#)
-        }
+        _ if !server.headers.keys().all(|name| is_header_name(name)) => refuse(".headers", EXPECTED_HEADERS),
         (_, Some(url), _) if named_variables(url).next().is_none() => check_address(&format!("{key}.url"), url),
         _ => Ok(()),
     }

@@ -19,9 +19,9 @@ impl ChatConfig {
         Some([words, self.args.clone()].concat())
     }
 
-    /// The variables that `env` draws on, which are taken to hold keys.
+    /// The variables that `env` and `headers` draw on, which are taken to hold keys.
     pub fn secret_variables(&self) -> impl Iterator<Item = &str> {
-        crate::mcp_server::secrets_named_in(self.env.values())
+        crate::mcp_server::secrets_named_in(self.env.values().chain(self.headers.values()))
     }
 
     /// The command and its arguments as one line. Empty when neither is given.

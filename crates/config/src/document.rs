@@ -45,6 +45,10 @@ impl Document {
                 });
                 items.collect()
             }
+            (ast::Value::StringLit(text), Value::Number(number)) if number.is_f64() => {
+                let number = text.value.trim().parse().ok().and_then(serde_json::Number::from_f64);
+                Ok(number.map_or_else(|| text.value.into(), Value::Number))
+            }
             (node, Value::Number(_)) => Ok(whole_number(&node).map_or_else(|| node.into(), Value::from)),
             (node, _) => Ok(node.into()),
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::document::plain_spelling;
 use crate::load::read_text;
@@ -79,15 +79,14 @@ fn patch(object: &CstObject, old: &Value, new: &Value) {
     });
     for (key, value) in changed {
         let existing = property(object, key);
-        if value.is_null() || value.as_array().is_some_and(|list| list.is_empty() && (key == "models" || key == "args"))
-        {
+        let is_empty = value.as_array().is_some_and(Vec::is_empty) || value.as_object().is_some_and(Map::is_empty);
+        if value.is_null() || (is_empty && ["models", "args", "headers"].contains(&key.as_str())) {
             existing.into_iter().for_each(CstObjectProp::remove);
             continue;
         }
         let target = existing.unwrap_or_else(|| object.append(key, CstInputValue::Null));
         match (value, &old[key]) {
-            // `chat` is the one nested object.
-            (Value::Object(_), Value::Null) => {
+            (Value::Object(_), Value::Null) if key == "chat" => {
                 let empty = serde_json::to_value(ChatConfig::default()).unwrap_or_default();
                 patch(&target.object_value_or_set(), &empty, value);
             }

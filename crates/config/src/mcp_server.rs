@@ -83,7 +83,7 @@ fn text_list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, 
     Ok(Vec::<Scalar>::deserialize(deserializer)?.into_iter().map(Scalar::into_text).collect())
 }
 
-fn text_map<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, String>, D::Error> {
+pub(crate) fn text_map<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, String>, D::Error> {
     let written = BTreeMap::<String, Scalar>::deserialize(deserializer)?;
     Ok(written.into_iter().map(|(name, value)| (name, value.into_text())).collect())
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
-use skilldock_protocol::{IntentPermission, Provider};
+use skilldock_protocol::{IntentPermission, Prices, Provider};
 use skilldock_skills::{Filter, State};
 
 use crate::McpServerConfig;
@@ -75,6 +75,11 @@ pub struct ChatConfig {
     pub api_key_env: Option<String>,
     /// A file that holds the key. It comes before `api_key_env`.
     pub api_key_file: Option<String>,
+    /// Sent with every request. Values may hold `${VAR}`.
+    #[serde(deserialize_with = "crate::mcp_server::text_map")]
+    pub headers: BTreeMap<String, String>,
+    /// For all of the agent's models.
+    pub prices: Option<Prices>,
     /// Empty stands for all that the provider lists.
     pub models: Vec<String>,
     pub context_tokens: Option<u32>,
@@ -106,6 +111,8 @@ impl Config {
             max_output_tokens: Some(0),
             stall_timeout_seconds: Some(0),
             env: texts.clone(),
+            headers: texts.clone(),
+            prices: Some(Prices { cached_input: Some(0.0), cache_write: Some(0.0), ..Prices::default() }),
             ..ChatConfig::default()
         };
         let agent = AgentConfig { chat: Some(chat), external: Some(Default::default()), ..AgentConfig::default() };

@@ -92,7 +92,7 @@ fn turns(request: &ModelRequest) -> Vec<String> {
     for message in &request.messages {
         match message {
             Message::User(content) => turns.push(format!("user\n{}", content.text)),
-            Message::Assistant(said) => turns.push(format!("assistant\n{}", said.text)),
+            Message::Assistant(said) => turns.push(format!("assistant\n{}", said.text())),
             Message::ToolResults(results) => {
                 turns.extend(results.iter().map(|named| format!("user\n{}", named.result.result)));
             }

@@ -23,10 +23,13 @@ impl Router<'_> {
             let args = r#"{"panelId":"...","intentName":"...","params":{}}"#;
             format!(r#"answer with only {{"intent":"{PANEL_INTENT}","args":{args}}}"#)
         };
-        let mut lines = vec![
-            "## Panels".to_owned(),
-            format!("When the person asks for one of these intents, {how}. `?` marks an optional param."),
-        ];
+        let heading = format!("When the person asks for one of these intents, {how}. `?` marks an optional param.");
+        format!("## Panels\n{heading}\n{}", self.intent_list())
+    }
+
+    /// The intents on offer, a line each, under their panels.
+    pub fn intent_list(&self) -> String {
+        let mut lines = Vec::new();
         for entry in self.offered().filter(|entry| self.permitted(entry).next().is_some()) {
             lines.push(format!("{} (panelId `{}`):", entry.title(), entry.id()));
             lines.extend(self.permitted(entry).map(|intent| one_line(&intent_line(intent))));

@@ -204,6 +204,15 @@ impl Transcript {
 }
 
 impl Turn {
+    /// The digests of the images that its tools gave.
+    pub fn result_images(&self) -> impl Iterator<Item = &str> {
+        let results = self.blocks.iter().filter_map(|block| match block {
+            Block::Tool { result, .. } => result.as_ref(),
+            _ => None,
+        });
+        results.flat_map(|result| &result.images).map(String::as_str)
+    }
+
     /// The calls that have no result.
     pub fn open_calls(&self) -> impl Iterator<Item = &ToolCall> {
         self.blocks.iter().filter_map(|block| match block {

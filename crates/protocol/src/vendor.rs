@@ -87,7 +87,10 @@ pub const VENDORS: &[Vendor] = &[
         key_variables: &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
         address_variable: Some("GOOGLE_GEMINI_BASE_URL"),
         preferred_models: &["gemini-flash-latest", "gemini-*-flash", "gemini-pro-latest", "gemini-*-pro"],
-        not_for_chat: &["banana", "lyria", "veo", "imagen", "audio", "live", "research", "computer", "aqa"],
+        not_for_chat: &[
+            "banana", "lyria", "veo", "imagen", "audio", "live", "research", "computer", "aqa", "omni", "robotics",
+            "genie",
+        ],
         ..COMPATIBLE
     },
     Vendor {
@@ -114,7 +117,7 @@ pub const VENDORS: &[Vendor] = &[
         address: "https://api.mistral.ai/v1",
         key_variables: &["MISTRAL_API_KEY"],
         preferred_models: &["mistral-medium-latest", "mistral-large-latest", "mistral-small-latest"],
-        not_for_chat: &["ocr"],
+        not_for_chat: &["ocr", "voxtral"],
         quirks: &[Quirk::NineCharacterCallIds],
         ..COMPATIBLE
     },
@@ -154,6 +157,13 @@ impl Vendor {
         let has_address =
             |vendor: &Self| provider != Provider::OpenaiCompatible || authority(vendor.address) == address;
         VENDORS.iter().find(|vendor| vendor.provider == provider && has_address(vendor))
+    }
+
+    /// Whose models a connection reaches: the hosted vendor at that address, in any format, or else [`Self::of`].
+    pub fn behind(provider: Provider, base_url: Option<&str>) -> Option<&'static Self> {
+        let address = authority(base_url.unwrap_or_default());
+        let hosted = VENDORS.iter().find(|vendor| !vendor.is_local() && authority(vendor.address) == address);
+        hosted.or_else(|| Self::of(provider, base_url))
     }
 
     /// Whether people run it themselves, with no key.

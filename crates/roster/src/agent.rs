@@ -2,21 +2,17 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use parking_lot::Mutex;
-use skilldock_agent::{Api, Connection, Model, READ_SKILL};
+use skilldock_agent::{Connection, ListedModel, Model, ModelFacts, READ_SKILL};
 use skilldock_config::{AgentConfig, AgentKind, ChatConfig, ToolExposure, resolve_path};
-use skilldock_protocol::{AgentInfo, ApiError, ErrorCode, ModelInfo, Provider};
+use skilldock_protocol::{AgentInfo, ApiError, ErrorCode, ModelInfo, Provider, Vendor};
 use skilldock_skills::{Environment, Sources};
 use skilldock_tools::ToolPolicy;
 
 use crate::Result;
 use crate::builtin::{self, BuiltinModels};
-use crate::keys::api_key;
-
-/// Long enough for a model that thinks in silence, or a local one that reads a long prompt.
-const DEFAULT_STALL_SECONDS: u32 = 180;
+use crate::connection::connection;
 
 /// What every agent may draw on.
 #[derive(Clone)]
@@ -30,8 +26,17 @@ pub struct Agent {
     /// The config's or, where it has none, the first found on the machine.
     pub chat: Option<ChatConfig>,
     surroundings: Surroundings,
-    /// What the provider last said that it has.
-    listed_models: Mutex<Vec<ModelInfo>>,
+    /// What the provider last said that it has. None until it has been asked.
+    listed_models: Mutex<Option<Arc<[ListedModel]>>>,
+}
+
+/// The model that answers a turn.
+pub struct ChosenModel {
+    pub name: String,
+    pub model: Arc<dyn Model>,
+    pub context_tokens: Option<u32>,
+    /// What the person should know about the choice.
+    pub notice: Option<String>,
 }
 
 impl Agent {
@@ -137,21 +142,21 @@ impl Agent {
             ready.retain(|model| chat.models.is_empty() || chat.models.contains(&model.id));
             return ready;
         }
-        let listed = self.listed_models.lock();
-        let describe = |id: &String| ModelInfo {
-            id: id.clone(),
-            prices: None,
-            context_tokens: chat.context_tokens.or_else(|| listed.iter().find(|m| m.id == *id)?.context_tokens),
-        };
+        let listed = self.listed();
+        let configured = |id: &String| described(chat, id, listed.iter().find(|model| model.id == *id));
         if chat.models.is_empty() {
-            listed.iter().map(|model| describe(&model.id)).collect()
+            listed.iter().map(|model| described(chat, &model.id, Some(model))).collect()
         } else {
-            chat.models.iter().map(describe).collect()
+            chat.models.iter().map(configured).collect()
         }
     }
 
+    fn listed(&self) -> Arc<[ListedModel]> {
+        self.listed_models.lock().clone().unwrap_or_default()
+    }
+
     pub(crate) fn has_listed_models(&self) -> bool {
-        !self.listed_models.lock().is_empty()
+        !self.listed().is_empty()
     }
 
     /// Asks the provider for its models, and says whether that changed anything.
@@ -161,30 +166,79 @@ impl Agent {
             return Ok(false);
         }
         let before = self.models();
-        let listed = skilldock_agent::list_models(&connection(chat, api_key(chat)?)?).await?;
-        *self.listed_models.lock() = listed;
+        let listed = skilldock_agent::list_models(&connection(chat, None)?).await;
+        self.listed_models.lock().get_or_insert_default();
+        *self.listed_models.lock() = Some(listed?.into());
         Ok(self.models() != before)
     }
 
-    /// The session's choice while the agent still has it, or else the agent's first.
-    pub async fn choose_model(&self, wanted: Option<&str>) -> Result<(String, Arc<dyn Model>)> {
+    /// The session's choice or, where it has made none, the agent's first. A choice is never swapped for another.
+    pub async fn choose_model(&self, wanted: Option<&str>) -> Result<ChosenModel> {
         let chat = self.chat()?;
-        if self.models().is_empty() {
+        let wanted = self.configured_model(chat, wanted)?;
+        if chat.provider == Provider::Builtin {
+            return self.builtin_model(chat, wanted);
+        }
+        let was_asked = self.listed_models.lock().is_some();
+        let name = match wanted {
+            Some(name) => {
+                // The list only adds sizes and prices here, and some services have none.
+                if !was_asked {
+                    let _ = self.refresh_models().await;
+                }
+                name.to_owned()
+            }
+            None => self.first_listed().await?,
+        };
+        let listed = self.listed();
+        let entry = listed.iter().find(|model| model.id == name);
+        let notice = (entry.is_none() && !listed.is_empty() && chat.models.is_empty()).then(|| {
+            format!("The service no longer lists {name}. It was asked for anyway; you can choose another model above.")
+        });
+        let facts = facts(chat, &name, entry);
+        let model = skilldock_agent::connect(Connection { facts, ..connection(chat, None)? });
+        Ok(ChosenModel { name, model, context_tokens: facts.context_tokens, notice })
+    }
+
+    /// The choice, unless the config's list rules it out. With no choice, the first of that list.
+    pub(crate) fn configured_model<'a>(
+        &self,
+        chat: &'a ChatConfig,
+        wanted: Option<&'a str>,
+    ) -> Result<Option<&'a str>> {
+        match wanted {
+            Some(name) if !chat.models.is_empty() && !chat.models.iter().any(|id| id == name) => {
+                Err(unknown_model(format!(
+                    "This chat uses {name}, which is no longer among the models of {}. Choose another, then retry.",
+                    self.display_name()
+                )))
+            }
+            None if chat.provider == Provider::Builtin => Ok(None),
+            _ => Ok(wanted.or(chat.models.first().map(String::as_str))),
+        }
+    }
+
+    async fn first_listed(&self) -> Result<String> {
+        if !self.has_listed_models() {
             self.refresh_models().await?;
         }
-        let models = self.models();
-        let chosen = models.iter().find(|model| Some(model.id.as_str()) == wanted).or(models.first());
-        let unknown = |message: String| ApiError::new(ErrorCode::UnknownModel, message);
-        if chat.provider == Provider::Builtin {
-            let model = builtin::model(&self.surroundings.builtin, chat.max_output_tokens)?;
-            let advice = "The built-in model is not downloaded yet. Choose a size here or in Settings, then retry.";
-            return Ok((chosen.ok_or_else(|| unknown(advice.to_owned()))?.id.clone(), model));
-        }
-        let chosen = chosen.ok_or_else(|| {
-            unknown(format!("The service behind {} lists no models. Load one there.", self.display_name()))
-        })?;
-        let connection = Connection { context_tokens: chosen.context_tokens, ..connection(chat, api_key(chat)?)? };
-        Ok((chosen.id.clone(), skilldock_agent::connect(connection)))
+        self.listed().first().map(|model| model.id.clone()).ok_or_else(|| {
+            unknown_model(format!("The service behind {} lists no models. Load one there.", self.display_name()))
+        })
+    }
+
+    fn builtin_model(&self, chat: &ChatConfig, wanted: Option<&str>) -> Result<ChosenModel> {
+        let model = builtin::model(&self.surroundings.builtin, chat.max_output_tokens)?;
+        let ready = self.models();
+        let Some(chosen) = ready.iter().find(|model| wanted.is_none_or(|name| model.id == name)) else {
+            return Err(unknown_model(match wanted.filter(|_| !ready.is_empty()) {
+                Some(name) => format!("This chat uses {name}, which is not downloaded. Choose another, then retry."),
+                None => {
+                    "The built-in model is not downloaded yet. Choose a size here or in Settings, then retry.".into()
+                }
+            }));
+        };
+        Ok(ChosenModel { name: chosen.id.clone(), model, context_tokens: chosen.context_tokens, notice: None })
     }
 
     pub(crate) fn chat(&self) -> Result<&ChatConfig> {
@@ -198,18 +252,18 @@ impl Agent {
     }
 }
 
-pub(crate) fn connection(chat: &ChatConfig, api_key: Option<String>) -> Result<Connection> {
-    Ok(Connection {
-        provider: Api::of(chat.provider)
-            .ok_or_else(|| ApiError::invalid("This agent runs on this machine, and has no address."))?,
-        base_url: chat.base_url.clone(),
-        api_key,
-        stall_timeout: stall_timeout(chat),
-        context_tokens: chat.context_tokens,
-        max_output_tokens: chat.max_output_tokens,
-    })
+fn unknown_model(message: String) -> ApiError {
+    ApiError::new(ErrorCode::UnknownModel, message)
 }
 
-pub(crate) fn stall_timeout(chat: &ChatConfig) -> Duration {
-    Duration::from_secs(chat.stall_timeout_seconds.unwrap_or(DEFAULT_STALL_SECONDS).into())
+/// The config wins, then the service's list, then the bundled table.
+fn facts(chat: &ChatConfig, id: &str, listed: Option<&ListedModel>) -> ModelFacts {
+    let configured = ModelFacts { context_tokens: chat.context_tokens, prices: chat.prices, ..ModelFacts::default() };
+    let bundled = Vendor::behind(chat.provider, chat.base_url.as_deref()).map(|vendor| ModelFacts::bundled(vendor, id));
+    listed.map(|model| model.facts).into_iter().chain(bundled).fold(configured, ModelFacts::or)
+}
+
+pub(crate) fn described(chat: &ChatConfig, id: &str, listed: Option<&ListedModel>) -> ModelInfo {
+    let ModelFacts { context_tokens, prices, .. } = facts(chat, id, listed);
+    ModelInfo { id: id.to_owned(), context_tokens, prices }
 }

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use futures::future::join_all;
-use skilldock_agent::{Api, Connection, is_ollama, list_models};
+use skilldock_agent::{Connection, is_ollama, list_models};
 use skilldock_config::{AgentConfig, ChatConfig};
-use skilldock_protocol::Provider;
+use skilldock_protocol::{Provider, VENDORS, Vendor};
 use tokio::net::TcpStream;
 use url::Url;
 
@@ -13,61 +13,12 @@ use crate::builtin;
 use crate::keys::variable;
 
 const PROBE_VARIABLE: &str = "SKILLDOCK_PROBE_URLS";
-/// Ollama, llama-server and LM Studio.
-const USUAL_PROBES: &str = "http://127.0.0.1:11434,http://127.0.0.1:8080,http://127.0.0.1:1234";
 /// A local server answers at once; whatever else has the port must not hold up the start.
 const PROBE_PATIENCE: Duration = Duration::from_secs(3);
 
-struct Vendor {
-    name: &'static str,
-    provider: Provider,
-    key_variables: &'static [&'static str],
-    address: Address,
-}
-
-enum Address {
-    /// The provider's own, unless this variable moves it.
-    Usual(&'static str),
-    Fixed(&'static str),
-}
-
-const fn compatible(name: &'static str, key_variables: &'static [&'static str], address: &'static str) -> Vendor {
-    Vendor { name, provider: Provider::OpenaiCompatible, key_variables, address: Address::Fixed(address) }
-}
-
-const VENDORS: [Vendor; 8] = [
-    Vendor {
-        name: "Anthropic",
-        provider: Provider::Anthropic,
-        key_variables: &["ANTHROPIC_API_KEY"],
-        address: Address::Usual("ANTHROPIC_BASE_URL"),
-    },
-    Vendor {
-        name: "OpenAI",
-        provider: Provider::Openai,
-        key_variables: &["OPENAI_API_KEY"],
-        address: Address::Usual("OPENAI_BASE_URL"),
-    },
-    Vendor {
-        name: "Gemini",
-        provider: Provider::Gemini,
-        key_variables: &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
-        address: Address::Usual("GOOGLE_GEMINI_BASE_URL"),
-    },
-    compatible("OpenRouter", &["OPENROUTER_API_KEY"], "https://openrouter.ai/api/v1"),
-    compatible("DeepSeek", &["DEEPSEEK_API_KEY"], "https://api.deepseek.com/v1"),
-    compatible("Mistral", &["MISTRAL_API_KEY"], "https://api.mistral.ai/v1"),
-    compatible("Groq", &["GROQ_API_KEY"], "https://api.groq.com/openai/v1"),
-    compatible("xAI", &["XAI_API_KEY"], "https://api.x.ai/v1"),
-];
-
-pub(crate) fn vendor_key_variables() -> impl Iterator<Item = &'static str> {
-    VENDORS.into_iter().flat_map(|vendor| vendor.key_variables).copied()
-}
-
 /// Services with a key, then local servers that have a model, then agents' programs, then the built-in model.
 pub(crate) async fn detect(own_port: Option<u16>) -> Vec<AgentConfig> {
-    let listed = std::env::var(PROBE_VARIABLE).unwrap_or_else(|_| USUAL_PROBES.to_owned());
+    let listed = std::env::var(PROBE_VARIABLE).unwrap_or_else(|_| usual_probes());
     let probes = listed.split([',', ' ', '\n']).filter(|address| !address.is_empty()).map(|address| async move {
         tokio::time::timeout(PROBE_PATIENCE, probe(address, own_port)).await.ok().flatten()
     });
@@ -83,17 +34,22 @@ pub(crate) async fn detect(own_port: Option<u16>) -> Vec<AgentConfig> {
     agents
 }
 
+fn usual_probes() -> String {
+    let local = VENDORS.iter().filter(|vendor| vendor.is_local());
+    local.map(|vendor| vendor.address.trim_end_matches("/v1")).collect::<Vec<_>>().join(",")
+}
+
 fn with_key(vendor: &Vendor) -> Option<(String, ChatConfig)> {
-    let key_variable = vendor.key_variables.iter().find(|name| variable(name).is_some())?;
-    let base_url = match vendor.address {
-        Address::Usual(name) => variable(name),
-        Address::Fixed(address) => Some(address.to_owned()),
+    let api_key_env = vendor.key_variables.iter().find(|name| variable(name).is_some()).map(|&name| name.to_owned());
+    if api_key_env.is_none() {
+        vendor.token_variable.and_then(variable)?;
+    }
+    let base_url = match vendor.provider {
+        Provider::OpenaiCompatible => Some(vendor.address.to_owned()),
+        _ => vendor.address_variable.and_then(variable),
     };
-    let api_key_env = Some((*key_variable).to_owned());
-    Some((
-        vendor.name.to_owned(),
-        ChatConfig { provider: vendor.provider, base_url, api_key_env, ..ChatConfig::default() },
-    ))
+    let chat = ChatConfig { provider: vendor.provider, base_url, api_key_env, ..ChatConfig::default() };
+    Some((vendor.name.to_owned(), chat))
 }
 
 async fn probe(address: &str, own_port: Option<u16>) -> Option<(String, ChatConfig)> {
@@ -104,22 +60,15 @@ async fn probe(address: &str, own_port: Option<u16>) -> Option<(String, ChatConf
     let (host, port) = (url.host_str()?, url.port_or_known_default().filter(|port| Some(*port) != own_port)?);
     // Most ports are closed, and this finds that out without starting an HTTP client.
     TcpStream::connect(format!("{host}:{port}")).await.ok()?;
-    let mut connection = Connection {
-        provider: Api::OpenaiCompatible,
-        base_url: Some(address.to_owned()),
-        api_key: None,
-        stall_timeout: PROBE_PATIENCE,
-        context_tokens: None,
-        max_output_tokens: None,
-    };
-    let (provider, name) = match (is_ollama(&connection).await, port) {
-        (true, _) => (Provider::Ollama, "Ollama".to_owned()),
-        (false, 1234) => (Provider::OpenaiCompatible, "LM Studio".to_owned()),
-        (false, _) => (Provider::OpenaiCompatible, format!("Local server {port}")),
-    };
-    connection.provider = Api::of(provider)?;
-    let has_models = !list_models(&connection).await.ok()?.is_empty();
-    has_models.then(|| (name, ChatConfig { provider, base_url: connection.base_url, ..ChatConfig::default() }))
+    let base_url = Some(address.to_owned());
+    let connection = |provider| Connection::new(provider, base_url.clone(), PROBE_PATIENCE);
+    let provider =
+        if is_ollama(&connection(Provider::Ollama)).await { Provider::Ollama } else { Provider::OpenaiCompatible };
+    // Many programs take port 8080, so that one does not tell which server it is.
+    let vendor = Vendor::of(provider, Some(address)).filter(|vendor| vendor.id != "llama-server");
+    let name = vendor.map_or_else(|| format!("Local server {port}"), |vendor| vendor.name.to_owned());
+    let has_models = !list_models(&connection(provider)).await.ok()?.is_empty();
+    has_models.then(|| (name, ChatConfig { provider, base_url, ..ChatConfig::default() }))
 }
 
 /// An id made from `name` that none of `agents` has.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use skilldock_config::{ChatConfig, resolve_path};
 use skilldock_protocol::limits::MAX_API_KEY_BYTES;
-use skilldock_protocol::{ApiError, ErrorCode, Provider};
+use skilldock_protocol::{ApiError, ErrorCode};
 
 use crate::Result;
 
@@ -13,7 +13,8 @@ pub(crate) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
-pub(crate) fn api_key(chat: &ChatConfig) -> Result<Option<String>> {
+/// The key in the file or the variable that the config names.
+pub(crate) fn named_key(chat: &ChatConfig) -> Result<Option<String>> {
     let missing = |message: String| ApiError::new(ErrorCode::ModelAuth, message);
     if let Some(file) = chat.api_key_file.as_deref().map(resolve_path) {
         let text = read_key(&file).map_err(|error| {
@@ -21,18 +22,12 @@ pub(crate) fn api_key(chat: &ChatConfig) -> Result<Option<String>> {
         })?;
         return Ok(Some(text.trim_start_matches('\u{feff}').trim().to_owned()));
     }
-    // A provider's usual key is sent to that provider's own address alone.
-    let usual = match chat.provider {
-        _ if chat.base_url.is_some() => None,
-        Provider::Openai => Some("OPENAI_API_KEY"),
-        Provider::Anthropic => Some("ANTHROPIC_API_KEY"),
-        Provider::Gemini => Some("GEMINI_API_KEY"),
-        Provider::OpenaiCompatible | Provider::Ollama | Provider::Builtin | Provider::Codex | Provider::Acp => None,
-    };
-    let Some(name) = chat.api_key_env.as_deref().or(usual) else { return Ok(None) };
-    let advice =
-        || missing(format!("There is no API key. Enter one in Settings, or set {name} and start Skilldock again."));
-    variable(name).map(Some).ok_or_else(advice)
+    chat.api_key_env.as_deref().map(|name| variable(name).ok_or_else(|| missing_key(name))).transpose()
+}
+
+pub(crate) fn missing_key(variable_name: &str) -> ApiError {
+    let advice = format!("Enter one in Settings, or set {variable_name} and start Skilldock again.");
+    ApiError::new(ErrorCode::ModelAuth, format!("There is no API key. {advice}"))
 }
 
 fn read_key(file: &Path) -> io::Result<String> {

@@ -2,6 +2,7 @@
 
 mod agent;
 mod builtin;
+mod connection;
 mod detect;
 mod keys;
 mod offers;
@@ -10,7 +11,7 @@ mod roster;
 mod secrets;
 mod settings;
 
-pub use agent::Agent;
+pub use agent::{Agent, ChosenModel};
 pub use program::AgentProgram;
 pub use roster::{Roster, RosterChange};
 

@@ -1,15 +1,16 @@
 //! Agents that are programs on this machine.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use skilldock_config::{ChatConfig, expand_variables, resolve_path};
 use skilldock_delegates::Launch;
 use skilldock_protocol::{ApiError, ErrorCode, Provider};
 
-use crate::agent::stall_timeout;
 use crate::{Agent, Result};
 
 const SEARCH_VARIABLE: &str = "SKILLDOCK_AGENT_PATH";
+const DEFAULT_STALL_SECONDS: u32 = 180;
 
 struct Known {
     name: &'static str,
@@ -43,7 +44,7 @@ impl Agent {
     /// None unless another agent's program runs this agent's turns.
     pub fn program(&self, wanted_model: Option<&str>) -> Result<Option<AgentProgram>> {
         let Some(chat) = self.chat().ok().filter(|chat| chat.provider.is_program()) else { return Ok(None) };
-        let model = chat.models.iter().find(|id| Some(id.as_str()) == wanted_model).or(chat.models.first()).cloned();
+        let model = self.configured_model(chat, wanted_model)?.filter(|_| !chat.models.is_empty()).map(str::to_owned);
         Ok(Some(AgentProgram { provider: chat.provider, launch: launch(self.display_name(), chat)?, model }))
     }
 
@@ -70,7 +71,7 @@ fn launch(name: &str, chat: &ChatConfig) -> Result<Launch> {
         args: args.to_vec(),
         env: chat.env.iter().map(|(name, value)| Ok((name.clone(), expand(value)?))).collect::<Result<_>>()?,
         mode: chat.mode.clone(),
-        stall_timeout: stall_timeout(chat),
+        stall_timeout: Duration::from_secs(chat.stall_timeout_seconds.unwrap_or(DEFAULT_STALL_SECONDS).into()),
     })
 }
 

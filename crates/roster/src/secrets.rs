@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use skilldock_config::{ChatConfig, McpServerConfig, resolve_path};
+use skilldock_protocol::{VENDORS, Vendor};
 
 use crate::Roster;
-use crate::detect::vendor_key_variables;
 
 const OWN_VARIABLES: [&str; 2] = ["SKILLDOCK_TOKEN", "HF_TOKEN"];
 
@@ -27,10 +27,15 @@ impl Roster {
     /// The names of the variables that hold a token or a key.
     pub fn secret_variables(&self) -> Vec<String> {
         let state = self.state();
-        let mut names: BTreeSet<&str> = OWN_VARIABLES.into_iter().chain(vendor_key_variables()).collect();
+        let mut names: BTreeSet<&str> =
+            OWN_VARIABLES.into_iter().chain(VENDORS.iter().flat_map(vendor_secrets)).collect();
         names.extend(state.agents.iter().filter_map(|agent| agent.chat.as_ref()?.api_key_env.as_deref()));
         names.extend(state.agents.iter().flat_map(|agent| &agent.chat).flat_map(ChatConfig::secret_variables));
         names.extend(state.loaded.config.mcp_servers.values().flat_map(McpServerConfig::secret_variables));
         names.into_iter().map(str::to_owned).collect()
     }
+}
+
+fn vendor_secrets(vendor: &Vendor) -> impl Iterator<Item = &'static str> {
+    vendor.key_variables.iter().copied().chain(vendor.token_variable).chain(vendor.headers_variable)
 }

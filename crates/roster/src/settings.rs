@@ -9,9 +9,10 @@ use skilldock_protocol::{
 };
 use skilldock_skills::Library;
 
-use crate::agent::connection;
+use crate::agent::described;
+use crate::connection::connection;
 use crate::detect::unused_id;
-use crate::keys::{KeyFolder, api_key};
+use crate::keys::KeyFolder;
 use crate::{Agent, Result, Roster};
 
 impl Roster {
@@ -107,12 +108,11 @@ impl Roster {
         if chat.provider == Provider::OpenaiCompatible && chat.base_url.is_none() {
             return ConnectionTest::WrongAddress { message: "Enter the server's address.".to_owned() };
         }
-        let listed = async {
-            let key = typed_key(&draft.key).map_or_else(|| api_key(&chat), |key| Ok(Some(key.to_owned())))?;
-            skilldock_agent::list_models(&connection(&chat, key)?).await
-        };
+        let listed = async { skilldock_agent::list_models(&connection(&chat, typed_key(&draft.key))?).await };
         match listed.await {
-            Ok(models) => ConnectionTest::Works { models },
+            Ok(listed) => {
+                ConnectionTest::Works { models: listed.iter().map(|it| described(&chat, &it.id, Some(it))).collect() }
+            }
             Err(ApiError { code: ErrorCode::ModelAuth, message }) => ConnectionTest::WrongKey { message },
             Err(ApiError { code: ErrorCode::ModelUnreachable, message }) => ConnectionTest::WrongAddress { message },
             Err(ApiError { message, .. }) => ConnectionTest::Failed { message },
@@ -197,7 +197,13 @@ fn with_draft(old: AgentConfig, draft: &AgentDraft) -> AgentConfig {
             line if line.trim() == old_chat.command_line().trim() => (old_chat.command.clone(), old_chat.args.clone()),
             line => (text(line), Vec::new()),
         };
+        // The form shows neither the headers nor the prices, so they must not follow it to another service.
+        let origin = |address: &str| url::Url::parse(address.trim()).ok().map(|url| url.origin());
+        let is_same_service = connection.provider == old_chat.provider
+            && origin(&connection.base_url) == old_chat.base_url.as_deref().and_then(origin);
         ChatConfig {
+            headers: if is_same_service { old_chat.headers.clone() } else { Default::default() },
+            prices: old_chat.prices.filter(|_| is_same_service),
             command,
             args,
             mode: old_chat.mode.clone().filter(|_| connection.provider == old_chat.provider),

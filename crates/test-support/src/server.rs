@@ -15,7 +15,8 @@ use tokio::task::JoinHandle;
 
 use crate::Reply;
 
-const CHAT_PATH_ENDINGS: [&str; 4] = ["/chat/completions", "/messages", ":streamGenerateContent", "/api/chat"];
+const CHAT_PATH_ENDINGS: [&str; 5] =
+    ["/chat/completions", "/responses", "/messages", ":streamGenerateContent", "/api/chat"];
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A chat request as the server received it.

@@ -98,7 +98,10 @@ impl Toolbox for SessionTools {
 }
 
 pub(crate) fn arguments_of<A: DeserializeOwned>(call: &ToolCall) -> Result<A, String> {
-    A::deserialize(&call.arguments).map_err(|error| format!("The arguments are not valid: {error}."))
+    serde_path_to_error::deserialize(&call.arguments).map_err(|error| match error.path().iter().next() {
+        Some(_) => format!("The argument `{}` is not valid: {}.", error.path(), error.inner()),
+        None => format!("The arguments are not valid: {}.", error.inner()),
+    })
 }
 
 pub(crate) async fn blocking<T: Send + 'static>(

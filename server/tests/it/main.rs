@@ -20,6 +20,7 @@ mod jobs;
 mod limits;
 mod listing;
 mod mcp_tools;
+mod models;
 mod panels;
 mod presets;
 mod promises;

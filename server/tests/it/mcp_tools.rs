@@ -5,7 +5,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use skilldock_test_support::Reply;
+use skilldock_test_support::{Recorded, Reply};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::net::unix::pipe;
 
@@ -307,4 +307,54 @@ async fn file_completion_puts_names_first_and_hides_what_is_ignored_or_private()
     assert_eq!(find("config.json").await, json!([]));
     let all = find("").await;
     assert_eq!((all.as_array().unwrap().len(), &all[0]), (20, &json!(".gitignore")));
+}
+
+/// A server with one tool, which has this schema and gives this content.
+fn one_tool_server(schema: Value, content: Value) -> Value {
+    let tools = json!({"tools": [{"name": "t", "inputSchema": schema}]});
+    let cases = format!(
+        "*tools/list*) reply '{tools}';; *tools/call*) reply '{}';; *tools/list*)",
+        json!({"content": content})
+    );
+    shell(&SHELL_SERVER.replace("*tools/list*)", &cases))
+}
+
+#[tokio::test]
+async fn a_schema_with_branches_at_its_root_is_offered_as_one_object() {
+    let (text, list) = (json!({"type": "string"}), json!({"type": "array"}));
+    let schema = json!({
+        "$defs": {"page": {"properties": {"kind": {"const": "page"}, "id": text}, "required": ["kind", "id"]}},
+        "oneOf": [{"$ref": "#/$defs/page"}, {"properties": {"kind": {"const": "tags"}, "tags": list}, "required": ["kind"]}],
+        "allOf": [{"properties": {"note": text}, "required": ["note"]}],
+    });
+    let mut app = App::new().await;
+    let servers =
+        json!({"a": one_tool_server(schema.clone(), json!([])), "b": one_tool_server(json!({"$ref": "#"}), json!([]))});
+    let mut client = start_with(&mut app, servers).await;
+    assert_eq!(offered(&app, &mut client).await, ["mcp__a__t", "mcp__b__t"]);
+    let tools = app.model.requests()[0].body["tools"].as_array().unwrap().clone();
+    let sent =
+        |name: &str| &tools.iter().find(|tool| tool["function"]["name"] == name).unwrap()["function"]["parameters"];
+    let properties = json!({
+        "kind": {"anyOf": [{"const": "page"}, {"const": "tags"}]}, "id": text, "note": text,
+        "tags": {"type": "array", "items": {}},
+    });
+    let expected =
+        json!({"$defs": schema["$defs"], "type": "object", "properties": properties, "required": ["note", "kind"]});
+    assert_eq!((sent("mcp__a__t"), sent("mcp__b__t")), (&expected, &json!({"type": "object", "properties": {}})));
+}
+
+#[tokio::test]
+async fn a_tools_image_reaches_the_model_also_after_a_restart() {
+    let image = |data| json!({"type": "image", "mimeType": "image/png", "data": data});
+    let mut app = App::new().await;
+    let server = one_tool_server(json!({}), json!([image("iVBORw0KGgo="), image("bm90IGFuIGltYWdl")]));
+    let mut client = start_with(&mut app, json!({"a": server})).await;
+    let result = call(&app, &mut client, "mcp__a__t", json!({})).await;
+    assert_eq!(result["result"], "[Image 1]\n[Left out, as it is not text: image/png]");
+    app.terminate().await;
+    app.start().await;
+    Client::join(&app, &client.session, json!({})).await.turn(json!({"text": "Look again"})).await;
+    let count = |request: &Recorded| request.body.to_string().matches("data:image/png;base64,iVBORw0KGgo=").count();
+    assert_eq!(app.model.requests().iter().map(count).collect::<Vec<_>>(), [0, 1, 1]);
 }

@@ -8,10 +8,11 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
-use super::fault::{Fault, Refusal};
+use super::fault::Fault;
 use super::frames::{frames, within};
+use super::refusal::Refusal;
 use super::service::Service;
-use crate::formats::{self, Output};
+use crate::formats::{Failure, Output, WireFormat};
 use crate::limits::{KEEP_ALIVE_STALLS, MAX_ANSWER_BYTES, MAX_CALLS_PER_ANSWER};
 use crate::{Ending, ModelEvent};
 
@@ -29,15 +30,27 @@ pub(super) struct Exchange<'a> {
     pub model_name: &'a str,
     pub stall: Duration,
     pub events: &'a mpsc::Sender<ModelEvent>,
-    /// Whether any output was passed on, after which trying again would double it.
-    pub has_output: bool,
+    /// What to tell the person once the request proves to be accepted.
+    pub notice: Option<String>,
+    pub passed: Passed,
+}
+
+/// How much of an answer was passed on, which trying again would double.
+#[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
+pub(super) enum Passed {
+    Nothing,
+    Thinking,
+    Answer,
 }
 
 impl Exchange<'_> {
-    pub async fn run(&mut self, body: &Value) -> Result<Ending, Fault> {
-        let request = self.service.request(Method::POST, self.service.chat_url(self.model_name)).json(body);
-        let mut frames = frames(send(request, self.stall).await?, self.service.provider, self.stall);
-        let mut decoder = formats::decoder(self.service.provider);
+    pub async fn run(&mut self, format: &dyn WireFormat, body: &Value) -> Result<Ending, Fault> {
+        let request = self.service.request(Method::POST, self.service.url(&format.chat_path(self.model_name)));
+        let request =
+            format.headers_for(body).iter().fold(request, |request, &(name, value)| request.header(name, value));
+        let mut frames =
+            frames(send(request.json(body), self.stall).await?, format.dialect().streams_lines, self.stall);
+        let mut decoder = format.decoder();
         let mut output = Output::new(self.service.origin(self.model_name));
         let patience = self.stall.saturating_mul(KEEP_ALIVE_STALLS);
         let mut last_output = Instant::now();
@@ -57,20 +70,23 @@ impl Exchange<'_> {
             match text.trim() {
                 "" => {}
                 "[DONE]" => output.closed = true,
-                text => decoder.frame(&parse(text)?, &mut output),
+                text => decoder.frame(&parse(text)?, &mut output).map_err(|_| Fault::Malformed)?,
             }
             within(output.bytes, MAX_ANSWER_BYTES, "an answer")?;
             if output.calls > MAX_CALLS_PER_ANSWER {
                 return Err(Fault::TooLarge(format!("{MAX_CALLS_PER_ANSWER} tool calls in an answer")));
             }
             self.pass_on(&mut output).await;
-            if let Some(reason) = output.failure.take() {
-                return Err(Fault::Refused(Refusal::ended_with(reason)));
+            match output.failure.take() {
+                Some(Failure::Final(reason)) => return Err(Fault::Refused(Refusal::ended_with(reason))),
+                Some(Failure::Slip(reason)) => return Err(Fault::Slipped(reason)),
+                None => {}
             }
             if output.bytes > written {
                 last_output = Instant::now();
             }
         }
+        output.flush();
         decoder.finish(&mut output);
         let ending = output.ending.or(output.closed.then_some(Ending::Complete)).ok_or(Fault::Cut)?;
         self.pass_on(&mut output).await;
@@ -79,7 +95,15 @@ impl Exchange<'_> {
 
     async fn pass_on(&mut self, output: &mut Output) {
         for event in output.events.drain(..) {
-            self.has_output |= !matches!(event, ModelEvent::Usage(_));
+            let passed = match event {
+                ModelEvent::Usage(_) => Passed::Nothing,
+                ModelEvent::Thinking(_) | ModelEvent::ThinkingEnd(_) => Passed::Thinking,
+                _ => Passed::Answer,
+            };
+            self.passed = self.passed.max(passed);
+            if let Some(notice) = self.notice.take_if(|_| passed > Passed::Nothing) {
+                self.tell(ModelEvent::Notice(notice)).await;
+            }
             self.tell(event).await;
         }
     }

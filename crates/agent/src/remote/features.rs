@@ -1,4 +1,4 @@
-//! Parts of a request that a model may refuse, and the memory of which did.
+//! Telling which part of a request a service refused, and the memory of it.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 use parking_lot::{Mutex, MutexGuard};
 use skilldock_protocol::{ErrorCode, ThinkingLevel};
 
-use super::fault::Refusal;
-use crate::formats::Origin;
+use super::refusal::Refusal;
+use crate::ToolSpec;
+use crate::formats::{Feature, Origin};
 
 /// A refusal is forgotten in time, since the server may have been restarted with other settings.
 const MEMORY: Duration = Duration::from_secs(60 * 60);
@@ -44,48 +45,94 @@ const NO_IMAGES_PHRASES: [&str; 12] = [
     "content must be a string",
 ];
 
+const STALE_THINKING_PHRASES: [&str; 5] = [
+    "signature",
+    "cannot be modified",
+    "invalid_encrypted_content",
+    "could not be verified",
+    "required following item",
+];
+
+/// What a request can do without, the most particular first.
+pub(super) fn optional(level: ThinkingLevel) -> [Feature; 11] {
+    [
+        Feature::OwnFormat,
+        Feature::SignedThinking,
+        Feature::ThinkingBinding,
+        Feature::StepsWithoutReasoning,
+        Feature::AnyCallIds,
+        Feature::UserAfterResults,
+        Feature::ShownThinking,
+        Feature::NamedLevels,
+        Feature::Thinking(level),
+        Feature::ReasoningReplay,
+        Feature::UsageOption,
+    ]
+}
+
+/// Whether `refusal` reads as one of `feature`, in a request at this thinking level.
+pub(super) fn blames(refusal: &Refusal, feature: Feature, level: ThinkingLevel) -> bool {
+    let says = |phrases: &[&str]| is_about_request(refusal) && refusal.mentions(phrases);
+    let is_stale = says(&STALE_THINKING_PHRASES);
+    let lacks_reasoning = says(&["reasoning_content"]) && says(&["must be passed", "missing"]);
+    let is_about_thinking = says(&["think", "effort", "support reasoning"]) && !is_stale && !lacks_reasoning;
+    match feature {
+        Feature::OwnFormat => matches!(refusal.status, 404 | 405 | 501),
+        Feature::SignedThinking => is_stale,
+        Feature::ThinkingBinding => says(&["block_binding", "anthropic-beta", "beta flag"]) && !is_stale,
+        Feature::StepsWithoutReasoning => lacks_reasoning,
+        Feature::AnyCallIds => says(&["length of 9"]),
+        Feature::UserAfterResults => says(&["after role 'tool'"]),
+        Feature::ShownThinking if level == ThinkingLevel::Auto => is_about_thinking || says(&["reasoning", "thoughts"]),
+        Feature::ShownThinking => says(&["summar"]),
+        Feature::NamedLevels => says(&["think"]) && says(&["not supported for this model", "cannot unmarshal string"]),
+        Feature::Thinking(_) => is_about_thinking,
+        Feature::ReasoningReplay => says(&["reasoning", "encrypted content"]) && !lacks_reasoning,
+        Feature::UsageOption => says(&["stream_options", "include_usage"]),
+        // llama-server says so with a 500, and OpenRouter with a 404.
+        Feature::Tools => refusal.mentions(&NO_TOOLS_PHRASES),
+        Feature::Images => refusal.mentions(&NO_IMAGES_PHRASES),
+    }
+}
+
+fn is_about_request(refusal: &Refusal) -> bool {
+    matches!(refusal.status, 400 | 422) && refusal.code() == ErrorCode::ModelError
+}
+
 /// Whether a request that has images may pass without them, as when one is damaged or they make it too large.
 pub(super) fn blames_images(refusal: &Refusal) -> bool {
-    let is_about_request = matches!(refusal.status, 400 | 415 | 422 | 500) && refusal.code() == ErrorCode::ModelError;
-    refusal.status == 413 || (is_about_request && refusal.mentions(&["image", "multimodal", "multi-modal"]))
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Feature {
-    Thinking(ThinkingLevel),
-    ReasoningReplay,
-    UsageOption,
-    Tools,
-    Images,
-}
-
-impl Feature {
-    pub fn is_refused_by(self, refusal: &Refusal) -> bool {
-        let is_about_request = matches!(refusal.status, 400 | 422) && refusal.code() == ErrorCode::ModelError;
-        match self {
-            Self::Thinking(_) => is_about_request && refusal.mentions(&["think", "effort", "support reasoning"]),
-            Self::ReasoningReplay => {
-                is_about_request
-                    && refusal.mentions(&["reasoning"])
-                    && !refusal.mentions(&["must be passed", "missing"])
-            }
-            Self::UsageOption => is_about_request && refusal.mentions(&["stream_options", "include_usage"]),
-            // llama-server says so with a 500, and OpenRouter with a 404.
-            Self::Tools => refusal.mentions(&NO_TOOLS_PHRASES),
-            Self::Images => refusal.mentions(&NO_IMAGES_PHRASES),
-        }
-    }
-
-    pub fn was_refused_by(self, origin: &Origin) -> bool {
-        refusals().get(&(origin.0.clone(), self)).is_some_and(|at| at.elapsed() < MEMORY)
-    }
-
-    pub fn remember_refusal(self, origin: &Origin) {
-        refusals().insert((origin.0.clone(), self), Instant::now());
+    match (refusal.status, refusal.code()) {
+        (413, ErrorCode::ContextOverflow) => true,
+        (400 | 415 | 422 | 500, ErrorCode::ModelError) => refusal.mentions(&["image", "multimodal", "multi-modal"]),
+        _ => false,
     }
 }
 
-type Refusals = HashMap<(String, Feature), Instant>;
+/// The tool whose schema was refused. OpenAI gives its name, and Gemini and Anthropic its place in the list.
+pub(super) fn refused_tool<'a>(refusal: &Refusal, tools: &'a [ToolSpec]) -> Option<&'a ToolSpec> {
+    if !is_about_request(refusal) || !refusal.mentions(&["schema", "parameters"]) {
+        return None;
+    }
+    let named = tools.iter().find(|tool| refusal.mentions(&[&format!("function '{}'", tool.name.to_lowercase())]));
+    let numbered = |list| {
+        let number = |rest: &str| rest.split(|letter: char| !letter.is_ascii_digit()).next()?.parse::<usize>().ok();
+        tools.get(refusal.after(list).find_map(number)?)
+    };
+    named.or_else(|| ["function_declarations[", "tools[", "tools."].into_iter().find_map(numbered))
+}
+
+/// What this model has lately refused.
+pub(super) fn refused_by(origin: &Origin) -> Vec<Feature> {
+    let refusals = refusals();
+    let known = refusals.get(&origin.0).into_iter().flatten();
+    known.filter(|(_, at)| at.elapsed() < MEMORY).map(|(feature, _)| *feature).collect()
+}
+
+pub(super) fn remember_refusal(origin: &Origin, feature: Feature) {
+    refusals().entry(origin.0.clone()).or_default().insert(feature, Instant::now());
+}
+
+type Refusals = HashMap<String, HashMap<Feature, Instant>>;
 
 fn refusals() -> MutexGuard<'static, Refusals> {
     static REFUSALS: LazyLock<Mutex<Refusals>> = LazyLock::new(Mutex::default);

@@ -9,15 +9,14 @@ use reqwest::header::CONTENT_TYPE;
 use tokio::time::timeout;
 
 use super::fault::Fault;
-use crate::Api;
 use crate::limits::{MAX_DOCUMENT_BYTES, MAX_LINE_BYTES, MAX_STREAM_BYTES, MIB};
 
-pub(super) fn frames(response: Response, provider: Api, stall: Duration) -> BoxStream<'static, Result<String, Fault>> {
+pub(super) fn frames(response: Response, as_lines: bool, stall: Duration) -> BoxStream<'static, Result<String, Fault>> {
     let content_type = response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
     if content_type.starts_with("text/html") {
         return stream::iter([Err(Fault::WrongApi)]).boxed();
     }
-    if provider == Api::Ollama {
+    if as_lines {
         return lines(response, stall).boxed();
     }
     if content_type.starts_with("application/json") {

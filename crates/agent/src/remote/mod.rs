@@ -1,10 +1,15 @@
 //! Models behind an HTTP API.
 
+mod attempts;
 mod catalog;
 mod exchange;
 mod fault;
 mod features;
 mod frames;
+mod local_servers;
+mod ollama;
+mod preferences;
+mod refusal;
 mod service;
 
 use std::fmt;
@@ -12,29 +17,53 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use skilldock_protocol::{ApiError, ErrorCode, ThinkingLevel};
+use parking_lot::Mutex;
+use skilldock_protocol::{Provider, Usage, Vendor};
 use tokio::sync::mpsc;
 
-pub use self::catalog::{is_ollama, list_models};
-use self::exchange::Exchange;
-use self::fault::{Fault, SHORTEN};
-use self::features::{Feature, blames_images};
+use self::attempts::Attempts;
+pub use self::catalog::list_models;
+pub use self::ollama::is_ollama;
 use self::service::Service;
-use crate::formats::{self, BodyOptions, ollama};
-use crate::limits::BACK_OFF;
-use crate::{Api, Ending, Model, ModelEvent, ModelFailure, ModelRequest};
+use crate::formats::{self, Feature};
+use crate::{Ending, Model, ModelEvent, ModelFacts, ModelFailure, ModelRequest};
 
 #[derive(Clone)]
 pub struct Connection {
-    pub provider: Api,
+    pub provider: Provider,
+    /// Whose service it is, where that is known.
+    pub vendor: Option<&'static Vendor>,
     /// None for the provider's usual address.
     pub base_url: Option<String>,
     pub api_key: Option<String>,
+    /// Names and values. The values are as secret as the key.
+    pub headers: Vec<(String, String)>,
     /// How long the service may stay silent.
     pub stall_timeout: Duration,
-    /// The most context to ask Ollama for. Other services fix the size themselves.
-    pub context_tokens: Option<u32>,
+    /// Those of the model that is asked. Its context is the most that Ollama is asked for.
+    pub facts: ModelFacts,
     pub max_output_tokens: Option<u32>,
+}
+
+impl Connection {
+    /// With no key, and nothing known of the model.
+    pub fn new(provider: Provider, base_url: Option<String>, stall_timeout: Duration) -> Self {
+        Self {
+            provider,
+            vendor: Vendor::behind(provider, base_url.as_deref()),
+            base_url,
+            api_key: None,
+            headers: Vec::new(),
+            stall_timeout,
+            facts: ModelFacts::default(),
+            max_output_tokens: None,
+        }
+    }
+
+    /// Whether the service runs on this machine.
+    pub fn is_local(&self) -> bool {
+        service::api_root(self).is_ok_and(|(_, root)| service::is_loopback(&root))
+    }
 }
 
 impl fmt::Debug for Connection {
@@ -42,19 +71,21 @@ impl fmt::Debug for Connection {
         formatter
             .debug_struct("Connection")
             .field("provider", &self.provider)
-            .field("address", &service::shown_address(self))
+            .field("address", &service::api_root(self).ok().map(|(_, root)| service::shown(&root)))
             .field("has_key", &self.api_key.is_some())
             .finish_non_exhaustive()
     }
 }
 
-/// Does no I/O; a bad address or key shows when the model is asked.
+/// A model for one turn. It does no I/O yet; a bad address or key shows when the model is asked.
 pub fn connect(connection: Connection) -> Arc<dyn Model> {
-    Arc::new(RemoteModel { connection })
+    Arc::new(RemoteModel { connection, refused_in_turn: Mutex::default() })
 }
 
 struct RemoteModel {
     connection: Connection,
+    /// What was refused for a reason that lies in this chat, and says nothing of the model.
+    refused_in_turn: Mutex<Vec<Feature>>,
 }
 
 #[async_trait]
@@ -67,101 +98,27 @@ impl Model for RemoteModel {
         !self.has_refused(Feature::Images, model_name)
     }
 
+    fn max_tools(&self) -> usize {
+        formats::of(self.connection.provider).map_or(0, |format| format.dialect().max_tools)
+    }
+
+    fn cost(&self, usage: &Usage) -> Option<f64> {
+        self.connection.facts.cost(usage)
+    }
+
     async fn answer(&self, request: &ModelRequest, events: mpsc::Sender<ModelEvent>) -> Result<Ending, ModelFailure> {
-        let service = &Service::new(&self.connection)?;
-        let origin = &service.origin(&request.model_name);
-        let context_window = self.context_window(service, request).await?;
-        let thinking = Feature::Thinking(request.thinking);
-        let optional = [thinking, Feature::ReasoningReplay, Feature::UsageOption];
-        let body_without = |dropped: &[Feature]| {
-            let options = BodyOptions {
-                origin,
-                thinking: if dropped.contains(&thinking) { ThinkingLevel::Auto } else { request.thinking },
-                max_output_tokens: self.connection.max_output_tokens,
-                context_window,
-                ask_for_usage: !dropped.contains(&Feature::UsageOption),
-                replay_reasoning: !dropped.contains(&Feature::ReasoningReplay),
-            };
-            formats::body(service.provider, request, &options)
+        let service = Service::new(&self.connection)?;
+        let context_window = match self.connection.provider {
+            Provider::Ollama => Some(ollama::context_window(&service, &self.connection, request, &events).await?),
+            _ => None,
         };
-        let mut dropped: Vec<_> = optional.into_iter().filter(|feature| feature.was_refused_by(origin)).collect();
-        let mut newly_dropped = Vec::new();
-        let mut back_off = BACK_OFF.into_iter().zip(1..);
-        let stall = self.connection.stall_timeout;
-        let model_name = &request.model_name;
-        let mut exchange = Exchange { service, model_name, stall, events: &events, has_output: false };
-        let mut is_new_body = true;
-        loop {
-            if dropped.contains(&thinking) {
-                let notice = "This model does not accept the chosen thinking level, so it ran with its default.";
-                exchange.tell(ModelEvent::Notice(notice.to_owned())).await;
-            }
-            let body = body_without(&dropped);
-            if std::mem::take(&mut is_new_body) {
-                exchange
-                    .tell(ModelEvent::Request { url: service.shown_chat_url(model_name), body: body.clone() })
-                    .await;
-            }
-            let fault = match exchange.run(&body).await {
-                Ok(ending) => {
-                    // Only success shows that these were the cause.
-                    newly_dropped.into_iter().for_each(|feature: Feature| feature.remember_refusal(origin));
-                    return Ok(ending);
-                }
-                Err(fault) if exchange.has_output => return Err(fault.explain(service).into()),
-                Err(fault) => fault,
-            };
-            let mut asked_wait = None;
-            if let Fault::Refused(refusal) = &fault {
-                if !request.tools.is_empty() && Feature::Tools.is_refused_by(refusal) {
-                    Feature::Tools.remember_refusal(origin);
-                    return Err(ModelFailure::ToolsRefused);
-                }
-                let was_sent = |feature: Feature| body_without(&[&dropped[..], &[feature]].concat()) != body;
-                if let Some(feature) = optional.into_iter().find(|&it| it.is_refused_by(refusal) && was_sent(it)) {
-                    dropped.push(feature);
-                    newly_dropped.push(feature);
-                    is_new_body = true;
-                    continue;
-                }
-                let takes_no_images = Feature::Images.is_refused_by(refusal);
-                if request.image_tokens() > 0 && (takes_no_images || blames_images(refusal)) {
-                    if takes_no_images {
-                        Feature::Images.remember_refusal(origin);
-                    }
-                    return Err(ModelFailure::ImagesRefused { service_said: refusal.said(service) });
-                }
-                asked_wait = refusal.retry_after;
-            }
-            let Some((cause, (wait, retry))) = fault.passing_cause().zip(back_off.next()) else {
-                return Err(fault.explain(service).into());
-            };
-            let wait = asked_wait.unwrap_or(wait);
-            let progress = format!("{cause}. Retrying in {} s ({retry} of {}).", wait.as_secs_f32(), BACK_OFF.len());
-            exchange.tell(ModelEvent::Progress(progress)).await;
-            tokio::time::sleep(wait).await;
-        }
+        Attempts::new(self, &service, request, context_window).run(&events).await
     }
 }
 
 impl RemoteModel {
     fn has_refused(&self, feature: Feature, model_name: &str) -> bool {
-        Service::new(&self.connection).is_ok_and(|service| feature.was_refused_by(&service.origin(model_name)))
-    }
-
-    /// Ollama alone has to be told how much context to allocate.
-    async fn context_window(&self, service: &Service, request: &ModelRequest) -> Result<Option<u32>, ApiError> {
-        if service.provider != Api::Ollama {
-            return Ok(None);
-        }
-        let allowed = catalog::ollama_context(service, &request.model_name).await;
-        let limit = allowed.into_iter().chain(self.connection.context_tokens).min();
-        let tokens = request.estimated_tokens();
-        if let Some(limit) = limit.filter(|&limit| tokens > u64::from(limit)) {
-            let message =
-                format!("The conversation is about {tokens} tokens, and the context holds {limit}. {SHORTEN}");
-            return Err(ApiError::new(ErrorCode::ContextOverflow, message));
-        }
-        Ok(Some(ollama::context_window(request, self.connection.max_output_tokens, limit)))
+        let refused = |service: Service| features::refused_by(&service.origin(model_name)).contains(&feature);
+        Service::new(&self.connection).is_ok_and(refused)
     }
 }

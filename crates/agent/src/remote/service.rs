@@ -4,101 +4,81 @@ use std::net::IpAddr;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use reqwest::header::{AUTHORIZATION, HeaderValue};
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Method, RequestBuilder, Url, redirect};
-use skilldock_protocol::{ApiError, ErrorCode};
+use skilldock_protocol::{ApiError, ErrorCode, Vendor};
 
 use super::Connection;
-use crate::Api;
-use crate::formats::Origin;
+use crate::formats::{self, Dialect, Origin, Path, WireFormat};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
-const ANTHROPIC_VERSION: &str = "2023-06-01";
 const MAX_QUOTE_CHARS: usize = 500;
 /// Anything shorter is a placeholder, and hiding it would garble ordinary words.
 const MIN_SECRET_BYTES: usize = 4;
 const HIDDEN: &str = "[hidden]";
 
 pub(super) struct Service {
-    pub provider: Api,
+    pub format: &'static dyn WireFormat,
     /// The address without credentials or query, fit to be shown.
     pub address: String,
     root: Url,
-    key: Option<HeaderValue>,
+    headers: HeaderMap,
     secrets: Vec<String>,
     client: Client,
 }
 
 impl Service {
     pub fn new(connection: &Connection) -> Result<Self, ApiError> {
-        let root = api_root(connection)?;
+        let (format, root) = api_root(connection)?;
         let client = client_for(&root)?;
         let key = connection.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty());
+        // A value such as "Bearer abc" may be echoed without its first word.
+        let in_headers = connection.headers.iter().flat_map(|(_, value)| [value.trim(), last_word(value)]);
         Ok(Self {
-            provider: connection.provider,
+            format,
             address: shown(&root),
-            key: key.map(|key| key_header(connection.provider, key)).transpose()?,
-            secrets: secrets(&client, &root, key),
+            headers: headers(format.dialect(), key, &connection.headers)?,
+            secrets: secrets(&client, &root, key.into_iter().chain(in_headers)),
             root,
             client,
         })
     }
 
     pub fn has_key(&self) -> bool {
-        self.key.is_some()
+        self.headers.values().any(HeaderValue::is_sensitive)
     }
 
     pub fn origin(&self, model_name: &str) -> Origin {
-        Origin(format!("{:?} {} {model_name}", self.provider, self.address))
+        Origin(format!("{} {} {model_name}", self.format.dialect().name, self.address))
     }
 
     /// A segment stays one segment, whatever it holds.
-    pub fn url(&self, segments: &[&str]) -> Url {
+    pub fn url(&self, path: &Path) -> Url {
         let mut url = self.root.clone();
-        if let Ok(mut path) = url.path_segments_mut() {
-            path.pop_if_empty().extend(segments);
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(&path.segments);
+        }
+        if let Some((name, value)) = path.query {
+            url.query_pairs_mut().append_pair(name, value);
         }
         url
     }
 
     /// A path next to the API's own, as `/props` is to `/v1`.
-    pub fn sibling_url(&self, segment: &str) -> Url {
+    pub fn sibling_url(&self, path: &Path) -> Url {
         let mut url = self.root.clone();
-        if let Ok(mut path) = url.path_segments_mut() {
-            path.pop().push(segment);
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop().extend(&path.segments);
         }
         url
     }
 
-    pub fn chat_url(&self, model_name: &str) -> Url {
-        match self.provider {
-            Api::OpenaiCompatible | Api::Openai => self.url(&["chat", "completions"]),
-            Api::Anthropic => self.url(&["messages"]),
-            Api::Ollama => self.url(&["chat"]),
-            Api::Gemini => {
-                let method = format!("{}:streamGenerateContent", model_name.trim_start_matches("models/"));
-                let mut url = self.url(&["models", &method]);
-                url.query_pairs_mut().append_pair("alt", "sse");
-                url
-            }
-        }
-    }
-
-    pub fn shown_chat_url(&self, model_name: &str) -> String {
-        shown(&self.chat_url(model_name))
+    pub fn shown_url(&self, path: &Path) -> String {
+        shown(&self.url(path))
     }
 
     pub fn request(&self, method: Method, url: Url) -> RequestBuilder {
-        let request = self.client.request(method, url);
-        let (request, key_name) = match self.provider {
-            Api::Anthropic => (request.header("anthropic-version", ANTHROPIC_VERSION), "x-api-key"),
-            Api::Gemini => (request, "x-goog-api-key"),
-            _ => (request, "authorization"),
-        };
-        match &self.key {
-            Some(key) => request.header(key_name, key),
-            None => request,
-        }
+        self.client.request(method, url).headers(self.headers.clone())
     }
 
     /// Makes a service's words fit to show and store: one short line, with no secret in it.
@@ -114,22 +94,15 @@ impl Service {
     }
 }
 
-pub(super) fn shown_address(connection: &Connection) -> Option<String> {
-    api_root(connection).ok().map(|root| shown(&root))
-}
-
-fn shown(url: &Url) -> String {
+pub(super) fn shown(url: &Url) -> String {
     format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'))
 }
 
-fn api_root(connection: &Connection) -> Result<Url, ApiError> {
-    let (default, version, endpoint) = match connection.provider {
-        Api::OpenaiCompatible => ("http://127.0.0.1:8080", "v1", "/chat/completions"),
-        Api::Openai => ("https://api.openai.com", "v1", "/chat/completions"),
-        Api::Anthropic => ("https://api.anthropic.com", "v1", "/messages"),
-        Api::Gemini => ("https://generativelanguage.googleapis.com", "v1beta", "/models"),
-        Api::Ollama => ("http://127.0.0.1:11434", "api", "/chat"),
-    };
+pub(super) fn api_root(connection: &Connection) -> Result<(&'static dyn WireFormat, Url), ApiError> {
+    let format = formats::of(connection.provider)
+        .ok_or_else(|| ApiError::invalid("This agent runs on this machine, and has no address."))?;
+    let Dialect { version, takes_any_version, endpoints, .. } = format.dialect();
+    let default = Vendor::of(connection.provider, None).map_or("", |vendor| vendor.address);
     let given = connection.base_url.as_deref().map(str::trim).filter(|url| !url.is_empty());
     let parsed = Url::parse(given.unwrap_or(default)).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let mut url = parsed.ok_or_else(|| {
@@ -139,27 +112,49 @@ fn api_root(connection: &Connection) -> Result<Url, ApiError> {
     let path = url.path().trim_end_matches('/');
     let is_version = |part: &str| part.strip_prefix('v').is_some_and(|rest| rest.starts_with(char::is_numeric));
     let stem = path.trim_end_matches("/v1");
-    let path = match (path.strip_suffix(endpoint), connection.provider) {
+    let path = match endpoints.iter().find_map(|endpoint| path.strip_suffix(endpoint)) {
         // The address of the endpoint itself is taken at its word, which reaches an API that has no `/v1`.
-        (Some(root), _) => root.to_owned(),
-        (None, Api::OpenaiCompatible | Api::Openai) if stem.split('/').any(is_version) => stem.to_owned(),
-        _ => format!("{}/{version}", stem.trim_end_matches(&format!("/{version}"))),
+        Some(root) => root.to_owned(),
+        None if takes_any_version && stem.split('/').any(is_version) => stem.to_owned(),
+        None => format!("{}/{version}", stem.trim_end_matches(&format!("/{version}"))),
     };
     url.set_path(&path);
-    Ok(url)
+    Ok((format, url))
 }
 
-fn key_header(provider: Api, key: &str) -> Result<HeaderValue, ApiError> {
-    let scheme = if matches!(provider, Api::Anthropic | Api::Gemini) { "" } else { "Bearer " };
-    let mut header = HeaderValue::from_str(&format!("{scheme}{key}")).map_err(|_| {
-        ApiError::new(ErrorCode::ModelAuth, "The API key holds a line break or a control character. Copy it again.")
-    })?;
-    header.set_sensitive(true);
-    Ok(header)
+/// The person's own come last, and so replace any of the same name.
+fn headers(dialect: Dialect, key: Option<&str>, own: &[(String, String)]) -> Result<HeaderMap, ApiError> {
+    let secret = |value: &str, what: &str| {
+        let mut header = HeaderValue::from_str(value.trim()).map_err(|_| {
+            let message = format!("{what} holds a line break or a control character. Copy it again.");
+            ApiError::new(ErrorCode::ModelAuth, message)
+        })?;
+        header.set_sensitive(true);
+        Ok::<_, ApiError>(header)
+    };
+    let mut headers = HeaderMap::new();
+    for &(name, value) in dialect.headers {
+        headers.insert(name, HeaderValue::from_static(value));
+    }
+    if let Some(key) = key {
+        let (name, scheme) = dialect.key_header;
+        headers.insert(name, secret(&format!("{scheme}{key}"), "The API key")?);
+    }
+    for (name, value) in own {
+        let name = HeaderName::try_from(name.trim())
+            .map_err(|_| ApiError::invalid("An extra header has no valid name. Write each as `Name: value`."))?;
+        let value = secret(value, &format!("The header {name}"))?;
+        headers.insert(name, value);
+    }
+    Ok(headers)
+}
+
+fn last_word(text: &str) -> &str {
+    text.split_whitespace().last().unwrap_or_default()
 }
 
 /// Every form in which a service could echo a credential, longest first.
-fn secrets(client: &Client, root: &Url, key: Option<&str>) -> Vec<String> {
+fn secrets<'a>(client: &Client, root: &Url, given: impl Iterator<Item = &'a str>) -> Vec<String> {
     let decoded = |text: &str| -> String {
         let mut probe = root.clone();
         probe.set_query(Some(&format!("={}", text.replace('+', "%2B").replace('&', "%26"))));
@@ -169,7 +164,7 @@ fn secrets(client: &Client, root: &Url, key: Option<&str>) -> Vec<String> {
     let in_url =
         in_query.filter_map(|pair| Some(pair.split_once('=')?.1)).chain(root.password()).chain([root.username()]);
     let mut secrets: Vec<String> = in_url.flat_map(|text| [text.to_owned(), decoded(text)]).collect();
-    secrets.extend(key.map(str::to_owned));
+    secrets.extend(given.map(str::to_owned));
     if let Ok(request) = client.get(root.clone()).build()
         && let Some(Ok(basic)) = request.headers().get(AUTHORIZATION).map(HeaderValue::to_str)
     {
@@ -180,16 +175,20 @@ fn secrets(client: &Client, root: &Url, key: Option<&str>) -> Vec<String> {
     secrets
 }
 
+pub(super) fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    match host.parse::<IpAddr>() {
+        Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
+        Err(_) => host == "localhost" || host.ends_with(".localhost"),
+    }
+}
+
 fn client_for(url: &Url) -> Result<Client, ApiError> {
     type Shared = OnceLock<reqwest::Result<Client>>;
     static DIRECT: Shared = OnceLock::new();
     static PROXIED: Shared = OnceLock::new();
 
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    let is_local = match host.parse::<IpAddr>() {
-        Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
-        Err(_) => host == "localhost" || host.ends_with(".localhost"),
-    };
+    let is_local = is_loopback(url);
     let builder = || {
         // A redirect could carry the key to another host.
         let builder = Client::builder().redirect(redirect::Policy::none()).connect_timeout(CONNECT_TIMEOUT);

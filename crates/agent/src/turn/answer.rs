@@ -10,6 +10,7 @@ use super::record::Record;
 use crate::{Ending, Model, ModelEvent, ModelFailure, ModelRequest, RequestedCall, written_call};
 
 const EVENTS_IN_FLIGHT: usize = 64;
+const MAX_REASON_CHARS: usize = 500;
 
 #[derive(Clone, Copy)]
 pub(super) enum Purpose<'a> {
@@ -23,8 +24,13 @@ pub(super) enum Purpose<'a> {
 pub(super) struct Answer {
     /// None when it was stopped.
     pub ending: Option<Result<Ending, ModelFailure>>,
-    pub calls: Vec<RequestedCall>,
+    /// Each with the number of blocks that came before it.
+    pub calls: Vec<(RequestedCall, u32)>,
+    /// How many texts and thoughts were stored.
+    pub blocks: u32,
     pub text: String,
+    /// The provider's words on why it stopped.
+    pub stop_reason: Option<String>,
     pub usage: Option<Usage>,
 }
 
@@ -90,7 +96,7 @@ impl Reader<'_> {
         }
         drop(events);
         self.close_thinking(None).await;
-        self.close_text().await;
+        self.close_text(None).await;
     }
 
     async fn take(&mut self, event: ModelEvent) {
@@ -108,7 +114,7 @@ impl Reader<'_> {
                 self.answer.text.push_str(&delta);
             }
             ModelEvent::Thinking(delta) if is_aside => self.output_bytes += delta.len(),
-            ModelEvent::ThinkingEnd(_) | ModelEvent::Notice(_) if is_aside => {}
+            ModelEvent::ThinkingEnd(_) | ModelEvent::TextEnd(_) | ModelEvent::Notice(_) if is_aside => {}
             ModelEvent::Text(delta) | ModelEvent::Thinking(delta) if delta.is_empty() => {}
             ModelEvent::Text(delta) => {
                 self.close_thinking(None).await;
@@ -122,18 +128,24 @@ impl Reader<'_> {
                 }
             }
             ModelEvent::Thinking(delta) => {
-                self.close_text().await;
+                self.close_text(None).await;
                 self.output_bytes += delta.len();
                 self.thinking.push_str(&delta);
                 self.record.send(TurnEvent::ThinkingDelta(delta)).await;
             }
+            ModelEvent::TextEnd(replay) => self.close_text(Some(replay)).await,
             ModelEvent::ThinkingEnd(replay) => {
-                self.close_text().await;
+                self.close_text(None).await;
                 self.close_thinking(Some(replay)).await;
             }
             ModelEvent::ToolCall(call) => {
                 self.output_bytes += call.name.len() + call.arguments.to_string().len();
-                self.answer.calls.push(call);
+                self.close_thinking(None).await;
+                self.close_text(None).await;
+                self.answer.calls.push((call, self.answer.blocks));
+            }
+            ModelEvent::StopExplained(reason) => {
+                self.answer.stop_reason = Some(reason.chars().take(MAX_REASON_CHARS).collect());
             }
             ModelEvent::Usage(usage) => self.answer.usage = Some(usage),
             ModelEvent::Progress(message) => {
@@ -149,6 +161,7 @@ impl Reader<'_> {
 
     async fn close_thinking(&mut self, replay: Option<Value>) {
         if !self.thinking.is_empty() || replay.is_some() {
+            self.answer.blocks += 1;
             self.record.store(Event::ThinkingDone { text: std::mem::take(&mut self.thinking), replay }).await;
         }
     }
@@ -158,21 +171,22 @@ impl Reader<'_> {
         self.record.send(TurnEvent::TextDelta(self.text.clone())).await;
     }
 
-    async fn close_text(&mut self) {
+    async fn close_text(&mut self, replay: Option<Value>) {
         if let Purpose::Reply(tools) = self.purpose
             && self.holds_text
             && !self.text.is_empty()
         {
             match written_call::parse(&self.text, tools) {
                 Some(call) => {
-                    self.answer.calls.push(call);
+                    self.answer.calls.push((call, self.answer.blocks));
                     self.text.clear();
                 }
                 None => self.release_text().await,
             }
         }
         if !self.text.is_empty() {
-            self.record.store(Event::TextDone { text: std::mem::take(&mut self.text), replay: None }).await;
+            self.answer.blocks += 1;
+            self.record.store(Event::TextDone { text: std::mem::take(&mut self.text), replay }).await;
         }
     }
 }

@@ -1,8 +1,11 @@
 //! Running the calls of one answer.
 
-use skilldock_protocol::{Event, ToolCall, estimate_tokens};
+use sha2::{Digest, Sha256};
+use skilldock_protocol::{Event, ToolCall, ToolResult, estimate_tokens};
 
-use super::Run;
+use super::images::NO_IMAGES;
+use super::{Run, TurnEvent};
+use crate::arguments::repaired;
 use crate::{RequestedCall, ToolOutput};
 
 /// A text that a tool read from a skill.
@@ -13,17 +16,39 @@ pub(super) struct SkillRead {
 }
 
 impl Run {
-    pub(super) async fn run_calls(&mut self, requested: Vec<RequestedCall>, step: u32) {
-        for RequestedCall { id, name, arguments, replay } in requested {
-            let call = ToolCall { call_id: self.call_ids.claim(id), name, arguments, step, blocks_after: 0, replay };
+    /// Each call comes with the number of the answer's `blocks` that came before it.
+    pub(super) async fn run_calls(&mut self, requested: Vec<(RequestedCall, u32)>, blocks: u32, step: u32) {
+        for (RequestedCall { id, name, mut arguments, replay }, blocks_before) in requested {
+            if let Some(tool) = self.tools.iter().find(|tool| tool.name == name) {
+                arguments = repaired(arguments, &tool.parameters);
+            }
+            let (call_id, blocks_after) = (self.call_ids.claim(id), blocks - blocks_before);
+            let call = ToolCall { call_id, name, arguments, step, blocks_after, replay };
             self.record.store(Event::ToolCall(call.clone())).await;
             let mut output = self.output_of(&call).await;
             if let Some(skill_id) = output.skill_read.take().filter(|_| output.ok) {
                 let tokens = estimate_tokens(output.text.len() as u64);
                 self.reads.push(SkillRead { call_id: call.call_id.clone(), skill_id, tokens });
             }
-            self.record.store(Event::ToolResult(output.into_result(call.call_id))).await;
+            let images = self.keep_images(std::mem::take(&mut output.images)).await;
+            let are_unseen = !images.is_empty() && self.images_from_seq == NO_IMAGES;
+            self.record.store(Event::ToolResult(ToolResult { images, ..output.into_result(call.call_id) })).await;
+            if are_unseen && !self.plan.model.supports_images(&self.plan.model_name) {
+                self.withdraw_images().await;
+            }
         }
+    }
+
+    /// Gives their digests.
+    async fn keep_images(&mut self, images: Vec<Vec<u8>>) -> Vec<String> {
+        let mut digests = Vec::new();
+        for bytes in images {
+            let digest = hex::encode(Sha256::digest(&bytes));
+            self.attachments.add(digest.clone(), bytes.clone());
+            self.record.send(TurnEvent::Content { digest: digest.clone(), bytes }).await;
+            digests.push(digest);
+        }
+        digests
     }
 
     async fn output_of(&self, call: &ToolCall) -> ToolOutput {

@@ -43,4 +43,5 @@ impl Run {
 
 fn has_image(turn: &Turn) -> bool {
     turn.message.input.items.iter().any(|item| matches!(item, InputItem::Image { .. }))
+        || turn.result_images().next().is_some()
 }

@@ -8,6 +8,7 @@ mod record;
 mod request;
 mod room;
 mod summary;
+mod tools;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -63,6 +64,11 @@ pub enum TurnEvent {
         call_id: String,
         delta: String,
     },
+    /// Content that a later event refers to by this digest.
+    Content {
+        digest: String,
+        bytes: Vec<u8>,
+    },
     TextDelta(String),
     ThinkingDelta(String),
     Progress(String),
@@ -75,13 +81,16 @@ pub enum TurnEvent {
 /// The caller reads `events` meanwhile, and makes `TurnStarted` and `TurnSettled` itself.
 pub async fn run_turn(mut plan: TurnPlan, events: mpsc::Sender<TurnEvent>, cancel: CancellationToken) -> Outcome {
     let started = Instant::now();
+    let tools = plan.toolbox.specs();
     let mut run = Run {
         call_ids: CallIds::new(&plan.turns),
         record: Record::new(std::mem::take(&mut plan.turns), events),
-        tools: plan.toolbox.specs(),
+        prompt_sections: plan.toolbox.prompt_sections(!tools.is_empty()),
+        tools,
         written_tools: Vec::new(),
         reads: Vec::new(),
         usage: None,
+        cost_usd: None,
         context_tokens: 0,
         attachments: Attachments::new(std::mem::take(&mut plan.attachments)),
         images_from_seq: 0,
@@ -111,8 +120,11 @@ struct Run {
     tools: Vec<ToolSpec>,
     /// Those that are left to a model without tool calls.
     written_tools: Vec<String>,
+    /// The same for every step, since a change would cost the provider's cache and void signed thinking.
+    prompt_sections: Vec<String>,
     reads: Vec<SkillRead>,
     usage: Option<Usage>,
+    cost_usd: Option<f64>,
     /// What the last request and its answer filled.
     context_tokens: u64,
     attachments: Attachments,
@@ -132,6 +144,7 @@ impl Run {
         } else if !self.offers(READ_SKILL) {
             self.inline_skills(&format!("This agent may not use {READ_SKILL}")).await;
         }
+        self.limit_tools().await;
         if !self.plan.model.supports_images(&self.plan.model_name) {
             self.withdraw_images().await;
         }
@@ -168,6 +181,10 @@ impl Run {
                     self.follow_image_refusal(&service_said).await;
                     continue;
                 }
+                Some(Err(ModelFailure::SchemaRefused { tool, service_said })) => {
+                    self.withdraw_tool(&tool, &service_said).await;
+                    continue;
+                }
                 Some(Err(ModelFailure::ToolsRefused)) if self.tools.is_empty() => {
                     let message = "The model refused tools, though it was offered none. Choose another model.";
                     return Err(ApiError::new(ErrorCode::ModelError, message));
@@ -178,13 +195,16 @@ impl Run {
                 }
             };
             if let Some(message) = ending_notice(ending, has_text || !answer.calls.is_empty()) {
-                self.record.notice(message.to_owned()).await;
+                let reason = answer.stop_reason.map(|reason| format!(" It said: {reason}")).unwrap_or_default();
+                self.record.notice(format!("{message}{reason}")).await;
             }
             // The last call of an answer that was cut may lack part of its arguments.
             if answer.calls.is_empty() || ending != Ending::Complete {
                 return Ok(TurnStatus::Completed);
             }
-            self.run_calls(answer.calls, step).await;
+            // So that a crash from here on still leaves what was spent.
+            self.record.send(TurnEvent::Receipt(self.receipt())).await;
+            self.run_calls(answer.calls, answer.blocks, step).await;
             if self.cancel.is_cancelled() {
                 return Ok(TurnStatus::Interrupted);
             }
@@ -193,16 +213,6 @@ impl Run {
         self.reached_step_limit = true;
         self.record.notice(format!("The turn stopped at its limit of {MAX_STEPS} steps.")).await;
         Ok(TurnStatus::Completed)
-    }
-
-    fn offers(&self, name: &str) -> bool {
-        self.tools.iter().any(|tool| tool.name == name)
-    }
-
-    async fn withdraw_tools(&mut self) {
-        self.tools.clear();
-        self.written_tools = self.plan.toolbox.written_tools();
-        self.inline_skills("This model cannot call tools").await;
     }
 
     async fn inline_skills(&mut self, cause: &str) {
@@ -218,7 +228,12 @@ impl Run {
         total.input_tokens = total.input_tokens.saturating_add(usage.input_tokens);
         total.output_tokens = total.output_tokens.saturating_add(usage.output_tokens);
         total.cached_input_tokens = total.cached_input_tokens.saturating_add(usage.cached_input_tokens);
+        total.cache_write_tokens = total.cache_write_tokens.saturating_add(usage.cache_write_tokens);
         total.estimated |= usage.estimated;
+        // Request by request, since a long prompt may have other prices.
+        if let Some(cost) = self.plan.model.cost(usage) {
+            *self.cost_usd.get_or_insert_default() += cost;
+        }
     }
 
     fn receipt(&self) -> Receipt {
@@ -233,7 +248,7 @@ impl Run {
                 }
             }
         }
-        Receipt { usage: self.usage.clone(), context_tokens: self.context_tokens, ..receipt }
+        Receipt { usage: self.usage.clone(), cost_usd: self.cost_usd, context_tokens: self.context_tokens, ..receipt }
     }
 }
 

@@ -14,10 +14,9 @@ const KEPT_SKILLS_HEADING: &str = "You read these skills in that part, and they 
 
 impl Run {
     pub(super) fn request(&self) -> ModelRequest {
-        let sections = self.plan.toolbox.prompt_sections(!self.tools.is_empty());
         ModelRequest {
             model_name: self.plan.model_name.clone(),
-            system: prompt::system_prompt(&self.plan.system_prompt, sections, &self.plan.skills),
+            system: prompt::system_prompt(&self.plan.system_prompt, self.prompt_sections.clone(), &self.plan.skills),
             messages: history::messages(self.opening(), self.record.live_turns(), &self.style()),
             tools: self.tools.clone(),
             thinking: self.plan.thinking,

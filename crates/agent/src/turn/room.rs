@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use skilldock_protocol::{Block, Compaction, Event, Receipt, SkillUse, estimate_tokens};
 
 use super::Run;
+use super::images::NO_IMAGES;
 use super::summary::NoSummary;
 use crate::history::cleared;
-use crate::limits::COMPACT_AT_PERCENT;
+use crate::limits::{COMPACT_AT_PERCENT, IMAGE_TOKENS};
 use crate::{ModelRequest, planned_receipt};
 
 /// Recent turns stay while the request is below this, which leaves room for the summary and for more turns.
@@ -163,11 +164,12 @@ impl Run {
             .collect();
         let last_step = calls.last().map(|(call, _)| call.step);
         let clearable = calls.into_iter().filter_map(|(call, result)| {
-            let saved = result.result.len().checked_sub(cleared(&result.result).len())?;
+            let images = if self.images_from_seq == NO_IMAGES { 0 } else { result.images.len() as u64 };
+            let saved = result.result.len().checked_sub(cleared(&result.result).len()).or((images > 0).then_some(0))?;
             let is_skill = self.reads.iter().any(|read| read.call_id == call.call_id);
             (!is_skill && !self.room.cleared_calls.contains(&call.call_id)).then(|| Clearable {
                 call_id: call.call_id.clone(),
-                tokens: estimate_tokens(saved as u64).into(),
+                tokens: u64::from(estimate_tokens(saved as u64)) + images * IMAGE_TOKENS,
                 is_new: Some(call.step) == last_step,
             })
         });

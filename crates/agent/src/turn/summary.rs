@@ -97,10 +97,11 @@ fn as_text(messages: &[Message]) -> String {
         match message {
             Message::User(content) => add_paragraph(&mut text, &format!("Person: {}", content.text)),
             Message::Assistant(said) => {
-                if !said.text.is_empty() {
-                    add_paragraph(&mut text, &format!("Assistant: {}", said.text));
+                let words = said.text();
+                if !words.is_empty() {
+                    add_paragraph(&mut text, &format!("Assistant: {words}"));
                 }
-                for call in &said.calls {
+                for call in said.calls() {
                     add_paragraph(&mut text, &format!("Assistant calls {} with {}", call.name, call.arguments));
                 }
             }

@@ -1,25 +1,20 @@
 use std::time::Duration;
 
 use serde_json::json;
-use skilldock_agent::Api;
 use skilldock_agent::TurnEvent;
 use skilldock_agent::limits::MAX_ANSWER_BYTES;
-use skilldock_protocol::ErrorCode;
+use skilldock_protocol::{ErrorCode, Provider};
 use skilldock_test_support::Reply;
 
-use crate::harness::{KEY, Rig, fixture, fixture_text, run_watching};
-
-fn refusal(status: u16, message: &str) -> Reply {
-    Reply::status(status, json!({ "error": { "message": message } })).header("retry-after", "0")
-}
+use crate::harness::{KEY, Rig, fixture, fixture_text, refusal, run_watching};
 
 #[tokio::test]
 async fn a_stream_that_goes_wrong_keeps_its_text_and_is_not_retried() {
     for (provider, name, words) in [
-        (Api::OpenaiCompatible, "openai-error-in-stream.sse", "ran out of memory"),
-        (Api::OpenaiCompatible, "openai-cut.sse", "broke off"),
-        (Api::OpenaiCompatible, "openai-malformed.sse", "could not be read"),
-        (Api::Ollama, "ollama-error-in-stream.ndjson", "ran out of memory"),
+        (Provider::OpenaiCompatible, "openai-error-in-stream.sse", "ran out of memory"),
+        (Provider::OpenaiCompatible, "openai-cut.sse", "broke off"),
+        (Provider::OpenaiCompatible, "openai-malformed.sse", "could not be read"),
+        (Provider::Ollama, "ollama-error-in-stream.ndjson", "ran out of memory"),
     ] {
         let rig = Rig::new(provider, [fixture(name)]).await;
         let ran = rig.run().await;
@@ -44,12 +39,19 @@ async fn a_reset_after_output_keeps_the_text() {
 
 #[tokio::test]
 async fn refusals_get_their_own_codes_and_no_retry() {
+    let raw = json!({ "error": { "message": "The real cause" } }).to_string();
+    let wrapped = json!({ "error": { "message": "Provider returned error", "metadata": { "raw": raw } } });
     for (reply, code, words) in [
         (Reply::status(400, fixture_text("openai-overflow.json")), ErrorCode::ContextOverflow, "fewer skills"),
         (refusal(401, "No"), ErrorCode::ModelAuth, "Check the key"),
         (refusal(400, "API key not valid."), ErrorCode::ModelAuth, "Check the key"),
         (refusal(404, "The model does not exist"), ErrorCode::UnknownModel, "Choose another"),
         (refusal(429, "insufficient_quota"), ErrorCode::ModelRateLimited, "billing"),
+        (refusal(429, "Quota: GenerateRequestsPerDayPerProject"), ErrorCode::ModelRateLimited, "day's quota"),
+        (refusal(413, "Reduce the length. rate_limit_exceeded"), ErrorCode::ModelRateLimited, "plan allows"),
+        (refusal(400, "n_keep (5000) >= n_ctx (4096)"), ErrorCode::ContextOverflow, "fewer skills"),
+        (refusal(400, "Range of input length should be [1, 9]"), ErrorCode::ContextOverflow, "fewer skills"),
+        (Reply::status(400, wrapped), ErrorCode::ModelError, "Provider returned error: The real cause"),
         (Reply::status(404, "<html>Gone</html>"), ErrorCode::ModelUnreachable, "base URL"),
         (Reply::raw("text/html", "<html>Sign in</html>"), ErrorCode::ModelUnreachable, "base URL"),
         (Reply::status(307, "").header("location", "/v2/chat/completions"), ErrorCode::ModelUnreachable, "redirects"),
@@ -72,7 +74,7 @@ async fn passing_faults_are_retried_before_any_output() {
     assert_eq!(ran.progress.len(), 3);
     assert_eq!(ran.progress[1], "The model's service is limiting requests. Retrying in 0 s (2 of 3).");
 
-    let rig = Rig::new(Api::Anthropic, ["anthropic-overloaded.sse", "anthropic-text.sse"].map(fixture)).await;
+    let rig = Rig::new(Provider::Anthropic, ["anthropic-overloaded.sse", "anthropic-text.sse"].map(fixture)).await;
     rig.run().await.assert_answered("Hello there");
 }
 
@@ -92,7 +94,7 @@ async fn a_long_retry_after_is_capped_and_can_be_stopped() {
         }
     })
     .await;
-    assert!(ran.progress[0].contains("in 30 s"), "{:?}", ran.progress);
+    assert!(ran.progress[0].contains("in 120 s"), "{:?}", ran.progress);
     assert_eq!(rig.request_count(), 1);
 }
 
@@ -150,4 +152,29 @@ async fn a_bad_address_or_key_is_explained() {
         rig.connection.base_url = Some(url);
         assert_eq!(rig.run().await.error().code, ErrorCode::ModelUnreachable);
     }
+}
+
+#[tokio::test]
+async fn the_wait_that_gemini_names_in_its_body_is_kept() {
+    let details = json!([{ "@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "38s" }]);
+    let rig = Rig::new(Provider::Gemini, [Reply::status(429, json!({ "error": { "details": details } }))]).await;
+    let ran = run_watching(rig.plan(), |event, cancel| {
+        if matches!(event, TurnEvent::Progress(_)) {
+            cancel.cancel();
+        }
+    })
+    .await;
+    assert!(ran.progress[0].contains("in 38 s"), "{:?}", ran.progress);
+}
+
+#[tokio::test]
+async fn extra_headers_are_sent_and_kept_as_secret_as_the_key() {
+    let mut rig = Rig::compatible([refusal(400, "Unknown wrkspc_123 or token tok-456")]).await;
+    let headers = [("X-Workspace", "wrkspc_123"), ("Authorization", "Bearer tok-456")];
+    rig.connection.headers = headers.map(|(name, value)| (name.into(), value.into())).into();
+    let ran = rig.run().await;
+    assert!(ran.error().message.ends_with("Unknown [hidden] or token [hidden]"), "{}", ran.error());
+    let sent = &rig.server.requests()[0].headers;
+    assert_eq!(sent["x-workspace"], "wrkspc_123");
+    assert_eq!(sent.get_all("authorization").iter().collect::<Vec<_>>(), ["Bearer tok-456"]);
 }

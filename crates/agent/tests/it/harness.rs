@@ -5,20 +5,31 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
-use skilldock_agent::Api;
 use skilldock_agent::{
     CallContext, Connection, READ_SKILL, ToolOutput, ToolSpec, Toolbox, TurnEvent, TurnPlan, TurnSkill, connect,
     run_turn,
 };
 use skilldock_protocol::{
-    ApiError, Block, Compaction, Event, Outcome, StoredEvent, TextInput, ThinkingLevel, ToolCall, ToolResult,
-    Transcript, Turn, TurnStatus, UserMessage,
+    ApiError, Block, Compaction, Event, Outcome, Provider, StoredEvent, TextInput, ThinkingLevel, ToolCall, ToolResult,
+    Transcript, Turn, TurnStatus, UserMessage, VENDORS, Vendor,
 };
 use skilldock_test_support::{Reply, ScriptedModel};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 pub const KEY: &str = "sk-test-0123456789";
+
+pub const PNG: &[u8] = b"\x89PNG\r\n\x1a\n";
+pub const PNG_BASE64: &str = "iVBORw0KGgo=";
+
+pub fn vendor(id: &str) -> &'static Vendor {
+    VENDORS.iter().find(|vendor| vendor.id == id).unwrap()
+}
+
+/// Asks for no wait before a retry.
+pub fn refusal(status: u16, message: &str) -> Reply {
+    Reply::status(status, json!({ "error": { "message": message } })).header("retry-after", "0")
+}
 
 pub fn fixture_text(name: &str) -> String {
     std::fs::read_to_string(format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -68,6 +79,7 @@ pub fn read(id: &str) -> Reply {
 }
 
 /// Reads any skill, but never finishes the one named "slow". Given `bytes`, it pads the text, and "file" is no skill.
+/// "picture" comes with an image.
 pub struct Reader(pub &'static str);
 
 #[async_trait]
@@ -83,7 +95,8 @@ impl Toolbox for Reader {
         }
         let padding = "x".repeat(call.arguments["bytes"].as_u64().unwrap_or(0) as usize);
         let skill_read = (id != "file").then(|| id.to_owned());
-        ToolOutput { ok: true, text: format!("Text of {id}{padding}"), skill_read, ..ToolOutput::default() }
+        let images = if id == "picture" { vec![PNG.to_vec()] } else { Vec::new() };
+        ToolOutput { ok: true, text: format!("Text of {id}{padding}"), skill_read, images, ..ToolOutput::default() }
     }
 }
 
@@ -94,24 +107,18 @@ pub struct Rig {
 }
 
 impl Rig {
-    pub async fn new(provider: Api, replies: impl IntoIterator<Item = Reply>) -> Self {
+    pub async fn new(provider: Provider, replies: impl IntoIterator<Item = Reply>) -> Self {
         // Refusals are remembered by address and model, and a later test may get the same port.
         static RIGS: AtomicU32 = AtomicU32::new(0);
         let server = ScriptedModel::start().await;
         replies.into_iter().for_each(|reply| server.push(reply));
-        let connection = Connection {
-            provider,
-            base_url: Some(server.base_url()),
-            api_key: Some(KEY.to_owned()),
-            stall_timeout: Duration::from_secs(60),
-            context_tokens: None,
-            max_output_tokens: None,
-        };
+        let connection = Connection::new(provider, Some(server.base_url()), Duration::from_secs(60));
+        let connection = Connection { api_key: Some(KEY.to_owned()), ..connection };
         Self { server, connection, model_name: format!("model-{}", RIGS.fetch_add(1, Ordering::Relaxed)) }
     }
 
     pub async fn compatible(replies: impl IntoIterator<Item = Reply>) -> Self {
-        Self::new(Api::OpenaiCompatible, replies).await
+        Self::new(Provider::OpenaiCompatible, replies).await
     }
 
     pub fn plan(&self) -> TurnPlan {
@@ -137,6 +144,11 @@ impl Rig {
 
     pub fn body(&self, index: usize) -> Value {
         self.server.requests()[index].body.clone()
+    }
+
+    /// What each request had at `place`.
+    pub fn sent(&self, place: &str) -> Value {
+        self.server.requests().iter().map(|request| request.body.pointer(place).cloned()).collect()
     }
 
     pub fn content(&self, request: usize, message: usize) -> String {
@@ -176,7 +188,7 @@ pub async fn run_watching(plan: TurnPlan, mut watch: impl FnMut(&TurnEvent, &Can
             TurnEvent::Progress(message) => progress.push(message),
             TurnEvent::Request { url, body } => requests.push((url, body)),
             TurnEvent::Approval(request, answer) => answer.send(request.arguments["allow"] == true).unwrap(),
-            TurnEvent::ToolOutput { .. } => {}
+            TurnEvent::ToolOutput { .. } | TurnEvent::Content { .. } => {}
             TurnEvent::Stored(event) => {
                 match &event {
                     Event::TextDone { text: done, .. } => assert_eq!(*done, std::mem::take(&mut text)),

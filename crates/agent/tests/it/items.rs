@@ -1,8 +1,8 @@
 //! Skills, files and images in a message.
 
 use serde_json::json;
-use skilldock_agent::{Api, TurnPlan};
-use skilldock_protocol::{InputItem, SkillUse, Turn};
+use skilldock_agent::TurnPlan;
+use skilldock_protocol::{InputItem, Provider, SkillUse, Turn};
 use skilldock_test_support::Reply;
 
 use crate::harness::{Rig, fixture, run, skill, turn};
@@ -71,10 +71,10 @@ async fn an_image_takes_each_provider_s_form() {
     let anthropic = json!({ "type": "image", "source": source });
     let gemini = json!({ "inlineData": { "mimeType": "image/png", "data": PNG_BASE64 } });
     for (provider, reply, place, expected) in [
-        (Api::Openai, "openai-no-done.sse", "/messages/0/content/0", openai),
-        (Api::Anthropic, "anthropic-text.sse", "/messages/0/content/0", anthropic),
-        (Api::Gemini, "gemini-text.sse", "/contents/0/parts/0", gemini),
-        (Api::Ollama, "ollama-text.ndjson", "/messages/0/images", json!([PNG_BASE64])),
+        (Provider::OpenaiCompatible, "openai-no-done.sse", "/messages/0/content/0", openai),
+        (Provider::Anthropic, "anthropic-text.sse", "/messages/0/content/0", anthropic),
+        (Provider::Gemini, "gemini-text.sse", "/contents/0/parts/0", gemini),
+        (Provider::Ollama, "ollama-text.ndjson", "/messages/0/images", json!([PNG_BASE64])),
     ] {
         let rig = Rig::new(provider, [fixture(reply)]).await;
         run(seeing(&rig, vec![with_items(2, "", [image()])])).await.assert_answered("Hello there");

@@ -1,6 +1,7 @@
 mod calls;
 mod catalog;
 mod compaction;
+mod cost;
 mod failures;
 mod harness;
 mod items;
@@ -8,4 +9,8 @@ mod prompt;
 mod providers;
 mod quirks;
 mod requests;
+mod responses;
+mod sdk_requests;
+mod thinking;
+mod tools;
 mod turns;

@@ -2,10 +2,10 @@
 
 use serde_json::json;
 use skilldock_agent::TurnPlan;
-use skilldock_protocol::{ThinkingLevel, Usage};
+use skilldock_protocol::{Provider, Usage};
 use skilldock_test_support::Reply;
 
-use crate::harness::{Rig, fixture, fixture_text, run};
+use crate::harness::{PNG_BASE64, Rig, fixture, fixture_text, read, refusal, run, turn, vendor};
 
 #[tokio::test]
 async fn two_calls_stay_two_however_they_are_numbered() {
@@ -87,17 +87,6 @@ async fn a_refused_usage_option_is_left_out() {
 }
 
 #[tokio::test]
-async fn a_refused_thinking_level_is_left_out_and_said_once() {
-    let refusal = Reply::status(400, json!({ "error": { "message": "Unsupported parameter: 'reasoning_effort'" } }));
-    let rig = Rig::compatible([refusal, Reply::tool_call("read_skill", json!({ "id": "lists" }))]).await;
-    let ran = run(TurnPlan { thinking: ThinkingLevel::High, ..rig.plan() }).await;
-    ran.assert_answered("ok");
-    ran.assert_notice("thinking level");
-    let efforts: Vec<_> = (0..rig.request_count()).map(|index| rig.body(index)["reasoning_effort"].clone()).collect();
-    assert_eq!(json!(efforts), json!(["high", null, null]));
-}
-
-#[tokio::test]
 async fn arguments_that_are_not_json_go_back_as_a_failed_call() {
     let rig = Rig::compatible([fixture("openai-call-bad-arguments.sse")]).await;
     let ran = rig.run().await;
@@ -117,5 +106,91 @@ async fn an_answer_that_is_cut_or_empty_is_said_to_be() {
         let ran = Rig::compatible([reply]).await.run().await;
         ran.assert_answered(text);
         ran.assert_notice(notice);
+    }
+}
+
+#[tokio::test]
+async fn openrouter_gets_its_reasoning_details_back_whole() {
+    let rig = Rig::compatible([fixture("openrouter-details.sse")]).await;
+    assert_eq!(rig.run().await.thinking(), "Read it first.");
+    let expected = json!([
+        {
+            "type": "reasoning.text", "index": 0, "format": "anthropic-claude-v1",
+            "text": "Read it first.", "signature": "c2lnbmVk",
+        },
+        { "type": "reasoning.encrypted", "index": 1, "data": "b25l" },
+        { "type": "reasoning.encrypted", "index": 1, "data": "dHdv" },
+    ]);
+    assert_eq!(rig.body(1)["messages"][1]["reasoning_details"], expected);
+}
+
+#[tokio::test]
+async fn claude_alone_gets_cache_markers_through_openrouter() {
+    for (model, markers) in [("anthropic/claude-sonnet-5.5", 3), ("openai/gpt-6-sol", 0)] {
+        let mut rig = Rig::compatible([read("lists")]).await;
+        rig.connection.vendor = Some(vendor("openrouter"));
+        run(TurnPlan { model_name: model.into(), system_prompt: "Be brief.".into(), ..rig.plan() }).await;
+        assert_eq!(rig.body(1).to_string().matches("cache_control").count(), markers, "{model}");
+    }
+}
+
+#[tokio::test]
+async fn a_step_without_reasoning_gets_an_empty_one_at_deepseek_or_once_that_is_demanded() {
+    let mut rig = Rig::compatible([read("lists")]).await;
+    rig.connection.vendor = Some(vendor("deepseek"));
+    rig.run().await;
+    assert_eq!(rig.sent("/messages/1/reasoning_content"), json!([null, ""]));
+
+    let demand = refusal(400, "The `reasoning_content` in the thinking mode must be passed back to the API.");
+    let rig = Rig::compatible([read("lists"), demand]).await;
+    rig.run().await.assert_answered("ok");
+    assert_eq!(rig.sent("/messages/1/reasoning_content"), json!([null, null, ""]));
+}
+
+#[tokio::test]
+async fn another_provider_s_call_ids_become_nine_characters_for_mistral() {
+    let replies = ["anthropic-interleaved.sse", "anthropic-text.sse"].map(fixture);
+    let earlier = Rig::new(Provider::Anthropic, replies).await.run().await.turn;
+    let demand = refusal(400, "Tool call id was toolu_1 but must be a-z, A-Z, 0-9, with a length of 9.");
+    for (vendor, replies) in [(Some(vendor("mistral")), vec![]), (None, vec![demand])] {
+        let mut rig = Rig::compatible(replies).await;
+        rig.connection.vendor = vendor;
+        run(TurnPlan { turns: vec![earlier.clone(), turn(40, "Go on")], ..rig.plan() }).await.assert_answered("ok");
+        let messages = rig.body(rig.request_count() - 1)["messages"].clone();
+        let ids = [0, 1].map(|index| messages[1]["tool_calls"][index]["id"].as_str().unwrap());
+        assert!(ids.iter().all(|id| id.len() == 9 && id.chars().all(char::is_alphanumeric)) && ids[0] != ids[1]);
+        assert_eq!([&messages[2]["tool_call_id"], &messages[3]["tool_call_id"]], ids);
+    }
+}
+
+#[tokio::test]
+async fn a_result_s_image_follows_it_and_becomes_a_note_for_a_model_that_cannot_see() {
+    let order = refusal(400, "Unexpected role 'user' after role 'tool'");
+    let rig = Rig::compatible([read("picture"), order, refusal(400, "This model does not support image input")]).await;
+    let ran = rig.run().await;
+    ran.assert_answered("ok");
+    ran.assert_notice("cannot see images");
+    let url = format!("data:image/png;base64,{PNG_BASE64}");
+    assert_eq!(rig.body(1)["messages"][3]["content"][0]["image_url"]["url"], url);
+    assert_eq!(rig.sent("/messages/3/role"), json!([null, "user", "assistant", null]));
+    assert_eq!(rig.content(3, 2), "Text of picture\n\n[The images of this result cannot be shown to you.]");
+}
+
+#[tokio::test]
+async fn reasoning_in_think_tags_is_told_from_the_answer_wherever_the_stream_is_cut() {
+    for (written, thinking, text) in [
+        ("\n<think>\nIs 2 < 3? </b></think>\n\nYes. <think>", "Is 2 < 3? </b>", "Yes. <think>"),
+        ("<think>\n\n</think>\n\nFour.", "", "Four."),
+        ("<think>Never done </th", "Never done </th", ""),
+        (" <thing> and <think>x</think>", "", " <thing> and <think>x</think>"),
+        ("<thi", "", "<thi"),
+    ] {
+        for size in [1, 3, written.len()] {
+            let (reply, hold) = Reply::held();
+            written.as_bytes().chunks(size).for_each(|piece| hold.text(str::from_utf8(piece).unwrap()));
+            hold.finish();
+            let ran = Rig::compatible([reply]).await.run().await;
+            assert_eq!((ran.thinking().as_str(), ran.text().as_str()), (thinking, text), "pieces of {size}");
+        }
     }
 }

@@ -1,8 +1,8 @@
 //! The copy of each request, and what stays the same from one to the next.
 
 use serde_json::{Value, json};
-use skilldock_agent::{Api, TurnEvent, TurnPlan};
-use skilldock_protocol::Event;
+use skilldock_agent::{TurnEvent, TurnPlan};
+use skilldock_protocol::{Event, Provider};
 use skilldock_test_support::Reply;
 
 use crate::harness::{Rig, fixture, read, run, run_watching, skill, turn};
@@ -27,7 +27,7 @@ async fn each_distinct_request_is_reported_as_it_was_sent() {
 
 #[tokio::test]
 async fn the_reported_address_has_no_credentials_or_query() {
-    let mut rig = Rig::new(Api::Gemini, [fixture("gemini-text.sse")]).await;
+    let mut rig = Rig::new(Provider::Gemini, [fixture("gemini-text.sse")]).await;
     let base = rig.server.base_url();
     rig.connection.base_url = Some(format!("{}?key=hunter22", base.replace("//", "//anna:secret@")));
     let ran = run(TurnPlan { model_name: "m".into(), ..rig.plan() }).await;
@@ -46,10 +46,10 @@ fn head_and_messages(mut body: Value) -> (String, String) {
 #[tokio::test]
 async fn each_request_starts_with_the_bytes_of_the_one_before() {
     for (provider, call, text) in [
-        (Api::OpenaiCompatible, "openai-reasoning-content.sse", "openai-no-done.sse"),
-        (Api::Anthropic, "anthropic-call.sse", "anthropic-text.sse"),
-        (Api::Gemini, "gemini-call.sse", "gemini-text.sse"),
-        (Api::Ollama, "ollama-call.ndjson", "ollama-text.ndjson"),
+        (Provider::OpenaiCompatible, "openai-reasoning-content.sse", "openai-no-done.sse"),
+        (Provider::Anthropic, "anthropic-call.sse", "anthropic-text.sse"),
+        (Provider::Gemini, "gemini-call.sse", "gemini-text.sse"),
+        (Provider::Ollama, "ollama-call.ndjson", "ollama-text.ndjson"),
     ] {
         let rig = Rig::new(provider, [text, text, call, text].map(fixture)).await;
         let mut skills = vec![skill("lists", false), skill("art", true), skill("notes", false)];
@@ -67,6 +67,6 @@ async fn each_request_starts_with_the_bytes_of_the_one_before() {
             assert!(later.1.starts_with(&format!("{},", earlier.1)), "{}\n{}", earlier.1, later.1);
         }
         let markers = rig.body(3).to_string().matches("cache_control").count();
-        assert_eq!(markers, if provider == Api::Anthropic { 4 } else { 0 });
+        assert_eq!(markers, if provider == Provider::Anthropic { 4 } else { 0 });
     }
 }

@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 
 use serde_json::{Value, json};
-use skilldock_agent::Api;
 use skilldock_agent::{TurnEvent, TurnPlan};
-use skilldock_protocol::{Block, Event, TurnStatus};
+use skilldock_protocol::{Block, Event, Provider, TurnStatus};
 use skilldock_test_support::Reply;
 
 use crate::harness::{Rig, fixture, read, run, run_watching, turn};
@@ -82,7 +81,8 @@ async fn history_is_valid_after_turns_that_crashed_or_failed() {
 
 #[tokio::test]
 async fn replay_data_returns_to_its_maker_alone() {
-    let gemini = Rig::new(Api::Gemini, ["gemini-call.sse", "gemini-text.sse", "gemini-text.sse"].map(fixture)).await;
+    let gemini =
+        Rig::new(Provider::Gemini, ["gemini-call.sse", "gemini-text.sse", "gemini-text.sse"].map(fixture)).await;
     let deepseek = Rig::compatible([fixture("openai-reasoning-content.sse")]).await;
     let turns = vec![gemini.run().await.turn, deepseek.run().await.turn, turn(9, "Again")];
     for (rig, model_name, expected) in

@@ -77,3 +77,16 @@ fn a_linked_config_stays_a_link_and_keeps_its_mode() {
     assert!(link.is_symlink() && load(&real).unwrap().config.agents.is_empty());
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn headers_and_prices_stay_through_an_edit_and_can_be_removed() {
+    let written = WRITTEN.replace(r#""retries": 2"#, r#""headers": {"X": "1"}, "prices": {"input": 1, "output": 2}"#);
+    let (result, text) = edited(&written, |agents| agents[0].chat.as_mut().unwrap().models = vec!["y".into()]);
+    assert_eq!((result.is_ok(), text), (true, written.replace("\"x\"", "\"y\"")));
+
+    let (result, text) = edited(&written, |agents| {
+        let chat = agents[0].chat.as_mut().unwrap();
+        (chat.headers, chat.prices) = Default::default();
+    });
+    assert_eq!((result.is_ok(), text), (true, WRITTEN.replace(r#""retries": 2, "#, "")));
+}

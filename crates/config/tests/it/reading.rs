@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use skilldock_config::{MAX_CONFIG_BYTES, ToolExposure, load, parse};
-use skilldock_protocol::Provider;
+use skilldock_protocol::{Prices, Provider};
 
 const CLEAN: &str = r#"{
   "agents": [
@@ -146,5 +146,25 @@ fn a_programs_mistakes_name_their_key() {
     ] {
         let message = error(&with_chat(chat));
         assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn prices_and_headers_are_read_as_people_write_them() {
+    let with = |keys: &str| CLEAN.replace(r#""models": ["a"]"#, keys);
+    let written = with(r#""Prices": {"input": 3, "Output": "15.5", "cached_input": 0}, "headers": {"X_Team": 7}"#);
+    let loaded = load_bytes(written.as_bytes()).unwrap();
+    let chat = loaded.config.agents[0].chat.clone().unwrap();
+    assert_eq!(chat.prices, Some(Prices { input: 3.0, output: 15.5, cached_input: Some(0.0), cache_write: None }));
+    assert_eq!((chat.headers, loaded.warnings.len()), ([("X_Team".into(), "7".into())].into(), 0));
+
+    for (keys, words) in [
+        (r#""prices": {"input": 3}"#, "missing field `output`"),
+        (r#""prices": {"input": "0,5", "output": 1}"#, "chat.prices.input"),
+        (r#""prices": {"input": -1, "output": 1}"#, "US dollars a million tokens"),
+        (r#""headers": {"Authorization: sk-secret": ""}"#, "expected names with their values"),
+    ] {
+        let error = error(&with(keys));
+        assert!(error.contains(words) && !error.contains("sk-secret"), "{error}");
     }
 }

@@ -159,7 +159,7 @@ impl Call {
                 || (!skill.text.trim().is_empty() && text.contains(skill.text.trim()))
         });
         let diff = self.diff(&turn.working_dir).filter(|_| ok);
-        ToolOutput { ok, text, skill_read: read.map(|skill| skill.id.clone()), diff, intent: None }
+        ToolOutput { ok, text, skill_read: read.map(|skill| skill.id.clone()), diff, ..ToolOutput::default() }
     }
 
     fn said(&self) -> String {

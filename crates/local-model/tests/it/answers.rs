@@ -1,7 +1,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use skilldock_agent::{AssistantMessage, Ending, Message, Model, ModelEvent, ModelFailure, ModelRequest};
+use skilldock_agent::{Ending, Message, Model, ModelEvent, ModelFailure, ModelRequest};
 use skilldock_local_model::BuiltinModels;
 use skilldock_protocol::{ApiError, BuiltinAction, ErrorCode, ThinkingLevel, Usage};
 use tempfile::TempDir;
@@ -74,7 +74,7 @@ async fn it_answers_and_reuses_its_cache_in_the_next_turn() {
     );
     assert_eq!(first.requests, [("builtin".to_owned(), json!({ "model": SMALLEST, "prompt": prompt }))]);
 
-    request.messages.push(Message::Assistant(AssistantMessage { text: first.text, ..Default::default() }));
+    request.messages.push(Message::Assistant(first.text.into()));
     request.messages.push(Message::User("What is the capital of Italy?".into()));
     let second = ask(&*models.model(Some(24)), &request).await.unwrap();
     assert!(second.text.contains("Rome"), "{second:?}");
@@ -170,9 +170,7 @@ async fn characters_of_several_tokens_arrive_whole() {
     let Some((models, _data)) = models().await else { return };
     let mut request = question("Say it.");
     for _ in 0..3 {
-        request
-            .messages
-            .push(Message::Assistant(AssistantMessage { text: "🦀 螃蟹".into(), ..Default::default() }));
+        request.messages.push(Message::Assistant("🦀 螃蟹".into()));
         request.messages.push(Message::User("Say it.".into()));
     }
     let answer = ask(&*models.model(Some(16)), &request).await.unwrap();

@@ -14,27 +14,18 @@ const DESCRIPTION: &str = "Runs one of the intents that the system prompt lists,
 
 pub(crate) struct IntentTool {
     intents: Intents,
-    sections: Mutex<Sections>,
-}
-
-struct Sections {
-    with_tools: String,
-    without_tools: String,
+    section_with_tools: String,
+    section_without_tools: String,
+    /// The intents as the model last read them.
+    told: Mutex<String>,
 }
 
 impl IntentTool {
     pub async fn new(intents: Intents) -> Result<Self> {
-        Ok(Self { sections: Mutex::new(sections(&intents).await?), intents })
+        let texts = intents.with_router(|it| (it.prompt_section(true), it.prompt_section(false), it.intent_list()));
+        let (section_with_tools, section_without_tools, told) = texts.await?;
+        Ok(Self { intents, section_with_tools, section_without_tools, told: Mutex::new(told) })
     }
-}
-
-async fn sections(intents: &Intents) -> Result<Sections> {
-    intents
-        .with_router(|router| Sections {
-            with_tools: router.prompt_section(true),
-            without_tools: router.prompt_section(false),
-        })
-        .await
 }
 
 #[async_trait]
@@ -52,20 +43,21 @@ impl Toolbox for IntentTool {
             Ok(intent) => self.intents.route(intent).await,
             Err(result) => return output_of(result),
         };
-        let output = match routed {
+        let mut output = match routed {
             Ok(routed) => self.intents.run(routed, call, context).await,
             Err(error) => return ToolOutput::refusal(error.message),
         };
-        // The call may have shown a panel, whose intents the model needs for its next step.
-        if let Ok(sections) = sections(&self.intents).await {
-            *lock(&self.sections) = sections;
+        // The call may have shown a panel. Its intents go here, since a turn's system prompt does not change.
+        if let Ok(list) = self.intents.with_router(|router| router.intent_list()).await
+            && std::mem::replace(&mut *lock(&self.told), list.clone()) != list
+        {
+            output.text = format!("{}\n\nThe intents on offer are now these.\n{list}", output.text);
         }
         output
     }
 
     fn prompt_sections(&self, with_tools: bool) -> Vec<String> {
-        let sections = lock(&self.sections);
-        vec![if with_tools { &sections.with_tools } else { &sections.without_tools }.clone()]
+        vec![if with_tools { &self.section_with_tools } else { &self.section_without_tools }.clone()]
     }
 
     fn written_tools(&self) -> Vec<String> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use skilldock_agent::{Model, READ_SKILL, Toolbox, Toolboxes, TurnPlan, planned_receipt};
 use skilldock_delegates::{DelegatedTurn, ThreadKeeper};
 use skilldock_protocol::{Attributes, InputItem, LIST_APPLETS, PANEL_INTENT, Provider, Receipt, Turn};
-use skilldock_roster::{Agent, AgentProgram};
+use skilldock_roster::{Agent, AgentProgram, ChosenModel};
 use skilldock_tools::{McpTools, Permissions, SessionTools, ToolPolicy, Workspace, project_instructions};
 
 use super::SessionTask;
@@ -21,6 +21,9 @@ use crate::{Hub, Result, blocking, storage_error};
 /// What is settled when a turn's start is stored. The rest may be slow, and is left to the turn's own task.
 pub(super) struct Outline {
     pub model_name: String,
+    context_tokens: Option<u32>,
+    /// What the person should know about the choice of model.
+    model_notice: Option<String>,
     skills: Skills,
     answerer: Answerer,
     agent: Arc<Agent>,
@@ -44,14 +47,18 @@ pub(super) enum Plan {
 impl SessionTask {
     pub(super) async fn outline(&self, attributes: &Attributes, items: Vec<InputItem>) -> Result<Outline> {
         let agent = self.hub.agent(&attributes.agent_id)?;
-        let (model_name, answerer) = match agent.program(attributes.model.as_deref())? {
-            // An empty name would say that no model took part.
+        let wanted = attributes.model.as_deref();
+        let (model_name, context_tokens, model_notice, answerer) = match agent.program(wanted)? {
             Some(program) => {
-                (program.model.clone().unwrap_or_else(|| program.launch.name.clone()), Answerer::Program(program))
+                let name = &program.launch.name;
+                let notice = wanted.filter(|_| program.model.is_none());
+                let notice = notice.map(|wanted| format!("{name} now chooses its own model, in place of {wanted}."));
+                // An empty name would say that no model took part.
+                (program.model.as_ref().unwrap_or(name).clone(), None, notice, Answerer::Program(program))
             }
             None => {
-                let (name, model) = agent.choose_model(attributes.model.as_deref()).await?;
-                (name, Answerer::Model(model))
+                let ChosenModel { name, model, context_tokens, notice } = agent.choose_model(wanted).await?;
+                (name, context_tokens, notice, Answerer::Model(model))
             }
         };
         let skills = match agent.skills_unavailable() {
@@ -70,7 +77,17 @@ impl SessionTask {
         let skill_folders = skills.all().filter_map(|skill| skill.path.parent()).map(Path::to_path_buf).collect();
         let workspace = Workspace { skill_folders, ..self.workspace() };
         let is_replay = self.is_replay();
-        Ok(Outline { model_name, skills, answerer, agent, attributes: attributes.clone(), workspace, is_replay })
+        Ok(Outline {
+            model_name,
+            context_tokens,
+            model_notice,
+            skills,
+            answerer,
+            agent,
+            attributes: attributes.clone(),
+            workspace,
+            is_replay,
+        })
     }
 
     pub fn workspace(&self) -> Workspace {
@@ -97,7 +114,7 @@ impl Outline {
 
     /// The plan, and what the person should be told about it.
     pub async fn complete(self, hub: &Hub, session_id: &str, turns: Vec<Turn>) -> Result<(Plan, Vec<String>)> {
-        let mut notices = Vec::new();
+        let mut notices = Vec::from_iter(self.model_notice.clone());
         if !self.skills.withheld_ids.is_empty() {
             let ids = self.skills.withheld_ids.join(", ");
             notices.push(format!(
@@ -141,11 +158,7 @@ impl Outline {
             hub.mcp_servers.tools(&hub.roster().mcp_servers(), &policy, &workspace.secret_variables).await;
         notices.extend(failures);
         Ok(TurnPlan {
-            context_tokens: agent
-                .models()
-                .into_iter()
-                .find(|known| known.id == *model_name)
-                .and_then(|known| known.context_tokens),
+            context_tokens: self.context_tokens,
             toolbox: self.toolbox(hub, session_id, &turns, policy, mcp_tools).await?,
             attachments: attachments(hub, session_id, &turns).await?,
             model,
@@ -228,6 +241,11 @@ async fn attachments(hub: &Hub, session_id: &str, turns: &[Turn]) -> Result<Hash
     let mut contents = HashMap::new();
     for digest in digests {
         contents.insert(digest.to_owned(), hub.content(session_id, digest).await?.1);
+    }
+    // One that could not be stored is told to the model as an image that cannot be shown.
+    for digest in turns.iter().flat_map(Turn::result_images) {
+        let bytes = hub.store.content(session_id, digest).await.map_err(storage_error)?;
+        contents.extend(bytes.map(|bytes| (digest.to_owned(), bytes)));
     }
     Ok(contents)
 }

@@ -117,6 +117,12 @@ impl SessionTask {
             TurnUpdate::Event(TurnEvent::Receipt(receipt)) => turn.checkpoint.receipt = receipt,
             TurnUpdate::Event(TurnEvent::Approval(request, answer)) => self.ask_approval(request, answer).await,
             TurnUpdate::Event(TurnEvent::Request { url, body }) => self.keep_request(url, body).await,
+            TurnUpdate::Event(TurnEvent::Content { digest, bytes }) => {
+                if let Err(error) = self.hub.store.keep_contents(&session_id, &[(&digest, &bytes)]).await {
+                    let message = format!("A tool's image could not be kept for later turns: {error}.");
+                    self.record_turn_events(vec![Event::Notice { message }]).await;
+                }
+            }
             TurnUpdate::Event(TurnEvent::Stored(event)) => {
                 turn.output = None;
                 turn.checkpoint.unfinished.apply(&event);

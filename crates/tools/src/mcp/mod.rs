@@ -5,6 +5,7 @@ mod failure;
 mod launch;
 mod names;
 mod process;
+mod schema;
 mod server;
 mod tools;
 

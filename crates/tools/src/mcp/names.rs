@@ -1,6 +1,7 @@
 //! The names under which a model sees servers' tools: `mcp__SERVER__TOOL`, in a form that every provider accepts.
 
 use sha2::{Digest, Sha256};
+use skilldock_agent::MCP_TOOL_PREFIX;
 use wildmatch::WildMatch;
 
 use crate::ToolPolicy;
@@ -25,7 +26,7 @@ pub(super) fn offered_name(
         name.push_str(&suffix);
     }
     // A denial holds whichever spelling it was written for.
-    let spellings = [whole, format!("mcp__{server}__{tool}")];
+    let spellings = [whole, format!("{MCP_TOOL_PREFIX}{server}__{tool}")];
     let is_denied = policy.denylist.iter().any(|pattern| spellings.iter().any(|name| fits(pattern, name)));
     (policy.allows(&name) && !is_denied && !is_taken(&name)).then_some(name)
 }
@@ -52,7 +53,7 @@ fn fits(pattern: &str, name: &str) -> bool {
 }
 
 fn prefix(server: &str) -> String {
-    format!("mcp__{:.MAX_SERVER_BYTES$}__", plain(server))
+    format!("{MCP_TOOL_PREFIX}{:.MAX_SERVER_BYTES$}__", plain(server))
 }
 
 fn plain(name: &str) -> String {

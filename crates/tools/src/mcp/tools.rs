@@ -3,16 +3,22 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use rmcp::model::{CallToolResult, ContentBlock, ResourceContents, Tool};
-use serde_json::{Value, json};
+use serde_json::Value;
 use skilldock_agent::{ToolOutput, ToolSpec};
+use skilldock_protocol::image_media_type;
+use skilldock_protocol::limits::MAX_IMAGE_BYTES;
 
 use super::connection::Connection;
 use super::names::offered_name;
+use super::schema::portable;
 use super::sentence;
 use crate::ToolPolicy;
 
 const MAX_RESULT_BYTES: usize = 64 * 1024;
+const MAX_RESULT_IMAGES: usize = 8;
 const MAX_DESCRIPTION_BYTES: usize = 16 * 1024;
 
 /// Ordered by name, so that the prompt stays the same from turn to turn.
@@ -51,36 +57,49 @@ impl McpTools {
             return output(false, format!("There is no tool named `{name}`."));
         };
         match connection.call(&tool.name, arguments.as_object().cloned().unwrap_or_default()).await {
-            Ok(result) if result.is_error == Some(true) => output(false, connection.secrets.hide(&text_of(result))),
-            Ok(result) => output(true, text_of(result)),
+            Ok(result) => {
+                let (ok, mut images) = (result.is_error != Some(true), Vec::new());
+                let text = text_of(result, &mut images);
+                ToolOutput { images, ..output(ok, if ok { text } else { connection.secrets.hide(&text) }) }
+            }
             Err(reason) => output(false, format!("The MCP server `{server}` failed: {}", sentence(&reason))),
         }
     }
 }
 
 fn spec(name: &str, tool: &Tool) -> ToolSpec {
-    // Some providers refuse a whole request over a schema without these.
-    let mut schema = (*tool.input_schema).clone();
-    schema.entry("type").or_insert_with(|| json!("object"));
-    schema.entry("properties").or_insert_with(|| json!({}));
     let description = tool.description.as_deref().or(tool.title.as_deref()).unwrap_or(&tool.name);
     let description = cut(description.to_owned(), MAX_DESCRIPTION_BYTES);
-    ToolSpec { name: name.to_owned(), description, parameters: Value::Object(schema) }
+    ToolSpec { name: name.to_owned(), description, parameters: portable(&tool.input_schema) }
 }
 
-fn text_of(result: CallToolResult) -> String {
+/// Moves the images that a model could take into `images`.
+fn text_of(result: CallToolResult, images: &mut Vec<Vec<u8>>) -> String {
     // Where there is text, it repeats the structured content.
     let has_text = result.content.iter().any(|block| matches!(block, ContentBlock::Text(_)));
     let structured = result.structured_content.filter(|_| !has_text).map(|value| value.to_string());
-    let text = result.content.into_iter().map(block_text).chain(structured).collect::<Vec<_>>().join("\n");
+    let blocks = result.content.into_iter().map(|block| block_text(block, images));
+    let text = blocks.chain(structured).collect::<Vec<_>>().join("\n");
     if text.trim().is_empty() { "[The tool gave no output.]".to_owned() } else { text }
 }
 
-fn block_text(block: ContentBlock) -> String {
+fn block_text(block: ContentBlock, images: &mut Vec<Vec<u8>>) -> String {
     let left_out = |what: &str| format!("[Left out, as it is not text: {what}]");
     match block {
         ContentBlock::Text(content) => content.text,
-        ContentBlock::Image(image) => left_out(&image.mime_type),
+        ContentBlock::Image(image) => match BASE64_STANDARD.decode(&image.data) {
+            Ok(bytes) if bytes.len() > MAX_IMAGE_BYTES => {
+                format!("[Left out: an image of more than {} MiB]", MAX_IMAGE_BYTES >> 20)
+            }
+            Ok(_) if images.len() == MAX_RESULT_IMAGES => {
+                format!("[Left out: an image past the first {MAX_RESULT_IMAGES}]")
+            }
+            Ok(bytes) if image_media_type(&bytes).is_some() => {
+                images.push(bytes);
+                format!("[Image {}]", images.len())
+            }
+            _ => left_out(&image.mime_type),
+        },
         ContentBlock::Audio(audio) => left_out(&audio.mime_type),
         ContentBlock::ResourceLink(link) => format!("[A link to {}: {}]", link.name, link.uri),
         ContentBlock::Resource(embedded) => match embedded.resource {

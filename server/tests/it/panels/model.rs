@@ -88,3 +88,14 @@ async fn a_model_without_tool_calls_writes_json_and_can_correct_itself() {
         assert!(messages[3]["role"] == "user" && has(&messages[3], "title"), "{messages}");
     }
 }
+
+#[tokio::test]
+async fn the_intents_of_a_panel_that_the_model_shows_come_in_the_result_and_not_in_the_prompt() {
+    let app = App::started().await;
+    let mut client = app.chat().await;
+    app.model.push(Reply::tool_call("panel_intent", call("core", "show_panel", json!({"panel": "taskboard"}))));
+    let (_, result) = follow(&mut client, json!({"text": "We need a board"}), "once").await;
+    assert!(has(&result["result"], "add_task("), "{result}");
+    let prompts: Vec<_> = app.model.requests().iter().map(system_prompt).collect();
+    assert!(prompts[0] == prompts[1] && !prompts[0].contains("add_task("), "{prompts:?}");
+}
