@@ -1,8 +1,5 @@
 //! The page: Leptos views and server functions.
 
-// View types nest deeply where `erase_components` is not set, as with a bare `cargo install --git`.
-#![recursion_limit = "512"]
-
 mod applets;
 #[cfg(feature = "ssr")]
 mod backend;
@@ -37,3 +34,6 @@ mod usage;
 #[cfg(feature = "ssr")]
 pub use backend::*;
 pub use shell::{App, load_page_code, shell};
+
+/// Fails to compile unless `erase-views` has switched on Leptos's erased views.
+const _: fn(()) -> leptos::prelude::AnyView = leptos::tachys::view::any_view::IntoMaybeErased::into_maybe_erased;

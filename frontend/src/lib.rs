@@ -1,8 +1,5 @@
 //! The entry point of the page in the browser.
 
-// View types nest deeply where `erase_components` is not set, as with a bare `cargo install --git`.
-#![recursion_limit = "512"]
-
 use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen]

@@ -15,7 +15,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
 const PAGE_SOURCES: &[&str] =
-    &["app", "frontend", "style", "public", "crates/protocol/src", "crates/viewmodel/src", "Cargo.lock"];
+    &["app", "frontend", "style", "public", "crates/protocol/src", "crates/viewmodel/src", "Cargo.lock", ".cargo"];
 
 pub fn build() -> Result<()> {
     let workspace = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
@@ -62,6 +62,7 @@ fn require_wasm_target() -> Result<()> {
         .into())
 }
 
+/// `scripts/run` starts the same build early, so keep the two in step.
 fn compile_frontend(workspace: &Path, out: &Path, optimised: bool) -> Result<PathBuf> {
     // Its own target folder, since the cargo that runs this script holds the lock of the usual one.
     let profile_folder = out.ancestors().find(|folder| folder.ends_with("build")).and_then(Path::parent);
@@ -69,15 +70,14 @@ fn compile_frontend(workspace: &Path, out: &Path, optimised: bool) -> Result<Pat
     let profile = if optimised { "wasm-release" } else { "wasm-dev" };
     let status = Command::new(env::var("CARGO")?)
         .current_dir(workspace)
-        .args(["rustc", "--locked", "--package", "skilldock-frontend", "--target", WASM_TARGET, "--profile", profile])
+        .args(["build", "--locked", "--package", "skilldock-frontend", "--target", WASM_TARGET, "--profile", profile])
         .arg("--target-dir")
         .arg(&target_folder)
-        // The splitter follows these to learn what each function needs.
-        .args(["--", "-C", "link-arg=--emit-relocs"])
+        // The person's own flags are for their machine, not for the browser.
+        .env_remove("RUSTFLAGS")
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
         .env_remove("CARGO_BUILD_BUILD_DIR")
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
-        .env("RUSTFLAGS", page_flags(optimised))
         .status()?;
     if !status.success() {
         return Err("the page did not compile; its errors are below".into());
@@ -85,31 +85,16 @@ fn compile_frontend(workspace: &Path, out: &Path, optimised: bool) -> Result<Pat
     Ok(target_folder.join(WASM_TARGET).join(profile).join("skilldock_frontend.wasm"))
 }
 
-/// The person's own flags are for their machine, not for the browser, and are left out.
-fn page_flags(optimised: bool) -> String {
-    // Erased views render other HTML, so the page must be built as the server is, or it cannot hydrate.
-    let erased = env::var_os("CARGO_CFG_ERASE_COMPONENTS").map(|_| "--cfg erase_components");
-    let vectors = optimised.then_some("-C target-feature=+simd128");
-    erased.into_iter().chain(vectors).collect::<Vec<_>>().join(" ")
-}
-
-/// Writes each file beside its compressed forms, and gives the Rust that includes them.
+/// Writes each file, with brotli for an optimised build, and gives the Rust that includes them.
 fn embed(files: &[(&str, Vec<u8>)], out: &Path, optimised: bool) -> Result<String> {
     let mut hasher = DefaultHasher::new();
     files.hash(&mut hasher);
-    let mut code = format!("pub const VERSION: &str = \"{:016x}\";\nconst FILES: &[Embedded] = &[\n", hasher.finish());
+    let mut code = format!("pub const VERSION: &str = \"{:016x}\";\n", hasher.finish());
+    writeln!(code, "const IS_BROTLI: bool = {optimised};\nconst FILES: &[(&str, &[u8])] = &[")?;
     for (name, bytes) in files {
-        let mut bodies = vec![("identity", bytes.clone())];
-        if optimised {
-            bodies.splice(0..0, [("br", brotli(bytes)?), ("gzip", gzip(bytes)?)]);
-        }
-        write!(code, "Embedded {{ name: {name:?}, bodies: &[")?;
-        for (encoding, body) in bodies {
-            let path = out.join(format!("{name}.{encoding}"));
-            fs::write(&path, body)?;
-            write!(code, "({encoding:?}, include_bytes!({path:?})), ")?;
-        }
-        code.push_str("] },\n");
+        let path = out.join(format!("{name}.embedded"));
+        fs::write(&path, if optimised { brotli(bytes)? } else { bytes.clone() })?;
+        writeln!(code, "({name:?}, include_bytes!({path:?})),")?;
     }
     Ok(code + "];\n")
 }
@@ -118,10 +103,4 @@ fn brotli(bytes: &[u8]) -> Result<Vec<u8>> {
     let mut writer = brotli::CompressorWriter::new(Vec::new(), 1 << 16, 11, 22);
     writer.write_all(bytes)?;
     Ok(writer.into_inner())
-}
-
-fn gzip(bytes: &[u8]) -> Result<Vec<u8>> {
-    let mut writer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
-    writer.write_all(bytes)?;
-    Ok(writer.finish()?)
 }

@@ -66,7 +66,13 @@ fn unlink_async_hydration(wasm: &mut [u8]) -> Result<()> {
         }
     }
     // The lowest number fits in the bytes of any other.
-    let Some(&kept) = symbols.first() else { return Ok(()) };
+    let Some(&kept) = symbols.first().filter(|_| !pointers.is_empty()) else {
+        return Err(format!(
+            "the page has no pointer to a function whose symbol holds `{ASYNC_HYDRATION}`. Leptos or the compiler has \
+             renamed it: update server/build/split.rs, or the first load will be far larger"
+        )
+        .into());
+    };
     pointers.into_iter().try_for_each(|position| set_symbol(&mut wasm[position..], kept))
 }
 

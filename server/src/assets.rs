@@ -1,7 +1,6 @@
 //! The page's script, WebAssembly, stylesheet and icon.
 
 use axum::Router;
-use axum::body::Bytes;
 use axum::extract::Path;
 use axum::http::{HeaderMap, HeaderValue, header};
 use axum::response::{IntoResponse, Response};
@@ -34,15 +33,18 @@ fn serve(name: &str, headers: &HeaderMap, lifetime: &'static str) -> Response {
         _ => "image/svg+xml",
     };
     let accepted = headers.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let accepts = |encoding: &str| accepted.split(',').any(|offered| offered.trim() == encoding);
-    let Some((encoding, body)): Option<(&str, Bytes)> = find(name, accepts) else {
+    let takes_brotli = accepted.split(',').any(|offer| {
+        let (name, weight) = offer.split_once(';').unwrap_or((offer, ""));
+        name.trim() == "br" && weight.trim().trim_start_matches("q=").parse() != Ok(0.0)
+    });
+    let Some((body, is_brotli)) = find(name, takes_brotli) else {
         return Failure::new(ErrorCode::NotFound, "There is no such file.").into_response();
     };
     let described =
         [(header::CONTENT_TYPE, content_type), (header::CACHE_CONTROL, lifetime), (header::VARY, "accept-encoding")];
     let mut response = (described, body).into_response();
-    if encoding != "identity" {
-        response.headers_mut().insert(header::CONTENT_ENCODING, HeaderValue::from_static(encoding));
+    if is_brotli {
+        response.headers_mut().insert(header::CONTENT_ENCODING, HeaderValue::from_static("br"));
     }
     response
 }
@@ -51,18 +53,17 @@ fn serve(name: &str, headers: &HeaderMap, lifetime: &'static str) -> Response {
 mod source {
     use axum::body::Bytes;
 
-    struct Embedded {
-        name: &'static str,
-        /// By content encoding, the smallest first.
-        bodies: &'static [(&'static str, &'static [u8])],
-    }
-
     include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
-    pub fn find(name: &str, accepts: impl Fn(&str) -> bool) -> Option<(&'static str, Bytes)> {
-        let bodies = FILES.iter().find(|file| file.name == name)?.bodies;
-        let (encoding, body) = bodies.iter().find(|(encoding, _)| *encoding == "identity" || accepts(encoding))?;
-        Some((encoding, Bytes::from_static(body)))
+    /// The body, and whether it is in brotli. Each file is embedded once, so it is unpacked for a client that needs that.
+    pub fn find(name: &str, takes_brotli: bool) -> Option<(Bytes, bool)> {
+        let &(_, mut body) = FILES.iter().find(|(known, _)| *known == name)?;
+        if takes_brotli || !IS_BROTLI {
+            return Some((Bytes::from_static(body), IS_BROTLI));
+        }
+        let mut plain = Vec::new();
+        brotli_decompressor::BrotliDecompress(&mut body, &mut plain).ok()?;
+        Some((plain.into(), false))
     }
 }
 
@@ -75,7 +76,7 @@ mod source {
 
     pub const VERSION: &str = "dev";
 
-    pub fn find(name: &str, _accepts: impl Fn(&str) -> bool) -> Option<(&'static str, Bytes)> {
+    pub fn find(name: &str, _takes_brotli: bool) -> Option<(Bytes, bool)> {
         let body = match name {
             "skilldock.css" => crate::stylesheet::bundle("style".as_ref()).map(String::into_bytes),
             "skilldock.js" => fs::read("target/site/pkg/skilldock.js"),
@@ -83,6 +84,6 @@ mod source {
             "favicon.svg" => fs::read("public/favicon.svg"),
             _ => return None,
         };
-        Some(("identity", body.ok()?.into()))
+        Some((body.ok()?.into(), false))
     }
 }

@@ -1,8 +1,5 @@
 //! The `skilldock` program.
 
-// Leptos's view types nest deeply where `erase_components` is not set, as with a bare `cargo install --git`.
-#![recursion_limit = "512"]
-
 mod assets;
 mod backend;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]

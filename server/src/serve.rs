@@ -48,7 +48,7 @@ pub async fn run(args: ServeArgs) -> Result<()> {
 
     let jobs = Jobs::start(hub.clone()).await?;
     let pages = pages::routes(hub.clone(), jobs.clone())?;
-    let dynamic = skilldock_api::routes(hub.clone()).merge(pages).layer(CompressionLayer::new());
+    let routes = skilldock_api::routes(hub.clone()).merge(pages).merge(assets::routes()).layer(CompressionLayer::new());
     let mut stop = StopSignals::listen()?;
     let announcement = data.announce(&Holder::Serve(instance.endpoint()))?;
     if !bound.ip().is_loopback() {
@@ -61,7 +61,7 @@ pub async fn run(args: ServeArgs) -> Result<()> {
         open_browser(access.link(&access.credentials().issue_launch_token()));
     }
 
-    let mut serving = pin!(instance.serve(listener, dynamic.merge(assets::routes())));
+    let mut serving = pin!(instance.serve(listener, routes));
     let served = tokio::select! {
         served = &mut serving => served,
         () = stop.next() => Ok(()),

@@ -18,12 +18,6 @@ pub enum Stop {
     Damaged(String),
 }
 
-impl From<candle_core::Error> for Stop {
-    fn from(error: candle_core::Error) -> Self {
-        Self::Damaged(crate::llama::first_line(&error))
-    }
-}
-
 pub struct Listener(pub mpsc::Sender<ModelEvent>);
 
 impl Listener {
@@ -64,14 +58,14 @@ pub fn generate(
     for (index, chunk) in prompt[cached..].chunks(CHUNK_TOKENS).enumerate() {
         let (done, total) = (grouped(cached + index * CHUNK_TOKENS), grouped(prompt.len()));
         listener.progress(&format!("Reading the prompt: {done} of {total} tokens"))?;
-        state = llama.read(chunk, &is_wanted)?.ok_or(Stop::Cancelled)?;
+        state = llama.read(chunk, &is_wanted).map_err(Stop::Damaged)?.ok_or(Stop::Cancelled)?;
     }
 
     let limit = max_output_tokens.min(CONTEXT_TOKENS - prompt.len());
     let mut decoder = chat.tokenizer.decode_stream(true);
     let mut written = Vec::new();
     let ending = loop {
-        let token = sampler::pick(llama.logits(&state)?, &written)
+        let token = sampler::pick(llama.logits(&state).map_err(Stop::Damaged)?, &written)
             .ok_or_else(|| Stop::Damaged(format!("{WEIGHTS} holds values that are not numbers")))?;
         if chat.ends_answer(token) {
             break Ending::Complete;
@@ -84,7 +78,7 @@ pub fn generate(
         if written.len() >= limit {
             break Ending::OutputLimit;
         }
-        state = llama.read(&[token], &is_wanted)?.ok_or(Stop::Cancelled)?;
+        state = llama.read(&[token], &is_wanted).map_err(Stop::Damaged)?.ok_or(Stop::Cancelled)?;
     };
     usage(written.len())?;
     Ok(ending)

@@ -1,10 +1,10 @@
 //! Grouped-query attention over the keys and values of all the tokens read so far.
 
-use candle_core::{CpuStorage, DType, Device, InplaceOp1, Layout, Result, Storage, Tensor, bail};
 use rayon::prelude::*;
 
 use super::config::HEAD_SIZE;
 use super::kernels::{dot, softmax, vectorized};
+use super::product::{product, product_by_rows};
 
 const GROWTH_TOKENS: usize = 512;
 const HALF_HEAD: usize = HEAD_SIZE / 2;
@@ -32,64 +32,71 @@ impl Rotation {
     }
 }
 
-/// One layer's cache. Both tensors are (key heads, capacity, head size).
-pub struct Memory {
-    keys: Tensor,
-    values: Tensor,
-    heads: usize,
+/// One layer's cache, for each key head.
+pub struct Memory(Vec<Head>);
+
+/// A vector for each token read so far.
+#[derive(Clone, Default)]
+struct Head {
+    keys: Vec<[f32; HEAD_SIZE]>,
+    values: Vec<[f32; HEAD_SIZE]>,
 }
 
 impl Memory {
-    pub fn new(heads: usize) -> Result<Self> {
-        Ok(Self { keys: blank(heads, GROWTH_TOKENS)?, values: blank(heads, GROWTH_TOKENS)?, heads })
+    pub fn new(heads: usize) -> Self {
+        Self(vec![Head::default(); heads])
     }
 
     /// Stores the tokens from position `start` on, and gives what each of them sees.
-    pub fn attend(&mut self, start: usize, queries: &[f32], keys: Vec<f32>, values: Vec<f32>) -> Result<Vec<f32>> {
-        let tokens = keys.len() / (self.heads * HEAD_SIZE);
-        for (cache, new) in [(&mut self.keys, keys), (&mut self.values, values)] {
-            if cache.dim(1)? < start + tokens {
-                let grown = blank(self.heads, (start + tokens).next_multiple_of(GROWTH_TOKENS))?;
-                grown.slice_set(cache, 1, 0)?;
-                *cache = grown;
+    pub fn attend(&mut self, start: usize, queries: &[f32], keys: &[f32], values: &[f32]) -> Vec<f32> {
+        let heads = self.0.len();
+        let tokens = keys.len() / (heads * HEAD_SIZE);
+        for (index, head) in self.0.iter_mut().enumerate() {
+            for (cache, new) in [(&mut head.keys, keys), (&mut head.values, values)] {
+                cache.truncate(start);
+                cache.reserve_exact((start + tokens).next_multiple_of(GROWTH_TOKENS) - start);
+                cache.extend(new.as_chunks::<HEAD_SIZE>().0.iter().skip(index).step_by(heads));
             }
-            let new = Tensor::from_vec(new, (tokens, self.heads, HEAD_SIZE), &Device::Cpu)?;
-            cache.slice_set(&new.transpose(0, 1)?.contiguous()?, 1, start)?;
         }
-        if tokens == 1 { self.attend_one(start + 1, queries) } else { self.attend_many(start, tokens, queries) }
+        if tokens == 1 { self.attend_one(queries) } else { self.attend_many(start, tokens, queries) }
     }
 
     /// The query heads that share a key head become rows of one product, so no key is copied.
-    fn attend_many(&self, start: usize, tokens: usize, queries: &[f32]) -> Result<Vec<f32>> {
-        let group = queries.len() / (tokens * self.heads * HEAD_SIZE);
-        let queries = Tensor::from_slice(queries, (tokens, self.heads, group * HEAD_SIZE), &Device::Cpu)?;
-        let attend = |head: usize| {
-            let known = |cache: &Tensor| cache.get(head)?.narrow(0, 0, start + tokens);
-            let queries = queries.narrow(1, head, 1)?.reshape((tokens * group, HEAD_SIZE))?;
-            let scores = queries.matmul(&known(&self.keys)?.t()?)?;
-            scores.inplace_op1(&CausalSoftmax { start, group })?;
-            scores.matmul(&known(&self.values)?)?.reshape((tokens, group * HEAD_SIZE))
-        };
-        let seen = (0..self.heads).map(attend).collect::<Result<Vec<_>>>()?;
-        Tensor::cat(&seen, 1)?.flatten_all()?.to_vec1()
+    fn attend_many(&self, start: usize, tokens: usize, queries: &[f32]) -> Vec<f32> {
+        let heads = self.0.len();
+        let group = queries.len() / (tokens * heads * HEAD_SIZE);
+        let width = group * HEAD_SIZE;
+        let mut seen = vec![0.0; queries.len()];
+        for (index, head) in self.0.iter().enumerate() {
+            let queries = queries.chunks(width).skip(index).step_by(heads).collect::<Vec<_>>().concat();
+            let mut scores = product_by_rows(&queries, head.keys.as_flattened(), HEAD_SIZE);
+            scores.par_chunks_mut(start + tokens).enumerate().for_each(|(row, scores)| {
+                let (earlier, later) = scores.split_at_mut(start + row / group + 1);
+                softmax(earlier);
+                later.fill(0.0);
+            });
+            let rows = product(&scores, head.values.as_flattened(), start + tokens);
+            for (place, row) in seen.chunks_mut(width).skip(index).step_by(heads).zip(rows.chunks(width)) {
+                place.copy_from_slice(row);
+            }
+        }
+        seen
     }
 
-    fn attend_one(&self, length: usize, queries: &[f32]) -> Result<Vec<f32>> {
-        let (keys, values) = (self.keys.storage_and_layout().0, self.values.storage_and_layout().0);
-        let (keys, values) = (head_vectors(&keys)?, head_vectors(&values)?);
-        let (capacity, group) = (keys.len() / self.heads, queries.len() / HEAD_SIZE / self.heads);
+    fn attend_one(&self, queries: &[f32]) -> Vec<f32> {
+        let group = queries.len() / HEAD_SIZE / self.0.len();
         let attend = |(head, query): (usize, &[f32])| {
-            let first = head / group * capacity;
+            let Head { keys, values } = &self.0[head / group];
             vectorized(
                 #[inline(always)]
                 || {
-                    let mut scores = vec![0.0; length];
-                    for (score, key) in scores.iter_mut().zip(&keys[first..]) {
+                    let mut scores = vec![0.0; keys.len()];
+                    for (score, key) in scores.iter_mut().zip(keys) {
                         *score = dot(key, query, |value| value);
                     }
                     softmax(&mut scores);
                     let mut seen = [0.0; HEAD_SIZE];
-                    for (score, value) in scores.iter().zip(&values[first..]) {
+                    for (score, value) in scores.iter().zip(values) {
                         for lane in 0..HEAD_SIZE {
                             seen[lane] += score * value[lane];
                         }
@@ -98,37 +105,6 @@ impl Memory {
                 },
             )
         };
-        Ok(queries.par_chunks(HEAD_SIZE).enumerate().map(attend).collect::<Vec<_>>().into_flattened())
-    }
-}
-
-fn blank(heads: usize, capacity: usize) -> Result<Tensor> {
-    Tensor::zeros((heads, capacity, HEAD_SIZE), DType::F32, &Device::Cpu)
-}
-
-fn head_vectors(storage: &Storage) -> Result<&[[f32; HEAD_SIZE]]> {
-    let Storage::Cpu(CpuStorage::F32(values)) = storage else { bail!("the cache should be f32") };
-    Ok(values.as_chunks().0)
-}
-
-/// Turns scores into weights, with none on later tokens. Each token has `group` rows.
-struct CausalSoftmax {
-    start: usize,
-    group: usize,
-}
-
-impl InplaceOp1 for CausalSoftmax {
-    fn name(&self) -> &'static str {
-        "causal-softmax"
-    }
-
-    fn cpu_fwd(&self, storage: &mut CpuStorage, layout: &Layout) -> Result<()> {
-        let CpuStorage::F32(scores) = storage else { bail!("scores should be f32") };
-        scores.par_chunks_mut(layout.dims()[1]).enumerate().for_each(|(index, row)| {
-            let (earlier, later) = row.split_at_mut(self.start + index / self.group + 1);
-            softmax(earlier);
-            later.fill(0.0);
-        });
-        Ok(())
+        queries.par_chunks(HEAD_SIZE).enumerate().map(attend).collect::<Vec<_>>().into_flattened()
     }
 }

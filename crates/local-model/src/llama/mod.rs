@@ -3,12 +3,10 @@
 mod attention;
 mod config;
 mod kernels;
+mod product;
 mod weights;
 
 use std::path::Path;
-
-use candle_core::Result;
-use candle_core::utils::with_threadpool;
 
 use crate::catalog::{CONFIG, WEIGHTS};
 use attention::{Memory, Rotation};
@@ -28,18 +26,15 @@ pub struct Llama {
     tokens: Vec<u32>,
 }
 
-/// candle can add a backtrace to its message.
-pub fn first_line(error: &candle_core::Error) -> String {
-    error.to_string().lines().next().unwrap_or_default().to_owned()
-}
+/// The error says how the files are damaged.
+pub type Result<T> = std::result::Result<T, String>;
 
 impl Llama {
-    pub fn load(folder: &Path) -> std::result::Result<Self, String> {
+    pub fn load(folder: &Path) -> Result<Self> {
         let config = Config::read(&folder.join(CONFIG)).map_err(|why| format!("{CONFIG}: {why}"))?;
-        let fault = |error| format!("{WEIGHTS}: {}", first_line(&error));
-        let weights = Weights::load(&folder.join(WEIGHTS)).map_err(fault)?;
-        let memories = (0..config.num_hidden_layers).map(|_| Memory::new(config.num_key_value_heads));
-        Ok(Self { memories: memories.collect::<Result<_>>().map_err(fault)?, config, weights, tokens: Vec::new() })
+        let weights = Weights::load(&folder.join(WEIGHTS)).map_err(|why| format!("{WEIGHTS}: {why}"))?;
+        let memories = (0..config.num_hidden_layers).map(|_| Memory::new(config.num_key_value_heads)).collect();
+        Ok(Self { memories, config, weights, tokens: Vec::new() })
     }
 
     /// Forgets all but what it has read of the start of `prompt`, and tells how many tokens that is.
@@ -52,7 +47,7 @@ impl Llama {
     /// Reads more tokens and gives the state after the last, or none as soon as that is no longer wanted.
     pub fn read(&mut self, tokens: &[u32], is_wanted: &(dyn Fn() -> bool + Sync)) -> Result<Option<Vec<f32>>> {
         // From inside the pool, handing out work needs no thread to be woken.
-        with_threadpool(|| {
+        rayon::scope(|_| {
             let embedding = self.embedding()?;
             let mut states = Vec::new();
             for &token in tokens {
@@ -74,7 +69,8 @@ impl Llama {
     /// The score of each token to come after `state`.
     pub fn logits(&self, state: &[f32]) -> Result<Vec<f32>> {
         let scales = self.weights.values("model.norm.weight", &[self.config.hidden_size])?;
-        with_threadpool(|| self.embedding()?.apply(&rms_norm(state, scales, self.config.rms_norm_eps)))
+        let embedding = self.embedding()?;
+        Ok(rayon::scope(|_| embedding.apply(&rms_norm(state, scales, self.config.rms_norm_eps))))
     }
 
     fn embedding(&self) -> Result<Matrix<'_>> {
@@ -86,7 +82,9 @@ impl Llama {
         let (hidden, inner) = (config.hidden_size, config.intermediate_size);
         let key_width = config.num_key_value_heads * HEAD_SIZE;
         let name = |part: &str| format!("model.layers.{layer}.{part}.weight");
-        let project = |part, rows, columns, inputs: &[f32]| weights.matrix(&name(part), rows, columns)?.apply(inputs);
+        let project = |part, rows, columns, inputs: &[f32]| {
+            weights.matrix(&name(part), rows, columns).map(|matrix| matrix.apply(inputs))
+        };
         let norm = |part, states: &[f32]| {
             weights.values(&name(part), &[hidden]).map(|scales| rms_norm(states, scales, config.rms_norm_eps))
         };
@@ -96,7 +94,7 @@ impl Llama {
         let queries = rotation.apply(queries, (HEAD_SIZE as f32).sqrt().recip());
         let keys = rotation.apply(project("self_attn.k_proj", key_width, hidden, &normed)?, 1.0);
         let values = project("self_attn.v_proj", key_width, hidden, &normed)?;
-        let seen = memories[layer].attend(tokens.len(), &queries, keys, values)?;
+        let seen = memories[layer].attend(tokens.len(), &queries, &keys, &values);
         add(states, &project("self_attn.o_proj", hidden, hidden, &seen)?);
 
         let normed = norm("post_attention_layernorm", states)?;
