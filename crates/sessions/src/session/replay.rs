@@ -56,8 +56,10 @@ impl SessionTask {
         let with_models = agents.iter().find(|agent| !agent.models.is_empty());
         let agent = named(&turn.agent_id).or(named(&choices.agent_id)).or(with_models);
         choices.agent_id = agent.map(|agent| agent.agent_id.clone()).unwrap_or_default();
+        // The turn's own agent keeps the turn's model, listed or not, so that only the skills differ.
         let models = agent.map_or(&[][..], |agent| &agent.models);
-        choices.model = models.iter().find(|model| model.id == turn.model).or(models.first()).map(|m| m.id.clone());
+        let keeps_model = choices.agent_id == turn.agent_id || models.iter().any(|model| model.id == turn.model);
+        choices.model = if keeps_model { Some(turn.model.clone()) } else { models.first().map(|it| it.id.clone()) };
         let library = library_for(&self.hub, &choices).current().await?;
         select_as_in(&mut choices, &library, turn, &receipt);
         Ok((choices, receipt))
@@ -68,7 +70,7 @@ impl SessionTask {
         let turn = self.replayable_turn(turn_seq)?.0.clone();
         let Attributes { agent_id, model, selected_skill_ids, skill_mode, pinned_skill_ids, .. } = choices;
         self.check_replay_agent(&agent_id)?;
-        if let Some(model) = &model
+        if let Some(model) = model.as_ref().filter(|model| **model != turn.model)
             && self.hub.agent(&agent_id)?.models().iter().all(|known| known.id != *model)
         {
             let message = format!("The agent `{agent_id}` has no model `{model}`.");
