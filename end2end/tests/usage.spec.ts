@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { button, checkAccessibility, chooseModel, expect, link, test } from "../support";
+import { button, checkAccessibility, chooseModel, expect, link, modelPicker, test } from "../support";
 
 const cells = (page: Page, subject: string) =>
   page.getByRole("table", { name: `Usage by ${subject}` }).locator("tbody :is(th, td)");
@@ -45,6 +45,22 @@ test("turns show as they end, and a model with no price shows no cost", async ({
   await page.locator(".usage-plot").hover({ position: { x: 5, y: 50 } });
   await expect(page.locator(".usage-day")).toContainText("No turns");
   expect(await page.locator(".usage").evaluate((area) => area.scrollWidth)).toBe(390);
+});
+
+test("a price shows in the picker, on each receipt, for the chat and on the page", async ({ app, chat, page }) => {
+  // Each answer has 120 tokens in and 30 out.
+  await app.start({ config: (config) => void (config.agents[0].chat.prices = { input: 500, output: 2000 }) });
+  await chat.open();
+  for (const [count, total] of ["~$0.12", "~$0.24"].entries()) {
+    await chat.send("Hello");
+    await expect(page.locator(".receipt").nth(count)).toContainText("~$0.12");
+    await expect(page.locator(".chat-cost")).toContainText(total);
+  }
+  await modelPicker(page).click();
+  await expect(page.locator(".model-facts").first()).toContainText("$500");
+  await page.keyboard.press("Escape");
+  await link(page, "Usage").click();
+  await expect(cells(page, "model")).toHaveText(["test-model", "2", "240", "60", "~$0.24"]);
 });
 
 // At any hour, one of these is on another date than UTC.
