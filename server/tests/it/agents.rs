@@ -1,7 +1,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
-use skilldock_test_support::ScriptedModel;
+use skilldock_test_support::{Reply, ScriptedModel};
 
 use crate::support::{App, system_prompt};
 
@@ -29,6 +29,8 @@ async fn with_no_agents_they_come_from_keys_then_local_servers_then_the_built_in
         ("OPENAI_API_KEY", "sk-found".into()),
         ("OPENAI_BASE_URL", app.model.base_url()),
     ]);
+    // It stands for a server without the Responses API.
+    app.model.push(Reply::status(404, ""));
     app.write("home/.claude/skills/mine/SKILL.md", "---\nname: mine\ndescription: Is mine.\n---\n");
     app.start().await;
     assert_eq!(
@@ -38,7 +40,7 @@ async fn with_no_agents_they_come_from_keys_then_local_servers_then_the_built_in
 
     let settled = app.chat().await.turn(json!({"text": "hi", "skillIds": ["mine", "commit-message"]})).await;
     assert_eq!(settled["status"], "completed");
-    let request = &app.model.requests()[0];
+    let request = &app.model.requests()[1];
     assert_eq!(
         (&request.body["model"], request.headers["authorization"].to_str().unwrap()),
         (&json!("test-model"), "Bearer sk-found")

@@ -354,7 +354,7 @@ async fn a_tools_image_reaches_the_model_also_after_a_restart() {
     assert_eq!(result["result"], "[Image 1]\n[Left out, as it is not text: image/png]");
     app.terminate().await;
     app.start().await;
-    Client::join(&app, &client.session, json!({})).await.turn(json!({"text": "Look again"})).await;
+    Client::join(&app, &client.session, json!({})).await.say("Look again").await;
     let count = |request: &Recorded| request.body.to_string().matches("data:image/png;base64,iVBORw0KGgo=").count();
-    assert_eq!(app.model.requests().iter().map(count).collect::<Vec<_>>(), [0, 1, 1]);
+    assert_eq!(app.model.wait_for_requests(3).await.iter().map(count).collect::<Vec<_>>(), [0, 1, 1]);
 }

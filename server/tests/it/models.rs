@@ -80,7 +80,7 @@ async fn headers_are_filled_in_and_reach_neither_the_page_nor_a_command() {
     client.until("turn_settled").await;
     assert_eq!(app.model.requests()[0].headers["x-team"], "team from-variable");
     assert!(client.all("tool_result", "result")[0].as_str().unwrap().starts_with("[]"));
-    let settings = app.ok("POST", "/api/fn/load_settings", json!({})).await;
+    let settings = app.ok("POST", "/api/fn/settings", json!({})).await;
     let shown = format!("{:?}{settings}{}{}", client.seen, app.get("/api/agents").await, app.stderr());
     assert!(!shown.contains("from-variable") && !shown.contains("written-secret"), "{shown}");
 }

@@ -30,8 +30,8 @@ fn viewing_runs_no_configured_program_and_writes_nothing() {
     assert_eq!(repo.status().total(GitSection::Changed), 6);
     assert_eq!((repo.sh("ls ../marks"), repo.sh(files)), (String::new(), before));
 
-    // The marker does not speak the protocol of a process filter, which ends git.
-    repo.sh("git hash-object process || git config --unset filter.long.process");
+    // The marker does not speak the protocol of a process filter, which may end git.
+    repo.sh("git hash-object process || true; git config --unset filter.long.process");
     repo.sh("git status; git diff textconv external; git add clean");
     assert_eq!(
         repo.sh("echo $(ls ../marks)"),
