@@ -5,13 +5,14 @@ use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_meta::Title;
+use skilldock_protocol::calls;
 use skilldock_protocol::limits::MAX_TITLE_CHARS;
 use skilldock_viewmodel::format;
 use skilldock_viewmodel::intents::Destination;
 
 use crate::icons::{Icon, IconName};
-use crate::server_fns::blank_chat;
 use crate::state::{Workspace, follow_link};
+use crate::transport::call;
 
 /// What a chat is called until it has a title.
 pub fn title_or_default(title: &str) -> String {
@@ -48,7 +49,7 @@ pub fn use_new_chat() -> impl Fn() + Clone + Send + Sync + 'static {
     let workspace = Workspace::current();
     move || {
         spawn_local(async move {
-            match blank_chat().await {
+            match call(calls::BlankChat {}).await {
                 Ok(id) => {
                     workspace.sheet_open.set(false);
                     _ = follow_link(&format!("/chat/{id}"), Destination::Page);

@@ -1,8 +1,6 @@
 //! The page: Leptos views and server functions.
 
 mod applets;
-#[cfg(feature = "ssr")]
-mod backend;
 mod builtin;
 mod chat;
 mod compare;
@@ -31,9 +29,9 @@ mod transport;
 mod unsaved;
 mod usage;
 
-#[cfg(feature = "ssr")]
-pub use backend::*;
 pub use shell::{App, load_page_code, shell};
+#[cfg(feature = "ssr")]
+pub use transport::Dispatcher;
 
 /// Fails to compile unless `erase-views` has switched on Leptos's erased views.
 const _: fn(()) -> leptos::prelude::AnyView = leptos::tachys::view::any_view::IntoMaybeErased::into_maybe_erased;

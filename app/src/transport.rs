@@ -1,5 +1,6 @@
-//! How server functions travel: the page's secret goes out, and an `ApiError` comes back.
+//! How calls reach the server: over HTTP with the page's secret, or in-process while the server draws the page.
 
+use futures::future::BoxFuture;
 use futures::{Sink, Stream};
 use leptos::prelude::{Resource, window};
 use leptos::server::codee::{Decoder, Encoder};
@@ -11,53 +12,102 @@ use leptos::server_fn::request::{ClientReq, browser::BrowserRequest};
 use leptos::server_fn::response::{ClientRes, browser::BrowserResponse};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use skilldock_protocol::calls::Call;
 use skilldock_protocol::{ApiError, Attachment, ErrorCode, SECRET_HEADER, SECRET_STORAGE_KEY};
 
 use crate::storage;
 
-/// Has the shape of every HTTP error, so that a refusal by the access checks is read the same way.
+/// Asks the server. Only the JSON of the call and of its reply is generic, which keeps the page small.
+#[cfg(not(feature = "ssr"))]
+pub async fn call<C: Call>(call: C) -> Result<C::Reply, ApiError> {
+    let reply = post_call(C::NAME, serde_json::to_vec(&call).map_err(unreadable)?).await?;
+    serde_json::from_slice(&reply).map_err(unreadable)
+}
+
+#[cfg(not(feature = "ssr"))]
+fn post_call(name: &str, json: Vec<u8>) -> BoxFuture<'static, Result<Bytes, ApiError>> {
+    post([skilldock_protocol::calls::ROUTE_PREFIX, name].concat(), "application/json", json)
+}
+
+/// Asks the server that is drawing the page.
+#[cfg(feature = "ssr")]
+pub async fn call<C: Call>(call: C) -> Result<C::Reply, ApiError> {
+    let Dispatcher(dispatch) = leptos::prelude::expect_context();
+    let reply = dispatch(C::KIND, Box::new(call)).await?;
+    Ok(*reply.downcast().expect("a call is answered with its own reply type"))
+}
+
+/// The context through which the server answers calls in-process. It is all that the page knows of the back end.
+#[cfg(feature = "ssr")]
+#[derive(Clone)]
+pub struct Dispatcher(pub std::sync::Arc<Dispatch>);
+
+#[cfg(feature = "ssr")]
+type Dispatch =
+    dyn Fn(skilldock_protocol::calls::CallKind, Erased) -> BoxFuture<'static, Result<Erased, ApiError>> + Send + Sync;
+
+#[cfg(feature = "ssr")]
+type Erased = Box<dyn std::any::Any + Send>;
+
+/// Like [`call`], but gives none for what does not exist: an old link is an ordinary thing to open.
+pub async fn call_optional<C: Call>(request: C) -> Result<Option<C::Reply>, ApiError> {
+    match call(request).await {
+        Err(error) if error.code == ErrorCode::NotFound => Ok(None),
+        found => found.map(Some),
+    }
+}
+
+/// The body of every HTTP error. It is the error of server functions too, so that all refusals are read the same way.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct CallError {
+pub struct ErrorBody {
     pub error: ApiError,
 }
 
-impl From<ApiError> for CallError {
+impl From<ApiError> for ErrorBody {
     fn from(error: ApiError) -> Self {
         Self { error }
     }
 }
 
-impl std::fmt::Display for CallError {
+impl From<ErrorBody> for ApiError {
+    fn from(body: ErrorBody) -> Self {
+        body.error
+    }
+}
+
+impl std::fmt::Display for ErrorBody {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.error.fmt(formatter)
     }
 }
 
-impl FromServerFnError for CallError {
+impl FromServerFnError for ErrorBody {
     type Encoder = JsonEncoding;
 
     fn from_server_fn_error(cause: ServerFnErrorErr) -> Self {
         match cause {
             ServerFnErrorErr::Request(_) => ApiError::new(ErrorCode::Network, "The server could not be reached."),
             ServerFnErrorErr::Args(_) | ServerFnErrorErr::MissingArg(_) => ApiError::invalid(cause.to_string()),
+            // On the server, what cannot be read is a request.
+            ServerFnErrorErr::Deserialization(_) if cfg!(feature = "ssr") => ApiError::invalid(cause.to_string()),
             _ => ApiError::new(ErrorCode::Internal, cause.to_string()),
         }
         .into()
     }
 }
 
-/// Reads JSON as server functions do. Each other way into serde_json puts every type's reader in the page again.
+/// Reads JSON as calls do. Each other way into serde_json puts every type's reader in the page again.
 pub fn from_json<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
     serde_json::from_slice(json.as_bytes())
 }
 
 /// An answer that the server draws the page with, and then hands to the browser.
-pub type FirstAnswer<T> = Resource<Result<T, CallError>, JsonCodec>;
+pub type FirstAnswer<T> = Resource<Result<T, ApiError>, JsonCodec>;
 
-pub fn first_answer<T, Call>(call: impl Fn() -> Call + Send + Sync + 'static) -> FirstAnswer<T>
+pub fn first_answer<T, Answer>(call: impl Fn() -> Answer + Send + Sync + 'static) -> FirstAnswer<T>
 where
     T: Serialize + DeserializeOwned + Send + Sync + 'static,
-    Call: Future<Output = Result<T, CallError>> + Send + 'static,
+    Answer: Future<Output = Result<T, ApiError>> + Send + 'static,
 {
     Resource::new_with_options(|| (), move |()| call(), false)
 }
@@ -96,34 +146,43 @@ fn go_to_sign_in() {
 }
 
 /// Stores an image or a text file, for a message of the session to name by its digest.
-pub async fn upload(session_id: &str, bytes: Vec<u8>) -> Result<Attachment, CallError> {
-    let request = <BrowserRequest as ClientReq<CallError>>::try_new_post_bytes(
-        &format!("/api/sessions/{session_id}/attachments"),
-        "application/octet-stream",
-        "application/json",
-        bytes.into(),
-    )?;
-    let response = SecretClient::send(request).await?;
-    let is_stored = ClientRes::<CallError>::status(&response) == 200;
-    let body = ClientRes::<CallError>::try_into_bytes(response).await?;
-    if !is_stored {
-        return Err(CallError::de(body));
-    }
-    serde_json::from_slice(&body).map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()).into())
+pub async fn upload(session_id: &str, bytes: Vec<u8>) -> Result<Attachment, ApiError> {
+    let reply = post(format!("/api/sessions/{session_id}/attachments"), "application/octet-stream", bytes).await?;
+    serde_json::from_slice(&reply).map_err(unreadable)
+}
+
+/// Gives the body of the answer. The future is boxed, so that no caller's own holds a copy of it.
+fn post(route: String, content_type: &'static str, body: Vec<u8>) -> BoxFuture<'static, Result<Bytes, ApiError>> {
+    Box::pin(async move {
+        let request = <BrowserRequest as ClientReq<ErrorBody>>::try_new_post_bytes(
+            &route,
+            content_type,
+            "application/json",
+            body.into(),
+        )?;
+        let response = SecretClient::send(request).await?;
+        let is_ok = ClientRes::<ErrorBody>::status(&response) == 200;
+        let body = ClientRes::<ErrorBody>::try_into_bytes(response).await?;
+        if is_ok { Ok(body) } else { Err(ErrorBody::de(body).error) }
+    })
+}
+
+fn unreadable(error: serde_json::Error) -> ApiError {
+    ApiError::new(ErrorCode::Internal, error.to_string())
 }
 
 /// The browser's `fetch`, with the page's secret on every request.
 pub struct SecretClient;
 
-impl Client<CallError> for SecretClient {
+impl Client<ErrorBody> for SecretClient {
     type Request = BrowserRequest;
     type Response = BrowserResponse;
 
-    async fn send(request: BrowserRequest) -> Result<BrowserResponse, CallError> {
+    async fn send(request: BrowserRequest) -> Result<BrowserResponse, ErrorBody> {
         let secret = secret_or_sign_in().ok_or_else(|| ApiError::new(ErrorCode::Unauthorized, "Sign in to go on."))?;
         request.headers().set(SECRET_HEADER, &secret);
-        let response = <BrowserClient as Client<CallError>>::send(request).await?;
-        if ClientRes::<CallError>::status(&response) == 401 {
+        let response = <BrowserClient as Client<ErrorBody>>::send(request).await?;
+        if ClientRes::<ErrorBody>::status(&response) == 401 {
             go_to_sign_in();
         }
         Ok(response)
@@ -134,13 +193,13 @@ impl Client<CallError> for SecretClient {
     ) -> impl Future<
         Output = Result<
             (impl Stream<Item = Result<Bytes, Bytes>> + Send + 'static, impl Sink<Bytes> + Send + 'static),
-            CallError,
+            ErrorBody,
         >,
     > + Send {
-        <BrowserClient as Client<CallError>>::open_websocket(path)
+        <BrowserClient as Client<ErrorBody>>::open_websocket(path)
     }
 
     fn spawn(future: impl Future<Output = ()> + Send + 'static) {
-        <BrowserClient as Client<CallError>>::spawn(future);
+        <BrowserClient as Client<ErrorBody>>::spawn(future);
     }
 }

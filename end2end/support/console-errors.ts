@@ -4,10 +4,14 @@ import type { BrowserContext } from "@playwright/test";
 export const CONNECTION_LOST =
   /WebSocket connection to .* failed|net::ERR_(CONNECTION_\w+|EMPTY_RESPONSE|INCOMPLETE_CHUNKED_ENCODING|INTERNET_DISCONNECTED|SOCKET_NOT_CONNECTED|CONTENT_LENGTH_MISMATCH)/;
 
+/** Chromium logs every refused request. These calls ask about what may be half typed or gone, and the page shows why. */
+const ORDINARY_REFUSAL =
+  /status of 4(00|03|04|09|13|22) .*\/api\/fn\/(snapshot|skill_detail|skill_record|changed_skills|copy_over|list_folder|image_info|preview_schedule|job_catalog)\)/;
+
 /** Collects the console errors, warnings and uncaught exceptions of a test's pages. */
 export class ConsoleErrors {
   private readonly seen: string[] = [];
-  private readonly allowed: RegExp[] = [];
+  private readonly allowed: RegExp[] = [ORDINARY_REFUSAL];
 
   watch(context: BrowserContext): void {
     context.on("console", (message) => {

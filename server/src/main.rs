@@ -1,7 +1,6 @@
 //! The `skilldock` program.
 
 mod assets;
-mod backend;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod memory;
 mod pages;

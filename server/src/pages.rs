@@ -12,24 +12,27 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use leptos::prelude::{LeptosOptions, provide_context, use_context};
 use leptos_axum::{LeptosRoutes, ResponseOptions};
-use skilldock_api::{Failure, content_policy};
-use skilldock_app::{App, SharedBackend, shell};
-use skilldock_jobs::Jobs;
+use skilldock_api::calls::answer_in_process;
+use skilldock_api::{Failure, content_policy, with_checked_body};
+use skilldock_app::{App, Dispatcher, shell};
 use skilldock_protocol::ErrorCode;
-use skilldock_sessions::Hub;
+use skilldock_protocol::calls::ROUTE_PREFIX;
+use skilldock_service::Services;
 use tokio::runtime::Handle;
 
 use crate::assets;
-use crate::backend::HubBackend;
 
 /// Nested views recurse deeply, most of all in a debug build.
 const RENDER_STACK_BYTES: usize = 16 * 1024 * 1024;
 
-pub fn routes(hub: Hub, jobs: Jobs) -> std::io::Result<Router> {
+pub fn routes(services: Arc<Services>) -> std::io::Result<Router> {
     let options = LeptosOptions::builder().output_name("skilldock").site_pkg_dir(assets::folder()).build();
-    let backend: SharedBackend = Arc::new(HubBackend(hub.clone(), jobs, Arc::default()));
+    let dispatcher = Dispatcher(Arc::new({
+        let services = services.clone();
+        move |kind, call| answer_in_process(services.clone(), kind, call)
+    }));
     let context = move || {
-        provide_context(backend.clone());
+        provide_context(dispatcher.clone());
         if let (Some(response), Some(nonce)) = (use_context::<ResponseOptions>(), leptos::nonce::use_nonce()) {
             response.insert_header(header::CONTENT_SECURITY_POLICY, content_policy(&nonce));
         }
@@ -47,9 +50,9 @@ pub fn routes(hub: Hub, jobs: Jobs) -> std::io::Result<Router> {
         (StatusCode::NOT_FOUND, render(request).await).into_response()
     };
     let new_chat = move |RawQuery(query): RawQuery, Query(params): Query<HashMap<String, String>>| async move {
-        let session_id = match scratch_owner(&hub, &params).await {
+        let session_id = match scratch_owner(&services, &params).await {
             Some(owner) => owner,
-            None => hub.blank_session().await?,
+            None => services.sessions.blank_session().await?,
         };
         let query = query.map(|query| format!("?{query}")).unwrap_or_default();
         Ok::<_, Failure>(Redirect::to(&format!("/chat/{session_id}{query}")))
@@ -64,10 +67,10 @@ pub fn routes(hub: Hub, jobs: Jobs) -> std::io::Result<Router> {
 }
 
 /// An applet's link into a scratch folder works only in the chat that has the folder.
-async fn scratch_owner(hub: &Hub, params: &HashMap<String, String>) -> Option<String> {
+async fn scratch_owner(services: &Services, params: &HashMap<String, String>) -> Option<String> {
     params.get("applet")?;
     let target: PathBuf = ["path", "file"].into_iter().filter_map(|name| params.get(name)).collect();
-    hub.scratch_owner(&target).await
+    services.sessions.scratch_owner(&target).await
 }
 
 /// Leptos runs the parts of one page as tasks, and a signal panics when two threads reach it at once.
@@ -80,8 +83,11 @@ fn start_render_thread() -> std::io::Result<Handle> {
 }
 
 async fn on_render_thread(State(thread): State<Handle>, request: Request, next: Next) -> Response {
-    if request.uri().path().starts_with("/api/") {
-        return with_fitting_status(next.run(request).await).await;
+    if request.uri().path().starts_with(ROUTE_PREFIX) {
+        return match with_checked_body(request).await {
+            Ok(request) => with_fitting_status(next.run(request).await).await,
+            Err(refusal) => Failure::from(refusal).into_response(),
+        };
     }
     let failure = |_| Failure::new(ErrorCode::Internal, "The page could not be drawn.").into_response();
     thread.spawn(next.run(request)).await.unwrap_or_else(failure)

@@ -6,7 +6,6 @@ use std::process::Stdio;
 
 use anyhow::{Result, anyhow};
 use skilldock_cli::{DataFolder, Holder, Instance, PathArgs, StopSignals, TOKEN_VARIABLE};
-use skilldock_jobs::Jobs;
 use tokio::net::TcpListener;
 use tower_http::compression::CompressionLayer;
 
@@ -44,11 +43,14 @@ pub async fn run(args: ServeArgs) -> Result<()> {
     let listener = listen(&args.host, args.port).await?;
     let bound = listener.local_addr()?;
     let instance = Instance::start(paths, loaded, &data, &args.host, bound).await?;
-    let Instance { hub, access, .. } = &instance;
+    let Instance { services, access, .. } = &instance;
 
-    let jobs = Jobs::start(hub.clone()).await?;
-    let pages = pages::routes(hub.clone(), jobs.clone())?;
-    let routes = skilldock_api::routes(hub.clone()).merge(pages).merge(assets::routes()).layer(CompressionLayer::new());
+    services.jobs.start().await?;
+    let routes = skilldock_api::routes(services.clone())
+        .merge(skilldock_api::calls::routes(services.clone()))
+        .merge(pages::routes(services.clone())?)
+        .merge(assets::routes())
+        .layer(CompressionLayer::new());
     let mut stop = StopSignals::listen()?;
     let announcement = data.announce(&Holder::Serve(instance.endpoint()))?;
     if !bound.ip().is_loopback() {
@@ -68,8 +70,7 @@ pub async fn run(args: ServeArgs) -> Result<()> {
     };
     // While the port is still ours, so that the record never names another program's.
     drop(announcement);
-    jobs.stop().await;
-    hub.shut_down().await;
+    services.shut_down().await;
     Ok(served?)
 }
 

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::AppletMeta;
+use skilldock_protocol::{AppletMeta, calls};
 use skilldock_viewmodel::applets::AppletLink;
 
 use super::Applet;
@@ -15,8 +15,8 @@ use super::help::{MissingParams, UnknownApplet, failure, opening};
 use super::image_viewer::ImageViewer;
 use super::jobs::Jobs;
 use super::text_editor::TextEditor;
-use crate::server_fns::{load_applets, note_applet_opened};
 use crate::state::Chat;
+use crate::transport::call;
 
 /// Fetches the chat's list of applets. One that is held stays if that fails.
 pub(super) fn load_list(chat: Chat) {
@@ -25,7 +25,7 @@ pub(super) fn load_list(chat: Chat) {
         list.set(None);
     }
     chat.spawn(Box::pin(async move {
-        let answer = load_applets(chat.id()).await.map_err(|error| error.to_string());
+        let answer = call(calls::LoadApplets { session_id: chat.id() }).await.map_err(|error| error.to_string());
         if answer.is_ok() || list.read_untracked().is_none() {
             list.set(Some(answer));
         }
@@ -99,7 +99,7 @@ fn note_opened(chat: Chat, link: &AppletLink, noted_slug: StoredValue<String>) {
     let label = name.into_iter().chain(link.subject()).collect::<Vec<_>>().join(": ");
     let href = link.href();
     // The applet works whether or not it is remembered.
-    spawn_local(async move { _ = note_applet_opened(label, href, is_file).await });
+    spawn_local(async move { _ = call(calls::NoteAppletOpened { label, href, is_file }).await });
 }
 
 fn mount(applet: Applet) -> AnyView {

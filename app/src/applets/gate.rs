@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::PathAccess;
+use skilldock_protocol::{PathAccess, calls};
 
 use super::Note;
 use super::help::{failure, opening};
-use crate::server_fns::{allow_folder, check_path};
 use crate::state::Chat;
+use crate::transport::call;
 
 #[component]
 pub fn Gate(chat: Chat, path: Option<String>, content: Callback<(), AnyView>) -> impl IntoView {
@@ -20,9 +20,9 @@ pub fn Gate(chat: Chat, path: Option<String>, content: Callback<(), AnyView>) ->
         spawn_local(async move {
             let answer = async {
                 if let Some(folder) = folder_to_allow {
-                    allow_folder(session_id.clone(), folder).await?;
+                    call(calls::AllowFolder { session_id: session_id.clone(), folder }).await?;
                 }
-                check_path(session_id, path).await
+                call(calls::CheckPath { session_id, path }).await
             };
             access.try_set(Some(answer.await.map_err(|error| error.to_string())));
         });

@@ -4,12 +4,12 @@ use leptos::ev::SubmitEvent;
 use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::BuiltinAction;
+use skilldock_protocol::{BuiltinAction, calls};
 
 use crate::controls::{ErrorBanner, focus_soon};
 use crate::icons::{Icon, IconName};
-use crate::server_fns::builtin_action;
 use crate::state::Workspace;
+use crate::transport::call;
 
 #[component]
 pub fn LocalFolder() -> impl IntoView {
@@ -32,7 +32,7 @@ pub fn LocalFolder() -> impl IntoView {
         let action = BuiltinAction::UseFolder { path: path.get_untracked().trim().to_owned() };
         // Success can remove the whole chooser before the answer comes.
         spawn_local(async move {
-            match builtin_action(action).await {
+            match call(calls::ActOnBuiltin { action }).await {
                 Ok(()) => {
                     open.try_set(false);
                     path.try_set(String::new());

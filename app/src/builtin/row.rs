@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{BuiltinAction, BuiltinModel, BuiltinState};
+use skilldock_protocol::{BuiltinAction, BuiltinModel, BuiltinState, calls};
 
 use crate::controls::ErrorBanner;
 use crate::icons::{Icon, IconName};
-use crate::server_fns::builtin_action;
 use crate::state::Workspace;
+use crate::transport::call;
 
 /// In the decimal units that Hugging Face shows: `271 MB`, `3.4 GB`.
 fn bytes(count: u64) -> String {
@@ -73,7 +73,7 @@ pub fn ModelRow(first: BuiltinModel) -> impl IntoView {
     let run = Callback::new(move |action| {
         error.set(None);
         spawn_local(async move {
-            if let Err(failure) = builtin_action(action).await {
+            if let Err(failure) = call(calls::ActOnBuiltin { action }).await {
                 error.try_set(Some(failure.to_string()));
             }
         });

@@ -24,23 +24,22 @@ mod welcome;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_router::hooks::use_params_map;
-use skilldock_protocol::ChatSnapshot;
+use skilldock_protocol::{ApiError, ChatSnapshot, calls};
 
 use crate::applets::{UnsavedDialog, follow_address};
 use crate::compare::CompareDialog;
 use crate::controls::{PageTitle, title_or_default};
 use crate::dock::{Dock, DockFrame};
 use crate::message_page::{MessagePage, NotFound};
-use crate::server_fns::load_snapshot;
 use crate::state::{Chat, Workspace};
-use crate::transport::{CallError, first_answer};
+use crate::transport::{call_optional, first_answer};
 use composer::Composer;
 use header::Header;
 pub use tools::DiffView;
 use transcript::TranscriptView;
 pub use turn::Answer;
 
-type Loaded = Result<Option<ChatSnapshot>, CallError>;
+type Loaded = Result<Option<ChatSnapshot>, ApiError>;
 
 #[component]
 pub fn ChatPage() -> impl IntoView {
@@ -48,7 +47,7 @@ pub fn ChatPage() -> impl IntoView {
     let params = use_params_map();
     let id = Memo::new(move |_| params.read().get("id").unwrap_or_default());
     let first_id = StoredValue::new(id.get_untracked());
-    let first = first_answer(move || load_snapshot(first_id.get_value()));
+    let first = first_answer(move || call_optional(calls::LoadSnapshot { session_id: first_id.get_value() }));
     view! {
         <Transition>
             {move || Suspend::new(async move {
@@ -69,7 +68,7 @@ fn ChatSwitcher(id: Memo<String>, first_id: String, first: Loaded) -> impl IntoV
         let (request, id) = (requested.get_untracked() + 1, id.get_untracked());
         requested.set(request);
         spawn_local(async move {
-            let loaded = load_snapshot(id).await;
+            let loaded = call_optional(calls::LoadSnapshot { session_id: id }).await;
             if requested.try_get_untracked() == Some(request) {
                 shown.set((request, loaded));
             }

@@ -1,10 +1,10 @@
 //! The agent programs on this machine, and its models if the chat has none, each one click away from an empty chat.
 
 use leptos::prelude::*;
-use skilldock_protocol::{AgentDraft, AgentInfo, AgentSettings, AttributesPatch, Provider};
+use skilldock_protocol::{AgentDraft, AgentInfo, AgentSettings, AttributesPatch, Provider, calls};
 
-use crate::server_fns::save_agent;
 use crate::state::Chat;
+use crate::transport::call;
 
 /// Another program answers for the agent.
 pub fn is_program(agent: &AgentInfo) -> bool {
@@ -35,7 +35,7 @@ pub fn ProgramOffers(chat: Chat) -> impl IntoView {
         }
         is_adding.set(true);
         chat.spawn(Box::pin(async move {
-            match save_agent(AgentDraft { agent, ..Default::default() }).await {
+            match call(calls::SaveAgent { draft: AgentDraft { agent, ..Default::default() } }).await {
                 Ok(id) => switch(id),
                 Err(cause) => chat.error.set(Some(format!("The agent was not added. {cause}"))),
             }

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{Receipt, SkillDelivery, SkillReceipt, SkillUse};
+use skilldock_protocol::{Receipt, SkillDelivery, SkillReceipt, SkillUse, calls};
 use skilldock_viewmodel::{format, usage};
 
 use super::blocks::Fold;
 use super::records::{SKILL_DIALOG, change_badge};
-use crate::server_fns::skills_now;
 use crate::state::Chat;
+use crate::transport::call;
 
 /// Past this many skills of one kind, the line counts them instead of naming them.
 const NAMED_SKILLS: usize = 4;
@@ -98,7 +98,7 @@ fn skill_rows(chat: Chat, seq: u64, receipt: &Receipt, opened: RwSignal<Option<S
     let now = RwSignal::new(Ok(Vec::new()));
     if !skills.is_empty() {
         let id = chat.id();
-        spawn_local(async move { _ = now.try_set(skills_now(id, seq).await) });
+        spawn_local(async move { _ = now.try_set(call(calls::SkillsNow { session_id: id, turn_seq: seq }).await) });
     }
     let row = |(index, skill): (usize, SkillReceipt)| {
         let tokens = format::tokens(u64::from(skill.tokens));

@@ -2,13 +2,13 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{SentRequest, SkillNow, SkillReceipt};
+use skilldock_protocol::{SentRequest, SkillNow, SkillReceipt, calls};
 
 use crate::controls::{LongText, Modal};
 use crate::markdown::CopyButton;
 use crate::parts::part;
-use crate::server_fns::{sent_request, skill_version};
 use crate::state::Chat;
+use crate::transport::call;
 
 part!(static REQUEST_DIALOG: Part<(Chat, u64, RwSignal<bool>)> =
     |(chat, seq, open)| view! { <RequestDialog chat seq open /> }.into_any(), in dialogs);
@@ -38,7 +38,7 @@ fn record_view(source: String, fetched: Fetched, copy_label: &'static str) -> An
 fn request_view(chat: Chat, SentRequest { url, digest }: SentRequest) -> AnyView {
     let (fetched, id) = (Fetched::default(), chat.id());
     spawn_local(async move {
-        let answer = sent_request(id, digest).await;
+        let answer = call(calls::SentRequest { session_id: id, digest }).await;
         fetched.try_set(Some(answer.map_err(|error| format!("The request could not be loaded. {error}"))));
     });
     record_view(url, fetched, "Copy request")
@@ -102,7 +102,7 @@ fn SkillDialog(chat: Chat, seq: u64, skill: SkillReceipt, on_close: Callback<()>
     let (fetched, now) = (Fetched::default(), RwSignal::new(None));
     let (id, skill_id) = (chat.id(), skill.id.clone());
     spawn_local(async move {
-        let answer = skill_version(id, seq, skill_id).await;
+        let answer = call(calls::LoadSkillVersion { session_id: id, turn_seq: seq, skill_id }).await;
         now.try_set(answer.as_ref().ok().map(|version| version.now));
         let text = answer.map(|version| version.text);
         fetched.try_set(Some(text.map_err(|error| format!("The skill's text could not be loaded. {error}"))));

@@ -2,14 +2,14 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::ChatSnapshot;
+use skilldock_protocol::{ChatSnapshot, calls};
 use skilldock_viewmodel::intents::Destination;
 
 use super::state::{Comparison, drop_replay};
 use crate::chat::Answer;
 use crate::controls::ErrorBanner;
-use crate::server_fns::end_replay;
 use crate::state::{Chat, follow_link};
+use crate::transport::call;
 
 /// The replay's session lasts as long as this view, unless it is kept.
 #[component]
@@ -39,7 +39,7 @@ fn Ending(comparison: Comparison, chat: Chat) -> impl IntoView {
         is_keeping.set(true);
         let id = chat.id();
         spawn_local(async move {
-            let answer = end_replay(id.clone(), true).await;
+            let answer = call(calls::EndReplay { replay_id: id.clone(), keep: true }).await;
             let is_still_shown = is_keeping.try_set(false).is_none();
             match answer {
                 Ok(()) if is_still_shown => {

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{AgentInfo, Attributes, Catalog, ChatSnapshot, SkillDifference};
+use skilldock_protocol::{AgentInfo, Attributes, Catalog, ChatSnapshot, SkillDifference, calls};
 
-use crate::server_fns::{end_replay, job_catalog, load_replay_setup, start_replay};
 use crate::state::Chat;
+use crate::transport::call;
 
 #[derive(Clone, Copy)]
 pub struct Comparison {
@@ -51,7 +51,7 @@ impl Comparison {
     }
 
     async fn load(self, session_id: String) {
-        match load_replay_setup(session_id, self.seq).await {
+        match call(calls::LoadReplaySetup { session_id, turn_seq: self.seq }).await {
             Ok(setup) => {
                 self.choices.try_set(setup.choices);
                 self.differences.try_set(setup.differences);
@@ -69,8 +69,8 @@ impl Comparison {
         self.catalog.set(None);
         let folder = self.choices.read_untracked().working_dir.clone();
         spawn_local(async move {
-            let answer = job_catalog(agent.agent_id.clone(), folder).await;
-            match answer.unwrap_or_else(|error| Err(error.to_string())) {
+            let answer = call(calls::FolderCatalog { agent_id: agent.agent_id.clone(), working_dir: folder }).await;
+            match answer {
                 _ if self.choices.try_with_untracked(|now| now.agent_id == agent.agent_id) != Some(true) => {}
                 Ok(catalog) => self.catalog.set(Some(Arc::new(catalog))),
                 Err(error) => self.fail(format!("The skills could not be loaded. {error}")),
@@ -90,7 +90,7 @@ impl Comparison {
             choices.selected_skill_ids.clear();
         }
         spawn_local(async move {
-            let answer = start_replay(session_id, self.seq, choices).await;
+            let answer = call(calls::StartReplay { session_id, turn_seq: self.seq, choices }).await;
             let is_closed = self.is_starting.try_set(false).is_some();
             match answer {
                 Ok(replay) if is_closed => drop_replay(replay.snapshot.session.summary.session_id),
@@ -110,5 +110,5 @@ impl Comparison {
 
 /// If this fails, the server drops it when it next starts.
 pub fn drop_replay(replay_id: String) {
-    spawn_local(async move { _ = end_replay(replay_id, false).await });
+    spawn_local(async move { _ = call(calls::EndReplay { replay_id, keep: false }).await });
 }

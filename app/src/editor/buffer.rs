@@ -7,14 +7,13 @@ use futures::lock::Mutex;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::limits::MAX_EDITOR_BYTES;
-use skilldock_protocol::{TextComparison, TextFile, TextInfo, TextReply, TextRequest};
+use skilldock_protocol::{ApiError, TextComparison, TextFile, TextInfo, TextReply, TextRequest};
 use skilldock_viewmodel::format;
 
 use super::draft::{self, Draft, SetAside};
-use crate::transport::CallError;
 
 /// Takes the editor's requests to its file.
-pub type TextSource = Callback<TextRequest, LocalBoxFuture<'static, Result<TextReply, CallError>>>;
+pub type TextSource = Callback<TextRequest, LocalBoxFuture<'static, Result<TextReply, ApiError>>>;
 
 #[derive(Clone, Copy)]
 pub enum Choice {

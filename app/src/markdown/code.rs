@@ -8,10 +8,10 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::limits::MAX_HIGHLIGHT_BYTES;
-use skilldock_protocol::{CodeKind, CodeSpan};
+use skilldock_protocol::{CodeKind, CodeSpan, calls};
 
 use super::CopyButton;
-use crate::server_fns::highlight_runs;
+use crate::transport::call;
 
 const REMEMBERED_BLOCKS: usize = 64;
 /// Code is coloured one piece a frame. A piece ends with the first line to reach this length.
@@ -110,7 +110,9 @@ async fn load_colours(source: Source) -> Option<Colours> {
     if known.is_some() {
         return known;
     }
-    let colours = Arc::new(highlight_runs(source.language.clone(), source.code.clone()).await.ok()?);
+    let colours = Arc::new(
+        call(calls::HighlightRuns { language: source.language.clone(), code: source.code.clone() }).await.ok()?,
+    );
     RECENT.with_borrow_mut(|recent| {
         recent.truncate(REMEMBERED_BLOCKS - 1);
         recent.push_front((source, colours.clone()));

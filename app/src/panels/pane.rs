@@ -4,13 +4,15 @@ use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use serde_json::{Value, json};
-use skilldock_protocol::{IntentCall, IntentResult, IntentStatus, PanelAction, PanelBody, PanelContent, PanelManifest};
+use skilldock_protocol::{
+    IntentCall, IntentResult, IntentStatus, PanelAction, PanelBody, PanelContent, PanelManifest, calls,
+};
 use skilldock_viewmodel::intents::{Destination, lacks_params};
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
-use crate::server_fns::use_panel;
 use crate::state::{Chat, follow_link};
+use crate::transport::call;
 
 /// An action that was clicked, with the text of its item if it has one.
 #[derive(Clone, PartialEq)]
@@ -231,8 +233,8 @@ impl Pane {
 }
 
 /// Anything but `done` is an error, given in words for the person.
-async fn ask(session_id: String, call: IntentCall) -> Result<IntentResult, String> {
-    let result = use_panel(session_id, call).await.map_err(|error| error.to_string())?;
+async fn ask(session_id: String, intent: IntentCall) -> Result<IntentResult, String> {
+    let result = call(calls::UsePanel { session_id, call: intent }).await.map_err(|error| error.to_string())?;
     match result.status {
         IntentStatus::Done => Ok(result),
         _ => Err(result.message.unwrap_or_else(|| "The panel could not do that.".to_owned())),

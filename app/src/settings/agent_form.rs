@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_router::NavigateOptions;
 use leptos_router::hooks::use_navigate;
-use skilldock_protocol::{AgentSettings, Settings};
+use skilldock_protocol::{AgentSettings, Settings, calls};
 
 use super::connection::Connection;
 use super::field::{Section, TextField};
@@ -14,8 +14,8 @@ use super::form::Form;
 use super::service::FIRST;
 use crate::controls::{ErrorBanner, callout};
 use crate::icons::{Icon, IconName};
-use crate::server_fns::save_agent;
 use crate::state::Workspace;
+use crate::transport::call;
 
 #[component]
 pub fn AgentForm(settings: Memo<Settings>, #[prop(optional)] agent: Option<AgentSettings>) -> impl IntoView {
@@ -41,7 +41,7 @@ pub fn AgentForm(settings: Memo<Settings>, #[prop(optional)] agent: Option<Agent
         error.set(None);
         let (draft, navigate) = (form.draft(), navigate.clone());
         spawn_local(async move {
-            match save_agent(draft).await {
+            match call(calls::SaveAgent { draft }).await {
                 // The person has gone to another page.
                 Ok(_) if is_saving.is_disposed() => {}
                 Ok(id) => {

@@ -5,16 +5,16 @@ use leptos::task::spawn_local;
 use leptos_router::NavigateOptions;
 use leptos_router::hooks::{use_navigate, use_query_map};
 use leptos_router::location::Url;
-use skilldock_protocol::{AgentSettings, AttributesPatch, Settings};
+use skilldock_protocol::{AgentSettings, ApiError, AttributesPatch, Settings, calls};
 
 use super::field::focus_soon_on;
 use super::remove_dialog::RemoveDialog;
 use super::service::describe;
 use crate::controls::callout;
 use crate::icons::{Icon, IconName};
-use crate::server_fns::{blank_chat, update_attributes};
+use crate::server_fns::update_attributes;
 use crate::state::Workspace;
-use crate::transport::CallError;
+use crate::transport::call;
 
 const DETECTED: &str = "The config file names no agents, so these come from what is on this machine. \
                         Saving a change writes them to the file.";
@@ -118,8 +118,8 @@ pub fn JustSaved(settings: Memo<Settings>) -> impl IntoView {
 }
 
 /// Gives the id of a blank chat with this agent or, given none, the default one.
-async fn chat_with(agent_id: Option<String>) -> Result<String, CallError> {
-    let id = blank_chat().await?;
+async fn chat_with(agent_id: Option<String>) -> Result<String, ApiError> {
+    let id = call(calls::BlankChat {}).await?;
     if agent_id.is_some() {
         update_attributes(id.clone(), AttributesPatch { agent_id, ..Default::default() }).await?;
     }

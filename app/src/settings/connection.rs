@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{ConnectionTest, ModelInfo, Provider};
+use skilldock_protocol::{ConnectionTest, ModelInfo, Provider, calls};
 use skilldock_viewmodel::format;
 
 use super::field::{SelectField, TextField};
@@ -13,8 +13,8 @@ use super::program::Program;
 use super::service::{OTHER, Service};
 use crate::controls::callout;
 use crate::icons::IconName;
-use crate::server_fns::test_connection;
 use crate::state::Workspace;
+use crate::transport::call;
 
 #[component]
 pub fn Connection(form: Form) -> impl IntoView {
@@ -62,7 +62,7 @@ pub fn TestButton(form: Form, outcome: RwSignal<Option<ConnectionTest>>, waiting
         is_testing.set(true);
         outcome.set(None);
         spawn_local(async move {
-            let answer = test_connection(draft).await;
+            let answer = call(calls::TestConnection { draft }).await;
             if latest.is(ticket) {
                 is_testing.set(false);
                 outcome.set(Some(answer.unwrap_or_else(|error| ConnectionTest::Failed { message: error.to_string() })));

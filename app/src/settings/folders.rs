@@ -3,7 +3,7 @@
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{RootsPreview, SearchedRoot, Severity, SkillProblem};
+use skilldock_protocol::{RootsPreview, SearchedRoot, Severity, SkillProblem, calls};
 use skilldock_viewmodel::format;
 
 use super::field::focus_soon_on;
@@ -11,7 +11,7 @@ use super::form::Form;
 use super::latest::Latest;
 use crate::controls::callout;
 use crate::icons::{Icon, IconName};
-use crate::server_fns::preview_roots;
+use crate::transport::call;
 
 const TYPING_PAUSE_MS: u32 = 250;
 const PROBLEMS_SHOWN: usize = 50;
@@ -38,7 +38,7 @@ pub fn SkillFolders(form: Form) -> impl IntoView {
             if !latest.is(ticket) {
                 return;
             }
-            let answer = preview_roots(asked.clone(), working_dir).await;
+            let answer = call(calls::PreviewRoots { roots: asked.clone(), working_dir }).await;
             if latest.is(ticket) {
                 is_counting.set(false);
                 failure.set(answer.as_ref().err().map(|error| format!("The skills could not be counted. {error}")));

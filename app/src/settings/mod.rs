@@ -16,16 +16,15 @@ mod service;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_router::hooks::use_params_map;
-use skilldock_protocol::Settings;
+use skilldock_protocol::{ApiError, Settings, calls};
 
 use crate::controls::PageTitle;
 use crate::icons::{Icon, IconName};
 use crate::message_page::MessagePage;
 use crate::parts::part;
-use crate::server_fns::load_settings;
 use crate::sidebar::SidebarToggle;
 use crate::state::Workspace;
-use crate::transport::{CallError, first_answer};
+use crate::transport::{call, first_answer};
 use agent_form::AgentForm;
 use latest::Latest;
 
@@ -72,7 +71,7 @@ type Page = fn(Memo<Settings>) -> AnyView;
 /// Builds `page` once, with settings that follow the config file.
 fn with_settings(page: Page) -> AnyView {
     let workspace = Workspace::current();
-    let first = first_answer(load_settings);
+    let first = first_answer(|| call(calls::LoadSettings {}));
     view! {
         <Transition fallback=|| view! { <div class="loading-bar"></div> }>
             {move || Suspend::new(async move {
@@ -86,16 +85,16 @@ fn with_settings(page: Page) -> AnyView {
 }
 
 #[component]
-fn LiveSettings(first: Result<Settings, CallError>, page: Page) -> impl IntoView {
+fn LiveSettings(first: Result<Settings, ApiError>, page: Page) -> impl IntoView {
     let Workspace { agents_changed, ready, reconnecting, error, .. } = Workspace::current();
     let loaded = RwSignal::new(first);
     let settings = Memo::new(move |_| loaded.get().unwrap_or_default());
-    let failure = Memo::new(move |_| loaded.read().as_ref().err().map(CallError::to_string));
+    let failure = Memo::new(move |_| loaded.read().as_ref().err().map(ApiError::to_string));
     let latest = Latest::new();
     let reload = move || {
         let ticket = latest.begin();
         spawn_local(async move {
-            match load_settings().await {
+            match call(calls::LoadSettings {}).await {
                 _ if !latest.is(ticket) => {}
                 // What is on the page stays, since it may be a form that is half filled in.
                 Err(cause) if failure.read_untracked().is_none() => {

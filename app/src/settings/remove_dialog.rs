@@ -2,13 +2,13 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::AgentSettings;
+use skilldock_protocol::{AgentSettings, calls};
 
 use super::agents::name_of;
 use super::field::focus_soon_on;
 use crate::confirm::ConfirmDialog;
-use crate::server_fns::remove_agent;
 use crate::state::Workspace;
+use crate::transport::call;
 
 /// Open while `agent` holds one.
 #[component]
@@ -17,7 +17,7 @@ pub fn RemoveDialog(agent: RwSignal<Option<AgentSettings>>) -> impl IntoView {
     let remove = move |()| {
         let Some(AgentSettings { agent_id, .. }) = agent.write().take() else { return };
         spawn_local(async move {
-            match remove_agent(agent_id).await {
+            match call(calls::RemoveAgent { agent_id }).await {
                 Ok(()) => focus_soon_on("add-agent".to_owned()),
                 Err(cause) => error.set(Some(format!("The agent was not removed. {cause}"))),
             }

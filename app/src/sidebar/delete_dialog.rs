@@ -3,12 +3,12 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_router::hooks::use_location;
-use skilldock_protocol::SessionSummary;
+use skilldock_protocol::{SessionSummary, calls};
 
 use crate::confirm::ConfirmDialog;
 use crate::controls::{title_or_default, use_new_chat};
-use crate::server_fns::delete_session;
 use crate::state::{Workspace, forget_unsent};
+use crate::transport::call;
 
 /// Open while `session` holds a chat.
 #[component]
@@ -20,7 +20,7 @@ pub fn DeleteDialog(session: RwSignal<Option<SessionSummary>>) -> impl IntoView 
         let Some(SessionSummary { session_id, .. }) = session.write().take() else { return };
         let new_chat = new_chat.clone();
         spawn_local(async move {
-            if let Err(error) = delete_session(session_id.clone()).await {
+            if let Err(error) = call(calls::DeleteSession { session_id: session_id.clone() }).await {
                 return workspace.error.set(Some(format!("The chat was not deleted. {error}")));
             }
             if path.get_untracked() == format!("/chat/{session_id}") {

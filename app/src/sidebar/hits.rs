@@ -4,12 +4,12 @@ use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_router::hooks::use_location;
-use skilldock_protocol::SearchHit;
 use skilldock_protocol::limits::MAX_SEARCH_HITS;
+use skilldock_protocol::{SearchHit, calls};
 
 use crate::controls::title_or_default;
-use crate::server_fns::search;
 use crate::state::Workspace;
+use crate::transport::call;
 
 const DEBOUNCE_MS: u32 = 180;
 
@@ -26,7 +26,7 @@ pub fn MessageHits(query: Memo<String>, has_title_matches: Signal<bool>) -> impl
     let sessions = Workspace::current().sessions;
     let answer = RwSignal::new(Answer::default());
     let ask = move |asked: String| async move {
-        let found = search(asked.clone()).await;
+        let found = call(calls::Search { query: asked.clone() }).await;
         if query.try_get_untracked().as_ref() == Some(&asked) {
             let failure = found.as_ref().err().map(|error| format!("Messages could not be searched. {error}"));
             answer.try_set(Answer { query: asked, hits: found.unwrap_or_default(), failure });

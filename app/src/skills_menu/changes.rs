@@ -2,13 +2,13 @@
 
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
-use skilldock_protocol::ChangedSkill;
+use skilldock_protocol::{ChangedSkill, calls};
 
 use crate::controls::Modal;
 use crate::library::{changes_view, latest};
 use crate::parts::part;
-use crate::server_fns::{changed_skills, skill_changes};
 use crate::state::Chat;
+use crate::transport::call;
 
 #[derive(Clone, Copy)]
 pub struct Changes {
@@ -32,7 +32,7 @@ impl Changes {
             let session_id = cause.with(|cause| cause.as_ref().map(|cause| cause.0.clone()));
             Box::pin(async move {
                 match session_id {
-                    Some(session_id) => changed_skills(session_id).await,
+                    Some(session_id) => call(calls::ChangedSkills { session_id }).await,
                     None => Ok(Vec::new()),
                 }
             })
@@ -94,6 +94,7 @@ part!(static DIFFERENCE: Part<(String, String)> = difference, in dialogs);
 
 fn difference((session_id, key): (String, String)) -> AnyView {
     let again = Trigger::new();
-    let files = latest(again, move || Box::pin(skill_changes(session_id.clone(), key.clone())));
+    let files =
+        latest(again, move || Box::pin(call(calls::SkillChanges { session_id: session_id.clone(), key: key.clone() })));
     changes_view(files, again, true)
 }

@@ -10,7 +10,7 @@ use leptos::reactive::owner::WeakOwner;
 use leptos::task::spawn_local;
 use skilldock_protocol::{
     AgentInfo, Attributes, Catalog, ChatSnapshot, ClientMessage, ControlAction, ErrorCode, ModelInfo, PROTOCOL_VERSION,
-    Provider, Skill, Transcript, Turn, Unfinished,
+    Provider, Skill, Transcript, Turn, Unfinished, calls,
 };
 
 use super::attributes::SyncedAttributes;
@@ -19,6 +19,7 @@ use super::dock::DockState;
 use super::outbox::Outgoing;
 use super::panels::Offer;
 use super::{Workspace, mark_document};
+use crate::transport::call;
 use crate::{server_fns, socket};
 
 #[derive(Clone, Copy)]
@@ -242,7 +243,7 @@ impl Chat {
 
     /// Has the server search again for skills and models.
     pub async fn refresh(self) {
-        match server_fns::refresh(self.id()).await {
+        match call(calls::Refresh { session_id: self.id() }).await {
             Ok(()) => {
                 self.catalog_version.notify();
                 self.workspace.reload();

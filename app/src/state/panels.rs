@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{AttributesPatch, PanelContent, PanelManifest};
+use skilldock_protocol::{AttributesPatch, PanelContent, PanelManifest, calls};
 
 use super::{Chat, Tab, Workspace};
-use crate::server_fns::load_panels;
+use crate::transport::call;
 
 /// Content that an intent of the chat gave, until the panel's tab takes it.
 #[derive(Default)]
@@ -21,7 +21,7 @@ impl Workspace {
         let reload = self.latest_panels_reload.get_value() + 1;
         self.latest_panels_reload.set_value(reload);
         spawn_local(async move {
-            match load_panels().await {
+            match call(calls::LoadPanels {}).await {
                 _ if self.latest_panels_reload.get_value() != reload => {}
                 Ok(panels) => self.panels.set(panels),
                 Err(_) if self.reconnecting.get_untracked() => {}

@@ -7,13 +7,12 @@ use leptos::reactive::owner::WeakOwner;
 use leptos::task::spawn_local;
 use skilldock_protocol::{
     AgentInfo, AgentSettings, BuiltinModel, ClientMessage, LiveMessage, Overview, PanelList, ServerMessage,
-    SessionSummary,
+    SessionSummary, calls,
 };
 
 use super::{Chat, mark_document};
-use crate::server_fns::load_overview;
 use crate::socket::{self, SocketEvent};
-use crate::transport::{FirstAnswer, first_answer};
+use crate::transport::{FirstAnswer, call, first_answer};
 
 /// A browser does not say why a socket was refused, so after this many failures HTTP is asked.
 const FAILURES_BEFORE_ACCESS_CHECK: u32 = 4;
@@ -107,7 +106,7 @@ impl Workspace {
             open_chat: StoredValue::new(None),
             replay: StoredValue::new(None),
             owner: StoredValue::new(Owner::current().map(|owner| owner.downgrade())),
-            first_overview: first_answer(load_overview),
+            first_overview: first_answer(|| call(calls::LoadOverview {})),
             is_seeded: StoredValue::new(false),
             latest_reload: StoredValue::new(0),
             changes_during_reload: StoredValue::new(None),
@@ -151,7 +150,7 @@ impl Workspace {
         self.changes_during_reload.set_value(Some(Vec::new()));
         self.builtin_changed_during_reload.set_value(false);
         spawn_local(async move {
-            let answer = load_overview().await;
+            let answer = call(calls::LoadOverview {}).await;
             if self.latest_reload.get_value() != reload {
                 return;
             }

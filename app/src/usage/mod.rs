@@ -7,16 +7,16 @@ mod table;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_router::hooks::use_query_map;
-use skilldock_protocol::{UsageQuery, UsageReport};
+use skilldock_protocol::{UsageQuery, UsageReport, calls};
 
 use crate::applets::time_zone;
 use crate::controls::{PageTitle, use_new_chat};
 use crate::icons::{Icon, IconName};
 use crate::parts::part;
-use crate::server_fns::load_usage;
 use crate::settings::latest::Latest;
 use crate::sidebar::SidebarToggle;
 use crate::state::Workspace;
+use crate::transport::call;
 use report::Report;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -98,7 +98,7 @@ fn follow_usage(
         let ticket = latest.begin();
         is_loading.set(true);
         spawn_local(async move {
-            let loaded = load_usage(query).await.map_err(|error| error.to_string());
+            let loaded = call(calls::LoadUsage { query }).await.map_err(|error| error.to_string());
             if latest.is(ticket) {
                 is_loading.set(false);
                 answer.set(Some(loaded));

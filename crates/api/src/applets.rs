@@ -1,11 +1,13 @@
 //! The list of applets, and the documents of people's own.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::extract::State;
 use axum::http::header;
 use axum::response::{Html, IntoResponse, Response};
 use skilldock_protocol::AppletList;
-use skilldock_sessions::Hub;
+use skilldock_service::Services;
 
 use crate::Failure;
 use crate::extract::Id;
@@ -17,8 +19,8 @@ const DOCUMENT_POLICY: &str = "sandbox allow-scripts; default-src 'none'; script
 
 /// Lists the applets, and the folders that were ignored.
 #[utoipa::path(get, path = "/api/applets", responses((status = 200, body = AppletList)))]
-pub(crate) async fn list_applets(State(hub): State<Hub>) -> Answer<AppletList> {
-    Ok(Json(hub.list_applets().await?))
+pub(crate) async fn list_applets(State(services): State<Arc<Services>>) -> Answer<AppletList> {
+    Ok(Json(services.applets.list().await?))
 }
 
 /// One of people's own applets as a single sandboxed document.
@@ -29,9 +31,9 @@ pub(crate) async fn list_applets(State(hub): State<Hub>) -> Answer<AppletList> {
         (status = 404, description = "Why it cannot be opened.", body = String, content_type = "text/plain")
     )
 )]
-pub(crate) async fn applet_document(State(hub): State<Hub>, Id(slug): Id) -> Response {
+pub(crate) async fn applet_document(State(services): State<Arc<Services>>, Id(slug): Id) -> Response {
     let headers = [(header::CONTENT_SECURITY_POLICY, DOCUMENT_POLICY), (header::X_DNS_PREFETCH_CONTROL, "off")];
-    match hub.applet_document(slug).await {
+    match services.applets.document(slug).await {
         Ok(document) => (headers, Html(document)).into_response(),
         // A person reads this in the frame.
         Err(error) => {

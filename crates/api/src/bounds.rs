@@ -5,7 +5,7 @@ use axum::extract::Request;
 use axum::http::{StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use futures::StreamExt;
+use http_body_util::{BodyExt, LengthLimitError, Limited};
 use serde_json::Value;
 use skilldock_protocol::limits::{
     MAX_ADDRESS_BYTES, MAX_HEADER_BYTES, MAX_ID_BYTES, MAX_JSON_DEPTH, MAX_PATH_BYTES, MAX_REQUEST_BYTES,
@@ -16,8 +16,7 @@ use skilldock_protocol::{ApiError, ErrorCode};
 use crate::Failure;
 use crate::extract::unexpected_json;
 
-const SERVER_FUNCTIONS: &str = "/api/fn/";
-/// Fields that hold an id or a list of them. Server functions spell theirs in snake case.
+/// Fields that hold an id or a list of them. The page's calls spell theirs in snake case.
 const ID_FIELDS: &[&str] = &[
     "addSkillIds",
     "agentId",
@@ -67,15 +66,11 @@ pub(crate) async fn check_request(request: Request, next: Next) -> Result<Respon
     if length.is_some_and(|length| length > MAX_REQUEST_BYTES) {
         return Err(Failure::from(too_large(MAX_REQUEST_BYTES)).into_response());
     }
-    let request = with_checked_arguments(request).await.map_err(|error| Failure::from(error).into_response())?;
     Ok(next.run(request).await)
 }
 
-/// Server functions read their own bodies, with none of our extractors.
-async fn with_checked_arguments(request: Request) -> Result<Request, ApiError> {
-    if !request.uri().path().starts_with(SERVER_FUNCTIONS) {
-        return Ok(request);
-    }
+/// Checks the size and the JSON of a body, for a route that reads it with none of our extractors.
+pub async fn with_checked_body(request: Request) -> Result<Request, ApiError> {
     let (head, body) = request.into_parts();
     let json = read_body(body, MAX_REQUEST_BYTES).await?;
     if !json.is_empty() {
@@ -85,15 +80,11 @@ async fn with_checked_arguments(request: Request) -> Result<Request, ApiError> {
 }
 
 pub(crate) async fn read_body(body: Body, limit: usize) -> Result<Bytes, ApiError> {
-    let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
-    while let Some(chunk) = chunks.next().await {
-        let chunk = chunk.map_err(|error| ApiError::invalid(format!("The body cannot be read: {error}.")))?;
-        if bytes.len() + chunk.len() > limit {
-            return Err(too_large(limit));
-        }
-        bytes.extend_from_slice(&chunk);
+    match Limited::new(body, limit).collect().await {
+        Ok(body) => Ok(body.to_bytes()),
+        Err(error) if error.is::<LengthLimitError>() => Err(too_large(limit)),
+        Err(error) => Err(ApiError::invalid(format!("The body cannot be read: {error}."))),
     }
-    Ok(bytes.into())
 }
 
 pub(crate) fn too_large(limit: usize) -> ApiError {

@@ -1,12 +1,14 @@
 //! A session as a file to keep.
 
+use std::sync::Arc;
+
 use axum::extract::State;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use serde_json::json;
 use skilldock_protocol::{Block, InputItem, SkillUse, Transcript, Turn, TurnStatus};
-use skilldock_sessions::Hub;
+use skilldock_service::Services;
 use skilldock_viewmodel::{format, usage};
 use utoipa::{IntoParams, ToSchema};
 
@@ -37,18 +39,20 @@ pub(crate) struct ExportQuery {
     responses((status = 200, description = "Markdown, or `{session, events}`."))
 )]
 pub(crate) async fn export(
-    State(hub): State<Hub>,
+    State(services): State<Arc<Services>>,
     Id(id): Id,
     Params(query): Params<ExportQuery>,
 ) -> Result<Response, Failure> {
-    let session = hub.session(&id).await?;
+    let session = services.sessions.open(&id).describe().await?;
     let title = &session.attributes.title;
     let (media_type, extension, text) = match query.format.unwrap_or_default() {
-        Format::Markdown => ("text/markdown; charset=utf-8", "md", markdown(title, &hub.transcript(&id).await?)),
+        Format::Markdown => {
+            ("text/markdown; charset=utf-8", "md", markdown(title, &services.sessions.open(&id).transcript().await?))
+        }
         Format::Json => {
             let mut events = Vec::new();
             for after_seq in (0..session.last_seq).step_by(skilldock_protocol::limits::EVENTS_PER_PAGE) {
-                events.extend(hub.events(&id, after_seq, session.last_seq).await?.events);
+                events.extend(services.sessions.open(&id).events(after_seq, session.last_seq).await?.events);
             }
             ("application/json", "json", format!("{:#}\n", json!({ "session": session, "events": events })))
         }

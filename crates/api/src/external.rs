@@ -1,10 +1,12 @@
 //! Where an external agent sends its reply.
 
+use std::sync::Arc;
+
 use axum::extract::{FromRequestParts, State};
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode};
 use serde::Deserialize;
-use skilldock_sessions::Hub;
+use skilldock_service::Services;
 use utoipa::ToSchema;
 
 use crate::Failure;
@@ -20,13 +22,13 @@ pub(crate) fn is_callback(method: &Method, path: &str) -> bool {
 /// The id of the session whose callback token the request bears. It is checked before the body is read.
 pub(crate) struct CalledSession(String);
 
-impl FromRequestParts<Hub> for CalledSession {
+impl FromRequestParts<Arc<Services>> for CalledSession {
     type Rejection = Failure;
 
-    async fn from_request_parts(parts: &mut Parts, hub: &Hub) -> Result<Self, Failure> {
-        let Id(id) = Id::<String>::from_request_parts(parts, hub).await?;
+    async fn from_request_parts(parts: &mut Parts, services: &Arc<Services>) -> Result<Self, Failure> {
+        let Id(id) = Id::<String>::from_request_parts(parts, services).await?;
         let token = bearer_tokens(&parts.headers).next().unwrap_or_default().to_owned();
-        hub.check_callback_token(&id, &token).await?;
+        services.sessions.check_callback_token(&id, &token).await?;
         Ok(Self(id))
     }
 }
@@ -42,10 +44,10 @@ pub(crate) struct ExternalReply {
     security(("callbackToken" = [])), request_body = ExternalReply, responses((status = 202))
 )]
 pub(crate) async fn reply(
-    State(hub): State<Hub>,
+    State(services): State<Arc<Services>>,
     CalledSession(id): CalledSession,
     Body(reply): Body<ExternalReply>,
 ) -> Result<StatusCode, Failure> {
-    hub.take_reply(&id, reply.text).await?;
+    services.sessions.take_reply(&id, reply.text).await?;
     Ok(StatusCode::ACCEPTED)
 }

@@ -19,7 +19,7 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
         let RawBody(bytes) = RawBody::from_request(request, state).await?;
-        Ok(Self(parse_json(json_of(&bytes))?))
+        Ok(Self(parse_body(&bytes)?))
     }
 }
 
@@ -48,6 +48,10 @@ impl<S: Send + Sync> FromRequest<S> for RawBody {
 fn json_of(body: &[u8]) -> &[u8] {
     let json = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body).trim_ascii();
     if json.is_empty() { b"{}" } else { json }
+}
+
+pub(crate) fn parse_body<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
+    parse_json(json_of(body))
 }
 
 pub(crate) fn parse_json<T: DeserializeOwned>(json: &[u8]) -> Result<T, ApiError> {

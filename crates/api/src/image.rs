@@ -1,11 +1,12 @@
 //! Image files, for the image viewer.
 
+use std::sync::Arc;
+
 use axum::extract::State;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
-use skilldock_protocol::{ApiError, ErrorCode};
-use skilldock_sessions::Hub;
+use skilldock_service::Services;
 use utoipa::IntoParams;
 
 use crate::Failure;
@@ -28,15 +29,11 @@ pub(crate) struct ImageQuery {
     responses((status = 200, description = "A PNG, JPEG, GIF, WebP, AVIF, BMP, ICO or SVG image."))
 )]
 pub(crate) async fn image(
-    State(hub): State<Hub>,
+    State(services): State<Arc<Services>>,
     Id(id): Id,
     Params(query): Params<ImageQuery>,
 ) -> Result<Response, Failure> {
-    let permissions = hub.applet_permissions(&id).await?;
-    let (info, content) =
-        tokio::task::spawn_blocking(move || skilldock_applets::image::read_image(&permissions, &query.path))
-            .await
-            .map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))??;
+    let (info, content) = services.applets.read_image(&id, query.path).await?;
     let headers = [(header::CONTENT_TYPE, info.media_type.as_str()), (header::CONTENT_SECURITY_POLICY, POLICY)];
     Ok((headers, content).into_response())
 }

@@ -1,8 +1,10 @@
-//! Access checks, the socket and REST.
+//! Access checks, the socket, REST and the page's calls.
 
 mod access;
 mod applets;
 mod bounds;
+pub mod calls;
+mod connections;
 mod error;
 mod export;
 mod external;
@@ -15,50 +17,59 @@ mod panels;
 mod presets;
 mod records;
 mod rest;
-mod seats;
 mod socket;
 mod usage;
 
-use axum::routing::{delete, get, patch, post};
+use std::sync::Arc;
+
+use axum::routing::get;
 use axum::{Extension, Router};
-use skilldock_sessions::Hub;
+use skilldock_service::Services;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 pub use access::{ASSET_PREFIX, Access, Credentials, Guarded, PublicUrl, content_policy, guard, random_secret};
+pub use bounds::with_checked_body;
 pub use error::Failure;
 
 /// The socket and REST. They check nothing themselves: put them behind [`guard`].
-pub fn routes(hub: Hub) -> Router {
-    Router::new()
-        .route("/healthz", get(rest::health))
-        .route("/ws", get(socket::upgrade).layer(Extension(seats::Seats::new())))
-        .route("/api/openapi.json", get(openapi::document))
-        .route("/api/agents", get(rest::list_agents))
-        .route("/api/skills", get(rest::list_skills))
-        .route("/api/skills/list", post(listing::list_by_folder))
-        .route("/api/external/{sessionId}/reply", post(external::reply))
-        .route("/api/sessions", get(rest::list_sessions).post(rest::create_session))
-        .route("/api/sessions/{id}", get(rest::get_session).delete(rest::delete_session))
-        .route("/api/sessions/{id}/events", get(rest::list_events))
-        .route("/api/sessions/{id}/messages", post(rest::send_message))
-        .route("/api/sessions/{id}/control", post(rest::control))
-        .route("/api/sessions/{id}/attributes", patch(rest::update_attributes))
-        .route("/api/sessions/{id}/approvals", post(rest::answer_approval))
-        .route("/api/sessions/{id}/fork", post(rest::fork))
-        .route("/api/sessions/{id}/attachments", post(records::attach))
-        .route("/api/sessions/{id}/contents/{digest}", get(records::content))
-        .route("/api/sessions/{id}/requests/{digest}", get(records::request))
-        .route("/api/sessions/{id}/export", get(export::export))
-        .route("/api/sessions/{id}/image", get(image::image))
-        .route("/api/sessions/{id}/intents", post(panels::run_intent))
-        .route("/api/panels", get(panels::list_panels).post(panels::register_panel))
-        .route("/api/panels/{panelId}", delete(panels::remove_panel))
-        .route("/api/presets", get(presets::list_presets).post(presets::save_preset))
-        .route("/api/presets/{name}", delete(presets::delete_preset))
-        .route("/api/agents/{agentId}/default-preset", post(presets::set_default_preset))
-        .route("/api/applets", get(applets::list_applets))
-        .route("/api/applets/{slug}/document", get(applets::applet_document))
-        .route("/api/search", get(records::search))
-        .route("/api/usage", get(usage::usage))
+pub fn routes(services: Arc<Services>) -> Router {
+    let (rest, paths) = rest_routes().split_for_parts();
+    rest.route("/ws", get(socket::upgrade).layer(Extension(connections::ConnectionLimit::new())))
+        .route("/api/openapi.json", get(async move || openapi::document(paths)))
         .method_not_allowed_fallback(error::method_not_allowed)
-        .with_state(hub)
+        .with_state(services)
+}
+
+/// Each handler's `#[utoipa::path]` gives its method, its path and its entry in the OpenAPI document.
+fn rest_routes() -> OpenApiRouter<Arc<Services>> {
+    OpenApiRouter::with_openapi(openapi::outline())
+        .routes(routes!(rest::health))
+        .routes(routes!(rest::list_agents))
+        .routes(routes!(rest::list_skills))
+        .routes(routes!(listing::list_by_folder))
+        .routes(routes!(external::reply))
+        .routes(routes!(rest::list_sessions, rest::create_session))
+        .routes(routes!(rest::get_session, rest::delete_session))
+        .routes(routes!(rest::list_events))
+        .routes(routes!(rest::send_message))
+        .routes(routes!(rest::control))
+        .routes(routes!(rest::update_attributes))
+        .routes(routes!(rest::answer_approval))
+        .routes(routes!(rest::fork))
+        .routes(routes!(records::attach))
+        .routes(routes!(records::content))
+        .routes(routes!(records::request))
+        .routes(routes!(export::export))
+        .routes(routes!(image::image))
+        .routes(routes!(panels::run_intent))
+        .routes(routes!(panels::list_panels, panels::register_panel))
+        .routes(routes!(panels::remove_panel))
+        .routes(routes!(presets::list_presets, presets::save_preset))
+        .routes(routes!(presets::delete_preset))
+        .routes(routes!(presets::set_default_preset))
+        .routes(routes!(applets::list_applets))
+        .routes(routes!(applets::applet_document))
+        .routes(routes!(records::search))
+        .routes(routes!(usage::usage))
 }

@@ -1,10 +1,13 @@
 //! Skills by folder.
 
+use std::sync::Arc;
+
 use axum::Json;
+use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use skilldock_protocol::limits::MAX_LISTED_FOLDERS;
 use skilldock_protocol::{ErrorCode, Severity, Skill, SkillLocation};
-use skilldock_sessions::scan_folder;
+use skilldock_service::Services;
 use utoipa::ToSchema;
 
 use crate::Failure;
@@ -60,7 +63,10 @@ struct ListingError {
 
 /// Lists the skills in the standard roots of each folder.
 #[utoipa::path(post, path = "/api/skills/list", request_body = FoldersQuery, responses((status = 200, body = FolderList)))]
-pub(crate) async fn list_by_folder(Body(FoldersQuery { mut cwds, .. }): Body<FoldersQuery>) -> Answer<FolderList> {
+pub(crate) async fn list_by_folder(
+    State(services): State<Arc<Services>>,
+    Body(FoldersQuery { mut cwds, .. }): Body<FoldersQuery>,
+) -> Answer<FolderList> {
     if cwds.len() > MAX_LISTED_FOLDERS {
         let message = format!("`cwds` has {} folders; the limit is {MAX_LISTED_FOLDERS}.", cwds.len());
         return Err(Failure::new(ErrorCode::TooLarge, message));
@@ -70,13 +76,13 @@ pub(crate) async fn list_by_folder(Body(FoldersQuery { mut cwds, .. }): Body<Fol
     }
     let mut data = Vec::new();
     for cwd in cwds {
-        data.push(entry(cwd).await);
+        data.push(entry(&services, cwd).await);
     }
     Ok(Json(FolderList { data }))
 }
 
-async fn entry(cwd: String) -> FolderSkills {
-    let catalog = match scan_folder(cwd.clone()).await {
+async fn entry(services: &Services, cwd: String) -> FolderSkills {
+    let catalog = match services.library.scan_folder(cwd.clone()).await {
         Ok(catalog) => catalog,
         Err(error) => {
             let errors = vec![ListingError { path: cwd.clone(), message: error.message }];

@@ -1,10 +1,12 @@
+//! The OpenAPI document.
+
 use axum::Json;
 use skilldock_protocol::{ClientMessage, LiveMessage};
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{Content, Ref, RefOr, ResponseBuilder, Schema};
 
-use crate::{Failure, applets, export, external, image, listing, panels, presets, records, rest, usage};
+use crate::Failure;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -13,46 +15,17 @@ use crate::{Failure, applets, export, external, image, listing, panels, presets,
         description = "The socket at /ws takes `ClientMessage` frames, and sends `StoredEvent` and `LiveMessage` frames."
     ),
     security(("token" = [])),
-    paths(
-        rest::health,
-        rest::list_agents,
-        rest::list_skills,
-        listing::list_by_folder,
-        external::reply,
-        rest::list_sessions,
-        rest::create_session,
-        rest::get_session,
-        rest::delete_session,
-        rest::list_events,
-        rest::send_message,
-        rest::control,
-        rest::update_attributes,
-        rest::answer_approval,
-        rest::fork,
-        records::attach,
-        records::content,
-        records::request,
-        records::search,
-        export::export,
-        image::image,
-        panels::list_panels,
-        panels::register_panel,
-        panels::remove_panel,
-        panels::run_intent,
-        presets::list_presets,
-        presets::save_preset,
-        presets::delete_preset,
-        presets::set_default_preset,
-        applets::list_applets,
-        applets::applet_document,
-        usage::usage,
-    ),
     components(schemas(Failure, ClientMessage, LiveMessage))
 )]
-struct Routes;
+struct Outline;
 
-pub(crate) async fn document() -> Json<utoipa::openapi::OpenApi> {
-    let mut document = Routes::openapi();
+/// The document before any route has added its entry.
+pub(crate) fn outline() -> utoipa::openapi::OpenApi {
+    Outline::openapi()
+}
+
+/// Completes the document with what all routes have in common.
+pub(crate) fn document(mut document: utoipa::openapi::OpenApi) -> Json<utoipa::openapi::OpenApi> {
     let components = document.components.get_or_insert_default();
     components.schemas.values_mut().for_each(use_wire_names);
     for scheme in ["token", "callbackToken"] {

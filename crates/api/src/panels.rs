@@ -1,12 +1,15 @@
 //! The registry of panels, and running their intents.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::Value;
 use skilldock_protocol::{ApiError, IntentCall, IntentResult, Panel, PanelList, PanelManifest};
-use skilldock_sessions::{Hub, IntentRequest};
+use skilldock_service::Services;
+use skilldock_sessions::IntentRequest;
 use utoipa::ToSchema;
 
 use crate::Failure;
@@ -15,8 +18,8 @@ use crate::rest::Answer;
 
 /// Lists the panels, and the manifests that were ignored.
 #[utoipa::path(get, path = "/api/panels", responses((status = 200, body = PanelList)))]
-pub(crate) async fn list_panels(State(hub): State<Hub>) -> Answer<PanelList> {
-    Ok(Json(hub.list_panels().await?))
+pub(crate) async fn list_panels(State(services): State<Arc<Services>>) -> Answer<PanelList> {
+    Ok(Json(services.panels.registry().await.list()))
 }
 
 /// Registers a custom panel, or replaces the registered one that has its id.
@@ -25,16 +28,19 @@ pub(crate) async fn list_panels(State(hub): State<Hub>) -> Answer<PanelList> {
     responses((status = 201, body = Panel), (status = 422, description = "The manifest is refused.", body = Failure))
 )]
 pub(crate) async fn register_panel(
-    State(hub): State<Hub>,
+    State(services): State<Arc<Services>>,
     Manifest(manifest): Manifest,
 ) -> Result<(StatusCode, Json<Panel>), Failure> {
-    Ok((StatusCode::CREATED, Json(hub.register_panel(manifest).await?)))
+    Ok((StatusCode::CREATED, Json(services.panels.register(manifest).await?)))
 }
 
 /// Removes a registered panel.
 #[utoipa::path(delete, path = "/api/panels/{panelId}", params(("panelId" = String, Path)), responses((status = 204)))]
-pub(crate) async fn remove_panel(State(hub): State<Hub>, Id(panel_id): Id) -> Result<StatusCode, Failure> {
-    hub.remove_panel(&panel_id).await?;
+pub(crate) async fn remove_panel(
+    State(services): State<Arc<Services>>,
+    Id(panel_id): Id,
+) -> Result<StatusCode, Failure> {
+    services.panels.remove(&panel_id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -55,7 +61,7 @@ pub(crate) struct IntentBody {
     responses((status = 200, body = IntentResult))
 )]
 pub(crate) async fn run_intent(
-    State(hub): State<Hub>,
+    State(services): State<Arc<Services>>,
     Id(id): Id,
     Body(body): Body<IntentBody>,
 ) -> Answer<IntentResult> {
@@ -66,5 +72,5 @@ pub(crate) async fn run_intent(
         IntentBody { intent: None, args: None, text: Some(text) } => IntentRequest::Text(text),
         _ => return Err(ApiError::invalid("Give either `intent` with `args`, or `text`.").into()),
     };
-    Ok(Json(hub.run_intent(&id, request).await?))
+    Ok(Json(services.sessions.run_intent(&id, request).await?))
 }

@@ -1,11 +1,13 @@
 //! Selections of skills that are kept under a name.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use skilldock_protocol::{Preset, PresetDraft};
-use skilldock_sessions::Hub;
+use skilldock_service::Services;
 use utoipa::ToSchema;
 
 use crate::Failure;
@@ -19,8 +21,8 @@ pub(crate) struct PresetList {
 
 /// Lists the presets.
 #[utoipa::path(get, path = "/api/presets", responses((status = 200, body = PresetList)))]
-pub(crate) async fn list_presets(State(hub): State<Hub>) -> Answer<PresetList> {
-    Ok(Json(PresetList { presets: hub.presets().await? }))
+pub(crate) async fn list_presets(State(services): State<Arc<Services>>) -> Answer<PresetList> {
+    Ok(Json(PresetList { presets: services.presets.list().await? }))
 }
 
 /// Saves a preset.
@@ -28,14 +30,17 @@ pub(crate) async fn list_presets(State(hub): State<Hub>) -> Answer<PresetList> {
     post, path = "/api/presets", request_body = PresetDraft,
     responses((status = 200, body = Preset), (status = 409, description = "The name is taken.", body = Failure))
 )]
-pub(crate) async fn save_preset(State(hub): State<Hub>, Body(draft): Body<PresetDraft>) -> Answer<Preset> {
-    Ok(Json(hub.save_preset(draft).await?))
+pub(crate) async fn save_preset(
+    State(services): State<Arc<Services>>,
+    Body(draft): Body<PresetDraft>,
+) -> Answer<Preset> {
+    Ok(Json(services.presets.save(draft).await?))
 }
 
 /// Deletes a preset. Chats keep their skills.
 #[utoipa::path(delete, path = "/api/presets/{name}", params(("name" = String, Path)), responses((status = 204)))]
-pub(crate) async fn delete_preset(State(hub): State<Hub>, Id(name): Id) -> Result<StatusCode, Failure> {
-    hub.delete_preset(name).await?;
+pub(crate) async fn delete_preset(State(services): State<Arc<Services>>, Id(name): Id) -> Result<StatusCode, Failure> {
+    services.presets.delete(name).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -52,10 +57,10 @@ pub(crate) struct DefaultPreset {
     request_body = DefaultPreset, responses((status = 204))
 )]
 pub(crate) async fn set_default_preset(
-    State(hub): State<Hub>,
+    State(services): State<Arc<Services>>,
     Id(agent_id): Id,
     Body(body): Body<DefaultPreset>,
 ) -> Result<StatusCode, Failure> {
-    hub.set_default_preset(&agent_id, body.name).await?;
+    services.presets.set_default(&agent_id, body.name).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -1,5 +1,7 @@
 //! Routes for what sessions have kept.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::extract::State;
 use axum::http::header;
@@ -7,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use skilldock_protocol::{Attachment, SearchHit};
-use skilldock_sessions::Hub;
+use skilldock_service::Services;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::Failure;
@@ -19,8 +21,12 @@ use crate::rest::Answer;
     post, path = "/api/sessions/{id}/attachments", params(("id" = String, Path)),
     request_body(content = String, content_type = "application/octet-stream"), responses((status = 200, body = Attachment))
 )]
-pub(crate) async fn attach(State(hub): State<Hub>, Id(id): Id, RawBody(bytes): RawBody) -> Answer<Attachment> {
-    Ok(Json(hub.attach(&id, bytes.into()).await?))
+pub(crate) async fn attach(
+    State(services): State<Arc<Services>>,
+    Id(id): Id,
+    RawBody(bytes): RawBody,
+) -> Answer<Attachment> {
+    Ok(Json(services.sessions.open(&id).attach(bytes.into()).await?))
 }
 
 /// Gives an attachment, or a skill's text as a turn used it.
@@ -29,10 +35,10 @@ pub(crate) async fn attach(State(hub): State<Hub>, Id(id): Id, RawBody(bytes): R
     responses((status = 200, description = "An image, or plain text."))
 )]
 pub(crate) async fn content(
-    State(hub): State<Hub>,
+    State(services): State<Arc<Services>>,
     Id((id, digest)): Id<(String, String)>,
 ) -> Result<Response, Failure> {
-    let (media_type, bytes) = hub.content(&id, &digest).await?;
+    let (media_type, bytes) = services.sessions.open(&id).content(&digest).await?;
     Ok(([(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, "private, max-age=31536000, immutable")], bytes)
         .into_response())
 }
@@ -42,8 +48,11 @@ pub(crate) async fn content(
     get, path = "/api/sessions/{id}/requests/{digest}", params(("id" = String, Path), ("digest" = String, Path)),
     responses((status = 200, body = Object))
 )]
-pub(crate) async fn request(State(hub): State<Hub>, Id((id, digest)): Id<(String, String)>) -> Answer<Value> {
-    Ok(Json(hub.request(&id, &digest).await?))
+pub(crate) async fn request(
+    State(services): State<Arc<Services>>,
+    Id((id, digest)): Id<(String, String)>,
+) -> Answer<Value> {
+    Ok(Json(services.sessions.open(&id).request(&digest).await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -59,6 +68,9 @@ pub(crate) struct SearchHits {
 
 /// Finds the newest messages and answers, in any session, that hold every word.
 #[utoipa::path(get, path = "/api/search", params(SearchQuery), responses((status = 200, body = SearchHits)))]
-pub(crate) async fn search(State(hub): State<Hub>, Params(query): Params<SearchQuery>) -> Answer<SearchHits> {
-    Ok(Json(SearchHits { hits: hub.search(&query.q).await? }))
+pub(crate) async fn search(
+    State(services): State<Arc<Services>>,
+    Params(query): Params<SearchQuery>,
+) -> Answer<SearchHits> {
+    Ok(Json(SearchHits { hits: services.sessions.search(&query.q).await? }))
 }

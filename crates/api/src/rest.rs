@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
@@ -6,7 +8,7 @@ use skilldock_protocol::{
     AgentInfo, AttributesPatch, Catalog, ControlAction, Decision, NewSession, Session, SessionSummary, StoredEvent,
     TextInput,
 };
-use skilldock_sessions::Hub;
+use skilldock_service::Services;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::Failure;
@@ -32,8 +34,8 @@ pub(crate) struct AgentList {
 
 /// Lists the agents and their models.
 #[utoipa::path(get, path = "/api/agents", responses((status = 200, body = AgentList)))]
-pub(crate) async fn list_agents(State(hub): State<Hub>) -> Json<AgentList> {
-    Json(AgentList { agents: hub.agents() })
+pub(crate) async fn list_agents(State(services): State<Arc<Services>>) -> Json<AgentList> {
+    Json(AgentList { agents: services.list_agents() })
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -46,8 +48,11 @@ pub(crate) struct SkillsQuery {
 
 /// Lists an agent's skills, and the problems met in finding them.
 #[utoipa::path(get, path = "/api/skills", params(SkillsQuery), responses((status = 200, body = Catalog)))]
-pub(crate) async fn list_skills(State(hub): State<Hub>, Params(query): Params<SkillsQuery>) -> Answer<Catalog> {
-    Ok(Json(hub.agent_catalog(query.agent_id.as_deref().filter(|id| !id.is_empty())).await?))
+pub(crate) async fn list_skills(
+    State(services): State<Arc<Services>>,
+    Params(query): Params<SkillsQuery>,
+) -> Answer<Catalog> {
+    Ok(Json(services.library.catalog(query.agent_id.as_deref().filter(|id| !id.is_empty()), None).await?))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -57,26 +62,29 @@ pub(crate) struct SessionList {
 
 /// Lists sessions, the most recently active first.
 #[utoipa::path(get, path = "/api/sessions", responses((status = 200, body = SessionList)))]
-pub(crate) async fn list_sessions(State(hub): State<Hub>) -> Answer<SessionList> {
-    Ok(Json(SessionList { sessions: hub.list_sessions().await? }))
+pub(crate) async fn list_sessions(State(services): State<Arc<Services>>) -> Answer<SessionList> {
+    Ok(Json(SessionList { sessions: services.sessions.list_sessions().await? }))
 }
 
 /// Makes a session.
 #[utoipa::path(post, path = "/api/sessions", request_body = NewSession, responses((status = 200, body = Session)))]
-pub(crate) async fn create_session(State(hub): State<Hub>, Body(request): Body<NewSession>) -> Answer<Session> {
-    Ok(Json(hub.create_session(request).await?))
+pub(crate) async fn create_session(
+    State(services): State<Arc<Services>>,
+    Body(request): Body<NewSession>,
+) -> Answer<Session> {
+    Ok(Json(services.sessions.create_session(request).await?))
 }
 
 /// Describes a session.
 #[utoipa::path(get, path = "/api/sessions/{id}", params(("id" = String, Path)), responses((status = 200, body = Session)))]
-pub(crate) async fn get_session(State(hub): State<Hub>, Id(id): Id) -> Answer<Session> {
-    Ok(Json(hub.session(&id).await?))
+pub(crate) async fn get_session(State(services): State<Arc<Services>>, Id(id): Id) -> Answer<Session> {
+    Ok(Json(services.sessions.open(&id).describe().await?))
 }
 
 /// Deletes a session and its events, stopping its turn.
 #[utoipa::path(delete, path = "/api/sessions/{id}", params(("id" = String, Path)), responses((status = 204)))]
-pub(crate) async fn delete_session(State(hub): State<Hub>, Id(id): Id) -> Result<StatusCode, Failure> {
-    hub.delete_session(&id).await?;
+pub(crate) async fn delete_session(State(services): State<Arc<Services>>, Id(id): Id) -> Result<StatusCode, Failure> {
+    services.sessions.open(&id).delete().await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -101,12 +109,12 @@ pub(crate) struct EventList {
     responses((status = 200, body = EventList))
 )]
 pub(crate) async fn list_events(
-    State(hub): State<Hub>,
+    State(services): State<Arc<Services>>,
     Id(id): Id,
     Params(query): Params<EventsQuery>,
 ) -> Answer<EventList> {
-    let last_seq = hub.session(&id).await?.last_seq;
-    let page = hub.events(&id, query.after_seq.unwrap_or(0), last_seq).await?;
+    let last_seq = services.sessions.open(&id).describe().await?.last_seq;
+    let page = services.sessions.open(&id).events(query.after_seq.unwrap_or(0), last_seq).await?;
     Ok(Json(EventList { events: page.events, has_more: page.has_more }))
 }
 
@@ -124,11 +132,11 @@ pub(crate) struct MessageAccepted {
     responses((status = 202, body = MessageAccepted))
 )]
 pub(crate) async fn send_message(
-    State(hub): State<Hub>,
+    State(services): State<Arc<Services>>,
     Id(id): Id,
     Body(input): Body<TextInput>,
 ) -> Result<(StatusCode, Json<MessageAccepted>), Failure> {
-    let accepted = hub.send(&id, input).await?;
+    let accepted = services.sessions.open(&id).send(input).await?;
     Ok((StatusCode::ACCEPTED, Json(MessageAccepted { seq: accepted.seq, repeated: accepted.repeated })))
 }
 
@@ -145,11 +153,11 @@ pub(crate) struct Control {
     responses((status = 204))
 )]
 pub(crate) async fn control(
-    State(hub): State<Hub>,
+    State(services): State<Arc<Services>>,
     Id(id): Id,
     Body(control): Body<Control>,
 ) -> Result<StatusCode, Failure> {
-    hub.control(&id, control.action, control.message_seq).await?;
+    services.sessions.open(&id).control(control.action, control.message_seq).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -159,11 +167,11 @@ pub(crate) async fn control(
     responses((status = 200, body = Session))
 )]
 pub(crate) async fn update_attributes(
-    State(hub): State<Hub>,
+    State(services): State<Arc<Services>>,
     Id(id): Id,
     Body(patch): Body<AttributesPatch>,
 ) -> Answer<Session> {
-    Ok(Json(hub.update_attributes(&id, patch).await?))
+    Ok(Json(services.sessions.open(&id).update_attributes(patch).await?))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -179,11 +187,11 @@ pub(crate) struct ApprovalAnswer {
     responses((status = 204))
 )]
 pub(crate) async fn answer_approval(
-    State(hub): State<Hub>,
+    State(services): State<Arc<Services>>,
     Id(id): Id,
     Body(answer): Body<ApprovalAnswer>,
 ) -> Result<StatusCode, Failure> {
-    hub.answer_approval(&id, answer.call_id, answer.decision).await?;
+    services.sessions.open(&id).answer_approval(answer.call_id, answer.decision).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -199,6 +207,10 @@ pub(crate) struct ForkPoint {
     post, path = "/api/sessions/{id}/fork", params(("id" = String, Path)), request_body = ForkPoint,
     responses((status = 200, body = Session))
 )]
-pub(crate) async fn fork(State(hub): State<Hub>, Id(id): Id, Body(point): Body<ForkPoint>) -> Answer<Session> {
-    Ok(Json(hub.fork(&id, point.through_turn_seq).await?))
+pub(crate) async fn fork(
+    State(services): State<Arc<Services>>,
+    Id(id): Id,
+    Body(point): Body<ForkPoint>,
+) -> Answer<Session> {
+    Ok(Json(services.sessions.open(&id).fork(point.through_turn_seq).await?))
 }

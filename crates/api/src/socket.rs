@@ -1,6 +1,7 @@
 //! `GET /ws`: commands in, events out. A turn belongs to its session, so closing the socket stops nothing.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use axum::extract::State;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
@@ -10,31 +11,32 @@ use futures::StreamExt;
 use futures::stream::SplitStream;
 use skilldock_protocol::limits::{MAX_REQUEST_BYTES, MAX_SESSIONS_PER_SOCKET};
 use skilldock_protocol::{ApiError, ClientMessage, ErrorCode, LiveMessage, PROTOCOL_VERSION, SOCKET_PROTOCOL};
-use skilldock_sessions::{Feed, FeedEnd, Hub, frame};
+use skilldock_service::Services;
+use skilldock_sessions::{Feed, FeedEnd, frame};
 use tokio::task::{AbortHandle, JoinSet};
 
 use crate::Failure;
 use crate::bounds::too_large;
+use crate::connections::ConnectionPermit;
 use crate::extract::parse_json;
 use crate::outbox::Outbox;
-use crate::seats::Seat;
 
 const READ_BUFFER_BYTES: usize = 8 * 1024;
 /// Up to here an oversized frame gets an `error`; past it the socket is closed unread.
 const CLOSING_FRAME_BYTES: usize = 4 * MAX_REQUEST_BYTES;
 
 pub(crate) async fn upgrade(
-    State(hub): State<Hub>,
-    seat: Seat,
+    State(services): State<Arc<Services>>,
+    permit: ConnectionPermit,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response, Failure> {
     let upgrade = upgrade.map_err(|rejection| ApiError::invalid(rejection.body_text()))?;
     let upgrade = upgrade.protocols([SOCKET_PROTOCOL]).read_buffer_size(READ_BUFFER_BYTES);
     Ok(upgrade.max_message_size(CLOSING_FRAME_BYTES).on_upgrade(|socket| async {
-        let _seat = seat;
+        let _permit = permit;
         let (sink, stream) = socket.split();
         let (outbox, writer) = Outbox::open(sink);
-        let client = Client { hub, outbox, pumps: JoinSet::new(), joined: HashMap::new(), watching: false };
+        let client = Client { services, outbox, pumps: JoinSet::new(), joined: HashMap::new(), watching: false };
         // The reader is always run to its end, so that messages sent just before a close are not dropped.
         client.read(stream).await;
         writer.abort();
@@ -42,7 +44,7 @@ pub(crate) async fn upgrade(
 }
 
 struct Client {
-    hub: Hub,
+    services: Arc<Services>,
     outbox: Outbox,
     /// Dropped with the client, which ends them all.
     pumps: JoinSet<Option<()>>,
@@ -83,24 +85,24 @@ impl Client {
             ClientMessage::Leave { session_id } => self.leave(&session_id).await,
             ClientMessage::Watch => {
                 if !std::mem::replace(&mut self.watching, true) {
-                    self.pumps.spawn(pump(self.hub.watch(), self.outbox.clone()));
+                    self.pumps.spawn(pump(self.services.sessions.watch(), self.outbox.clone()));
                 }
             }
             ClientMessage::TextInput { session_id, input } => {
                 let client_message_id = input.client_message_id.clone().unwrap_or_default();
-                let accepted = self.hub.send(&session_id, input).await?;
+                let accepted = self.services.sessions.open(&session_id).send(input).await?;
                 if accepted.repeated {
                     self.say(LiveMessage::AlreadyAccepted { session_id, client_message_id, message_seq: accepted.seq })
                         .await;
                 }
             }
             ClientMessage::Control { session_id, action, message_seq } => {
-                self.hub.control(&session_id, action, message_seq).await?;
+                self.services.sessions.open(&session_id).control(action, message_seq).await?;
             }
             ClientMessage::ApprovalResponse { session_id, call_id, decision } => {
-                self.hub.answer_approval(&session_id, call_id, decision).await?;
+                self.services.sessions.open(&session_id).answer_approval(call_id, decision).await?;
             }
-            ClientMessage::Seen { session_id } => self.hub.mark_read(&session_id).await?,
+            ClientMessage::Seen { session_id } => self.services.sessions.open(&session_id).mark_read().await?,
             ClientMessage::Ping => self.say(LiveMessage::Pong).await,
         }
         Ok(())
@@ -117,11 +119,11 @@ impl Client {
             let message = format!("A socket may be in {MAX_SESSIONS_PER_SOCKET} sessions at once. Leave one first.");
             return Err(ApiError::new(ErrorCode::TooLarge, message));
         }
-        let joined = self.hub.join(&session_id, catalog_version).await?;
+        let joined = self.services.sessions.open(&session_id).join(catalog_version).await?;
         self.say(joined.ready).await;
         let mut sent_through = after_seq;
         while sent_through < joined.last_seq {
-            let events = self.hub.missed_events(&session_id, sent_through, joined.last_seq).await?;
+            let events = self.services.sessions.open(&session_id).missed_events(sent_through, joined.last_seq).await?;
             sent_through = events.last().map_or(joined.last_seq, |stored| stored.seq);
             for stored in events {
                 if self.outbox.send(frame(stored)).await.is_none() {

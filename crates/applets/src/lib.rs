@@ -3,5 +3,6 @@
 pub mod browse;
 pub mod catalogue;
 pub mod git;
+pub mod highlight;
 pub mod image;
 pub mod text;

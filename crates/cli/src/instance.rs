@@ -8,20 +8,21 @@ use axum::Router;
 use skilldock_api::{Access, Credentials};
 use skilldock_config::{LoadedConfig, Paths};
 use skilldock_roster::Roster;
-use skilldock_sessions::Hub;
+use skilldock_service::Services;
 use tokio::net::TcpListener;
 
 use crate::DataFolder;
 use crate::holder::Endpoint;
 
+/// The back end, with the access checks for one listener.
 pub struct Instance {
-    pub hub: Hub,
+    pub services: Arc<Services>,
     pub access: Arc<Access>,
     bound: SocketAddr,
 }
 
 impl Instance {
-    /// `host` is what was asked for, and `bound` the listener's address.
+    /// Starts the back end. `host` is what was asked for, and `bound` the listener's address.
     pub async fn start(
         paths: Paths,
         loaded: LoadedConfig,
@@ -30,13 +31,14 @@ impl Instance {
         bound: SocketAddr,
     ) -> Result<Self> {
         let roster = Roster::open(paths, loaded, Some(bound.port())).await;
-        let hub = Hub::start(roster.clone(), &data.database()?).await?;
+        let services = Services::start(roster.clone(), &data.database()?).await?;
         let public_url = Box::new(move || roster.public_url());
         let access = Arc::new(Access::new(Credentials::new(data.token()?), host, bound, public_url));
-        hub.take_callbacks_at(access.origin());
-        Ok(Self { hub, access, bound })
+        services.sessions.take_callbacks_at(access.origin());
+        Ok(Self { services, access, bound })
     }
 
+    /// Where another process on this machine reaches the instance.
     pub fn endpoint(&self) -> Endpoint {
         let mut address = self.bound;
         if address.ip().is_unspecified() {
@@ -45,7 +47,7 @@ impl Instance {
         Endpoint {
             address,
             token: self.access.credentials().run_token().to_owned(),
-            config_file: self.hub.roster().paths().config_file.to_string_lossy().into_owned(),
+            config_file: self.services.agents.paths().config_file.to_string_lossy().into_owned(),
         }
     }
 

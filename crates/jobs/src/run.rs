@@ -47,7 +47,7 @@ pub(crate) async fn settle_cut_off(hub: &Hub) -> Result<()> {
 async fn converse(hub: &Hub, job_id: i64, run_id: i64, draft: JobDraft) -> Result<RunState> {
     let session_id = hub.create_session_with(Attributes { job_id: Some(job_id), ..attributes_of(&draft) }).await?;
     hub.store().set_run_session(run_id, &session_id).await.map_err(storage_error)?;
-    hub.send(&session_id, TextInput { text: draft.prompt, ..TextInput::default() }).await?;
+    hub.open(&session_id).send(TextInput { text: draft.prompt, ..TextInput::default() }).await?;
     loop {
         // Before the look, so that an end between the two is not missed.
         let mut changes = hub.watch();
@@ -60,7 +60,7 @@ async fn converse(hub: &Hub, job_id: i64, run_id: i64, draft: JobDraft) -> Resul
 
 /// A run is its session's first turn. What the person goes on to say there is no part of it.
 async fn ending_in(hub: &Hub, session_id: &str) -> Result<Option<RunState>> {
-    match hub.earlier_turns(session_id, 1).await {
+    match hub.open(session_id).earlier_turns(1).await {
         Err(error) if error.code == ErrorCode::NotFound => {
             Ok(Some(RunState::Interrupted("Its chat was deleted during the run.".to_owned())))
         }

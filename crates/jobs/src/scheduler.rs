@@ -27,13 +27,17 @@ pub struct Jobs {
 }
 
 impl Jobs {
-    /// Settles the runs that were under way when the server last stopped, and starts what is due from now on.
-    pub async fn start(hub: Hub) -> Result<Self> {
-        run::settle_cut_off(&hub).await?;
+    /// Makes the scheduler, which runs nothing by itself until it is started.
+    pub fn new(hub: Hub) -> Self {
         let tasks = Arc::new(Mutex::new(Some(JoinSet::new())));
-        let jobs = Self { hub, changed: Arc::default(), runtime: Handle::current(), tasks };
-        jobs.tasks().await?.spawn(jobs.clone().keep_time());
-        Ok(jobs)
+        Self { hub, changed: Arc::default(), runtime: Handle::current(), tasks }
+    }
+
+    /// Settles the runs that were under way when the server last stopped, and starts what is due from now on.
+    pub async fn start(&self) -> Result<()> {
+        run::settle_cut_off(&self.hub).await?;
+        self.tasks().await?.spawn(self.clone().keep_time());
+        Ok(())
     }
 
     /// Call it before the hub shuts down. The next start records what became of the runs under way.

@@ -4,6 +4,7 @@ mod agent;
 mod applet;
 mod approval;
 mod builtin;
+pub mod calls;
 mod code;
 mod compare;
 mod content;

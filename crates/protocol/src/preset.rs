@@ -102,3 +102,18 @@ pub fn tidy_preset_name(written: &str) -> String {
 pub fn same_preset_name(one: &str, other: &str) -> bool {
     tidy_preset_name(one).to_lowercase() == tidy_preset_name(other).to_lowercase()
 }
+
+impl Preset {
+    /// Whether this agent's new chats start with the preset.
+    pub fn is_default_for(&self, agent_id: &str) -> bool {
+        self.default_for.iter().any(|id| id == agent_id)
+    }
+}
+
+/// A change that the page makes to the presets.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum PresetEdit {
+    Save(PresetDraft),
+    Delete(String),
+    Default { agent_id: String, name: Option<String> },
+}

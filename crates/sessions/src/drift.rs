@@ -7,7 +7,7 @@ use skilldock_protocol::{Skill, SkillReceipt};
 use skilldock_skills::{Difference, FileState, Reach, Snapshot};
 use skilldock_store::digest_of;
 
-use crate::{Hub, Result, blocking, storage_error};
+use crate::{Result, SessionHandle, Sessions, blocking, storage_error};
 
 const SKILL_FILE: &str = "SKILL.md";
 const MAX_TEXT_BYTES: u64 = 128 * 1024;
@@ -26,45 +26,48 @@ pub struct SkillDrift {
     pub skill_file_only: bool,
 }
 
-impl Hub {
-    /// In the order of the selection. Given a key, looks at that skill alone.
-    pub async fn changed_skills(&self, id: &str, only_key: Option<&str>) -> Result<Vec<SkillDrift>> {
-        let mut uses = self.in_session(id, |task| Box::pin(task.last_uses())).await?;
+impl SessionHandle<'_> {
+    /// Lists the selected skills that have changed since they were last used. Given a key, it looks at that skill alone.
+    pub async fn changed_skills(self, only_key: Option<&str>) -> Result<Vec<SkillDrift>> {
+        let mut uses = self.in_task(|task| Box::pin(task.last_uses())).await?;
         uses.retain(|(skill, _)| only_key.is_none_or(|key| skill.key == key));
-        let kept = self.store.skill_snapshots(id).await.map_err(storage_error)?;
+        let kept = self.sessions.store.skill_snapshots(self.id).await.map_err(storage_error)?;
         blocking(move || uses.into_iter().filter_map(|(skill, used)| drift(skill, used, &kept)).collect()).await
     }
 
-    /// What the session has kept of the files as they were, by digest.
-    pub async fn earlier_texts(&self, id: &str, drift: &SkillDrift) -> Result<HashMap<String, Vec<u8>>> {
+    /// Gives what the session has kept of the files as they were, by digest.
+    pub async fn earlier_texts(self, drift: &SkillDrift) -> Result<HashMap<String, Vec<u8>>> {
         let mut texts = HashMap::new();
         for digest in drift.differences.iter().filter_map(|file| file.old.as_ref()?.digest.as_ref()) {
-            let text = self.store.content(id, digest).await.map_err(storage_error)?;
+            let text = self.sessions.store.content(self.id, digest).await.map_err(storage_error)?;
             texts.extend(text.map(|text| (digest.clone(), text)));
         }
         Ok(texts)
     }
+}
 
+impl Sessions {
     pub(crate) async fn note_skill_files(&self, id: &str, seq: u64, skill_files: BTreeSet<PathBuf>) -> Result<()> {
         if skill_files.is_empty() {
             return Ok(());
         }
         let kept = self.store.skill_snapshots(id).await.map_err(storage_error)?;
-        let News { snapshots, texts } = blocking(move || News::gather(&skill_files, &kept)).await?;
+        let PendingSnapshots { snapshots, texts } =
+            blocking(move || PendingSnapshots::gather(&skill_files, &kept)).await?;
         self.store.keep_skill_snapshots(id, seq, &snapshots, &texts).await.map_err(storage_error)
     }
 }
 
 /// What a session has yet to keep.
 #[derive(Default)]
-struct News {
+struct PendingSnapshots {
     snapshots: Vec<(String, String)>,
     texts: Vec<(String, Vec<u8>)>,
 }
 
-impl News {
+impl PendingSnapshots {
     fn gather(skill_files: &BTreeSet<PathBuf>, kept: &HashMap<String, String>) -> Self {
-        let (mut news, mut files, mut room) = (Self::default(), 0, TEXT_BYTES_A_TURN);
+        let (mut pending, mut files, mut room) = (Self::default(), 0, TEXT_BYTES_A_TURN);
         for file in skill_files {
             let path = file.to_string_lossy().into_owned();
             let earlier = parse(kept.get(&path));
@@ -72,11 +75,11 @@ impl News {
             files += now.files.len();
             let json = serde_json::to_string(&now).unwrap_or_default();
             if now != earlier && kept.get(&path) != Some(&json) {
-                room -= news.add_texts(earlier.differences(&now), room.min(TEXT_BYTES_A_SKILL));
-                news.snapshots.push((path, json));
+                room -= pending.add_texts(earlier.differences(&now), room.min(TEXT_BYTES_A_SKILL));
+                pending.snapshots.push((path, json));
             }
         }
-        news
+        pending
     }
 
     /// Takes the smallest first, and gives the bytes that it read. The turn keeps the skill file's text itself.

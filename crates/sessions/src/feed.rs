@@ -1,9 +1,11 @@
 //! Fan-out in which a client that stops reading costs bounded memory and slows nobody.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use skilldock_protocol::ServerMessage;
+use skilldock_protocol::{LiveMessage, ServerMessage};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+
+use crate::lock;
 
 const MAX_UNREAD_BYTES: usize = 8 * 1024 * 1024;
 /// Counted for each frame beside its text, for the queue's own bookkeeping.
@@ -37,6 +39,22 @@ impl Feed {
             None if self.room.is_closed() => Err(FeedEnd::FellBehind),
             None => Err(FeedEnd::Finished),
         }
+    }
+}
+
+/// Tells the clients that watch of changes which belong to no one session. A clone reaches the same clients.
+#[derive(Clone, Default)]
+pub struct Announcer(Arc<Mutex<Audience>>);
+
+impl Announcer {
+    /// Adds a client.
+    pub fn subscribe(&self) -> Feed {
+        lock(&self.0).admit()
+    }
+
+    /// Sends a message to every client.
+    pub fn send(&self, message: LiveMessage) {
+        lock(&self.0).send(message);
     }
 }
 

@@ -6,7 +6,7 @@ mod compare;
 mod drift;
 mod external;
 mod feed;
-mod folders;
+mod handle;
 mod hub;
 mod intents;
 mod libraries;
@@ -15,9 +15,8 @@ mod prepared;
 mod presets;
 mod records;
 mod registry;
+mod resources;
 mod session;
-mod usage;
-mod whole_library;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -25,15 +24,19 @@ use skilldock_protocol::{ApiError, ErrorCode};
 use skilldock_store::StoreError;
 
 pub use drift::SkillDrift;
-pub use feed::{Feed, FeedEnd, Frame, frame};
-pub use folders::scan_folder;
-pub use hub::{EventPage, Hub};
+pub use feed::{Announcer, Feed, FeedEnd, Frame, frame};
+pub use handle::{EventPage, SessionHandle};
+pub use hub::{Sessions, Sessions as Hub};
 pub use intents::IntentRequest;
-pub use session::{Accepted, Joined};
+pub use libraries::{Libraries, SharedLibrary};
+pub use presets::require_skills;
+pub use resources::Resources;
+pub use session::{Accepted, Joined, working_dir};
 
 pub type Result<T> = std::result::Result<T, ApiError>;
 
-fn storage_error(error: StoreError) -> ApiError {
+/// Logs a failure of the database, and puts it in words for a person.
+pub fn storage_error(error: StoreError) -> ApiError {
     tracing::error!("the database failed: {error}");
     let advice = match error {
         StoreError::Database(_) => " If its disk is full, free some space and try again.",
@@ -42,7 +45,8 @@ fn storage_error(error: StoreError) -> ApiError {
     ApiError::new(ErrorCode::Storage, format!("The chat database failed: {error}.{advice}"))
 }
 
-fn now_ms() -> i64 {
+/// The time, in milliseconds since 1970.
+pub fn now_ms() -> i64 {
     SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64)
 }
 

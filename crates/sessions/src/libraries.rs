@@ -11,8 +11,9 @@ use crate::{Result, blocking, lock};
 /// How many libraries stay watched when no open session uses them.
 const KEPT_WARM: usize = 4;
 
+/// The scanned libraries, by the folders that each looks in.
 #[derive(Default)]
-pub(crate) struct Libraries {
+pub struct Libraries {
     inner: Mutex<Inner>,
 }
 
@@ -22,7 +23,8 @@ struct Inner {
     recent: VecDeque<Arc<SharedLibrary>>,
 }
 
-pub(crate) struct SharedLibrary {
+/// A library that is scanned when it is first needed, and watched while anyone holds it.
+pub struct SharedLibrary {
     sources: Sources,
     live: OnceCell<Arc<LiveLibrary>>,
     changes: watch::Sender<()>,

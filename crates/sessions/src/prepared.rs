@@ -1,8 +1,6 @@
 //! Sessions whose choices are made before they exist.
 
-use std::path::Path;
-
-use skilldock_protocol::{Attributes, Catalog, LiveMessage};
+use skilldock_protocol::{Attributes, LiveMessage};
 use skilldock_store::Store;
 
 use crate::session::{check_skills, working_dir};
@@ -14,10 +12,9 @@ impl Hub {
         &self.store
     }
 
-    /// The skills that a session with this agent and folder would be offered.
-    pub async fn folder_catalog(&self, agent_id: &str, folder: &str) -> Result<Catalog> {
-        let sources = self.agent(agent_id)?.skill_sources(Path::new(&working_dir(folder)?));
-        Ok(self.libraries.get(sources).current().await?.catalog())
+    /// Refuses those of `ids` that a session with this agent and folder would not be offered.
+    pub async fn check_skills(&self, attributes: &Attributes, ids: &[String]) -> Result<()> {
+        check_skills(self, attributes, ids).await
     }
 
     /// Refuses an agent, a folder or a skill that does not exist, and gives the folder its full path.
@@ -31,7 +28,7 @@ impl Hub {
     /// Gives the new session's id. Refused attributes leave no session behind.
     pub async fn create_session_with(&self, attributes: Attributes) -> Result<String> {
         let id = self.insert_session(self.check_attributes(attributes).await?, false).await?;
-        self.announce(LiveMessage::SessionListed { session: self.session(&id).await?.summary });
+        self.announce(LiveMessage::SessionListed { session: self.open(&id).describe().await?.summary });
         Ok(id)
     }
 }

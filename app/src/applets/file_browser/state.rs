@@ -3,14 +3,14 @@
 use leptos::ev::KeyboardEvent;
 use leptos::html;
 use leptos::prelude::*;
-use skilldock_protocol::{ApiError, FolderPage, FolderQuery};
+use skilldock_protocol::{ApiError, FolderPage, FolderQuery, calls};
 use skilldock_viewmodel::files;
 
 use crate::applets::Applet;
 use crate::applets::latest::keep_loading;
 use crate::controls::is_composing;
-use crate::server_fns::list_folder;
 use crate::storage;
+use crate::transport::call;
 
 pub const ROW_PX: usize = 30;
 const SHOW_HIDDEN_KEY: &str = "skilldock.files.showHidden";
@@ -62,9 +62,9 @@ impl Browser {
             move || {
                 let (session_id, asked) = (applet.chat.id(), query.get());
                 async move {
-                    let answer = list_folder(session_id, asked.clone()).await;
+                    let answer = call(calls::ListFolder { session_id, query: asked.clone() }).await;
                     if answered.try_set(asked).is_none() {
-                        browser.receive(answer.unwrap_or_else(|failed| Err(failed.error)));
+                        browser.receive(answer);
                     }
                 }
             },

@@ -1,7 +1,7 @@
 //! The staged or unstaged changes of one file, or of all.
 
 use leptos::prelude::*;
-use skilldock_protocol::{GitChange, GitDiffQuery, GitFileDiff, RepoDiff};
+use skilldock_protocol::{GitChange, GitDiffQuery, GitFileDiff, RepoDiff, calls};
 use skilldock_viewmodel::applets::{href, viewer_href};
 use skilldock_viewmodel::diff::tally;
 use skilldock_viewmodel::format::counted;
@@ -10,7 +10,7 @@ use skilldock_viewmodel::git::{diff_href, file_label};
 use super::git_status::{Live, change_badge};
 use super::{Applet, Note};
 use crate::diff::{DiffView, LayoutSwitch, Switch};
-use crate::server_fns::load_git_diff;
+use crate::transport::call;
 
 #[derive(Clone, Copy)]
 struct Changes {
@@ -38,7 +38,7 @@ pub fn GitDiff(applet: Applet) -> impl IntoView {
     live.start(move || {
         let known = diff.read_untracked().as_ref().map(|diff| diff.version.clone());
         let query = GitDiffQuery { path: path.clone(), file: file.clone(), staged: staged.get(), known };
-        let answer = load_git_diff(applet.chat.id(), query);
+        let answer = call(calls::LoadGitDiff { session_id: applet.chat.id(), query });
         Box::pin(async move {
             let answer = answer.await;
             Box::new(move || _ = live.accept(answer).flatten().map(|newer| diff.set(Some(newer)))) as Box<dyn FnOnce()>

@@ -5,12 +5,11 @@ use std::time::Duration;
 use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::GitView;
+use skilldock_protocol::{ApiError, GitView, calls};
 use skilldock_viewmodel::applets::href;
 
 use crate::applets::{Applet, Note};
-use crate::server_fns::allow_folder;
-use crate::transport::CallError;
+use crate::transport::call;
 
 const POLL: Duration = Duration::from_secs(3);
 
@@ -75,7 +74,7 @@ impl Live {
         number
     }
 
-    pub fn accept<T>(self, answer: Result<GitView<T>, CallError>) -> Option<T> {
+    pub fn accept<T>(self, answer: Result<GitView<T>, ApiError>) -> Option<T> {
         let (phase, value) = match answer {
             Ok(GitView::Ready(value)) => (Phase::Ready, Some(value)),
             Ok(GitView::NoRepository) => (Phase::NoRepository, None),
@@ -128,7 +127,7 @@ impl Live {
 
     fn allow(self, folder: String) {
         let chat = self.applet.chat;
-        let answer = allow_folder(chat.id(), folder);
+        let answer = call(calls::AllowFolder { session_id: chat.id(), folder });
         spawn_local(async move {
             match answer.await {
                 Ok(_) => self.again.notify(),

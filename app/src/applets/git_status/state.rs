@@ -3,15 +3,15 @@
 use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{GitAction, GitOutcome, GitSection, RepoStatus};
+use skilldock_protocol::{GitAction, GitOutcome, GitSection, RepoStatus, calls};
 use skilldock_viewmodel::git::commit_obstacle;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
 use super::Live;
 use crate::applets::Applet;
-use crate::server_fns::{git_act, load_git_status};
 use crate::storage;
+use crate::transport::call;
 
 #[derive(Clone, Copy)]
 pub struct Repo {
@@ -49,7 +49,7 @@ impl Repo {
         repo.live.start(move || {
             let (session_id, path) = repo.source.get_value();
             Box::pin(async move {
-                let answer = load_git_status(session_id, path).await;
+                let answer = call(calls::LoadGitStatus { session_id, path }).await;
                 Box::new(move || repo.show(repo.live.accept(answer))) as Box<dyn FnOnce()>
             })
         });
@@ -111,7 +111,9 @@ impl Repo {
 
     async fn work(self, (session_id, path): (String, String)) {
         while let Some(action) = self.queue.try_with_untracked(|queue| queue.first().cloned()).flatten() {
-            let outcome = git_act(session_id.clone(), path.clone(), action.clone()).await;
+            let outcome =
+                call(calls::ActOnGit { session_id: session_id.clone(), path: path.clone(), action: action.clone() })
+                    .await;
             let outcome = outcome.unwrap_or_else(|error| GitOutcome { done: false, words: error.to_string() });
             let committed = match action {
                 GitAction::Commit { message, .. } if outcome.done => Some(message),
@@ -120,7 +122,7 @@ impl Repo {
             if committed.is_some() && storage::read(&draft_key(&path)) == committed {
                 storage::write(&draft_key(&path), "");
             }
-            let status = load_git_status(session_id.clone(), path.clone()).await;
+            let status = call(calls::LoadGitStatus { session_id: session_id.clone(), path: path.clone() }).await;
             if self.queue.try_update(|queue| queue.remove(0)).is_none() {
                 return;
             }

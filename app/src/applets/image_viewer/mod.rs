@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use leptos::html;
 use leptos::prelude::*;
-use skilldock_protocol::{ApiError, ErrorCode, ImageInfo};
+use skilldock_protocol::{ApiError, ErrorCode, ImageInfo, calls};
 use skilldock_viewmodel::applets::href;
 use skilldock_viewmodel::files;
 use skilldock_viewmodel::zoom::Placement;
@@ -15,7 +15,7 @@ use self::stage::{CENTRE, Stage, ZOOM_STEP};
 use super::latest::keep_loading;
 use super::{Applet, Note};
 use crate::icons::{Icon, IconName};
-use crate::server_fns::load_image_info;
+use crate::transport::call;
 
 const POLL: Duration = Duration::from_secs(2);
 /// CSS's size for an image that has none, which some browsers report as zero.
@@ -39,12 +39,13 @@ pub fn ImageViewer(applet: Applet) -> impl IntoView {
     keep_loading(
         move || applet.refresh.track(),
         move || {
-            let request = load_image_info(applet.chat.id(), path.get_value());
+            let request = call(calls::LoadImageInfo { session_id: applet.chat.id(), path: path.get_value() });
             async move {
                 let result = request.await;
                 // While the server is away, the image that is showing stays.
-                if result.is_ok() || answer.try_with_untracked(Option::is_none) == Some(true) {
-                    answer.try_set(Some(result.unwrap_or_else(|failed| Err(failed.error))));
+                let is_away = result.as_ref().is_err_and(|error| error.code == ErrorCode::Network);
+                if !is_away || answer.try_with_untracked(Option::is_none) == Some(true) {
+                    answer.try_set(Some(result));
                 }
             }
         },

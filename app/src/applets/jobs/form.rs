@@ -3,7 +3,7 @@
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{Job, JobAction, JobDraft, Schedule};
+use skilldock_protocol::{Job, JobAction, JobDraft, Schedule, calls};
 
 use super::schedule::{DEFAULT_CRON, ScheduleFields};
 use super::skills::SkillFields;
@@ -11,9 +11,9 @@ use super::{Board, clock};
 use crate::applets::Applet;
 use crate::confirm::ConfirmDialog;
 use crate::controls::ErrorBanner;
-use crate::server_fns::act_on_job;
 use crate::settings::field::{SelectField, TextField, focus_soon_on};
 use crate::state::Workspace;
+use crate::transport::call;
 
 /// A new job starts with the chat's agent, folder and skills.
 fn blank_draft(applet: Applet) -> JobDraft {
@@ -65,7 +65,7 @@ pub(super) fn JobForm(applet: Applet, board: Board, job: Option<Box<Job>>) -> im
         saving.set_value(true);
         let action = id.map_or_else(|| JobAction::Create(draft()), |id| JobAction::Edit(id, draft()));
         spawn_local(async move {
-            let saved = act_on_job(action).await;
+            let saved = call(calls::ActOnJob { action }).await;
             saving.try_set_value(false);
             match saved {
                 Ok(()) => _ = leave.try_run(()),

@@ -11,14 +11,14 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{Job, JobAction};
+use skilldock_protocol::{Job, JobAction, calls};
 
 use super::{Applet, Note};
 use crate::confirm::ConfirmDialog;
 use crate::controls::ErrorBanner;
 use crate::icons::{Icon, IconName};
-use crate::server_fns::{act_on_job, load_jobs};
 use crate::settings::field::focus_soon_on;
+use crate::transport::call;
 use card::JobCard;
 use form::JobForm;
 
@@ -56,7 +56,7 @@ impl Board {
         }
         let history_of = self.expanded.get_untracked();
         spawn_local(async move {
-            let loaded = load_jobs(history_of).await;
+            let loaded = call(calls::LoadJobs { history_of }).await;
             let Some(again) = self.loading.try_update_value(Option::take) else { return };
             self.load_error.set(loaded.as_ref().err().map(ToString::to_string));
             if let Ok(jobs) = loaded {
@@ -70,7 +70,7 @@ impl Board {
 
     fn act(self, action: JobAction) {
         spawn_local(async move {
-            self.error.try_set(act_on_job(action).await.err().map(|error| error.to_string()));
+            self.error.try_set(call(calls::ActOnJob { action }).await.err().map(|error| error.to_string()));
             self.reload();
         });
     }

@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{INTERVAL_UNITS, Schedule, SchedulePreview, interval_in_units};
+use skilldock_protocol::{INTERVAL_UNITS, Schedule, SchedulePreview, calls, interval_in_units};
 
 use super::clock;
-use crate::server_fns::preview_schedule;
 use crate::settings::field::{SelectField, TextField};
 use crate::settings::latest::Latest;
+use crate::transport::call;
 
 pub const DEFAULT_CRON: &str = "0 9 * * MON-FRI";
 const DEFAULT_INTERVAL_SECONDS: u64 = 3600;
@@ -64,7 +64,7 @@ fn preview(schedule: RwSignal<Schedule>) -> AnyView {
     Effect::new(move || {
         let (schedule, ticket) = (schedule.get(), latest.begin());
         spawn_local(async move {
-            let found = preview_schedule(schedule).await.unwrap_or_else(|error| Err(error.to_string()));
+            let found = call(calls::PreviewSchedule { schedule }).await.map_err(|error| error.message);
             if latest.is(ticket) {
                 answer.set(Some(found));
             }

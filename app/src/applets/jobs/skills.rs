@@ -5,14 +5,14 @@ use std::sync::Arc;
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{Attributes, Skill, SkillMode};
+use skilldock_protocol::{Attributes, Skill, SkillMode, calls};
 use skilldock_viewmodel::format;
 use skilldock_viewmodel::picker::{Filter, Listing, Picker, Row, display_name};
 
 use crate::icons::{Icon, IconName};
-use crate::server_fns::job_catalog;
 use crate::settings::field::focus_soon_on;
 use crate::settings::latest::Latest;
+use crate::transport::call;
 
 const ROWS_SHOWN: usize = 50;
 const SEARCH_ID: &str = "job-skills";
@@ -76,7 +76,7 @@ fn follow_catalog(agent_id: RwSignal<String>, working_dir: RwSignal<String>) -> 
             if !latest.is(ticket) {
                 return;
             }
-            let found = job_catalog(agent_id, working_dir).await.unwrap_or_else(|error| Err(error.to_string()));
+            let found = call(calls::FolderCatalog { agent_id, working_dir }).await.map_err(|error| error.message);
             if latest.is(ticket) {
                 offer.set(Some(found.map(|catalog| Arc::new(Picker::new(Arc::new(catalog))))));
             }

@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use leptos::prelude::*;
+use skilldock_protocol::calls;
 use skilldock_viewmodel::applets::{href, viewer_href};
 
 use super::{Applet, Note};
 use crate::editor::{Editor, TextSource};
-use crate::server_fns::ask_text_file;
+use crate::transport::call;
 
 const POLL: Duration = Duration::from_secs(2);
 
@@ -18,7 +19,9 @@ pub fn TextEditor(applet: Applet) -> impl IntoView {
     let name = path.rsplit('/').find(|part| !part.is_empty()).unwrap_or(&path).to_owned();
     let source = TextSource::new({
         let path = path.clone();
-        move |request| ask_text_file(session_id.clone(), path.clone(), request).boxed_local()
+        move |request| {
+            call(calls::TextFile { session_id: session_id.clone(), path: path.clone(), request }).boxed_local()
+        }
     });
     let fallback = Callback::new(move |reason: Option<String>| match reason {
         Some(reason) => refusal(applet, &path, reason),

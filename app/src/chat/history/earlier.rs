@@ -1,26 +1,25 @@
 //! The turns before those that the page holds.
 
 use leptos::prelude::*;
-use skilldock_protocol::{ChatSnapshot, ErrorCode};
+use skilldock_protocol::{ApiError, ChatSnapshot, ErrorCode, calls};
 
 use crate::chat::scroll::Scroll;
-use crate::server_fns::{earlier_turns, load_snapshot};
 use crate::state::Chat;
-use crate::transport::CallError;
+use crate::transport::{call, call_optional};
 
 /// The `seq` of the oldest turn that the page holds, or 0.
 pub(super) fn first_seq(chat: Chat) -> u64 {
     chat.transcript.read_untracked().turns.first().map_or(0, |turn| turn.seq)
 }
 
-fn report(chat: Chat, error: &CallError) {
+fn report(chat: Chat, error: &ApiError) {
     chat.error.set(Some(format!("Earlier messages could not be loaded. {error}")));
 }
 
 /// Puts one more page of turns at the top, and tells whether there are more turns than before.
 pub(super) async fn load_page(chat: Chat, scroll: Scroll) -> bool {
     let (before, first) = (chat.earlier_turns.get_untracked(), first_seq(chat));
-    match earlier_turns(chat.id(), before).await {
+    match call(calls::EarlierTurns { session_id: chat.id(), before }).await {
         // The page no longer fits if another load or an edit came in between.
         Ok(turns) if first_seq(chat) == first && turns.last().is_some_and(|turn| turn.seq < first) => {
             scroll.hold_place();
@@ -54,9 +53,9 @@ pub(super) fn recount_after_edits(chat: Chat) {
         }
         let first = first.get();
         chat.spawn(Box::pin(async move {
-            match load_snapshot(chat.id()).await {
+            match call_optional(calls::LoadSnapshot { session_id: chat.id() }).await {
                 Ok(Some(snapshot)) if first_seq(chat) == first => _ = is_stale.try_set(!take_earlier(chat, snapshot)),
-                Err(failure) if failure.error.code != ErrorCode::Network => report(chat, &failure),
+                Err(failure) if failure.code != ErrorCode::Network => report(chat, &failure),
                 _ => {}
             }
         }));

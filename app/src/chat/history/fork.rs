@@ -1,11 +1,12 @@
 //! Starts another chat from a point in this one.
 
 use leptos::prelude::*;
+use skilldock_protocol::calls;
 use skilldock_viewmodel::intents::Destination;
 
 use crate::icons::{Icon, IconName};
-use crate::server_fns::fork;
 use crate::state::{Chat, follow_link};
+use crate::transport::call;
 
 #[component]
 pub fn ForkButton(chat: Chat, seq: u64) -> impl IntoView {
@@ -16,7 +17,7 @@ pub fn ForkButton(chat: Chat, seq: u64) -> impl IntoView {
         }
         forking.set_value(true);
         chat.spawn(Box::pin(async move {
-            let answer = fork(chat.id(), seq).await;
+            let answer = call(calls::Fork { session_id: chat.id(), through_turn_seq: seq }).await;
             let is_still_shown = forking.try_set_value(false).is_none();
             match answer {
                 Ok(id) if is_still_shown => _ = follow_link(&format!("/chat/{id}"), Destination::Page),

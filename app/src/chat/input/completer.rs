@@ -4,14 +4,14 @@ use gloo_timers::future::TimeoutFuture;
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::Skill;
+use skilldock_protocol::{Skill, calls};
 use skilldock_viewmodel::composer::{Kind, Suggestion, Typing, items_after_edit, suggest_files, suggest_skills};
 use skilldock_viewmodel::intents::{Command, suggest_commands};
 use wasm_bindgen::JsCast;
 
 use super::Field;
-use crate::server_fns::find_files;
 use crate::state::Chat;
+use crate::transport::call;
 
 pub(super) const LIST_ID: &str = "completions";
 const LIST_PADDING_PX: f64 = 5.0;
@@ -202,7 +202,7 @@ impl Completer {
             if !is_current() {
                 return;
             }
-            match find_files(session_id, typing.query.clone()).await {
+            match call(calls::FindFiles { session_id, query: typing.query.clone() }).await {
                 _ if !is_current() => {}
                 Ok(paths) => self.show(suggest_files(&paths, &typing.query)),
                 Err(error) => {

@@ -4,13 +4,13 @@ use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::limits::SUGGESTION_DRAFT_CHARS;
-use skilldock_protocol::{AttributesPatch, InputItem, Skill};
+use skilldock_protocol::{AttributesPatch, InputItem, Skill, calls};
 use skilldock_viewmodel::format;
 
 use super::{Field, focus};
 use crate::icons::{Icon, IconName};
-use crate::server_fns::suggest_skills;
 use crate::state::Chat;
+use crate::transport::call;
 
 const TYPING_PAUSE_MS: u32 = 300;
 
@@ -43,7 +43,9 @@ pub fn SuggestedSkills(chat: Chat, field: Field) -> impl IntoView {
             TimeoutFuture::new(TYPING_PAUSE_MS).await;
             if is_latest() {
                 // Nobody asked for these, so a failure only means that there are none.
-                let skills = suggest_skills(chat.id(), text, taken(chat)).await.unwrap_or_default();
+                let skills = call(calls::SuggestSkills { session_id: chat.id(), draft: text, taken: taken(chat) })
+                    .await
+                    .unwrap_or_default();
                 if is_latest() {
                     fitting.set(skills);
                 }

@@ -2,16 +2,17 @@
 
 use leptos::html;
 use leptos::prelude::*;
-use skilldock_protocol::{CopyFolder, CopyGroup};
+use skilldock_protocol::{CopyFolder, CopyGroup, calls};
 
 use super::overwrite::{Overwrite, OverwriteDialog};
 use super::{changes_view, failure, latest};
 use crate::library::LibraryPage;
-use crate::server_fns::{preview_copy, skill_copies};
+use crate::transport::call;
 
 #[component]
 pub fn Copies(page: LibraryPage, key: String) -> impl IntoView {
-    let groups = latest(page.changed, move || Box::pin(skill_copies(page.scope.get(), key.clone())));
+    let groups =
+        latest(page.changed, move || Box::pin(call(calls::SkillCopies { scope: page.scope.get(), key: key.clone() })));
     let (asked, done) = (RwSignal::new(None::<Overwrite>), RwSignal::new(String::new()));
     let status = NodeRef::<html::P>::new();
     // The button that had the focus goes with the difference.
@@ -97,7 +98,9 @@ fn difference(page: LibraryPage, this: &CopyFolder, that: &CopyFolder, starts_op
     let (open, keys) = (RwSignal::new(starts_open), StoredValue::new((that.key.clone(), this.key.clone())));
     let files = move || {
         let (from, to) = keys.get_value();
-        let changes = latest(page.changed, move || Box::pin(preview_copy(page.scope.get(), from.clone(), to.clone())));
+        let changes = latest(page.changed, move || {
+            Box::pin(call(calls::PreviewCopy { scope: page.scope.get(), from: from.clone(), to: to.clone() }))
+        });
         changes_view(changes, page.changed, false)
     };
     view! {

@@ -7,10 +7,9 @@ mod overwrite;
 use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::FolderChanges;
+use skilldock_protocol::{ApiError, FolderChanges};
 
 use crate::icons::{Icon, IconName};
-use crate::transport::CallError;
 pub use copies::Copies;
 pub use folder_diff::FolderDiff;
 
@@ -20,7 +19,7 @@ type Answer<T> = Memo<Option<Result<T, String>>>;
 /// Asks again when `again` fires or a signal that `ask` reads changes. Only the newest question's answer counts.
 pub fn latest<T: Clone + PartialEq + Send + Sync + 'static>(
     again: Trigger,
-    ask: impl Fn() -> LocalBoxFuture<'static, Result<T, CallError>> + 'static,
+    ask: impl Fn() -> LocalBoxFuture<'static, Result<T, ApiError>> + 'static,
 ) -> Answer<T> {
     let (answer, asked) = (RwSignal::new(None), StoredValue::new(0_u32));
     Effect::new(move || {

@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::CopyFolder;
+use skilldock_protocol::{CopyFolder, calls};
 
 use super::{changes_view, latest};
 use crate::controls::{ErrorBanner, Modal};
 use crate::library::LibraryPage;
-use crate::server_fns::{copy_over, preview_copy};
+use crate::transport::call;
 
 #[derive(Clone)]
 pub struct Overwrite {
@@ -31,7 +31,7 @@ pub fn OverwriteDialog(
     let again = Trigger::new();
     let preview = latest(again, move || {
         let (from, to) = keys.get_value();
-        Box::pin(preview_copy(page.scope.get_untracked(), from, to))
+        Box::pin(call(calls::PreviewCopy { scope: page.scope.get_untracked(), from, to }))
     });
     let token = Memo::new(move |_| preview.read().as_ref()?.as_ref().ok()?.token.clone());
     let (busy, error) = (RwSignal::new(false), RwSignal::new(None));
@@ -40,7 +40,7 @@ pub fn OverwriteDialog(
         let ((from, to), scope, report) = (keys.get_value(), page.scope.get_untracked(), report.get_value());
         busy.set(true);
         spawn_local(async move {
-            let refusal = copy_over(scope, from, to, token).await.unwrap_or_else(|error| Some(error.to_string()));
+            let refusal = call(calls::CopyOver { scope, from, to, token }).await.err().map(|error| error.message);
             busy.try_set(false);
             page.changed.notify();
             if let Some(refusal) = refusal {

@@ -7,16 +7,15 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_router::NavigateOptions;
 use leptos_router::hooks::{use_navigate, use_query_map};
-use skilldock_protocol::{ShelfPage, ShelfQuery};
+use skilldock_protocol::{ApiError, ShelfPage, ShelfQuery, calls};
 
 use super::{LibraryPage, with_param};
 use crate::controls::PageTitle;
 use crate::icons::{Icon, IconName};
-use crate::server_fns::load_shelf;
 use crate::settings::latest::Latest;
 use crate::sidebar::SidebarToggle;
 use crate::state::Workspace;
-use crate::transport::{CallError, first_answer};
+use crate::transport::{call, first_answer};
 
 #[derive(Clone, Copy)]
 struct Shelf {
@@ -67,7 +66,9 @@ pub fn ShelfView() -> impl IntoView {
             page: param("page").parse::<usize>().unwrap_or(1).saturating_sub(1),
         }
     });
-    let first = first_answer(move || load_shelf(page.scope.get_untracked(), query.get_untracked()));
+    let first = first_answer(move || {
+        call(calls::LoadShelf { scope: page.scope.get_untracked(), query: query.get_untracked() })
+    });
     let href = move |path| move || with_param(path, "folder", &page.scope.get().working_dir.unwrap_or_default());
     view! {
         <PageTitle text="Library" />
@@ -88,12 +89,12 @@ pub fn ShelfView() -> impl IntoView {
 }
 
 #[component]
-fn LiveShelf(page: LibraryPage, query: Memo<ShelfQuery>, first: Result<ShelfPage, CallError>) -> impl IntoView {
+fn LiveShelf(page: LibraryPage, query: Memo<ShelfQuery>, first: Result<ShelfPage, ApiError>) -> impl IntoView {
     let (navigate, reconnecting) = (use_navigate(), Workspace::current().reconnecting);
     let shelf = Shelf {
         page,
         query,
-        failure: RwSignal::new(first.as_ref().err().map(CallError::to_string)),
+        failure: RwSignal::new(first.as_ref().err().map(ApiError::to_string)),
         shown: RwSignal::new(first.unwrap_or_default()),
         loading: RwSignal::new(false),
         go: Callback::new(move |(address, replace): (String, bool)| {
@@ -110,13 +111,13 @@ fn LiveShelf(page: LibraryPage, query: Memo<ShelfQuery>, first: Result<ShelfPage
         let ticket = latest.begin();
         shelf.loading.set(true);
         spawn_local(async move {
-            let answer = load_shelf(scope, query).await;
+            let answer = call(calls::LoadShelf { scope, query }).await;
             if latest.is(ticket) {
                 shelf.loading.set(false);
                 // The socket's return asks again.
                 shelf
                     .failure
-                    .set(answer.as_ref().err().filter(|_| !reconnecting.get_untracked()).map(CallError::to_string));
+                    .set(answer.as_ref().err().filter(|_| !reconnecting.get_untracked()).map(ApiError::to_string));
                 _ = answer.map(|answer| shelf.shown.set(answer));
             }
         });

@@ -3,12 +3,12 @@
 use futures::FutureExt;
 use leptos::ev;
 use leptos::prelude::*;
-use skilldock_protocol::TextReply;
+use skilldock_protocol::{TextReply, calls};
 
 use super::Shown;
 use crate::applets::Note;
 use crate::editor::{Editor, TextSource};
-use crate::server_fns::ask_skill_file;
+use crate::transport::call;
 use crate::unsaved::DiscardDialog;
 
 pub(super) fn editor(shown: Shown, file: Option<String>) -> AnyView {
@@ -16,7 +16,7 @@ pub(super) fn editor(shown: Shown, file: Option<String>) -> AnyView {
     let name = name_of(file.clone());
     let (scope, key) = (page.scope.get_untracked(), key.get_value());
     let source = TextSource::new(move |request| {
-        let asked = ask_skill_file(scope.clone(), key.clone(), file.clone(), request);
+        let asked = call(calls::SkillFile { scope: scope.clone(), key: key.clone(), file: file.clone(), request });
         let tell = move |reply: &Result<_, _>| {
             if matches!(reply, Ok(TextReply::Saved(_))) && !shown.key.is_disposed() {
                 page.changed.notify();

@@ -2,15 +2,15 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::Skill;
+use skilldock_protocol::{Skill, calls};
 use skilldock_viewmodel::format;
 use skilldock_viewmodel::intents::Destination;
 use skilldock_viewmodel::picker::reference_tokens;
 
 use super::{Shown, location_label, tool_label};
 use crate::icons::{Icon, IconName};
-use crate::server_fns::{chat_with_skill, enable_skill};
 use crate::state::follow_link;
+use crate::transport::call;
 
 pub(super) fn head(shown: Shown) -> AnyView {
     let about = move || shown.detail.with(|detail| about(&detail.skill, detail.loads));
@@ -50,7 +50,11 @@ fn actions(shown: Shown) -> AnyView {
             return;
         }
         is_busy.set(true);
-        let asked = enable_skill(page.scope.get_untracked(), key.get_value(), untrack(is_disabled));
+        let asked = call(calls::EnableSkill {
+            scope: page.scope.get_untracked(),
+            key: key.get_value(),
+            enabled: untrack(is_disabled),
+        });
         spawn_local(async move {
             error.try_set(asked.await.err().map(|cause| cause.to_string()));
             if is_busy.try_set(false).is_none() {
@@ -59,7 +63,7 @@ fn actions(shown: Shown) -> AnyView {
         });
     };
     let start_chat = move || {
-        let asked = chat_with_skill(page.scope.get_untracked(), key.get_value());
+        let asked = call(calls::ChatWithSkill { scope: page.scope.get_untracked(), key: key.get_value() });
         spawn_local(async move {
             match asked.await {
                 Ok(id) => _ = follow_link(&format!("/chat/{id}"), Destination::Page),

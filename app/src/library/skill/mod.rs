@@ -9,7 +9,7 @@ mod record;
 
 use leptos::prelude::*;
 use leptos_router::hooks::use_query_map;
-use skilldock_protocol::{SkillDetail, SkillLocation};
+use skilldock_protocol::{SkillDetail, SkillLocation, calls};
 
 use super::drift::Copies;
 use super::source::SkillSource;
@@ -17,7 +17,7 @@ use super::{LibraryFrame, LibraryPage};
 use crate::applets::{Note, keep_loading};
 use crate::controls::{ErrorBanner, LongText};
 use crate::markdown::Markdown;
-use crate::server_fns::load_skill_detail;
+use crate::transport::call_optional;
 use crate::unsaved::PageGuard;
 pub use new::NewSkillPage;
 
@@ -69,7 +69,7 @@ fn load(page: LibraryPage, key: String, starts_editing: bool) -> AnyView {
         page.scope.track();
     };
     keep_loading(track, move || {
-        let asked = load_skill_detail(page.scope.get(), key.get_value());
+        let asked = call_optional(calls::LoadSkillDetail { scope: page.scope.get(), key: key.get_value() });
         async move {
             match asked.await {
                 Ok(detail) => {

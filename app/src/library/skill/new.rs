@@ -5,14 +5,16 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos_router::NavigateOptions;
 use leptos_router::hooks::use_navigate;
-use skilldock_protocol::{NewSkill, SkillHome, SkillLocation, SkillTemplate, skill_description_line, skill_name_fault};
+use skilldock_protocol::{
+    NewSkill, SkillHome, SkillLocation, SkillTemplate, calls, skill_description_line, skill_name_fault,
+};
 
 use super::{location_label, tool_label};
 use crate::applets::keep_loading;
 use crate::controls::ErrorBanner;
 use crate::icons::{Icon, IconName};
 use crate::library::{LibraryFrame, LibraryPage};
-use crate::server_fns::{create_skill, load_skill_homes};
+use crate::transport::call;
 
 const TEMPLATES: [(SkillTemplate, &str, &str); 3] = [
     (SkillTemplate::Instructions, "Plain instructions", "Steps, an example and what to avoid."),
@@ -50,7 +52,7 @@ fn form(page: LibraryPage) -> AnyView {
     keep_loading(
         move || page.scope.track(),
         move || {
-            let asked = load_skill_homes(page.scope.get());
+            let asked = call(calls::LoadSkillHomes { scope: page.scope.get() });
             async move {
                 match asked.await {
                     Ok(homes) => {
@@ -75,7 +77,8 @@ fn form(page: LibraryPage) -> AnyView {
         is_saving.set(true);
         let draft =
             NewSkill { name, description, template: form.template.get_untracked(), home: form.home.get_untracked() };
-        let (asked, navigate) = (create_skill(page.scope.get_untracked(), draft), navigate.clone());
+        let (asked, navigate) =
+            (call(calls::CreateSkill { scope: page.scope.get_untracked(), draft }), navigate.clone());
         spawn_local(async move {
             let made = asked.await;
             match made {

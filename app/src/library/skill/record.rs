@@ -1,13 +1,13 @@
 //! How a skill has fared in chats, by their receipts.
 
 use leptos::prelude::*;
-use skilldock_protocol::{RECORD_PAGE_TURNS, RecordedTurn, RecordedUse, SkillRecord};
+use skilldock_protocol::{RECORD_PAGE_TURNS, RecordedTurn, RecordedUse, SkillRecord, calls};
 use skilldock_viewmodel::format;
 
 use super::Shown;
 use crate::applets::{keep_loading, local_time};
 use crate::controls::title_or_default;
-use crate::server_fns::load_skill_record;
+use crate::transport::call_optional;
 
 pub(super) fn record(shown: Shown) -> AnyView {
     let Shown { page, key, .. } = shown;
@@ -18,8 +18,11 @@ pub(super) fn record(shown: Shown) -> AnyView {
         number.track();
     };
     keep_loading(track, move || {
-        let asked = load_skill_record(page.scope.get(), key.get_value(), number.get());
-        async move { _ = loaded.try_set(Some(asked.await.map_err(|cause| cause.to_string()))) }
+        let asked =
+            call_optional(calls::LoadSkillRecord { scope: page.scope.get(), key: key.get_value(), page: number.get() });
+        async move {
+            _ = loaded.try_set(Some(asked.await.map(Option::unwrap_or_default).map_err(|cause| cause.to_string())))
+        }
     });
     let quiet = |text: String| view! { <p class="skill-quiet">{text}</p> }.into_any();
     let content = move || match record.get() {

@@ -1,12 +1,12 @@
 //! Which of a source's skills, and where to.
 
 use leptos::prelude::*;
-use skilldock_protocol::{InstallChoice, InstallPlace, OfferedSkill, Severity, SourceOffer};
+use skilldock_protocol::{InstallChoice, InstallPlace, OfferedSkill, Severity, SourceOffer, calls};
 use skilldock_viewmodel::format::counted;
 
 use super::install::{Flow, Step, heading};
 use super::{badge, checkbox, notice, version_view};
-use crate::server_fns::preview_install;
+use crate::transport::call;
 
 impl Flow {
     pub fn choose(self, SourceOffer { ticket, version, skills, skipped, destinations }: SourceOffer) -> AnyView {
@@ -42,7 +42,7 @@ impl Flow {
         let Self { skills, destinations, .. } = self;
         let preview = move |_| {
             let choice = InstallChoice { skills: skills.get_untracked(), destinations: destinations.get_untracked() };
-            let call = preview_install(ticket.clone(), choice);
+            let call = call(calls::PreviewInstall { ticket: ticket.clone(), choice });
             self.work.run("Reading the files…", call, move |preview| self.go(Step::Preview(preview)));
         };
         let counts = move || (skills.read().len(), destinations.read().len());

@@ -2,12 +2,12 @@
 
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use skilldock_protocol::{InstallAction, InstallPreview, InstallStep, SourceOffer};
+use skilldock_protocol::{InstallAction, InstallPreview, InstallStep, SourceOffer, calls};
 
 use super::{Work, badge};
 use crate::library::{LibraryFrame, LibraryPage};
-use crate::server_fns::open_source;
 use crate::settings::field::{TextField, focus_soon_on};
+use crate::transport::call;
 
 const STEP_HEADING: &str = "install-step";
 
@@ -73,7 +73,11 @@ impl Flow {
         let fetch = move |event: SubmitEvent| {
             event.prevent_default();
             self.step.set(Step::Start);
-            let call = open_source(self.page.scope.get_untracked(), address.get_untracked(), branch.get_untracked());
+            let call = call(calls::OpenSource {
+                scope: self.page.scope.get_untracked(),
+                address: address.get_untracked(),
+                branch: branch.get_untracked(),
+            });
             self.work.run("Fetching the source…", call, move |offer| {
                 let existing: Vec<usize> =
                     (0..offer.destinations.len()).filter(|&at| offer.destinations[at].exists).collect();

@@ -7,10 +7,9 @@ mod section;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::SourceVersion;
+use skilldock_protocol::{ApiError, SourceVersion};
 
 use crate::icons::{Icon, IconName};
-use crate::transport::CallError;
 pub use install::InstallPage;
 pub use section::SkillSource;
 
@@ -35,7 +34,7 @@ impl Work {
     fn run<T: 'static>(
         self,
         doing: &'static str,
-        call: impl Future<Output = Result<T, CallError>> + 'static,
+        call: impl Future<Output = Result<T, ApiError>> + 'static,
         then: impl FnOnce(T) + 'static,
     ) {
         if self.doing.get_untracked().is_some() {

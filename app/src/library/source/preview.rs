@@ -1,7 +1,7 @@
 //! Every file that would be installed, and what happens at each destination.
 
 use leptos::prelude::*;
-use skilldock_protocol::{InstallAction, InstallPreview, InstallStep, PreviewedFile, PreviewedSkill};
+use skilldock_protocol::{InstallAction, InstallPreview, InstallStep, PreviewedFile, PreviewedSkill, calls};
 use skilldock_viewmodel::files::size;
 use skilldock_viewmodel::format::counted;
 
@@ -9,7 +9,7 @@ use super::install::{Flow, Step, heading};
 use super::{Work, badge, checkbox};
 use crate::controls::LongText;
 use crate::icons::{Icon, IconName};
-use crate::server_fns::{install_skills, previewed_text};
+use crate::transport::call;
 
 impl Flow {
     pub fn preview(self, InstallPreview { ticket, skills }: InstallPreview) -> AnyView {
@@ -18,7 +18,11 @@ impl Flow {
         let new = new.count();
         let cards: Vec<_> = skills.into_iter().map(|skill| card(&ticket, skill, replace)).collect();
         let install = move |_| {
-            let call = install_skills(self.page.scope.get_untracked(), ticket.clone(), replace.get_untracked());
+            let call = call(calls::InstallSkills {
+                scope: self.page.scope.get_untracked(),
+                ticket: ticket.clone(),
+                replace: replace.get_untracked(),
+            });
             self.work.run("Installing…", call, move |steps| {
                 self.page.changed.notify();
                 self.go(Step::Done(steps));
@@ -83,7 +87,7 @@ fn file_row(ticket: String, id: String, file: PreviewedFile) -> AnyView {
     let (work, text, shown_name) = (Work::new(), RwSignal::new(None::<Option<String>>), name.clone());
     let load = move |_| {
         if text.read_untracked().is_none() {
-            let call = previewed_text(ticket.clone(), id.clone(), name.clone());
+            let call = call(calls::PreviewedText { ticket: ticket.clone(), id: id.clone(), name: name.clone() });
             work.run("Reading…", call, move |read| text.set(Some(read)));
         }
     };

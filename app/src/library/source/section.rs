@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{LocalEdit, SkillOrigin, UpdateCheck, UpdateStatus};
+use skilldock_protocol::{LocalEdit, SkillOrigin, UpdateCheck, UpdateStatus, calls};
 use skilldock_viewmodel::format::counted;
 use skilldock_viewmodel::intents::Destination;
 
@@ -10,8 +10,8 @@ use super::{Work, notice, version_view};
 use crate::confirm::ConfirmDialog;
 use crate::icons::{Icon, IconName};
 use crate::library::{FolderDiff, LibraryPage};
-use crate::server_fns::{apply_update, check_update, load_origin, remove_skill};
 use crate::state::follow_link;
+use crate::transport::call;
 
 #[derive(Clone, Copy)]
 struct Section {
@@ -30,7 +30,7 @@ pub fn SkillSource(page: LibraryPage, key: String) -> impl IntoView {
     let section = Section { page, key, origin, check, is_updated, work: Work::new() };
     Effect::new(move || {
         page.changed.track();
-        let call = load_origin(page.scope.get(), key.get_value());
+        let call = call(calls::LoadOrigin { scope: page.scope.get(), key: key.get_value() });
         spawn_local(async move { _ = origin.try_set(call.await.map_err(|error| error.to_string()).transpose()) });
     });
     let has_record = Memo::new(move |_| origin.read().is_some());
@@ -43,7 +43,7 @@ impl Section {
         let look = move |_| {
             check.set(None);
             is_updated.set(false);
-            let call = check_update(page.scope.get_untracked(), key.get_value());
+            let call = call(calls::CheckUpdate { scope: page.scope.get_untracked(), key: key.get_value() });
             work.run("Fetching the source…", call, move |found| check.set(Some(found)));
         };
         let facts = move || origin.get().map(|origin| origin.map_or_else(|cause| notice("warning", cause), facts));
@@ -72,7 +72,11 @@ impl Section {
     fn update(self, UpdateCheck { ticket, files, overwritten, .. }: UpdateCheck) -> Option<AnyView> {
         let (ticket, loses_edits, agreed) = (ticket?, !overwritten.is_empty(), RwSignal::new(false));
         let apply = move |_| {
-            let call = apply_update(self.page.scope.get_untracked(), ticket.clone(), agreed.get_untracked());
+            let call = call(calls::ApplyUpdate {
+                scope: self.page.scope.get_untracked(),
+                ticket: ticket.clone(),
+                overwrite: agreed.get_untracked(),
+            });
             self.work.run("Updating…", call, move |()| {
                 self.check.set(None);
                 self.is_updated.set(true);
@@ -106,7 +110,11 @@ impl Section {
         let remove = Callback::new(move |()| {
             is_open.set(false);
             let (seen, library) = untrack(|| (shown().map(|origin| origin.edits), self.page.href("/library")));
-            let call = remove_skill(self.page.scope.get_untracked(), self.key.get_value(), seen.unwrap_or_default());
+            let call = call(calls::RemoveSkill {
+                scope: self.page.scope.get_untracked(),
+                key: self.key.get_value(),
+                seen: seen.unwrap_or_default(),
+            });
             // Not left to `then`: the page may drop this section as soon as the skill is gone.
             let call = async move { call.await.map(|()| _ = follow_link(&library, Destination::Page)) };
             self.work.run("Removing…", call, |()| {});

@@ -8,15 +8,15 @@ use std::collections::BTreeSet;
 use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{IgnoredManifest, IntentSpec, Panel, PanelManifest};
+use skilldock_protocol::{IgnoredManifest, IntentSpec, Panel, PanelManifest, calls};
 use skilldock_viewmodel::format;
 
 use crate::confirm::ConfirmDialog;
 use crate::header_menu::{HeaderMenu, MenuButton, MenuSearch};
 use crate::icons::{Icon, IconName};
 use crate::parts::part;
-use crate::server_fns::remove_panel;
 use crate::state::Chat;
+use crate::transport::call;
 use group::Group;
 
 /// The open dropdown.
@@ -131,7 +131,7 @@ fn RemoveDialog(menu: Menu) -> impl IntoView {
     let on_confirm = Callback::new(move |()| {
         let Some(PanelManifest { panel_id, .. }) = panel.write().take() else { return };
         spawn_local(async move {
-            match remove_panel(panel_id).await {
+            match call(calls::RemovePanel { panel_id }).await {
                 Ok(()) => menu.focus_search(),
                 Err(cause) => error.set(Some(format!("The panel was not removed. {cause}"))),
             }

@@ -1,10 +1,10 @@
 //! Choosing the agent's default preset, and deleting.
 
 use leptos::prelude::*;
+use skilldock_protocol::PresetEdit;
 
 use super::{Bar, summary};
 use crate::icons::{Icon, IconName};
-use crate::server_fns::PresetEdit;
 
 pub(super) fn list(bar: Bar, names: Memo<Vec<String>>) -> AnyView {
     view! {

@@ -6,7 +6,7 @@ mod state;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{PresetChoice, SkillMode};
+use skilldock_protocol::{PresetChoice, PresetEdit, SkillMode, calls};
 use skilldock_viewmodel::format;
 
 pub use self::state::Presets;
@@ -14,7 +14,7 @@ use super::state::Menu;
 use crate::confirm::ConfirmDialog;
 use crate::controls::ErrorBanner;
 use crate::icons::{Icon, IconName};
-use crate::server_fns::{PresetEdit, edit_presets};
+use crate::transport::call;
 
 /// What is unfolded beneath the row.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,7 +45,7 @@ impl Bar {
         self.error.set(None);
         let (saves, deletes) = (matches!(edit, PresetEdit::Save(_)), matches!(edit, PresetEdit::Delete(_)));
         spawn_local(async move {
-            match edit_presets(edit).await {
+            match call(calls::EditPresets { edit }).await {
                 _ if self.error.is_disposed() => {}
                 Err(error) => self.error.set(Some(format!("Nothing was changed. {error}"))),
                 Ok(()) => {

@@ -4,11 +4,10 @@ use leptos::ev::{KeyboardEvent, SubmitEvent};
 use leptos::html::Input;
 use leptos::prelude::*;
 use skilldock_protocol::limits::MAX_PRESET_NAME_CHARS;
-use skilldock_protocol::{same_preset_name, tidy_preset_name};
+use skilldock_protocol::{PresetEdit, same_preset_name, tidy_preset_name};
 
 use super::{Bar, Drawer};
 use crate::controls::is_composing;
-use crate::server_fns::PresetEdit;
 
 pub(super) fn form(bar: Bar) -> AnyView {
     let (input, name) = (NodeRef::<Input>::new(), RwSignal::new(String::new()));

@@ -2,11 +2,11 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{Attributes, PresetChoice, PresetChoices, PresetDraft, SkillMode};
+use skilldock_protocol::{Attributes, PresetChoice, PresetChoices, PresetDraft, SkillMode, calls};
 
-use crate::server_fns::load_presets;
 use crate::skills_menu::state::Choices;
 use crate::state::Workspace;
+use crate::transport::call;
 
 #[derive(Clone, Copy)]
 pub struct Presets {
@@ -33,7 +33,7 @@ impl Presets {
                 return;
             }
             spawn_local(async move {
-                let answer = load_presets(agent_id, working_dir).await;
+                let answer = call(calls::LoadPresets { agent_id, working_dir }).await;
                 if latest.try_get_value() == Some(request) {
                     loaded.set(answer.unwrap_or_else(|error| PresetChoices {
                         presets: Vec::new(),

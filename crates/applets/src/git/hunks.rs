@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline, group_diff_ops};
-use skilldock_highlight::highlight;
 use skilldock_protocol::{CodeKind, CodeSpan, DiffEnding, DiffHunk, DiffLine};
+
+use crate::highlight::highlight;
 
 const CONTEXT_LINES: usize = 3;
 /// After this long a diff settles for being correct rather than short.

@@ -2,4 +2,5 @@ mod catalogue;
 mod files;
 #[cfg(unix)]
 mod git;
+mod highlight;
 mod text;

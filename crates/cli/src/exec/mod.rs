@@ -81,10 +81,10 @@ async fn run_alone(paths: Paths, data: &DataFolder, turn: Turn<'_>, console: &Co
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.context("cannot listen on 127.0.0.1")?;
     let instance = Instance::start(paths, loaded, data, "127.0.0.1", listener.local_addr()?).await?;
     let status = tokio::select! {
-        Err(error) = instance.serve(listener, skilldock_api::routes(instance.hub.clone())) => Err(error.into()),
+        Err(error) = instance.serve(listener, skilldock_api::routes(instance.services.clone())) => Err(error.into()),
         status = turn.run(instance.endpoint()) => status,
     };
-    instance.hub.shut_down().await;
+    instance.services.shut_down().await;
     status
 }
 

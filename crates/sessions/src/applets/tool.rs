@@ -33,7 +33,7 @@ impl Toolbox for AppletTool {
     }
 
     async fn call(&self, _call: &ToolCall, _context: &CallContext) -> ToolOutput {
-        match self.hub.session_applets(&self.session_id).await {
+        match self.hub.open(&self.session_id).applets().await {
             Ok(list) => ToolOutput { ok: true, text: details(&list.applets, &self.workspace), ..ToolOutput::default() },
             Err(error) => ToolOutput::refusal(error.message),
         }

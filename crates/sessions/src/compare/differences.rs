@@ -76,6 +76,6 @@ impl Hub {
     }
 
     async fn kept_text(&self, session_id: &str, skill: &SkillReceipt) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.content(session_id, &skill.digest).await?.1).into_owned())
+        Ok(String::from_utf8_lossy(&self.open(session_id).content(&skill.digest).await?.1).into_owned())
     }
 }

@@ -36,7 +36,7 @@ impl Hub {
         if !self.callbacks.tokens.fits(&self.roster().paths().data_dir, session_id, token).await? {
             return Err(refusal());
         }
-        match self.session(session_id).await {
+        match self.open(session_id).describe().await {
             Err(error) if error.code == ErrorCode::NotFound => Err(refusal()),
             found => found.map(drop),
         }

@@ -66,7 +66,7 @@ impl Intents {
     }
 
     async fn find_panel(&self, name: &str) -> Result<Named> {
-        let panels = self.hub.list_panels().await?.panels.into_iter();
+        let panels = self.hub.panels.registry().await.list().panels.into_iter();
         let named = panels.map(|panel| (panel.manifest.panel_id, panel.manifest.title));
         find("panel", name, named.filter(|(id, _)| id != CORE_PANEL_ID).collect())
     }
@@ -76,7 +76,7 @@ impl Intents {
         if written.is_empty() {
             return Err(ApiError::invalid("`path` is empty."));
         }
-        let current = self.hub.session(&self.session_id).await?.attributes.working_dir;
+        let current = self.hub.open(&self.session_id).describe().await?.attributes.working_dir;
         let path = Path::new(if written.starts_with('~') { "" } else { &current }).join(written);
         let folder = working_dir(&path.to_string_lossy())?;
         let real = tokio::fs::canonicalize(&folder).await;

@@ -76,7 +76,7 @@ impl Hub {
 impl Intents {
     /// Gives `read` the router for the session as it is now.
     async fn with_router<T>(&self, read: impl FnOnce(&Router) -> T) -> Result<T> {
-        let attributes = self.hub.session(&self.session_id).await?.attributes;
+        let attributes = self.hub.open(&self.session_id).describe().await?.attributes;
         let is_replay = self.hub.is_replay(&self.session_id).await?;
         let registry = self.hub.panels.registry().await;
         let mut router = self.hub.router(&registry, &attributes);
@@ -156,7 +156,7 @@ impl Intents {
             Work::Panel(call) => call,
             Work::Own(own) => {
                 if let Some(patch) = own.patch
-                    && let Err(error) = self.hub.update_attributes(&self.session_id, patch).await
+                    && let Err(error) = self.hub.open(&self.session_id).update_attributes(patch).await
                 {
                     return refused(error, own.result.call);
                 }

@@ -23,7 +23,8 @@ pub(super) fn library_for(hub: &Hub, attributes: &Attributes) -> Arc<SharedLibra
     })
 }
 
-pub(crate) fn working_dir(written: &str) -> Result<String> {
+/// The full path of a folder that exists.
+pub fn working_dir(written: &str) -> Result<String> {
     let folder = skilldock_config::resolve_path(written);
     if !folder.is_dir() {
         return Err(ApiError::invalid(format!("There is no folder at {}.", folder.display())));

@@ -57,10 +57,10 @@ impl SessionTask {
             }
             InputItem::File { name, text: Some(text), .. } => Ok((named(name, "file"), None, text.into_bytes())),
             InputItem::File { name, path, digest: Some(digest), .. } => {
-                Ok((named(name, "file"), path, self.hub.content(&self.record.id, &digest).await?.1))
+                Ok((named(name, "file"), path, self.hub.open(&self.record.id).content(&digest).await?.1))
             }
             InputItem::Image { name, digest: Some(digest), .. } => {
-                Ok((named(name, "image"), None, self.hub.content(&self.record.id, &digest).await?.1))
+                Ok((named(name, "image"), None, self.hub.open(&self.record.id).content(&digest).await?.1))
             }
             InputItem::File { name, path: Some(path), .. } => {
                 let (workspace, wanted) = (self.workspace(), path.clone());

@@ -29,7 +29,8 @@ use skilldock_store::SessionRecord;
 use tokio::sync::watch;
 use tokio::time::{Instant, MissedTickBehavior};
 
-pub(crate) use self::attributes::{check_skills, working_dir};
+pub(crate) use self::attributes::check_skills;
+pub use self::attributes::working_dir;
 pub use self::messages::Accepted;
 use self::turn::RunningTurn;
 pub use self::views::Joined;

@@ -240,7 +240,7 @@ async fn attachments(hub: &Hub, session_id: &str, turns: &[Turn]) -> Result<Hash
         turns.iter().flat_map(|turn| &turn.message.input.items).filter_map(InputItem::digest).collect();
     let mut contents = HashMap::new();
     for digest in digests {
-        contents.insert(digest.to_owned(), hub.content(session_id, digest).await?.1);
+        contents.insert(digest.to_owned(), hub.open(session_id).content(digest).await?.1);
     }
     // One that could not be stored is told to the model as an image that cannot be shown.
     for digest in turns.iter().flat_map(Turn::result_images) {

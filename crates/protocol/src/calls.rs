@@ -1,0 +1,202 @@
+//! The page's calls to the server, each with its route and its reply. A call's fields are its JSON body.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::*;
+
+/// What comes before a call's name in its route.
+pub const ROUTE_PREFIX: &str = "/api/fn/";
+
+/// A request that the page makes. The server answers with a `Reply` or an [`ApiError`].
+pub trait Call: Serialize + DeserializeOwned + Send + 'static {
+    const KIND: CallKind;
+    /// The last part of its route.
+    const NAME: &'static str;
+    type Reply: Serialize + DeserializeOwned + Send + 'static;
+}
+
+/// Declares every call as `"name" => Type { fields } -> Reply;`.
+macro_rules! calls {
+    ($($(#[$doc:meta])* $name:literal => $call:ident { $($field:ident: $type:ty),* } -> $reply:ty;)*) => {
+        /// Which call is meant. The server matches on it, so a call without a handler does not compile.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum CallKind {
+            $($call),*
+        }
+
+        impl CallKind {
+            /// Every call, by the name in its route.
+            pub const ALL: &[(&str, Self)] = &[$(($name, Self::$call)),*];
+        }
+
+        $(
+            $(#[$doc])*
+            #[derive(Serialize, Deserialize)]
+            pub struct $call {
+                $(pub $field: $type),*
+            }
+
+            impl Call for $call {
+                const KIND: CallKind = CallKind::$call;
+                const NAME: &'static str = $name;
+                type Reply = $reply;
+            }
+        )*
+    };
+}
+
+calls! {
+    // Sessions
+
+    /// Loads what every page shows: the agents and the list of chats.
+    "overview" => LoadOverview {} -> Overview;
+    /// Gives the id of a chat in which nothing has happened. It joins the list once something does.
+    "blank_chat" => BlankChat {} -> String;
+    /// Loads a chat with its last turns.
+    "snapshot" => LoadSnapshot { session_id: String } -> ChatSnapshot;
+    /// Loads a page of the turns that come just before the one at index `before`, oldest first.
+    "earlier_turns" => EarlierTurns { session_id: String, before: usize } -> Vec<Turn>;
+    /// Changes a chat's attributes. The page sends it as a Leptos server function.
+    "update_attributes" => UpdateAttributes { session_id: String, patch: AttributesPatch } -> Session;
+    /// Deletes a chat.
+    "delete_session" => DeleteSession { session_id: String } -> ();
+    /// Discovers a chat's skills. The page sends it as a Leptos server function.
+    "catalog" => LoadCatalog { session_id: String } -> Catalog;
+    /// Searches again for a chat's skills and its agent's models.
+    "refresh" => Refresh { session_id: String } -> ();
+    /// Forks a chat, and gives the new one's id.
+    "fork" => Fork { session_id: String, through_turn_seq: u64 } -> String;
+    /// Searches what was said in all chats.
+    "search" => Search { query: String } -> Vec<SearchHit>;
+    /// Finds paths within a chat's working folder, the best fit first.
+    "find_files" => FindFiles { session_id: String, query: String } -> Vec<String>;
+    /// Gives the body of a request to the model, as indented JSON.
+    "sent_request" => SentRequest { session_id: String, digest: String } -> String;
+    /// Says what has become of a turn's skills, in the order of its receipt.
+    "skills_now" => SkillsNow { session_id: String, turn_seq: u64 } -> Vec<SkillNow>;
+    /// Loads a skill's text as a turn used it.
+    "skill_version" => LoadSkillVersion { session_id: String, turn_seq: u64, skill_id: String } -> SkillVersion;
+    /// Colours code. Gives each run's kind and end offset, which the page reads far faster than the runs' texts.
+    "highlight_runs" => HighlightRuns { language: String, code: String } -> Vec<(CodeKind, usize)>;
+    /// Loads the choices with which a turn ran.
+    "replay_setup" => LoadReplaySetup { session_id: String, turn_seq: u64 } -> ReplaySetup;
+    /// Runs a turn again with other choices.
+    "start_replay" => StartReplay { session_id: String, turn_seq: u64, choices: Attributes } -> Replay;
+    /// Makes a replay an ordinary fork, or deletes it. One that has been kept is left alone.
+    "end_replay" => EndReplay { replay_id: String, keep: bool } -> ();
+
+    // Agents
+
+    /// Loads Settings. It looks again for model servers on the machine, if the agents come from there.
+    "settings" => LoadSettings {} -> Settings;
+    /// Saves an agent and gives its id. It is in force, and `agents_changed` is sent, before this answers.
+    "save_agent" => SaveAgent { draft: AgentDraft } -> String;
+    /// Removes an agent from the config.
+    "remove_agent" => RemoveAgent { agent_id: String } -> ();
+    /// Tries a draft's connection without saving anything.
+    "test_connection" => TestConnection { draft: AgentDraft } -> ConnectionTest;
+    /// Searches `roots` for skills or, given none, the standard roots of `working_dir`.
+    "preview_roots" => PreviewRoots { roots: Option<Vec<String>>, working_dir: String } -> RootsPreview;
+    /// Acts on a built-in model. What comes of it arrives as `builtin_changed`.
+    "builtin_action" => ActOnBuiltin { action: BuiltinAction } -> ();
+    /// Lists the skills that a new chat with this agent and folder would be offered.
+    "job_catalog" => FolderCatalog { agent_id: String, working_dir: String } -> Catalog;
+
+    // The library
+
+    /// Loads one page of the library's list.
+    "shelf" => LoadShelf { scope: LibraryScope, query: ShelfQuery } -> ShelfPage;
+    /// Loads one skill's page.
+    "skill_detail" => LoadSkillDetail { scope: LibraryScope, key: String } -> SkillDetail;
+    /// Loads a page of the turns that had a skill.
+    "skill_record" => LoadSkillRecord { scope: LibraryScope, key: String, page: u32 } -> SkillRecord;
+    /// Reads or saves a skill's bundled `file` or, given none, its skill file.
+    "skill_file" => SkillFile { scope: LibraryScope, key: String, file: Option<String>, request: TextRequest } -> TextReply;
+    /// Turns a skill on or off.
+    "enable_skill" => EnableSkill { scope: LibraryScope, key: String, enabled: bool } -> ();
+    /// Gives the id of a new chat that has the skill selected.
+    "chat_with_skill" => ChatWithSkill { scope: LibraryScope, key: String } -> String;
+    /// Lists the folders in which a skill can be made.
+    "skill_homes" => LoadSkillHomes { scope: LibraryScope } -> Vec<SkillHome>;
+    /// Makes a skill, and gives its key.
+    "create_skill" => CreateSkill { scope: LibraryScope, draft: NewSkill } -> String;
+    /// Lists a skill's copies by content. The group of the skill with this key comes first.
+    "skill_copies" => SkillCopies { scope: LibraryScope, key: String } -> Vec<CopyGroup>;
+    /// Says what copying one skill over another would change. `from` and `to` are keys.
+    "preview_copy" => PreviewCopy { scope: LibraryScope, from: String, to: String } -> FolderChanges;
+    /// Copies one skill over another, if both are still as the preview with this token found them.
+    "copy_over" => CopyOver { scope: LibraryScope, from: String, to: String, token: String } -> ();
+    /// Lists a chat's selected skills that have changed since it last used them.
+    "changed_skills" => ChangedSkills { session_id: String } -> Vec<ChangedSkill>;
+    /// Says how a skill has changed since a chat last used it.
+    "skill_changes" => SkillChanges { session_id: String, key: String } -> FolderChanges;
+    /// Lists a chat's skills that fit `draft`, the best first, without the ids and keys in `taken`.
+    "suggest_skills" => SuggestSkills { session_id: String, draft: String, taken: Vec<String> } -> Vec<Skill>;
+    /// Says where a skill was installed from, if it was. Nothing is fetched.
+    "load_origin" => LoadOrigin { scope: LibraryScope, key: String } -> Option<SkillOrigin>;
+    /// Fetches an installed skill's source, and says what an update would change.
+    "check_update" => CheckUpdate { scope: LibraryScope, key: String } -> UpdateCheck;
+    /// Applies the update that was checked.
+    "apply_update" => ApplyUpdate { scope: LibraryScope, ticket: String, overwrite: bool } -> ();
+    /// Removes an installed skill. `seen` holds the local edits that the person agreed to lose.
+    "remove_skill" => RemoveSkill { scope: LibraryScope, key: String, seen: Vec<LocalEdit> } -> ();
+    /// Fetches a source, and lists the skills in it.
+    "open_source" => OpenSource { scope: LibraryScope, address: String, branch: String } -> SourceOffer;
+    /// Says what installing some skills of a fetched source would do.
+    "preview_install" => PreviewInstall { ticket: String, choice: InstallChoice } -> InstallPreview;
+    /// Gives the text of a previewed skill's file, or none for a binary file.
+    "previewed_text" => PreviewedText { ticket: String, id: String, name: String } -> Option<String>;
+    /// Installs what was previewed. `replace` holds the targets that the person chose to overwrite.
+    "install_skills" => InstallSkills { scope: LibraryScope, ticket: String, replace: Vec<String> } -> Vec<InstallStep>;
+
+    // Presets
+
+    /// Lists the presets as a chat with this agent and folder could use them.
+    "presets" => LoadPresets { agent_id: String, working_dir: String } -> PresetChoices;
+    /// Changes the presets.
+    "edit_presets" => EditPresets { edit: PresetEdit } -> ();
+
+    // Panels
+
+    /// Lists the panels.
+    "panels" => LoadPanels {} -> PanelList;
+    /// Runs an intent for the dock. It asks nothing, since the person clicked, and leaves nothing in the chat.
+    "use_panel" => UsePanel { session_id: String, call: IntentCall } -> IntentResult;
+    /// Removes a panel that was registered over REST.
+    "remove_panel" => RemovePanel { panel_id: String } -> ();
+
+    // Applets
+
+    /// Lists the applets that were there when a chat started.
+    "applets" => LoadApplets { session_id: String } -> AppletList;
+    /// Says whether a chat's applets may reach a path.
+    "check_path" => CheckPath { session_id: String, path: String } -> PathAccess;
+    /// Opens a folder to a chat's applets, but not to its model.
+    "allow_folder" => AllowFolder { session_id: String, folder: String } -> ();
+    /// Puts an applet's link in Recent.
+    "note_applet_opened" => NoteAppletOpened { label: String, href: String, is_file: bool } -> ();
+    /// Lists one page of a folder.
+    "list_folder" => ListFolder { session_id: String, query: FolderQuery } -> FolderPage;
+    /// Gives an image file's kind and size.
+    "image_info" => LoadImageInfo { session_id: String, path: String } -> ImageInfo;
+    /// Reads or saves a file for the editor.
+    "text_file" => TextFile { session_id: String, path: String, request: TextRequest } -> TextReply;
+    /// Loads a repository's status.
+    "git_status" => LoadGitStatus { session_id: String, path: String } -> GitView<RepoStatus>;
+    /// Loads a repository's diff. None within the view means that the version which the query knows still holds.
+    "git_diff" => LoadGitDiff { session_id: String, query: GitDiffQuery } -> GitView<Option<RepoDiff>>;
+    /// Changes a repository.
+    "git_act" => ActOnGit { session_id: String, path: String, action: GitAction } -> GitOutcome;
+
+    // Jobs and usage
+
+    /// Lists every job with its last run, and one with its whole history.
+    "jobs" => LoadJobs { history_of: Option<i64> } -> Vec<Job>;
+    /// Makes, changes, runs or deletes a job.
+    "act_on_job" => ActOnJob { action: JobAction } -> ();
+    /// Says when a schedule would run.
+    "preview_schedule" => PreviewSchedule { schedule: Schedule } -> SchedulePreview;
+    /// Adds up the tokens and the cost of turns.
+    "usage" => LoadUsage { query: UsageQuery } -> UsageReport;
+}

@@ -1,0 +1,81 @@
+//! Every use case, once. The socket, REST, the page and the commands parse a request, call one, and show the result.
+
+mod applets;
+pub mod library;
+mod panels;
+mod presets;
+mod usage;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use skilldock_jobs::Jobs;
+use skilldock_panels::Panels;
+use skilldock_protocol::{AgentInfo, ApiError, ErrorCode, Overview};
+use skilldock_roster::Roster;
+use skilldock_sessions::{Resources, Result, Sessions};
+
+pub use applets::AppletService;
+pub use library::LibraryService;
+pub use presets::PresetService;
+pub use skilldock_jobs::preview as preview_schedule;
+pub use usage::UsageService;
+
+/// The running back end, with a field for each area.
+pub struct Services {
+    pub sessions: Sessions,
+    pub library: LibraryService,
+    pub presets: PresetService,
+    pub panels: Panels,
+    pub applets: AppletService,
+    /// Nothing runs on a schedule until [`Jobs::start`] is called, which only the server does.
+    pub jobs: Jobs,
+    pub agents: Arc<Roster>,
+    pub usage: UsageService,
+}
+
+impl Services {
+    /// Opens the database, and settles the turns that were running when it was last closed.
+    pub async fn start(agents: Arc<Roster>, database: &Path) -> Result<Arc<Self>> {
+        let resources = Resources::open(agents.clone(), database).await?;
+        let sessions = Sessions::start(resources.clone()).await?;
+        panels::spawn_relay(&resources);
+        Ok(Arc::new(Self {
+            library: LibraryService::new(resources.clone(), sessions.clone()),
+            presets: PresetService::new(resources.clone(), sessions.clone()),
+            panels: resources.panels.clone(),
+            applets: AppletService::new(resources.clone(), sessions.clone()),
+            jobs: Jobs::new(sessions.clone()),
+            usage: UsageService::new(resources.store),
+            sessions,
+            agents,
+        }))
+    }
+
+    /// Stops the jobs and every turn, keeping its text, and closes the database.
+    pub async fn shut_down(&self) {
+        self.jobs.stop().await;
+        self.sessions.shut_down().await;
+    }
+
+    /// The agents and their models, as clients see them.
+    pub fn list_agents(&self) -> Vec<AgentInfo> {
+        self.agents.agents().iter().map(|agent| agent.info()).collect()
+    }
+
+    /// What every page shows: the agents and the list of sessions.
+    pub async fn overview(&self) -> Result<Overview> {
+        Ok(Overview {
+            agents: self.list_agents(),
+            sessions: self.sessions.list_sessions().await?,
+            builtin_models: self.agents.builtin_models(),
+            installed: self.agents.program_offers(),
+            config_problem: self.agents.config_problem(),
+        })
+    }
+}
+
+/// Runs file work off the async threads.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))
+}

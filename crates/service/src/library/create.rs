@@ -1,0 +1,70 @@
+//! Makes a skill from a template.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use skilldock_protocol::{ApiError, ErrorCode, NewSkill, SkillTemplate, skill_description_line, skill_name_fault};
+use skilldock_skills::Library;
+
+/// Words that some YAML readers take for something other than text.
+const YAML_WORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
+
+/// Gives the new skill file's path. A folder that exists is never touched.
+pub fn create(library: &Library, draft: &NewSkill) -> Result<PathBuf, ApiError> {
+    if let Some(fault) = skill_name_fault(&draft.name) {
+        return Err(ApiError::invalid(fault));
+    }
+    let description = skill_description_line(&draft.description).map_err(ApiError::invalid)?;
+    if !library.homes().iter().any(|home| home.path == draft.home) {
+        return Err(ApiError::invalid(format!("{} is not a folder in which skills are looked for.", draft.home)));
+    }
+    let folder = Path::new(&draft.home).join(&draft.name);
+    let failed =
+        |error: io::Error| ApiError::invalid(format!("{} cannot be made: {}.", folder.display(), error.kind()));
+    fs::create_dir_all(&draft.home).map_err(failed)?;
+    fs::create_dir(&folder).map_err(|error| match error.kind() {
+        io::ErrorKind::AlreadyExists => {
+            let message = format!("{} already exists. Choose another name or another place.", folder.display());
+            ApiError::new(ErrorCode::Conflict, message)
+        }
+        _ => failed(error),
+    })?;
+    fill(&folder, draft, &description).inspect_err(|_| _ = fs::remove_dir_all(&folder)).map_err(failed)
+}
+
+/// The key under which `library` has the skill file at `path`.
+pub fn key_of(library: &Library, path: &Path) -> Result<String, ApiError> {
+    let found = library.copies().find(|(copy, _)| Path::new(&copy.skill.skill_path) == path);
+    found.map(|(copy, _)| copy.skill.key.clone()).ok_or_else(|| {
+        ApiError::new(
+            ErrorCode::Conflict,
+            format!("{} was written, but searches pass over that folder.", path.display()),
+        )
+    })
+}
+
+fn fill(folder: &Path, draft: &NewSkill, description: &str) -> io::Result<PathBuf> {
+    let body = match draft.template {
+        SkillTemplate::Instructions => include_str!("../../templates/instructions.md"),
+        SkillTemplate::Checklist => include_str!("../../templates/checklist.md"),
+        SkillTemplate::Script => {
+            fs::create_dir(folder.join("scripts"))?;
+            fs::write(folder.join("scripts/gather.sh"), include_str!("../../templates/gather.sh"))?;
+            include_str!("../../templates/script.md")
+        }
+    };
+    let mut letters = draft.name.chars().map(|c| if c == '-' { ' ' } else { c });
+    let title: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    let (name, description) = (yaml_text(&draft.name), yaml_text(description));
+    let file = folder.join("SKILL.md");
+    fs::write(&file, format!("---\nname: {name}\ndescription: {description}\n---\n\n# {title}\n\n{body}"))?;
+    Ok(file)
+}
+
+/// `line` has no control characters. It is quoted unless every reader takes it as it stands.
+fn yaml_text(line: &str) -> String {
+    let is_plain = line.starts_with(char::is_alphabetic)
+        && !line.contains([':', '#'])
+        && !YAML_WORDS.iter().any(|word| line.eq_ignore_ascii_case(word));
+    if is_plain { line.to_owned() } else { format!("\"{}\"", line.replace('\\', "\\\\").replace('"', "\\\"")) }
+}

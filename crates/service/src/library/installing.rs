@@ -1,0 +1,91 @@
+//! Installing, updating and removing skills. What is applied is what was shown, which a ticket names.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use skilldock_protocol::{
+    ApiError, ErrorCode, InstallAction, InstallChoice, InstallPreview, InstallStep, LibraryScope, LocalEdit,
+    SkillLocation, SkillOrigin, SourceOffer, UpdateCheck,
+};
+use skilldock_skills::install::Update;
+
+use super::LibraryService;
+use super::source::{self, Opened, Preview};
+use crate::{Result, blocking};
+
+/// What a ticket names.
+#[derive(Clone)]
+pub(super) enum Fetched {
+    Source(Arc<Opened>),
+    Install(Arc<Preview>),
+    Update(Arc<Update>),
+}
+
+impl LibraryService {
+    /// Says where a skill was installed from, if it was. Nothing is fetched.
+    pub async fn origin(&self, scope: &LibraryScope, key: String) -> Result<Option<SkillOrigin>> {
+        self.with_library(scope, move |library| source::origin(library, &key)).await
+    }
+
+    /// Fetches an installed skill's source, and says what an update would change.
+    pub async fn check_update(&self, scope: &LibraryScope, key: String) -> Result<UpdateCheck> {
+        let (check, update) = self.with_library(scope, move |library| source::check(library, &key)).await?;
+        let ticket = (!check.files.is_empty()).then(|| self.previews.insert(Fetched::Update(Arc::new(update))));
+        Ok(UpdateCheck { ticket, ..check })
+    }
+
+    /// Applies the update that was checked.
+    pub async fn apply_update(&self, scope: &LibraryScope, ticket: &str, overwrite: bool) -> Result<()> {
+        let Some(Fetched::Update(update)) = self.previews.get(ticket) else { return Err(expired()) };
+        blocking(move || source::apply(&update, overwrite)).await??;
+        self.previews.remove(ticket);
+        self.watched.rescan(scope).await.map(drop)
+    }
+
+    /// Removes an installed skill. `seen` holds the local edits that the person agreed to lose.
+    pub async fn remove(&self, scope: &LibraryScope, key: String, seen: Vec<LocalEdit>) -> Result<()> {
+        self.with_library(scope, move |library| source::remove(library, &key, &seen)).await?;
+        self.watched.rescan(scope).await.map(drop)
+    }
+
+    /// Fetches a source, and lists the skills in it.
+    pub async fn open_source(&self, scope: &LibraryScope, address: String, branch: String) -> Result<SourceOffer> {
+        let (project, homes) = (self.watched.folder(scope)?, self.homes(scope).await?);
+        let own = homes.into_iter().filter(|home| home.location == SkillLocation::Custom);
+        let own: Vec<PathBuf> = own.map(|home| home.path.into()).collect();
+        let open = move || Opened::new(&address, &branch, &project, &own).map(|opened| (opened.offer(), opened));
+        let (offer, opened) = blocking(open).await??;
+        Ok(SourceOffer { ticket: self.previews.insert(Fetched::Source(Arc::new(opened))), ..offer })
+    }
+
+    /// Says what installing some skills of a fetched source would do.
+    pub async fn preview_install(&self, ticket: &str, choice: InstallChoice) -> Result<InstallPreview> {
+        let Some(Fetched::Source(opened)) = self.previews.get(ticket) else { return Err(expired()) };
+        let (preview, skills) = blocking(move || Preview::new(opened, &choice)).await??;
+        Ok(InstallPreview { ticket: self.previews.insert(Fetched::Install(Arc::new(preview))), skills })
+    }
+
+    /// Gives the text of a previewed skill's file, or none for a binary file.
+    pub async fn previewed_text(&self, ticket: &str, id: String, name: String) -> Result<Option<String>> {
+        let Some(Fetched::Install(preview)) = self.previews.get(ticket) else { return Err(expired()) };
+        blocking(move || preview.text(&id, &name)).await?
+    }
+
+    /// Installs what was previewed. `replace` holds the targets that the person chose to overwrite.
+    pub async fn install(&self, scope: &LibraryScope, ticket: &str, replace: Vec<String>) -> Result<Vec<InstallStep>> {
+        let Some(Fetched::Install(preview)) = self.previews.get(ticket) else { return Err(expired()) };
+        let mut steps = blocking(move || preview.install(&replace)).await??;
+        self.previews.remove(ticket);
+        let library = self.watched.rescan(scope).await?;
+        for step in steps.iter_mut().filter(|step| !matches!(step.action, InstallAction::Refuse(_))) {
+            let mut skills = library.copies().map(|(copy, _)| &copy.skill);
+            let there = skills.find(|skill| Path::new(&skill.skill_path).parent() == Some(Path::new(&step.target)));
+            step.key = there.map(|skill| skill.key.clone());
+        }
+        Ok(steps)
+    }
+}
+
+fn expired() -> ApiError {
+    ApiError::new(ErrorCode::NotFound, "What was fetched is no longer kept. Fetch the source again.")
+}

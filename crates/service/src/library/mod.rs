@@ -1,0 +1,74 @@
+//! What the page does with skills. `LibraryService` has the use cases, and the blocking functions here do their work.
+
+mod catalogs;
+mod changes;
+mod copies;
+pub mod create;
+mod editing;
+mod folder_diff;
+mod installing;
+mod previews;
+mod shelf;
+pub mod skill;
+pub mod source;
+mod suggest;
+mod watched;
+
+use std::sync::Arc;
+
+use skilldock_protocol::{LibraryScope, ShelfPage, ShelfQuery, Skill};
+use skilldock_sessions::{Resources, Sessions};
+use skilldock_skills::Library;
+
+pub use self::copies::{copies_of, copy_over, preview_copy};
+pub use self::folder_diff::{diff_files, diff_folders, same_content};
+use self::installing::Fetched;
+pub use self::previews::PreviewCache;
+pub use self::shelf::Shelf;
+pub use self::suggest::Suggester;
+use self::watched::WatchedLibraries;
+use crate::{Result, blocking};
+
+/// The use cases of skills: finding, listing, editing, comparing and installing them.
+pub struct LibraryService {
+    resources: Resources,
+    sessions: Sessions,
+    watched: WatchedLibraries,
+    previews: PreviewCache<Fetched>,
+    shelf: Arc<Shelf>,
+    suggester: Arc<Suggester>,
+}
+
+impl LibraryService {
+    pub(crate) fn new(resources: Resources, sessions: Sessions) -> Self {
+        Self {
+            watched: WatchedLibraries::new(resources.clone()),
+            previews: PreviewCache::default(),
+            shelf: Arc::default(),
+            suggester: Arc::default(),
+            resources,
+            sessions,
+        }
+    }
+
+    /// Gives one page of the list of every skill.
+    pub async fn list(&self, scope: &LibraryScope, query: ShelfQuery) -> Result<ShelfPage> {
+        let (working_dir, shelf) = (self.watched.folder(scope)?.to_string_lossy().into_owned(), self.shelf.clone());
+        self.with_library(scope, move |library| Ok(ShelfPage { working_dir, ..shelf.page(library, &query) })).await
+    }
+
+    /// Lists the session's skills that fit `draft`, the best first, without the ids and keys in `taken`.
+    pub async fn suggest(&self, session_id: &str, draft: String, taken: Vec<String>) -> Result<Vec<Skill>> {
+        let (library, suggester) = (self.sessions.open(session_id).library().await?, self.suggester.clone());
+        blocking(move || suggester.suggest(&library, &draft, &taken)).await
+    }
+
+    async fn with_library<T: Send + 'static>(
+        &self,
+        scope: &LibraryScope,
+        work: impl FnOnce(&Arc<Library>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let library = self.watched.current(scope).await?;
+        blocking(move || work(&library)).await?
+    }
+}

@@ -1,0 +1,158 @@
+//! The calls that concern one session.
+
+use std::sync::Arc;
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use skilldock_protocol::limits::EVENTS_PER_PAGE;
+use skilldock_protocol::{
+    AttributesPatch, Catalog, ChatSnapshot, ControlAction, Decision, LiveMessage, Session, StoredEvent, TextInput,
+    Transcript, Turn,
+};
+use skilldock_skills::Library;
+use skilldock_tools::Workspace;
+
+use crate::session::{Accepted, Joined, SessionTask};
+use crate::{Result, Sessions, blocking, storage_error};
+
+/// About how much of what a client missed is held for it at once.
+const CATCH_UP_BYTES: u32 = 1024 * 1024;
+
+/// One session, from [`Sessions::open`]. Its calls fail with `not_found` if there is no such session.
+///
+/// Most of them wait their turn in the session's task, so the task itself must not make them.
+#[derive(Clone, Copy)]
+pub struct SessionHandle<'a> {
+    pub(crate) sessions: &'a Sessions,
+    pub(crate) id: &'a str,
+}
+
+/// Some of a session's stored events, in order.
+pub struct EventPage {
+    pub events: Vec<StoredEvent>,
+    pub has_more: bool,
+}
+
+impl SessionHandle<'_> {
+    /// Gives the session's summary and attributes.
+    pub async fn describe(self) -> Result<Session> {
+        self.in_task(|task| Box::pin(async { Ok(task.describe()) })).await
+    }
+
+    /// Deletes the session and its replays, stopping its turn.
+    pub async fn delete(self) -> Result<()> {
+        self.sessions.drop_replays_of(self.id).await?;
+        self.in_task(|task| Box::pin(task.delete())).await
+    }
+
+    /// Gives the last `seq`, the unfinished text and a feed in one step, so that a client misses nothing.
+    pub async fn join(self, known_catalog_version: Option<String>) -> Result<Joined> {
+        let joined = self.in_task(|task| Box::pin(task.join(known_catalog_version))).await?;
+        // Afterwards, so that showing the chat does not wait for the disk.
+        let (sessions, id) = (self.sessions.clone(), self.id.to_owned());
+        let note = async move { sessions.in_session(&id, |task| Box::pin(task.note_opened().map(Ok))).await };
+        self.sessions.runtime.spawn(note);
+        Ok(joined)
+    }
+
+    /// Gives what the page first draws: the session with its last turns.
+    pub async fn snapshot(self) -> Result<ChatSnapshot> {
+        self.in_task(|task| Box::pin(task.snapshot())).await
+    }
+
+    /// Gives a page of the turns that come just before the one at index `before`, oldest first.
+    pub async fn earlier_turns(self, before: usize) -> Result<Vec<Turn>> {
+        self.in_task(move |task| Box::pin(async move { Ok(task.earlier_turns(before)) })).await
+    }
+
+    /// Gives every turn.
+    pub async fn transcript(self) -> Result<Transcript> {
+        self.in_task(|task| Box::pin(async { Ok(task.transcript().clone()) })).await
+    }
+
+    /// Gives one page of the events after `after_seq`, going no further than `through_seq`.
+    pub async fn events(self, after_seq: u64, through_seq: u64) -> Result<EventPage> {
+        let end = through_seq.min(after_seq.saturating_add(EVENTS_PER_PAGE as u64));
+        let events = self.sessions.store.events(self.id, after_seq, end).await.map_err(storage_error)?;
+        Ok(EventPage { events, has_more: end < through_seq })
+    }
+
+    /// Like [`Self::events`] but small in bytes too, for a client that may stop reading halfway.
+    pub async fn missed_events(self, after_seq: u64, through_seq: u64) -> Result<Vec<StoredEvent>> {
+        let (store, end) = (&self.sessions.store, through_seq.min(after_seq.saturating_add(EVENTS_PER_PAGE as u64)));
+        let end = store.seq_within(self.id, after_seq, end, CATCH_UP_BYTES).await.map_err(storage_error)?;
+        store.events(self.id, after_seq, end).await.map_err(storage_error)
+    }
+
+    /// Starts or queues a turn, and answers once the message is stored.
+    pub async fn send(self, input: TextInput) -> Result<Accepted> {
+        self.in_task(|task| Box::pin(task.accept(input))).await
+    }
+
+    /// Stops or retries a turn, resumes the queue, or withdraws a queued message.
+    pub async fn control(self, action: ControlAction, message_seq: Option<u64>) -> Result<()> {
+        self.in_task(move |task| Box::pin(task.control(action, message_seq))).await
+    }
+
+    /// Answers the approval that the turn waits for.
+    pub async fn answer_approval(self, call_id: String, decision: Decision) -> Result<()> {
+        self.in_task(move |task| Box::pin(task.answer_approval(call_id, decision))).await
+    }
+
+    /// Clears the session's unread mark.
+    pub async fn mark_read(self) -> Result<()> {
+        self.in_task(|task| Box::pin(task.mark_read())).await
+    }
+
+    /// Makes a session with this one's choices, and its history through a turn or, given none, its last finished one.
+    pub async fn fork(self, through_turn_seq: Option<u64>) -> Result<Session> {
+        let fork_id = self.in_task(move |task| Box::pin(task.fork(through_turn_seq))).await?;
+        let session = self.sessions.in_session(&fork_id, |task| Box::pin(task.withdraw_queue())).await?;
+        self.sessions.announce(LiveMessage::SessionListed { session: session.summary.clone() });
+        Ok(session)
+    }
+
+    /// Changes the session's attributes, and tells every client.
+    pub async fn update_attributes(self, patch: AttributesPatch) -> Result<Session> {
+        self.in_task(|task| Box::pin(task.update_attributes(patch))).await
+    }
+
+    /// Gives the folders in which the session's tools work.
+    pub async fn workspace(self) -> Result<Workspace> {
+        self.in_task(|task| Box::pin(async { Ok(task.workspace()) })).await
+    }
+
+    /// Finds the files in the working folder whose paths fit `query`, for `@`.
+    pub async fn find_files(self, query: String) -> Result<Vec<String>> {
+        let workspace = self.workspace().await?;
+        blocking(move || skilldock_tools::find_files(&workspace, &query)).await
+    }
+
+    /// Gives the skills that the session can choose from.
+    pub async fn library(self) -> Result<Arc<Library>> {
+        self.in_task(|task| Box::pin(async { Ok(task.library()) })).await?.current().await
+    }
+
+    /// Lists the session's skills, and the problems met in finding them.
+    pub async fn catalog(self) -> Result<Catalog> {
+        Ok(self.library().await?.catalog())
+    }
+
+    /// Searches again for the session's skills and its agent's models.
+    pub async fn refresh(self) -> Result<()> {
+        self.sessions.roster.look_again().await;
+        let (library, agent) = self.in_task(|task| Box::pin(async { Ok((task.library(), task.agent()?)) })).await?;
+        library.rescan().await?;
+        let listed = self.sessions.roster.refresh_models(&agent).await;
+        // A list that the config gives stands without the provider's, and some servers have none.
+        if agent.chat.as_ref().is_some_and(|chat| chat.models.is_empty()) { listed } else { Ok(()) }
+    }
+
+    pub(crate) async fn in_task<T, Work>(self, work: Work) -> Result<T>
+    where
+        T: Send + 'static,
+        Work: for<'a> FnOnce(&'a mut SessionTask) -> BoxFuture<'a, Result<T>> + Send + 'static,
+    {
+        self.sessions.in_session(self.id, work).await
+    }
+}

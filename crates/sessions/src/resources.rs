@@ -1,0 +1,58 @@
+//! What sessions share with the other areas of the back end.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use skilldock_config::PresetFile;
+use skilldock_panels::Panels;
+use skilldock_protocol::{ApiError, ErrorCode, Preset};
+use skilldock_roster::{Agent, Roster};
+use skilldock_skills::Library;
+use skilldock_store::Store;
+
+use crate::feed::Announcer;
+use crate::libraries::Libraries;
+use crate::{Result, blocking};
+
+/// The agents, the database, the panels, the scanned skills and the feed of changes. A clone shares them all.
+#[derive(Clone)]
+pub struct Resources {
+    pub roster: Arc<Roster>,
+    pub store: Store,
+    pub panels: Panels,
+    pub libraries: Arc<Libraries>,
+    pub announcer: Announcer,
+}
+
+impl Resources {
+    /// Opens the database and the registry of panels.
+    pub async fn open(roster: Arc<Roster>, database: &Path) -> Result<Self> {
+        let store = Store::open(database).await.map_err(|error| {
+            ApiError::new(ErrorCode::Storage, format!("cannot open {}: {error}", database.display()))
+        })?;
+        let (folder, config) = (roster.paths().data_dir.join("panels"), roster.clone());
+        let panels = Panels::open(store.clone(), folder, Box::new(move || config.panel_hosts())).await?;
+        Ok(Self { roster, store, panels, libraries: Arc::default(), announcer: Announcer::default() })
+    }
+
+    /// The skills that `agent` finds when it works in `folder`.
+    pub async fn library(&self, agent: &Agent, folder: &Path) -> Result<Arc<Library>> {
+        self.libraries.get(agent.skill_sources(folder)).current().await
+    }
+
+    /// The file that holds the presets.
+    pub fn preset_file(&self) -> PresetFile {
+        PresetFile::in_folder(&self.roster.paths().data_dir)
+    }
+
+    /// The presets, as the file has them now.
+    pub async fn presets(&self) -> Result<Vec<Preset>> {
+        let file = self.preset_file();
+        blocking(move || file.read()).await?
+    }
+
+    /// The folder that holds people's own applets.
+    pub fn applets_folder(&self) -> PathBuf {
+        self.roster.paths().data_dir.join("applets")
+    }
+}
