@@ -25,6 +25,7 @@ const ID_FIELDS: &[&str] = &[
     "catalogVersion",
     "digest",
     "focusedPanelId",
+    "from",
     "hidePanelIds",
     "intentName",
     "key",
@@ -42,7 +43,9 @@ const ID_FIELDS: &[&str] = &[
     "showPanelIds",
     "skillIds",
     "skill_id",
+    "taken",
     "ticket",
+    "to",
     "unpinSkillIds",
     "visiblePanelIds",
 ];

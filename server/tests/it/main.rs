@@ -1,33 +1,25 @@
-//! The real binary, through its socket and REST.
+//! The real binary: its commands, its pages, signals and kills, and what depends on its environment.
 
 mod access;
 mod agents;
-mod applets;
 mod backup;
 mod commands;
-mod compare;
 mod delegates;
 mod doctor;
-mod drift;
 mod exec;
 mod external;
 mod faults;
 mod help;
-mod history;
 mod install;
-mod items;
 mod jobs;
 mod limits;
 mod listing;
 mod mcp_tools;
 mod models;
-mod panels;
+mod pages;
 mod presets;
 mod promises;
-mod selection;
 mod startup;
 mod support;
 mod tools;
-mod turns;
 mod update;
-mod usage;

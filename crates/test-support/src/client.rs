@@ -5,7 +5,7 @@ use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 use tokio_tungstenite::tungstenite::{Error, Message};
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
 
-use super::{App, PATIENCE, TOKEN};
+use crate::{Fixture, PATIENCE, TOKEN};
 
 /// A program on the socket. It speaks plain JSON, so that tests pin the names on the wire.
 pub struct Client {
@@ -18,8 +18,8 @@ pub struct Client {
 
 impl Client {
     /// The error is the status of a refusal.
-    pub async fn connect(app: &App, headers: &[(&'static str, &str)]) -> Result<Self, u16> {
-        let mut request = format!("ws://127.0.0.1:{}/ws", app.port).into_client_request().unwrap();
+    pub async fn connect(fixture: &Fixture, headers: &[(&'static str, &str)]) -> Result<Self, u16> {
+        let mut request = format!("ws://127.0.0.1:{}/ws", fixture.port).into_client_request().unwrap();
         for (name, value) in headers {
             request.headers_mut().insert(*name, value.parse().unwrap());
         }
@@ -30,8 +30,8 @@ impl Client {
         }
     }
 
-    pub async fn join(app: &App, session: &str, mut hello: Value) -> Self {
-        let mut client = Self::connect(app, &[("authorization", &format!("Bearer {TOKEN}"))]).await.unwrap();
+    pub async fn join(fixture: &Fixture, session: &str, mut hello: Value) -> Self {
+        let mut client = Self::connect(fixture, &[("authorization", &format!("Bearer {TOKEN}"))]).await.unwrap();
         client.session = session.to_owned();
         hello["protocolVersion"] = json!(1);
         client.send("hello", hello).await;

@@ -43,7 +43,7 @@ async fn a_custom_panel_outlives_a_restart_and_gets_no_token_or_redirect() {
     assert_eq!(app.call("POST", "/api/panels", manifest("sky", &endpoint)).await.0, 201);
     let session = app.new_session().await;
     app.patch(&session, json!({"visiblePanelIds": ["sky"]})).await;
-    app.kill().await;
+    app.stop().await;
     app.start().await;
 
     assert_eq!(post(&app, &session, json!({"text": "show forecast"})).await["viewPanelContent"]["text"], "Sunny");

@@ -43,7 +43,7 @@ async fn usage_counts_turns_and_retries_and_outlives_their_chat() {
 async fn the_markdown_export_gives_the_costs_that_are_known() {
     let mut app = App::started().await;
     let session = app.new_session().await;
-    app.terminate().await;
+    app.stop().await;
     let turn = |(seq, cost): (u64, Option<f64>)| {
         let receipt = json!({"skills": [], "usage": {"inputTokens": 900, "outputTokens": seq}, "costUsd": cost});
         [

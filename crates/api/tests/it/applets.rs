@@ -51,7 +51,7 @@ async fn a_sessions_list_is_fixed_by_its_first_message() {
     }
 
     add_applet(&app, "late");
-    app.kill().await;
+    app.stop().await;
     app.start().await;
     let fork = app.ok("POST", &format!("/api/sessions/{session}/fork"), json!({})).await;
     for session in [&session, fork["sessionId"].as_str().unwrap()] {
@@ -104,26 +104,6 @@ async fn an_allowed_folder_opens_to_one_sessions_applets_alone() {
     assert!(result.contains("outside the working folder"), "{result}");
     let fork = app.ok("POST", &format!("/api/sessions/{session}/fork"), json!({})).await;
     assert_eq!(check(&app, fork["sessionId"].as_str().unwrap(), "other/b.txt").await, ask);
-}
-
-#[tokio::test]
-async fn a_pasted_link_finds_its_chat_and_a_new_chat_inherits_no_folder() {
-    let mut app = App::new().await;
-    app.write("project/a.txt", "");
-    app.config["agents"][0]["workingDir"] = json!("project");
-    app.start().await;
-    let lands = async |query: &str| {
-        let response = app.bare("GET", &format!("/?{query}")).bearer_auth(TOKEN).send().await.unwrap();
-        let location = response.headers()["location"].to_str().unwrap();
-        location.strip_prefix("/chat/").unwrap().strip_suffix(&format!("?{query}")).unwrap().to_owned()
-    };
-    let (session, blank) = (app.new_session().await, lands("applet=jobs").await);
-    let scratch = |id: &str| app.path(&format!("data/scratch/{id}")).display().to_string();
-    assert_eq!(lands(&format!("applet=text-editor&file={}/a%20b.txt", scratch(&session))).await, session);
-    assert_eq!(lands(&format!("applet=text-editor&path={}&file=a.txt", scratch(&session))).await, session);
-    assert_eq!(lands(&format!("applet=text-editor&file={}/a.txt", scratch("gone"))).await, blank);
-    assert_eq!(allow(&app, &blank, "skills").await, 200);
-    assert_ne!(lands("applet=jobs").await, blank);
 }
 
 #[tokio::test]

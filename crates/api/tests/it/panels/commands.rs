@@ -30,7 +30,7 @@ async fn commands_need_no_agent() {
     for agents in [json!([]), json!([{"agentId": "bare"}]), json!([{"agentId": "far", "type": "external"}])] {
         let mut app = App::started().await;
         let session = app.new_session().await;
-        app.terminate().await;
+        app.stop().await;
         app.config["agents"] = agents.clone();
         app.start().await;
         if let Some(agent) = agents.get(0) {

@@ -92,7 +92,7 @@ async fn a_replay_is_hidden_until_kept_and_does_not_linger() {
     let (dropped, forgotten) = (replay(&app, asked.clone()).await, replay(&app, asked.clone()).await);
     end(&app, &dropped, false).await;
     assert_eq!((status(&app, &dropped).await, status(&app, &forgotten).await), (404, 200));
-    app.kill().await;
+    app.stop().await;
     app.start().await;
     assert_eq!(status(&app, &forgotten).await, 404);
 

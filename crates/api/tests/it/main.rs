@@ -1,0 +1,14 @@
+//! The real router, started in-process, through its socket, REST and the page's calls.
+
+mod access;
+mod applets;
+mod calls;
+mod compare;
+mod drift;
+mod history;
+mod items;
+mod panels;
+mod selection;
+mod support;
+mod turns;
+mod usage;
