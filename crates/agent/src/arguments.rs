@@ -14,7 +14,7 @@ const MAX_EXACT_FLOAT: f64 = 9e15;
 pub(crate) fn repaired(arguments: Value, schema: &Value) -> Value {
     let Some(object) = as_object(&arguments) else { return arguments };
     let mut repaired = Value::Object(unwrapped(&object, schema).unwrap_or(object));
-    repair_inside(&mut repaired, schema);
+    repair_inside(&mut repaired, schema, schema);
     if nests_too_deep(&repaired) { arguments } else { repaired }
 }
 
@@ -39,39 +39,47 @@ fn unwrapped(object: &Map<String, Value>, schema: &Value) -> Option<Map<String, 
     as_object(inner).filter(|inner| is_wrapper && inner.keys().all(|key| known.contains_key(key)))
 }
 
-fn repair_inside(value: &mut Value, schema: &Value) {
+fn repair_inside(value: &mut Value, schema: &Value, root: &Value) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| repair(item, &schema["items"])),
+        Value::Array(items) => items.iter_mut().for_each(|item| repair(item, &branches(&schema["items"], root), root)),
         Value::Object(fields) => fields.retain(|key, field| {
-            let field_schema = &schema["properties"][key];
+            let branches = branches(&schema["properties"][key], root);
             let is_required = schema["required"].as_array().is_some_and(|all| all.iter().any(|name| name == key));
             let is_blank = field.is_null() || *field == "" || *field == "null";
-            if is_blank && !fits(field, &types(field_schema)) {
+            if is_blank && !branches.iter().any(|branch| fits(field, &types(branch))) {
                 return is_required;
             }
-            repair(field, field_schema);
+            repair(field, &branches, root);
             true
         }),
         _ => {}
     }
 }
 
-fn repair(value: &mut Value, schema: &Value) {
-    let types = types(schema);
-    if !fits(value, &types)
-        && let Some(converted) = types.iter().find_map(|kind| converted(value, kind))
+fn repair(value: &mut Value, branches: &[&Value], root: &Value) {
+    if !branches.iter().any(|branch| fits(value, &types(branch)))
+        && let Some(converted) = branches.iter().flat_map(|it| types(it)).find_map(|kind| converted(value, kind))
     {
         *value = converted;
     }
-    repair_inside(value, schema);
+    // With two branches of one type, it is not plain which was meant.
+    if let [branch] = branches.iter().filter(|branch| fits(value, &types(branch))).collect::<Vec<_>>()[..] {
+        repair_inside(value, branch, root);
+    }
+}
+
+/// The schemas of which a value must fit one, with references followed.
+fn branches<'a>(schema: &'a Value, root: &'a Value) -> Vec<&'a Value> {
+    let followed = |schema: &'a Value| {
+        schema["$ref"].as_str().and_then(|to| root.pointer(to.strip_prefix('#')?)).unwrap_or(schema)
+    };
+    let schema = followed(schema);
+    let choices = schema["anyOf"].as_array().or(schema["oneOf"].as_array());
+    choices.map_or_else(|| vec![schema], |choices| choices.iter().map(followed).collect())
 }
 
 /// The types that a schema allows. None stands for any.
 fn types(schema: &Value) -> Vec<&str> {
-    if let Some(branches) = schema["anyOf"].as_array().or(schema["oneOf"].as_array()) {
-        let each: Vec<_> = branches.iter().map(types).collect();
-        return if each.iter().any(Vec::is_empty) { Vec::new() } else { each.concat() };
-    }
     match &schema["type"] {
         Value::Array(kinds) => kinds.iter().filter_map(Value::as_str).collect(),
         kind => kind.as_str().into_iter().collect(),

@@ -186,9 +186,9 @@ pub enum Ending {
 pub enum ModelFailure {
     /// The request was refused, before any output, because it offered tools.
     ToolsRefused,
-    /// The same for one tool's schema.
+    /// The same for the schemas of these tools.
     SchemaRefused {
-        tool: String,
+        tools: Vec<String>,
         service_said: String,
     },
     /// The same for its images. `service_said` is empty, or a sentence that starts with a space.

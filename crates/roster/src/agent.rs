@@ -26,8 +26,8 @@ pub struct Agent {
     /// The config's or, where it has none, the first found on the machine.
     pub chat: Option<ChatConfig>,
     surroundings: Surroundings,
-    /// What the provider last said that it has. None until it has been asked.
-    listed_models: Mutex<Option<Arc<[ListedModel]>>>,
+    /// What the provider last said that it has.
+    listed_models: Mutex<Arc<[ListedModel]>>,
 }
 
 /// The model that answers a turn.
@@ -152,7 +152,7 @@ impl Agent {
     }
 
     fn listed(&self) -> Arc<[ListedModel]> {
-        self.listed_models.lock().clone().unwrap_or_default()
+        self.listed_models.lock().clone()
     }
 
     pub(crate) fn has_listed_models(&self) -> bool {
@@ -166,9 +166,8 @@ impl Agent {
             return Ok(false);
         }
         let before = self.models();
-        let listed = skilldock_agent::list_models(&connection(chat, None)?).await;
-        self.listed_models.lock().get_or_insert_default();
-        *self.listed_models.lock() = Some(listed?.into());
+        let listed = skilldock_agent::list_models(&connection(chat, None)?).await?;
+        *self.listed_models.lock() = listed.into();
         Ok(self.models() != before)
     }
 
@@ -179,11 +178,10 @@ impl Agent {
         if chat.provider == Provider::Builtin {
             return self.builtin_model(chat, wanted);
         }
-        let was_asked = self.listed_models.lock().is_some();
         let name = match wanted {
             Some(name) => {
                 // The list only adds sizes and prices here, and some services have none.
-                if !was_asked {
+                if !self.has_listed_models() {
                     let _ = self.refresh_models().await;
                 }
                 name.to_owned()

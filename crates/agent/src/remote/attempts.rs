@@ -7,7 +7,7 @@ use tokio::sync::mpsc;
 use super::RemoteModel;
 use super::exchange::{Exchange, Passed};
 use super::fault::Fault;
-use super::features::{self, blames_images, refused_tool};
+use super::features::{self, blames_images, refused_tools};
 use super::refusal::Refusal;
 use super::service::Service;
 use crate::formats::{BodyOptions, Feature, Origin, WireFormat};
@@ -67,8 +67,8 @@ impl<'a> Attempts<'a> {
             }
             let mut asked_wait = None;
             if let Fault::Refused(refusal) = &fault {
-                if let Some(feature) = self.cause_of(refusal, &body)? {
-                    self.refused.push(feature);
+                if let Some(refused) = self.after(refusal, &body)? {
+                    self.refused = refused;
                     is_new_body = true;
                     continue;
                 }
@@ -85,8 +85,8 @@ impl<'a> Attempts<'a> {
         }
     }
 
-    /// The feature to do without next. It fails with what only the turn can change: its tools or its images.
-    fn cause_of(&self, refusal: &Refusal, body: &Value) -> Result<Option<Feature>, ModelFailure> {
+    /// The features to do without next. It fails with what only the turn can change: its tools or its images.
+    fn after(&self, refusal: &Refusal, body: &Value) -> Result<Option<Vec<Feature>>, ModelFailure> {
         let level = self.level(&self.refused);
         let service_said = || refusal.said(self.service);
         if !self.request.tools.is_empty() && features::blames(refusal, Feature::Tools, level) {
@@ -98,16 +98,31 @@ impl<'a> Attempts<'a> {
             self.remember(Feature::Images);
             return Err(ModelFailure::ImagesRefused { service_said: service_said() });
         }
-        if let Some(tool) = refused_tool(refusal, &self.request.tools) {
-            return Err(ModelFailure::SchemaRefused { tool: tool.name.clone(), service_said: service_said() });
+        let tools = refused_tools(refusal, &self.request.tools);
+        if !tools.is_empty() {
+            return Err(ModelFailure::SchemaRefused { tools, service_said: service_said() });
         }
-        let was_sent = |feature: Feature| self.body(&[&self.refused[..], &[feature]].concat()) != *body;
-        let mut suspects = features::optional(level).into_iter();
-        match suspects.find(|&feature| features::blames(refusal, feature, level) && was_sent(feature)) {
+        let mut suspects = features::optional(level).into_iter().filter(|&it| features::blames(refusal, it, level));
+        match suspects.find_map(|feature| self.without(feature, body)) {
             None if self.request.image_tokens() > 0 && blames_images(refusal) => {
                 Err(ModelFailure::ImagesRefused { service_said: service_said() })
             }
-            feature => Ok(feature),
+            refused => Ok(refused),
+        }
+    }
+
+    /// None when `body` does not have the feature. Several thinking levels may give one body, and then all of them go.
+    fn without(&self, mut feature: Feature, body: &Value) -> Option<Vec<Feature>> {
+        let mut refused = self.refused.clone();
+        loop {
+            refused.push(feature);
+            if self.body(&refused) != *body {
+                return Some(refused);
+            }
+            feature = match (feature, self.level(&refused)) {
+                (Feature::Thinking(_), level) if level != ThinkingLevel::Auto => Feature::Thinking(level),
+                _ => return None,
+            };
         }
     }
 

@@ -3,7 +3,7 @@
 use reqwest::{Method, RequestBuilder};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use skilldock_protocol::{ApiError, ErrorCode, Provider};
+use skilldock_protocol::{ApiError, ErrorCode, Provider, Vendor};
 use tokio::time::{Instant, timeout_at};
 
 use super::exchange::send;
@@ -32,9 +32,12 @@ async fn listed(service: &Service, connection: &Connection) -> Result<Vec<Listed
     if connection.provider == Provider::Ollama {
         return Ok(ollama::described(service, models, deadline).await);
     }
-    // A vendor's words would hide a local server's models, such as those with "instruct" in their name.
-    let is_local = local_servers::describe(service, &list, &mut models, deadline).await;
-    models.retain(|model| preferences::is_named_for_chat(connection.vendor.filter(|_| !is_local), &model.id));
+    local_servers::describe(service, &list, &mut models, deadline).await;
+    // Another server that speaks a vendor's format has names of its own, such as those with "instruct".
+    let is_own_list =
+        |vendor: &&Vendor| vendor.is_at(connection.base_url.as_deref()) || preferences::has_preferred(vendor, &models);
+    let vendor = connection.vendor.filter(is_own_list);
+    models.retain(|model| preferences::is_named_for_chat(vendor, &model.id));
     preferences::sort(connection.vendor, &mut models);
     Ok(models)
 }

@@ -8,8 +8,8 @@ use parking_lot::{Mutex, MutexGuard};
 use skilldock_protocol::{ErrorCode, ThinkingLevel};
 
 use super::refusal::Refusal;
-use crate::ToolSpec;
 use crate::formats::{Feature, Origin};
+use crate::{MCP_TOOL_PREFIX, ToolSpec};
 
 /// A refusal is forgotten in time, since the server may have been restarted with other settings.
 const MEMORY: Duration = Duration::from_secs(60 * 60);
@@ -77,7 +77,7 @@ pub(super) fn blames(refusal: &Refusal, feature: Feature, level: ThinkingLevel) 
     let lacks_reasoning = says(&["reasoning_content"]) && says(&["must be passed", "missing"]);
     let is_about_thinking = says(&["think", "effort", "support reasoning"]) && !is_stale && !lacks_reasoning;
     match feature {
-        Feature::OwnFormat => matches!(refusal.status, 404 | 405 | 501),
+        Feature::OwnFormat => matches!(refusal.status, 404 | 405 | 501) && !refusal.mentions(&["model_not_found"]),
         Feature::SignedThinking => is_stale,
         Feature::ThinkingBinding => says(&["block_binding", "anthropic-beta", "beta flag"]) && !is_stale,
         Feature::StepsWithoutReasoning => lacks_reasoning,
@@ -108,8 +108,20 @@ pub(super) fn blames_images(refusal: &Refusal) -> bool {
     }
 }
 
-/// The tool whose schema was refused. OpenAI gives its name, and Gemini and Anthropic its place in the list.
-pub(super) fn refused_tool<'a>(refusal: &Refusal, tools: &'a [ToolSpec]) -> Option<&'a ToolSpec> {
+/// The names of the tools whose schemas were refused.
+pub(super) fn refused_tools(refusal: &Refusal, tools: &[ToolSpec]) -> Vec<String> {
+    // llama.cpp makes one grammar of all the schemas, and names none. Mostly a pattern is at fault.
+    if refusal.mentions(&["schema conversion failed", "failed to parse grammar"]) {
+        let foreign = tools.iter().filter(|tool| tool.name.starts_with(MCP_TOOL_PREFIX));
+        let (likely, others): (Vec<_>, _) =
+            foreign.partition(|it| it.parameters.to_string().contains(r#""pattern":""#));
+        return if likely.is_empty() { others } else { likely }.iter().map(|tool| tool.name.clone()).collect();
+    }
+    named_tool(refusal, tools).map(|tool| tool.name.clone()).into_iter().collect()
+}
+
+/// OpenAI gives the tool's name, and Gemini and Anthropic its place in the list.
+fn named_tool<'a>(refusal: &Refusal, tools: &'a [ToolSpec]) -> Option<&'a ToolSpec> {
     if !is_about_request(refusal) || !refusal.mentions(&["schema", "parameters"]) {
         return None;
     }

@@ -46,8 +46,8 @@ struct StudioConfig {
     context_length: Size,
 }
 
-/// Fills in what the server tells elsewhere, and says whether `list` is one of theirs.
-pub(super) async fn describe(service: &Service, list: &Value, models: &mut [ListedModel], deadline: Instant) -> bool {
+/// Fills in what the server tells elsewhere, if `list` is one of theirs.
+pub(super) async fn describe(service: &Service, list: &Value, models: &mut [ListedModel], deadline: Instant) {
     let beside = |segments| service.request(Method::GET, service.sibling_url(&Path::new(segments)));
     let first = &list["data"][0];
     match first["owned_by"].as_str() {
@@ -66,9 +66,8 @@ pub(super) async fn describe(service: &Service, list: &Value, models: &mut [List
                 models.iter_mut().for_each(|model| model.facts.context_tokens = studio.context_of(&model.id));
             }
         }
-        _ => return false,
+        _ => {}
     }
-    true
 }
 
 impl StudioList {

@@ -32,6 +32,11 @@ pub(super) fn is_named_for_chat(vendor: Option<&Vendor>, id: &str) -> bool {
     !words.any(|word| NOT_FOR_CHAT.contains(&word) || own_words.contains(&word))
 }
 
+pub(super) fn has_preferred(vendor: &Vendor, models: &[ListedModel]) -> bool {
+    let mut patterns = vendor.preferred_models.iter().map(|pattern| WildMatch::new(pattern));
+    patterns.any(|pattern| models.iter().any(|model| pattern.matches(&model.id)))
+}
+
 /// The best match of each of the vendor's preferences comes first, and models that are about to go come last.
 pub(super) fn sort(vendor: Option<&Vendor>, models: &mut [ListedModel]) {
     let best_match = |pattern: &&str| {

@@ -143,6 +143,10 @@ impl Refusal {
     pub fn explain(&self, service: &Service) -> ApiError {
         let code = self.code();
         let (what, next) = self.lasting_limit().unwrap_or(match code {
+            _ if self.mentions(&["anthropic-workspace-id"]) => (
+                "needs to be told the key's workspace",
+                r#"In config.json, add "headers": {"anthropic-workspace-id": "ID"} to this agent's "chat"."#,
+            ),
             ErrorCode::ModelAuth if service.has_key() => ("refused the API key", "Check the key, then retry."),
             ErrorCode::ModelAuth => ("needs an API key", "Give this agent one, then retry."),
             ErrorCode::ModelRateLimited => ("is limiting requests", "Wait a little, then retry."),

@@ -15,6 +15,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const MAX_QUOTE_CHARS: usize = 500;
 /// Anything shorter is a placeholder, and hiding it would garble ordinary words.
 const MIN_SECRET_BYTES: usize = 4;
+const MIN_UNMISTAKABLE_BYTES: usize = 8;
 const HIDDEN: &str = "[hidden]";
 
 pub(super) struct Service {
@@ -32,8 +33,7 @@ impl Service {
         let (format, root) = api_root(connection)?;
         let client = client_for(&root)?;
         let key = connection.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty());
-        // A value such as "Bearer abc" may be echoed without its first word.
-        let in_headers = connection.headers.iter().flat_map(|(_, value)| [value.trim(), last_word(value)]);
+        let in_headers = connection.headers.iter().map(|(_, value)| without_scheme(value.trim()));
         Ok(Self {
             format,
             address: shown(&root),
@@ -45,7 +45,7 @@ impl Service {
     }
 
     pub fn has_key(&self) -> bool {
-        self.headers.values().any(HeaderValue::is_sensitive)
+        self.headers.keys().any(|name| ["auth", "key", "token"].iter().any(|word| name.as_str().contains(word)))
     }
 
     pub fn origin(&self, model_name: &str) -> Origin {
@@ -83,7 +83,7 @@ impl Service {
 
     /// Makes a service's words fit to show and store: one short line, with no secret in it.
     pub fn quote(&self, words: &str) -> String {
-        let words = self.secrets.iter().fold(words.to_owned(), |words, secret| words.replace(secret, HIDDEN));
+        let words = self.secrets.iter().fold(words.to_owned(), |words, secret| hide(words, secret));
         // Some services echo a key with only its middle starred out.
         let words = words.split_whitespace().map(|word| if word.contains("***") { HIDDEN } else { word });
         let mut line = words.collect::<Vec<_>>().join(" ");
@@ -149,8 +149,26 @@ fn headers(dialect: Dialect, key: Option<&str>, own: &[(String, String)]) -> Res
     Ok(headers)
 }
 
-fn last_word(text: &str) -> &str {
-    text.split_whitespace().last().unwrap_or_default()
+/// A value such as "Bearer abc" may be echoed without its first word.
+fn without_scheme(value: &str) -> &str {
+    let is_scheme = |word: &str| ["bearer", "basic", "token"].contains(&word.to_lowercase().as_str());
+    value.split_once(' ').filter(|(word, _)| is_scheme(word)).map_or(value, |(_, rest)| rest.trim())
+}
+
+/// A short secret is hidden only where it is a whole word, so that "prod" leaves "production" alone.
+fn hide(words: String, secret: &str) -> String {
+    if secret.len() >= MIN_UNMISTAKABLE_BYTES {
+        return words.replace(secret, HIDDEN);
+    }
+    let (mut shown, mut from) = (String::new(), 0);
+    for (at, _) in words.match_indices(secret) {
+        let end = at + secret.len();
+        if !words[..at].ends_with(char::is_alphanumeric) && !words[end..].starts_with(char::is_alphanumeric) {
+            shown.extend([&words[from..at], HIDDEN]);
+            from = end;
+        }
+    }
+    shown + &words[from..]
 }
 
 /// Every form in which a service could echo a credential, longest first.

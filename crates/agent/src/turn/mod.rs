@@ -181,8 +181,8 @@ impl Run {
                     self.follow_image_refusal(&service_said).await;
                     continue;
                 }
-                Some(Err(ModelFailure::SchemaRefused { tool, service_said })) => {
-                    self.withdraw_tool(&tool, &service_said).await;
+                Some(Err(ModelFailure::SchemaRefused { tools, service_said })) => {
+                    self.withdraw_refused_tools(&tools, &service_said).await;
                     continue;
                 }
                 Some(Err(ModelFailure::ToolsRefused)) if self.tools.is_empty() => {

@@ -29,19 +29,23 @@ impl Run {
         });
         let names: Vec<String> = too_many.map(|tool| tool.name).collect();
         if !names.is_empty() {
-            let more = names.len().saturating_sub(NAMED_TOOLS);
-            let named = names[..names.len() - more].join(", ");
-            let more = if more > 0 { format!(" and {more} more") } else { String::new() };
+            let named = listed(&names);
             let advice = "To choose which, name others in the agent's toolDenylist.";
-            let message =
-                format!("This model takes at most {limit} tools, so it was not offered {named}{more}. {advice}");
+            let message = format!("This model takes at most {limit} tools, so it was not offered {named}. {advice}");
             self.record.notice(message).await;
         }
     }
 
-    pub(super) async fn withdraw_tool(&mut self, name: &str, service_said: &str) {
-        self.tools.retain(|tool| tool.name != name);
-        let message = format!("The service refused the schema of the tool {name}, so this turn ran without it.");
+    pub(super) async fn withdraw_refused_tools(&mut self, names: &[String], service_said: &str) {
+        self.tools.retain(|tool| !names.contains(&tool.name));
+        let message = format!("The service refused a tool's schema, so this turn ran without {}.", listed(names));
         self.record.notice(message + service_said).await;
+    }
+}
+
+fn listed(names: &[String]) -> String {
+    match names.len().saturating_sub(NAMED_TOOLS) {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names[..NAMED_TOOLS].join(", ")),
     }
 }

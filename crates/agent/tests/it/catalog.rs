@@ -89,6 +89,7 @@ async fn each_vendor_starts_with_a_sensible_model_and_hides_those_that_cannot_ch
             "meta/llama-prompt-guard-2-86m canopy/orpheus-v1 allam openai/gpt-oss-120b",
             "openai/gpt-oss-120b allam",
         ),
+        ("openai", "Qwen/Qwen3-30B-Instruct", "Qwen/Qwen3-30B-Instruct"),
         ("xai", "grok-imagine-video grok-voice-1 grok-4.20 grok-4.7", "grok-4.7 grok-4.20"),
         (
             "openrouter",

@@ -51,6 +51,7 @@ async fn refusals_get_their_own_codes_and_no_retry() {
         (refusal(413, "Reduce the length. rate_limit_exceeded"), ErrorCode::ModelRateLimited, "plan allows"),
         (refusal(400, "n_keep (5000) >= n_ctx (4096)"), ErrorCode::ContextOverflow, "fewer skills"),
         (refusal(400, "Range of input length should be [1, 9]"), ErrorCode::ContextOverflow, "fewer skills"),
+        (refusal(400, "anthropic-workspace-id is required"), ErrorCode::ModelError, "add \"headers\""),
         (Reply::status(400, wrapped), ErrorCode::ModelError, "Provider returned error: The real cause"),
         (Reply::status(404, "<html>Gone</html>"), ErrorCode::ModelUnreachable, "base URL"),
         (Reply::raw("text/html", "<html>Sign in</html>"), ErrorCode::ModelUnreachable, "base URL"),
@@ -169,11 +170,15 @@ async fn the_wait_that_gemini_names_in_its_body_is_kept() {
 
 #[tokio::test]
 async fn extra_headers_are_sent_and_kept_as_secret_as_the_key() {
-    let mut rig = Rig::compatible([refusal(400, "Unknown wrkspc_123 or token tok-456")]).await;
-    let headers = [("X-Workspace", "wrkspc_123"), ("Authorization", "Bearer tok-456")];
+    let mut rig = Rig::compatible([refusal(400, "In production, not prod: wrkspc_123 or token tok-456")]).await;
+    let headers = [("X-Workspace", "wrkspc_123"), ("X-Env", "prod"), ("Authorization", "Bearer tok-456")];
     rig.connection.headers = headers.map(|(name, value)| (name.into(), value.into())).into();
     let ran = rig.run().await;
-    assert!(ran.error().message.ends_with("Unknown [hidden] or token [hidden]"), "{}", ran.error());
+    assert!(
+        ran.error().message.ends_with("In production, not [hidden]: [hidden] or token [hidden]"),
+        "{}",
+        ran.error()
+    );
     let sent = &rig.server.requests()[0].headers;
     assert_eq!(sent["x-workspace"], "wrkspc_123");
     assert_eq!(sent.get_all("authorization").iter().collect::<Vec<_>>(), ["Bearer tok-456"]);

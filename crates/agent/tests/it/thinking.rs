@@ -65,3 +65,10 @@ async fn an_ollama_model_that_takes_no_level_is_switched_on() {
     run(TurnPlan { thinking: High, ..rig.plan() }).await.assert_answered("Hello there");
     assert_eq!(rig.sent("/think"), json!(["high", true]));
 }
+
+#[tokio::test]
+async fn levels_that_are_sent_alike_give_way_together() {
+    let rig = Rig::new(Provider::Gemini, [refusal(400, "Unknown thinking level"), fixture("gemini-text.sse")]).await;
+    run(TurnPlan { thinking: Max, ..rig.plan() }).await.assert_notice("ran with High.");
+    assert_eq!(rig.sent("/generationConfig/thinkingConfig/thinkingLevel"), json!(["xhigh", "high"]));
+}

@@ -29,8 +29,9 @@ impl Toolbox for Echo {
             "path": { "type": "string" }, "limit": { "type": "integer" }, "all": { "type": "boolean" },
             "ratio": { "anyOf": [{ "type": "number" }, { "type": "null" }] }, "either": { "type": ["string", "integer"] },
             "tags": { "type": "array", "items": { "type": "string" } }, "edits": { "type": "array", "items": edit },
-            "input": { "type": "object" },
-        } });
+            "input": { "type": "object" }, "edit": { "$ref": "#/$defs/edit" },
+            "lines": { "anyOf": [{ "type": "array", "items": { "type": "integer" } }, { "type": "null" }] },
+        }, "$defs": { "edit": edit } });
         let spec = |name: &String| ToolSpec {
             name: name.clone(),
             description: "Echoes.".into(),
@@ -71,6 +72,7 @@ async fn arguments_of_the_wrong_type_or_wrapping_are_read_where_the_meaning_is_p
         (json!(plain.to_string()), &plain),
         (json!(format!("```json\n{plain}\n```")), &plain),
         (json!([plain]), &plain),
+        (json!({ "edit": "{\"line\":\"2\"}", "lines": "1" }), &json!({ "edit": { "line": 2 }, "lines": [1] })),
         (json!({ "arguments": plain }), &plain),
         (json!({ "name": "echo", "parameters": plain.to_string() }), &plain),
         (json!({ "path": 2024, "all": "True", "ratio": "0.5" }), &json!({ "path": "2024", "all": true, "ratio": 0.5 })),
@@ -117,13 +119,14 @@ async fn too_many_tools_cost_the_last_mcp_tools_and_no_other() {
 async fn a_tool_whose_schema_is_refused_is_left_out() {
     for message in [
         "Invalid schema for function 'mcp__Bad': array schema missing items.",
+        "JSON schema conversion failed: Pattern must start with '^' and end with '$'",
         "tools.1.custom.input_schema: JSON schema is invalid.",
         "GenerateContentRequest.tools[0].function_declarations[1].parameters: missing field.",
     ] {
         let rig = Rig::compatible([refusal(400, message)]).await;
         let ran = run(TurnPlan { toolbox: echo(["first", "mcp__Bad", "last"]), ..rig.plan() }).await;
         ran.assert_answered("ok");
-        ran.assert_notice("the tool mcp__Bad");
+        ran.assert_notice("ran without mcp__Bad.");
         assert_eq!(offered(&rig, 1), ["first", "last"]);
     }
 }
