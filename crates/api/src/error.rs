@@ -12,6 +12,7 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// Makes a failure, whose status follows from its code.
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
         ApiError::new(code, message).into()
     }

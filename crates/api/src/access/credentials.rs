@@ -7,6 +7,7 @@ use sha2::Sha256;
 use skilldock_protocol::{SECRET_HEADER, SOCKET_SECRET_PREFIX};
 use subtle::ConstantTimeEq;
 
+/// The secrets that a request may show.
 pub struct Credentials {
     token: String,
     run_token: String,
@@ -17,6 +18,7 @@ pub struct Credentials {
     launch_token: Mutex<Option<String>>,
 }
 
+/// Makes a secret of 192 random bits, in hexadecimal.
 pub fn random_secret() -> String {
     let mut bytes = [0; 24];
     getrandom::fill(&mut bytes).expect("the system has a source of random bytes");
@@ -24,6 +26,7 @@ pub fn random_secret() -> String {
 }
 
 impl Credentials {
+    /// Derives the browser's secrets from the access token.
     pub fn new(token: String) -> Self {
         let derive = |purpose: &str| {
             let mac = Hmac::<Sha256>::new_from_slice(token.as_bytes()).expect("HMAC takes a key of any length");
@@ -38,6 +41,7 @@ impl Credentials {
         }
     }
 
+    /// The access token.
     pub fn token(&self) -> &str {
         &self.token
     }

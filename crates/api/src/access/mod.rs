@@ -31,6 +31,7 @@ use crate::external::is_callback;
 pub const ASSET_PREFIX: &str = "/pkg";
 const SIGN_IN_PATH: &str = "/sign-in";
 
+/// Who may use one listener, and by which addresses.
 pub struct Access {
     credentials: Credentials,
     addresses: OwnAddresses,
@@ -55,6 +56,7 @@ impl Access {
         self.addresses.local_origin()
     }
 
+    /// The secrets that are accepted.
     pub fn credentials(&self) -> &Credentials {
         &self.credentials
     }

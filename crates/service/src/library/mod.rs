@@ -8,8 +8,8 @@ mod editing;
 mod folder_diff;
 mod installing;
 mod previews;
-mod shelf;
 pub mod skill;
+mod skill_list;
 pub mod source;
 mod suggest;
 mod watched;
@@ -24,7 +24,7 @@ pub use self::copies::{copies_of, copy_over, preview_copy};
 pub use self::folder_diff::{diff_files, diff_folders, same_content};
 use self::installing::Fetched;
 pub use self::previews::PreviewCache;
-pub use self::shelf::Shelf;
+pub use self::skill_list::SkillList;
 pub use self::suggest::Suggester;
 use self::watched::WatchedLibraries;
 use crate::{Result, blocking};
@@ -35,7 +35,7 @@ pub struct LibraryService {
     sessions: Sessions,
     watched: WatchedLibraries,
     previews: PreviewCache<Fetched>,
-    shelf: Arc<Shelf>,
+    skill_list: Arc<SkillList>,
     suggester: Arc<Suggester>,
 }
 
@@ -44,7 +44,7 @@ impl LibraryService {
         Self {
             watched: WatchedLibraries::new(resources.clone()),
             previews: PreviewCache::default(),
-            shelf: Arc::default(),
+            skill_list: Arc::default(),
             suggester: Arc::default(),
             resources,
             sessions,
@@ -53,8 +53,9 @@ impl LibraryService {
 
     /// Gives one page of the list of every skill.
     pub async fn list(&self, scope: &LibraryScope, query: ShelfQuery) -> Result<ShelfPage> {
-        let (working_dir, shelf) = (self.watched.folder(scope)?.to_string_lossy().into_owned(), self.shelf.clone());
-        self.with_library(scope, move |library| Ok(ShelfPage { working_dir, ..shelf.page(library, &query) })).await
+        let (working_dir, skill_list) =
+            (self.watched.folder(scope)?.to_string_lossy().into_owned(), self.skill_list.clone());
+        self.with_library(scope, move |library| Ok(ShelfPage { working_dir, ..skill_list.page(library, &query) })).await
     }
 
     /// Lists the session's skills that fit `draft`, the best first, without the ids and keys in `taken`.

@@ -16,6 +16,7 @@ const EXCERPT_CHARS: usize = 200;
 const SCRIPT_EXTENSIONS: [&str; 15] =
     ["sh", "bash", "zsh", "fish", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "ps1", "bat", "cmd"];
 
+/// One skill of a library, to read or change.
 pub struct OpenSkill<'a> {
     library: &'a Library,
     skill: &'a Skill,
@@ -23,6 +24,7 @@ pub struct OpenSkill<'a> {
 }
 
 impl<'a> OpenSkill<'a> {
+    /// Finds a skill by its key.
     pub fn find(library: &'a Library, key: &str) -> Result<Self, ApiError> {
         let loaded = library.copies().map(|(copy, _)| (&copy.skill, true));
         let mut all = loaded.chain(library.unloaded().iter().map(|skill| (skill, false)));
@@ -30,6 +32,7 @@ impl<'a> OpenSkill<'a> {
         found.ok_or_else(|| ApiError::new(ErrorCode::NotFound, "This skill has been moved or removed."))
     }
 
+    /// Gives all that the skill's page shows of it.
     pub fn detail(&self) -> SkillDetail {
         let text = match self.answer(None, TextRequest::Read { known: None }) {
             TextReply::File(file) => file.text,
@@ -68,6 +71,7 @@ impl<'a> OpenSkill<'a> {
         }
     }
 
+    /// Turns the skill on or off.
     pub fn set_enabled(&self, enabled: bool) -> Result<(), ApiError> {
         if let Some(reason) = self.locked() {
             return Err(ApiError::new(ErrorCode::Forbidden, reason));

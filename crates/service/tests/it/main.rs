@@ -1,5 +1,5 @@
 mod copies;
-mod shelf;
 mod skill;
+mod skill_list;
 mod source;
 mod suggest;

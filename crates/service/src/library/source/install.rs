@@ -68,6 +68,7 @@ pub struct Preview {
 }
 
 impl Preview {
+    /// Plans the installation of the chosen skills, and describes each.
     pub fn new(opened: Arc<Opened>, choice: &InstallChoice) -> Result<(Self, Vec<PreviewedSkill>), ApiError> {
         let skills = chosen(&opened.offer.candidates, &choice.skills, "skill")?;
         let destinations = chosen(&opened.destinations, &choice.destinations, "destination")?;

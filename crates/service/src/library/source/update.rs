@@ -9,6 +9,7 @@ use skilldock_skills::{Library, MAX_FILE_BYTES};
 use super::{refused, version_of};
 use crate::library::folder_diff::changed_lines;
 
+/// Says where a skill was installed from, if it was.
 pub fn origin(library: &Library, key: &str) -> Result<Option<SkillOrigin>, ApiError> {
     let Some(installed) = find(library, key)? else {
         return Ok(None);
@@ -30,10 +31,12 @@ pub fn check(library: &Library, key: &str) -> Result<(UpdateCheck, Update), ApiE
     Ok((UpdateCheck { status: update.status.clone(), ticket: None, files, overwritten }, update))
 }
 
+/// Applies an update that was checked. Local edits refuse it, unless they may be overwritten.
 pub fn apply(update: &Update, overwrite_edits: bool) -> Result<(), ApiError> {
     update.apply(overwrite_edits).map_err(refused)
 }
 
+/// Removes an installed skill, if its local edits are those in `seen`.
 pub fn remove(library: &Library, key: &str, seen: &[LocalEdit]) -> Result<(), ApiError> {
     let installed = require(library, key)?;
     let mut given_up = installed.edits().map_err(refused)?;

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::Path;
 
 use skilldock_protocol::{ShelfPage, ShelfQuery, ShelfRow};
-use skilldock_service::library::Shelf;
+use skilldock_service::library::SkillList;
 use skilldock_skills::{Environment, Library, Sources};
 
 fn write(home: &Path, path: &str, text: &str) {
@@ -17,7 +17,7 @@ fn skill(name: &str) -> String {
 
 fn page(home: &Path, query: ShelfQuery) -> ShelfPage {
     let sources = Sources::standard(Environment::with_home(home), home.join("project"));
-    Shelf::default().page(&Library::scan(&sources.with_other_folders(vec![home.join(".codex/skills")])), &query)
+    SkillList::default().page(&Library::scan(&sources.with_other_folders(vec![home.join(".codex/skills")])), &query)
 }
 
 fn name(row: &ShelfRow) -> String {

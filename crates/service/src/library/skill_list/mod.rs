@@ -18,7 +18,7 @@ const LIFETIME_PER_COST: u32 = 100;
 
 /// Keeps the indexes of the libraries that were last asked about.
 #[derive(Default)]
-pub struct Shelf(Mutex<Vec<Arc<Index>>>);
+pub struct SkillList(Mutex<Vec<Arc<Index>>>);
 
 struct Index {
     picker: Picker,
@@ -27,7 +27,7 @@ struct Index {
     good_until: Instant,
 }
 
-impl Shelf {
+impl SkillList {
     /// Leaves `working_dir` for the caller to fill.
     pub fn page(&self, library: &Library, query: &ShelfQuery) -> ShelfPage {
         self.index(library).page(query)
