@@ -38,3 +38,9 @@ async fn a_server_function_refuses_as_every_other_call_does() {
         assert_eq!((given, &body["error"]["code"]), (status, &json!(code)), "{route}: {body}");
     }
 }
+
+#[tokio::test]
+async fn an_unknown_api_route_is_an_error_and_not_a_page() {
+    let (status, body) = App::started().await.call("GET", "/api/nope", json!(null)).await;
+    assert_eq!((status, &body["error"]["message"]), (404, &json!("There is no route /api/nope.")));
+}

@@ -134,7 +134,6 @@ async fn rest_errors_have_one_shape() {
     let cases = [
         ("GET", "/api/sessions/nope".to_owned(), Value::Null, 404, "nope"),
         ("POST", "/api/fn/refresh".to_owned(), json!({"session_id": "nope"}), 404, "nope"),
-        ("GET", "/api/nope".to_owned(), Value::Null, 404, "/api/nope"),
         ("PUT", "/api/sessions".to_owned(), Value::Null, 405, "PUT"),
         ("POST", "/api/sessions".to_owned(), json!({"agentId": "nope"}), 422, "coding"),
         ("POST", "/api/sessions".to_owned(), json!({"workingDir": "missing"}), 400, "missing"),
