@@ -59,7 +59,6 @@ fn summary_line(receipt: &Receipt) -> String {
 
 /// Each a label and its value.
 fn detail_rows(receipt: &Receipt, model: &str) -> Vec<(String, String)> {
-    let model = if model.is_empty() && receipt.delegated { "chosen by the program" } else { model };
     let mut rows = vec![("Model".to_owned(), model.to_owned())];
     rows.extend(usage::token_details(receipt).map(|details| ("Tokens".to_owned(), details)));
     rows.extend(

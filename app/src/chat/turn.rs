@@ -1,7 +1,7 @@
 //! One message and its answer. Each part follows a memo of its own, so that finished parts never redraw.
 
 use leptos::prelude::*;
-use skilldock_protocol::{Block, ControlAction, Outcome, TextInput, Turn, TurnStatus};
+use skilldock_protocol::{Block, ControlAction, Outcome, TextInput, Turn, TurnKind, TurnStatus};
 
 use super::blocks::{Part, PartView, parts, texts};
 use super::history::{ForkButton, PersonMessage};
@@ -87,9 +87,7 @@ fn command_broke(turn: &Turn) -> bool {
 fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome, compared: bool) -> impl IntoView {
     let Outcome { status, receipt, reached_step_limit } = outcome;
     let model = chat.with_turn_untracked(seq, |turn| turn.model.clone()).unwrap_or_default();
-    // A turn that failed before it found a model has no call either.
-    let has_call = |turn: &Turn| matches!(turn.blocks.first(), Some(Block::Tool { .. }));
-    let has_model = receipt.delegated || !model.is_empty() || chat.with_turn_untracked(seq, has_call) != Some(true);
+    let has_model = chat.with_turn_untracked(seq, |turn| turn.kind) != Some(TurnKind::Command);
     // A command that worked would only do its work twice.
     let can_retry = has_model || chat.with_turn_untracked(seq, command_broke).unwrap_or(false);
     let receipt = match has_model {

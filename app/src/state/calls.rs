@@ -1,7 +1,7 @@
 //! The tool call under way: what it prints, and the answer that it waits for.
 
 use leptos::prelude::*;
-use skilldock_protocol::{ApiError, ClientMessage, Decision, ErrorCode};
+use skilldock_protocol::{ClientMessage, Decision};
 
 use super::Chat;
 use crate::socket;
@@ -29,15 +29,8 @@ impl LiveOutput {
 
 impl Chat {
     pub fn answer_approval(self, call_id: String, decision: Decision) {
-        self.answered_call.set_value(Some(call_id.clone()));
         if !socket::send(&ClientMessage::ApprovalResponse { session_id: self.id(), call_id, decision }) {
             self.error.set(Some("The server could not be reached. Try again when the page has reconnected.".into()));
         }
-    }
-
-    /// Another tab, or an earlier click, had answered for the call already.
-    pub(super) fn is_late_answer(self, error: &ApiError) -> bool {
-        error.code == ErrorCode::Conflict
-            && self.answered_call.read_value().as_ref().is_some_and(|id| error.message.contains(&format!("`{id}`")))
     }
 }

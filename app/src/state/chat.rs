@@ -67,8 +67,6 @@ pub struct Chat {
     pub(super) synced: RwSignal<SyncedAttributes>,
     /// A retry or resume that waits for changes to the attributes to land.
     pub(super) held_control: StoredValue<Option<ControlAction>>,
-    /// The last call for whose approval this tab sent an answer.
-    pub(super) answered_call: StoredValue<Option<String>>,
     pub(super) panel_offers: RwSignal<BTreeMap<String, Offer>>,
     pub(super) catalog_version: RwSignal<String>,
     pub(super) incoming: StoredValue<Unfinished>,
@@ -161,7 +159,6 @@ impl Chat {
             show_latest: Trigger::new(),
             synced,
             held_control: StoredValue::new(None),
-            answered_call: StoredValue::new(None),
             id: StoredValue::new(session.summary.session_id),
             catalog_version: RwSignal::new(catalog_version),
             incoming: StoredValue::default(),

@@ -68,7 +68,7 @@ impl Chat {
             self.error.set(Some(format!("The message was not sent. {error}")));
         } else if error.code == ErrorCode::NotFound && !self.joined.get_untracked() {
             self.gone.set(true);
-        } else if !self.is_late_answer(&error) {
+        } else if error.code != ErrorCode::ApprovalNotPending {
             self.error.set(Some(error.message));
         }
     }

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use serde_json::json;
-use skilldock_protocol::{Block, ToolCall, ToolResult, Turn};
+use skilldock_protocol::{Block, ToolCall, ToolResult, ToolStatus, Turn, TurnKind};
 
 use crate::items::Attachments;
 use crate::markup::add_paragraph;
-use crate::{AssistantMessage, Message, NamedResult, Part, TurnSkill, UserContent, prompt, written_call};
+use crate::{AssistantMessage, Message, NamedResult, Part, ToolOutput, TurnSkill, UserContent, prompt, written_call};
 
 const NO_ANSWER: &str = "[The turn ended here, without an answer.]";
 const NO_MODEL_NEEDED: &str = "[That command needed no answer from me.]";
@@ -55,9 +55,8 @@ pub(crate) fn messages(opening: Option<String>, turns: &[Turn], style: &Style) -
             history.user(prompt::inlined(&style.invoked_skills).into());
         }
         history.user(style.attachments.content_of(&turn.message.input, turn.seq >= style.images_from_seq));
-        let is_command = turn.model.is_empty() && turn.seq != style.running_seq;
         for step in steps(turn, style) {
-            if is_command { history.command(step) } else { history.step(step, style) }
+            if turn.kind == TurnKind::Command { history.command(step) } else { history.step(step, style) }
         }
     }
     history.messages
@@ -109,17 +108,19 @@ fn place_of(call: &ToolCall, parts: &[Part]) -> usize {
 }
 
 fn named_result(call: &ToolCall, stored: Option<&ToolResult>, with_images: bool, style: &Style) -> NamedResult {
-    let (ok, mut text, digests) = match stored {
-        Some(result) if style.cleared_calls.contains(&call.call_id) => (result.ok, cleared(&result.result), &[][..]),
-        Some(result) => (result.ok, result.result.clone(), &result.images[..]),
-        None => (false, ToolResult::UNANSWERED.to_owned(), &[][..]),
+    let (status, mut text, digests) = match stored {
+        Some(result) if style.cleared_calls.contains(&call.call_id) => {
+            (result.status, cleared(&result.result), &[][..])
+        }
+        Some(result) => (result.status, result.result.clone(), &result.images[..]),
+        None => (ToolStatus::Interrupted, ToolOutput::unanswered().text, &[][..]),
     };
     let shown = digests.iter().filter(|_| with_images);
     let images: Vec<_> = shown.filter_map(|digest| style.attachments.image(digest)).collect();
     if images.len() < digests.len() {
         add_paragraph(&mut text, UNSEEN_IMAGES);
     }
-    let result = ToolResult { call_id: call.call_id.clone(), ok, result: text, ..ToolResult::default() };
+    let result = ToolResult::new(call.call_id.clone(), status, text);
     NamedResult { name: call.name.clone(), result, images }
 }
 

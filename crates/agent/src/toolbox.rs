@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde_json::Value;
-use skilldock_protocol::{ApprovalRequest, IntentResult, ToolCall, ToolResult};
+use skilldock_protocol::{ApprovalRequest, IntentResult, ToolCall, ToolResult, ToolStatus};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::TurnEvent;
@@ -23,6 +23,8 @@ pub struct ToolSpec {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ToolOutput {
     pub ok: bool,
+    /// The turn ended before the call did.
+    pub interrupted: bool,
     pub text: String,
     /// The id of the skill that this text came from.
     pub skill_read: Option<String>,
@@ -40,11 +42,24 @@ impl ToolOutput {
     }
 
     pub fn stopped() -> Self {
-        Self::refusal(ToolResult::STOPPED)
+        Self::interrupted("The turn was stopped before this call finished.")
+    }
+
+    pub fn unanswered() -> Self {
+        Self::interrupted("The turn ended before this call had a result.")
+    }
+
+    pub fn interrupted(text: &str) -> Self {
+        Self { interrupted: true, ..Self::refusal(text) }
     }
 
     pub fn into_result(self, call_id: String) -> ToolResult {
-        ToolResult { call_id, ok: self.ok, result: self.text, diff: self.diff, intent: self.intent, images: Vec::new() }
+        let status = match (self.ok, self.interrupted) {
+            (true, _) => ToolStatus::Completed,
+            (false, true) => ToolStatus::Interrupted,
+            (false, false) => ToolStatus::Failed,
+        };
+        ToolResult { diff: self.diff, intent: self.intent, ..ToolResult::new(call_id, status, self.text) }
     }
 }
 

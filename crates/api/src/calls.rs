@@ -110,7 +110,7 @@ handlers! {
     LoadReplaySetup { session_id, turn_seq } => services.sessions.replay_setup(&session_id, turn_seq).await?,
     StartReplay { session_id, turn_seq, choices } => services.sessions.start_replay(&session_id, turn_seq, choices).await?,
     EndReplay { replay_id, keep } => match keep {
-        true => services.sessions.keep_replay(&replay_id).await?,
+        true => services.sessions.promote_replay(&replay_id).await?,
         false => services.sessions.drop_replay(&replay_id).await?,
     },
 

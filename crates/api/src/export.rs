@@ -7,7 +7,7 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use serde_json::json;
-use skilldock_protocol::{Block, InputItem, SkillUse, Transcript, Turn, TurnStatus};
+use skilldock_protocol::{Block, InputItem, SkillUse, Transcript, Turn, TurnKind, TurnStatus};
 use skilldock_service::Services;
 use skilldock_viewmodel::{format, usage};
 use utoipa::{IntoParams, ToSchema};
@@ -87,7 +87,7 @@ fn turn_paragraphs(turn: &Turn) -> Vec<String> {
     };
     let mut paragraphs = vec!["## You".to_owned(), input.text.clone()];
     paragraphs.extend(input.items.iter().map(item));
-    let speaker = if turn.model.is_empty() { "Skilldock" } else { &turn.agent_id };
+    let speaker = if turn.kind == TurnKind::Command { "Skilldock" } else { &turn.agent_id };
     paragraphs.push(one_line(&format!("## {speaker} {}", turn.model)));
     for block in &turn.blocks {
         match block {

@@ -12,7 +12,7 @@ use futures::stream::SplitStream;
 use skilldock_protocol::limits::{MAX_REQUEST_BYTES, MAX_SESSIONS_PER_SOCKET};
 use skilldock_protocol::{ApiError, ClientMessage, ErrorCode, LiveMessage, PROTOCOL_VERSION, SOCKET_PROTOCOL};
 use skilldock_service::Services;
-use skilldock_sessions::{Feed, FeedEnd, frame};
+use skilldock_sessions::{Feed, FeedEnd, RunSpec, frame};
 use tokio::task::{AbortHandle, JoinSet};
 
 use crate::Failure;
@@ -96,6 +96,16 @@ impl Client {
                         .await;
                 }
             }
+            ClientMessage::Run { session_id, approvals, input } => {
+                let spec = RunSpec { input, approvals, deadline: None };
+                let run = self.services.sessions.open(&session_id).start_run(spec).await?;
+                let outbox = self.outbox.clone();
+                while self.pumps.try_join_next().is_some() {}
+                self.pumps.spawn(async move {
+                    let (session_id, error) = (Some(session_id), run.finish().await.err()?);
+                    outbox.send(frame(LiveMessage::Error { session_id, client_message_id: None, error })).await
+                });
+            }
             ClientMessage::Control { session_id, action, message_seq } => {
                 self.services.sessions.open(&session_id).control(action, message_seq).await?;
             }
@@ -165,7 +175,9 @@ async fn pump(mut feed: Feed, outbox: Outbox) -> Option<()> {
 /// The session and the message that an error about `message` should name.
 fn subject(message: &ClientMessage) -> (Option<String>, Option<String>) {
     match message {
-        ClientMessage::TextInput { session_id, input } => (Some(session_id.clone()), input.client_message_id.clone()),
+        ClientMessage::TextInput { session_id, input } | ClientMessage::Run { session_id, input, .. } => {
+            (Some(session_id.clone()), input.client_message_id.clone())
+        }
         ClientMessage::Hello { session_id, .. }
         | ClientMessage::Leave { session_id }
         | ClientMessage::Seen { session_id }

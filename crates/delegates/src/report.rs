@@ -7,8 +7,7 @@ use std::time::Instant;
 use serde_json::Value;
 use skilldock_agent::{CallContext, CallIds, ToolOutput, Toolbox, TurnEvent, missing_skills_notice, planned_receipt};
 use skilldock_protocol::{
-    Event, Outcome, Receipt, SkillDelivery, SkillUse, ToolCall, ToolResult, TurnStatus, Unfinished, Usage,
-    estimate_tokens,
+    Event, Outcome, Receipt, SkillDelivery, SkillUse, ToolCall, TurnStatus, Unfinished, Usage, estimate_tokens,
 };
 use skilldock_tools::Question;
 use tokio::sync::mpsc;
@@ -218,7 +217,7 @@ impl Report {
     pub async fn close(mut self, ending: Result<TurnStatus>) -> Outcome {
         self.end_words().await;
         while let Some((key, _)) = self.open_calls.first().cloned() {
-            self.result(&key, ToolOutput::refusal(ToolResult::UNANSWERED)).await;
+            self.result(&key, ToolOutput::unanswered()).await;
         }
         let status = match ending {
             Ok(status) => status,

@@ -9,6 +9,7 @@ use crate::Timetable;
 /// Timers stand still while the machine is suspended, so the clock is read again at least this often.
 pub(crate) const LONGEST_SLEEP: Duration = Duration::from_secs(30);
 
+/// The jobs that are due now, and how long until the next one is.
 #[derive(Debug, PartialEq)]
 pub struct Plan<'a> {
     /// Each job to start, with the time that follows. All its missed times come to this one run.
@@ -16,7 +17,7 @@ pub struct Plan<'a> {
     pub sleep: Duration,
 }
 
-/// A busy job is left out: it stays due, and the end of its run is the cue to plan again.
+/// Finds what is due at `now`. A busy job stays due, and the end of its run is the cue to plan again.
 pub fn plan(jobs: &[JobRecord], now: i64) -> Plan<'_> {
     let mut plan = Plan { due: Vec::new(), sleep: LONGEST_SLEEP };
     for job in jobs.iter().filter(|job| !job.busy) {

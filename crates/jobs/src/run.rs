@@ -1,7 +1,9 @@
 //! One run: a new session, one message, and what came of it.
 
-use skilldock_protocol::{Attributes, Block, ErrorCode, JobDraft, RunState, TextInput, Turn, TurnStatus};
-use skilldock_sessions::Hub;
+use skilldock_protocol::{
+    ApprovalPolicy, Attributes, Block, ErrorCode, JobDraft, RunState, TextInput, Turn, TurnStatus,
+};
+use skilldock_sessions::{Hub, RunSpec};
 
 use crate::plan::LONGEST_SLEEP;
 use crate::{Result, storage_error};
@@ -17,9 +19,13 @@ pub(crate) fn attributes_of(draft: &JobDraft) -> Attributes {
     }
 }
 
-pub(crate) async fn carry_out(hub: &Hub, job_id: i64, run_id: i64, draft: JobDraft) {
-    let ending = match converse(hub, job_id, run_id, draft).await {
-        Ok(ending) => ending,
+/// Runs the job once, and stores how that ended.
+pub(crate) async fn run(hub: &Hub, job_id: i64, run_id: i64, draft: JobDraft) {
+    let ending = match run_turn(hub, job_id, run_id, draft).await {
+        Ok(turn) => ending_of(&turn),
+        Err(error) if error.code == ErrorCode::NotFound => {
+            RunState::Interrupted("Its chat was deleted during the run.".to_owned())
+        }
         Err(error) => RunState::Failed(error.message),
     };
     // The job counts as busy until this is stored.
@@ -29,14 +35,17 @@ pub(crate) async fn carry_out(hub: &Hub, job_id: i64, run_id: i64, draft: JobDra
     }
 }
 
-/// A turn may have ended by itself just before the server did, and then keeps its own ending.
+/// Ends the runs that were under way when the server stopped. A turn that had ended by itself keeps its own ending.
 pub(crate) async fn settle_cut_off(hub: &Hub) -> Result<()> {
     for (run_id, session_id) in hub.store().unfinished_runs().await.map_err(storage_error)? {
-        let found = match session_id {
-            Some(id) => ending_in(hub, &id).await.ok().flatten(),
-            None => None,
+        // A run is its session's first turn. What the person goes on to say there is no part of it.
+        let turns = match session_id {
+            Some(id) => hub.open(&id).earlier_turns(1).await.unwrap_or_default(),
+            None => Vec::new(),
         };
-        let ending = found
+        let ending = turns
+            .first()
+            .map(ending_of)
             .filter(|ending| !matches!(ending, RunState::Interrupted(_)))
             .unwrap_or_else(|| RunState::Interrupted("Skilldock stopped during this run.".to_owned()));
         hub.store().end_run(run_id, &ending).await.map_err(storage_error)?;
@@ -44,34 +53,17 @@ pub(crate) async fn settle_cut_off(hub: &Hub) -> Result<()> {
     Ok(())
 }
 
-async fn converse(hub: &Hub, job_id: i64, run_id: i64, draft: JobDraft) -> Result<RunState> {
+async fn run_turn(hub: &Hub, job_id: i64, run_id: i64, draft: JobDraft) -> Result<Turn> {
     let session_id = hub.create_session_with(Attributes { job_id: Some(job_id), ..attributes_of(&draft) }).await?;
     hub.store().set_run_session(run_id, &session_id).await.map_err(storage_error)?;
-    hub.open(&session_id).send(TextInput { text: draft.prompt, ..TextInput::default() }).await?;
-    loop {
-        // Before the look, so that an end between the two is not missed.
-        let mut changes = hub.watch();
-        if let Some(ending) = ending_in(hub, &session_id).await? {
-            return Ok(ending);
-        }
-        _ = changes.next().await;
-    }
+    let input = TextInput { text: draft.prompt, ..TextInput::default() };
+    hub.open(&session_id).run_once(RunSpec { input, approvals: ApprovalPolicy::Ask, deadline: None }).await
 }
 
-/// A run is its session's first turn. What the person goes on to say there is no part of it.
-async fn ending_in(hub: &Hub, session_id: &str) -> Result<Option<RunState>> {
-    match hub.open(session_id).earlier_turns(1).await {
-        Err(error) if error.code == ErrorCode::NotFound => {
-            Ok(Some(RunState::Interrupted("Its chat was deleted during the run.".to_owned())))
-        }
-        turns => Ok(turns?.first().and_then(ending_of)),
-    }
-}
-
-fn ending_of(turn: &Turn) -> Option<RunState> {
-    let outcome = turn.outcome.as_ref()?;
+fn ending_of(turn: &Turn) -> RunState {
+    let Some(outcome) = &turn.outcome else { return RunState::Interrupted("It did not end.".to_owned()) };
     let missing = &outcome.receipt.missing_skill_ids;
-    Some(match outcome.status {
+    match outcome.status {
         TurnStatus::Interrupted => RunState::Interrupted("It was stopped in its chat.".to_owned()),
         TurnStatus::Error => {
             let reason = turn.blocks.iter().rev().find_map(|block| match block {
@@ -87,5 +79,5 @@ fn ending_of(turn: &Turn) -> Option<RunState> {
             RunState::Failed(format!("It ran without skills that have vanished: {}.", missing.join(", ")))
         }
         TurnStatus::Completed => RunState::Completed,
-    })
+    }
 }

@@ -16,6 +16,7 @@ use crate::{Result, now_ms, plan, run, storage_error};
 /// The scheduler and the runs. Whoever holds them is the only one to change a job or to begin a run.
 pub(crate) type Tasks<'a> = MappedMutexGuard<'a, JoinSet<()>>;
 
+/// The scheduled jobs of one server.
 #[derive(Clone)]
 pub struct Jobs {
     pub(crate) hub: Hub,
@@ -36,11 +37,11 @@ impl Jobs {
     /// Settles the runs that were under way when the server last stopped, and starts what is due from now on.
     pub async fn start(&self) -> Result<()> {
         run::settle_cut_off(&self.hub).await?;
-        self.tasks().await?.spawn(self.clone().keep_time());
+        self.tasks().await?.spawn(self.clone().run_scheduler());
         Ok(())
     }
 
-    /// Call it before the hub shuts down. The next start records what became of the runs under way.
+    /// Stops the scheduler, before the sessions shut down. The next start records what became of the runs under way.
     pub async fn stop(&self) {
         let tasks = self.tasks.lock().await.take();
         if let Some(mut tasks) = tasks {
@@ -68,13 +69,13 @@ impl Jobs {
         let (jobs, job_id, draft) = (self.clone(), job.id, job.draft.clone());
         while tasks.try_join_next().is_some() {}
         tasks.spawn(async move {
-            run::carry_out(&jobs.hub, job_id, run_id, draft).await;
+            run::run(&jobs.hub, job_id, run_id, draft).await;
             jobs.changed.notify_one();
         });
         Ok(())
     }
 
-    async fn keep_time(self) {
+    async fn run_scheduler(self) {
         loop {
             let sleep = self.begin_due().await.unwrap_or_else(|error| {
                 tracing::warn!("jobs could not be started: {error}");

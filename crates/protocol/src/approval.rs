@@ -63,3 +63,27 @@ pub enum Decision {
     Session,
     Deny,
 }
+
+/// Who answers the approvals of a turn that a program runs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ApprovalPolicy {
+    /// A person, in the chat.
+    #[default]
+    Ask,
+    /// Each call is allowed, and nothing is granted for later turns.
+    Allow,
+    Deny,
+}
+
+impl ApprovalPolicy {
+    /// The answer to every request, or none if a person gives it.
+    pub fn decision(self) -> Option<Decision> {
+        match self {
+            Self::Ask => None,
+            Self::Allow => Some(Decision::Once),
+            Self::Deny => Some(Decision::Deny),
+        }
+    }
+}

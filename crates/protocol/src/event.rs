@@ -22,7 +22,13 @@ pub enum Event {
     TurnStarted {
         message_seq: u64,
         agent_id: String,
-        /// Empty when no model took part.
+        #[serde(default)]
+        kind: TurnKind,
+        /// The model's name, for people to read. Empty when none takes part, or until `model_chosen` gives it.
+        model: String,
+    },
+    /// The running turn's model, where the turn started before the provider had listed its models.
+    ModelChosen {
         model: String,
     },
     ThinkingDone {
@@ -55,6 +61,22 @@ pub enum Event {
     TurnSettled(Outcome),
 }
 
+/// Who answers a turn's message.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum TurnKind {
+    /// A model, in Skilldock's own loop.
+    #[default]
+    Model,
+    /// Another agent's program, such as Codex.
+    Program,
+    /// A service that replies over HTTP.
+    External,
+    /// A panel, with one call and no model.
+    Command,
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
@@ -74,11 +96,14 @@ pub struct ToolCall {
     pub replay: Option<Value>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+/// What came of a tool call.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct ToolResult {
     pub call_id: String,
+    pub status: ToolStatus,
+    /// Whether `status` is `completed`.
     pub ok: bool,
     /// What the model reads.
     pub result: String,
@@ -93,15 +118,22 @@ pub struct ToolResult {
     pub images: Vec<String>,
 }
 
-impl ToolResult {
-    // Stored results are known by these words, so the words must stay.
-    pub const STOPPED: &str = "The turn was stopped before this call finished.";
-    pub const INTERRUPTED: &str = "The call was interrupted, and was not run again.";
-    pub const UNANSWERED: &str = "The turn ended before this call had a result.";
+/// How a tool call ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ToolStatus {
+    Completed,
+    /// It went wrong, or was refused.
+    Failed,
+    /// Its turn ended first, as by Stop or a crash.
+    Interrupted,
+}
 
-    /// Whether the call ended with its turn, as by Stop or a crash, and not by failing.
-    pub fn is_cut_short(&self) -> bool {
-        !self.ok && [Self::STOPPED, Self::INTERRUPTED, Self::UNANSWERED].contains(&self.result.as_str())
+impl ToolResult {
+    pub fn new(call_id: String, status: ToolStatus, result: String) -> Self {
+        let ok = status == ToolStatus::Completed;
+        Self { call_id, status, ok, result, diff: None, intent: None, images: Vec::new() }
     }
 }
 

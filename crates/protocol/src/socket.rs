@@ -37,6 +37,13 @@ pub enum ClientMessage {
         #[serde(flatten)]
         input: TextInput,
     },
+    /// Like `text_input`, and the server answers that turn's approvals for as long as this socket is open.
+    Run {
+        session_id: String,
+        approvals: crate::ApprovalPolicy,
+        #[serde(flatten)]
+        input: TextInput,
+    },
     Control {
         session_id: String,
         action: ControlAction,

@@ -3,7 +3,7 @@ use serde_json::Value;
 
 use crate::{
     ApiError, ApprovalRequest, Compaction, Decision, Event, Outcome, SentRequest, StoredEvent, TextInput, ToolCall,
-    ToolResult, TurnStatus, UsageTotals,
+    ToolResult, TurnKind, TurnStatus, UsageTotals,
 };
 
 /// A session as people and models read it. The server and the page fold events with the same code.
@@ -35,6 +35,7 @@ pub struct Turn {
     pub seq: u64,
     pub message: UserMessage,
     pub agent_id: String,
+    pub kind: TurnKind,
     pub model: String,
     pub blocks: Vec<Block>,
     pub requests: Vec<SentRequest>,
@@ -98,7 +99,7 @@ impl Transcript {
         match event {
             Event::UserMessage { input, .. } => self.queue.push(UserMessage { seq, at, input }),
             Event::MessageWithdrawn { message_seq } => self.queue.retain(|message| message.seq != message_seq),
-            Event::TurnStarted { message_seq, agent_id, model } => {
+            Event::TurnStarted { message_seq, agent_id, kind, model } => {
                 if let Some(message) = self.take_message(message_seq) {
                     if let Some(replaced) = message.input.replaces_turn_seq {
                         self.turns.retain(|turn| turn.seq < replaced);
@@ -108,12 +109,18 @@ impl Transcript {
                         seq,
                         message,
                         agent_id,
+                        kind,
                         model,
                         blocks,
                         requests,
                         outcome: None,
                         settled_seq: 0,
                     });
+                }
+            }
+            Event::ModelChosen { model } => {
+                if let Some(turn) = self.turns.last_mut() {
+                    turn.model = model;
                 }
             }
             Event::ThinkingDone { text, replay } => self.push(Block::Thinking { text, replay }),

@@ -29,7 +29,7 @@ pub struct SkillDrift {
 impl SessionHandle<'_> {
     /// Lists the selected skills that have changed since they were last used. Given a key, it looks at that skill alone.
     pub async fn changed_skills(self, only_key: Option<&str>) -> Result<Vec<SkillDrift>> {
-        let mut uses = self.in_task(|task| Box::pin(task.last_uses())).await?;
+        let mut uses = self.last_uses().await?;
         uses.retain(|(skill, _)| only_key.is_none_or(|key| skill.key == key));
         let kept = self.sessions.store.skill_snapshots(self.id).await.map_err(storage_error)?;
         blocking(move || uses.into_iter().filter_map(|(skill, used)| drift(skill, used, &kept)).collect()).await
@@ -54,7 +54,7 @@ impl Sessions {
         let kept = self.store.skill_snapshots(id).await.map_err(storage_error)?;
         let PendingSnapshots { snapshots, texts } =
             blocking(move || PendingSnapshots::gather(&skill_files, &kept)).await?;
-        self.store.keep_skill_snapshots(id, seq, &snapshots, &texts).await.map_err(storage_error)
+        self.store.save_skill_snapshots(id, seq, &snapshots, &texts).await.map_err(storage_error)
     }
 }
 

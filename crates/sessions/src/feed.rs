@@ -1,11 +1,10 @@
 //! Fan-out in which a client that stops reading costs bounded memory and slows nobody.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use skilldock_protocol::{LiveMessage, ServerMessage};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
-
-use crate::lock;
 
 const MAX_UNREAD_BYTES: usize = 8 * 1024 * 1024;
 /// Counted for each frame beside its text, for the queue's own bookkeeping.
@@ -49,12 +48,12 @@ pub struct Announcer(Arc<Mutex<Audience>>);
 impl Announcer {
     /// Adds a client.
     pub fn subscribe(&self) -> Feed {
-        lock(&self.0).admit()
+        self.0.lock().admit()
     }
 
     /// Sends a message to every client.
     pub fn send(&self, message: LiveMessage) {
-        lock(&self.0).send(message);
+        self.0.lock().send(message);
     }
 }
 

@@ -6,13 +6,12 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use skilldock_protocol::limits::EVENTS_PER_PAGE;
 use skilldock_protocol::{
-    AttributesPatch, Catalog, ChatSnapshot, ControlAction, Decision, LiveMessage, Session, StoredEvent, TextInput,
-    Transcript, Turn,
+    Catalog, ChatSnapshot, ControlAction, Decision, LiveMessage, Session, StoredEvent, Transcript, Turn,
 };
 use skilldock_skills::Library;
 use skilldock_tools::Workspace;
 
-use crate::session::{Accepted, Joined, SessionTask};
+use crate::session::{Joined, SessionTask};
 use crate::{Result, Sessions, blocking, storage_error};
 
 /// About how much of what a client missed is held for it at once.
@@ -47,7 +46,8 @@ impl SessionHandle<'_> {
 
     /// Gives the last `seq`, the unfinished text and a feed in one step, so that a client misses nothing.
     pub async fn join(self, known_catalog_version: Option<String>) -> Result<Joined> {
-        let joined = self.in_task(|task| Box::pin(task.join(known_catalog_version))).await?;
+        let library = self.library().await?;
+        let joined = self.in_task(|task| Box::pin(task.join(library, known_catalog_version))).await?;
         // Afterwards, so that showing the chat does not wait for the disk.
         let (sessions, id) = (self.sessions.clone(), self.id.to_owned());
         let note = async move { sessions.in_session(&id, |task| Box::pin(task.note_opened().map(Ok))).await };
@@ -57,7 +57,8 @@ impl SessionHandle<'_> {
 
     /// Gives what the page first draws: the session with its last turns.
     pub async fn snapshot(self) -> Result<ChatSnapshot> {
-        self.in_task(|task| Box::pin(task.snapshot())).await
+        let library = self.library().await?;
+        self.in_task(|task| Box::pin(task.snapshot(library))).await
     }
 
     /// Gives a page of the turns that come just before the one at index `before`, oldest first.
@@ -84,11 +85,6 @@ impl SessionHandle<'_> {
         store.events(self.id, after_seq, end).await.map_err(storage_error)
     }
 
-    /// Starts or queues a turn, and answers once the message is stored.
-    pub async fn send(self, input: TextInput) -> Result<Accepted> {
-        self.in_task(|task| Box::pin(task.accept(input))).await
-    }
-
     /// Stops or retries a turn, resumes the queue, or withdraws a queued message.
     pub async fn control(self, action: ControlAction, message_seq: Option<u64>) -> Result<()> {
         self.in_task(move |task| Box::pin(task.control(action, message_seq))).await
@@ -110,11 +106,6 @@ impl SessionHandle<'_> {
         let session = self.sessions.in_session(&fork_id, |task| Box::pin(task.withdraw_queue())).await?;
         self.sessions.announce(LiveMessage::SessionListed { session: session.summary.clone() });
         Ok(session)
-    }
-
-    /// Changes the session's attributes, and tells every client.
-    pub async fn update_attributes(self, patch: AttributesPatch) -> Result<Session> {
-        self.in_task(|task| Box::pin(task.update_attributes(patch))).await
     }
 
     /// Gives the folders in which the session's tools work.

@@ -3,7 +3,6 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use futures::FutureExt;
 use skilldock_delegates::Delegates;
 use skilldock_panels::Panels;
 use skilldock_protocol::limits::MAX_SEARCH_CHARS;
@@ -11,7 +10,7 @@ use skilldock_protocol::{
     AgentInfo, ApiError, Attributes, ErrorCode, LiveMessage, NewSession, SearchHit, Session, SessionSummary,
 };
 use skilldock_roster::{Agent, Roster, RosterChange};
-use skilldock_store::{SessionRecord, Store};
+use skilldock_store::{SessionKind, SessionRecord, Store};
 use skilldock_tools::McpServers;
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
@@ -118,7 +117,7 @@ impl Sessions {
             attributes.working_dir = working_dir(written)?;
         }
         attributes.apply(&self.first_skills(&agent, &attributes.working_dir, request.preset.as_deref()).await?);
-        let session = self.open(&self.insert_session(attributes, false).await?).describe().await?;
+        let session = self.open(&self.insert_session(attributes, SessionKind::Chat).await?).describe().await?;
         self.announce(LiveMessage::SessionListed { session: session.summary.clone() });
         Ok(session)
     }
@@ -132,7 +131,7 @@ impl Sessions {
         }
         match self.store.blank_session().await.map_err(storage_error)? {
             Some(blank) if blank.attributes == attributes => Ok(blank.id),
-            _ => self.insert_session(attributes, true).await,
+            _ => self.insert_session(attributes, SessionKind::Blank).await,
         }
     }
 
@@ -160,15 +159,21 @@ impl Sessions {
                 Ok(RosterChange::Builtin(models)) => self.announce(LiveMessage::BuiltinChanged { models }),
                 Ok(RosterChange::Agents) | Err(RecvError::Lagged(_)) => {
                     self.announce(LiveMessage::AgentsChanged);
-                    self.in_open_sessions(|task| Box::pin(task.follow_library().map(Ok))).await;
+                    self.in_open_sessions(|task| {
+                        Box::pin(async {
+                            task.follow_library();
+                            Ok(())
+                        })
+                    })
+                    .await;
                 }
                 Err(RecvError::Closed) => return,
             }
         }
     }
 
-    pub(crate) async fn insert_session(&self, attributes: Attributes, blank: bool) -> Result<String> {
-        let record = SessionRecord { blank, ..new_record(attributes)? };
+    pub(crate) async fn insert_session(&self, attributes: Attributes, kind: SessionKind) -> Result<String> {
+        let record = SessionRecord { kind, ..new_record(attributes)? };
         self.store.create_session(&record).await.map_err(storage_error)?;
         Ok(record.id)
     }
@@ -183,9 +188,8 @@ pub(crate) fn new_record(attributes: Attributes) -> Result<SessionRecord> {
         attributes,
         revision: 0,
         last_seq: 0,
-        blank: false,
+        kind: SessionKind::Chat,
         unread: false,
-        replay_of: None,
         created_at: now,
         updated_at: now,
     })

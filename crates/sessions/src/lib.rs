@@ -31,7 +31,7 @@ pub use intents::IntentRequest;
 pub use libraries::{Libraries, SharedLibrary};
 pub use presets::require_skills;
 pub use resources::Resources;
-pub use session::{Accepted, Joined, working_dir};
+pub use session::{Accepted, Joined, Run, RunSpec, working_dir};
 
 pub type Result<T> = std::result::Result<T, ApiError>;
 
@@ -53,9 +53,4 @@ pub fn now_ms() -> i64 {
 /// Runs file work off the async threads.
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))
-}
-
-/// A panic elsewhere leaves these maps and lists whole, so a poisoned lock is still good.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -1,12 +1,13 @@
 //! Sessions that look in the same folders share one scan and one watcher.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
 use skilldock_skills::{Library, LiveLibrary, Sources};
 use tokio::sync::{OnceCell, watch};
 
-use crate::{Result, blocking, lock};
+use crate::{Result, blocking};
 
 /// How many libraries stay watched when no open session uses them.
 const KEPT_WARM: usize = 4;
@@ -32,7 +33,7 @@ pub struct SharedLibrary {
 
 impl Libraries {
     pub fn get(&self, sources: Sources) -> Arc<SharedLibrary> {
-        let mut inner = lock(&self.inner);
+        let mut inner = self.inner.lock();
         if let Some(library) = inner.by_sources.get(&sources).and_then(Weak::upgrade) {
             return library;
         }
@@ -52,6 +53,11 @@ impl Libraries {
 impl SharedLibrary {
     pub async fn current(&self) -> Result<Arc<Library>> {
         Ok(self.live().await?.current())
+    }
+
+    /// The library as it was last scanned, with no wait. None before the first scan has ended.
+    pub fn last_scan(&self) -> Option<Arc<Library>> {
+        self.live.get().map(|live| live.current())
     }
 
     pub async fn rescan(&self) -> Result<Arc<Library>> {

@@ -1,7 +1,7 @@
 //! Sessions whose choices are made before they exist.
 
 use skilldock_protocol::{Attributes, LiveMessage};
-use skilldock_store::Store;
+use skilldock_store::{SessionKind, Store};
 
 use crate::session::{check_skills, working_dir};
 use crate::{Hub, Result};
@@ -27,7 +27,7 @@ impl Hub {
 
     /// Gives the new session's id. Refused attributes leave no session behind.
     pub async fn create_session_with(&self, attributes: Attributes) -> Result<String> {
-        let id = self.insert_session(self.check_attributes(attributes).await?, false).await?;
+        let id = self.insert_session(self.check_attributes(attributes).await?, SessionKind::Chat).await?;
         self.announce(LiveMessage::SessionListed { session: self.open(&id).describe().await?.summary });
         Ok(id)
     }

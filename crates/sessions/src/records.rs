@@ -12,7 +12,7 @@ impl SessionHandle<'_> {
         self.describe().await?;
         let (media_type, bytes) = attachments::checked("The file", bytes)?;
         let digest = digest_of(&bytes);
-        self.sessions.store.keep_contents(self.id, &[(&digest, &bytes)]).await.map_err(storage_error)?;
+        self.sessions.store.save_contents(self.id, &[(&digest, &bytes)]).await.map_err(storage_error)?;
         Ok(Attachment { digest, media_type: media_type.to_owned(), bytes: bytes.len() as u64 })
     }
 

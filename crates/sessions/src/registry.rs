@@ -1,14 +1,14 @@
 //! Starts a session's task when it is first needed, and hands it work in order.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 
 use futures::future::{BoxFuture, join_all};
+use parking_lot::Mutex;
 use skilldock_protocol::{ApiError, ErrorCode};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::session::{self, SessionTask};
-use crate::{Hub, Result, lock};
+use crate::{Hub, Result};
 
 /// Work for a session's task. It is given the error instead when the session cannot be opened.
 pub(crate) type Job = Box<dyn for<'a> FnOnce(Result<&'a mut SessionTask>) -> BoxFuture<'a, ()> + Send>;
@@ -23,7 +23,7 @@ pub(crate) struct Registry {
 impl Registry {
     /// Takes a task out, unless work is waiting for it.
     pub fn retire(&self, session_id: &str, jobs: &Jobs) -> bool {
-        let mut tasks = lock(&self.tasks);
+        let mut tasks = self.tasks.lock();
         let idle = jobs.is_empty();
         if idle {
             tasks.remove(session_id);
@@ -55,12 +55,12 @@ impl Hub {
     }
 
     pub(crate) async fn in_open_sessions(&self, work: for<'a> fn(&'a mut SessionTask) -> BoxFuture<'a, Result<()>>) {
-        let open: Vec<String> = lock(&self.registry.tasks).keys().cloned().collect();
+        let open: Vec<String> = self.registry.tasks.lock().keys().cloned().collect();
         join_all(open.iter().map(|id| self.in_session(id, work))).await;
     }
 
     fn dispatch(&self, session_id: &str, job: Job) {
-        let mut tasks = lock(&self.registry.tasks);
+        let mut tasks = self.registry.tasks.lock();
         let job = match tasks.get(session_id) {
             Some(task) => match task.send(job) {
                 Ok(()) => return,

@@ -1,7 +1,8 @@
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, SqlStr, SqlitePool};
@@ -21,9 +22,11 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("replays", include_str!("../migrations/0008_replays.sql")),
     ("skill snapshots", include_str!("../migrations/0009_skill_snapshots.sql")),
     ("turn usage", include_str!("../migrations/0010_turn_usage.sql")),
+    ("kinds", include_str!("../migrations/0011_kinds.sql")),
 ];
 const READERS: u32 = 2;
 
+/// The database: one connection that writes, and a few that read.
 #[derive(Clone)]
 pub struct Store {
     pub(crate) writer: SqlitePool,

@@ -1,12 +1,13 @@
-use std::sync::PoisonError;
+//! Appending to a session's events, and reading them back.
 
 use serde::{Deserialize, Serialize};
 use skilldock_protocol::{Attributes, Event, Receipt, StoredEvent, Unfinished};
-use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
+use sqlx::{Row, SqliteConnection};
 
+use crate::index::index_events;
 use crate::usage::record_turn;
-use crate::{Result, Store, StoreError};
+use crate::{Result, SessionKind, Store, StoreError};
 
 /// Stored with each event, so that a later version knows how to read it.
 const EVENT_FORMAT: i64 = 1;
@@ -32,6 +33,7 @@ pub struct Change<'a> {
     pub unread: bool,
 }
 
+/// What a step does to the stored checkpoint.
 pub enum CheckpointChange<'a> {
     Keep,
     Set(&'a Checkpoint),
@@ -39,6 +41,7 @@ pub enum CheckpointChange<'a> {
 }
 
 impl Store {
+    /// Stores a change with its usage and index entries. Fails with `Conflict` unless `expected_seq` is the last.
     pub async fn commit(&self, change: Change<'_>) -> Result<()> {
         let attributes = change.attributes.map(|(attributes, _)| serde_json::to_string(attributes)).transpose()?;
         let checkpoint = match change.checkpoint {
@@ -48,9 +51,9 @@ impl Store {
         let mut transaction = self.writer.begin().await?;
         let updated = sqlx::query(
             "UPDATE sessions SET last_seq = last_seq + ?, attributes = coalesce(?, attributes),
-                 revision = coalesce(?, revision), checkpoint = iif(?, checkpoint, ?), blank = 0, updated_at = ?,
-                 waiting = ?, unread = ?
-             WHERE id = ? AND last_seq = ?",
+                 revision = coalesce(?, revision), checkpoint = iif(?, checkpoint, ?), updated_at = ?,
+                 waiting = ?, unread = ?, kind = iif(kind = 'blank', 'chat', kind)
+             WHERE id = ? AND last_seq = ? RETURNING kind, replay_of",
         )
         .bind(change.events.len() as i64)
         .bind(attributes)
@@ -62,11 +65,9 @@ impl Store {
         .bind(change.unread)
         .bind(change.session_id)
         .bind(change.expected_seq.cast_signed())
-        .execute(&mut *transaction)
+        .fetch_all(&mut *transaction)
         .await?;
-        if updated.rows_affected() == 0 {
-            return Err(StoreError::Conflict);
-        }
+        let kind = SessionKind::from_row(updated.first().ok_or(StoreError::Conflict)?)?;
         for stored in change.events {
             sqlx::query("INSERT INTO events (session_id, seq, at, format, body) VALUES (?, ?, ?, ?, ?)")
                 .bind(change.session_id)
@@ -80,19 +81,22 @@ impl Store {
                 record_turn(&mut transaction, change.session_id, stored.seq, stored.at, &outcome.receipt).await?;
             }
         }
+        if kind.policy().indexed {
+            index_events(&mut transaction, change.session_id, change.events).await?;
+        }
         Ok(transaction.commit().await?)
     }
 
-    /// Does nothing if an event has been stored since `as_of_seq`, so a late save cannot bring old text back.
+    /// Saves a running turn's progress, unless an event has been stored since `as_of_seq`: a late save must not bring
+    /// old text back.
     ///
     /// Saves that wait for the writer together are made by the first of them, which alone hears of a failure. So many
     /// streams cost one flush of the disk, and a new message never queues behind one for each.
     pub async fn save_checkpoint(&self, session_id: &str, as_of_seq: u64, checkpoint: &Checkpoint) -> Result<()> {
-        let waiting = || self.waiting_checkpoints.lock().unwrap_or_else(PoisonError::into_inner);
         let json = serde_json::to_string(checkpoint)?;
-        waiting().insert(session_id.to_owned(), (as_of_seq, json));
+        self.waiting_checkpoints.lock().insert(session_id.to_owned(), (as_of_seq, json));
         let mut writer = self.writer.acquire().await?;
-        let batch = std::mem::take(&mut *waiting());
+        let batch = std::mem::take(&mut *self.waiting_checkpoints.lock());
         if !batch.is_empty() {
             sqlx::query(
                 "UPDATE sessions SET checkpoint = saved.value ->> 1 FROM json_each(?) AS saved
@@ -119,24 +123,33 @@ impl Store {
 
     /// The events after `after_seq`, up to and with `through_seq`.
     pub async fn events(&self, session_id: &str, after_seq: u64, through_seq: u64) -> Result<Vec<StoredEvent>> {
-        let bound = |seq: u64| i64::try_from(seq).unwrap_or(i64::MAX);
-        let read = |row: SqliteRow| {
-            if row.try_get::<i64, _>(2)? > EVENT_FORMAT {
-                return Err(StoreError::NewerVersion);
-            }
-            let (seq, at, event) = (row.try_get(0)?, row.try_get(1)?, serde_json::from_str(row.try_get(3)?)?);
-            Ok(StoredEvent { session_id: session_id.to_owned(), seq, at, event })
-        };
-        // Each row is decoded while SQLite's thread fetches the next.
-        let events = sqlx::query(
-            "SELECT seq, at, format, body FROM events WHERE session_id = ? AND seq > ? AND seq <= ? ORDER BY seq",
-        )
-        .bind(session_id)
-        .bind(bound(after_seq))
-        .bind(bound(through_seq))
-        .map(read)
-        .fetch_all(&self.readers)
-        .await?;
-        events.into_iter().collect()
+        read_events(&mut *self.readers.acquire().await?, session_id, after_seq, through_seq).await
     }
+}
+
+pub(crate) async fn read_events(
+    connection: &mut SqliteConnection,
+    session_id: &str,
+    after_seq: u64,
+    through_seq: u64,
+) -> Result<Vec<StoredEvent>> {
+    let bound = |seq: u64| i64::try_from(seq).unwrap_or(i64::MAX);
+    let read = |row: SqliteRow| {
+        if row.try_get::<i64, _>(2)? > EVENT_FORMAT {
+            return Err(StoreError::NewerVersion);
+        }
+        let (seq, at, event) = (row.try_get(0)?, row.try_get(1)?, serde_json::from_str(row.try_get(3)?)?);
+        Ok(StoredEvent { session_id: session_id.to_owned(), seq, at, event })
+    };
+    // Each row is decoded while SQLite's thread fetches the next.
+    let events = sqlx::query(
+        "SELECT seq, at, format, body FROM events WHERE session_id = ? AND seq > ? AND seq <= ? ORDER BY seq",
+    )
+    .bind(session_id)
+    .bind(bound(after_seq))
+    .bind(bound(through_seq))
+    .map(read)
+    .fetch_all(connection)
+    .await?;
+    events.into_iter().collect()
 }

@@ -5,6 +5,7 @@ use skilldock_protocol::{JobDraft, JobRun, RunState};
 
 use crate::{Result, Store};
 
+/// A scheduled job's row.
 #[derive(Debug, Clone, PartialEq)]
 pub struct JobRecord {
     pub id: i64,
@@ -19,7 +20,7 @@ pub struct JobRecord {
 type RunRow = (i64, i64, bool, Option<String>, Option<String>, Option<bool>);
 
 impl Store {
-    /// The oldest first.
+    /// Every job, the oldest first.
     pub async fn jobs(&self) -> Result<Vec<JobRecord>> {
         let query = sqlx::query_as(
             "SELECT id, draft, next_run_at, EXISTS (SELECT 1 FROM job_runs WHERE job_id = jobs.id AND ending IS NULL)
@@ -33,7 +34,7 @@ impl Store {
             .collect()
     }
 
-    /// Given no id, adds a job.
+    /// Saves a job, or adds one if there is no id.
     pub async fn save_job(&self, id: Option<i64>, draft: &JobDraft, next_run_at: Option<i64>) -> Result<()> {
         let query = sqlx::query(
             "INSERT INTO jobs VALUES (?, ?, ?)
@@ -70,7 +71,7 @@ impl Store {
             .collect()
     }
 
-    /// Gives the run's id. The job's next time moves in the same step, so that a crash never repeats a run.
+    /// Adds a run and gives its id. The job's next time moves in the same step, so a crash never repeats a run.
     pub async fn begin_run(&self, job_id: i64, at: i64, manual: bool, next_run_at: Option<i64>) -> Result<i64> {
         let mut transaction = self.writer.begin().await?;
         let insert = sqlx::query("INSERT INTO job_runs (job_id, started_at, manual) VALUES (?, ?, ?)");
@@ -98,7 +99,7 @@ impl Store {
         Ok(())
     }
 
-    /// Each run's id with its session.
+    /// The runs that have not ended, each as its id and its session.
     pub async fn unfinished_runs(&self) -> Result<Vec<(i64, Option<String>)>> {
         let query = sqlx::query_as("SELECT id, session_id FROM job_runs WHERE ending IS NULL");
         Ok(query.fetch_all(&self.readers).await?)

@@ -4,7 +4,9 @@ mod backup;
 mod contents;
 mod database;
 mod events;
+mod index;
 mod jobs;
+mod kind;
 mod panels;
 mod replays;
 mod requests;
@@ -20,11 +22,13 @@ pub use contents::digest_of;
 pub use database::Store;
 pub use events::{Change, Checkpoint, CheckpointChange};
 pub use jobs::JobRecord;
+pub use kind::{SessionKind, SessionPolicy};
 pub use panels::{Link, LinkList, RecentItem, Task};
 pub use sessions::SessionRecord;
 pub use threads::ThreadRecord;
 pub use usage::UsagePeriod;
 
+/// Why the database failed or was refused.
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
     #[error("it was written by a newer version of Skilldock and is left untouched; upgrade to open it")]

@@ -52,9 +52,9 @@ impl Store {
     /// The newest first. A chat has its present title, and is left out when it is deleted or still blank.
     pub async fn recent_items(&self) -> Result<Vec<RecentItem>> {
         let query = sqlx::query_as(
-            "SELECT kind, coalesce(attributes ->> 'title', label), href FROM recent_items
-             LEFT JOIN sessions ON kind = 'chat' AND sessions.id = substr(href, length('/chat/') + 1)
-             WHERE kind != 'chat' OR blank = 0 ORDER BY recent_items.id DESC",
+            "SELECT recent_items.kind, coalesce(attributes ->> 'title', label), href FROM recent_items
+             LEFT JOIN sessions ON recent_items.kind = 'chat' AND sessions.id = substr(href, length('/chat/') + 1)
+             WHERE recent_items.kind != 'chat' OR sessions.kind = 'chat' ORDER BY recent_items.id DESC",
         );
         let rows = query.fetch_all(&self.readers).await?;
         Ok(rows.into_iter().map(|(kind, label, href)| RecentItem { kind, label, href }).collect())

@@ -1,5 +1,6 @@
 //! Hidden sessions that replay a turn of another.
 
+use crate::index::index_session;
 use crate::{Result, Store};
 
 impl Store {
@@ -8,11 +9,17 @@ impl Store {
         Ok(query.bind(source_id).fetch_all(&self.readers).await?)
     }
 
-    /// Makes it an ordinary session, active at `at`.
-    pub async fn keep_replay(&self, id: &str, at: i64) -> Result<()> {
-        let query = sqlx::query("UPDATE sessions SET replay_of = NULL, unread = 0, updated_at = ? WHERE id = ?");
-        query.bind(at).bind(id).execute(&self.writer).await?;
-        Ok(())
+    /// Makes a replay a chat, active at `at`.
+    pub async fn promote_replay(&self, id: &str, at: i64) -> Result<()> {
+        let mut transaction = self.writer.begin().await?;
+        let query = sqlx::query(
+            "UPDATE sessions SET kind = 'chat', replay_of = NULL, unread = 0, updated_at = ?
+             WHERE id = ? AND kind = 'replay'",
+        );
+        if query.bind(at).bind(id).execute(&mut *transaction).await?.rows_affected() > 0 {
+            index_session(&mut transaction, id).await?;
+        }
+        Ok(transaction.commit().await?)
     }
 
     pub async fn delete_replays(&self) -> Result<()> {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sqlx::SqliteConnection;
 
-use crate::contents::keep;
+use crate::contents::save_content;
 use crate::{Result, Store, digest_of};
 
 #[derive(Serialize, Deserialize)]
@@ -40,14 +40,14 @@ impl Piece {
         Ok(Self { digest: digest_of(&json), json })
     }
 
-    async fn keep(&self, connection: &mut SqliteConnection, session_id: &str) -> Result<bool> {
-        keep(connection, session_id, &self.digest, &self.json).await
+    async fn save_content(&self, connection: &mut SqliteConnection, session_id: &str) -> Result<bool> {
+        save_content(connection, session_id, &self.digest, &self.json).await
     }
 }
 
 impl Store {
     /// Gives the digest by which `request` finds it again.
-    pub async fn keep_request(&self, session_id: &str, body: &Map<String, Value>) -> Result<String> {
+    pub async fn save_request(&self, session_id: &str, body: &Map<String, Value>) -> Result<String> {
         let (mut fields, mut pieces, mut chains) = (BTreeMap::new(), Vec::new(), Vec::new());
         for (name, value) in body {
             let list = value.as_array().and_then(|list| list.split_first());
@@ -68,15 +68,15 @@ impl Store {
 
         let mut transaction = self.writer.begin().await?;
         for piece in pieces.iter().chain([&whole]) {
-            piece.keep(&mut transaction, session_id).await?;
+            piece.save_content(&mut transaction, session_id).await?;
         }
         for chain in &chains {
             for (link, element) in chain.iter().rev() {
                 // A link that the session has came with all that lies before it.
-                if !link.keep(&mut transaction, session_id).await? {
+                if !link.save_content(&mut transaction, session_id).await? {
                     break;
                 }
-                element.keep(&mut transaction, session_id).await?;
+                element.save_content(&mut transaction, session_id).await?;
             }
         }
         transaction.commit().await?;

@@ -2,20 +2,20 @@ use skilldock_protocol::{Attributes, SessionSummary};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
+use crate::contents::release_contents;
+use crate::index::index_session;
 use crate::usage::record_running_turn;
-use crate::{Checkpoint, Result, Store};
+use crate::{Checkpoint, Result, SessionKind, Store};
 
+/// A session's row: all of it but its events.
 #[derive(Debug, Clone, PartialEq)]
 pub struct SessionRecord {
     pub id: String,
     pub attributes: Attributes,
     pub revision: u64,
     pub last_seq: u64,
-    /// Made by the page and not used yet.
-    pub blank: bool,
+    pub kind: SessionKind,
     pub unread: bool,
-    /// The session of which this one replays a turn, until it is kept.
-    pub replay_of: Option<String>,
     pub created_at: i64,
     pub updated_at: i64,
 }
@@ -51,6 +51,9 @@ impl Store {
             .bind(source_id)
             .execute(&mut *transaction)
             .await?;
+        if fork.kind.policy().indexed {
+            index_session(&mut transaction, &fork.id).await?;
+        }
         Ok(transaction.commit().await?)
     }
 
@@ -74,7 +77,7 @@ impl Store {
         Ok(query.bind(id).fetch_all(&self.readers).await?)
     }
 
-    /// None until they are set.
+    /// The applets that were there at the session's first turn. None before that turn.
     pub async fn applet_slugs(&self, id: &str) -> Result<Option<Vec<String>>> {
         let query = sqlx::query_scalar("SELECT applets FROM sessions WHERE id = ? AND applets IS NOT NULL");
         let json: Option<String> = query.bind(id).fetch_optional(&self.readers).await?;
@@ -95,21 +98,21 @@ impl Store {
         Ok(Some((record(&row)?, checkpoint)))
     }
 
-    /// Never one in which something was allowed: a new chat starts with nothing.
+    /// The newest blank session, but never one in which something was allowed: a new chat starts with nothing.
     pub async fn blank_session(&self) -> Result<Option<SessionRecord>> {
         let query = sqlx::query(
-            "SELECT * FROM sessions WHERE blank = 1 AND id NOT IN (SELECT session_id FROM grants)
+            "SELECT * FROM sessions WHERE kind = 'blank' AND id NOT IN (SELECT session_id FROM grants)
              ORDER BY updated_at DESC LIMIT 1",
         );
         query.fetch_optional(&self.readers).await?.as_ref().map(record).transpose()
     }
 
-    /// All but blank sessions and replays, the most recently active first.
+    /// The chats, the most recently active first.
     pub async fn list_sessions(&self) -> Result<Vec<SessionSummary>> {
         let rows = sqlx::query_as(
             "SELECT id, attributes ->> 'title', attributes ->> 'agentId', created_at, updated_at, checkpoint IS NOT NULL,
                  waiting, unread, attributes ->> 'jobId'
-             FROM sessions WHERE blank = 0 AND replay_of IS NULL ORDER BY updated_at DESC",
+             FROM sessions WHERE kind = 'chat' ORDER BY updated_at DESC",
         );
         let summary = |(session_id, title, agent_id, created_at, updated_at, running, waiting, unread, job_id)| {
             SessionSummary { session_id, title, agent_id, created_at, updated_at, running, waiting, unread, job_id }
@@ -121,26 +124,32 @@ impl Store {
         Ok(sqlx::query_scalar("SELECT id FROM sessions WHERE checkpoint IS NOT NULL").fetch_all(&self.writer).await?)
     }
 
-    /// What its turns used stays counted.
+    /// Deletes a session and its replays. What their turns used stays counted.
     pub async fn delete_session(&self, id: &str) -> Result<()> {
         let mut transaction = self.writer.begin().await?;
-        record_running_turn(&mut transaction, id).await?;
-        sqlx::query("DELETE FROM sessions WHERE id = ?").bind(id).execute(&mut *transaction).await?;
+        let replays = sqlx::query_scalar("SELECT id FROM sessions WHERE replay_of = ?");
+        let replays: Vec<String> = replays.bind(id).fetch_all(&mut *transaction).await?;
+        for id in replays.into_iter().chain([id.to_owned()]) {
+            record_running_turn(&mut transaction, &id).await?;
+            release_contents(&mut transaction, &id).await?;
+            sqlx::query("DELETE FROM sessions WHERE id = ?").bind(id).execute(&mut *transaction).await?;
+        }
         Ok(transaction.commit().await?)
     }
 }
 
 async fn insert(connection: &mut SqliteConnection, session: &SessionRecord) -> Result<()> {
+    let (kind, replay_of) = session.kind.columns();
     sqlx::query(
-        "INSERT INTO sessions (id, attributes, revision, last_seq, blank, replay_of, created_at, updated_at)
+        "INSERT INTO sessions (id, attributes, revision, last_seq, kind, replay_of, created_at, updated_at)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
     )
     .bind(&session.id)
     .bind(serde_json::to_string(&session.attributes)?)
     .bind(session.revision.cast_signed())
     .bind(session.last_seq.cast_signed())
-    .bind(session.blank)
-    .bind(&session.replay_of)
+    .bind(kind)
+    .bind(replay_of)
     .bind(session.created_at)
     .bind(session.updated_at)
     .execute(connection)
@@ -154,9 +163,8 @@ fn record(row: &SqliteRow) -> Result<SessionRecord> {
         attributes: serde_json::from_str(row.try_get("attributes")?)?,
         revision: row.try_get("revision")?,
         last_seq: row.try_get("last_seq")?,
-        blank: row.try_get("blank")?,
+        kind: SessionKind::from_row(row)?,
         unread: row.try_get("unread")?,
-        replay_of: row.try_get("replay_of")?,
         created_at: row.try_get("created_at")?,
         updated_at: row.try_get("updated_at")?,
     })

@@ -11,8 +11,7 @@ macro_rules! with_turns {
         concat!(
             "WITH turns AS (
                  SELECT min(skill_uses.id), session_id, settled_at, message_seq, link_seq, digest, used
-                 FROM skill_uses JOIN sessions ON sessions.id = session_id
-                 WHERE path IN (SELECT value FROM json_each(?)) AND replay_of IS NULL
+                 FROM skill_uses WHERE path IN (SELECT value FROM json_each(?))
                  GROUP BY settled_at, started_at, settled_seq
              ) ",
             $query

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::contents::keep;
+use crate::contents::save_content;
 use crate::{Result, Store};
 
 impl Store {
-    /// The last one for each skill file's path.
+    /// The session's last snapshot for each skill file's path.
     pub async fn skill_snapshots(&self, session_id: &str) -> Result<HashMap<String, String>> {
         let query = sqlx::query_as::<_, (String, String, i64)>(
             "SELECT path, snapshot, max(seq) FROM skill_snapshots WHERE session_id = ? GROUP BY path",
@@ -15,8 +15,8 @@ impl Store {
         Ok(rows.into_iter().map(|(path, snapshot, _)| (path, snapshot)).collect())
     }
 
-    /// Takes snapshots by path, and the texts of their files by digest.
-    pub async fn keep_skill_snapshots(
+    /// Saves snapshots by path, and the texts of their files by digest.
+    pub async fn save_skill_snapshots(
         &self,
         session_id: &str,
         seq: u64,
@@ -38,7 +38,7 @@ impl Store {
                 .await?;
         }
         for (digest, bytes) in texts {
-            keep(&mut transaction, session_id, digest, bytes).await?;
+            save_content(&mut transaction, session_id, digest, bytes).await?;
         }
         Ok(transaction.commit().await?)
     }

@@ -2,6 +2,7 @@
 
 use crate::{Result, Store};
 
+/// The conversation that a program keeps for a session, and the last turn that it was given.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ThreadRecord {
     pub agent_id: String,
@@ -24,8 +25,8 @@ impl Store {
         }))
     }
 
-    /// Takes the place of the session's earlier one.
-    pub async fn keep_thread(&self, session_id: &str, thread: &ThreadRecord) -> Result<()> {
+    /// Saves the session's thread, in place of any earlier one.
+    pub async fn save_thread(&self, session_id: &str, thread: &ThreadRecord) -> Result<()> {
         sqlx::query(
             "INSERT OR REPLACE INTO threads (session_id, agent_id, working_dir, thread_id, through_turn_seq)
              VALUES (?, ?, ?, ?, ?)",

@@ -122,6 +122,18 @@ async fn json_gives_the_events_and_a_failed_turn_gives_status_1() {
 }
 
 #[tokio::test]
+async fn the_log_names_a_turn_and_its_calls_but_holds_nobodys_words() {
+    let mut app = alone().await;
+    app.env.push(("SKILLDOCK_LOG", "skilldock=debug".into()));
+    app.model.push(Reply::tool_call("write", json!({"path": "private.txt", "content": "private"})));
+    app.model.push(Reply::text("A private answer."));
+    let log = exec(&app, &["--json", "--allow", "A private question."]).await.err;
+    let call = r#"seq=2 kind=Model agent="coding"}:tool_call{tool="write" step=0}"#;
+    assert!(log.contains(call) && log.contains("the turn ended status=Completed"), "{log}");
+    assert!(!log.contains("private"), "{log}");
+}
+
+#[tokio::test]
 async fn refused_input_names_its_cause_and_leaves_no_chat() {
     let app = served().await;
     let cases: [(&[&str], i32, &str); 5] = [

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use serde_json::{Value, json};
 use skilldock_protocol::{
     Block, CORE_PANEL_ID, IntentCall, IntentOption, IntentResult, IntentStatus, SupportedAction, ToolCall, ToolResult,
+    TurnKind,
 };
 use skilldock_viewmodel::intents::{Destination, command_text, fields, intent_label, missing_labels};
 use wasm_bindgen::JsCast;
@@ -34,7 +35,7 @@ impl Place {
     }
 
     fn is_persons_call(self) -> bool {
-        self.chat.with_turn_untracked(self.seq, |turn| turn.model.is_empty()).unwrap_or(false)
+        self.chat.with_turn_untracked(self.seq, |turn| turn.kind == TurnKind::Command).unwrap_or(false)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use serde_json::Value;
-use skilldock_protocol::{Approval, Block, Decision, IntentStatus, PANEL_INTENT, ToolCall, ToolResult};
+use skilldock_protocol::{Approval, Block, Decision, IntentStatus, PANEL_INTENT, ToolCall, ToolResult, ToolStatus};
 use skilldock_viewmodel::tool_call::subject;
 
 use super::approval::ApprovalCard;
@@ -36,7 +36,7 @@ impl CallState {
             _ if intent.is_some_and(|intent| intent.status == IntentStatus::Denied) => Self::Denied,
             _ if intent.is_some_and(|intent| intent::asks(chat, intent)) => Self::Asked,
             (_, Some(result)) if result.ok => Self::Done,
-            (_, Some(result)) if result.is_cut_short() => Self::Interrupted,
+            (_, Some(result)) if result.status == ToolStatus::Interrupted => Self::Interrupted,
             (_, Some(_)) => Self::Failed,
         }
     }

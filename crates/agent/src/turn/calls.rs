@@ -2,6 +2,7 @@
 
 use sha2::{Digest, Sha256};
 use skilldock_protocol::{Event, ToolCall, ToolResult, estimate_tokens};
+use tracing::Instrument;
 
 use super::images::NO_IMAGES;
 use super::{Run, TurnEvent};
@@ -60,10 +61,14 @@ impl Run {
             return ToolOutput::refusal("The arguments were not a valid JSON object. Call the tool again with one.");
         }
         let context = self.record.call_context(&call.call_id);
-        tokio::select! {
+        // Never the arguments or the result, which may hold a person's text.
+        let span = tracing::info_span!("tool_call", tool = call.name, step = call.step);
+        let output = tokio::select! {
             biased;
             () = self.cancel.cancelled() => ToolOutput::stopped(),
-            output = self.plan.toolbox.call(call, &context) => output,
-        }
+            output = self.plan.toolbox.call(call, &context).instrument(span.clone()) => output,
+        };
+        span.in_scope(|| tracing::debug!(ok = output.ok, "the call ended"));
+        output
     }
 }

@@ -62,6 +62,7 @@ pub fn turn(seq: u64, text: &str) -> Turn {
         seq,
         message,
         agent_id: "agent".into(),
+        kind: Default::default(),
         model: "model".into(),
         blocks: Vec::new(),
         requests: Vec::new(),

@@ -44,51 +44,13 @@ async fn a_client_that_comes_back_in_mid_answer_gets_each_word_once() {
 }
 
 #[tokio::test]
-async fn messages_queue_in_order_and_a_repeat_runs_once() {
+async fn a_posted_message_is_accepted_with_its_seq_however_often_it_comes() {
     let app = App::started().await;
-    let (reply, hold) = Reply::held();
-    app.model.push(reply);
-    let mut client = app.chat().await;
-    let route = format!("/api/sessions/{}/messages", client.session);
-    let mut seqs = Vec::new();
-    for id in ["a", "b", "b", "c", "d"] {
-        let (status, answer) = app.call("POST", &route, json!({"text": id, "clientMessageId": id})).await;
-        assert_eq!(status, 202);
-        seqs.push(answer["seq"].clone());
+    let route = format!("/api/sessions/{}/messages", app.new_session().await);
+    for _ in 0..2 {
+        let (status, answer) = app.call("POST", &route, json!({"text": "hi", "clientMessageId": "a"})).await;
+        assert_eq!((status, &answer["seq"]), (202, &json!(1)));
     }
-    assert_eq!(seqs[1], seqs[2]);
-    client.send("control", json!({"action": "withdraw", "messageSeq": seqs[3]})).await;
-    client.until("message_withdrawn").await;
-    hold.text("first");
-    hold.finish();
-    for _ in 0..3 {
-        client.until("turn_settled").await;
-    }
-    let requests = app.model.requests();
-    let said = |message: &Value| message["content"].as_str().unwrap().to_owned();
-    let history =
-        requests.last().unwrap().body["messages"].as_array().unwrap().iter().filter(|m| m["role"] != "system");
-    assert_eq!(history.map(said).collect::<Vec<_>>(), ["a", "first", "b", "ok", "d"]);
-    assert_eq!(requests.len(), 3);
-}
-
-#[tokio::test]
-async fn stop_keeps_the_partial_text_and_retry_replaces_it() {
-    let app = App::started().await;
-    let (reply, hold) = Reply::held();
-    app.model.push(reply);
-    let mut client = app.chat().await;
-    client.say("Go").await;
-    hold.text("half an ans");
-    client.until("text_delta").await;
-    client.send("control", json!({"action": "cancel"})).await;
-    assert_eq!(client.until("turn_settled").await["status"], "interrupted");
-    assert_eq!(client.all("text_done", "text"), ["half an ans"]);
-
-    client.send("control", json!({"action": "retry"})).await;
-    assert_eq!(client.until("turn_settled").await["status"], "completed");
-    let requests = app.model.requests();
-    assert_eq!(requests[1].body, requests[0].body);
 }
 
 #[tokio::test]

@@ -24,7 +24,7 @@ use crate::data_folder::Claim;
 use crate::{DataFolder, Holder, Instance, PathArgs, StopSignals};
 
 /// How long a server may take to start or stop, during which it has the folder and no address.
-const SERVER_PATIENCE: Duration = Duration::from_secs(30);
+const SERVER_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -55,7 +55,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
 async fn run_anywhere(paths: PathArgs, turn: Turn<'_>, console: &Console) -> Result<ExitCode> {
     let (names_config, missing_config) = (paths.names_config(), paths.missing_config());
     let paths = paths.resolve()?;
-    match turn.stop.interrupt(DataFolder::claim_or_find(&paths.data_dir, SERVER_PATIENCE)).await? {
+    match turn.stop.interrupt(DataFolder::claim_or_find(&paths.data_dir, SERVER_TIMEOUT)).await? {
         Claim::Served(endpoint) => {
             if names_config && !is_same_file(&paths.config_file, Path::new(&endpoint.config_file)) {
                 console.warn(&format!(

@@ -2,7 +2,7 @@
 
 use ::console::truncate_str;
 use skilldock_protocol::{
-    ApprovalRequest, Event, LiveMessage, Outcome, Receipt, SkillDelivery, SkillUse, ToolResult, TurnStatus,
+    ApprovalRequest, Event, LiveMessage, Outcome, Receipt, SkillDelivery, SkillUse, ToolResult, TurnKind, TurnStatus,
 };
 use skilldock_viewmodel::{format, tool_call};
 
@@ -18,7 +18,7 @@ pub struct Report<'a> {
     streamed: String,
     /// The last character on standard output.
     last_printed: Option<char>,
-    model_took_part: bool,
+    is_command: bool,
     command_failed: bool,
     denied_call_id: Option<String>,
     progress: String,
@@ -31,7 +31,7 @@ impl<'a> Report<'a> {
             json,
             streamed: String::new(),
             last_printed: None,
-            model_took_part: false,
+            is_command: false,
             command_failed: false,
             denied_call_id: None,
             progress: String::new(),
@@ -74,7 +74,7 @@ impl<'a> Report<'a> {
 
     pub fn event(&mut self, event: &Event) {
         match event {
-            Event::RequestSent(_) => self.model_took_part = true,
+            Event::TurnStarted { kind, .. } => self.is_command = *kind == TurnKind::Command,
             Event::ToolResult(result) => self.result(result),
             Event::Error(error) => {
                 self.end_answer();
@@ -129,7 +129,7 @@ impl<'a> Report<'a> {
     }
 
     fn result(&mut self, result: &ToolResult) {
-        let is_command = result.intent.is_some() && !self.model_took_part;
+        let is_command = result.intent.is_some() && self.is_command;
         self.command_failed |= is_command && !result.ok;
         if self.json || self.denied_call_id.as_ref() == Some(&result.call_id) {
             return;

@@ -1,9 +1,9 @@
-//! One turn in a new chat, from its message to its end.
+//! One turn in a new chat. The server runs it and answers its approvals, and this prints its frames.
 
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use skilldock_protocol::{ClientMessage, ControlAction, Decision, Event, LiveMessage, ServerMessage, TurnStatus};
+use skilldock_protocol::{ApprovalPolicy, ClientMessage, ControlAction, Event, LiveMessage, ServerMessage, TurnStatus};
 
 use super::client::Client;
 use super::message::Message;
@@ -36,7 +36,8 @@ impl Turn<'_> {
     async fn follow(&mut self, client: &Client, id: &str, accepted: &mut bool) -> Result<TurnStatus> {
         let input = self.stop.interrupt(self.message.input(client, id)).await?;
         let mut socket = self.stop.interrupt(client.join(id)).await?;
-        socket.send(ClientMessage::TextInput { session_id: id.to_owned(), input }).await?;
+        let approvals = if self.allow { ApprovalPolicy::Allow } else { ApprovalPolicy::Deny };
+        socket.send(ClientMessage::Run { session_id: id.to_owned(), approvals, input }).await?;
         let mut cancelled = false;
         loop {
             let frame = tokio::select! {
@@ -57,12 +58,7 @@ impl Turn<'_> {
                     self.report.event(&stored.event);
                     match stored.event {
                         Event::TurnSettled(outcome) => return Ok(outcome.status),
-                        Event::ApprovalRequest(request) => {
-                            self.report.approval(&request, self.allow);
-                            let decision = if self.allow { Decision::Once } else { Decision::Deny };
-                            let (session_id, call_id) = (id.to_owned(), request.call_id);
-                            socket.send(ClientMessage::ApprovalResponse { session_id, call_id, decision }).await?;
-                        }
+                        Event::ApprovalRequest(request) => self.report.approval(&request, self.allow),
                         _ => {}
                     }
                 }

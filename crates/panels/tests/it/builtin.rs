@@ -75,9 +75,8 @@ async fn recent_follows_its_chats_and_stays_bounded() {
         attributes,
         revision: 0,
         last_seq: 0,
-        blank: false,
+        kind: skilldock_store::SessionKind::Chat,
         unread: false,
-        replay_of: None,
         created_at: 0,
         updated_at: 0,
     };

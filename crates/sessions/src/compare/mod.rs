@@ -1,11 +1,15 @@
 //! Replaying a turn with other choices, in a hidden fork that cannot write.
 
+mod choices;
 mod differences;
 
 use async_trait::async_trait;
 use skilldock_agent::{CallContext, ToolOutput, ToolSpec, Toolbox};
 use skilldock_protocol::{Attributes, ErrorCode, Replay, ReplaySetup, ToolCall};
+use skilldock_store::{SessionKind, SessionRecord};
 
+use crate::hub::new_record;
+use crate::session::library_for;
 use crate::{Hub, Result, storage_error};
 
 pub(crate) const READ_ONLY: &str = "This is a replay of an earlier turn. A replay can read, but cannot write, run \
@@ -30,18 +34,26 @@ impl Toolbox for ReadOnlyNote {
 }
 
 impl Hub {
+    /// The choices with which a turn ran, and what has become of its skills since.
     pub async fn replay_setup(&self, id: &str, turn_seq: u64) -> Result<ReplaySetup> {
-        let (choices, receipt) = self.in_session(id, move |task| Box::pin(task.choices_of(turn_seq))).await?;
-        Ok(ReplaySetup { choices, differences: self.differences_on_disk(id, receipt.skills).await? })
+        let original = self.in_session(id, move |task| Box::pin(task.original(turn_seq))).await?;
+        let choices = self.choices_of(&original).await?;
+        Ok(ReplaySetup { choices, differences: self.differences_on_disk(id, original.receipt.skills).await? })
     }
 
-    /// Takes the agent, model, skills, pins and mode from `choices`, and the rest from the session.
+    /// Starts a replay, with the agent, model, skills, pins and mode of `choices`, and the rest from the session.
     pub async fn start_replay(&self, id: &str, turn_seq: u64, choices: Attributes) -> Result<Replay> {
-        let (replay_id, original) =
-            self.in_session(id, move |task| Box::pin(task.fork_for_replay(turn_seq, choices))).await?;
+        let original = self.in_session(id, move |task| Box::pin(task.original(turn_seq))).await?;
+        let attributes = self.replay_attributes(&original, choices).await?;
+        let library = library_for(self, &attributes).current().await?;
+        // The fork ends just before the turn's start.
+        let kind = SessionKind::Replay { source_id: id.to_owned() };
+        let fork = SessionRecord { last_seq: turn_seq - 1, kind, ..new_record(attributes)? };
+        self.store.fork_session(id, &fork).await.map_err(storage_error)?;
+        let (replay_id, before, turn) = (fork.id, original.receipt.skills, original.turn);
         let started = async {
-            let before = original.outcome.as_ref().map(|outcome| outcome.receipt.skills.clone()).unwrap_or_default();
-            let (snapshot, after) = self.in_session(&replay_id, |task| Box::pin(task.replay(original))).await?;
+            let (snapshot, after) = self.in_session(&replay_id, |task| Box::pin(task.replay(turn, library))).await?;
+            let after = after.wait().await?;
             Ok(Replay { snapshot, differences: self.differences(id, &before, &replay_id, &after).await? })
         };
         let started = started.await;
@@ -51,12 +63,12 @@ impl Hub {
         started
     }
 
-    /// Makes it an ordinary fork.
-    pub async fn keep_replay(&self, replay_id: &str) -> Result<()> {
-        self.in_session(replay_id, |task| Box::pin(task.keep_replay())).await
+    /// Makes a replay an ordinary fork.
+    pub async fn promote_replay(&self, replay_id: &str) -> Result<()> {
+        self.in_session(replay_id, |task| Box::pin(task.promote_replay())).await
     }
 
-    /// Stops and deletes it, unless it has been kept or is gone already.
+    /// Stops and deletes a replay, unless it has been kept or is gone already.
     pub async fn drop_replay(&self, replay_id: &str) -> Result<()> {
         match self.in_session(replay_id, |task| Box::pin(task.drop_replay())).await {
             Err(error) if error.code == ErrorCode::NotFound => Ok(()),
@@ -69,9 +81,5 @@ impl Hub {
             self.drop_replay(&replay_id).await?;
         }
         Ok(())
-    }
-
-    pub(crate) async fn is_replay(&self, id: &str) -> Result<bool> {
-        self.in_session(id, |task| Box::pin(async { Ok(task.is_replay()) })).await
     }
 }

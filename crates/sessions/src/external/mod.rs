@@ -33,7 +33,7 @@ impl Hub {
             let message = "Send the callbackToken of this session as a bearer token. It ends with the session.";
             ApiError::new(ErrorCode::Unauthorized, message)
         };
-        if !self.callbacks.tokens.fits(&self.roster().paths().data_dir, session_id, token).await? {
+        if !self.callbacks.tokens.verify(&self.roster().paths().data_dir, session_id, token).await? {
             return Err(refusal());
         }
         match self.open(session_id).describe().await {

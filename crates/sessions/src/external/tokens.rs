@@ -24,7 +24,7 @@ impl Tokens {
     }
 
     /// Compares in constant time.
-    pub async fn fits(&self, data_dir: &Path, session_id: &str, token: &str) -> Result<bool> {
+    pub async fn verify(&self, data_dir: &Path, session_id: &str, token: &str) -> Result<bool> {
         let Ok(signature) = hex::decode(token) else { return Ok(false) };
         Ok(self.signer(data_dir).await?.chain_update(session_id).verify_slice(&signature).is_ok())
     }

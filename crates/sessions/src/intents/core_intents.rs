@@ -53,8 +53,7 @@ impl Intents {
             }
             other => return Err(ApiError::invalid(format!("There is no core intent `{other}`."))),
         };
-        let tried = patch.clone();
-        self.hub.in_session(&self.session_id, |task| Box::pin(async move { task.patched(&tried).await })).await?;
+        self.hub.check_patch(&self.session_id, &patch).await?;
         Ok(OwnWork { patch: Some(patch), result: IntentResult::new(IntentStatus::Done, message) })
     }
 

@@ -17,6 +17,7 @@ pub(crate) use self::tool::IntentTool;
 use crate::compare::READ_ONLY;
 use crate::{Hub, Result};
 
+/// Who asks for an intent.
 #[derive(Clone, PartialEq)]
 pub(crate) enum Source {
     /// A click in the dock, which shows the result itself.
@@ -77,15 +78,19 @@ impl Intents {
     /// Gives `read` the router for the session as it is now.
     async fn with_router<T>(&self, read: impl FnOnce(&Router) -> T) -> Result<T> {
         let attributes = self.hub.open(&self.session_id).describe().await?.attributes;
-        let is_replay = self.hub.is_replay(&self.session_id).await?;
+        let writable = self.is_writable().await?;
         let registry = self.hub.panels.registry().await;
         let mut router = self.hub.router(&registry, &attributes);
-        if is_replay {
+        if !writable {
             router.limit = IntentPermission::Read;
         } else if self.source == Source::Dock {
             router.limit = IntentPermission::Write;
         }
         Ok(read(&router))
+    }
+
+    async fn is_writable(&self) -> Result<bool> {
+        self.hub.in_session(&self.session_id, |task| Box::pin(async { Ok(task.policy().writable) })).await
     }
 
     async fn route(&self, call: IntentCall) -> Result<Routed> {
@@ -113,10 +118,10 @@ impl Intents {
     }
 
     async fn prepare(&self, routed: Routed) -> Result<Prepared> {
-        let is_replay = self.hub.is_replay(&self.session_id).await?;
+        let writable = self.is_writable().await?;
         let (call, panel_title, endpoint, spec) = match routed {
             Routed::Run { call, panel_title, endpoint, spec } => (call, panel_title, endpoint, spec),
-            Routed::Answer(result) if is_replay && result.status == IntentStatus::Denied => {
+            Routed::Answer(result) if !writable && result.status == IntentStatus::Denied => {
                 return Ok(read_only(result.call).into());
             }
             Routed::Answer(result) => return Ok(result.into()),
@@ -136,7 +141,7 @@ impl Intents {
             Ok(own) => own,
             Err(error) => return Ok(refused(error, Some(call))?.into()),
         };
-        if is_replay && own.patch.is_some() {
+        if !writable && own.patch.is_some() {
             return Ok(read_only(Some(call)).into());
         }
         own.result.call = Some(call);
@@ -168,9 +173,13 @@ impl Intents {
         if let Some(content) = result.view_panel_content.clone()
             && self.source != Source::Dock
         {
-            let patch = self.showing(panel_id.clone());
-            let shown =
-                self.hub.in_session(&self.session_id, |task| Box::pin(task.show_panel(panel_id, content, patch)));
+            let shown = async {
+                if !self.is_writable().await? {
+                    return Ok(());
+                }
+                self.hub.open(&self.session_id).update_attributes(self.showing(panel_id.clone())).await?;
+                self.hub.in_session(&self.session_id, |task| Box::pin(task.show_panel(panel_id, content))).await
+            };
             // The intent is done by now, and must not look as if it had failed.
             if let Err(error) = shown.await {
                 tracing::warn!("a panel could not be shown: {error}");

@@ -2,11 +2,15 @@
 
 use serde_json::Value;
 use skilldock_panels::{Routed, Router, parse_call};
-use skilldock_protocol::{IntentCall, IntentResult, IntentStatus, PANEL_INTENT, TextInput};
+use skilldock_protocol::{
+    ApiError, Block, ErrorCode, IntentCall, IntentResult, IntentStatus, PANEL_INTENT, TextInput, Turn,
+};
 
 use super::{Intents, Prepared, Source};
+use crate::session::RunUpdate;
 use crate::{Hub, Result, storage_error};
 
+/// An intent as REST takes it: a call, or the text of a command.
 pub enum IntentRequest {
     Call { intent: String, args: Value },
     Text(String),
@@ -57,21 +61,26 @@ impl Intents {
 
     async fn ask_in_chat(&self, call: Option<IntentCall>) -> Result<IntentResult> {
         let input = TextInput { intent: call.clone().map(Box::new), ..TextInput::default() };
-        let (seq, asked) = self.hub.in_session(&self.session_id, |task| Box::pin(task.accept_from_rest(input))).await?;
-        let (call_id, message) = match asked {
+        let waiter = self.hub.in_session(&self.session_id, |task| Box::pin(task.accept_from_rest(input))).await?;
+        let (call_id, message) = match waiter {
             None => (None, "It waits in the chat's queue, and will then need approval."),
-            Some(asked) => match asked.await {
-                Ok(call_id) => (Some(call_id), "It waits for approval in the chat."),
+            Some(waiter) => match waiter.wait().await? {
+                RunUpdate::Asks { call_id } => (Some(call_id), "It waits for approval in the chat."),
                 // The turn ended without asking, as when it was stopped or a grant came just then.
-                Err(_) => {
-                    let id = &self.session_id;
-                    return self
-                        .hub
-                        .in_session(id, move |task| Box::pin(async move { task.command_result(seq) }))
-                        .await;
-                }
+                RunUpdate::Ended(turn) => return result_of(turn.as_deref()),
             },
         };
         Ok(IntentResult { call, call_id, ..IntentResult::new(IntentStatus::NeedsApproval, message) })
     }
+}
+
+fn result_of(command: Option<&Turn>) -> Result<IntentResult> {
+    let message = match command.and_then(|turn| turn.blocks.first()) {
+        Some(Block::Tool { result: Some(result), .. }) => match &result.intent {
+            Some(intent) => return Ok(IntentResult::clone(intent)),
+            None => result.result.as_str(),
+        },
+        _ => "The intent's turn ended without a result.",
+    };
+    Err(ApiError::new(ErrorCode::Conflict, message))
 }

@@ -1,14 +1,13 @@
 //! Intents as the model gets them: one tool, and a section of the prompt.
 
-use std::sync::Mutex;
-
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use skilldock_agent::{CallContext, ToolOutput, ToolSpec, Toolbox};
 use skilldock_panels::{parse_call, tool_parameters};
 use skilldock_protocol::{PANEL_INTENT, ToolCall};
 
 use super::{Intents, output_of};
-use crate::{Result, lock};
+use crate::Result;
 
 const DESCRIPTION: &str = "Runs one of the intents that the system prompt lists, for this chat or one of its panels.";
 
@@ -49,7 +48,7 @@ impl Toolbox for IntentTool {
         };
         // The call may have shown a panel. Its intents go here, since a turn's system prompt does not change.
         if let Ok(list) = self.intents.with_router(|router| router.intent_list()).await
-            && std::mem::replace(&mut *lock(&self.told), list.clone()) != list
+            && std::mem::replace(&mut *self.told.lock(), list.clone()) != list
         {
             output.text = format!("{}\n\nThe intents on offer are now these.\n{list}", output.text);
         }

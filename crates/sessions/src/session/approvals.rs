@@ -15,11 +15,7 @@ impl SessionTask {
             let _ = answer.send(true);
         } else if let Some(turn) = &mut self.turn {
             turn.approval = Some(answer);
-            let (asked, call_id) = (turn.asked.take(), request.call_id.clone());
             self.record_turn_events(vec![Event::ApprovalRequest(request)]).await;
-            if let Some(asked) = asked.filter(|_| self.unsaved.is_empty()) {
-                let _ = asked.send(call_id);
-            }
         }
     }
 
@@ -29,7 +25,7 @@ impl SessionTask {
             self.transcript.pending_approval().filter(|request| request.call_id == call_id && self.unsaved.is_empty());
         let Some(request) = pending else {
             return Err(ApiError::new(
-                ErrorCode::Conflict,
+                ErrorCode::ApprovalNotPending,
                 format!("The call `{call_id}` is not waiting for an answer."),
             ));
         };

@@ -6,17 +6,18 @@ use std::sync::Arc;
 
 use skilldock_protocol::limits::MAX_TITLE_CHARS;
 use skilldock_protocol::{ApiError, Attributes, AttributesPatch, ErrorCode, Session, SkillMode};
-use skilldock_skills::Sources;
+use skilldock_roster::Agent;
+use skilldock_skills::{Library, Sources};
 
 use super::SessionTask;
 use super::commit::Step;
 use crate::libraries::SharedLibrary;
-use crate::{Hub, Result};
+use crate::{Hub, Result, SessionHandle};
 
 const UNKNOWN_IDS_NAMED: usize = 20;
 
 /// A session whose agent has left the config still opens, with no skills.
-pub(super) fn library_for(hub: &Hub, attributes: &Attributes) -> Arc<SharedLibrary> {
+pub(crate) fn library_for(hub: &Hub, attributes: &Attributes) -> Arc<SharedLibrary> {
     hub.libraries.get(match hub.agent(&attributes.agent_id) {
         Ok(agent) => agent.skill_sources(Path::new(&attributes.working_dir)),
         Err(_) => Sources::folders(Vec::new()),
@@ -32,7 +33,16 @@ pub fn working_dir(written: &str) -> Result<String> {
     Ok(folder.to_string_lossy().into_owned())
 }
 
+/// Refuses skills that a session with these attributes is not offered. It may scan the skill folders.
 pub(crate) async fn check_skills(hub: &Hub, attributes: &Attributes, ids: &[String]) -> Result<()> {
+    if ids.is_empty() {
+        return Ok(());
+    }
+    let library = library_for(hub, attributes).expecting(ids).await?;
+    check_skills_in(hub, &attributes.agent_id, Some(&library), ids)
+}
+
+pub(super) fn check_skills_in(hub: &Hub, agent_id: &str, library: Option<&Library>, ids: &[String]) -> Result<()> {
     if ids.is_empty() {
         return Ok(());
     }
@@ -40,34 +50,53 @@ pub(crate) async fn check_skills(hub: &Hub, attributes: &Attributes, ids: &[Stri
         let shown: Vec<String> = ids.iter().take(UNKNOWN_IDS_NAMED).map(|id| format!("`{id}`")).collect();
         shown.join(", ") + if ids.len() > UNKNOWN_IDS_NAMED { " and others" } else { "" }
     };
-    if let Some(reason) = hub.agent(&attributes.agent_id)?.skills_unavailable() {
+    if let Some(reason) = hub.agent(agent_id)?.skills_unavailable() {
         let message = format!("Cannot select {}. {reason}", named(ids.iter().collect()));
         return Err(ApiError::new(ErrorCode::SkillsUnavailable, message));
     }
-    let library = library_for(hub, attributes).expecting(ids).await?;
-    let unknown: Vec<&String> = ids.iter().filter(|id| library.find(id).is_none()).collect();
+    let unknown: Vec<&String> = ids.iter().filter(|id| library.and_then(|it| it.find(id)).is_none()).collect();
     if unknown.is_empty() {
         return Ok(());
     }
     Err(ApiError::new(ErrorCode::UnknownSkill, format!("Unknown skill: {}.", named(unknown))))
 }
 
-impl SessionTask {
-    pub async fn update_attributes(&mut self, patch: AttributesPatch) -> Result<Session> {
-        self.refuse_if_replay()?;
-        let attributes = self.patched(&patch).await?;
-        self.commit(Step { attributes: Some(attributes), ..Step::default() }).await?;
-        self.follow_library().await;
-        Ok(self.describe())
-    }
+/// The newly selected skills. One that was selected and has vanished may stay, so that it works if it comes back.
+pub(super) fn added_skills(before: &Attributes, after: &Attributes) -> Vec<String> {
+    let known: HashSet<&String> = before.selected_skill_ids.iter().collect();
+    after.selected_skill_ids.iter().filter(|id| !known.contains(id)).cloned().collect()
+}
 
-    /// What the attributes would be after `patch`, or why it is refused.
-    pub async fn patched(&self, patch: &AttributesPatch) -> Result<Attributes> {
-        let mut attributes = self.record.attributes.clone();
+impl SessionHandle<'_> {
+    /// Changes the session's attributes, or refuses the whole patch. It finishes even if the caller goes away.
+    pub async fn update_attributes(self, patch: AttributesPatch) -> Result<Session> {
+        let (hub, id) = (self.sessions.clone(), self.id.to_owned());
+        // The check may scan skill folders, so it is made outside the task, and again if another change came first.
+        let applied = self.sessions.runtime.spawn(async move {
+            loop {
+                let (revision, attributes) = hub.check_patch(&id, &patch).await?;
+                let set = hub.in_session(&id, move |task| Box::pin(task.set_attributes(revision, attributes)));
+                if let Some(session) = set.await? {
+                    return Ok(session);
+                }
+            }
+        });
+        applied.await.map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))?
+    }
+}
+
+impl Hub {
+    /// The session's revision, and what its attributes would be after `patch`.
+    pub(crate) async fn check_patch(&self, session_id: &str, patch: &AttributesPatch) -> Result<(u64, Attributes)> {
+        let session = self.open(session_id).describe().await?;
+        let mut attributes = session.attributes.clone();
         if let Some(agent_id) = patch.agent_id.as_ref().filter(|id| **id != attributes.agent_id) {
-            self.take_agent_defaults(&mut attributes, agent_id).await?;
+            let agent = self.agent(agent_id)?;
+            if session.last_seq == 0 {
+                self.take_agent_defaults(&mut attributes, &agent).await?;
+            }
         }
-        let known_before: HashSet<String> = attributes.selected_skill_ids.iter().cloned().collect();
+        let before = attributes.clone();
         attributes.apply(patch);
         if let Some(written) = &patch.working_dir {
             attributes.working_dir = working_dir(written)?;
@@ -77,27 +106,21 @@ impl SessionTask {
             return Err(ApiError::invalid(format!("A title has 1 to {MAX_TITLE_CHARS} characters.")));
         }
         if let Some(model) = &patch.model
-            && !self.hub.agent(&attributes.agent_id)?.models().iter().any(|known| known.id == *model)
+            && !self.agent(&attributes.agent_id)?.models().iter().any(|known| known.id == *model)
         {
             let message = format!("The agent `{}` has no model `{model}`.", attributes.agent_id);
             return Err(ApiError::new(ErrorCode::UnknownModel, message));
         }
-        // A skill that was selected and has vanished may stay, so that it works again if it comes back.
-        let added: Vec<String> =
-            attributes.selected_skill_ids.iter().filter(|id| !known_before.contains(*id)).cloned().collect();
-        check_skills(&self.hub, &attributes, &added).await?;
-        self.check_panels(&attributes).await?;
-        Ok(attributes)
+        check_skills(self, &attributes, &added_skills(&before, &attributes)).await?;
+        self.check_panels(&before, &attributes).await?;
+        Ok((session.revision, attributes))
     }
 
     /// Before the first message, whatever was the old agent's default becomes the new one's.
-    async fn take_agent_defaults(&self, attributes: &mut Attributes, agent_id: &str) -> Result<()> {
-        let (new, old) = (self.hub.agent(agent_id)?, self.agent().ok());
-        if self.record.last_seq > 0 {
-            return Ok(());
-        }
+    async fn take_agent_defaults(&self, attributes: &mut Attributes, new: &Agent) -> Result<()> {
+        let old = self.agent(&attributes.agent_id).ok();
         let old_skills = match &old {
-            Some(old) => self.hub.first_skills(old, &attributes.working_dir, None).await?,
+            Some(old) => self.first_skills(old, &attributes.working_dir, None).await?,
             None => AttributesPatch::default(),
         };
         if old.is_none_or(|old| old.working_dir() == Path::new(&attributes.working_dir)) {
@@ -111,18 +134,41 @@ impl SessionTask {
                 attributes.skill_mode = SkillMode::default();
                 attributes.pinned_skill_ids.clear();
             }
-            attributes.apply(&self.hub.first_skills(&new, &attributes.working_dir, None).await?);
+            attributes.apply(&self.first_skills(new, &attributes.working_dir, None).await?);
         }
         Ok(())
     }
+}
 
-    /// Moves to the library of the session's agent and folder, if that is now another.
-    pub async fn follow_library(&mut self) {
-        let library = library_for(&self.hub, &self.record.attributes);
-        if !Arc::ptr_eq(&library, &self.library) {
-            self.library_changes = library.changes();
-            self.library = library;
-            self.announce_skills().await;
+impl SessionTask {
+    /// None if the attributes have changed since `revision`.
+    async fn set_attributes(&mut self, revision: u64, attributes: Attributes) -> Result<Option<Session>> {
+        self.require_writable()?;
+        if revision != self.record.revision {
+            return Ok(None);
         }
+        self.commit(Step { attributes: Some(attributes), ..Step::default() }).await?;
+        self.follow_library();
+        Ok(Some(self.describe()))
+    }
+
+    /// Moves to the library of the session's agent and folder, if that is now another, and announces it once scanned.
+    pub fn follow_library(&mut self) {
+        let library = library_for(&self.hub, &self.record.attributes);
+        if Arc::ptr_eq(&library, &self.library) {
+            return;
+        }
+        (self.library_changes, self.library) = (library.changes(), library.clone());
+        let (hub, id) = (self.hub.clone(), self.record.id.clone());
+        tokio::spawn(async move {
+            library.current().await?;
+            hub.in_session(&id, |task| {
+                Box::pin(async {
+                    task.announce_skills();
+                    Ok(())
+                })
+            })
+            .await
+        });
     }
 }

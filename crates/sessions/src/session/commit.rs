@@ -1,7 +1,7 @@
 //! Store first, then broadcast: no client ever sees what a crash could take back.
 
 use skilldock_protocol::{Attributes, Event, LiveMessage, StoredEvent};
-use skilldock_store::{Change, Checkpoint, CheckpointChange};
+use skilldock_store::{Change, Checkpoint, CheckpointChange, SessionKind};
 
 use super::SessionTask;
 use crate::{Result, now_ms, storage_error};
@@ -20,16 +20,16 @@ impl SessionTask {
         if attributes.is_none() && step.events.is_empty() {
             return Ok(());
         }
-        let listed_before = (self.record.blank, self.summary());
+        let (was_blank, before) = (self.record.kind == SessionKind::Blank, self.summary());
         let (at, revision) = (now_ms(), self.record.revision + 1);
         let has = |test: fn(&Event) -> bool| step.events.iter().any(test);
-        let active = self.record.blank || has(|event| matches!(event, Event::UserMessage { .. }));
+        let active = was_blank || has(|event| matches!(event, Event::UserMessage { .. }));
         let updated_at = if active { at } else { self.record.updated_at };
         let settles = has(|event| matches!(event, Event::TurnSettled(_)));
         let is_late_reply =
             !self.is_busy() && has(|event| matches!(event, Event::TextDone { .. } | Event::Notice { .. }));
         let unread = self.record.unread || settles || (is_late_reply && step.checkpoint.is_none());
-        let waiting = step.events.iter().fold(listed_before.1.waiting, |waiting, event| match event {
+        let waiting = step.events.iter().fold(before.waiting, |waiting, event| match event {
             Event::ApprovalRequest(_) => true,
             Event::ApprovalResolved { .. } | Event::ToolResult(_) | Event::TurnSettled(_) => false,
             _ => waiting,
@@ -57,7 +57,9 @@ impl SessionTask {
 
         self.record.last_seq += events.len() as u64;
         self.record.updated_at = updated_at;
-        self.record.blank = false;
+        if was_blank {
+            self.record.kind = SessionKind::Chat;
+        }
         self.record.unread = unread;
         if let Some(attributes) = attributes {
             self.record.attributes = attributes.clone();
@@ -72,10 +74,10 @@ impl SessionTask {
             self.audience.send(stored.clone());
             self.fold(stored);
         }
-        if listed_before != (false, self.summary()) {
+        if was_blank || before != self.summary() {
             self.announce(LiveMessage::SessionListed { session: self.summary() });
         }
-        if listed_before.1.title != self.record.attributes.title {
+        if before.title != self.record.attributes.title {
             self.note_opened().await;
         }
         Ok(())

@@ -22,7 +22,7 @@ impl SessionTask {
         let (mut resolved, mut contents) = (Vec::new(), Vec::new());
         for item in items {
             let item = match item {
-                InputItem::Skill { name, path } => self.resolved_skill(name, path).await?,
+                InputItem::Skill { name, path } => self.resolved_skill(name, path)?,
                 other => {
                     let (name, path, bytes) = self.bytes_of(other).await?;
                     let (media_type, bytes) = attachments::checked(&name, bytes)?;
@@ -40,7 +40,7 @@ impl SessionTask {
         }
         let contents: Vec<(&str, &[u8])> =
             contents.iter().map(|(digest, bytes)| (digest.as_str(), bytes.as_slice())).collect();
-        self.hub.store.keep_contents(&self.record.id, &contents).await.map_err(storage_error)?;
+        self.hub.store.save_contents(&self.record.id, &contents).await.map_err(storage_error)?;
         Ok(resolved)
     }
 
@@ -71,15 +71,11 @@ impl SessionTask {
         }
     }
 
-    async fn resolved_skill(&self, name: String, path: Option<String>) -> Result<InputItem> {
+    fn resolved_skill(&self, name: String, path: Option<String>) -> Result<InputItem> {
         if let Some(reason) = self.agent()?.skills_unavailable() {
             return Err(ApiError::new(ErrorCode::SkillsUnavailable, format!("Cannot use `{name}`. {reason}")));
         }
-        let find = |library: &Library| find_skill(library, &name, path.as_deref()).cloned();
-        let skill = match find(&*self.library.current().await?) {
-            Some(skill) => Some(skill),
-            None => find(&*self.library.rescan().await?),
-        };
+        let skill = self.library.last_scan().and_then(|library| find_skill(&library, &name, path.as_deref()).cloned());
         match (skill, path) {
             (Some(skill), _) if skill.disable_user_invocation => Err(ApiError::invalid(format!(
                 "`{name}` has user-invocable: false. Select it, and the model can use it."

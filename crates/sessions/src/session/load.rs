@@ -28,6 +28,7 @@ impl SessionTask {
             turn: None,
             unsaved: Vec::new(),
             inherited: None,
+            conditions: Vec::new(),
             deleted: false,
         };
         for stored in events {

@@ -1,14 +1,19 @@
 //! Accepting, queueing, retrying and withdrawing messages.
 
 use skilldock_protocol::limits::{MAX_CLIENT_MESSAGE_ID_BYTES, MAX_MESSAGE_BYTES, MAX_QUEUED_MESSAGES};
-use skilldock_protocol::{ApiError, Attributes, AttributesPatch, ControlAction, ErrorCode, Event, TextInput};
+use skilldock_protocol::{
+    ApiError, Attributes, AttributesPatch, ControlAction, ErrorCode, Event, InputItem, TextInput,
+};
 
 use super::SessionTask;
+use super::attributes::{added_skills, check_skills_in};
 use super::commit::Step;
-use crate::Result;
+use super::items::find_skill;
+use crate::{Result, SessionHandle};
 
 const AUTOMATIC_TITLE_CHARS: usize = 60;
 
+/// A message that is stored.
 pub struct Accepted {
     /// The `seq` of its `user_message`.
     pub seq: u64,
@@ -16,9 +21,29 @@ pub struct Accepted {
     pub repeated: bool,
 }
 
+impl SessionHandle<'_> {
+    /// Starts or queues a turn, and answers once the message is stored.
+    pub async fn send(self, input: TextInput) -> Result<Accepted> {
+        // The scan for the skills that it names is made here, so that the session's task only has to look them up.
+        let ids = input.skill_ids.as_deref().unwrap_or_default();
+        if !ids.is_empty() || input.items.iter().any(|item| matches!(item, InputItem::Skill { .. })) {
+            let shared = self.in_task(|task| Box::pin(async { Ok(task.library()) })).await?;
+            let library = shared.expecting(ids).await?;
+            let is_unknown = |item: &InputItem| match item {
+                InputItem::Skill { name, path } => find_skill(&library, name, path.as_deref()).is_none(),
+                _ => false,
+            };
+            if input.items.iter().any(is_unknown) {
+                shared.rescan().await?;
+            }
+        }
+        self.in_task(|task| Box::pin(task.accept(input))).await
+    }
+}
+
 impl SessionTask {
-    pub async fn accept(&mut self, mut input: TextInput) -> Result<Accepted> {
-        self.refuse_if_replay()?;
+    pub(super) async fn accept(&mut self, mut input: TextInput) -> Result<Accepted> {
+        self.require_writable()?;
         input.client_message_id.take_if(|id| id.is_empty());
         if let Some(&seq) = input.client_message_id.as_ref().and_then(|id| self.accepted.get(id)) {
             return Ok(Accepted { seq, repeated: true });
@@ -49,7 +74,10 @@ impl SessionTask {
             }
             _ => {}
         }
-        let with_selection = self.patched(&selection_of(&input)).await?;
+        let mut with_selection = self.record.attributes.clone();
+        with_selection.apply(&selection_of(&input));
+        let added = added_skills(&self.record.attributes, &with_selection);
+        check_skills_in(&self.hub, &with_selection.agent_id, self.library.last_scan().as_deref(), &added)?;
         self.check_external_input(&input, &self.record.attributes)?;
         input.items = self.resolved_items(input.items).await?;
         // A queued message's selection waits for its turn, so that it cannot change those ahead of it.
@@ -64,7 +92,7 @@ impl SessionTask {
         let events = vec![Event::UserMessage { input, queued }];
         if queued {
             self.commit(Step { events, attributes: Some(attributes), checkpoint: None }).await?;
-            self.make_way_for_queue();
+            self.preempt_wait();
         } else {
             self.start_turn(seq, events, attributes).await?;
         }
@@ -79,7 +107,7 @@ impl SessionTask {
             }
             ControlAction::Resume => {
                 self.held.clear();
-                self.make_way_for_queue();
+                self.preempt_wait();
                 self.start_next().await
             }
             ControlAction::Retry => match self.transcript.turns.last() {
@@ -89,7 +117,7 @@ impl SessionTask {
             },
             ControlAction::Withdraw => {
                 let message_seq = message_seq.ok_or_else(|| ApiError::invalid("`withdraw` needs a `messageSeq`."))?;
-                if !self.transcript.queue.iter().any(|message| message.seq == message_seq) {
+                if !self.is_queued(message_seq) {
                     return Err(conflict("That message is not in the queue any more."));
                 }
                 self.commit(Step { events: vec![Event::MessageWithdrawn { message_seq }], ..Step::default() }).await
@@ -113,6 +141,10 @@ impl SessionTask {
         }
         let mut known = self.transcript.queue.iter().chain(self.transcript.turns.last().map(|turn| &turn.message));
         known.find(|message| message.seq == message_seq).map(|message| message.input.clone()).unwrap_or_default()
+    }
+
+    pub(super) fn is_queued(&self, message_seq: u64) -> bool {
+        self.transcript.queue.iter().any(|message| message.seq == message_seq)
     }
 
     pub(super) fn hold_queue(&mut self) {

@@ -1,4 +1,7 @@
 //! The task that owns one session. All that changes the session passes through it, one step at a time.
+//!
+//! Stop and joining wait behind each step, so no step lists models or scans or hashes skill folders. The caller does
+//! that before it enters the task, or the turn does in a task of its own.
 
 mod approvals;
 mod attributes;
@@ -13,11 +16,13 @@ mod messages;
 mod panels;
 mod plan;
 mod replay;
+mod run;
 mod skills;
 mod start;
 mod thread;
 mod turn;
 mod views;
+mod waiters;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -25,15 +30,20 @@ use std::time::Duration;
 
 use skilldock_protocol::{ApiError, Compaction, ErrorCode, Event, LiveMessage, Transcript};
 use skilldock_roster::Agent;
-use skilldock_store::SessionRecord;
+use skilldock_store::{SessionPolicy, SessionRecord};
 use tokio::sync::watch;
 use tokio::time::{Instant, MissedTickBehavior};
 
-pub(crate) use self::attributes::check_skills;
 pub use self::attributes::working_dir;
+pub(crate) use self::attributes::{check_skills, library_for};
 pub use self::messages::Accepted;
+pub(crate) use self::replay::Original;
+pub(crate) use self::run::RunUpdate;
+pub use self::run::{Run, RunSpec};
 use self::turn::RunningTurn;
 pub use self::views::Joined;
+use self::waiters::Condition;
+pub(crate) use self::waiters::Waiter;
 use crate::feed::Audience;
 use crate::libraries::SharedLibrary;
 use crate::panels::chat_href;
@@ -62,6 +72,8 @@ pub(crate) struct SessionTask {
     unsaved: Vec<Event>,
     /// In a replay, the summary of earlier turns with which its turn starts.
     inherited: Option<Compaction>,
+    /// What callers outside the task wait for.
+    conditions: Vec<Condition>,
     deleted: bool,
 }
 
@@ -103,15 +115,16 @@ impl SessionTask {
                     job(Ok(self)).await;
                 }
                 update = turn::next_update(&mut self.turn) => self.follow_turn(update).await,
-                Ok(()) = self.library_changes.changed() => self.announce_skills().await,
+                Ok(()) = self.library_changes.changed() => self.announce_skills(),
                 _ = saves.tick(), if busy => self.save_progress().await,
                 _ = idle_checks.tick() => {
-                    let idle = !std::mem::take(&mut used) && !busy && self.audience.is_empty();
+                    let idle = !std::mem::take(&mut used) && !busy && self.conditions.is_empty() && self.audience.is_empty();
                     if idle && self.hub.registry.retire(&self.record.id, jobs) {
                         return Ended::Idle;
                     }
                 }
             }
+            self.check_conditions();
         }
         Ended::Deleted
     }
@@ -119,6 +132,24 @@ impl SessionTask {
     /// A turn is running, or its end is not stored yet.
     fn is_busy(&self) -> bool {
         self.turn.is_some() || !self.unsaved.is_empty()
+    }
+
+    pub fn policy(&self) -> SessionPolicy {
+        self.record.kind.policy()
+    }
+
+    fn require_writable(&self) -> Result<()> {
+        match self.policy().writable {
+            true => Ok(()),
+            false => Err(ApiError::new(ErrorCode::Conflict, "This is a replay. Keep it to go on from it.")),
+        }
+    }
+
+    /// Tells those who watch the list of sessions, if this one is in it.
+    fn announce(&self, message: LiveMessage) {
+        if self.policy().listed {
+            self.hub.announce(message);
+        }
     }
 
     pub fn agent(&self) -> Result<Arc<Agent>> {
@@ -151,8 +182,8 @@ impl SessionTask {
         Ok(())
     }
 
-    async fn announce_skills(&mut self) {
-        if let Ok(library) = self.library.current().await {
+    fn announce_skills(&mut self) {
+        if let Some(library) = self.library.last_scan() {
             let (session_id, catalog_version) = (self.record.id.clone(), library.version().to_owned());
             self.audience.send(LiveMessage::SkillsChanged { session_id, catalog_version });
         }

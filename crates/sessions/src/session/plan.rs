@@ -4,90 +4,87 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skilldock_agent::{Model, READ_SKILL, Toolbox, Toolboxes, TurnPlan, planned_receipt};
+use skilldock_agent::{Model, READ_SKILL, Toolbox, Toolboxes, TurnEvent, TurnPlan, planned_receipt, run_turn};
 use skilldock_delegates::{DelegatedTurn, ThreadKeeper};
-use skilldock_protocol::{Attributes, InputItem, LIST_APPLETS, PANEL_INTENT, Provider, Receipt, Turn};
+use skilldock_protocol::{
+    Attributes, Event, InputItem, LIST_APPLETS, Outcome, PANEL_INTENT, Provider, Receipt, Turn, TurnKind,
+};
 use skilldock_roster::{Agent, AgentProgram, ChosenModel};
 use skilldock_tools::{McpTools, Permissions, SessionTools, ToolPolicy, Workspace, project_instructions};
 
 use super::SessionTask;
 use super::skills::{Skills, read_skills};
 use super::thread::SessionThread;
+use super::turn::TurnContext;
 use crate::applets::AppletTool;
 use crate::compare::ReadOnlyNote;
 use crate::intents::{IntentTool, Source};
+use crate::libraries::SharedLibrary;
 use crate::{Hub, Result, blocking, storage_error};
 
-/// What is settled when a turn's start is stored. The rest may be slow, and is left to the turn's own task.
-pub(super) struct Outline {
-    pub model_name: String,
+/// A turn that a model or another agent's program answers, as it is known when its start is stored.
+pub(super) struct AgentTurn {
+    pub kind: TurnKind,
+    /// The model's name as far as it is known without asking the provider.
+    pub announced_model: String,
+    /// The agent, and its program if it has one.
+    agent: Result<(Arc<Agent>, Option<AgentProgram>)>,
+    attributes: Attributes,
+    items: Vec<InputItem>,
+    library: Arc<SharedLibrary>,
+    workspace: Workspace,
+    writable: bool,
+    /// The first event that is stored with the turn's start.
+    first_seq: u64,
+}
+
+/// The same turn, once its model is chosen and its skills are read.
+struct Outline {
+    model_name: String,
     context_tokens: Option<u32>,
     /// What the person should know about the choice of model.
     model_notice: Option<String>,
     skills: Skills,
-    answerer: Answerer,
+    engine: Engine,
     agent: Arc<Agent>,
     attributes: Attributes,
     workspace: Workspace,
-    is_replay: bool,
+    writable: bool,
 }
 
-/// Who answers a message that is neither a command nor for an external agent.
 #[derive(Clone)]
-enum Answerer {
+enum Engine {
     Model(Arc<dyn Model>),
     Program(AgentProgram),
 }
 
-pub(super) enum Plan {
+enum Plan {
     Own(Box<TurnPlan>),
     Delegated(Provider, Box<DelegatedTurn>, Arc<dyn ThreadKeeper>),
 }
 
 impl SessionTask {
-    pub(super) async fn outline(&self, attributes: &Attributes, items: Vec<InputItem>) -> Result<Outline> {
-        let agent = self.hub.agent(&attributes.agent_id)?;
+    pub(super) fn agent_turn(&self, attributes: &Attributes, items: Vec<InputItem>) -> AgentTurn {
         let wanted = attributes.model.as_deref();
-        let (model_name, context_tokens, model_notice, answerer) = match agent.program(wanted)? {
-            Some(program) => {
-                let name = &program.launch.name;
-                let notice = wanted.filter(|_| program.model.is_none());
-                let notice = notice.map(|wanted| format!("{name} now chooses its own model, in place of {wanted}."));
-                // An empty name would say that no model took part.
-                (program.model.as_ref().unwrap_or(name).clone(), None, notice, Answerer::Program(program))
-            }
-            None => {
-                let ChosenModel { name, model, context_tokens, notice } = agent.choose_model(wanted).await?;
-                (name, context_tokens, notice, Answerer::Model(model))
-            }
+        let agent = self.hub.agent(&attributes.agent_id);
+        let is_program = agent.as_ref().is_ok_and(|agent| agent.info().provider.is_some_and(Provider::is_program));
+        let agent = agent.and_then(|agent| Ok((agent.clone(), agent.program(wanted)?)));
+        let announced_model = match &agent {
+            Ok((_, Some(program))) => Some(model_name_of(program)),
+            Ok((agent, None)) => attributes.model.clone().or_else(|| Some(agent.models().first()?.id.clone())),
+            Err(_) => None,
         };
-        let skills = match agent.skills_unavailable() {
-            Some(_) => Skills::default(),
-            None => {
-                let library = self.library.expecting(&attributes.selected_skill_ids).await?;
-                let attributes = attributes.clone();
-                blocking(move || read_skills(&library, &attributes, &items)).await?
-            }
-        };
-        let texts: Vec<(&str, &[u8])> =
-            skills.all().map(|skill| (skill.digest.as_str(), skill.text.as_bytes())).collect();
-        self.hub.store.keep_contents(&self.record.id, &texts).await.map_err(storage_error)?;
-        let skill_files = skills.all().map(|skill| skill.path.clone()).collect();
-        self.hub.note_skill_files(&self.record.id, self.record.last_seq + 1, skill_files).await?;
-        let skill_folders = skills.all().filter_map(|skill| skill.path.parent()).map(Path::to_path_buf).collect();
-        let workspace = Workspace { skill_folders, ..self.workspace() };
-        let is_replay = self.is_replay();
-        Ok(Outline {
-            model_name,
-            context_tokens,
-            model_notice,
-            skills,
-            answerer,
+        AgentTurn {
+            kind: if is_program { TurnKind::Program } else { TurnKind::Model },
+            announced_model: announced_model.unwrap_or_default(),
             agent,
             attributes: attributes.clone(),
-            workspace,
-            is_replay,
-        })
+            items,
+            library: self.library(),
+            workspace: self.workspace(),
+            writable: self.policy().writable,
+            first_seq: self.next_seq(),
+        }
     }
 
     pub fn workspace(&self) -> Workspace {
@@ -102,18 +99,88 @@ impl SessionTask {
     }
 }
 
-impl Outline {
-    /// What a crash would leave as the turn's receipt.
-    pub fn receipt(&self) -> Receipt {
-        let planned = planned_receipt(&self.skills.selected, &self.skills.invoked, &self.skills.missing_ids);
-        match self.answerer {
-            Answerer::Model(_) => planned,
-            Answerer::Program(_) => skilldock_delegates::as_observed(planned),
+impl AgentTurn {
+    /// A turn that fails keeps its message, with the error beneath it, ready for Retry.
+    pub async fn run(self, mut context: TurnContext) -> Outcome {
+        let ended = |status, receipt| Outcome { status, receipt, reached_step_limit: false };
+        let (mut turns, announced_model) = (std::mem::take(&mut context.turns), self.announced_model.clone());
+        let (hub, session_id) = (&context.hub, &context.session_id);
+        let outline = match context.stage(self.outline(hub, session_id)).await {
+            Ok(outline) => outline,
+            Err(status) => return ended(status, Receipt::default()),
+        };
+        let receipt = outline.receipt();
+        let _ = context.events.send(TurnEvent::Receipt(receipt.clone())).await;
+        if let Some(turn) = turns.last_mut().filter(|_| outline.model_name != announced_model) {
+            turn.model.clone_from(&outline.model_name);
+            context.store(Event::ModelChosen { model: outline.model_name.clone() }).await;
+        }
+        let (plan, notices) = match context.stage(outline.complete(hub, session_id, turns)).await {
+            Ok(completed) => completed,
+            Err(status) => return ended(status, receipt),
+        };
+        for message in notices {
+            context.store(Event::Notice { message }).await;
+        }
+        let TurnContext { hub, events, cancel, .. } = context;
+        match plan {
+            Plan::Own(plan) => run_turn(*plan, events, cancel).await,
+            Plan::Delegated(provider, turn, keeper) => hub.delegates.run(provider, *turn, keeper, events, cancel).await,
         }
     }
 
-    /// The plan, and what the person should be told about it.
-    pub async fn complete(self, hub: &Hub, session_id: &str, turns: Vec<Turn>) -> Result<(Plan, Vec<String>)> {
+    /// It may list the provider's models, and scan and hash skill folders.
+    async fn outline(self, hub: &Hub, session_id: &str) -> Result<Outline> {
+        let Self { agent, attributes, items, library, workspace, writable, first_seq, .. } = self;
+        let ((agent, program), wanted) = (agent?, attributes.model.as_deref());
+        let (model_name, context_tokens, model_notice, engine) = match program {
+            Some(program) => {
+                let name = &program.launch.name;
+                let notice = wanted.filter(|_| program.model.is_none());
+                let notice = notice.map(|wanted| format!("{name} now chooses its own model, in place of {wanted}."));
+                (model_name_of(&program), None, notice, Engine::Program(program))
+            }
+            None => {
+                let ChosenModel { name, model, context_tokens, notice } = agent.choose_model(wanted).await?;
+                (name, context_tokens, notice, Engine::Model(model))
+            }
+        };
+        let skills = match agent.skills_unavailable() {
+            Some(_) => Skills::default(),
+            None => {
+                let library = library.expecting(&attributes.selected_skill_ids).await?;
+                let attributes = attributes.clone();
+                blocking(move || read_skills(&library, &attributes, &items)).await?
+            }
+        };
+        let texts: Vec<(&str, &[u8])> =
+            skills.all().map(|skill| (skill.digest.as_str(), skill.text.as_bytes())).collect();
+        hub.store.save_contents(session_id, &texts).await.map_err(storage_error)?;
+        let skill_files = skills.all().map(|skill| skill.path.clone()).collect();
+        hub.note_skill_files(session_id, first_seq, skill_files).await?;
+        let skill_folders = skills.all().filter_map(|skill| skill.path.parent()).map(Path::to_path_buf).collect();
+        let workspace = Workspace { skill_folders, ..workspace };
+        Ok(Outline { model_name, context_tokens, model_notice, skills, engine, agent, attributes, workspace, writable })
+    }
+}
+
+/// A program that chooses its own model goes by its own name.
+fn model_name_of(program: &AgentProgram) -> String {
+    program.model.as_ref().unwrap_or(&program.launch.name).clone()
+}
+
+impl Outline {
+    /// What a crash would leave as the turn's receipt.
+    fn receipt(&self) -> Receipt {
+        let planned = planned_receipt(&self.skills.selected, &self.skills.invoked, &self.skills.missing_ids);
+        match self.engine {
+            Engine::Model(_) => planned,
+            Engine::Program(_) => skilldock_delegates::as_observed(planned),
+        }
+    }
+
+    /// The plan, and what the person should be told about it. It may start MCP servers.
+    async fn complete(self, hub: &Hub, session_id: &str, turns: Vec<Turn>) -> Result<(Plan, Vec<String>)> {
         let mut notices = Vec::from_iter(self.model_notice.clone());
         if !self.skills.withheld_ids.is_empty() {
             let ids = self.skills.withheld_ids.join(", ");
@@ -121,11 +188,11 @@ impl Outline {
                 "Not offered to the model, because of disable-model-invocation: {ids}. Pin it, or type $ and its name."
             ));
         }
-        let plan = match self.answerer.clone() {
-            Answerer::Model(model) => {
+        let plan = match self.engine.clone() {
+            Engine::Model(model) => {
                 Plan::Own(Box::new(self.own_plan(model, hub, session_id, turns, &mut notices).await?))
             }
-            Answerer::Program(program) => self.delegated_plan(program, hub, session_id, turns).await?,
+            Engine::Program(program) => self.delegated_plan(program, hub, session_id, turns).await?,
         };
         Ok((plan, notices))
     }
@@ -140,7 +207,7 @@ impl Outline {
     ) -> Result<TurnPlan> {
         let Self { model_name, agent, workspace, .. } = &self;
         let supports_tools = agent.chat.as_ref().and_then(|chat| chat.supports_tools).unwrap_or(true);
-        let mut policy = if self.is_replay { agent.tool_policy().reading_only() } else { agent.tool_policy() };
+        let mut policy = if self.writable { agent.tool_policy() } else { agent.tool_policy().reading_only() };
         let mut system_prompt = agent.config.system_prompt.clone().unwrap_or_default();
         if !agent.wants_short_prompt() {
             let working_dir = workspace.working_dir.clone();
@@ -193,7 +260,7 @@ impl Outline {
         let turn = DelegatedTurn {
             toolbox: self.toolbox(hub, session_id, &turns, policy, McpTools::default()).await?,
             attachments: attachments(hub, session_id, &turns[turns.len().saturating_sub(1)..]).await?,
-            thread: thread.to_go_on(&turns).await?,
+            thread: thread.resumable(&turns).await?,
             permissions: blocking(move || Permissions::new(&workspace)).await?,
             session_id: session_id.to_owned(),
             launch: program.launch,
@@ -228,7 +295,7 @@ impl Outline {
         if offers(LIST_APPLETS) {
             toolboxes.push(Arc::new(AppletTool::new(hub, session_id, self.workspace.clone()).await?));
         }
-        if self.is_replay {
+        if !self.writable {
             toolboxes.push(Arc::new(ReadOnlyNote));
         }
         Ok(Arc::new(Toolboxes(toolboxes)))

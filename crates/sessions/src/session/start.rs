@@ -1,16 +1,23 @@
-//! Deciding who answers a message, and starting their turn.
+//! The one way in which a turn starts: decide who answers, store the start, and hand the rest to the turn's own task.
 
-use skilldock_agent::{TurnEvent, run_turn};
-use skilldock_protocol::{ApiError, Attributes, ErrorCode, Event, Outcome, Receipt, Turn, TurnStatus, Unfinished};
+use skilldock_protocol::{ApiError, Attributes, ErrorCode, Event, Outcome, TextInput, TurnKind};
 use skilldock_store::Checkpoint;
-use tokio::sync::mpsc;
-use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
 
 use super::SessionTask;
+use super::command::CommandTurn;
 use super::commit::Step;
-use super::plan::{Outline, Plan};
-use super::turn::failure;
-use crate::{Hub, Result};
+use super::external::{self, ExternalTurn};
+use super::plan::AgentTurn;
+use super::turn::{RunningTurn, TurnContext};
+use crate::Result;
+
+/// Who answers a message, with what they need. Making one is quick, since Stop and joining wait behind it.
+enum Responder {
+    Command(Box<CommandTurn>),
+    External(Box<ExternalTurn>),
+    Agent(Box<AgentTurn>),
+}
 
 impl SessionTask {
     /// Stores `events`, the attributes and the turn's start in one step.
@@ -23,66 +30,57 @@ impl SessionTask {
         if self.hub.stopping.is_cancelled() {
             return Err(ApiError::new(ErrorCode::Conflict, "Skilldock is stopping. Try again when it is back."));
         }
-        self.follow_library().await;
-        self.hub.fix_applets(&self.record.id).await?;
-        let input = self.input_of(message_seq, &events);
-        if self.is_replay() {
-            self.check_replay_agent(&attributes.agent_id)?;
-        } else if let Some(routed) = self.command_in(&input, &attributes).await {
-            return self.start_command(message_seq, events, attributes, input, routed).await;
-        }
-        if let Some(agent) = self.external_agent(&attributes.agent_id) {
-            return self.start_external(agent, message_seq, events, attributes, input).await;
-        }
-        let outline = self.outline(&attributes, input.items).await;
-        let model = outline.as_ref().map(|outline| outline.model_name.clone()).unwrap_or_default();
-        events.push(Event::TurnStarted { message_seq, agent_id: attributes.agent_id.clone(), model });
-        events.extend(self.inherited.take().map(Event::Compacted));
-        let outline = match outline {
-            Ok(outline) => outline,
-            // The message is kept with the error beneath it, ready for Retry.
-            Err(error) => {
-                events.extend(failure(error, Receipt::default()));
-                return self.commit(Step { events, attributes: Some(attributes), checkpoint: None }).await;
-            }
+        self.follow_library();
+        let responder = self.responder(message_seq, self.input_of(message_seq, &events), &attributes).await?;
+        let (kind, model, opening) = match &responder {
+            Responder::Command(turn) => (TurnKind::Command, String::new(), Some(Event::ToolCall(turn.call.clone()))),
+            Responder::External(turn) => (TurnKind::External, external::MODEL_NAME.to_owned(), turn.notice.clone()),
+            Responder::Agent(turn) => (turn.kind, turn.announced_model.clone(), None),
         };
-        let receipt = outline.receipt();
-        let checkpoint = Checkpoint { unfinished: Unfinished::default(), receipt };
-        self.commit(Step { events, attributes: Some(attributes), checkpoint: Some(checkpoint.clone()) }).await?;
+        let (agent_id, seq) = (attributes.agent_id.clone(), self.next_seq() + events.len() as u64);
+        // Never the message or the answer.
+        let span = tracing::info_span!("turn", session = self.record.id, seq, ?kind, agent = agent_id);
+        events.push(Event::TurnStarted { message_seq, agent_id, kind, model });
+        events.extend(opening.into_iter().chain(self.inherited.take().map(Event::Compacted)));
+        self.commit(Step { events, attributes: Some(attributes), checkpoint: Some(Checkpoint::default()) }).await?;
 
-        let (hub, session_id, turns) = (self.hub.clone(), self.record.id.clone(), self.transcript.turns.clone());
-        self.spawn_turn(checkpoint, |events, cancel| run(hub, session_id, outline, turns, events, cancel));
+        self.from_rest.remove(&message_seq);
+        let (has_skills, turns) = match responder {
+            Responder::Agent(_) => (true, self.transcript.turns.clone()),
+            _ => (false, Vec::new()),
+        };
+        let (hub, session_id) = (self.hub.clone(), self.record.id.clone());
+        self.turn = Some(RunningTurn::spawn(has_skills, |events, cancel, reply_wait| {
+            responder.run(TurnContext { hub, session_id, turns, events, cancel, reply_wait }).instrument(span)
+        }));
+        self.preempt_wait();
         Ok(())
+    }
+
+    async fn responder(&self, message_seq: u64, input: TextInput, attributes: &Attributes) -> Result<Responder> {
+        if !self.policy().writable {
+            self.hub.check_replay_agent(&attributes.agent_id)?;
+        } else if let Some(routed) = self.command_in(&input, attributes).await {
+            return Ok(Responder::Command(Box::new(self.command_turn(message_seq, input, routed))));
+        }
+        Ok(match self.external_agent(&attributes.agent_id) {
+            Some(agent) => Responder::External(Box::new(self.external_turn(agent, input, attributes))),
+            None => Responder::Agent(Box::new(self.agent_turn(attributes, input.items))),
+        })
     }
 }
 
-/// The turn's own task. Completing the plan may start MCP servers, which the session must not wait for.
-async fn run(
-    hub: Hub,
-    session_id: String,
-    outline: Outline,
-    turns: Vec<Turn>,
-    events: mpsc::Sender<TurnEvent>,
-    cancel: CancellationToken,
-) -> Outcome {
-    let receipt = outline.receipt();
-    let status = match cancel.run_until_cancelled(outline.complete(&hub, &session_id, turns)).await {
-        Some(Ok((plan, notices))) => {
-            for message in notices {
-                let _ = events.send(TurnEvent::Stored(Event::Notice { message })).await;
-            }
-            return match plan {
-                Plan::Own(plan) => run_turn(*plan, events, cancel).await,
-                Plan::Delegated(provider, turn, keeper) => {
-                    hub.delegates.run(provider, *turn, keeper, events, cancel).await
-                }
-            };
+impl Responder {
+    async fn run(self, context: TurnContext) -> Outcome {
+        if let Err(error) = context.hub.fix_applets(&context.session_id).await {
+            tracing::warn!("the session's applets could not be saved: {error}");
         }
-        Some(Err(error)) => {
-            let _ = events.send(TurnEvent::Stored(Event::Error(error))).await;
-            TurnStatus::Error
-        }
-        None => TurnStatus::Interrupted,
-    };
-    Outcome { status, receipt, reached_step_limit: false }
+        let outcome = match self {
+            Self::Command(turn) => turn.run(context).await,
+            Self::External(turn) => turn.run(context).await,
+            Self::Agent(turn) => turn.run(context).await,
+        };
+        tracing::debug!(status = ?outcome.status, duration_ms = outcome.receipt.duration_ms, "the turn ended");
+        outcome
+    }
 }

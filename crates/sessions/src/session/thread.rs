@@ -15,8 +15,9 @@ pub(super) struct SessionThread {
 }
 
 impl SessionThread {
-    /// None after a change of agent or folder, or once an edit or a retry has taken back a turn that it holds.
-    pub async fn to_go_on(&self, turns: &[Turn]) -> Result<Option<Thread>> {
+    /// The thread to resume. None after a change of agent or folder, or once an edit or a retry has
+    /// taken back a turn that it holds.
+    pub async fn resumable(&self, turns: &[Turn]) -> Result<Option<Thread>> {
         let stored = self.store.thread(&self.session_id).await.map_err(storage_error)?;
         let fitting = stored.filter(|stored| {
             stored.agent_id == self.agent_id
@@ -33,7 +34,7 @@ impl ThreadKeeper for SessionThread {
         let (agent_id, working_dir) = (self.agent_id.clone(), self.working_dir.clone());
         let record = ThreadRecord { agent_id, working_dir, thread_id: id, through_turn_seq };
         // Without it, the next turn is recapped.
-        if let Err(error) = self.store.keep_thread(&self.session_id, &record).await {
+        if let Err(error) = self.store.save_thread(&self.session_id, &record).await {
             tracing::warn!("an agent's thread could not be saved: {error}");
         }
     }

@@ -2,23 +2,25 @@
 
 use std::time::Duration;
 
-use skilldock_agent::TurnEvent;
+use skilldock_agent::{ToolOutput, TurnEvent};
 use skilldock_protocol::{
-    ApiError, ErrorCode, Event, LiveMessage, Outcome, Receipt, SentRequest, ToolResult, TurnStatus, Unfinished,
+    ApiError, ErrorCode, Event, LiveMessage, Outcome, Receipt, SentRequest, Turn, TurnStatus, Unfinished,
 };
 use skilldock_store::Checkpoint;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::{JoinError, JoinHandle};
 use tokio_util::sync::CancellationToken;
 
 use super::SessionTask;
 use super::commit::Step;
-use crate::Result;
+use super::external::Wait;
+use crate::{Hub, Result};
 
 const EVENT_BACKLOG: usize = 256;
 const KEPT_OUTPUT_BYTES: usize = 32 * 1024;
-const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(5);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(5);
 
+/// The session's end of a running turn.
 pub(super) struct RunningTurn {
     events: mpsc::Receiver<TurnEvent>,
     task: JoinHandle<Outcome>,
@@ -33,10 +35,71 @@ pub(super) struct RunningTurn {
     pub output: Option<(String, String)>,
     /// Lets the call that waits for approval go on.
     pub approval: Option<oneshot::Sender<bool>>,
-    /// Is sent the id of the first call that has to wait for approval.
-    pub asked: Option<oneshot::Sender<String>>,
+    /// The turn has yet to read its skills, so the checkpoint's receipt names none.
+    pub skills_pending: bool,
     /// Ends the wait for an external agent's reply.
-    pub external_wait: Option<tokio::sync::watch::Sender<super::external::Wait>>,
+    pub reply_wait: watch::Sender<Wait>,
+}
+
+/// The turn's end of the same: what its own task has to work with.
+pub(super) struct TurnContext {
+    pub hub: Hub,
+    pub session_id: String,
+    /// The history, ending with this turn. Empty for a turn that needs none.
+    pub turns: Vec<Turn>,
+    pub events: mpsc::Sender<TurnEvent>,
+    pub cancel: CancellationToken,
+    pub reply_wait: watch::Receiver<Wait>,
+}
+
+impl TurnContext {
+    pub async fn store(&self, event: Event) {
+        let _ = self.events.send(TurnEvent::Stored(event)).await;
+    }
+
+    /// Does one stage of the turn, or gives the status with which Stop or an error has ended it.
+    pub async fn stage<T>(&self, work: impl Future<Output = Result<T>>) -> std::result::Result<T, TurnStatus> {
+        match self.cancel.run_until_cancelled(work).await {
+            Some(Ok(value)) => Ok(value),
+            Some(Err(error)) => {
+                self.store(Event::Error(error)).await;
+                Err(TurnStatus::Error)
+            }
+            None => Err(TurnStatus::Interrupted),
+        }
+    }
+}
+
+impl RunningTurn {
+    pub fn spawn<Work: Future<Output = Outcome> + Send + 'static>(
+        skills_pending: bool,
+        work: impl FnOnce(mpsc::Sender<TurnEvent>, CancellationToken, watch::Receiver<Wait>) -> Work,
+    ) -> Self {
+        let (sender, events) = mpsc::channel(EVENT_BACKLOG);
+        let (cancel, reply_wait) = (CancellationToken::new(), watch::Sender::new(Wait::Open));
+        Self {
+            task: tokio::spawn(work(sender, cancel.clone(), reply_wait.subscribe())),
+            events,
+            cancel,
+            checkpoint: Checkpoint::default(),
+            checkpoint_changed: false,
+            saving: None,
+            stopped_for: None,
+            progress: None,
+            output: None,
+            approval: None,
+            skills_pending,
+            reply_wait,
+        }
+    }
+
+    /// Ends the turn with `error`, unless it is stopping already.
+    pub fn stop_for(&mut self, error: ApiError) {
+        if !self.cancel.is_cancelled() {
+            self.stopped_for = Some(error);
+            self.cancel.cancel();
+        }
+    }
 }
 
 impl Drop for RunningTurn {
@@ -60,30 +123,6 @@ pub(super) async fn next_update(turn: &mut Option<RunningTurn>) -> TurnUpdate {
 }
 
 impl SessionTask {
-    pub(super) fn spawn_turn<Work: Future<Output = Outcome> + Send + 'static>(
-        &mut self,
-        checkpoint: Checkpoint,
-        work: impl FnOnce(mpsc::Sender<TurnEvent>, CancellationToken) -> Work,
-    ) {
-        let (sender, events) = mpsc::channel(EVENT_BACKLOG);
-        let cancel = CancellationToken::new();
-        let task = tokio::spawn(work(sender, cancel.clone()));
-        self.turn = Some(RunningTurn {
-            events,
-            task,
-            cancel,
-            checkpoint,
-            checkpoint_changed: false,
-            saving: None,
-            stopped_for: None,
-            progress: None,
-            output: None,
-            approval: None,
-            asked: None,
-            external_wait: None,
-        });
-    }
-
     pub(super) fn cancel_turn(&self) {
         if let Some(turn) = &self.turn {
             turn.cancel.cancel();
@@ -114,11 +153,13 @@ impl SessionTask {
                 kept.drain(..kept.ceil_char_boundary(kept.len().saturating_sub(KEPT_OUTPUT_BYTES)));
                 self.audience.send(LiveMessage::ToolOutput { session_id, call_id, delta });
             }
-            TurnUpdate::Event(TurnEvent::Receipt(receipt)) => turn.checkpoint.receipt = receipt,
+            TurnUpdate::Event(TurnEvent::Receipt(receipt)) => {
+                (turn.checkpoint.receipt, turn.skills_pending) = (receipt, false)
+            }
             TurnUpdate::Event(TurnEvent::Approval(request, answer)) => self.ask_approval(request, answer).await,
-            TurnUpdate::Event(TurnEvent::Request { url, body }) => self.keep_request(url, body).await,
+            TurnUpdate::Event(TurnEvent::Request { url, body }) => self.save_request(url, body).await,
             TurnUpdate::Event(TurnEvent::Content { digest, bytes }) => {
-                if let Err(error) = self.hub.store.keep_contents(&session_id, &[(&digest, &bytes)]).await {
+                if let Err(error) = self.hub.store.save_contents(&session_id, &[(&digest, &bytes)]).await {
                     let message = format!("A tool's image could not be kept for later turns: {error}.");
                     self.record_turn_events(vec![Event::Notice { message }]).await;
                 }
@@ -150,9 +191,9 @@ impl SessionTask {
         }
     }
 
-    async fn keep_request(&mut self, url: String, body: serde_json::Value) {
+    async fn save_request(&mut self, url: String, body: serde_json::Value) {
         let serde_json::Value::Object(body) = body else { return };
-        let event = match self.hub.store.keep_request(&self.record.id, &body).await {
+        let event = match self.hub.store.save_request(&self.record.id, &body).await {
             Ok(digest) => Event::RequestSent(SentRequest { url, digest }),
             Err(error) => Event::Notice { message: format!("A copy of the request could not be kept: {error}.") },
         };
@@ -162,13 +203,8 @@ impl SessionTask {
     /// What a turn that could not end by itself still owes: its streamed words, and a result for each call.
     pub(super) fn closing_events(&self, unfinished: Unfinished) -> Vec<Event> {
         let open_calls = self.transcript.running_turn().into_iter().flat_map(|turn| turn.open_calls());
-        let results = open_calls.map(|call| {
-            Event::ToolResult(ToolResult {
-                call_id: call.call_id.clone(),
-                result: ToolResult::INTERRUPTED.into(),
-                ..ToolResult::default()
-            })
-        });
+        let output = || ToolOutput::interrupted("The call was interrupted, and was not run again.");
+        let results = open_calls.map(|call| Event::ToolResult(output().into_result(call.call_id.clone())));
         results.chain(unfinished.into_events()).collect()
     }
 
@@ -180,28 +216,18 @@ impl SessionTask {
         match self.commit(Step { events: self.unsaved.clone(), attributes: None, checkpoint }).await {
             Ok(()) => {
                 self.unsaved.clear();
-                self.run_queue().await;
+                if let Err(error) = self.start_next().await {
+                    self.hold_queue();
+                    self.report(error);
+                }
             }
             Err(error) if !failed_before => {
-                if let Some(turn) = self.turn.as_mut().filter(|turn| !turn.cancel.is_cancelled()) {
-                    turn.stopped_for = Some(error.clone());
-                    turn.cancel.cancel();
+                if let Some(turn) = &mut self.turn {
+                    turn.stop_for(error.clone());
                 }
                 self.report(error);
             }
             Err(_) => {}
-        }
-    }
-
-    /// A turn that fails before it reaches a model ends at once, so this goes on until one runs or none is left.
-    async fn run_queue(&mut self) {
-        let mut waiting = usize::MAX;
-        while !self.is_busy() && self.transcript.queue.len() < waiting {
-            waiting = self.transcript.queue.len();
-            if let Err(error) = self.start_next().await {
-                self.hold_queue();
-                self.report(error);
-            }
         }
     }
 
@@ -234,7 +260,7 @@ impl SessionTask {
         self.hold_queue();
         self.cancel_turn();
         while self.turn.is_some()
-            && let Ok(update) = tokio::time::timeout(SHUTDOWN_PATIENCE, next_update(&mut self.turn)).await
+            && let Ok(update) = tokio::time::timeout(SHUTDOWN_TIMEOUT, next_update(&mut self.turn)).await
         {
             self.follow_turn(update).await;
         }
@@ -243,6 +269,6 @@ impl SessionTask {
     }
 }
 
-pub(super) fn failure(error: ApiError, receipt: Receipt) -> [Event; 2] {
+fn failure(error: ApiError, receipt: Receipt) -> [Event; 2] {
     [Event::Error(error), Event::TurnSettled(Outcome { status: TurnStatus::Error, receipt, reached_step_limit: false })]
 }

@@ -1,8 +1,11 @@
 //! What clients are shown of a session.
 
+use std::sync::Arc;
+
 use skilldock_protocol::{
     ApiError, ChatSnapshot, ErrorCode, Event, LiveMessage, Receipt, Session, SessionSummary, Transcript, Turn,
 };
+use skilldock_skills::Library;
 
 use super::SessionTask;
 use crate::{Feed, Result};
@@ -43,8 +46,13 @@ impl SessionTask {
         }
     }
 
-    pub async fn snapshot(&mut self) -> Result<ChatSnapshot> {
-        let library = self.library.current().await?;
+    /// The session's library, which may be newer than the one that the caller has `scanned` outside the task.
+    pub(super) fn library_or(&self, scanned: Arc<Library>) -> Arc<Library> {
+        self.library.last_scan().unwrap_or(scanned)
+    }
+
+    pub async fn snapshot(&mut self, scanned: Arc<Library>) -> Result<ChatSnapshot> {
+        let library = self.library_or(scanned);
         let selected = self.record.attributes.selected_skill_ids.iter();
         Ok(ChatSnapshot {
             session: self.describe(),
@@ -71,8 +79,8 @@ impl SessionTask {
         self.transcript.turns[end.saturating_sub(TURNS_PER_PAGE)..end].to_vec()
     }
 
-    pub async fn join(&mut self, known_catalog_version: Option<String>) -> Result<Joined> {
-        let library = self.library.current().await?;
+    pub async fn join(&mut self, scanned: Arc<Library>, known_catalog_version: Option<String>) -> Result<Joined> {
+        let library = self.library_or(scanned);
         let catalog_is_known = known_catalog_version.as_deref() == Some(library.version());
         let attributes = self.record.attributes.clone();
         let ready = LiveMessage::SessionReady {

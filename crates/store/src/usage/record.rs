@@ -18,8 +18,8 @@ pub(crate) async fn record_turn(
         return Ok(());
     }
     let model: Option<String> = sqlx::query_scalar(
-        "SELECT body ->> 'model' FROM events WHERE session_id = ? AND seq <= ? AND body ->> 'type' = 'turn_started'
-         ORDER BY seq DESC LIMIT 1",
+        "SELECT body ->> 'model' FROM events WHERE session_id = ? AND seq <= ?
+         AND body ->> 'type' IN ('turn_started', 'model_chosen') ORDER BY seq DESC LIMIT 1",
     )
     .bind(session_id)
     .bind(seq.cast_signed())

@@ -1,9 +1,10 @@
 mod skill_uses;
+mod upgrade;
 mod usage;
 
 use serde_json::json;
 use skilldock_protocol::{Attributes, Event, StoredEvent, Unfinished};
-use skilldock_store::{Change, Checkpoint, CheckpointChange, SessionRecord, Store, StoreError};
+use skilldock_store::{Change, Checkpoint, CheckpointChange, SessionKind, SessionRecord, Store, StoreError};
 
 async fn store_with_session(folder: &tempfile::TempDir) -> Store {
     let store = Store::open(&folder.path().join("test.db")).await.unwrap();
@@ -12,9 +13,8 @@ async fn store_with_session(folder: &tempfile::TempDir) -> Store {
         attributes: Attributes::default(),
         revision: 0,
         last_seq: 0,
-        blank: true,
+        kind: SessionKind::Blank,
         unread: false,
-        replay_of: None,
         created_at: 1,
         updated_at: 1,
     };
@@ -137,7 +137,7 @@ async fn requests_come_back_exactly_and_cost_what_they_add() {
             messages[0] = json!({"role": "system", "content": format!("changes each time: {}", messages.len())});
             messages.push(json!({"role": "user", "content": format!("{} {}", messages.len(), "word ".repeat(100))}));
             let body = json!({"model": "m", "messages": messages, "tools": []});
-            let digest = store.keep_request("s", body.as_object().unwrap()).await.unwrap();
+            let digest = store.save_request("s", body.as_object().unwrap()).await.unwrap();
             if messages.len() % 50 == 0 {
                 assert_eq!(store.request("s", &digest).await.unwrap(), Some(body));
                 assert_eq!(store.request("another", &digest).await.unwrap(), None);
@@ -194,4 +194,43 @@ async fn a_database_of_the_first_schema_opens_whole_and_becomes_searchable() {
     let store = Store::open(&file).await.unwrap();
     assert_eq!(store.events("s", 0, 1).await.unwrap().len(), 1);
     assert_eq!(store.search("long ago").await.unwrap()[0].title, "Old");
+}
+
+#[tokio::test]
+async fn a_fork_is_searchable_at_once_and_a_replay_once_it_is_promoted() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = store_with_session(&folder).await;
+    append(&store, 0, "Lisbon is hilly").await.unwrap();
+    append(&store, 1, "So is Porto").await.unwrap();
+    let (source, _) = store.session("s").await.unwrap().unwrap();
+    for (id, kind) in [("fork", SessionKind::Chat), ("replay", SessionKind::Replay { source_id: "s".into() })] {
+        store.fork_session("s", &SessionRecord { id: id.into(), kind, ..source.clone() }).await.unwrap();
+    }
+    let found = async || store.search("hilly").await.unwrap().into_iter().map(|hit| hit.session_id).collect::<Vec<_>>();
+    assert_eq!(found().await, ["fork", "s"]);
+    for _ in 0..2 {
+        store.promote_replay("replay", 3).await.unwrap();
+        assert_eq!(found().await, ["replay", "fork", "s"]);
+    }
+}
+
+#[tokio::test]
+async fn content_goes_with_the_last_session_that_refers_to_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = store_with_session(&folder).await;
+    store.save_contents("s", &[("shared", b"1")]).await.unwrap();
+    let (source, _) = store.session("s").await.unwrap().unwrap();
+    for (id, kind) in [("fork", SessionKind::Chat), ("replay", SessionKind::Replay { source_id: "s".into() })] {
+        store.fork_session("s", &SessionRecord { id: id.into(), kind, ..source.clone() }).await.unwrap();
+    }
+    for id in ["s", "replay"] {
+        store.save_contents(id, &[(id, b"2")]).await.unwrap();
+    }
+    let options = sqlx::sqlite::SqliteConnectOptions::new().filename(folder.path().join("test.db"));
+    let pool = sqlx::SqlitePool::connect_with(options).await.unwrap();
+    for (deleted, left) in [("s", vec!["shared"]), ("fork", vec![])] {
+        store.delete_session(deleted).await.unwrap();
+        let digests = sqlx::query_scalar::<_, String>("SELECT digest FROM contents");
+        assert_eq!(digests.fetch_all(&pool).await.unwrap(), left);
+    }
 }

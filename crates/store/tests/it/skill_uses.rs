@@ -1,8 +1,10 @@
-use serde_json::json;
+use serde_json::{Value, json};
 use skilldock_protocol::{RecordedUse, SkillRecord};
-use skilldock_store::{SessionRecord, Store};
+use skilldock_store::{SessionKind, SessionRecord, Store};
 use sqlx::SqlitePool;
 use sqlx::migrate::{Migration, MigrationType, Migrator};
+
+use crate::usage::append;
 
 const FILE: &str = "/skills/lists/SKILL.md";
 const EARLIER: [&str; 6] = [
@@ -14,20 +16,16 @@ const EARLIER: [&str; 6] = [
     include_str!("../../migrations/0006_threads.sql"),
 ];
 
-/// Stores the four events of the turn with this number, from 0.
-async fn turn(pool: &SqlitePool, number: i64, used: &str, digest: &str, delegated: bool) {
+/// The four events of the turn with this number, from 0.
+fn turn(number: i64, used: &str, digest: &str, delegated: bool) -> [Value; 4] {
     let skill = |path| json!({"id": "lists", "use": used, "tokens": 1, "digest": digest, "path": path});
     let receipt = json!({"skills": [skill(FILE), skill("/elsewhere/lists/SKILL.md")], "delegated": delegated});
-    let events = [
+    [
         json!({"type": "user_message", "text": format!("message {number}")}),
         json!({"type": "turn_started", "messageSeq": number * 4 + 1, "agentId": "a", "model": "m"}),
         json!({"type": "text_done", "text": "answer"}),
         json!({"type": "turn_settled", "status": "completed", "receipt": receipt}),
-    ];
-    for (seq, event) in (number * 4 + 1..).zip(events) {
-        let insert = sqlx::query("INSERT INTO events VALUES ('s', ?, ?, 1, ?)");
-        insert.bind(seq).bind(seq).bind(event.to_string()).execute(pool).await.unwrap();
-    }
+    ]
 }
 
 async fn record(store: &Store, page: u32) -> SkillRecord {
@@ -45,19 +43,23 @@ async fn a_record_has_old_and_new_turns_once_each_for_as_long_as_their_chats_exi
     });
     Migrator::with_migrations(earlier.collect()).run(&pool).await.unwrap();
     let session = r#"INSERT INTO sessions (id, attributes, revision, last_seq, blank, created_at, updated_at)
-                     VALUES ('s', '{"title": "Old", "agentId": "a"}', 0, 0, 0, 1, 1)"#;
+                     VALUES ('s', '{"title": "Old", "agentId": "a"}', 0, 8, 0, 1, 1)"#;
     sqlx::query(session).execute(&pool).await.unwrap();
-    turn(&pool, 0, "read", "old", false).await;
-    turn(&pool, 1, "unread", "new", true).await;
+    for (seq, event) in (1_i64..).zip([turn(0, "read", "old", false), turn(1, "unread", "new", true)].concat()) {
+        let insert = sqlx::query("INSERT INTO events VALUES ('s', ?, ?, 1, ?)");
+        insert.bind(seq).bind(seq).bind(event.to_string()).execute(&pool).await.unwrap();
+    }
 
     let store = Store::open(&file).await.unwrap();
-    turn(&pool, 2, "unread", "new", false).await;
+    let at = "2026-03-09T12:00:00Z";
+    append(&store, "s", at, &turn(2, "unread", "new", false)).await;
     for number in 3..12 {
-        turn(&pool, number, "inlined", "new", false).await;
+        append(&store, "s", at, &turn(number, "inlined", "new", false)).await;
     }
     let (source, _) = store.session("s").await.unwrap().unwrap();
     store.fork_session("s", &SessionRecord { id: "fork".into(), last_seq: 8, ..source.clone() }).await.unwrap();
-    let replay = SessionRecord { id: "replay".into(), last_seq: 48, replay_of: Some("fork".into()), ..source };
+    let kind = SessionKind::Replay { source_id: "fork".into() };
+    let replay = SessionRecord { id: "replay".into(), last_seq: 48, kind, ..source };
     store.fork_session("s", &replay).await.unwrap();
 
     let newest = record(&store, 0).await;

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use skilldock_protocol::{ErrorCode, StoredEvent, Transcript, UsageQuery, UsageReport, UsageTotals};
-use skilldock_store::{Change, Checkpoint, CheckpointChange, SessionRecord, Store, UsagePeriod};
+use skilldock_store::{Change, Checkpoint, CheckpointChange, SessionKind, SessionRecord, Store, UsagePeriod};
 
 use crate::store_with_session;
 
@@ -13,7 +13,7 @@ fn ms(time: &str) -> i64 {
 const NOW: &str = "2026-03-09T12:00:00Z";
 
 /// Appends the events, all at one time.
-async fn append(store: &Store, session_id: &str, at: &str, events: &[Value]) {
+pub async fn append(store: &Store, session_id: &str, at: &str, events: &[Value]) {
     let expected_seq = store.session(session_id).await.unwrap().unwrap().0.last_seq;
     let stored = |(seq, event): (u64, &Value)| StoredEvent {
         session_id: session_id.into(),
@@ -127,11 +127,16 @@ async fn a_turn_counts_once_through_forks_replays_and_deletion() {
     assert_eq!(report(&store).await.total.turns, 1);
 
     for id in ["kept", "dropped"] {
-        let replay = SessionRecord { id: id.into(), last_seq: 1, replay_of: Some("s".into()), ..source.clone() };
+        let replay = SessionRecord {
+            id: id.into(),
+            last_seq: 1,
+            kind: SessionKind::Replay { source_id: "s".into() },
+            ..source.clone()
+        };
         store.fork_session("s", &replay).await.unwrap();
         append(&store, id, NOW, &turn("m", receipt(1, Some(2.0)))).await;
     }
-    store.keep_replay("kept", 3).await.unwrap();
+    store.promote_replay("kept", 3).await.unwrap();
     let before = report(&store).await;
     assert_eq!((before.total.turns, before.total.cost_usd), (3, 5.0));
 

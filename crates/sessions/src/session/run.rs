@@ -1,0 +1,112 @@
+//! Running one turn to its end from code, as jobs and `exec` do.
+
+use std::time::Instant;
+
+use skilldock_protocol::{ApiError, ApprovalPolicy, ControlAction, Decision, ErrorCode, TextInput, Turn};
+
+use super::SessionTask;
+use crate::{Hub, Result, SessionHandle};
+
+/// One turn to run. The agent, model and folder are those of its session.
+#[derive(Debug, Clone, Default)]
+pub struct RunSpec {
+    pub input: TextInput,
+    pub approvals: ApprovalPolicy,
+    /// A turn that still runs then is stopped, and ends with the error `model_timeout`.
+    pub deadline: Option<Instant>,
+}
+
+/// A run whose message is stored. Dropping it leaves an ordinary turn, with no deadline, whose approvals wait.
+pub struct Run {
+    hub: Hub,
+    session_id: String,
+    message_seq: u64,
+    approvals: ApprovalPolicy,
+    deadline: Option<Instant>,
+}
+
+/// What the turn of one message has come to.
+pub(crate) enum RunUpdate {
+    Asks {
+        call_id: String,
+    },
+    /// None if the message was withdrawn, or an edit has replaced its turn.
+    Ended(Option<Box<Turn>>),
+}
+
+impl SessionHandle<'_> {
+    /// Runs one turn to its end. A turn that fails or is stopped is given too, and its outcome says so.
+    pub async fn run_once(self, spec: RunSpec) -> Result<Turn> {
+        self.start_run(spec).await?.finish().await
+    }
+
+    /// The first half of [`Self::run_once`], for a caller that has to know when the message is stored.
+    pub async fn start_run(self, spec: RunSpec) -> Result<Run> {
+        let RunSpec { input, approvals, deadline } = spec;
+        let message_seq = self.send(input).await?.seq;
+        Ok(Run { hub: self.sessions.clone(), session_id: self.id.to_owned(), message_seq, approvals, deadline })
+    }
+}
+
+impl Run {
+    /// Answers the turn's approvals, and gives it once it has ended.
+    pub async fn finish(self) -> Result<Turn> {
+        let following = self.follow(self.approvals.decision());
+        let Some(deadline) = self.deadline else { return following.await };
+        if let Ok(ended) = tokio::time::timeout_at(deadline.into(), following).await {
+            return ended;
+        }
+        let seq = self.message_seq;
+        self.hub.in_session(&self.session_id, move |task| Box::pin(task.stop_at_deadline(seq))).await?;
+        self.follow(None).await
+    }
+
+    async fn follow(&self, decision: Option<Decision>) -> Result<Turn> {
+        let (session, seq) = (self.hub.open(&self.session_id), self.message_seq);
+        loop {
+            match session.wait_until(move |task| task.run_update(seq, decision.is_some())).await? {
+                RunUpdate::Asks { call_id } => {
+                    let decision = decision.unwrap_or(Decision::Deny);
+                    match session.answer_approval(call_id, decision).await {
+                        // A person may have answered first.
+                        Err(error) if error.code != ErrorCode::ApprovalNotPending => return Err(error),
+                        _ => {}
+                    }
+                }
+                RunUpdate::Ended(turn) => {
+                    let gone = || ApiError::new(ErrorCode::Conflict, "The message was withdrawn or replaced.");
+                    return turn.map(|turn| *turn).ok_or_else(gone);
+                }
+            }
+        }
+    }
+}
+
+impl SessionTask {
+    /// None while the message is queued, or its turn runs and needs nothing.
+    pub(super) fn run_update(&self, message_seq: u64, with_approvals: bool) -> Option<RunUpdate> {
+        match self.transcript.turns.iter().rfind(|turn| turn.message.seq == message_seq) {
+            Some(turn) if turn.outcome.is_some() => Some(RunUpdate::Ended(Some(Box::new(turn.clone())))),
+            Some(_) if with_approvals && self.unsaved.is_empty() => {
+                Some(RunUpdate::Asks { call_id: self.transcript.pending_approval()?.call_id.clone() })
+            }
+            Some(_) => None,
+            None => (!self.is_queued(message_seq)).then_some(RunUpdate::Ended(None)),
+        }
+    }
+
+    /// Touches no turn but this message's. A message that is still queued is withdrawn, and that is the error.
+    async fn stop_at_deadline(&mut self, message_seq: u64) -> Result<()> {
+        let timeout = |message| ApiError::new(ErrorCode::ModelTimeout, message);
+        if self.is_queued(message_seq) {
+            self.control(ControlAction::Withdraw, Some(message_seq)).await?;
+            return Err(timeout("The time limit passed while the message was queued."));
+        }
+        if self.transcript.running_turn().is_some_and(|turn| turn.message.seq == message_seq)
+            && let Some(turn) = &mut self.turn
+        {
+            turn.stop_for(timeout("The turn was stopped at its time limit."));
+        }
+        Ok(())
+    }
+}

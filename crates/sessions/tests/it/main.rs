@@ -1,0 +1,5 @@
+mod approvals;
+mod queue;
+mod run_once;
+mod stop;
+mod support;

@@ -1,0 +1,147 @@
+//! The sessions of a scratch home, in this process, with real SQLite and the scripted model.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use skilldock_config::Paths;
+use skilldock_protocol::{
+    ApiError, Block, ControlAction, Decision, NewSession, TextInput, ToolResult, Transcript, Turn, TurnStatus,
+};
+use skilldock_roster::Roster;
+use skilldock_sessions::{Feed, Resources, Run, RunSpec, SessionHandle, Sessions};
+use skilldock_test_support::{Hold, Reply, ScriptedModel};
+
+/// Only so that a broken test ends.
+const TIMEOUT: Duration = Duration::from_secs(60);
+
+/// One session, and a client that has joined it.
+pub struct Chat {
+    pub model: ScriptedModel,
+    sessions: Sessions,
+    id: String,
+    feed: Feed,
+    folder: tempfile::TempDir,
+}
+
+impl Chat {
+    pub async fn new() -> Self {
+        let model = ScriptedModel::start().await;
+        let chat = json!({"baseUrl": model.base_url(), "models": ["test-model"]});
+        Self::with(model, chat).await
+    }
+
+    /// `chat` is that part of the agent's config.
+    pub async fn with(model: ScriptedModel, chat: Value) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name: &str| folder.path().canonicalize().unwrap().join(name);
+        for name in ["data", "work", "skills/notes"] {
+            std::fs::create_dir_all(path(name)).unwrap();
+        }
+        let skill = "---\nname: notes\ndescription: Takes notes.\n---\nDate every note.\n";
+        std::fs::write(path("skills/notes/SKILL.md"), skill).unwrap();
+        let agent = json!({"agentId": "a", "skillsRoots": [path("skills")], "workingDir": path("work"), "chat": chat});
+        let paths = Paths { config_file: path("config.json"), data_dir: path("data") };
+        std::fs::write(&paths.config_file, json!({"agents": [agent]}).to_string()).unwrap();
+        let config = skilldock_config::load(&paths.config_file).unwrap();
+        let resources = Resources::open(Roster::open(paths, config, None).await, &path("data/test.db")).await.unwrap();
+        let sessions = Sessions::start(resources).await.unwrap();
+        let id = sessions.create_session(NewSession::default()).await.unwrap().summary.session_id;
+        let feed = sessions.open(&id).join(None).await.unwrap().feed;
+        Self { model, sessions, id, feed, folder }
+    }
+
+    pub fn session(&self) -> SessionHandle<'_> {
+        self.sessions.open(&self.id)
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// Scripts an answer that stays open.
+    pub fn hold(&self) -> Hold {
+        let (reply, hold) = Reply::held();
+        self.model.push(reply);
+        hold
+    }
+
+    /// Scripts a call that needs approval.
+    pub fn script_write(&self, name: &str) {
+        self.model.push(Reply::tool_call("write", json!({"path": name, "content": "new"})));
+    }
+
+    /// Gives the message's `seq`.
+    pub async fn send(&self, input: TextInput) -> Result<u64, ApiError> {
+        self.session().send(input).await.map(|accepted| accepted.seq)
+    }
+
+    pub async fn say(&self, text: &str) -> u64 {
+        self.send(input(text)).await.unwrap()
+    }
+
+    pub async fn control(&self, action: ControlAction, message_seq: Option<u64>) -> Result<(), ApiError> {
+        self.session().control(action, message_seq).await
+    }
+
+    pub async fn answer(&self, request: &Value, decision: Decision) -> Result<(), ApiError> {
+        self.session().answer_approval(request["callId"].as_str().unwrap().to_owned(), decision).await
+    }
+
+    pub async fn run_once(&self, spec: RunSpec) -> Result<Turn, ApiError> {
+        within(self.session().run_once(spec)).await
+    }
+
+    pub async fn start_run(&self, spec: RunSpec) -> Run {
+        self.session().start_run(spec).await.unwrap()
+    }
+
+    pub async fn transcript(&self) -> Transcript {
+        self.session().transcript().await.unwrap()
+    }
+
+    /// The next frame of this type.
+    pub async fn until(&mut self, kind: &str) -> Value {
+        loop {
+            let frame: Value = serde_json::from_str(&within(self.feed.next()).await.unwrap()).unwrap();
+            if frame["type"] == kind {
+                return frame;
+            }
+        }
+    }
+
+    /// Waits for the running turn to end.
+    pub async fn ended_turn(&mut self) -> Turn {
+        let seq = self.until("turn_settled").await["seq"].take();
+        self.transcript().await.turns.into_iter().find(|turn| turn.settled_seq == seq).unwrap()
+    }
+}
+
+pub async fn within<T>(work: impl Future<Output = T>) -> T {
+    tokio::time::timeout(TIMEOUT, work).await.expect("the wait ends")
+}
+
+pub fn input(text: &str) -> TextInput {
+    TextInput { text: text.to_owned(), ..TextInput::default() }
+}
+
+pub fn status(turn: &Turn) -> TurnStatus {
+    turn.outcome.as_ref().unwrap().status
+}
+
+pub fn answer(turn: &Turn) -> String {
+    let texts = turn.blocks.iter().filter_map(|block| match block {
+        Block::Text { text, .. } => Some(text.as_str()),
+        _ => None,
+    });
+    texts.collect()
+}
+
+/// Each call's result, with the answer to its approval.
+pub fn calls(turn: &Turn) -> Vec<(Option<Decision>, &ToolResult)> {
+    let calls = turn.blocks.iter().filter_map(|block| match block {
+        Block::Tool { approval, result, .. } => Some((approval.as_ref().and_then(|it| it.decision), result.as_ref()?)),
+        _ => None,
+    });
+    calls.collect()
+}

@@ -1,0 +1,54 @@
+//! The kinds of session, and what each may do.
+
+use sqlx::Row;
+use sqlx::sqlite::SqliteRow;
+
+/// What a session is for.
+#[derive(Debug, Clone, PartialEq)]
+pub enum SessionKind {
+    /// Made by the page and not used yet. Its first change makes it a chat.
+    Blank,
+    Chat,
+    /// A hidden fork that answers a turn of another session again. It becomes a chat if it is kept.
+    Replay {
+        source_id: String,
+    },
+}
+
+/// How a kind of session is treated. Code asks this, and not the kind, so that a new kind is one more row.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct SessionPolicy {
+    /// It is in the list of sessions and among the recent items.
+    pub listed: bool,
+    /// Search finds its words, and its turns count in each skill's record.
+    pub indexed: bool,
+    /// It takes messages and changes, and its tools may do more than read.
+    pub writable: bool,
+}
+
+impl SessionKind {
+    pub fn policy(&self) -> SessionPolicy {
+        match self {
+            Self::Blank => SessionPolicy { listed: false, indexed: true, writable: true },
+            Self::Chat => SessionPolicy { listed: true, indexed: true, writable: true },
+            Self::Replay { .. } => SessionPolicy { listed: false, indexed: false, writable: false },
+        }
+    }
+
+    /// The columns `kind` and `replay_of`.
+    pub(crate) fn columns(&self) -> (&'static str, Option<&str>) {
+        match self {
+            Self::Blank => ("blank", None),
+            Self::Chat => ("chat", None),
+            Self::Replay { source_id } => ("replay", Some(source_id)),
+        }
+    }
+
+    pub(crate) fn from_row(row: &SqliteRow) -> sqlx::Result<Self> {
+        Ok(match row.try_get("kind")? {
+            "blank" => Self::Blank,
+            "replay" => Self::Replay { source_id: row.try_get("replay_of")? },
+            _ => Self::Chat,
+        })
+    }
+}
