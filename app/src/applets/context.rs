@@ -32,7 +32,7 @@ impl Applet {
         let (refresh, unsaved) = (Trigger::new(), chat.dock.unsaved);
         let cause = move || {
             chat.dock.tool_finished.track();
-            (is_front.get(), chat.joined.get())
+            (is_front.get(), chat.session.joined.get())
         };
         let on_cause = move |now: &(bool, bool), before: Option<&(bool, bool)>, _: Option<()>| {
             if now == &(true, true) || before == Some(now) {
@@ -69,7 +69,7 @@ impl Applet {
             Some(value) => link.params.insert(name.to_owned(), value.to_owned()),
             None => link.params.remove(name),
         };
-        self.chat.replace_applet(link);
+        self.chat.dock.replace_applet(link);
     }
 
     /// Also fires `refresh` this often, while the applet can be seen.
@@ -87,7 +87,7 @@ impl Applet {
     /// As a click on a link to an applet.
     pub fn open(self, href: &str) {
         if let Some(link) = AppletLink::parse(href) {
-            self.chat.open_applet(link);
+            self.chat.dock.open_applet(link);
         }
     }
 }

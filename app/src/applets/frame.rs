@@ -15,30 +15,31 @@ use super::help::{MissingParams, UnknownApplet, failure, opening};
 use super::image_viewer::ImageViewer;
 use super::jobs::Jobs;
 use super::text_editor::TextEditor;
-use crate::state::Chat;
+use crate::state::{Chat, DockState};
 use crate::transport::call;
 
 /// Fetches the chat's list of applets. One that is held stays if that fails.
-pub(super) fn load_list(chat: Chat) {
-    let list = chat.dock.applets;
+pub(super) fn load_list(dock: DockState) {
+    let list = dock.applets;
     if matches!(*list.read_untracked(), Some(Err(_))) {
         list.set(None);
     }
-    chat.spawn(Box::pin(async move {
-        let answer = call(calls::LoadApplets { session_id: chat.id() }).await.map_err(|error| error.to_string());
+    dock.session.spawn(Box::pin(async move {
+        let answer =
+            call(calls::LoadApplets { session_id: dock.session.id() }).await.map_err(|error| error.to_string());
         if answer.is_ok() || list.read_untracked().is_none() {
             list.set(Some(answer));
         }
     }));
 }
 
-fn meta(chat: Chat, slug: &str) -> Option<AppletMeta> {
-    chat.dock.applets.read().as_ref()?.as_ref().ok()?.applets.iter().find(|applet| applet.slug == slug).cloned()
+fn meta(dock: DockState, slug: &str) -> Option<AppletMeta> {
+    dock.applets.read().as_ref()?.as_ref().ok()?.applets.iter().find(|applet| applet.slug == slug).cloned()
 }
 
-pub fn tab_title(chat: Chat) -> String {
-    let link = chat.dock.applet.get().unwrap_or_default();
-    let name = || meta(chat, &link.slug).map_or_else(|| "Applet".to_owned(), |applet| applet.name);
+pub fn tab_title(dock: DockState) -> String {
+    let link = dock.applet.get().unwrap_or_default();
+    let name = || meta(dock, &link.slug).map_or_else(|| "Applet".to_owned(), |applet| applet.name);
     link.subject().filter(|_| link.is_viewer()).unwrap_or_else(name)
 }
 
@@ -53,10 +54,10 @@ enum Stage {
 
 #[component]
 pub fn AppletFrame(chat: Chat, is_front: Memo<bool>) -> impl IntoView {
-    load_list(chat);
+    load_list(chat.dock);
     let stage = Memo::new(move |last: Option<&Stage>| {
         let Some(link) = chat.dock.applet.get() else { return Stage::Loading };
-        match (&*chat.dock.applets.read(), meta(chat, &link.slug), last) {
+        match (&*chat.dock.applets.read(), meta(chat.dock, &link.slug), last) {
             (_, _, Some(Stage::Ready(running))) if running.is_same_view(&link) => Stage::Ready(running.clone()),
             (None, ..) => Stage::Loading,
             (Some(Err(cause)), ..) => Stage::Failed(cause.clone()),
@@ -69,17 +70,17 @@ pub fn AppletFrame(chat: Chat, is_front: Memo<bool>) -> impl IntoView {
     let draw = move |stage: Stage| match stage {
         Stage::Loading => opening(),
         Stage::Failed(cause) => {
-            failure("The applets could not be loaded", cause, Callback::new(move |()| load_list(chat)))
+            failure("The applets could not be loaded", cause, Callback::new(move |()| load_list(chat.dock)))
         }
         Stage::Unknown(slug) => view! { <UnknownApplet chat slug /> }.into_any(),
         Stage::Incomplete(applet, link) => view! { <MissingParams chat applet link /> }.into_any(),
         Stage::Ready(link) => {
             let path = link.place();
             let content = Callback::new(move |()| {
-                note_opened(chat, &link, noted_slug);
+                note_opened(chat.dock, &link, noted_slug);
                 mount(Applet::new(chat, link.clone(), is_front))
             });
-            view! { <Gate chat path content /> }.into_any()
+            view! { <Gate dock=chat.dock path content /> }.into_any()
         }
     };
     // A list of one, so that each stage gets elements of its own and none of the last one's state.
@@ -89,13 +90,13 @@ pub fn AppletFrame(chat: Chat, is_front: Memo<bool>) -> impl IntoView {
 }
 
 /// Recent gets each file, but only the first of the folders or diffs that one applet goes through.
-fn note_opened(chat: Chat, link: &AppletLink, noted_slug: StoredValue<String>) {
+fn note_opened(dock: DockState, link: &AppletLink, noted_slug: StoredValue<String>) {
     let is_file = link.is_viewer();
     if !is_file && *noted_slug.read_value() == link.slug {
         return;
     }
     noted_slug.set_value(link.slug.clone());
-    let name = meta(chat, &link.slug).filter(|_| !is_file).map(|applet| applet.name);
+    let name = meta(dock, &link.slug).filter(|_| !is_file).map(|applet| applet.name);
     let label = name.into_iter().chain(link.subject()).collect::<Vec<_>>().join(": ");
     let href = link.href();
     // The applet works whether or not it is remembered.

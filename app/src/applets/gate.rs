@@ -6,16 +6,16 @@ use skilldock_protocol::{PathAccess, calls};
 
 use super::Note;
 use super::help::{failure, opening};
-use crate::state::Chat;
+use crate::state::DockState;
 use crate::transport::call;
 
 #[component]
-pub fn Gate(chat: Chat, path: Option<String>, content: Callback<(), AnyView>) -> impl IntoView {
+pub fn Gate(dock: DockState, path: Option<String>, content: Callback<(), AnyView>) -> impl IntoView {
     let Some(path) = path else { return content.run(()) };
     let path = StoredValue::new(path);
     let access = RwSignal::new(None::<Result<PathAccess, String>>);
     let check = move |folder_to_allow: Option<String>| {
-        let (session_id, path) = (chat.id(), path.get_value());
+        let (session_id, path) = (dock.session.id(), path.get_value());
         access.set(None);
         spawn_local(async move {
             let answer = async {
@@ -29,7 +29,7 @@ pub fn Gate(chat: Chat, path: Option<String>, content: Callback<(), AnyView>) ->
     };
     check(None);
     let close = move |label: &'static str| {
-        view! { <button type="button" class="button" on:click=move |_| chat.close_applet()>{label}</button> }.into_any()
+        view! { <button type="button" class="button" on:click=move |_| dock.close_applet()>{label}</button> }.into_any()
     };
     let draw = move || match access.get() {
         None => opening(),

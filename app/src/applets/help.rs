@@ -45,7 +45,7 @@ pub fn UnknownApplet(chat: Chat, slug: String) -> impl IntoView {
 
 #[component]
 pub fn MissingParams(chat: Chat, applet: AppletMeta, link: AppletLink) -> impl IntoView {
-    let folder = chat.attributes.read_untracked().working_dir.clone();
+    let folder = chat.setup.attributes.read_untracked().working_dir.clone();
     let missing = link.missing(&applet);
     let title = format!("{} needs a value for {}", applet.name, missing.join(" and "));
     let picker = match link.slug.as_str() {
@@ -81,7 +81,7 @@ pub fn MissingParams(chat: Chat, applet: AppletMeta, link: AppletLink) -> impl I
     let fields = missing.into_iter().map(field).collect::<Vec<_>>();
     let on_submit = move |event: SubmitEvent| {
         event.prevent_default();
-        chat.replace_applet(filled.get_value());
+        chat.dock.replace_applet(filled.get_value());
         chat.dock.reveal.notify();
     };
     view! {

@@ -8,24 +8,24 @@ use skilldock_viewmodel::applets::AppletLink;
 use wasm_bindgen::JsCast;
 
 use crate::confirm::ConfirmDialog;
-use crate::state::{Chat, Leaving, Workspace};
+use crate::state::{DockState, Leaving, Workspace};
 
 /// Call it before the router is made: listeners of the window run in order, and these must come first.
 pub fn take_over_links(workspace: Workspace) {
-    window_event_listener(ev::click, move |event| _ = workspace.shown_chat().map(|chat| on_click(chat, &event)));
+    window_event_listener(ev::click, move |event| _ = workspace.shown_chat().map(|chat| on_click(chat.dock, &event)));
     window_event_listener(ev::popstate, move |event| {
         let Some(chat) = workspace.shown_chat() else { return };
-        let next = chat.addressed_applet();
-        if chat.would_lose_work(next.as_ref()) {
+        let next = chat.dock.addressed_applet();
+        if chat.dock.would_lose_work(next.as_ref()) {
             event.stop_immediate_propagation();
-            chat.write_address(true);
+            chat.dock.write_address(true);
             chat.dock.leaving.set(Some(Leaving::History));
-        } else if chat.is_addressed() {
-            chat.show_applet(next);
+        } else if chat.session.is_addressed() {
+            chat.dock.show_applet(next);
         }
     });
     window_event_listener_untyped("beforeunload", move |event| {
-        if workspace.shown_chat().is_some_and(|chat| chat.would_lose_work(None)) {
+        if workspace.shown_chat().is_some_and(|chat| chat.dock.would_lose_work(None)) {
             event.prevent_default();
         }
     });
@@ -42,43 +42,43 @@ pub fn clicked_address(event: &MouseEvent) -> Option<String> {
     address.starts_with('/').then_some(address)
 }
 
-fn on_click(chat: Chat, event: &MouseEvent) {
+fn on_click(dock: DockState, event: &MouseEvent) {
     let Some(address) = clicked_address(event) else { return };
     if let Some(link) = AppletLink::parse(&address) {
         event.prevent_default();
-        chat.open_applet(link);
-    } else if chat.would_lose_work(None) && address.split('?').next() != Some(&chat.path()) {
+        dock.open_applet(link);
+    } else if dock.would_lose_work(None) && address.split('?').next() != Some(&dock.session.path()) {
         event.prevent_default();
-        chat.dock.leaving.set(Some(Leaving::Page(address)));
+        dock.leaving.set(Some(Leaving::Page(address)));
     }
 }
 
 /// Opens the applet that the chat's address names, and keeps it in the address from then on.
-pub fn follow_address(chat: Chat) {
+pub fn follow_address(dock: DockState) {
     let (url, navigate) = (use_url(), use_navigate());
     Effect::new(move |before: Option<()>| {
         url.track();
-        if let Some(link) = before.is_none().then(|| chat.addressed_applet()).flatten() {
+        if let Some(link) = before.is_none().then(|| dock.addressed_applet()).flatten() {
             // The router adds no entry for the address that it believes to be current, so it must know of this chat.
-            navigate(&chat.path(), NavigateOptions { replace: true, scroll: false, ..Default::default() });
-            chat.show_applet(Some(link));
+            navigate(&dock.session.path(), NavigateOptions { replace: true, scroll: false, ..Default::default() });
+            dock.show_applet(Some(link));
         }
-        if chat.is_addressed() && chat.dock.applet.read_untracked().is_some() {
-            chat.write_address(false);
+        if dock.session.is_addressed() && dock.applet.read_untracked().is_some() {
+            dock.write_address(false);
         }
     });
 }
 
 #[component]
-pub fn UnsavedDialog(chat: Chat) -> impl IntoView {
-    let leaving = chat.dock.leaving;
-    let subject = move || chat.dock.applet.get().and_then(|link| link.subject());
+pub fn UnsavedDialog(dock: DockState) -> impl IntoView {
+    let leaving = dock.leaving;
+    let subject = move || dock.applet.get().and_then(|link| link.subject());
     view! {
         <ConfirmDialog
             open=Signal::derive(move || leaving.read().is_some())
             title="Discard unsaved changes?"
             verb="Discard"
-            on_confirm=Callback::new(move |()| chat.discard_unsaved())
+            on_confirm=Callback::new(move |()| dock.discard_unsaved())
             on_cancel=Callback::new(move |()| leaving.set(None))
         >
             {move || format!("What you changed in {} has not been saved.", subject().as_deref().unwrap_or("this applet"))}

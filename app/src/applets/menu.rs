@@ -38,7 +38,7 @@ pub fn AppletsMenu(chat: Chat) -> impl IntoView {
 
 /// Each link has the working folder as its `path`, unless `given` says otherwise.
 pub(super) fn applet_links(chat: Chat, applets: Vec<AppletMeta>, given: &BTreeMap<String, String>) -> AnyView {
-    let folder = chat.attributes.read().working_dir.clone();
+    let folder = chat.setup.attributes.read().working_dir.clone();
     let row = |applet: AppletMeta| {
         let mut link = AppletLink::in_folder(&applet, &folder);
         link.params.extend(given.clone());
@@ -50,7 +50,7 @@ pub(super) fn applet_links(chat: Chat, applets: Vec<AppletMeta>, given: &BTreeMa
 part!(static DROPDOWN: Part<(Chat, Callback<()>)> = dropdown, in menus);
 
 fn dropdown((chat, close): (Chat, Callback<()>)) -> AnyView {
-    load_list(chat);
+    load_list(chat.dock);
     let (input, list) = (NodeRef::<html::Input>::new(), NodeRef::<html::Div>::new());
     let query = RwSignal::new(String::new());
     Effect::new(move || _ = input.get().map(|input| input.focus()));
@@ -66,7 +66,9 @@ fn dropdown((chat, close): (Chat, Callback<()>)) -> AnyView {
     });
     let rows = move || match loaded.get() {
         None => opening(),
-        Some(Err(cause)) => failure("The applets could not be loaded", cause, Callback::new(move |()| load_list(chat))),
+        Some(Err(cause)) => {
+            failure("The applets could not be loaded", cause, Callback::new(move |()| load_list(chat.dock)))
+        }
         Some(Ok(_)) if found.read().is_empty() => {
             view! { <p class="panel-empty">"No applet has these words."</p> }.into_any()
         }

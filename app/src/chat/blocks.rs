@@ -7,7 +7,7 @@ use super::tools::ToolRow;
 use crate::controls::callout;
 use crate::icons::{Icon, IconName};
 use crate::markdown::{Markdown, StreamingMarkdown};
-use crate::state::Chat;
+use crate::state::{Chat, StreamState};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Part {
@@ -19,7 +19,7 @@ pub enum Part {
 }
 
 /// What the answer that started at `seq` has so far.
-pub fn parts(chat: Chat, seq: u64) -> Vec<Part> {
+pub fn parts(stream: StreamState, seq: u64) -> Vec<Part> {
     let of_turn = |turn: &Turn| {
         let mut numbers = (0..).map(Part::Text);
         let part = |(index, block): (usize, &Block)| match block {
@@ -28,22 +28,22 @@ pub fn parts(chat: Chat, seq: u64) -> Vec<Part> {
         };
         let mut parts: Vec<Part> = turn.blocks.iter().enumerate().filter_map(part).collect();
         if turn.outcome.is_none() {
-            let unfinished = chat.unfinished.read();
+            let unfinished = stream.unfinished.read();
             parts.extend((!unfinished.thinking.is_empty()).then_some(Part::UnfinishedThinking));
             parts.extend(numbers.next().filter(|_| !unfinished.text.is_empty()));
         }
         parts
     };
-    chat.with_turn(seq, of_turn).unwrap_or_default()
+    stream.with_turn(seq, of_turn).unwrap_or_default()
 }
 
 #[component]
 pub fn PartView(chat: Chat, seq: u64, part: Part, thinking_open: RwSignal<bool>) -> impl IntoView {
     match part {
-        Part::Text(number) => text_view(chat, seq, number),
+        Part::Text(number) => text_view(chat.stream, seq, number),
         Part::Block(index) => block_view(chat, seq, index, thinking_open.get_untracked()).into_any(),
         Part::UnfinishedThinking => {
-            let text = Memo::new(move |_| chat.unfinished.read().thinking.clone());
+            let text = Memo::new(move |_| chat.stream.unfinished.read().thinking.clone());
             view! { <Thinking text=text.into() open=thinking_open /> }.into_any()
         }
     }
@@ -56,18 +56,18 @@ pub fn texts(turn: &Turn) -> impl Iterator<Item = &str> {
     })
 }
 
-fn text_view(chat: Chat, seq: u64, number: usize) -> AnyView {
-    let stored = move || chat.with_turn(seq, |turn| texts(turn).nth(number).map(str::to_owned)).flatten();
+fn text_view(stream: StreamState, seq: u64, number: usize) -> AnyView {
+    let stored = move || stream.with_turn(seq, |turn| texts(turn).nth(number).map(str::to_owned)).flatten();
     if let Some(text) = untrack(stored) {
         return view! { <Markdown text /> }.into_any();
     }
     let stored = Memo::new(move |_| stored());
-    let text = Memo::new(move |_| stored.get().unwrap_or_else(|| chat.unfinished.read().text.clone()));
+    let text = Memo::new(move |_| stored.get().unwrap_or_else(|| stream.unfinished.read().text.clone()));
     view! { <StreamingMarkdown text is_whole=Memo::new(move |_| stored.read().is_some()) /> }.into_any()
 }
 
 fn block_view(chat: Chat, seq: u64, index: usize, thinking_open: bool) -> Option<AnyView> {
-    let block = chat.with_turn_untracked(seq, |turn| turn.blocks.get(index).cloned()).flatten();
+    let block = chat.stream.with_turn_untracked(seq, |turn| turn.blocks.get(index).cloned()).flatten();
     block.map(|block| match block {
         Block::Text { text, .. } => view! { <Markdown text /> }.into_any(),
         Block::Thinking { text, .. } if text.trim().is_empty() => ().into_any(),

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use crate::builtin::BuiltinModels;
 use crate::icons::{Icon, IconName};
-use crate::state::Chat;
+use crate::state::{SetupState, Workspace};
 
 pub const BUILTIN_CAVEAT: &str = "The built-in model runs on this machine and needs no key. \
     It is tiny and often wrong, so use it only for trying things out. ";
@@ -16,7 +16,8 @@ pub fn StrongerModelLink() -> impl IntoView {
 }
 
 #[component]
-pub fn BuiltinNote(chat: Chat) -> impl IntoView {
+pub fn BuiltinNote(setup: SetupState, is_empty: Memo<bool>) -> impl IntoView {
+    let ready = Workspace::current().ready;
     let dialog = NodeRef::<html::Dialog>::new();
     let choosing = RwSignal::new(false);
     let choose = move |_| {
@@ -24,8 +25,8 @@ pub fn BuiltinNote(chat: Chat) -> impl IntoView {
         _ = dialog.get_untracked().map(|dialog| dialog.show_modal());
     };
     let close = move |_| _ = dialog.get_untracked().map(|dialog| dialog.close());
-    let is_on_welcome_screen = move || chat.awaits_model.get() && chat.is_empty.get();
-    let note = move || match chat.awaits_model.get() {
+    let is_on_welcome_screen = move || setup.awaits_model.get() && is_empty.get();
+    let note = move || match setup.awaits_model.get() {
         true => "You can write now, and send once a model is ready.",
         false => "A tiny model, for trying things out.",
     };
@@ -34,8 +35,8 @@ pub fn BuiltinNote(chat: Chat) -> impl IntoView {
             <span role="status">{note}</span>
             <span hidden=is_on_welcome_screen>
                 <StrongerModelLink />
-                <button type="button" aria-haspopup="dialog" disabled=move || !chat.workspace.ready.get() on:click=choose>
-                    {move || if chat.awaits_model.get() { "Choose a model" } else { "Other sizes" }}
+                <button type="button" aria-haspopup="dialog" disabled=move || !ready.get() on:click=choose>
+                    {move || if setup.awaits_model.get() { "Choose a model" } else { "Other sizes" }}
                 </button>
             </span>
         </div>

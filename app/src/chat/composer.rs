@@ -40,8 +40,8 @@ pub fn Composer(chat: Chat) -> impl IntoView {
     });
     Effect::new(move || {
         let listener = window_event_listener(ev::keydown, move |event| {
-            if asks_to_stop(&event) && chat.running.get_untracked() && !chat.skills_menu_open.get_untracked() {
-                chat.stop();
+            if asks_to_stop(&event) && chat.stream.running.get_untracked() && !chat.skills.menu_open.get_untracked() {
+                chat.outbox.stop();
             }
         });
         on_cleanup(move || listener.remove());
@@ -61,8 +61,8 @@ pub fn Composer(chat: Chat) -> impl IntoView {
             uploads.send_when_done();
         }
     };
-    let is_external = move || chat.agent.read().as_ref().is_some_and(|agent| agent.is_external);
-    let placeholder = move || match (chat.running.get(), completer.offers_skills()) {
+    let is_external = move || chat.setup.agent.read().as_ref().is_some_and(|agent| agent.is_external);
+    let placeholder = move || match (chat.stream.running.get(), chat.setup.offers_skills()) {
         _ if is_external() => "Message or /command…",
         (true, _) => "Queue a message…",
         (false, true) => "Message, /command, $skill or @file…",
@@ -73,13 +73,13 @@ pub fn Composer(chat: Chat) -> impl IntoView {
         (false, true) => "Send when the files are uploaded (Enter)",
         (false, false) => "Send (Enter)",
     };
-    let mirrored = move || chat.draft.read().chars().take(MIRRORED_CHARS).collect::<String>();
+    let mirrored = move || chat.draft.text.read().chars().take(MIRRORED_CHARS).collect::<String>();
     let send = move |_| {
         uploads.send_when_done();
         focus();
     };
     let stop = move |_| {
-        chat.stop();
+        chat.outbox.stop();
         focus();
     };
 
@@ -91,13 +91,13 @@ pub fn Composer(chat: Chat) -> impl IntoView {
                     <p>"The latest edit of the config file is not in force. " <a href="/settings">"See why"</a></p>
                 </div>
             </Show>
-            <ErrorBanner message=chat.error />
-            <Show when=move || chat.is_builtin.get()>
-                <BuiltinNote chat />
+            <ErrorBanner message=chat.session.error />
+            <Show when=move || chat.setup.is_builtin.get()>
+                <BuiltinNote setup=chat.setup is_empty=chat.is_empty />
             </Show>
             <div class="composer-box">
                 <CompletionList completer />
-                <DraftItems chat uploads field />
+                <DraftItems draft=chat.draft uploads field />
                 <AttachButton uploads field />
                 // A hidden copy of the text gives the field its height.
                 <div class="composer-field" data-text=mirrored>
@@ -110,7 +110,7 @@ pub fn Composer(chat: Chat) -> impl IntoView {
                         aria-activedescendant=move || completer.active_id()
                         placeholder=placeholder
                         disabled=move || !ready.get()
-                        prop:value=move || chat.draft.get()
+                        prop:value=move || chat.draft.text.get()
                         on:input=move |_| completer.on_input()
                         on:keydown=on_keydown
                         on:click=move |_| completer.close()
@@ -122,8 +122,8 @@ pub fn Composer(chat: Chat) -> impl IntoView {
                     type="button"
                     class="button stop"
                     title="Stop (Esc)"
-                    hidden=move || !chat.running.get()
-                    disabled=move || !chat.joined.get()
+                    hidden=move || !chat.stream.running.get()
+                    disabled=move || !chat.session.joined.get()
                     on:click=stop
                 >
                     <Icon name=IconName::Stop />
@@ -135,7 +135,7 @@ pub fn Composer(chat: Chat) -> impl IntoView {
                     aria-label="Send"
                     title=send_title
                     aria-busy=move || uploads.holds_send().then_some("true")
-                    disabled=move || !(chat.has_draft() || uploads.is_busy()) || chat.draft_awaits_model()
+                    disabled=move || (chat.draft.is_blank() && !uploads.is_busy()) || chat.draft_awaits_model()
                     on:click=send
                 >
                     <Icon name=IconName::Send />

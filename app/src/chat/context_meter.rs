@@ -3,21 +3,21 @@
 use leptos::prelude::*;
 use skilldock_viewmodel::format;
 
-use crate::state::Chat;
+use crate::state::{SetupState, StreamState};
 
 const NEARLY_FULL_PERCENT: u64 = 80;
 
 #[component]
-pub fn ContextMeter(chat: Chat) -> impl IntoView {
+pub fn ContextMeter(stream: StreamState, setup: SetupState) -> impl IntoView {
     let filled = Memo::new(move |_| {
-        let transcript = chat.transcript.read();
+        let transcript = stream.transcript.read();
         let mut receipts = transcript.turns.iter().rev().filter_map(|turn| Some(&turn.outcome.as_ref()?.receipt));
         let receipt = receipts.find(|receipt| receipt.context_tokens > 0)?;
         Some((receipt.context_tokens, receipt.usage.as_ref().is_none_or(|usage| usage.estimated)))
     });
     let meter = move || {
         let (tokens, is_estimate) = filled.get()?;
-        let size = chat.model.read().as_ref().and_then(|model| model.context_tokens).map(u64::from);
+        let size = setup.model.read().as_ref().and_then(|model| model.context_tokens).map(u64::from);
         let percent = size.and_then(|size| tokens.saturating_mul(100).checked_div(size));
         let used = format!("{}{}", if is_estimate { "~" } else { "" }, format::tokens(tokens));
         let (rest, of_size) = match size.map(format::tokens) {

@@ -3,11 +3,11 @@
 use leptos::prelude::*;
 use skilldock_viewmodel::{format, usage};
 
-use crate::state::Chat;
+use crate::state::StreamState;
 
 #[component]
-pub fn ChatCost(chat: Chat) -> impl IntoView {
-    let totals = Memo::new(move |_| chat.transcript.read().usage);
+pub fn ChatCost(stream: StreamState) -> impl IntoView {
+    let totals = Memo::new(move |_| stream.transcript.read().usage);
     let cost = move || {
         let totals = totals.get();
         let mut label = format!("Estimated cost of this chat: {}.", format::estimated_cost(totals.known_cost()?));

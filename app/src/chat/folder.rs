@@ -9,48 +9,49 @@ use skilldock_protocol::AttributesPatch;
 use crate::controls::{Modal, focus_soon};
 use crate::icons::{Icon, IconName};
 use crate::server_fns::update_attributes;
-use crate::state::Chat;
+use crate::state::{SetupState, Workspace};
 
 fn folder_name(path: &str) -> String {
     path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path).to_owned()
 }
 
 #[component]
-pub fn WorkingFolder(chat: Chat) -> impl IntoView {
+pub fn WorkingFolder(setup: SetupState) -> impl IntoView {
+    let ready = Workspace::current().ready;
     let open = RwSignal::new(false);
     let opener = NodeRef::<html::Button>::new();
     let on_close = Callback::new(move |()| {
         open.set(false);
         focus_soon(opener);
     });
-    let name = move || folder_name(&chat.attributes.read().working_dir);
+    let name = move || folder_name(&setup.attributes.read().working_dir);
     view! {
         <button
             node_ref=opener
             type="button"
             class="button ghost working-folder"
             aria-label=move || format!("Working folder: {}", name())
-            title=move || format!("Working folder: {}", chat.attributes.read().working_dir)
-            disabled=move || !chat.workspace.ready.get()
+            title=move || format!("Working folder: {}", setup.attributes.read().working_dir)
+            disabled=move || !ready.get()
             on:click=move |_| open.set(true)
         >
             <Icon name=IconName::Folder />
             <span>{name}</span>
         </button>
-        {move || open.get().then(|| view! { <FolderDialog chat on_close /> }.into_any())}
+        {move || open.get().then(|| view! { <FolderDialog setup on_close /> }.into_any())}
     }
     .into_any()
 }
 
 /// Waits for the server's word, so that a mistyped path stays in the field to be put right.
 #[component]
-fn FolderDialog(chat: Chat, on_close: Callback<()>) -> impl IntoView {
-    let path = RwSignal::new(chat.attributes.read_untracked().working_dir.clone());
+fn FolderDialog(setup: SetupState, on_close: Callback<()>) -> impl IntoView {
+    let path = RwSignal::new(setup.attributes.read_untracked().working_dir.clone());
     let error = RwSignal::new(None::<String>);
     let save = move |event: SubmitEvent| {
         event.prevent_default();
         let working_dir = Some(path.read_untracked().trim().to_owned());
-        let (id, patch) = (chat.id(), AttributesPatch { working_dir, ..Default::default() });
+        let (id, patch) = (setup.session.id(), AttributesPatch { working_dir, ..Default::default() });
         spawn_local(async move {
             match update_attributes(id, patch).await {
                 Ok(_) => _ = on_close.try_run(()),

@@ -18,7 +18,7 @@ use crate::model_picker::{ModelChoices, ModelOption, ModelPicker};
 use crate::panels::PanelsMenu;
 use crate::sidebar::SidebarToggle;
 use crate::skills_menu::SkillsMenu;
-use crate::state::Chat;
+use crate::state::{Chat, SetupState, Workspace};
 
 /// Each a level, its name on the wire and its label.
 const THINKING_LEVELS: [(ThinkingLevel, &str, &str); 7] = [
@@ -34,41 +34,42 @@ const NO_AGENT: &str = "This chat has no agent to answer it.";
 
 #[component]
 pub fn Header(chat: Chat, title: Memo<String>, dock: Dock) -> impl IntoView {
-    let skills_unavailable = Signal::derive(move || match &*chat.agent.read() {
+    let Chat { setup, stream, .. } = chat;
+    let skills_unavailable = Signal::derive(move || match &*setup.agent.read() {
         Some(agent) => agent.skills_unavailable.clone(),
         None => Some(NO_AGENT.to_owned()),
     });
     view! {
         <header class="chat-header" inert=move || chat.dock.sheet_open.get()>
             <SidebarToggle />
-            <ChatTitle chat title />
+            <ChatTitle setup title />
             <div class="chat-controls">
-                <AgentSelect chat />
-                <ModelSelect chat />
-                <Show when=move || !chat.is_builtin.get()>
-                    <ThinkingSelect chat />
+                <AgentSelect setup />
+                <ModelSelect setup />
+                <Show when=move || !setup.is_builtin.get()>
+                    <ThinkingSelect setup />
                 </Show>
-                <WorkingFolder chat />
+                <WorkingFolder setup />
                 <div class="chat-figures">
-                    <ContextMeter chat />
-                    <ChatCost chat />
+                    <ContextMeter stream setup />
+                    <ChatCost stream />
                 </div>
             </div>
             <div class="chat-menus">
                 <SkillsMenu
                     chat
-                    attributes=chat.attributes
-                    catalog=chat.catalog
+                    attributes=setup.attributes
+                    catalog=chat.skills.catalog
                     unavailable=skills_unavailable
-                    context_tokens=Signal::derive(move || chat.model.read().as_ref()?.context_tokens)
-                    always_inline=chat.is_builtin
-                    open=chat.skills_menu_open
-                    on_change=Callback::new(move |patch| chat.change(patch))
+                    context_tokens=Signal::derive(move || setup.model.read().as_ref()?.context_tokens)
+                    always_inline=setup.is_builtin
+                    open=chat.skills.menu_open
+                    on_change=Callback::new(move |patch| setup.change(patch))
                 />
                 <PanelsMenu chat />
                 <AppletsMenu chat />
                 <RefreshButton chat />
-                <ExportMenu chat />
+                <ExportMenu session=chat.session is_empty=chat.is_empty />
                 <DockToggle dock />
             </div>
         </header>
@@ -76,18 +77,19 @@ pub fn Header(chat: Chat, title: Memo<String>, dock: Dock) -> impl IntoView {
     .into_any()
 }
 
-fn models_unavailable(chat: Chat) -> Option<String> {
-    chat.agent.read().as_ref().map_or_else(|| Some(NO_AGENT.to_owned()), |agent| agent.models_unavailable.clone())
+fn models_unavailable(setup: SetupState) -> Option<String> {
+    setup.agent.read().as_ref().map_or_else(|| Some(NO_AGENT.to_owned()), |agent| agent.models_unavailable.clone())
 }
 
 #[component]
-fn ChatTitle(chat: Chat, title: Memo<String>) -> impl IntoView {
+fn ChatTitle(setup: SetupState, title: Memo<String>) -> impl IntoView {
+    let ready = Workspace::current().ready;
     let renaming = RwSignal::new(false);
     let opener = NodeRef::<html::Button>::new();
     let on_done = Callback::new(move |title: Option<String>| {
         renaming.set(false);
         if title.is_some() {
-            chat.change(AttributesPatch { title, ..Default::default() });
+            setup.change(AttributesPatch { title, ..Default::default() });
         }
     });
     view! {
@@ -97,7 +99,7 @@ fn ChatTitle(chat: Chat, title: Memo<String>) -> impl IntoView {
                     node_ref=opener
                     type="button"
                     title="Rename this chat"
-                    disabled=move || !chat.workspace.ready.get() || renaming.get()
+                    disabled=move || !ready.get() || renaming.get()
                     on:click=move |_| renaming.set(true)
                 >
                     {move || title.get()}
@@ -109,53 +111,56 @@ fn ChatTitle(chat: Chat, title: Memo<String>) -> impl IntoView {
 }
 
 #[component]
-fn AgentSelect(chat: Chat) -> impl IntoView {
+fn AgentSelect(setup: SetupState) -> impl IntoView {
+    let workspace = Workspace::current();
     let choices = Memo::new(move |_| {
-        let agents = chat.workspace.agents.read();
+        let agents = workspace.agents.read();
         let options = agents.iter().map(|agent| (agent.agent_id.clone(), agent.display_name.clone())).collect();
         let unavailable = agents.is_empty().then(|| "No agent is set up yet.".to_owned());
-        Choices::new(options, chat.attributes.read().agent_id.clone(), unavailable)
+        Choices::new(options, setup.attributes.read().agent_id.clone(), unavailable)
     });
-    let on_choose = Callback::new(move |id| chat.change(AttributesPatch { agent_id: Some(id), ..Default::default() }));
+    let on_choose = Callback::new(move |id| setup.change(AttributesPatch { agent_id: Some(id), ..Default::default() }));
     view! { <QuietSelect label="Agent" choices on_choose /> }
 }
 
 #[component]
-fn ModelSelect(chat: Chat) -> impl IntoView {
+fn ModelSelect(setup: SetupState) -> impl IntoView {
     let choices = Memo::new(move |_| {
-        let models = chat.agent.get().map(|agent| agent.models).unwrap_or_default();
-        if models.is_empty() && chat.agent.read().as_ref().is_some_and(|agent| agent.is_external || is_program(agent)) {
+        let models = setup.agent.get().map(|agent| agent.models).unwrap_or_default();
+        if models.is_empty() && setup.agent.read().as_ref().is_some_and(|agent| agent.is_external || is_program(agent))
+        {
             let own = vec![ModelOption::automatic("Its own model")];
-            return ModelChoices::new(own, Some(String::new()), models_unavailable(chat));
+            return ModelChoices::new(own, Some(String::new()), models_unavailable(setup));
         }
-        let chosen = chat.attributes.read().model.clone().or_else(|| Some(models.first()?.id.clone()));
-        let advice = match chat.is_builtin.get() {
+        let chosen = setup.attributes.read().model.clone().or_else(|| Some(models.first()?.id.clone()));
+        let advice = match setup.is_builtin.get() {
             true => "No size of the built-in model has been downloaded yet.",
             false => "No models were found. Refresh to look again.",
         };
         let none_found = models.is_empty().then(|| advice.to_owned());
         let options = models.into_iter().map(ModelOption::new).collect();
-        ModelChoices::new(options, chosen, models_unavailable(chat).or(none_found))
+        ModelChoices::new(options, chosen, models_unavailable(setup).or(none_found))
     });
     let on_choose = Callback::new(move |option: ModelOption| {
-        chat.change(AttributesPatch { model: Some(option.model.id).filter(|id| !id.is_empty()), ..Default::default() });
+        setup
+            .change(AttributesPatch { model: Some(option.model.id).filter(|id| !id.is_empty()), ..Default::default() });
     });
     view! { <ModelPicker label="Model" choices on_choose /> }
 }
 
 #[component]
-fn ThinkingSelect(chat: Chat) -> impl IntoView {
+fn ThinkingSelect(setup: SetupState) -> impl IntoView {
     let choices = Memo::new(move |_| {
-        let chosen = chat.attributes.read().thinking_level;
+        let chosen = setup.attributes.read().thinking_level;
         let value = THINKING_LEVELS.iter().find(|(level, ..)| *level == chosen).map_or("", |(_, name, _)| name);
         let options = THINKING_LEVELS.iter().map(|&(_, name, label)| (name.to_owned(), label.to_owned())).collect();
         // A program takes a level even where it chooses the model.
-        let takes_level = chat.agent.read().as_ref().is_some_and(is_program);
-        Choices::new(options, value.to_owned(), models_unavailable(chat).filter(|_| !takes_level))
+        let takes_level = setup.agent.read().as_ref().is_some_and(is_program);
+        Choices::new(options, value.to_owned(), models_unavailable(setup).filter(|_| !takes_level))
     });
     let on_choose = Callback::new(move |value: String| {
         let level = THINKING_LEVELS.iter().find(|(_, name, _)| *name == value);
-        chat.change(AttributesPatch { thinking_level: level.map(|(level, ..)| *level), ..Default::default() });
+        setup.change(AttributesPatch { thinking_level: level.map(|(level, ..)| *level), ..Default::default() });
     });
     view! { <QuietSelect label="Thinking" prefix="Thinking " choices on_choose /> }
 }
@@ -166,7 +171,7 @@ fn RefreshButton(chat: Chat) -> impl IntoView {
     let refresh = move |_| {
         if !refreshing.get() {
             refreshing.set(true);
-            chat.spawn(Box::pin(async move {
+            chat.session.spawn(Box::pin(async move {
                 chat.refresh().await;
                 refreshing.try_set(false);
             }));
@@ -179,7 +184,7 @@ fn RefreshButton(chat: Chat) -> impl IntoView {
             aria-label="Refresh"
             title="Look again for skills and models"
             aria-busy=move || refreshing.get().then_some("true")
-            disabled=move || !chat.workspace.ready.get() || chat.agent.read().is_none()
+            disabled=move || !chat.workspace.ready.get() || chat.setup.agent.read().is_none()
             on:click=refresh
         >
             <Icon name=IconName::Refresh />

@@ -110,11 +110,11 @@ fn ChatNotFound() -> impl IntoView {
 fn OpenChat(snapshot: ChatSnapshot) -> impl IntoView {
     let chat = Chat::open(Workspace::current(), snapshot);
     history::follow(chat);
-    follow_address(chat);
-    let title = Memo::new(move |_| title_or_default(&chat.attributes.read().title));
+    follow_address(chat.dock);
+    let title = Memo::new(move |_| title_or_default(&chat.setup.attributes.read().title));
     let dock = Dock::new(chat);
     view! {
-        <Show when=move || !chat.gone.get() fallback=ChatNotFound>
+        <Show when=move || !chat.session.gone.get() fallback=ChatNotFound>
             <PageTitle text=title />
             <Header chat title dock />
             <div class="chat-body">
@@ -124,9 +124,9 @@ fn OpenChat(snapshot: ChatSnapshot) -> impl IntoView {
                 </div>
                 <DockFrame dock />
             </div>
-            <UnsavedDialog chat />
+            <UnsavedDialog dock=chat.dock />
             <CompareDialog chat />
-            <p class="visually-hidden" aria-live="polite">{move || chat.announcement.get()}</p>
+            <p class="visually-hidden" aria-live="polite">{move || chat.stream.announcement.get()}</p>
         </Show>
     }
     .into_any()

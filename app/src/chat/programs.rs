@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use skilldock_protocol::{AgentDraft, AgentInfo, AgentSettings, AttributesPatch, Provider, calls};
 
-use crate::state::Chat;
+use crate::state::{SetupState, Workspace};
 use crate::transport::call;
 
 /// Another program answers for the agent.
@@ -12,11 +12,13 @@ pub fn is_program(agent: &AgentInfo) -> bool {
 }
 
 #[component]
-pub fn ProgramOffers(chat: Chat) -> impl IntoView {
+pub fn ProgramOffers(setup: SetupState) -> impl IntoView {
+    let ready = Workspace::current().ready;
+    let workspace = Workspace::current();
     // One with no id is not an agent yet.
     let offers = Memo::new(move |_| {
-        let (agents, attributes) = (chat.workspace.agents.read(), chat.attributes.read());
-        let awaits_model = chat.awaits_model.get();
+        let (agents, attributes) = (workspace.agents.read(), setup.attributes.read());
+        let awaits_model = setup.awaits_model.get();
         let is_service = |agent: &AgentInfo| agent.provider.is_some_and(|provider| provider != Provider::Builtin);
         let is_offered = |agent: &AgentInfo| is_program(agent) || (awaits_model && is_service(agent));
         let others = agents.iter().filter(|agent| is_offered(agent) && agent.agent_id != attributes.agent_id);
@@ -25,19 +27,19 @@ pub fn ProgramOffers(chat: Chat) -> impl IntoView {
             display_name: agent.display_name.clone(),
             ..Default::default()
         });
-        others.chain(chat.workspace.installed.get()).collect::<Vec<_>>()
+        others.chain(workspace.installed.get()).collect::<Vec<_>>()
     });
     let is_adding = RwSignal::new(false);
     let take = move |agent: AgentSettings| {
-        let switch = move |id| chat.change(AttributesPatch { agent_id: Some(id), ..Default::default() });
+        let switch = move |id| setup.change(AttributesPatch { agent_id: Some(id), ..Default::default() });
         if !agent.agent_id.is_empty() {
             return switch(agent.agent_id);
         }
         is_adding.set(true);
-        chat.spawn(Box::pin(async move {
+        setup.session.spawn(Box::pin(async move {
             match call(calls::SaveAgent { draft: AgentDraft { agent, ..Default::default() } }).await {
                 Ok(id) => switch(id),
-                Err(cause) => chat.error.set(Some(format!("The agent was not added. {cause}"))),
+                Err(cause) => setup.session.error.set(Some(format!("The agent was not added. {cause}"))),
             }
             is_adding.try_set(false);
         }));
@@ -50,7 +52,7 @@ pub fn ProgramOffers(chat: Chat) -> impl IntoView {
                 type="button"
                 class="button"
                 title=title
-                disabled=move || !chat.workspace.ready.get() || is_adding.get()
+                disabled=move || !ready.get() || is_adding.get()
                 on:click=move |_| take(agent.clone())
             >
                 {label}

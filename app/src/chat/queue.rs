@@ -6,22 +6,22 @@ use skilldock_protocol::{ControlAction, TextInput};
 
 use super::input::MessageItems;
 use crate::icons::{Icon, IconName};
-use crate::state::Chat;
+use crate::state::{OutboxState, SessionState, StreamState};
 
 /// Every message is queued for an instant before its turn starts, which must not flash Resume.
 const PAUSE_AFTER_MS: u32 = 600;
 
-fn waiting_message(chat: Chat, TextInput { text, items, .. }: TextInput) -> AnyView {
+fn waiting_message(session: SessionState, TextInput { text, items, .. }: TextInput) -> AnyView {
     view! {
-        <MessageItems session_id=chat.id() items />
+        <MessageItems session_id=session.id() items />
         {(!text.trim().is_empty()).then(|| view! { <div class="user-message" dir="auto">{text}</div> })}
     }
     .into_any()
 }
 
 #[component]
-pub fn Queue(chat: Chat) -> impl IntoView {
-    let is_idle = Memo::new(move |_| !chat.running.get() && !chat.transcript.read().queue.is_empty());
+pub fn Queue(stream: StreamState, outbox: OutboxState) -> impl IntoView {
+    let is_idle = Memo::new(move |_| !stream.running.get() && !stream.transcript.read().queue.is_empty());
     let is_paused = RwSignal::new(is_idle.get_untracked());
     // Each run drops, and so cancels, the timer of the run before.
     Effect::new(move |_: Option<Option<Timeout>>| {
@@ -31,12 +31,12 @@ pub fn Queue(chat: Chat) -> impl IntoView {
         }
         Some(Timeout::new(PAUSE_AFTER_MS, move || _ = is_paused.try_set(true)))
     });
-    let is_waiting = move || chat.running.get() || is_paused.get();
+    let is_waiting = move || stream.running.get() || is_paused.get();
 
     view! {
-        <For each=move || chat.transcript.read().queue.clone() key=|message| message.seq let:message>
+        <For each=move || stream.transcript.read().queue.clone() key=|message| message.seq let:message>
             <div class="pending" class:queued=is_waiting>
-                {waiting_message(chat, message.input)}
+                {waiting_message(stream.session, message.input)}
                 <Show when=is_waiting>
                     <div class="pending-state">
                         "Queued"
@@ -45,8 +45,8 @@ pub fn Queue(chat: Chat) -> impl IntoView {
                             class="icon-button"
                             aria-label="Remove from queue"
                             title="Remove from queue"
-                            disabled=move || !chat.joined.get()
-                            on:click=move |_| chat.withdraw(message.seq)
+                            disabled=move || !stream.session.joined.get()
+                            on:click=move |_| outbox.withdraw(message.seq)
                         >
                             <Icon name=IconName::Close />
                         </button>
@@ -54,11 +54,11 @@ pub fn Queue(chat: Chat) -> impl IntoView {
                 </Show>
             </div>
         </For>
-        <For each=move || chat.outbox.get() key=|message| message.id.clone() let:message>
+        <For each=move || outbox.waiting.read().messages().to_vec() key=|message| message.id.clone() let:message>
             <div class="pending">
-                {waiting_message(chat, message.input)}
+                {waiting_message(stream.session, message.input)}
                 <div class="pending-state sending">
-                    {move || if chat.joined.get() { "Sending…" } else { "Will be sent when the server is back" }}
+                    {move || if stream.session.joined.get() { "Sending…" } else { "Will be sent when the server is back" }}
                 </div>
             </div>
         </For>
@@ -69,8 +69,8 @@ pub fn Queue(chat: Chat) -> impl IntoView {
                 <button
                     type="button"
                     class="button primary"
-                    disabled=move || !chat.joined.get()
-                    on:click=move |_| chat.start(ControlAction::Resume)
+                    disabled=move || !stream.session.joined.get()
+                    on:click=move |_| outbox.start(ControlAction::Resume)
                 >
                     "Resume"
                 </button>

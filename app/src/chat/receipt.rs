@@ -9,7 +9,7 @@ use skilldock_viewmodel::{format, usage};
 
 use super::blocks::Fold;
 use super::records::{SKILL_DIALOG, change_badge};
-use crate::state::Chat;
+use crate::state::SessionState;
 use crate::transport::call;
 
 /// Past this many skills of one kind, the line counts them instead of naming them.
@@ -74,7 +74,7 @@ fn detail_rows(receipt: &Receipt, model: &str) -> Vec<(String, String)> {
 }
 
 #[component]
-pub fn ReceiptView(chat: Chat, seq: u64, receipt: Receipt, model: String, unfolded: bool) -> impl IntoView {
+pub fn ReceiptView(session: SessionState, seq: u64, receipt: Receipt, model: String, unfolded: bool) -> impl IntoView {
     let summary = view! { <span>{summary_line(&receipt)}</span> }.into_any();
     let opened = RwSignal::new(None::<SkillReceipt>);
     let on_close = Callback::new(move |()| opened.set(None));
@@ -83,20 +83,20 @@ pub fn ReceiptView(chat: Chat, seq: u64, receipt: Receipt, model: String, unfold
         <Fold class="receipt" open=RwSignal::new(unfolded) summary>
             <dl>
                 {detail_rows(&receipt, &model).into_iter().map(row).collect_view()}
-                {skill_rows(chat, seq, &receipt, opened)}
+                {skill_rows(session, seq, &receipt, opened)}
             </dl>
         </Fold>
-        {move || opened.get().map(|skill| SKILL_DIALOG.view((chat, seq, skill, on_close)))}
+        {move || opened.get().map(|skill| SKILL_DIALOG.view((session, seq, skill, on_close)))}
     }
     .into_any()
 }
 
 /// Made anew each time that the receipt unfolds, so that it tells of the files as they are then.
-fn skill_rows(chat: Chat, seq: u64, receipt: &Receipt, opened: RwSignal<Option<SkillReceipt>>) -> AnyView {
+fn skill_rows(session: SessionState, seq: u64, receipt: &Receipt, opened: RwSignal<Option<SkillReceipt>>) -> AnyView {
     let skills = &receipt.skills;
     let now = RwSignal::new(Ok(Vec::new()));
     if !skills.is_empty() {
-        let id = chat.id();
+        let id = session.id();
         spawn_local(async move { _ = now.try_set(call(calls::SkillsNow { session_id: id, turn_seq: seq }).await) });
     }
     let row = |(index, skill): (usize, SkillReceipt)| {

@@ -7,13 +7,13 @@ use skilldock_protocol::{SentRequest, SkillNow, SkillReceipt, calls};
 use crate::controls::{LongText, Modal};
 use crate::markdown::CopyButton;
 use crate::parts::part;
-use crate::state::Chat;
+use crate::state::{SessionState, StreamState, Workspace};
 use crate::transport::call;
 
-part!(static REQUEST_DIALOG: Part<(Chat, u64, RwSignal<bool>)> =
-    |(chat, seq, open)| view! { <RequestDialog chat seq open /> }.into_any(), in dialogs);
-part!(pub static SKILL_DIALOG: Part<(Chat, u64, SkillReceipt, Callback<()>)> =
-    |(chat, seq, skill, on_close)| view! { <SkillDialog chat seq skill on_close /> }.into_any(), in dialogs);
+part!(static REQUEST_DIALOG: Part<(StreamState, u64, RwSignal<bool>)> =
+    |(stream, seq, open)| view! { <RequestDialog stream seq open /> }.into_any(), in dialogs);
+part!(pub static SKILL_DIALOG: Part<(SessionState, u64, SkillReceipt, Callback<()>)> =
+    |(session, seq, skill, on_close)| view! { <SkillDialog session seq skill on_close /> }.into_any(), in dialogs);
 
 /// None while it is on its way.
 type Fetched = RwSignal<Option<Result<String, String>>>;
@@ -35,8 +35,8 @@ fn record_view(source: String, fetched: Fetched, copy_label: &'static str) -> An
     .into_any()
 }
 
-fn request_view(chat: Chat, SentRequest { url, digest }: SentRequest) -> AnyView {
-    let (fetched, id) = (Fetched::default(), chat.id());
+fn request_view(session: SessionState, SentRequest { url, digest }: SentRequest) -> AnyView {
+    let (fetched, id) = (Fetched::default(), session.id());
     spawn_local(async move {
         let answer = call(calls::SentRequest { session_id: id, digest }).await;
         fetched.try_set(Some(answer.map_err(|error| format!("The request could not be loaded. {error}"))));
@@ -45,27 +45,28 @@ fn request_view(chat: Chat, SentRequest { url, digest }: SentRequest) -> AnyView
 }
 
 #[component]
-pub fn RequestButton(chat: Chat, seq: u64) -> impl IntoView {
-    let has_requests = chat.with_turn_untracked(seq, |turn| !turn.requests.is_empty()).unwrap_or(false);
+pub fn RequestButton(stream: StreamState, seq: u64) -> impl IntoView {
+    let ready = Workspace::current().ready;
+    let has_requests = stream.with_turn_untracked(seq, |turn| !turn.requests.is_empty()).unwrap_or(false);
     let open = RwSignal::new(false);
     let button = view! {
         <button
             type="button"
             class="button ghost"
             title="Show exactly what was sent to the model"
-            disabled=move || !chat.workspace.ready.get()
+            disabled=move || !ready.get()
             on:click=move |_| open.set(true)
         >
             "Request"
         </button>
-        {move || open.get().then(|| REQUEST_DIALOG.view((chat, seq, open)))}
+        {move || open.get().then(|| REQUEST_DIALOG.view((stream, seq, open)))}
     };
     has_requests.then_some(button).into_any()
 }
 
 #[component]
-fn RequestDialog(chat: Chat, seq: u64, open: RwSignal<bool>) -> impl IntoView {
-    let requests = chat.with_turn_untracked(seq, |turn| turn.requests.clone()).unwrap_or_default();
+fn RequestDialog(stream: StreamState, seq: u64, open: RwSignal<bool>) -> impl IntoView {
+    let requests = stream.with_turn_untracked(seq, |turn| turn.requests.clone()).unwrap_or_default();
     let count = requests.len();
     let chosen = RwSignal::new(count);
     let option = move |number: usize| {
@@ -81,7 +82,7 @@ fn RequestDialog(chat: Chat, seq: u64, open: RwSignal<bool>) -> impl IntoView {
     });
     view! {
         <Modal title="Request" class="record" beside_title=chooser.into_any() on_close=Callback::new(move |()| open.set(false))>
-            {move || Some(request_view(chat, requests.get(chosen.get().checked_sub(1)?)?.clone()))}
+            {move || Some(request_view(stream.session, requests.get(chosen.get().checked_sub(1)?)?.clone()))}
         </Modal>
     }
     .into_any()
@@ -98,9 +99,9 @@ pub fn change_badge(now: Option<SkillNow>) -> Option<AnyView> {
 }
 
 #[component]
-fn SkillDialog(chat: Chat, seq: u64, skill: SkillReceipt, on_close: Callback<()>) -> impl IntoView {
+fn SkillDialog(session: SessionState, seq: u64, skill: SkillReceipt, on_close: Callback<()>) -> impl IntoView {
     let (fetched, now) = (Fetched::default(), RwSignal::new(None));
-    let (id, skill_id) = (chat.id(), skill.id.clone());
+    let (id, skill_id) = (session.id(), skill.id.clone());
     spawn_local(async move {
         let answer = call(calls::LoadSkillVersion { session_id: id, turn_seq: seq, skill_id }).await;
         now.try_set(answer.as_ref().ok().map(|version| version.now));

@@ -14,10 +14,11 @@ use crate::state::Chat;
 
 #[component]
 pub fn TranscriptView(chat: Chat) -> impl IntoView {
+    let Chat { stream, outbox, .. } = chat;
     let scroll = Scroll::new(!chat.is_empty.get_untracked());
-    Effect::watch(move || chat.show_latest.track(), move |(), _, _| scroll.follow(), false);
-    let first_drawn = first_drawn(chat, scroll);
-    reveal_search_hits(chat, scroll, first_drawn);
+    Effect::watch(move || outbox.show_latest.track(), move |(), _, _| scroll.follow(), false);
+    let first_drawn = first_drawn(stream, scroll);
+    reveal_search_hits(stream, scroll, first_drawn);
     let stay_on_unfold = move |event: MouseEvent| {
         if matches!(event_target::<web_sys::Element>(&event).closest("summary"), Ok(Some(_))) {
             scroll.stay();
@@ -25,7 +26,7 @@ pub fn TranscriptView(chat: Chat) -> impl IntoView {
     };
     let turn_seqs = move || {
         let first = first_drawn.get();
-        chat.transcript.read().turns.iter().map(|turn| turn.seq).filter(|&seq| seq >= first).collect::<Vec<_>>()
+        stream.transcript.read().turns.iter().map(|turn| turn.seq).filter(|&seq| seq >= first).collect::<Vec<_>>()
     };
     view! {
         <div class="transcript">
@@ -42,12 +43,12 @@ pub fn TranscriptView(chat: Chat) -> impl IntoView {
                         <Welcome chat />
                     </Show>
                     <Show when=move || first_drawn.get() == 0>
-                        <EarlierButton chat scroll />
+                        <EarlierButton stream scroll />
                     </Show>
                     <For each=turn_seqs key=|seq| *seq let:seq>
                         <TurnView chat seq />
                     </For>
-                    <Queue chat />
+                    <Queue stream outbox />
                 </div>
             </div>
             <button

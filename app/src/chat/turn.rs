@@ -10,7 +10,7 @@ use super::records::RequestButton;
 use crate::compare::CompareButton;
 use crate::icons::{Icon, IconName};
 use crate::markdown::CopyButton;
-use crate::state::Chat;
+use crate::state::{Chat, StreamState};
 
 #[component]
 pub fn TurnView(chat: Chat, seq: u64) -> impl IntoView {
@@ -33,18 +33,18 @@ pub fn Answer(
     #[prop(optional)]
     compared: bool,
 ) -> impl IntoView {
-    let block_count = Memo::new(move |_| chat.with_turn(seq, |turn| turn.blocks.len()).unwrap_or(0));
-    let is_settled = Memo::new(move |_| chat.with_turn(seq, |turn| turn.outcome.is_some()).unwrap_or(false));
-    let parts = Memo::new(move |_| parts(chat, seq));
+    let block_count = Memo::new(move |_| chat.stream.with_turn(seq, |turn| turn.blocks.len()).unwrap_or(0));
+    let is_settled = Memo::new(move |_| chat.stream.with_turn(seq, |turn| turn.outcome.is_some()).unwrap_or(false));
+    let parts = Memo::new(move |_| parts(chat.stream, seq));
     // Thinking that the reader unfolded while it streamed stays unfolded when it is stored.
     let thinking_open = RwSignal::new(false);
     let ending = move || {
         if !is_settled.get() {
-            return Some(view! { <Waiting chat /> }.into_any());
+            return Some(view! { <Waiting stream=chat.stream /> }.into_any());
         }
         // An external agent may add to a turn that has ended.
         block_count.track();
-        let outcome = chat.with_turn_untracked(seq, |turn| turn.outcome.clone())??;
+        let outcome = chat.stream.with_turn_untracked(seq, |turn| turn.outcome.clone())??;
         Some(view! { <TurnFooter chat seq outcome compared /> }.into_any())
     };
     view! {
@@ -59,14 +59,14 @@ pub fn Answer(
 }
 
 #[component]
-fn Waiting(chat: Chat) -> impl IntoView {
+fn Waiting(stream: StreamState) -> impl IntoView {
     // The call's own row says what is going on.
     let is_calling =
-        move || chat.transcript.read().running_turn().is_some_and(|turn| turn.open_calls().next().is_some());
+        move || stream.transcript.read().running_turn().is_some_and(|turn| turn.open_calls().next().is_some());
     view! {
-        <div class="waiting" role="status" hidden=move || is_calling() && chat.progress.read().is_none()>
+        <div class="waiting" role="status" hidden=move || is_calling() && stream.progress.read().is_none()>
             <span class="waiting-dots" role="img" aria-label="Answering"><i></i><i></i><i></i></span>
-            {move || chat.progress.get()}
+            {move || stream.progress.get()}
         </div>
     }
 }
@@ -86,18 +86,18 @@ fn command_broke(turn: &Turn) -> bool {
 #[component]
 fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome, compared: bool) -> impl IntoView {
     let Outcome { status, receipt, reached_step_limit } = outcome;
-    let model = chat.with_turn_untracked(seq, |turn| turn.model.clone()).unwrap_or_default();
-    let has_model = chat.with_turn_untracked(seq, |turn| turn.kind) != Some(TurnKind::Command);
+    let model = chat.stream.with_turn_untracked(seq, |turn| turn.model.clone()).unwrap_or_default();
+    let has_model = chat.stream.with_turn_untracked(seq, |turn| turn.kind) != Some(TurnKind::Command);
     // A command that worked would only do its work twice.
-    let can_retry = has_model || chat.with_turn_untracked(seq, command_broke).unwrap_or(false);
+    let can_retry = has_model || chat.stream.with_turn_untracked(seq, command_broke).unwrap_or(false);
     let receipt = match has_model {
-        true => view! { <ReceiptView chat seq receipt model unfolded=compared /> }.into_any(),
+        true => view! { <ReceiptView session=chat.session seq receipt model unfolded=compared /> }.into_any(),
         false => view! { <p class="no-model">"Ran with no model"</p> }.into_any(),
     };
-    let text = move || chat.with_turn_untracked(seq, answer_text).unwrap_or_default();
+    let text = move || chat.stream.with_turn_untracked(seq, answer_text).unwrap_or_default();
     let has_text = !text().trim().is_empty();
-    let is_last = move || !compared && chat.transcript.read().turns.last().is_some_and(|turn| turn.seq == seq);
-    let can_continue = move || reached_step_limit && is_last() && chat.outbox.read().is_empty();
+    let is_last = move || !compared && chat.stream.transcript.read().turns.last().is_some_and(|turn| turn.seq == seq);
+    let can_continue = move || reached_step_limit && is_last() && chat.outbox.is_empty();
     let mark = match status {
         TurnStatus::Interrupted => Some("Interrupted"),
         TurnStatus::Completed if has_model && !has_text && !reached_step_limit => {
@@ -111,8 +111,8 @@ fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome, compared: bool) -> impl In
             <button
                 type="button"
                 class="button primary continue"
-                disabled=move || !chat.workspace.ready.get() || chat.awaits_model.get()
-                on:click=move |_| _ = chat.send_input(TextInput { text: "Continue".into(), ..Default::default() })
+                disabled=move || !chat.workspace.ready.get() || chat.setup.awaits_model.get()
+                on:click=move |_| _ = chat.outbox.send(TextInput { text: "Continue".into(), ..Default::default() })
             >
                 "Continue"
             </button>
@@ -121,16 +121,16 @@ fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome, compared: bool) -> impl In
             {receipt}
             <div class="turn-actions">
                 {(has_model && !compared).then(|| view! { <CompareButton chat seq /> })}
-                <RequestButton chat seq />
+                <RequestButton stream=chat.stream seq />
                 {has_text.then(|| view! { <CopyButton text=Callback::new(move |()| text()) label="Copy answer" /> })}
-                {(!compared).then(|| view! { <ForkButton chat seq /> })}
+                {(!compared).then(|| view! { <ForkButton session=chat.session seq /> })}
                 <Show when=move || can_retry && is_last()>
                     <button
                         type="button"
                         class="button"
                         class:ghost=status == TurnStatus::Completed
-                        disabled=move || !chat.joined.get() || (has_model && chat.awaits_model.get())
-                        on:click=move |_| chat.start(ControlAction::Retry)
+                        disabled=move || !chat.session.joined.get() || (has_model && chat.setup.awaits_model.get())
+                        on:click=move |_| chat.outbox.start(ControlAction::Retry)
                     >
                         <Icon name=IconName::Refresh />
                         "Retry"

@@ -7,14 +7,14 @@ use super::builtin_note::{BUILTIN_CAVEAT, StrongerModelLink};
 use super::programs::ProgramOffers;
 use crate::builtin::BuiltinModels;
 use crate::icons::{Icon, IconName};
-use crate::state::Chat;
+use crate::state::{Chat, SetupState, SkillsState, Workspace};
 
 const LISTED_SKILLS: usize = 5;
 
 #[component]
 pub fn Welcome(chat: Chat) -> impl IntoView {
     let has_agents = Memo::new(move |_| !chat.workspace.agents.read().is_empty());
-    let content = move || match (has_agents.get(), chat.awaits_model.get()) {
+    let content = move || match (has_agents.get(), chat.setup.awaits_model.get()) {
         (false, _) => view! {
             <h2>"Add an agent to start"</h2>
             <p>"An agent says which model answers, and which skills it may use."</p>
@@ -29,7 +29,7 @@ pub fn Welcome(chat: Chat) -> impl IntoView {
         .into_any(),
         (true, false) => view! {
             <h2>"What are we working on?"</h2>
-            <AttachedSkills chat />
+            <AttachedSkills setup=chat.setup skills=chat.skills />
         }
         .into_any(),
     };
@@ -39,14 +39,14 @@ pub fn Welcome(chat: Chat) -> impl IntoView {
                 <Icon name=IconName::Sparkles />
             </span>
             {content}
-            <ProgramOffers chat />
+            <ProgramOffers setup=chat.setup />
         </div>
     }
 }
 
 /// A few skills to begin with, the starters first.
-fn suggestions(chat: Chat) -> Vec<Skill> {
-    let catalog = chat.catalog.read();
+fn suggestions(skills: SkillsState) -> Vec<Skill> {
+    let catalog = skills.catalog.read();
     let skills = catalog.iter().flat_map(|catalog| &catalog.skills);
     let is_starter = |skill: &&Skill| skill.location == SkillLocation::Starter;
     let others = skills.clone().filter(|skill| !is_starter(skill));
@@ -54,12 +54,12 @@ fn suggestions(chat: Chat) -> Vec<Skill> {
 }
 
 #[component]
-fn Chip(chat: Chat, skill: Skill, chips_used: RwSignal<bool>) -> impl IntoView {
+fn Chip(setup: SetupState, skill: Skill, chips_used: RwSignal<bool>) -> impl IntoView {
     let id = StoredValue::new(skill.id);
-    let selected = Memo::new(move |_| chat.attributes.read().selected_skill_ids.contains(&id.read_value()));
+    let selected = Memo::new(move |_| setup.attributes.read().selected_skill_ids.contains(&id.read_value()));
     let toggle = move |_| {
         chips_used.set(true);
-        chat.change(match selected.get_untracked() {
+        setup.change(match selected.get_untracked() {
             true => AttributesPatch { remove_skill_ids: vec![id.get_value()], ..Default::default() },
             false => AttributesPatch { add_skill_ids: vec![id.get_value()], ..Default::default() },
         });
@@ -73,19 +73,20 @@ fn Chip(chat: Chat, skill: Skill, chips_used: RwSignal<bool>) -> impl IntoView {
 }
 
 /// The name and description of a selected skill, as far as they are known.
-fn describe(chat: Chat, id: &String) -> (String, String) {
+fn describe(skills: SkillsState, id: &String) -> (String, String) {
     let is_it = |skill: &&Skill| skill.id == *id || skill.key == *id;
-    let found = match &*chat.catalog.read() {
+    let found = match &*skills.catalog.read() {
         Some(catalog) => catalog.skills.iter().chain(&catalog.shadowed).find(is_it).cloned(),
-        None => chat.first_selected_skills.read_value().iter().find(is_it).cloned(),
+        None => skills.first_selected.read_value().iter().find(is_it).cloned(),
     };
     found.map_or_else(|| (id.clone(), "No longer on disk".to_owned()), |skill| (skill.name, skill.description))
 }
 
 #[component]
-fn AttachedSkills(chat: Chat) -> impl IntoView {
-    let count = move || chat.attributes.read().selected_skill_ids.len();
-    let unavailable = move || match &*chat.agent.read() {
+fn AttachedSkills(setup: SetupState, skills: SkillsState) -> impl IntoView {
+    let ready = Workspace::current().ready;
+    let count = move || setup.attributes.read().selected_skill_ids.len();
+    let unavailable = move || match &*setup.agent.read() {
         Some(agent) => agent.skills_unavailable.clone(),
         None => Some("This chat's agent is no longer set up. Choose another above.".to_owned()),
     };
@@ -98,23 +99,23 @@ fn AttachedSkills(chat: Chat) -> impl IntoView {
     };
     let rows = move || {
         let row = |(name, description): (String, String)| view! { <li><strong>{name}</strong><span>{description}</span></li> };
-        let attributes = chat.attributes.read();
-        attributes.selected_skill_ids.iter().take(LISTED_SKILLS).map(|id| row(describe(chat, id))).collect_view()
+        let attributes = setup.attributes.read();
+        attributes.selected_skill_ids.iter().take(LISTED_SKILLS).map(|id| row(describe(skills, id))).collect_view()
     };
     let more = move || {
         (count() > LISTED_SKILLS)
             .then(|| view! { <li><span>{format!("and {} more", count() - LISTED_SKILLS)}</span></li> })
     };
-    let suggested = Memo::new(move |_| suggestions(chat));
+    let suggested = Memo::new(move |_| suggestions(skills));
     // Once used, the chips stay for as long as they can show the whole selection.
     let chips_used = RwSignal::new(false);
     let shows_chips = move || {
         let is_suggested = |id: &String| chips_used.get() && suggested.read().iter().any(|skill| skill.id == *id);
-        let has_none = chat.catalog.read().is_some() && suggested.read().is_empty();
-        !has_none && chat.attributes.read().selected_skill_ids.iter().all(is_suggested)
+        let has_none = skills.catalog.read().is_some() && suggested.read().is_empty();
+        !has_none && setup.attributes.read().selected_skill_ids.iter().all(is_suggested)
     };
     let chips =
-        move || suggested.get().into_iter().map(|skill| view! { <Chip chat skill chips_used /> }).collect_view();
+        move || suggested.get().into_iter().map(|skill| view! { <Chip setup skill chips_used /> }).collect_view();
     let list = move || view! { <ul class="attached-skills" hidden=move || count() == 0>{rows} {more}</ul> };
     view! {
         <p>{hint}</p>
@@ -125,8 +126,8 @@ fn AttachedSkills(chat: Chat) -> impl IntoView {
             <button
                 type="button"
                 class="button"
-                disabled=move || !chat.workspace.ready.get()
-                on:click=move |_| chat.skills_menu_open.set(true)
+                disabled=move || !ready.get()
+                on:click=move |_| skills.menu_open.set(true)
             >
                 <Icon name=IconName::Sparkles />
                 {move || if count() == 0 { "Choose skills" } else { "Change skills" }}

@@ -12,7 +12,7 @@ const SHOWN: usize = 50;
 #[component]
 pub fn Differences(comparison: Comparison) -> impl IntoView {
     let Comparison { chat, seq, replay, differences, .. } = comparison;
-    let original_model = chat.with_turn_untracked(seq, |turn| turn.model.clone()).unwrap_or_default();
+    let original_model = chat.stream.with_turn_untracked(seq, |turn| turn.model.clone()).unwrap_or_default();
     let content = move || {
         let (replay, differences) = (replay.read(), differences.read());
         let replayed = replay.as_ref().and_then(|replay| replay.transcript.turns.last());

@@ -37,14 +37,14 @@ pub fn CompareButton(chat: Chat, seq: u64) -> impl IntoView {
 /// Open while the chat has a compared turn. A retry or an edit in another tab may take that turn away.
 #[component]
 pub fn CompareDialog(chat: Chat) -> impl IntoView {
-    let seq = Memo::new(move |_| chat.compared_turn.get().filter(|seq| chat.with_turn(*seq, |_| ()).is_some()));
+    let seq = Memo::new(move |_| chat.compared_turn.get().filter(|seq| chat.stream.with_turn(*seq, |_| ()).is_some()));
     (move || seq.get().map(|seq| COMPARISON.view((chat, seq)))).into_any()
 }
 
 #[component]
 fn OpenComparison(chat: Chat, seq: u64) -> impl IntoView {
     let comparison = Comparison::new(chat, seq);
-    let input = chat.with_turn_untracked(seq, |turn| turn.message.input.clone()).unwrap_or_default();
+    let input = chat.stream.with_turn_untracked(seq, |turn| turn.message.input.clone()).unwrap_or_default();
     let items = input.items.iter().map(|item| view! { <span class="badge">{item.name().to_owned()}</span> });
     let items = items.collect_view();
     view! {
@@ -65,7 +65,7 @@ fn OpenComparison(chat: Chat, seq: u64) -> impl IntoView {
 
 #[component]
 fn OriginalSide(chat: Chat, seq: u64) -> impl IntoView {
-    let model = chat.with_turn_untracked(seq, |turn| turn.model.clone());
+    let model = chat.stream.with_turn_untracked(seq, |turn| turn.model.clone());
     // Closing the dialog itself gives the focus back to where it was.
     let close = |event: leptos::ev::MouseEvent| {
         if let Ok(Some(dialog)) = event_target::<web_sys::Element>(&event).closest("dialog") {

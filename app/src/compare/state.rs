@@ -45,7 +45,7 @@ impl Comparison {
             differences: RwSignal::default(),
             error: RwSignal::new(None),
         };
-        spawn_local(comparison.load(chat.id()));
+        spawn_local(comparison.load(chat.session.id()));
         Effect::new(move || comparison.follow_catalog());
         comparison
     }
@@ -63,8 +63,8 @@ impl Comparison {
 
     fn follow_catalog(self) {
         let Some(agent) = self.agent.get().filter(|agent| agent.skills_unavailable.is_none()) else { return };
-        if self.chat.agent.read().as_ref().is_some_and(|own| own.agent_id == agent.agent_id) {
-            return self.catalog.set(self.chat.catalog.get());
+        if self.chat.setup.agent.read().as_ref().is_some_and(|own| own.agent_id == agent.agent_id) {
+            return self.catalog.set(self.chat.skills.catalog.get());
         }
         self.catalog.set(None);
         let folder = self.choices.read_untracked().working_dir.clone();
@@ -85,7 +85,7 @@ impl Comparison {
         }
         self.is_starting.set(true);
         self.error.set(None);
-        let (session_id, mut choices) = (self.chat.id(), self.choices.get_untracked());
+        let (session_id, mut choices) = (self.chat.session.id(), self.choices.get_untracked());
         if self.agent.read_untracked().as_ref().is_some_and(|agent| agent.skills_unavailable.is_some()) {
             choices.selected_skill_ids.clear();
         }

@@ -28,7 +28,7 @@ impl Dock {
     pub fn new(chat: Chat) -> Self {
         let tabs = Memo::new(move |_| tab::open_tabs(chat));
         let front = Memo::new(move |last: Option<&Option<Tab>>| {
-            let focused = chat.attributes.read().focused_panel_id.clone().map(Tab::Panel);
+            let focused = chat.setup.attributes.read().focused_panel_id.clone().map(Tab::Panel);
             let tabs = tabs.read();
             let wishes = [chat.dock.chosen.get(), last.cloned().flatten(), focused, tabs.first().cloned()];
             wishes.into_iter().flatten().find(|tab| tabs.contains(tab))

@@ -18,7 +18,16 @@ pub fn open_tabs(chat: Chat) -> Vec<Tab> {
     let workspace = chat.workspace;
     let exists = |id: &&String| *id != CORE_PANEL_ID && (!workspace.has_panels() || workspace.manifest(id).is_some());
     let applet = chat.dock.applet.read().is_some().then_some(Tab::Applet);
-    chat.attributes.read().visible_panel_ids.iter().filter(exists).cloned().map(Tab::Panel).chain(applet).collect()
+    chat.setup
+        .attributes
+        .read()
+        .visible_panel_ids
+        .iter()
+        .filter(exists)
+        .cloned()
+        .map(Tab::Panel)
+        .chain(applet)
+        .collect()
 }
 
 impl Tab {
@@ -32,7 +41,7 @@ impl Tab {
     pub(super) fn title(&self, chat: Chat) -> String {
         match self {
             Self::Panel(id) => chat.workspace.manifest(id).map_or_else(|| "Loading…".to_owned(), |panel| panel.title),
-            Self::Applet => tab_title(chat),
+            Self::Applet => tab_title(chat.dock),
         }
     }
 
@@ -46,7 +55,7 @@ impl Tab {
     pub(super) fn close(self, chat: Chat) {
         match self {
             Self::Panel(id) => chat.hide_panel(id),
-            Self::Applet => chat.close_applet(),
+            Self::Applet => chat.dock.close_applet(),
         }
     }
 

@@ -4,10 +4,15 @@ use leptos::prelude::*;
 use serde_json::json;
 use skilldock_protocol::{CORE_PANEL_ID, IntentCall, IntentSpec, PanelManifest};
 
-use crate::state::Chat;
+use crate::state::OutboxState;
 
 /// `before` runs first, to get whatever covers the chat out of the way.
-pub fn example_buttons(chat: Chat, panel: &PanelManifest, intent: &IntentSpec, before: Callback<()>) -> AnyView {
+pub fn example_buttons(
+    outbox: OutboxState,
+    panel: &PanelManifest,
+    intent: &IntentSpec,
+    before: Callback<()>,
+) -> AnyView {
     let button = |example: &String| {
         let text =
             if panel.panel_id == CORE_PANEL_ID { example.clone() } else { format!("{}: {example}", panel.title) };
@@ -18,7 +23,7 @@ pub fn example_buttons(chat: Chat, panel: &PanelManifest, intent: &IntentSpec, b
         };
         let run = move |_| {
             before.run(());
-            chat.send_intent(text.clone(), Some(call.clone()));
+            outbox.send_command(text.clone(), call.clone());
         };
         view! { <button type="button" class="panel-example" on:click=run>{example.clone()}</button> }
     };

@@ -73,7 +73,7 @@ impl Pane {
             shown: StoredValue::new(0),
         };
         let revision = Memo::new(move |_| chat.workspace.panel_revision(&id.read_value()));
-        let offers = Memo::new(move |_| chat.offer_count(&id.read_value()));
+        let offers = Memo::new(move |_| chat.dock.pushed_count(&id.read_value()));
         Effect::new(move || {
             offers.track();
             let (revision, is_front, is_known) = (revision.get(), is_front.get(), pane.manifest.read().is_some());
@@ -85,7 +85,7 @@ impl Pane {
     }
 
     fn catch_up(self, revision: u32, is_front: bool) {
-        let offered_at = self.chat.take_offer(&self.id.read_value()).map(|(content, revision)| {
+        let offered_at = self.chat.dock.take_pushed(&self.id.read_value()).map(|(content, revision)| {
             self.show(self.next_number(), content);
             revision
         });
@@ -107,7 +107,7 @@ impl Pane {
 
     pub fn load(self) {
         let Some(intent) = self.manifest.get_untracked().and_then(|manifest| manifest.view_intent) else { return };
-        let (number, answer) = (self.next_number(), ask(self.chat.id(), self.call(intent, json!({}))));
+        let (number, answer) = (self.next_number(), ask(self.chat.session.id(), self.call(intent, json!({}))));
         spawn_local(async move {
             let answer = answer.await;
             if self.shown.try_get_value().is_none_or(|shown| shown > number) {
@@ -181,7 +181,7 @@ impl Pane {
         self.keep_focus(None);
         self.failure.set(None);
         self.note.set(None);
-        let (number, answer) = (self.next_number(), ask(self.chat.id(), call.clone()));
+        let (number, answer) = (self.next_number(), ask(self.chat.session.id(), call.clone()));
         spawn_local(async move {
             let answer = answer.await;
             if self.running.try_update(|running| running.retain(|other| *other != call)).is_some() {

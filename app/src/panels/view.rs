@@ -40,8 +40,10 @@ fn placeholder(pane: Pane) -> AnyView {
     match pane.manifest.get().filter(|manifest| manifest.view_intent.is_none()) {
         Some(manifest) => {
             let uncover_chat = Callback::new(move |()| pane.chat.dock.sheet_open.set(false));
-            let examples =
-                manifest.intents.iter().map(|intent| example_buttons(pane.chat, &manifest, intent, uncover_chat));
+            let examples = manifest
+                .intents
+                .iter()
+                .map(|intent| example_buttons(pane.chat.outbox, &manifest, intent, uncover_chat));
             let examples = examples.collect_view();
             view! {
                 <div class="panel-empty">

@@ -23,10 +23,11 @@ impl Changes {
     pub fn follow(chat: Option<Chat>, open: RwSignal<bool>) -> Self {
         let cause = Memo::new(move |_| {
             let chat = chat.filter(|chat| !chat.workspace.reconnecting.get() && chat.workspace.visible.get())?;
-            let turn = chat.transcript.with(|transcript| transcript.turns.last().map(|turn| turn.seq))?;
-            let version = chat.catalog.with(|catalog| catalog.as_ref().map(|catalog| catalog.version.clone()));
-            let selected = chat.attributes.with(|attributes| attributes.selected_skill_ids.clone());
-            (!selected.is_empty()).then(|| (chat.id(), turn, version, selected, chat.revision(), open.get()))
+            let turn = chat.stream.transcript.with(|transcript| transcript.turns.last().map(|turn| turn.seq))?;
+            let version = chat.skills.catalog.with(|catalog| catalog.as_ref().map(|catalog| catalog.version.clone()));
+            let selected = chat.setup.attributes.with(|attributes| attributes.selected_skill_ids.clone());
+            (!selected.is_empty())
+                .then(|| (chat.session.id(), turn, version, selected, chat.setup.revision(), open.get()))
         });
         let answer = latest(Trigger::new(), move || {
             let session_id = cause.with(|cause| cause.as_ref().map(|cause| cause.0.clone()));
@@ -76,7 +77,7 @@ pub fn ChangedSkills(changes: Changes) -> impl IntoView {
         let buttons: Vec<_> = changes.skills.get().into_iter().map(button).collect();
         changes.any().then(|| view! { <p class="skills-changes">"Changed since this chat last used it:" {buttons}</p> })
     };
-    view! { {line} {move || Some(dialog(changes, changes.chat?.id(), changes.shown.get()?))} }.into_any()
+    view! { {line} {move || Some(dialog(changes, changes.chat?.session.id(), changes.shown.get()?))} }.into_any()
 }
 
 fn dialog(changes: Changes, session_id: String, ChangedSkill { key, id }: ChangedSkill) -> AnyView {

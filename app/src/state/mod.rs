@@ -1,22 +1,28 @@
 //! What the page knows, as signals, and how the server's messages change it. No views live here.
 
 mod applet;
-mod attributes;
-mod calls;
 mod chat;
+mod commands;
 mod dock;
+mod draft;
 mod frames;
-mod intents;
 mod outbox;
 mod panels;
-mod replay;
+mod session;
+mod setup;
+mod skills;
+mod stream;
 mod workspace;
 
-pub use applet::Leaving;
 pub use chat::Chat;
-pub use dock::Tab;
-pub use intents::follow_link;
-pub use outbox::forget_unsent;
+pub use commands::follow_link;
+pub use dock::{DockState, Leaving, Tab};
+pub use draft::DraftState;
+pub use outbox::{OutboxState, forget_unsent};
+pub use session::SessionState;
+pub use setup::SetupState;
+pub use skills::SkillsState;
+pub use stream::StreamState;
 pub use workspace::Workspace;
 
 /// Sets or removes an attribute of `<html>`, where styles and tests read the page's state.

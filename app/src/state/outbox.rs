@@ -1,64 +1,42 @@
-//! What the person has written and the server does not hold yet. It outlives a reload.
+//! What this tab sends to a session over the socket. Messages that wait outlive a reload.
+
+use std::cell::RefCell;
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
-use skilldock_protocol::limits::{MAX_INPUT_ITEMS, MAX_MESSAGE_BYTES, MAX_REQUEST_BYTES};
-use skilldock_protocol::{ClientMessage, ControlAction, InputItem, TextInput};
+use skilldock_protocol::{ClientMessage, ControlAction, Decision, IntentCall, TextInput, Transcript};
+use skilldock_viewmodel::chat::{Outbox, Outgoing, SyncedAttributes};
 
-use super::Chat;
-use super::intents::await_answer;
+use super::{DraftState, SessionState, draft};
 use crate::transport::from_json;
 use crate::{socket, storage};
 
-/// A message that waits for the server to acknowledge it.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Outgoing {
-    pub id: String,
-    #[serde(flatten)]
-    pub input: TextInput,
-    #[serde(skip)]
-    delivery: Delivery,
+thread_local! {
+    /// The ids of the messages that this tab has sent and whose turns have not ended. Only the page writes it.
+    static AWAITED: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+    /// The id of the message that the person last sent by filling in a form.
+    static FILLED_IN: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Delivery {
-    /// It has never left this page.
-    Held,
-    Sent,
-    /// It may have arrived before the link broke. Its id makes a second copy harmless.
-    #[default]
-    Unknown,
-}
-
-fn draft_key(session_id: &str) -> String {
-    format!("skilldock.draft.{session_id}")
-}
-
-fn draft_items_key(session_id: &str) -> String {
-    format!("skilldock.draft-items.{session_id}")
-}
-
-fn outbox_key(session_id: &str) -> String {
+fn storage_key(session_id: &str) -> String {
     format!("skilldock.outbox.{session_id}")
 }
 
-fn stored_outbox(session_id: &str) -> Vec<Outgoing> {
-    storage::read(&outbox_key(session_id)).and_then(|json| from_json(&json).ok()).unwrap_or_default()
+fn read_stored(session_id: &str) -> Outbox {
+    storage::read(&storage_key(session_id)).and_then(|json| from_json(&json).ok()).unwrap_or_default()
 }
 
 /// Reads before it writes, because other tabs keep their messages under the same key.
-fn edit_stored_outbox(session_id: &str, edit: impl FnOnce(&mut Vec<Outgoing>)) {
-    let mut outbox = stored_outbox(session_id);
+fn edit_stored(session_id: &str, edit: impl FnOnce(&mut Outbox)) {
+    let mut outbox = read_stored(session_id);
     edit(&mut outbox);
     let json = if outbox.is_empty() { String::new() } else { serde_json::to_string(&outbox).unwrap_or_default() };
-    storage::write(&outbox_key(session_id), &json);
+    storage::write(&storage_key(session_id), &json);
 }
 
 /// Drops the draft and outbox of a deleted chat.
 pub fn forget_unsent(session_id: &str) {
-    storage::write(&draft_key(session_id), "");
-    storage::write(&draft_items_key(session_id), "");
-    storage::write(&outbox_key(session_id), "");
+    draft::forget(session_id);
+    storage::write(&storage_key(session_id), "");
 }
 
 /// `randomUUID` is missing where the page is served over plain HTTP from another machine.
@@ -68,163 +46,176 @@ fn random_id() -> Option<String> {
     Some(format!("{:032x}", u128::from_le_bytes(bytes)))
 }
 
-impl Chat {
-    pub fn set_draft(self, text: String) {
-        storage::write(&draft_key(&self.id()), &text);
-        self.draft.set(text);
-    }
+/// The way to send messages, controls and approvals to the session.
+#[derive(Clone, Copy)]
+pub struct OutboxState {
+    pub session: SessionState,
+    /// The messages that the server has yet to acknowledge.
+    pub waiting: RwSignal<Outbox>,
+    /// Fires when something that needs the person's eye appears at the end of the transcript.
+    pub show_latest: Trigger,
+    draft: DraftState,
+    transcript: RwSignal<Transcript>,
+    synced: RwSignal<SyncedAttributes>,
+    /// A retry or resume that waits for changes to the attributes to be confirmed.
+    pending_control: StoredValue<Option<ControlAction>>,
+}
 
-    pub fn set_draft_items(self, items: Vec<InputItem>) {
-        if *self.draft_items.read_untracked() != items {
-            let json = if items.is_empty() { String::new() } else { serde_json::to_string(&items).unwrap_or_default() };
-            storage::write(&draft_items_key(&self.id()), &json);
-            self.draft_items.set(items);
+impl OutboxState {
+    pub(super) fn new(draft: DraftState, transcript: RwSignal<Transcript>, synced: RwSignal<SyncedAttributes>) -> Self {
+        Self {
+            session: draft.session,
+            waiting: RwSignal::default(),
+            show_latest: Trigger::new(),
+            draft,
+            transcript,
+            synced,
+            pending_control: StoredValue::new(None),
         }
     }
 
-    pub fn add_draft_item(self, item: InputItem) {
-        // An upload can end after the person has left this chat and opened it anew.
-        let chat = self.workspace.open_chat.get_value().filter(|open| open.has_id(&self.id())).unwrap_or(self);
-        let mut items = chat.draft_items.get_untracked();
-        if !items.contains(&item) {
-            items.push(item);
-            chat.set_draft_items(items);
-        }
-    }
-
-    pub(super) fn restore_unsent(self) {
-        let items = storage::read(&draft_items_key(&self.id())).and_then(|json| from_json(&json).ok());
-        self.draft_items.set(items.unwrap_or_default());
-        self.draft.set(storage::read(&draft_key(&self.id())).unwrap_or_default());
-        self.outbox.set(stored_outbox(&self.id()));
+    /// Reads the outbox from the browser's storage, without the messages that have arrived since.
+    pub(super) fn restore(self) {
+        self.waiting.set(read_stored(&self.session.id()));
         let transcript = self.transcript.read_untracked();
         let accepted = transcript.turns.iter().map(|turn| &turn.message).chain(&transcript.queue);
         for id in accepted.filter_map(|message| message.input.client_message_id.as_ref()) {
-            self.take_from_outbox(id);
+            self.remove(id);
         }
     }
 
-    pub fn has_draft(self) -> bool {
-        !self.draft.read().trim().is_empty() || !self.draft_items.read().is_empty()
+    pub fn is_empty(self) -> bool {
+        self.waiting.read().is_empty()
     }
 
-    pub fn send_draft(self) {
-        if untrack(|| !self.has_draft() || self.draft_awaits_model()) {
-            return;
-        }
-        let (text, items) = (self.draft.get_untracked(), self.draft_items.get_untracked());
-        self.set_draft(String::new());
-        self.set_draft_items(Vec::new());
-        self.send_input(TextInput { text, items, ..TextInput::default() });
-    }
-
-    /// Sends any message and leaves the draft alone, unless it is refused: then its text and items join the draft.
-    /// Gives false if it is refused at once.
-    pub fn send_input(self, input: TextInput) -> bool {
+    /// Sends a message, and says whether it passed the page's own checks. A refused one joins the draft.
+    pub fn send(self, input: TextInput) -> bool {
         let refuse = |input: TextInput, reason: String| {
-            self.join_draft(input);
-            self.error.set(Some(reason));
+            self.draft.put_back(input);
+            self.session.error.set(Some(reason));
             false
         };
         let Some(id) = random_id() else {
             return refuse(input, "The message was not sent: this browser gives no random numbers.".into());
         };
-        if input.items.len() > MAX_INPUT_ITEMS {
-            return refuse(input, format!("A message may have {MAX_INPUT_ITEMS} skills and files. Remove some."));
+        let message = Outgoing::new(id, input);
+        if let Err(reason) = message.check(&self.session.id()) {
+            return refuse(message.input, reason);
         }
-        let message = Outgoing { id, input, delivery: Delivery::Held };
-        // Escapes can make a frame several times the size of its text.
-        let fits_frame =
-            || serde_json::to_string(&self.frame(&message)).is_ok_and(|json| json.len() <= MAX_REQUEST_BYTES);
-        if message.input.text.len() > MAX_MESSAGE_BYTES || !fits_frame() {
-            let limit = MAX_MESSAGE_BYTES / 1024;
-            return refuse(message.input, format!("The message is too long. Shorten it to under {limit} KB."));
-        }
-        self.error.set(None);
-        await_answer(message.id.clone());
-        edit_stored_outbox(&self.id(), |outbox| outbox.push(message.clone()));
-        self.outbox.write().push(message);
+        self.session.error.set(None);
+        AWAITED.with_borrow_mut(|ids| ids.push(message.id.clone()));
+        edit_stored(&self.session.id(), |outbox| outbox.push(message.clone()));
+        self.waiting.write().push(message);
         self.show_latest.notify();
         self.flush();
         true
     }
 
+    /// Sends a command. `text` is only what the chat shows of it.
+    pub fn send_command(self, text: String, call: IntentCall) -> bool {
+        self.send(TextInput { text, intent: Some(Box::new(call)), ..TextInput::default() })
+    }
+
+    /// Sends a command whose every param the person has just typed, which answers its approval too.
+    pub fn send_filled_in(self, text: String, call: IntentCall) {
+        if self.send_command(text, call) {
+            FILLED_IN.set(AWAITED.with_borrow(|ids| ids.last().cloned()));
+        }
+    }
+
     /// Retries or resumes, with the model and skills that the person sees now.
     pub fn start(self, action: ControlAction) {
-        self.error.set(None);
+        self.session.error.set(None);
         if let Some(id) = self.last_message_id().filter(|_| matches!(action, ControlAction::Retry)) {
-            await_answer(id);
+            AWAITED.with_borrow_mut(|ids| ids.push(id));
         }
-        self.held_control.set_value(Some(action));
+        self.pending_control.set_value(Some(action));
         self.show_latest.notify();
         self.flush();
     }
 
+    /// Stops the running turn.
     pub fn stop(self) {
         self.control(ControlAction::Cancel, None);
     }
 
+    /// Takes a message out of the server's queue.
     pub fn withdraw(self, message_seq: u64) {
         self.control(ControlAction::Withdraw, Some(message_seq));
     }
 
+    pub fn answer_approval(self, call_id: String, decision: Decision) {
+        self.send_now(&ClientMessage::ApprovalResponse { session_id: self.session.id(), call_id, decision });
+    }
+
     fn control(self, action: ControlAction, message_seq: Option<u64>) {
-        if !socket::send(&ClientMessage::Control { session_id: self.id(), action, message_seq }) {
-            self.error.set(Some("The server could not be reached. Try again when the page has reconnected.".into()));
+        self.send_now(&ClientMessage::Control { session_id: self.session.id(), action, message_seq });
+    }
+
+    fn send_now(self, frame: &ClientMessage) {
+        if !socket::send(frame) {
+            let advice = "The server could not be reached. Try again when the page has reconnected.";
+            self.session.error.set(Some(advice.into()));
         }
     }
 
-    pub(super) fn resend_outbox(self) {
-        for message in self.outbox.write_untracked().iter_mut().filter(|message| message.delivery == Delivery::Sent) {
-            message.delivery = Delivery::Unknown;
+    /// Sends what waits, unless a change of model or skills that came before it has yet to be confirmed.
+    pub(super) fn flush(self) {
+        if !self.session.joined.get_untracked() || !self.synced.read_untracked().is_settled() {
+            return;
         }
+        if let Some(action) = self.pending_control.write_value().take() {
+            self.control(action, None);
+        }
+        self.waiting.write_untracked().flush(&self.session.id(), &mut socket::send);
+    }
+
+    /// Sends every message again, on a new connection.
+    pub(super) fn resend(self) {
+        self.waiting.write_untracked().reconnect();
         self.flush();
     }
 
-    /// Sends what waits, unless a change of model or skills that came before it has yet to land.
-    pub(super) fn flush(self) {
-        if !self.joined.get_untracked() || !self.synced.read_untracked().is_settled() {
-            return;
-        }
-        if let Some(action) = self.held_control.write_value().take() {
-            self.control(action, None);
-        }
-        for message in self.outbox.write_untracked().iter_mut() {
-            if message.delivery != Delivery::Sent && socket::send(&self.frame(message)) {
-                message.delivery = Delivery::Sent;
-            }
-        }
-    }
-
-    fn frame(self, message: &Outgoing) -> ClientMessage {
-        let input = TextInput { client_message_id: Some(message.id.clone()), ..message.input.clone() };
-        ClientMessage::TextInput { session_id: self.id(), input }
-    }
-
-    /// What waited for a refused change must not run with other settings than the person chose.
-    pub(super) fn give_back_held(self) {
-        self.held_control.set_value(None);
-        for message in self.outbox.get_untracked().iter().rev().filter(|message| message.delivery == Delivery::Held) {
-            self.return_to_draft(&message.id);
-        }
+    /// Takes back what waited for a refused change, which must not run with other settings than the person chose.
+    pub(super) fn cancel_unsent(self) {
+        self.pending_control.set_value(None);
+        let ids = self.waiting.read_untracked().unsent_ids();
+        ids.iter().rev().for_each(|id| self.return_to_draft(id));
     }
 
     pub(super) fn return_to_draft(self, id: &str) {
-        if let Some(message) = self.take_from_outbox(id) {
-            self.join_draft(message.input);
+        if let Some(message) = self.remove(id) {
+            self.draft.put_back(message.input);
         }
     }
 
-    fn join_draft(self, TextInput { text, items, .. }: TextInput) {
-        let draft = self.draft.get_untracked();
-        let gap = if text.is_empty() || draft.is_empty() { "" } else { "\n\n" };
-        self.set_draft(format!("{text}{gap}{draft}"));
-        items.into_iter().for_each(|item| self.add_draft_item(item));
+    pub(super) fn remove(self, id: &str) -> Option<Outgoing> {
+        if !self.waiting.read_untracked().contains(id) {
+            return None;
+        }
+        edit_stored(&self.session.id(), |outbox| _ = outbox.remove(id));
+        self.waiting.write().remove(id)
     }
 
-    pub(super) fn take_from_outbox(self, id: &str) -> Option<Outgoing> {
-        let index = self.outbox.read_untracked().iter().position(|message| message.id == id)?;
-        edit_stored_outbox(&self.id(), |outbox| outbox.retain(|message| message.id != id));
-        Some(self.outbox.write().remove(index))
+    fn last_message_id(self) -> Option<String> {
+        self.transcript.read_untracked().turns.last()?.message.input.client_message_id.clone()
+    }
+
+    /// Whether this tab sent the message of the running turn.
+    pub(super) fn started_turn(self) -> bool {
+        self.last_message_id().is_some_and(|id| AWAITED.with_borrow(|ids| ids.contains(&id)))
+    }
+
+    /// Allows the running turn's first call, if the person has just filled in its params.
+    pub(super) fn allow_if_filled_in(self, call_id: &str) {
+        let running = self.last_message_id();
+        if FILLED_IN.with_borrow_mut(|id| id.take_if(|id| Some(&*id) == running.as_ref())).is_some() {
+            self.answer_approval(call_id.to_owned(), Decision::Once);
+        }
+    }
+
+    pub(super) fn end_turn(self) {
+        let ended = self.last_message_id();
+        AWAITED.with_borrow_mut(|ids| ids.retain(|id| Some(id) != ended.as_ref()));
     }
 }

@@ -2,19 +2,10 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{AttributesPatch, PanelContent, PanelManifest, calls};
+use skilldock_protocol::{AttributesPatch, IntentCall, IntentSpec, PanelContent, PanelManifest, calls};
 
 use super::{Chat, Tab, Workspace};
 use crate::transport::call;
-
-/// Content that an intent of the chat gave, until the panel's tab takes it.
-#[derive(Default)]
-pub(super) struct Offer {
-    /// How many there have been for this panel.
-    serial: u32,
-    /// With the panel's revision when it came.
-    content: Option<(PanelContent, u32)>,
-}
 
 impl Workspace {
     pub(super) fn reload_panels(self) {
@@ -40,6 +31,13 @@ impl Workspace {
         list.panels.iter().map(|panel| &panel.manifest).find(|manifest| manifest.panel_id == panel_id).cloned()
     }
 
+    /// Reads the panel and intent that `call` names, if they are registered.
+    pub fn with_intent<T>(self, call: &IntentCall, read: impl FnOnce(&PanelManifest, &IntentSpec) -> T) -> Option<T> {
+        let list = self.panels.read();
+        let panel = list.panels.iter().map(|panel| &panel.manifest).find(|panel| panel.panel_id == call.panel_id)?;
+        Some(read(panel, panel.intent(&call.intent_name)?))
+    }
+
     /// Grows whenever what the panel holds may have changed, which includes any time without a link.
     pub fn panel_revision(self, panel_id: &str) -> u32 {
         self.connections.get() + self.panel_changes.read().get(panel_id).copied().unwrap_or(0)
@@ -50,35 +48,22 @@ impl Chat {
     /// Puts the panel in front without giving it the focus.
     pub fn show_panel(self, panel_id: String) {
         self.dock.chosen.set(Some(Tab::Panel(panel_id.clone())));
-        self.change(AttributesPatch { show_panel_ids: vec![panel_id], ..Default::default() });
+        self.setup.change(AttributesPatch { show_panel_ids: vec![panel_id], ..Default::default() });
     }
 
     pub fn hide_panel(self, panel_id: String) {
-        self.change(AttributesPatch { hide_panel_ids: vec![panel_id], ..Default::default() });
+        self.setup.change(AttributesPatch { hide_panel_ids: vec![panel_id], ..Default::default() });
     }
 
     pub fn focus_panel(self, panel_id: String) {
         self.dock.chosen.set(Some(Tab::Panel(panel_id.clone())));
-        if self.attributes.read_untracked().focused_panel_id.as_ref() != Some(&panel_id) {
-            self.change(AttributesPatch { focused_panel_id: Some(Some(panel_id)), ..Default::default() });
+        if self.setup.attributes.read_untracked().focused_panel_id.as_ref() != Some(&panel_id) {
+            self.setup.change(AttributesPatch { focused_panel_id: Some(Some(panel_id)), ..Default::default() });
         }
     }
 
-    pub(super) fn offer_content(self, panel_id: String, content: PanelContent) {
+    pub(super) fn push_content(self, panel_id: String, content: PanelContent) {
         let revision = untrack(|| self.workspace.panel_revision(&panel_id));
-        self.panel_offers.update(|offers| {
-            let offer = offers.entry(panel_id.clone()).or_default();
-            *offer = Offer { serial: offer.serial + 1, content: Some((content, revision)) };
-        });
-        self.dock.chosen.set(Some(Tab::Panel(panel_id)));
-    }
-
-    pub fn offer_count(self, panel_id: &str) -> u32 {
-        self.panel_offers.read().get(panel_id).map_or(0, |offer| offer.serial)
-    }
-
-    /// Gives the content on offer, and the panel's revision when it came.
-    pub fn take_offer(self, panel_id: &str) -> Option<(PanelContent, u32)> {
-        self.panel_offers.write_untracked().get_mut(panel_id)?.content.take()
+        self.dock.push_content(panel_id, content, revision);
     }
 }

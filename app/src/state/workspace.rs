@@ -10,7 +10,7 @@ use skilldock_protocol::{
     SessionSummary, calls,
 };
 
-use super::{Chat, mark_document};
+use super::{Chat, DraftState, mark_document};
 use crate::socket::{self, SocketEvent};
 use crate::transport::{FirstAnswer, call, first_answer};
 
@@ -46,6 +46,7 @@ pub struct Workspace {
     pub sheet_open: RwSignal<bool>,
     pub error: RwSignal<Option<String>>,
     pub(super) open_chat: StoredValue<Option<Chat>>,
+    pub(super) open_draft: StoredValue<Option<DraftState>>,
     pub(super) replay: StoredValue<Option<Chat>>,
     pub(super) owner: StoredValue<Option<WeakOwner>>,
     /// How often the socket has opened.
@@ -104,6 +105,7 @@ impl Workspace {
             sheet_open: RwSignal::new(false),
             error: RwSignal::new(None),
             open_chat: StoredValue::new(None),
+            open_draft: StoredValue::new(None),
             replay: StoredValue::new(None),
             owner: StoredValue::new(Owner::current().map(|owner| owner.downgrade())),
             first_overview: first_answer(|| call(calls::LoadOverview {})),
@@ -127,6 +129,11 @@ impl Workspace {
 
     pub fn current() -> Self {
         expect_context()
+    }
+
+    /// The open chat, if the page shows one.
+    pub fn shown_chat(self) -> Option<Chat> {
+        self.open_chat.try_get_value().flatten()
     }
 
     /// Waits until the signals hold the overview that the server rendered with.
@@ -173,8 +180,8 @@ impl Workspace {
     }
 
     pub fn remove_session(self, session_id: String) {
-        if let Some(chat) = self.open_chat.get_value().filter(|chat| chat.has_id(&session_id)) {
-            chat.gone.set(true);
+        if let Some(chat) = self.open_chat.get_value().filter(|chat| chat.session.has_id(&session_id)) {
+            chat.session.gone.set(true);
         }
         self.change_list(ListChange::Deleted(session_id));
     }
@@ -200,7 +207,7 @@ impl Workspace {
             }
             SocketEvent::Lost { failures } => {
                 self.reconnecting.set(true);
-                chat.into_iter().chain(replay).for_each(|chat| chat.set_joined(false));
+                chat.into_iter().chain(replay).for_each(|chat| chat.session.set_joined(false));
                 if failures >= FAILURES_BEFORE_ACCESS_CHECK {
                     self.reload();
                 }

@@ -1,7 +1,8 @@
-//! What views compute: picker search and grouping, the composer's mentions, panels' intents, and Markdown as a typed tree.
+//! What the page computes without the DOM, so that it can be tested without a browser.
 
 pub mod applet_bridge;
 pub mod applets;
+pub mod chat;
 pub mod composer;
 pub mod diff;
 pub mod editor;

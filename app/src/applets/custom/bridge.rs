@@ -34,7 +34,7 @@ pub(super) struct Bridge {
 
 impl Bridge {
     pub fn new(applet: Applet) -> Self {
-        let state_key = format!("skilldock.applet-state.{}.{}", untrack(|| applet.chat.id()), applet.slug());
+        let state_key = format!("skilldock.applet-state.{}.{}", untrack(|| applet.chat.session.id()), applet.slug());
         let known = Known { params: applet.params.get_untracked(), state: saved_state(&state_key) };
         let bridge = Self {
             frame: NodeRef::new(),
@@ -57,13 +57,13 @@ impl Bridge {
     /// A script can read its frame's name before any message could reach it.
     pub fn frame_name(self) -> String {
         let Known { params, state } = self.first.get_value();
-        json!({ "sessionId": untrack(|| self.applet.chat.id()), "params": params, "state": state }).to_string()
+        json!({ "sessionId": untrack(|| self.applet.chat.session.id()), "params": params, "state": state }).to_string()
     }
 
     pub fn answer_question(self, agreed: bool) {
         let Some((id, text)) = self.question.try_update(Option::take).flatten() else { return };
         let error = if agreed {
-            let is_sent = self.applet.chat.send_input(TextInput { text, ..TextInput::default() });
+            let is_sent = self.applet.chat.outbox.send(TextInput { text, ..TextInput::default() });
             (!is_sent).then_some("The message could not be sent.")
         } else {
             Some("The user chose not to send the message.")

@@ -60,7 +60,7 @@ impl Browser {
                 query.track();
             },
             move || {
-                let (session_id, asked) = (applet.chat.id(), query.get());
+                let (session_id, asked) = (applet.chat.session.id(), query.get());
                 async move {
                     let answer = call(calls::ListFolder { session_id, query: asked.clone() }).await;
                     if answered.try_set(asked).is_none() {

@@ -38,7 +38,7 @@ pub fn GitDiff(applet: Applet) -> impl IntoView {
     live.start(move || {
         let known = diff.read_untracked().as_ref().map(|diff| diff.version.clone());
         let query = GitDiffQuery { path: path.clone(), file: file.clone(), staged: staged.get(), known };
-        let answer = call(calls::LoadGitDiff { session_id: applet.chat.id(), query });
+        let answer = call(calls::LoadGitDiff { session_id: applet.chat.session.id(), query });
         Box::pin(async move {
             let answer = answer.await;
             Box::new(move || _ = live.accept(answer).flatten().map(|newer| diff.set(Some(newer)))) as Box<dyn FnOnce()>

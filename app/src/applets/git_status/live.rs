@@ -127,7 +127,7 @@ impl Live {
 
     fn allow(self, folder: String) {
         let chat = self.applet.chat;
-        let answer = call(calls::AllowFolder { session_id: chat.id(), folder });
+        let answer = call(calls::AllowFolder { session_id: chat.session.id(), folder });
         spawn_local(async move {
             match answer.await {
                 Ok(_) => self.again.notify(),

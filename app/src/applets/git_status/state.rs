@@ -44,7 +44,7 @@ impl Repo {
             receipt: RwSignal::default(),
             queue: RwSignal::default(),
             list: NodeRef::new(),
-            source: StoredValue::new((applet.chat.id(), path)),
+            source: StoredValue::new((applet.chat.session.id(), path)),
         };
         repo.live.start(move || {
             let (session_id, path) = repo.source.get_value();

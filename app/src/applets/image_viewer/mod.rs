@@ -39,7 +39,7 @@ pub fn ImageViewer(applet: Applet) -> impl IntoView {
     keep_loading(
         move || applet.refresh.track(),
         move || {
-            let request = call(calls::LoadImageInfo { session_id: applet.chat.id(), path: path.get_value() });
+            let request = call(calls::LoadImageInfo { session_id: applet.chat.session.id(), path: path.get_value() });
             async move {
                 let result = request.await;
                 // While the server is away, the image that is showing stays.
@@ -109,7 +109,8 @@ fn toolbar(viewer: Viewer, is_shown: Memo<bool>) -> AnyView {
 fn picture(viewer: Viewer) -> AnyView {
     let Viewer { applet, path, info, broken_version, stage } = viewer;
     let image = NodeRef::<html::Img>::new();
-    let src = move || info.get().map(|info| files::image_src(&applet.chat.id(), &path.read_value(), &info.version));
+    let src =
+        move || info.get().map(|info| files::image_src(&applet.chat.session.id(), &path.read_value(), &info.version));
     let on_load = move |_| {
         let Some(image) = image.try_get_untracked().flatten() else { return };
         let natural = (f64::from(image.natural_width()), f64::from(image.natural_height()));

@@ -17,14 +17,14 @@ use crate::transport::call;
 
 /// A new job starts with the chat's agent, folder and skills.
 fn blank_draft(applet: Applet) -> JobDraft {
-    let chat = applet.chat.attributes.get_untracked();
+    let attributes = applet.chat.setup.attributes.get_untracked();
     JobDraft {
         name: String::new(),
         prompt: String::new(),
-        agent_id: chat.agent_id,
-        skill_ids: chat.selected_skill_ids,
-        skill_mode: chat.skill_mode,
-        working_dir: chat.working_dir,
+        agent_id: attributes.agent_id,
+        skill_ids: attributes.selected_skill_ids,
+        skill_mode: attributes.skill_mode,
+        working_dir: attributes.working_dir,
         schedule: Schedule::Cron { expression: DEFAULT_CRON.to_owned(), time_zone: clock::zone() },
     }
 }

@@ -15,7 +15,7 @@ const POLL: Duration = Duration::from_secs(2);
 
 #[component]
 pub fn TextEditor(applet: Applet) -> impl IntoView {
-    let (session_id, path) = untrack(|| (applet.chat.id(), applet.target()));
+    let (session_id, path) = untrack(|| (applet.chat.session.id(), applet.target()));
     let name = path.rsplit('/').find(|part| !part.is_empty()).unwrap_or(&path).to_owned();
     let source = TextSource::new({
         let path = path.clone();

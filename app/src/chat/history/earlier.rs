@@ -4,58 +4,60 @@ use leptos::prelude::*;
 use skilldock_protocol::{ApiError, ChatSnapshot, ErrorCode, calls};
 
 use crate::chat::scroll::Scroll;
-use crate::state::Chat;
+use crate::state::{StreamState, Workspace};
 use crate::transport::{call, call_optional};
 
 /// The `seq` of the oldest turn that the page holds, or 0.
-pub(super) fn first_seq(chat: Chat) -> u64 {
-    chat.transcript.read_untracked().turns.first().map_or(0, |turn| turn.seq)
+pub(super) fn first_seq(stream: StreamState) -> u64 {
+    stream.transcript.read_untracked().turns.first().map_or(0, |turn| turn.seq)
 }
 
-fn report(chat: Chat, error: &ApiError) {
-    chat.error.set(Some(format!("Earlier messages could not be loaded. {error}")));
+fn report(stream: StreamState, error: &ApiError) {
+    stream.session.error.set(Some(format!("Earlier messages could not be loaded. {error}")));
 }
 
 /// Puts one more page of turns at the top, and tells whether there are more turns than before.
-pub(super) async fn load_page(chat: Chat, scroll: Scroll) -> bool {
-    let (before, first) = (chat.earlier_turns.get_untracked(), first_seq(chat));
-    match call(calls::EarlierTurns { session_id: chat.id(), before }).await {
+pub(super) async fn load_page(stream: StreamState, scroll: Scroll) -> bool {
+    let (before, first) = (stream.earlier_turns.get_untracked(), first_seq(stream));
+    match call(calls::EarlierTurns { session_id: stream.session.id(), before }).await {
         // The page no longer fits if another load or an edit came in between.
-        Ok(turns) if first_seq(chat) == first && turns.last().is_some_and(|turn| turn.seq < first) => {
+        Ok(turns) if first_seq(stream) == first && turns.last().is_some_and(|turn| turn.seq < first) => {
             scroll.hold_place();
-            chat.earlier_turns.set(before.saturating_sub(turns.len()));
-            chat.transcript.write().turns.splice(..0, turns);
+            stream.earlier_turns.set(before.saturating_sub(turns.len()));
+            stream.transcript.write().turns.splice(..0, turns);
         }
         Ok(_) => {}
-        Err(error) => report(chat, &error),
+        Err(error) => report(stream, &error),
     }
-    first_seq(chat) < first
+    first_seq(stream) < first
 }
 
 /// An edit that takes the oldest turn held may have taken earlier ones too, and only the server knows how many.
-pub(super) fn recount_after_edits(chat: Chat) {
+pub(super) fn recount_after_edits(stream: StreamState) {
     let first = Memo::new(move |_| {
-        chat.transcript.track();
-        first_seq(chat)
+        stream.transcript.track();
+        first_seq(stream)
     });
     let is_stale = RwSignal::new(false);
     Effect::new(move |previous: Option<u64>| {
         let first = first.get();
-        if previous.is_some_and(|previous| previous < first) && chat.earlier_turns.get_untracked() > 0 {
-            chat.earlier_turns.set(0);
+        if previous.is_some_and(|previous| previous < first) && stream.earlier_turns.get_untracked() > 0 {
+            stream.earlier_turns.set(0);
             is_stale.set(true);
         }
         first
     });
     Effect::new(move || {
-        if !is_stale.get() || !chat.joined.get() {
+        if !is_stale.get() || !stream.session.joined.get() {
             return;
         }
         let first = first.get();
-        chat.spawn(Box::pin(async move {
-            match call_optional(calls::LoadSnapshot { session_id: chat.id() }).await {
-                Ok(Some(snapshot)) if first_seq(chat) == first => _ = is_stale.try_set(!take_earlier(chat, snapshot)),
-                Err(failure) if failure.code != ErrorCode::Network => report(chat, &failure),
+        stream.session.spawn(Box::pin(async move {
+            match call_optional(calls::LoadSnapshot { session_id: stream.session.id() }).await {
+                Ok(Some(snapshot)) if first_seq(stream) == first => {
+                    _ = is_stale.try_set(!take_earlier(stream, snapshot))
+                }
+                Err(failure) if failure.code != ErrorCode::Network => report(stream, &failure),
                 _ => {}
             }
         }));
@@ -64,28 +66,29 @@ pub(super) fn recount_after_edits(chat: Chat) {
 
 /// Takes what comes before the turns held, which go on growing from the socket.
 /// False while the socket has yet to bring the page as far as the snapshot's start.
-fn take_earlier(chat: Chat, snapshot: ChatSnapshot) -> bool {
-    let (first, mut turns) = (first_seq(chat), snapshot.transcript.turns);
+fn take_earlier(stream: StreamState, snapshot: ChatSnapshot) -> bool {
+    let (first, mut turns) = (first_seq(stream), snapshot.transcript.turns);
     let start = turns.first().map_or(0, |turn| turn.seq);
-    let mut held = chat.transcript.write();
+    let mut held = stream.transcript.write();
     if held.last_seq < start {
         return false;
     }
     let held_before_start = held.turns.partition_point(|turn| turn.seq < start);
-    chat.earlier_turns.set(snapshot.earlier_turns.saturating_sub(held_before_start));
+    stream.earlier_turns.set(snapshot.earlier_turns.saturating_sub(held_before_start));
     turns.truncate(turns.partition_point(|turn| turn.seq < first));
     held.turns.splice(..0, turns);
     true
 }
 
 #[component]
-pub fn EarlierButton(chat: Chat, scroll: Scroll) -> impl IntoView {
+pub fn EarlierButton(stream: StreamState, scroll: Scroll) -> impl IntoView {
+    let ready = Workspace::current().ready;
     let loading = RwSignal::new(false);
     let load = move |_| {
         if !loading.get() {
             loading.set(true);
-            chat.spawn(Box::pin(async move {
-                load_page(chat, scroll).await;
+            stream.session.spawn(Box::pin(async move {
+                load_page(stream, scroll).await;
                 loading.try_set(false);
             }));
         }
@@ -94,8 +97,8 @@ pub fn EarlierButton(chat: Chat, scroll: Scroll) -> impl IntoView {
         <button
             type="button"
             class="button earlier"
-            hidden=move || chat.earlier_turns.get() == 0
-            disabled=move || !chat.workspace.ready.get()
+            hidden=move || stream.earlier_turns.get() == 0
+            disabled=move || !ready.get()
             on:click=load
         >
             <span class="spinner" hidden=move || !loading.get()></span>

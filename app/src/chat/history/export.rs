@@ -4,18 +4,18 @@ use leptos::html;
 use leptos::prelude::*;
 
 use crate::icons::{Icon, IconName};
-use crate::state::Chat;
+use crate::state::SessionState;
 
 const MENU_ID: &str = "export-menu";
 
 #[component]
-pub fn ExportMenu(chat: Chat) -> impl IntoView {
+pub fn ExportMenu(session: SessionState, is_empty: Memo<bool>) -> impl IntoView {
     let menu = NodeRef::<html::Div>::new();
     let close = move |_| _ = menu.get_untracked().map(|menu| menu.hide_popover());
     // `download` also keeps the router from taking the click.
     let link = move |format: &str, label: &'static str, hint: &'static str| {
         view! {
-            <a href=format!("/api/sessions/{}/export?format={format}", chat.id()) download="">
+            <a href=format!("/api/sessions/{}/export?format={format}", session.id()) download="">
                 <Icon name=IconName::Download />
                 <span>{label}<small>{hint}</small></span>
             </a>
@@ -28,7 +28,7 @@ pub fn ExportMenu(chat: Chat) -> impl IntoView {
             aria-label="Export"
             title="Export this chat"
             popovertarget=MENU_ID
-            hidden=move || chat.is_empty.get()
+            hidden=move || is_empty.get()
         >
             <Icon name=IconName::More />
         </button>

@@ -5,24 +5,25 @@ use skilldock_protocol::calls;
 use skilldock_viewmodel::intents::Destination;
 
 use crate::icons::{Icon, IconName};
-use crate::state::{Chat, follow_link};
+use crate::state::{SessionState, Workspace, follow_link};
 use crate::transport::call;
 
 #[component]
-pub fn ForkButton(chat: Chat, seq: u64) -> impl IntoView {
+pub fn ForkButton(session: SessionState, seq: u64) -> impl IntoView {
+    let ready = Workspace::current().ready;
     let forking = StoredValue::new(false);
     let on_click = move |_| {
         if forking.get_value() {
             return;
         }
         forking.set_value(true);
-        chat.spawn(Box::pin(async move {
-            let answer = call(calls::Fork { session_id: chat.id(), through_turn_seq: seq }).await;
+        session.spawn(Box::pin(async move {
+            let answer = call(calls::Fork { session_id: session.id(), through_turn_seq: seq }).await;
             let is_still_shown = forking.try_set_value(false).is_none();
             match answer {
                 Ok(id) if is_still_shown => _ = follow_link(&format!("/chat/{id}"), Destination::Page),
                 Ok(_) => {}
-                Err(error) => chat.error.set(Some(format!("The chat was not forked. {error}"))),
+                Err(error) => session.error.set(Some(format!("The chat was not forked. {error}"))),
             }
         }));
     };
@@ -32,7 +33,7 @@ pub fn ForkButton(chat: Chat, seq: u64) -> impl IntoView {
             class="icon-button"
             aria-label="Fork from here"
             title="Fork: go on from here in a new chat"
-            disabled=move || !chat.workspace.ready.get()
+            disabled=move || !ready.get()
             on:click=on_click
         >
             <Icon name=IconName::Fork />

@@ -8,7 +8,7 @@ use skilldock_protocol::TextInput;
 use crate::chat::input::MessageItems;
 use crate::controls::{focus_soon, is_composing};
 use crate::icons::{Icon, IconName};
-use crate::state::Chat;
+use crate::state::{Chat, StreamState};
 
 /// More than enough to fill the field at its tallest.
 const MIRRORED_CHARS: usize = 4000;
@@ -17,31 +17,31 @@ pub(super) fn element_id(turn_seq: u64) -> String {
     format!("turn-{turn_seq}")
 }
 
-fn input_of(chat: Chat, seq: u64) -> TextInput {
-    chat.with_turn_untracked(seq, |turn| turn.message.input.clone()).unwrap_or_default()
+fn input_of(stream: StreamState, seq: u64) -> TextInput {
+    stream.with_turn_untracked(seq, |turn| turn.message.input.clone()).unwrap_or_default()
 }
 
 /// The server takes an edit only between turns.
 fn cannot_resend(chat: Chat) -> bool {
-    chat.running.get() || !chat.joined.get() || chat.awaits_model.get() || !chat.outbox.read().is_empty()
+    chat.stream.running.get() || !chat.session.joined.get() || chat.setup.awaits_model.get() || !chat.outbox.is_empty()
 }
 
 #[component]
 pub fn PersonMessage(chat: Chat, seq: u64) -> impl IntoView {
-    let TextInput { text, items, .. } = input_of(chat, seq);
+    let TextInput { text, items, .. } = input_of(chat.stream, seq);
     let has_text = !text.trim().is_empty();
     let editing = RwSignal::new(false);
     let opener = NodeRef::<html::Button>::new();
     view! {
         <div class="person-message" id=element_id(seq)>
-            {(!items.is_empty()).then(|| view! { <MessageItems session_id=chat.id() items /> }.into_any())}
+            {(!items.is_empty()).then(|| view! { <MessageItems session_id=chat.session.id() items /> }.into_any())}
             <div class="person-text" hidden=move || editing.get()>
                 <button
                     node_ref=opener
                     type="button"
                     class="icon-button"
                     aria-label="Edit message"
-                    title=move || if chat.running.get() { "Edit once the answer has ended" } else { "Edit and resend" }
+                    title=move || if chat.stream.running.get() { "Edit once the answer has ended" } else { "Edit and resend" }
                     disabled=move || cannot_resend(chat)
                     on:click=move |_| editing.set(true)
                 >
@@ -57,7 +57,7 @@ pub fn PersonMessage(chat: Chat, seq: u64) -> impl IntoView {
 
 #[component]
 fn Editor(chat: Chat, seq: u64, editing: RwSignal<bool>, opener: NodeRef<html::Button>) -> impl IntoView {
-    let original = input_of(chat, seq);
+    let original = input_of(chat.stream, seq);
     let has_items = !original.items.is_empty();
     let text = RwSignal::new(original.text);
     let field = NodeRef::<html::Textarea>::new();
@@ -73,9 +73,9 @@ fn Editor(chat: Chat, seq: u64, editing: RwSignal<bool>, opener: NodeRef<html::B
         focus_soon(opener);
     };
     let resend = move || {
-        let (text, items) = (text.get_untracked(), input_of(chat, seq).items);
+        let (text, items) = (text.get_untracked(), input_of(chat.stream, seq).items);
         let input = TextInput { text, items, replaces_turn_seq: Some(seq), ..TextInput::default() };
-        if !untrack(is_blocked) && chat.send_input(input) {
+        if !untrack(is_blocked) && chat.outbox.send(input) {
             editing.set(false);
         }
     };
@@ -93,8 +93,8 @@ fn Editor(chat: Chat, seq: u64, editing: RwSignal<bool>, opener: NodeRef<html::B
         }
     };
     let mirrored = move || text.read().chars().take(MIRRORED_CHARS).collect::<String>();
-    let consequence = move || match chat.transcript.read().turns.last() {
-        _ if chat.running.get() => "You can resend once the answer has ended.",
+    let consequence = move || match chat.stream.transcript.read().turns.last() {
+        _ if chat.stream.running.get() => "You can resend once the answer has ended.",
         Some(last) if last.seq == seq => "Resending replaces the answer below.",
         _ => "Resending replaces the answer and all later messages.",
     };

@@ -19,12 +19,12 @@ pub use reveal::reveal_search_hits;
 
 /// Call once for the open chat: marks it read while it is in sight, and keeps its count of earlier turns true.
 pub fn follow(chat: Chat) {
-    earlier::recount_after_edits(chat);
+    earlier::recount_after_edits(chat.stream);
     Effect::new(move || {
-        let session_id = chat.id();
+        let session_id = chat.session.id();
         let sessions = chat.workspace.sessions.read();
         let is_unread = sessions.iter().any(|session| session.unread && session.session_id == session_id);
-        if is_unread && chat.joined.get() && chat.workspace.visible.get() {
+        if is_unread && chat.session.joined.get() && chat.workspace.visible.get() {
             socket::send(&ClientMessage::Seen { session_id });
         }
     });

@@ -8,7 +8,7 @@ use skilldock_protocol::{Transcript, Turn};
 use super::earlier::{first_seq, load_page};
 use super::message::element_id;
 use crate::chat::scroll::Scroll;
-use crate::state::Chat;
+use crate::state::StreamState;
 
 const HIGHLIGHT_CLASS: &str = "found";
 const HIGHLIGHT_MS: u32 = 2400;
@@ -28,29 +28,29 @@ fn place_of(transcript: &Transcript, seq: u64) -> Option<Place> {
     turn.or_else(|| transcript.turns.iter().find(spans)).map(|turn| Place::Turn(turn.seq))
 }
 
-pub fn reveal_search_hits(chat: Chat, scroll: Scroll, first_drawn: RwSignal<u64>) {
+pub fn reveal_search_hits(stream: StreamState, scroll: Scroll, first_drawn: RwSignal<u64>) {
     let url = use_url();
     let wanted = StoredValue::new(None::<u64>);
     Effect::new(move || {
         let url = url.read();
         // This chat stays on the page while the next one loads.
-        let is_here = url.path().ends_with(&chat.id());
+        let is_here = url.path().ends_with(&stream.session.id());
         let seq = url.search_params().get_str("at").filter(|_| is_here).and_then(|seq| seq.parse().ok());
         wanted.set_value(seq);
         let Some(seq) = seq else { return };
         first_drawn.set(0);
-        chat.spawn(Box::pin(async move {
+        stream.session.spawn(Box::pin(async move {
             while wanted.try_get_value() == Some(Some(seq)) {
-                let place = place_of(&chat.transcript.read_untracked(), seq);
+                let place = place_of(&stream.transcript.read_untracked(), seq);
                 match place {
                     Some(Place::Turn(turn_seq)) => request_animation_frame(move || highlight(scroll, turn_seq)),
                     Some(Place::Queue) => scroll.follow(),
-                    None if seq < first_seq(chat) && chat.earlier_turns.get_untracked() > 0 => {
-                        if load_page(chat, scroll).await {
+                    None if seq < first_seq(stream) && stream.earlier_turns.get_untracked() > 0 => {
+                        if load_page(stream, scroll).await {
                             continue;
                         }
                     }
-                    None => chat.error.set(Some("That message has since been replaced or removed.".into())),
+                    None => stream.session.error.set(Some("That message has since been replaced or removed.".into())),
                 }
                 break;
             }

@@ -5,7 +5,7 @@ use skilldock_protocol::InputItem;
 
 use super::{Field, Uploads, focus};
 use crate::icons::{Icon, IconName};
-use crate::state::Chat;
+use crate::state::DraftState;
 
 /// The items of a message that has been sent. Without any, it shows nothing.
 #[component]
@@ -15,16 +15,14 @@ pub fn MessageItems(session_id: String, items: Vec<InputItem>) -> impl IntoView 
 }
 
 #[component]
-pub fn DraftItems(chat: Chat, uploads: Uploads, field: Field) -> impl IntoView {
+pub fn DraftItems(draft: DraftState, uploads: Uploads, field: Field) -> impl IntoView {
     let draft_chip = move |item: InputItem| {
         let removed = item.clone();
         let remove = move || {
-            chat.set_draft_items(
-                chat.draft_items.get_untracked().into_iter().filter(|item| *item != removed).collect(),
-            );
+            draft.set_items(draft.items.get_untracked().into_iter().filter(|item| *item != removed).collect());
             focus(field);
         };
-        chip(&chat.id(), &item, Some(Box::new(remove)))
+        chip(&draft.session.id(), &item, Some(Box::new(remove)))
     };
     let upload_chip = move |(number, name): (u32, String)| {
         let cancel = move || {
@@ -42,7 +40,7 @@ pub fn DraftItems(chat: Chat, uploads: Uploads, field: Field) -> impl IntoView {
         .into_any()
     };
     let chips = move || {
-        let items = chat.draft_items.get().into_iter().map(draft_chip);
+        let items = draft.items.get().into_iter().map(draft_chip);
         let chips: Vec<AnyView> = items.chain(uploads.under_way().into_iter().map(upload_chip)).collect();
         (!chips.is_empty()).then(|| view! { <ul class="chips" aria-label="To send">{chips}</ul> })
     };

@@ -49,15 +49,11 @@ impl Completer {
             before_skills: StoredValue::new(None),
         };
         Effect::new(move || {
-            if chat.catalog.read().is_some() {
+            if chat.skills.catalog.read().is_some() {
                 untrack(|| completer.on_skills_loaded());
             }
         });
         completer
-    }
-
-    pub fn offers_skills(self) -> bool {
-        self.chat.agent.read().as_ref().is_some_and(|agent| agent.skills_unavailable.is_none())
     }
 
     pub fn list_id(self) -> Option<&'static str> {
@@ -75,11 +71,11 @@ impl Completer {
 
     pub fn on_input(self) {
         let Some(field) = self.field.get_untracked() else { return };
-        let (before, text) = (self.chat.draft.get_untracked(), field.value());
+        let (before, text) = (self.chat.draft.text.get_untracked(), field.value());
         let typing = field.selection_end().ok().flatten().and_then(|caret| Typing::at(&text, caret));
-        self.chat.set_draft(text);
+        self.chat.draft.set_text(text);
         self.update_items(&before);
-        if self.chat.catalog.read_untracked().is_none() {
+        if self.chat.skills.catalog.read_untracked().is_none() {
             self.before_skills.write_value().get_or_insert(before);
         }
 
@@ -137,9 +133,9 @@ impl Completer {
     }
 
     fn fitting_commands(self) -> Vec<Command> {
-        let (list, attributes) = (self.chat.workspace.panels.read(), self.chat.attributes.read());
-        let limit = self.chat.agent.read().as_ref().map(|agent| agent.panel_permission).unwrap_or_default();
-        let mut commands = suggest_commands(&list.panels, &attributes.visible_panel_ids, &self.chat.draft.read());
+        let (list, attributes) = (self.chat.workspace.panels.read(), self.chat.setup.attributes.read());
+        let limit = self.chat.setup.agent.read().as_ref().map(|agent| agent.panel_permission).unwrap_or_default();
+        let mut commands = suggest_commands(&list.panels, &attributes.visible_panel_ids, &self.chat.draft.text.read());
         commands.retain(|command| command.permission <= limit);
         commands
     }
@@ -155,8 +151,9 @@ impl Completer {
         let command = self.commands.read_untracked().get(index).cloned();
         if let Some(Command { text, call, .. }) = command {
             self.close();
-            self.chat.set_draft(String::new());
-            return self.chat.send_intent(text, Some(call));
+            self.chat.draft.set_text(String::new());
+            self.chat.outbox.send_command(text, call);
+            return;
         }
         let suggestion = self.suggestions.read_untracked().get(index).cloned();
         let (Some(suggestion), Some(typing), Some(field)) =
@@ -169,18 +166,18 @@ impl Completer {
         // Unlike setting the value, this can be undone. It fires `input` before it returns.
         let document = document().unchecked_into::<web_sys::HtmlDocument>();
         _ = document.exec_command_with_show_ui_and_value("insertText", false, &replacement.text);
-        self.chat.add_draft_item(suggestion.item);
+        self.chat.draft.add_item(suggestion.item);
         self.close();
     }
 
     fn with_skills<T>(self, read: impl FnOnce(&[Skill]) -> T) -> T {
-        let catalog = self.chat.catalog.get_untracked().filter(|_| untrack(|| self.offers_skills()));
+        let catalog = self.chat.skills.catalog.get_untracked().filter(|_| untrack(|| self.chat.setup.offers_skills()));
         read(catalog.as_ref().map(|catalog| catalog.skills.as_slice()).unwrap_or_default())
     }
 
     fn update_items(self, before: &str) {
-        let (items, text) = (self.chat.draft_items.get_untracked(), self.chat.draft.get_untracked());
-        self.chat.set_draft_items(self.with_skills(|skills| items_after_edit(&items, before, &text, skills)));
+        let (items, text) = (self.chat.draft.items.get_untracked(), self.chat.draft.text.get_untracked());
+        self.chat.draft.set_items(self.with_skills(|skills| items_after_edit(&items, before, &text, skills)));
     }
 
     fn on_skills_loaded(self) {
@@ -195,7 +192,7 @@ impl Completer {
         if typing.kind == Kind::Skill {
             return self.show(self.with_skills(|skills| suggest_skills(skills, &typing.query)));
         }
-        let session_id = self.chat.id();
+        let session_id = self.chat.session.id();
         spawn_local(async move {
             let is_current = || self.typing.try_get_value().flatten().as_ref() == Some(&typing);
             TimeoutFuture::new(FILE_SEARCH_DELAY_MS).await;
@@ -207,7 +204,7 @@ impl Completer {
                 Ok(paths) => self.show(suggest_files(&paths, &typing.query)),
                 Err(error) => {
                     self.close();
-                    self.chat.error.set(Some(format!("The files could not be searched. {error}")));
+                    self.chat.session.error.set(Some(format!("The files could not be searched. {error}")));
                 }
             }
         });

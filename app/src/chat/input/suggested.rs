@@ -9,7 +9,7 @@ use skilldock_viewmodel::format;
 
 use super::{Field, focus};
 use crate::icons::{Icon, IconName};
-use crate::state::Chat;
+use crate::state::{Chat, SetupState};
 use crate::transport::call;
 
 const TYPING_PAUSE_MS: u32 = 300;
@@ -25,11 +25,11 @@ pub fn SuggestedSkills(chat: Chat, field: Field) -> impl IntoView {
         _ => fitting.get(),
     });
     let draft = Memo::new(move |_| {
-        let has_skills = chat.agent.read().as_ref().is_some_and(|agent| agent.skills_unavailable.is_none());
-        let text: String = chat.draft.read().trim().chars().take(SUGGESTION_DRAFT_CHARS).collect();
+        let has_skills = chat.setup.offers_skills();
+        let text: String = chat.draft.text.read().trim().chars().take(SUGGESTION_DRAFT_CHARS).collect();
         (has_skills && !text.is_empty() && !text.starts_with('/')).then_some(text)
     });
-    let version = Memo::new(move |_| chat.catalog.read().as_ref().map(|catalog| catalog.version.clone()));
+    let version = Memo::new(move |_| chat.skills.catalog.read().as_ref().map(|catalog| catalog.version.clone()));
     let latest = StoredValue::new(0_u32);
 
     Effect::new(move || {
@@ -43,9 +43,10 @@ pub fn SuggestedSkills(chat: Chat, field: Field) -> impl IntoView {
             TimeoutFuture::new(TYPING_PAUSE_MS).await;
             if is_latest() {
                 // Nobody asked for these, so a failure only means that there are none.
-                let skills = call(calls::SuggestSkills { session_id: chat.id(), draft: text, taken: taken(chat) })
-                    .await
-                    .unwrap_or_default();
+                let skills =
+                    call(calls::SuggestSkills { session_id: chat.session.id(), draft: text, taken: taken(chat) })
+                        .await
+                        .unwrap_or_default();
                 if is_latest() {
                     fitting.set(skills);
                 }
@@ -75,7 +76,7 @@ pub fn SuggestedSkills(chat: Chat, field: Field) -> impl IntoView {
             >
                 <span class="suggested-label" aria-hidden="true">"Suggested"</span>
                 <div class="suggested-skills">
-                    <For each=move || shown.get() key=|skill| skill.key.clone() children=move |skill| offer(chat, skill) />
+                    <For each=move || shown.get() key=|skill| skill.key.clone() children=move |skill| offer(chat.setup, skill) />
                 </div>
                 <button type="button" class="icon-button" aria-label="Dismiss suggestions" title="Dismiss for this message" on:click=dismiss>
                     <Icon name=IconName::Close />
@@ -87,15 +88,15 @@ pub fn SuggestedSkills(chat: Chat, field: Field) -> impl IntoView {
 }
 
 /// Once pressed it keeps its place until the next edit, and a second press undoes the first.
-fn offer(chat: Chat, skill: Skill) -> AnyView {
+fn offer(setup: SetupState, skill: Skill) -> AnyView {
     let Skill { id, name, description, tokens, .. } = skill;
     let id = StoredValue::new(id);
-    let is_selected = move || chat.attributes.read().selected_skill_ids.contains(&id.read_value());
+    let is_selected = move || setup.attributes.read().selected_skill_ids.contains(&id.read_value());
     let toggle = move |_| {
         let mut patch = AttributesPatch::default();
         let ids = if untrack(is_selected) { &mut patch.remove_skill_ids } else { &mut patch.add_skill_ids };
         ids.push(id.get_value());
-        chat.change(patch);
+        setup.change(patch);
     };
     let title = format!("{description}\n~{} tokens when read", format::tokens(tokens.into()));
     view! {
@@ -110,8 +111,8 @@ fn offer(chat: Chat, skill: Skill) -> AnyView {
 
 /// The skills that are selected, or go with the draft as `$name`.
 fn taken(chat: Chat) -> Vec<String> {
-    let mut ids = chat.attributes.read_untracked().selected_skill_ids.clone();
-    for item in chat.draft_items.get_untracked() {
+    let mut ids = chat.setup.attributes.read_untracked().selected_skill_ids.clone();
+    for item in chat.draft.items.get_untracked() {
         if let InputItem::Skill { name, .. } = item {
             ids.push(name);
         }

@@ -65,10 +65,10 @@ impl Uploads {
 
     pub(super) fn attach(self, files: &FileList) {
         let chat = self.chat;
-        let taken = chat.draft_items.read_untracked().len() + self.under_way.read_untracked().len();
+        let taken = chat.draft.items.read_untracked().len() + self.under_way.read_untracked().len();
         let room = MAX_INPUT_ITEMS.saturating_sub(taken);
         let left_out = (files.length() as usize).saturating_sub(room);
-        chat.error.set((left_out > 0).then(|| {
+        chat.session.error.set((left_out > 0).then(|| {
             format!("A message may have {MAX_INPUT_ITEMS} skills and files. {} did not fit.", counted(left_out, "file"))
         }));
         let begin = |file: File| {
@@ -79,10 +79,10 @@ impl Uploads {
         };
         let begun: Vec<_> = (0..files.length()).take(room).filter_map(|index| files.get(index)).map(begin).collect();
         // One after another, so that they keep their order.
-        chat.spawn(Box::pin(async move {
+        chat.session.spawn(Box::pin(async move {
             for (number, file) in begun {
                 if !self.is_cancelled(number) {
-                    self.finish(number, &file.name(), uploaded(&chat.id(), &file).await);
+                    self.finish(number, &file.name(), uploaded(&chat.session.id(), &file).await);
                 }
             }
         }));
@@ -108,11 +108,11 @@ impl Uploads {
         }
         self.forget(number);
         match result {
-            Ok(item) => self.chat.add_draft_item(item),
+            Ok(item) => self.chat.draft.add_item(item),
             Err(reason) => {
                 self.holds_send.try_set(false);
-                let earlier = self.chat.error.get_untracked().map(|earlier| earlier + " ").unwrap_or_default();
-                self.chat.error.set(Some(format!("{earlier}{name} was not attached. {reason}")));
+                let earlier = self.chat.session.error.get_untracked().map(|earlier| earlier + " ").unwrap_or_default();
+                self.chat.session.error.set(Some(format!("{earlier}{name} was not attached. {reason}")));
             }
         }
         if self.holds_send.try_get_untracked() == Some(true) {

@@ -8,7 +8,7 @@ use skilldock_protocol::{ApprovalRequest, Decision, Preview};
 use super::diff::{DiffView, diff_counts};
 use super::visible::visible;
 use crate::icons::{Icon, IconName};
-use crate::state::Chat;
+use crate::state::OutboxState;
 
 /// Never cut or scrolled, so that no part of what is to run is out of sight.
 fn whole_text(text: &str) -> AnyView {
@@ -51,21 +51,21 @@ fn question_and_details(preview: Preview, arguments: &Value) -> (&'static str, [
 }
 
 #[component]
-pub fn ApprovalCard(chat: Chat, request: ApprovalRequest) -> impl IntoView {
+pub fn ApprovalCard(outbox: OutboxState, request: ApprovalRequest) -> impl IntoView {
     let ApprovalRequest { call_id, arguments, preview, grant, caution, .. } = request;
     let (question, details) = question_and_details(preview, &arguments);
-    Effect::new(move || chat.show_latest.notify());
+    Effect::new(move || outbox.show_latest.notify());
 
     let button = |class: &'static str, label: AnyView, decision: Decision| {
         let call_id = call_id.clone();
         let answer = move |event: MouseEvent| {
             // The second half of a double click could land on the next call's card.
             if event.detail() <= 1 {
-                chat.answer_approval(call_id.clone(), decision);
+                outbox.answer_approval(call_id.clone(), decision);
             }
         };
         view! {
-            <button type="button" class=class disabled=move || !chat.joined.get() on:click=answer>
+            <button type="button" class=class disabled=move || !outbox.session.joined.get() on:click=answer>
                 <span>{label}</span>
             </button>
         }

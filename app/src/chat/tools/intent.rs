@@ -26,16 +26,16 @@ pub struct Place {
 impl Place {
     /// Nothing has been called or sent since, so that the call's question is still open.
     fn is_latest(self) -> bool {
-        let transcript = self.chat.transcript.read();
+        let transcript = self.chat.stream.transcript.read();
         let is_last_call = transcript.turns.last().is_some_and(|turn| {
             let last_call = turn.blocks.iter().rposition(|block| matches!(block, Block::Tool { .. }));
             turn.seq == self.seq && turn.outcome.is_some() && last_call == Some(self.index)
         });
-        is_last_call && !self.chat.is_replay && transcript.queue.is_empty() && self.chat.outbox.read().is_empty()
+        is_last_call && !self.chat.session.is_replay && transcript.queue.is_empty() && self.chat.outbox.is_empty()
     }
 
     fn is_persons_call(self) -> bool {
-        self.chat.with_turn_untracked(self.seq, |turn| turn.kind == TurnKind::Command).unwrap_or(false)
+        self.chat.stream.with_turn_untracked(self.seq, |turn| turn.kind == TurnKind::Command).unwrap_or(false)
     }
 }
 
@@ -46,8 +46,10 @@ pub fn asks(chat: Chat, result: &IntentResult) -> bool {
 
 fn missing(chat: Chat, result: &IntentResult) -> Vec<String> {
     let call = result.call.as_ref().filter(|_| result.status == IntentStatus::Invalid);
-    call.and_then(|call| chat.with_intent(call, |_, intent| missing_labels(&intent.params_schema, &call.params)))
-        .unwrap_or_default()
+    call.and_then(|call| {
+        chat.workspace.with_intent(call, |_, intent| missing_labels(&intent.params_schema, &call.params))
+    })
+    .unwrap_or_default()
 }
 
 /// The panel and intent: where the router sent the call, else where it was addressed.
@@ -81,7 +83,9 @@ pub fn outcome(place: Place, ToolResult { result: text, intent, .. }: ToolResult
     let mut actions: Vec<AnyView> = options.into_iter().map(|option| option_button(place, option)).collect();
     actions.extend(open.and_then(link));
     actions.extend(
-        shown_panel.filter(|id| id != CORE_PANEL_ID && !place.chat.is_replay).map(|id| dock_button(place.chat, id)),
+        shown_panel
+            .filter(|id| id != CORE_PANEL_ID && !place.chat.session.is_replay)
+            .map(|id| dock_button(place.chat, id)),
     );
     let actions = (!actions.is_empty()).then(|| view! { <div class="intent-actions">{actions}</div> });
     let form = call.filter(|_| status == IntentStatus::Invalid).map(|call| finish(place, call, missing));
@@ -101,11 +105,11 @@ fn option_button(place: Place, IntentOption { title, call }: IntentOption) -> An
     let Place { chat, seq, .. } = place;
     let label = title.clone();
     let choose = move |_| {
-        let said = chat.with_turn_untracked(seq, |turn| turn.message.input.text.clone()).unwrap_or_default();
-        let named = untrack(|| chat.with_intent(&call, |_, intent| intent_label(intent)));
+        let said = chat.stream.with_turn_untracked(seq, |turn| turn.message.input.text.clone()).unwrap_or_default();
+        let named = untrack(|| chat.workspace.with_intent(&call, |_, intent| intent_label(intent)));
         let command = named.filter(|_| !place.is_persons_call()).unwrap_or(said);
         focus_composer();
-        chat.send_intent(format!("{title}: {command}"), Some(call.clone()));
+        chat.outbox.send_command(format!("{title}: {command}"), call.clone());
     };
     let is_disabled = move || !chat.workspace.ready.get() || !place.is_latest();
     view! { <button type="button" class="button" disabled=is_disabled on:click=choose>{label}</button> }.into_any()
@@ -158,7 +162,9 @@ fn supported(actions: Vec<SupportedAction>) -> Option<AnyView> {
 /// A form for the `missing` params or, if the person's own were refused, for mending those.
 fn finish(place: Place, call: IntentCall, missing: Vec<String>) -> AnyView {
     let chat = place.chat;
-    let Some(schema) = chat.with_intent(&call, |_, intent| intent.params_schema.clone()) else { return ().into_any() };
+    let Some(schema) = chat.workspace.with_intent(&call, |_, intent| intent.params_schema.clone()) else {
+        return ().into_any();
+    };
     let given = if missing.is_empty() { json!({}) } else { call.params.clone() };
     if missing.is_empty() && (!place.is_persons_call() || fields(&schema, &given).is_empty()) {
         return ().into_any();
@@ -169,10 +175,10 @@ fn finish(place: Place, call: IntentCall, missing: Vec<String>) -> AnyView {
     // Params that the form does not show may be the model's, so those are still put to the person.
     let shows_all = place.is_persons_call() && given.as_object().is_some_and(|given| given.is_empty());
     let on_submit = Callback::new(move |params: Value| {
-        let text = untrack(|| chat.with_intent(&call, |panel, intent| command_text(panel, intent, &params)));
+        let text = untrack(|| chat.workspace.with_intent(&call, |panel, intent| command_text(panel, intent, &params)));
         focus_composer();
         let (text, call) = (text.unwrap_or_else(|| call.intent_name.clone()), IntentCall { params, ..call.clone() });
-        if shows_all { chat.send_filled_in(text, call) } else { chat.send_intent(text, Some(call)) }
+        if shows_all { chat.outbox.send_filled_in(text, call) } else { _ = chat.outbox.send_command(text, call) }
     });
     let on_cancel = Some(Callback::new(move |()| {
         focus_composer();
@@ -182,7 +188,7 @@ fn finish(place: Place, call: IntentCall, missing: Vec<String>) -> AnyView {
         if !is_live.get() {
             return (!missing.is_empty()).then(|| words("intent-note", format!("Asked for: {}", missing.join(", "))));
         }
-        let takes_focus = !untrack(|| chat.has_draft());
+        let takes_focus = untrack(|| chat.draft.is_blank());
         Some(FORM.view(Form {
             schema: schema.clone(),
             given: given.clone(),

@@ -12,7 +12,7 @@ use super::visible::visible;
 use crate::chat::blocks::Fold;
 use crate::controls::LongText;
 use crate::icons::{Icon, IconName};
-use crate::state::Chat;
+use crate::state::{Chat, StreamState};
 
 #[derive(Clone, Copy, PartialEq)]
 enum CallState {
@@ -85,7 +85,7 @@ fn details(call: &ToolCall, result: Option<ToolResult>) -> AnyView {
 #[component]
 pub fn ToolRow(chat: Chat, seq: u64, index: usize, call: ToolCall) -> impl IntoView {
     let state = Memo::new(move |_| {
-        let state = chat.with_turn(seq, |turn| match turn.blocks.get(index)? {
+        let state = chat.stream.with_turn(seq, |turn| match turn.blocks.get(index)? {
             Block::Tool { approval, result, .. } => Some(CallState::of(chat, approval.as_deref(), result.as_ref())),
             _ => None,
         });
@@ -93,7 +93,7 @@ pub fn ToolRow(chat: Chat, seq: u64, index: usize, call: ToolCall) -> impl IntoV
     });
     let result = move || {
         state.track();
-        chat.with_turn_untracked(seq, |turn| match turn.blocks.get(index)? {
+        chat.stream.with_turn_untracked(seq, |turn| match turn.blocks.get(index)? {
             Block::Tool { result, .. } => result.clone(),
             _ => None,
         })?
@@ -114,10 +114,12 @@ pub fn ToolRow(chat: Chat, seq: u64, index: usize, call: ToolCall) -> impl IntoV
     };
     let under_row = move || match state.get() {
         CallState::Waiting => {
-            let request = chat.transcript.read_untracked().pending_approval().cloned()?;
-            Some(view! { <ApprovalCard chat request /> }.into_any())
+            let request = chat.stream.transcript.read_untracked().pending_approval().cloned()?;
+            Some(view! { <ApprovalCard outbox=chat.outbox request /> }.into_any())
         }
-        CallState::Running => Some(view! { <LiveOutput chat call_id=call.read_value().call_id.clone() /> }.into_any()),
+        CallState::Running => {
+            Some(view! { <LiveOutput stream=chat.stream call_id=call.read_value().call_id.clone() /> }.into_any())
+        }
         CallState::Interrupted => None,
         // Untracked, so that a change to some other panel leaves a half-filled form alone.
         _ if is_intent => result().map(|result| untrack(|| intent::outcome(Place { chat, seq, index }, result))),
@@ -134,9 +136,9 @@ pub fn ToolRow(chat: Chat, seq: u64, index: usize, call: ToolCall) -> impl IntoV
 }
 
 #[component]
-fn LiveOutput(chat: Chat, call_id: String) -> impl IntoView {
+fn LiveOutput(stream: StreamState, call_id: String) -> impl IntoView {
     let text = Memo::new(move |_| {
-        let output = chat.live_output.read();
+        let output = stream.live_output.read();
         if output.call_id == call_id { output.text.trim_end().to_owned() } else { String::new() }
     });
     view! {

@@ -63,7 +63,7 @@ fn controls(menu: Menu, manifest: &PanelManifest, source: PanelSource) -> AnyVie
         return view! { <span class="panels-always">"Always on"</span> }.into_any();
     }
     let (chat, id) = (menu.chat, StoredValue::new(manifest.panel_id.clone()));
-    let is_shown = move || chat.attributes.read().visible_panel_ids.contains(&id.read_value());
+    let is_shown = move || chat.setup.attributes.read().visible_panel_ids.contains(&id.read_value());
     let (show_label, remove_label) = (format!("Show {}", manifest.title), format!("Remove {}", manifest.title));
     let remove = (source == PanelSource::Registered).then(|| {
         let ask = move |_| menu.to_remove.set(chat.workspace.manifest(&id.read_value()));
@@ -89,7 +89,7 @@ fn controls(menu: Menu, manifest: &PanelManifest, source: PanelSource) -> AnyVie
 }
 
 fn intent_row(menu: Menu, panel: &PanelManifest, intent: IntentSpec) -> AnyView {
-    let examples = example_buttons(menu.chat, panel, &intent, menu.close);
+    let examples = example_buttons(menu.chat.outbox, panel, &intent, menu.close);
     let writes = intent.permission == IntentPermission::Write;
     view! {
         <li>

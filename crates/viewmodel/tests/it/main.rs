@@ -1,5 +1,6 @@
 mod applet_bridge;
 mod applets;
+mod chat;
 mod composer;
 mod diff;
 mod editor;

@@ -1,0 +1,60 @@
+//! Telling commands from messages, and going where their results lead.
+
+use leptos::prelude::*;
+use skilldock_protocol::{Event, StoredEvent};
+use skilldock_viewmodel::intents::{Destination, is_command};
+use wasm_bindgen::{JsCast, JsValue};
+
+use super::Chat;
+
+impl Chat {
+    /// Whether the draft is for a model, and there is none yet.
+    pub fn draft_awaits_model(self) -> bool {
+        let is_command = || {
+            let (list, attributes) = (self.workspace.panels.read(), self.setup.attributes.read());
+            self.draft.items.read().is_empty()
+                && is_command(&list.panels, &attributes.visible_panel_ids, &self.draft.text.read())
+        };
+        self.setup.awaits_model.get() && !is_command()
+    }
+
+    /// Sends the draft, if something can answer it.
+    pub fn send_draft(self) {
+        if untrack(|| !self.draft.is_blank() && !self.draft_awaits_model()) {
+            self.outbox.send(self.draft.take());
+        }
+    }
+
+    /// Allows a filled-in command and opens what an intent asks for, in the tab that sent the message alone.
+    pub(super) fn follow_command(self, stored: &StoredEvent) {
+        match &stored.event {
+            Event::ToolResult(result) => {
+                self.dock.tool_finished.notify();
+                let Some(address) = result.intent.as_ref().and_then(|intent| intent.open.as_ref()) else { return };
+                if let Some(destination) = Destination::of(address).filter(|_| self.outbox.started_turn()) {
+                    // The result's card has the same link.
+                    _ = follow_link(address, destination);
+                }
+            }
+            Event::ApprovalRequest(request) if request.caution.is_none() => {
+                self.outbox.allow_if_filled_in(&request.call_id)
+            }
+            Event::TurnSettled(_) => self.outbox.end_turn(),
+            _ => {}
+        }
+    }
+}
+
+/// The router is out of reach of the socket's messages, but takes any click on a link in the document.
+pub fn follow_link(address: &str, destination: Destination) -> Result<(), JsValue> {
+    let link = document().create_element("a")?;
+    link.set_attribute("href", address)?;
+    if destination == Destination::NewTab {
+        link.set_attribute("target", "_blank")?;
+        link.set_attribute("rel", "noopener noreferrer")?;
+    }
+    document().body().ok_or(JsValue::NULL)?.append_child(&link)?;
+    link.unchecked_ref::<web_sys::HtmlElement>().click();
+    link.remove();
+    Ok(())
+}
