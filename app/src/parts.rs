@@ -8,8 +8,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use leptos::wasm_split::SplitLoaderError;
 
-use crate::icons::{Icon, IconName};
-use crate::message_page::MessagePage;
+use crate::ui::{Icon, IconName, MessagePage};
 
 const CAUSES: &str = "Skilldock may have stopped, or been updated since this tab was opened.";
 

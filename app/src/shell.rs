@@ -7,13 +7,11 @@ use leptos_router::{SsrMode, path};
 
 use crate::applets::take_over_links;
 use crate::chat::ChatPage;
-use crate::controls::ErrorBanner;
 use crate::library::{LIBRARY, LibraryRoute};
-use crate::message_page::NotFound;
 use crate::settings::{ConfigProblem, SETTINGS, SettingsRoute};
 use crate::sidebar::Sidebar;
 use crate::state::Workspace;
-use crate::unsaved::PageGuard;
+use crate::ui::{ErrorBanner, NotFound, PageGuard};
 use crate::usage::USAGE;
 
 pub fn shell(options: LeptosOptions) -> impl IntoView {

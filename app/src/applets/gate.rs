@@ -4,10 +4,10 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::{PathAccess, calls};
 
-use super::Note;
 use super::help::{failure, opening};
 use crate::state::DockState;
 use crate::transport::call;
+use crate::ui::Note;
 
 #[component]
 pub fn Gate(dock: DockState, path: Option<String>, content: Callback<(), AnyView>) -> impl IntoView {

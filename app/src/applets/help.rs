@@ -5,10 +5,9 @@ use leptos::prelude::*;
 use skilldock_protocol::AppletMeta;
 use skilldock_viewmodel::applets::{AppletLink, href, nearest_first};
 
-use super::Note;
 use super::menu::applet_links;
-use crate::panels::ignored_row;
 use crate::state::Chat;
+use crate::ui::{Note, ignored_row};
 
 pub(super) fn opening() -> AnyView {
     view! { <div class="applet-note applet-opening" role="status"><span class="spinner"></span><p>"Opening…"</p></div> }

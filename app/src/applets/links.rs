@@ -5,10 +5,9 @@ use leptos::prelude::*;
 use leptos_router::NavigateOptions;
 use leptos_router::hooks::{use_navigate, use_url};
 use skilldock_viewmodel::applets::AppletLink;
-use wasm_bindgen::JsCast;
 
-use crate::confirm::ConfirmDialog;
 use crate::state::{DockState, Leaving, Workspace};
+use crate::ui::{Confirmation, DiscardDialog, clicked_address};
 
 /// Call it before the router is made: listeners of the window run in order, and these must come first.
 pub fn take_over_links(workspace: Workspace) {
@@ -29,17 +28,6 @@ pub fn take_over_links(workspace: Workspace) {
             event.prevent_default();
         }
     });
-}
-
-/// The path on this origin that a plain click is about to follow in this tab.
-pub fn clicked_address(event: &MouseEvent) -> Option<String> {
-    let is_modified = event.ctrl_key() || event.meta_key() || event.shift_key() || event.alt_key();
-    if is_modified || event.button() != 0 || event.default_prevented() {
-        return None;
-    }
-    let target = event.target()?.dyn_into::<web_sys::Element>().ok()?;
-    let address = target.closest("a[href]:not([target], [download])").ok()??.get_attribute("href")?;
-    address.starts_with('/').then_some(address)
 }
 
 fn on_click(dock: DockState, event: &MouseEvent) {
@@ -71,18 +59,9 @@ pub fn follow_address(dock: DockState) {
 
 #[component]
 pub fn UnsavedDialog(dock: DockState) -> impl IntoView {
-    let leaving = dock.leaving;
-    let subject = move || dock.applet.get().and_then(|link| link.subject());
-    view! {
-        <ConfirmDialog
-            open=Signal::derive(move || leaving.read().is_some())
-            title="Discard unsaved changes?"
-            verb="Discard"
-            on_confirm=Callback::new(move |()| dock.discard_unsaved())
-            on_cancel=Callback::new(move |()| leaving.set(None))
-        >
-            {move || format!("What you changed in {} has not been saved.", subject().as_deref().unwrap_or("this applet"))}
-        </ConfirmDialog>
-    }
-    .into_any()
+    let subject = Signal::derive(move || {
+        dock.applet.get().and_then(|link| link.subject()).unwrap_or_else(|| "this applet".to_owned())
+    });
+    let confirmation = Confirmation::of(dock.leaving, move |step| dock.discard_unsaved(step));
+    view! { <DiscardDialog confirmation subject /> }.into_any()
 }

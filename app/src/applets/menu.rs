@@ -13,12 +13,9 @@ use web_sys::{Element, HtmlElement};
 
 use super::frame::load_list;
 use super::help::{failure, opening};
-use crate::controls::is_composing;
-use crate::header_menu::{HeaderMenu, MenuButton, MenuSearch};
-use crate::icons::IconName;
-use crate::panels::ignored_row;
 use crate::parts::part;
 use crate::state::Chat;
+use crate::ui::{HeaderMenu, IconName, MenuButton, MenuSearch, ignored_row, is_composing};
 
 #[component]
 pub fn AppletsMenu(chat: Chat) -> impl IntoView {

@@ -6,10 +6,9 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::{BuiltinAction, calls};
 
-use crate::controls::{ErrorBanner, focus_soon};
-use crate::icons::{Icon, IconName};
 use crate::state::Workspace;
 use crate::transport::call;
+use crate::ui::{ErrorBanner, Icon, IconName, focus_soon};
 
 #[component]
 pub fn LocalFolder() -> impl IntoView {

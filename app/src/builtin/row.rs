@@ -4,10 +4,9 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::{BuiltinAction, BuiltinModel, BuiltinState, calls};
 
-use crate::controls::ErrorBanner;
-use crate::icons::{Icon, IconName};
 use crate::state::Workspace;
 use crate::transport::call;
+use crate::ui::{ErrorBanner, Icon, IconName};
 
 /// In the decimal units that Hugging Face shows: `271 MB`, `3.4 GB`.
 fn bytes(count: u64) -> String {

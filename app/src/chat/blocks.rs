@@ -4,10 +4,8 @@ use leptos::prelude::*;
 use skilldock_protocol::{Block, Turn};
 
 use super::tools::ToolRow;
-use crate::controls::callout;
-use crate::icons::{Icon, IconName};
-use crate::markdown::{Markdown, StreamingMarkdown};
 use crate::state::{Chat, StreamState};
+use crate::ui::{Icon, IconName, Markdown, StreamingMarkdown, callout};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Part {

@@ -4,8 +4,8 @@ use leptos::html;
 use leptos::prelude::*;
 
 use crate::builtin::BuiltinModels;
-use crate::icons::{Icon, IconName};
 use crate::state::{SetupState, Workspace};
+use crate::ui::{Icon, IconName};
 
 pub const BUILTIN_CAVEAT: &str = "The built-in model runs on this machine and needs no key. \
     It is tiny and often wrong, so use it only for trying things out. ";

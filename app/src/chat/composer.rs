@@ -7,9 +7,8 @@ use wasm_bindgen::JsCast;
 
 use super::builtin_note::BuiltinNote;
 use super::input::{AttachButton, Completer, CompletionList, DraftItems, DropHint, SuggestedSkills, Uploads};
-use crate::controls::{ErrorBanner, is_composing};
-use crate::icons::{Icon, IconName};
 use crate::state::Chat;
+use crate::ui::{ErrorBanner, Icon, IconName, is_composing};
 
 /// More than enough to fill the field at its tallest.
 const MIRRORED_CHARS: usize = 4000;

@@ -6,10 +6,9 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::AttributesPatch;
 
-use crate::controls::{Modal, focus_soon};
-use crate::icons::{Icon, IconName};
 use crate::server_fns::update_attributes;
 use crate::state::{SetupState, Workspace};
+use crate::ui::{Icon, IconName, Modal, focus_soon};
 
 fn folder_name(path: &str) -> String {
     path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path).to_owned()

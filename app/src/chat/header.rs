@@ -11,14 +11,11 @@ use super::history::ExportMenu;
 use super::programs::is_program;
 use super::select::{Choices, QuietSelect};
 use crate::applets::AppletsMenu;
-use crate::controls::TitleInput;
 use crate::dock::{Dock, DockToggle};
-use crate::icons::{Icon, IconName};
-use crate::model_picker::{ModelChoices, ModelOption, ModelPicker};
 use crate::panels::PanelsMenu;
-use crate::sidebar::SidebarToggle;
 use crate::skills_menu::SkillsMenu;
 use crate::state::{Chat, SetupState, Workspace};
+use crate::ui::{Icon, IconName, ModelChoices, ModelOption, ModelPicker, SidebarToggle, TitleInput};
 
 /// Each a level, its name on the wire and its label.
 const THINKING_LEVELS: [(ThinkingLevel, &str, &str); 7] = [

@@ -28,14 +28,12 @@ use skilldock_protocol::{ApiError, ChatSnapshot, calls};
 
 use crate::applets::{UnsavedDialog, follow_address};
 use crate::compare::CompareDialog;
-use crate::controls::{PageTitle, title_or_default};
 use crate::dock::{Dock, DockFrame};
-use crate::message_page::{MessagePage, NotFound};
 use crate::state::{Chat, Workspace};
 use crate::transport::{call_optional, first_answer};
+use crate::ui::{MessagePage, NotFound, PageTitle, title_or_default};
 use composer::Composer;
 use header::Header;
-pub use tools::DiffView;
 use transcript::TranscriptView;
 pub use turn::Answer;
 

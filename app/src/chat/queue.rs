@@ -5,8 +5,8 @@ use leptos::prelude::*;
 use skilldock_protocol::{ControlAction, TextInput};
 
 use super::input::MessageItems;
-use crate::icons::{Icon, IconName};
 use crate::state::{OutboxState, SessionState, StreamState};
+use crate::ui::{Icon, IconName};
 
 /// Every message is queued for an instant before its turn starts, which must not flash Resume.
 const PAUSE_AFTER_MS: u32 = 600;

@@ -4,11 +4,10 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::{SentRequest, SkillNow, SkillReceipt, calls};
 
-use crate::controls::{LongText, Modal};
-use crate::markdown::CopyButton;
 use crate::parts::part;
 use crate::state::{SessionState, StreamState, Workspace};
 use crate::transport::call;
+use crate::ui::{CopyButton, LongText, Modal};
 
 part!(static REQUEST_DIALOG: Part<(StreamState, u64, RwSignal<bool>)> =
     |(stream, seq, open)| view! { <RequestDialog stream seq open /> }.into_any(), in dialogs);

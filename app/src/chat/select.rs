@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 
-use crate::icons::{Icon, IconName};
 use crate::state::Workspace;
+use crate::ui::{Icon, IconName, select_options};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Choices {
@@ -41,11 +41,7 @@ pub fn QuietSelect(
     };
     let options = move || {
         let Choices { options, value, .. } = choices.get();
-        let option = |(option, text): (String, String)| {
-            let is_selected = option == value;
-            view! { <option value=option selected=is_selected prop:selected=is_selected>{text}</option> }
-        };
-        options.into_iter().map(option).collect_view()
+        select_options(options, &value)
     };
     view! {
         <span class="quiet-select">

@@ -9,8 +9,8 @@ use super::queue::Queue;
 use super::scroll::Scroll;
 use super::turn::TurnView;
 use super::welcome::Welcome;
-use crate::icons::{Icon, IconName};
 use crate::state::Chat;
+use crate::ui::{Icon, IconName};
 
 #[component]
 pub fn TranscriptView(chat: Chat) -> impl IntoView {

@@ -8,9 +8,8 @@ use super::history::{ForkButton, PersonMessage};
 use super::receipt::ReceiptView;
 use super::records::RequestButton;
 use crate::compare::CompareButton;
-use crate::icons::{Icon, IconName};
-use crate::markdown::CopyButton;
 use crate::state::{Chat, StreamState};
+use crate::ui::{CopyButton, Icon, IconName};
 
 #[component]
 pub fn TurnView(chat: Chat, seq: u64) -> impl IntoView {

@@ -6,8 +6,8 @@ use skilldock_protocol::{AttributesPatch, Skill, SkillLocation};
 use super::builtin_note::{BUILTIN_CAVEAT, StrongerModelLink};
 use super::programs::ProgramOffers;
 use crate::builtin::BuiltinModels;
-use crate::icons::{Icon, IconName};
 use crate::state::{Chat, SetupState, SkillsState, Workspace};
+use crate::ui::{Icon, IconName};
 
 const LISTED_SKILLS: usize = 5;
 

@@ -4,8 +4,8 @@ use leptos::prelude::*;
 use skilldock_protocol::{Attributes, AttributesPatch, Provider};
 
 use super::state::Comparison;
-use crate::model_picker::{ModelChoices, ModelOption, ModelPicker};
 use crate::skills_menu::SkillsMenu;
+use crate::ui::{ModelChoices, ModelOption, ModelPicker};
 
 const NO_AGENT: &str = "No agent can run a replay. Add one with a model service in Settings.";
 

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use skilldock_protocol::{SkillDifference, SkillDifferenceKind as Kind};
 
 use super::state::Comparison;
-use crate::diff::DiffView;
+use crate::ui::DiffView;
 
 /// Past this many, the rest are counted.
 const SHOWN: usize = 50;

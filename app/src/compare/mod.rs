@@ -8,9 +8,9 @@ mod state;
 use leptos::prelude::*;
 
 use crate::chat::Answer;
-use crate::controls::{ErrorBanner, Modal};
 use crate::parts::part;
 use crate::state::Chat;
+use crate::ui::{ErrorBanner, Modal};
 use controls::Controls;
 use differences::Differences;
 use replay::ReplayView;

@@ -3,13 +3,12 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::{ChatSnapshot, calls};
-use skilldock_viewmodel::intents::Destination;
 
 use super::state::{Comparison, drop_replay};
 use crate::chat::Answer;
-use crate::controls::ErrorBanner;
-use crate::state::{Chat, follow_link};
+use crate::state::Chat;
 use crate::transport::call;
+use crate::ui::{ErrorBanner, go_to_chat};
 
 /// The replay's session lasts as long as this view, unless it is kept.
 #[component]
@@ -44,7 +43,7 @@ fn Ending(comparison: Comparison, chat: Chat) -> impl IntoView {
             match answer {
                 Ok(()) if is_still_shown => {
                     comparison.chat.compared_turn.set(None);
-                    _ = follow_link(&format!("/chat/{id}"), Destination::Page);
+                    go_to_chat(&id);
                 }
                 Ok(()) => {}
                 Err(error) => comparison.fail(format!("The replay was not kept. {error}")),

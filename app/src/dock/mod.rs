@@ -9,9 +9,8 @@ use leptos::html;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
-use crate::controls::{focus_soon, is_composing};
-use crate::icons::{Icon, IconName};
 use crate::state::{Chat, Tab};
+use crate::ui::{Icon, IconName, focus_soon, is_composing};
 use resize::{ResizeHandle, Width};
 use strip::TabStrip;
 

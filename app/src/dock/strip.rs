@@ -5,8 +5,8 @@ use leptos::html;
 use leptos::prelude::*;
 
 use super::Dock;
-use crate::icons::{Icon, IconName};
 use crate::state::Tab;
+use crate::ui::{Icon, IconName};
 
 #[component]
 pub fn TabStrip(dock: Dock) -> impl IntoView {

@@ -7,15 +7,13 @@ mod source;
 
 use leptos::prelude::*;
 use leptos_router::hooks::use_query_map;
-use leptos_router::location::Url;
+
 use skilldock_protocol::LibraryScope;
 
-use crate::controls::PageTitle;
-use crate::icons::{Icon, IconName};
 use crate::parts::part;
-use crate::sidebar::SidebarToggle;
 use crate::state::Workspace;
-pub use drift::{FolderDiff, changes_view, latest};
+use crate::ui::{Icon, IconName, PageTitle, SidebarToggle, with_param};
+pub use drift::latest;
 use shelf::ShelfView;
 use skill::{NewSkillPage, SkillPage};
 use source::InstallPage;
@@ -66,12 +64,6 @@ impl LibraryPage {
         let folder = self.scope.try_get_untracked().and_then(|scope| scope.working_dir);
         with_param(path, "folder", &folder.unwrap_or_default())
     }
-}
-
-/// An empty value is left out.
-pub fn with_param(address: &str, name: &str, value: &str) -> String {
-    let joint = if address.contains('?') { '&' } else { '?' };
-    if value.is_empty() { address.to_owned() } else { format!("{address}{joint}{name}={}", Url::escape(value)) }
 }
 
 /// The frame of a page beneath the list.

@@ -5,7 +5,7 @@ use skilldock_protocol::{BoardColumn, PanelBody, PanelItem};
 
 use super::items::Items;
 use super::pane::Pane;
-use crate::markdown::Markdown;
+use crate::ui::Markdown;
 
 /// What must change for the body to be drawn anew. Items follow the content one by one, and so keep the focus.
 #[derive(Clone, PartialEq)]

@@ -2,11 +2,10 @@
 
 mod content;
 mod examples;
-pub mod form;
 mod items;
 mod menu;
 mod pane;
 mod view;
 
-pub use menu::{PanelsMenu, ignored_row};
+pub use menu::PanelsMenu;
 pub use view::PanelView;

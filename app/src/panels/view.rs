@@ -4,12 +4,10 @@ use leptos::prelude::*;
 
 use super::content::Body;
 use super::examples::example_buttons;
-use super::form::ParamsForm;
 use super::items::action_button;
 use super::pane::{Failure, Pane, Request};
-use crate::confirm::ConfirmDialog;
-use crate::icons::{Icon, IconName};
 use crate::state::Chat;
+use crate::ui::{ConfirmDialog, Confirmation, Icon, IconName, ParamsForm};
 
 #[component]
 pub fn PanelView(chat: Chat, panel_id: String, is_front: Memo<bool>) -> impl IntoView {
@@ -30,7 +28,7 @@ pub fn PanelView(chat: Chat, panel_id: String, is_front: Memo<bool>) -> impl Int
             {move || pane.failure.get().map(|failure| failure_callout(pane, failure))}
             <p class="panel-note" role="status">{move || pane.note.get()}</p>
             {move || if has_content.get() { view! { <Body pane /> }.into_any() } else { placeholder(pane) }}
-            <Confirmation pane />
+            <ConfirmAction pane />
         </div>
     }
     .into_any()
@@ -94,21 +92,12 @@ fn failure_callout(pane: Pane, Failure { message, call }: Failure) -> AnyView {
 }
 
 #[component]
-fn Confirmation(pane: Pane) -> impl IntoView {
+fn ConfirmAction(pane: Pane) -> impl IntoView {
     let request = pane.to_confirm;
     let verb = Signal::derive(move || request.get().map(|request| request.action.label).unwrap_or_default());
-    let on_confirm = Callback::new(move |()| {
-        let confirmed = request.write().take();
-        _ = confirmed.map(|confirmed| pane.go_ahead(confirmed));
-    });
+    let confirmation = Confirmation::of(request, move |request| pane.go_ahead(request));
     view! {
-        <ConfirmDialog
-            open=Signal::derive(move || request.read().is_some())
-            title=verb
-            verb
-            on_confirm
-            on_cancel=Callback::new(move |()| request.set(None))
-        >
+        <ConfirmDialog confirmation title=verb verb>
             {move || request.get().and_then(|request| request.action.confirm)}
         </ConfirmDialog>
     }

@@ -8,14 +8,13 @@ use leptos_router::hooks::use_navigate;
 use skilldock_protocol::{AgentSettings, Settings, calls};
 
 use super::connection::Connection;
-use super::field::{Section, TextField};
 use super::folders::SkillFolders;
 use super::form::Form;
+use super::section::Section;
 use super::service::FIRST;
-use crate::controls::{ErrorBanner, callout};
-use crate::icons::{Icon, IconName};
 use crate::state::Workspace;
 use crate::transport::call;
+use crate::ui::{ErrorBanner, Icon, IconName, TextAreaField, TextField, callout};
 
 #[component]
 pub fn AgentForm(settings: Memo<Settings>, #[prop(optional)] agent: Option<AgentSettings>) -> impl IntoView {
@@ -104,17 +103,12 @@ fn LocalFields(form: Form) -> impl IntoView {
             <Connection form />
         </Section>
         <Section title="Instructions" about="What the agent is told, and where it works.">
-            <div class="field">
-                <label for="system-prompt">"System prompt"</label>
-                <textarea
-                    id="system-prompt"
-                    class="input"
-                    rows="4"
-                    placeholder="Optional. Sent at the start of every chat."
-                    prop:value=move || form.system_prompt.get()
-                    on:input=move |event| form.system_prompt.set(event_target_value(&event))
-                ></textarea>
-            </div>
+            <TextAreaField
+                id="system-prompt"
+                label="System prompt"
+                value=form.system_prompt
+                placeholder="Optional. Sent at the start of every chat."
+            />
             <TextField
                 id="working-folder"
                 label="Working folder"

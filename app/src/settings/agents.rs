@@ -7,14 +7,12 @@ use leptos_router::hooks::{use_navigate, use_query_map};
 use leptos_router::location::Url;
 use skilldock_protocol::{AgentSettings, ApiError, AttributesPatch, Settings, calls};
 
-use super::field::focus_soon_on;
 use super::remove_dialog::RemoveDialog;
 use super::service::describe;
-use crate::controls::callout;
-use crate::icons::{Icon, IconName};
 use crate::server_fns::update_attributes;
 use crate::state::Workspace;
 use crate::transport::call;
+use crate::ui::{Icon, IconName, callout, focus_soon_on};
 
 const DETECTED: &str = "The config file names no agents, so these come from what is on this machine. \
                         Saving a change writes them to the file.";

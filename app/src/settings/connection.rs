@@ -5,16 +5,14 @@ use leptos::task::spawn_local;
 use skilldock_protocol::{ConnectionTest, ModelInfo, Provider, calls};
 use skilldock_viewmodel::format;
 
-use super::field::{SelectField, TextField};
 use super::form::Form;
 use super::latest::Latest;
 use super::models::Models;
 use super::program::Program;
 use super::service::{OTHER, Service};
-use crate::controls::callout;
-use crate::icons::IconName;
 use crate::state::Workspace;
 use crate::transport::call;
+use crate::ui::{IconName, SelectField, TextField, callout};
 
 #[component]
 pub fn Connection(form: Form) -> impl IntoView {

@@ -6,12 +6,10 @@ use leptos::task::spawn_local;
 use skilldock_protocol::{RootsPreview, SearchedRoot, Severity, SkillProblem, calls};
 use skilldock_viewmodel::format;
 
-use super::field::focus_soon_on;
 use super::form::Form;
 use super::latest::Latest;
-use crate::controls::callout;
-use crate::icons::{Icon, IconName};
 use crate::transport::call;
+use crate::ui::{Icon, IconName, callout, focus_soon_on};
 
 const TYPING_PAUSE_MS: u32 = 250;
 const PROBLEMS_SHOWN: usize = 50;

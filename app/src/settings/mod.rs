@@ -3,7 +3,7 @@
 mod agent_form;
 mod agents;
 mod connection;
-pub mod field;
+
 mod folders;
 mod form;
 pub mod latest;
@@ -11,6 +11,7 @@ mod models;
 mod overview;
 mod program;
 mod remove_dialog;
+mod section;
 mod service;
 
 use leptos::prelude::*;
@@ -18,13 +19,10 @@ use leptos::task::spawn_local;
 use leptos_router::hooks::use_params_map;
 use skilldock_protocol::{ApiError, Settings, calls};
 
-use crate::controls::PageTitle;
-use crate::icons::{Icon, IconName};
-use crate::message_page::MessagePage;
 use crate::parts::part;
-use crate::sidebar::SidebarToggle;
 use crate::state::Workspace;
 use crate::transport::{call, first_answer};
+use crate::ui::{Icon, IconName, MessagePage, PageTitle, SidebarToggle};
 use agent_form::AgentForm;
 use latest::Latest;
 

@@ -10,8 +10,7 @@ use skilldock_viewmodel::{format, models};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 
-use crate::controls::is_composing;
-use crate::model_picker::{ModelChoices, ModelOption, ModelPicker};
+use crate::ui::{ModelChoices, ModelOption, ModelPicker, is_composing};
 
 /// `chosen` is what is saved, the default first. `listed` is what the last test found.
 #[component]

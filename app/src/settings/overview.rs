@@ -4,11 +4,10 @@ use leptos::prelude::*;
 use skilldock_protocol::Settings;
 
 use super::agents::{Agents, JustSaved};
-use super::field::Section;
+use super::section::Section;
 use crate::builtin::BuiltinModels;
-use crate::controls::callout;
-use crate::icons::IconName;
 use crate::state::Workspace;
+use crate::ui::{IconName, callout};
 
 #[component]
 pub fn Overview(settings: Memo<Settings>) -> impl IntoView {

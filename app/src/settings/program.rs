@@ -4,10 +4,10 @@ use leptos::prelude::*;
 use skilldock_protocol::{ConnectionTest, Provider};
 
 use super::connection::{TestButton, listed_models};
-use super::field::TextField;
 use super::form::Form;
 use super::models::Models;
 use super::service::OTHER_ACP;
+use crate::ui::TextField;
 
 #[component]
 pub fn Program(form: Form) -> impl IntoView {

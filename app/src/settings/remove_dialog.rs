@@ -5,17 +5,15 @@ use leptos::task::spawn_local;
 use skilldock_protocol::{AgentSettings, calls};
 
 use super::agents::name_of;
-use super::field::focus_soon_on;
-use crate::confirm::ConfirmDialog;
 use crate::state::Workspace;
 use crate::transport::call;
+use crate::ui::{ConfirmDialog, Confirmation, focus_soon_on};
 
 /// Open while `agent` holds one.
 #[component]
 pub fn RemoveDialog(agent: RwSignal<Option<AgentSettings>>) -> impl IntoView {
     let error = Workspace::current().error;
-    let remove = move |()| {
-        let Some(AgentSettings { agent_id, .. }) = agent.write().take() else { return };
+    let remove = move |AgentSettings { agent_id, .. }| {
         spawn_local(async move {
             match call(calls::RemoveAgent { agent_id }).await {
                 Ok(()) => focus_soon_on("add-agent".to_owned()),
@@ -24,13 +22,7 @@ pub fn RemoveDialog(agent: RwSignal<Option<AgentSettings>>) -> impl IntoView {
         });
     };
     view! {
-        <ConfirmDialog
-            open=Signal::derive(move || agent.read().is_some())
-            title="Remove this agent?"
-            verb="Remove"
-            on_confirm=Callback::new(remove)
-            on_cancel=Callback::new(move |()| agent.set(None))
-        >
+        <ConfirmDialog confirmation=Confirmation::of(agent, remove) title="Remove this agent?" verb="Remove">
             <strong>{move || agent.read().as_ref().map(name_of)}</strong>
             " will be removed from the config. Its chats stay, and you can go on with them with another agent."
         </ConfirmDialog>

@@ -5,10 +5,9 @@ use leptos::task::spawn_local;
 use leptos_router::hooks::use_location;
 use skilldock_protocol::{SessionSummary, calls};
 
-use crate::confirm::ConfirmDialog;
-use crate::controls::{title_or_default, use_new_chat};
 use crate::state::{Workspace, forget_unsent};
 use crate::transport::call;
+use crate::ui::{ConfirmDialog, Confirmation, title_or_default, use_new_chat};
 
 /// Open while `session` holds a chat.
 #[component]
@@ -16,8 +15,7 @@ pub fn DeleteDialog(session: RwSignal<Option<SessionSummary>>) -> impl IntoView 
     let workspace = Workspace::current();
     let path = use_location().pathname;
     let new_chat = use_new_chat();
-    let delete = move |()| {
-        let Some(SessionSummary { session_id, .. }) = session.write().take() else { return };
+    let delete = move |SessionSummary { session_id, .. }| {
         let new_chat = new_chat.clone();
         spawn_local(async move {
             if let Err(error) = call(calls::DeleteSession { session_id: session_id.clone() }).await {
@@ -32,13 +30,7 @@ pub fn DeleteDialog(session: RwSignal<Option<SessionSummary>>) -> impl IntoView 
     };
 
     view! {
-        <ConfirmDialog
-            open=Signal::derive(move || session.read().is_some())
-            title="Delete this chat?"
-            verb="Delete"
-            on_confirm=Callback::new(delete)
-            on_cancel=Callback::new(move |()| session.set(None))
-        >
+        <ConfirmDialog confirmation=Confirmation::of(session, delete) title="Delete this chat?" verb="Delete">
             <strong>{move || session.read().as_ref().map(|session| title_or_default(&session.title))}</strong>
             " and all its messages will be gone for good."
         </ConfirmDialog>

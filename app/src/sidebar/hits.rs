@@ -7,9 +7,9 @@ use leptos_router::hooks::use_location;
 use skilldock_protocol::limits::MAX_SEARCH_HITS;
 use skilldock_protocol::{SearchHit, calls};
 
-use crate::controls::title_or_default;
 use crate::state::Workspace;
 use crate::transport::call;
+use crate::ui::title_or_default;
 
 const DEBOUNCE_MS: u32 = 180;
 

@@ -7,9 +7,8 @@ use skilldock_protocol::limits::MAX_SEARCH_CHARS;
 use super::delete_dialog::DeleteDialog;
 use super::hits::MessageHits;
 use super::row::SessionRow;
-use crate::controls::title_or_default;
-use crate::icons::{Icon, IconName};
 use crate::state::Workspace;
+use crate::ui::{Icon, IconName, title_or_default};
 
 const ROWS_PER_PAGE: usize = 100;
 /// Each group but the last, with how many days before today it starts.

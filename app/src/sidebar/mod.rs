@@ -11,10 +11,8 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 use leptos_router::location::Location;
 
-use crate::controls::{focus_soon, use_new_chat};
-use crate::icons::{Icon, IconName};
-use crate::library::with_param;
 use crate::state::Workspace;
+use crate::ui::{Icon, IconName, focus_soon, use_new_chat, with_param};
 use list::SessionList;
 
 #[component]
@@ -25,6 +23,21 @@ pub fn Sidebar() -> impl IntoView {
     let Location { pathname: path, query, .. } = use_location();
     let in_library = move || path.read().starts_with("/library");
     let folder = move || if in_library() { query.read().get("folder") } else { Some(workspace.chat_folder.get()) };
+    let library_href = move || with_param("/library", "folder", &folder().unwrap_or_default());
+    let page_link = move |label: &'static str, icon: IconName, root: &'static str, href: Signal<String>| {
+        view! {
+            <div class="session">
+                <a
+                    href=move || href.get()
+                    aria-current=move || path.read().starts_with(root).then_some("page")
+                    on:click=move |_| sheet_open.set(false)
+                >
+                    <Icon name=icon />
+                    {label}
+                </a>
+            </div>
+        }
+    };
     let close_button = NodeRef::<html::Button>::new();
     Effect::new(move || {
         if sheet_open.get() {
@@ -64,64 +77,11 @@ pub fn Sidebar() -> impl IntoView {
                 </Transition>
             </nav>
             <nav class="sidebar-foot" aria-label="Skilldock">
-                <div class="session">
-                    <a
-                        href=move || with_param("/library", "folder", &folder().unwrap_or_default())
-                        aria-current=move || in_library().then_some("page")
-                        on:click=move |_| sheet_open.set(false)
-                    >
-                        <Icon name=IconName::Library />
-                        "Library"
-                    </a>
-                </div>
-                <div class="session">
-                    <a
-                        href="/usage"
-                        aria-current=move || path.read().starts_with("/usage").then_some("page")
-                        on:click=move |_| sheet_open.set(false)
-                    >
-                        <Icon name=IconName::Chart />
-                        "Usage"
-                    </a>
-                </div>
-                <div class="session">
-                    <a
-                        href="/settings"
-                        aria-current=move || path.read().starts_with("/settings").then_some("page")
-                        on:click=move |_| sheet_open.set(false)
-                    >
-                        <Icon name=IconName::Settings />
-                        "Settings"
-                    </a>
-                </div>
+                {page_link("Library", IconName::Library, "/library", Signal::derive(library_href))}
+                {page_link("Usage", IconName::Chart, "/usage", "/usage".into())}
+                {page_link("Settings", IconName::Settings, "/settings", "/settings".into())}
             </nav>
         </div>
         <div class="sheet-backdrop" on:click=move |_| sheet_open.set(false)></div>
-    }
-}
-
-/// Opens the sidebar where it is a sheet. Every page puts one in its top left corner.
-#[component]
-pub fn SidebarToggle() -> impl IntoView {
-    let Workspace { ready, sheet_open, .. } = Workspace::current();
-    let button = NodeRef::<html::Button>::new();
-    Effect::new(move |was_open: Option<bool>| {
-        let is_open = sheet_open.get();
-        if was_open == Some(true) && !is_open {
-            focus_soon(button);
-        }
-        is_open
-    });
-    view! {
-        <button
-            node_ref=button
-            type="button"
-            class="icon-button sidebar-toggle"
-            aria-label="Show chats"
-            disabled=move || !ready.get()
-            on:click=move |_| sheet_open.set(true)
-        >
-            <Icon name=IconName::Menu />
-        </button>
     }
 }

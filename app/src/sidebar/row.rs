@@ -6,10 +6,9 @@ use leptos::task::spawn_local;
 use leptos_router::hooks::use_location;
 use skilldock_protocol::{AttributesPatch, SessionSummary};
 
-use crate::controls::{TitleInput, title_or_default};
-use crate::icons::{Icon, IconName};
 use crate::server_fns::update_attributes;
 use crate::state::Workspace;
+use crate::ui::{Icon, IconName, TitleInput, title_or_default};
 
 /// Each has a shape of its own, so that colour is not needed to tell them apart.
 #[derive(Clone, Copy, PartialEq)]

@@ -4,11 +4,11 @@ use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use skilldock_protocol::{ChangedSkill, calls};
 
-use crate::controls::Modal;
-use crate::library::{changes_view, latest};
+use crate::library::latest;
 use crate::parts::part;
 use crate::state::Chat;
 use crate::transport::call;
+use crate::ui::{Modal, changes_view};
 
 #[derive(Clone, Copy)]
 pub struct Changes {

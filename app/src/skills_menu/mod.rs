@@ -16,10 +16,9 @@ use leptos::prelude::*;
 use skilldock_protocol::{Attributes, AttributesPatch, Catalog};
 use skilldock_viewmodel::format;
 
-use crate::header_menu::{HeaderMenu, MenuButton};
-use crate::icons::IconName;
 use crate::parts::part;
 use crate::state::Chat;
+use crate::ui::{HeaderMenu, IconName, MenuButton};
 use changes::Changes;
 use popover::Popover;
 use presets::Presets;

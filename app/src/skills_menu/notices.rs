@@ -5,7 +5,7 @@ use skilldock_protocol::{SearchedRoot, Severity, SkillProblem};
 use skilldock_viewmodel::format;
 
 use super::state::{Choices, Menu};
-use crate::icons::{Icon, IconName};
+use crate::ui::{Icon, IconName};
 
 const PROBLEMS_PER_PAGE: usize = 50;
 

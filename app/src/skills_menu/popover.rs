@@ -15,7 +15,7 @@ use super::list::{LIST_ID, List};
 use super::notices::{Empty, Problems};
 use super::presets::{PresetBar, Presets};
 use super::state::{Choices, Menu};
-use crate::header_menu::MenuSearch;
+use crate::ui::MenuSearch;
 
 const DEBOUNCE_MS: u32 = 60;
 /// Few enough that a key pressed meanwhile is not kept waiting.

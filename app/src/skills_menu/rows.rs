@@ -4,11 +4,11 @@ use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use skilldock_protocol::{Skill, SkillLocation};
 use skilldock_viewmodel::format;
-use skilldock_viewmodel::picker::{Checked, Marked, Row, display_name, reference_tokens};
+use skilldock_viewmodel::picker::{Checked, Row, display_name, reference_tokens};
 
 use super::list::Place;
 use super::state::Menu;
-use crate::icons::{Icon, IconName};
+use crate::ui::{Icon, IconName, marked};
 
 pub fn row_view(menu: Menu, place: Memo<Place>) -> Option<AnyView> {
     let (position, height) = place.with_untracked(|place| (place.position, place.height));
@@ -138,15 +138,15 @@ fn skill_texts(menu: Menu, skill: &Skill, shadowed: bool) -> AnyView {
     view! {
         <div class="skills-text" role="gridcell">
             <div class="skills-title">
-                <span class="skills-name" title=skill.skill_path.clone()>{marked(&marks.name)}</span>
+                <span class="skills-name" title=skill.skill_path.clone()>{marked(marks.name.pieces())}</span>
                 {badges(skill, shadowed)}
                 {menu.choices.changes.mark(skill.key.clone())}
                 <span class="skills-path" hidden=skill.relative_path == display_name(skill)>
-                    <bdi>{marked(&marks.path)}</bdi>
+                    <bdi>{marked(marks.path.pieces())}</bdi>
                 </span>
             </div>
             <div class="skills-description" title=skill.description.clone()>
-                {marked(&marks.description)}
+                {marked(marks.description.pieces())}
             </div>
         </div>
         <div class="skills-figure" role="gridcell" title=cost>
@@ -200,12 +200,4 @@ fn badges(skill: &Skill, shadowed: bool) -> Vec<AnyView> {
         view! { <span class=class title=title>{text}</span> }.into_any()
     };
     [provider, shadows, copy].into_iter().flatten().map(badge).collect()
-}
-
-fn marked(text: &Marked) -> Vec<AnyView> {
-    let piece = |(text, matched): (&str, bool)| {
-        let text = text.to_owned();
-        if matched { view! { <mark>{text}</mark> }.into_any() } else { text.into_any() }
-    };
-    text.pieces().into_iter().map(piece).collect()
 }

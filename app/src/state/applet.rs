@@ -66,9 +66,8 @@ impl DockState {
         self.write_address(true);
     }
 
-    /// Takes the step that was held.
-    pub fn discard_unsaved(self) {
-        let Some(step) = self.leaving.write().take() else { return };
+    /// Takes a step that was held, and loses the unsaved work.
+    pub fn discard_unsaved(self, step: Leaving) {
         self.unsaved.set(false);
         match step {
             Leaving::Close => self.close_applet(),

@@ -9,14 +9,11 @@ use leptos::task::spawn_local;
 use leptos_router::hooks::use_query_map;
 use skilldock_protocol::{UsageQuery, UsageReport, calls};
 
-use crate::applets::time_zone;
-use crate::controls::{PageTitle, use_new_chat};
-use crate::icons::{Icon, IconName};
 use crate::parts::part;
 use crate::settings::latest::Latest;
-use crate::sidebar::SidebarToggle;
 use crate::state::Workspace;
 use crate::transport::call;
+use crate::ui::{Icon, IconName, PageTitle, SidebarToggle, retry_callout, time_zone, use_new_chat};
 use report::Report;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,14 +51,7 @@ fn page((): ()) -> AnyView {
         None => ().into_any(),
         Some(Ok(true)) => view! { <Report report /> }.into_any(),
         Some(Ok(false)) => view! { <NoUsage period /> }.into_any(),
-        Some(Err(cause)) => view! {
-            <div class="callout danger" role="alert">
-                <Icon name=IconName::Warning />
-                <p>"The usage could not be loaded. " {cause}</p>
-                <button type="button" class="button" on:click=move |_| retry.notify()>"Try again"</button>
-            </div>
-        }
-        .into_any(),
+        Some(Err(cause)) => retry_callout(format!("The usage could not be loaded. {cause}"), retry),
     };
     let link = move |each: Period| {
         view! { <a href=each.href() aria-current=move || (period.get() == each).then_some("true")>{each.label}</a> }

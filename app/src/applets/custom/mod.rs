@@ -9,7 +9,7 @@ use skilldock_viewmodel::format::counted;
 
 use self::bridge::Bridge;
 use super::Applet;
-use crate::icons::{Icon, IconName};
+use crate::ui::{Icon, IconName};
 
 /// So that a click meant for the applet cannot land on Send.
 const SEND_DELAY: Duration = Duration::from_millis(600);

@@ -12,9 +12,8 @@ use skilldock_protocol::ErrorCode;
 use skilldock_viewmodel::{files, format};
 
 use self::state::Browser;
-use super::{Applet, Note};
-use crate::controls::{focus_soon, is_composing};
-use crate::icons::{Icon, IconName};
+use super::Applet;
+use crate::ui::{Icon, IconName, Note, focus_soon, is_composing};
 
 const POLL: Duration = Duration::from_secs(5);
 

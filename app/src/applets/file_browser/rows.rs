@@ -6,7 +6,7 @@ use skilldock_protocol::{EntryKind, FolderEntry};
 use skilldock_viewmodel::files;
 
 use super::state::{Browser, ROW_PX};
-use crate::icons::{Icon, IconName};
+use crate::ui::{Icon, IconName};
 
 pub const LIST_ID: &str = "files-list";
 

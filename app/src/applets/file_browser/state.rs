@@ -8,9 +8,9 @@ use skilldock_viewmodel::files;
 
 use crate::applets::Applet;
 use crate::applets::latest::keep_loading;
-use crate::controls::is_composing;
 use crate::storage;
 use crate::transport::call;
+use crate::ui::is_composing;
 
 pub const ROW_PX: usize = 30;
 const SHOW_HIDDEN_KEY: &str = "skilldock.files.showHidden";

@@ -7,10 +7,10 @@ use skilldock_viewmodel::diff::tally;
 use skilldock_viewmodel::format::counted;
 use skilldock_viewmodel::git::{diff_href, file_label};
 
+use super::Applet;
 use super::git_status::{Live, change_badge};
-use super::{Applet, Note};
-use crate::diff::{DiffView, LayoutSwitch, Switch};
 use crate::transport::call;
+use crate::ui::{DiffView, LayoutSwitch, Note, Switch};
 
 #[derive(Clone, Copy)]
 struct Changes {

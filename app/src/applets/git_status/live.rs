@@ -8,8 +8,9 @@ use leptos::task::spawn_local;
 use skilldock_protocol::{ApiError, GitView, calls};
 use skilldock_viewmodel::applets::href;
 
-use crate::applets::{Applet, Note};
+use crate::applets::Applet;
 use crate::transport::call;
+use crate::ui::Note;
 
 const POLL: Duration = Duration::from_secs(3);
 

@@ -11,9 +11,8 @@ use skilldock_viewmodel::applets::href;
 use skilldock_viewmodel::format::counted;
 use skilldock_viewmodel::git::{commit_obstacle, diff_href, head_name, tracking};
 
-use super::{Applet, Note};
-use crate::controls::{ErrorBanner, is_composing};
-use crate::icons::{Icon, IconName};
+use super::Applet;
+use crate::ui::{ErrorBanner, Icon, IconName, Note, callout, is_composing};
 pub(super) use files::change_badge;
 use files::section_view;
 pub(super) use live::Live;
@@ -66,7 +65,7 @@ fn body(repo: Repo) -> AnyView {
         status.read().operation.as_deref().map(|name| {
             let next = if name == "merge" { "commit".to_owned() } else { format!("run git {name} --continue") };
             let text = format!("A {name} is in progress. Once no conflict is left, {next}.");
-            view! { <div class="callout"><Icon name=IconName::Info /><p>{text}</p></div> }.into_any()
+            callout("", IconName::Info, text)
         })
     };
     let clean = move || {

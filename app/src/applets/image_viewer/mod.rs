@@ -12,10 +12,10 @@ use skilldock_viewmodel::files;
 use skilldock_viewmodel::zoom::Placement;
 
 use self::stage::{CENTRE, Stage, ZOOM_STEP};
+use super::Applet;
 use super::latest::keep_loading;
-use super::{Applet, Note};
-use crate::icons::{Icon, IconName};
 use crate::transport::call;
+use crate::ui::{Icon, IconName, Note};
 
 const POLL: Duration = Duration::from_secs(2);
 /// CSS's size for an image that has none, which some browsers report as zero.

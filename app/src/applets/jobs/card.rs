@@ -4,11 +4,10 @@ use leptos::prelude::*;
 use skilldock_protocol::{Job, JobAction};
 use skilldock_viewmodel::format::counted;
 
-use super::clock::local_time;
 use super::history::History;
 use super::{Board, Page};
-use crate::icons::{Icon, IconName};
 use crate::state::Workspace;
+use crate::ui::{Icon, IconName, local_time};
 
 type LiveJob = Memo<Option<Job>>;
 

@@ -5,15 +5,15 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::{Job, JobAction, JobDraft, Schedule, calls};
 
+use super::Board;
 use super::schedule::{DEFAULT_CRON, ScheduleFields};
 use super::skills::SkillFields;
-use super::{Board, clock};
 use crate::applets::Applet;
-use crate::confirm::ConfirmDialog;
-use crate::controls::ErrorBanner;
-use crate::settings::field::{SelectField, TextField, focus_soon_on};
 use crate::state::Workspace;
 use crate::transport::call;
+use crate::ui::{
+    ConfirmDialog, Confirmation, ErrorBanner, SelectField, TextAreaField, TextField, focus_soon_on, time_zone,
+};
 
 /// A new job starts with the chat's agent, folder and skills.
 fn blank_draft(applet: Applet) -> JobDraft {
@@ -25,7 +25,7 @@ fn blank_draft(applet: Applet) -> JobDraft {
         skill_ids: attributes.selected_skill_ids,
         skill_mode: attributes.skill_mode,
         working_dir: attributes.working_dir,
-        schedule: Schedule::Cron { expression: DEFAULT_CRON.to_owned(), time_zone: clock::zone() },
+        schedule: Schedule::Cron { expression: DEFAULT_CRON.to_owned(), time_zone: time_zone() },
     }
 }
 
@@ -80,7 +80,7 @@ pub(super) fn JobForm(applet: Applet, board: Board, job: Option<Box<Job>>) -> im
             <ErrorBanner message=error />
             <div class="applet-body job-form">
                 <TextField id="job-name" label="Name" value=name required=true />
-                {prompt_field(prompt)}
+                <TextAreaField id="job-prompt" label="Prompt" value=prompt required=true />
                 <ScheduleFields schedule />
                 {agent_field(agent_id)}
                 <TextField id="job-folder" label="Working folder" value=working_dir required=true />
@@ -92,40 +92,18 @@ pub(super) fn JobForm(applet: Applet, board: Board, job: Option<Box<Job>>) -> im
 }
 
 fn form_bar(title: &'static str, applet: Applet, leave: Callback<()>) -> AnyView {
-    let asking = RwSignal::new(false);
-    let cancel = move |_| if applet.unsaved.get() { asking.set(true) } else { leave.run(()) };
+    let asking = RwSignal::new(None);
+    let confirmation = Confirmation::of(asking, move |()| leave.run(()));
+    let cancel = move |_| if applet.unsaved.get() { asking.set(Some(())) } else { leave.run(()) };
     view! {
         <div class="applet-bar">
             <span class="applet-title">{title}</span>
             <button type="button" class="button" on:click=cancel>"Cancel"</button>
             <button type="submit" class="button primary">"Save"</button>
         </div>
-        <ConfirmDialog
-            open=asking.into()
-            title="Discard your changes?"
-            verb="Discard"
-            on_confirm=leave
-            on_cancel=Callback::new(move |()| asking.set(false))
-        >
+        <ConfirmDialog confirmation title="Discard your changes?" verb="Discard">
             "What you changed in this job has not been saved."
         </ConfirmDialog>
-    }
-    .into_any()
-}
-
-fn prompt_field(prompt: RwSignal<String>) -> AnyView {
-    view! {
-        <div class="field">
-            <label for="job-prompt">"Prompt"</label>
-            <textarea
-                id="job-prompt"
-                class="input"
-                rows="4"
-                required
-                prop:value=prompt.get_untracked()
-                on:input=move |event| prompt.set(event_target_value(&event))
-            ></textarea>
-        </div>
     }
     .into_any()
 }

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use skilldock_protocol::{JobRun, RunState};
 
-use super::clock::local_time;
+use crate::ui::local_time;
 
 #[component]
 pub fn History(runs: Memo<Vec<JobRun>>) -> impl IntoView {

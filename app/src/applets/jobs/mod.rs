@@ -1,7 +1,6 @@
 //! Prompts that run on a schedule.
 
 mod card;
-pub(super) mod clock;
 mod form;
 mod history;
 mod schedule;
@@ -13,12 +12,9 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::{Job, JobAction, calls};
 
-use super::{Applet, Note};
-use crate::confirm::ConfirmDialog;
-use crate::controls::ErrorBanner;
-use crate::icons::{Icon, IconName};
-use crate::settings::field::focus_soon_on;
+use super::Applet;
 use crate::transport::call;
+use crate::ui::{ConfirmDialog, Confirmation, ErrorBanner, Icon, IconName, Note, focus_soon_on, time_zone};
 use card::JobCard;
 use form::JobForm;
 
@@ -123,7 +119,7 @@ fn job_list(board: Board) -> AnyView {
     let stale = move |error| view! { <p class="job-fault" role="alert">{format!("{error} Trying again…")}</p> };
     view! {
         <div class="applet-bar">
-            <span class="applet-title">{format!("Times are in {}", clock::zone())}</span>
+            <span class="applet-title">{format!("Times are in {}", time_zone())}</span>
             <button id=NEW_JOB_ID type="button" class="button primary" on:click=move |_| board.page.set(Page::Form(None))>
                 <Icon name=IconName::Plus />
                 "New job"
@@ -139,20 +135,12 @@ fn job_list(board: Board) -> AnyView {
 }
 
 fn delete_dialog(board: Board) -> AnyView {
-    let delete = move |()| {
-        if let Some((id, _)) = board.deleting.try_update(Option::take).flatten() {
-            board.act(JobAction::Delete(id));
-            focus_soon_on(NEW_JOB_ID.to_owned());
-        }
-    };
+    let confirmation = Confirmation::of(board.deleting, move |(id, _)| {
+        board.act(JobAction::Delete(id));
+        focus_soon_on(NEW_JOB_ID.to_owned());
+    });
     view! {
-        <ConfirmDialog
-            open=Signal::derive(move || board.deleting.read().is_some())
-            title="Delete this job?"
-            verb="Delete"
-            on_confirm=Callback::new(delete)
-            on_cancel=Callback::new(move |()| board.deleting.set(None))
-        >
+        <ConfirmDialog confirmation title="Delete this job?" verb="Delete">
             <strong>{move || board.deleting.get().map(|(_, name)| name)}</strong>
             " and its history will be gone for good. Its chats stay, and a run that is under way goes on."
         </ConfirmDialog>

@@ -4,10 +4,9 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::{INTERVAL_UNITS, Schedule, SchedulePreview, calls, interval_in_units};
 
-use super::clock;
-use crate::settings::field::{SelectField, TextField};
 use crate::settings::latest::Latest;
 use crate::transport::call;
+use crate::ui::{SelectField, TextField, local_time, time_zone};
 
 pub const DEFAULT_CRON: &str = "0 9 * * MON-FRI";
 const DEFAULT_INTERVAL_SECONDS: u64 = 3600;
@@ -18,7 +17,7 @@ const INTERVAL: &str = "interval";
 pub fn ScheduleFields(schedule: RwSignal<Schedule>) -> impl IntoView {
     let (kind, expression, zone, seconds) = match schedule.get_untracked() {
         Schedule::Cron { expression, time_zone } => (CRON, expression, time_zone, DEFAULT_INTERVAL_SECONDS),
-        Schedule::Interval { seconds } => (INTERVAL, DEFAULT_CRON.to_owned(), clock::zone(), seconds),
+        Schedule::Interval { seconds } => (INTERVAL, DEFAULT_CRON.to_owned(), time_zone(), seconds),
     };
     let (count, (_, unit)) = interval_in_units(seconds);
     let [kind, expression, zone, count, unit] =
@@ -75,8 +74,8 @@ fn preview(schedule: RwSignal<Schedule>) -> AnyView {
         Some(Err(fault)) => view! { <p class="job-fault">{fault}</p> }.into_any(),
         Some(Ok(SchedulePreview { words, next_runs })) => view! {
             <strong>{words}</strong>
-            <p class="job-detail">{format!("Next runs, in your time ({}):", clock::zone())}</p>
-            <ul>{next_runs.into_iter().map(|time| view! { <li>{clock::local_time(time)}</li> }).collect_view()}</ul>
+            <p class="job-detail">{format!("Next runs, in your time ({}):", time_zone())}</p>
+            <ul>{next_runs.into_iter().map(|time| view! { <li>{local_time(time)}</li> }).collect_view()}</ul>
         }
         .into_any(),
     };

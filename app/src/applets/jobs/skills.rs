@@ -9,10 +9,9 @@ use skilldock_protocol::{Attributes, Skill, SkillMode, calls};
 use skilldock_viewmodel::format;
 use skilldock_viewmodel::picker::{Filter, Listing, Picker, Row, display_name};
 
-use crate::icons::{Icon, IconName};
-use crate::settings::field::focus_soon_on;
 use crate::settings::latest::Latest;
 use crate::transport::call;
+use crate::ui::{Icon, IconName, focus_soon_on};
 
 const ROWS_SHOWN: usize = 50;
 const SEARCH_ID: &str = "job-skills";

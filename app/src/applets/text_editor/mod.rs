@@ -7,9 +7,9 @@ use leptos::prelude::*;
 use skilldock_protocol::calls;
 use skilldock_viewmodel::applets::{href, viewer_href};
 
-use super::{Applet, Note};
-use crate::editor::{Editor, TextSource};
+use super::Applet;
 use crate::transport::call;
+use crate::ui::{Editor, Note, TextSource};
 
 const POLL: Duration = Duration::from_secs(2);
 

@@ -3,8 +3,8 @@
 use leptos::html;
 use leptos::prelude::*;
 
-use crate::icons::{Icon, IconName};
 use crate::state::SessionState;
+use crate::ui::{Icon, IconName};
 
 const MENU_ID: &str = "export-menu";
 

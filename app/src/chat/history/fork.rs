@@ -2,11 +2,10 @@
 
 use leptos::prelude::*;
 use skilldock_protocol::calls;
-use skilldock_viewmodel::intents::Destination;
 
-use crate::icons::{Icon, IconName};
-use crate::state::{SessionState, Workspace, follow_link};
+use crate::state::{SessionState, Workspace};
 use crate::transport::call;
+use crate::ui::{Icon, IconName, go_to_chat};
 
 #[component]
 pub fn ForkButton(session: SessionState, seq: u64) -> impl IntoView {
@@ -21,7 +20,7 @@ pub fn ForkButton(session: SessionState, seq: u64) -> impl IntoView {
             let answer = call(calls::Fork { session_id: session.id(), through_turn_seq: seq }).await;
             let is_still_shown = forking.try_set_value(false).is_none();
             match answer {
-                Ok(id) if is_still_shown => _ = follow_link(&format!("/chat/{id}"), Destination::Page),
+                Ok(id) if is_still_shown => go_to_chat(&id),
                 Ok(_) => {}
                 Err(error) => session.error.set(Some(format!("The chat was not forked. {error}"))),
             }

@@ -6,9 +6,8 @@ use leptos::prelude::*;
 use skilldock_protocol::TextInput;
 
 use crate::chat::input::MessageItems;
-use crate::controls::{focus_soon, is_composing};
-use crate::icons::{Icon, IconName};
 use crate::state::{Chat, StreamState};
+use crate::ui::{Icon, IconName, focus_soon, is_composing};
 
 /// More than enough to fill the field at its tallest.
 const MIRRORED_CHARS: usize = 4000;

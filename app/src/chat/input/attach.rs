@@ -6,8 +6,8 @@ use leptos::prelude::*;
 use skilldock_viewmodel::composer::attachment_limits;
 
 use super::{Field, Uploads, focus};
-use crate::icons::{Icon, IconName};
 use crate::state::Workspace;
+use crate::ui::{Icon, IconName};
 
 #[component]
 pub fn AttachButton(uploads: Uploads, field: Field) -> impl IntoView {

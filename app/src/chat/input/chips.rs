@@ -4,8 +4,8 @@ use leptos::prelude::*;
 use skilldock_protocol::InputItem;
 
 use super::{Field, Uploads, focus};
-use crate::icons::{Icon, IconName};
 use crate::state::DraftState;
+use crate::ui::{Icon, IconName};
 
 /// The items of a message that has been sent. Without any, it shows nothing.
 #[component]

@@ -7,7 +7,7 @@ use skilldock_viewmodel::format;
 use skilldock_viewmodel::intents::Command;
 
 use super::completer::{Completer, LIST_ID, option_id};
-use crate::icons::{Icon, IconName};
+use crate::ui::{Icon, IconName, marked};
 
 #[component]
 pub fn CompletionList(completer: Completer) -> impl IntoView {
@@ -53,11 +53,7 @@ fn command_cells(Command { label, description, panel_title, permission, .. }: Co
 
 fn suggestion_cells(suggestion: Suggestion) -> AnyView {
     let Suggestion { label, detail, tokens, .. } = suggestion;
-    let piece = |(text, matched): (&str, bool)| {
-        let text = text.to_owned();
-        if matched { view! { <mark>{text}</mark> }.into_any() } else { text.into_any() }
-    };
-    let name: Vec<AnyView> = label.pieces().into_iter().map(piece).collect();
+    let name = marked(label.pieces());
     let icon = if tokens.is_some() { IconName::Sparkles } else { IconName::File };
     let cost = tokens.map(|tokens| format!("~{} tokens", format::tokens(tokens.into())));
     view! {

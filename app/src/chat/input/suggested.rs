@@ -8,9 +8,9 @@ use skilldock_protocol::{AttributesPatch, InputItem, Skill, calls};
 use skilldock_viewmodel::format;
 
 use super::{Field, focus};
-use crate::icons::{Icon, IconName};
 use crate::state::{Chat, SetupState};
 use crate::transport::call;
+use crate::ui::{Icon, IconName};
 
 const TYPING_PAUSE_MS: u32 = 300;
 

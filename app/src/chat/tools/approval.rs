@@ -5,10 +5,8 @@ use leptos::prelude::*;
 use serde_json::Value;
 use skilldock_protocol::{ApprovalRequest, Decision, Preview};
 
-use super::diff::{DiffView, diff_counts};
-use super::visible::visible;
-use crate::icons::{Icon, IconName};
 use crate::state::OutboxState;
+use crate::ui::{Icon, IconName, PatchView, diff_counts, visible};
 
 /// Never cut or scrolled, so that no part of what is to run is out of sight.
 fn whole_text(text: &str) -> AnyView {
@@ -33,7 +31,7 @@ fn question_and_details(preview: Preview, arguments: &Value) -> (&'static str, [
         }
         Preview::Diff { path, diff } => {
             let file = place(IconName::File, &path, Some(diff_counts(&diff)));
-            ("Change this file?", [file, view! { <DiffView diff /> }.into_any()])
+            ("Change this file?", [file, view! { <PatchView diff /> }.into_any()])
         }
         Preview::Arguments { server, tool } => {
             let tool = place(IconName::Terminal, &format!("{tool} on the MCP server {server}"), None);

@@ -9,11 +9,10 @@ use skilldock_protocol::{
 use skilldock_viewmodel::intents::{Destination, command_text, fields, intent_label, missing_labels};
 use wasm_bindgen::JsCast;
 
-use super::visible::visible;
 use crate::chat::blocks::Fold;
-use crate::panels::form::ParamsForm;
 use crate::parts::part;
 use crate::state::Chat;
+use crate::ui::{ParamsForm, visible};
 
 /// The place of a call in the transcript.
 #[derive(Clone, Copy)]

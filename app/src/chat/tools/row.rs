@@ -6,13 +6,10 @@ use skilldock_protocol::{Approval, Block, Decision, IntentStatus, PANEL_INTENT, 
 use skilldock_viewmodel::tool_call::subject;
 
 use super::approval::ApprovalCard;
-use super::diff::{DiffView, diff_counts};
 use super::intent::{self, Place};
-use super::visible::visible;
 use crate::chat::blocks::Fold;
-use crate::controls::LongText;
-use crate::icons::{Icon, IconName};
 use crate::state::{Chat, StreamState};
+use crate::ui::{Icon, IconName, LongText, PatchView, diff_counts, visible};
 
 #[derive(Clone, Copy, PartialEq)]
 enum CallState {
@@ -74,7 +71,9 @@ fn details(call: &ToolCall, result: Option<ToolResult>) -> AnyView {
         None => ("Arguments", format!("{:#}", call.arguments)),
     };
     let output = match result {
-        Some(ToolResult { diff: Some(diff), .. }) if !diff.is_empty() => return view! { <DiffView diff /> }.into_any(),
+        Some(ToolResult { diff: Some(diff), .. }) if !diff.is_empty() => {
+            return view! { <PatchView diff /> }.into_any();
+        }
         Some(ToolResult { result, .. }) => Some(labelled("Result", view! { <LongText text=result /> }.into_any())),
         None => None,
     };

@@ -4,10 +4,11 @@ use leptos::html;
 use leptos::prelude::*;
 use skilldock_protocol::{CopyFolder, CopyGroup, calls};
 
+use super::latest;
 use super::overwrite::{Overwrite, OverwriteDialog};
-use super::{changes_view, failure, latest};
 use crate::library::LibraryPage;
 use crate::transport::call;
+use crate::ui::{changes_view, retry_callout};
 
 #[component]
 pub fn Copies(page: LibraryPage, key: String) -> impl IntoView {
@@ -19,7 +20,7 @@ pub fn Copies(page: LibraryPage, key: String) -> impl IntoView {
     Effect::new(move || _ = status.get().filter(|_| !done.read().is_empty()).map(|status| status.focus()));
     let list = move || match groups.get()? {
         Ok(groups) => groups_view(page, &groups, asked),
-        Err(error) => Some(failure(error, page.changed)),
+        Err(error) => Some(retry_callout(error, page.changed)),
     };
     let is_shown = Memo::new(move |_| match &*groups.read() {
         Some(Ok(groups)) => groups.iter().flat_map(|group| &group.copies).flat_map(|copy| &copy.paths).count() > 1,

@@ -4,10 +4,10 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::{CopyFolder, calls};
 
-use super::{changes_view, latest};
-use crate::controls::{ErrorBanner, Modal};
+use super::latest;
 use crate::library::LibraryPage;
 use crate::transport::call;
+use crate::ui::{ErrorBanner, Modal, changes_view};
 
 #[derive(Clone)]
 pub struct Overwrite {

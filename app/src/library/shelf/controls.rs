@@ -6,10 +6,8 @@ use skilldock_protocol::ShelfQuery;
 use skilldock_viewmodel::format;
 
 use super::{Shelf, address_without_folder};
-use crate::icons::{Icon, IconName};
-use crate::library::with_param;
-use crate::settings::field::{SelectField, focus_soon_on};
 use crate::state::Workspace;
+use crate::ui::{Icon, IconName, SelectField, focus_soon_on, with_param};
 
 pub const SEARCH_ID: &str = "shelf-search";
 const FOLDER_ID: &str = "shelf-folder";

@@ -9,13 +9,11 @@ use leptos_router::NavigateOptions;
 use leptos_router::hooks::{use_navigate, use_query_map};
 use skilldock_protocol::{ApiError, ShelfPage, ShelfQuery, calls};
 
-use super::{LibraryPage, with_param};
-use crate::controls::PageTitle;
-use crate::icons::{Icon, IconName};
+use super::LibraryPage;
 use crate::settings::latest::Latest;
-use crate::sidebar::SidebarToggle;
 use crate::state::Workspace;
 use crate::transport::{call, first_answer};
+use crate::ui::{Icon, IconName, PageTitle, SidebarToggle, retry_callout, with_param};
 
 #[derive(Clone, Copy)]
 struct Shelf {
@@ -123,16 +121,8 @@ fn LiveShelf(page: LibraryPage, query: Memo<ShelfQuery>, first: Result<ShelfPage
         });
     });
     let failure = move || {
-        shelf.failure.get().map(|cause| {
-            view! {
-                <div class="callout danger" role="alert">
-                    <Icon name=IconName::Warning />
-                    <p>"The library could not be loaded. "{cause}</p>
-                    <button type="button" class="button" on:click=move |_| page.changed.notify()>"Try again"</button>
-                </div>
-            }
-            .into_any()
-        })
+        let cause = shelf.failure.get()?;
+        Some(retry_callout(format!("The library could not be loaded. {cause}"), page.changed))
     };
     view! {
         <div class="settings shelf" on:keydown=rows::move_focus>

@@ -9,8 +9,7 @@ use wasm_bindgen::JsCast;
 
 use super::Shelf;
 use super::controls::{SEARCH_ID, label};
-use crate::controls::is_composing;
-use crate::settings::field::focus_soon_on;
+use crate::ui::{focus_soon_on, is_composing, marked};
 
 const LIST_ID: &str = "shelf-rows";
 
@@ -41,10 +40,8 @@ pub fn list(shelf: Shelf) -> AnyView {
     .into_any()
 }
 
-fn marked(pieces: &[(String, bool)]) -> Vec<AnyView> {
-    let piece =
-        |(text, matched)| if matched { view! { <mark>{text}</mark> }.into_any() } else { String::into_any(text) };
-    pieces.iter().cloned().map(piece).collect()
+fn pieces(text: &[(String, bool)]) -> Vec<(&str, bool)> {
+    text.iter().map(|(piece, matched)| (piece.as_str(), *matched)).collect()
 }
 
 fn badge(tone: &str, text: String, title: String) -> AnyView {
@@ -73,14 +70,14 @@ fn marks(row: &ShelfRow) -> Vec<AnyView> {
 }
 
 fn row_view(shelf: Shelf, row: &ShelfRow) -> AnyView {
-    let text = marked(&row.name);
+    let text = marked(pieces(&row.name));
     let name = match row.key.as_deref().map(|key| shelf.page.skill_href(key)) {
         Some(href) => view! { <a class="shelf-name" href=href title=row.path.clone()>{text}</a> }.into_any(),
         None => view! { <span class="shelf-name" tabindex="-1">{text}</span> }.into_any(),
     };
     let about = match row.problem.clone().filter(|_| row.copies == 0) {
         Some((_, message)) => view! { <p class="hint">{message}<br /><code>{row.path.clone()}</code></p> }.into_any(),
-        None => view! { <p class="shelf-description">{marked(&row.description)}</p> }.into_any(),
+        None => view! { <p class="shelf-description">{marked(pieces(&row.description))}</p> }.into_any(),
     };
     let is_off = row.copies > 0 && row.disabled_copies == row.copies;
     view! {

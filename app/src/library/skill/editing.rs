@@ -6,10 +6,8 @@ use leptos::prelude::*;
 use skilldock_protocol::{TextReply, calls};
 
 use super::Shown;
-use crate::applets::Note;
-use crate::editor::{Editor, TextSource};
 use crate::transport::call;
-use crate::unsaved::DiscardDialog;
+use crate::ui::{DiscardDialog, Editor, Note, TextSource};
 
 pub(super) fn editor(shown: Shown, file: Option<String>) -> AnyView {
     let Shown { page, key, guard, .. } = shown;
@@ -44,8 +42,8 @@ pub(super) fn editor(shown: Shown, file: Option<String>) -> AnyView {
 
 pub(super) fn discard_dialog(shown: Shown) -> AnyView {
     let subject = Signal::derive(move || name_of(shown.editing.get().flatten()));
-    view! { <DiscardDialog guard=shown.guard subject on_discard=Callback::new(move |()| shown.editing.set(None)) /> }
-        .into_any()
+    let confirmation = shown.guard.confirmation(move || shown.editing.set(None));
+    view! { <DiscardDialog confirmation subject /> }.into_any()
 }
 
 fn name_of(file: Option<String>) -> String {

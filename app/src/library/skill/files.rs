@@ -5,7 +5,7 @@ use skilldock_protocol::SkillFile;
 use skilldock_viewmodel::files::size;
 
 use super::Shown;
-use crate::icons::{Icon, IconName};
+use crate::ui::{Icon, IconName};
 
 pub(super) fn files(shown: Shown) -> AnyView {
     let files = Memo::new(move |_| shown.detail.read().files.clone());

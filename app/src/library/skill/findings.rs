@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use skilldock_protocol::{Severity, SkillFinding};
 
 use super::Shown;
-use crate::icons::{Icon, IconName};
+use crate::ui::{Icon, IconName};
 
 pub(super) fn findings(shown: Shown) -> AnyView {
     let found = Memo::new(move |_| shown.detail.read().findings.clone());

@@ -4,13 +4,11 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::{Skill, calls};
 use skilldock_viewmodel::format;
-use skilldock_viewmodel::intents::Destination;
 use skilldock_viewmodel::picker::reference_tokens;
 
 use super::{Shown, location_label, tool_label};
-use crate::icons::{Icon, IconName};
-use crate::state::follow_link;
 use crate::transport::call;
+use crate::ui::{Icon, IconName, go_to_chat};
 
 pub(super) fn head(shown: Shown) -> AnyView {
     let about = move || shown.detail.with(|detail| about(&detail.skill, detail.loads));
@@ -66,7 +64,7 @@ fn actions(shown: Shown) -> AnyView {
         let asked = call(calls::ChatWithSkill { scope: page.scope.get_untracked(), key: key.get_value() });
         spawn_local(async move {
             match asked.await {
-                Ok(id) => _ = follow_link(&format!("/chat/{id}"), Destination::Page),
+                Ok(id) => go_to_chat(&id),
                 Err(cause) => _ = error.try_set(Some(cause.to_string())),
             }
         });

@@ -14,11 +14,9 @@ use skilldock_protocol::{SkillDetail, SkillLocation, calls};
 use super::drift::Copies;
 use super::source::SkillSource;
 use super::{LibraryFrame, LibraryPage};
-use crate::applets::{Note, keep_loading};
-use crate::controls::{ErrorBanner, LongText};
-use crate::markdown::Markdown;
+use crate::applets::keep_loading;
 use crate::transport::call_optional;
-use crate::unsaved::PageGuard;
+use crate::ui::{ErrorBanner, LongText, Markdown, Note, PageGuard};
 pub use new::NewSkillPage;
 
 /// A longer text is shown plain and in parts, which keeps the page quick.

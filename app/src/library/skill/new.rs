@@ -11,10 +11,9 @@ use skilldock_protocol::{
 
 use super::{location_label, tool_label};
 use crate::applets::keep_loading;
-use crate::controls::ErrorBanner;
-use crate::icons::{Icon, IconName};
 use crate::library::{LibraryFrame, LibraryPage};
 use crate::transport::call;
+use crate::ui::{ErrorBanner, Icon, IconName};
 
 const TEMPLATES: [(SkillTemplate, &str, &str); 3] = [
     (SkillTemplate::Instructions, "Plain instructions", "Steps, an example and what to avoid."),
@@ -115,26 +114,40 @@ fn likeliest(homes: &[SkillHome]) -> String {
     best.map(|home| home.path.clone()).unwrap_or_default()
 }
 
-fn name_field(Form { name, was_submitted, .. }: Form) -> AnyView {
-    let fault = move || name.with(|name| skill_name_fault(name).filter(|_| was_submitted.get() || !name.is_empty()));
-    let hint = "Lower-case letters, digits and hyphens, such as release-notes. It names the folder too.";
+/// A field whose hint gives way to its fault as the person types. `control` has the id `id`.
+fn checked_field(
+    id: &'static str,
+    label: &'static str,
+    control: AnyView,
+    hint: &'static str,
+    fault: Signal<Option<String>>,
+) -> AnyView {
     view! {
         <div class="field">
-            <label for="skill-name">"Name"</label>
-            <input
-                id="skill-name"
-                class="input"
-                autocomplete="off"
-                autocapitalize="none"
-                spellcheck="false"
-                aria-describedby="skill-name-hint"
-                aria-invalid=move || fault().map(|_| "true")
-                on:input=move |event| name.set(event_target_value(&event).trim().to_owned())
-            />
-            <p id="skill-name-hint" class="hint" aria-live="polite">{move || fault().unwrap_or_else(|| hint.to_owned())}</p>
+            <label for=id>{label}</label>
+            {control}
+            <p id=format!("{id}-hint") class="hint" aria-live="polite">{move || fault.get().unwrap_or_else(|| hint.to_owned())}</p>
         </div>
     }
     .into_any()
+}
+
+fn name_field(Form { name, was_submitted, .. }: Form) -> AnyView {
+    let fault = move || name.with(|name| skill_name_fault(name).filter(|_| was_submitted.get() || !name.is_empty()));
+    let hint = "Lower-case letters, digits and hyphens, such as release-notes. It names the folder too.";
+    let input = view! {
+        <input
+            id="skill-name"
+            class="input"
+            autocomplete="off"
+            autocapitalize="none"
+            spellcheck="false"
+            aria-describedby="skill-name-hint"
+            aria-invalid=move || fault().map(|_| "true")
+            on:input=move |event| name.set(event_target_value(&event).trim().to_owned())
+        />
+    };
+    checked_field("skill-name", "Name", input.into_any(), hint, Signal::derive(fault))
 }
 
 fn description_field(Form { description, was_submitted, .. }: Form) -> AnyView {
@@ -143,21 +156,17 @@ fn description_field(Form { description, was_submitted, .. }: Form) -> AnyView {
             .with(|text| skill_description_line(text).err().filter(|_| was_submitted.get() || !text.trim().is_empty()))
     };
     let hint = "What it does and when to use it. A model decides from this alone whether to read the skill.";
-    view! {
-        <div class="field">
-            <label for="skill-description">"Description"</label>
-            <textarea
-                id="skill-description"
-                class="input"
-                rows="3"
-                aria-describedby="skill-description-hint"
-                aria-invalid=move || fault().map(|_| "true")
-                on:input=move |event| description.set(event_target_value(&event))
-            ></textarea>
-            <p id="skill-description-hint" class="hint" aria-live="polite">{move || fault().unwrap_or_else(|| hint.to_owned())}</p>
-        </div>
-    }
-    .into_any()
+    let area = view! {
+        <textarea
+            id="skill-description"
+            class="input"
+            rows="3"
+            aria-describedby="skill-description-hint"
+            aria-invalid=move || fault().map(|_| "true")
+            on:input=move |event| description.set(event_target_value(&event))
+        ></textarea>
+    };
+    checked_field("skill-description", "Description", area.into_any(), hint, Signal::derive(fault))
 }
 
 fn template_field(form: Form) -> AnyView {

@@ -5,9 +5,9 @@ use skilldock_protocol::{RECORD_PAGE_TURNS, RecordedTurn, RecordedUse, SkillReco
 use skilldock_viewmodel::format;
 
 use super::Shown;
-use crate::applets::{keep_loading, local_time};
-use crate::controls::title_or_default;
+use crate::applets::keep_loading;
 use crate::transport::call_optional;
+use crate::ui::{local_time, title_or_default};
 
 pub(super) fn record(shown: Shown) -> AnyView {
     let Shown { page, key, .. } = shown;

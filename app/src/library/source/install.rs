@@ -6,8 +6,8 @@ use skilldock_protocol::{InstallAction, InstallPreview, InstallStep, SourceOffer
 
 use super::{Work, badge};
 use crate::library::{LibraryFrame, LibraryPage};
-use crate::settings::field::{TextField, focus_soon_on};
 use crate::transport::call;
+use crate::ui::{TextField, focus_soon_on};
 
 const STEP_HEADING: &str = "install-step";
 

@@ -9,7 +9,8 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::{ApiError, SourceVersion};
 
-use crate::icons::{Icon, IconName};
+use crate::ui::{ErrorBanner, IconName, callout};
+
 pub use install::InstallPage;
 pub use section::SkillSource;
 
@@ -57,7 +58,7 @@ impl Work {
                 <span class="spinner"></span>
                 {move || self.doing.get()}
             </p>
-            <crate::controls::ErrorBanner message=self.failure />
+            <ErrorBanner message=self.failure />
         }
         .into_any()
     }
@@ -70,7 +71,7 @@ fn notice(tone: &str, text: String) -> AnyView {
         "" => IconName::Info,
         _ => IconName::Warning,
     };
-    view! { <div class=format!("callout {tone}")><Icon name=icon /><p>{text}</p></div> }.into_any()
+    callout(tone, icon, text)
 }
 
 fn badge(tone: &str, text: String) -> AnyView {

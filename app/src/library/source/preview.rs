@@ -7,9 +7,8 @@ use skilldock_viewmodel::format::counted;
 
 use super::install::{Flow, Step, heading};
 use super::{Work, badge, checkbox};
-use crate::controls::LongText;
-use crate::icons::{Icon, IconName};
 use crate::transport::call;
+use crate::ui::{Icon, IconName, LongText};
 
 impl Flow {
     pub fn preview(self, InstallPreview { ticket, skills }: InstallPreview) -> AnyView {

@@ -7,11 +7,10 @@ use skilldock_viewmodel::format::counted;
 use skilldock_viewmodel::intents::Destination;
 
 use super::{Work, notice, version_view};
-use crate::confirm::ConfirmDialog;
-use crate::icons::{Icon, IconName};
-use crate::library::{FolderDiff, LibraryPage};
+use crate::library::LibraryPage;
 use crate::state::follow_link;
 use crate::transport::call;
+use crate::ui::{ConfirmDialog, Confirmation, FolderDiff, Icon, IconName};
 
 #[derive(Clone, Copy)]
 struct Section {
@@ -105,10 +104,9 @@ impl Section {
     }
 
     fn remove_button(self) -> AnyView {
-        let is_open = RwSignal::new(false);
+        let asking = RwSignal::new(None);
         let shown = move || self.origin.get().and_then(Result::ok);
-        let remove = Callback::new(move |()| {
-            is_open.set(false);
+        let confirmation = Confirmation::of(asking, move |()| {
             let (seen, library) = untrack(|| (shown().map(|origin| origin.edits), self.page.href("/library")));
             let call = call(calls::RemoveSkill {
                 scope: self.page.scope.get_untracked(),
@@ -132,17 +130,11 @@ impl Section {
         let has_edits = move || shown().is_some_and(|origin| !origin.edits.is_empty());
         let verb = Signal::derive(move || if has_edits() { "Remove with my changes" } else { "Remove" }.to_owned());
         view! {
-            <button type="button" class="button" on:click=move |_| is_open.set(true)>
+            <button type="button" class="button" on:click=move |_| asking.set(Some(()))>
                 <Icon name=IconName::Trash />
                 "Remove"
             </button>
-            <ConfirmDialog
-                open=is_open.into()
-                title="Remove this skill?".to_owned()
-                verb
-                on_confirm=remove
-                on_cancel=Callback::new(move |()| is_open.set(false))
-            >
+            <ConfirmDialog confirmation title="Remove this skill?" verb>
                 {warning}
             </ConfirmDialog>
         }

@@ -6,8 +6,8 @@ use skilldock_protocol::{CORE_PANEL_ID, IntentPermission, IntentSpec, Panel, Pan
 use skilldock_viewmodel::format;
 
 use super::Menu;
-use crate::icons::{Icon, IconName};
 use crate::panels::examples::example_buttons;
+use crate::ui::{Icon, IconName};
 
 #[component]
 pub(super) fn Group(menu: Menu, panel: Panel) -> impl IntoView {

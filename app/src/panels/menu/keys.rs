@@ -7,7 +7,7 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
 use super::Menu;
-use crate::controls::is_composing;
+use crate::ui::is_composing;
 
 fn buttons(list: NodeRef<Div>) -> Vec<HtmlElement> {
     let Some(Ok(nodes)) = list.get_untracked().map(|list| list.query_selector_all("button")) else { return Vec::new() };

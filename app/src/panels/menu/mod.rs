@@ -8,15 +8,13 @@ use std::collections::BTreeSet;
 use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{IgnoredManifest, IntentSpec, Panel, PanelManifest, calls};
+use skilldock_protocol::{IntentSpec, Panel, PanelManifest, calls};
 use skilldock_viewmodel::format;
 
-use crate::confirm::ConfirmDialog;
-use crate::header_menu::{HeaderMenu, MenuButton, MenuSearch};
-use crate::icons::{Icon, IconName};
 use crate::parts::part;
 use crate::state::Chat;
 use crate::transport::call;
+use crate::ui::{ConfirmDialog, Confirmation, HeaderMenu, IconName, MenuButton, MenuSearch, ignored_row};
 use group::Group;
 
 /// The open dropdown.
@@ -115,21 +113,10 @@ fn dropdown(menu: Menu) -> AnyView {
     .into_any()
 }
 
-pub fn ignored_row(IgnoredManifest { source, reason }: IgnoredManifest) -> AnyView {
-    view! {
-        <div class="panels-ignored">
-            <Icon name=IconName::Warning />
-            <p><strong>"Ignored: "{source}</strong>{reason}</p>
-        </div>
-    }
-    .into_any()
-}
-
 #[component]
 fn RemoveDialog(menu: Menu) -> impl IntoView {
     let (panel, error) = (menu.to_remove, menu.chat.workspace.error);
-    let on_confirm = Callback::new(move |()| {
-        let Some(PanelManifest { panel_id, .. }) = panel.write().take() else { return };
+    let confirmation = Confirmation::of(panel, move |PanelManifest { panel_id, .. }| {
         spawn_local(async move {
             match call(calls::RemovePanel { panel_id }).await {
                 Ok(()) => menu.focus_search(),
@@ -138,13 +125,7 @@ fn RemoveDialog(menu: Menu) -> impl IntoView {
         });
     });
     view! {
-        <ConfirmDialog
-            open=Signal::derive(move || panel.read().is_some())
-            title="Remove this panel?"
-            verb="Remove"
-            on_confirm
-            on_cancel=Callback::new(move |()| panel.set(None))
-        >
+        <ConfirmDialog confirmation title="Remove this panel?" verb="Remove">
             <strong>{move || panel.get().map(|panel| panel.title)}</strong>
             " and its commands will leave every chat, until it is registered again."
         </ConfirmDialog>

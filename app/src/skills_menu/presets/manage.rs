@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use skilldock_protocol::PresetEdit;
 
 use super::{Bar, summary};
-use crate::icons::{Icon, IconName};
+use crate::ui::{Icon, IconName};
 
 pub(super) fn list(bar: Bar, names: Memo<Vec<String>>) -> AnyView {
     view! {

@@ -11,10 +11,8 @@ use skilldock_viewmodel::format;
 
 pub use self::state::Presets;
 use super::state::Menu;
-use crate::confirm::ConfirmDialog;
-use crate::controls::ErrorBanner;
-use crate::icons::{Icon, IconName};
 use crate::transport::call;
+use crate::ui::{ConfirmDialog, Confirmation, ErrorBanner, Icon, IconName};
 
 /// What is unfolded beneath the row.
 #[derive(Clone, Copy, PartialEq)]
@@ -178,17 +176,12 @@ fn question(bar: Bar) -> AnyView {
         Some(PresetEdit::Delete(name)) => ("Delete", name, "Chats keep their skills, and no skill is deleted."),
         _ => ("", String::new(), ""),
     });
-    let confirm = move |()| {
-        let edit = bar.asked.write().take();
-        edit.into_iter().for_each(|edit| bar.send(edit));
-    };
+
     view! {
         <ConfirmDialog
-            open=Signal::derive(move || bar.asked.read().is_some())
+            confirmation=Confirmation::of(bar.asked, move |edit| bar.send(edit))
             title=Signal::derive(move || words.with(|(verb, name, _)| format!("{verb} the preset “{name}”?")))
             verb=Signal::derive(move || words.read().0.to_owned())
-            on_confirm=Callback::new(confirm)
-            on_cancel=Callback::new(move |()| bar.asked.set(None))
         >
             {move || words.read().2}
         </ConfirmDialog>

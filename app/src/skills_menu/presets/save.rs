@@ -7,7 +7,7 @@ use skilldock_protocol::limits::MAX_PRESET_NAME_CHARS;
 use skilldock_protocol::{PresetEdit, same_preset_name, tidy_preset_name};
 
 use super::{Bar, Drawer};
-use crate::controls::is_composing;
+use crate::ui::is_composing;
 
 pub(super) fn form(bar: Bar) -> AnyView {
     let (input, name) = (NodeRef::<Input>::new(), RwSignal::new(String::new()));

@@ -5,7 +5,8 @@ use skilldock_protocol::{DiffEnding, DiffHunk, DiffLine};
 use skilldock_viewmodel::diff::side_by_side;
 use skilldock_viewmodel::format::counted;
 
-use crate::markdown::span_view;
+use super::markdown::span_view;
+use super::text::show_more;
 use crate::storage;
 
 const LAYOUT_KEY: &str = "skilldock.diff-layout";
@@ -47,17 +48,9 @@ pub fn DiffView(hunks: Vec<DiffHunk>, #[prop(into)] split: Signal<bool>) -> impl
     let last = hunks.last().into_iter().flat_map(|hunk| &hunk.lines).filter_map(|line| line.old.max(line.new)).max();
     let digits = format!("--digits: {}ch", last.unwrap_or(0).to_string().len());
     let shown = RwSignal::new(PAGE_LINES);
-    let left = move || total.saturating_sub(shown.get());
     view! {
         <div class="changes" style=digits>{move || rows(&hunks, split.get(), shown.get())}</div>
-        <button
-            type="button"
-            class="button changes-more"
-            hidden=move || left() == 0
-            on:click=move |_| *shown.write() += PAGE_LINES
-        >
-            {move || format!("Show more ({} left)", counted(left(), "line"))}
-        </button>
+        {show_more("button changes-more", shown, PAGE_LINES, total, "line")}
     }
     .into_any()
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use skilldock_viewmodel::intents::{Field, FieldKind, fields, fill};
 use wasm_bindgen::JsCast;
 
-use crate::controls::is_composing;
+use crate::ui::is_composing;
 
 #[component]
 pub fn ParamsForm(

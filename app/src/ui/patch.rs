@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 use skilldock_viewmodel::format;
 
-use super::visible::visible;
+use super::text::show_more;
+use crate::ui::visible;
 
 /// How many lines are drawn at first, and with each press of the button for more.
 const PAGE_LINES: usize = 500;
@@ -63,22 +64,14 @@ pub fn diff_counts(diff: &str) -> AnyView {
 }
 
 #[component]
-pub fn DiffView(diff: String) -> impl IntoView {
+pub fn PatchView(diff: String) -> impl IntoView {
     let total = hunk_lines(&diff).count();
     let shown = RwSignal::new(PAGE_LINES);
-    let left = move || total.saturating_sub(shown.get());
     view! {
         <div class="diff" role="group" aria-label="Changes" tabindex="0" hidden=total == 0>
             {move || line_views(&diff, shown.get())}
         </div>
-        <button
-            type="button"
-            class="button show-more"
-            hidden=move || left() == 0
-            on:click=move |_| *shown.write() += PAGE_LINES
-        >
-            {move || format!("Show more ({} left)", format::counted(left(), "line"))}
-        </button>
+        {show_more("button show-more", shown, PAGE_LINES, total, "line")}
     }
     .into_any()
 }

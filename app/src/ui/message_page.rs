@@ -2,10 +2,8 @@
 
 use leptos::prelude::*;
 
-use crate::controls::{PageTitle, use_new_chat};
-use crate::icons::{Icon, IconName};
-use crate::sidebar::SidebarToggle;
 use crate::state::Workspace;
+use crate::ui::{Icon, IconName, PageTitle, SidebarToggle, use_new_chat};
 
 #[component]
 pub fn MessagePage(title: &'static str, hint: String, children: Children) -> impl IntoView {

@@ -1,19 +1,8 @@
-//! The parts that the settings are laid out with.
+//! The labelled fields of forms.
 
 use leptos::prelude::*;
 
-use crate::icons::{Icon, IconName};
-
-#[component]
-pub fn Section(title: &'static str, about: &'static str, children: Children) -> impl IntoView {
-    view! {
-        <section class="settings-section">
-            <h2>{title}</h2>
-            <p class="hint">{about}</p>
-            {children()}
-        </section>
-    }
-}
+use crate::ui::{Icon, IconName};
 
 #[component]
 pub fn TextField(
@@ -67,7 +56,32 @@ pub fn TextField(
     }
 }
 
-/// A native select. Each option is a value and its label.
+/// A labelled field for several lines of text.
+#[component]
+pub fn TextAreaField(
+    id: &'static str,
+    label: &'static str,
+    value: RwSignal<String>,
+    #[prop(optional)] placeholder: Option<&'static str>,
+    #[prop(optional)] required: bool,
+) -> impl IntoView {
+    view! {
+        <div class="field">
+            <label for=id>{label}</label>
+            <textarea
+                id=id
+                class="input"
+                rows="4"
+                placeholder=placeholder
+                required=required
+                prop:value=move || value.get()
+                on:input=move |event| value.set(event_target_value(&event))
+            ></textarea>
+        </div>
+    }
+}
+
+/// A labelled native select. Each option is a value and its label.
 #[component]
 pub fn SelectField(
     id: &'static str,
@@ -76,14 +90,7 @@ pub fn SelectField(
     #[prop(into)] value: Signal<String>,
     on_choose: Callback<String>,
 ) -> impl IntoView {
-    let options = move || {
-        let value = value.get();
-        let option = |(option, text): (String, String)| {
-            let is_selected = option == value;
-            view! { <option value=option selected=is_selected prop:selected=is_selected>{text}</option> }
-        };
-        options.get().into_iter().map(option).collect_view()
-    };
+    let options = move || select_options(options.get(), &value.get());
     view! {
         <div class="field">
             <label for=id>{label}</label>
@@ -97,13 +104,11 @@ pub fn SelectField(
     }
 }
 
-/// Moves the focus once the changes now under way have reached the document.
-pub fn focus_soon_on(id: String) {
-    use wasm_bindgen::JsCast;
-
-    request_animation_frame(move || {
-        if let Some(element) = document().get_element_by_id(&id) {
-            _ = element.unchecked_into::<web_sys::HtmlElement>().focus();
-        }
-    });
+/// The options of a native select, each from a value and its label.
+pub fn select_options(options: Vec<(String, String)>, chosen: &str) -> AnyView {
+    let option = |(value, label): (String, String)| {
+        let is_selected = value == chosen;
+        view! { <option value=value selected=is_selected prop:selected=is_selected>{label}</option> }
+    };
+    options.into_iter().map(option).collect_view().into_any()
 }

@@ -8,7 +8,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlDocument, HtmlTextAreaElement};
 
 use super::buffer::Buffer;
-use crate::controls::is_composing;
+use crate::ui::is_composing;
 
 /// In pixels, as in editor.css.
 const LINE_HEIGHT: usize = 20;

@@ -7,9 +7,8 @@ use leptos::prelude::*;
 use skilldock_viewmodel::intents::Destination;
 use wasm_bindgen::JsValue;
 
-use crate::applets::clicked_address;
-use crate::confirm::ConfirmDialog;
 use crate::state::follow_link;
+use crate::ui::{Confirmation, clicked_address};
 
 #[derive(Clone, Copy)]
 pub struct PageGuard {
@@ -52,27 +51,13 @@ impl PageGuard {
     pub fn ask(self, step: impl Fn() + Send + Sync + 'static) {
         if self.unsaved.get_untracked() { self.held.set(Some(Arc::new(step))) } else { step() }
     }
-}
 
-/// `on_discard` must end whatever set `unsaved`.
-#[component]
-pub fn DiscardDialog(guard: PageGuard, subject: Signal<String>, on_discard: Callback<()>) -> impl IntoView {
-    let discard = move |()| {
-        let step = guard.held.write().take();
-        guard.unsaved.set(false);
-        on_discard.run(());
-        step.inspect(|step| step());
-    };
-    view! {
-        <ConfirmDialog
-            open=Signal::derive(move || guard.held.read().is_some())
-            title="Discard unsaved changes?"
-            verb="Discard"
-            on_confirm=Callback::new(discard)
-            on_cancel=Callback::new(move |()| guard.held.set(None))
-        >
-            {move || format!("What you changed in {} has not been saved.", subject.get())}
-        </ConfirmDialog>
+    /// The question for a step that is held. `on_discard` must end whatever set `unsaved`.
+    pub fn confirmation(self, on_discard: impl Fn() + Send + Sync + 'static) -> Confirmation {
+        Confirmation::of(self.held, move |step| {
+            self.unsaved.set(false);
+            on_discard();
+            step();
+        })
     }
-    .into_any()
 }

@@ -5,9 +5,8 @@ mod dropdown;
 use leptos::prelude::*;
 use skilldock_protocol::ModelInfo;
 
-use crate::header_menu::{HeaderMenu, MenuButton};
-use crate::icons::IconName;
 use crate::parts::part;
+use crate::ui::{HeaderMenu, IconName, MenuButton};
 
 const NOT_LISTED: &str = "This model is still chosen, but its service no longer lists it.";
 

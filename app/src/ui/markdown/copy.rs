@@ -6,7 +6,7 @@ use leptos::task::spawn_local;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
-use crate::icons::{Icon, IconName};
+use crate::ui::{Icon, IconName};
 
 const FEEDBACK_MS: u32 = 1600;
 

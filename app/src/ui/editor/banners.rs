@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use skilldock_viewmodel::format;
 
 use super::buffer::{Buffer, Choice};
-use crate::chat::DiffView;
+use crate::ui::PatchView;
 
 fn banner(kind: &'static str, text: String, actions: Vec<AnyView>) -> AnyView {
     view! {
@@ -78,7 +78,7 @@ fn conflict(buffer: Buffer, area: NodeRef<html::Textarea>) -> AnyView {
                 <span class="added">"+ on disk"</span>
                 <span>{overlaps}</span>
             </p>
-            {move || diff.get().map(|diff| view! { <DiffView diff /> }.into_any())}
+            {move || diff.get().map(|diff| view! { <PatchView diff /> }.into_any())}
         </div>
     }
     .into_any()

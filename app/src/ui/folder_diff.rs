@@ -1,14 +1,27 @@
 //! The files that differ between two folders, each with its lines.
 
 use leptos::prelude::*;
-use skilldock_protocol::{FileChange, FileDiff};
+use skilldock_protocol::{FileChange, FileDiff, FolderChanges};
 use skilldock_viewmodel::format::{count, counted};
 
-use crate::diff::{DiffView, LayoutSwitch};
-use crate::icons::{Icon, IconName};
+use crate::ui::{DiffView, Icon, IconName, LayoutSwitch, retry_callout};
 
 /// Later files start folded.
 const OPEN_FILES: usize = 10;
+
+/// A comparison of two folders: the wait, the failure or the files.
+pub fn changes_view(changes: Memo<Option<Result<FolderChanges, String>>>, again: Trigger, with_notes: bool) -> AnyView {
+    let content = move || match changes.get() {
+        None => view! { <p class="drift-wait" role="status"><span class="spinner"></span> "Comparing…"</p> }.into_any(),
+        Some(Err(error)) => retry_callout(error, again),
+        Some(Ok(FolderChanges { files, notes, .. })) => {
+            let notes =
+                (with_notes && !notes.is_empty()).then(|| view! { <p class="drift-note">{notes.join(" ")}</p> });
+            view! { {notes} <FolderDiff files /> }.into_any()
+        }
+    };
+    content.into_any()
+}
 
 #[component]
 pub fn FolderDiff(files: Vec<FileDiff>) -> impl IntoView {

@@ -7,9 +7,8 @@ use skilldock_viewmodel::models;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 
-use super::{ModelOption, NOT_LISTED, Props};
-use crate::controls::is_composing;
-use crate::header_menu::MenuSearch;
+use super::{NOT_LISTED, Props};
+use crate::ui::{MenuSearch, ModelOption, is_composing};
 
 const LIST_ID: &str = "model-options";
 const ROWS_A_PAGE: usize = 10;

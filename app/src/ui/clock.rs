@@ -3,7 +3,7 @@
 use js_sys::{Date, Intl, JSON, Reflect};
 
 /// The browser's IANA time zone.
-pub fn zone() -> String {
+pub fn time_zone() -> String {
     let options = Intl::DateTimeFormat::default().resolved_options();
     Reflect::get(&options, &"timeZone".into()).ok().and_then(|zone| zone.as_string()).unwrap_or_else(|| "UTC".into())
 }

@@ -5,8 +5,8 @@ use leptos::html::{Button, Div};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
-use crate::icons::{Icon, IconName};
 use crate::state::Workspace;
+use crate::ui::{Icon, IconName};
 
 /// One id serves every select, since only one dropdown is open at a time.
 const SELECT_POPOVER_ID: &str = "select-popover";

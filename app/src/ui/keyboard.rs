@@ -1,0 +1,30 @@
+//! Keys and the focus.
+
+use leptos::ev::KeyboardEvent;
+use leptos::html;
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+
+/// The key belongs to an input method. Safari reports the one that ends a composition by its code alone.
+pub fn is_composing(event: &KeyboardEvent) -> bool {
+    const INPUT_METHOD_KEY_CODE: u32 = 229;
+    event.is_composing() || event.key_code() == INPUT_METHOD_KEY_CODE
+}
+
+/// Moves the focus once the changes now under way have reached the document.
+pub fn focus_soon(button: NodeRef<html::Button>) {
+    request_animation_frame(move || {
+        if let Some(button) = button.try_get_untracked().flatten() {
+            _ = button.focus();
+        }
+    });
+}
+
+/// Focuses the element with this id, once the changes now under way have reached the document.
+pub fn focus_soon_on(id: String) {
+    request_animation_frame(move || {
+        if let Some(element) = document().get_element_by_id(&id) {
+            _ = element.unchecked_into::<web_sys::HtmlElement>().focus();
+        }
+    });
+}

@@ -1,0 +1,50 @@
+//! Addresses, and going to them.
+
+use leptos::ev::MouseEvent;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos_router::location::Url;
+use skilldock_protocol::calls;
+use skilldock_viewmodel::intents::Destination;
+use wasm_bindgen::JsCast;
+
+use crate::state::{Workspace, follow_link};
+use crate::transport::call;
+
+/// The path on this origin that a plain click is about to follow in this tab.
+pub fn clicked_address(event: &MouseEvent) -> Option<String> {
+    let is_modified = event.ctrl_key() || event.meta_key() || event.shift_key() || event.alt_key();
+    if is_modified || event.button() != 0 || event.default_prevented() {
+        return None;
+    }
+    let target = event.target()?.dyn_into::<web_sys::Element>().ok()?;
+    let address = target.closest("a[href]:not([target], [download])").ok()??.get_attribute("href")?;
+    address.starts_with('/').then_some(address)
+}
+
+/// `address` with one more query parameter. An empty value is left out.
+pub fn with_param(address: &str, name: &str, value: &str) -> String {
+    let joint = if address.contains('?') { '&' } else { '?' };
+    if value.is_empty() { address.to_owned() } else { format!("{address}{joint}{name}={}", Url::escape(value)) }
+}
+
+/// Goes to a chat's page.
+pub fn go_to_chat(session_id: &str) {
+    _ = follow_link(&format!("/chat/{session_id}"), Destination::Page);
+}
+
+/// Gives a function that opens a blank chat.
+pub fn use_new_chat() -> impl Fn() + Clone + Send + Sync + 'static {
+    let workspace = Workspace::current();
+    move || {
+        spawn_local(async move {
+            match call(calls::BlankChat {}).await {
+                Ok(id) => {
+                    workspace.sheet_open.set(false);
+                    go_to_chat(&id);
+                }
+                Err(error) => workspace.error.set(Some(format!("A new chat could not be started. {error}"))),
+            }
+        });
+    }
+}
