@@ -1,31 +1,29 @@
 //! Holds an applet back until its path may be opened.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{PathAccess, calls};
 
 use super::help::{failure, opening};
 use crate::state::DockState;
 use crate::transport::call;
-use crate::ui::Note;
+use crate::ui::{Note, Query};
 
 #[component]
 pub fn Gate(dock: DockState, path: Option<String>, content: Callback<(), AnyView>) -> impl IntoView {
     let Some(path) = path else { return content.run(()) };
     let path = StoredValue::new(path);
     let access = RwSignal::new(None::<Result<PathAccess, String>>);
+    let query = Query::new();
     let check = move |folder_to_allow: Option<String>| {
         let (session_id, path) = (dock.session.id(), path.get_value());
         access.set(None);
-        spawn_local(async move {
-            let answer = async {
-                if let Some(folder) = folder_to_allow {
-                    call(calls::AllowFolder { session_id: session_id.clone(), folder }).await?;
-                }
-                call(calls::CheckPath { session_id, path }).await
-            };
-            access.try_set(Some(answer.await.map_err(|error| error.to_string())));
-        });
+        let request = async move {
+            if let Some(folder) = folder_to_allow {
+                call(calls::AllowFolder { session_id: session_id.clone(), folder }).await?;
+            }
+            call(calls::CheckPath { session_id, path }).await
+        };
+        query.run(request, move |answer| access.set(Some(answer.map_err(|error| error.to_string()))));
     };
     check(None);
     let close = move |label: &'static str| {

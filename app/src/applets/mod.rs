@@ -10,13 +10,11 @@ mod git_status;
 mod help;
 mod image_viewer;
 mod jobs;
-mod latest;
 mod links;
 mod menu;
 mod text_editor;
 
 pub use context::Applet;
 pub use frame::{AppletFrame, tab_title};
-pub use latest::keep_loading;
 pub use links::{UnsavedDialog, follow_address, take_over_links};
 pub use menu::AppletsMenu;

@@ -1,12 +1,11 @@
 //! One size of the built-in model, and what can be done with it now.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{BuiltinAction, BuiltinModel, BuiltinState, calls};
 
 use crate::state::Workspace;
 use crate::transport::call;
-use crate::ui::{ErrorBanner, Icon, IconName};
+use crate::ui::{ErrorBanner, Icon, IconName, spawn_action};
 
 /// In the decimal units that Hugging Face shows: `271 MB`, `3.4 GB`.
 fn bytes(count: u64) -> String {
@@ -71,11 +70,7 @@ pub fn ModelRow(first: BuiltinModel) -> impl IntoView {
     let error = RwSignal::new(None);
     let run = Callback::new(move |action| {
         error.set(None);
-        spawn_local(async move {
-            if let Err(failure) = call(calls::ActOnBuiltin { action }).await {
-                error.try_set(Some(failure.to_string()));
-            }
-        });
+        spawn_action(error, "", call(calls::ActOnBuiltin { action }), |()| {});
     });
 
     let progress = Memo::new(move |_| match *state.read() {

@@ -3,12 +3,11 @@
 use leptos::ev::SubmitEvent;
 use leptos::html;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::AttributesPatch;
 
 use crate::server_fns::update_attributes;
 use crate::state::{SetupState, Workspace};
-use crate::ui::{Icon, IconName, Modal, focus_soon};
+use crate::ui::{Icon, IconName, Modal, focus_soon, spawn_action};
 
 fn folder_name(path: &str) -> String {
     path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path).to_owned()
@@ -51,12 +50,7 @@ fn FolderDialog(setup: SetupState, on_close: Callback<()>) -> impl IntoView {
         event.prevent_default();
         let working_dir = Some(path.read_untracked().trim().to_owned());
         let (id, patch) = (setup.session.id(), AttributesPatch { working_dir, ..Default::default() });
-        spawn_local(async move {
-            match update_attributes(id, patch).await {
-                Ok(_) => _ = on_close.try_run(()),
-                Err(failure) => _ = error.try_set(Some(failure.to_string())),
-            }
-        });
+        spawn_action(error, "", update_attributes(id, patch), move |_| _ = on_close.try_run(()));
     };
     view! {
         <Modal title="Working folder" class="folder-dialog" on_close>

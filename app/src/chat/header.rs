@@ -15,7 +15,7 @@ use crate::dock::{Dock, DockToggle};
 use crate::panels::PanelsMenu;
 use crate::skills_menu::SkillsMenu;
 use crate::state::{Chat, SetupState, Workspace};
-use crate::ui::{Icon, IconName, ModelChoices, ModelOption, ModelPicker, SidebarToggle, TitleInput};
+use crate::ui::{Icon, IconName, ModelChoices, ModelOption, ModelPicker, PageAction, SidebarToggle, TitleInput};
 
 /// Each a level, its name on the wire and its label.
 const THINKING_LEVELS: [(ThinkingLevel, &str, &str); 7] = [
@@ -164,25 +164,16 @@ fn ThinkingSelect(setup: SetupState) -> impl IntoView {
 
 #[component]
 fn RefreshButton(chat: Chat) -> impl IntoView {
-    let refreshing = RwSignal::new(false);
-    let refresh = move |_| {
-        if !refreshing.get() {
-            refreshing.set(true);
-            chat.session.spawn(Box::pin(async move {
-                chat.refresh().await;
-                refreshing.try_set(false);
-            }));
-        }
-    };
+    let refreshing = PageAction::reporting_to(chat.session.error);
     view! {
         <button
             type="button"
             class="icon-button refresh"
             aria-label="Refresh"
             title="Look again for skills and models"
-            aria-busy=move || refreshing.get().then_some("true")
+            aria-busy=move || refreshing.is_busy().then_some("true")
             disabled=move || !chat.workspace.ready.get() || chat.setup.agent.read().is_none()
-            on:click=refresh
+            on:click=move |_| chat.refresh(refreshing)
         >
             <Icon name=IconName::Refresh />
         </button>

@@ -22,7 +22,6 @@ mod turn;
 mod welcome;
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use leptos_router::hooks::use_params_map;
 use skilldock_protocol::{ApiError, ChatSnapshot, calls};
 
@@ -31,7 +30,7 @@ use crate::compare::CompareDialog;
 use crate::dock::{Dock, DockFrame};
 use crate::state::{Chat, Workspace};
 use crate::transport::{call_optional, first_answer};
-use crate::ui::{MessagePage, NotFound, PageTitle, title_or_default};
+use crate::ui::{MessagePage, NotFound, PageTitle, Query, title_or_default};
 use composer::Composer;
 use header::Header;
 use transcript::TranscriptView;
@@ -61,16 +60,10 @@ pub fn ChatPage() -> impl IntoView {
 #[component]
 fn ChatSwitcher(id: Memo<String>, first_id: String, first: Loaded) -> impl IntoView {
     let shown = RwSignal::new((0_u32, first));
-    let requested = RwSignal::new(0_u32);
+    let query = Query::new();
     let load = move || {
-        let (request, id) = (requested.get_untracked() + 1, id.get_untracked());
-        requested.set(request);
-        spawn_local(async move {
-            let loaded = call_optional(calls::LoadSnapshot { session_id: id }).await;
-            if requested.try_get_untracked() == Some(request) {
-                shown.set((request, loaded));
-            }
-        });
+        let request = call_optional(calls::LoadSnapshot { session_id: id.get_untracked() });
+        query.run(request, move |loaded| shown.update(|shown| *shown = (shown.0 + 1, loaded)));
     };
     Effect::new(move |previous: Option<String>| {
         let id = id.get();
@@ -79,7 +72,7 @@ fn ChatSwitcher(id: Memo<String>, first_id: String, first: Loaded) -> impl IntoV
         }
         id
     });
-    let is_loading = move || shown.read().0 != requested.get();
+    let is_loading = move || query.is_loading();
 
     let page = move |(_, loaded): (u32, Loaded)| match loaded {
         Ok(Some(snapshot)) => view! { <OpenChat snapshot /> }.into_any(),
@@ -94,7 +87,7 @@ fn ChatSwitcher(id: Memo<String>, first_id: String, first: Loaded) -> impl IntoV
     view! {
         <div class="loading-bar" hidden=move || !is_loading()></div>
         <div class="page" inert=is_loading>
-            <For each=move || [shown.get()] key=|(request, _)| *request children=page />
+            <For each=move || [shown.get()] key=|(count, _)| *count children=page />
         </div>
     }
 }

@@ -5,6 +5,7 @@ use skilldock_protocol::{AgentDraft, AgentInfo, AgentSettings, AttributesPatch, 
 
 use crate::state::{SetupState, Workspace};
 use crate::transport::call;
+use crate::ui::PageAction;
 
 /// Another program answers for the agent.
 pub fn is_program(agent: &AgentInfo) -> bool {
@@ -29,20 +30,20 @@ pub fn ProgramOffers(setup: SetupState) -> impl IntoView {
         });
         others.chain(workspace.installed.get()).collect::<Vec<_>>()
     });
-    let is_adding = RwSignal::new(false);
+    let adding = PageAction::reporting_to(setup.session.error);
     let take = move |agent: AgentSettings| {
         let switch = move |id| setup.change(AttributesPatch { agent_id: Some(id), ..Default::default() });
         if !agent.agent_id.is_empty() {
             return switch(agent.agent_id);
         }
-        is_adding.set(true);
-        setup.session.spawn(Box::pin(async move {
-            match call(calls::SaveAgent { draft: AgentDraft { agent, ..Default::default() } }).await {
-                Ok(id) => switch(id),
-                Err(cause) => setup.session.error.set(Some(format!("The agent was not added. {cause}"))),
-            }
-            is_adding.try_set(false);
-        }));
+        // The chat gets the agent even if the person has moved on by then.
+        let (request, guard) =
+            (call(calls::SaveAgent { draft: AgentDraft { agent, ..Default::default() } }), setup.session.keep_alive());
+        let request = async move {
+            let _guard = guard;
+            request.await.map(switch)
+        };
+        adding.run("The agent was not added.", request, |()| {});
     };
     let button = move |agent: AgentSettings| {
         let label = format!("Use {}", agent.display_name);
@@ -52,7 +53,7 @@ pub fn ProgramOffers(setup: SetupState) -> impl IntoView {
                 type="button"
                 class="button"
                 title=title
-                disabled=move || !ready.get() || is_adding.get()
+                disabled=move || !ready.get() || adding.is_busy()
                 on:click=move |_| take(agent.clone())
             >
                 {label}

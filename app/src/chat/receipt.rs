@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{Receipt, SkillDelivery, SkillReceipt, SkillUse, calls};
 use skilldock_viewmodel::{format, usage};
 
@@ -11,6 +10,7 @@ use super::blocks::Fold;
 use super::records::{SKILL_DIALOG, change_badge};
 use crate::state::SessionState;
 use crate::transport::call;
+use crate::ui::Query;
 
 /// Past this many skills of one kind, the line counts them instead of naming them.
 const NAMED_SKILLS: usize = 4;
@@ -97,7 +97,7 @@ fn skill_rows(session: SessionState, seq: u64, receipt: &Receipt, opened: RwSign
     let now = RwSignal::new(Ok(Vec::new()));
     if !skills.is_empty() {
         let id = session.id();
-        spawn_local(async move { _ = now.try_set(call(calls::SkillsNow { session_id: id, turn_seq: seq }).await) });
+        Query::new().run(call(calls::SkillsNow { session_id: id, turn_seq: seq }), move |answer| now.set(answer));
     }
     let row = |(index, skill): (usize, SkillReceipt)| {
         let tokens = format::tokens(u64::from(skill.tokens));

@@ -1,13 +1,12 @@
 //! Dialogs that show what the server kept of a turn: its requests, and the text of its skills.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{SentRequest, SkillNow, SkillReceipt, calls};
 
 use crate::parts::part;
 use crate::state::{SessionState, StreamState, Workspace};
 use crate::transport::call;
-use crate::ui::{CopyButton, LongText, Modal};
+use crate::ui::{CopyButton, LongText, Modal, Query};
 
 part!(static REQUEST_DIALOG: Part<(StreamState, u64, RwSignal<bool>)> =
     |(stream, seq, open)| view! { <RequestDialog stream seq open /> }.into_any(), in dialogs);
@@ -36,9 +35,8 @@ fn record_view(source: String, fetched: Fetched, copy_label: &'static str) -> An
 
 fn request_view(session: SessionState, SentRequest { url, digest }: SentRequest) -> AnyView {
     let (fetched, id) = (Fetched::default(), session.id());
-    spawn_local(async move {
-        let answer = call(calls::SentRequest { session_id: id, digest }).await;
-        fetched.try_set(Some(answer.map_err(|error| format!("The request could not be loaded. {error}"))));
+    Query::new().run(call(calls::SentRequest { session_id: id, digest }), move |answer| {
+        fetched.set(Some(answer.map_err(|error| format!("The request could not be loaded. {error}"))));
     });
     record_view(url, fetched, "Copy request")
 }
@@ -101,11 +99,10 @@ pub fn change_badge(now: Option<SkillNow>) -> Option<AnyView> {
 fn SkillDialog(session: SessionState, seq: u64, skill: SkillReceipt, on_close: Callback<()>) -> impl IntoView {
     let (fetched, now) = (Fetched::default(), RwSignal::new(None));
     let (id, skill_id) = (session.id(), skill.id.clone());
-    spawn_local(async move {
-        let answer = call(calls::LoadSkillVersion { session_id: id, turn_seq: seq, skill_id }).await;
-        now.try_set(answer.as_ref().ok().map(|version| version.now));
+    Query::new().run(call(calls::LoadSkillVersion { session_id: id, turn_seq: seq, skill_id }), move |answer| {
+        now.set(answer.as_ref().ok().map(|version| version.now));
         let text = answer.map(|version| version.text);
-        fetched.try_set(Some(text.map_err(|error| format!("The skill's text could not be loaded. {error}"))));
+        fetched.set(Some(text.map_err(|error| format!("The skill's text could not be loaded. {error}"))));
     });
     let title = format!("{}, as this turn had it", skill.id);
     let badge = move || change_badge(now.get());

@@ -11,7 +11,7 @@ const NO_AGENT: &str = "No agent can run a replay. Add one with a model service 
 
 #[component]
 pub fn Controls(comparison: Comparison) -> impl IntoView {
-    let Comparison { is_loaded, is_starting, agent, replay, .. } = comparison;
+    let Comparison { is_loaded, starting, agent, replay, .. } = comparison;
     let choosers = move || match is_loaded.get() {
         true => view! { <ModelChoice comparison /><SkillChoice comparison /> }.into_any(),
         false if comparison.error.read().is_some() => ().into_any(),
@@ -26,10 +26,10 @@ pub fn Controls(comparison: Comparison) -> impl IntoView {
                 class="button"
                 class:primary=move || replay.read().is_none()
                 disabled=move || agent.read().is_none()
-                aria-busy=move || is_starting.get().then_some("true")
+                aria-busy=move || starting.is_busy().then_some("true")
                 on:click=move |_| comparison.run()
             >
-                {move || match (is_starting.get(), replay.read().is_some()) {
+                {move || match (starting.is_busy(), replay.read().is_some()) {
                     (true, _) => "Starting…",
                     (false, true) => "Run again",
                     (false, false) => "Run",

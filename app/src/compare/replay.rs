@@ -1,14 +1,13 @@
 //! A replay as it streams, with Stop and Keep.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{ChatSnapshot, calls};
 
 use super::state::{Comparison, drop_replay};
 use crate::chat::Answer;
 use crate::state::Chat;
 use crate::transport::call;
-use crate::ui::{ErrorBanner, go_to_chat};
+use crate::ui::{ErrorBanner, PageAction, go_to_chat};
 
 /// The replay's session lasts as long as this view, unless it is kept.
 #[component]
@@ -33,24 +32,19 @@ pub fn ReplayView(comparison: Comparison, snapshot: ChatSnapshot) -> impl IntoVi
 
 #[component]
 fn Ending(comparison: Comparison, chat: Chat) -> impl IntoView {
-    let is_keeping = RwSignal::new(false);
+    let keeping = PageAction::reporting_to(comparison.error);
     let keep = move |_| {
-        is_keeping.set(true);
         let id = chat.session.id();
-        spawn_local(async move {
-            let answer = call(calls::EndReplay { replay_id: id.clone(), keep: true }).await;
-            let is_still_shown = is_keeping.try_set(false).is_none();
-            match answer {
-                Ok(()) if is_still_shown => {
-                    comparison.chat.compared_turn.set(None);
-                    go_to_chat(&id);
-                }
-                Ok(()) => {}
-                Err(error) => comparison.fail(format!("The replay was not kept. {error}")),
-            }
-        });
+        keeping.run(
+            "The replay was not kept.",
+            call(calls::EndReplay { replay_id: id.clone(), keep: true }),
+            move |()| {
+                comparison.chat.compared_turn.set(None);
+                go_to_chat(&id);
+            },
+        );
     };
-    let cannot_keep = move || chat.stream.running.get() || is_keeping.get() || comparison.is_starting.get();
+    let cannot_keep = move || chat.stream.running.get() || keeping.is_busy() || comparison.starting.is_busy();
     view! {
         <div class="compare-foot" hidden=move || chat.session.gone.get()>
             <span class="compare-note">"Goes on in a new chat, with all its tools."</span>

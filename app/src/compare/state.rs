@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use futures::TryFutureExt;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::{AgentInfo, Attributes, Catalog, ChatSnapshot, SkillDifference, calls};
 
 use crate::state::Chat;
 use crate::transport::call;
+use crate::ui::{PageAction, Query};
 
 #[derive(Clone, Copy)]
 pub struct Comparison {
@@ -19,11 +21,12 @@ pub struct Comparison {
     pub agent: Memo<Option<AgentInfo>>,
     /// Of the chosen agent.
     pub catalog: RwSignal<Option<Arc<Catalog>>>,
-    pub is_starting: RwSignal<bool>,
+    pub starting: PageAction,
     pub replay: RwSignal<Option<ChatSnapshot>>,
     /// From the original to the replay or, before there is one, to the files on disk.
     pub differences: RwSignal<Vec<SkillDifference>>,
     pub error: RwSignal<Option<String>>,
+    catalog_query: Query,
 }
 
 impl Comparison {
@@ -33,6 +36,7 @@ impl Comparison {
             let agent_id = &choices.read().agent_id;
             chat.workspace.agents.read().iter().find(|agent| agent.agent_id == *agent_id).cloned()
         });
+        let starting = PageAction::new();
         let comparison = Self {
             chat,
             seq,
@@ -40,71 +44,62 @@ impl Comparison {
             choices,
             agent,
             catalog: RwSignal::new(None),
-            is_starting: RwSignal::new(false),
+            starting,
             replay: RwSignal::new(None),
             differences: RwSignal::default(),
-            error: RwSignal::new(None),
+            error: starting.error,
+            catalog_query: Query::new(),
         };
-        spawn_local(comparison.load(chat.session.id()));
+        comparison.load();
         Effect::new(move || comparison.follow_catalog());
         comparison
     }
 
-    async fn load(self, session_id: String) {
-        match call(calls::LoadReplaySetup { session_id, turn_seq: self.seq }).await {
+    fn load(self) {
+        let session_id = self.chat.session.id();
+        Query::new().run(call(calls::LoadReplaySetup { session_id, turn_seq: self.seq }), move |answer| match answer {
             Ok(setup) => {
-                self.choices.try_set(setup.choices);
-                self.differences.try_set(setup.differences);
-                self.is_loaded.try_set(true);
+                self.choices.set(setup.choices);
+                self.differences.set(setup.differences);
+                self.is_loaded.set(true);
             }
-            Err(error) => self.fail(format!("The turn's choices could not be loaded. {error} Close and try again.")),
-        }
+            Err(error) => {
+                self.error.set(Some(format!("The turn's choices could not be loaded. {error} Close and try again.")))
+            }
+        });
     }
 
     fn follow_catalog(self) {
+        self.catalog_query.cancel();
         let Some(agent) = self.agent.get().filter(|agent| agent.skills_unavailable.is_none()) else { return };
         if self.chat.setup.agent.read().as_ref().is_some_and(|own| own.agent_id == agent.agent_id) {
             return self.catalog.set(self.chat.skills.catalog.get());
         }
         self.catalog.set(None);
         let folder = self.choices.read_untracked().working_dir.clone();
-        spawn_local(async move {
-            let answer = call(calls::FolderCatalog { agent_id: agent.agent_id.clone(), working_dir: folder }).await;
-            match answer {
-                _ if self.choices.try_with_untracked(|now| now.agent_id == agent.agent_id) != Some(true) => {}
-                Ok(catalog) => self.catalog.set(Some(Arc::new(catalog))),
-                Err(error) => self.fail(format!("The skills could not be loaded. {error}")),
-            }
+        let request = call(calls::FolderCatalog { agent_id: agent.agent_id.clone(), working_dir: folder });
+        self.catalog_query.run(request, move |answer| match answer {
+            Ok(catalog) => self.catalog.set(Some(Arc::new(catalog))),
+            Err(error) => self.error.set(Some(format!("The skills could not be loaded. {error}"))),
         });
     }
 
     /// The new replay takes the place of the last, whose view then drops it.
     pub fn run(self) {
-        if self.is_starting.get_untracked() {
-            return;
-        }
-        self.is_starting.set(true);
-        self.error.set(None);
         let (session_id, mut choices) = (self.chat.session.id(), self.choices.get_untracked());
         if self.agent.read_untracked().as_ref().is_some_and(|agent| agent.skills_unavailable.is_some()) {
             choices.selected_skill_ids.clear();
         }
-        spawn_local(async move {
-            let answer = call(calls::StartReplay { session_id, turn_seq: self.seq, choices }).await;
-            let is_closed = self.is_starting.try_set(false).is_some();
-            match answer {
-                Ok(replay) if is_closed => drop_replay(replay.snapshot.session.summary.session_id),
-                Ok(replay) => {
-                    self.differences.set(replay.differences);
-                    self.replay.set(Some(replay.snapshot));
-                }
-                Err(error) => self.fail(format!("The replay did not start. {error}")),
+        let request = call(calls::StartReplay { session_id, turn_seq: self.seq, choices }).inspect_ok(move |replay| {
+            // The dialog was closed meanwhile, so no view will drop it.
+            if self.replay.is_disposed() {
+                drop_replay(replay.snapshot.session.summary.session_id.clone());
             }
         });
-    }
-
-    pub fn fail(self, message: String) {
-        self.error.try_set(Some(message));
+        self.starting.run("The replay did not start.", request, move |replay| {
+            self.differences.set(replay.differences);
+            self.replay.set(Some(replay.snapshot));
+        });
     }
 }
 

@@ -13,7 +13,6 @@ use skilldock_protocol::LibraryScope;
 use crate::parts::part;
 use crate::state::Workspace;
 use crate::ui::{Icon, IconName, PageTitle, SidebarToggle, with_param};
-pub use drift::latest;
 use shelf::ShelfView;
 use skill::{NewSkillPage, SkillPage};
 use source::InstallPage;

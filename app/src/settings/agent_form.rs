@@ -2,7 +2,6 @@
 
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use leptos_router::NavigateOptions;
 use leptos_router::hooks::use_navigate;
 use skilldock_protocol::{AgentSettings, Settings, calls};
@@ -14,7 +13,7 @@ use super::section::Section;
 use super::service::FIRST;
 use crate::state::Workspace;
 use crate::transport::call;
-use crate::ui::{ErrorBanner, Icon, IconName, TextAreaField, TextField, callout};
+use crate::ui::{ErrorBanner, Icon, IconName, PageAction, TextAreaField, TextField, callout};
 
 #[component]
 pub fn AgentForm(settings: Memo<Settings>, #[prop(optional)] agent: Option<AgentSettings>) -> impl IntoView {
@@ -25,33 +24,23 @@ pub fn AgentForm(settings: Memo<Settings>, #[prop(optional)] agent: Option<Agent
         ..Default::default()
     }));
     let external = Memo::new(move |_| form.saved.read().external.clone());
-    let is_saving = RwSignal::new(false);
-    let error = RwSignal::new(None);
+    // The form goes on saying that it saves until the next page is there.
+    let (saving, is_saved) = (PageAction::new(), RwSignal::new(false));
+    let is_saving = Signal::derive(move || saving.is_busy() || is_saved.get());
     let is_default =
         move || settings.read().agents.first().is_some_and(|first| first.agent_id == form.saved.read().agent_id);
 
     let navigate = use_navigate();
     let save = move |event: SubmitEvent| {
         event.prevent_default();
-        if is_saving.get_untracked() {
+        if is_saved.get_untracked() {
             return;
         }
-        is_saving.set(true);
-        error.set(None);
         let (draft, navigate) = (form.draft(), navigate.clone());
-        spawn_local(async move {
-            match call(calls::SaveAgent { draft }).await {
-                // The person has gone to another page.
-                Ok(_) if is_saving.is_disposed() => {}
-                Ok(id) => {
-                    let address = format!("/settings?saved={}", js_sys::encode_uri_component(&id));
-                    navigate(&address, NavigateOptions::default());
-                }
-                Err(cause) => {
-                    is_saving.try_set(false);
-                    error.try_set(Some(format!("The agent was not saved. {cause}")));
-                }
-            }
+        saving.run("The agent was not saved.", call(calls::SaveAgent { draft }), move |id| {
+            is_saved.set(true);
+            let address = format!("/settings?saved={}", js_sys::encode_uri_component(&id));
+            navigate(&address, NavigateOptions::default());
         });
     };
 
@@ -65,7 +54,7 @@ pub fn AgentForm(settings: Memo<Settings>, #[prop(optional)] agent: Option<Agent
                 }}
                 <div class="form-footer">
                     <OutsideEdit settings form is_saving />
-                    <ErrorBanner message=error />
+                    <ErrorBanner message=saving.error />
                     <div class="form-actions">
                         <label class="choice">
                             <input
@@ -126,7 +115,7 @@ fn LocalFields(form: Form) -> impl IntoView {
 
 /// An untouched form follows the config file. One that is being filled in says that the file has moved on.
 #[component]
-fn OutsideEdit(settings: Memo<Settings>, form: Form, is_saving: RwSignal<bool>) -> impl IntoView {
+fn OutsideEdit(settings: Memo<Settings>, form: Form, is_saving: Signal<bool>) -> impl IntoView {
     let newer = Memo::new(move |_| {
         let saved = form.saved.read();
         let current = settings.read().agents.iter().find(|agent| agent.agent_id == saved.agent_id).cloned();

@@ -1,7 +1,6 @@
 //! The list of agents.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use leptos_router::NavigateOptions;
 use leptos_router::hooks::{use_navigate, use_query_map};
 use leptos_router::location::Url;
@@ -12,7 +11,7 @@ use super::service::describe;
 use crate::server_fns::update_attributes;
 use crate::state::Workspace;
 use crate::transport::call;
-use crate::ui::{Icon, IconName, callout, focus_soon_on};
+use crate::ui::{Icon, IconName, callout, focus_soon_on, spawn_action};
 
 const DETECTED: &str = "The config file names no agents, so these come from what is on this machine. \
                         Saving a change writes them to the file.";
@@ -88,11 +87,9 @@ pub fn JustSaved(settings: Memo<Settings>) -> impl IntoView {
         let Some(AgentSettings { agent_id, .. }) = saved.get_untracked() else { return };
         let is_default = settings.read_untracked().agents.first().is_some_and(|first| first.agent_id == agent_id);
         let navigate = navigate.clone();
-        spawn_local(async move {
-            match chat_with((!is_default).then_some(agent_id)).await {
-                Ok(id) => navigate(&format!("/chat/{id}"), NavigateOptions::default()),
-                Err(cause) => error.set(Some(format!("A new chat could not be started. {cause}"))),
-            }
+        let request = chat_with((!is_default).then_some(agent_id));
+        spawn_action(error, "A new chat could not be started.", request, move |id| {
+            navigate(&format!("/chat/{id}"), NavigateOptions::default())
         });
     });
     view! {

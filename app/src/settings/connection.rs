@@ -1,18 +1,16 @@
 //! Where an agent's model is, the key to it, and the Test button.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{ConnectionTest, ModelInfo, Provider, calls};
 use skilldock_viewmodel::format;
 
 use super::form::Form;
-use super::latest::Latest;
 use super::models::Models;
 use super::program::Program;
 use super::service::{OTHER, Service};
 use crate::state::Workspace;
 use crate::transport::call;
-use crate::ui::{IconName, SelectField, TextField, callout};
+use crate::ui::{IconName, Query, SelectField, TextField, callout};
 
 #[component]
 pub fn Connection(form: Form) -> impl IntoView {
@@ -44,34 +42,27 @@ pub fn Connection(form: Form) -> impl IntoView {
 
 #[component]
 pub fn TestButton(form: Form, outcome: RwSignal<Option<ConnectionTest>>, waiting: &'static str) -> impl IntoView {
-    let is_testing = RwSignal::new(false);
-    let latest = Latest::new();
+    let query = Query::new();
     // An outcome holds only for what was tested.
     Effect::new(move || {
         form.service.track();
         form.drops_stored_key.track();
         [form.address, form.command, form.typed_key, form.key_variable].iter().for_each(Track::track);
-        latest.begin();
-        is_testing.set(false);
+        query.cancel();
         outcome.set(None);
     });
     let test = move |_| {
-        let (ticket, draft) = (latest.begin(), form.draft());
-        is_testing.set(true);
+        let draft = form.draft();
         outcome.set(None);
-        spawn_local(async move {
-            let answer = call(calls::TestConnection { draft }).await;
-            if latest.is(ticket) {
-                is_testing.set(false);
-                outcome.set(Some(answer.unwrap_or_else(|error| ConnectionTest::Failed { message: error.to_string() })));
-            }
+        query.run(call(calls::TestConnection { draft }), move |answer| {
+            outcome.set(Some(answer.unwrap_or_else(|error| ConnectionTest::Failed { message: error.to_string() })));
         });
     };
     view! {
         <div class="connection-test">
             <button type="button" class="button" on:click=test>"Test connection"</button>
             <div role="status">
-                <p class="hint progress" hidden=move || !is_testing.get()>
+                <p class="hint progress" hidden=move || !query.is_loading()>
                     <span class="spinner"></span>
                     {waiting}
                 </p>

@@ -1,15 +1,12 @@
 //! Where an agent's skills come from, with a count that follows the typing.
 
-use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{RootsPreview, SearchedRoot, Severity, SkillProblem, calls};
 use skilldock_viewmodel::format;
 
 use super::form::Form;
-use super::latest::Latest;
 use crate::transport::call;
-use crate::ui::{Icon, IconName, callout, focus_soon_on};
+use crate::ui::{Icon, IconName, Query, callout, focus_soon_on};
 
 const TYPING_PAUSE_MS: u32 = 250;
 const PROBLEMS_SHOWN: usize = 50;
@@ -25,24 +22,18 @@ struct Found {
 pub fn SkillFolders(form: Form) -> impl IntoView {
     let found = RwSignal::new(None::<Found>);
     let failure = RwSignal::new(None::<String>);
-    let is_counting = RwSignal::new(true);
-    let latest = Latest::new();
+    let query = Query::pending();
     let question = Memo::new(move |_| (form.roots(), form.working_dir.read().trim().to_owned()));
     Effect::new(move || {
-        let (ticket, (asked, working_dir)) = (latest.begin(), question.get());
-        is_counting.set(true);
-        spawn_local(async move {
-            TimeoutFuture::new(TYPING_PAUSE_MS).await;
-            if !latest.is(ticket) {
-                return;
-            }
-            let answer = call(calls::PreviewRoots { roots: asked.clone(), working_dir }).await;
-            if latest.is(ticket) {
-                is_counting.set(false);
+        let (asked, working_dir) = question.get();
+        query.run_after(
+            TYPING_PAUSE_MS,
+            call(calls::PreviewRoots { roots: asked.clone(), working_dir }),
+            move |answer| {
                 failure.set(answer.as_ref().err().map(|error| format!("The skills could not be counted. {error}")));
                 found.set(answer.ok().map(|preview| Found { asked, preview }));
-            }
-        });
+            },
+        );
     });
 
     let choose = move |has_own: bool| {
@@ -70,7 +61,7 @@ pub fn SkillFolders(form: Form) -> impl IntoView {
         found.map(|found| standard_roots(found.preview.roots))
     };
     let total = move || match &*found.read() {
-        _ if is_counting.get() => "Counting skills…".to_owned(),
+        _ if query.is_loading() => "Counting skills…".to_owned(),
         Some(found) => format!("{} in all", format::counted(found.preview.skill_count, "skill")),
         None => String::new(),
     };
@@ -85,7 +76,7 @@ pub fn SkillFolders(form: Form) -> impl IntoView {
         </Show>
         <div role="status">
             <p class="progress skill-total">
-                <span class="spinner" hidden=move || !is_counting.get()></span>
+                <span class="spinner" hidden=move || !query.is_loading()></span>
                 {total}
             </p>
             {move || failure.get().map(|failure| callout("danger", IconName::Warning, failure))}

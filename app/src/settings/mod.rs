@@ -6,7 +6,6 @@ mod connection;
 
 mod folders;
 mod form;
-pub mod latest;
 mod models;
 mod overview;
 mod program;
@@ -15,16 +14,14 @@ mod section;
 mod service;
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use leptos_router::hooks::use_params_map;
 use skilldock_protocol::{ApiError, Settings, calls};
 
 use crate::parts::part;
 use crate::state::Workspace;
 use crate::transport::{call, first_answer};
-use crate::ui::{Icon, IconName, MessagePage, PageTitle, SidebarToggle};
+use crate::ui::{Icon, IconName, MessagePage, PageTitle, Query, SidebarToggle};
 use agent_form::AgentForm;
-use latest::Latest;
 
 #[derive(Clone, Copy)]
 pub enum SettingsRoute {
@@ -88,20 +85,16 @@ fn LiveSettings(first: Result<Settings, ApiError>, page: Page) -> impl IntoView 
     let loaded = RwSignal::new(first);
     let settings = Memo::new(move |_| loaded.get().unwrap_or_default());
     let failure = Memo::new(move |_| loaded.read().as_ref().err().map(ApiError::to_string));
-    let latest = Latest::new();
+    let query = Query::new();
     let reload = move || {
-        let ticket = latest.begin();
-        spawn_local(async move {
-            match call(calls::LoadSettings {}).await {
-                _ if !latest.is(ticket) => {}
-                // What is on the page stays, since it may be a form that is half filled in.
-                Err(cause) if failure.read_untracked().is_none() => {
-                    if !reconnecting.get_untracked() {
-                        error.set(Some(format!("The settings shown may be out of date. {cause}")));
-                    }
+        query.run(call(calls::LoadSettings {}), move |answer| match answer {
+            // What is on the page stays, since it may be a form that is half filled in.
+            Err(cause) if failure.read_untracked().is_none() => {
+                if !reconnecting.get_untracked() {
+                    error.set(Some(format!("The settings shown may be out of date. {cause}")));
                 }
-                answer => loaded.set(answer),
             }
+            answer => loaded.set(answer),
         });
     };
     // `reconnecting` is set each time the socket opens, and until then changes go unheard.

@@ -1,24 +1,20 @@
 //! Asks before an agent is removed.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{AgentSettings, calls};
 
 use super::agents::name_of;
 use crate::state::Workspace;
 use crate::transport::call;
-use crate::ui::{ConfirmDialog, Confirmation, focus_soon_on};
+use crate::ui::{ConfirmDialog, Confirmation, focus_soon_on, spawn_action};
 
 /// Open while `agent` holds one.
 #[component]
 pub fn RemoveDialog(agent: RwSignal<Option<AgentSettings>>) -> impl IntoView {
     let error = Workspace::current().error;
     let remove = move |AgentSettings { agent_id, .. }| {
-        spawn_local(async move {
-            match call(calls::RemoveAgent { agent_id }).await {
-                Ok(()) => focus_soon_on("add-agent".to_owned()),
-                Err(cause) => error.set(Some(format!("The agent was not removed. {cause}"))),
-            }
+        spawn_action(error, "The agent was not removed.", call(calls::RemoveAgent { agent_id }), |()| {
+            focus_soon_on("add-agent".to_owned())
         });
     };
     view! {

@@ -1,13 +1,12 @@
 //! Asks before a chat is deleted.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use leptos_router::hooks::use_location;
 use skilldock_protocol::{SessionSummary, calls};
 
 use crate::state::{Workspace, forget_unsent};
 use crate::transport::call;
-use crate::ui::{ConfirmDialog, Confirmation, title_or_default, use_new_chat};
+use crate::ui::{ConfirmDialog, Confirmation, spawn_action, title_or_default, use_new_chat};
 
 /// Open while `session` holds a chat.
 #[component]
@@ -17,10 +16,8 @@ pub fn DeleteDialog(session: RwSignal<Option<SessionSummary>>) -> impl IntoView 
     let new_chat = use_new_chat();
     let delete = move |SessionSummary { session_id, .. }| {
         let new_chat = new_chat.clone();
-        spawn_local(async move {
-            if let Err(error) = call(calls::DeleteSession { session_id: session_id.clone() }).await {
-                return workspace.error.set(Some(format!("The chat was not deleted. {error}")));
-            }
+        let request = call(calls::DeleteSession { session_id: session_id.clone() });
+        spawn_action(workspace.error, "The chat was not deleted.", request, move |()| {
             if path.get_untracked() == format!("/chat/{session_id}") {
                 new_chat();
             }

@@ -1,15 +1,13 @@
 //! The messages, in any chat, that hold the words of a search.
 
-use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use leptos_router::hooks::use_location;
 use skilldock_protocol::limits::MAX_SEARCH_HITS;
 use skilldock_protocol::{SearchHit, calls};
 
 use crate::state::Workspace;
 use crate::transport::call;
-use crate::ui::title_or_default;
+use crate::ui::{Query, title_or_default};
 
 const DEBOUNCE_MS: u32 = 180;
 
@@ -25,17 +23,13 @@ struct Answer {
 pub fn MessageHits(query: Memo<String>, has_title_matches: Signal<bool>) -> impl IntoView {
     let sessions = Workspace::current().sessions;
     let answer = RwSignal::new(Answer::default());
-    let ask = move |asked: String| async move {
-        let found = call(calls::Search { query: asked.clone() }).await;
-        if query.try_get_untracked().as_ref() == Some(&asked) {
-            let failure = found.as_ref().err().map(|error| format!("Messages could not be searched. {error}"));
-            answer.try_set(Answer { query: asked, hits: found.unwrap_or_default(), failure });
-        }
-    };
-    // Each run drops, and so cancels, the timer of the run before.
-    Effect::new(move |_: Option<Timeout>| {
+    let search = Query::new();
+    Effect::new(move || {
         let asked = query.get();
-        Timeout::new(DEBOUNCE_MS, move || spawn_local(ask(asked)))
+        search.run_after(DEBOUNCE_MS, call(calls::Search { query: asked.clone() }), move |found| {
+            let failure = found.as_ref().err().map(|error| format!("Messages could not be searched. {error}"));
+            answer.set(Answer { query: asked, hits: found.unwrap_or_default(), failure });
+        });
     });
 
     // A chat may have been renamed or deleted since the answer came.

@@ -2,13 +2,12 @@
 
 use leptos::html;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use leptos_router::hooks::use_location;
 use skilldock_protocol::{AttributesPatch, SessionSummary};
 
 use crate::server_fns::update_attributes;
 use crate::state::Workspace;
-use crate::ui::{Icon, IconName, TitleInput, title_or_default};
+use crate::ui::{Icon, IconName, TitleInput, spawn_action, title_or_default};
 
 /// Each has a shape of its own, so that colour is not needed to tell them apart.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,13 +55,8 @@ pub fn SessionRow(id: String, to_delete: RwSignal<Option<SessionSummary>>) -> im
     let on_done = Callback::new(move |title: Option<String>| {
         renaming.set(false);
         let (Some(session), Some(_)) = (session.get_untracked(), &title) else { return };
-        spawn_local(async move {
-            if let Err(cause) =
-                update_attributes(session.session_id, AttributesPatch { title, ..Default::default() }).await
-            {
-                error.set(Some(format!("The chat was not renamed. {cause}")));
-            }
-        });
+        let request = update_attributes(session.session_id, AttributesPatch { title, ..Default::default() });
+        spawn_action(error, "The chat was not renamed.", request, |_| {});
     });
 
     view! {

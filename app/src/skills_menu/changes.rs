@@ -4,11 +4,10 @@ use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use skilldock_protocol::{ChangedSkill, calls};
 
-use crate::library::latest;
 use crate::parts::part;
 use crate::state::Chat;
 use crate::transport::call;
-use crate::ui::{Modal, changes_view};
+use crate::ui::{Modal, changes_view, use_query};
 
 #[derive(Clone, Copy)]
 pub struct Changes {
@@ -29,14 +28,14 @@ impl Changes {
             (!selected.is_empty())
                 .then(|| (chat.session.id(), turn, version, selected, chat.setup.revision(), open.get()))
         });
-        let answer = latest(Trigger::new(), move || {
+        let answer = use_query(Trigger::new(), move || {
             let session_id = cause.with(|cause| cause.as_ref().map(|cause| cause.0.clone()));
-            Box::pin(async move {
+            async move {
                 match session_id {
                     Some(session_id) => call(calls::ChangedSkills { session_id }).await,
                     None => Ok(Vec::new()),
                 }
-            })
+            }
         });
         let skills = Memo::new(move |_| answer.get().and_then(Result::ok).unwrap_or_default());
         Self { chat, skills, shown: RwSignal::new(None) }
@@ -96,6 +95,6 @@ part!(static DIFFERENCE: Part<(String, String)> = difference, in dialogs);
 fn difference((session_id, key): (String, String)) -> AnyView {
     let again = Trigger::new();
     let files =
-        latest(again, move || Box::pin(call(calls::SkillChanges { session_id: session_id.clone(), key: key.clone() })));
+        use_query(again, move || call(calls::SkillChanges { session_id: session_id.clone(), key: key.clone() }));
     changes_view(files, again, true)
 }

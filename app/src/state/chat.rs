@@ -10,6 +10,7 @@ use super::{
 };
 use crate::socket;
 use crate::transport::call;
+use crate::ui::PageAction;
 
 /// All the states of one chat. A view that needs only one or two of them takes those.
 #[derive(Clone, Copy)]
@@ -120,13 +121,11 @@ impl Chat {
     }
 
     /// Has the server search again for skills and models.
-    pub async fn refresh(self) {
-        match call(calls::Refresh { session_id: self.session.id() }).await {
-            Ok(()) => {
-                self.skills.version.notify();
-                self.workspace.reload();
-            }
-            Err(error) => self.session.error.set(Some(format!("Skills and models were not refreshed. {error}"))),
-        }
+    pub fn refresh(self, action: PageAction) {
+        let (request, version, workspace) =
+            (call(calls::Refresh { session_id: self.session.id() }), self.skills.version, self.workspace);
+        // The agents are the whole page's, so they are reloaded even if the person has left the chat.
+        let request = async move { request.await.map(|()| workspace.reload()) };
+        action.run("Skills and models were not refreshed.", request, move |()| version.notify());
     }
 }

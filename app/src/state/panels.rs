@@ -1,7 +1,6 @@
 //! The registry of panels, and which of them a chat shows.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{AttributesPatch, IntentCall, IntentSpec, PanelContent, PanelManifest, calls};
 
 use super::{Chat, Tab, Workspace};
@@ -9,15 +8,10 @@ use crate::transport::call;
 
 impl Workspace {
     pub(super) fn reload_panels(self) {
-        let reload = self.latest_panels_reload.get_value() + 1;
-        self.latest_panels_reload.set_value(reload);
-        spawn_local(async move {
-            match call(calls::LoadPanels {}).await {
-                _ if self.latest_panels_reload.get_value() != reload => {}
-                Ok(panels) => self.panels.set(panels),
-                Err(_) if self.reconnecting.get_untracked() => {}
-                Err(error) => self.error.set(Some(format!("The panels could not be loaded. {error}"))),
-            }
+        self.panels_query.run(call(calls::LoadPanels {}), move |answer| match answer {
+            Ok(panels) => self.panels.set(panels),
+            Err(_) if self.reconnecting.get_untracked() => {}
+            Err(error) => self.error.set(Some(format!("The panels could not be loaded. {error}"))),
         });
     }
 

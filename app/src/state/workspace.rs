@@ -13,6 +13,7 @@ use skilldock_protocol::{
 use super::{Chat, DraftState, mark_document};
 use crate::socket::{self, SocketEvent};
 use crate::transport::{FirstAnswer, call, first_answer};
+use crate::ui::Query;
 
 /// A browser does not say why a socket was refused, so after this many failures HTTP is asked.
 const FAILURES_BEFORE_ACCESS_CHECK: u32 = 4;
@@ -53,10 +54,10 @@ pub struct Workspace {
     pub(super) connections: RwSignal<u32>,
     /// How often the server has said of each panel that what it holds changed.
     pub(super) panel_changes: RwSignal<BTreeMap<String, u32>>,
-    pub(super) latest_panels_reload: StoredValue<u32>,
+    pub(super) panels_query: Query,
     first_overview: FirstAnswer<Overview>,
     is_seeded: StoredValue<bool>,
-    latest_reload: StoredValue<u32>,
+    overview_query: Query,
     /// Changes that came while the overview was on its way, which its answer may not hold.
     changes_during_reload: StoredValue<Option<Vec<ListChange>>>,
     /// The same for the built-in models, of which each message holds all.
@@ -101,7 +102,7 @@ impl Workspace {
             panels: RwSignal::default(),
             connections: RwSignal::new(0),
             panel_changes: RwSignal::default(),
-            latest_panels_reload: StoredValue::new(0),
+            panels_query: Query::new(),
             sheet_open: RwSignal::new(false),
             error: RwSignal::new(None),
             open_chat: StoredValue::new(None),
@@ -110,7 +111,7 @@ impl Workspace {
             owner: StoredValue::new(Owner::current().map(|owner| owner.downgrade())),
             first_overview: first_answer(|| call(calls::LoadOverview {})),
             is_seeded: StoredValue::new(false),
-            latest_reload: StoredValue::new(0),
+            overview_query: Query::new(),
             changes_during_reload: StoredValue::new(None),
             builtin_changed_during_reload: StoredValue::new(false),
         };
@@ -152,15 +153,9 @@ impl Workspace {
     }
 
     pub fn reload(self) {
-        let reload = self.latest_reload.get_value() + 1;
-        self.latest_reload.set_value(reload);
         self.changes_during_reload.set_value(Some(Vec::new()));
         self.builtin_changed_during_reload.set_value(false);
-        spawn_local(async move {
-            let answer = call(calls::LoadOverview {}).await;
-            if self.latest_reload.get_value() != reload {
-                return;
-            }
+        self.overview_query.run(call(calls::LoadOverview {}), move |answer| {
             let changes = self.changes_during_reload.write_value().take();
             match answer {
                 Ok(Overview { agents, mut sessions, builtin_models, installed, config_problem }) => {

@@ -2,7 +2,6 @@
 
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use leptos_router::location::Url;
 use skilldock_protocol::calls;
 use skilldock_viewmodel::intents::Destination;
@@ -10,6 +9,7 @@ use wasm_bindgen::JsCast;
 
 use crate::state::{Workspace, follow_link};
 use crate::transport::call;
+use crate::ui::spawn_action;
 
 /// The path on this origin that a plain click is about to follow in this tab.
 pub fn clicked_address(event: &MouseEvent) -> Option<String> {
@@ -37,14 +37,9 @@ pub fn go_to_chat(session_id: &str) {
 pub fn use_new_chat() -> impl Fn() + Clone + Send + Sync + 'static {
     let workspace = Workspace::current();
     move || {
-        spawn_local(async move {
-            match call(calls::BlankChat {}).await {
-                Ok(id) => {
-                    workspace.sheet_open.set(false);
-                    go_to_chat(&id);
-                }
-                Err(error) => workspace.error.set(Some(format!("A new chat could not be started. {error}"))),
-            }
+        spawn_action(workspace.error, "A new chat could not be started.", call(calls::BlankChat {}), move |id| {
+            workspace.sheet_open.set(false);
+            go_to_chat(&id);
         });
     }
 }

@@ -1,5 +1,6 @@
 //! What the features share: controls, dialogs, and the two ways to call the server. It imports no feature.
 
+mod action;
 mod callout;
 mod clock;
 mod confirm;
@@ -18,12 +19,14 @@ mod model_picker;
 mod note;
 mod params_form;
 mod patch;
+mod query;
 mod sidebar_toggle;
 mod text;
 mod title;
 mod unsaved;
 mod visible;
 
+pub use action::{PageAction, spawn_action};
 pub use callout::{ErrorBanner, callout, ignored_row, retry_callout};
 pub use clock::{local_time, time_zone};
 pub use confirm::{ConfirmDialog, Confirmation, DiscardDialog};
@@ -42,6 +45,7 @@ pub use model_picker::{ModelChoices, ModelOption, ModelPicker};
 pub use note::Note;
 pub use params_form::ParamsForm;
 pub use patch::{PatchView, diff_counts};
+pub use query::{Query, use_query, use_serial_query};
 pub use sidebar_toggle::SidebarToggle;
 pub use text::{LongText, marked};
 pub use title::{PageTitle, TitleInput, title_or_default};

@@ -5,15 +5,13 @@ mod report;
 mod table;
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use leptos_router::hooks::use_query_map;
 use skilldock_protocol::{UsageQuery, UsageReport, calls};
 
 use crate::parts::part;
-use crate::settings::latest::Latest;
 use crate::state::Workspace;
 use crate::transport::call;
-use crate::ui::{Icon, IconName, PageTitle, SidebarToggle, retry_callout, time_zone, use_new_chat};
+use crate::ui::{Icon, IconName, PageTitle, Query, SidebarToggle, retry_callout, time_zone, use_new_chat};
 use report::Report;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,8 +40,8 @@ fn page((): ()) -> AnyView {
         let days = params.read().get("days");
         PERIODS.into_iter().find(|period| days.as_deref() == Some(period.param)).unwrap_or(USUAL_PERIOD)
     });
-    let (is_loading, retry) = (RwSignal::new(true), Trigger::new());
-    let answer = follow_usage(period, is_loading, retry);
+    let (loader, retry) = (Query::pending(), Trigger::new());
+    let answer = follow_usage(period, loader, retry);
     // A report that is drawn stays in place as its figures change, and keeps what was chosen in it.
     let report = Memo::new(move |_| answer.get().and_then(Result::ok).unwrap_or_default());
     let has_turns = Memo::new(move |_| answer.get().map(|answer| answer.map(|report| report.total.turns > 0)));
@@ -64,7 +62,7 @@ fn page((): ()) -> AnyView {
             <nav class="segments" aria-label="Period">{PERIODS.into_iter().map(link).collect_view()}</nav>
         </header>
         <div class="settings usage">
-            <div class="loading-bar" hidden=move || !is_loading.get()></div>
+            <div class="loading-bar" hidden=move || !loader.is_loading()></div>
             <div class="column">{content}</div>
         </div>
     }
@@ -72,27 +70,17 @@ fn page((): ()) -> AnyView {
 }
 
 /// The period's report, fetched again as turns end. Only the browser asks, since only it knows the time zone.
-fn follow_usage(
-    period: Memo<Period>,
-    is_loading: RwSignal<bool>,
-    retry: Trigger,
-) -> RwSignal<Option<Result<UsageReport, String>>> {
+fn follow_usage(period: Memo<Period>, loader: Query, retry: Trigger) -> RwSignal<Option<Result<UsageReport, String>>> {
     let Workspace { sessions, reconnecting, .. } = Workspace::current();
     let running = Memo::new(move |_| sessions.read().iter().filter(|session| session.running).count());
     let is_connected = Memo::new(move |_| !reconnecting.get());
-    let (answer, latest) = (RwSignal::new(None), Latest::new());
+    let answer = RwSignal::new(None);
     Effect::new(move || {
         retry.track();
         _ = (running.get(), is_connected.get());
         let query = UsageQuery { days: period.get().param.parse().ok(), time_zone: Some(time_zone()) };
-        let ticket = latest.begin();
-        is_loading.set(true);
-        spawn_local(async move {
-            let loaded = call(calls::LoadUsage { query }).await.map_err(|error| error.to_string());
-            if latest.is(ticket) {
-                is_loading.set(false);
-                answer.set(Some(loaded));
-            }
+        loader.run(call(calls::LoadUsage { query }), move |loaded| {
+            answer.set(Some(loaded.map_err(|error| error.to_string())))
         });
     });
     answer

@@ -7,10 +7,9 @@ use skilldock_protocol::{ApiError, FolderPage, FolderQuery, calls};
 use skilldock_viewmodel::files;
 
 use crate::applets::Applet;
-use crate::applets::latest::keep_loading;
 use crate::storage;
 use crate::transport::call;
-use crate::ui::is_composing;
+use crate::ui::{is_composing, use_serial_query};
 
 pub const ROW_PX: usize = 30;
 const SHOW_HIDDEN_KEY: &str = "skilldock.files.showHidden";
@@ -54,21 +53,15 @@ impl Browser {
             filter_input: NodeRef::new(),
             wants_to_open: RwSignal::new(false),
         };
-        keep_loading(
-            move || {
-                applet.refresh.track();
-                query.track();
-            },
-            move || {
-                let (session_id, asked) = (applet.chat.session.id(), query.get());
-                async move {
-                    let answer = call(calls::ListFolder { session_id, query: asked.clone() }).await;
-                    if answered.try_set(asked).is_none() {
-                        browser.receive(answer);
-                    }
-                }
-            },
-        );
+        let request = move || {
+            applet.refresh.track();
+            let (session_id, asked) = (applet.chat.session.id(), query.get());
+            async move { (call(calls::ListFolder { session_id, query: asked.clone() }).await, asked) }
+        };
+        use_serial_query(request, move |(answer, asked)| {
+            answered.set(asked);
+            browser.receive(answer);
+        });
         Effect::new(move || {
             if browser.wants_to_open.get() && !browser.is_behind.get() {
                 browser.wants_to_open.set(false);

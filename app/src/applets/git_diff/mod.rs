@@ -35,15 +35,12 @@ pub fn GitDiff(applet: Applet) -> impl IntoView {
         let path = path.clone();
         view! { <a class="button" href=move || diff_href(&path, None, staged.get())>"All files"</a> }.into_any()
     });
-    live.start(move || {
+    let request = move || {
         let known = diff.read_untracked().as_ref().map(|diff| diff.version.clone());
         let query = GitDiffQuery { path: path.clone(), file: file.clone(), staged: staged.get(), known };
-        let answer = call(calls::LoadGitDiff { session_id: applet.chat.session.id(), query });
-        Box::pin(async move {
-            let answer = answer.await;
-            Box::new(move || _ = live.accept(answer).flatten().map(|newer| diff.set(Some(newer)))) as Box<dyn FnOnce()>
-        })
-    });
+        call(calls::LoadGitDiff { session_id: applet.chat.session.id(), query })
+    };
+    live.start(request, move |newer: Option<RepoDiff>| _ = newer.map(|newer| diff.set(Some(newer))));
     view! {
         <div class="applet git-diff">
             <div class="applet-bar">

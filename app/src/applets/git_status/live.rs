@@ -2,20 +2,15 @@
 
 use std::time::Duration;
 
-use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{ApiError, GitView, calls};
 use skilldock_viewmodel::applets::href;
 
 use crate::applets::Applet;
 use crate::transport::call;
-use crate::ui::Note;
+use crate::ui::{Note, Query, spawn_action};
 
 const POLL: Duration = Duration::from_secs(3);
-
-/// Asks the server. Awaited, it gives the step that shows the answer, which is dropped if a later one is wanted.
-type Load = LocalBoxFuture<'static, Box<dyn FnOnce()>>;
 
 #[derive(Clone, PartialEq)]
 enum Phase {
@@ -31,48 +26,31 @@ pub struct Live {
     applet: Applet,
     phase: RwSignal<Phase>,
     again: Trigger,
-    /// The number of the latest load, and whether it is still under way.
-    latest: StoredValue<(u32, bool)>,
+    pub query: Query,
 }
 
 impl Live {
     pub fn new(applet: Applet) -> Self {
-        Self {
-            applet,
-            phase: RwSignal::new(Phase::Loading),
-            again: Trigger::new(),
-            latest: StoredValue::new((0, false)),
-        }
+        Self { applet, phase: RwSignal::new(Phase::Loading), again: Trigger::new(), query: Query::new() }
     }
 
-    /// Loads now, whenever a signal that `load` reads changes, and on each refresh.
-    pub fn start(self, load: impl Fn() -> Load + 'static) {
+    /// Loads now, whenever a signal that `request` reads changes, and on each refresh.
+    pub fn start<T, F>(self, request: impl Fn() -> F + 'static, show: impl Fn(T) + Copy + 'static)
+    where
+        F: Future<Output = Result<GitView<T>, ApiError>> + 'static,
+    {
         self.applet.poll(POLL);
         Effect::new(move |before: Option<()>| {
             self.applet.refresh.track();
             // A repository that is slower than the poll must still get to answer.
-            if before.is_some() && !self.latest.get_value().1 {
+            if before.is_some() && !untrack(|| self.query.is_loading()) {
                 self.again.notify();
             }
         });
         Effect::new(move || {
             self.again.track();
-            let (number, answer) = (self.supersede(true), load());
-            spawn_local(async move {
-                let show = answer.await;
-                if self.latest.try_get_value() == Some((number, true)) {
-                    self.latest.set_value((number, false));
-                    show();
-                }
-            });
+            self.query.run(request(), move |answer| _ = self.accept(answer).map(show));
         });
-    }
-
-    /// Drops the answer of any load under way.
-    pub fn supersede(self, is_loading: bool) -> u32 {
-        let number = self.latest.get_value().0 + 1;
-        self.latest.set_value((number, is_loading));
-        number
     }
 
     pub fn accept<T>(self, answer: Result<GitView<T>, ApiError>) -> Option<T> {
@@ -128,13 +106,12 @@ impl Live {
 
     fn allow(self, folder: String) {
         let chat = self.applet.chat;
-        let answer = call(calls::AllowFolder { session_id: chat.session.id(), folder });
-        spawn_local(async move {
-            match answer.await {
-                Ok(_) => self.again.notify(),
-                Err(error) => chat.workspace.error.set(Some(error.to_string())),
-            }
-        });
+        spawn_action(
+            chat.workspace.error,
+            "",
+            call(calls::AllowFolder { session_id: chat.session.id(), folder }),
+            move |_| self.again.notify(),
+        );
     }
 }
 

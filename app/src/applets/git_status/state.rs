@@ -46,13 +46,11 @@ impl Repo {
             list: NodeRef::new(),
             source: StoredValue::new((applet.chat.session.id(), path)),
         };
-        repo.live.start(move || {
+        let request = move || {
             let (session_id, path) = repo.source.get_value();
-            Box::pin(async move {
-                let answer = call(calls::LoadGitStatus { session_id, path }).await;
-                Box::new(move || repo.show(repo.live.accept(answer))) as Box<dyn FnOnce()>
-            })
-        });
+            call(calls::LoadGitStatus { session_id, path })
+        };
+        repo.live.start(request, move |status| repo.show(Some(status)));
         repo
     }
 
@@ -126,7 +124,7 @@ impl Repo {
             if self.queue.try_update(|queue| queue.remove(0)).is_none() {
                 return;
             }
-            self.live.supersede(false);
+            self.live.query.cancel();
             self.show(self.live.accept(status));
             if let Some(message) = committed {
                 let summary = outcome.words.lines().find(|line| line.starts_with('[')).unwrap_or(&outcome.words);

@@ -13,9 +13,8 @@ use skilldock_viewmodel::zoom::Placement;
 
 use self::stage::{CENTRE, Stage, ZOOM_STEP};
 use super::Applet;
-use super::latest::keep_loading;
 use crate::transport::call;
-use crate::ui::{Icon, IconName, Note};
+use crate::ui::{Icon, IconName, Note, use_serial_query};
 
 const POLL: Duration = Duration::from_secs(2);
 /// CSS's size for an image that has none, which some browsers report as zero.
@@ -36,20 +35,17 @@ pub fn ImageViewer(applet: Applet) -> impl IntoView {
     let path = StoredValue::new(untrack(|| applet.target()));
     let answer = RwSignal::new(None::<Result<ImageInfo, ApiError>>);
     applet.poll(POLL);
-    keep_loading(
-        move || applet.refresh.track(),
-        move || {
-            let request = call(calls::LoadImageInfo { session_id: applet.chat.session.id(), path: path.get_value() });
-            async move {
-                let result = request.await;
-                // While the server is away, the image that is showing stays.
-                let is_away = result.as_ref().is_err_and(|error| error.code == ErrorCode::Network);
-                if !is_away || answer.try_with_untracked(Option::is_none) == Some(true) {
-                    answer.try_set(Some(result));
-                }
-            }
-        },
-    );
+    let request = move || {
+        applet.refresh.track();
+        call(calls::LoadImageInfo { session_id: applet.chat.session.id(), path: path.get_value() })
+    };
+    use_serial_query(request, move |result| {
+        // While the server is away, the image that is showing stays.
+        let is_away = result.as_ref().is_err_and(|error| error.code == ErrorCode::Network);
+        if !is_away || answer.read_untracked().is_none() {
+            answer.set(Some(result));
+        }
+    });
     let info = Memo::new(move |_| answer.get()?.ok());
     let viewer = Viewer { applet, path, info, broken_version: RwSignal::new(None), stage: Stage::new() };
     let problem = Memo::new(move |_| match answer.get()? {

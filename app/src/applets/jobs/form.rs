@@ -2,7 +2,6 @@
 
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{Job, JobAction, JobDraft, Schedule, calls};
 
 use super::Board;
@@ -12,7 +11,8 @@ use crate::applets::Applet;
 use crate::state::Workspace;
 use crate::transport::call;
 use crate::ui::{
-    ConfirmDialog, Confirmation, ErrorBanner, SelectField, TextAreaField, TextField, focus_soon_on, time_zone,
+    ConfirmDialog, Confirmation, ErrorBanner, PageAction, SelectField, TextAreaField, TextField, focus_soon_on,
+    time_zone,
 };
 
 /// A new job starts with the chat's agent, folder and skills.
@@ -52,32 +52,22 @@ pub(super) fn JobForm(applet: Applet, board: Board, job: Option<Box<Job>>) -> im
     Effect::new(move || applet.unsaved.set(draft() != first));
     focus_soon_on("job-name".to_owned());
 
-    let (error, saving) = (RwSignal::new(None), StoredValue::new(false));
+    let saving = PageAction::reporting_to(RwSignal::new(None));
     let leave = Callback::new(move |()| {
         applet.unsaved.set(false);
         board.show_list();
     });
     let save = move |event: SubmitEvent| {
         event.prevent_default();
-        if saving.get_value() {
-            return;
-        }
-        saving.set_value(true);
+
         let action = id.map_or_else(|| JobAction::Create(draft()), |id| JobAction::Edit(id, draft()));
-        spawn_local(async move {
-            let saved = call(calls::ActOnJob { action }).await;
-            saving.try_set_value(false);
-            match saved {
-                Ok(()) => _ = leave.try_run(()),
-                Err(refusal) => _ = error.try_set(Some(format!("The job was not saved. {refusal}"))),
-            }
-        });
+        saving.run("The job was not saved.", call(calls::ActOnJob { action }), move |()| leave.run(()));
     };
     let title = if id.is_some() { "Edit job" } else { "New job" };
     view! {
         <form class="applet" aria-label=title on:submit=save>
             {form_bar(title, applet, leave)}
-            <ErrorBanner message=error />
+            <ErrorBanner message=saving.error />
             <div class="applet-body job-form">
                 <TextField id="job-name" label="Name" value=name required=true />
                 <TextAreaField id="job-prompt" label="Prompt" value=prompt required=true />

@@ -14,7 +14,9 @@ use skilldock_protocol::{Job, JobAction, calls};
 
 use super::Applet;
 use crate::transport::call;
-use crate::ui::{ConfirmDialog, Confirmation, ErrorBanner, Icon, IconName, Note, focus_soon_on, time_zone};
+use crate::ui::{
+    ConfirmDialog, Confirmation, ErrorBanner, Icon, IconName, Note, focus_soon_on, time_zone, use_serial_query,
+};
 use card::JobCard;
 use form::JobForm;
 
@@ -39,41 +41,20 @@ struct Board {
     deleting: RwSignal<Option<(i64, String)>>,
     error: RwSignal<Option<String>>,
     load_error: RwSignal<Option<String>>,
-    /// While a load is on its way: whether another is wanted after it.
-    loading: StoredValue<Option<bool>>,
+    reload: Trigger,
 }
 
 impl Board {
-    /// One load at a time, so that a slow answer neither overwrites a newer one nor is always too late.
-    fn reload(self) {
-        let was_idle = self.loading.try_update_value(|loading| loading.replace(loading.is_some()).is_none());
-        if was_idle != Some(true) {
-            return;
-        }
-        let history_of = self.expanded.get_untracked();
-        spawn_local(async move {
-            let loaded = call(calls::LoadJobs { history_of }).await;
-            let Some(again) = self.loading.try_update_value(Option::take) else { return };
-            self.load_error.set(loaded.as_ref().err().map(ToString::to_string));
-            if let Ok(jobs) = loaded {
-                self.jobs.set(Some(jobs));
-            }
-            if again == Some(true) {
-                self.reload();
-            }
-        });
-    }
-
     fn act(self, action: JobAction) {
         spawn_local(async move {
             self.error.try_set(call(calls::ActOnJob { action }).await.err().map(|error| error.to_string()));
-            self.reload();
+            self.reload.notify();
         });
     }
 
     fn show_list(self) {
         self.page.set(Page::List);
-        self.reload();
+        self.reload.notify();
         focus_soon_on(NEW_JOB_ID.to_owned());
     }
 }
@@ -87,13 +68,20 @@ pub fn Jobs(applet: Applet) -> impl IntoView {
         deleting: RwSignal::new(None),
         error: RwSignal::new(None),
         load_error: RwSignal::new(None),
-        loading: StoredValue::new(None),
+        reload: Trigger::new(),
     };
     applet.poll(POLL);
-    Effect::new(move || {
+    let request = move || {
         applet.refresh.track();
-        board.expanded.track();
-        board.reload();
+        board.reload.track();
+        let history_of = board.expanded.get();
+        call(calls::LoadJobs { history_of })
+    };
+    use_serial_query(request, move |loaded| {
+        board.load_error.set(loaded.as_ref().err().map(ToString::to_string));
+        if let Ok(jobs) = loaded {
+            board.jobs.set(Some(jobs));
+        }
     });
     let page = move || match board.page.get() {
         Page::List => job_list(board),

@@ -1,12 +1,10 @@
 //! A job's schedule, with what it means shown as it is typed.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{INTERVAL_UNITS, Schedule, SchedulePreview, calls, interval_in_units};
 
-use crate::settings::latest::Latest;
 use crate::transport::call;
-use crate::ui::{SelectField, TextField, local_time, time_zone};
+use crate::ui::{Query, SelectField, TextField, local_time, time_zone};
 
 pub const DEFAULT_CRON: &str = "0 9 * * MON-FRI";
 const DEFAULT_INTERVAL_SECONDS: u64 = 3600;
@@ -59,14 +57,11 @@ fn interval_fields(count: RwSignal<String>, unit: RwSignal<String>) -> AnyView {
 }
 
 fn preview(schedule: RwSignal<Schedule>) -> AnyView {
-    let (answer, latest) = (RwSignal::new(None::<Result<SchedulePreview, String>>), Latest::new());
+    let (answer, query) = (RwSignal::new(None::<Result<SchedulePreview, String>>), Query::new());
     Effect::new(move || {
-        let (schedule, ticket) = (schedule.get(), latest.begin());
-        spawn_local(async move {
-            let found = call(calls::PreviewSchedule { schedule }).await.map_err(|error| error.message);
-            if latest.is(ticket) {
-                answer.set(Some(found));
-            }
+        let schedule = schedule.get();
+        query.run(call(calls::PreviewSchedule { schedule }), move |found| {
+            answer.set(Some(found.map_err(|error| error.message)))
         });
     });
     let content = move || match answer.get() {

@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{Attributes, Skill, SkillMode, calls};
 use skilldock_viewmodel::format;
 use skilldock_viewmodel::picker::{Filter, Listing, Picker, Row, display_name};
 
-use crate::settings::latest::Latest;
 use crate::transport::call;
-use crate::ui::{Icon, IconName, focus_soon_on};
+use crate::ui::{Icon, IconName, Query, focus_soon_on};
 
 const ROWS_SHOWN: usize = 50;
 const SEARCH_ID: &str = "job-skills";
@@ -67,19 +65,17 @@ pub fn SkillFields(
 fn follow_catalog(agent_id: RwSignal<String>, working_dir: RwSignal<String>) -> Offer {
     /// Each folder that is asked about gets searched, so typing must pause first.
     const PAUSE_MS: u32 = 300;
-    let (offer, latest): (Offer, _) = (RwSignal::new(None), Latest::new());
+    let (offer, query): (Offer, _) = (RwSignal::new(None), Query::new());
     Effect::new(move |earlier: Option<()>| {
-        let (agent_id, working_dir, ticket) = (agent_id.get(), working_dir.get(), latest.begin());
-        spawn_local(async move {
-            gloo_timers::future::TimeoutFuture::new(earlier.map_or(0, |()| PAUSE_MS)).await;
-            if !latest.is(ticket) {
-                return;
-            }
-            let found = call(calls::FolderCatalog { agent_id, working_dir }).await.map_err(|error| error.message);
-            if latest.is(ticket) {
-                offer.set(Some(found.map(|catalog| Arc::new(Picker::new(Arc::new(catalog))))));
-            }
-        });
+        let (agent_id, working_dir) = (agent_id.get(), working_dir.get());
+        query.run_after(
+            earlier.map_or(0, |()| PAUSE_MS),
+            call(calls::FolderCatalog { agent_id, working_dir }),
+            move |found| {
+                let picker = found.map(|catalog| Arc::new(Picker::new(Arc::new(catalog))));
+                offer.set(Some(picker.map_err(|error| error.message)));
+            },
+        );
     });
     offer
 }

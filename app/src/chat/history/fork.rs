@@ -5,26 +5,18 @@ use skilldock_protocol::calls;
 
 use crate::state::{SessionState, Workspace};
 use crate::transport::call;
-use crate::ui::{Icon, IconName, go_to_chat};
+use crate::ui::{Icon, IconName, PageAction, go_to_chat};
 
 #[component]
 pub fn ForkButton(session: SessionState, seq: u64) -> impl IntoView {
     let ready = Workspace::current().ready;
-    let forking = StoredValue::new(false);
+    let forking = PageAction::reporting_to(session.error);
     let on_click = move |_| {
-        if forking.get_value() {
-            return;
-        }
-        forking.set_value(true);
-        session.spawn(Box::pin(async move {
-            let answer = call(calls::Fork { session_id: session.id(), through_turn_seq: seq }).await;
-            let is_still_shown = forking.try_set_value(false).is_none();
-            match answer {
-                Ok(id) if is_still_shown => go_to_chat(&id),
-                Ok(_) => {}
-                Err(error) => session.error.set(Some(format!("The chat was not forked. {error}"))),
-            }
-        }));
+        forking.run(
+            "The chat was not forked.",
+            call(calls::Fork { session_id: session.id(), through_turn_seq: seq }),
+            |id| go_to_chat(&id),
+        )
     };
     view! {
         <button

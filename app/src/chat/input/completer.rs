@@ -1,9 +1,7 @@
 //! Follows what is typed: offers commands, skills and files for it, and keeps the chips in step with it.
 
-use gloo_timers::future::TimeoutFuture;
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{Skill, calls};
 use skilldock_viewmodel::composer::{Kind, Suggestion, Typing, items_after_edit, suggest_files, suggest_skills};
 use skilldock_viewmodel::intents::{Command, suggest_commands};
@@ -12,6 +10,7 @@ use wasm_bindgen::JsCast;
 use super::Field;
 use crate::state::Chat;
 use crate::transport::call;
+use crate::ui::Query;
 
 pub(super) const LIST_ID: &str = "completions";
 const LIST_PADDING_PX: f64 = 5.0;
@@ -30,6 +29,7 @@ pub struct Completer {
     pub(super) commands: RwSignal<Vec<Command>>,
     pub(super) active: RwSignal<usize>,
     typing: StoredValue<Option<Typing>>,
+    file_search: Query,
     /// Where the mention starts whose list Escape closed.
     dismissed: StoredValue<Option<u32>>,
     /// The draft before the first edit that was made while the skills were still loading.
@@ -45,6 +45,7 @@ impl Completer {
             commands: RwSignal::default(),
             active: RwSignal::new(0),
             typing: StoredValue::new(None),
+            file_search: Query::new(),
             dismissed: StoredValue::new(None),
             before_skills: StoredValue::new(None),
         };
@@ -142,6 +143,7 @@ impl Completer {
 
     /// Removing the field blurs it, so this may run after the composer has gone.
     pub fn close(self) {
+        self.file_search.cancel();
         self.typing.try_set_value(None);
         self.suggestions.try_set(Vec::new());
         self.commands.try_set(Vec::new());
@@ -193,19 +195,12 @@ impl Completer {
             return self.show(self.with_skills(|skills| suggest_skills(skills, &typing.query)));
         }
         let session_id = self.chat.session.id();
-        spawn_local(async move {
-            let is_current = || self.typing.try_get_value().flatten().as_ref() == Some(&typing);
-            TimeoutFuture::new(FILE_SEARCH_DELAY_MS).await;
-            if !is_current() {
-                return;
-            }
-            match call(calls::FindFiles { session_id, query: typing.query.clone() }).await {
-                _ if !is_current() => {}
-                Ok(paths) => self.show(suggest_files(&paths, &typing.query)),
-                Err(error) => {
-                    self.close();
-                    self.chat.session.error.set(Some(format!("The files could not be searched. {error}")));
-                }
+        let request = call(calls::FindFiles { session_id, query: typing.query.clone() });
+        self.file_search.run_after(FILE_SEARCH_DELAY_MS, request, move |answer| match answer {
+            Ok(paths) => self.show(suggest_files(&paths, &typing.query)),
+            Err(error) => {
+                self.close();
+                self.chat.session.error.set(Some(format!("The files could not be searched. {error}")));
             }
         });
     }

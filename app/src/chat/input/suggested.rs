@@ -1,8 +1,6 @@
 //! Skills that fit the draft, in the line under the composer. That line's height is fixed, so nothing moves.
 
-use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::limits::SUGGESTION_DRAFT_CHARS;
 use skilldock_protocol::{AttributesPatch, InputItem, Skill, calls};
 use skilldock_viewmodel::format;
@@ -10,7 +8,7 @@ use skilldock_viewmodel::format;
 use super::{Field, focus};
 use crate::state::{Chat, SetupState};
 use crate::transport::call;
-use crate::ui::{Icon, IconName};
+use crate::ui::{Icon, IconName, Query};
 
 const TYPING_PAUSE_MS: u32 = 300;
 
@@ -30,28 +28,18 @@ pub fn SuggestedSkills(chat: Chat, field: Field) -> impl IntoView {
         (has_skills && !text.is_empty() && !text.starts_with('/')).then_some(text)
     });
     let version = Memo::new(move |_| chat.skills.catalog.read().as_ref().map(|catalog| catalog.version.clone()));
-    let latest = StoredValue::new(0_u32);
+    let query = Query::new();
 
     Effect::new(move || {
         version.track();
-        *latest.write_value() += 1;
-        let request = latest.get_value();
+        query.cancel();
         is_held.set(false);
         let (Some(text), false) = (draft.get(), is_dismissed.get()) else { return fitting.set(Vec::new()) };
-        spawn_local(async move {
-            let is_latest = || latest.try_get_value() == Some(request);
-            TimeoutFuture::new(TYPING_PAUSE_MS).await;
-            if is_latest() {
-                // Nobody asked for these, so a failure only means that there are none.
-                let skills =
-                    call(calls::SuggestSkills { session_id: chat.session.id(), draft: text, taken: taken(chat) })
-                        .await
-                        .unwrap_or_default();
-                if is_latest() {
-                    fitting.set(skills);
-                }
-            }
-        });
+        let request = async move {
+            call(calls::SuggestSkills { session_id: chat.session.id(), draft: text, taken: taken(chat) }).await
+        };
+        // Nobody asked for these, so a failure only means that there are none.
+        query.run_after(TYPING_PAUSE_MS, request, move |skills| fitting.set(skills.unwrap_or_default()));
     });
     Effect::new(move || {
         if draft.read().is_none() {

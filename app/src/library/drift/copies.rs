@@ -4,16 +4,15 @@ use leptos::html;
 use leptos::prelude::*;
 use skilldock_protocol::{CopyFolder, CopyGroup, calls};
 
-use super::latest;
 use super::overwrite::{Overwrite, OverwriteDialog};
 use crate::library::LibraryPage;
 use crate::transport::call;
-use crate::ui::{changes_view, retry_callout};
+use crate::ui::{changes_view, retry_callout, use_query};
 
 #[component]
 pub fn Copies(page: LibraryPage, key: String) -> impl IntoView {
     let groups =
-        latest(page.changed, move || Box::pin(call(calls::SkillCopies { scope: page.scope.get(), key: key.clone() })));
+        use_query(page.changed, move || call(calls::SkillCopies { scope: page.scope.get(), key: key.clone() }));
     let (asked, done) = (RwSignal::new(None::<Overwrite>), RwSignal::new(String::new()));
     let status = NodeRef::<html::P>::new();
     // The button that had the focus goes with the difference.
@@ -99,8 +98,8 @@ fn difference(page: LibraryPage, this: &CopyFolder, that: &CopyFolder, starts_op
     let (open, keys) = (RwSignal::new(starts_open), StoredValue::new((that.key.clone(), this.key.clone())));
     let files = move || {
         let (from, to) = keys.get_value();
-        let changes = latest(page.changed, move || {
-            Box::pin(call(calls::PreviewCopy { scope: page.scope.get(), from: from.clone(), to: to.clone() }))
+        let changes = use_query(page.changed, move || {
+            call(calls::PreviewCopy { scope: page.scope.get(), from: from.clone(), to: to.clone() })
         });
         changes_view(changes, page.changed, false)
     };

@@ -1,13 +1,11 @@
 //! The preview of copying one folder over another, and the button that does it.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
-use skilldock_protocol::{CopyFolder, calls};
+use skilldock_protocol::{ApiError, CopyFolder, calls};
 
-use super::latest;
 use crate::library::LibraryPage;
 use crate::transport::call;
-use crate::ui::{ErrorBanner, Modal, changes_view};
+use crate::ui::{ErrorBanner, Modal, PageAction, changes_view, use_query};
 
 #[derive(Clone)]
 pub struct Overwrite {
@@ -29,28 +27,23 @@ pub fn OverwriteDialog(
     let keys = StoredValue::new((overwrite.from.key, overwrite.to.key));
     // The preview does not follow the disk, so that what is applied is what was read.
     let again = Trigger::new();
-    let preview = latest(again, move || {
+    let preview = use_query(again, move || {
         let (from, to) = keys.get_value();
-        Box::pin(call(calls::PreviewCopy { scope: page.scope.get_untracked(), from, to }))
+        call(calls::PreviewCopy { scope: page.scope.get_untracked(), from, to })
     });
     let token = Memo::new(move |_| preview.read().as_ref()?.as_ref().ok()?.token.clone());
-    let (busy, error) = (RwSignal::new(false), RwSignal::new(None));
+    let copying = PageAction::reporting_to(RwSignal::new(None));
     let apply = move |_| {
-        let Some(token) = token.get_untracked().filter(|_| !busy.get_untracked()) else { return };
+        let Some(token) = token.get_untracked() else { return };
         let ((from, to), scope, report) = (keys.get_value(), page.scope.get_untracked(), report.get_value());
-        busy.set(true);
-        spawn_local(async move {
-            let refusal = call(calls::CopyOver { scope, from, to, token }).await.err().map(|error| error.message);
-            busy.try_set(false);
+        let request = async move {
+            let answer = call(calls::CopyOver { scope, from, to, token }).await;
             page.changed.notify();
-            if let Some(refusal) = refusal {
-                error.try_set(Some(refusal));
-                again.notify();
-            } else {
-                asked.try_set(None);
-                request_animation_frame(move || _ = done.try_set(report));
-            }
-        });
+            answer.inspect_err(|_| again.notify())?;
+            request_animation_frame(move || _ = done.try_set(report));
+            Ok::<_, ApiError>(())
+        };
+        copying.run("", request, move |()| asked.set(None));
     };
     let places = view! {
         <dl class="drift-places">
@@ -64,7 +57,7 @@ pub fn OverwriteDialog(
             <small>"This cannot be undone."</small>
             <button class="button">"Cancel"</button>
             <button type="button" class="button danger" disabled=move || token.read().is_none() on:click=apply>
-                {move || if busy.get() { "Copying…" } else { "Overwrite" }}
+                {move || if copying.is_busy() { "Copying…" } else { "Overwrite" }}
             </button>
         </form>
     }
@@ -72,7 +65,7 @@ pub fn OverwriteDialog(
     view! {
         <Modal title="Copy one over the other" class="drift-dialog" on_close=Callback::new(move |()| asked.set(None))>
             {places}
-            <ErrorBanner message=error />
+            <ErrorBanner message=copying.error />
             <div class="drift-body">{changes_view(preview, again, true)}</div>
             {actions}
         </Modal>

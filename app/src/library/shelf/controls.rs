@@ -62,7 +62,7 @@ pub fn search(shelf: Shelf) -> AnyView {
                 prop:value=move || shelf.query.get().text
                 on:input=on_input
             />
-            <span class="spinner" hidden=move || !shelf.loading.get()></span>
+            <span class="spinner" hidden=move || !shelf.loader.is_loading()></span>
         </div>
     }
     .into_any()

@@ -4,16 +4,14 @@ mod controls;
 mod rows;
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use leptos_router::NavigateOptions;
 use leptos_router::hooks::{use_navigate, use_query_map};
 use skilldock_protocol::{ApiError, ShelfPage, ShelfQuery, calls};
 
 use super::LibraryPage;
-use crate::settings::latest::Latest;
 use crate::state::Workspace;
 use crate::transport::{call, first_answer};
-use crate::ui::{Icon, IconName, PageTitle, SidebarToggle, retry_callout, with_param};
+use crate::ui::{Icon, IconName, PageTitle, Query, SidebarToggle, retry_callout, with_param};
 
 #[derive(Clone, Copy)]
 struct Shelf {
@@ -22,7 +20,7 @@ struct Shelf {
     /// The last good answer.
     shown: RwSignal<ShelfPage>,
     failure: RwSignal<Option<String>>,
-    loading: RwSignal<bool>,
+    loader: Query,
     /// Takes an address, and whether it replaces this one in the history.
     go: Callback<(String, bool)>,
 }
@@ -94,30 +92,23 @@ fn LiveShelf(page: LibraryPage, query: Memo<ShelfQuery>, first: Result<ShelfPage
         query,
         failure: RwSignal::new(first.as_ref().err().map(ApiError::to_string)),
         shown: RwSignal::new(first.unwrap_or_default()),
-        loading: RwSignal::new(false),
+        loader: Query::new(),
         go: Callback::new(move |(address, replace): (String, bool)| {
             navigate(&address, NavigateOptions { replace, scroll: false, ..NavigateOptions::default() });
         }),
     };
-    let latest = Latest::new();
+
     Effect::new(move |has_run: Option<()>| {
         page.changed.track();
         let (scope, query) = (page.scope.get(), query.get());
         if has_run.is_none() {
             return;
         }
-        let ticket = latest.begin();
-        shelf.loading.set(true);
-        spawn_local(async move {
-            let answer = call(calls::LoadShelf { scope, query }).await;
-            if latest.is(ticket) {
-                shelf.loading.set(false);
-                // The socket's return asks again.
-                shelf
-                    .failure
-                    .set(answer.as_ref().err().filter(|_| !reconnecting.get_untracked()).map(ApiError::to_string));
-                _ = answer.map(|answer| shelf.shown.set(answer));
-            }
+        shelf.loader.run(call(calls::LoadShelf { scope, query }), move |answer| {
+            // The socket's return asks again.
+            let failure = answer.as_ref().err().filter(|_| !reconnecting.get_untracked());
+            shelf.failure.set(failure.map(ApiError::to_string));
+            _ = answer.map(|answer| shelf.shown.set(answer));
         });
     });
     let failure = move || {

@@ -30,7 +30,7 @@ pub fn list(shelf: Shelf) -> AnyView {
     };
     view! {
         <div hidden=move || shelf.failure.read().is_some()>
-            <ul id=LIST_ID class="shelf-rows" aria-label="Skills" tabindex="-1" aria-busy=move || shelf.loading.get().to_string()>
+            <ul id=LIST_ID class="shelf-rows" aria-label="Skills" tabindex="-1" aria-busy=move || shelf.loader.is_loading().to_string()>
                 <For each=rows key=Clone::clone children=move |(_, row)| row_view(shelf, &row) />
             </ul>
             {empty}

@@ -1,14 +1,14 @@
 //! What a skill is, what can be done with it, and what it costs.
 
+use futures::FutureExt;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{Skill, calls};
 use skilldock_viewmodel::format;
 use skilldock_viewmodel::picker::reference_tokens;
 
 use super::{Shown, location_label, tool_label};
 use crate::transport::call;
-use crate::ui::{Icon, IconName, go_to_chat};
+use crate::ui::{Icon, IconName, PageAction, go_to_chat, spawn_action};
 
 pub(super) fn head(shown: Shown) -> AnyView {
     let about = move || shown.detail.with(|detail| about(&detail.skill, detail.loads));
@@ -41,33 +41,20 @@ fn about(skill: &Skill, loads: bool) -> AnyView {
 
 fn actions(shown: Shown) -> AnyView {
     let Shown { page, key, detail, error, .. } = shown;
-    let is_busy = RwSignal::new(false);
+    let toggling = PageAction::reporting_to(error);
     let is_disabled = move || detail.read().skill.disabled;
     let toggle = move |_| {
-        if is_busy.get_untracked() {
-            return;
-        }
-        is_busy.set(true);
-        let asked = call(calls::EnableSkill {
+        let request = call(calls::EnableSkill {
             scope: page.scope.get_untracked(),
             key: key.get_value(),
             enabled: untrack(is_disabled),
         });
-        spawn_local(async move {
-            error.try_set(asked.await.err().map(|cause| cause.to_string()));
-            if is_busy.try_set(false).is_none() {
-                page.changed.notify();
-            }
-        });
+        // A refusal may mean that the skill has changed.
+        toggling.run("", request.inspect(move |_| page.changed.notify()), move |_| error.set(None));
     };
     let start_chat = move || {
-        let asked = call(calls::ChatWithSkill { scope: page.scope.get_untracked(), key: key.get_value() });
-        spawn_local(async move {
-            match asked.await {
-                Ok(id) => go_to_chat(&id),
-                Err(cause) => _ = error.try_set(Some(cause.to_string())),
-            }
-        });
+        let request = call(calls::ChatWithSkill { scope: page.scope.get_untracked(), key: key.get_value() });
+        spawn_action(error, "", request, |id| go_to_chat(&id));
     };
     let is_locked = move || detail.read().locked.is_some();
     let is_broken = move || !detail.read().loads;

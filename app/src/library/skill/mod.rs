@@ -14,9 +14,8 @@ use skilldock_protocol::{SkillDetail, SkillLocation, calls};
 use super::drift::Copies;
 use super::source::SkillSource;
 use super::{LibraryFrame, LibraryPage};
-use crate::applets::keep_loading;
 use crate::transport::call_optional;
-use crate::ui::{ErrorBanner, LongText, Markdown, Note, PageGuard};
+use crate::ui::{ErrorBanner, LongText, Markdown, Note, PageGuard, use_serial_query};
 pub use new::NewSkillPage;
 
 /// A longer text is shown plain and in parts, which keeps the page quick.
@@ -62,21 +61,18 @@ pub fn SkillPage() -> impl IntoView {
 fn load(page: LibraryPage, key: String, starts_editing: bool) -> AnyView {
     let (key, loaded, is_gone) = (StoredValue::new(key), RwSignal::new(None::<SkillDetail>), RwSignal::new(false));
     let (editing, error) = (RwSignal::new(starts_editing.then_some(None)), RwSignal::new(None));
-    let track = move || {
+    let request = move || {
         page.changed.track();
-        page.scope.track();
+        call_optional(calls::LoadSkillDetail { scope: page.scope.get(), key: key.get_value() })
     };
-    keep_loading(track, move || {
-        let asked = call_optional(calls::LoadSkillDetail { scope: page.scope.get(), key: key.get_value() });
-        async move {
-            match asked.await {
-                Ok(detail) => {
-                    is_gone.try_set(detail.is_none());
-                    detail.map(|detail| loaded.try_set(Some(detail)));
-                }
-                Err(cause) => _ = error.try_set(Some(format!("The skill could not be loaded. {cause}"))),
+    use_serial_query(request, move |answer| match answer {
+        Ok(detail) => {
+            is_gone.set(detail.is_none());
+            if detail.is_some() {
+                loaded.set(detail);
             }
         }
+        Err(cause) => error.set(Some(format!("The skill could not be loaded. {cause}"))),
     });
     let is_shown = Memo::new(move |_| loaded.read().is_some() && (!is_gone.get() || editing.read().is_some()));
     let guard = PageGuard::current();

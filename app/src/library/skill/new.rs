@@ -2,7 +2,6 @@
 
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use leptos_router::NavigateOptions;
 use leptos_router::hooks::use_navigate;
 use skilldock_protocol::{
@@ -10,10 +9,9 @@ use skilldock_protocol::{
 };
 
 use super::{location_label, tool_label};
-use crate::applets::keep_loading;
 use crate::library::{LibraryFrame, LibraryPage};
 use crate::transport::call;
-use crate::ui::{ErrorBanner, Icon, IconName};
+use crate::ui::{ErrorBanner, Icon, IconName, PageAction, use_serial_query};
 
 const TEMPLATES: [(SkillTemplate, &str, &str); 3] = [
     (SkillTemplate::Instructions, "Plain instructions", "Steps, an example and what to avoid."),
@@ -47,47 +45,30 @@ fn form(page: LibraryPage) -> AnyView {
         homes: RwSignal::default(),
         was_submitted: RwSignal::new(false),
     };
-    let (error, is_saving, navigate) = (RwSignal::new(None), RwSignal::new(false), use_navigate());
-    keep_loading(
-        move || page.scope.track(),
-        move || {
-            let asked = call(calls::LoadSkillHomes { scope: page.scope.get() });
-            async move {
-                match asked.await {
-                    Ok(homes) => {
-                        form.home.try_set(likeliest(&homes));
-                        form.homes.try_set(homes);
-                    }
-                    Err(cause) => _ = error.try_set(Some(format!("The folders could not be listed. {cause}"))),
-                }
-            }
-        },
-    );
+    let (error, navigate) = (RwSignal::new(None), use_navigate());
+    let saving = PageAction::reporting_to(error);
+    let request = move || call(calls::LoadSkillHomes { scope: page.scope.get() });
+    use_serial_query(request, move |answer| match answer {
+        Ok(homes) => {
+            form.home.set(likeliest(&homes));
+            form.homes.set(homes);
+        }
+        Err(cause) => error.set(Some(format!("The folders could not be listed. {cause}"))),
+    });
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         form.was_submitted.set(true);
         let (name, description) = (form.name.get_untracked(), form.description.get_untracked());
-        if is_saving.get_untracked()
-            || skill_name_fault(&name).is_some()
-            || skill_description_line(&description).is_err()
-        {
+        if skill_name_fault(&name).is_some() || skill_description_line(&description).is_err() {
             return;
         }
-        is_saving.set(true);
+
         let draft =
             NewSkill { name, description, template: form.template.get_untracked(), home: form.home.get_untracked() };
-        let (asked, navigate) =
-            (call(calls::CreateSkill { scope: page.scope.get_untracked(), draft }), navigate.clone());
-        spawn_local(async move {
-            let made = asked.await;
-            match made {
-                _ if is_saving.try_set(false).is_some() => {}
-                Ok(key) => {
-                    let address = untrack(|| page.skill_href(&key)) + "&edit=1";
-                    navigate(&address, NavigateOptions { replace: true, ..Default::default() });
-                }
-                Err(cause) => error.set(Some(cause.to_string())),
-            }
+        let navigate = navigate.clone();
+        saving.run("", call(calls::CreateSkill { scope: page.scope.get_untracked(), draft }), move |key| {
+            let address = untrack(|| page.skill_href(&key)) + "&edit=1";
+            navigate(&address, NavigateOptions { replace: true, ..Default::default() });
         });
     };
     view! {
@@ -99,7 +80,7 @@ fn form(page: LibraryPage) -> AnyView {
             <ErrorBanner message=error />
             <div class="form-actions">
                 <button type="submit" class="button primary" disabled=move || form.homes.read().is_empty()>
-                    {move || if is_saving.get() { "Creating…" } else { "Create skill" }}
+                    {move || if saving.is_busy() { "Creating…" } else { "Create skill" }}
                 </button>
                 <a class="button" href=move || page.href("/library")>"Cancel"</a>
             </div>

@@ -5,24 +5,19 @@ use skilldock_protocol::{RECORD_PAGE_TURNS, RecordedTurn, RecordedUse, SkillReco
 use skilldock_viewmodel::format;
 
 use super::Shown;
-use crate::applets::keep_loading;
 use crate::transport::call_optional;
-use crate::ui::{local_time, title_or_default};
+use crate::ui::{local_time, title_or_default, use_serial_query};
 
 pub(super) fn record(shown: Shown) -> AnyView {
     let Shown { page, key, .. } = shown;
     let (number, loaded) = (RwSignal::new(0), RwSignal::new(None::<Result<SkillRecord, String>>));
     let record = Memo::new(move |_| loaded.get());
-    let track = move || {
+    let request = move || {
         page.changed.track();
-        number.track();
+        call_optional(calls::LoadSkillRecord { scope: page.scope.get(), key: key.get_value(), page: number.get() })
     };
-    keep_loading(track, move || {
-        let asked =
-            call_optional(calls::LoadSkillRecord { scope: page.scope.get(), key: key.get_value(), page: number.get() });
-        async move {
-            _ = loaded.try_set(Some(asked.await.map(Option::unwrap_or_default).map_err(|cause| cause.to_string())))
-        }
+    use_serial_query(request, move |answer| {
+        loaded.set(Some(answer.map(Option::unwrap_or_default).map_err(|cause| cause.to_string())))
     });
     let quiet = |text: String| view! { <p class="skill-quiet">{text}</p> }.into_any();
     let content = move || match record.get() {

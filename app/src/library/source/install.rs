@@ -60,7 +60,7 @@ pub(super) fn heading(text: &'static str) -> AnyView {
 
 impl Flow {
     pub fn go(self, step: Step) {
-        self.work.failure.set(None);
+        self.work.action.error.set(None);
         self.step.set(step);
         focus_soon_on(STEP_HEADING.to_owned());
     }

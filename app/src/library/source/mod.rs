@@ -6,10 +6,9 @@ mod preview;
 mod section;
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{ApiError, SourceVersion};
 
-use crate::ui::{ErrorBanner, IconName, callout};
+use crate::ui::{ErrorBanner, IconName, PageAction, callout};
 
 pub use install::InstallPage;
 pub use section::SkillSource;
@@ -19,17 +18,14 @@ const SHORT_COMMIT: usize = 7;
 /// One call to the server at a time, with its wait and its failure on show.
 #[derive(Clone, Copy)]
 struct Work {
-    doing: RwSignal<Option<&'static str>>,
-    failure: RwSignal<Option<String>>,
+    action: PageAction,
+    /// What the wait says.
+    doing: RwSignal<&'static str>,
 }
 
 impl Work {
     fn new() -> Self {
-        Self { doing: RwSignal::new(None), failure: RwSignal::new(None) }
-    }
-
-    fn is_busy(self) -> bool {
-        self.doing.read().is_some()
+        Self { action: PageAction::new(), doing: RwSignal::new("") }
     }
 
     fn run<T: 'static>(
@@ -38,27 +34,19 @@ impl Work {
         call: impl Future<Output = Result<T, ApiError>> + 'static,
         then: impl FnOnce(T) + 'static,
     ) {
-        if self.doing.get_untracked().is_some() {
-            return;
+        if !untrack(|| self.action.is_busy()) {
+            self.doing.set(doing);
         }
-        self.doing.set(Some(doing));
-        self.failure.set(None);
-        spawn_local(async move {
-            let answer = call.await;
-            // The person may have left the page by now.
-            if self.doing.try_set(None).is_none() {
-                answer.map_or_else(|error| self.failure.set(Some(error.to_string())), then);
-            }
-        });
+        self.action.run("", call, then);
     }
 
     fn view(self) -> AnyView {
         view! {
-            <p class="source-wait" role="status" hidden=move || !self.is_busy()>
+            <p class="source-wait" role="status" hidden=move || !self.action.is_busy()>
                 <span class="spinner"></span>
-                {move || self.doing.get()}
+                {move || self.action.is_busy().then(|| self.doing.get())}
             </p>
-            <ErrorBanner message=self.failure />
+            <ErrorBanner message=self.action.error />
         }
         .into_any()
     }

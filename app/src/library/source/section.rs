@@ -1,7 +1,6 @@
 //! Where a skill came from, its updates, and removing it.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{LocalEdit, SkillOrigin, UpdateCheck, UpdateStatus, calls};
 use skilldock_viewmodel::format::counted;
 use skilldock_viewmodel::intents::Destination;
@@ -10,7 +9,7 @@ use super::{Work, notice, version_view};
 use crate::library::LibraryPage;
 use crate::state::follow_link;
 use crate::transport::call;
-use crate::ui::{ConfirmDialog, Confirmation, FolderDiff, Icon, IconName};
+use crate::ui::{ConfirmDialog, Confirmation, FolderDiff, Icon, IconName, Query};
 
 #[derive(Clone, Copy)]
 struct Section {
@@ -27,10 +26,12 @@ pub fn SkillSource(page: LibraryPage, key: String) -> impl IntoView {
     let origin = RwSignal::new(None);
     let (key, check, is_updated) = (StoredValue::new(key), RwSignal::new(None), RwSignal::new(false));
     let section = Section { page, key, origin, check, is_updated, work: Work::new() };
+    let query = Query::new();
     Effect::new(move || {
         page.changed.track();
-        let call = call(calls::LoadOrigin { scope: page.scope.get(), key: key.get_value() });
-        spawn_local(async move { _ = origin.try_set(call.await.map_err(|error| error.to_string()).transpose()) });
+        query.run(call(calls::LoadOrigin { scope: page.scope.get(), key: key.get_value() }), move |answer| {
+            origin.set(answer.map_err(|error| error.to_string()).transpose())
+        });
     });
     let has_record = Memo::new(move |_| origin.read().is_some());
     (move || has_record.get().then(|| section.view())).into_any()

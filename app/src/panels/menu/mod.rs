@@ -7,14 +7,13 @@ use std::collections::BTreeSet;
 
 use leptos::html;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{IntentSpec, Panel, PanelManifest, calls};
 use skilldock_viewmodel::format;
 
 use crate::parts::part;
 use crate::state::Chat;
 use crate::transport::call;
-use crate::ui::{ConfirmDialog, Confirmation, HeaderMenu, IconName, MenuButton, MenuSearch, ignored_row};
+use crate::ui::{ConfirmDialog, Confirmation, HeaderMenu, IconName, MenuButton, MenuSearch, ignored_row, spawn_action};
 use group::Group;
 
 /// The open dropdown.
@@ -117,11 +116,8 @@ fn dropdown(menu: Menu) -> AnyView {
 fn RemoveDialog(menu: Menu) -> impl IntoView {
     let (panel, error) = (menu.to_remove, menu.chat.workspace.error);
     let confirmation = Confirmation::of(panel, move |PanelManifest { panel_id, .. }| {
-        spawn_local(async move {
-            match call(calls::RemovePanel { panel_id }).await {
-                Ok(()) => menu.focus_search(),
-                Err(cause) => error.set(Some(format!("The panel was not removed. {cause}"))),
-            }
+        spawn_action(error, "The panel was not removed.", call(calls::RemovePanel { panel_id }), move |()| {
+            menu.focus_search()
         });
     });
     view! {

@@ -5,14 +5,13 @@ mod save;
 mod state;
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{PresetChoice, PresetEdit, SkillMode, calls};
 use skilldock_viewmodel::format;
 
 pub use self::state::Presets;
 use super::state::Menu;
 use crate::transport::call;
-use crate::ui::{ConfirmDialog, Confirmation, ErrorBanner, Icon, IconName};
+use crate::ui::{ConfirmDialog, Confirmation, ErrorBanner, Icon, IconName, spawn_action};
 
 /// What is unfolded beneath the row.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,18 +41,12 @@ impl Bar {
     fn send(self, edit: PresetEdit) {
         self.error.set(None);
         let (saves, deletes) = (matches!(edit, PresetEdit::Save(_)), matches!(edit, PresetEdit::Delete(_)));
-        spawn_local(async move {
-            match call(calls::EditPresets { edit }).await {
-                _ if self.error.is_disposed() => {}
-                Err(error) => self.error.set(Some(format!("Nothing was changed. {error}"))),
-                Ok(()) => {
-                    if saves {
-                        self.drawer.set(Drawer::Closed);
-                    }
-                    if saves || deletes {
-                        self.menu.focus_search();
-                    }
-                }
+        spawn_action(self.error, "Nothing was changed.", call(calls::EditPresets { edit }), move |()| {
+            if saves {
+                self.drawer.try_set(Drawer::Closed);
+            }
+            if (saves || deletes) && !self.drawer.is_disposed() {
+                self.menu.focus_search();
             }
         });
     }

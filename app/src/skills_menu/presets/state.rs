@@ -1,12 +1,12 @@
 //! The presets as this chat can use them, kept current while the dropdown is closed too.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use skilldock_protocol::{Attributes, PresetChoice, PresetChoices, PresetDraft, SkillMode, calls};
 
 use crate::skills_menu::state::Choices;
 use crate::state::Workspace;
 use crate::transport::call;
+use crate::ui::Query;
 
 #[derive(Clone, Copy)]
 pub struct Presets {
@@ -19,7 +19,7 @@ impl Presets {
     pub fn follow(attributes: Signal<Attributes>, choices: Choices, open: RwSignal<bool>) -> Self {
         let workspace = Workspace::current();
         let place = Memo::new(move |_| attributes.with(|chat| (chat.agent_id.clone(), chat.working_dir.clone())));
-        let (loaded, latest) = (RwSignal::new(PresetChoices::default()), StoredValue::new(0_u32));
+        let (loaded, query) = (RwSignal::new(PresetChoices::default()), Query::new());
         // The file may have been edited by hand, so each opening reads it again.
         let openings = Memo::new(move |last: Option<&u32>| last.copied().unwrap_or(0) + u32::from(open.get()));
         Effect::new(move || {
@@ -27,19 +27,15 @@ impl Presets {
             choices.picker.track();
             openings.track();
             let (agent_id, working_dir) = place.get();
-            let request = latest.get_value() + 1;
-            latest.set_value(request);
+            query.cancel();
             if !choices.loaded.get() || workspace.reconnecting.get() {
                 return;
             }
-            spawn_local(async move {
-                let answer = call(calls::LoadPresets { agent_id, working_dir }).await;
-                if latest.try_get_value() == Some(request) {
-                    loaded.set(answer.unwrap_or_else(|error| PresetChoices {
-                        presets: Vec::new(),
-                        problem: Some(format!("The presets could not be loaded. {error}")),
-                    }));
-                }
+            query.run(call(calls::LoadPresets { agent_id, working_dir }), move |answer| {
+                loaded.set(answer.unwrap_or_else(|error| PresetChoices {
+                    presets: Vec::new(),
+                    problem: Some(format!("The presets could not be loaded. {error}")),
+                }));
             });
         });
         Self { listed: Memo::new(move |_| loaded.get()), attributes, choices }
