@@ -12,8 +12,10 @@ use crate::ui::{Icon, IconName, MessagePage};
 
 const CAUSES: &str = "Skilldock may have stopped, or been updated since this tab was opened.";
 
+/// A function that makes a view from its props.
 pub type Draw<Props> = fn(Props) -> AnyView;
 
+/// A view whose code is fetched when it is first needed.
 pub struct Part<Props> {
     draw: OnceLock<Draw<Props>>,
     fetch: fn() -> LocalBoxFuture<'static, Result<Draw<Props>, SplitLoaderError>>,
@@ -45,22 +47,22 @@ impl<Props: Clone + Send + Sync + 'static> Part<Props> {
         Self { draw: OnceLock::new(), fetch }
     }
 
-    /// Says whether the code is here now.
+    /// Fetches the code, and says whether that worked.
     pub async fn load(&self) -> bool {
         (self.fetch)().await.map(|draw| self.draw.set(draw)).is_ok()
     }
 
-    /// For a view that is likely to be wanted soon.
+    /// Starts to fetch the code of a view that is likely to be wanted soon.
     pub fn prefetch(&'static self) {
         spawn_local(async { _ = self.load().await });
     }
 
-    /// The server draws only the wait for it.
+    /// The view, once its code has come. The server draws only the wait for it.
     pub fn view(&'static self, props: Props) -> AnyView {
         self.view_or(props, failure_in_place)
     }
 
-    /// The server draws all of it, so the browser must `load` it before it hydrates that page.
+    /// The view as a whole page. The server draws all of it, so the browser must `load` it before it hydrates.
     pub fn page(&'static self, props: Props) -> AnyView {
         if cfg!(feature = "ssr") {
             self.load().now_or_never();

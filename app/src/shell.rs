@@ -5,15 +5,16 @@ use leptos_meta::{MetaTags, Title, provide_meta_context};
 use leptos_router::components::{Route, Router, Routes};
 use leptos_router::{SsrMode, path};
 
-use crate::applets::take_over_links;
+use crate::applets::intercept_links;
 use crate::chat::ChatPage;
 use crate::library::{LIBRARY, LibraryRoute};
 use crate::settings::{ConfigProblem, SETTINGS, SettingsRoute};
 use crate::sidebar::Sidebar;
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::ui::{ErrorBanner, NotFound, PageGuard};
 use crate::usage::USAGE;
 
+/// The HTML document around the app.
 pub fn shell(options: LeptosOptions) -> impl IntoView {
     let stylesheet = format!("/{}/{}.css", options.site_pkg_dir, options.output_name);
     view! {
@@ -45,22 +46,23 @@ pub async fn load_page_code() -> bool {
     }
 }
 
+/// The sidebar, and the page that the address names.
 #[component]
 pub fn App() -> impl IntoView {
     provide_meta_context();
-    let workspace = Workspace::provide();
-    take_over_links(workspace);
+    let app = AppState::provide();
+    intercept_links(app);
     PageGuard::provide();
     view! {
         <Title text="Skilldock" />
         <Router>
             <div class="app">
                 <Sidebar />
-                <main class="page" inert=move || workspace.sheet_open.get()>
+                <main class="page" inert=move || app.sheet_open.get()>
                     <ConfigProblem />
                     <Routes fallback=|| view! { <NotFound title="Page not found" hint="Nothing lives at this address." /> }>
                         <Route path=path!("/chat/:id") view=ChatPage ssr=SsrMode::Async />
-                        <Route path=path!("/library") view=|| LIBRARY.page(LibraryRoute::Shelf) ssr=SsrMode::Async />
+                        <Route path=path!("/library") view=|| LIBRARY.page(LibraryRoute::List) ssr=SsrMode::Async />
                         <Route path=path!("/library/skill") view=|| LIBRARY.page(LibraryRoute::Skill) ssr=SsrMode::Async />
                         <Route path=path!("/library/new") view=|| LIBRARY.page(LibraryRoute::NewSkill) ssr=SsrMode::Async />
                         <Route path=path!("/library/install") view=|| LIBRARY.page(LibraryRoute::Install) ssr=SsrMode::Async />
@@ -71,7 +73,7 @@ pub fn App() -> impl IntoView {
                     </Routes>
                 </main>
                 <div class="toast">
-                    <ErrorBanner message=workspace.error />
+                    <ErrorBanner message=app.error />
                 </div>
             </div>
         </Router>

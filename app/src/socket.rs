@@ -21,6 +21,7 @@ thread_local! {
     static SOCKET: RefCell<Option<WebSocket>> = const { RefCell::new(None) };
 }
 
+/// What happens on the socket.
 pub enum SocketEvent {
     Opened,
     Message(Box<ServerMessage>),
@@ -40,7 +41,7 @@ enum Input {
     Wake,
 }
 
-/// False when the socket is not open, and nothing was sent.
+/// Sends a frame, and says whether the socket was open.
 pub fn send(message: &ClientMessage) -> bool {
     SOCKET.with_borrow(|socket| {
         let open = socket.as_ref().filter(|socket| socket.ready_state() == WebSocket::OPEN);

@@ -6,11 +6,12 @@ fn local() -> Option<web_sys::Storage> {
     window().local_storage().ok()?
 }
 
+/// The value under `key`, if there is one.
 pub fn read(key: &str) -> Option<String> {
     local()?.get_item(key).ok()?
 }
 
-/// An empty value removes the key. A full store loses only the copy that would outlive the page.
+/// Stores a value, or removes the key for an empty one. A full store loses only the copy that would outlive the page.
 pub fn write(key: &str, value: &str) {
     if let Some(local) = local() {
         _ = if value.is_empty() { local.remove_item(key) } else { local.set_item(key, value) };

@@ -9,6 +9,7 @@ use skilldock_viewmodel::applets::AppletLink;
 
 use crate::state::Chat;
 
+/// What a running applet is given: its chat, its params and its cues to reload.
 #[derive(Clone, Copy)]
 pub struct Applet {
     pub chat: Chat,
@@ -52,7 +53,7 @@ impl Applet {
         self.link.get_untracked().slug
     }
 
-    /// Tracked. An empty value counts as none.
+    /// A param of the link, tracked. An empty value counts as none.
     pub fn param(self, name: &str) -> Option<String> {
         self.link.read().param(name).map(str::to_owned)
     }
@@ -84,7 +85,7 @@ impl Applet {
         }
     }
 
-    /// As a click on a link to an applet.
+    /// Opens an applet, as a click on its link does.
     pub fn open(self, href: &str) {
         if let Some(link) = AppletLink::parse(href) {
             self.chat.dock.open_applet(link);

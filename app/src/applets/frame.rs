@@ -8,7 +8,7 @@ use skilldock_viewmodel::applets::AppletLink;
 use super::Applet;
 use super::custom::CustomApplet;
 use super::file_browser::FileBrowser;
-use super::gate::Gate;
+use super::gate::PathGate;
 use super::git_diff::GitDiff;
 use super::git_status::GitStatus;
 use super::help::{MissingParams, UnknownApplet, failure, opening};
@@ -37,6 +37,7 @@ fn meta(dock: DockState, slug: &str) -> Option<AppletMeta> {
     dock.applets.read().as_ref()?.as_ref().ok()?.applets.iter().find(|applet| applet.slug == slug).cloned()
 }
 
+/// The title of the dock's applet tab.
 pub fn tab_title(dock: DockState) -> String {
     let link = dock.applet.get().unwrap_or_default();
     let name = || meta(dock, &link.slug).map_or_else(|| "Applet".to_owned(), |applet| applet.name);
@@ -44,7 +45,7 @@ pub fn tab_title(dock: DockState) -> String {
 }
 
 #[derive(Clone, PartialEq)]
-enum Stage {
+enum AppletPhase {
     Loading,
     Failed(String),
     Unknown(String),
@@ -52,40 +53,44 @@ enum Stage {
     Ready(AppletLink),
 }
 
+/// The content of the dock's applet tab.
 #[component]
 pub fn AppletFrame(chat: Chat, is_front: Memo<bool>) -> impl IntoView {
     load_list(chat.dock);
-    let stage = Memo::new(move |last: Option<&Stage>| {
-        let Some(link) = chat.dock.applet.get() else { return Stage::Loading };
+    let phase = Memo::new(move |last: Option<&AppletPhase>| {
+        let Some(link) = chat.dock.applet.get() else { return AppletPhase::Loading };
         match (&*chat.dock.applets.read(), meta(chat.dock, &link.slug), last) {
-            (_, _, Some(Stage::Ready(running))) if running.is_same_view(&link) => Stage::Ready(running.clone()),
-            (None, ..) => Stage::Loading,
-            (Some(Err(cause)), ..) => Stage::Failed(cause.clone()),
-            (_, None, _) => Stage::Unknown(link.slug),
-            (_, Some(applet), _) if !link.missing(&applet).is_empty() => Stage::Incomplete(applet, link),
-            _ => Stage::Ready(link),
+            (_, _, Some(AppletPhase::Ready(running))) if running.is_same_view(&link) => {
+                AppletPhase::Ready(running.clone())
+            }
+            (None, ..) => AppletPhase::Loading,
+            (Some(Err(cause)), ..) => AppletPhase::Failed(cause.clone()),
+            (_, None, _) => AppletPhase::Unknown(link.slug),
+            (_, Some(applet), _) if !link.missing(&applet).is_empty() => AppletPhase::Incomplete(applet, link),
+            _ => AppletPhase::Ready(link),
         }
     });
     let noted_slug = StoredValue::new(String::new());
-    let draw = move |stage: Stage| match stage {
-        Stage::Loading => opening(),
-        Stage::Failed(cause) => {
+    let draw = move |phase: AppletPhase| match phase {
+        AppletPhase::Loading => opening(),
+        AppletPhase::Failed(cause) => {
             failure("The applets could not be loaded", cause, Callback::new(move |()| load_list(chat.dock)))
         }
-        Stage::Unknown(slug) => view! { <UnknownApplet chat slug /> }.into_any(),
-        Stage::Incomplete(applet, link) => view! { <MissingParams chat applet link /> }.into_any(),
-        Stage::Ready(link) => {
-            let path = link.place();
+        AppletPhase::Unknown(slug) => view! { <UnknownApplet chat slug /> }.into_any(),
+        AppletPhase::Incomplete(applet, link) => view! { <MissingParams chat applet link /> }.into_any(),
+        AppletPhase::Ready(link) => {
+            let path = link.disk_path();
             let content = Callback::new(move |()| {
                 note_opened(chat.dock, &link, noted_slug);
                 mount(Applet::new(chat, link.clone(), is_front))
             });
-            view! { <Gate dock=chat.dock path content /> }.into_any()
+            view! { <PathGate dock=chat.dock path content /> }.into_any()
         }
     };
     // A list of one, so that each stage gets elements of its own and none of the last one's state.
-    let numbered = Memo::new(move |last: Option<&(u32, Stage)>| (last.map_or(0, |(count, _)| count + 1), stage.get()));
-    view! { <For each=move || [numbered.get()] key=|(count, _)| *count children=move |(_, stage)| untrack(|| draw(stage)) /> }
+    let numbered =
+        Memo::new(move |last: Option<&(u32, AppletPhase)>| (last.map_or(0, |(count, _)| count + 1), phase.get()));
+    view! { <For each=move || [numbered.get()] key=|(count, _)| *count children=move |(_, phase)| untrack(|| draw(phase)) /> }
         .into_any()
 }
 

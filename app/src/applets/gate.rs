@@ -8,8 +8,9 @@ use crate::state::DockState;
 use crate::transport::call;
 use crate::ui::{Note, Query};
 
+/// Shows `content` once `path` may be opened, and asks for a folder outside the working one.
 #[component]
-pub fn Gate(dock: DockState, path: Option<String>, content: Callback<(), AnyView>) -> impl IntoView {
+pub fn PathGate(dock: DockState, path: Option<String>, content: Callback<(), AnyView>) -> impl IntoView {
     let Some(path) = path else { return content.run(()) };
     let path = StoredValue::new(path);
     let access = RwSignal::new(None::<Result<PathAccess, String>>);

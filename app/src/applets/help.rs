@@ -9,11 +9,13 @@ use super::menu::applet_links;
 use crate::state::Chat;
 use crate::ui::{Note, ignored_row};
 
+/// The wait while an applet opens.
 pub(super) fn opening() -> AnyView {
     view! { <div class="applet-note applet-opening" role="status"><span class="spinner"></span><p>"Opening…"</p></div> }
         .into_any()
 }
 
+/// Why an applet did not open, with a button to try again.
 pub(super) fn failure(title: &'static str, cause: String, retry: Callback<()>) -> AnyView {
     view! {
         <Note title hint=cause>
@@ -23,6 +25,7 @@ pub(super) fn failure(title: &'static str, cause: String, retry: Callback<()>) -
     .into_any()
 }
 
+/// The applets that a wrong link may have meant.
 #[component]
 pub fn UnknownApplet(chat: Chat, slug: String) -> impl IntoView {
     let mut list = chat.dock.applets.get_untracked().and_then(Result::ok).unwrap_or_default();
@@ -42,6 +45,7 @@ pub fn UnknownApplet(chat: Chat, slug: String) -> impl IntoView {
     .into_any()
 }
 
+/// A form for the params that an applet's link lacks.
 #[component]
 pub fn MissingParams(chat: Chat, applet: AppletMeta, link: AppletLink) -> impl IntoView {
     let folder = chat.setup.attributes.read_untracked().working_dir.clone();

@@ -6,25 +6,26 @@ use leptos_router::NavigateOptions;
 use leptos_router::hooks::{use_navigate, use_url};
 use skilldock_viewmodel::applets::AppletLink;
 
-use crate::state::{DockState, Leaving, Workspace};
+use crate::state::{AppState, DockState, PendingNavigation};
 use crate::ui::{Confirmation, DiscardDialog, clicked_address};
 
-/// Call it before the router is made: listeners of the window run in order, and these must come first.
-pub fn take_over_links(workspace: Workspace) {
-    window_event_listener(ev::click, move |event| _ = workspace.shown_chat().map(|chat| on_click(chat.dock, &event)));
+/// Listens for clicks and history steps that open or end an applet. Call it before the router is made, since listeners
+/// of the window run in order.
+pub fn intercept_links(app: AppState) {
+    window_event_listener(ev::click, move |event| _ = app.current_chat().map(|chat| on_click(chat.dock, &event)));
     window_event_listener(ev::popstate, move |event| {
-        let Some(chat) = workspace.shown_chat() else { return };
+        let Some(chat) = app.current_chat() else { return };
         let next = chat.dock.addressed_applet();
         if chat.dock.would_lose_work(next.as_ref()) {
             event.stop_immediate_propagation();
             chat.dock.write_address(true);
-            chat.dock.leaving.set(Some(Leaving::History));
+            chat.dock.pending_navigation.set(Some(PendingNavigation::History));
         } else if chat.session.is_addressed() {
             chat.dock.show_applet(next);
         }
     });
     window_event_listener_untyped("beforeunload", move |event| {
-        if workspace.shown_chat().is_some_and(|chat| chat.dock.would_lose_work(None)) {
+        if app.current_chat().is_some_and(|chat| chat.dock.would_lose_work(None)) {
             event.prevent_default();
         }
     });
@@ -37,7 +38,7 @@ fn on_click(dock: DockState, event: &MouseEvent) {
         dock.open_applet(link);
     } else if dock.would_lose_work(None) && address.split('?').next() != Some(&dock.session.path()) {
         event.prevent_default();
-        dock.leaving.set(Some(Leaving::Page(address)));
+        dock.pending_navigation.set(Some(PendingNavigation::Page(address)));
     }
 }
 
@@ -57,11 +58,12 @@ pub fn follow_address(dock: DockState) {
     });
 }
 
+/// The question before a step ends an applet that has unsaved work.
 #[component]
 pub fn UnsavedDialog(dock: DockState) -> impl IntoView {
     let subject = Signal::derive(move || {
         dock.applet.get().and_then(|link| link.subject()).unwrap_or_else(|| "this applet".to_owned())
     });
-    let confirmation = Confirmation::of(dock.leaving, move |step| dock.discard_unsaved(step));
+    let confirmation = Confirmation::of(dock.pending_navigation, move |step| dock.discard_unsaved(step));
     view! { <DiscardDialog confirmation subject /> }.into_any()
 }

@@ -17,6 +17,7 @@ use crate::parts::part;
 use crate::state::Chat;
 use crate::ui::{HeaderMenu, IconName, MenuButton, MenuSearch, ignored_row, is_composing};
 
+/// The header's Applets button.
 #[component]
 pub fn AppletsMenu(chat: Chat) -> impl IntoView {
     let button = Memo::new(move |_| MenuButton {
@@ -33,7 +34,7 @@ pub fn AppletsMenu(chat: Chat) -> impl IntoView {
         .into_any()
 }
 
-/// Each link has the working folder as its `path`, unless `given` says otherwise.
+/// A list of links to applets. Each has the working folder as its `path`, unless `given` says otherwise.
 pub(super) fn applet_links(chat: Chat, applets: Vec<AppletMeta>, given: &BTreeMap<String, String>) -> AnyView {
     let folder = chat.setup.attributes.read().working_dir.clone();
     let row = |applet: AppletMeta| {
@@ -76,7 +77,7 @@ fn dropdown((chat, close): (Chat, Callback<()>)) -> AnyView {
     };
     let on_keydown = move |event: KeyboardEvent| {
         let Some((input, list)) = input.get_untracked().zip(list.get_untracked()) else { return };
-        walk(&event, &input, &list);
+        move_focus(&event, &input, &list);
     };
     let on_click = move |event: MouseEvent| {
         if event_target::<Element>(&event).closest("a").is_ok_and(|link| link.is_some()) {
@@ -107,7 +108,7 @@ fn dropdown((chat, close): (Chat, Callback<()>)) -> AnyView {
 }
 
 /// Arrows go round the search box and the links, and Enter in the box opens the first.
-fn walk(event: &KeyboardEvent, input: &HtmlElement, list: &Element) {
+fn move_focus(event: &KeyboardEvent, input: &HtmlElement, list: &Element) {
     let Ok(links) = list.query_selector_all("a") else { return };
     let links = (0..links.length()).filter_map(|index| Some(links.item(index)?.unchecked_into::<HtmlElement>()));
     let stops: Vec<_> = std::iter::once(input.clone()).chain(links).collect();

@@ -16,5 +16,5 @@ mod text_editor;
 
 pub use context::Applet;
 pub use frame::{AppletFrame, tab_title};
-pub use links::{UnsavedDialog, follow_address, take_over_links};
+pub use links::{UnsavedDialog, follow_address, intercept_links};
 pub use menu::AppletsMenu;

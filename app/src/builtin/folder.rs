@@ -5,13 +5,14 @@ use leptos::html;
 use leptos::prelude::*;
 use skilldock_protocol::{BuiltinAction, calls};
 
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::transport::call;
 use crate::ui::{ErrorBanner, Icon, IconName, PageAction, focus_soon};
 
+/// A button and form that take the model from a folder.
 #[component]
 pub fn LocalFolder() -> impl IntoView {
-    let ready = Workspace::current().ready;
+    let ready = AppState::current().ready;
     let (opener, input) = (NodeRef::<html::Button>::new(), NodeRef::<html::Input>::new());
     let (open, checking) = (RwSignal::new(false), PageAction::new());
     let path = RwSignal::new(String::new());

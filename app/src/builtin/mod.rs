@@ -5,13 +5,14 @@ mod row;
 
 use leptos::prelude::*;
 
-use crate::state::Workspace;
+use crate::state::AppState;
 use folder::LocalFolder;
 use row::ModelRow;
 
+/// The list of the built-in model's sizes.
 #[component]
 pub fn BuiltinModels() -> impl IntoView {
-    let models = Workspace::current().builtin_models;
+    let models = AppState::current().builtin_models;
     view! {
         <div class="builtin" hidden=move || models.read().is_empty()>
             <ul class="builtin-models" aria-label="Sizes of the built-in model">

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use skilldock_protocol::{BuiltinAction, BuiltinModel, BuiltinState, calls};
 
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::transport::call;
 use crate::ui::{ErrorBanner, Icon, IconName, spawn_action};
 
@@ -17,7 +17,7 @@ fn bytes(count: u64) -> String {
 
 /// What a row's main button does. It stays one button, so that it keeps the focus.
 #[derive(Clone, Copy, PartialEq)]
-enum Step {
+enum RowAction {
     Download,
     Resume,
     Pause,
@@ -25,7 +25,7 @@ enum Step {
     Remove,
 }
 
-impl Step {
+impl RowAction {
     fn after(state: &BuiltinState) -> Self {
         match state {
             BuiltinState::Absent { kept_bytes: 0 } => Self::Download,
@@ -55,10 +55,10 @@ impl Step {
     }
 }
 
-/// `first` is the model as it was when the row was made. Only its state changes.
+/// The row of one size. `first` is the model as it was when the row was made, and only its state changes.
 #[component]
 pub fn ModelRow(first: BuiltinModel) -> impl IntoView {
-    let Workspace { builtin_models: models, ready, .. } = Workspace::current();
+    let AppState { builtin_models: models, ready, .. } = AppState::current();
     let BuiltinModel { id, size, download_bytes, memory_bytes, state } = first;
     let is_smallest = models.read_untracked().first().is_some_and(|smallest| smallest.id == id);
     let name = format!("SmolLM2 {size}");
@@ -66,7 +66,7 @@ pub fn ModelRow(first: BuiltinModel) -> impl IntoView {
     let state = Memo::new(move |_| {
         models.read().iter().find(|model| model.id == *id.read_value()).map_or(&state, |model| &model.state).clone()
     });
-    let step = Memo::new(move |_| Step::after(&state.read()));
+    let step = Memo::new(move |_| RowAction::after(&state.read()));
     let error = RwSignal::new(None);
     let run = Callback::new(move |action| {
         error.set(None);
@@ -81,7 +81,7 @@ pub fn ModelRow(first: BuiltinModel) -> impl IntoView {
     let percent = move || progress.get().and_then(|(done, total)| (done * 100).checked_div(total)).unwrap_or(0);
     let figures = move || {
         let (done, total) = progress.get()?;
-        let status = if step.get() == Step::Resume { "Paused".to_owned() } else { format!("{}%", percent()) };
+        let status = if step.get() == RowAction::Resume { "Paused".to_owned() } else { format!("{}%", percent()) };
         Some(format!("{} of {} · {status}", bytes(done), bytes(total)))
     };
     let detail = move || match state.get() {
@@ -94,7 +94,7 @@ pub fn ModelRow(first: BuiltinModel) -> impl IntoView {
         ),
         _ => None,
     };
-    let is_ready = move || step.get() == Step::Remove;
+    let is_ready = move || step.get() == RowAction::Remove;
     let is_recommended =
         move || is_smallest && !models.read().iter().any(|model| matches!(model.state, BuiltinState::Ready { .. }));
 
@@ -116,16 +116,16 @@ pub fn ModelRow(first: BuiltinModel) -> impl IntoView {
                     class="icon-button"
                     aria-label=format!("Remove {}", size.get_value())
                     title="Remove what has been downloaded"
-                    hidden=move || step.get() != Step::Resume
+                    hidden=move || step.get() != RowAction::Resume
                     disabled=move || !ready.get()
-                    on:click=move |_| run.run(Step::Remove.action(id.get_value()))
+                    on:click=move |_| run.run(RowAction::Remove.action(id.get_value()))
                 >
                     <Icon name=IconName::Trash />
                 </button>
                 <button
                     type="button"
                     class="button"
-                    class:primary=move || is_recommended() && matches!(step.get(), Step::Download | Step::Resume)
+                    class:primary=move || is_recommended() && matches!(step.get(), RowAction::Download | RowAction::Resume)
                     aria-label=move || format!("{} {}", step.get().face().1, size.get_value())
                     disabled=move || !ready.get()
                     on:click=move |_| run.run(step.get_untracked().action(id.get_value()))
@@ -134,7 +134,11 @@ pub fn ModelRow(first: BuiltinModel) -> impl IntoView {
                     <span>{move || step.get().face().1}</span>
                 </button>
             </div>
-            <div class="builtin-progress" class:is-paused=move || step.get() == Step::Resume hidden=move || progress.get().is_none()>
+            <div
+                class="builtin-progress"
+                class:is-paused=move || step.get() == RowAction::Resume
+                hidden=move || progress.get().is_none()
+            >
                 <progress aria-label=format!("Download of {}", size.get_value()) max="100" value=percent></progress>
                 <span>{figures}</span>
             </div>
@@ -146,7 +150,7 @@ pub fn ModelRow(first: BuiltinModel) -> impl IntoView {
 
 #[component]
 fn Failure(message: String, refused: bool, is_smallest: bool, run: Callback<BuiltinAction>) -> impl IntoView {
-    let Workspace { builtin_models: models, ready, .. } = Workspace::current();
+    let AppState { builtin_models: models, ready, .. } = AppState::current();
     let offered = Memo::new(move |_| {
         let models = models.read();
         let smallest = models.first().filter(|_| refused && !is_smallest)?;

@@ -7,8 +7,9 @@ use super::tools::ToolRow;
 use crate::state::{Chat, StreamState};
 use crate::ui::{Icon, IconName, Markdown, StreamingMarkdown, callout};
 
+/// The key of one part of an answer.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Part {
+pub enum AnswerPart {
     /// By its number among the turn's texts. It has that while it streams too, and so keeps its elements.
     Text(usize),
     /// Any other stored block, by its index.
@@ -17,17 +18,17 @@ pub enum Part {
 }
 
 /// What the answer that started at `seq` has so far.
-pub fn parts(stream: StreamState, seq: u64) -> Vec<Part> {
+pub fn parts(stream: StreamState, seq: u64) -> Vec<AnswerPart> {
     let of_turn = |turn: &Turn| {
-        let mut numbers = (0..).map(Part::Text);
+        let mut numbers = (0..).map(AnswerPart::Text);
         let part = |(index, block): (usize, &Block)| match block {
             Block::Text { .. } => numbers.next(),
-            _ => Some(Part::Block(index)),
+            _ => Some(AnswerPart::Block(index)),
         };
-        let mut parts: Vec<Part> = turn.blocks.iter().enumerate().filter_map(part).collect();
+        let mut parts: Vec<AnswerPart> = turn.blocks.iter().enumerate().filter_map(part).collect();
         if turn.outcome.is_none() {
             let unfinished = stream.unfinished.read();
-            parts.extend((!unfinished.thinking.is_empty()).then_some(Part::UnfinishedThinking));
+            parts.extend((!unfinished.thinking.is_empty()).then_some(AnswerPart::UnfinishedThinking));
             parts.extend(numbers.next().filter(|_| !unfinished.text.is_empty()));
         }
         parts
@@ -35,18 +36,20 @@ pub fn parts(stream: StreamState, seq: u64) -> Vec<Part> {
     stream.with_turn(seq, of_turn).unwrap_or_default()
 }
 
+/// One part of an answer.
 #[component]
-pub fn PartView(chat: Chat, seq: u64, part: Part, thinking_open: RwSignal<bool>) -> impl IntoView {
+pub fn PartView(chat: Chat, seq: u64, part: AnswerPart, thinking_open: RwSignal<bool>) -> impl IntoView {
     match part {
-        Part::Text(number) => text_view(chat.stream, seq, number),
-        Part::Block(index) => block_view(chat, seq, index, thinking_open.get_untracked()).into_any(),
-        Part::UnfinishedThinking => {
+        AnswerPart::Text(number) => text_view(chat.stream, seq, number),
+        AnswerPart::Block(index) => block_view(chat, seq, index, thinking_open.get_untracked()).into_any(),
+        AnswerPart::UnfinishedThinking => {
             let text = Memo::new(move |_| chat.stream.unfinished.read().thinking.clone());
             view! { <Thinking text=text.into() open=thinking_open /> }.into_any()
         }
     }
 }
 
+/// The texts of a turn's answer, in order.
 pub fn texts(turn: &Turn) -> impl Iterator<Item = &str> {
     turn.blocks.iter().filter_map(|block| match block {
         Block::Text { text, .. } => Some(text.as_str()),

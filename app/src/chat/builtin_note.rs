@@ -4,20 +4,22 @@ use leptos::html;
 use leptos::prelude::*;
 
 use crate::builtin::BuiltinModels;
-use crate::state::{SetupState, Workspace};
+use crate::state::{AppState, SetupState};
 use crate::ui::{Icon, IconName};
 
 pub const BUILTIN_CAVEAT: &str = "The built-in model runs on this machine and needs no key. \
     It is tiny and often wrong, so use it only for trying things out. ";
 
+/// A link to the form that adds an agent.
 #[component]
 pub fn StrongerModelLink() -> impl IntoView {
     view! { <a href="/settings/new">"Connect a stronger model"</a> }
 }
 
+/// The note above the composer, with the dialog that chooses a size.
 #[component]
 pub fn BuiltinNote(setup: SetupState, is_empty: Memo<bool>) -> impl IntoView {
-    let ready = Workspace::current().ready;
+    let ready = AppState::current().ready;
     let dialog = NodeRef::<html::Dialog>::new();
     let choosing = RwSignal::new(false);
     let choose = move |_| {

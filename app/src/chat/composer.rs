@@ -15,9 +15,10 @@ const MIRRORED_CHARS: usize = 4000;
 /// Up to this width, focusing the field unasked would cover the chat with a keyboard.
 const NARROW_SCREEN_PX: f64 = 760.0;
 
+/// The message field and all that surrounds it.
 #[component]
 pub fn Composer(chat: Chat) -> impl IntoView {
-    let ready = chat.workspace.ready;
+    let ready = chat.app.ready;
     let field = NodeRef::<html::Textarea>::new();
     let focus = move || {
         if let Some(field) = field.try_get_untracked().flatten() {
@@ -84,7 +85,7 @@ pub fn Composer(chat: Chat) -> impl IntoView {
 
     view! {
         <div class="composer column">
-            <Show when=move || chat.workspace.config_problem.read().is_some()>
+            <Show when=move || chat.app.config_problem.read().is_some()>
                 <div class="callout" role="status">
                     <Icon name=IconName::Warning />
                     <p>"The latest edit of the config file is not in force. " <a href="/settings">"See why"</a></p>
@@ -144,7 +145,7 @@ pub fn Composer(chat: Chat) -> impl IntoView {
             </div>
             <div class="composer-foot">
                 <span class="connection" role="status">
-                    <Show when=move || chat.workspace.reconnecting.get()>
+                    <Show when=move || chat.app.reconnecting.get()>
                         <span class="spinner"></span>
                         "Reconnecting…"
                     </Show>

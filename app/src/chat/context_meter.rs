@@ -7,6 +7,7 @@ use crate::state::{SetupState, StreamState};
 
 const NEARLY_FULL_PERCENT: u64 = 80;
 
+/// A ring and figure for how full the context is.
 #[component]
 pub fn ContextMeter(stream: StreamState, setup: SetupState) -> impl IntoView {
     let filled = Memo::new(move |_| {

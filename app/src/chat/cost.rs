@@ -5,6 +5,7 @@ use skilldock_viewmodel::{format, usage};
 
 use crate::state::StreamState;
 
+/// The chat's estimated cost.
 #[component]
 pub fn ChatCost(stream: StreamState) -> impl IntoView {
     let totals = Memo::new(move |_| stream.transcript.read().usage);

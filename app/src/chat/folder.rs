@@ -6,16 +6,17 @@ use leptos::prelude::*;
 use skilldock_protocol::AttributesPatch;
 
 use crate::server_fns::update_attributes;
-use crate::state::{SetupState, Workspace};
+use crate::state::{AppState, SetupState};
 use crate::ui::{Icon, IconName, Modal, focus_soon, spawn_action};
 
 fn folder_name(path: &str) -> String {
     path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path).to_owned()
 }
 
+/// A button that names the working folder, and the dialog that changes it.
 #[component]
 pub fn WorkingFolder(setup: SetupState) -> impl IntoView {
-    let ready = Workspace::current().ready;
+    let ready = AppState::current().ready;
     let open = RwSignal::new(false);
     let opener = NodeRef::<html::Button>::new();
     let on_close = Callback::new(move |()| {

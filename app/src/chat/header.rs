@@ -9,12 +9,12 @@ use super::cost::ChatCost;
 use super::folder::WorkingFolder;
 use super::history::ExportMenu;
 use super::programs::is_program;
-use super::select::{Choices, QuietSelect};
+use super::select::{QuietSelect, SelectChoices};
 use crate::applets::AppletsMenu;
 use crate::dock::{Dock, DockToggle};
 use crate::panels::PanelsMenu;
 use crate::skills_menu::SkillsMenu;
-use crate::state::{Chat, SetupState, Workspace};
+use crate::state::{AppState, Chat, SetupState};
 use crate::ui::{Icon, IconName, ModelChoices, ModelOption, ModelPicker, PageAction, SidebarToggle, TitleInput};
 
 /// Each a level, its name on the wire and its label.
@@ -29,6 +29,7 @@ const THINKING_LEVELS: [(ThinkingLevel, &str, &str); 7] = [
 ];
 const NO_AGENT: &str = "This chat has no agent to answer it.";
 
+/// The bar above a chat.
 #[component]
 pub fn Header(chat: Chat, title: Memo<String>, dock: Dock) -> impl IntoView {
     let Chat { setup, stream, .. } = chat;
@@ -80,7 +81,7 @@ fn models_unavailable(setup: SetupState) -> Option<String> {
 
 #[component]
 fn ChatTitle(setup: SetupState, title: Memo<String>) -> impl IntoView {
-    let ready = Workspace::current().ready;
+    let ready = AppState::current().ready;
     let renaming = RwSignal::new(false);
     let opener = NodeRef::<html::Button>::new();
     let on_done = Callback::new(move |title: Option<String>| {
@@ -109,12 +110,12 @@ fn ChatTitle(setup: SetupState, title: Memo<String>) -> impl IntoView {
 
 #[component]
 fn AgentSelect(setup: SetupState) -> impl IntoView {
-    let workspace = Workspace::current();
+    let app = AppState::current();
     let choices = Memo::new(move |_| {
-        let agents = workspace.agents.read();
+        let agents = app.agents.read();
         let options = agents.iter().map(|agent| (agent.agent_id.clone(), agent.display_name.clone())).collect();
         let unavailable = agents.is_empty().then(|| "No agent is set up yet.".to_owned());
-        Choices::new(options, setup.attributes.read().agent_id.clone(), unavailable)
+        SelectChoices::new(options, setup.attributes.read().agent_id.clone(), unavailable)
     });
     let on_choose = Callback::new(move |id| setup.change(AttributesPatch { agent_id: Some(id), ..Default::default() }));
     view! { <QuietSelect label="Agent" choices on_choose /> }
@@ -153,7 +154,7 @@ fn ThinkingSelect(setup: SetupState) -> impl IntoView {
         let options = THINKING_LEVELS.iter().map(|&(_, name, label)| (name.to_owned(), label.to_owned())).collect();
         // A program takes a level even where it chooses the model.
         let takes_level = setup.agent.read().as_ref().is_some_and(is_program);
-        Choices::new(options, value.to_owned(), models_unavailable(setup).filter(|_| !takes_level))
+        SelectChoices::new(options, value.to_owned(), models_unavailable(setup).filter(|_| !takes_level))
     });
     let on_choose = Callback::new(move |value: String| {
         let level = THINKING_LEVELS.iter().find(|(_, name, _)| *name == value);
@@ -172,7 +173,7 @@ fn RefreshButton(chat: Chat) -> impl IntoView {
             aria-label="Refresh"
             title="Look again for skills and models"
             aria-busy=move || refreshing.is_busy().then_some("true")
-            disabled=move || !chat.workspace.ready.get() || chat.setup.agent.read().is_none()
+            disabled=move || !chat.app.ready.get() || chat.setup.agent.read().is_none()
             on:click=move |_| chat.refresh(refreshing)
         >
             <Icon name=IconName::Refresh />

@@ -28,19 +28,20 @@ use skilldock_protocol::{ApiError, ChatSnapshot, calls};
 use crate::applets::{UnsavedDialog, follow_address};
 use crate::compare::CompareDialog;
 use crate::dock::{Dock, DockFrame};
-use crate::state::{Chat, Workspace};
+use crate::state::{AppState, Chat};
 use crate::transport::{call_optional, first_answer};
 use crate::ui::{MessagePage, NotFound, PageTitle, Query, title_or_default};
 use composer::Composer;
 use header::Header;
 use transcript::TranscriptView;
-pub use turn::Answer;
+pub use turn::AnswerView;
 
 type Loaded = Result<Option<ChatSnapshot>, ApiError>;
 
+/// The page of the chat that the address names.
 #[component]
 pub fn ChatPage() -> impl IntoView {
-    let workspace = Workspace::current();
+    let app = AppState::current();
     let params = use_params_map();
     let id = Memo::new(move |_| params.read().get("id").unwrap_or_default());
     let first_id = StoredValue::new(id.get_untracked());
@@ -48,7 +49,7 @@ pub fn ChatPage() -> impl IntoView {
     view! {
         <Transition>
             {move || Suspend::new(async move {
-                workspace.loaded().await;
+                app.loaded().await;
                 let first = first.await;
                 view! { <ChatSwitcher id first_id=first_id.get_value() first /> }
             })}
@@ -99,7 +100,7 @@ fn ChatNotFound() -> impl IntoView {
 
 #[component]
 fn OpenChat(snapshot: ChatSnapshot) -> impl IntoView {
-    let chat = Chat::open(Workspace::current(), snapshot);
+    let chat = Chat::open(AppState::current(), snapshot);
     history::follow(chat);
     follow_address(chat.dock);
     let title = Memo::new(move |_| title_or_default(&chat.setup.attributes.read().title));

@@ -3,22 +3,23 @@
 use leptos::prelude::*;
 use skilldock_protocol::{AgentDraft, AgentInfo, AgentSettings, AttributesPatch, Provider, calls};
 
-use crate::state::{SetupState, Workspace};
+use crate::state::{AppState, SetupState};
 use crate::transport::call;
 use crate::ui::PageAction;
 
-/// Another program answers for the agent.
+/// Whether another program answers for the agent.
 pub fn is_program(agent: &AgentInfo) -> bool {
     agent.provider.is_some_and(Provider::is_program)
 }
 
+/// Buttons that switch an empty chat to another agent on this machine.
 #[component]
-pub fn ProgramOffers(setup: SetupState) -> impl IntoView {
-    let ready = Workspace::current().ready;
-    let workspace = Workspace::current();
+pub fn AgentShortcuts(setup: SetupState) -> impl IntoView {
+    let ready = AppState::current().ready;
+    let app = AppState::current();
     // One with no id is not an agent yet.
     let offers = Memo::new(move |_| {
-        let (agents, attributes) = (workspace.agents.read(), setup.attributes.read());
+        let (agents, attributes) = (app.agents.read(), setup.attributes.read());
         let awaits_model = setup.awaits_model.get();
         let is_service = |agent: &AgentInfo| agent.provider.is_some_and(|provider| provider != Provider::Builtin);
         let is_offered = |agent: &AgentInfo| is_program(agent) || (awaits_model && is_service(agent));
@@ -28,7 +29,7 @@ pub fn ProgramOffers(setup: SetupState) -> impl IntoView {
             display_name: agent.display_name.clone(),
             ..Default::default()
         });
-        others.chain(workspace.installed.get()).collect::<Vec<_>>()
+        others.chain(app.installed.get()).collect::<Vec<_>>()
     });
     let adding = PageAction::reporting_to(setup.session.error);
     let take = move |agent: AgentSettings| {

@@ -19,6 +19,7 @@ fn waiting_message(session: SessionState, TextInput { text, items, .. }: TextInp
     .into_any()
 }
 
+/// The messages whose turns have not started.
 #[component]
 pub fn Queue(stream: StreamState, outbox: OutboxState) -> impl IntoView {
     let is_idle = Memo::new(move |_| !stream.running.get() && !stream.transcript.read().queue.is_empty());

@@ -73,6 +73,7 @@ fn detail_rows(receipt: &Receipt, model: &str) -> Vec<(String, String)> {
     rows
 }
 
+/// The line that says what a turn used.
 #[component]
 pub fn ReceiptView(session: SessionState, seq: u64, receipt: Receipt, model: String, unfolded: bool) -> impl IntoView {
     let summary = view! { <span>{summary_line(&receipt)}</span> }.into_any();
@@ -91,7 +92,7 @@ pub fn ReceiptView(session: SessionState, seq: u64, receipt: Receipt, model: Str
     .into_any()
 }
 
-/// Made anew each time that the receipt unfolds, so that it tells of the files as they are then.
+/// Made again each time that the receipt unfolds, so that it tells of the files as they are then.
 fn skill_rows(session: SessionState, seq: u64, receipt: &Receipt, opened: RwSignal<Option<SkillReceipt>>) -> AnyView {
     let skills = &receipt.skills;
     let now = RwSignal::new(Ok(Vec::new()));
@@ -109,7 +110,11 @@ fn skill_rows(session: SessionState, seq: u64, receipt: &Receipt, opened: RwSign
         let id = skill.id.clone();
         view! {
             <dt>
-                <button type="button" title="Show the text that this turn had" on:click=move |_| opened.set(Some(skill.clone()))>
+                <button
+                    type="button"
+                    title="Show the text that this turn had"
+                    on:click=move |_| opened.set(Some(skill.clone()))
+                >
                     {id}
                 </button>
             </dt>

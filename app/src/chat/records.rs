@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use skilldock_protocol::{SentRequest, SkillNow, SkillReceipt, calls};
 
 use crate::parts::part;
-use crate::state::{SessionState, StreamState, Workspace};
+use crate::state::{AppState, SessionState, StreamState};
 use crate::transport::call;
 use crate::ui::{CopyButton, LongText, Modal, Query};
 
@@ -41,9 +41,10 @@ fn request_view(session: SessionState, SentRequest { url, digest }: SentRequest)
     record_view(url, fetched, "Copy request")
 }
 
+/// The button that shows a turn's requests, if it made any.
 #[component]
 pub fn RequestButton(stream: StreamState, seq: u64) -> impl IntoView {
-    let ready = Workspace::current().ready;
+    let ready = AppState::current().ready;
     let has_requests = stream.with_turn_untracked(seq, |turn| !turn.requests.is_empty()).unwrap_or(false);
     let open = RwSignal::new(false);
     let button = view! {

@@ -10,6 +10,7 @@ const ROUNDING_PX: i32 = 2;
 const NEAR_END_PX: i32 = 48;
 const ABOVE_SHOWN_PX: i32 = 24;
 
+/// The transcript's scroll position.
 #[derive(Clone, Copy)]
 pub struct Scroll {
     pub viewport: NodeRef<Div>,
@@ -77,12 +78,12 @@ impl Scroll {
         });
     }
 
-    /// Call before something unfolds in view, so that it is not pushed off the top.
+    /// Stops following the end. Call it before something unfolds in view, so that it is not pushed off the top.
     pub fn stay(self) {
         self.adjust(|state, _| state.is_following = false);
     }
 
-    /// Call before content is added above what is in view.
+    /// Keeps what is in view in place. Call it before content is added above.
     pub fn hold_place(self) {
         self.adjust(|state, viewport| state.anchor = Some(distance_to_end(viewport)));
     }

@@ -2,11 +2,12 @@
 
 use leptos::prelude::*;
 
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::ui::{Icon, IconName, select_options};
 
+/// The options of a select, and its value.
 #[derive(Clone, Default, PartialEq)]
-pub struct Choices {
+pub struct SelectChoices {
     /// Each a value and its label.
     pub options: Vec<(String, String)>,
     pub value: String,
@@ -14,7 +15,7 @@ pub struct Choices {
     pub unavailable: Option<String>,
 }
 
-impl Choices {
+impl SelectChoices {
     /// A value that is no longer offered stays listed, so that the control shows what the chat holds.
     pub fn new(mut options: Vec<(String, String)>, value: String, unavailable: Option<String>) -> Self {
         if !options.iter().any(|(option, _)| *option == value) {
@@ -24,23 +25,24 @@ impl Choices {
     }
 }
 
+/// A native select that looks like a quiet button.
 #[component]
 pub fn QuietSelect(
     label: &'static str,
     /// Goes before a value that means nothing by itself.
     #[prop(optional)]
     prefix: Option<&'static str>,
-    choices: Memo<Choices>,
+    choices: Memo<SelectChoices>,
     on_choose: Callback<String>,
 ) -> impl IntoView {
-    let ready = Workspace::current().ready;
+    let ready = AppState::current().ready;
     let shown = move || {
-        let Choices { options, value, .. } = &*choices.read();
+        let SelectChoices { options, value, .. } = &*choices.read();
         let text = options.iter().find(|(option, _)| option == value).map(|(_, text)| text.clone());
         text.filter(|text| !text.is_empty()).unwrap_or_else(|| format!("No {}", label.to_lowercase()))
     };
     let options = move || {
-        let Choices { options, value, .. } = choices.get();
+        let SelectChoices { options, value, .. } = choices.get();
         select_options(options, &value)
     };
     view! {

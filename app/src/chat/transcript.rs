@@ -12,6 +12,7 @@ use super::welcome::Welcome;
 use crate::state::Chat;
 use crate::ui::{Icon, IconName};
 
+/// The scrolling column of turns.
 #[component]
 pub fn TranscriptView(chat: Chat) -> impl IntoView {
     let Chat { stream, outbox, .. } = chat;

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use skilldock_protocol::{Block, ControlAction, Outcome, TextInput, Turn, TurnKind, TurnStatus};
 
-use super::blocks::{Part, PartView, parts, texts};
+use super::blocks::{AnswerPart, PartView, parts, texts};
 use super::history::{ForkButton, PersonMessage};
 use super::receipt::ReceiptView;
 use super::records::RequestButton;
@@ -11,6 +11,7 @@ use crate::compare::CompareButton;
 use crate::state::{Chat, StreamState};
 use crate::ui::{CopyButton, Icon, IconName};
 
+/// A message and its answer.
 #[component]
 pub fn TurnView(chat: Chat, seq: u64) -> impl IntoView {
     view! {
@@ -18,14 +19,15 @@ pub fn TurnView(chat: Chat, seq: u64) -> impl IntoView {
             <h2 class="visually-hidden">"You"</h2>
             <PersonMessage chat seq />
             <h2 class="visually-hidden">"Answer"</h2>
-            <Answer chat seq />
+            <AnswerView chat seq />
         </article>
     }
     .into_any()
 }
 
+/// A turn's answer, as it streams and once it has ended.
 #[component]
-pub fn Answer(
+pub fn AnswerView(
     chat: Chat,
     seq: u64,
     /// In a comparison, where the receipt is unfolded and nothing acts on the chat.
@@ -48,7 +50,7 @@ pub fn Answer(
     };
     view! {
         <div class="answer">
-            <For each=move || parts.get() key=Part::clone let:part>
+            <For each=move || parts.get() key=AnswerPart::clone let:part>
                 <PartView chat seq part thinking_open />
             </For>
             {ending}
@@ -110,7 +112,7 @@ fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome, compared: bool) -> impl In
             <button
                 type="button"
                 class="button primary continue"
-                disabled=move || !chat.workspace.ready.get() || chat.setup.awaits_model.get()
+                disabled=move || !chat.app.ready.get() || chat.setup.awaits_model.get()
                 on:click=move |_| _ = chat.outbox.send(TextInput { text: "Continue".into(), ..Default::default() })
             >
                 "Continue"

@@ -4,16 +4,17 @@ use leptos::prelude::*;
 use skilldock_protocol::{AttributesPatch, Skill, SkillLocation};
 
 use super::builtin_note::{BUILTIN_CAVEAT, StrongerModelLink};
-use super::programs::ProgramOffers;
+use super::programs::AgentShortcuts;
 use crate::builtin::BuiltinModels;
-use crate::state::{Chat, SetupState, SkillsState, Workspace};
+use crate::state::{AppState, Chat, SetupState, SkillsState};
 use crate::ui::{Icon, IconName};
 
 const LISTED_SKILLS: usize = 5;
 
+/// What an empty chat shows.
 #[component]
 pub fn Welcome(chat: Chat) -> impl IntoView {
-    let has_agents = Memo::new(move |_| !chat.workspace.agents.read().is_empty());
+    let has_agents = Memo::new(move |_| !chat.app.agents.read().is_empty());
     let content = move || match (has_agents.get(), chat.setup.awaits_model.get()) {
         (false, _) => view! {
             <h2>"Add an agent to start"</h2>
@@ -39,7 +40,7 @@ pub fn Welcome(chat: Chat) -> impl IntoView {
                 <Icon name=IconName::Sparkles />
             </span>
             {content}
-            <ProgramOffers setup=chat.setup />
+            <AgentShortcuts setup=chat.setup />
         </div>
     }
 }
@@ -65,7 +66,13 @@ fn Chip(setup: SetupState, skill: Skill, chips_used: RwSignal<bool>) -> impl Int
         });
     };
     view! {
-        <button type="button" class="button" title=skill.description aria-pressed=move || selected.get().to_string() on:click=toggle>
+        <button
+            type="button"
+            class="button"
+            title=skill.description
+            aria-pressed=move || selected.get().to_string()
+            on:click=toggle
+        >
             {move || view! { <Icon name=if selected.get() { IconName::Check } else { IconName::Plus } /> }}
             <span>{skill.name}</span>
         </button>
@@ -84,7 +91,7 @@ fn describe(skills: SkillsState, id: &String) -> (String, String) {
 
 #[component]
 fn AttachedSkills(setup: SetupState, skills: SkillsState) -> impl IntoView {
-    let ready = Workspace::current().ready;
+    let ready = AppState::current().ready;
     let count = move || setup.attributes.read().selected_skill_ids.len();
     let unavailable = move || match &*setup.agent.read() {
         Some(agent) => agent.skills_unavailable.clone(),

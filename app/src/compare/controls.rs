@@ -9,6 +9,7 @@ use crate::ui::{ModelChoices, ModelOption, ModelPicker};
 
 const NO_AGENT: &str = "No agent can run a replay. Add one with a model service in Settings.";
 
+/// The choices for a replay, and Run.
 #[component]
 pub fn Controls(comparison: Comparison) -> impl IntoView {
     let Comparison { is_loaded, starting, agent, replay, .. } = comparison;
@@ -43,7 +44,7 @@ pub fn Controls(comparison: Comparison) -> impl IntoView {
 
 /// Why some agents are not among the models.
 fn left_out(comparison: Comparison) -> Option<String> {
-    let agents = comparison.chat.workspace.agents.read();
+    let agents = comparison.chat.app.agents.read();
     let names: Vec<&str> = agents.iter().filter(|agent| !agent.can_replay()).map(|a| a.display_name.as_str()).collect();
     let mut reasons = Vec::new();
     if !names.is_empty() {
@@ -59,7 +60,7 @@ fn left_out(comparison: Comparison) -> Option<String> {
 #[component]
 fn ModelChoice(comparison: Comparison) -> impl IntoView {
     let choices = Memo::new(move |_| {
-        let agents = comparison.chat.workspace.agents.read();
+        let agents = comparison.chat.app.agents.read();
         let agents: Vec<_> = agents.iter().filter(|agent| agent.can_replay() && !agent.models.is_empty()).collect();
         let mut options = Vec::new();
         for agent in &agents {

@@ -9,6 +9,7 @@ use crate::ui::DiffView;
 /// Past this many, the rest are counted.
 const SHOWN: usize = 50;
 
+/// What the original and the replay were given differently.
 #[component]
 pub fn Differences(comparison: Comparison) -> impl IntoView {
     let Comparison { chat, seq, replay, differences, .. } = comparison;

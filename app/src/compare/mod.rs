@@ -7,7 +7,7 @@ mod state;
 
 use leptos::prelude::*;
 
-use crate::chat::Answer;
+use crate::chat::AnswerView;
 use crate::parts::part;
 use crate::state::Chat;
 use crate::ui::{ErrorBanner, Modal};
@@ -18,6 +18,7 @@ use state::Comparison;
 
 part!(static COMPARISON: Part<(Chat, u64)> = |(chat, seq)| view! { <OpenComparison chat seq /> }.into_any(), in compare);
 
+/// The button that opens a turn's comparison.
 #[component]
 pub fn CompareButton(chat: Chat, seq: u64) -> impl IntoView {
     view! {
@@ -25,7 +26,7 @@ pub fn CompareButton(chat: Chat, seq: u64) -> impl IntoView {
             type="button"
             class="button ghost"
             title="Replay this turn with other skills or another model, beside the original"
-            disabled=move || !chat.workspace.ready.get()
+            disabled=move || !chat.app.ready.get()
             on:click=move |_| chat.compared_turn.set(Some(seq))
         >
             "Try with different skills"
@@ -34,7 +35,7 @@ pub fn CompareButton(chat: Chat, seq: u64) -> impl IntoView {
     .into_any()
 }
 
-/// Open while the chat has a compared turn. A retry or an edit in another tab may take that turn away.
+/// The dialog of the compared turn. A retry or an edit in another tab may take that turn away.
 #[component]
 pub fn CompareDialog(chat: Chat) -> impl IntoView {
     let seq = Memo::new(move |_| chat.compared_turn.get().filter(|seq| chat.stream.with_turn(*seq, |_| ()).is_some()));
@@ -75,7 +76,7 @@ fn OriginalSide(chat: Chat, seq: u64) -> impl IntoView {
     view! {
         <section class="compare-side" aria-label="Original">
             <div class="compare-head"><h3>"Original"</h3><span class="compare-note">{model}</span></div>
-            <div class="compare-body" tabindex="0"><Answer chat seq compared=true /></div>
+            <div class="compare-body" tabindex="0"><AnswerView chat seq compared=true /></div>
             <div class="compare-foot">
                 <span class="compare-note">"The chat stays as it is."</span>
                 <button type="button" class="button" on:click=close>"Keep this one"</button>

@@ -4,22 +4,22 @@ use leptos::prelude::*;
 use skilldock_protocol::{ChatSnapshot, calls};
 
 use super::state::{Comparison, drop_replay};
-use crate::chat::Answer;
+use crate::chat::AnswerView;
 use crate::state::Chat;
 use crate::transport::call;
 use crate::ui::{ErrorBanner, PageAction, go_to_chat};
 
-/// The replay's session lasts as long as this view, unless it is kept.
+/// A replay's answer. Its session lasts as long as this view, unless it is kept.
 #[component]
 pub fn ReplayView(comparison: Comparison, snapshot: ChatSnapshot) -> impl IntoView {
     let seq = snapshot.transcript.turns.last().map_or(0, |turn| turn.seq);
-    let chat = Chat::open_replay(comparison.chat.workspace, snapshot);
+    let chat = Chat::open_replay(comparison.chat.app, snapshot);
     let id = chat.session.id();
     on_cleanup(move || drop_replay(id));
     let body = move || match chat.session.gone.get() {
         true => view! { <p class="compare-note">"The server has restarted, which ends a replay. Run it again."</p> }
             .into_any(),
-        false => view! { <Answer chat seq compared=true /> }.into_any(),
+        false => view! { <AnswerView chat seq compared=true /> }.into_any(),
     };
     view! {
         <ErrorBanner message=chat.session.error />
@@ -48,7 +48,12 @@ fn Ending(comparison: Comparison, chat: Chat) -> impl IntoView {
     view! {
         <div class="compare-foot" hidden=move || chat.session.gone.get()>
             <span class="compare-note">"Goes on in a new chat, with all its tools."</span>
-            <button type="button" class="button" hidden=move || !chat.stream.running.get() on:click=move |_| chat.outbox.stop()>
+            <button
+                type="button"
+                class="button"
+                hidden=move || !chat.stream.running.get()
+                on:click=move |_| chat.outbox.stop()
+            >
                 "Stop"
             </button>
             <button type="button" class="button primary" disabled=cannot_keep on:click=keep>"Keep this one"</button>

@@ -11,6 +11,7 @@ use crate::state::Chat;
 use crate::transport::call;
 use crate::ui::{PageAction, Query};
 
+/// The state of an open comparison.
 #[derive(Clone, Copy)]
 pub struct Comparison {
     pub chat: Chat,
@@ -34,7 +35,7 @@ impl Comparison {
         let choices = RwSignal::new(Attributes::default());
         let agent = Memo::new(move |_| {
             let agent_id = &choices.read().agent_id;
-            chat.workspace.agents.read().iter().find(|agent| agent.agent_id == *agent_id).cloned()
+            chat.app.agents.read().iter().find(|agent| agent.agent_id == *agent_id).cloned()
         });
         let starting = PageAction::new();
         let comparison = Self {
@@ -84,7 +85,7 @@ impl Comparison {
         });
     }
 
-    /// The new replay takes the place of the last, whose view then drops it.
+    /// Starts a replay. It takes the place of the last, whose view then drops it.
     pub fn run(self) {
         let (session_id, mut choices) = (self.chat.session.id(), self.choices.get_untracked());
         if self.agent.read_untracked().as_ref().is_some_and(|agent| agent.skills_unavailable.is_some()) {
@@ -103,7 +104,7 @@ impl Comparison {
     }
 }
 
-/// If this fails, the server drops it when it next starts.
+/// Deletes a replay's session. If this fails, the server deletes it when it next starts.
 pub fn drop_replay(replay_id: String) {
     spawn_local(async move { _ = call(calls::EndReplay { replay_id, keep: false }).await });
 }

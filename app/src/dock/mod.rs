@@ -14,6 +14,7 @@ use crate::ui::{Icon, IconName, focus_soon, is_composing};
 use resize::{ResizeHandle, Width};
 use strip::TabStrip;
 
+/// The dock's open tabs, and which is in front.
 #[derive(Clone, Copy)]
 pub struct Dock {
     chat: Chat,
@@ -75,7 +76,7 @@ impl Dock {
     }
 }
 
-/// Opens the sheet. It shows only where the dock has no column.
+/// The button that opens the sheet. It shows only where the dock has no column.
 #[component]
 pub fn DockToggle(dock: Dock) -> impl IntoView {
     let sheet_open = dock.chat.dock.sheet_open;
@@ -88,7 +89,7 @@ pub fn DockToggle(dock: Dock) -> impl IntoView {
             title="Open the dock"
             aria-expanded=move || sheet_open.get().to_string()
             hidden=move || dock.is_empty()
-            disabled=move || !dock.chat.workspace.ready.get()
+            disabled=move || !dock.chat.app.ready.get()
             on:click=move |_| {
                 sheet_open.set(true);
                 dock.focus_front_soon();
@@ -100,6 +101,7 @@ pub fn DockToggle(dock: Dock) -> impl IntoView {
     .into_any()
 }
 
+/// The dock itself.
 #[component]
 pub fn DockFrame(dock: Dock) -> impl IntoView {
     let sheet_open = dock.chat.dock.sheet_open;
@@ -175,7 +177,14 @@ fn tab_page(dock: Dock, tab: Tab) -> AnyView {
     let is_front = Memo::new(move |_| dock.front.read().as_ref() == Some(&this));
     let (id, label_id) = (tab.element_id("page"), tab.element_id("tab"));
     view! {
-        <div class="dock-page" role="tabpanel" id=id aria-labelledby=label_id tabindex="0" hidden=move || !is_front.get()>
+        <div
+            class="dock-page"
+            role="tabpanel"
+            id=id
+            aria-labelledby=label_id
+            tabindex="0"
+            hidden=move || !is_front.get()
+        >
             {tab.content(dock.chat, is_front)}
         </div>
     }

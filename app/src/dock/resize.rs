@@ -14,6 +14,7 @@ const MIN_PX: i32 = 280;
 const MIN_CHAT_PX: i32 = 360;
 const STEP_PX: i32 = 24;
 
+/// The dock's width and its limit.
 #[derive(Clone, Copy)]
 pub struct Width {
     pub frame: NodeRef<html::Section>,
@@ -53,6 +54,7 @@ impl Width {
     }
 }
 
+/// The edge by which the dock is resized.
 #[component]
 pub fn ResizeHandle(width: Width) -> impl IntoView {
     // While dragging: where the pointer would be at a width of nothing.

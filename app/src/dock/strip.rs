@@ -8,6 +8,7 @@ use super::Dock;
 use crate::state::Tab;
 use crate::ui::{Icon, IconName};
 
+/// The dock's row of tabs.
 #[component]
 pub fn TabStrip(dock: Dock) -> impl IntoView {
     let tab_ids = move || dock.tabs.read().iter().map(|tab| tab.element_id("tab")).collect::<Vec<_>>().join(" ");

@@ -13,10 +13,10 @@ part!(static PANEL: Part<(Chat, String, Memo<bool>)> =
 part!(static APPLET: Part<(Chat, Memo<bool>)> =
     |(chat, is_front)| view! { <AppletFrame chat is_front /> }.into_any(), in applet);
 
-/// In order. Until the registry has come every visible panel counts, so that the dock has its place from the start.
+/// The open tabs, in order. Until the registry has come every visible panel counts, so that nothing jumps.
 pub fn open_tabs(chat: Chat) -> Vec<Tab> {
-    let workspace = chat.workspace;
-    let exists = |id: &&String| *id != CORE_PANEL_ID && (!workspace.has_panels() || workspace.manifest(id).is_some());
+    let app = chat.app;
+    let exists = |id: &&String| *id != CORE_PANEL_ID && (!app.has_panels() || app.manifest(id).is_some());
     let applet = chat.dock.applet.read().is_some().then_some(Tab::Applet);
     chat.setup
         .attributes
@@ -40,7 +40,7 @@ impl Tab {
 
     pub(super) fn title(&self, chat: Chat) -> String {
         match self {
-            Self::Panel(id) => chat.workspace.manifest(id).map_or_else(|| "Loading…".to_owned(), |panel| panel.title),
+            Self::Panel(id) => chat.app.manifest(id).map_or_else(|| "Loading…".to_owned(), |panel| panel.title),
             Self::Applet => tab_title(chat.dock),
         }
     }
@@ -59,7 +59,7 @@ impl Tab {
         }
     }
 
-    /// Drawn once, and kept while another tab is in front.
+    /// The tab's content. It is drawn once, and kept while another tab is in front.
     pub(super) fn content(self, chat: Chat, is_front: Memo<bool>) -> AnyView {
         match self {
             Self::Panel(panel_id) => PANEL.view((chat, panel_id, is_front)),

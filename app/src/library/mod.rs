@@ -1,7 +1,7 @@
 //! The pages beneath `/library`.
 
 mod drift;
-mod shelf;
+mod list;
 mod skill;
 mod source;
 
@@ -11,15 +11,16 @@ use leptos_router::hooks::use_query_map;
 use skilldock_protocol::LibraryScope;
 
 use crate::parts::part;
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::ui::{Icon, IconName, PageTitle, SidebarToggle, with_param};
-use shelf::ShelfView;
+use list::SkillListPage;
 use skill::{NewSkillPage, SkillPage};
 use source::InstallPage;
 
+/// A page beneath `/library`.
 #[derive(Clone, Copy)]
 pub enum LibraryRoute {
-    Shelf,
+    List,
     Skill,
     NewSkill,
     Install,
@@ -29,13 +30,14 @@ part!(pub static LIBRARY: Part<LibraryRoute> = page, in library);
 
 fn page(route: LibraryRoute) -> AnyView {
     match route {
-        LibraryRoute::Shelf => view! { <ShelfView /> }.into_any(),
+        LibraryRoute::List => view! { <SkillListPage /> }.into_any(),
         LibraryRoute::Skill => view! { <SkillPage /> }.into_any(),
         LibraryRoute::NewSkill => view! { <NewSkillPage /> }.into_any(),
         LibraryRoute::Install => view! { <InstallPage /> }.into_any(),
     }
 }
 
+/// What every page of the library shares.
 #[derive(Clone, Copy)]
 pub struct LibraryPage {
     pub scope: Memo<LibraryScope>,
@@ -44,13 +46,13 @@ pub struct LibraryPage {
 }
 
 impl LibraryPage {
-    /// Each page calls this once.
+    /// Reads the project folder from the address. Each page calls this once.
     pub fn new() -> Self {
         let query = use_query_map();
         let working_dir = move || query.read().get("folder").filter(|folder| !folder.trim().is_empty());
         Self {
             scope: Memo::new(move |_| LibraryScope { working_dir: working_dir() }),
-            changed: Workspace::current().library_changed,
+            changed: AppState::current().library_changed,
         }
     }
 

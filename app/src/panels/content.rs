@@ -4,10 +4,10 @@ use leptos::prelude::*;
 use skilldock_protocol::{BoardColumn, PanelBody, PanelItem};
 
 use super::items::Items;
-use super::pane::Pane;
+use super::pane::PanelState;
 use crate::ui::Markdown;
 
-/// What must change for the body to be drawn anew. Items follow the content one by one, and so keep the focus.
+/// What must change for the body to be drawn again. Items follow the content one by one, and so keep the focus.
 #[derive(Clone, PartialEq)]
 enum Shape {
     Empty(String),
@@ -27,8 +27,9 @@ fn is_empty(body: &PanelBody) -> bool {
     }
 }
 
+/// A panel's content.
 #[component]
-pub fn Body(pane: Pane) -> impl IntoView {
+pub fn Body(pane: PanelState) -> impl IntoView {
     let shape = Memo::new(move |_| {
         let content = pane.content.get()?;
         Some(match content.body {
@@ -54,7 +55,7 @@ pub fn Body(pane: Pane) -> impl IntoView {
     (move || shape.get().map(draw)).into_any()
 }
 
-fn items_of(pane: Pane, column: usize) -> Memo<Vec<PanelItem>> {
+fn items_of(pane: PanelState, column: usize) -> Memo<Vec<PanelItem>> {
     Memo::new(move |_| match pane.content.read().as_ref().map(|content| &content.body) {
         Some(PanelBody::List { items }) => items.clone(),
         Some(PanelBody::Board { columns }) => {
@@ -64,7 +65,7 @@ fn items_of(pane: Pane, column: usize) -> Memo<Vec<PanelItem>> {
     })
 }
 
-fn board_column(pane: Pane, index: usize, title: String) -> AnyView {
+fn board_column(pane: PanelState, index: usize, title: String) -> AnyView {
     let items = items_of(pane, index);
     let label = title.clone();
     view! {

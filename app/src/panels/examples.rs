@@ -6,7 +6,7 @@ use skilldock_protocol::{CORE_PANEL_ID, IntentCall, IntentSpec, PanelManifest};
 
 use crate::state::OutboxState;
 
-/// `before` runs first, to get whatever covers the chat out of the way.
+/// Buttons that run an intent's examples. `before` runs first, to uncover the chat.
 pub fn example_buttons(
     outbox: OutboxState,
     panel: &PanelManifest,

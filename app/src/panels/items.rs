@@ -7,10 +7,11 @@ use skilldock_protocol::PanelItem;
 use skilldock_viewmodel::applets::AppletLink;
 use skilldock_viewmodel::intents::Destination;
 
-use super::pane::{Pane, Request};
+use super::pane::{ClickedAction, PanelState};
 
+/// The items of a list, or of a board's column.
 #[component]
-pub fn Items(pane: Pane, items: Memo<Vec<PanelItem>>) -> impl IntoView {
+pub fn Items(pane: PanelState, items: Memo<Vec<PanelItem>>) -> impl IntoView {
     // An item has no id, so it is known by all that it holds, and by how many of its like come before it.
     let keyed = move || {
         let mut seen = HashMap::<String, usize>::new();
@@ -29,8 +30,8 @@ pub fn Items(pane: Pane, items: Memo<Vec<PanelItem>>) -> impl IntoView {
     .into_any()
 }
 
-fn item_row(pane: Pane, PanelItem { text, detail, href, done, actions }: PanelItem) -> AnyView {
-    let button = |action| action_button(pane, Request { action, subject: Some(text.clone()) });
+fn item_row(pane: PanelState, PanelItem { text, detail, href, done, actions }: PanelItem) -> AnyView {
+    let button = |action| action_button(pane, ClickedAction { action, subject: Some(text.clone()) });
     let buttons = actions.into_iter().map(button).collect::<Vec<_>>();
     view! {
         <li class="panel-item" class:is-done=done>
@@ -45,7 +46,7 @@ fn item_row(pane: Pane, PanelItem { text, detail, href, done, actions }: PanelIt
     .into_any()
 }
 
-fn item_title(pane: Pane, text: String, href: Option<String>) -> AnyView {
+fn item_title(pane: PanelState, text: String, href: Option<String>) -> AnyView {
     let Some((destination, href)) = href.and_then(|href| Some((Destination::of(&href)?, href))) else {
         return view! { <span class="panel-item-title">{text}</span> }.into_any();
     };
@@ -75,7 +76,8 @@ fn item_title(pane: Pane, text: String, href: Option<String>) -> AnyView {
     .into_any()
 }
 
-pub fn action_button(pane: Pane, request: Request) -> AnyView {
+/// The button of a panel's action.
+pub fn action_button(pane: PanelState, request: ClickedAction) -> AnyView {
     let (name, label) = (request.name(), request.action.label.clone());
     view! {
         <button type="button" class="button panel-action" aria-label=name on:click=move |_| pane.begin(request.clone())>

@@ -16,18 +16,19 @@ use crate::transport::call;
 
 /// An action that was clicked, with the text of its item if it has one.
 #[derive(Clone, PartialEq)]
-pub struct Request {
+pub struct ClickedAction {
     pub action: PanelAction,
     pub subject: Option<String>,
 }
 
-impl Request {
+impl ClickedAction {
     pub fn name(&self) -> String {
         let label = &self.action.label;
         self.subject.as_ref().map_or_else(|| label.clone(), |subject| format!("{label}: {subject}"))
     }
 }
 
+/// A call that failed.
 #[derive(Clone)]
 pub struct Failure {
     pub message: String,
@@ -35,8 +36,9 @@ pub struct Failure {
     pub call: Option<IntentCall>,
 }
 
+/// What one panel in the dock shows, and its calls under way.
 #[derive(Clone, Copy)]
-pub struct Pane {
+pub struct PanelState {
     pub chat: Chat,
     pub manifest: Memo<Option<PanelManifest>>,
     pub root: NodeRef<html::Div>,
@@ -44,9 +46,9 @@ pub struct Pane {
     pub failure: RwSignal<Option<Failure>>,
     /// What the last action said, where it showed nothing.
     pub note: RwSignal<Option<String>>,
-    pub to_confirm: RwSignal<Option<Request>>,
+    pub to_confirm: RwSignal<Option<ClickedAction>>,
     /// It lives apart from the content, so that a refresh leaves what was typed alone.
-    pub form: RwSignal<Option<Request>>,
+    pub form: RwSignal<Option<ClickedAction>>,
     /// The actions under way.
     pub running: RwSignal<Vec<IntentCall>>,
     id: StoredValue<String>,
@@ -55,12 +57,12 @@ pub struct Pane {
     shown: StoredValue<u32>,
 }
 
-impl Pane {
+impl PanelState {
     pub fn new(chat: Chat, panel_id: String, is_front: Memo<bool>) -> Self {
         let id = StoredValue::new(panel_id);
         let pane = Self {
             chat,
-            manifest: Memo::new(move |_| chat.workspace.manifest(&id.read_value())),
+            manifest: Memo::new(move |_| chat.app.manifest(&id.read_value())),
             root: NodeRef::new(),
             content: RwSignal::new(None),
             failure: RwSignal::new(None),
@@ -72,19 +74,19 @@ impl Pane {
             started: StoredValue::new(0),
             shown: StoredValue::new(0),
         };
-        let revision = Memo::new(move |_| chat.workspace.panel_revision(&id.read_value()));
+        let revision = Memo::new(move |_| chat.app.panel_revision(&id.read_value()));
         let offers = Memo::new(move |_| chat.dock.pushed_count(&id.read_value()));
         Effect::new(move || {
             offers.track();
             let (revision, is_front, is_known) = (revision.get(), is_front.get(), pane.manifest.read().is_some());
             if is_known {
-                untrack(|| pane.catch_up(revision, is_front));
+                untrack(|| pane.sync(revision, is_front));
             }
         });
         pane
     }
 
-    fn catch_up(self, revision: u32, is_front: bool) {
+    fn sync(self, revision: u32, is_front: bool) {
         let offered_at = self.chat.dock.take_pushed(&self.id.read_value()).map(|(content, revision)| {
             self.show(self.next_number(), content);
             revision
@@ -117,7 +119,7 @@ impl Pane {
                 Ok(IntentResult { view_panel_content: Some(content), .. }) => self.show(number, content),
                 Ok(IntentResult { message, .. }) => self.show(number, text_content(message)),
                 // The reconnect loads it again.
-                Err(_) if self.chat.workspace.reconnecting.get_untracked() => {}
+                Err(_) if self.chat.app.reconnecting.get_untracked() => {}
                 Err(message) => self.failure.set(Some(Failure { message, call: None })),
             }
         });
@@ -132,7 +134,7 @@ impl Pane {
             self.failure.set(None);
         }
         if self.content.read_untracked().as_ref() != Some(&content) {
-            self.keep_focus(None);
+            self.preserve_focus(None);
             self.content.set(Some(content));
         }
     }
@@ -146,12 +148,12 @@ impl Pane {
         manifest.and_then(|panel| Some(panel.intent(&action.intent_name)?.params_schema.clone())).unwrap_or_default()
     }
 
-    pub fn begin(self, request: Request) {
+    pub fn begin(self, request: ClickedAction) {
         self.focus();
-        if request.action.confirm.is_some() { self.to_confirm.set(Some(request)) } else { self.go_ahead(request) }
+        if request.action.confirm.is_some() { self.to_confirm.set(Some(request)) } else { self.proceed(request) }
     }
 
-    pub fn go_ahead(self, request: Request) {
+    pub fn proceed(self, request: ClickedAction) {
         if lacks_params(&self.schema(&request.action), &request.action.params) {
             self.failure.set(None);
             self.form.set(Some(request));
@@ -161,13 +163,13 @@ impl Pane {
     }
 
     pub fn submit_form(self, params: Value) {
-        if let Some(Request { action, .. }) = self.form.get_untracked() {
+        if let Some(ClickedAction { action, .. }) = self.form.get_untracked() {
             self.run(self.call(action.intent_name, params));
         }
     }
 
     pub fn close_form(self) {
-        self.keep_focus(self.form.get_untracked().map(|request| request.name()));
+        self.preserve_focus(self.form.get_untracked().map(|request| request.name()));
         self.form.set(None);
         self.failure.set(None);
     }
@@ -178,7 +180,7 @@ impl Pane {
             return;
         }
         self.running.write().push(call.clone());
-        self.keep_focus(None);
+        self.preserve_focus(None);
         self.failure.set(None);
         self.note.set(None);
         let (number, answer) = (self.next_number(), ask(self.chat.session.id(), call.clone()));
@@ -215,7 +217,7 @@ impl Pane {
 
     /// Call before a change. If it removes the focused control, the focus goes to the control called `name`,
     /// by default to its namesake, or else to the panel.
-    fn keep_focus(self, name: Option<String>) {
+    fn preserve_focus(self, name: Option<String>) {
         let Some(root) = self.root.get_untracked() else { return };
         let Some(focused) = document().active_element().filter(|element| root.contains(Some(element))) else { return };
         let name = name.or_else(|| focused.get_attribute("aria-label"));

@@ -5,18 +5,19 @@ use leptos::prelude::*;
 use super::content::Body;
 use super::examples::example_buttons;
 use super::items::action_button;
-use super::pane::{Failure, Pane, Request};
+use super::pane::{ClickedAction, Failure, PanelState};
 use crate::state::Chat;
 use crate::ui::{ConfirmDialog, Confirmation, Icon, IconName, ParamsForm};
 
+/// The content of a panel's tab.
 #[component]
 pub fn PanelView(chat: Chat, panel_id: String, is_front: Memo<bool>) -> impl IntoView {
-    let pane = Pane::new(chat, panel_id, is_front);
+    let pane = PanelState::new(chat, panel_id, is_front);
     let has_content = Memo::new(move |_| pane.content.read().is_some());
     let actions = Memo::new(move |_| pane.content.read().as_ref().map(|content| content.actions.clone()));
     let toolbar = move || {
         let actions = actions.get().filter(|actions| !actions.is_empty())?;
-        let buttons = actions.into_iter().map(|action| action_button(pane, Request { action, subject: None }));
+        let buttons = actions.into_iter().map(|action| action_button(pane, ClickedAction { action, subject: None }));
         Some(view! { <div class="panel-toolbar">{buttons.collect_view()}</div> }.into_any())
     };
     let form = Memo::new(move |_| pane.form.get());
@@ -24,7 +25,7 @@ pub fn PanelView(chat: Chat, panel_id: String, is_front: Memo<bool>) -> impl Int
         <div class="panel" node_ref=pane.root tabindex="-1">
             <div class="loading-bar" hidden=move || pane.running.read().is_empty()></div>
             {toolbar}
-            <For each=move || form.get() key=Request::name children=move |request| action_form(pane, request) />
+            <For each=move || form.get() key=ClickedAction::name children=move |request| action_form(pane, request) />
             {move || pane.failure.get().map(|failure| failure_callout(pane, failure))}
             <p class="panel-note" role="status">{move || pane.note.get()}</p>
             {move || if has_content.get() { view! { <Body pane /> }.into_any() } else { placeholder(pane) }}
@@ -34,7 +35,7 @@ pub fn PanelView(chat: Chat, panel_id: String, is_front: Memo<bool>) -> impl Int
     .into_any()
 }
 
-fn placeholder(pane: Pane) -> AnyView {
+fn placeholder(pane: PanelState) -> AnyView {
     match pane.manifest.get().filter(|manifest| manifest.view_intent.is_none()) {
         Some(manifest) => {
             let uncover_chat = Callback::new(move |()| pane.chat.dock.sheet_open.set(false));
@@ -56,7 +57,7 @@ fn placeholder(pane: Pane) -> AnyView {
     }
 }
 
-fn action_form(pane: Pane, request: Request) -> AnyView {
+fn action_form(pane: PanelState, request: ClickedAction) -> AnyView {
     let (name, schema) = (request.name(), pane.schema(&request.action));
     let heading = name.clone();
     let on_submit = Callback::new(move |params| pane.submit_form(params));
@@ -70,7 +71,7 @@ fn action_form(pane: Pane, request: Request) -> AnyView {
     .into_any()
 }
 
-fn failure_callout(pane: Pane, Failure { message, call }: Failure) -> AnyView {
+fn failure_callout(pane: PanelState, Failure { message, call }: Failure) -> AnyView {
     // An open form tries again with its own button, and with what has been typed since.
     let in_form =
         call.as_ref().zip(pane.form.get()).is_some_and(|(call, form)| call.intent_name == form.action.intent_name);
@@ -92,10 +93,10 @@ fn failure_callout(pane: Pane, Failure { message, call }: Failure) -> AnyView {
 }
 
 #[component]
-fn ConfirmAction(pane: Pane) -> impl IntoView {
+fn ConfirmAction(pane: PanelState) -> impl IntoView {
     let request = pane.to_confirm;
     let verb = Signal::derive(move || request.get().map(|request| request.action.label).unwrap_or_default());
-    let confirmation = Confirmation::of(request, move |request| pane.go_ahead(request));
+    let confirmation = Confirmation::of(request, move |request| pane.proceed(request));
     view! {
         <ConfirmDialog confirmation title=verb verb>
             {move || request.get().and_then(|request| request.action.confirm)}

@@ -11,13 +11,14 @@ use super::folders::SkillFolders;
 use super::form::Form;
 use super::section::Section;
 use super::service::FIRST;
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::transport::call;
 use crate::ui::{ErrorBanner, Icon, IconName, PageAction, TextAreaField, TextField, callout};
 
+/// The form that edits `agent`, or adds one.
 #[component]
 pub fn AgentForm(settings: Memo<Settings>, #[prop(optional)] agent: Option<AgentSettings>) -> impl IntoView {
-    let ready = Workspace::current().ready;
+    let ready = AppState::current().ready;
     let form = Form::new(agent.unwrap_or_else(|| AgentSettings {
         display_name: FIRST.name.to_owned(),
         connection: Some(FIRST.connection()),

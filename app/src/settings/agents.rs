@@ -9,20 +9,22 @@ use skilldock_protocol::{AgentSettings, ApiError, AttributesPatch, Settings, cal
 use super::remove_dialog::RemoveDialog;
 use super::service::describe;
 use crate::server_fns::update_attributes;
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::transport::call;
 use crate::ui::{Icon, IconName, callout, focus_soon_on, spawn_action};
 
 const DETECTED: &str = "The config file names no agents, so these come from what is on this machine. \
                         Saving a change writes them to the file.";
 
+/// An agent's display name, or else its id.
 pub fn name_of(agent: &AgentSettings) -> String {
     if agent.display_name.is_empty() { &agent.agent_id } else { &agent.display_name }.clone()
 }
 
+/// The list of agents, with Add agent.
 #[component]
 pub fn Agents(settings: Memo<Settings>) -> impl IntoView {
-    let ready = Workspace::current().ready;
+    let ready = AppState::current().ready;
     let to_remove = RwSignal::new(None);
     let row = move |id: String| {
         let href = format!("/settings/agents/{}", Url::escape(&id));
@@ -75,7 +77,7 @@ pub fn Agents(settings: Memo<Settings>) -> impl IntoView {
 /// Confirms the save that led here, and offers a chat with that agent.
 #[component]
 pub fn JustSaved(settings: Memo<Settings>) -> impl IntoView {
-    let Workspace { ready, error, .. } = Workspace::current();
+    let AppState { ready, error, .. } = AppState::current();
     let query = use_query_map();
     let saved = Memo::new(move |_| {
         let id = query.read().get("saved")?;

@@ -8,13 +8,14 @@ use super::form::Form;
 use super::models::Models;
 use super::program::Program;
 use super::service::{OTHER, Service};
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::transport::call;
 use crate::ui::{IconName, Query, SelectField, TextField, callout};
 
+/// The choice of a service, and its fields.
 #[component]
 pub fn Connection(form: Form) -> impl IntoView {
-    let builtin_models = Workspace::current().builtin_models;
+    let builtin_models = AppState::current().builtin_models;
     let options = Signal::derive(move || {
         let saved = form.saved.read().connection.as_ref().map(|connection| connection.provider);
         let has_builtin = !builtin_models.read().is_empty() || saved == Some(Provider::Builtin);
@@ -40,6 +41,7 @@ pub fn Connection(form: Form) -> impl IntoView {
     }
 }
 
+/// The button that tests a connection, and what it found.
 #[component]
 pub fn TestButton(form: Form, outcome: RwSignal<Option<ConnectionTest>>, waiting: &'static str) -> impl IntoView {
     let query = Query::new();
@@ -73,6 +75,7 @@ pub fn TestButton(form: Form, outcome: RwSignal<Option<ConnectionTest>>, waiting
     .into_any()
 }
 
+/// The models that the last test found.
 pub fn listed_models(outcome: RwSignal<Option<ConnectionTest>>) -> Memo<Vec<ModelInfo>> {
     Memo::new(move |_| match &*outcome.read() {
         Some(ConnectionTest::Works { models }) => models.clone(),

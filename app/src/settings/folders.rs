@@ -18,6 +18,7 @@ struct Found {
     preview: RootsPreview,
 }
 
+/// The fields for an agent's skill folders.
 #[component]
 pub fn SkillFolders(form: Form) -> impl IntoView {
     let found = RwSignal::new(None::<Found>);
@@ -120,7 +121,12 @@ fn OwnFolders(folders: RwSignal<Vec<String>>, found: RwSignal<Option<Found>>) ->
                 >
                     {move || root.read().as_ref().map(count)}
                 </span>
-                <button type="button" class="icon-button" aria-label=format!("Remove folder {}", index + 1) on:click=remove>
+                <button
+                    type="button"
+                    class="icon-button"
+                    aria-label=format!("Remove folder {}", index + 1)
+                    on:click=remove
+                >
                     <Icon name=IconName::Close />
                 </button>
             </div>

@@ -5,6 +5,7 @@ use skilldock_protocol::{AgentDraft, AgentSettings, ConnectionSettings, KeyChang
 
 use super::service::Service;
 
+/// The values in the agent's form.
 #[derive(Clone, Copy)]
 pub struct Form {
     /// The agent that the form was filled from.
@@ -70,7 +71,7 @@ impl Form {
         self.context_tokens.set(connection.context_tokens.map(|tokens| tokens.to_string()).unwrap_or_default());
     }
 
-    /// One service's key must not go to another. Going back to the saved service brings all of it back.
+    /// Switches the service, and drops the key, which must not go to another. The saved service comes back whole.
     pub fn choose_service(self, service: Option<Service>) {
         let suggested_name = |service: Option<Service>| service.map_or("", Service::short_name);
         if self.is_new() && self.name.get_untracked() == suggested_name(self.service.get_untracked()) {
@@ -91,7 +92,7 @@ impl Form {
         draft.key == KeyChange::Keep && draft.agent == *self.saved.read_untracked()
     }
 
-    /// The service is reached at an address, so that it has a key and a list of models.
+    /// Whether the service is reached at an address, so that it has a key and a list of models.
     pub fn is_remote(self) -> bool {
         self.service.get().is_some_and(|service| service.provider != Provider::Builtin && !service.is_program())
     }

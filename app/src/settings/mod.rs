@@ -18,11 +18,12 @@ use leptos_router::hooks::use_params_map;
 use skilldock_protocol::{ApiError, Settings, calls};
 
 use crate::parts::part;
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::transport::{call, first_answer};
 use crate::ui::{Icon, IconName, MessagePage, PageTitle, Query, SidebarToggle};
 use agent_form::AgentForm;
 
+/// A page beneath `/settings`.
 #[derive(Clone, Copy)]
 pub enum SettingsRoute {
     Overview,
@@ -65,12 +66,12 @@ type Page = fn(Memo<Settings>) -> AnyView;
 
 /// Builds `page` once, with settings that follow the config file.
 fn with_settings(page: Page) -> AnyView {
-    let workspace = Workspace::current();
+    let app = AppState::current();
     let first = first_answer(|| call(calls::LoadSettings {}));
     view! {
         <Transition fallback=|| view! { <div class="loading-bar"></div> }>
             {move || Suspend::new(async move {
-                workspace.loaded().await;
+                app.loaded().await;
                 let first = first.await;
                 view! { <LiveSettings first page /> }
             })}
@@ -81,7 +82,7 @@ fn with_settings(page: Page) -> AnyView {
 
 #[component]
 fn LiveSettings(first: Result<Settings, ApiError>, page: Page) -> impl IntoView {
-    let Workspace { agents_changed, ready, reconnecting, error, .. } = Workspace::current();
+    let AppState { agents_changed, ready, reconnecting, error, .. } = AppState::current();
     let loaded = RwSignal::new(first);
     let settings = Memo::new(move |_| loaded.get().unwrap_or_default());
     let failure = Memo::new(move |_| loaded.read().as_ref().err().map(ApiError::to_string));
@@ -143,9 +144,9 @@ fn Frame(title: &'static str, #[prop(optional)] nested: bool, children: Children
 /// Says, on every page, that the config file as it now is has been refused.
 #[component]
 pub fn ConfigProblem() -> impl IntoView {
-    let workspace = Workspace::current();
+    let app = AppState::current();
     let banner = move || {
-        workspace.config_problem.get().map(|problem| {
+        app.config_problem.get().map(|problem| {
             view! {
                 <div class="config-problem" role="alert">
                     <Icon name=IconName::Warning />
@@ -161,7 +162,7 @@ pub fn ConfigProblem() -> impl IntoView {
     view! {
         <Transition>
             {move || Suspend::new(async move {
-                workspace.loaded().await;
+                app.loaded().await;
                 banner
             })}
         </Transition>

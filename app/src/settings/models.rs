@@ -12,7 +12,7 @@ use web_sys::{Element, HtmlElement};
 
 use crate::ui::{ModelChoices, ModelOption, ModelPicker, is_composing};
 
-/// `chosen` is what is saved, the default first. `listed` is what the last test found.
+/// The fields that choose models. `chosen` is what is saved, the default first. `listed` is what a test found.
 #[component]
 pub fn Models(
     chosen: RwSignal<Vec<String>>,
@@ -133,7 +133,12 @@ pub fn Models(
                     on:input=move |event| query.set(event_target_value(&event))
                     on:keydown=on_keydown
                 />
-                <button type="button" class="button" disabled=move || query.read().trim().is_empty() on:click=move |_| add_typed()>
+                <button
+                    type="button"
+                    class="button"
+                    disabled=move || query.read().trim().is_empty()
+                    on:click=move |_| add_typed()
+                >
                     "Add model"
                 </button>
             </div>
@@ -143,7 +148,7 @@ pub fn Models(
                 role="group"
                 aria-label="Models to offer"
                 hidden=move || matches.read().is_empty()
-                on:keydown=walk
+                on:keydown=move_focus
             >
                 <For each=move || matches.get() key=Clone::clone children=row />
             </div>
@@ -160,7 +165,7 @@ pub fn Models(
 }
 
 /// The arrows move from one checkbox of the list to the next.
-fn walk(event: KeyboardEvent) {
+fn move_focus(event: KeyboardEvent) {
     let Some(row) = event_target::<Element>(&event).parent_element() else { return };
     match event.key().as_str() {
         "ArrowDown" => focus_checkbox(row.next_element_sibling()),

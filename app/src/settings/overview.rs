@@ -6,12 +6,13 @@ use skilldock_protocol::Settings;
 use super::agents::{Agents, JustSaved};
 use super::section::Section;
 use crate::builtin::BuiltinModels;
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::ui::{IconName, callout};
 
+/// The sections of the page at `/settings`.
 #[component]
 pub fn Overview(settings: Memo<Settings>) -> impl IntoView {
-    let builtin_models = Workspace::current().builtin_models;
+    let builtin_models = AppState::current().builtin_models;
     let warnings = move || {
         let warnings = settings.read().warnings.clone();
         warnings.into_iter().map(|warning| callout("warning", IconName::Warning, warning)).collect_view()

@@ -9,6 +9,7 @@ use super::models::Models;
 use super::service::OTHER_ACP;
 use crate::ui::TextField;
 
+/// The fields of an agent that another program answers for.
 #[component]
 pub fn Program(form: Form) -> impl IntoView {
     let outcome = RwSignal::new(None::<ConnectionTest>);

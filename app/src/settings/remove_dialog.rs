@@ -4,14 +4,14 @@ use leptos::prelude::*;
 use skilldock_protocol::{AgentSettings, calls};
 
 use super::agents::name_of;
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::transport::call;
 use crate::ui::{ConfirmDialog, Confirmation, focus_soon_on, spawn_action};
 
-/// Open while `agent` holds one.
+/// The question before an agent is removed. It is open while `agent` holds one.
 #[component]
 pub fn RemoveDialog(agent: RwSignal<Option<AgentSettings>>) -> impl IntoView {
-    let error = Workspace::current().error;
+    let error = AppState::current().error;
     let remove = move |AgentSettings { agent_id, .. }| {
         spawn_action(error, "The agent was not removed.", call(calls::RemoveAgent { agent_id }), |()| {
             focus_soon_on("add-agent".to_owned())

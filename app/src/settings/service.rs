@@ -2,6 +2,7 @@
 
 use skilldock_protocol::{AgentSettings, ConnectionSettings, Provider, VENDORS, Vendor};
 
+/// A model service or agent program that the form offers by name.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Service {
     pub name: &'static str,
@@ -83,7 +84,7 @@ impl Service {
         self.provider.is_program()
     }
 
-    /// The address is left out where the provider alone names a hosted service.
+    /// The connection that a new agent starts with. It has no address where the provider alone names one.
     pub fn connection(self) -> ConnectionSettings {
         let needs_address = self.provider == Provider::OpenaiCompatible || self.vendor.is_some_and(Vendor::is_local);
         let base_url = if needs_address { self.address() } else { "" }.to_owned();

@@ -5,30 +5,30 @@ use leptos_router::hooks::use_location;
 use skilldock_protocol::limits::MAX_SEARCH_HITS;
 use skilldock_protocol::{SearchHit, calls};
 
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::transport::call;
 use crate::ui::{Query, title_or_default};
 
 const DEBOUNCE_MS: u32 = 180;
 
 #[derive(Default)]
-struct Answer {
+struct SearchResults {
     query: String,
     hits: Vec<SearchHit>,
     failure: Option<String>,
 }
 
-/// Shown while `query` is not empty. The last hits stay until the next arrive, so that typing does not flicker.
+/// The messages that match `query`. The last hits stay until the next arrive, so that typing does not flicker.
 #[component]
 pub fn MessageHits(query: Memo<String>, has_title_matches: Signal<bool>) -> impl IntoView {
-    let sessions = Workspace::current().sessions;
-    let answer = RwSignal::new(Answer::default());
+    let sessions = AppState::current().sessions;
+    let answer = RwSignal::new(SearchResults::default());
     let search = Query::new();
     Effect::new(move || {
         let asked = query.get();
         search.run_after(DEBOUNCE_MS, call(calls::Search { query: asked.clone() }), move |found| {
             let failure = found.as_ref().err().map(|error| format!("Messages could not be searched. {error}"));
-            answer.set(Answer { query: asked, hits: found.unwrap_or_default(), failure });
+            answer.set(SearchResults { query: asked, hits: found.unwrap_or_default(), failure });
         });
     });
 
@@ -69,7 +69,7 @@ pub fn MessageHits(query: Memo<String>, has_title_matches: Signal<bool>) -> impl
 #[component]
 fn HitRow(hit: SearchHit) -> impl IntoView {
     let SearchHit { session_id, title, seq, from_person, before, matched, after, .. } = hit;
-    let sheet_open = Workspace::current().sheet_open;
+    let sheet_open = AppState::current().sheet_open;
     let location = use_location();
     let href = format!("/chat/{session_id}?at={seq}");
     let is_open = {

@@ -7,7 +7,7 @@ use skilldock_protocol::limits::MAX_SEARCH_CHARS;
 use super::delete_dialog::DeleteDialog;
 use super::hits::MessageHits;
 use super::row::SessionRow;
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::ui::{Icon, IconName, title_or_default};
 
 const ROWS_PER_PAGE: usize = 100;
@@ -30,9 +30,10 @@ fn group_name(starts: Option<GroupStarts>, updated_at: i64) -> &'static str {
     starts.iter().position(|start| updated_at >= *start).map_or("Earlier", |index| RECENT_GROUPS[index].0)
 }
 
+/// The search box and the list of chats.
 #[component]
 pub fn SessionList() -> impl IntoView {
-    let Workspace { ready, sessions, .. } = Workspace::current();
+    let AppState { ready, sessions, .. } = AppState::current();
     let typed = RwSignal::new(String::new());
     let query = Memo::new(move |_| typed.read().trim().to_owned());
     let is_searching = move || !query.read().is_empty();

@@ -11,18 +11,19 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 use leptos_router::location::Location;
 
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::ui::{Icon, IconName, focus_soon, use_new_chat, with_param};
 use list::SessionList;
 
+/// The left column.
 #[component]
 pub fn Sidebar() -> impl IntoView {
-    let workspace = Workspace::current();
-    let Workspace { ready, sheet_open, .. } = workspace;
+    let app = AppState::current();
+    let AppState { ready, sheet_open, .. } = app;
     let new_chat = use_new_chat();
     let Location { pathname: path, query, .. } = use_location();
     let in_library = move || path.read().starts_with("/library");
-    let folder = move || if in_library() { query.read().get("folder") } else { Some(workspace.chat_folder.get()) };
+    let folder = move || if in_library() { query.read().get("folder") } else { Some(app.chat_folder.get()) };
     let library_href = move || with_param("/library", "folder", &folder().unwrap_or_default());
     let page_link = move |label: &'static str, icon: IconName, root: &'static str, href: Signal<String>| {
         view! {
@@ -65,13 +66,18 @@ pub fn Sidebar() -> impl IntoView {
                         <Icon name=IconName::Close />
                     </button>
                 </div>
-                <button type="button" class="button new-chat" disabled=move || !ready.get() on:click=move |_| new_chat()>
+                <button
+                    type="button"
+                    class="button new-chat"
+                    disabled=move || !ready.get()
+                    on:click=move |_| new_chat()
+                >
                     <Icon name=IconName::Plus />
                     "New chat"
                 </button>
                 <Transition>
                     {move || Suspend::new(async move {
-                        workspace.loaded().await;
+                        app.loaded().await;
                         view! { <SessionList /> }
                     })}
                 </Transition>

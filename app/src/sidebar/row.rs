@@ -6,7 +6,7 @@ use leptos_router::hooks::use_location;
 use skilldock_protocol::{AttributesPatch, SessionSummary};
 
 use crate::server_fns::update_attributes;
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::ui::{Icon, IconName, TitleInput, spawn_action, title_or_default};
 
 /// Each has a shape of its own, so that colour is not needed to tell them apart.
@@ -37,9 +37,10 @@ impl Mark {
     }
 }
 
+/// One chat in the list, with Rename and Delete.
 #[component]
 pub fn SessionRow(id: String, to_delete: RwSignal<Option<SessionSummary>>) -> impl IntoView {
-    let Workspace { ready, visible, sessions, sheet_open, error, .. } = Workspace::current();
+    let AppState { ready, visible, sessions, sheet_open, error, .. } = AppState::current();
     let href = format!("/chat/{id}");
     let path = use_location().pathname;
     let is_open = Memo::new({

@@ -9,19 +9,20 @@ use crate::state::Chat;
 use crate::transport::call;
 use crate::ui::{Modal, changes_view, use_query};
 
+/// The selected skills that have changed since the chat last used them.
 #[derive(Clone, Copy)]
-pub struct Changes {
+pub struct SkillChanges {
     chat: Option<Chat>,
     skills: Memo<Vec<ChangedSkill>>,
     /// The one whose difference is open.
     shown: RwSignal<Option<ChangedSkill>>,
 }
 
-impl Changes {
-    /// Bundled files are not watched, so opening the dropdown or coming back to the tab looks again.
+impl SkillChanges {
+    /// Keeps the list current. Bundled files are not watched, so opening the dropdown or the tab asks again.
     pub fn follow(chat: Option<Chat>, open: RwSignal<bool>) -> Self {
         let cause = Memo::new(move |_| {
-            let chat = chat.filter(|chat| !chat.workspace.reconnecting.get() && chat.workspace.visible.get())?;
+            let chat = chat.filter(|chat| !chat.app.reconnecting.get() && chat.app.visible.get())?;
             let turn = chat.stream.transcript.with(|transcript| transcript.turns.last().map(|turn| turn.seq))?;
             let version = chat.skills.catalog.with(|catalog| catalog.as_ref().map(|catalog| catalog.version.clone()));
             let selected = chat.setup.attributes.with(|attributes| attributes.selected_skill_ids.clone());
@@ -45,7 +46,7 @@ impl Changes {
         !self.skills.read().is_empty()
     }
 
-    /// For a skill's row. The keyboard reaches the same through [`ChangedSkills`].
+    /// The badge for a skill's row. The keyboard reaches the same through [`ChangedSkills`].
     pub fn mark(self, key: String) -> AnyView {
         let changed = Memo::new(move |_| self.skills.read().iter().find(|skill| skill.key == key).cloned());
         let show = move |event: MouseEvent| {
@@ -54,7 +55,13 @@ impl Changes {
         };
         let mark = move || {
             view! {
-                <button type="button" class="badge skills-changed" tabindex="-1" title="Show what has changed" on:click=show>
+                <button
+                    type="button"
+                    class="badge skills-changed"
+                    tabindex="-1"
+                    title="Show what has changed"
+                    on:click=show
+                >
                     "Changed"
                 </button>
             }
@@ -63,9 +70,9 @@ impl Changes {
     }
 }
 
-/// Names them beneath the list, wherever their rows are.
+/// The line beneath the list that names the changed skills, wherever their rows are.
 #[component]
-pub fn ChangedSkills(changes: Changes) -> impl IntoView {
+pub fn ChangedSkills(changes: SkillChanges) -> impl IntoView {
     on_cleanup(move || _ = changes.shown.try_set(None));
     let button = move |skill: ChangedSkill| {
         let (id, label) = (skill.id.clone(), format!("Show what changed in {}", skill.id));
@@ -79,7 +86,7 @@ pub fn ChangedSkills(changes: Changes) -> impl IntoView {
     view! { {line} {move || Some(dialog(changes, changes.chat?.session.id(), changes.shown.get()?))} }.into_any()
 }
 
-fn dialog(changes: Changes, session_id: String, ChangedSkill { key, id }: ChangedSkill) -> AnyView {
+fn dialog(changes: SkillChanges, session_id: String, ChangedSkill { key, id }: ChangedSkill) -> AnyView {
     let on_close = Callback::new(move |()| changes.shown.set(None));
     view! {
         <Modal title=format!("Changes in {id}") class="drift-dialog" on_close>

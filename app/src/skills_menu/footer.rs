@@ -4,13 +4,14 @@ use leptos::prelude::*;
 use skilldock_protocol::{AttributesPatch, SkillMode};
 use skilldock_viewmodel::format;
 
-use super::state::Menu;
+use super::state::SkillsMenuState;
 
 /// The share of the context, in per cent, past which little is left for the conversation.
 const CROWDED_PERCENT: u64 = 50;
 
+/// The selection's count, cost and mode.
 #[component]
-pub fn Footer(menu: Menu, context_tokens: Signal<Option<u32>>) -> impl IntoView {
+pub fn Footer(menu: SkillsMenuState, context_tokens: Signal<Option<u32>>) -> impl IntoView {
     let choices = menu.choices;
     let count = Memo::new(move |_| choices.selection.read().count());
     let tokens = Memo::new(move |_| choices.selection.read().tokens());

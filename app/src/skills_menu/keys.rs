@@ -5,15 +5,17 @@ use leptos::prelude::*;
 use skilldock_viewmodel::picker::{Row, RowId};
 
 use super::list::SKILL_HEIGHT;
-use super::state::Menu;
+use super::state::SkillsMenuState;
 
+/// Where in the dropdown a key was pressed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Focus {
     Search,
     List,
 }
 
-pub fn on_keydown(menu: Menu, event: &KeyboardEvent, focus: Focus) {
+/// Handles a key in the search box or the list.
+pub fn on_keydown(menu: SkillsMenuState, event: &KeyboardEvent, focus: Focus) {
     if event.is_composing() || event.alt_key() {
         return;
     }
@@ -39,7 +41,7 @@ pub fn on_keydown(menu: Menu, event: &KeyboardEvent, focus: Focus) {
     }
 }
 
-fn act(menu: Menu, key: &str, shift: bool, active: usize) {
+fn act(menu: SkillsMenuState, key: &str, shift: bool, active: usize) {
     let listing = menu.listing.get_untracked();
     let page = || menu.list.get_untracked().map_or(1, |list| (list.client_height() / SKILL_HEIGHT).max(1) as usize);
     match (key, listing.row(active)) {

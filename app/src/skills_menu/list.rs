@@ -7,7 +7,7 @@ use skilldock_viewmodel::picker::{Row, RowId};
 
 use super::keys::{Focus, on_keydown};
 use super::rows::row_view;
-use super::state::Menu;
+use super::state::SkillsMenuState;
 
 pub const LIST_ID: &str = "skills-list";
 pub const SKILL_HEIGHT: i32 = 52;
@@ -18,7 +18,7 @@ const OVERSCAN: i32 = 3 * SKILL_HEIGHT;
 
 /// Where a row is drawn. Its texts are drawn again when any of this changes.
 #[derive(Clone, PartialEq)]
-pub struct Place {
+pub struct RowLayout {
     pub position: usize,
     pub top: i32,
     pub height: i32,
@@ -26,8 +26,9 @@ pub struct Place {
     search: usize,
 }
 
+/// The scrolling list of groups and skills.
 #[component]
-pub fn List(menu: Menu) -> impl IntoView {
+pub fn List(menu: SkillsMenuState) -> impl IntoView {
     let scroll_top = RwSignal::new(0);
     // The top of each row, then the bottom of the last.
     let edges = Memo::new(move |_| {
@@ -38,7 +39,7 @@ pub fn List(menu: Menu) -> impl IntoView {
         });
         std::iter::once(0).chain(bottoms).collect::<Vec<i32>>()
     });
-    let places = Memo::new(move |_| {
+    let layouts = Memo::new(move |_| {
         let (listing, (search, _), scroll_top) = (menu.listing.get(), menu.search.get(), scroll_top.get());
         let edges = edges.read();
         let row_at = |y: i32| edges.partition_point(|&edge| edge <= y).saturating_sub(1);
@@ -50,11 +51,17 @@ pub fn List(menu: Menu) -> impl IntoView {
         {
             positions.insert(index, active);
         }
-        let place = |position: usize| {
+        let layout = |position: usize| {
             let id = listing.row(position)?.id();
-            Some(Place { position, top: edges[position], height: edges[position + 1] - edges[position], id, search })
+            Some(RowLayout {
+                position,
+                top: edges[position],
+                height: edges[position + 1] - edges[position],
+                id,
+                search,
+            })
         };
-        positions.into_iter().filter_map(place).collect::<Vec<_>>()
+        positions.into_iter().filter_map(layout).collect::<Vec<_>>()
     });
 
     Effect::new(move || {
@@ -73,12 +80,12 @@ pub fn List(menu: Menu) -> impl IntoView {
     });
 
     // A row keeps its elements for as long as one of its kind is at its position.
-    let row = move |first: Place| {
-        let place = Memo::new(move |last: Option<&Place>| {
-            let places = places.read();
-            places.iter().find(|place| place.position == first.position).or(last).unwrap_or(&first).clone()
+    let row = move |first: RowLayout| {
+        let layout = Memo::new(move |last: Option<&RowLayout>| {
+            let layouts = layouts.read();
+            layouts.iter().find(|layout| layout.position == first.position).or(last).unwrap_or(&first).clone()
         });
-        row_view(menu, place)
+        row_view(menu, layout)
     };
 
     view! {
@@ -104,7 +111,7 @@ pub fn List(menu: Menu) -> impl IntoView {
                 // Focus stays out of the rows, which come and go.
                 on:mousedown=|event| event.prevent_default()
             >
-                <For each=move || places.get() key=|place| (place.position, discriminant(&place.id)) children=row />
+                <For each=move || layouts.get() key=|layout| (layout.position, discriminant(&layout.id)) children=row />
             </div>
         </div>
     }

@@ -19,17 +19,18 @@ use skilldock_viewmodel::format;
 use crate::parts::part;
 use crate::state::Chat;
 use crate::ui::{HeaderMenu, IconName, MenuButton};
-use changes::Changes;
+use changes::SkillChanges;
 use popover::Popover;
 use presets::Presets;
-use state::Choices;
+use state::SkillChoices;
 
 const TOOLTIP: &str = "Select skills to attach to this session";
 const CHANGED_TOOLTIP: &str = "A selected skill has changed since this chat last used it";
 
-part!(static POPOVER: Part<(Choices, Presets, Signal<Option<u32>>, Callback<()>)> =
+part!(static POPOVER: Part<(SkillChoices, Presets, Signal<Option<u32>>, Callback<()>)> =
     |(choices, presets, context_tokens, close)| view! { <Popover choices presets context_tokens close /> }.into_any(), in menus);
 
+/// The Skills button of a chat's header or of a comparison.
 #[component]
 pub fn SkillsMenu(
     /// With the changes that the server has yet to confirm.
@@ -49,8 +50,8 @@ pub fn SkillsMenu(
     #[prop(optional)]
     chat: Option<Chat>,
 ) -> impl IntoView {
-    let changes = Changes::follow(chat, open);
-    let choices = Choices::new(attributes, catalog, always_inline, on_change, changes);
+    let changes = SkillChanges::follow(chat, open);
+    let choices = SkillChoices::new(attributes, catalog, always_inline, on_change, changes);
     let presets = Presets::follow(attributes, choices, open);
     let button = Memo::new(move |_| {
         let (unavailable, selection) = (unavailable.get(), choices.selection.read());

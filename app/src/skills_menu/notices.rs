@@ -4,13 +4,14 @@ use leptos::prelude::*;
 use skilldock_protocol::{SearchedRoot, Severity, SkillProblem};
 use skilldock_viewmodel::format;
 
-use super::state::{Choices, Menu};
+use super::state::{SkillChoices, SkillsMenuState};
 use crate::ui::{Icon, IconName};
 
 const PROBLEMS_PER_PAGE: usize = 50;
 
+/// What stands in for a list with no rows.
 #[component]
-pub fn Empty(menu: Menu) -> impl IntoView {
+pub fn Empty(menu: SkillsMenuState) -> impl IntoView {
     let content = move || {
         if !menu.choices.loaded.get() {
             return view! { <span class="spinner"></span> <p>"Loading skills…"</p> }.into_any();
@@ -68,8 +69,9 @@ fn none_found(roots: &[SearchedRoot]) -> AnyView {
     .into_any()
 }
 
+/// The catalogue's errors and warnings, folded.
 #[component]
-pub fn Problems(choices: Choices) -> impl IntoView {
+pub fn Problems(choices: SkillChoices) -> impl IntoView {
     let problems = Memo::new(move |_| {
         let picker = choices.picker.get();
         let (errors, warnings): (Vec<_>, Vec<_>) =

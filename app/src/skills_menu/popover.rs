@@ -14,21 +14,22 @@ use super::keys::{Focus, on_keydown};
 use super::list::{LIST_ID, List};
 use super::notices::{Empty, Problems};
 use super::presets::{PresetBar, Presets};
-use super::state::{Choices, Menu};
+use super::state::{SkillChoices, SkillsMenuState};
 use crate::ui::MenuSearch;
 
 const DEBOUNCE_MS: u32 = 60;
 /// Few enough that a key pressed meanwhile is not kept waiting.
 const SKILLS_INDEXED_AT_ONCE: usize = 500;
 
+/// The open dropdown.
 #[component]
 pub fn Popover(
-    choices: Choices,
+    choices: SkillChoices,
     presets: Presets,
     context_tokens: Signal<Option<u32>>,
     close: Callback<()>,
 ) -> impl IntoView {
-    let menu = Menu::new(choices);
+    let menu = SkillsMenuState::new(choices);
     let has_rows = Memo::new(move |_| choices.loaded.get() && menu.listing.get().row_count() > 0);
     // Dropping a timeout cancels it: when the next key replaces it, and when the dropdown closes.
     let debounce = StoredValue::new_local(None);

@@ -6,12 +6,13 @@ use skilldock_protocol::{Skill, SkillLocation};
 use skilldock_viewmodel::format;
 use skilldock_viewmodel::picker::{Checked, Row, display_name, reference_tokens};
 
-use super::list::Place;
-use super::state::Menu;
+use super::list::RowLayout;
+use super::state::SkillsMenuState;
 use crate::ui::{Icon, IconName, marked};
 
-pub fn row_view(menu: Menu, place: Memo<Place>) -> Option<AnyView> {
-    let (position, height) = place.with_untracked(|place| (place.position, place.height));
+/// One row of the list.
+pub fn row_view(menu: SkillsMenuState, layout: Memo<RowLayout>) -> Option<AnyView> {
+    let (position, height) = layout.with_untracked(|layout| (layout.position, layout.height));
     let listing = menu.listing.get_untracked();
     let row = listing.row(position)?;
     let state = Memo::new(move |_| match menu.listing.get().row(position) {
@@ -21,12 +22,12 @@ pub fn row_view(menu: Menu, place: Memo<Place>) -> Option<AnyView> {
     });
     let checked = Signal::derive(move || state.get().0);
     let (class, level, cells) = match row {
-        Row::Missing(_) => ("skills-row is-missing", "1", missing_cells(menu, place)),
-        Row::Group(_) => ("skills-row is-group", "1", group_cells(menu, place)),
-        Row::Skill { .. } => ("skills-row is-skill", "2", skill_cells(menu, place)),
+        Row::Missing(_) => ("skills-row is-missing", "1", missing_cells(menu, layout)),
+        Row::Group(_) => ("skills-row is-group", "1", group_cells(menu, layout)),
+        Row::Skill { .. } => ("skills-row is-skill", "2", skill_cells(menu, layout)),
     };
     let is_group = matches!(row, Row::Group(_));
-    let label = move || match name(menu, place) {
+    let label = move || match name(menu, layout) {
         name if is_group => format!("Select all in {name}"),
         name => name,
     };
@@ -40,11 +41,11 @@ pub fn row_view(menu: Menu, place: Memo<Place>) -> Option<AnyView> {
     };
     let view = view! {
         <div
-            id=move || menu.row_element_id(place.with(|place| place.position))
+            id=move || menu.row_element_id(layout.with(|layout| layout.position))
             class=class
             class:is-active=move || menu.active.get() == Some(position)
             role="row"
-            style:top=move || format!("{}px", place.read().top)
+            style:top=move || format!("{}px", layout.read().top)
             style:height=format!("{height}px")
             aria-rowindex=(position + 1).to_string()
             aria-selected=move || (checked.get() == Checked::All).to_string()
@@ -67,21 +68,21 @@ pub fn row_view(menu: Menu, place: Memo<Place>) -> Option<AnyView> {
     Some(view.attr("aria-level", level).into_any())
 }
 
-/// Reads the row at `place`, and follows nothing but `place`.
-fn with_row<T>(menu: Menu, place: Memo<Place>, read: impl FnOnce(Row) -> Option<T>) -> Option<T> {
-    let position = place.read().position;
+/// Reads the row at `layout`, and follows nothing but `layout`.
+fn with_row<T>(menu: SkillsMenuState, layout: Memo<RowLayout>, read: impl FnOnce(Row) -> Option<T>) -> Option<T> {
+    let position = layout.read().position;
     read(menu.listing.get_untracked().row(position)?)
 }
 
-fn with_skill<T>(menu: Menu, place: Memo<Place>, read: impl FnOnce(&Skill, bool) -> T) -> Option<T> {
-    with_row(menu, place, |row| match row {
+fn with_skill<T>(menu: SkillsMenuState, layout: Memo<RowLayout>, read: impl FnOnce(&Skill, bool) -> T) -> Option<T> {
+    with_row(menu, layout, |row| match row {
         Row::Skill { skill, shadowed, .. } => Some(read(skill, shadowed)),
         _ => None,
     })
 }
 
-fn name(menu: Menu, place: Memo<Place>) -> String {
-    let name = with_row(menu, place, |row| {
+fn name(menu: SkillsMenuState, layout: Memo<RowLayout>) -> String {
+    let name = with_row(menu, layout, |row| {
         Some(match row {
             Row::Missing(entry) => entry.to_owned(),
             Row::Group(group) if group.folder.is_empty() => "Top level".to_owned(),
@@ -92,8 +93,8 @@ fn name(menu: Menu, place: Memo<Place>) -> String {
     name.unwrap_or_default()
 }
 
-fn group_cells(menu: Menu, place: Memo<Place>) -> AnyView {
-    let position = place.read_untracked().position;
+fn group_cells(menu: SkillsMenuState, layout: Memo<RowLayout>) -> AnyView {
+    let position = layout.read_untracked().position;
     let count = move || match menu.listing.get().row(position) {
         Some(Row::Group(group)) if group.selected > 0 => {
             format!("{} of {}", format::count(group.selected), format::count(group.count()))
@@ -104,7 +105,7 @@ fn group_cells(menu: Menu, place: Memo<Place>) -> AnyView {
     view! {
         <div class="skills-folder" role="gridcell">
             <span class="skills-path">
-                <bdi>{move || name(menu, place)}</bdi>
+                <bdi>{move || name(menu, layout)}</bdi>
             </span>
             <Icon name=IconName::ChevronDown />
         </div>
@@ -115,11 +116,11 @@ fn group_cells(menu: Menu, place: Memo<Place>) -> AnyView {
     .into_any()
 }
 
-fn missing_cells(menu: Menu, place: Memo<Place>) -> AnyView {
+fn missing_cells(menu: SkillsMenuState, layout: Memo<RowLayout>) -> AnyView {
     view! {
         <div class="skills-text" role="gridcell">
             <div class="skills-title">
-                <span class="skills-name">{move || name(menu, place)}</span>
+                <span class="skills-name">{move || name(menu, layout)}</span>
                 <span class="badge is-warning">"Missing"</span>
             </div>
             <div class="skills-description">"No longer found, so turns run without it. Untick to remove."</div>
@@ -128,7 +129,7 @@ fn missing_cells(menu: Menu, place: Memo<Place>) -> AnyView {
     .into_any()
 }
 
-fn skill_texts(menu: Menu, skill: &Skill, shadowed: bool) -> AnyView {
+fn skill_texts(menu: SkillsMenuState, skill: &Skill, shadowed: bool) -> AnyView {
     let marks = menu.search.get_untracked().1.marks(skill);
     let cost = format!(
         "About {} tokens when inlined or read, {} while only listed",
@@ -157,23 +158,23 @@ fn skill_texts(menu: Menu, skill: &Skill, shadowed: bool) -> AnyView {
     .into_any()
 }
 
-fn skill_cells(menu: Menu, place: Memo<Place>) -> AnyView {
+fn skill_cells(menu: SkillsMenuState, layout: Memo<RowLayout>) -> AnyView {
     let pinned = Memo::new(move |_| {
-        with_skill(menu, place, |skill, _| menu.choices.selection.read().is_pinned(skill)) == Some(true)
+        with_skill(menu, layout, |skill, _| menu.choices.selection.read().is_pinned(skill)) == Some(true)
     });
     let on_pin = move |event: MouseEvent| {
         event.stop_propagation();
-        menu.toggle_pin(place.get_untracked().position);
+        menu.toggle_pin(layout.get_untracked().position);
     };
     view! {
-        {move || with_skill(menu, place, |skill, shadowed| skill_texts(menu, skill, shadowed))}
+        {move || with_skill(menu, layout, |skill, shadowed| skill_texts(menu, skill, shadowed))}
         <div role="gridcell">
             <button
                 type="button"
                 class="icon-button skills-pin"
                 tabindex="-1"
                 title=move || if pinned.get() { "Pinned: always inlined" } else { "Pin to inline this skill alone" }
-                aria-label=move || format!("Pin {}", name(menu, place))
+                aria-label=move || format!("Pin {}", name(menu, layout))
                 aria-pressed=move || pinned.get().to_string()
                 on:click=on_pin
             >

@@ -8,11 +8,11 @@ use leptos::prelude::*;
 use skilldock_protocol::{Attributes, AttributesPatch, Catalog, SkillMode};
 use skilldock_viewmodel::picker::{Filter, Listing, Picker, Row, RowId, Search, Selection};
 
-use super::changes::Changes;
+use super::changes::SkillChanges;
 
 /// What outlives the open dropdown.
 #[derive(Clone, Copy)]
-pub struct Choices {
+pub struct SkillChoices {
     pub loaded: Memo<bool>,
     /// Empty until the catalogue has loaded.
     pub picker: Memo<Arc<Picker>>,
@@ -20,17 +20,17 @@ pub struct Choices {
     pub inline: Memo<bool>,
     pub always_inline: Memo<bool>,
     pub on_change: Callback<AttributesPatch>,
-    pub changes: Changes,
+    pub changes: SkillChanges,
     folded: RwSignal<HashSet<String>>,
 }
 
-impl Choices {
+impl SkillChoices {
     pub fn new(
         attributes: Signal<Attributes>,
         catalog: Signal<Option<Arc<Catalog>>>,
         always_inline: Memo<bool>,
         on_change: Callback<AttributesPatch>,
-        changes: Changes,
+        changes: SkillChanges,
     ) -> Self {
         let attributes = Memo::new(move |_| match always_inline.get() {
             true => Attributes { skill_mode: SkillMode::Inline, ..attributes.get() },
@@ -52,8 +52,8 @@ impl Choices {
 
 /// The open dropdown.
 #[derive(Clone, Copy)]
-pub struct Menu {
-    pub choices: Choices,
+pub struct SkillsMenuState {
+    pub choices: SkillChoices,
     pub query: RwSignal<String>,
     /// With a number that tells it from earlier searches, whose rows hold other texts and marks.
     pub search: Memo<(usize, Arc<Search>)>,
@@ -70,8 +70,8 @@ pub struct Menu {
     folded_in_search: RwSignal<HashSet<String>>,
 }
 
-impl Menu {
-    pub fn new(choices: Choices) -> Self {
+impl SkillsMenuState {
+    pub fn new(choices: SkillChoices) -> Self {
         let query = RwSignal::new(String::new());
         let selected_only = RwSignal::new(false);
         let cursor = RwSignal::new(None);

@@ -5,7 +5,7 @@ use skilldock_viewmodel::applets::AppletLink;
 use skilldock_viewmodel::intents::Destination;
 use wasm_bindgen::JsValue;
 
-use super::{DockState, Leaving, Tab, follow_link};
+use super::{DockState, PendingNavigation, Tab, follow_link};
 
 impl DockState {
     pub fn addressed_applet(self) -> Option<AppletLink> {
@@ -44,7 +44,7 @@ impl DockState {
 
     pub fn open_applet(self, link: AppletLink) {
         if self.would_lose_work(Some(&link)) {
-            return self.leaving.set(Some(Leaving::Applet(link)));
+            return self.pending_navigation.set(Some(PendingNavigation::Applet(link)));
         }
         let is_new = self.applet.read_untracked().as_ref() != Some(&link);
         self.show_applet(Some(link));
@@ -60,20 +60,20 @@ impl DockState {
 
     pub fn close_applet(self) {
         if self.would_lose_work(None) {
-            return self.leaving.set(Some(Leaving::Close));
+            return self.pending_navigation.set(Some(PendingNavigation::Close));
         }
         self.show_applet(None);
         self.write_address(true);
     }
 
     /// Takes a step that was held, and loses the unsaved work.
-    pub fn discard_unsaved(self, step: Leaving) {
+    pub fn discard_unsaved(self, step: PendingNavigation) {
         self.unsaved.set(false);
         match step {
-            Leaving::Close => self.close_applet(),
-            Leaving::Applet(link) => self.open_applet(link),
-            Leaving::Page(address) => _ = follow_link(&address, Destination::Page),
-            Leaving::History => _ = window().history().and_then(|history| history.back()),
+            PendingNavigation::Close => self.close_applet(),
+            PendingNavigation::Applet(link) => self.open_applet(link),
+            PendingNavigation::Page(address) => _ = follow_link(&address, Destination::Page),
+            PendingNavigation::History => _ = window().history().and_then(|history| history.back()),
         }
     }
 }

@@ -6,7 +6,7 @@ use skilldock_protocol::{ChatSnapshot, ClientMessage, PROTOCOL_VERSION, calls};
 use skilldock_viewmodel::chat::SyncedAttributes;
 
 use super::{
-    DockState, DraftState, OutboxState, SessionState, SetupState, SkillsState, StreamState, Workspace, mark_document,
+    AppState, DockState, DraftState, OutboxState, SessionState, SetupState, SkillsState, StreamState, mark_document,
 };
 use crate::socket;
 use crate::transport::call;
@@ -15,7 +15,7 @@ use crate::ui::PageAction;
 /// All the states of one chat. A view that needs only one or two of them takes those.
 #[derive(Clone, Copy)]
 pub struct Chat {
-    pub workspace: Workspace,
+    pub app: AppState,
     pub session: SessionState,
     pub stream: StreamState,
     pub setup: SetupState,
@@ -31,39 +31,39 @@ pub struct Chat {
 
 impl Chat {
     /// Makes this the open chat until the calling component is removed.
-    pub fn open(workspace: Workspace, snapshot: ChatSnapshot) -> Self {
-        let chat = Self::owned(workspace, snapshot, false);
+    pub fn open(app: AppState, snapshot: ChatSnapshot) -> Self {
+        let chat = Self::owned(app, snapshot, false);
         Effect::new(move || {
             untrack(|| {
                 chat.draft.restore();
                 chat.outbox.restore();
-                workspace.open_chat.get_value().inspect(|previous| previous.leave());
-                workspace.open_chat.set_value(Some(chat));
-                workspace.open_draft.set_value(Some(chat.draft));
+                app.open_chat.get_value().inspect(|previous| previous.leave());
+                app.open_chat.set_value(Some(chat));
+                app.open_draft.set_value(Some(chat.draft));
                 chat.join();
             });
             let guard = chat.session.keep_alive();
             on_cleanup(move || {
-                if workspace.open_chat.get_value().is_some_and(|open| open.session.is(chat.session)) {
+                if app.open_chat.get_value().is_some_and(|open| open.session.is(chat.session)) {
                     chat.leave();
                 }
                 drop(guard);
             });
         });
         Effect::new(move || chat.skills.load(chat.setup));
-        Effect::new(move || workspace.chat_folder.set(chat.setup.attributes.read().working_dir.clone()));
+        Effect::new(move || app.chat_folder.set(chat.setup.attributes.read().working_dir.clone()));
         chat
     }
 
     /// Follows a replay beside the open chat, until the calling component is removed. The server never renders one.
-    pub fn open_replay(workspace: Workspace, snapshot: ChatSnapshot) -> Self {
-        let chat = Self::owned(workspace, snapshot, true);
-        workspace.replay.set_value(Some(chat));
+    pub fn open_replay(app: AppState, snapshot: ChatSnapshot) -> Self {
+        let chat = Self::owned(app, snapshot, true);
+        app.replay.set_value(Some(chat));
         chat.join();
         let (guard, session_id) = (chat.session.keep_alive(), chat.session.id());
         on_cleanup(move || {
             // The next replay may have taken its place already.
-            workspace.replay.write_value().take_if(|replay| replay.session.has_id(&session_id));
+            app.replay.write_value().take_if(|replay| replay.session.has_id(&session_id));
             socket::send(&ClientMessage::Leave { session_id });
             drop(guard);
         });
@@ -71,24 +71,24 @@ impl Chat {
     }
 
     /// The signals get an owner of their own, so that work in flight can finish after the view has gone.
-    fn owned(workspace: Workspace, snapshot: ChatSnapshot, is_replay: bool) -> Self {
-        let parent = workspace.owner.get_value().and_then(|owner| owner.upgrade());
+    fn owned(app: AppState, snapshot: ChatSnapshot, is_replay: bool) -> Self {
+        let parent = app.owner.get_value().and_then(|owner| owner.upgrade());
         let owner = parent.map_or_else(Owner::new, |parent| parent.child());
-        let chat = owner.with(|| Self::new(workspace, snapshot, is_replay, owner.downgrade()));
+        let chat = owner.with(|| Self::new(app, snapshot, is_replay, owner.downgrade()));
         on_cleanup(move || drop(owner));
         chat
     }
 
-    fn new(workspace: Workspace, snapshot: ChatSnapshot, is_replay: bool, owner: WeakOwner) -> Self {
+    fn new(app: AppState, snapshot: ChatSnapshot, is_replay: bool, owner: WeakOwner) -> Self {
         let ChatSnapshot { session, transcript, earlier_turns, catalog_version, selected_skills } = snapshot;
         let synced = RwSignal::new(SyncedAttributes::new(session.attributes, session.revision));
         let session = SessionState::new(session.summary.session_id, is_replay, owner);
         let stream = StreamState::new(session, transcript, earlier_turns);
-        let draft = DraftState::new(session, workspace.open_draft);
+        let draft = DraftState::new(session, app.open_draft);
         let outbox = OutboxState::new(draft, stream.transcript, synced);
-        let setup = SetupState::new(outbox, synced, workspace.agents);
+        let setup = SetupState::new(outbox, synced, app.agents);
         Self {
-            workspace,
+            app,
             session,
             stream,
             setup,
@@ -115,17 +115,17 @@ impl Chat {
 
     fn leave(self) {
         socket::send(&ClientMessage::Leave { session_id: self.session.id() });
-        self.workspace.open_chat.set_value(None);
-        self.workspace.open_draft.set_value(None);
+        self.app.open_chat.set_value(None);
+        self.app.open_draft.set_value(None);
         mark_document("data-joined", None);
     }
 
     /// Has the server search again for skills and models.
     pub fn refresh(self, action: PageAction) {
-        let (request, version, workspace) =
-            (call(calls::Refresh { session_id: self.session.id() }), self.skills.version, self.workspace);
+        let (request, version, app) =
+            (call(calls::Refresh { session_id: self.session.id() }), self.skills.version, self.app);
         // The agents are the whole page's, so they are reloaded even if the person has left the chat.
-        let request = async move { request.await.map(|()| workspace.reload()) };
+        let request = async move { request.await.map(|()| app.reload()) };
         action.run("Skills and models were not refreshed.", request, move |()| version.notify());
     }
 }

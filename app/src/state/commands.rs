@@ -11,7 +11,7 @@ impl Chat {
     /// Whether the draft is for a model, and there is none yet.
     pub fn draft_awaits_model(self) -> bool {
         let is_command = || {
-            let (list, attributes) = (self.workspace.panels.read(), self.setup.attributes.read());
+            let (list, attributes) = (self.app.panels.read(), self.setup.attributes.read());
             self.draft.items.read().is_empty()
                 && is_command(&list.panels, &attributes.visible_panel_ids, &self.draft.text.read())
         };
@@ -45,7 +45,7 @@ impl Chat {
     }
 }
 
-/// The router is out of reach of the socket's messages, but takes any click on a link in the document.
+/// Goes to an address by a click on a link, since the socket's messages cannot reach the router.
 pub fn follow_link(address: &str, destination: Destination) -> Result<(), JsValue> {
     let link = document().create_element("a")?;
     link.set_attribute("href", address)?;

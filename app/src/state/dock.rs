@@ -8,6 +8,7 @@ use skilldock_viewmodel::applets::AppletLink;
 
 use super::SessionState;
 
+/// A tab of the dock.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Tab {
     Panel(String),
@@ -16,7 +17,7 @@ pub enum Tab {
 
 /// A step that would end the applet, held while the person is asked about unsaved work.
 #[derive(Clone)]
-pub enum Leaving {
+pub enum PendingNavigation {
     Close,
     Applet(AppletLink),
     Page(String),
@@ -50,7 +51,7 @@ pub struct DockState {
     pub applets: RwSignal<Option<Result<AppletList, String>>>,
     /// The applet holds work that ending it would lose.
     pub unsaved: RwSignal<bool>,
-    pub leaving: RwSignal<Option<Leaving>>,
+    pub pending_navigation: RwSignal<Option<PendingNavigation>>,
     pub tool_finished: Trigger,
     pushed: RwSignal<BTreeMap<String, PushedContent>>,
 }
@@ -69,7 +70,7 @@ impl DockState {
             applet: RwSignal::new(None),
             applets: RwSignal::new(None),
             unsaved: RwSignal::new(false),
-            leaving: RwSignal::new(None),
+            pending_navigation: RwSignal::new(None),
             tool_finished: Trigger::new(),
             pushed: RwSignal::default(),
         }

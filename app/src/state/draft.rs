@@ -15,6 +15,7 @@ fn items_key(session_id: &str) -> String {
     format!("skilldock.draft-items.{session_id}")
 }
 
+/// Removes a chat's draft from the browser's storage.
 pub(super) fn forget(session_id: &str) {
     storage::write(&text_key(session_id), "");
     storage::write(&items_key(session_id), "");

@@ -1,5 +1,6 @@
 //! What the page knows, as signals, and how the server's messages change it. No views live here.
 
+mod app;
 mod applet;
 mod chat;
 mod commands;
@@ -12,18 +13,17 @@ mod session;
 mod setup;
 mod skills;
 mod stream;
-mod workspace;
 
+pub use app::AppState;
 pub use chat::Chat;
 pub use commands::follow_link;
-pub use dock::{DockState, Leaving, Tab};
+pub use dock::{DockState, PendingNavigation, Tab};
 pub use draft::DraftState;
 pub use outbox::{OutboxState, forget_unsent};
 pub use session::SessionState;
 pub use setup::SetupState;
 pub use skills::SkillsState;
 pub use stream::StreamState;
-pub use workspace::Workspace;
 
 /// Sets or removes an attribute of `<html>`, where styles and tests read the page's state.
 fn mark_document(name: &str, value: Option<&str>) {

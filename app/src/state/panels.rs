@@ -3,10 +3,10 @@
 use leptos::prelude::*;
 use skilldock_protocol::{AttributesPatch, IntentCall, IntentSpec, PanelContent, PanelManifest, calls};
 
-use super::{Chat, Tab, Workspace};
+use super::{AppState, Chat, Tab};
 use crate::transport::call;
 
-impl Workspace {
+impl AppState {
     pub(super) fn reload_panels(self) {
         self.panels_query.run(call(calls::LoadPanels {}), move |answer| match answer {
             Ok(panels) => self.panels.set(panels),
@@ -15,7 +15,7 @@ impl Workspace {
         });
     }
 
-    /// Core is always among them, so none means that they have yet to come.
+    /// Whether the registry has come. Core is always in it.
     pub fn has_panels(self) -> bool {
         !self.panels.read().panels.is_empty()
     }
@@ -32,7 +32,7 @@ impl Workspace {
         Some(read(panel, panel.intent(&call.intent_name)?))
     }
 
-    /// Grows whenever what the panel holds may have changed, which includes any time without a link.
+    /// A number that grows whenever what the panel holds may have changed, as after any lost connection.
     pub fn panel_revision(self, panel_id: &str) -> u32 {
         self.connections.get() + self.panel_changes.read().get(panel_id).copied().unwrap_or(0)
     }
@@ -57,7 +57,7 @@ impl Chat {
     }
 
     pub(super) fn push_content(self, panel_id: String, content: PanelContent) {
-        let revision = untrack(|| self.workspace.panel_revision(&panel_id));
+        let revision = untrack(|| self.app.panel_revision(&panel_id));
         self.dock.push_content(panel_id, content, revision);
     }
 }

@@ -12,7 +12,7 @@ use crate::storage;
 const LAYOUT_KEY: &str = "skilldock.diff-layout";
 const PAGE_LINES: usize = 1000;
 
-/// Sets `split` to the layout that was last chosen, and remembers the next choice.
+/// The switch between a unified and a split diff. The browser remembers the choice.
 #[component]
 pub fn LayoutSwitch(split: RwSignal<bool>) -> impl IntoView {
     Effect::new(move || split.set(storage::read(LAYOUT_KEY).is_some()));
@@ -42,6 +42,7 @@ pub fn Switch(
     view! { <div class="changes-switch" role="group" aria-label=label>{option(false)} {option(true)}</div> }.into_any()
 }
 
+/// The hunks of a diff, with their code coloured.
 #[component]
 pub fn DiffView(hunks: Vec<DiffHunk>, #[prop(into)] split: Signal<bool>) -> impl IntoView {
     let total: usize = hunks.iter().map(|hunk| hunk.lines.len()).sum();

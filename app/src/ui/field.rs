@@ -4,6 +4,7 @@ use leptos::prelude::*;
 
 use crate::ui::{Icon, IconName};
 
+/// A labelled field for one line of text.
 #[component]
 pub fn TextField(
     id: &'static str,

@@ -23,6 +23,7 @@ pub fn changes_view(changes: Memo<Option<Result<FolderChanges, String>>>, again:
     content.into_any()
 }
 
+/// The files that differ between two folders.
 #[component]
 pub fn FolderDiff(files: Vec<FileDiff>) -> impl IntoView {
     let split = RwSignal::new(false);

@@ -5,12 +5,13 @@ use leptos::html::{Button, Div};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::ui::{Icon, IconName};
 
 /// One id serves every select, since only one dropdown is open at a time.
 const SELECT_POPOVER_ID: &str = "select-popover";
 
+/// What the button of a [`HeaderMenu`] shows.
 #[derive(Clone, PartialEq)]
 pub struct MenuButton {
     pub icon: IconName,
@@ -26,6 +27,7 @@ pub struct MenuButton {
     pub unavailable: Option<String>,
 }
 
+/// A button with a dropdown.
 #[component]
 pub fn HeaderMenu(
     name: &'static str,
@@ -72,14 +74,25 @@ pub fn HeaderMenu(
     let dropdown = move || {
         view! {
             <div class="menu-backdrop" on:click=move |_| close.run(())></div>
-            <div id=is_select.then_some(SELECT_POPOVER_ID) class="menu-popover" role="dialog" aria-label=name tabindex="-1">
+            <div
+                id=is_select.then_some(SELECT_POPOVER_ID)
+                class="menu-popover"
+                role="dialog"
+                aria-label=name
+                tabindex="-1"
+            >
                 {untrack(|| content.run(close))}
             </div>
         }
         .into_any()
     };
     view! {
-        <div class=format!("header-menu {class}") node_ref=root on:keydown=on_keydown on:pointerenter=move |_| prefetch() on:focusin=move |_| prefetch()>
+        <div
+            class=format!("header-menu {class}") node_ref=root
+            on:keydown=on_keydown
+            on:pointerenter=move |_| prefetch()
+            on:focusin=move |_| prefetch()
+        >
             <Opener button opener open shown select_name=is_select.then_some(name) />
             {move || button.get().unavailable.map(|reason| view! { <p class="menu-reason">{reason}</p> })}
             {move || shown.get().then(dropdown)}
@@ -96,7 +109,7 @@ fn Opener(
     shown: Memo<bool>,
     select_name: Option<&'static str>,
 ) -> impl IntoView {
-    let ready = Workspace::current().ready;
+    let ready = AppState::current().ready;
     let is_available = move || button.read().unavailable.is_none();
     let is_select = select_name.is_some();
     let icon =

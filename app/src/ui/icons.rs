@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+/// One of the page's icons.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum IconName {
     Applets,

@@ -5,7 +5,7 @@ use leptos::html;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
-/// The key belongs to an input method. Safari reports the one that ends a composition by its code alone.
+/// Whether the key belongs to an input method. Safari reports the one that ends a composition by its code alone.
 pub fn is_composing(event: &KeyboardEvent) -> bool {
     const INPUT_METHOD_KEY_CODE: u32 = 229;
     event.is_composing() || event.key_code() == INPUT_METHOD_KEY_CODE

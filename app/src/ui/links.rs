@@ -7,7 +7,7 @@ use skilldock_protocol::calls;
 use skilldock_viewmodel::intents::Destination;
 use wasm_bindgen::JsCast;
 
-use crate::state::{Workspace, follow_link};
+use crate::state::{AppState, follow_link};
 use crate::transport::call;
 use crate::ui::spawn_action;
 
@@ -35,10 +35,10 @@ pub fn go_to_chat(session_id: &str) {
 
 /// Gives a function that opens a blank chat.
 pub fn use_new_chat() -> impl Fn() + Clone + Send + Sync + 'static {
-    let workspace = Workspace::current();
+    let app = AppState::current();
     move || {
-        spawn_action(workspace.error, "A new chat could not be started.", call(calls::BlankChat {}), move |id| {
-            workspace.sheet_open.set(false);
+        spawn_action(app.error, "A new chat could not be started.", call(calls::BlankChat {}), move |id| {
+            app.sheet_open.set(false);
             go_to_chat(&id);
         });
     }

@@ -2,9 +2,10 @@
 
 use leptos::prelude::*;
 
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::ui::{Icon, IconName, PageTitle, SidebarToggle, use_new_chat};
 
+/// A page with a title, a hint and the ways to go on.
 #[component]
 pub fn MessagePage(title: &'static str, hint: String, children: Children) -> impl IntoView {
     view! {
@@ -23,9 +24,10 @@ pub fn MessagePage(title: &'static str, hint: String, children: Children) -> imp
     }
 }
 
+/// The page for an address that leads nowhere.
 #[component]
 pub fn NotFound(title: &'static str, hint: &'static str) -> impl IntoView {
-    let ready = Workspace::current().ready;
+    let ready = AppState::current().ready;
     let new_chat = use_new_chat();
     view! {
         <MessagePage title hint=hint.to_owned()>

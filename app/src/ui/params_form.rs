@@ -9,6 +9,7 @@ use wasm_bindgen::JsCast;
 
 use crate::ui::is_composing;
 
+/// A form for the params of `schema` that `given` lacks.
 #[component]
 pub fn ParamsForm(
     schema: Value,

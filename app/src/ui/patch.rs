@@ -50,6 +50,7 @@ fn line_views(diff: &str, count: usize) -> Vec<AnyView> {
     hunk_lines(diff).take(count).map(line_view).collect()
 }
 
+/// How many lines a unified diff adds and removes.
 pub fn diff_counts(diff: &str) -> AnyView {
     let count = |sign: char| format::count(hunk_lines(diff).filter(|line| line.starts_with(sign)).count());
     let (added, removed) = (format!("+{}", count('+')), format!("−{}", count('-')));
@@ -63,6 +64,7 @@ pub fn diff_counts(diff: &str) -> AnyView {
     .into_any()
 }
 
+/// A unified diff, drawn from its text.
 #[component]
 pub fn PatchView(diff: String) -> impl IntoView {
     let total = hunk_lines(&diff).count();

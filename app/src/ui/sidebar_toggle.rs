@@ -3,13 +3,13 @@
 use leptos::html;
 use leptos::prelude::*;
 
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::ui::{Icon, IconName, focus_soon};
 
-/// Opens the sidebar where it is a sheet. Every page puts one in its top left corner.
+/// The button that opens the sidebar where it is a sheet. Every page has one in its top left corner.
 #[component]
 pub fn SidebarToggle() -> impl IntoView {
-    let Workspace { ready, sheet_open, .. } = Workspace::current();
+    let AppState { ready, sheet_open, .. } = AppState::current();
     let button = NodeRef::<html::Button>::new();
     Effect::new(move |was_open: Option<bool>| {
         let is_open = sheet_open.get();

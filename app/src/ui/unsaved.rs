@@ -10,6 +10,7 @@ use wasm_bindgen::JsValue;
 use crate::state::follow_link;
 use crate::ui::{Confirmation, clicked_address};
 
+/// A guard that holds a link, Back or another step while a page has unsaved text.
 #[derive(Clone, Copy)]
 pub struct PageGuard {
     pub unsaved: RwSignal<bool>,
@@ -17,7 +18,7 @@ pub struct PageGuard {
 }
 
 impl PageGuard {
-    /// Call it before the router is made: listeners of the window run in order, and these must come first.
+    /// Makes the guard. Call it before the router is made, since listeners of the window run in order.
     pub fn provide() {
         let guard = Self { unsaved: RwSignal::new(false), held: RwSignal::new(None) };
         provide_context(guard);

@@ -17,6 +17,7 @@ const WIDEST_BAR: f64 = 8.0;
 const LOWEST_BAR: f64 = 1.5;
 const DAYS_A_YEAR: usize = 365;
 
+/// The bar chart of a period's days.
 #[component]
 pub fn Chart(report: Memo<UsageReport>) -> impl IntoView {
     let chosen = RwSignal::new(Measure::Cost);

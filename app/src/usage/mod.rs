@@ -9,7 +9,7 @@ use leptos_router::hooks::use_query_map;
 use skilldock_protocol::{UsageQuery, UsageReport, calls};
 
 use crate::parts::part;
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::transport::call;
 use crate::ui::{Icon, IconName, PageTitle, Query, SidebarToggle, retry_callout, time_zone, use_new_chat};
 use report::Report;
@@ -71,7 +71,7 @@ fn page((): ()) -> AnyView {
 
 /// The period's report, fetched again as turns end. Only the browser asks, since only it knows the time zone.
 fn follow_usage(period: Memo<Period>, loader: Query, retry: Trigger) -> RwSignal<Option<Result<UsageReport, String>>> {
-    let Workspace { sessions, reconnecting, .. } = Workspace::current();
+    let AppState { sessions, reconnecting, .. } = AppState::current();
     let running = Memo::new(move |_| sessions.read().iter().filter(|session| session.running).count());
     let is_connected = Memo::new(move |_| !reconnecting.get());
     let answer = RwSignal::new(None);

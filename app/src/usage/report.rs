@@ -7,6 +7,7 @@ use skilldock_viewmodel::{format, usage};
 use super::chart::Chart;
 use super::table::{Table, marked_tokens};
 
+/// A period's totals, chart and tables.
 #[component]
 pub fn Report(report: Memo<UsageReport>) -> impl IntoView {
     let days = Memo::new(move |_| {

@@ -12,6 +12,7 @@ pub fn marked_tokens(totals: &UsageTotals, tokens: u64) -> String {
     format!("{}{}", if totals.estimated_turns > 0 { "~" } else { "" }, format::tokens(tokens))
 }
 
+/// A table of totals, with a row for each `subject`.
 #[component]
 pub fn Table(subject: &'static str, rows: Memo<Vec<(String, UsageTotals)>>) -> impl IntoView {
     let limit = RwSignal::new(FIRST_ROWS);
@@ -31,7 +32,12 @@ pub fn Table(subject: &'static str, rows: Memo<Vec<(String, UsageTotals)>>) -> i
                 </thead>
                 <tbody>{move || rows.get().into_iter().take(limit.get()).map(row).collect_view()}</tbody>
             </table>
-            <button type="button" class="button ghost" hidden=move || { rows.read().len() <= FIRST_ROWS } on:click=toggle>
+            <button
+                type="button"
+                class="button ghost"
+                hidden=move || { rows.read().len() <= FIRST_ROWS }
+                on:click=toggle
+            >
                 {move || match is_whole() {
                     true => "Show fewer".to_owned(),
                     false => format!("Show all {}", format::count(rows.read().len())),

@@ -11,6 +11,7 @@ const MAX_TEXT_BYTES: usize = 16 * 1024;
 const MAX_PARAMS_BYTES: usize = 8 * 1024;
 const MAX_PARAMS: usize = 32;
 
+/// What an applet's frame asks of the page.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Request {
     /// Its document has started.
@@ -26,7 +27,7 @@ pub enum Request {
     Open(String),
 }
 
-/// The id to answer to, and the request or why it is refused. None for what is no request at all.
+/// Reads a frame's message: the id to answer to, and the request or why it is refused. None if it is no request.
 pub fn parse(json: &str, params: &BTreeMap<String, String>) -> Option<(u64, Result<Request, String>)> {
     // The id comes first, so that a huge message is refused without being parsed.
     let id = json.strip_prefix(r#"{"id":"#)?.split_once(',')?.0.parse().ok()?;
@@ -92,7 +93,7 @@ fn within(what: &str, bytes: usize, limit: usize) -> Result<(), String> {
 }
 
 /// Puts a state's key last in the list of saved ones, and takes out the oldest while they fill too much together.
-pub fn make_room(saved: &mut Vec<(String, usize)>, key: &str, state_bytes: usize) -> Vec<String> {
+pub fn evict_oldest(saved: &mut Vec<(String, usize)>, key: &str, state_bytes: usize) -> Vec<String> {
     saved.retain(|(other, _)| other != key);
     saved.push((key.to_owned(), key.len() + state_bytes));
     let mut total = 0;

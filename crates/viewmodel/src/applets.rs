@@ -10,17 +10,19 @@ const IMAGE_EXTENSIONS: [&str; 9] = ["png", "jpg", "jpeg", "gif", "webp", "svg",
 const VIEWERS: [&str; 2] = ["text-editor", "image-viewer"];
 const FOLDER_APPLETS: [&str; 3] = ["git-status", "git-diff", "file-browser"];
 
+/// A link to an applet: its slug and params.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct AppletLink {
     pub slug: String,
     pub params: BTreeMap<String, String>,
 }
 
+/// The address of an applet with these params.
 pub fn href(slug: &str, params: &[(&str, &str)]) -> String {
     format!("/?{}", query(slug, params.iter().copied()))
 }
 
-/// Opens the file in the viewer that suits its name.
+/// The address of the viewer that suits the file's name.
 pub fn viewer_href(path: &str) -> String {
     let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
     let is_image = IMAGE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension));
@@ -47,7 +49,8 @@ impl AppletLink {
         Self::from_query(address.strip_prefix("/?")?)
     }
 
-    /// Applets have no fragments, so a `#` belongs to its value. So does a `&` that no `name=` follows.
+    /// Reads a link's query. Applets have no fragments, so a `#` belongs to its value. So does a `&` that no `name=`
+    /// follows.
     pub fn from_query(query: &str) -> Option<Self> {
         let is_name = |name: &str| {
             !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.%".contains(&byte))
@@ -86,7 +89,7 @@ impl AppletLink {
         link
     }
 
-    /// An empty value counts as none.
+    /// A param's value. An empty one counts as none.
     pub fn param(&self, name: &str) -> Option<&str> {
         self.params.get(name).map(String::as_str).filter(|value| !value.is_empty())
     }
@@ -106,7 +109,7 @@ impl AppletLink {
     }
 
     /// What the applet is to open on disk. People's own applets reach no file.
-    pub fn place(&self) -> Option<String> {
+    pub fn disk_path(&self) -> Option<String> {
         match FOLDER_APPLETS.contains(&self.slug.as_str()) {
             true => self.param("path").map(str::to_owned),
             false => self.target().filter(|_| self.is_viewer()),
@@ -115,7 +118,7 @@ impl AppletLink {
 
     /// The last part of the file's or folder's path.
     pub fn subject(&self) -> Option<String> {
-        let path = self.place().and(self.target())?;
+        let path = self.disk_path().and(self.target())?;
         Some(path.rsplit('/').find(|part| !part.is_empty()).unwrap_or("/").to_owned())
     }
 

@@ -24,6 +24,7 @@ fn line_end(text: &str, byte: usize) -> usize {
     text[byte..].find('\n').map_or(text.len(), |index| byte + index)
 }
 
+/// How many lines a textarea shows for the text.
 pub fn line_count(text: &str) -> usize {
     text.matches('\n').count() + 1
 }
@@ -63,6 +64,7 @@ fn indent_unit(text: &str) -> &'static str {
     text.lines().find_map(|line| units.into_iter().find(|unit| line.starts_with(unit))).unwrap_or("\t")
 }
 
+/// A replacement in a textarea, and the selection after it.
 #[derive(Debug, PartialEq)]
 pub struct Edit {
     pub replaced: Range<u32>,

@@ -4,11 +4,12 @@ use skilldock_protocol::{EntryKind, FOLDER_PAGE_ENTRIES, FolderEntry};
 
 use crate::applets::{href, viewer_href};
 
+/// The address of the file browser on a folder.
 pub fn folder_href(path: &str) -> String {
     href("file-browser", &[("path", path)])
 }
 
-/// None for an entry that nothing can show.
+/// The address that opens an entry, or None if nothing can show it.
 pub fn entry_href(folder: &str, entry: &FolderEntry) -> Option<String> {
     match entry.kind {
         _ if entry.is_garbled => None,
@@ -30,7 +31,7 @@ pub fn new_file_href(folder: &str, name: &str) -> Result<String, &'static str> {
     Ok(href("text-editor", &[("file", &join(folder, name))]))
 }
 
-/// `version` makes the browser load a changed file anew.
+/// The address of an image's bytes. `version` makes the browser load a changed file again.
 pub fn image_src(session_id: &str, path: &str, version: &str) -> String {
     let path = percent_encoding::utf8_percent_encode(path, percent_encoding::NON_ALPHANUMERIC);
     format!("/api/sessions/{session_id}/image?path={path}&v={version}")
@@ -67,7 +68,7 @@ pub fn page_offset(top_row: usize) -> usize {
     (top_row / STEP).saturating_sub(1) * STEP
 }
 
-/// `812 B`, `1.5 KB`, `240 MB`.
+/// A size in words: `812 B`, `1.5 KB`, `240 MB`.
 pub fn size(bytes: u64) -> String {
     let (mut tenths, mut unit) = (bytes.saturating_mul(10), "B");
     for larger in ["KB", "MB", "GB", "TB"] {

@@ -5,11 +5,13 @@ use skilldock_protocol::{GitChange, GitFile, GitHead, GitSection, RepoStatus};
 use crate::applets::href;
 use crate::format::counted;
 
+/// What is checked out, in words.
 pub fn head_name(head: &GitHead) -> String {
     let commit = head.commit.as_deref().unwrap_or_default();
     head.branch.clone().unwrap_or_else(|| format!("Detached at {}", commit.get(..7).unwrap_or(commit)))
 }
 
+/// How the branch stands to its upstream, in words.
 pub fn tracking(head: &GitHead) -> String {
     match (&head.upstream, head.distance) {
         _ if head.commit.is_none() => "No commits yet".to_owned(),
@@ -21,6 +23,7 @@ pub fn tracking(head: &GitHead) -> String {
     }
 }
 
+/// The heading of a section of the status.
 pub fn section_name(section: GitSection) -> &'static str {
     match section {
         GitSection::Conflicted => "Conflicted",
@@ -48,17 +51,19 @@ pub fn change_name(change: GitChange) -> (&'static str, &'static str) {
     }
 }
 
+/// A file's name in a list of changes.
 pub fn file_label(file: &GitFile) -> String {
     file.from.as_ref().map_or_else(|| file.path.clone(), |from| format!("{from} → {}", file.path))
 }
 
+/// The address of the diff of one file, or of all.
 pub fn diff_href(folder: &str, file: Option<&str>, staged: bool) -> String {
     let params = [Some(("path", folder)), file.map(|file| ("file", file)), staged.then_some(("staged", "1"))];
     href("git-diff", &params.into_iter().flatten().collect::<Vec<_>>())
 }
 
 /// Why there can be no commit now, whatever the message.
-pub fn commit_obstacle(status: &RepoStatus) -> Option<String> {
+pub fn commit_blocker(status: &RepoStatus) -> Option<String> {
     if status.total(GitSection::Conflicted) > 0 {
         return Some("Resolve the conflicts first.".to_owned());
     }

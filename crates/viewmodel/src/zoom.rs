@@ -1,6 +1,8 @@
 //! Where an image lies on its stage. Points are in pixels from the stage's centre.
 
+/// A position in pixels from the stage's centre.
 pub type Point = (f64, f64);
+/// A width and a height in pixels.
 pub type Size = (f64, f64);
 
 /// What a fitted image leaves free, across both sides.
@@ -10,6 +12,7 @@ const MIN_SCALE: f64 = 0.1;
 /// Panning leaves this much of the image in sight.
 const KEPT_IN_SIGHT: f64 = 48.0;
 
+/// An image's scale, and where its centre lies.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Placement {
     pub scale: f64,
@@ -20,6 +23,7 @@ impl Placement {
     pub const ACTUAL_SIZE: Self = Self { scale: 1.0, centre: (0.0, 0.0) };
 }
 
+/// The sizes of an image and of its stage.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Scene {
     pub image: Size,
@@ -34,7 +38,7 @@ impl Scene {
         Placement { scale, centre: (0.0, 0.0) }
     }
 
-    /// What is under `at` stays there.
+    /// Scales the image so that what is under `at` stays there.
     pub fn zoom(self, from: Placement, factor: f64, at: Point) -> Placement {
         let scale = (from.scale * factor).max(self.fit().scale.min(MIN_SCALE)).min(MAX_SCALE);
         let moved = |at: f64, centre: f64| at + (centre - at) * scale / from.scale;
@@ -51,7 +55,7 @@ impl Scene {
         Placement { centre: (x, within(from.centre.1 + by.1, self.image.1, self.stage.1)), ..from }
     }
 
-    /// One finger moves from `old` to `new` while the other rests on `other`.
+    /// Zooms and pans as one finger moves from `old` to `new` while the other rests on `other`.
     pub fn pinch(self, from: Placement, old: Point, new: Point, other: Point) -> Placement {
         let span = |point: Point| (point.0 - other.0).hypot(point.1 - other.1).max(1.0);
         let zoomed = self.zoom(from, span(new) / span(old), ((old.0 + other.0) / 2.0, (old.1 + other.1) / 2.0));

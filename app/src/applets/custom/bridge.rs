@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use leptos::{ev, html};
 use serde_json::{Value, json};
 use skilldock_protocol::TextInput;
-use skilldock_viewmodel::applet_bridge::{Request, make_room, parse};
+use skilldock_viewmodel::applet_bridge::{Request, evict_oldest, parse};
 use web_sys::MessageEvent;
 
 use crate::applets::Applet;
@@ -16,11 +16,12 @@ const SAVED_STATES_KEY: &str = "skilldock.applet-states";
 
 /// What the frame takes to be so. It is told only what differs, so a late echo never undoes its newer change.
 #[derive(Clone)]
-struct Known {
+struct FrameValues {
     params: BTreeMap<String, String>,
     state: Value,
 }
 
+/// The page's end of the messages with one applet's frame.
 #[derive(Clone, Copy)]
 pub(super) struct Bridge {
     pub frame: NodeRef<html::Iframe>,
@@ -28,14 +29,14 @@ pub(super) struct Bridge {
     pub question: RwSignal<Option<(u64, String)>>,
     applet: Applet,
     state_key: StoredValue<String>,
-    first: StoredValue<Known>,
-    known: StoredValue<Known>,
+    first: StoredValue<FrameValues>,
+    known: StoredValue<FrameValues>,
 }
 
 impl Bridge {
     pub fn new(applet: Applet) -> Self {
         let state_key = format!("skilldock.applet-state.{}.{}", untrack(|| applet.chat.session.id()), applet.slug());
-        let known = Known { params: applet.params.get_untracked(), state: saved_state(&state_key) };
+        let known = FrameValues { params: applet.params.get_untracked(), state: saved_state(&state_key) };
         let bridge = Self {
             frame: NodeRef::new(),
             question: RwSignal::new(None),
@@ -44,9 +45,9 @@ impl Bridge {
             first: StoredValue::new(known.clone()),
             known: StoredValue::new(known),
         };
-        Effect::watch(move || applet.params.get(), move |_, _, _: Option<()>| bridge.tell_changes(), false);
-        let messages = window_event_listener(ev::message, move |event| bridge.hear(&event));
-        let other_tabs = window_event_listener(ev::storage, move |_| bridge.tell_changes());
+        Effect::watch(move || applet.params.get(), move |_, _, _: Option<()>| bridge.post_changes(), false);
+        let messages = window_event_listener(ev::message, move |event| bridge.on_message(&event));
+        let other_tabs = window_event_listener(ev::storage, move |_| bridge.post_changes());
         on_cleanup(move || {
             messages.remove();
             other_tabs.remove();
@@ -54,9 +55,9 @@ impl Bridge {
         bridge
     }
 
-    /// A script can read its frame's name before any message could reach it.
+    /// The frame's name, which carries its first values. A script can read it before any message could arrive.
     pub fn frame_name(self) -> String {
-        let Known { params, state } = self.first.get_value();
+        let FrameValues { params, state } = self.first.get_value();
         json!({ "sessionId": untrack(|| self.applet.chat.session.id()), "params": params, "state": state }).to_string()
     }
 
@@ -71,7 +72,7 @@ impl Bridge {
         self.post(&json!({ "id": id, "error": error }));
     }
 
-    fn hear(self, event: &MessageEvent) {
+    fn on_message(self, event: &MessageEvent) {
         let from_frame =
             self.window().zip(event.source()).is_some_and(|(own, source)| js_sys::Object::is(&own, &source));
         let json = from_frame.then(|| event.data().as_string()).flatten();
@@ -85,7 +86,7 @@ impl Bridge {
             Ok(Request::Ready) => {
                 self.question.set(None);
                 self.known.set_value(self.first.get_value());
-                self.tell_changes();
+                self.post_changes();
             }
             Ok(Request::SetParam { name, value }) => {
                 self.applet.set_param(&name, Some(value.as_str()).filter(|value| !value.is_empty()));
@@ -105,11 +106,11 @@ impl Bridge {
 
     /// The frame has already taken its change for made, so it is told how things stand.
     fn refuse(self, id: u64, reason: &str) {
-        let Known { params, state } = self.known.get_value();
+        let FrameValues { params, state } = self.known.get_value();
         self.post(&json!({ "id": id, "error": reason, "params": params, "state": state }));
     }
 
-    fn tell_changes(self) {
+    fn post_changes(self) {
         let Some(before) = self.known.try_get_value() else { return };
         let (params, state) = (self.applet.params.get_untracked(), saved_state(&self.state_key.read_value()));
         if params != before.params {
@@ -118,7 +119,7 @@ impl Bridge {
         if state != before.state {
             self.post(&json!({ "state": state }));
         }
-        self.known.set_value(Known { params, state });
+        self.known.set_value(FrameValues { params, state });
     }
 
     fn window(self) -> Option<web_sys::Window> {
@@ -139,7 +140,7 @@ fn saved_state(key: &str) -> Value {
 fn save_state(key: &str, state: &str) -> bool {
     let mut saved =
         storage::read(SAVED_STATES_KEY).and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
-    for dropped in make_room(&mut saved, key, state.len()) {
+    for dropped in evict_oldest(&mut saved, key, state.len()) {
         storage::write(&dropped, "");
     }
     storage::write(SAVED_STATES_KEY, &json!(saved).to_string());

@@ -14,6 +14,7 @@ use crate::ui::{Icon, IconName};
 /// So that a click meant for the applet cannot land on Send.
 const SEND_DELAY: Duration = Duration::from_millis(600);
 
+/// One of the person's own applets, with a Reload button.
 #[component]
 pub fn CustomApplet(applet: Applet) -> impl IntoView {
     let loads = RwSignal::new(0_u32);
@@ -62,7 +63,12 @@ fn SendQuestion(bridge: Bridge, text: String) -> impl IntoView {
             <p><strong>"Send this to the agent as your message?"</strong><span>{size}</span></p>
             <pre tabindex="0">{text}</pre>
             <div>
-                <button type="button" class="button primary" disabled=is_early on:click=move |_| bridge.answer_question(true)>
+                <button
+                    type="button"
+                    class="button primary"
+                    disabled=is_early
+                    on:click=move |_| bridge.answer_question(true)
+                >
                     "Send"
                 </button>
                 <button type="button" class="button" on:click=move |_| bridge.answer_question(false)>"Don’t send"</button>

@@ -11,15 +11,16 @@ use leptos::prelude::*;
 use skilldock_protocol::ErrorCode;
 use skilldock_viewmodel::{files, format};
 
-use self::state::Browser;
+use self::state::FileBrowserState;
 use super::Applet;
 use crate::ui::{Icon, IconName, Note, focus_soon, is_composing};
 
 const POLL: Duration = Duration::from_secs(5);
 
+/// The applet that lists a folder.
 #[component]
 pub fn FileBrowser(applet: Applet) -> impl IntoView {
-    let browser = Browser::new(applet);
+    let browser = FileBrowserState::new(applet);
     applet.poll(POLL);
     let (is_naming, new_file_button) = (RwSignal::new(false), NodeRef::new());
     let is_loaded = Memo::new(move |_| browser.page.read().is_some());
@@ -60,7 +61,7 @@ pub fn FileBrowser(applet: Applet) -> impl IntoView {
     .into_any()
 }
 
-fn breadcrumbs(browser: Browser) -> AnyView {
+fn breadcrumbs(browser: FileBrowserState) -> AnyView {
     let crumbs = move || {
         let crumbs = files::breadcrumbs(&browser.folder.get());
         let last = crumbs.len() - 1;
@@ -73,7 +74,7 @@ fn breadcrumbs(browser: Browser) -> AnyView {
     view! { <nav class="files-crumbs" aria-label="Folder path"><div>{crumbs}</div></nav> }.into_any()
 }
 
-fn filter_bar(browser: Browser) -> AnyView {
+fn filter_bar(browser: FileBrowserState) -> AnyView {
     view! {
         <div class="applet-bar">
             <input
@@ -104,7 +105,7 @@ fn filter_bar(browser: Browser) -> AnyView {
     .into_any()
 }
 
-fn new_file(browser: Browser, is_naming: RwSignal<bool>, opener: NodeRef<html::Button>) -> AnyView {
+fn new_file(browser: FileBrowserState, is_naming: RwSignal<bool>, opener: NodeRef<html::Button>) -> AnyView {
     let (input, problem) = (NodeRef::<html::Input>::new(), RwSignal::new(None));
     Effect::new(move || _ = input.get().map(|input| input.focus()));
     let submit = move |event: SubmitEvent| {
@@ -141,7 +142,7 @@ fn new_file(browser: Browser, is_naming: RwSignal<bool>, opener: NodeRef<html::B
 }
 
 /// What stands in for the list: a title, a hint, and whether it is a failure.
-fn note(browser: Browser) -> AnyView {
+fn note(browser: FileBrowserState) -> AnyView {
     let words = Memo::new(move |_| {
         if let Some(error) = browser.error.get() {
             let title = if error.code == ErrorCode::NotFound { "No such folder" } else { "This folder cannot be read" };
@@ -176,7 +177,7 @@ fn note(browser: Browser) -> AnyView {
     view.into_any()
 }
 
-fn status(browser: Browser) -> String {
+fn status(browser: FileBrowserState) -> String {
     match browser.page.read().as_ref().filter(|_| browser.error.read().is_none()) {
         None => String::new(),
         Some(page) if page.hidden == 0 => format::counted(page.total, "item"),

@@ -5,12 +5,13 @@ use leptos::prelude::*;
 use skilldock_protocol::{EntryKind, FolderEntry};
 use skilldock_viewmodel::files;
 
-use super::state::{Browser, ROW_PX};
+use super::state::{FileBrowserState, ROW_PX};
 use crate::ui::{Icon, IconName};
 
 pub const LIST_ID: &str = "files-list";
 
-pub fn active_row_id(browser: Browser) -> Option<String> {
+/// The element id of the row that the keyboard is on, if it is drawn.
+pub fn active_row_id(browser: FileBrowserState) -> Option<String> {
     let active = browser.active.get();
     let is_drawn = (browser.page.read().as_ref())
         .is_some_and(|page| (page.offset..page.offset + page.entries.len()).contains(&active));
@@ -21,7 +22,8 @@ fn row_id(index: usize) -> String {
     format!("files-row-{index}")
 }
 
-pub fn list(browser: Browser) -> AnyView {
+/// The scrolling list of a folder's entries.
+pub fn list(browser: FileBrowserState) -> AnyView {
     let rows = move || {
         let page = browser.page.read();
         page.iter().flat_map(|page| (page.offset..).zip(page.entries.clone())).collect::<Vec<_>>()
@@ -47,7 +49,7 @@ pub fn list(browser: Browser) -> AnyView {
     .into_any()
 }
 
-fn row(browser: Browser, index: usize, entry: FolderEntry) -> AnyView {
+fn row(browser: FileBrowserState, index: usize, entry: FolderEntry) -> AnyView {
     let href = files::entry_href(&browser.folder.get_untracked(), &entry);
     let (icon, kind) = match entry.kind {
         EntryKind::Folder => (IconName::Folder, "folder"),

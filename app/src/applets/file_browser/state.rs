@@ -14,8 +14,9 @@ use crate::ui::{is_composing, use_serial_query};
 pub const ROW_PX: usize = 30;
 const SHOW_HIDDEN_KEY: &str = "skilldock.files.showHidden";
 
+/// The file browser's query, its last answer and its keyboard position.
 #[derive(Clone, Copy)]
-pub struct Browser {
+pub struct FileBrowserState {
     pub applet: Applet,
     pub query: RwSignal<FolderQuery>,
     pub page: RwSignal<Option<FolderPage>>,
@@ -32,7 +33,7 @@ pub struct Browser {
     wants_to_open: RwSignal<bool>,
 }
 
-impl Browser {
+impl FileBrowserState {
     pub fn new(applet: Applet) -> Self {
         let path = Some(untrack(|| applet.target())).filter(|path| !path.is_empty()).unwrap_or_else(|| ".".to_owned());
         let show_hidden = storage::read(SHOW_HIDDEN_KEY).is_some();
@@ -126,7 +127,7 @@ impl Browser {
         }
     }
 
-    /// For the list and the filter alike, but the filter keeps the keys that edit text.
+    /// Handles a key in the list or the filter. The filter keeps the keys that edit text.
     pub fn on_keydown(self, event: &KeyboardEvent, in_list: bool) {
         if is_composing(event) || event.ctrl_key() || event.meta_key() || event.alt_key() {
             return;

@@ -8,27 +8,28 @@ use skilldock_viewmodel::format::counted;
 use skilldock_viewmodel::git::{diff_href, file_label};
 
 use super::Applet;
-use super::git_status::{Live, change_badge};
+use super::git_status::{GitLoader, change_badge};
 use crate::transport::call;
 use crate::ui::{DiffView, LayoutSwitch, Note, Switch};
 
 #[derive(Clone, Copy)]
-struct Changes {
+struct GitDiffState {
     diff: RwSignal<Option<RepoDiff>>,
     staged: Memo<bool>,
     split: RwSignal<bool>,
     choose_staged: Callback<bool>,
 }
 
+/// The applet that shows a repository's changes.
 #[component]
 pub fn GitDiff(applet: Applet) -> impl IntoView {
     let (path, file) = untrack(|| (applet.param("path").unwrap_or_default(), applet.param("file")));
-    let (live, diff) = (Live::new(applet), RwSignal::new(None::<RepoDiff>));
+    let (loader, diff) = (GitLoader::new(applet), RwSignal::new(None::<RepoDiff>));
     let is_yes = |value: String| value == "1" || value.eq_ignore_ascii_case("true");
     let staged = Memo::new(move |_| applet.param("staged").is_some_and(is_yes));
     let choose_staged = Callback::new(move |wanted: bool| applet.set_param("staged", wanted.then_some("1")));
-    let changes = Changes { diff, staged, split: RwSignal::new(false), choose_staged };
-    Effect::watch(move || staged.get(), move |_, _, _| live.wait(), false);
+    let changes = GitDiffState { diff, staged, split: RwSignal::new(false), choose_staged };
+    Effect::watch(move || staged.get(), move |_, _, _| loader.wait(), false);
 
     let status_href = href("git-status", &[("path", &path)]);
     let all_files = file.is_some().then(|| {
@@ -40,7 +41,7 @@ pub fn GitDiff(applet: Applet) -> impl IntoView {
         let query = GitDiffQuery { path: path.clone(), file: file.clone(), staged: staged.get(), known };
         call(calls::LoadGitDiff { session_id: applet.chat.session.id(), query })
     };
-    live.start(request, move |newer: Option<RepoDiff>| _ = newer.map(|newer| diff.set(Some(newer))));
+    loader.start(request, move |newer: Option<RepoDiff>| _ = newer.map(|newer| diff.set(Some(newer))));
     view! {
         <div class="applet git-diff">
             <div class="applet-bar">
@@ -49,13 +50,13 @@ pub fn GitDiff(applet: Applet) -> impl IntoView {
                 <Switch label="Changes" names=["Unstaged", "Staged"] is_second=staged.into() choose=choose_staged />
                 <LayoutSwitch split=changes.split />
             </div>
-            {move || if live.is_ready() { body(changes) } else { live.note() }}
+            {move || if loader.is_ready() { body(changes) } else { loader.note() }}
         </div>
     }
     .into_any()
 }
 
-fn body(changes: Changes) -> AnyView {
+fn body(changes: GitDiffState) -> AnyView {
     let diff = changes.diff;
     let count = Memo::new(move |_| diff.read().as_ref().map_or(0, |diff| diff.files.len()));
     // A file that has not changed keeps its rows, and with them the selection and the focus.
@@ -82,7 +83,7 @@ fn body(changes: Changes) -> AnyView {
     .into_any()
 }
 
-fn empty_view(changes: Changes, on_other_side: usize) -> AnyView {
+fn empty_view(changes: GitDiffState, on_other_side: usize) -> AnyView {
     let staged = changes.staged.get_untracked();
     let (this, other) = if staged { ("staged", "unstaged") } else { ("unstaged", "staged") };
     let title = format!("No {this} changes");
@@ -99,7 +100,7 @@ fn empty_view(changes: Changes, on_other_side: usize) -> AnyView {
     .into_any()
 }
 
-fn file_view(changes: Changes, folder: &str, diff: GitFileDiff) -> AnyView {
+fn file_view(changes: GitDiffState, folder: &str, diff: GitFileDiff) -> AnyView {
     let GitFileDiff { file, notes, hunks } = diff;
     let (added, removed) = tally(&hunks);
     let counts = (!hunks.is_empty()).then(|| {

@@ -6,11 +6,12 @@ use skilldock_protocol::{GitAction, GitChange, GitFile, GitSection};
 use skilldock_viewmodel::format::{count, counted};
 use skilldock_viewmodel::git::{change_name, diff_href, file_label, section_name};
 
-use super::state::Repo;
+use super::state::RepoState;
 
 const PAGE_FILES: usize = 200;
 
-pub fn section_view(repo: Repo, section: GitSection) -> AnyView {
+/// One section of the status, with its files.
+pub fn section_view(repo: RepoState, section: GitSection) -> AnyView {
     let shown = RwSignal::new(PAGE_FILES);
     let total = Memo::new(move |_| repo.status.read().total(section));
     let left = move || total.get().saturating_sub(shown.get());
@@ -47,7 +48,7 @@ pub fn section_view(repo: Repo, section: GitSection) -> AnyView {
     .into_any()
 }
 
-fn row(repo: Repo, file: GitFile) -> AnyView {
+fn row(repo: RepoState, file: GitFile) -> AnyView {
     let href = diff_href(&repo.status.read_untracked().folder, Some(&file.path), file.section == GitSection::Staged);
     view! {
         <li>
@@ -59,12 +60,13 @@ fn row(repo: Repo, file: GitFile) -> AnyView {
     .into_any()
 }
 
+/// A badge that says what happened to a file.
 pub fn change_badge(change: GitChange) -> AnyView {
     let (name, tone) = change_name(change);
     view! { <span class="git-change" data-tone=tone>{name}</span> }.into_any()
 }
 
-fn move_button(repo: Repo, section: GitSection, file: Option<String>) -> AnyView {
+fn move_button(repo: RepoState, section: GitSection, file: Option<String>) -> AnyView {
     let verb = match section {
         GitSection::Staged => "Unstage",
         GitSection::Conflicted => "Mark resolved",

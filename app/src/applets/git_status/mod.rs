@@ -1,7 +1,7 @@
 //! A repository's branch and changed files, with staging and committing.
 
 mod files;
-mod live;
+mod loader;
 mod state;
 
 use leptos::ev::KeyboardEvent;
@@ -9,24 +9,25 @@ use leptos::prelude::*;
 use skilldock_protocol::{GitAction, GitSection};
 use skilldock_viewmodel::applets::href;
 use skilldock_viewmodel::format::counted;
-use skilldock_viewmodel::git::{commit_obstacle, diff_href, head_name, tracking};
+use skilldock_viewmodel::git::{commit_blocker, diff_href, head_name, tracking};
 
 use super::Applet;
 use crate::ui::{ErrorBanner, Icon, IconName, Note, callout, is_composing};
 pub(super) use files::change_badge;
 use files::section_view;
-pub(super) use live::Live;
-use state::Repo;
+pub(super) use loader::GitLoader;
+use state::RepoState;
 
+/// The applet that stages and commits.
 #[component]
 pub fn GitStatus(applet: Applet) -> impl IntoView {
-    let repo = Repo::new(applet);
-    let is_ready = Memo::new(move |_| repo.live.is_ready());
+    let repo = RepoState::new(applet);
+    let is_ready = Memo::new(move |_| repo.loader.is_ready());
     let content = move || is_ready.get().then(|| vec![bar(repo), body(repo), commit_form(repo)]);
-    view! { <div class="applet git-status">{move || repo.live.note()} {content}</div> }.into_any()
+    view! { <div class="applet git-status">{move || repo.loader.note()} {content}</div> }.into_any()
 }
 
-fn bar(repo: Repo) -> AnyView {
+fn bar(repo: RepoState) -> AnyView {
     let status = repo.status;
     let all_changes = move || {
         let status = status.read();
@@ -45,7 +46,7 @@ fn bar(repo: Repo) -> AnyView {
     .into_any()
 }
 
-fn body(repo: Repo) -> AnyView {
+fn body(repo: RepoState) -> AnyView {
     let status = repo.status;
     let place = Memo::new(move |_| status.with(|status| (status.folder.clone(), status.root.clone())));
     let place = move || {
@@ -78,7 +79,7 @@ fn body(repo: Repo) -> AnyView {
     view! { <div class="applet-body" node_ref=repo.list>{place} {operation} {sections} {clean}</div> }.into_any()
 }
 
-fn commit_form(repo: Repo) -> AnyView {
+fn commit_form(repo: RepoState) -> AnyView {
     let on_keydown = move |event: KeyboardEvent| {
         if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) && !is_composing(&event) {
             event.prevent_default();
@@ -91,7 +92,7 @@ fn commit_form(repo: Repo) -> AnyView {
             Some(GitAction::Commit { .. }) => "Committing…".to_owned(),
             Some(GitAction::Move { .. }) => "Updating the staged files…".to_owned(),
             None if !receipt.is_empty() && status.total(GitSection::Staged) == 0 => receipt,
-            None => commit_obstacle(&status).unwrap_or_else(|| {
+            None => commit_blocker(&status).unwrap_or_else(|| {
                 format!("Ctrl+Enter commits {}.", counted(status.total(GitSection::Staged), "file"))
             }),
         }
@@ -108,7 +109,12 @@ fn commit_form(repo: Repo) -> AnyView {
                 on:keydown=on_keydown
             ></textarea>
             <p role="status">{hint}</p>
-            <button type="button" class="button primary" disabled=move || !repo.can_commit() on:click=move |_| repo.commit()>
+            <button
+                type="button"
+                class="button primary"
+                disabled=move || !repo.can_commit()
+                on:click=move |_| repo.commit()
+            >
                 "Commit"
             </button>
         </div>

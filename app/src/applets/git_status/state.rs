@@ -4,18 +4,19 @@ use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::{GitAction, GitOutcome, GitSection, RepoStatus, calls};
-use skilldock_viewmodel::git::commit_obstacle;
+use skilldock_viewmodel::git::commit_blocker;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
-use super::Live;
+use super::GitLoader;
 use crate::applets::Applet;
 use crate::storage;
 use crate::transport::call;
 
+/// A repository's status, the commit message, and the actions that wait.
 #[derive(Clone, Copy)]
-pub struct Repo {
-    pub live: Live,
+pub struct RepoState {
+    pub loader: GitLoader,
     pub status: RwSignal<RepoStatus>,
     pub message: RwSignal<String>,
     pub failure: RwSignal<Option<String>>,
@@ -32,11 +33,11 @@ fn draft_key(path: &str) -> String {
     format!("skilldock.commit-message.{path}")
 }
 
-impl Repo {
+impl RepoState {
     pub fn new(applet: Applet) -> Self {
         let path = untrack(|| applet.param("path")).unwrap_or_default();
         let repo = Self {
-            live: Live::new(applet),
+            loader: GitLoader::new(applet),
             status: RwSignal::default(),
             // The message outlives a look at a diff.
             message: RwSignal::new(storage::read(&draft_key(&path)).unwrap_or_default()),
@@ -50,7 +51,7 @@ impl Repo {
             let (session_id, path) = repo.source.get_value();
             call(calls::LoadGitStatus { session_id, path })
         };
-        repo.live.start(request, move |status| repo.show(Some(status)));
+        repo.loader.start(request, move |status| repo.show(Some(status)));
         repo
     }
 
@@ -61,13 +62,13 @@ impl Repo {
 
     fn show(self, status: Option<RepoStatus>) {
         if let Some(status) = status.filter(|status| *status != *self.status.read_untracked()) {
-            self.keep_focus();
+            self.preserve_focus();
             self.status.set(status);
         }
     }
 
     /// If a change removes the focused button, the one that takes its place gets the focus.
-    fn keep_focus(self) -> Option<()> {
+    fn preserve_focus(self) -> Option<()> {
         let (list, focused) = (self.list.get_untracked()?, document().active_element()?);
         let buttons = |list: &HtmlElement| -> Vec<HtmlElement> {
             let Ok(found) = list.query_selector_all(".git-move") else { return Vec::new() };
@@ -84,7 +85,7 @@ impl Repo {
     }
 
     pub fn can_commit(self) -> bool {
-        let is_free = self.queue.read().is_empty() && commit_obstacle(&self.status.read()).is_none();
+        let is_free = self.queue.read().is_empty() && commit_blocker(&self.status.read()).is_none();
         is_free && !self.message.read().trim().is_empty()
     }
 
@@ -124,8 +125,8 @@ impl Repo {
             if self.queue.try_update(|queue| queue.remove(0)).is_none() {
                 return;
             }
-            self.live.query.cancel();
-            self.show(self.live.accept(status));
+            self.loader.query.cancel();
+            self.show(self.loader.accept(status));
             if let Some(message) = committed {
                 let summary = outcome.words.lines().find(|line| line.starts_with('[')).unwrap_or(&outcome.words);
                 self.receipt.set(format!("Committed {summary}"));

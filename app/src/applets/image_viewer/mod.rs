@@ -30,6 +30,7 @@ struct Viewer {
     stage: Stage,
 }
 
+/// The applet that shows an image.
 #[component]
 pub fn ImageViewer(applet: Applet) -> impl IntoView {
     let path = StoredValue::new(untrack(|| applet.target()));

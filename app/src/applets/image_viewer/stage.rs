@@ -11,6 +11,7 @@ const PAN_STEP: f64 = 60.0;
 /// From here on, pixels are shown as squares.
 const PIXELATED_SCALE: f64 = 3.0;
 
+/// The area in which the image is zoomed and panned.
 #[derive(Clone, Copy)]
 pub struct Stage {
     pub element: NodeRef<html::Div>,

@@ -5,8 +5,8 @@ use skilldock_protocol::{Job, JobAction};
 use skilldock_viewmodel::format::counted;
 
 use super::history::History;
-use super::{Board, Page};
-use crate::state::Workspace;
+use super::{JobsPage, JobsState};
+use crate::state::AppState;
 use crate::ui::{Icon, IconName, local_time};
 
 type LiveJob = Memo<Option<Job>>;
@@ -15,10 +15,11 @@ fn read<T: Default>(job: LiveJob, read: impl FnOnce(&Job) -> T) -> T {
     job.read().as_ref().map(read).unwrap_or_default()
 }
 
+/// One job, with its buttons and runs.
 #[component]
-pub(super) fn JobCard(board: Board, id: i64) -> impl IntoView {
-    let agents = Workspace::current().agents;
-    let job: LiveJob = Memo::new(move |_| board.jobs.read().iter().flatten().find(|job| job.id == id).cloned());
+pub(super) fn JobCard(state: JobsState, id: i64) -> impl IntoView {
+    let agents = AppState::current().agents;
+    let job: LiveJob = Memo::new(move |_| state.jobs.read().iter().flatten().find(|job| job.id == id).cloned());
     let name = move || read(job, |job| job.draft.name.clone());
     let next = |job: &Job| match job.next_run_at {
         None => "Paused".to_owned(),
@@ -31,7 +32,7 @@ pub(super) fn JobCard(board: Board, id: i64) -> impl IntoView {
         let agent = agent.map_or(&draft.agent_id, |agent| &agent.display_name);
         format!("{agent} · {} · {}", counted(draft.skill_ids.len(), "skill"), draft.working_dir)
     };
-    let shown = move || if board.expanded.get() == Some(id) { usize::MAX } else { 1 };
+    let shown = move || if state.expanded.get() == Some(id) { usize::MAX } else { 1 };
     let runs = Memo::new(move |_| read(job, |job| job.runs.iter().take(shown()).cloned().collect::<Vec<_>>()));
     view! {
         <article class="job" aria-label=name>
@@ -40,26 +41,26 @@ pub(super) fn JobCard(board: Board, id: i64) -> impl IntoView {
             <p class="job-detail">{move || read(job, setup)}</p>
             <p class="job-detail">{move || read(job, |job| job.schedule_words.clone())}</p>
             <p class="job-next">{move || read(job, next)}</p>
-            {actions(board, id, job)}
+            {actions(state, id, job)}
             <History runs />
         </article>
     }
     .into_any()
 }
 
-fn actions(board: Board, id: i64, job: LiveJob) -> AnyView {
+fn actions(state: JobsState, id: i64, job: LiveJob) -> AnyView {
     let is_paused = move || read(job, |job| job.next_run_at.is_none());
     let is_busy = move || read(job, |job| job.runs.first().is_some_and(|run| run.state.is_unfinished()));
-    let is_expanded = move || board.expanded.get() == Some(id);
+    let is_expanded = move || state.expanded.get() == Some(id);
     let run_now = move |_| {
         if !is_busy() {
-            board.act(JobAction::RunNow(id));
+            state.act(JobAction::RunNow(id));
         }
     };
-    let pause = move |_| board.act(if is_paused() { JobAction::Resume(id) } else { JobAction::Pause(id) });
-    let edit = move |_| board.page.set(Page::Form(job.get().map(Box::new)));
-    let expand = move |_| board.expanded.set((!is_expanded()).then_some(id));
-    let delete = move |_| board.deleting.set(job.get().map(|job| (id, job.draft.name)));
+    let pause = move |_| state.act(if is_paused() { JobAction::Resume(id) } else { JobAction::Pause(id) });
+    let edit = move |_| state.page.set(JobsPage::Form(job.get().map(Box::new)));
+    let expand = move |_| state.expanded.set((!is_expanded()).then_some(id));
+    let delete = move |_| state.deleting.set(job.get().map(|job| (id, job.draft.name)));
     view! {
         <div class="job-actions">
             // Not `disabled`, which would drop the focus as the run starts.

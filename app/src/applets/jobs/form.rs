@@ -4,11 +4,11 @@ use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use skilldock_protocol::{Job, JobAction, JobDraft, Schedule, calls};
 
-use super::Board;
+use super::JobsState;
 use super::schedule::{DEFAULT_CRON, ScheduleFields};
 use super::skills::SkillFields;
 use crate::applets::Applet;
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::transport::call;
 use crate::ui::{
     ConfirmDialog, Confirmation, ErrorBanner, PageAction, SelectField, TextAreaField, TextField, focus_soon_on,
@@ -29,8 +29,9 @@ fn blank_draft(applet: Applet) -> JobDraft {
     }
 }
 
+/// The form that edits `job`, or makes one.
 #[component]
-pub(super) fn JobForm(applet: Applet, board: Board, job: Option<Box<Job>>) -> impl IntoView {
+pub(super) fn JobForm(applet: Applet, state: JobsState, job: Option<Box<Job>>) -> impl IntoView {
     let id = job.as_ref().map(|job| job.id);
     let first = job.map_or_else(|| blank_draft(applet), |job| job.draft);
     let name = RwSignal::new(first.name.clone());
@@ -55,7 +56,7 @@ pub(super) fn JobForm(applet: Applet, board: Board, job: Option<Box<Job>>) -> im
     let saving = PageAction::reporting_to(RwSignal::new(None));
     let leave = Callback::new(move |()| {
         applet.unsaved.set(false);
-        board.show_list();
+        state.show_list();
     });
     let save = move |event: SubmitEvent| {
         event.prevent_default();
@@ -99,7 +100,7 @@ fn form_bar(title: &'static str, applet: Applet, leave: Callback<()>) -> AnyView
 }
 
 fn agent_field(agent_id: RwSignal<String>) -> AnyView {
-    let agents = Workspace::current().agents;
+    let agents = AppState::current().agents;
     let options = Signal::derive(move || {
         let chosen = agent_id.get();
         let mut options: Vec<_> = agents.get().into_iter().map(|agent| (agent.agent_id, agent.display_name)).collect();

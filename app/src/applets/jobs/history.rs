@@ -5,6 +5,7 @@ use skilldock_protocol::{JobRun, RunState};
 
 use crate::ui::local_time;
 
+/// A list of a job's runs.
 #[component]
 pub fn History(runs: Memo<Vec<JobRun>>) -> impl IntoView {
     view! {

@@ -24,17 +24,17 @@ const POLL: Duration = Duration::from_secs(1);
 const NEW_JOB_ID: &str = "job-new";
 
 #[derive(Clone, PartialEq)]
-enum Page {
+enum JobsPage {
     List,
     /// Given no job, the form makes one.
     Form(Option<Box<Job>>),
 }
 
 #[derive(Clone, Copy)]
-struct Board {
+struct JobsState {
     /// None until the first answer.
     jobs: RwSignal<Option<Vec<Job>>>,
-    page: RwSignal<Page>,
+    page: RwSignal<JobsPage>,
     /// The job whose history is open.
     expanded: RwSignal<Option<i64>>,
     /// The id and name of the job that the person is asked about.
@@ -44,7 +44,7 @@ struct Board {
     reload: Trigger,
 }
 
-impl Board {
+impl JobsState {
     fn act(self, action: JobAction) {
         spawn_local(async move {
             self.error.try_set(call(calls::ActOnJob { action }).await.err().map(|error| error.to_string()));
@@ -53,17 +53,18 @@ impl Board {
     }
 
     fn show_list(self) {
-        self.page.set(Page::List);
+        self.page.set(JobsPage::List);
         self.reload.notify();
         focus_soon_on(NEW_JOB_ID.to_owned());
     }
 }
 
+/// The applet that lists and edits scheduled jobs.
 #[component]
 pub fn Jobs(applet: Applet) -> impl IntoView {
-    let board = Board {
+    let state = JobsState {
         jobs: RwSignal::new(None),
-        page: RwSignal::new(Page::List),
+        page: RwSignal::new(JobsPage::List),
         expanded: RwSignal::new(None),
         deleting: RwSignal::new(None),
         error: RwSignal::new(None),
@@ -73,27 +74,27 @@ pub fn Jobs(applet: Applet) -> impl IntoView {
     applet.poll(POLL);
     let request = move || {
         applet.refresh.track();
-        board.reload.track();
-        let history_of = board.expanded.get();
+        state.reload.track();
+        let history_of = state.expanded.get();
         call(calls::LoadJobs { history_of })
     };
     use_serial_query(request, move |loaded| {
-        board.load_error.set(loaded.as_ref().err().map(ToString::to_string));
+        state.load_error.set(loaded.as_ref().err().map(ToString::to_string));
         if let Ok(jobs) = loaded {
-            board.jobs.set(Some(jobs));
+            state.jobs.set(Some(jobs));
         }
     });
-    let page = move || match board.page.get() {
-        Page::List => job_list(board),
-        Page::Form(job) => view! { <JobForm applet board job /> }.into_any(),
+    let page = move || match state.page.get() {
+        JobsPage::List => job_list(state),
+        JobsPage::Form(job) => view! { <JobForm applet state job /> }.into_any(),
     };
-    view! { <div class="applet jobs">{page} {delete_dialog(board)}</div> }.into_any()
+    view! { <div class="applet jobs">{page} {delete_dialog(state)}</div> }.into_any()
 }
 
-fn job_list(board: Board) -> AnyView {
-    let ids = move || board.jobs.read().iter().flatten().map(|job| job.id).collect::<Vec<_>>();
-    let is_empty = Memo::new(move |_| board.jobs.read().as_ref().map(Vec::is_empty));
-    let load_error = Memo::new(move |_| board.load_error.get());
+fn job_list(state: JobsState) -> AnyView {
+    let ids = move || state.jobs.read().iter().flatten().map(|job| job.id).collect::<Vec<_>>();
+    let is_empty = Memo::new(move |_| state.jobs.read().as_ref().map(Vec::is_empty));
+    let load_error = Memo::new(move |_| state.load_error.get());
     let body = move || match is_empty.get() {
         None => view! { <p class="applet-note" role="status">"Loading jobs…"</p> }.into_any(),
         Some(true) => {
@@ -101,20 +102,25 @@ fn job_list(board: Board) -> AnyView {
             view! { <Note title="No jobs yet".to_owned() hint=hint.to_owned() /> }.into_any()
         }
         Some(false) => {
-            view! { <For each=ids key=|id| *id children=move |id| view! { <JobCard board id /> } /> }.into_any()
+            view! { <For each=ids key=|id| *id children=move |id| view! { <JobCard state id /> } /> }.into_any()
         }
     };
     let stale = move |error| view! { <p class="job-fault" role="alert">{format!("{error} Trying again…")}</p> };
     view! {
         <div class="applet-bar">
             <span class="applet-title">{format!("Times are in {}", time_zone())}</span>
-            <button id=NEW_JOB_ID type="button" class="button primary" on:click=move |_| board.page.set(Page::Form(None))>
+            <button
+                id=NEW_JOB_ID
+                type="button"
+                class="button primary"
+                on:click=move |_| state.page.set(JobsPage::Form(None))
+            >
                 <Icon name=IconName::Plus />
                 "New job"
             </button>
         </div>
         <div class="applet-body job-list">
-            <ErrorBanner message=board.error />
+            <ErrorBanner message=state.error />
             {move || load_error.get().map(stale)}
             {body}
         </div>
@@ -122,14 +128,14 @@ fn job_list(board: Board) -> AnyView {
     .into_any()
 }
 
-fn delete_dialog(board: Board) -> AnyView {
-    let confirmation = Confirmation::of(board.deleting, move |(id, _)| {
-        board.act(JobAction::Delete(id));
+fn delete_dialog(state: JobsState) -> AnyView {
+    let confirmation = Confirmation::of(state.deleting, move |(id, _)| {
+        state.act(JobAction::Delete(id));
         focus_soon_on(NEW_JOB_ID.to_owned());
     });
     view! {
         <ConfirmDialog confirmation title="Delete this job?" verb="Delete">
-            <strong>{move || board.deleting.get().map(|(_, name)| name)}</strong>
+            <strong>{move || state.deleting.get().map(|(_, name)| name)}</strong>
             " and its history will be gone for good. Its chats stay, and a run that is under way goes on."
         </ConfirmDialog>
     }

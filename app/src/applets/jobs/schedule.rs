@@ -11,6 +11,7 @@ const DEFAULT_INTERVAL_SECONDS: u64 = 3600;
 const CRON: &str = "cron";
 const INTERVAL: &str = "interval";
 
+/// The fields of a schedule, and its next runs.
 #[component]
 pub fn ScheduleFields(schedule: RwSignal<Schedule>) -> impl IntoView {
     let (kind, expression, zone, seconds) = match schedule.get_untracked() {

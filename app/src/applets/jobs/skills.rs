@@ -15,8 +15,9 @@ const ROWS_SHOWN: usize = 50;
 const SEARCH_ID: &str = "job-skills";
 
 /// None until the first answer.
-type Offer = RwSignal<Option<Result<Arc<Picker>, String>>>;
+type LoadedPicker = RwSignal<Option<Result<Arc<Picker>, String>>>;
 
+/// The fields that choose a job's skills.
 #[component]
 pub fn SkillFields(
     agent_id: RwSignal<String>,
@@ -24,14 +25,14 @@ pub fn SkillFields(
     skill_ids: RwSignal<Vec<String>>,
     skill_mode: RwSignal<SkillMode>,
 ) -> impl IntoView {
-    let offer = follow_catalog(agent_id, working_dir);
+    let loaded = follow_catalog(agent_id, working_dir);
     let query = RwSignal::new(String::new());
-    let choices = move || match offer.get() {
+    let choices = move || match loaded.get() {
         None => view! { <p class="job-detail">"Looking for skills…"</p> }.into_any(),
         Some(Err(fault)) => view! { <p class="job-fault">{fault}</p> }.into_any(),
         Some(Ok(picker)) => matches(picker, &query.read(), skill_ids),
     };
-    let keep_from_saving = |event: KeyboardEvent| {
+    let prevent_submit = |event: KeyboardEvent| {
         if event.key() == "Enter" {
             event.prevent_default();
         }
@@ -42,7 +43,7 @@ pub fn SkillFields(
     view! {
         <div class="field">
             <label for=SEARCH_ID>"Skills"</label>
-            {move || chosen(offer, skill_ids)}
+            {move || chosen(loaded, skill_ids)}
             <input
                 id=SEARCH_ID
                 class="input"
@@ -50,7 +51,7 @@ pub fn SkillFields(
                 placeholder="Search skills"
                 autocomplete="off"
                 on:input=move |event| query.set(event_target_value(&event))
-                on:keydown=keep_from_saving
+                on:keydown=prevent_submit
             />
             {choices}
         </div>
@@ -62,10 +63,10 @@ pub fn SkillFields(
     .into_any()
 }
 
-fn follow_catalog(agent_id: RwSignal<String>, working_dir: RwSignal<String>) -> Offer {
+fn follow_catalog(agent_id: RwSignal<String>, working_dir: RwSignal<String>) -> LoadedPicker {
     /// Each folder that is asked about gets searched, so typing must pause first.
     const PAUSE_MS: u32 = 300;
-    let (offer, query): (Offer, _) = (RwSignal::new(None), Query::new());
+    let (loaded, query): (LoadedPicker, _) = (RwSignal::new(None), Query::new());
     Effect::new(move |earlier: Option<()>| {
         let (agent_id, working_dir) = (agent_id.get(), working_dir.get());
         query.run_after(
@@ -73,17 +74,17 @@ fn follow_catalog(agent_id: RwSignal<String>, working_dir: RwSignal<String>) -> 
             call(calls::FolderCatalog { agent_id, working_dir }),
             move |found| {
                 let picker = found.map(|catalog| Arc::new(Picker::new(Arc::new(catalog))));
-                offer.set(Some(picker.map_err(|error| error.message)));
+                loaded.set(Some(picker.map_err(|error| error.message)));
             },
         );
     });
-    offer
+    loaded
 }
 
 /// The selection stays in sight whatever is searched for, and says which of it the catalogue lacks.
-fn chosen(offer: Offer, skill_ids: RwSignal<Vec<String>>) -> AnyView {
+fn chosen(loaded: LoadedPicker, skill_ids: RwSignal<Vec<String>>) -> AnyView {
     let attributes = Attributes { selected_skill_ids: skill_ids.get(), ..Attributes::default() };
-    let selection = offer.get().and_then(Result::ok).map(|picker| picker.selection(&attributes)).unwrap_or_default();
+    let selection = loaded.get().and_then(Result::ok).map(|picker| picker.selection(&attributes)).unwrap_or_default();
     let chip = |id: String| {
         let is_missing = selection.missing().contains(&id);
         let text = if is_missing { format!("{id} (missing)") } else { id.clone() };
@@ -93,7 +94,14 @@ fn chosen(offer: Offer, skill_ids: RwSignal<Vec<String>>) -> AnyView {
             focus_soon_on(SEARCH_ID.to_owned());
         };
         view! {
-            <button type="button" class="badge" class:accent=!is_missing class:danger=is_missing aria-label=label on:click=remove>
+            <button
+                type="button"
+                class="badge"
+                class:accent=!is_missing
+                class:danger=is_missing
+                aria-label=label
+                on:click=remove
+            >
                 {text}
                 <Icon name=IconName::Close />
             </button>

@@ -13,6 +13,7 @@ use crate::ui::{Editor, Note, TextSource};
 
 const POLL: Duration = Duration::from_secs(2);
 
+/// The applet that edits a text file.
 #[component]
 pub fn TextEditor(applet: Applet) -> impl IntoView {
     let (session_id, path) = untrack(|| (applet.chat.session.id(), applet.target()));

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use skilldock_protocol::{ApiError, ChatSnapshot, ErrorCode, calls};
 
 use crate::chat::scroll::Scroll;
-use crate::state::{StreamState, Workspace};
+use crate::state::{AppState, StreamState};
 use crate::transport::{call, call_optional};
 
 /// The `seq` of the oldest turn that the page holds, or 0.
@@ -32,7 +32,7 @@ pub(super) async fn load_page(stream: StreamState, scroll: Scroll) -> bool {
     first_seq(stream) < first
 }
 
-/// An edit that takes the oldest turn held may have taken earlier ones too, and only the server knows how many.
+/// Keeps the count of earlier turns true. An edit of the oldest turn held may have removed some of them.
 pub(super) fn recount_after_edits(stream: StreamState) {
     let first = Memo::new(move |_| {
         stream.transcript.track();
@@ -80,9 +80,10 @@ fn take_earlier(stream: StreamState, snapshot: ChatSnapshot) -> bool {
     true
 }
 
+/// The button that loads earlier turns.
 #[component]
 pub fn EarlierButton(stream: StreamState, scroll: Scroll) -> impl IntoView {
-    let ready = Workspace::current().ready;
+    let ready = AppState::current().ready;
     let loading = RwSignal::new(false);
     let load = move |_| {
         if !loading.get() {

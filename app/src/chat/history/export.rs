@@ -8,6 +8,7 @@ use crate::ui::{Icon, IconName};
 
 const MENU_ID: &str = "export-menu";
 
+/// The header's menu of downloads.
 #[component]
 pub fn ExportMenu(session: SessionState, is_empty: Memo<bool>) -> impl IntoView {
     let menu = NodeRef::<html::Div>::new();

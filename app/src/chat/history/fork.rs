@@ -3,13 +3,14 @@
 use leptos::prelude::*;
 use skilldock_protocol::calls;
 
-use crate::state::{SessionState, Workspace};
+use crate::state::{AppState, SessionState};
 use crate::transport::call;
 use crate::ui::{Icon, IconName, PageAction, go_to_chat};
 
+/// The button that forks the chat after a turn.
 #[component]
 pub fn ForkButton(session: SessionState, seq: u64) -> impl IntoView {
-    let ready = Workspace::current().ready;
+    let ready = AppState::current().ready;
     let forking = PageAction::reporting_to(session.error);
     let on_click = move |_| {
         forking.run(

@@ -12,6 +12,7 @@ use crate::ui::{Icon, IconName, focus_soon, is_composing};
 /// More than enough to fill the field at its tallest.
 const MIRRORED_CHARS: usize = 4000;
 
+/// The element id of a turn's message.
 pub(super) fn element_id(turn_seq: u64) -> String {
     format!("turn-{turn_seq}")
 }
@@ -25,6 +26,7 @@ fn cannot_resend(chat: Chat) -> bool {
     chat.stream.running.get() || !chat.session.joined.get() || chat.setup.awaits_model.get() || !chat.outbox.is_empty()
 }
 
+/// A turn's message, which can be edited in place.
 #[component]
 pub fn PersonMessage(chat: Chat, seq: u64) -> impl IntoView {
     let TextInput { text, items, .. } = input_of(chat.stream, seq);
@@ -115,7 +117,13 @@ fn Editor(chat: Chat, seq: u64, editing: RwSignal<bool>, opener: NodeRef<html::B
             <div class="message-editor-foot">
                 <p id=format!("consequence-{seq}")>{consequence}</p>
                 <button type="button" class="button ghost" title="Cancel (Esc)" on:click=move |_| cancel()>"Cancel"</button>
-                <button type="button" class="button primary" title="Resend (Enter)" disabled=is_blocked on:click=move |_| resend()>
+                <button
+                    type="button"
+                    class="button primary"
+                    title="Resend (Enter)"
+                    disabled=is_blocked
+                    on:click=move |_| resend()
+                >
                     "Resend"
                 </button>
             </div>

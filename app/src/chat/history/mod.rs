@@ -17,14 +17,14 @@ pub use fork::ForkButton;
 pub use message::PersonMessage;
 pub use reveal::reveal_search_hits;
 
-/// Call once for the open chat: marks it read while it is in sight, and keeps its count of earlier turns true.
+/// Marks the open chat read while it is in sight, and keeps its count of earlier turns true. Call it once.
 pub fn follow(chat: Chat) {
     earlier::recount_after_edits(chat.stream);
     Effect::new(move || {
         let session_id = chat.session.id();
-        let sessions = chat.workspace.sessions.read();
+        let sessions = chat.app.sessions.read();
         let is_unread = sessions.iter().any(|session| session.unread && session.session_id == session_id);
-        if is_unread && chat.session.joined.get() && chat.workspace.visible.get() {
+        if is_unread && chat.session.joined.get() && chat.app.visible.get() {
             socket::send(&ClientMessage::Seen { session_id });
         }
     });

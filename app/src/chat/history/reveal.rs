@@ -13,21 +13,22 @@ use crate::state::StreamState;
 const HIGHLIGHT_CLASS: &str = "found";
 const HIGHLIGHT_MS: u32 = 2400;
 
-enum Place {
+enum HitLocation {
     Turn(u64),
     Queue,
 }
 
-fn place_of(transcript: &Transcript, seq: u64) -> Option<Place> {
+fn locate(transcript: &Transcript, seq: u64) -> Option<HitLocation> {
     if transcript.queue.iter().any(|message| message.seq == seq) {
-        return Some(Place::Queue);
+        return Some(HitLocation::Queue);
     }
     // A message that was queued has its `seq` among the events of an earlier turn, so messages are tried first.
     let spans = |turn: &&Turn| turn.seq < seq && (turn.outcome.is_none() || seq < turn.settled_seq);
     let turn = transcript.turns.iter().find(|turn| turn.message.seq == seq);
-    turn.or_else(|| transcript.turns.iter().find(spans)).map(|turn| Place::Turn(turn.seq))
+    turn.or_else(|| transcript.turns.iter().find(spans)).map(|turn| HitLocation::Turn(turn.seq))
 }
 
+/// Scrolls to the turn that the address names, and loads earlier turns to reach it.
 pub fn reveal_search_hits(stream: StreamState, scroll: Scroll, first_drawn: RwSignal<u64>) {
     let url = use_url();
     let wanted = StoredValue::new(None::<u64>);
@@ -41,10 +42,10 @@ pub fn reveal_search_hits(stream: StreamState, scroll: Scroll, first_drawn: RwSi
         first_drawn.set(0);
         stream.session.spawn(Box::pin(async move {
             while wanted.try_get_value() == Some(Some(seq)) {
-                let place = place_of(&stream.transcript.read_untracked(), seq);
-                match place {
-                    Some(Place::Turn(turn_seq)) => request_animation_frame(move || highlight(scroll, turn_seq)),
-                    Some(Place::Queue) => scroll.follow(),
+                let location = locate(&stream.transcript.read_untracked(), seq);
+                match location {
+                    Some(HitLocation::Turn(turn_seq)) => request_animation_frame(move || highlight(scroll, turn_seq)),
+                    Some(HitLocation::Queue) => scroll.follow(),
                     None if seq < first_seq(stream) && stream.earlier_turns.get_untracked() > 0 => {
                         if load_page(stream, scroll).await {
                             continue;

@@ -6,12 +6,13 @@ use leptos::prelude::*;
 use skilldock_viewmodel::composer::attachment_limits;
 
 use super::{Field, Uploads, focus};
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::ui::{Icon, IconName};
 
+/// The button that picks files to attach.
 #[component]
 pub fn AttachButton(uploads: Uploads, field: Field) -> impl IntoView {
-    let ready = Workspace::current().ready;
+    let ready = AppState::current().ready;
     let picker = NodeRef::<html::Input>::new();
     let pick = move |_| {
         if let Some(picker) = picker.get_untracked() {
@@ -43,6 +44,7 @@ pub fn AttachButton(uploads: Uploads, field: Field) -> impl IntoView {
     .into_any()
 }
 
+/// The hint while files are dragged over the page, which also takes them when they are dropped.
 #[component]
 pub fn DropHint(uploads: Uploads, field: Field) -> impl IntoView {
     let is_dragging = RwSignal::new(false);

@@ -14,6 +14,7 @@ pub fn MessageItems(session_id: String, items: Vec<InputItem>) -> impl IntoView 
     (!chips.is_empty()).then(|| view! { <ul class="chips message-items" aria-label="Included">{chips}</ul> }).into_any()
 }
 
+/// The chips of a draft's items and uploads.
 #[component]
 pub fn DraftItems(draft: DraftState, uploads: Uploads, field: Field) -> impl IntoView {
     let draft_chip = move |item: InputItem| {

@@ -3,7 +3,9 @@
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use skilldock_protocol::{Skill, calls};
-use skilldock_viewmodel::composer::{Kind, Suggestion, Typing, items_after_edit, suggest_files, suggest_skills};
+use skilldock_viewmodel::composer::{
+    ActiveMention, MentionKind, Suggestion, items_after_edit, suggest_files, suggest_skills,
+};
 use skilldock_viewmodel::intents::{Command, suggest_commands};
 use wasm_bindgen::JsCast;
 
@@ -16,10 +18,12 @@ pub(super) const LIST_ID: &str = "completions";
 const LIST_PADDING_PX: f64 = 5.0;
 const FILE_SEARCH_DELAY_MS: u32 = 80;
 
+/// The element id of a row of the completion list.
 pub(super) fn option_id(index: usize) -> String {
     format!("completion-{index}")
 }
 
+/// The completions for what is being typed.
 #[derive(Clone, Copy)]
 pub struct Completer {
     chat: Chat,
@@ -28,7 +32,7 @@ pub struct Completer {
     /// Empty unless the draft starts with `/`. They take the place of the suggestions.
     pub(super) commands: RwSignal<Vec<Command>>,
     pub(super) active: RwSignal<usize>,
-    typing: StoredValue<Option<Typing>>,
+    typing: StoredValue<Option<ActiveMention>>,
     file_search: Query,
     /// Where the mention starts whose list Escape closed.
     dismissed: StoredValue<Option<u32>>,
@@ -73,14 +77,14 @@ impl Completer {
     pub fn on_input(self) {
         let Some(field) = self.field.get_untracked() else { return };
         let (before, text) = (self.chat.draft.text.get_untracked(), field.value());
-        let typing = field.selection_end().ok().flatten().and_then(|caret| Typing::at(&text, caret));
+        let typing = field.selection_end().ok().flatten().and_then(|caret| ActiveMention::at(&text, caret));
         self.chat.draft.set_text(text);
         self.update_items(&before);
         if self.chat.skills.catalog.read_untracked().is_none() {
             self.before_skills.write_value().get_or_insert(before);
         }
 
-        let commands = untrack(|| self.fitting_commands());
+        let commands = untrack(|| self.matching_commands());
         if !commands.is_empty() {
             self.close();
             self.active.set(0);
@@ -88,7 +92,7 @@ impl Completer {
         }
         self.commands.set(Vec::new());
 
-        let place = |typing: &Option<Typing>| typing.as_ref().map(|typing| (typing.kind, typing.start));
+        let place = |typing: &Option<ActiveMention>| typing.as_ref().map(|typing| (typing.kind, typing.start));
         if place(&typing) != place(&self.typing.read_value()) {
             self.close();
         }
@@ -133,15 +137,15 @@ impl Completer {
         list.scroll_by_with_x_and_y(0.0, above + below);
     }
 
-    fn fitting_commands(self) -> Vec<Command> {
-        let (list, attributes) = (self.chat.workspace.panels.read(), self.chat.setup.attributes.read());
+    fn matching_commands(self) -> Vec<Command> {
+        let (list, attributes) = (self.chat.app.panels.read(), self.chat.setup.attributes.read());
         let limit = self.chat.setup.agent.read().as_ref().map(|agent| agent.panel_permission).unwrap_or_default();
         let mut commands = suggest_commands(&list.panels, &attributes.visible_panel_ids, &self.chat.draft.text.read());
         commands.retain(|command| command.permission <= limit);
         commands
     }
 
-    /// Removing the field blurs it, so this may run after the composer has gone.
+    /// Closes the list. Removing the field blurs it, so this may run after the composer has gone.
     pub fn close(self) {
         self.file_search.cancel();
         self.typing.try_set_value(None);
@@ -191,7 +195,7 @@ impl Completer {
 
     fn suggest(self) {
         let Some(typing) = self.typing.get_value() else { return };
-        if typing.kind == Kind::Skill {
+        if typing.kind == MentionKind::Skill {
             return self.show(self.with_skills(|skills| suggest_skills(skills, &typing.query)));
         }
         let session_id = self.chat.session.id();

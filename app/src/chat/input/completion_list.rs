@@ -9,6 +9,7 @@ use skilldock_viewmodel::intents::Command;
 use super::completer::{Completer, LIST_ID, option_id};
 use crate::ui::{Icon, IconName, marked};
 
+/// The list of completions above the composer.
 #[component]
 pub fn CompletionList(completer: Completer) -> impl IntoView {
     let list = move || {

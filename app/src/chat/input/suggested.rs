@@ -12,15 +12,16 @@ use crate::ui::{Icon, IconName, Query};
 
 const TYPING_PAUSE_MS: u32 = 300;
 
+/// A row of buttons for the skills that fit the draft.
 #[component]
 pub fn SuggestedSkills(chat: Chat, field: Field) -> impl IntoView {
-    let fitting = RwSignal::new(Vec::<Skill>::new());
+    let matching = RwSignal::new(Vec::<Skill>::new());
     let is_dismissed = RwSignal::new(false);
     // The person has reached for the row since the last edit, so a late answer must not change it.
     let is_held = RwSignal::new(false);
     let shown = Memo::new(move |shown: Option<&Vec<Skill>>| match (shown, is_held.get()) {
         (Some(shown), true) => shown.clone(),
-        _ => fitting.get(),
+        _ => matching.get(),
     });
     let draft = Memo::new(move |_| {
         let has_skills = chat.setup.offers_skills();
@@ -34,12 +35,12 @@ pub fn SuggestedSkills(chat: Chat, field: Field) -> impl IntoView {
         version.track();
         query.cancel();
         is_held.set(false);
-        let (Some(text), false) = (draft.get(), is_dismissed.get()) else { return fitting.set(Vec::new()) };
+        let (Some(text), false) = (draft.get(), is_dismissed.get()) else { return matching.set(Vec::new()) };
         let request = async move {
             call(calls::SuggestSkills { session_id: chat.session.id(), draft: text, taken: taken(chat) }).await
         };
         // Nobody asked for these, so a failure only means that there are none.
-        query.run_after(TYPING_PAUSE_MS, request, move |skills| fitting.set(skills.unwrap_or_default()));
+        query.run_after(TYPING_PAUSE_MS, request, move |skills| matching.set(skills.unwrap_or_default()));
     });
     Effect::new(move || {
         if draft.read().is_none() {
@@ -64,9 +65,19 @@ pub fn SuggestedSkills(chat: Chat, field: Field) -> impl IntoView {
             >
                 <span class="suggested-label" aria-hidden="true">"Suggested"</span>
                 <div class="suggested-skills">
-                    <For each=move || shown.get() key=|skill| skill.key.clone() children=move |skill| offer(chat.setup, skill) />
+                    <For
+                        each=move || shown.get()
+                        key=|skill| skill.key.clone()
+                        children=move |skill| skill_button(chat.setup, skill)
+                    />
                 </div>
-                <button type="button" class="icon-button" aria-label="Dismiss suggestions" title="Dismiss for this message" on:click=dismiss>
+                <button
+                    type="button"
+                    class="icon-button"
+                    aria-label="Dismiss suggestions"
+                    title="Dismiss for this message"
+                    on:click=dismiss
+                >
                     <Icon name=IconName::Close />
                 </button>
             </div>
@@ -76,7 +87,7 @@ pub fn SuggestedSkills(chat: Chat, field: Field) -> impl IntoView {
 }
 
 /// Once pressed it keeps its place until the next edit, and a second press undoes the first.
-fn offer(setup: SetupState, skill: Skill) -> AnyView {
+fn skill_button(setup: SetupState, skill: Skill) -> AnyView {
     let Skill { id, name, description, tokens, .. } = skill;
     let id = StoredValue::new(id);
     let is_selected = move || setup.attributes.read().selected_skill_ids.contains(&id.read_value());
@@ -88,7 +99,13 @@ fn offer(setup: SetupState, skill: Skill) -> AnyView {
     };
     let title = format!("{description}\n~{} tokens when read", format::tokens(tokens.into()));
     view! {
-        <button type="button" class="suggested-skill" title=title aria-pressed=move || is_selected().to_string() on:click=toggle>
+        <button
+            type="button"
+            class="suggested-skill"
+            title=title
+            aria-pressed=move || is_selected().to_string()
+            on:click=toggle
+        >
             <Icon name=IconName::Plus />
             <Icon name=IconName::Check />
             <span class="chip-name">{name}</span>

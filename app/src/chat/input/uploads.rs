@@ -12,6 +12,7 @@ use web_sys::{ClipboardEvent, File, FileList};
 use crate::state::Chat;
 use crate::transport::upload;
 
+/// The files on their way to the server.
 #[derive(Clone, Copy)]
 pub struct Uploads {
     chat: Chat,

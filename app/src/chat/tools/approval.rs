@@ -13,7 +13,7 @@ fn whole_text(text: &str) -> AnyView {
     view! { <pre class="tool-text whole">{visible(text)}</pre> }.into_any()
 }
 
-fn place(icon: IconName, text: &str, after: Option<AnyView>) -> AnyView {
+fn location(icon: IconName, text: &str, after: Option<AnyView>) -> AnyView {
     view! {
         <p class="approval-place">
             <Icon name=icon />
@@ -27,14 +27,14 @@ fn place(icon: IconName, text: &str, after: Option<AnyView>) -> AnyView {
 fn question_and_details(preview: Preview, arguments: &Value) -> (&'static str, [AnyView; 2]) {
     match preview {
         Preview::Command { command, working_dir } => {
-            ("Run this command?", [whole_text(&command), place(IconName::Folder, &working_dir, None)])
+            ("Run this command?", [whole_text(&command), location(IconName::Folder, &working_dir, None)])
         }
         Preview::Diff { path, diff } => {
-            let file = place(IconName::File, &path, Some(diff_counts(&diff)));
+            let file = location(IconName::File, &path, Some(diff_counts(&diff)));
             ("Change this file?", [file, view! { <PatchView diff /> }.into_any()])
         }
         Preview::Arguments { server, tool } => {
-            let tool = place(IconName::Terminal, &format!("{tool} on the MCP server {server}"), None);
+            let tool = location(IconName::Terminal, &format!("{tool} on the MCP server {server}"), None);
             ("Call this tool?", [tool, whole_text(&format!("{arguments:#}"))])
         }
         Preview::Intent { panel, description, params } => {
@@ -42,12 +42,13 @@ fn question_and_details(preview: Preview, arguments: &Value) -> (&'static str, [
             let params = has_params.then(|| whole_text(&format!("{params:#}")));
             (
                 "Make this change?",
-                [place(IconName::Pencil, &format!("{panel}: {description}"), None), params.into_any()],
+                [location(IconName::Pencil, &format!("{panel}: {description}"), None), params.into_any()],
             )
         }
     }
 }
 
+/// What a call is about to do, with Allow and Deny.
 #[component]
 pub fn ApprovalCard(outbox: OutboxState, request: ApprovalRequest) -> impl IntoView {
     let ApprovalRequest { call_id, arguments, preview, grant, caution, .. } = request;

@@ -16,13 +16,13 @@ use crate::ui::{ParamsForm, visible};
 
 /// The place of a call in the transcript.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct CallPosition {
     pub chat: Chat,
     pub seq: u64,
     pub index: usize,
 }
 
-impl Place {
+impl CallPosition {
     /// Nothing has been called or sent since, so that the call's question is still open.
     fn is_latest(self) -> bool {
         let transcript = self.chat.stream.transcript.read();
@@ -38,17 +38,15 @@ impl Place {
     }
 }
 
-/// The person is asked something, which is no failure.
+/// Whether the result is a question to the person, which is no failure.
 pub fn asks(chat: Chat, result: &IntentResult) -> bool {
     result.status == IntentStatus::Clarify || !missing(chat, result).is_empty()
 }
 
 fn missing(chat: Chat, result: &IntentResult) -> Vec<String> {
     let call = result.call.as_ref().filter(|_| result.status == IntentStatus::Invalid);
-    call.and_then(|call| {
-        chat.workspace.with_intent(call, |_, intent| missing_labels(&intent.params_schema, &call.params))
-    })
-    .unwrap_or_default()
+    call.and_then(|call| chat.app.with_intent(call, |_, intent| missing_labels(&intent.params_schema, &call.params)))
+        .unwrap_or_default()
 }
 
 /// The panel and intent: where the router sent the call, else where it was addressed.
@@ -59,7 +57,7 @@ pub fn heading(chat: Chat, call: &ToolCall, result: Option<Box<IntentResult>>) -
     let argument = |name: &str| call.arguments[name].as_str().unwrap_or_default().to_owned();
     let routed = result.and_then(|result| result.call).map(|call| (call.panel_id, call.intent_name));
     let (panel_id, name) = routed.unwrap_or_else(|| (argument("panelId"), argument("intentName")));
-    let list = chat.workspace.panels.read();
+    let list = chat.app.panels.read();
     let panel = list.panels.iter().find(|panel| panel.manifest.panel_id == panel_id);
     let title = panel.map_or(&panel_id, |panel| &panel.manifest.title);
     view! { <b>{visible(title)}</b>" "{visible(&name.replace('_', " "))} }.into_any()
@@ -69,9 +67,10 @@ fn words(class: &'static str, text: String) -> AnyView {
     view! { <p class=class dir="auto">{text}</p> }.into_any()
 }
 
-pub fn outcome(place: Place, ToolResult { result: text, intent, .. }: ToolResult) -> AnyView {
+/// An intent's result, with the ways to go on from it.
+pub fn outcome(position: CallPosition, ToolResult { result: text, intent, .. }: ToolResult) -> AnyView {
     let Some(result) = intent else { return words("intent-message problem", text) };
-    let missing = missing(place.chat, &result);
+    let missing = missing(position.chat, &result);
     let IntentResult { status, message, view_panel_content, supported_actions, options, call, open, .. } = *result;
     let message = match status {
         _ if !missing.is_empty() => None,
@@ -79,15 +78,15 @@ pub fn outcome(place: Place, ToolResult { result: text, intent, .. }: ToolResult
         _ => message.map(|message| words("intent-message", message)),
     };
     let shown_panel = view_panel_content.and(call.as_ref()).map(|call| call.panel_id.clone());
-    let mut actions: Vec<AnyView> = options.into_iter().map(|option| option_button(place, option)).collect();
+    let mut actions: Vec<AnyView> = options.into_iter().map(|option| option_button(position, option)).collect();
     actions.extend(open.and_then(link));
     actions.extend(
         shown_panel
-            .filter(|id| id != CORE_PANEL_ID && !place.chat.session.is_replay)
-            .map(|id| dock_button(place.chat, id)),
+            .filter(|id| id != CORE_PANEL_ID && !position.chat.session.is_replay)
+            .map(|id| dock_button(position.chat, id)),
     );
     let actions = (!actions.is_empty()).then(|| view! { <div class="intent-actions">{actions}</div> });
-    let form = call.filter(|_| status == IntentStatus::Invalid).map(|call| finish(place, call, missing));
+    let form = call.filter(|_| status == IntentStatus::Invalid).map(|call| params_form(position, call, missing));
     (message, supported(supported_actions), actions, form).into_any()
 }
 
@@ -100,17 +99,17 @@ fn focus_composer() {
     _ = element(".composer textarea").map(|field| field.focus());
 }
 
-fn option_button(place: Place, IntentOption { title, call }: IntentOption) -> AnyView {
-    let Place { chat, seq, .. } = place;
+fn option_button(position: CallPosition, IntentOption { title, call }: IntentOption) -> AnyView {
+    let CallPosition { chat, seq, .. } = position;
     let label = title.clone();
     let choose = move |_| {
         let said = chat.stream.with_turn_untracked(seq, |turn| turn.message.input.text.clone()).unwrap_or_default();
-        let named = untrack(|| chat.workspace.with_intent(&call, |_, intent| intent_label(intent)));
-        let command = named.filter(|_| !place.is_persons_call()).unwrap_or(said);
+        let named = untrack(|| chat.app.with_intent(&call, |_, intent| intent_label(intent)));
+        let command = named.filter(|_| !position.is_persons_call()).unwrap_or(said);
         focus_composer();
         chat.outbox.send_command(format!("{title}: {command}"), call.clone());
     };
-    let is_disabled = move || !chat.workspace.ready.get() || !place.is_latest();
+    let is_disabled = move || !chat.app.ready.get() || !position.is_latest();
     view! { <button type="button" class="button" disabled=is_disabled on:click=choose>{label}</button> }.into_any()
 }
 
@@ -136,7 +135,7 @@ fn dock_button(chat: Chat, panel_id: String) -> AnyView {
         });
     };
     view! {
-        <button type="button" class="button" disabled=move || !chat.workspace.ready.get() on:click=show>
+        <button type="button" class="button" disabled=move || !chat.app.ready.get() on:click=show>
             "Show in the dock"
         </button>
     }
@@ -158,23 +157,23 @@ fn supported(actions: Vec<SupportedAction>) -> Option<AnyView> {
     })
 }
 
-/// A form for the `missing` params or, if the person's own were refused, for mending those.
-fn finish(place: Place, call: IntentCall, missing: Vec<String>) -> AnyView {
-    let chat = place.chat;
-    let Some(schema) = chat.workspace.with_intent(&call, |_, intent| intent.params_schema.clone()) else {
+/// A form for the `missing` params or, if the person's own were refused, for fixing those.
+fn params_form(position: CallPosition, call: IntentCall, missing: Vec<String>) -> AnyView {
+    let chat = position.chat;
+    let Some(schema) = chat.app.with_intent(&call, |_, intent| intent.params_schema.clone()) else {
         return ().into_any();
     };
     let given = if missing.is_empty() { json!({}) } else { call.params.clone() };
-    if missing.is_empty() && (!place.is_persons_call() || fields(&schema, &given).is_empty()) {
+    if missing.is_empty() && (!position.is_persons_call() || fields(&schema, &given).is_empty()) {
         return ().into_any();
     }
     let is_cancelled = RwSignal::new(false);
-    let is_live = Memo::new(move |_| chat.workspace.ready.get() && place.is_latest() && !is_cancelled.get());
+    let is_live = Memo::new(move |_| chat.app.ready.get() && position.is_latest() && !is_cancelled.get());
     let start = call.params.clone();
     // Params that the form does not show may be the model's, so those are still put to the person.
-    let shows_all = place.is_persons_call() && given.as_object().is_some_and(|given| given.is_empty());
+    let shows_all = position.is_persons_call() && given.as_object().is_some_and(|given| given.is_empty());
     let on_submit = Callback::new(move |params: Value| {
-        let text = untrack(|| chat.workspace.with_intent(&call, |panel, intent| command_text(panel, intent, &params)));
+        let text = untrack(|| chat.app.with_intent(&call, |panel, intent| command_text(panel, intent, &params)));
         focus_composer();
         let (text, call) = (text.unwrap_or_else(|| call.intent_name.clone()), IntentCall { params, ..call.clone() });
         if shows_all { chat.outbox.send_filled_in(text, call) } else { _ = chat.outbox.send_command(text, call) }
@@ -188,7 +187,7 @@ fn finish(place: Place, call: IntentCall, missing: Vec<String>) -> AnyView {
             return (!missing.is_empty()).then(|| words("intent-note", format!("Asked for: {}", missing.join(", "))));
         }
         let takes_focus = untrack(|| chat.draft.is_blank());
-        Some(FORM.view(Form {
+        Some(FORM.view(FormProps {
             schema: schema.clone(),
             given: given.clone(),
             start: start.clone(),
@@ -201,7 +200,7 @@ fn finish(place: Place, call: IntentCall, missing: Vec<String>) -> AnyView {
 }
 
 #[derive(Clone)]
-struct Form {
+struct FormProps {
     schema: Value,
     given: Value,
     start: Value,
@@ -210,8 +209,8 @@ struct Form {
     on_cancel: Option<Callback<()>>,
 }
 
-part!(static FORM: Part<Form> = form, in panel);
+part!(static FORM: Part<FormProps> = form, in panel);
 
-fn form(Form { schema, given, start, takes_focus, on_submit, on_cancel }: Form) -> AnyView {
+fn form(FormProps { schema, given, start, takes_focus, on_submit, on_cancel }: FormProps) -> AnyView {
     view! { <ParamsForm schema given start takes_focus submit_label="Run" on_submit on_cancel /> }.into_any()
 }

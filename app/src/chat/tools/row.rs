@@ -6,7 +6,7 @@ use skilldock_protocol::{Approval, Block, Decision, IntentStatus, PANEL_INTENT, 
 use skilldock_viewmodel::tool_call::subject;
 
 use super::approval::ApprovalCard;
-use super::intent::{self, Place};
+use super::intent::{self, CallPosition};
 use crate::chat::blocks::Fold;
 use crate::state::{Chat, StreamState};
 use crate::ui::{Icon, IconName, LongText, PatchView, diff_counts, visible};
@@ -81,6 +81,7 @@ fn details(call: &ToolCall, result: Option<ToolResult>) -> AnyView {
     (labelled(label, input.into_any()), output).into_any()
 }
 
+/// The row of one tool call.
 #[component]
 pub fn ToolRow(chat: Chat, seq: u64, index: usize, call: ToolCall) -> impl IntoView {
     let state = Memo::new(move |_| {
@@ -121,7 +122,7 @@ pub fn ToolRow(chat: Chat, seq: u64, index: usize, call: ToolCall) -> impl IntoV
         }
         CallState::Interrupted => None,
         // Untracked, so that a change to some other panel leaves a half-filled form alone.
-        _ if is_intent => result().map(|result| untrack(|| intent::outcome(Place { chat, seq, index }, result))),
+        _ if is_intent => result().map(|result| untrack(|| intent::outcome(CallPosition { chat, seq, index }, result))),
         _ => None,
     };
     let row = view! {

@@ -9,6 +9,7 @@ use crate::library::LibraryPage;
 use crate::transport::call;
 use crate::ui::{changes_view, retry_callout, use_query};
 
+/// The section that lists a skill's copies, if it has several.
 #[component]
 pub fn Copies(page: LibraryPage, key: String) -> impl IntoView {
     let groups =

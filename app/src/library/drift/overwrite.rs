@@ -7,12 +7,14 @@ use crate::library::LibraryPage;
 use crate::transport::call;
 use crate::ui::{ErrorBanner, Modal, PageAction, changes_view, use_query};
 
+/// Two copies of a skill, one of which is to replace the other.
 #[derive(Clone)]
 pub struct Overwrite {
     pub from: CopyFolder,
     pub to: CopyFolder,
 }
 
+/// The dialog that previews and confirms an overwrite.
 #[component]
 pub fn OverwriteDialog(
     page: LibraryPage,

@@ -5,18 +5,19 @@ use leptos::ev;
 use leptos::prelude::*;
 use skilldock_protocol::{TextReply, calls};
 
-use super::Shown;
+use super::SkillPageState;
 use crate::transport::call;
 use crate::ui::{DiscardDialog, Editor, Note, TextSource};
 
-pub(super) fn editor(shown: Shown, file: Option<String>) -> AnyView {
-    let Shown { page, key, guard, .. } = shown;
+/// The editor on a bundled file or, given none, on the skill file.
+pub(super) fn editor(state: SkillPageState, file: Option<String>) -> AnyView {
+    let SkillPageState { page, key, guard, .. } = state;
     let name = name_of(file.clone());
     let (scope, key) = (page.scope.get_untracked(), key.get_value());
     let source = TextSource::new(move |request| {
         let asked = call(calls::SkillFile { scope: scope.clone(), key: key.clone(), file: file.clone(), request });
         let tell = move |reply: &Result<_, _>| {
-            if matches!(reply, Ok(TextReply::Saved(_))) && !shown.key.is_disposed() {
+            if matches!(reply, Ok(TextReply::Saved(_))) && !state.key.is_disposed() {
                 page.changed.notify();
             }
         };
@@ -31,18 +32,19 @@ pub(super) fn editor(shown: Shown, file: Option<String>) -> AnyView {
     });
     view! {
         <div class="applet skill-editor">
-            <Editor name source unsaved=guard.unsaved refresh=page.changed line=shown.line fallback />
+            <Editor name source unsaved=guard.unsaved refresh=page.changed line=state.line fallback />
         </div>
-        <button type="button" class="button" on:click=move |_| guard.ask(move || shown.editing.set(None))>
+        <button type="button" class="button" on:click=move |_| guard.ask(move || state.editing.set(None))>
             "Close the file"
         </button>
     }
     .into_any()
 }
 
-pub(super) fn discard_dialog(shown: Shown) -> AnyView {
-    let subject = Signal::derive(move || name_of(shown.editing.get().flatten()));
-    let confirmation = shown.guard.confirmation(move || shown.editing.set(None));
+/// The question before a step loses what was typed in the editor.
+pub(super) fn discard_dialog(state: SkillPageState) -> AnyView {
+    let subject = Signal::derive(move || name_of(state.editing.get().flatten()));
+    let confirmation = state.guard.confirmation(move || state.editing.set(None));
     view! { <DiscardDialog confirmation subject /> }.into_any()
 }
 

@@ -4,22 +4,23 @@ use leptos::prelude::*;
 use skilldock_protocol::SkillFile;
 use skilldock_viewmodel::files::size;
 
-use super::Shown;
+use super::SkillPageState;
 use crate::ui::{Icon, IconName};
 
-pub(super) fn files(shown: Shown) -> AnyView {
-    let files = Memo::new(move |_| shown.detail.read().files.clone());
+/// The list of the skill's files.
+pub(super) fn files(state: SkillPageState) -> AnyView {
+    let files = Memo::new(move |_| state.detail.read().files.clone());
     let rows =
-        move || files.get().into_iter().enumerate().map(|(index, file)| row(shown, file, index > 0)).collect_view();
+        move || files.get().into_iter().enumerate().map(|(index, file)| row(state, file, index > 0)).collect_view();
     view! { <section aria-label="Files"><h3>"Files"</h3><ul class="skill-files">{rows}</ul></section> }.into_any()
 }
 
-fn row(shown: Shown, SkillFile { path, bytes, is_script }: SkillFile, is_bundled: bool) -> AnyView {
+fn row(state: SkillPageState, SkillFile { path, bytes, is_script }: SkillFile, is_bundled: bool) -> AnyView {
     let file = StoredValue::new(is_bundled.then(|| path.clone()));
-    let current = move || (*shown.editing.read() == file.try_get_value()).then_some("true");
+    let current = move || (*state.editing.read() == file.try_get_value()).then_some("true");
     view! {
         <li>
-            <button type="button" aria-current=current on:click=move |_| shown.edit(file.get_value(), None)>
+            <button type="button" aria-current=current on:click=move |_| state.edit(file.get_value(), None)>
                 <Icon name=if is_script { IconName::Terminal } else { IconName::File } />
                 <span class="skill-file-name">{path}</span>
                 {is_script.then(|| view! { <span class="badge warning">"Script"</span> })}

@@ -3,21 +3,22 @@
 use leptos::prelude::*;
 use skilldock_protocol::{Severity, SkillFinding};
 
-use super::Shown;
+use super::SkillPageState;
 use crate::ui::{Icon, IconName};
 
-pub(super) fn findings(shown: Shown) -> AnyView {
-    let found = Memo::new(move |_| shown.detail.read().findings.clone());
+/// The list of what validation found.
+pub(super) fn findings(state: SkillPageState) -> AnyView {
+    let found = Memo::new(move |_| state.detail.read().findings.clone());
     let content = move || match found.get() {
         found if found.is_empty() => {
             view! { <p class="skill-valid"><Icon name=IconName::Check />"Valid: no findings"</p> }.into_any()
         }
-        found => view! { <ul>{found.into_iter().map(|found| row(shown, found)).collect_view()}</ul> }.into_any(),
+        found => view! { <ul>{found.into_iter().map(|found| row(state, found)).collect_view()}</ul> }.into_any(),
     };
     view! { <section class="skill-findings" aria-label="Findings" aria-live="polite">{content}</section> }.into_any()
 }
 
-fn row(shown: Shown, SkillFinding { severity, message, line, excerpt }: SkillFinding) -> AnyView {
+fn row(state: SkillPageState, SkillFinding { severity, message, line, excerpt }: SkillFinding) -> AnyView {
     let (class, label) = match severity {
         Severity::Error => ("badge danger", "Error"),
         Severity::Warning => ("badge warning", "Warning"),
@@ -25,7 +26,7 @@ fn row(shown: Shown, SkillFinding { severity, message, line, excerpt }: SkillFin
     view! {
         <li>
             <p><span class=class>{label}</span>" "{message}</p>
-            <button type="button" title="Open the file at this line" on:click=move |_| shown.edit(None, Some(line))>
+            <button type="button" title="Open the file at this line" on:click=move |_| state.edit(None, Some(line))>
                 <span>{format!("Line {line}")}</span>
                 <code>{excerpt}</code>
             </button>

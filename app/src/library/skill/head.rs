@@ -6,17 +6,18 @@ use skilldock_protocol::{Skill, calls};
 use skilldock_viewmodel::format;
 use skilldock_viewmodel::picker::reference_tokens;
 
-use super::{Shown, location_label, tool_label};
+use super::{SkillPageState, location_label, tool_label};
 use crate::transport::call;
 use crate::ui::{Icon, IconName, PageAction, go_to_chat, spawn_action};
 
-pub(super) fn head(shown: Shown) -> AnyView {
-    let about = move || shown.detail.with(|detail| about(&detail.skill, detail.loads));
+/// The skill's name, description and buttons.
+pub(super) fn head(state: SkillPageState) -> AnyView {
+    let about = move || state.detail.with(|detail| about(&detail.skill, detail.loads));
     let locked = move || {
-        let reason = shown.detail.read().locked.clone()?;
+        let reason = state.detail.read().locked.clone()?;
         Some(view! { <div class="callout"><Icon name=IconName::Info /><p>"Read-only. "{reason}</p></div> })
     };
-    view! { <div class="skill-head">{about} {actions(shown)}</div> {locked} }.into_any()
+    view! { <div class="skill-head">{about} {actions(state)}</div> {locked} }.into_any()
 }
 
 fn about(skill: &Skill, loads: bool) -> AnyView {
@@ -39,8 +40,8 @@ fn about(skill: &Skill, loads: bool) -> AnyView {
     .into_any()
 }
 
-fn actions(shown: Shown) -> AnyView {
-    let Shown { page, key, detail, error, .. } = shown;
+fn actions(state: SkillPageState) -> AnyView {
+    let SkillPageState { page, key, detail, error, .. } = state;
     let toggling = PageAction::reporting_to(error);
     let is_disabled = move || detail.read().skill.disabled;
     let toggle = move |_| {
@@ -58,10 +59,15 @@ fn actions(shown: Shown) -> AnyView {
     };
     let is_locked = move || detail.read().locked.is_some();
     let is_broken = move || !detail.read().loads;
-    let is_editing = move || *shown.editing.read() == Some(None);
+    let is_editing = move || *state.editing.read() == Some(None);
     view! {
         <div class="skill-actions">
-            <button type="button" class="button" hidden=move || is_locked() || is_editing() on:click=move |_| shown.edit(None, None)>
+            <button
+                type="button"
+                class="button"
+                hidden=move || is_locked() || is_editing()
+                on:click=move |_| state.edit(None, None)
+            >
                 <Icon name=IconName::Pencil />
                 "Edit"
             </button>
@@ -72,7 +78,7 @@ fn actions(shown: Shown) -> AnyView {
                 type="button"
                 class="button primary"
                 hidden=move || is_disabled() || is_broken()
-                on:click=move |_| shown.guard.ask(start_chat)
+                on:click=move |_| state.guard.ask(start_chat)
             >
                 "Use in a new chat"
             </button>
@@ -81,13 +87,14 @@ fn actions(shown: Shown) -> AnyView {
     .into_any()
 }
 
-pub(super) fn cost(shown: Shown) -> AnyView {
+/// The skill's cost in tokens.
+pub(super) fn cost(state: SkillPageState) -> AnyView {
     let figure = move |label: &'static str, of: fn(&Skill) -> u32| {
-        let tokens = move || format::count(of(&shown.detail.read().skill) as usize);
+        let tokens = move || format::count(of(&state.detail.read().skill) as usize);
         view! { <div><dt>{label}</dt><dd>{tokens}</dd></div> }.into_any()
     };
     view! {
-        <section aria-label="Token cost" hidden=move || !shown.detail.read().loads>
+        <section aria-label="Token cost" hidden=move || !state.detail.read().loads>
             <h3>"Token cost"</h3>
             <dl class="skill-figures">{figure("Listed", reference_tokens)} {figure("Inlined", |skill| skill.tokens)}</dl>
             <p class="skill-quiet">"Estimated, for each request. A listed skill costs the rest once the model reads it."</p>

@@ -23,7 +23,7 @@ const MAX_RENDERED_BYTES: usize = 200_000;
 
 /// What the parts of the page share.
 #[derive(Clone, Copy)]
-struct Shown {
+struct SkillPageState {
     page: LibraryPage,
     key: StoredValue<String>,
     /// The last that was loaded, so that the editor outlives a file that vanishes.
@@ -35,7 +35,7 @@ struct Shown {
     error: RwSignal<Option<String>>,
 }
 
-impl Shown {
+impl SkillPageState {
     fn edit(self, file: Option<String>, line: Option<usize>) {
         if self.editing.read_untracked().as_ref() == Some(&file) {
             return self.line.set(line);
@@ -47,6 +47,7 @@ impl Shown {
     }
 }
 
+/// The page of the skill that the address names.
 #[component]
 pub fn SkillPage() -> impl IntoView {
     let (page, query) = (LibraryPage::new(), use_query_map());
@@ -79,7 +80,9 @@ fn load(page: LibraryPage, key: String, starts_editing: bool) -> AnyView {
     let content = move || match is_shown.get().then(|| loaded.get_untracked()).flatten() {
         Some(first) => {
             let detail = Memo::new(move |_| loaded.get().unwrap_or_else(|| first.clone()));
-            untrack(|| sections(Shown { page, key, detail, editing, line: RwSignal::new(Some(1)), guard, error }))
+            untrack(|| {
+                sections(SkillPageState { page, key, detail, editing, line: RwSignal::new(Some(1)), guard, error })
+            })
         }
         None if is_gone.get() => view! {
             <Note title="This skill is not here" hint="It has been moved or removed, or it belongs to another project.">
@@ -99,28 +102,28 @@ fn load(page: LibraryPage, key: String, starts_editing: bool) -> AnyView {
     view! { <div class="skill-page"><ErrorBanner message=error />{content}</div> }.into_any()
 }
 
-fn sections(shown: Shown) -> AnyView {
-    let (page, key) = (shown.page, shown.key);
-    let main = move || match shown.editing.get() {
-        Some(file) => untrack(|| editing::editor(shown, file)),
-        None => untrack(|| text(shown)),
+fn sections(state: SkillPageState) -> AnyView {
+    let (page, key) = (state.page, state.key);
+    let main = move || match state.editing.get() {
+        Some(file) => untrack(|| editing::editor(state, file)),
+        None => untrack(|| text(state)),
     };
     view! {
-        {head::head(shown)}
-        {findings::findings(shown)}
+        {head::head(state)}
+        {findings::findings(state)}
         <div class="skill-columns">
             <div class="skill-main">{main}</div>
-            <div class="skill-side">{head::cost(shown)} {files::files(shown)} {record::record(shown)}</div>
+            <div class="skill-side">{head::cost(state)} {files::files(state)} {record::record(state)}</div>
         </div>
         <Copies page key=key.get_value() />
         <SkillSource page key=key.get_value() />
-        {editing::discard_dialog(shown)}
+        {editing::discard_dialog(state)}
     }
     .into_any()
 }
 
-fn text(shown: Shown) -> AnyView {
-    let parts = Memo::new(move |_| shown.detail.with(|detail| (detail.frontmatter.clone(), detail.body.clone())));
+fn text(state: SkillPageState) -> AnyView {
+    let parts = Memo::new(move |_| state.detail.with(|detail| (detail.frontmatter.clone(), detail.body.clone())));
     let content = move || {
         let (frontmatter, text) = parts.get();
         let body = match text.trim().len() {

@@ -20,7 +20,7 @@ const TEMPLATES: [(SkillTemplate, &str, &str); 3] = [
 ];
 
 #[derive(Clone, Copy)]
-struct Form {
+struct NewSkillForm {
     name: RwSignal<String>,
     description: RwSignal<String>,
     template: RwSignal<SkillTemplate>,
@@ -30,6 +30,7 @@ struct Form {
     was_submitted: RwSignal<bool>,
 }
 
+/// The page that makes a skill.
 #[component]
 pub fn NewSkillPage() -> impl IntoView {
     let page = LibraryPage::new();
@@ -37,7 +38,7 @@ pub fn NewSkillPage() -> impl IntoView {
 }
 
 fn form(page: LibraryPage) -> AnyView {
-    let form = Form {
+    let form = NewSkillForm {
         name: RwSignal::default(),
         description: RwSignal::default(),
         template: RwSignal::new(SkillTemplate::Instructions),
@@ -50,7 +51,7 @@ fn form(page: LibraryPage) -> AnyView {
     let request = move || call(calls::LoadSkillHomes { scope: page.scope.get() });
     use_serial_query(request, move |answer| match answer {
         Ok(homes) => {
-            form.home.set(likeliest(&homes));
+            form.home.set(default_home(&homes));
             form.homes.set(homes);
         }
         Err(cause) => error.set(Some(format!("The folders could not be listed. {cause}"))),
@@ -90,7 +91,7 @@ fn form(page: LibraryPage) -> AnyView {
 }
 
 /// Where most of the person's skills are. Of equals, the first that is no project's.
-fn likeliest(homes: &[SkillHome]) -> String {
+fn default_home(homes: &[SkillHome]) -> String {
     let best = homes.iter().rev().max_by_key(|home| (home.skill_count, home.location != SkillLocation::Project));
     best.map(|home| home.path.clone()).unwrap_or_default()
 }
@@ -113,7 +114,7 @@ fn checked_field(
     .into_any()
 }
 
-fn name_field(Form { name, was_submitted, .. }: Form) -> AnyView {
+fn name_field(NewSkillForm { name, was_submitted, .. }: NewSkillForm) -> AnyView {
     let fault = move || name.with(|name| skill_name_fault(name).filter(|_| was_submitted.get() || !name.is_empty()));
     let hint = "Lower-case letters, digits and hyphens, such as release-notes. It names the folder too.";
     let input = view! {
@@ -131,7 +132,7 @@ fn name_field(Form { name, was_submitted, .. }: Form) -> AnyView {
     checked_field("skill-name", "Name", input.into_any(), hint, Signal::derive(fault))
 }
 
-fn description_field(Form { description, was_submitted, .. }: Form) -> AnyView {
+fn description_field(NewSkillForm { description, was_submitted, .. }: NewSkillForm) -> AnyView {
     let fault = move || {
         description
             .with(|text| skill_description_line(text).err().filter(|_| was_submitted.get() || !text.trim().is_empty()))
@@ -150,7 +151,7 @@ fn description_field(Form { description, was_submitted, .. }: Form) -> AnyView {
     checked_field("skill-description", "Description", area.into_any(), hint, Signal::derive(fault))
 }
 
-fn template_field(form: Form) -> AnyView {
+fn template_field(form: NewSkillForm) -> AnyView {
     let choice = move |(template, label, hint): (SkillTemplate, &'static str, &'static str)| {
         let is_first = template == SkillTemplate::Instructions;
         view! {
@@ -165,7 +166,7 @@ fn template_field(form: Form) -> AnyView {
         .into_any()
 }
 
-fn home_field(Form { home, homes, name, .. }: Form) -> AnyView {
+fn home_field(NewSkillForm { home, homes, name, .. }: NewSkillForm) -> AnyView {
     let option = move |SkillHome { path, provider, location, .. }| {
         let tool = tool_label(&provider).map(|tool| format!("{tool} · ")).unwrap_or_default();
         let (label, selected) =

@@ -4,12 +4,13 @@ use leptos::prelude::*;
 use skilldock_protocol::{RECORD_PAGE_TURNS, RecordedTurn, RecordedUse, SkillRecord, calls};
 use skilldock_viewmodel::format;
 
-use super::Shown;
+use super::SkillPageState;
 use crate::transport::call_optional;
 use crate::ui::{local_time, title_or_default, use_serial_query};
 
-pub(super) fn record(shown: Shown) -> AnyView {
-    let Shown { page, key, .. } = shown;
+/// The turns that had the skill.
+pub(super) fn record(state: SkillPageState) -> AnyView {
+    let SkillPageState { page, key, .. } = state;
     let (number, loaded) = (RwSignal::new(0), RwSignal::new(None::<Result<SkillRecord, String>>));
     let record = Memo::new(move |_| loaded.get());
     let request = move || {
@@ -39,7 +40,13 @@ pub(super) fn record(shown: Shown) -> AnyView {
             <h3>"Record"</h3>
             {content}
             <div class="skill-pages" hidden=move || pages() <= 1 && number.get() == 0>
-                <button type="button" class="button" disabled=move || number.get() == 0 on:click=move |_| *number.write() -= 1>
+                <button
+                    type="button"
+                    class="button"
+                    disabled=move || number.get() == 0
+                    on:click=move |_| *number.write()
+                    -= 1
+                >
                     "Newer"
                 </button>
                 <span class="skill-quiet">{move || format!("Page {} of {}", number.get() + 1, pages())}</span>

@@ -4,11 +4,11 @@ use leptos::prelude::*;
 use skilldock_protocol::{InstallChoice, InstallPlace, OfferedSkill, Severity, SourceOffer, calls};
 use skilldock_viewmodel::format::counted;
 
-use super::install::{Flow, Step, heading};
+use super::install::{InstallFlow, InstallStage, heading};
 use super::{badge, checkbox, notice, version_view};
 use crate::transport::call;
 
-impl Flow {
+impl InstallFlow {
     pub fn choose(self, SourceOffer { ticket, version, skills, skipped, destinations }: SourceOffer) -> AnyView {
         let skipped = (!skipped.is_empty()).then(|| notice("warning", format!("Not offered:\n{}", skipped.join("\n"))));
         let total = skills.len();
@@ -43,7 +43,7 @@ impl Flow {
         let preview = move |_| {
             let choice = InstallChoice { skills: skills.get_untracked(), destinations: destinations.get_untracked() };
             let call = call(calls::PreviewInstall { ticket: ticket.clone(), choice });
-            self.work.run("Reading the files…", call, move |preview| self.go(Step::Preview(preview)));
+            self.work.run("Reading the files…", call, move |preview| self.go_to(InstallStage::Preview(preview)));
         };
         let counts = move || (skills.read().len(), destinations.read().len());
         let summary = move || match counts() {

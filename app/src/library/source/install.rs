@@ -4,64 +4,67 @@ use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use skilldock_protocol::{InstallAction, InstallPreview, InstallStep, SourceOffer, calls};
 
-use super::{Work, badge};
+use super::{LabelledAction, badge};
 use crate::library::{LibraryFrame, LibraryPage};
 use crate::transport::call;
 use crate::ui::{TextField, focus_soon_on};
 
 const STEP_HEADING: &str = "install-step";
 
+/// The state of the install page.
 #[derive(Clone, Copy)]
-pub(super) struct Flow {
+pub(super) struct InstallFlow {
     pub page: LibraryPage,
-    pub work: Work,
-    pub step: RwSignal<Step>,
+    pub work: LabelledAction,
+    pub stage: RwSignal<InstallStage>,
     pub skills: RwSignal<Vec<usize>>,
     pub destinations: RwSignal<Vec<usize>>,
     pub offer: StoredValue<Option<SourceOffer>>,
 }
 
+/// How far an installation has come.
 #[derive(Clone)]
-pub(super) enum Step {
+pub(super) enum InstallStage {
     Start,
     Choose,
     Preview(InstallPreview),
     Done(Vec<InstallStep>),
 }
 
+/// The page that installs skills from git or a folder.
 #[component]
 pub fn InstallPage() -> impl IntoView {
-    let flow = Flow {
+    let flow = InstallFlow {
         page: LibraryPage::new(),
-        work: Work::new(),
-        step: RwSignal::new(Step::Start),
+        work: LabelledAction::new(),
+        stage: RwSignal::new(InstallStage::Start),
         skills: RwSignal::default(),
         destinations: RwSignal::default(),
         offer: StoredValue::new(None),
     };
-    let step = move || match flow.step.get() {
-        Step::Start => None,
-        Step::Choose => flow.offer.get_value().map(|offer| flow.choose(offer)),
-        Step::Preview(preview) => Some(flow.preview(preview)),
-        Step::Done(steps) => Some(flow.results(steps)),
+    let stage = move || match flow.stage.get() {
+        InstallStage::Start => None,
+        InstallStage::Choose => flow.offer.get_value().map(|offer| flow.choose(offer)),
+        InstallStage::Preview(preview) => Some(flow.preview(preview)),
+        InstallStage::Done(steps) => Some(flow.results(steps)),
     };
     view! {
         <LibraryFrame title="Install skills".to_owned()>
-            <div class="source install">{flow.address_form()} {step} {flow.work.view()}</div>
+            <div class="source install">{flow.address_form()} {stage} {flow.work.view()}</div>
         </LibraryFrame>
     }
     .into_any()
 }
 
-/// The focus comes here with each step, since the button that led to it is gone.
+/// A stage's heading. It gets the focus, since the button that led to it is gone.
 pub(super) fn heading(text: &'static str) -> AnyView {
     view! { <h2 id=STEP_HEADING tabindex="-1">{text}</h2> }.into_any()
 }
 
-impl Flow {
-    pub fn go(self, step: Step) {
+impl InstallFlow {
+    pub fn go_to(self, stage: InstallStage) {
         self.work.action.error.set(None);
-        self.step.set(step);
+        self.stage.set(stage);
         focus_soon_on(STEP_HEADING.to_owned());
     }
 
@@ -72,7 +75,7 @@ impl Flow {
         Effect::new(move || is_alive.set(true));
         let fetch = move |event: SubmitEvent| {
             event.prevent_default();
-            self.step.set(Step::Start);
+            self.stage.set(InstallStage::Start);
             let call = call(calls::OpenSource {
                 scope: self.page.scope.get_untracked(),
                 address: address.get_untracked(),
@@ -84,7 +87,7 @@ impl Flow {
                 self.destinations.set(if existing.len() == 1 { existing } else { Vec::new() });
                 self.skills.set(if offer.skills.len() == 1 { vec![0] } else { Vec::new() });
                 self.offer.set_value(Some(offer));
-                self.go(Step::Choose);
+                self.go_to(InstallStage::Choose);
             });
         };
         view! {
@@ -98,7 +101,11 @@ impl Flow {
                         required=true
                     />
                     <TextField id="install-branch" label="Branch or tag" value=branch placeholder="The default" />
-                    <button type="submit" class="button" class:primary=move || matches!(*self.step.read(), Step::Start)>
+                    <button
+                        type="submit"
+                        class="button"
+                        class:primary=move || matches!(*self.stage.read(), InstallStage::Start)
+                    >
                         "Find skills"
                     </button>
                 </fieldset>
@@ -132,7 +139,7 @@ impl Flow {
             <ul class="install-list install-results">{steps.into_iter().map(row).collect_view()}</ul>
             <div class="source-actions">
                 <a class="button primary" href=self.page.href("/library")>"Open the library"</a>
-                <button type="button" class="button" on:click=move |_| self.go(Step::Choose)>"Choose more"</button>
+                <button type="button" class="button" on:click=move |_| self.go_to(InstallStage::Choose)>"Choose more"</button>
             </div>
         }
         .into_any()

@@ -17,13 +17,13 @@ const SHORT_COMMIT: usize = 7;
 
 /// One call to the server at a time, with its wait and its failure on show.
 #[derive(Clone, Copy)]
-struct Work {
+struct LabelledAction {
     action: PageAction,
     /// What the wait says.
     doing: RwSignal<&'static str>,
 }
 
-impl Work {
+impl LabelledAction {
     fn new() -> Self {
         Self { action: PageAction::new(), doing: RwSignal::new("") }
     }

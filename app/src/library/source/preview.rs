@@ -5,12 +5,12 @@ use skilldock_protocol::{InstallAction, InstallPreview, InstallStep, PreviewedFi
 use skilldock_viewmodel::files::size;
 use skilldock_viewmodel::format::counted;
 
-use super::install::{Flow, Step, heading};
-use super::{Work, badge, checkbox};
+use super::install::{InstallFlow, InstallStage, heading};
+use super::{LabelledAction, badge, checkbox};
 use crate::transport::call;
 use crate::ui::{Icon, IconName, LongText};
 
-impl Flow {
+impl InstallFlow {
     pub fn preview(self, InstallPreview { ticket, skills }: InstallPreview) -> AnyView {
         let replace = RwSignal::new(Vec::new());
         let new = skills.iter().flat_map(|skill| &skill.steps).filter(|step| step.action == InstallAction::Install);
@@ -24,7 +24,7 @@ impl Flow {
             });
             self.work.run("Installing…", call, move |steps| {
                 self.page.changed.notify();
-                self.go(Step::Done(steps));
+                self.go_to(InstallStage::Done(steps));
             });
         };
         let summary = move || match (new, replace.read().len()) {
@@ -38,7 +38,7 @@ impl Flow {
             {cards}
             <div class="source-actions">
                 <button type="button" class="button primary" disabled=is_idle on:click=install>"Install"</button>
-                <button type="button" class="button" on:click=move |_| self.go(Step::Choose)>"Back"</button>
+                <button type="button" class="button" on:click=move |_| self.go_to(InstallStage::Choose)>"Back"</button>
                 <span class="source-note">{summary}</span>
             </div>
         }
@@ -83,7 +83,7 @@ fn file_row(ticket: String, id: String, file: PreviewedFile) -> AnyView {
     let marks = [(script, "Script"), (executable, "Executable")].into_iter().filter(|(is_so, _)| *is_so);
     let marks: Vec<_> = marks.map(|(_, mark)| badge("warning", mark.to_owned())).collect();
     let detail = link.map_or_else(|| size(bytes), |target| format!("Link to {target}"));
-    let (work, text, shown_name) = (Work::new(), RwSignal::new(None::<Option<String>>), name.clone());
+    let (work, text, shown_name) = (LabelledAction::new(), RwSignal::new(None::<Option<String>>), name.clone());
     let load = move |_| {
         if text.read_untracked().is_none() {
             let call = call(calls::PreviewedText { ticket: ticket.clone(), id: id.clone(), name: name.clone() });

@@ -5,27 +5,28 @@ use skilldock_protocol::{LocalEdit, SkillOrigin, UpdateCheck, UpdateStatus, call
 use skilldock_viewmodel::format::counted;
 use skilldock_viewmodel::intents::Destination;
 
-use super::{Work, notice, version_view};
+use super::{LabelledAction, notice, version_view};
 use crate::library::LibraryPage;
 use crate::state::follow_link;
 use crate::transport::call;
 use crate::ui::{ConfirmDialog, Confirmation, FolderDiff, Icon, IconName, Query};
 
 #[derive(Clone, Copy)]
-struct Section {
+struct SourceState {
     page: LibraryPage,
     key: StoredValue<String>,
     origin: RwSignal<Option<Result<SkillOrigin, String>>>,
     check: RwSignal<Option<UpdateCheck>>,
     is_updated: RwSignal<bool>,
-    work: Work,
+    work: LabelledAction,
 }
 
+/// The section on where a skill came from, if it was installed.
 #[component]
 pub fn SkillSource(page: LibraryPage, key: String) -> impl IntoView {
     let origin = RwSignal::new(None);
     let (key, check, is_updated) = (StoredValue::new(key), RwSignal::new(None), RwSignal::new(false));
-    let section = Section { page, key, origin, check, is_updated, work: Work::new() };
+    let section = SourceState { page, key, origin, check, is_updated, work: LabelledAction::new() };
     let query = Query::new();
     Effect::new(move || {
         page.changed.track();
@@ -37,10 +38,10 @@ pub fn SkillSource(page: LibraryPage, key: String) -> impl IntoView {
     (move || has_record.get().then(|| section.view())).into_any()
 }
 
-impl Section {
+impl SourceState {
     fn view(self) -> AnyView {
         let Self { page, key, origin, check, is_updated, work } = self;
-        let look = move |_| {
+        let check_for_update = move |_| {
             check.set(None);
             is_updated.set(false);
             let call = call(calls::CheckUpdate { scope: page.scope.get_untracked(), key: key.get_value() });
@@ -52,7 +53,7 @@ impl Section {
                 <h2>"Source"</h2>
                 {facts}
                 <div class="source-actions" hidden=move || !matches!(*origin.read(), Some(Ok(_)))>
-                    <button type="button" class="button" on:click=look>
+                    <button type="button" class="button" on:click=check_for_update>
                         <Icon name=IconName::Refresh />
                         "Check for updates"
                     </button>
@@ -95,7 +96,12 @@ impl Section {
             <FolderDiff files />
             {consent}
             <div class="source-actions">
-                <button type="button" class="button primary" disabled=move || loses_edits && !agreed.get() on:click=apply>
+                <button
+                    type="button"
+                    class="button primary"
+                    disabled=move || loses_edits && !agreed.get()
+                    on:click=apply
+                >
                     "Apply update"
                 </button>
                 <button type="button" class="button" on:click=move |_| self.check.set(None)>"Not now"</button>

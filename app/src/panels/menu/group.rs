@@ -5,12 +5,13 @@ use leptos::prelude::*;
 use skilldock_protocol::{CORE_PANEL_ID, IntentPermission, IntentSpec, Panel, PanelManifest, PanelSource};
 use skilldock_viewmodel::format;
 
-use super::Menu;
+use super::PanelsMenuState;
 use crate::panels::examples::example_buttons;
 use crate::ui::{Icon, IconName};
 
+/// One panel's row in the dropdown.
 #[component]
-pub(super) fn Group(menu: Menu, panel: Panel) -> impl IntoView {
+pub(super) fn Group(menu: PanelsMenuState, panel: Panel) -> impl IntoView {
     let Panel { manifest, source } = panel;
     let title = manifest.title.clone();
     let controls = controls(menu, &manifest, source);
@@ -58,7 +59,7 @@ pub(super) fn Group(menu: Menu, panel: Panel) -> impl IntoView {
     .into_any()
 }
 
-fn controls(menu: Menu, manifest: &PanelManifest, source: PanelSource) -> AnyView {
+fn controls(menu: PanelsMenuState, manifest: &PanelManifest, source: PanelSource) -> AnyView {
     if manifest.panel_id == CORE_PANEL_ID {
         return view! { <span class="panels-always">"Always on"</span> }.into_any();
     }
@@ -66,7 +67,7 @@ fn controls(menu: Menu, manifest: &PanelManifest, source: PanelSource) -> AnyVie
     let is_shown = move || chat.setup.attributes.read().visible_panel_ids.contains(&id.read_value());
     let (show_label, remove_label) = (format!("Show {}", manifest.title), format!("Remove {}", manifest.title));
     let remove = (source == PanelSource::Registered).then(|| {
-        let ask = move |_| menu.to_remove.set(chat.workspace.manifest(&id.read_value()));
+        let ask = move |_| menu.to_remove.set(chat.app.manifest(&id.read_value()));
         view! {
             <button type="button" class="icon-button" aria-label=remove_label title="Remove" on:click=ask>
                 <Icon name=IconName::Trash />
@@ -88,7 +89,7 @@ fn controls(menu: Menu, manifest: &PanelManifest, source: PanelSource) -> AnyVie
     .into_any()
 }
 
-fn intent_row(menu: Menu, panel: &PanelManifest, intent: IntentSpec) -> AnyView {
+fn intent_row(menu: PanelsMenuState, panel: &PanelManifest, intent: IntentSpec) -> AnyView {
     let examples = example_buttons(menu.chat.outbox, panel, &intent, menu.close);
     let writes = intent.permission == IntentPermission::Write;
     view! {

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
-use super::Menu;
+use super::PanelsMenuState;
 use crate::ui::is_composing;
 
 fn buttons(list: NodeRef<Div>) -> Vec<HtmlElement> {
@@ -14,6 +14,7 @@ fn buttons(list: NodeRef<Div>) -> Vec<HtmlElement> {
     (0..nodes.length()).filter_map(|index| Some(nodes.item(index)?.unchecked_into())).collect()
 }
 
+/// Handles a key in the search box.
 pub(super) fn in_search(list: NodeRef<Div>, event: &KeyboardEvent) {
     if !is_composing(event) && matches!(event.key().as_str(), "ArrowDown" | "Enter") {
         event.prevent_default();
@@ -21,7 +22,8 @@ pub(super) fn in_search(list: NodeRef<Div>, event: &KeyboardEvent) {
     }
 }
 
-pub(super) fn in_list(menu: Menu, list: NodeRef<Div>, event: &KeyboardEvent) {
+/// Handles a key in the list.
+pub(super) fn in_list(menu: PanelsMenuState, list: NodeRef<Div>, event: &KeyboardEvent) {
     let (buttons, focused) = (buttons(list), event_target::<HtmlElement>(event));
     let Some(place) = buttons.iter().position(|button| *button == focused) else { return };
     let next = match event.key().as_str() {

@@ -18,7 +18,7 @@ use group::Group;
 
 /// The open dropdown.
 #[derive(Clone, Copy)]
-struct Menu {
+struct PanelsMenuState {
     chat: Chat,
     close: Callback<()>,
     input: NodeRef<html::Input>,
@@ -27,7 +27,7 @@ struct Menu {
     to_remove: RwSignal<Option<PanelManifest>>,
 }
 
-impl Menu {
+impl PanelsMenuState {
     fn is_searching(self) -> bool {
         !self.query.read().trim().is_empty()
     }
@@ -48,6 +48,7 @@ impl Menu {
     }
 }
 
+/// The header's Panels button.
 #[component]
 pub fn PanelsMenu(chat: Chat) -> impl IntoView {
     let button = Memo::new(move |_| MenuButton {
@@ -55,34 +56,34 @@ pub fn PanelsMenu(chat: Chat) -> impl IntoView {
         label: "Panels".to_owned(),
         tooltip: "Show panels, and see their commands",
         is_active: false,
-        warns: !chat.workspace.panels.read().ignored.is_empty(),
+        warns: !chat.app.panels.read().ignored.is_empty(),
         has_news: false,
         unavailable: None,
     });
     let unfolded = RwSignal::default();
     let content = Callback::new(move |close| {
         let (input, query, to_remove) = (NodeRef::new(), RwSignal::default(), RwSignal::new(None));
-        DROPDOWN.view(Menu { chat, close, input, query, unfolded, to_remove })
+        DROPDOWN.view(PanelsMenuState { chat, close, input, query, unfolded, to_remove })
     });
     view! { <HeaderMenu name="Panels" class="panels-menu compact" button open=RwSignal::new(false) content prefetch=|| DROPDOWN.prefetch() /> }
         .into_any()
 }
 
-part!(static DROPDOWN: Part<Menu> = dropdown, in menus);
+part!(static DROPDOWN: Part<PanelsMenuState> = dropdown, in menus);
 
-fn dropdown(menu: Menu) -> AnyView {
-    let workspace = menu.chat.workspace;
+fn dropdown(menu: PanelsMenuState) -> AnyView {
+    let app = menu.chat.app;
     Effect::new(move || _ = menu.input.get().map(|input| input.focus()));
     let found = Memo::new(move |_| {
-        workspace.panels.read().panels.iter().map(|panel| menu.matches(&panel.manifest).len()).sum::<usize>()
+        app.panels.read().panels.iter().map(|panel| menu.matches(&panel.manifest).len()).sum::<usize>()
     });
     let listed = move || {
-        let mut panels = workspace.panels.get().panels;
+        let mut panels = app.panels.get().panels;
         panels.retain(|panel| !menu.is_searching() || !menu.matches(&panel.manifest).is_empty());
         panels
     };
     let key = |panel: &Panel| serde_json::to_string(panel).unwrap_or_default();
-    let empty_text = move || if workspace.has_panels() { "No command has these words." } else { "Loading panels…" };
+    let empty_text = move || if app.has_panels() { "No command has these words." } else { "Loading panels…" };
     let list = NodeRef::<html::Div>::new();
     view! {
         <MenuSearch count=Signal::derive(move || format::counted(found.get(), "command")) close=menu.close>
@@ -101,7 +102,7 @@ fn dropdown(menu: Menu) -> AnyView {
         <div class="panels-list" node_ref=list on:keydown=move |event| keys::in_list(menu, list, &event)>
             <For each=listed key=key children=move |panel| view! { <Group menu panel /> } />
             <p class="panel-empty" hidden=move || found.get() != 0>{empty_text}</p>
-            {move || workspace.panels.get().ignored.into_iter().map(ignored_row).collect_view()}
+            {move || app.panels.get().ignored.into_iter().map(ignored_row).collect_view()}
         </div>
         <p class="panels-footer">
             "To add your own, put its manifest in "<code>"panels/"</code>" in the data folder, or send it to "
@@ -113,8 +114,8 @@ fn dropdown(menu: Menu) -> AnyView {
 }
 
 #[component]
-fn RemoveDialog(menu: Menu) -> impl IntoView {
-    let (panel, error) = (menu.to_remove, menu.chat.workspace.error);
+fn RemoveDialog(menu: PanelsMenuState) -> impl IntoView {
+    let (panel, error) = (menu.to_remove, menu.chat.app.error);
     let confirmation = Confirmation::of(panel, move |PanelManifest { panel_id, .. }| {
         spawn_action(error, "The panel was not removed.", call(calls::RemovePanel { panel_id }), move |()| {
             menu.focus_search()

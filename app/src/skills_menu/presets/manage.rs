@@ -3,10 +3,11 @@
 use leptos::prelude::*;
 use skilldock_protocol::PresetEdit;
 
-use super::{Bar, summary};
+use super::{PresetBarState, summary};
 use crate::ui::{Icon, IconName};
 
-pub(super) fn list(bar: Bar, names: Memo<Vec<String>>) -> AnyView {
+/// The saved presets, each with its buttons.
+pub(super) fn list(bar: PresetBarState, names: Memo<Vec<String>>) -> AnyView {
     view! {
         <ul class="presets-list" aria-label="Saved presets" hidden=move || names.read().is_empty()>
             {move || names.get().into_iter().map(|name| row(bar, name)).collect_view()}
@@ -15,7 +16,7 @@ pub(super) fn list(bar: Bar, names: Memo<Vec<String>>) -> AnyView {
     .into_any()
 }
 
-fn row(bar: Bar, name: String) -> AnyView {
+fn row(bar: PresetBarState, name: String) -> AnyView {
     let (label, delete_label) = (name.clone(), format!("Delete {name}"));
     let preset = Memo::new(move |_| bar.presets.named(&name).unwrap_or_default());
     let toggle_default = move |_| {

@@ -9,7 +9,7 @@ use skilldock_protocol::{PresetChoice, PresetEdit, SkillMode, calls};
 use skilldock_viewmodel::format;
 
 pub use self::state::Presets;
-use super::state::Menu;
+use super::state::SkillsMenuState;
 use crate::transport::call;
 use crate::ui::{ConfirmDialog, Confirmation, ErrorBanner, Icon, IconName, spawn_action};
 
@@ -22,8 +22,8 @@ enum Drawer {
 }
 
 #[derive(Clone, Copy)]
-struct Bar {
-    menu: Menu,
+struct PresetBarState {
+    menu: SkillsMenuState,
     presets: Presets,
     drawer: RwSignal<Drawer>,
     /// The replacement or deletion that waits for a yes.
@@ -31,7 +31,7 @@ struct Bar {
     error: RwSignal<Option<String>>,
 }
 
-impl Bar {
+impl PresetBarState {
     fn toggle(self, drawer: Drawer) {
         self.error.set(None);
         self.drawer.update(|open| *open = if *open == drawer { Drawer::Closed } else { drawer });
@@ -52,9 +52,10 @@ impl Bar {
     }
 }
 
+/// The dropdown's row of presets.
 #[component]
-pub fn PresetBar(menu: Menu, presets: Presets) -> impl IntoView {
-    let bar = Bar {
+pub fn PresetBar(menu: SkillsMenuState, presets: Presets) -> impl IntoView {
+    let bar = PresetBarState {
         menu,
         presets,
         drawer: RwSignal::new(Drawer::Closed),
@@ -111,7 +112,7 @@ pub fn PresetBar(menu: Menu, presets: Presets) -> impl IntoView {
     .into_any()
 }
 
-fn chip(bar: Bar, name: String) -> AnyView {
+fn chip(bar: PresetBarState, name: String) -> AnyView {
     let label = name.clone();
     let preset = Memo::new(move |_| bar.presets.named(&name).unwrap_or_default());
     view! {
@@ -142,7 +143,7 @@ fn summary(preset: &PresetChoice) -> String {
 }
 
 /// Why there are no presets, or which skills the one in force has to do without.
-fn notice(bar: Bar) -> AnyView {
+fn notice(bar: PresetBarState) -> AnyView {
     let text = Memo::new(move |_| {
         let listed = bar.presets.listed.read();
         let lacks = |preset: &&PresetChoice| !preset.missing.is_empty() && bar.presets.is_applied(preset);
@@ -161,7 +162,7 @@ fn notice(bar: Bar) -> AnyView {
     notice.into_any()
 }
 
-fn question(bar: Bar) -> AnyView {
+fn question(bar: PresetBarState) -> AnyView {
     let words = Memo::new(move |_| match bar.asked.get() {
         Some(PresetEdit::Save(draft)) => {
             ("Replace", draft.name, "The current selection takes the place of its skills.")

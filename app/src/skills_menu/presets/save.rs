@@ -6,10 +6,11 @@ use leptos::prelude::*;
 use skilldock_protocol::limits::MAX_PRESET_NAME_CHARS;
 use skilldock_protocol::{PresetEdit, same_preset_name, tidy_preset_name};
 
-use super::{Bar, Drawer};
+use super::{Drawer, PresetBarState};
 use crate::ui::is_composing;
 
-pub(super) fn form(bar: Bar) -> AnyView {
+/// The form that names a new preset.
+pub(super) fn form(bar: PresetBarState) -> AnyView {
     let (input, name) = (NodeRef::<Input>::new(), RwSignal::new(String::new()));
     Effect::new(move || crate::skills_menu::focus(input.get().as_deref()));
     let submit = move |event: SubmitEvent| {

@@ -3,32 +3,33 @@
 use leptos::prelude::*;
 use skilldock_protocol::{Attributes, PresetChoice, PresetChoices, PresetDraft, SkillMode, calls};
 
-use crate::skills_menu::state::Choices;
-use crate::state::Workspace;
+use crate::skills_menu::state::SkillChoices;
+use crate::state::AppState;
 use crate::transport::call;
 use crate::ui::Query;
 
+/// The presets as one chat can use them.
 #[derive(Clone, Copy)]
 pub struct Presets {
     pub listed: Memo<PresetChoices>,
     attributes: Signal<Attributes>,
-    choices: Choices,
+    choices: SkillChoices,
 }
 
 impl Presets {
-    pub fn follow(attributes: Signal<Attributes>, choices: Choices, open: RwSignal<bool>) -> Self {
-        let workspace = Workspace::current();
-        let place = Memo::new(move |_| attributes.with(|chat| (chat.agent_id.clone(), chat.working_dir.clone())));
+    pub fn follow(attributes: Signal<Attributes>, choices: SkillChoices, open: RwSignal<bool>) -> Self {
+        let app = AppState::current();
+        let scope = Memo::new(move |_| attributes.with(|chat| (chat.agent_id.clone(), chat.working_dir.clone())));
         let (loaded, query) = (RwSignal::new(PresetChoices::default()), Query::new());
         // The file may have been edited by hand, so each opening reads it again.
         let openings = Memo::new(move |last: Option<&u32>| last.copied().unwrap_or(0) + u32::from(open.get()));
         Effect::new(move || {
-            workspace.presets_changed.track();
+            app.presets_changed.track();
             choices.picker.track();
             openings.track();
-            let (agent_id, working_dir) = place.get();
+            let (agent_id, working_dir) = scope.get();
             query.cancel();
-            if !choices.loaded.get() || workspace.reconnecting.get() {
+            if !choices.loaded.get() || app.reconnecting.get() {
                 return;
             }
             query.run(call(calls::LoadPresets { agent_id, working_dir }), move |answer| {

@@ -38,6 +38,7 @@ fn apply(area: &HtmlTextAreaElement, Edit { replaced, text, selection }: Edit) {
     _ = area.set_selection_range(selection.start, selection.end);
 }
 
+/// The editor's text and line numbers.
 #[component]
 pub fn Area(
     buffer: Buffer,
@@ -107,7 +108,11 @@ pub fn Area(
     };
     view! {
         <div class="editor-area" class:wraps=wraps>
-            <div class="editor-gutter" aria-hidden="true" style:width=move || format!("{}ch", lines.get().max(10).ilog10() + 1)>
+            <div
+                class="editor-gutter"
+                aria-hidden="true"
+                style:width=move || format!("{}ch", lines.get().max(10).ilog10() + 1)
+            >
                 <pre style:top=move || format!("-{}px", scrolled.get() % LINE_HEIGHT)>{numbers}</pre>
             </div>
             <textarea

@@ -4,7 +4,7 @@ use leptos::html;
 use leptos::prelude::*;
 use skilldock_viewmodel::format;
 
-use super::buffer::{Buffer, Choice};
+use super::buffer::{Buffer, Resolution};
 use crate::ui::PatchView;
 
 fn banner(kind: &'static str, text: String, actions: Vec<AnyView>) -> AnyView {
@@ -26,6 +26,7 @@ fn action(label: &'static str, area: NodeRef<html::Textarea>, act: Callback<()>)
     view! { <button type="button" class="button" on:click=on_click>{label}</button> }.into_any()
 }
 
+/// The editor's notices, errors and conflict.
 #[component]
 pub fn Banners(buffer: Buffer, area: NodeRef<html::Textarea>, is_deleted: Memo<bool>) -> impl IntoView {
     let dismissible = move |kind, message: RwSignal<Option<String>>| {
@@ -61,9 +62,9 @@ pub fn Banners(buffer: Buffer, area: NodeRef<html::Textarea>, is_deleted: Memo<b
 fn conflict(buffer: Buffer, area: NodeRef<html::Textarea>) -> AnyView {
     let choice = |label, choice| action(label, area, Callback::new(move |()| buffer.resolve(choice)));
     let actions = vec![
-        choice("Merge", Choice::Merge),
-        choice("Keep mine", Choice::KeepMine),
-        choice("Use the disk's", Choice::UseDisk),
+        choice("Merge", Resolution::Merge),
+        choice("Keep mine", Resolution::KeepMine),
+        choice("Use the disk's", Resolution::UseDisk),
     ];
     let overlaps = move || match buffer.conflict.read().as_ref().map_or(0, |conflict| conflict.comparison.overlaps) {
         0 => "The changes do not overlap.".to_owned(),

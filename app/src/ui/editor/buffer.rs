@@ -10,13 +10,14 @@ use skilldock_protocol::limits::MAX_EDITOR_BYTES;
 use skilldock_protocol::{ApiError, TextComparison, TextFile, TextInfo, TextReply, TextRequest};
 use skilldock_viewmodel::format;
 
-use super::draft::{self, Draft, SetAside};
+use super::draft::{self, EditorDraft, SetAside};
 
 /// Takes the editor's requests to its file.
 pub type TextSource = Callback<TextRequest, LocalBoxFuture<'static, Result<TextReply, ApiError>>>;
 
+/// A way to end a conflict.
 #[derive(Clone, Copy)]
-pub enum Choice {
+pub enum Resolution {
     Merge,
     KeepMine,
     UseDisk,
@@ -30,6 +31,7 @@ pub struct Conflict {
     mine: String,
 }
 
+/// The text in the editor, and the version of the file that it came from.
 #[derive(Clone, Copy)]
 pub struct Buffer {
     source: TextSource,
@@ -75,7 +77,7 @@ impl Buffer {
         if !std::mem::replace(&mut *self.is_check_queued.write_value(), true) {
             self.queue(async move {
                 self.is_check_queued.set_value(false);
-                self.catch_up().await
+                self.sync().await
             });
         }
     }
@@ -92,19 +94,19 @@ impl Buffer {
     }
 
     /// Ends a conflict. Nothing is written until the next save.
-    pub fn resolve(self, choice: Choice) {
+    pub fn resolve(self, choice: Resolution) {
         self.queue(async move {
-            while matches!(choice, Choice::Merge) && self.is_conflict_outdated() {
+            while matches!(choice, Resolution::Merge) && self.is_conflict_outdated() {
                 self.compare().await?;
             }
             let TextComparison { disk, merged, overlaps, .. } = self.conflict.get_untracked()?.comparison;
             let mine = self.text.get_untracked();
             let (kept, name, given_up) = match choice {
-                Choice::Merge => (merged, "Your version from before the merge", mine),
-                Choice::KeepMine => (mine, "The disk's version", disk.text.clone()),
-                Choice::UseDisk => (disk.text.clone(), "Your version", mine),
+                Resolution::Merge => (merged, "Your version from before the merge", mine),
+                Resolution::KeepMine => (mine, "The disk's version", disk.text.clone()),
+                Resolution::UseDisk => (disk.text.clone(), "Your version", mine),
             };
-            let has_markers = matches!(choice, Choice::Merge) && overlaps > 0;
+            let has_markers = matches!(choice, Resolution::Merge) && overlaps > 0;
             self.notice.set(has_markers.then(|| {
                 let places = format::counted(overlaps, "place");
                 format!("The changes overlap in {places}. Choose between the lines marked with <<<<<<< and >>>>>>>.")
@@ -158,7 +160,7 @@ impl Buffer {
     }
 
     /// Like `ask`, but a failure is shown until a request succeeds.
-    async fn look(self, request: TextRequest) -> Option<TextReply> {
+    async fn ask_or_show_problem(self, request: TextRequest) -> Option<TextReply> {
         let reply = self.ask(request).await?;
         let problem = reply.as_ref().err().cloned();
         if *self.problem.read_untracked() != problem {
@@ -167,12 +169,12 @@ impl Buffer {
         reply.ok()
     }
 
-    async fn catch_up(self) -> Option<()> {
+    async fn sync(self) -> Option<()> {
         let known = match &*self.conflict.read_untracked() {
             Some(conflict) => Some(conflict.comparison.disk.info.version.clone()),
             None => self.is_open.get_untracked().then(|| self.base.read_untracked().info.version.clone()),
         };
-        let must_compare = match self.look(TextRequest::Read { known }).await? {
+        let must_compare = match self.ask_or_show_problem(TextRequest::Read { known }).await? {
             TextReply::File(disk) => {
                 if !self.is_open.get_untracked() {
                     self.open(&disk);
@@ -185,8 +187,8 @@ impl Buffer {
     }
 
     fn open(self, disk: &TextFile) {
-        let fresh = || Draft { base: disk.clone(), text: disk.text.clone(), set_aside: None };
-        let Draft { base, text, set_aside } = draft::read(&disk.info.path).unwrap_or_else(fresh);
+        let fresh = || EditorDraft { base: disk.clone(), text: disk.text.clone(), set_aside: None };
+        let EditorDraft { base, text, set_aside } = draft::read(&disk.info.path).unwrap_or_else(fresh);
         if text != base.text && text != disk.text {
             self.notice.set(Some("Your unsaved changes from last time are back.".to_owned()));
         }
@@ -215,7 +217,8 @@ impl Buffer {
 
     async fn compare(self) -> Option<()> {
         let (base, mine) = (self.base.read_untracked().text.clone(), self.text.get_untracked());
-        let TextReply::Compared(comparison) = self.look(TextRequest::Compare { base, mine: mine.clone() }).await?
+        let TextReply::Compared(comparison) =
+            self.ask_or_show_problem(TextRequest::Compare { base, mine: mine.clone() }).await?
         else {
             return None;
         };
@@ -250,7 +253,7 @@ impl Buffer {
                     self.notice.set(None);
                     return Some(Ok(()));
                 }
-                Ok(_) => _ = self.catch_up().await,
+                Ok(_) => _ = self.sync().await,
                 Err(reason) => return Some(Err(reason)),
             }
             if self.text.is_disposed() {

@@ -18,8 +18,9 @@ pub struct SetAside {
     pub text: String,
 }
 
+/// Unsaved text, as the browser stores it.
 #[derive(Serialize, Deserialize)]
-pub struct Draft {
+pub struct EditorDraft {
     pub base: TextFile,
     pub text: String,
     pub set_aside: Option<SetAside>,
@@ -29,12 +30,13 @@ fn key(path: &str) -> String {
     format!("skilldock.editor-draft:{path}")
 }
 
-pub fn read(path: &str) -> Option<Draft> {
+/// The stored draft of a file.
+pub fn read(path: &str) -> Option<EditorDraft> {
     serde_json::from_str(&storage::read(&key(path))?).ok()
 }
 
-/// Whether there was room for it. The oldest drafts make way.
-pub fn write(draft: &Draft) -> bool {
+/// Stores a draft, and says whether there was room. The oldest drafts are dropped for it.
+pub fn write(draft: &EditorDraft) -> bool {
     let (path, json) = (&draft.base.info.path, serde_json::to_string(draft).unwrap_or_default());
     if json.len() > MAX_TOTAL_BYTES {
         return false;
@@ -43,6 +45,7 @@ pub fn write(draft: &Draft) -> bool {
     storage::read(&key(path)) == Some(json)
 }
 
+/// Removes the stored draft of a file.
 pub fn remove(path: &str) {
     store(path, "");
 }

@@ -15,12 +15,13 @@ use area::Area;
 use banners::Banners;
 use buffer::Buffer;
 pub use buffer::TextSource;
-use draft::Draft;
+use draft::EditorDraft;
 
 /// At most this much typing is lost in a crash.
 const DRAFT_DELAY: Duration = Duration::from_millis(400);
 
-/// Mount it in the browser only, and afresh for another file. Unmounting it discards what is unsaved.
+/// An editor for one file. Mount it in the browser only, and again for another file. Unmounting discards what is
+/// unsaved.
 #[component]
 pub fn Editor(
     name: String,
@@ -45,7 +46,7 @@ pub fn Editor(
         buffer.check();
     });
     on_cleanup(move || _ = unsaved.try_set(false));
-    keep_draft(buffer, is_unsaved);
+    autosave_draft(buffer, is_unsaved);
 
     let opened = move || {
         let (area, caret, wraps) = (NodeRef::new(), RwSignal::new(0), RwSignal::new(false));
@@ -68,7 +69,7 @@ pub fn Editor(
     (move || if buffer.is_open.get() { untrack(&opened) } else { fallback.run(buffer.problem.get()) }).into_any()
 }
 
-fn keep_draft(buffer: Buffer, is_unsaved: Memo<bool>) {
+fn autosave_draft(buffer: Buffer, is_unsaved: Memo<bool>) {
     // The path, once this editor has a draft. Another tab's draft of the file is not this one's to remove.
     let stored = ArcStoredValue::new(None::<String>);
     let remove = {
@@ -85,7 +86,7 @@ fn keep_draft(buffer: Buffer, is_unsaved: Memo<bool>) {
             return remove();
         }
         stored.set_value(Some(base.info.path.clone()));
-        let has_room = draft::write(&Draft { base, text, set_aside });
+        let has_room = draft::write(&EditorDraft { base, text, set_aside });
         if had_room.get_value() && !has_room {
             buffer
                 .notice
@@ -101,8 +102,8 @@ fn keep_draft(buffer: Buffer, is_unsaved: Memo<bool>) {
             set_timeout(move || _ = store.try_run(()), DRAFT_DELAY);
         }
     });
-    let leaving = window_event_listener(ev::pagehide, move |_| _ = store.try_run(()));
-    on_cleanup(move || leaving.remove());
+    let page_hide = window_event_listener(ev::pagehide, move |_| _ = store.try_run(()));
+    on_cleanup(move || page_hide.remove());
 }
 
 fn bar(buffer: Buffer, name: String, is_edited: Memo<bool>, is_unsaved: Memo<bool>) -> AnyView {
@@ -118,7 +119,12 @@ fn bar(buffer: Buffer, name: String, is_edited: Memo<bool>, is_unsaved: Memo<boo
         <div class="applet-bar">
             <span class="applet-title" title=move || buffer.base.read().info.path.clone()>{name}</span>
             <span class="editor-state" class:unsaved=is_unsaved role="status">{state}</span>
-            <button type="button" class="button ghost" hidden=move || !is_edited.get() on:click=move |_| buffer.revert()>
+            <button
+                type="button"
+                class="button ghost"
+                hidden=move || !is_edited.get()
+                on:click=move |_| buffer.revert()
+            >
                 "Revert"
             </button>
             <button

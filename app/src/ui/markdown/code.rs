@@ -31,6 +31,7 @@ thread_local! {
     static RECENT: RefCell<VecDeque<(Source, Colours)>> = RefCell::default();
 }
 
+/// A block of code that is all there.
 pub fn whole_code_view(language: &str, code: &str, finished: bool) -> AnyView {
     let mut pieces = vec![String::new()];
     for line in code.split_inclusive('\n') {
@@ -132,6 +133,7 @@ fn spans_view(colours: &[(CodeKind, usize)], code: &str, place: Range<usize>) ->
     runs.iter().map_while(span).collect::<Vec<_>>().into_any()
 }
 
+/// A run of code in its colour.
 pub fn span_view(span: &CodeSpan) -> AnyView {
     let text = span.text.clone();
     let class = match span.kind {

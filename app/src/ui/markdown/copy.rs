@@ -10,6 +10,7 @@ use crate::ui::{Icon, IconName};
 
 const FEEDBACK_MS: u32 = 1600;
 
+/// A button that copies `text`.
 #[component]
 pub fn CopyButton(text: Callback<(), String>, label: &'static str) -> impl IntoView {
     let ready = RwSignal::new(false);

@@ -18,6 +18,7 @@ const BATCH: usize = 32;
 /// Text that comes in a burst is drawn over several frames.
 const BYTES_A_FRAME: usize = 2048;
 
+/// A whole Markdown text.
 #[component]
 pub fn Markdown(text: String) -> impl IntoView {
     view! { <div class="markdown">{blocks_view(&parse(&text), true)}</div> }

@@ -5,11 +5,12 @@ use skilldock_viewmodel::markdown::{Align, Block, Cell, Inline};
 
 use super::code::whole_code_view;
 
-/// Code gets its colours only once it is `finished`.
+/// A run of blocks. Code gets its colours only once it is `finished`.
 pub fn blocks_view(blocks: &[Block], finished: bool) -> Vec<AnyView> {
     blocks.iter().enumerate().map(|(index, block)| block_view(block, finished || index + 1 < blocks.len())).collect()
 }
 
+/// One block.
 pub fn block_view(block: &Block, finished: bool) -> AnyView {
     match block {
         Block::Paragraph(content) => view! { <p>{inlines_view(content)}</p> }.into_any(),
@@ -26,6 +27,7 @@ pub fn block_view(block: &Block, finished: bool) -> AnyView {
     }
 }
 
+/// A list around `items`, numbered if it has a `start`.
 pub fn list_view(start: Option<u64>, items: AnyView) -> AnyView {
     match start {
         Some(start) => view! { <ol start=start.to_string()>{items}</ol> }.into_any(),
@@ -33,6 +35,7 @@ pub fn list_view(start: Option<u64>, items: AnyView) -> AnyView {
     }
 }
 
+/// The items of a list.
 pub fn items_view(items: &[Vec<Block>], finished: bool) -> AnyView {
     items.iter().map(|blocks| view! { <li>{blocks_view(blocks, finished)}</li> }).collect_view().into_any()
 }
@@ -54,10 +57,12 @@ fn row_view(columns: &[Align], cells: &[Cell], is_head: bool) -> AnyView {
     view! { <tr>{cells.iter().zip(columns).map(cell).collect_view()}</tr> }.into_any()
 }
 
+/// The rows of a table's body.
 pub fn rows_view(columns: &[Align], rows: &[Vec<Cell>]) -> AnyView {
     rows.iter().map(|cells| row_view(columns, cells, false)).collect_view().into_any()
 }
 
+/// A table around `rows`.
 pub fn table_view(columns: &[Align], head: &[Cell], rows: AnyView) -> AnyView {
     view! {
         <div class="markdown-table" role="group" aria-label="Table" tabindex="0">
@@ -70,6 +75,7 @@ pub fn table_view(columns: &[Align], head: &[Cell], rows: AnyView) -> AnyView {
     .into_any()
 }
 
+/// A run of text with its emphasis and links.
 pub fn inlines_view(inlines: &[Inline]) -> Vec<AnyView> {
     inlines.iter().map(inline_view).collect()
 }

@@ -17,6 +17,7 @@ fn option_id(place: usize) -> String {
     format!("model-option-{place}")
 }
 
+/// The open picker.
 pub(super) fn dropdown(Props { choices, on_choose, close }: Props) -> AnyView {
     let (input, list) = (NodeRef::<html::Input>::new(), NodeRef::<html::Div>::new());
     let query = RwSignal::new(String::new());
@@ -131,7 +132,11 @@ pub(super) fn dropdown(Props { choices, on_choose, close }: Props) -> AnyView {
             hidden=move || found.read().is_empty()
             on:mousedown=|event| event.prevent_default()
         >
-            <For each=rows key=|(place, option, is_chosen)| (*place, option.label.clone(), option.is_listed, *is_chosen) children=row />
+            <For
+                each=rows
+                key=|(place, option, is_chosen)| (*place, option.label.clone(), option.is_listed, *is_chosen)
+                children=row
+            />
         </div>
         <p class="panel-empty" hidden=move || !found.read().is_empty()>"No model has these words. Try fewer of them."</p>
         <p class="panels-footer" hidden=move || !has_prices()>"Prices are in US dollars for a million tokens."</p>

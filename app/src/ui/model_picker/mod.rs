@@ -37,6 +37,7 @@ impl ModelOption {
     }
 }
 
+/// The models of a picker, and which is chosen.
 #[derive(Clone, PartialEq)]
 pub struct ModelChoices {
     pub options: Vec<ModelOption>,
@@ -80,6 +81,7 @@ struct Props {
 
 part!(static DROPDOWN: Part<Props> = dropdown::dropdown, in menus);
 
+/// A select for one model among hundreds.
 #[component]
 pub fn ModelPicker(
     label: &'static str,

@@ -6,6 +6,7 @@ use skilldock_protocol::limits::{MAX_IMAGE_BYTES, MAX_INPUT_ITEMS, MAX_TEXT_FILE
 const IMAGE_MB: usize = MAX_IMAGE_BYTES >> 20;
 const TEXT_KB: usize = MAX_TEXT_FILE_BYTES >> 10;
 
+/// The limits on attachments, in words.
 pub fn attachment_limits() -> String {
     format!("Attach images (up to {IMAGE_MB} MB) or text files (up to {TEXT_KB} KB), at most {MAX_INPUT_ITEMS}")
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use skilldock_protocol::{InputItem, Skill};
 
-use super::mention::{Kind, mentions};
+use super::mention::{MentionKind, mentions};
 
 pub(super) fn is_invocable(skill: &Skill) -> bool {
     !skill.disabled && !skill.disable_user_invocation
@@ -27,17 +27,19 @@ pub fn items_after_edit(items: &[InputItem], before: &str, after: &str, skills: 
     let (was, is): (HashSet<_>, HashSet<_>) = (named(before).collect(), named(after).collect());
     let is_deleted = |item: &InputItem| {
         let mention = match item {
-            InputItem::Skill { name, .. } => (Kind::Skill, name.as_str()),
-            InputItem::File { path: Some(path), .. } => (Kind::File, path.as_str()),
+            InputItem::Skill { name, .. } => (MentionKind::Skill, name.as_str()),
+            InputItem::File { path: Some(path), .. } => (MentionKind::File, path.as_str()),
             _ => return false,
         };
         was.contains(&mention) && !is.contains(&mention)
     };
     let mut items: Vec<InputItem> = items.iter().filter(|item| !is_deleted(item)).cloned().collect();
 
-    let is_new = |mention: &(Kind, &str)| mention.0 == Kind::Skill && !was.contains(mention) && !is_amount(mention.1);
+    let is_new = |mention: &(MentionKind, &str)| {
+        mention.0 == MentionKind::Skill && !was.contains(mention) && !is_amount(mention.1)
+    };
     if is.iter().any(is_new) {
-        let mentioned = |skill: &&Skill| is_invocable(skill) && is.contains(&(Kind::Skill, skill.id.as_str()));
+        let mentioned = |skill: &&Skill| is_invocable(skill) && is.contains(&(MentionKind::Skill, skill.id.as_str()));
         let mut by_id: HashMap<&str, &Skill> =
             skills.iter().filter(mentioned).map(|skill| (skill.id.as_str(), skill)).collect();
         for item in named(after).filter(is_new).filter_map(|(_, name)| by_id.remove(name)).map(skill_item) {

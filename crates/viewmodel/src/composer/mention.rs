@@ -7,15 +7,16 @@ const CLOSERS: &str = ".,;:!?)]}\"'”’…";
 /// With fewer backticks, code that is never closed ends with its line.
 const FENCE_TICKS: usize = 3;
 
+/// What a mention names: `$skill` or `@file`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum MentionKind {
     Skill,
     File,
 }
 
 /// Offsets count bytes.
 pub(super) struct Mention<'a> {
-    pub kind: Kind,
+    pub kind: MentionKind,
     pub name: &'a str,
     start: usize,
     name_start: usize,
@@ -26,7 +27,7 @@ pub(super) struct Mention<'a> {
 }
 
 impl<'a> Mention<'a> {
-    fn at(text: &'a str, start: usize, kind: Kind) -> Self {
+    fn at(text: &'a str, start: usize, kind: MentionKind) -> Self {
         let rest = &text[start + 1..];
         let until = |text: &'a str, ends: fn(char) -> bool| text.split(ends).next().unwrap_or_default();
         if let Some(quoted) = rest.strip_prefix('"') {
@@ -65,7 +66,8 @@ pub(super) fn mentions(text: &str) -> Vec<Mention<'_>> {
             }
             b'\n' if open_ticks < FENCE_TICKS => open_ticks = 0,
             b'$' | b'@' if open_ticks == 0 && starts_word(offset) => {
-                let mention = Mention::at(text, offset, if byte == b'$' { Kind::Skill } else { Kind::File });
+                let mention =
+                    Mention::at(text, offset, if byte == b'$' { MentionKind::Skill } else { MentionKind::File });
                 next = mention.end;
                 found.push(mention);
             }
@@ -78,8 +80,8 @@ pub(super) fn mentions(text: &str) -> Vec<Mention<'_>> {
 
 /// The mention at the caret. Offsets count UTF-16 units, as a browser's do.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Typing {
-    pub kind: Kind,
+pub struct ActiveMention {
+    pub kind: MentionKind,
     /// The name as far as the caret.
     pub query: String,
     pub start: u32,
@@ -95,7 +97,7 @@ pub struct Replacement {
     pub text: String,
 }
 
-impl Typing {
+impl ActiveMention {
     pub fn at(text: &str, caret: u32) -> Option<Self> {
         let mut units = 0;
         let after_caret = text.char_indices().find(|(_, letter)| {
@@ -118,7 +120,7 @@ impl Typing {
 
     /// Writes the mention out as `name`, with a space after it unless punctuation follows.
     pub fn complete(&self, name: &str) -> Replacement {
-        let sign = if self.kind == Kind::Skill { '$' } else { '@' };
+        let sign = if self.kind == MentionKind::Skill { '$' } else { '@' };
         let bare = format!("{sign}{name}");
         let mut text = if Mention::at(&bare, 0, self.kind).name == name { bare } else { format!("{sign}\"{name}\"") };
         if self.followed_by.is_none_or(|next| !CLOSERS.contains(next)) {

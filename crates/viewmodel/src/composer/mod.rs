@@ -7,5 +7,5 @@ mod suggest;
 
 pub use attachment::{attachment_limits, check_attachment};
 pub use items::items_after_edit;
-pub use mention::{Kind, Replacement, Typing};
+pub use mention::{ActiveMention, MentionKind, Replacement};
 pub use suggest::{Suggestion, suggest_files, suggest_skills};

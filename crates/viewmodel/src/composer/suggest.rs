@@ -12,6 +12,7 @@ const MAX_SUGGESTIONS: usize = 8;
 /// No folder has a longer name.
 const MAX_QUERY_BYTES: usize = 255;
 
+/// A row of the completion list.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Suggestion {
     /// What follows the `$` or `@` once it is chosen.

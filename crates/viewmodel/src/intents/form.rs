@@ -2,6 +2,7 @@
 
 use serde_json::{Number, Value};
 
+/// A form's field for one param.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Field {
     pub name: String,
@@ -12,6 +13,7 @@ pub struct Field {
     pub default: Option<Value>,
 }
 
+/// The kind of control that a field needs.
 #[derive(Debug, Clone, PartialEq)]
 pub enum FieldKind {
     Text,
@@ -116,6 +118,7 @@ pub fn missing_labels(schema: &Value, given: &Value) -> Vec<String> {
     fields(schema, given).into_iter().filter(|field| field.required).map(|field| field.label).collect()
 }
 
+/// Whether `given` lacks a required property.
 pub fn lacks_params(schema: &Value, given: &Value) -> bool {
     !missing_labels(schema, given).is_empty()
 }

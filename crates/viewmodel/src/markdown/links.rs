@@ -6,17 +6,19 @@ use crate::applets::AppletLink;
 /// How many spans of code, emphasis and text the label of a loose link may have.
 const MAX_LABEL_SPANS: usize = 8;
 
+/// Whether an address may become a link.
 pub fn is_allowed(address: &str) -> bool {
     let has_scheme = |scheme: &str| address.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
     is_same_origin(address) || ["http://", "https://", "mailto:"].into_iter().any(has_scheme)
 }
 
-/// Browsers read `//host` and `/\host` as another origin, and drop tabs and newlines before they look.
+/// Whether an address stays on this origin. Browsers read `//host` and `/\host` as another, and drop tabs and newlines
+/// before they look.
 pub fn is_same_origin(address: &str) -> bool {
     address.strip_prefix('/').is_some_and(|rest| !rest.starts_with(['/', '\\']) && !rest.contains(char::is_control))
 }
 
-/// A link to an applet is written anew, so that the browser reads it as the page does.
+/// A link to an applet is written again, so that the browser reads it as the page does.
 pub(super) fn link(address: &str, content: Vec<Inline>) -> Inline {
     Inline::Link { href: AppletLink::parse(address).map_or_else(|| address.to_owned(), |link| link.href()), content }
 }

@@ -9,9 +9,10 @@ mod stream;
 pub use links::{is_allowed, is_same_origin};
 pub use stream::Stream;
 
-/// Structure nested deeper than this is flattened to its text.
+/// The deepest nesting. Structure below it is flattened to its text.
 pub const MAX_DEPTH: usize = 24;
 
+/// A block of a document.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Block {
     Paragraph(Vec<Inline>),
@@ -39,8 +40,10 @@ pub enum Block {
     Rule,
 }
 
+/// The content of a table's cell.
 pub type Cell = Vec<Inline>;
 
+/// The alignment of a table's column.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Align {
     Start,
@@ -48,6 +51,7 @@ pub enum Align {
     End,
 }
 
+/// A piece of a block's text.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Inline {
     Text(String),
@@ -71,6 +75,7 @@ pub enum Inline {
     Break,
 }
 
+/// Parses a whole text.
 pub fn parse(text: &str) -> Vec<Block> {
     parse::located_blocks(&line_ends::to_lf(text)).into_iter().map(|(_, block)| block).collect()
 }

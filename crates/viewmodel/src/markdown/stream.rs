@@ -13,7 +13,7 @@ const ANCHOR_BYTES: usize = 256;
 /// Freezes the blocks that more text can no longer change, and parses only what follows them.
 ///
 /// A long block is frozen piece by piece. The blocks equal those of a whole parse, unless later text changes what
-/// is frozen, as the definition of a reference link does. [`Stream::finish`] mends that.
+/// is frozen, as the definition of a reference link does. [`Stream::finish`] fixes that.
 #[derive(Debug, Default)]
 pub struct Stream {
     finished: Vec<Block>,
@@ -111,7 +111,7 @@ impl Stream {
         self.open = blocks.collect();
     }
 
-    /// These only grow in number, until the stream starts again.
+    /// The frozen blocks. They only grow in number, until the stream starts again.
     pub fn finished(&self) -> &[Block] {
         &self.finished
     }

@@ -39,6 +39,7 @@ impl Group {
     }
 }
 
+/// A row of the dropdown's list.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Row<'a> {
     /// A selected id or key that the catalogue no longer offers.
@@ -85,7 +86,7 @@ enum Slot {
     Skill { number: usize, group: usize },
 }
 
-/// Vanished selections, then each group and its skills. In a search, the group with the best match leads.
+/// The rows of the list: vanished selections, then each group and its skills. In a search, the best group leads.
 pub struct Listing {
     picker: Arc<Picker>,
     groups: Vec<Group>,
@@ -93,7 +94,7 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// `search` and `selection` must come from `picker`.
+    /// Lists what a search found. `search` and `selection` must come from `picker`.
     pub fn new(picker: Arc<Picker>, search: &Search, selection: &Selection, filter: &Filter) -> Self {
         let mut groups: Vec<Group> = Vec::new();
         let mut group_of_folder = vec![None; picker.folders.len()];

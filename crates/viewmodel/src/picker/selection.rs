@@ -8,6 +8,7 @@ use skilldock_protocol::{Attributes, AttributesPatch, PresetChoice, Skill, Skill
 
 use super::Picker;
 
+/// The state of a row's checkbox.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Checked {
     #[default]
@@ -16,6 +17,7 @@ pub enum Checked {
     All,
 }
 
+/// A session's selected and pinned skills, as one catalogue knows them.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Selection {
     /// By the skill's key.
@@ -86,7 +88,7 @@ impl Selection {
         self.chosen.get(&skill.key).is_some_and(|choice| choice.pinned)
     }
 
-    /// It has the preset's skills and pins and no others, in any order.
+    /// Whether it has the preset's skills and pins and no others, in any order.
     pub fn is_preset(&self, preset: &PresetChoice) -> bool {
         let agrees = |key| self.chosen.get(key).is_some_and(|choice| choice.pinned == preset.pinned_keys.contains(key));
         self.chosen.len() == preset.keys.len()

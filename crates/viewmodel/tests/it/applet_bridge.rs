@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use skilldock_viewmodel::applet_bridge::{Request, make_room, parse};
+use skilldock_viewmodel::applet_bridge::{Request, evict_oldest, parse};
 
 fn ask(message: &Value, params: &BTreeMap<String, String>) -> Result<Request, String> {
     let (id, request) = parse(&format!(r#"{{"id":7,{}"#, &message.to_string()[1..]), params).unwrap();
@@ -41,8 +41,8 @@ fn requests_are_checked_and_bounded() {
 fn the_states_longest_unchanged_make_room() {
     let mut saved = Vec::new();
     for key in ["a", "b", "c", "a"] {
-        assert!(make_room(&mut saved, key, 300_000).is_empty());
+        assert!(evict_oldest(&mut saved, key, 300_000).is_empty());
     }
-    assert_eq!(make_room(&mut saved, "d", 300_000), ["b"]);
+    assert_eq!(evict_oldest(&mut saved, "d", 300_000), ["b"]);
     assert_eq!(saved.iter().map(|(key, _)| key).collect::<Vec<_>>(), ["c", "a", "d"]);
 }

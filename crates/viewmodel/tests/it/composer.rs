@@ -1,6 +1,8 @@
 use skilldock_protocol::limits::{MAX_IMAGE_BYTES, MAX_TEXT_FILE_BYTES};
 use skilldock_protocol::{InputItem, Skill};
-use skilldock_viewmodel::composer::{Kind, Typing, check_attachment, items_after_edit, suggest_files, suggest_skills};
+use skilldock_viewmodel::composer::{
+    ActiveMention, MentionKind, check_attachment, items_after_edit, suggest_files, suggest_skills,
+};
 
 use crate::picker::skill;
 
@@ -13,13 +15,13 @@ fn skills() -> Vec<Skill> {
 }
 
 /// `|` marks the caret.
-fn typing(text: &str) -> Option<Typing> {
+fn typing(text: &str) -> Option<ActiveMention> {
     let caret = text.split('|').next().unwrap().encode_utf16().count();
-    Typing::at(&text.replace('|', ""), caret as u32)
+    ActiveMention::at(&text.replace('|', ""), caret as u32)
 }
 
 fn offered(text: &str) -> Vec<String> {
-    let typing = typing(text).filter(|typing| typing.kind == Kind::Skill);
+    let typing = typing(text).filter(|typing| typing.kind == MentionKind::Skill);
     let suggestions = typing.map(|typing| suggest_skills(&skills(), &typing.query)).unwrap_or_default();
     suggestions.into_iter().map(|suggestion| suggestion.name).collect()
 }

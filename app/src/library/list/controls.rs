@@ -5,8 +5,8 @@ use leptos::prelude::*;
 use skilldock_protocol::ShelfQuery;
 use skilldock_viewmodel::format;
 
-use super::{Shelf, address_without_folder};
-use crate::state::Workspace;
+use super::{SkillList, address_without_folder};
+use crate::state::AppState;
 use crate::ui::{Icon, IconName, SelectField, focus_soon_on, with_param};
 
 pub const SEARCH_ID: &str = "shelf-search";
@@ -37,9 +37,11 @@ pub fn label(value: &str) -> String {
     }
 }
 
-pub fn search(shelf: Shelf) -> AnyView {
-    let ready = Workspace::current().ready;
-    let on_input = move |event| shelf.go.run((shelf.address(|query| query.text = event_target_value(&event)), true));
+/// The search field.
+pub fn search(skills: SkillList) -> AnyView {
+    let ready = AppState::current().ready;
+    let on_input =
+        move |event| skills.navigate.run((skills.address(|query| query.text = event_target_value(&event)), true));
     Effect::new(|| {
         // On a phone the keyboard would cover the list.
         if window().inner_width().ok().and_then(|width| width.as_f64()).is_some_and(|width| width > 760.0) {
@@ -58,32 +60,34 @@ pub fn search(shelf: Shelf) -> AnyView {
                 autocomplete="off"
                 spellcheck="false"
                 disabled=move || !ready.get()
-                value=shelf.query.get_untracked().text
-                prop:value=move || shelf.query.get().text
+                value=skills.query.get_untracked().text
+                prop:value=move || skills.query.get().text
                 on:input=on_input
             />
-            <span class="spinner" hidden=move || !shelf.loader.is_loading()></span>
+            <span class="spinner" hidden=move || !skills.loader.is_loading()></span>
         </div>
     }
     .into_any()
 }
 
-pub fn filters(shelf: Shelf) -> AnyView {
-    let ready = Workspace::current().ready;
+/// The row of filters.
+pub fn filters(skills: SkillList) -> AnyView {
+    let ready = AppState::current().ready;
     let filter = |(at, (id, name, field)): (usize, (&'static str, &'static str, Field))| {
-        let value = Signal::derive(move || field(&mut shelf.query.get()).clone());
+        let value = Signal::derive(move || field(&mut skills.query.get()).clone());
         let options = Signal::derive(move || {
             let option =
                 |value: &str, count| (value.to_owned(), format!("{} ({})", label(value), format::count(count)));
             let mut options = vec![(String::new(), "All".to_owned())];
-            options.extend(shelf.shown.read().choices[at].iter().map(|choice| option(&choice.value, choice.count)));
+            options.extend(skills.loaded.read().choices[at].iter().map(|choice| option(&choice.value, choice.count)));
             let value = value.get();
             if !options.iter().any(|(other, _)| *other == value) {
                 options.push(option(&value, 0));
             }
             options
         });
-        let on_choose = Callback::new(move |value| shelf.go.run((shelf.address(|query| *field(query) = value), false)));
+        let on_choose =
+            Callback::new(move |value| skills.navigate.run((skills.address(|query| *field(query) = value), false)));
         view! { <SelectField id label=name options value on_choose /> }.into_any()
     };
     let filters = FILTERS.into_iter().enumerate().map(filter).collect_view();
@@ -91,30 +95,32 @@ pub fn filters(shelf: Shelf) -> AnyView {
         .into_any()
 }
 
-pub fn summary(shelf: Shelf) -> AnyView {
+/// The count of skills, Clear filters and the project folder.
+pub fn summary(skills: SkillList) -> AnyView {
     let count = move || {
-        let shown = shelf.shown.read();
-        let total = format::counted(shown.total, "skill");
-        if shown.matching == shown.total { total } else { format!("{} of {total}", format::count(shown.matching)) }
+        let loaded = skills.loaded.read();
+        let total = format::counted(loaded.total, "skill");
+        if loaded.matching == loaded.total { total } else { format!("{} of {total}", format::count(loaded.matching)) }
     };
-    let is_narrowed = move || ShelfQuery { page: 0, ..shelf.query.get() } != ShelfQuery::default();
+    let is_narrowed = move || ShelfQuery { page: 0, ..skills.query.get() } != ShelfQuery::default();
     let clear = move |_| {
-        shelf.go.run((shelf.page.href("/library"), false));
+        skills.navigate.run((skills.page.href("/library"), false));
         focus_soon_on(SEARCH_ID.to_owned());
     };
     view! {
         <div class="shelf-summary">
-            <p role="status" hidden=move || shelf.failure.read().is_some()>{count}</p>
+            <p role="status" hidden=move || skills.failure.read().is_some()>{count}</p>
             <button type="button" class="button ghost" hidden=move || !is_narrowed() on:click=clear>"Clear filters"</button>
-            {folder(shelf)}
+            {folder(skills)}
         </div>
     }
     .into_any()
 }
 
-fn folder(shelf: Shelf) -> AnyView {
-    let (ready, editing, typed) = (Workspace::current().ready, RwSignal::new(false), RwSignal::new(String::new()));
-    let folder = move || shelf.page.scope.get().working_dir.unwrap_or_else(|| shelf.shown.read().working_dir.clone());
+fn folder(skills: SkillList) -> AnyView {
+    let (ready, editing, typed) = (AppState::current().ready, RwSignal::new(false), RwSignal::new(String::new()));
+    let folder =
+        move || skills.page.scope.get().working_dir.unwrap_or_else(|| skills.loaded.read().working_dir.clone());
     let edit = move |on: bool| {
         editing.set(on);
         focus_soon_on(if on { FOLDER_ID } else { CHANGE_FOLDER_ID }.to_owned());
@@ -125,8 +131,8 @@ fn folder(shelf: Shelf) -> AnyView {
     };
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        let list = address_without_folder(&ShelfQuery { page: 0, ..shelf.query.get_untracked() });
-        shelf.go.run((with_param(&list, "folder", typed.get_untracked().trim()), false));
+        let list = address_without_folder(&ShelfQuery { page: 0, ..skills.query.get_untracked() });
+        skills.navigate.run((with_param(&list, "folder", typed.get_untracked().trim()), false));
         edit(false);
     };
     let form = view! {

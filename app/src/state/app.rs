@@ -18,8 +18,9 @@ use crate::ui::Query;
 /// A browser does not say why a socket was refused, so after this many failures HTTP is asked.
 const FAILURES_BEFORE_ACCESS_CHECK: u32 = 4;
 
+/// The state that every page shares. It is in the context of all views.
 #[derive(Clone, Copy)]
-pub struct Workspace {
+pub struct AppState {
     /// The page is hydrated, so that its controls work.
     pub ready: RwSignal<bool>,
     pub reconnecting: RwSignal<bool>,
@@ -83,10 +84,10 @@ impl ListChange {
     }
 }
 
-impl Workspace {
-    /// Makes the page's workspace, and connects it once the page is hydrated.
+impl AppState {
+    /// Makes the page's state, and connects it once the page is hydrated.
     pub fn provide() -> Self {
-        let workspace = Self {
+        let app = Self {
             ready: RwSignal::new(false),
             reconnecting: RwSignal::new(false),
             visible: RwSignal::new(true),
@@ -115,17 +116,17 @@ impl Workspace {
             changes_during_reload: StoredValue::new(None),
             builtin_changed_during_reload: StoredValue::new(false),
         };
-        provide_context(workspace);
+        provide_context(app);
         Effect::new(move || {
-            workspace.ready.set(true);
-            let note_visibility = move || workspace.visible.set(!document().hidden());
+            app.ready.set(true);
+            let note_visibility = move || app.visible.set(!document().hidden());
             note_visibility();
             let listener = window_event_listener_untyped("visibilitychange", move |_| note_visibility());
             on_cleanup(move || listener.remove());
-            spawn_local(socket::run(move |event| workspace.on_socket_event(event)));
+            spawn_local(socket::run(move |event| app.on_socket_event(event)));
             spawn_local(async { mark_document("data-hydrated", Some("true")) });
         });
-        workspace
+        app
     }
 
     pub fn current() -> Self {
@@ -133,7 +134,7 @@ impl Workspace {
     }
 
     /// The open chat, if the page shows one.
-    pub fn shown_chat(self) -> Option<Chat> {
+    pub fn current_chat(self) -> Option<Chat> {
         self.open_chat.try_get_value().flatten()
     }
 

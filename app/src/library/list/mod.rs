@@ -9,23 +9,23 @@ use leptos_router::hooks::{use_navigate, use_query_map};
 use skilldock_protocol::{ApiError, ShelfPage, ShelfQuery, calls};
 
 use super::LibraryPage;
-use crate::state::Workspace;
+use crate::state::AppState;
 use crate::transport::{call, first_answer};
 use crate::ui::{Icon, IconName, PageTitle, Query, SidebarToggle, retry_callout, with_param};
 
 #[derive(Clone, Copy)]
-struct Shelf {
+struct SkillList {
     page: LibraryPage,
     query: Memo<ShelfQuery>,
     /// The last good answer.
-    shown: RwSignal<ShelfPage>,
+    loaded: RwSignal<ShelfPage>,
     failure: RwSignal<Option<String>>,
     loader: Query,
     /// Takes an address, and whether it replaces this one in the history.
-    go: Callback<(String, bool)>,
+    navigate: Callback<(String, bool)>,
 }
 
-impl Shelf {
+impl SkillList {
     /// The address of the first page, unless `change` names another.
     fn address(self, change: impl FnOnce(&mut ShelfQuery)) -> String {
         let mut query = ShelfQuery { page: 0, ..self.query.get_untracked() };
@@ -48,8 +48,9 @@ fn address_without_folder(ShelfQuery { text, provider, location, state, problems
     .fold("/library".to_owned(), |address, (name, value)| with_param(&address, name, value))
 }
 
+/// The library's list of skills.
 #[component]
-pub fn ShelfView() -> impl IntoView {
+pub fn SkillListPage() -> impl IntoView {
     let (page, params) = (LibraryPage::new(), use_query_map());
     let query = Memo::new(move |_| {
         let param = |name| params.read().get(name).unwrap_or_default();
@@ -77,7 +78,7 @@ pub fn ShelfView() -> impl IntoView {
         <Transition fallback=|| view! { <div class="loading-bar"></div> }>
             {move || Suspend::new(async move {
                 let first = first.await;
-                view! { <LiveShelf page query first /> }
+                view! { <LiveSkillList page query first /> }
             })}
         </Transition>
     }
@@ -85,15 +86,15 @@ pub fn ShelfView() -> impl IntoView {
 }
 
 #[component]
-fn LiveShelf(page: LibraryPage, query: Memo<ShelfQuery>, first: Result<ShelfPage, ApiError>) -> impl IntoView {
-    let (navigate, reconnecting) = (use_navigate(), Workspace::current().reconnecting);
-    let shelf = Shelf {
+fn LiveSkillList(page: LibraryPage, query: Memo<ShelfQuery>, first: Result<ShelfPage, ApiError>) -> impl IntoView {
+    let (navigate, reconnecting) = (use_navigate(), AppState::current().reconnecting);
+    let skills = SkillList {
         page,
         query,
         failure: RwSignal::new(first.as_ref().err().map(ApiError::to_string)),
-        shown: RwSignal::new(first.unwrap_or_default()),
+        loaded: RwSignal::new(first.unwrap_or_default()),
         loader: Query::new(),
-        go: Callback::new(move |(address, replace): (String, bool)| {
+        navigate: Callback::new(move |(address, replace): (String, bool)| {
             navigate(&address, NavigateOptions { replace, scroll: false, ..NavigateOptions::default() });
         }),
     };
@@ -104,25 +105,25 @@ fn LiveShelf(page: LibraryPage, query: Memo<ShelfQuery>, first: Result<ShelfPage
         if has_run.is_none() {
             return;
         }
-        shelf.loader.run(call(calls::LoadShelf { scope, query }), move |answer| {
+        skills.loader.run(call(calls::LoadShelf { scope, query }), move |answer| {
             // The socket's return asks again.
             let failure = answer.as_ref().err().filter(|_| !reconnecting.get_untracked());
-            shelf.failure.set(failure.map(ApiError::to_string));
-            _ = answer.map(|answer| shelf.shown.set(answer));
+            skills.failure.set(failure.map(ApiError::to_string));
+            _ = answer.map(|answer| skills.loaded.set(answer));
         });
     });
     let failure = move || {
-        let cause = shelf.failure.get()?;
+        let cause = skills.failure.get()?;
         Some(retry_callout(format!("The library could not be loaded. {cause}"), page.changed))
     };
     view! {
         <div class="settings shelf" on:keydown=rows::move_focus>
             <div class="column">
-                {controls::search(shelf)}
-                {controls::filters(shelf)}
-                {controls::summary(shelf)}
+                {controls::search(skills)}
+                {controls::filters(skills)}
+                {controls::summary(skills)}
                 {failure}
-                {rows::list(shelf)}
+                {rows::list(skills)}
             </div>
         </div>
     }

@@ -21,15 +21,16 @@ enum Phase {
     Failed(String),
 }
 
+/// The polling of a git applet, and the reason when it has nothing to show.
 #[derive(Clone, Copy)]
-pub struct Live {
+pub struct GitLoader {
     applet: Applet,
     phase: RwSignal<Phase>,
     again: Trigger,
     pub query: Query,
 }
 
-impl Live {
+impl GitLoader {
     pub fn new(applet: Applet) -> Self {
         Self { applet, phase: RwSignal::new(Phase::Loading), again: Trigger::new(), query: Query::new() }
     }
@@ -59,7 +60,7 @@ impl Live {
             Ok(GitView::NoRepository) => (Phase::NoRepository, None),
             Ok(GitView::Elsewhere(folder)) => (Phase::Elsewhere(folder), None),
             // The page already says that it is reconnecting.
-            Err(_) if self.applet.chat.workspace.reconnecting.get_untracked() => return None,
+            Err(_) if self.applet.chat.app.reconnecting.get_untracked() => return None,
             Err(error) => (Phase::Failed(error.to_string()), None),
         };
         if self.phase.get_untracked() != phase {
@@ -107,7 +108,7 @@ impl Live {
     fn allow(self, folder: String) {
         let chat = self.applet.chat;
         spawn_action(
-            chat.workspace.error,
+            chat.app.error,
             "",
             call(calls::AllowFolder { session_id: chat.session.id(), folder }),
             move |_| self.again.notify(),

@@ -7,34 +7,41 @@ use skilldock_protocol::{Severity, ShelfRow};
 use skilldock_viewmodel::format;
 use wasm_bindgen::JsCast;
 
-use super::Shelf;
+use super::SkillList;
 use super::controls::{SEARCH_ID, label};
 use crate::ui::{focus_soon_on, is_composing, marked};
 
 const LIST_ID: &str = "shelf-rows";
 
-pub fn list(shelf: Shelf) -> AnyView {
+/// One page of rows, and the pager.
+pub fn list(skills: SkillList) -> AnyView {
     // A row's link names the folder.
     let rows = move || {
-        let shown = shelf.shown.read();
-        shown.rows.iter().map(|row| (shown.working_dir.clone(), row.clone())).collect::<Vec<_>>()
+        let loaded = skills.loaded.read();
+        loaded.rows.iter().map(|row| (loaded.working_dir.clone(), row.clone())).collect::<Vec<_>>()
     };
     let empty = move || {
-        let shown = shelf.shown.read();
-        let (title, hint) = match shown.total {
-            _ if shown.matching > 0 => return None,
+        let loaded = skills.loaded.read();
+        let (title, hint) = match loaded.total {
+            _ if loaded.matching > 0 => return None,
             0 => ("No skills yet", "Choose New skill to write one, or Install to get some from a folder or from git."),
             _ => ("No skill matches", "Try other words, or clear the filters."),
         };
         Some(view! { <div class="shelf-empty"><h2>{title}</h2><p class="hint">{hint}</p></div> }.into_any())
     };
     view! {
-        <div hidden=move || shelf.failure.read().is_some()>
-            <ul id=LIST_ID class="shelf-rows" aria-label="Skills" tabindex="-1" aria-busy=move || shelf.loader.is_loading().to_string()>
-                <For each=rows key=Clone::clone children=move |(_, row)| row_view(shelf, &row) />
+        <div hidden=move || skills.failure.read().is_some()>
+            <ul
+                id=LIST_ID
+                class="shelf-rows"
+                aria-label="Skills"
+                tabindex="-1"
+                aria-busy=move || skills.loader.is_loading().to_string()
+            >
+                <For each=rows key=Clone::clone children=move |(_, row)| row_view(skills, &row) />
             </ul>
             {empty}
-            {pager(shelf)}
+            {pager(skills)}
         </div>
     }
     .into_any()
@@ -69,9 +76,9 @@ fn marks(row: &ShelfRow) -> Vec<AnyView> {
     .collect()
 }
 
-fn row_view(shelf: Shelf, row: &ShelfRow) -> AnyView {
+fn row_view(skills: SkillList, row: &ShelfRow) -> AnyView {
     let text = marked(pieces(&row.name));
-    let name = match row.key.as_deref().map(|key| shelf.page.skill_href(key)) {
+    let name = match row.key.as_deref().map(|key| skills.page.skill_href(key)) {
         Some(href) => view! { <a class="shelf-name" href=href title=row.path.clone()>{text}</a> }.into_any(),
         None => view! { <span class="shelf-name" tabindex="-1">{text}</span> }.into_any(),
     };
@@ -86,13 +93,13 @@ fn row_view(shelf: Shelf, row: &ShelfRow) -> AnyView {
                 <div class="shelf-title">{name}{marks(row)}</div>
                 {about}
             </div>
-            {whereabouts(row)}
+            {locations(row)}
         </li>
     }
     .into_any()
 }
 
-fn whereabouts(row: &ShelfRow) -> AnyView {
+fn locations(row: &ShelfRow) -> AnyView {
     let tools = row.providers.iter().map(|name| badge("tool", label(name), format!("Provider: {name}"))).collect_view();
     // For these two, the provider has said it.
     let places =
@@ -108,11 +115,11 @@ fn whereabouts(row: &ShelfRow) -> AnyView {
     view! { <div class="shelf-where"><div>{tools}</div><p>{facts.join(" · ")}</p></div> }.into_any()
 }
 
-fn pager(shelf: Shelf) -> AnyView {
-    let page = move || shelf.shown.read().page;
-    let pages = move || shelf.shown.read().matching.div_ceil(SHELF_ROWS_PER_PAGE);
+fn pager(skills: SkillList) -> AnyView {
+    let page = move || skills.loaded.read().page;
+    let pages = move || skills.loaded.read().matching.div_ceil(SHELF_ROWS_PER_PAGE);
     let turn = move |to: usize| {
-        shelf.go.run((shelf.address(|query| query.page = to), false));
+        skills.navigate.run((skills.address(|query| query.page = to), false));
         document().get_element_by_id(SEARCH_ID).inspect(|top| top.scroll_into_view_with_bool(false));
         focus_soon_on(LIST_ID.to_owned());
     };
@@ -127,7 +134,7 @@ fn pager(shelf: Shelf) -> AnyView {
     .into_any()
 }
 
-/// The arrows lead from the search field through the rows, and Escape leads back.
+/// Handles the arrows, which lead from the search field through the rows, and Escape, which leads back.
 pub fn move_focus(event: KeyboardEvent) {
     let Ok(stops) = document().query_selector_all(&format!("#{SEARCH_ID}, .shelf-name")) else { return };
     let target = event_target::<web_sys::Element>(&event);
