@@ -170,7 +170,7 @@ test("a file that is too large, of another kind or one too many is refused by na
   );
   await expect(page.getByRole("alert")).toHaveText(
     "huge.png was not attached. An image may have 3 MB. long.txt was not attached. A text file may have 256 KB. " +
-      "a.zip was not attached. It is neither UTF-8 text nor a PNG, JPEG, GIF or WebP image.",
+      "a.zip was not attached. It is neither text nor a PNG, JPEG, GIF or WebP image.",
   );
   await expect(chips(page)).toHaveText(["ok.txt"]);
 

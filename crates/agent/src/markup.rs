@@ -9,11 +9,11 @@ pub fn block(tag: &str, name: &str, text: &str) -> String {
 }
 
 pub(crate) fn attribute(text: &str) -> String {
-    one_line(&text.replace('"', "&quot;").replace('<', "&lt;").replace('>', "&gt;"))
+    escape_line(&text.replace('"', "&quot;").replace('<', "&lt;").replace('>', "&gt;"))
 }
 
 /// Spells out whatever could end the line, or open or close a skill's block.
-pub(crate) fn one_line(text: &str) -> String {
+pub(crate) fn escape_line(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for c in text.chars() {
         if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use skilldock_protocol::{Receipt, SkillReceipt, SkillUse, estimate_tokens};
 
-use crate::markup::{self, SKILL_TAG, attribute, one_line};
+use crate::markup::{self, SKILL_TAG, attribute, escape_line};
 
 const HEADING: &str = "Available skills:";
 const READING_HINT: &str = "Read the SKILL.md file for instructions on how to use each skill.";
@@ -90,9 +90,8 @@ fn lines(skills: &[&TurnSkill], line: fn(&TurnSkill) -> String) -> String {
 }
 
 fn list_line(skill: &TurnSkill) -> String {
-    let words = skill.description.split(|c: char| c.is_whitespace() || c.is_control());
-    let description = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    one_line(&format!("- {}: {description} (SKILL: {})", skill.id, skill.path.display()))
+    let description = skilldock_base::text::one_line(&skill.description);
+    escape_line(&format!("- {}: {description} (SKILL: {})", skill.id, skill.path.display()))
 }
 
 fn block(skill: &TurnSkill) -> String {
@@ -101,5 +100,5 @@ fn block(skill: &TurnSkill) -> String {
 
 fn folder_line(skill: &TurnSkill) -> String {
     let folder = skill.path.parent().unwrap_or(Path::new("."));
-    one_line(&format!("Relative paths in the skill \"{}\" start from {}", attribute(&skill.id), folder.display()))
+    escape_line(&format!("Relative paths in the skill \"{}\" start from {}", attribute(&skill.id), folder.display()))
 }

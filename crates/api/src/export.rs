@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use skilldock_base::text::one_line;
 use axum::extract::State;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
@@ -121,10 +122,6 @@ fn turn_paragraphs(turn: &Turn) -> Vec<String> {
     let receipt: Vec<String> = stopped.into_iter().chain(skills).chain(usage).chain(cost).collect();
     paragraphs.extend((!receipt.is_empty()).then(|| format!("> {}", one_line(&receipt.join(" · ")))));
     paragraphs
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// The fence is longer than any run of backticks inside, so the text cannot close it.

@@ -7,8 +7,8 @@ use std::path::Path;
 use std::time::UNIX_EPOCH;
 
 use cap_std::fs::{Dir, FileType};
+use skilldock_base::permissions::{Access, CheckedPath, Permissions};
 use skilldock_protocol::{ApiError, EntryKind, ErrorCode, FOLDER_PAGE_ENTRIES, FolderEntry, FolderPage, FolderQuery};
-use skilldock_tools::{Access, Permissions, Place};
 
 struct Found {
     name: OsString,
@@ -18,19 +18,19 @@ struct Found {
 }
 
 pub fn list_folder(permissions: &Permissions, query: &FolderQuery) -> Result<FolderPage, ApiError> {
-    let mut place = locate(permissions, Path::new(&query.path))?;
+    let mut checked = locate(permissions, Path::new(&query.path))?;
     let mut named_file = None;
-    if place.real.is_file()
-        && let Some(parent) = place.real.parent()
+    if checked.real.is_file()
+        && let Some(parent) = checked.real.parent()
     {
-        named_file = place.real.file_name().map(OsString::from);
-        place = locate(permissions, parent)?;
+        named_file = checked.real.file_name().map(OsString::from);
+        checked = locate(permissions, parent)?;
     }
-    let fail = |error| failure(&place, &error);
-    let folder = place.open_folder().map_err(fail)?;
+    let fail = |error| failure(&checked, &error);
+    let folder = checked.open_folder().map_err(fail)?;
     let filter = query.filter.to_lowercase();
     let words: Vec<&str> = filter.split_whitespace().collect();
-    let may_hold_private = permissions.touches_private(&place.real);
+    let may_hold_private = permissions.touches_private(&checked.real);
 
     let (mut found, mut hidden) = (Vec::new(), 0);
     for entry in folder.entries().map_err(fail)? {
@@ -38,7 +38,7 @@ pub fn list_folder(permissions: &Permissions, query: &FolderQuery) -> Result<Fol
         let name = entry.file_name();
         let lower_name = name.to_string_lossy().to_lowercase();
         if !words.iter().all(|word| lower_name.contains(word))
-            || (may_hold_private && permissions.is_private(&place.real.join(&name)))
+            || (may_hold_private && permissions.is_private(&checked.real.join(&name)))
         {
             continue;
         }
@@ -46,7 +46,7 @@ pub fn list_folder(permissions: &Permissions, query: &FolderQuery) -> Result<Fol
         let listed_type = entry.file_type().ok().filter(|listed| *listed != FileType::unknown());
         let Some(file_type) = listed_type.or_else(|| Some(entry.metadata().ok()?.file_type())) else { continue };
         let is_link = file_type.is_symlink();
-        let kind = match is_link.then(|| place.real.join(&name).canonicalize()) {
+        let kind = match is_link.then(|| checked.real.join(&name).canonicalize()) {
             None => kind_of(file_type.is_dir(), file_type.is_file()),
             Some(Ok(target)) if permissions.is_private(&target) => continue,
             Some(Ok(target)) => kind_of(target.is_dir(), target.is_file()),
@@ -62,23 +62,24 @@ pub fn list_folder(permissions: &Permissions, query: &FolderQuery) -> Result<Fol
     let named = named_file.and_then(|name| found.iter().find(|entry| entry.name == name));
     let named = named.map(|named| found.iter().filter(|entry| order(entry, named).is_lt()).count());
     let (total, offset) = (found.len(), query.offset.min(found.len()));
-    let entries = page(&mut found, offset).iter().map(|entry| describe(permissions, &place, &folder, entry)).collect();
+    let entries =
+        page(&mut found, offset).iter().map(|entry| describe(permissions, &checked, &folder, entry)).collect();
     // A folder whose own name is not UTF-8 can be reached only by the link that led here.
-    let folder = place.real.to_str().unwrap_or(&query.path).to_owned();
+    let folder = checked.real.to_str().unwrap_or(&query.path).to_owned();
     Ok(FolderPage { folder, total, hidden, offset, entries, named })
 }
 
-pub(crate) fn locate(permissions: &Permissions, path: &Path) -> Result<Place, ApiError> {
+pub(crate) fn locate(permissions: &Permissions, path: &Path) -> Result<CheckedPath, ApiError> {
     permissions.locate(path, Access::Read).map_err(|reason| ApiError::new(ErrorCode::Forbidden, reason))
 }
 
-pub(crate) fn failure(place: &Place, error: &io::Error) -> ApiError {
+pub(crate) fn failure(checked: &CheckedPath, error: &io::Error) -> ApiError {
     let code = match error.kind() {
         ErrorKind::NotFound => ErrorCode::NotFound,
         ErrorKind::PermissionDenied => ErrorCode::Forbidden,
         _ => ErrorCode::InvalidRequest,
     };
-    ApiError::new(code, place.explain(error))
+    ApiError::new(code, checked.explain(error))
 }
 
 fn kind_of(is_folder: bool, is_file: bool) -> EntryKind {
@@ -109,10 +110,10 @@ fn page(found: &mut [Found], offset: usize) -> &[Found] {
     rest
 }
 
-fn describe(permissions: &Permissions, place: &Place, folder: &Dir, found: &Found) -> FolderEntry {
+fn describe(permissions: &Permissions, checked: &CheckedPath, folder: &Dir, found: &Found) -> FolderEntry {
     let metadata = match (found.is_link, found.kind) {
         // A target outside the permitted folders keeps its size and time to itself.
-        (true, EntryKind::File) => locate(permissions, &place.real.join(&found.name))
+        (true, EntryKind::File) => locate(permissions, &checked.real.join(&found.name))
             .ok()
             .and_then(|target| target.open_file().ok()?.metadata().ok()),
         _ => folder.symlink_metadata(&found.name).ok(),

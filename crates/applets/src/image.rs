@@ -4,9 +4,10 @@ use std::io::Read;
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
+use skilldock_base::permissions::Permissions;
+use skilldock_base::text::decode_start;
 use skilldock_protocol::limits::MAX_VIEWED_IMAGE_BYTES;
 use skilldock_protocol::{ApiError, ErrorCode, ImageInfo};
-use skilldock_tools::Permissions;
 use xmlparser::{Token, Tokenizer};
 
 use crate::browse::{failure, locate};
@@ -33,9 +34,9 @@ pub fn read_image(permissions: &Permissions, path: &str) -> Result<(ImageInfo, V
 }
 
 fn read(permissions: &Permissions, path: &str, most_bytes: u64) -> Result<(ImageInfo, Vec<u8>), ApiError> {
-    let place = locate(permissions, Path::new(path))?;
-    let (shown, fail) = (&place.shown, |error| failure(&place, &error));
-    let file = place.open_file().map_err(fail)?;
+    let checked = locate(permissions, Path::new(path))?;
+    let (shown, fail) = (&checked.shown, |error| failure(&checked, &error));
+    let file = checked.open_file().map_err(fail)?;
     let metadata = file.metadata().map_err(fail)?;
     let mut content = Vec::new();
     (&file).take(HEAD_BYTES).read_to_end(&mut content).map_err(fail)?;
@@ -44,7 +45,7 @@ fn read(permissions: &Permissions, path: &str, most_bytes: u64) -> Result<(Image
     let raster = RASTER_FORMATS.into_iter().find(|(media_type, _)| Some(*media_type) == sniffed);
     let ((media_type, format), drawn_size) = raster
         .map(|format| (format, None))
-        .or_else(|| Some((SVG, SvgRoot::parse(&encoding_rs::UTF_8.decode(&content).0)?.drawn_size())))
+        .or_else(|| Some((SVG, SvgRoot::parse(&decode_start(&content).text)?.drawn_size())))
         .ok_or_else(|| {
             let what =
                 if content.is_empty() { "empty" } else { "not a PNG, JPEG, GIF, WebP, AVIF, BMP, ICO or SVG image" };

@@ -3,6 +3,7 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use jsonc_parser::{CollectOptions, ParseOptions};
+use skilldock_base::text::decode;
 
 use crate::Config;
 use crate::check::check;
@@ -61,10 +62,7 @@ pub(crate) fn read_text(file: &Path) -> Result<String, ConfigProblem> {
         _ if bytes.len() as u64 > MAX_CONFIG_BYTES => return Err(ConfigProblem::of_file(file, "is larger than 1 MB")),
         _ => {}
     }
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
-        _ => Err(ConfigProblem::of_file(file, "is not UTF-8 text; save it as UTF-8")),
-    }
+    decode(&bytes).into_text().ok_or_else(|| ConfigProblem::of_file(file, "is not text; save it as UTF-8"))
 }
 
 /// Reads a config's text. `file` is for messages alone.

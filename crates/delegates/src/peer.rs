@@ -5,9 +5,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use skilldock_base::process::{Process, Program};
 use skilldock_protocol::limits::{MAX_JSON_DEPTH, nests_too_deep};
 use skilldock_protocol::{ApiError, ErrorCode};
-use skilldock_tools::{Process, Program};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::mpsc;

@@ -69,8 +69,8 @@ fn read_header(file: &mut File) -> Option<(u64, Map<String, Value>)> {
     Some((8 + length, serde_json::from_slice(&header).ok()?))
 }
 
-/// Reads a JSON file that an editor may have saved with a byte order mark.
+/// Reads a JSON file in whatever encoding an editor saved it.
 pub fn read_text(path: &Path) -> Result<String, String> {
-    let text = fs::read_to_string(path).map_err(|error| error.to_string())?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    let bytes = fs::read(path).map_err(|error| error.to_string())?;
+    Ok(skilldock_base::text::decode(&bytes).text.into_owned())
 }

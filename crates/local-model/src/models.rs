@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use skilldock_agent::Model;
+use skilldock_base::blocking;
 use skilldock_protocol::{ApiError, BuiltinAction, BuiltinModel, BuiltinState, ErrorCode, ModelInfo};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
@@ -178,8 +179,4 @@ async fn stop(size: &Size, downloads: &mut Downloads) {
         let _ = task.await;
         downloads.remove(size.id);
     }
-}
-
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, ApiError> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))
 }

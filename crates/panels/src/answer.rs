@@ -1,18 +1,19 @@
 //! Reading what a custom panel's service answers, leniently where that is unambiguous.
 
 use serde_json::{Value, json};
+use skilldock_base::text::{decode, one_line};
 use skilldock_protocol::limits::{MAX_JSON_DEPTH, nests_too_deep};
 use skilldock_protocol::{IntentResult, PanelAction, PanelBody, PanelContent, PanelItem, PanelManifest};
 
 use crate::limits::{DESCRIPTION_CHARS, MESSAGE_CHARS};
-use crate::text::{clipped, one_line, safe_href};
+use crate::text::{clipped, safe_href};
 
 pub(crate) fn read(body: &[u8], panel: &PanelManifest) -> Result<IntentResult, String> {
-    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
+    let body = decode(body).text;
     if body.trim_ascii().is_empty() {
         return Ok(IntentResult::default());
     }
-    let answer: Value = serde_json::from_slice(body).map_err(|error| format!("it is not JSON ({error})"))?;
+    let answer: Value = serde_json::from_str(&body).map_err(|error| format!("it is not JSON ({error})"))?;
     if nests_too_deep(&answer) {
         return Err(format!("it is nested more than {MAX_JSON_DEPTH} levels deep"));
     }

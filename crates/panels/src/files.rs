@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde_json::Value;
+use skilldock_base::text::decode;
 
 use crate::limits::MANIFEST_BYTES;
 use crate::manifest::too_large;
@@ -39,9 +40,7 @@ impl ManifestFile {
             return Err(too_large());
         }
         let bytes = fs::read(&self.path).map_err(|error| format!("It cannot be read: {error}."))?;
-        let (text, _, false) = encoding_rs::UTF_8.decode(&bytes) else {
-            return Err("It is not UTF-8 text; save it as UTF-8.".into());
-        };
+        let text = decode(&bytes).into_text().ok_or("It is not text; save it as UTF-8.")?;
         let parsed = jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default());
         let document = parsed.map_err(|error| format!("It is not valid JSON: {error}."))?;
         document.value.map(Value::from).ok_or_else(|| "The file is empty.".into())

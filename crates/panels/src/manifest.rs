@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
+use skilldock_base::text::one_line;
 use skilldock_protocol::limits::{MAX_JSON_DEPTH, nests_too_deep};
 use skilldock_protocol::{IntentPermission, IntentSpec, Panel, PanelManifest, PanelSource};
 
@@ -10,7 +11,7 @@ use crate::limits::{
     DESCRIPTION_CHARS, EXAMPLE_CHARS, EXAMPLES_PER_INTENT, INTENTS_PER_PANEL, MANIFEST_BYTES, NAME_CHARS,
 };
 use crate::params::ParamsCheck;
-use crate::text::{clipped, command_key, one_line};
+use crate::text::{clipped, command_key};
 use crate::{builtin, service};
 
 /// A panel whose manifest has passed, ready for routing.

@@ -1,13 +1,14 @@
 //! What the model is told about panels, and how its calls are read.
 
 use serde_json::{Value, json};
+use skilldock_base::text::one_line;
 use skilldock_protocol::{
     IntentCall, IntentResult, IntentSpec, IntentStatus, PANEL_INTENT, PanelBody, PanelContent, PanelItem,
 };
 
 use crate::limits::{MODEL_TEXT_CHARS, NAME_CHARS};
 use crate::router::Router;
-use crate::text::{clipped, one_line};
+use crate::text::clipped;
 
 /// Keywords that a signature shows, or that only a form needs.
 const PLAIN_KEYWORDS: [&str; 8] =

@@ -5,6 +5,8 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use serde_json::Value;
+use skilldock_base::blocking;
+use skilldock_base::text::one_line;
 use skilldock_protocol::{ApiError, ErrorCode, IntentCall, IntentPermission, IntentResult, Panel, PanelSource};
 use skilldock_store::{RecentItem, Store, StoreError};
 use tokio::sync::{Mutex, broadcast};
@@ -15,7 +17,7 @@ use crate::limits::{LABEL_CHARS, RECENT_ITEMS, URL_CHARS};
 use crate::manifest::Entry;
 use crate::registry::Registry;
 use crate::service;
-use crate::text::{clipped, one_line, safe_href};
+use crate::text::{clipped, safe_href};
 
 /// How often the folder is looked at while nobody asks for the registry.
 const LOOK_INTERVAL: Duration = Duration::from_secs(1);
@@ -195,11 +197,6 @@ async fn keep_looking(shared: Weak<Shared>) {
         let Some(shared) = shared.upgrade() else { return };
         Panels(shared).registry().await;
     }
-}
-
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, ApiError> {
-    let failure = |error| ApiError::new(ErrorCode::Internal, format!("The panels could not be read: {error}."));
-    tokio::task::spawn_blocking(work).await.map_err(failure)
 }
 
 fn no_panel(panel_id: &str) -> ApiError {

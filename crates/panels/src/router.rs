@@ -1,6 +1,7 @@
 //! Deciding which panel a command is for, and whether it may run.
 
 use serde_json::json;
+use skilldock_base::text::one_line;
 use skilldock_protocol::{
     CORE_PANEL_ID, IntentCall, IntentOption, IntentPermission, IntentResult, IntentSpec, IntentStatus, SupportedAction,
 };
@@ -9,7 +10,7 @@ use crate::limits::{EXAMPLE_CHARS, NAME_CHARS};
 use crate::manifest::Entry;
 use crate::mention::{mentioned, names};
 use crate::registry::Registry;
-use crate::text::{clipped, command_key, folded, one_line};
+use crate::text::{clipped, command_key, folded};
 
 /// No title and example together come near this, so a longer message is not looked at.
 const COMMAND_BYTES: usize = 8 * (2 * NAME_CHARS + EXAMPLE_CHARS);

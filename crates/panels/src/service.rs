@@ -3,8 +3,9 @@
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::OnceLock;
 
-use reqwest::{Client, Response, redirect};
+use reqwest::{Client, Response};
 use serde_json::{Value, json};
+use skilldock_base::http;
 use skilldock_protocol::{ApiError, ErrorCode, IntentResult, IntentSpec, PanelManifest};
 use url::{Host, Url};
 
@@ -78,26 +79,18 @@ fn failure(error: &reqwest::Error, endpoint: &Url) -> String {
     if error.is_timeout() {
         return format!("did not answer within {} seconds", SERVICE_TIME.as_secs());
     }
-    let causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
-    let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+    let cause = http::root_cause(error);
     format!("could not be reached at {endpoint}: {cause}. Check that its service is running")
 }
 
 fn client() -> Result<&'static Client, String> {
     static CLIENT: OnceLock<reqwest::Result<Client>> = OnceLock::new();
     let client = CLIENT.get_or_init(|| {
-        // It fails only when a provider is installed already.
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with only a C compiler")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let loopback: [SocketAddr; 2] = [(Ipv4Addr::LOCALHOST, 0).into(), (Ipv6Addr::LOCALHOST, 0).into()];
-        let builder = || {
-            let builder = Client::builder().no_proxy().redirect(redirect::Policy::none()).timeout(SERVICE_TIME);
+        http::client(|builder| {
             // A service that was restarted would leave a dead connection in the pool.
-            let builder = builder.pool_max_idle_per_host(0).resolve_to_addrs("localhost", &loopback);
-            builder.user_agent(concat!("skilldock/", env!("CARGO_PKG_VERSION")))
-        };
-        // A machine with no root certificates can still speak plain HTTP.
-        builder().build().or_else(|_| builder().tls_certs_only([]).build())
+            builder.no_proxy().timeout(SERVICE_TIME).pool_max_idle_per_host(0).resolve_to_addrs("localhost", &loopback)
+        })
     });
     client.as_ref().map_err(|error| format!("cannot be called, as the HTTP client did not start: {error}"))
 }

@@ -1,12 +1,7 @@
 //! Comparing and shortening what people and manifests say.
 
+use skilldock_base::text::one_line;
 use url::Url;
-
-/// With single spaces in place of line breaks, control characters and runs of spaces.
-pub(crate) fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ")
-}
 
 /// The same for texts that differ only in case, spacing or the style of apostrophe.
 pub(crate) fn folded(text: &str) -> String {

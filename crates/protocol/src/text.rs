@@ -55,31 +55,29 @@ pub struct TextComparison {
     pub overlaps: usize,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TextFormat {
     pub encoding: TextEncoding,
     pub endings: LineEndings,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum TextEncoding {
-    #[default]
-    Utf8,
-    Utf8Bom,
-    Utf16Le,
-    Utf16Be,
-    Windows1252,
+/// How a file's characters are stored as bytes.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TextEncoding {
+    /// The name in the Encoding Standard, such as `UTF-8` or `windows-1252`.
+    pub name: String,
+    pub has_bom: bool,
+}
+
+impl Default for TextEncoding {
+    fn default() -> Self {
+        Self { name: "UTF-8".to_owned(), has_bom: false }
+    }
 }
 
 impl TextEncoding {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Utf8 => "UTF-8",
-            Self::Utf8Bom => "UTF-8 with BOM",
-            Self::Utf16Le => "UTF-16 LE",
-            Self::Utf16Be => "UTF-16 BE",
-            Self::Windows1252 => "Windows-1252",
-        }
+    pub fn label(&self) -> String {
+        format!("{}{}", self.name, if self.has_bom { " with BOM" } else { "" })
     }
 }
 

@@ -3,6 +3,7 @@
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use skilldock_base::text::decode;
 use skilldock_config::{ChatConfig, resolve_path};
 use skilldock_protocol::limits::MAX_API_KEY_BYTES;
 use skilldock_protocol::{ApiError, ErrorCode};
@@ -20,7 +21,7 @@ pub(crate) fn named_key(chat: &ChatConfig) -> Result<Option<String>> {
         let text = read_key(&file).map_err(|error| {
             missing(format!("The API key cannot be read from {}: {error}. Enter it again in Settings.", file.display()))
         })?;
-        return Ok(Some(text.trim_start_matches('\u{feff}').trim().to_owned()));
+        return Ok(Some(text.trim().to_owned()));
     }
     chat.api_key_env.as_deref().map(|name| variable(name).ok_or_else(|| missing_key(name))).transpose()
 }
@@ -31,14 +32,15 @@ pub(crate) fn missing_key(variable_name: &str) -> ApiError {
 }
 
 fn read_key(file: &Path) -> io::Result<String> {
-    let mut text = String::new();
+    let mut bytes = Vec::new();
     // With room for the line break that follows a stored key.
-    std::fs::File::open(file)?.take(MAX_API_KEY_BYTES as u64 + 2).read_to_string(&mut text)?;
-    check_length(text.strip_suffix('\n').unwrap_or(&text))?;
+    std::fs::File::open(file)?.take(MAX_API_KEY_BYTES as u64 + 2).read_to_end(&mut bytes)?;
+    let text = decode(&bytes).into_text().ok_or_else(|| io::Error::other("it is not text"))?;
+    check_length(bytes.strip_suffix(b"\n").unwrap_or(&bytes))?;
     Ok(text)
 }
 
-fn check_length(key: &str) -> io::Result<()> {
+fn check_length(key: &[u8]) -> io::Result<()> {
     if key.len() > MAX_API_KEY_BYTES {
         let message = format!("a key may have at most {MAX_API_KEY_BYTES} bytes");
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
@@ -56,7 +58,7 @@ impl KeyFolder {
 
     /// Always a new file, readable by its owner alone, so that a save that fails leaves the old key in force.
     pub fn store(&self, key: &str) -> io::Result<String> {
-        check_length(key)?;
+        check_length(key.as_bytes())?;
         std::fs::create_dir_all(&self.0)?;
         let mut file = tempfile::Builder::new().prefix("key-").tempfile_in(&self.0)?;
         writeln!(file, "{}", key.trim())?;

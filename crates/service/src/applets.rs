@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use skilldock_applets::highlight::highlight;
 use skilldock_applets::{browse, catalogue, git, image, text};
+use skilldock_base::permissions::Permissions;
 use skilldock_panels::RecentKind;
 use skilldock_protocol::{
     ApiError, AppletList, CodeKind, ErrorCode, FolderPage, FolderQuery, GitAction, GitDiffQuery, GitOutcome, GitView,
     ImageInfo, PathAccess, RepoDiff, RepoStatus, TextReply, TextRequest,
 };
 use skilldock_sessions::{Resources, Sessions, storage_error};
-use skilldock_tools::Permissions;
 
 use crate::{Result, blocking};
 

@@ -9,9 +9,10 @@ mod usage;
 use std::path::Path;
 use std::sync::Arc;
 
+use skilldock_base::blocking;
 use skilldock_jobs::Jobs;
 use skilldock_panels::Panels;
-use skilldock_protocol::{AgentInfo, ApiError, ErrorCode, Overview};
+use skilldock_protocol::{AgentInfo, Overview};
 use skilldock_roster::Roster;
 use skilldock_sessions::{Resources, Result, Sessions};
 
@@ -73,9 +74,4 @@ impl Services {
             config_problem: self.agents.config_problem(),
         })
     }
-}
-
-/// Runs file work off the async threads.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))
 }

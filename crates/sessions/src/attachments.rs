@@ -1,5 +1,6 @@
 //! Telling images from text files, within their limits.
 
+use skilldock_base::text::decode;
 use skilldock_protocol::limits::{MAX_IMAGE_BYTES, MAX_TEXT_FILE_BYTES};
 use skilldock_protocol::{ApiError, ErrorCode, image_media_type};
 
@@ -16,13 +17,11 @@ pub(crate) fn checked(name: &str, bytes: Vec<u8>) -> Result<(&'static str, Vec<u
         }
         return Ok((media_type, bytes));
     }
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, malformed) if malformed || text.contains('\0') => {
-            Err(ApiError::invalid(format!("{name} is neither UTF-8 text nor a PNG, JPEG, GIF or WebP image.")))
-        }
-        (text, ..) if text.len() > MAX_TEXT_FILE_BYTES => {
+    match decode(&bytes).into_text() {
+        None => Err(ApiError::invalid(format!("{name} is neither text nor a PNG, JPEG, GIF or WebP image."))),
+        Some(text) if text.len() > MAX_TEXT_FILE_BYTES => {
             too_large(format!("a text file may have {} KB", MAX_TEXT_FILE_BYTES >> 10))
         }
-        (text, ..) => Ok((TEXT, text.into_owned().into_bytes())),
+        Some(text) => Ok((TEXT, text.into_bytes())),
     }
 }

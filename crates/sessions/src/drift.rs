@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use skilldock_base::sha256_hex;
 use skilldock_protocol::{Skill, SkillReceipt};
 use skilldock_skills::{Difference, FileState, Reach, Snapshot};
-use skilldock_store::digest_of;
 
 use crate::{Result, SessionHandle, Sessions, blocking, storage_error};
 
@@ -91,8 +91,8 @@ impl PendingSnapshots {
         for file in files {
             let Some(bytes) = file.read(MAX_TEXT_BYTES.min(room - read)) else { continue };
             read = room.min(read + bytes.len() as u64);
-            if str::from_utf8(&bytes).is_ok_and(|text| !text.contains('\0')) {
-                self.texts.push((digest_of(&bytes), bytes));
+            if !skilldock_base::text::decode(&bytes).is_binary() {
+                self.texts.push((sha256_hex(&bytes), bytes));
             }
         }
         read

@@ -20,6 +20,7 @@ mod session;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use skilldock_base::blocking;
 use skilldock_protocol::{ApiError, ErrorCode};
 use skilldock_store::StoreError;
 
@@ -48,9 +49,4 @@ pub fn storage_error(error: StoreError) -> ApiError {
 /// The time, in milliseconds since 1970.
 pub fn now_ms() -> i64 {
     SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64)
-}
-
-/// Runs file work off the async threads.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))
 }

@@ -1,8 +1,8 @@
 //! What a session has kept: attachments, requests and skill texts.
 
 use serde_json::Value;
+use skilldock_base::sha256_hex;
 use skilldock_protocol::{ApiError, Attachment, ErrorCode, SkillNow, SkillVersion, image_media_type};
-use skilldock_store::digest_of;
 
 use crate::{Result, SessionHandle, attachments, blocking, storage_error};
 
@@ -11,7 +11,7 @@ impl SessionHandle<'_> {
     pub async fn attach(self, bytes: Vec<u8>) -> Result<Attachment> {
         self.describe().await?;
         let (media_type, bytes) = attachments::checked("The file", bytes)?;
-        let digest = digest_of(&bytes);
+        let digest = sha256_hex(&bytes);
         self.sessions.store.save_contents(self.id, &[(&digest, &bytes)]).await.map_err(storage_error)?;
         Ok(Attachment { digest, media_type: media_type.to_owned(), bytes: bytes.len() as u64 })
     }

@@ -4,12 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
-use sha2::{Digest, Sha256};
+use skilldock_base::sha256_hex;
+use skilldock_base::text::decode;
 use walkdir::WalkDir;
 
 use crate::layout;
 use crate::parse::parse_skill;
-use crate::text::Decoded;
+use crate::text::FileText;
 
 /// The limit on a skill file, and on a file bundled with one.
 pub const MAX_FILE_BYTES: u64 = 2 * 1024 * 1024;
@@ -35,7 +36,7 @@ pub enum ReadError {
     NotAFile(PathBuf),
     #[error("{} is over 2 MB.", .0.display())]
     TooLarge(PathBuf),
-    #[error("{} is not UTF-8 text (line {line}).", path.display())]
+    #[error("{} is not text (line {line}).", path.display())]
     NotText { path: PathBuf, line: usize },
     #[error("{} is not a usable skill. {reason}", path.display())]
     Invalid { path: PathBuf, reason: String },
@@ -47,20 +48,20 @@ pub enum ReadError {
 
 pub fn read_skill(skill_path: &Path) -> Result<SkillText, ReadError> {
     let bytes = read_bytes(skill_path)?;
-    let text = decode(&bytes, skill_path)?;
+    let text = text_of(&bytes, skill_path)?;
     let id = skill_path.parent().and_then(Path::file_name).unwrap_or_default();
     let mut parsed = parse_skill(&bytes, &id.to_string_lossy());
     let frontmatter = parsed.frontmatter.ok_or_else(|| ReadError::Invalid {
         path: skill_path.to_owned(),
         reason: parsed.findings.pop().map(|reason| reason.message).unwrap_or_default(),
     })?;
-    Ok(SkillText { text, digest: hex::encode(Sha256::digest(&bytes)), description: frontmatter.description })
+    Ok(SkillText { text, digest: sha256_hex(&bytes), description: frontmatter.description })
 }
 
 /// Reads a text file inside `skill_folder`. `file` is relative to it, or an absolute path into it.
 pub fn read_bundled(skill_folder: &Path, file: &str) -> Result<String, ReadError> {
     let real = locate_bundled(skill_folder, file)?;
-    decode(&read_bytes(&real)?, &real)
+    text_of(&read_bytes(&real)?, &real)
 }
 
 /// Like [`read_bundled`], for a file of any kind.
@@ -143,9 +144,11 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
     Ok(bytes)
 }
 
-pub(crate) fn decode(bytes: &[u8], path: &Path) -> Result<String, ReadError> {
-    let decoded = Decoded::new(bytes);
-    match decoded.unreadable_line(decoded.text.len()) {
+pub(crate) fn text_of(bytes: &[u8], path: &Path) -> Result<String, ReadError> {
+    let decoded = decode(bytes);
+    let is_binary = decoded.is_binary();
+    let decoded = FileText::new(decoded);
+    match decoded.unreadable_line(decoded.text.len()).or(is_binary.then_some(1)) {
         Some(line) => Err(ReadError::NotText { path: path.to_owned(), line }),
         None => Ok(decoded.text.into_owned()),
     }

@@ -7,7 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use sha2::{Digest, Sha256};
+use skilldock_base::sha256_hex;
 use skilldock_protocol::{SearchedRoot, Skill, SkillLocation, estimate_tokens};
 
 use crate::filter::Filter;
@@ -197,10 +197,10 @@ fn describe(
 ) -> Skill {
     // Hashing the folder, not the file, keeps the key when the skill is disabled.
     let digest = match &root.plugin {
-        None => Sha256::digest(file.folder().as_os_str().as_encoded_bytes()),
+        None => sha256_hex(file.folder().as_os_str().as_encoded_bytes()),
         Some(plugin) => {
             let inside = file.folder().strip_prefix(&plugin.folder).unwrap_or(file.folder());
-            Sha256::digest(format!("{}/{}", plugin.id, inside.display()))
+            sha256_hex(format!("{}/{}", plugin.id, inside.display()).as_bytes())
         }
     };
     let plugin = root.plugin.as_ref().map(|plugin| plugin.name.clone());
@@ -210,7 +210,7 @@ fn describe(
     }
     Skill {
         id: id.to_owned(),
-        key: format!("{}:{id}:{}", root.provider, hex::encode(&digest[..KEY_DIGEST_BYTES])),
+        key: format!("{}:{id}:{}", root.provider, &digest[..2 * KEY_DIGEST_BYTES]),
         name: frontmatter.name.clone(),
         description: frontmatter.description.clone(),
         skill_path: file.place.path.to_string_lossy().into_owned(),

@@ -8,7 +8,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
+use skilldock_base::sha256_hex;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::install::{MAX_SKILL_BYTES, MAX_SKILL_FILES, RECORD_FILE};
@@ -181,7 +181,7 @@ impl Snapshot {
             let Some(left) = room.checked_sub(file.size) else { break };
             room = left;
             let known = earlier.files.get(name).filter(|known| known.is_settled && known.stamp == file.stamp);
-            let read = || Some(hex::encode(Sha256::digest(file.read(file.size)?)));
+            let read = || Some(sha256_hex(&file.read(file.size)?));
             file.digest = known.and_then(|known| known.digest.clone()).or_else(read);
         }
         self

@@ -1,14 +1,8 @@
 //! Content kept by digest. It is stored once, and for as long as some session refers to it.
 
-use sha2::{Digest, Sha256};
 use sqlx::SqliteConnection;
 
 use crate::{Result, Store};
-
-/// SHA-256, in hex.
-pub fn digest_of(bytes: &[u8]) -> String {
-    hex::encode(Sha256::digest(bytes))
-}
 
 impl Store {
     /// Saves content for a session, given as pairs of a digest and its bytes.

@@ -18,7 +18,6 @@ mod threads;
 mod usage;
 
 pub use backup::copy_database;
-pub use contents::digest_of;
 pub use database::Store;
 pub use events::{Change, Checkpoint, CheckpointChange};
 pub use jobs::JobRecord;

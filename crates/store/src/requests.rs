@@ -7,10 +7,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use skilldock_base::sha256_hex;
 use sqlx::SqliteConnection;
 
 use crate::contents::save_content;
-use crate::{Result, Store, digest_of};
+use crate::{Result, Store};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -37,7 +38,7 @@ struct Piece {
 impl Piece {
     fn of(value: &impl Serialize) -> Result<Self> {
         let json = serde_json::to_vec(value)?;
-        Ok(Self { digest: digest_of(&json), json })
+        Ok(Self { digest: sha256_hex(&json), json })
     }
 
     async fn save_content(&self, connection: &mut SqliteConnection, session_id: &str) -> Result<bool> {

@@ -22,8 +22,6 @@ pub struct Fixture {
 
 impl Fixture {
     pub async fn within(folder: tempfile::TempDir) -> Self {
-        #[allow(deprecated, reason = "the provider that the product uses")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let model = ScriptedModel::start().await;
         let fixture = Self {
             config: json!({"agents": [{
@@ -33,7 +31,7 @@ impl Fixture {
             }]}),
             model,
             port: 0,
-            http: reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap(),
+            http: skilldock_base::http::client(|builder| builder.no_proxy().tls_certs_only([])).unwrap(),
             folder,
         };
         fixture.write_skill("personal/lists", "Keeps lists.", "Number every item.");

@@ -4,6 +4,8 @@ use std::fs::OpenOptions;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use skilldock_base::text::{decode, decode_start};
+
 const NAMES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 const MAX_KILOBYTES: usize = 64;
 const MAX_BYTES: usize = MAX_KILOBYTES * 1024;
@@ -74,7 +76,7 @@ fn read_within(file: &Path, bound: &Path, bound_name: &str) -> io::Result<(Strin
     options.read(true).open(target)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     let is_cut = bytes.len() > MAX_BYTES;
     bytes.truncate(MAX_BYTES);
-    let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n");
+    let text = if is_cut { decode_start(&bytes) } else { decode(&bytes) }.text.replace("\r\n", "\n");
     // The cut may fall inside a letter.
     Ok((text.trim_end_matches(char::REPLACEMENT_CHARACTER).trim().to_owned(), is_cut))
 }

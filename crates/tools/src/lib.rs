@@ -1,23 +1,23 @@
-//! The tools that a model may call, and the permission check that they pass.
+//! The tools that a model may call, and both sides of MCP.
 
 mod files;
 mod find_files;
 mod instructions;
 mod mcp;
-mod permission;
-mod place;
+pub mod mcp_host;
+mod mention;
 mod policy;
+mod question;
 mod read_skill;
 #[cfg(unix)]
 mod shell;
 mod toolbox;
-mod workspace;
 
 pub use find_files::find_files;
 pub use instructions::{Instructions, project_instructions};
-pub use mcp::{McpServers, McpTools, Process, Program};
-pub use permission::{Access, Permissions, Question};
-pub use place::Place;
+pub use mcp::{McpServers, McpTools};
+pub use mention::read_mentioned_file;
 pub use policy::ToolPolicy;
+pub use question::Question;
+pub use skilldock_base::permissions::{Access, CheckedPath, Permissions, Workspace};
 pub use toolbox::SessionTools;
-pub use workspace::{Workspace, read_mentioned_file};

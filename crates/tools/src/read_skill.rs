@@ -3,9 +3,9 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::json;
 use skilldock_agent::{READ_SKILL, ToolOutput, ToolSpec, TurnSkill};
+use skilldock_base::permissions::real_path;
 
 use crate::Permissions;
-use crate::permission::real_path;
 
 #[derive(Deserialize)]
 pub(crate) struct Arguments {

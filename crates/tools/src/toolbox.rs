@@ -4,7 +4,8 @@ use async_trait::async_trait;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use skilldock_agent::{CallContext, READ_SKILL, ToolOutput, ToolSpec, Toolbox, TurnSkill};
-use skilldock_protocol::ToolCall;
+use skilldock_base::blocking;
+use skilldock_protocol::{ApiError, ToolCall};
 
 use crate::files::{Change, edit, list, read, search, write};
 #[cfg(unix)]
@@ -51,7 +52,7 @@ impl SessionTools {
         work: impl FnOnce(&Permissions, A) -> Result<T, String> + Send + 'static,
     ) -> Result<T, String> {
         let (workspace, arguments) = (self.workspace.clone(), arguments_of(call)?);
-        blocking(move || work(&Permissions::new(&workspace), arguments)).await
+        blocking(move || work(&Permissions::new(&workspace), arguments)).await.map_err(crashed)?
     }
 
     async fn change<A: DeserializeOwned + Send + 'static>(
@@ -62,15 +63,15 @@ impl SessionTools {
     ) -> Result<ToolOutput, String> {
         let planned = self.on_disk(call, move |permissions, arguments| {
             let change = plan(permissions, arguments)?;
-            Ok((permissions.question_for_change(&change.place, change.diff.clone()), change))
+            Ok((Question::for_change(permissions, &change.checked, change.diff.clone()), change))
         });
         let (question, change) = planned.await?;
         if change.changes_nothing() {
-            let text = format!("`{}` is already like that.", change.place.shown);
+            let text = format!("`{}` is already like that.", change.checked.shown);
             return Ok(ToolOutput { ok: true, text, ..ToolOutput::default() });
         }
         question.ask(call, context).await?;
-        blocking(move || change.apply()).await
+        blocking(move || change.apply()).await.map_err(crashed)?
     }
 }
 
@@ -104,8 +105,7 @@ pub(crate) fn arguments_of<A: DeserializeOwned>(call: &ToolCall) -> Result<A, St
     })
 }
 
-pub(crate) async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, String> + Send + 'static,
-) -> Result<T, String> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| format!("The tool failed: {error}."))?
+/// What the model is told of a panic in a tool.
+pub(crate) fn crashed(error: ApiError) -> String {
+    format!("The tool failed: {}.", error.message)
 }

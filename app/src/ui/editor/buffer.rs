@@ -202,7 +202,8 @@ impl Buffer {
     fn adopt(self, disk: &TextFile) -> bool {
         let (base, text) = (self.base.get_untracked(), self.text.get_untracked());
         if !disk.info.exists() {
-            self.base.set(TextFile { info: TextInfo { format: base.info.format, ..disk.info.clone() }, ..base });
+            self.base
+                .set(TextFile { info: TextInfo { format: base.info.format.clone(), ..disk.info.clone() }, ..base });
         } else if disk.text == base.text || disk.text == text {
             self.base.set(disk.clone());
         } else if text == base.text {

@@ -146,7 +146,7 @@ fn footer(buffer: Buffer, caret: RwSignal<u32>, wraps: RwSignal<bool>) -> AnyVie
         let (line, column) = editor::position(&buffer.text.read(), caret.get());
         format!("Ln {line}, Col {column}")
     };
-    let format = move || buffer.base.read().info.format;
+    let format = move || buffer.base.read().info.format.clone();
     view! {
         <div class="editor-footer">
             <span>{position}</span>

@@ -62,7 +62,7 @@ impl Connection {
 
     /// Whether the service runs on this machine.
     pub fn is_local(&self) -> bool {
-        service::api_root(self).is_ok_and(|(_, root)| service::is_loopback(&root))
+        service::api_root(self).is_ok_and(|(_, root)| skilldock_base::http::is_loopback(&root))
     }
 }
 

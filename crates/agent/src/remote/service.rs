@@ -1,17 +1,12 @@
 //! Where a service is, and how requests reach it.
 
-use std::net::IpAddr;
-use std::sync::OnceLock;
-use std::time::Duration;
-
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
-use reqwest::{Client, Method, RequestBuilder, Url, redirect};
+use reqwest::{Client, Method, RequestBuilder, Url};
 use skilldock_protocol::{ApiError, ErrorCode, Vendor};
 
 use super::Connection;
 use crate::formats::{self, Dialect, Origin, Path, WireFormat};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const MAX_QUOTE_CHARS: usize = 500;
 /// Anything shorter is a placeholder, and hiding it would garble ordinary words.
 const MIN_SECRET_BYTES: usize = 4;
@@ -193,33 +188,7 @@ fn secrets<'a>(client: &Client, root: &Url, given: impl Iterator<Item = &'a str>
     secrets
 }
 
-pub(super) fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    match host.parse::<IpAddr>() {
-        Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
-        Err(_) => host == "localhost" || host.ends_with(".localhost"),
-    }
-}
-
 fn client_for(url: &Url) -> Result<Client, ApiError> {
-    type Shared = OnceLock<reqwest::Result<Client>>;
-    static DIRECT: Shared = OnceLock::new();
-    static PROXIED: Shared = OnceLock::new();
-
-    let is_local = is_loopback(url);
-    let builder = || {
-        // A redirect could carry the key to another host.
-        let builder = Client::builder().redirect(redirect::Policy::none()).connect_timeout(CONNECT_TIMEOUT);
-        let builder = builder.user_agent(concat!("skilldock/", env!("CARGO_PKG_VERSION")));
-        if is_local { builder.no_proxy() } else { builder }
-    };
-    let client = if is_local { &DIRECT } else { &PROXIED }.get_or_init(|| {
-        // It fails only when a provider is installed already.
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with only a C compiler")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        // A machine with no root certificates can still speak plain HTTP.
-        builder().build().or_else(|_| builder().tls_certs_only([]).build())
-    });
     let failure = |error| ApiError::new(ErrorCode::Internal, format!("The HTTP client could not start: {error}."));
-    client.as_ref().cloned().map_err(failure)
+    skilldock_base::http::client_for(url).map_err(failure)
 }

@@ -1,6 +1,6 @@
 //! Running the calls of one answer.
 
-use sha2::{Digest, Sha256};
+use skilldock_base::sha256_hex;
 use skilldock_protocol::{Event, ToolCall, ToolResult, estimate_tokens};
 use tracing::Instrument;
 
@@ -44,7 +44,7 @@ impl Run {
     async fn keep_images(&mut self, images: Vec<Vec<u8>>) -> Vec<String> {
         let mut digests = Vec::new();
         for bytes in images {
-            let digest = hex::encode(Sha256::digest(&bytes));
+            let digest = sha256_hex(&bytes);
             self.attachments.add(digest.clone(), bytes.clone());
             self.record.send(TurnEvent::Content { digest: digest.clone(), bytes }).await;
             digests.push(digest);

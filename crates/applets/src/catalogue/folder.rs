@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use cap_std::fs::Dir;
+use skilldock_base::text::decode;
 use skilldock_protocol::AppletMeta;
 
 use super::meta;
@@ -53,10 +54,7 @@ impl Files {
         let mut bytes = Vec::new();
         let read = self.folder.open(name).and_then(|file| file.take(part.max_kib * 1024).read_to_end(&mut bytes));
         read.map_err(|error| explain(name, &error))?;
-        match encoding_rs::UTF_8.decode(&bytes) {
-            (text, _, false) => Ok(Some(text.into_owned())),
-            _ => Err(format!("{name} is not UTF-8 text; save it as UTF-8.")),
-        }
+        decode(&bytes).into_text().map(Some).ok_or_else(|| format!("{name} is not text; save it as UTF-8."))
     }
 
     /// The file's name in the case that it has on disk, if it is fit to be read.

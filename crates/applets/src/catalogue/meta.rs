@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::Value;
+use skilldock_base::text::one_line;
 use skilldock_protocol::{AppletMeta, AppletParam};
 
 const MAX_SLUG_BYTES: usize = 64;
@@ -49,16 +50,18 @@ pub(super) fn parse(json: &str, slug: &str) -> Result<AppletMeta, String> {
     if let Some(other) = written.slug.filter(|written| written.trim() != slug) {
         return Err(format!("meta.json gives the slug `{other}`, but the folder is `{slug}`. Make them the same."));
     }
-    let name = Some(one_line(written.name)).filter(|name| !name.is_empty()).unwrap_or_else(|| slug.to_owned());
+    let name = Some(one_line(&written.name.unwrap_or_default()))
+        .filter(|name| !name.is_empty())
+        .unwrap_or_else(|| slug.to_owned());
     if name.chars().count() > MAX_NAME_CHARS {
         return Err(format!("In meta.json, `name` is over {MAX_NAME_CHARS} characters."));
     }
     Ok(AppletMeta {
         slug: slug.to_owned(),
         name,
-        description: one_line(written.description),
+        description: one_line(&written.description.unwrap_or_default()),
         params: written.params.into_iter().flatten().map(param).collect::<Result<_, _>>()?,
-        triggers: written.triggers.into_iter().flatten().map(Some).map(one_line).collect(),
+        triggers: written.triggers.into_iter().flatten().map(|trigger| one_line(&trigger)).collect(),
         builtin: false,
     })
 }
@@ -74,10 +77,5 @@ fn param((name, written): (String, WrittenParam)) -> Result<(String, AppletParam
         ));
     }
     let required = written.required.unwrap_or_default();
-    Ok((name, AppletParam { required, description: one_line(written.description) }))
-}
-
-/// So that no text can pass for another applet's entry in what the model is told.
-fn one_line(text: Option<String>) -> String {
-    text.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
+    Ok((name, AppletParam { required, description: one_line(&written.description.unwrap_or_default()) }))
 }

@@ -1,7 +1,7 @@
 //! What the model is told about applets.
 
+use skilldock_base::permissions::Workspace;
 use skilldock_protocol::{AppletMeta, LIST_APPLETS};
-use skilldock_tools::Workspace;
 
 const HOW_TO_LINK: &str = "A markdown link to an applet's URL opens it beside the chat. \
 Percent-encode each value: a space is %20, # is %23, & is %26, + is %2B, % is %25, ( is %28 and ) is %29. \

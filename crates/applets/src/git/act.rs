@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
+use skilldock_base::permissions::{Access, Permissions};
 use skilldock_protocol::{ApiError, GitAction, GitOutcome, GitSection, GitView};
-use skilldock_tools::{Access, Permissions};
 
 use super::porcelain::{Entry, Version};
 use super::repo::{Repo, with_repo};
@@ -32,7 +32,7 @@ fn refused(words: &str) -> GitOutcome {
 
 fn write(repo: &Repo, arguments: &[&str], input: &[u8]) -> Result<GitOutcome, ApiError> {
     let output = run(repo.writer().args(arguments), input, TIME_LIMIT)?;
-    Ok(GitOutcome { done: output.succeeded, words: output.words() })
+    Ok(GitOutcome { done: output.succeeded, words: output.message() })
 }
 
 /// Only names that git itself listed go back to it, and `update-index` takes them as exact paths, in linear time.

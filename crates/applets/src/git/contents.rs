@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::io::{self, Read};
 use std::path::Path;
 
+use skilldock_base::permissions::Access;
 use skilldock_protocol::ApiError;
-use skilldock_tools::Access;
 
 use super::porcelain::{Entry, Version};
 use super::repo::Repo;
@@ -110,7 +110,7 @@ impl<'a> Contents<'a> {
     /// Whether staging would turn the file's CRLF into LF, which then is no change.
     fn is_stored_with_lf(&self, path: &Path) -> bool {
         let listing = run(self.repo.viewer().args(["ls-files", "--eol", "--"]).arg(path), &[], VIEW_TIME);
-        let listing = listing.map(|output| output.words()).unwrap_or_default();
+        let listing = listing.map(|output| output.message()).unwrap_or_default();
         let facts = listing.split('\t').next().unwrap_or_default();
         match facts.split_once("attr/").map_or("", |(_, attribute)| attribute.trim()) {
             "" => (self.repo.view(&["config", "--type=bool-or-str", "core.autocrlf"], &[]))

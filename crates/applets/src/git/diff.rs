@@ -1,8 +1,8 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
+use skilldock_base::permissions::{Access, Permissions};
 use skilldock_protocol::{ApiError, ErrorCode, GitChange, GitDiffQuery, GitFileDiff, GitSection, GitView, RepoDiff};
-use skilldock_tools::{Access, Permissions};
 
 use super::contents::{Contents, OPEN_ALONE};
 use super::hunks::{COLOUR_BYTES, hunks};

@@ -4,11 +4,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use skilldock_base::permissions::{Access, Permissions};
 use skilldock_protocol::{ApiError, ErrorCode, GitFile, GitHead, GitView};
-use skilldock_tools::{Access, Permissions};
 
 use super::porcelain::{Entry, parse_status};
-use super::run::{VIEW_TIME, fields, git, os_string, run, viewer};
+use super::run::{VIEW_TIME, fields, git, os_string, run, stdout_of, viewer};
 
 pub(super) struct Repo<'a> {
     pub permissions: &'a Permissions,
@@ -41,10 +41,11 @@ pub(super) fn with_repo<T>(
     let mut find = viewer(permissions, &folder, &[]);
     find.args(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"]);
     let found = run(find.args(["--git-path", "objects", "--git-path", "index"]), &[], VIEW_TIME)?;
-    if !found.succeeded && ["not a git repository", "in a work tree"].iter().any(|sign| found.words().contains(sign)) {
+    if !found.succeeded && ["not a git repository", "in a work tree"].iter().any(|sign| found.message().contains(sign))
+    {
         return Ok(GitView::NoRepository);
     }
-    let found = found.checked()?;
+    let found = stdout_of(found)?;
     let parts: Vec<PathBuf> = lines(&found).map(real).collect();
     let [root, git_dir, _, objects, _] = &parts[..] else {
         return Err(ApiError::invalid(
@@ -116,7 +117,7 @@ impl Repo<'_> {
     }
 
     pub fn view(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, ApiError> {
-        run(self.viewer().args(arguments), input, VIEW_TIME)?.checked()
+        stdout_of(run(self.viewer().args(arguments), input, VIEW_TIME)?)
     }
 
     pub fn entries(&self) -> Result<(GitHead, Vec<Entry>), ApiError> {
@@ -132,7 +133,7 @@ impl Repo<'_> {
             // Finding renames reads contents, which a partial clone may lack.
             output = status("--no-renames")?;
         }
-        let (head, mut entries) = parse_status(&output.checked()?)
+        let (head, mut entries) = parse_status(&stdout_of(output)?)
             .ok_or_else(|| ApiError::new(ErrorCode::Internal, "git gave a status that cannot be read."))?;
         entries.retain(|entry| self.shows(&entry.path) && entry.from.as_ref().is_none_or(|from| self.shows(from)));
         Ok((head, entries))

@@ -1,8 +1,8 @@
 use std::path::Path;
 
+use skilldock_base::permissions::{Access, Permissions};
 use skilldock_protocol::limits::MAX_GIT_LISTED_FILES;
 use skilldock_protocol::{ApiError, GitView, RepoStatus};
-use skilldock_tools::{Access, Permissions};
 
 use super::repo::{Repo, with_repo};
 use super::run::{fields, os_string};

@@ -1,6 +1,5 @@
-//! Reading, saving and merging the text file at a `Place`.
+//! Reading, saving and merging the text file at a `CheckedPath`.
 
-mod encoding;
 mod endings;
 
 use std::io::{ErrorKind, Read};
@@ -9,11 +8,12 @@ use std::time::Duration;
 
 use cap_std::fs::Metadata;
 use parking_lot::Mutex;
-use sha2::{Digest, Sha256};
 use similar::{TextDiff, TextMerge};
+use skilldock_base::permissions::{Access, CheckedPath, Permissions};
+use skilldock_base::sha256_hex;
+use skilldock_base::text::{decode, encode, is_binary};
 use skilldock_protocol::limits::MAX_EDITOR_BYTES;
 use skilldock_protocol::{ApiError, ErrorCode, TextComparison, TextFile, TextFormat, TextInfo, TextReply, TextRequest};
-use skilldock_tools::{Access, Permissions, Place};
 
 /// After this, a diff settles for a coarser answer.
 const DIFF_EFFORT: Duration = Duration::from_secs(2);
@@ -24,49 +24,49 @@ static SAVING: Mutex<()> = Mutex::new(());
 /// Answers for a path within a session's confinement.
 pub fn answer(permissions: &Permissions, path: &str, request: TextRequest) -> Result<TextReply, ApiError> {
     let locate = |access| permissions.locate(Path::new(path), access);
-    let (place, access) = match locate(Access::Write) {
-        Ok(place) => (place, Access::Write),
+    let (checked, access) = match locate(Access::Write) {
+        Ok(checked) => (checked, Access::Write),
         Err(_) => (locate(Access::Read).map_err(|reason| ApiError::new(ErrorCode::Forbidden, reason))?, Access::Read),
     };
-    Ok(answer_at(&place, access, request))
+    Ok(answer_at(&checked, access, request))
 }
 
 /// With `Access::Read`, the file is read-only whatever its mode.
-pub fn answer_at(place: &Place, access: Access, request: TextRequest) -> TextReply {
+pub fn answer_at(checked: &CheckedPath, access: Access, request: TextRequest) -> TextReply {
     let reply = match request {
-        TextRequest::Read { known } => read(place, access, known),
-        TextRequest::Save { text, version, format } => save(place, access, &text, &version, format),
-        TextRequest::Compare { base, mine } => compare(place, access, &base, &mine),
+        TextRequest::Read { known } => read(checked, access, known),
+        TextRequest::Save { text, version, format } => save(checked, access, &text, &version, format),
+        TextRequest::Compare { base, mine } => compare(checked, access, &base, &mine),
     };
     reply.unwrap_or_else(TextReply::Refused)
 }
 
 /// A file as it is now. A missing one has no bytes and no metadata.
-struct OnDisk<'place> {
-    place: &'place Place,
+struct OnDisk<'a> {
+    checked: &'a CheckedPath,
     bytes: Vec<u8>,
     metadata: Option<Metadata>,
     read_only: bool,
 }
 
-impl<'place> OnDisk<'place> {
-    fn read(place: &'place Place, access: Access) -> Result<Self, String> {
+impl<'a> OnDisk<'a> {
+    fn read(checked: &'a CheckedPath, access: Access) -> Result<Self, String> {
         let mut bytes = Vec::new();
-        let read = place.open_file().and_then(|file| {
+        let read = checked.open_file().and_then(|file| {
             (&file).take(MAX_EDITOR_BYTES as u64 + 1).read_to_end(&mut bytes)?;
             file.metadata()
         });
         let metadata = match read {
             Ok(metadata) => Some(metadata),
             Err(error) if error.kind() == ErrorKind::NotFound => None,
-            Err(error) => return Err(place.explain(&error)),
+            Err(error) => return Err(checked.explain(&error)),
         };
         if bytes.len() > MAX_EDITOR_BYTES {
-            return Err(format!("`{}` is over the editor's limit of {} MB.", place.shown, MAX_EDITOR_BYTES >> 20));
+            return Err(format!("`{}` is over the editor's limit of {} MB.", checked.shown, MAX_EDITOR_BYTES >> 20));
         }
-        let is_protected = |metadata: &Metadata| metadata.permissions().readonly() || !may_write(&place.real);
+        let is_protected = |metadata: &Metadata| metadata.permissions().readonly() || !may_write(&checked.real);
         let read_only = access == Access::Read || metadata.as_ref().is_some_and(is_protected);
-        Ok(Self { place, bytes, metadata, read_only })
+        Ok(Self { checked, bytes, metadata, read_only })
     }
 
     fn version(&self) -> String {
@@ -75,15 +75,17 @@ impl<'place> OnDisk<'place> {
 
     /// The text has the file's own line endings.
     fn decode(&self) -> Result<(String, TextFormat), String> {
-        let (text, encoding) = encoding::decode(&self.bytes)
-            .ok_or_else(|| format!("`{}` is a binary file, not text.", self.place.shown))?;
-        let endings = endings::detect(&text);
-        Ok((text, TextFormat { encoding, endings }))
+        let decoded = decode(&self.bytes);
+        if decoded.is_binary() {
+            return Err(format!("`{}` is a binary file, not text.", self.checked.shown));
+        }
+        let (encoding, endings) = (decoded.encoding(), endings::detect(&decoded.text));
+        Ok((decoded.text.into_owned(), TextFormat { encoding, endings }))
     }
 
     fn to_file(&self) -> Result<TextFile, String> {
         let (text, format) = self.decode()?;
-        let path = self.place.real.display().to_string();
+        let path = self.checked.real.display().to_string();
         let info = TextInfo { path, version: self.version(), format, read_only: self.read_only };
         Ok(TextFile { text: endings::to_lf(&text), info })
     }
@@ -102,22 +104,28 @@ fn may_write(_: &Path) -> bool {
 
 /// From the content, since a file can change twice within one tick of its clock.
 fn version(bytes: &[u8], read_only: bool) -> String {
-    hex::encode(Sha256::new().chain_update([u8::from(read_only)]).chain_update(bytes).finalize())
+    sha256_hex(&[&[u8::from(read_only)], bytes].concat())
 }
 
-fn read(place: &Place, access: Access, known: Option<String>) -> Result<TextReply, String> {
-    let disk = OnDisk::read(place, access)?;
+fn read(checked: &CheckedPath, access: Access, known: Option<String>) -> Result<TextReply, String> {
+    let disk = OnDisk::read(checked, access)?;
     if known.is_some_and(|known| known == disk.version()) {
         return Ok(TextReply::Unchanged);
     }
     disk.to_file().map(TextReply::File)
 }
 
-fn save(place: &Place, access: Access, text: &str, from: &str, if_new: TextFormat) -> Result<TextReply, String> {
+fn save(
+    checked: &CheckedPath,
+    access: Access,
+    text: &str,
+    from: &str,
+    if_new: TextFormat,
+) -> Result<TextReply, String> {
     let _saving = SAVING.lock();
-    let disk = OnDisk::read(place, access)?;
+    let disk = OnDisk::read(checked, access)?;
     if disk.read_only {
-        return Err(format!("`{}` is read-only.", place.shown));
+        return Err(format!("`{}` is read-only.", checked.shown));
     }
     if disk.version() != from {
         return Ok(TextReply::Stale);
@@ -125,28 +133,28 @@ fn save(place: &Place, access: Access, text: &str, from: &str, if_new: TextForma
     let (original, format) = if disk.metadata.is_some() { disk.decode()? } else { (String::new(), if_new) };
     let text = endings::to_lf(text);
     let restored = endings::restore(&text, format.endings, &original);
-    if encoding::is_binary(&restored) {
+    if is_binary(&restored) {
         return Err("The text has control characters that would make it a binary file.".to_owned());
     }
-    let bytes = encoding::encode(&restored, format.encoding).map_err(|lacking| {
-        let line = text.split('\n').take_while(|line| !line.contains(lacking)).count() + 1;
-        let (code, encoding) = (u32::from(lacking), format.encoding.label());
-        format!("Line {line} has “{lacking}” (U+{code:04X}), which this file's encoding, {encoding}, cannot hold.")
-    })?;
+    let bytes = match disk.metadata {
+        Some(_) => decode(&disk.bytes).encode_edit(&restored),
+        None => encode(&restored, &format.encoding),
+    };
+    let bytes = bytes.map_err(|error| error.to_string())?;
     if bytes.len() > MAX_EDITOR_BYTES {
         return Err(format!("The file would be over the editor's limit of {} MB.", MAX_EDITOR_BYTES >> 20));
     }
-    place.replace(&bytes, disk.metadata.as_ref()).map_err(|error| place.explain(&error))?;
+    checked.replace(&bytes, disk.metadata.as_ref()).map_err(|error| checked.explain(&error))?;
     Ok(TextReply::Saved(TextInfo {
-        path: place.real.display().to_string(),
+        path: checked.real.display().to_string(),
         version: version(&bytes, false),
         format: TextFormat { endings: endings::detect(&restored), ..format },
         read_only: false,
     }))
 }
 
-fn compare(place: &Place, access: Access, base: &str, mine: &str) -> Result<TextReply, String> {
-    let disk = OnDisk::read(place, access)?.to_file()?;
+fn compare(checked: &CheckedPath, access: Access, base: &str, mine: &str) -> Result<TextReply, String> {
+    let disk = OnDisk::read(checked, access)?.to_file()?;
     let theirs = disk.text.as_str();
     let diff = TextDiff::configure().timeout(DIFF_EFFORT).diff_lines(mine, theirs).unified_diff().to_string();
     let mut merge = TextMerge::from_lines(base, mine, theirs);

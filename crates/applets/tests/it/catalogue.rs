@@ -69,7 +69,7 @@ fn a_broken_applet_is_reported_and_hides_no_other() {
         ("jobs", b"{}", "built-in"),
         ("typed", br#"{"params": {"a": {"required": "yes"}}}"#, "params.a.required"),
         ("reserved", br#"{"params": {"applet": {}}}"#, "Skilldock uses"),
-        ("latin", b"{\"name\": \"caf\xe9\"}", "UTF-8"),
+        ("binary", b"{\"name\": \"\0\"}", "not text"),
         ("large", large.as_bytes(), "over 16 KiB"),
     ];
     for (name, meta, _) in broken {

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use skilldock_applets::browse::list_folder;
 use skilldock_applets::image::{image_info, read_image};
+use skilldock_base::permissions::{Permissions, Workspace};
 use skilldock_protocol::limits::MAX_VIEWED_IMAGE_BYTES;
 use skilldock_protocol::{ErrorCode, FOLDER_PAGE_ENTRIES, FolderPage, FolderQuery};
-use skilldock_tools::{Permissions, Workspace};
 use tempfile::TempDir;
 
 const PNG: &[u8] = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR";

@@ -2,9 +2,9 @@ use std::fs;
 use std::path::PathBuf;
 
 use skilldock_applets::text::answer;
+use skilldock_base::permissions::{Permissions, Workspace};
 use skilldock_protocol::limits::{MAX_EDITOR_BYTES, MAX_REQUEST_BYTES};
 use skilldock_protocol::{ErrorCode, TextComparison, TextFile, TextReply, TextRequest};
-use skilldock_tools::{Permissions, Workspace};
 use tempfile::TempDir;
 
 const NAME: &str = "-notes #1 & é.txt";
@@ -65,7 +65,7 @@ impl Project {
 }
 
 fn saving(from: &TextFile, text: &str) -> TextRequest {
-    TextRequest::Save { text: text.into(), version: from.info.version.clone(), format: from.info.format }
+    TextRequest::Save { text: text.into(), version: from.info.version.clone(), format: from.info.format.clone() }
 }
 
 #[track_caller]
@@ -84,7 +84,7 @@ fn a_save_keeps_the_encoding_and_the_line_endings() {
         (b"\xEF\xBB\xBFa\r\n", "a\n", "é\n", b"\xEF\xBB\xBF\xC3\xA9\r\n"),
         (b"\xFF\xFEa\0\r\0\n\0", "a\n", "😀\n", b"\xFF\xFE\x3D\xD8\x00\xDE\r\0\n\0"),
         (b"\xFE\xFF\0a", "a", "b\n", b"\xFE\xFF\0b\0\n"),
-        (b"caf\xE9 \x81", "café \u{81}", "café \u{81}€", b"caf\xE9 \x81\x80"),
+        (b"caf\xE9 cr\xE8me\r\n", "café crème\n", "café crème, 3 €\n", b"caf\xE9 cr\xE8me, 3 \x80\r\n"),
         (b"", "", "a\n", b"a\n"),
     ];
     for (before, shown, edited, after) in cases {
@@ -115,6 +115,16 @@ fn text_that_the_file_cannot_hold_is_refused() {
     assert_refused(project.save(&file, "a\0"), "binary");
     assert_refused(project.save(&file, &"a".repeat(MAX_EDITOR_BYTES + 1)), "limit of 1 MB");
     assert_eq!(project.bytes(), b"caf\xE9\n");
+}
+
+#[test]
+fn a_damaged_file_opens_but_is_not_saved() {
+    let damaged = b"\xEF\xBB\xBFcaf\xE9\n";
+    let project = Project::with(damaged);
+    let file = project.open();
+    assert_eq!((file.text.as_str(), file.info.format.encoding.label().as_str()), ("caf\u{fffd}\n", "UTF-8 with BOM"));
+    assert_refused(project.save(&file, "caf\u{fffd}\nmore\n"), "bytes that would change");
+    assert_eq!(project.bytes(), damaged);
 }
 
 #[test]

@@ -29,10 +29,8 @@ struct Refusal {
 
 impl Client {
     pub fn new(endpoint: Endpoint) -> Result<Self> {
-        // reqwest wants a provider even for plain HTTP.
-        #[allow(deprecated, reason = "the provider that the product uses")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(REQUEST_TIMEOUT).build()?;
+        let http =
+            skilldock_base::http::client(|builder| builder.no_proxy().tls_certs_only([]).timeout(REQUEST_TIMEOUT))?;
         Ok(Self { http, endpoint })
     }
 

@@ -94,8 +94,7 @@ fn no_prompt() -> anyhow::Error {
 fn piped_prompt() -> Result<String> {
     let bytes = read_just_past(io::stdin(), MAX_PIPED_BYTES).context("cannot read standard input")?;
     ensure!(bytes.len() <= MAX_PIPED_BYTES, "the prompt is too long: it may have {} MB", MAX_MESSAGE_BYTES >> 20);
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    ensure!(!malformed && !text.contains('\0'), "standard input is not text in UTF-8, or in UTF-16 with its mark");
+    let text = skilldock_base::text::decode(&bytes).into_text().context("standard input is not text")?;
     Ok(text.replace("\r\n", "\n").trim_end().to_owned())
 }
 

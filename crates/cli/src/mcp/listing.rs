@@ -1,5 +1,7 @@
 //! Lists of skills for a model to read. Each skill gets one line, whatever its text holds.
 
+use skilldock_base::text::one_line;
+
 use super::offer::Served;
 use crate::output::plain;
 
@@ -25,13 +27,13 @@ pub fn overview(skills: &[&Served]) -> String {
 }
 
 pub fn entry(served: &Served, description_chars: usize) -> String {
-    format!("- {}: {}", quoted(&served.name), one_line(&served.copy.skill.description, description_chars))
+    format!("- {}: {}", quoted(&served.name), shortened(&served.copy.skill.description, description_chars))
 }
 
-pub fn one_line(text: &str, max_chars: usize) -> String {
+pub fn shortened(text: &str, max_chars: usize) -> String {
     let start: String = text.chars().take(max_chars).collect();
     let cut = if start.len() < text.len() { "…" } else { "" };
-    plain(&start).split_whitespace().collect::<Vec<_>>().join(" ") + cut
+    one_line(&plain(&start)) + cut
 }
 
 /// A name or a path, which must stay exact: in quotes and escaped, unless it is plainly one word.

@@ -8,7 +8,7 @@ use rmcp::model::{ListResourcesResult, ReadResourceResult, Resource, ResourceCon
 use skilldock_skills::read_bundled_bytes;
 
 use super::entry_file;
-use super::listing::one_line;
+use super::listing::shortened;
 use super::offer::{Offer, Served};
 
 const PAGE_RESOURCES: usize = 500;
@@ -65,7 +65,7 @@ fn describe(served: &Served, file: &str) -> Resource {
     let resource = Resource::new(served.uri(file), format!("{}/{file}", served.name));
     match file {
         SKILL_MD => resource
-            .with_description(one_line(&served.copy.skill.description, DESCRIPTION_CHARS))
+            .with_description(shortened(&served.copy.skill.description, DESCRIPTION_CHARS))
             .with_mime_type(MARKDOWN),
         _ => resource,
     }

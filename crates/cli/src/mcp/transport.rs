@@ -3,23 +3,18 @@
 use std::io::ErrorKind;
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
-use axum::Router;
-use rmcp::ServiceExt;
-use rmcp::service::ServerInitializeError;
+use anyhow::{Result, anyhow};
 use rmcp::transport::async_rw::DEFAULT_MAX_LINE_LENGTH;
-use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
-use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use rmcp::transport::streamable_http_server::StreamableHttpServerConfig;
 use skilldock_api::Access;
-use skilldock_protocol::limits::MAX_REQUEST_BYTES;
+use skilldock_tools::mcp_host::{http_routes, serve_stdio};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::net::TcpListener;
 
 use super::note;
 use super::refresh::Offers;
-use super::server::Server;
+use super::server::SkillService;
 use crate::data_folder::{TOKEN_VARIABLE, fixed_token, stored_token, token_file};
 use crate::output::print;
 
@@ -33,10 +28,7 @@ pub async fn stdio(offers: Offers, live: Box<dyn Send>) -> Result<()> {
         // This ends any subscription, which is a request that the library would wait for.
         drop(live);
     });
-    match Server::new(offers).serve((input, tokio::io::stdout())).await {
-        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        started => Ok(started.context("the client's handshake failed")?.waiting().await.map(drop)?),
-    }
+    serve_stdio(Box::new(SkillService::new(offers)), input).await.map_err(anyhow::Error::msg)
 }
 
 /// The library drops a line that is too long, and answers only "Invalid request". So the cause is told here.
@@ -61,12 +53,11 @@ pub async fn http(offers: Offers, port: u16, data_dir: Option<PathBuf>) -> Resul
         _ => anyhow!("cannot listen on 127.0.0.1:{port}: {error}"),
     })?;
     let bound = listener.local_addr()?;
-    let service = StreamableHttpService::new(
-        move || Ok(Server::new(offers.clone())),
-        Arc::new(LocalSessionManager::default()),
-        StreamableHttpServerConfig::default().with_max_request_body_bytes(MAX_REQUEST_BYTES),
+    let routes = http_routes(
+        Box::new(move || Box::new(SkillService::new(offers.clone()))),
+        StreamableHttpServerConfig::default(),
     );
-    let routes = Access::guard_for_programs(Router::new().route_service("/mcp", service), token, bound);
+    let routes = Access::guard_for_programs(routes, token, bound);
     note(&format!("Clients send `Authorization: Bearer TOKEN`, with the token in {token_place}"));
     print(|out| writeln!(out, "Skilldock serves MCP at http://{bound}/mcp"))?;
     Ok(routes.serve(listener).await?)

@@ -104,7 +104,7 @@ fn input_past_the_limits_is_refused() {
     let large = vec![b' '; MAX_CONFIG_BYTES as usize + 1];
     assert!(load_bytes(&large).unwrap_err().message.contains("larger than 1 MB"));
     assert!(error(&"[".repeat(100_000)).contains("not valid JSON"));
-    assert!(load_bytes(b"{\"publicUrl\": \"caf\xe9\"}").unwrap_err().message.contains("UTF-8"));
+    assert!(load_bytes(b"{\0}\0").unwrap_err().message.contains("is not text"));
 }
 
 #[test]
@@ -167,4 +167,11 @@ fn prices_and_headers_are_read_as_people_write_them() {
         let error = error(&with(keys));
         assert!(error.contains(words) && !error.contains("sk-secret"), "{error}");
     }
+}
+
+#[test]
+fn a_config_in_windows_1252_keeps_its_accents() {
+    let text = |name: &[u8]| [br#"{"agents": [{"agentId": "a", "displayName": ""#, name, br#""}]}"#].concat();
+    let legacy = load_bytes(&text(b"R\xe9dacteur fran\xe7ais")).unwrap();
+    assert_eq!(legacy, load_bytes(&text("Rédacteur français".as_bytes())).unwrap());
 }

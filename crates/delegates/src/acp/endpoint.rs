@@ -4,23 +4,19 @@ use std::io;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 
-use axum::Router;
+use async_trait::async_trait;
 use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use parking_lot::{Mutex, MutexGuard};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, object,
+    CallToolResult, ContentBlock, Implementation, JsonObject, ServerCapabilities, ServerConfig, Tool, object,
 };
-use rmcp::service::RequestContext;
-use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
-use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
-use rmcp::{ErrorData, RoleServer, ServerHandler};
+use rmcp::transport::streamable_http_server::StreamableHttpServerConfig;
 use serde_json::{Value, json};
 use skilldock_agent::{ToolOutput, ToolSpec};
-use skilldock_protocol::limits::MAX_REQUEST_BYTES;
+use skilldock_tools::mcp_host::{McpResult, McpService, http_routes};
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, oneshot};
@@ -54,13 +50,10 @@ impl Endpoint {
         let config = StreamableHttpServerConfig::default()
             .enforce_origin_validation()
             .with_legacy_session_mode(false)
-            .with_max_request_body_bytes(MAX_REQUEST_BYTES)
             .with_cancellation_token(stop.clone());
         let served = desk.clone();
-        let service =
-            StreamableHttpService::new(move || Ok(served.clone()), Arc::new(LocalSessionManager::default()), config);
-        let routes =
-            Router::new().route_service("/mcp", service).layer(from_fn_with_state(authorization.clone(), admit));
+        let routes = http_routes(Box::new(move || Box::new(served.clone())), config)
+            .layer(from_fn_with_state(authorization.clone(), admit));
         tokio::spawn(
             axum::serve(listener, routes).with_graceful_shutdown(stop.clone().cancelled_owned()).into_future(),
         );
@@ -115,24 +108,22 @@ impl Desk {
     }
 }
 
-type Context = RequestContext<RoleServer>;
-
-impl ServerHandler for Desk {
-    fn get_info(&self) -> ServerConfig {
+#[async_trait]
+impl McpService for Desk {
+    fn info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new(SERVER_NAME, env!("CARGO_PKG_VERSION")))
     }
 
-    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult, ErrorData> {
+    async fn list_tools(&self) -> McpResult<Vec<Tool>> {
         let specs = self.offer().specs.clone();
         let tools = specs.into_iter().map(|spec| Tool::new(spec.name, spec.description, object(spec.parameters)));
-        Ok(ListToolsResult::with_all_items(tools.collect()))
+        Ok(tools.collect())
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, _: Context) -> Result<CallToolResponse, ErrorData> {
-        let arguments = request.arguments.unwrap_or_default().into();
-        let output = self.ask(request.name.into_owned(), arguments).await.unwrap_or_else(ToolOutput::stopped);
+    async fn call_tool(&self, name: String, arguments: JsonObject) -> McpResult<CallToolResult> {
+        let output = self.ask(name, arguments.into()).await.unwrap_or_else(ToolOutput::stopped);
         let content = vec![ContentBlock::text(output.text)];
-        Ok(if output.ok { CallToolResult::success(content) } else { CallToolResult::error(content) }.into())
+        Ok(if output.ok { CallToolResult::success(content) } else { CallToolResult::error(content) })
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn outcome(option: Option<&Value>) -> Value {
 pub(super) fn question(call: &Call, turn: &DelegatedTurn) -> Question {
     let name = &turn.launch.name;
     if let Some(command) = call.command() {
-        let mut question = turn.permissions.question_for_command(command, Some(&format!("{name} runs it itself")));
+        let mut question = Question::for_command(&turn.permissions, command, Some(&format!("{name} runs it itself")));
         if let (Preview::Command { working_dir, .. }, Some(cwd)) = (&mut question.preview, call.input()["cwd"].as_str())
         {
             cwd.clone_into(working_dir);
@@ -49,7 +49,7 @@ pub(super) fn question(call: &Call, turn: &DelegatedTurn) -> Question {
 fn question_for_change(call: &Call, diff: String, turn: &DelegatedTurn) -> Question {
     let judged = call.paths().into_iter().map(|path| match turn.permissions.locate(path, Access::Write) {
         Ok(place) => {
-            let Question { grant, caution, .. } = turn.permissions.question_for_change(&place, String::new());
+            let Question { grant, caution, .. } = Question::for_change(&turn.permissions, &place, String::new());
             (grant, caution)
         }
         Err(reason) => (None, Some(reason)),

@@ -69,7 +69,7 @@ pub(super) async fn answer(
 fn command_question(params: &Value, item: Option<&Value>, turn: &DelegatedTurn) -> Question {
     let command = params["command"].as_str().or(item.and_then(|item| item["command"].as_str())).unwrap_or_default();
     let unconfined = "Codex may run it outside its sandbox once you allow it";
-    let mut question = turn.permissions.question_for_command(items::script(command), Some(unconfined));
+    let mut question = Question::for_command(&turn.permissions, items::script(command), Some(unconfined));
     if let (Preview::Command { working_dir, .. }, Some(cwd)) = (&mut question.preview, params["cwd"].as_str()) {
         cwd.clone_into(working_dir);
     }
@@ -85,7 +85,7 @@ fn change_question(item: &Value, turn: &DelegatedTurn) -> Question {
     let (mut grant, mut caution): (Option<Grant>, Option<String>) = (None, None);
     for path in changes::paths(item) {
         let own = turn.permissions.locate(Path::new(path), Access::Write);
-        match own.map(|place| turn.permissions.question_for_change(&place, String::new())) {
+        match own.map(|place| Question::for_change(&turn.permissions, &place, String::new())) {
             Ok(question) => (grant, caution) = (question.grant, question.caution),
             Err(reason) => (grant, caution) = (None, Some(reason)),
         }

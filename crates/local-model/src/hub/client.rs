@@ -1,11 +1,10 @@
 //! Requests to the hub, and its faults in plain words.
 
-use std::error::Error;
-use std::net::IpAddr;
 use std::time::Duration;
 
 use reqwest::header::{AUTHORIZATION, HeaderValue, LOCATION, RANGE};
-use reqwest::{Client, Response, StatusCode, Url, redirect};
+use reqwest::{Client, Response, StatusCode, Url};
+use skilldock_base::http::{client_for, root_cause};
 use tokio_util::sync::CancellationToken;
 
 use super::{Halt, HubSettings};
@@ -117,23 +116,4 @@ impl<'a> Hub<'a> {
             _ => Halt::Failed(format!("{host} could not send {model} (HTTP {code}). Try again in a while.")),
         }
     }
-}
-
-fn root_cause(error: &dyn Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
-}
-
-fn client_for(root: &Url) -> reqwest::Result<Client> {
-    // It fails only when a provider is installed already.
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with only a C compiler")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let host = root.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
-    let builder = || {
-        let builder = Client::builder().redirect(redirect::Policy::none());
-        let builder = builder.user_agent(concat!("skilldock/", env!("CARGO_PKG_VERSION")));
-        if is_local { builder.no_proxy() } else { builder }
-    };
-    // A machine with no root certificates can still speak plain HTTP.
-    builder().build().or_else(|_| builder().tls_certs_only([]).build())
 }

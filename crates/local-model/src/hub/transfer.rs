@@ -112,5 +112,5 @@ async fn checksum(path: PathBuf, cancel: CancellationToken) -> Result<String, Ha
         }
         Err(Halt::Paused)
     };
-    tokio::task::spawn_blocking(hash).await.map_err(|error| Halt::Failed(error.to_string()))?
+    skilldock_base::blocking(hash).await.map_err(|error| Halt::Failed(error.message))?
 }

@@ -7,6 +7,7 @@ mod recent;
 mod taskboard;
 
 use serde_json::{Value, json};
+use skilldock_base::text::one_line;
 use skilldock_protocol::{
     ApiError, CORE_PANEL_ID, ErrorCode, IntentCall, IntentPermission, IntentResult, IntentStatus, PanelAction,
     PanelContent,
@@ -17,7 +18,6 @@ pub(crate) use self::quick_links::changes_registry;
 pub(crate) use self::recent::ID as RECENT_ID;
 pub use self::recent::RecentKind;
 use crate::panels::storage_error;
-use crate::text::one_line;
 
 enum Failure {
     /// The params fit the schema, but not what the panel holds.

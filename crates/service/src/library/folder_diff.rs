@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use skilldock_applets::git::diff_texts;
+use skilldock_base::text::decode;
 use skilldock_protocol::{DiffHunk, FileChange, FileDiff};
 use skilldock_skills::{Difference, FileKind, FileState, MAX_FILE_BYTES, Reach, SkillCopy, Snapshot};
 
@@ -57,16 +58,16 @@ pub(crate) fn changed_lines(
     old: Option<Vec<u8>>,
     new: Option<Vec<u8>>,
 ) -> Result<Vec<DiffHunk>, &'static str> {
-    let text = |bytes: Vec<u8>| String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    let new =
-        text(new.ok_or("It is over 2 MB or cannot be read, so no lines are shown.")?).ok_or("It is not UTF-8 text.")?;
-    let old =
-        text(old.ok_or("Its earlier text is not at hand, so no lines are shown.")?).ok_or("It is not UTF-8 text.")?;
-    let [plain_old, plain_new] = [&old, &new].map(|text| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
-    if old != new && plain_old == plain_new {
-        return Err("Only its line endings or byte order mark differ.");
+    let text = |bytes: &[u8]| decode(bytes).into_text().ok_or("It is not text.");
+    let new_bytes = new.ok_or("It is over 2 MB or cannot be read, so no lines are shown.")?;
+    let new = text(&new_bytes)?;
+    let old_bytes = old.ok_or("Its earlier text is not at hand, so no lines are shown.")?;
+    let old = text(&old_bytes)?;
+    let [plain_old, plain_new] = [&old, &new].map(|text| text.replace("\r\n", "\n"));
+    if old_bytes != new_bytes && plain_old == plain_new {
+        return Err("Only its line endings or encoding differ.");
     }
-    // Neither reaches a model from the skill file, and a session keeps that without them.
+    // A model gets the skill file with LF, and a session keeps it so.
     let (old, new) = if name == "SKILL.md" { (plain_old, plain_new) } else { (old, new) };
     let hunks = diff_texts(name, &old, &new);
     match line_count(&hunks) {

@@ -5,12 +5,12 @@ use std::fs;
 use std::io::Read;
 use std::path::Path;
 
-use sha2::{Digest, Sha256};
+use skilldock_base::permissions::{Access, CheckedPath};
+use skilldock_base::sha256_hex;
 use skilldock_protocol::{
     ApiError, ErrorCode, Skill, SkillDetail, SkillFile, SkillFinding, SkillLocation, TextReply, TextRequest,
 };
 use skilldock_skills::{Library, bundled_files, read_bundled_bytes, read_skill, split_frontmatter, validate};
-use skilldock_tools::{Access, Place};
 
 const EXCERPT_CHARS: usize = 200;
 const SCRIPT_EXTENSIONS: [&str; 15] =
@@ -95,8 +95,7 @@ impl<'a> OpenSkill<'a> {
 
     /// As a receipt would have it now.
     pub fn digest(&self) -> String {
-        let of_bytes =
-            |_| read_bundled_bytes(self.folder(), &self.file_name()).map(|bytes| hex::encode(Sha256::digest(bytes)));
+        let of_bytes = |_| read_bundled_bytes(self.folder(), &self.file_name()).map(|bytes| sha256_hex(&bytes));
         read_skill(self.path()).map(|file| file.digest).or_else(of_bytes).unwrap_or_default()
     }
 
@@ -108,7 +107,7 @@ impl<'a> OpenSkill<'a> {
         }
     }
 
-    fn place(&self, file: Option<&str>) -> Result<(Place, Access), String> {
+    fn place(&self, file: Option<&str>) -> Result<(CheckedPath, Access), String> {
         let name = file.map_or_else(|| self.file_name(), str::to_owned);
         let unusable = |error: std::io::Error| format!("`{name}` cannot be opened: {}.", error.kind());
         let outside = || format!("`{name}` is outside the skill's folder.");
@@ -126,7 +125,7 @@ impl<'a> OpenSkill<'a> {
             Some(elsewhere) if file.is_none() && self.loads => (elsewhere.to_owned(), Access::Read),
             _ => return Err(outside()),
         };
-        Ok((Place::within(&root, name.clone(), real).map_err(unusable)?, access))
+        Ok((CheckedPath::within(&root, name.clone(), real).map_err(unusable)?, access))
     }
 
     fn path(&self) -> &'a Path {

@@ -3,8 +3,9 @@
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use reqwest::{Client, Url, redirect};
+use reqwest::{Client, Url};
 use serde_json::Value;
+use skilldock_base::http;
 use skilldock_protocol::{ApiError, ErrorCode};
 
 use crate::Result;
@@ -35,9 +36,7 @@ impl Post {
                 format!("did not confirm the message in {} seconds. It may still reply.", TIME_LIMIT.as_secs()),
             ),
             Err(error) => {
-                let error = error.without_url();
-                let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
-                let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+                let cause = http::root_cause(&error.without_url());
                 failure(
                     ErrorCode::ModelUnreachable,
                     format!("cannot be reached: {cause}. Start it, or correct external.inputUrl, and retry."),
@@ -50,16 +49,8 @@ impl Post {
 fn client() -> Result<&'static Client> {
     static CLIENT: OnceLock<reqwest::Result<Client>> = OnceLock::new();
     let client = CLIENT.get_or_init(|| {
-        // It fails only when a provider is installed already.
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with only a C compiler")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let builder = || {
-            let builder = Client::builder().no_proxy().redirect(redirect::Policy::none()).timeout(TIME_LIMIT);
-            // An agent that was restarted would leave a dead connection in the pool.
-            builder.pool_max_idle_per_host(0).user_agent(concat!("skilldock/", env!("CARGO_PKG_VERSION")))
-        };
-        // A machine with no root certificates can still speak plain HTTP.
-        builder().build().or_else(|_| builder().tls_certs_only([]).build())
+        // An agent that was restarted would leave a dead connection in the pool.
+        http::client(|builder| builder.no_proxy().timeout(TIME_LIMIT).pool_max_idle_per_host(0))
     });
     client
         .as_ref()

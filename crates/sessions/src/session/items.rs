@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use base64::Engine;
+use skilldock_base::sha256_hex;
 use skilldock_protocol::limits::{MAX_INPUT_ITEMS, MAX_ITEM_NAME_CHARS};
 use skilldock_protocol::{ApiError, ErrorCode, InputItem, Skill};
 use skilldock_skills::Library;
-use skilldock_store::digest_of;
 
 use super::SessionTask;
 use crate::{Result, attachments, blocking, storage_error};
@@ -26,7 +26,7 @@ impl SessionTask {
                 other => {
                     let (name, path, bytes) = self.bytes_of(other).await?;
                     let (media_type, bytes) = attachments::checked(&name, bytes)?;
-                    let digest = Some(digest_of(&bytes));
+                    let digest = Some(sha256_hex(&bytes));
                     contents.extend(digest.clone().zip(Some(bytes)));
                     match media_type {
                         attachments::TEXT => InputItem::File { name, text: None, path, digest },

@@ -5,7 +5,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
+use skilldock_base::sha256_hex;
 use walkdir::{DirEntry, WalkDir};
 
 use super::error::{Refusal, unreadable};
@@ -47,7 +47,7 @@ impl Contents {
         }
         for (name, metadata) in files {
             let path = folder.join(&name);
-            let digest = digest(&read_file(&path).map_err(unreadable(&path))?);
+            let digest = sha256_hex(&read_file(&path).map_err(unreadable(&path))?);
             entries.insert(name, Entry::File { digest, is_executable: mode(&metadata) & 0o100 != 0 });
         }
         Ok(Self { folder, subfolders, entries })
@@ -136,10 +136,6 @@ pub(super) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_SKILL_BYTES).read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-pub(super) fn digest(bytes: &[u8]) -> String {
-    hex::encode(Sha256::digest(bytes))
 }
 
 #[cfg(unix)]

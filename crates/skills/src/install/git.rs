@@ -1,17 +1,16 @@
 //! Fetches one commit with the user's git, so that their credentials and proxies apply, and runs nothing in it.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::thread;
 use std::time::{Duration, Instant};
+
+use skilldock_base::git::{self, GitError};
 
 use super::address::{GIT_SCHEMES, Remote};
 use super::error::InstallError;
 
-const POLL: Duration = Duration::from_millis(5);
 const SETTINGS: [&str; 5] = [
     "core.hooksPath=/dev/null",
     "core.fsmonitor=false",
@@ -21,17 +20,6 @@ const SETTINGS: [&str; 5] = [
 ];
 /// Outranks the source's `.gitattributes`, which could otherwise start any filter that the user has set up.
 const ATTRIBUTES: &str = "* -filter -text -ident -working-tree-encoding\n";
-/// Ours, and those by which a git that started us would point this one at its own repository.
-const WITHHELD_VARIABLES: [&str; 8] = [
-    "SKILLDOCK_TOKEN",
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_NAMESPACE",
-];
 
 pub(super) struct Checkout {
     /// The branch or tag. A commit that was asked for by its hash has none.
@@ -113,47 +101,22 @@ impl<'a> Git<'a> {
     }
 
     fn run(&self, folder: &Path, arguments: &[&str]) -> Result<String, InstallError> {
-        // Files, since a pipe stays open for as long as any of git's own children lives.
-        let (stdout, stderr) = (self.scratch.join("stdout"), self.scratch.join("stderr"));
-        let mut command = self.command();
-        command.args(arguments).current_dir(folder).stdin(Stdio::null());
-        command.stdout(File::create(&stdout).map_err(scratch_failed)?);
-        command.stderr(File::create(&stderr).map_err(scratch_failed)?);
-        let url = &self.remote.public_url;
-        let not_run = |cause: io::Error| InstallError::Git(format!("{url} needs git, which cannot be run: {cause}."));
-        let mut child = command.spawn().map_err(not_run)?;
-        let status = loop {
-            if let Some(status) = child.try_wait().map_err(not_run)? {
-                break status;
-            }
-            if self.started.elapsed() > self.time_limit {
-                let _ = child.kill().and_then(|()| child.wait());
-                let seconds = self.time_limit.as_secs();
-                return Err(InstallError::Git(format!("Fetching {url} took over {seconds} s. --timeout allows more.")));
-            }
-            thread::sleep(POLL);
-        };
-        let bytes = fs::read(if status.success() { stdout } else { stderr }).map_err(scratch_failed)?;
-        let text = String::from_utf8_lossy(&bytes);
-        if status.success() {
-            return Ok(text.trim().to_owned());
-        }
-        Err(InstallError::Git(format!("git could not fetch {url}:\n{}", self.remote.redact(text.trim()))))
-    }
-
-    fn command(&self) -> Command {
-        let mut command = Command::new("git");
-        for setting in SETTINGS {
-            command.args(["-c", setting]);
-        }
-        for name in WITHHELD_VARIABLES {
-            command.env_remove(name);
-        }
+        let mut command = git::command(folder);
+        command.args(SETTINGS.into_iter().flat_map(|setting| ["-c", setting])).args(arguments);
         command.env("GIT_ALLOW_PROTOCOL", GIT_SCHEMES.join(":"));
-        command.envs([("GIT_TERMINAL_PROMPT", "0"), ("GIT_ASKPASS", ""), ("GCM_INTERACTIVE", "never")]);
-        // Silences ssh's questions and, unlike GIT_SSH_COMMAND, leaves the user's own ssh command in place.
-        command.envs([("SSH_ASKPASS", "false"), ("SSH_ASKPASS_REQUIRE", "force")]);
-        command
+        let (url, seconds) = (&self.remote.public_url, self.time_limit.as_secs());
+        let time_left = self.time_limit.saturating_sub(self.started.elapsed());
+        let failure = match git::run(&mut command, &[], time_left) {
+            Ok(output) if output.succeeded => return Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned()),
+            Ok(output) => {
+                let message = self.remote.redact(String::from_utf8_lossy(&output.stderr).trim());
+                format!("git could not fetch {url}:\n{message}")
+            }
+            Err(GitError::NotRun(cause)) => format!("{url} needs git, which cannot be run: {cause}."),
+            Err(GitError::TimedOut(_)) => format!("Fetching {url} took over {seconds} s. --timeout allows more."),
+            Err(error) => format!("Fetching {url} failed: {error}."),
+        };
+        Err(InstallError::Git(failure))
     }
 }
 

@@ -5,9 +5,10 @@ use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
+use skilldock_base::sha256_hex;
 use walkdir::WalkDir;
 
-use super::contents::{Entry, MAX_SKILL_BYTES, digest, is_left_out_name, read_file};
+use super::contents::{Entry, MAX_SKILL_BYTES, is_left_out_name, read_file};
 use super::error::{Refusal, unreadable, unwritable};
 use super::record::{MAX_RECORD_MB, RECORD_FILE, Record, VERSION};
 use crate::layout;
@@ -172,7 +173,7 @@ impl Installed {
             Ok(found) if found.is_dir() => return Ok(None),
             Ok(found) if found.is_symlink() => fs::read_link(&path).map(|to| Mark::Link(to.to_string_lossy().into())),
             Ok(found) if found.is_file() && found.len() <= MAX_SKILL_BYTES => {
-                read_file(&path).map(|bytes| Mark::File(digest(&bytes)))
+                read_file(&path).map(|bytes| Mark::File(sha256_hex(&bytes)))
             }
             Ok(_) => Ok(Mark::Other),
         };
@@ -200,7 +201,7 @@ pub(super) fn folders_above(name: &str) -> impl DoubleEndedIterator<Item = &str>
 }
 
 fn parse(bytes: &[u8]) -> Result<Record, String> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let text = skilldock_base::text::decode(bytes).text;
     let record: Record = serde_json::from_str(&text).map_err(|cause| cause.to_string())?;
     if record.version > VERSION {
         return Err("a newer Skilldock wrote it".to_owned());

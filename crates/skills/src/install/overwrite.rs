@@ -4,9 +4,10 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use skilldock_base::sha256_hex;
 use walkdir::WalkDir;
 
-use super::contents::{Contents, digest};
+use super::contents::Contents;
 use super::error::{Refusal, unreadable, unwritable};
 use super::record::RECORD_FILE;
 use super::write;
@@ -45,7 +46,7 @@ impl Overwrite {
     /// Differs as soon as either folder does.
     pub fn token(&self) -> String {
         let Contents { folder, entries, .. } = &self.source;
-        digest(format!("{folder:?} {entries:?} {:?} {}", self.target, self.target_state).as_bytes())
+        sha256_hex(format!("{folder:?} {entries:?} {:?} {}", self.target, self.target_state).as_bytes())
     }
 
     pub fn drops_record(&self) -> bool {

@@ -6,10 +6,11 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
+use skilldock_base::sha256_hex;
 use skilldock_protocol::UpdateStatus;
 
 use super::address::Address;
-use super::contents::{Contents, Entry, digest, mode, read_file};
+use super::contents::{Contents, Entry, mode, read_file};
 use super::error::{Refusal, unreadable, unwritable};
 use super::installed::{Edit, Installed, Mark, folders_above};
 use super::record::{Origin, RECORD_FILE, Record};
@@ -214,7 +215,7 @@ pub(super) fn version(folder: &Path, name: &str, mark: &Mark) -> Result<Version,
         Mark::Other => Err(Refusal::InTheWay { obstacle: name.to_owned(), name: name.to_owned() }),
         Mark::File(expected) => {
             let bytes = read_file(&path).map_err(unreadable(&path))?;
-            if digest(&bytes) != *expected {
+            if sha256_hex(&bytes) != *expected {
                 return Err(Refusal::Stale(name.to_owned()));
             }
             Ok(Version::File { bytes, mode: mode(&fs::metadata(&path).map_err(unreadable(&path))?) })
@@ -231,10 +232,7 @@ impl Version {
     pub fn text(&self) -> Option<String> {
         match self {
             Self::Link(target) => Some(format!("A link to {target}\n")),
-            Self::File { bytes, .. } => {
-                let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-                (!text.contains('\0')).then(|| text.into_owned())
-            }
+            Self::File { bytes, .. } => skilldock_base::text::decode(bytes).into_text(),
         }
     }
 }

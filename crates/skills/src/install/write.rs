@@ -4,7 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::contents::{Contents, Entry, digest, mode, read_file};
+use skilldock_base::sha256_hex;
+
+use super::contents::{Contents, Entry, mode, read_file};
 use super::error::{Refusal, unreadable, unwritable};
 use super::record::{RECORD_FILE, Record};
 
@@ -52,7 +54,7 @@ fn copy(contents: &Contents, stage: &Path, target: &Path) -> Result<(), Refusal>
             Entry::Link { target } => link(target, &to),
             Entry::File { digest: expected, .. } => {
                 let bytes = read_file(&from).map_err(unreadable(&from))?;
-                if digest(&bytes) != *expected {
+                if sha256_hex(&bytes) != *expected {
                     return Err(Refusal::Changed(name.clone()));
                 }
                 fs::metadata(&from)

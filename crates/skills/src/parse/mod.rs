@@ -6,10 +6,10 @@ mod plain;
 mod recover;
 mod yaml;
 
-use encoding_rs::{Encoding, UTF_8};
+use skilldock_base::text::{decode, decode_start};
 
 use crate::finding::{Finding, FindingKind, Position};
-use crate::text::Decoded;
+use crate::text::FileText;
 
 /// The keys whose values are read. All others only have to be well formed.
 const TEXT_KEYS: [&str; 4] = ["name", "description", "disable-model-invocation", "user-invocable"];
@@ -52,9 +52,9 @@ struct Field {
 
 /// Parses a whole skill file. `id` is the name of its folder.
 pub fn parse_skill(bytes: &[u8], id: &str) -> Parsed {
-    let decoded = Decoded::new(bytes);
+    let decoded = FileText::new(decode(bytes));
     match fences::find(&decoded.text) {
-        Ok(block) => parse_block(bytes, &decoded, block, id),
+        Ok(block) => parse_block(&decoded, block, id),
         Err(reason) => Parsed::skipped(check_text(&decoded, decoded.text.len()).err().unwrap_or(reason)),
     }
 }
@@ -68,15 +68,19 @@ pub fn split_frontmatter(text: &str) -> (&str, &str) {
 }
 
 /// Parses the start of a file, or returns `None` if the frontmatter does not end within it.
+/// An encoding is guessed from the whole file alone, so that a scan and a turn read the same text.
 pub(crate) fn parse_head(bytes: &[u8], id: &str) -> Option<Parsed> {
-    let decoded = Decoded::new(bytes);
+    let decoded = FileText::new(decode_start(bytes));
+    if decoded.is_guessed {
+        return None;
+    }
     let whole_lines = &decoded.text[..=decoded.text.rfind('\n')?];
     let block = fences::find(whole_lines).ok()?;
-    Some(parse_block(bytes, &decoded, block, id))
+    Some(parse_block(&decoded, block, id))
 }
 
-fn parse_block(bytes: &[u8], decoded: &Decoded, block: fences::Block, id: &str) -> Parsed {
-    let mut findings = Vec::from_iter(encoding_warning(bytes, decoded));
+fn parse_block(decoded: &FileText, block: fences::Block, id: &str) -> Parsed {
+    let mut findings = Vec::from_iter(encoding_warning(decoded, block.end));
     findings.extend(block.warnings);
     let outcome = check_text(decoded, block.end)
         .and_then(|()| read_fields(block.yaml, block.first_line, &mut findings))
@@ -95,24 +99,21 @@ fn read_fields(source: &str, first_line: usize, warnings: &mut Vec<Finding>) -> 
     })
 }
 
-fn check_text(decoded: &Decoded, end: usize) -> Result<(), Finding> {
+fn check_text(decoded: &FileText, end: usize) -> Result<(), Finding> {
     decoded.unreadable_line(end).map_or(Ok(()), |line| {
-        let message = "The file is not UTF-8 text. Save it as UTF-8.";
+        let message = "The file is not text. Save it as UTF-8.";
         Err(Finding::error(FindingKind::Encoding, message).at(Position::line(line)))
     })
 }
 
-fn encoding_warning(bytes: &[u8], decoded: &Decoded) -> Option<Finding> {
-    Encoding::for_bom(bytes)?;
-    let warning = if decoded.encoding == UTF_8 {
-        let message = "The file starts with a byte order mark, which Codex refuses.";
-        Finding::warning(FindingKind::ByteOrderMark, message)
+fn encoding_warning(decoded: &FileText, end: usize) -> Option<Finding> {
+    let line = if decoded.encoding.has_bom { 1 } else { decoded.guessed_line(end)? };
+    let warning = if decoded.encoding.name == "UTF-8" {
+        Finding::warning(FindingKind::ByteOrderMark, "The file starts with a byte order mark, which Codex refuses.")
     } else {
-        let encoding = decoded.encoding.name();
-        let message = format!("The file is saved as {encoding}. Other tools expect UTF-8.");
-        Finding::warning(FindingKind::Encoding, message)
+        Finding::warning(FindingKind::Encoding, decoded.encoding_message())
     };
-    Some(warning.at(Position::line(1)))
+    Some(warning.at(Position::line(line)))
 }
 
 /// Splits `key: rest` at the colon, if the line starts with a simple key.

@@ -2,13 +2,17 @@
 
 use std::path::Path;
 
+use skilldock_base::text::decode;
 use skilldock_protocol::Severity;
 
 use super::Diagnostic;
 use super::entries::{Entries, Value};
 use crate::finding::{Finding, FindingKind, Position};
+use crate::parse::split_frontmatter;
+use crate::read::read_bytes;
 use crate::read::{ReadError, read_skill};
 use crate::scan::SkillCopy;
+use crate::text::FileText;
 
 const MAX_NAME_CHARS: usize = 64;
 const MAX_COMPATIBILITY_CHARS: usize = 500;
@@ -55,13 +59,14 @@ pub(super) fn check(copy: &SkillCopy, codex_reads: bool) -> Vec<Diagnostic> {
     let text = match read_skill(path) {
         Ok(read) => read.text,
         Err(ReadError::NotText { line, .. }) => {
-            return vec![error(Position::line(line), "The file is not UTF-8 text. Save it as UTF-8.")];
+            return vec![error(Position::line(line), "The file is not text. Save it as UTF-8.")];
         }
         Err(cause) => return vec![error(Position::line(1), cause.to_string())],
     };
     let entries = Entries::read(&text);
     let mut found = Vec::from_iter(compatibility(&entries));
     found.extend(metadata(&entries));
+    found.extend(body_encoding(path));
     if codex_reads {
         found.extend(early_codex_values(copy, &entries));
         found.extend(link(copy, path));
@@ -131,4 +136,12 @@ fn error(position: Position, message: impl Into<String>) -> Diagnostic {
 
 fn warning(position: Position, message: String) -> Diagnostic {
     Diagnostic { position, severity: Severity::Warning, message }
+}
+
+/// A body that is not UTF-8. A scan reports the encoding only if it shows in the frontmatter.
+fn body_encoding(path: &Path) -> Option<Diagnostic> {
+    let bytes = read_bytes(path).ok()?;
+    let file = FileText::new(decode(&bytes));
+    let line = file.guessed_line(file.text.len()).filter(|_| split_frontmatter(&file.text).0.is_ascii())?;
+    Some(error(Position::line(line), file.encoding_message()))
 }

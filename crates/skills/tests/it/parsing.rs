@@ -48,7 +48,7 @@ fn files_as_people_save_them_give_the_clean_result() {
         (format!("\n\n{CLEAN}").into(), &[TextBeforeFrontmatter]),
         (format!("<!-- a\n---\nb -->\n<!-- c -->\n{CLEAN}").into(), &[TextBeforeFrontmatter]),
         (format!("# Generated\n{CLEAN}").into(), &[TextBeforeFrontmatter]),
-        ([CLEAN.as_bytes(), b"\xff"].concat(), &[]),
+        (CLEAN.chars().map(|letter| letter as u8).collect(), &[Encoding]),
     ];
     for (bytes, warnings) in cases {
         assert_eq!(loaded(parse_skill(&bytes, "oars"), warnings), clean);
@@ -174,7 +174,7 @@ fn a_file_whose_meaning_is_not_plain_is_skipped_with_its_cause() {
         (b"---\n---\n", MissingDescription),
         (b"---\nname: oars\ndescription: ' '\n---\n", MissingDescription),
         (b"---\nname: oars\ndescription:\n  - a\n  - b\n---\n", MissingDescription),
-        (b"---\nname: oars\ndescription: Malm\xf6\n---\n", Encoding),
+        (b"\xef\xbb\xbf---\nname: oars\ndescription: Malm\xf6\n---\n", Encoding),
         (b"-\0-\0-\0\n\0", Encoding),
     ];
     for (bytes, kind) in cases {

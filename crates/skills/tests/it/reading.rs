@@ -19,8 +19,20 @@ fn a_skill_that_cannot_be_read_says_why() {
     assert!(why().ends_with("SKILL.md does not exist."));
     tree.write("oars/SKILL.md", "Notes.");
     assert!(why().contains("has no frontmatter"));
-    tree.write("oars/SKILL.md", b"---\ndescription: Rows.\n---\nMalm\xf6");
-    assert!(why().ends_with("is not UTF-8 text (line 4)."));
+    tree.write("oars/SKILL.md", b"---\ndescription: Rows.\n---\nPK\0");
+    assert!(why().ends_with("is not text (line 4)."));
+}
+
+#[test]
+fn a_skill_in_windows_1252_is_read_with_its_accents() {
+    let tree = Tree::new();
+    let path =
+        tree.write("oars/SKILL.md", b"---\r\ndescription: R\xe9dige un r\xe9sum\xe9.\r\n---\r\n\x93Voil\xe0\x94");
+    let skill = read_skill(&path).unwrap();
+    assert_eq!(skill.description, "Rédige un résumé.");
+    assert_eq!(skill.text, "---\ndescription: Rédige un résumé.\n---\n“Voilà”");
+    tree.write("oars/ports.csv", b"port;pris\r\nMalm\xf6;5 \x80\r\n");
+    assert_eq!(read_bundled(&tree.path("oars"), "ports.csv").unwrap(), "port;pris\nMalmö;5 €\n");
 }
 
 #[test]

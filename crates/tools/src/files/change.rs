@@ -7,43 +7,52 @@ use std::time::Duration;
 use cap_std::fs::Metadata;
 use similar::TextDiff;
 use skilldock_agent::ToolOutput;
+use skilldock_base::text::{Decoded, decode};
 
-use crate::{Access, Permissions, Place};
+use crate::{Access, CheckedPath, Permissions};
 
 const MAX_FILE_BYTES: usize = 2 * 1024 * 1024;
 /// After this long a diff settles for being correct rather than short.
 const DIFF_EFFORT: Duration = Duration::from_secs(1);
-const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 pub(crate) struct Change {
-    pub place: Place,
+    pub checked: CheckedPath,
     pub diff: String,
-    before: Option<String>,
-    after: String,
+    before: Option<Vec<u8>>,
+    after: Vec<u8>,
 }
 
 impl Change {
-    /// `rewrite` gets the text of the file, if there is one, without its byte order mark.
+    /// `rewrite` gets the text of the file, if there is one. The new text is written in the same encoding.
     pub(super) fn plan(
         permissions: &Permissions,
         path: &Path,
         rewrite: impl FnOnce(Option<&str>) -> Result<String, String>,
     ) -> Result<Self, String> {
-        let place = permissions.locate(path, Access::Write)?;
-        let before = current(&place).map_err(|error| place.explain(&error))?.map(|(text, _)| text);
-        let old_text = before.as_deref().map(|text| text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text));
+        let checked = permissions.locate(path, Access::Write)?;
+        let before = current(&checked).map_err(|error| checked.explain(&error))?.map(|(bytes, _)| bytes);
+        let old = before.as_deref().map(decode);
+        if old.as_ref().is_some_and(Decoded::is_binary) {
+            return Err(checked.explain(&io::Error::other("it is binary, not text")));
+        }
+        let old_text = old.as_ref().map(|old| &*old.text);
         let new_text = rewrite(old_text)?;
         check_size(new_text.len())?;
-        let old_name = if before.is_some() { &place.shown } else { "/dev/null" };
+        let old_name = if before.is_some() { &checked.shown } else { "/dev/null" };
         let diff = TextDiff::configure()
             .timeout(DIFF_EFFORT)
             .diff_lines(old_text.unwrap_or_default(), new_text.as_str())
             .unified_diff()
-            .header(&old_name.escape_debug().to_string(), &place.shown.escape_debug().to_string())
+            .header(&old_name.escape_debug().to_string(), &checked.shown.escape_debug().to_string())
             .to_string();
-        let has_mark = |text: &str| text.starts_with(BYTE_ORDER_MARK);
-        let mark = if before.as_deref().is_some_and(has_mark) && !has_mark(&new_text) { BYTE_ORDER_MARK } else { "" };
-        Ok(Self { after: format!("{mark}{new_text}"), place, diff, before })
+        let after = match &old {
+            // A model may repeat the mark that it expects a file to have.
+            Some(old) if old.encoding().has_bom => old.encode_edit(new_text.trim_start_matches('\u{feff}')),
+            Some(old) => old.encode_edit(&new_text),
+            None => Ok(new_text.into_bytes()),
+        };
+        let after = after.map_err(|error| format!("`{}` was not changed. {error}", checked.shown))?;
+        Ok(Self { checked, diff, before, after })
     }
 
     pub fn changes_nothing(&self) -> bool {
@@ -51,14 +60,14 @@ impl Change {
     }
 
     pub fn apply(self) -> Result<ToolOutput, String> {
-        let Self { place, diff, before, after } = self;
-        let (text, metadata) = current(&place).map_err(|error| place.explain(&error))?.unzip();
-        if text != before {
-            let shown = &place.shown;
+        let Self { checked, diff, before, after } = self;
+        let (bytes, metadata) = current(&checked).map_err(|error| checked.explain(&error))?.unzip();
+        if bytes != before {
+            let shown = &checked.shown;
             return Err(format!("`{shown}` changed while this call waited, so nothing was written. Read it again."));
         }
-        place.replace(after.as_bytes(), metadata.as_ref()).map_err(|error| place.explain(&error))?;
-        let text = format!("{} `{}`.", if before.is_some() { "Changed" } else { "Created" }, place.shown);
+        checked.replace(&after, metadata.as_ref()).map_err(|error| checked.explain(&error))?;
+        let text = format!("{} `{}`.", if before.is_some() { "Changed" } else { "Created" }, checked.shown);
         Ok(ToolOutput { ok: true, text, diff: Some(diff), ..ToolOutput::default() })
     }
 }
@@ -78,8 +87,8 @@ pub(super) fn with_line_ends_of(file: &str, text: &str) -> String {
     text.to_owned()
 }
 
-fn current(place: &Place) -> io::Result<Option<(String, Metadata)>> {
-    let file = match place.open_file() {
+fn current(checked: &CheckedPath) -> io::Result<Option<(Vec<u8>, Metadata)>> {
+    let file = match checked.open_file() {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         opened => opened?,
     };
@@ -91,6 +100,5 @@ fn current(place: &Place) -> io::Result<Option<(String, Metadata)>> {
     if file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)? > MAX_FILE_BYTES {
         return Err(io::Error::other(format!("it is over {} MB", MAX_FILE_BYTES >> 20)));
     }
-    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    Ok(Some((text.ok_or_else(|| io::Error::other("it is not UTF-8 text"))?, metadata)))
+    Ok(Some((bytes, metadata)))
 }

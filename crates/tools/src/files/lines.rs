@@ -1,16 +1,16 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use cap_std::fs::File;
-use encoding_rs_io::DecodeReaderBytes;
+use skilldock_base::text::decode_stream;
 
 const MAX_LINE_BYTES: u64 = 1024 * 1024;
 
 /// The lines of a text file of any size, without their ends. Of a huge line only the start is kept.
-pub(super) struct Lines(BufReader<DecodeReaderBytes<File, Vec<u8>>>);
+pub(super) struct Lines(BufReader<Box<dyn Read>>);
 
 impl Lines {
-    pub fn new(file: File) -> Self {
-        Self(BufReader::new(DecodeReaderBytes::new(file)))
+    pub fn new(file: File) -> io::Result<Self> {
+        Ok(Self(BufReader::new(decode_stream(file)?)))
     }
 
     pub fn next_line(&mut self) -> io::Result<Option<String>> {

@@ -29,9 +29,9 @@ pub(crate) fn spec(working_dir: &str) -> ToolSpec {
 }
 
 pub(crate) fn call(permissions: &Permissions, Arguments { path }: Arguments) -> Result<ToolOutput, String> {
-    let place = permissions.locate(&path.unwrap_or_default(), Access::Read)?;
-    let entries = place.open_folder().and_then(|folder| walk::entries(permissions, &folder, &place.real));
-    let entries = entries.map_err(|error| place.explain(&error))?;
+    let checked = permissions.locate(&path.unwrap_or_default(), Access::Read)?;
+    let entries = checked.open_folder().and_then(|folder| walk::entries(permissions, &folder, &checked.real));
+    let entries = entries.map_err(|error| checked.explain(&error))?;
     let mut text = if entries.is_empty() { "[The folder is empty.]".to_owned() } else { String::new() };
     for (listed, (name, kind)) in entries.iter().enumerate() {
         if listed == MAX_ENTRIES || text.len() > MAX_RESULT_BYTES {

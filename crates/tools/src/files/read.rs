@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::json;
 use skilldock_agent::{ToolOutput, ToolSpec, TurnSkill};
+use skilldock_base::permissions::real_path;
 
 use super::MAX_RESULT_BYTES;
 use super::lines::Lines;
-use crate::permission::real_path;
-use crate::{Access, Permissions, Place};
+use crate::{Access, CheckedPath, Permissions};
 
 pub(crate) const NAME: &str = "read";
 const DEFAULT_LINES: usize = 2000;
@@ -41,14 +41,14 @@ pub(crate) fn call(
     skills: &[TurnSkill],
     Arguments { path, offset, limit }: Arguments,
 ) -> Result<ToolOutput, String> {
-    let place = permissions.locate(&path, Access::Read)?;
+    let checked = permissions.locate(&path, Access::Read)?;
     let limit = limit.filter(|limit| *limit > 0).unwrap_or(DEFAULT_LINES);
-    let text = page(&place, offset.unwrap_or(1).max(1), limit).map_err(|error| place.explain(&error))?;
-    Ok(ToolOutput { ok: true, text, skill_read: owner(skills, &place), ..ToolOutput::default() })
+    let text = page(&checked, offset.unwrap_or(1).max(1), limit).map_err(|error| checked.explain(&error))?;
+    Ok(ToolOutput { ok: true, text, skill_read: owner(skills, &checked), ..ToolOutput::default() })
 }
 
-fn page(place: &Place, first: usize, limit: usize) -> io::Result<String> {
-    let mut lines = Lines::new(place.open_file()?);
+fn page(checked: &CheckedPath, first: usize, limit: usize) -> io::Result<String> {
+    let mut lines = Lines::new(checked.open_file()?)?;
     let (mut text, mut number) = (String::new(), 0);
     while let Some(line) = lines.next_line()? {
         number += 1;
@@ -69,7 +69,7 @@ fn page(place: &Place, first: usize, limit: usize) -> io::Result<String> {
 }
 
 /// The id of the skill whose folder holds the file: the innermost, if one lies in another.
-fn owner(skills: &[TurnSkill], place: &Place) -> Option<String> {
+fn owner(skills: &[TurnSkill], checked: &CheckedPath) -> Option<String> {
     let folders = skills.iter().filter_map(|skill| Some((real_path(skill.path.parent()?)?, &skill.id)));
-    folders.filter(|(folder, _)| place.real.starts_with(folder)).max().map(|(_, id)| id.clone())
+    folders.filter(|(folder, _)| checked.real.starts_with(folder)).max().map(|(_, id)| id.clone())
 }

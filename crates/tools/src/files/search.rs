@@ -9,10 +9,10 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::json;
 use skilldock_agent::{ToolOutput, ToolSpec};
+use skilldock_base::permissions::open_regular;
 
 use super::lines::Lines;
 use super::{MAX_RESULT_BYTES, walk};
-use crate::place::open_regular;
 use crate::{Access, Permissions};
 
 pub(crate) const NAME: &str = "search";
@@ -49,13 +49,13 @@ pub(crate) fn spec(working_dir: &str) -> ToolSpec {
 pub(crate) fn call(permissions: &Permissions, arguments: Arguments) -> Result<ToolOutput, String> {
     let Arguments { pattern, path, glob } = arguments;
     let pattern = Regex::new(&pattern).map_err(|error| format!("The pattern is not valid: {error}"))?;
-    let place = permissions.locate(&path.unwrap_or_default(), Access::Read)?;
-    let wanted = file_filter(&place.real, glob).map_err(|error| format!("The glob is not valid: {error}."))?;
+    let checked = permissions.locate(&path.unwrap_or_default(), Access::Read)?;
+    let wanted = file_filter(&checked.real, glob).map_err(|error| format!("The glob is not valid: {error}."))?;
     let mut search = Search { pattern, started: Instant::now(), matches: 0, text: String::new() };
-    let searched = match place.open_file() {
-        Ok(file) => search.file(file, &place.shown),
+    let searched = match checked.open_file() {
+        Ok(file) => search.file(file, &checked.shown),
         Err(error) if error.kind() == ErrorKind::IsADirectory => {
-            walk::walk(permissions, &place, &mut |folder, name, real| {
+            walk::walk(permissions, &checked, &mut |folder, name, real| {
                 if !wanted.matched(real, false).is_ignore() {
                     // In a whole folder, binary and unreadable files are to be expected.
                     let _ = open_regular(folder, name).and_then(|file| search.file(file, &permissions.shown(real)));
@@ -65,7 +65,7 @@ pub(crate) fn call(permissions: &Permissions, arguments: Arguments) -> Result<To
         }
         Err(error) => Err(error),
     };
-    searched.map_err(|error| place.explain(&error))?;
+    searched.map_err(|error| checked.explain(&error))?;
     if search.is_at_limit() {
         search.text.push_str("[The search stopped at its limit. Narrow the pattern, the path or the glob.]");
     } else if search.matches == 0 {
@@ -91,7 +91,7 @@ impl Search {
     }
 
     fn file(&mut self, file: File, shown: &str) -> io::Result<()> {
-        let (mut lines, mut number) = (Lines::new(file), 0_u64);
+        let (mut lines, mut number) = (Lines::new(file)?, 0_u64);
         while !self.is_at_limit()
             && let Some(line) = lines.next_line()?
         {

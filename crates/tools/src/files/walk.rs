@@ -8,10 +8,10 @@ use std::path::Path;
 use cap_fs_ext::DirExt;
 use cap_std::fs::{Dir, FileType};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use skilldock_base::permissions::open_regular;
 
 use super::lines::Lines;
-use crate::place::open_regular;
-use crate::{Access, Permissions, Place};
+use crate::{Access, CheckedPath, Permissions};
 
 const MAX_DEPTH: usize = 64;
 
@@ -31,7 +31,7 @@ pub(super) fn entries(permissions: &Permissions, folder: &Dir, real: &Path) -> i
 type Visit<'a> = &'a mut dyn FnMut(&Dir, &OsStr, &Path) -> ControlFlow<()>;
 
 /// Visits the regular files beneath a folder that git would not ignore.
-pub(super) fn walk(permissions: &Permissions, start: &Place, visit: Visit) -> io::Result<()> {
+pub(super) fn walk(permissions: &Permissions, start: &CheckedPath, visit: Visit) -> io::Result<()> {
     let above = start.real.ancestors().skip(1).map_while(|real| {
         let folder = permissions.locate(real, Access::Read).ok()?.open_folder().ok()?;
         Some(ignore_rules(&folder, real))
@@ -77,8 +77,10 @@ impl Walk<'_, '_> {
 }
 
 fn ignore_rules(folder: &Dir, real: &Path) -> Gitignore {
-    let Ok(file) = open_regular(folder, OsStr::new(".gitignore")) else { return Gitignore::empty() };
-    let (mut lines, mut rules) = (Lines::new(file), GitignoreBuilder::new(real));
+    let Ok(mut lines) = open_regular(folder, OsStr::new(".gitignore")).and_then(Lines::new) else {
+        return Gitignore::empty();
+    };
+    let mut rules = GitignoreBuilder::new(real);
     while let Ok(Some(line)) = lines.next_line() {
         // Like git, pass over a pattern that makes no sense.
         let _ = rules.add_line(None, &line);

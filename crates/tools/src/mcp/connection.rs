@@ -12,12 +12,14 @@ use rmcp::model::{
 use rmcp::service::{
     ClientInitializeError, ClientLifecycleMode, ClientServiceExt, NotificationContext, RoleClient, RunningService,
 };
+use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ClientHandler, Peer, ServiceError};
+use skilldock_base::process::Process;
 use tokio::time::timeout;
 
 use super::failure::{Secrets, explain_request, explain_start};
 use super::launch::Launch;
-use super::process::Process;
+use super::transport::ClientTransport;
 
 const CALL_LIMIT: Duration = Duration::from_secs(300);
 const RELIST_LIMIT: Duration = Duration::from_secs(3);
@@ -118,12 +120,13 @@ async fn greet(
     mode: ClientLifecycleMode,
     process: &mut Option<Process>,
 ) -> Result<Result<Service, ClientInitializeError>, String> {
-    Ok(match launch {
+    let transport = match launch {
         Launch::Program(program) => {
-            let (started, pipes) = Process::start(program)?;
+            let (started, (output, input)) = Process::start(program)?;
             *process = Some(started);
-            Listener::default().serve_with_lifecycle(pipes, mode).await
+            ClientTransport::Pipes(Box::new(AsyncRwTransport::new(output, input)))
         }
-        Launch::Address(address) => Listener::default().serve_with_lifecycle(address.transport()?, mode).await,
-    })
+        Launch::Address(address) => ClientTransport::Http(Box::new(address.transport()?)),
+    };
+    Ok(Listener::default().serve_with_lifecycle(transport, mode).await)
 }

@@ -8,9 +8,12 @@ use rmcp::ServiceError;
 use rmcp::service::ClientInitializeError;
 use rmcp::transport::DynamicTransportError;
 use rmcp::transport::streamable_http_client::StreamableHttpError;
+use skilldock_base::http::root_cause;
+use skilldock_base::text::one_line;
 use skilldock_config::McpServerConfig;
 
 use super::launch::expand;
+use super::transport::TransportError;
 
 /// Shorter values, such as `true`, are no keys, and hiding them would garble messages.
 const MIN_SECRET_BYTES: usize = 6;
@@ -42,8 +45,7 @@ impl Secrets {
 
     /// The end of `text`, on one line and without secrets.
     pub fn brief(&self, text: &str) -> String {
-        let hidden = self.hide(text).replace(char::is_control, " ");
-        let line = hidden.split_whitespace().collect::<Vec<_>>().join(" ");
+        let line = one_line(&self.hide(text));
         match line.ceil_char_boundary(line.len().saturating_sub(MAX_BRIEF_BYTES)) {
             0 => line,
             start => format!("…{}", &line[start..]),
@@ -74,20 +76,19 @@ pub(super) fn explain_request(error: &ServiceError) -> String {
 }
 
 fn explain_transport(error: &DynamicTransportError) -> String {
-    let Some(error) = error.error.downcast_ref::<StreamableHttpError<reqwest::Error>>() else {
+    let Some(error) = error.error.downcast_ref::<TransportError>() else {
         return CLOSED.to_owned();
     };
     match error {
+        StreamableHttpError::Io(_) => CLOSED.to_owned(),
         StreamableHttpError::AuthRequired(_) | StreamableHttpError::InsufficientScope(_) => {
             "it refused access; check the key in its `headers`".to_owned()
         }
         // The outer error quotes the address, which may hold a key.
-        StreamableHttpError::Client(error) => {
-            match std::iter::successors(error.source(), |&cause| cause.source()).last() {
-                Some(cause) => format!("it could not be reached: {cause}"),
-                None => "it could not be reached".to_owned(),
-            }
-        }
+        StreamableHttpError::Client(error) => match error.source() {
+            Some(cause) => format!("it could not be reached: {}", root_cause(cause)),
+            None => "it could not be reached".to_owned(),
+        },
         // The body follows the status, and may quote the request.
         StreamableHttpError::UnexpectedServerResponse(message) => match message.split(':').next() {
             Some(status) if status.starts_with("HTTP 3") => format!("it answered {status}; redirects are not followed"),

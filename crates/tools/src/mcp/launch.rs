@@ -1,32 +1,18 @@
 //! A server's config with its variables filled in.
 
 use std::collections::HashMap;
-use std::net::IpAddr;
-use std::path::PathBuf;
-use std::time::Duration;
 
 use reqwest::header::{HeaderName, HeaderValue};
-use reqwest::{Client, Url, redirect};
+use reqwest::{Client, Url};
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use skilldock_base::http;
+use skilldock_base::process::Program;
 use skilldock_config::{McpServerConfig, expand_variables, resolve_path};
-
-const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 
 pub(super) enum Launch {
     Program(Program),
     Address(Address),
-}
-
-pub struct Program {
-    pub command: PathBuf,
-    /// As the config has it, for messages.
-    pub written_command: String,
-    pub args: Vec<String>,
-    pub env: Vec<(String, String)>,
-    /// Variables of ours that it does not inherit.
-    pub withheld: Vec<String>,
-    pub cwd: Option<PathBuf>,
 }
 
 pub(super) struct Address {
@@ -66,28 +52,10 @@ impl Address {
     }
 
     pub fn transport(&self) -> Result<StreamableHttpClientTransport<Client>, String> {
-        // It fails only when a provider is installed already.
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with only a C compiler")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let builder = || {
-            // A redirect could carry the headers to another host.
-            let builder = Client::builder().redirect(redirect::Policy::none()).connect_timeout(CONNECT_LIMIT);
-            let builder = builder.user_agent(concat!("skilldock/", env!("CARGO_PKG_VERSION")));
-            if self.is_local() { builder.no_proxy() } else { builder }
-        };
-        // A machine with no root certificates can still speak plain HTTP.
-        let client = builder().build().or_else(|_| builder().tls_certs_only([]).build());
-        let client = client.map_err(|error| format!("the HTTP client could not start: {error}"))?;
+        let client =
+            http::client_for(&self.url).map_err(|error| format!("the HTTP client could not start: {error}"))?;
         let config = StreamableHttpClientTransportConfig::with_uri(self.url.as_str());
         Ok(StreamableHttpClientTransport::with_client(client, config.custom_headers(self.headers.clone())))
-    }
-
-    fn is_local(&self) -> bool {
-        let host = self.url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-        match host.parse::<IpAddr>() {
-            Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
-            Err(_) => host == "localhost" || host.ends_with(".localhost"),
-        }
     }
 }
 

@@ -4,10 +4,10 @@ mod connection;
 mod failure;
 mod launch;
 mod names;
-mod process;
 mod schema;
 mod server;
 mod tools;
+mod transport;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -15,8 +15,6 @@ use futures::future::join_all;
 use parking_lot::Mutex;
 use skilldock_config::McpServerConfig;
 
-pub use self::launch::Program;
-pub use self::process::Process;
 use self::server::Server;
 pub use self::tools::McpTools;
 use crate::ToolPolicy;

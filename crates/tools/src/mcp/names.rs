@@ -1,7 +1,7 @@
 //! The names under which a model sees servers' tools: `mcp__SERVER__TOOL`, in a form that every provider accepts.
 
-use sha2::{Digest, Sha256};
 use skilldock_agent::MCP_TOOL_PREFIX;
+use skilldock_base::sha256_hex;
 use wildmatch::WildMatch;
 
 use crate::ToolPolicy;
@@ -20,8 +20,7 @@ pub(super) fn offered_name(
     let whole = format!("{}{}", prefix(server), plain(tool));
     let mut name = whole.clone();
     if name.len() > MAX_NAME_BYTES || is_taken(&name) {
-        let digest = Sha256::digest(format!("{server}\0{tool}"));
-        let suffix = format!("_{:08x}", u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]]));
+        let suffix = format!("_{:.8}", sha256_hex(format!("{server}\0{tool}").as_bytes()));
         name.truncate(MAX_NAME_BYTES - suffix.len());
         name.push_str(&suffix);
     }

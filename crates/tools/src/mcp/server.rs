@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rmcp::model::Tool;
+use skilldock_base::process::Process;
 use skilldock_config::McpServerConfig;
 use tokio::sync::{oneshot, watch};
 use tokio::task::JoinHandle;
@@ -12,7 +13,6 @@ use tokio::time::{Instant, timeout, timeout_at};
 use super::connection::{Connection, Service};
 use super::failure::Secrets;
 use super::launch::Launch;
-use super::process::Process;
 
 /// Long enough for a command that first downloads its server.
 const START_LIMIT: Duration = Duration::from_secs(120);

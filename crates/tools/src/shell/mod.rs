@@ -12,6 +12,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 use skilldock_agent::{CallContext, ToolOutput, ToolSpec};
+use skilldock_base::blocking;
 use skilldock_protocol::ToolCall;
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe::Receiver;
@@ -20,8 +21,8 @@ use tokio::time::{MissedTickBehavior, interval, timeout};
 use self::confinement::Confinement;
 use self::output::Output;
 use self::process::Running;
-use crate::toolbox::{arguments_of, blocking};
-use crate::{Permissions, Workspace};
+use crate::toolbox::{arguments_of, crashed};
+use crate::{Permissions, Question, Workspace};
 
 pub(crate) const NAME: &str = "shell";
 const DEFAULT_SECONDS: u64 = 120;
@@ -67,7 +68,6 @@ pub(crate) async fn call(workspace: Workspace, call: &ToolCall, context: &CallCo
         return Err(format!("A command must be text of 1 to {MAX_COMMAND_BYTES} bytes, with no NUL."));
     }
     let seconds = timeout_seconds.filter(|seconds| *seconds > 0).unwrap_or(DEFAULT_SECONDS).min(MAX_SECONDS);
-    let secret_variables = workspace.secret_variables.clone();
     let (permissions, confinement) = blocking(move || {
         let permissions = Permissions::new(&workspace);
         if !permissions.working_dir.is_dir() {
@@ -76,16 +76,20 @@ pub(crate) async fn call(workspace: Workspace, call: &ToolCall, context: &CallCo
         let confinement = Confinement::prepare(&permissions);
         Ok((permissions, confinement))
     })
-    .await?;
-    permissions.question_for_command(command.clone(), confinement.as_ref().err().copied()).ask(call, context).await?;
+    .await
+    .map_err(crashed)??;
+    Question::for_command(&permissions, command.clone(), confinement.as_ref().err().copied())
+        .ask(call, context)
+        .await?;
 
     let for_start = permissions.clone();
     let (mut running, mut pipe) = blocking(move || {
         for_start.make_scratch()?;
-        Running::start(&command, &for_start, &secret_variables, confinement.ok())
+        Running::start(&command, &for_start, confinement.ok())
             .map_err(|error| format!("The command could not be started: {error}."))
     })
-    .await?;
+    .await
+    .map_err(crashed)??;
     let mut output = Output::new();
     let ending = timeout(Duration::from_secs(seconds), watch(&mut running, &mut pipe, &mut output, context)).await;
     drop(running);
@@ -97,7 +101,7 @@ pub(crate) async fn call(workspace: Workspace, call: &ToolCall, context: &CallCo
         Ok(Err(error)) => Some(format!("The command was lost track of: {error}.")),
         Err(_) => Some(format!("The command was stopped at its time limit of {seconds} s.")),
     };
-    let mut text = blocking(move || Ok(output.into_result(&permissions))).await?;
+    let mut text = blocking(move || output.into_result(&permissions)).await.map_err(crashed)?;
     if let Some(failure) = &failure {
         let line_end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
         text.push_str(&format!("{line_end}[{failure}]"));

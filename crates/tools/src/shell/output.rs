@@ -71,13 +71,13 @@ impl Output {
 
     fn save(&self, permissions: &Permissions) -> Result<String, String> {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
-        let place = permissions.locate(&permissions.scratch_dir.join(format!("output-{now}.txt")), Access::Write)?;
+        let checked = permissions.locate(&permissions.scratch_dir.join(format!("output-{now}.txt")), Access::Write)?;
         // Nobody is asked about this write, so a link that a command left must not steer it.
-        if place.real.parent() != Some(&permissions.scratch_dir) {
+        if checked.real.parent() != Some(&permissions.scratch_dir) {
             return Err("A link is in the way.".to_owned());
         }
-        place.replace(self.start.as_bytes(), None).map_err(|error| place.explain(&error))?;
-        Ok(place.shown)
+        checked.replace(self.start.as_bytes(), None).map_err(|error| checked.explain(&error))?;
+        Ok(checked.shown)
     }
 }
 

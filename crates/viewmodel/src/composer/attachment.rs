@@ -20,8 +20,8 @@ pub fn check_attachment(bytes: &[u8]) -> Result<(), String> {
     // The limit is for the text as UTF-8, without a byte order mark.
     let least_bytes = match bytes {
         [0xff, 0xfe, text @ ..] | [0xfe, 0xff, text @ ..] => text.len() / 2,
-        _ if bytes.contains(&0) || str::from_utf8(bytes).is_err_and(|error| error.error_len().is_some()) => {
-            return Err("It is neither UTF-8 text nor a PNG, JPEG, GIF or WebP image.".into());
+        _ if bytes.contains(&0) || bytes.starts_with(b"%PDF-") => {
+            return Err("It is neither text nor a PNG, JPEG, GIF or WebP image.".into());
         }
         [0xef, 0xbb, 0xbf, text @ ..] | text => text.len(),
     };

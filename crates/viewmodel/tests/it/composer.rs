@@ -101,7 +101,8 @@ fn a_file_past_its_limit_or_of_another_kind_is_refused() {
     assert_eq!(check_attachment(&padded(b"\x89PNG", MAX_IMAGE_BYTES)), Ok(()));
     assert_eq!(check_attachment(&padded(b"\x89PNG", MAX_IMAGE_BYTES + 1)).unwrap_err(), "An image may have 3 MB.");
     assert_eq!(check_attachment(&padded(b"\xef\xbb\xbf", MAX_TEXT_FILE_BYTES + 3)), Ok(()));
+    assert_eq!(check_attachment(b"Malm\xf6;Sverige"), Ok(()));
     assert_eq!(check_attachment(b"\xff\xfeh\0i\0"), Ok(()));
     assert_eq!(check_attachment(&padded(b"", MAX_TEXT_FILE_BYTES + 1)).unwrap_err(), "A text file may have 256 KB.");
-    assert!(check_attachment(b"%PDF-1.7\n%\xe2\xe3\xcf\xd3").unwrap_err().contains("neither UTF-8 text nor"));
+    assert!(check_attachment(b"%PDF-1.7\n%\xe2\xe3\xcf\xd3").unwrap_err().contains("neither text nor"));
 }

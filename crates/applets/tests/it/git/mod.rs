@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use skilldock_applets::git;
+use skilldock_base::permissions::{Permissions, Workspace};
 use skilldock_protocol::{GitAction, GitDiffQuery, GitOutcome, GitSection, GitView, RepoDiff, RepoStatus};
-use skilldock_tools::{Permissions, Workspace};
 use tempfile::TempDir;
 
 /// A new repository in `repo/`, with room beside it.

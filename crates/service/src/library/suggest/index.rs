@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io::Read;
 
+use skilldock_base::text::decode_start;
 use skilldock_protocol::Skill;
-use skilldock_skills::Library;
+use skilldock_skills::{Library, split_frontmatter};
 
 use super::words;
 
@@ -121,5 +122,9 @@ fn start_of_text(skill: &Skill, limit: usize) -> String {
     if limit >= MIN_TEXT_BYTES {
         _ = File::open(&skill.skill_path).and_then(|file| file.take(limit as u64).read_to_end(&mut bytes));
     }
-    String::from_utf8_lossy(&bytes).split_once("\n---").map(|(_, text)| text.to_owned()).unwrap_or_default()
+    // Without a closing fence, the frontmatter goes on past the limit.
+    match split_frontmatter(&decode_start(&bytes).text.replace("\r\n", "\n")) {
+        ("", _) => String::new(),
+        (_, body) => body.to_owned(),
+    }
 }

@@ -1,29 +1,45 @@
-//! The one permission check: which paths may be reached, and what the person is asked first.
+//! The one permission check: which paths may be reached, and which variables are secret.
+
+mod checked_path;
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use skilldock_agent::CallContext;
-use skilldock_protocol::{ApprovalRequest, Grant, PathAccess, Preview, ToolCall};
+use skilldock_protocol::PathAccess;
 
-use crate::Workspace;
-use crate::place::Place;
+pub use self::checked_path::{CheckedPath, open_regular};
 
 const MAX_PATH_BYTES: usize = 4096;
 const MAX_LINKS: u32 = 40;
 
+/// Where a session's tools work, and what is kept from them.
+#[derive(Debug, Clone)]
+pub struct Workspace {
+    pub working_dir: PathBuf,
+    /// In the data folder. It is made when first needed.
+    pub scratch_dir: PathBuf,
+    /// These may be read, but not changed.
+    pub skill_folders: Vec<PathBuf>,
+    /// The config, the data folder and key files. They need not exist.
+    pub private_paths: Vec<PathBuf>,
+    /// Variables that the config names as holding keys.
+    pub secret_variables: Vec<String>,
+}
+
+/// What is to be done with a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     Read,
     Write,
 }
 
-/// A workspace with its links resolved. Making one and locating a path both touch the disk.
+/// The permission check of one workspace, with its links resolved.
+/// Making one and locating a path both touch the disk.
 #[derive(Debug, Clone)]
 pub struct Permissions {
-    pub(crate) working_dir: PathBuf,
-    pub(crate) scratch_dir: PathBuf,
-    pub(crate) private_paths: Vec<PathBuf>,
+    pub working_dir: PathBuf,
+    pub scratch_dir: PathBuf,
+    pub private_paths: Vec<PathBuf>,
     skill_folders: Vec<PathBuf>,
     secret_variables: Vec<String>,
     /// Only applets have these.
@@ -46,8 +62,8 @@ impl Permissions {
         }
     }
 
-    /// Also reaches the folders that the person allowed. They had no links in them then and are not resolved again,
-    /// so one that has become a link opens nothing more.
+    /// A check that also lets through the folders that the person allowed. They had no links in them then and are
+    /// not resolved again, so one that has become a link opens nothing more.
     pub fn for_applets(workspace: &Workspace, allowed_folders: Vec<PathBuf>) -> Self {
         Self { allowed_folders: Some(allowed_folders), ..Self::new(workspace) }
     }
@@ -65,7 +81,7 @@ impl Permissions {
     }
 
     /// Judges a path, absolute or from the working folder, by where it really leads. It need not exist.
-    pub fn locate(&self, path: &Path, access: Access) -> Result<Place, String> {
+    pub fn locate(&self, path: &Path, access: Access) -> Result<CheckedPath, String> {
         let (asked, real) = (path.display(), self.resolve(path)?);
         let root = if real.starts_with(&self.scratch_dir) {
             // Opening an applet changes nothing on disk.
@@ -85,7 +101,7 @@ impl Permissions {
             }
         };
         let in_git = access == Access::Write && (names_git(path) || names_git(&real) || is_in_linked_git(&real));
-        Place::new(root, self.shown(&real), real.clone(), in_git)
+        CheckedPath::new(root, self.shown(&real), real.clone(), in_git)
             .map_err(|error| format!("The folder {} cannot be opened: {error}.", root.display()))
     }
 
@@ -109,10 +125,13 @@ impl Permissions {
 
     /// Whether a variable of the server's is kept from the programs that it starts.
     pub fn is_secret_variable(&self, name: &str) -> bool {
-        crate::workspace::is_secret_variable(name, &self.secret_variables)
+        let upper = name.to_ascii_uppercase();
+        self.secret_variables.iter().any(|secret| secret.eq_ignore_ascii_case(name))
+            || ["_KEY", "_KEYS", "TOKEN", "SECRET", "PASSWORD"].iter().any(|ending| upper.ends_with(ending))
+            || ["API_KEY", "APIKEY", "API_TOKEN", "ACCESS_KEY", "SECRET_"].iter().any(|part| upper.contains(part))
     }
 
-    /// `real` has no links in it.
+    /// Whether a path is Skilldock's own config or data. `real` has no links in it.
     pub fn is_private(&self, real: &Path) -> bool {
         !real.starts_with(&self.scratch_dir) && self.private_paths.iter().any(|private| is_within(real, private))
     }
@@ -122,74 +141,22 @@ impl Permissions {
         self.is_private(real) || self.private_paths.iter().any(|private| is_within(private, real))
     }
 
-    pub(crate) fn make_scratch(&self) -> Result<(), String> {
+    /// Creates the scratch folder if it is missing.
+    pub fn make_scratch(&self) -> Result<(), String> {
         fs::create_dir_all(&self.scratch_dir).map_err(|error| format!("The scratch folder cannot be made: {error}."))
     }
 
     /// A path as the model and the person see it: from the working folder if it is in there.
-    pub(crate) fn shown(&self, real: &Path) -> String {
+    pub fn shown(&self, real: &Path) -> String {
         match real.strip_prefix(&self.working_dir) {
             Ok(relative) if relative.as_os_str().is_empty() => ".".to_owned(),
             relative => relative.unwrap_or(real).display().to_string(),
         }
     }
-
-    pub fn question_for_change(&self, place: &Place, diff: String) -> Question {
-        let grant =
-            Grant { scope: format!("files:{}", self.working_dir.display()), covers: "all file changes".to_owned() };
-        let caution = "This changes a file under .git, where hooks and settings can run programs.";
-        Question {
-            preview: Preview::Diff { path: place.shown.clone(), diff },
-            grant: (!place.in_git).then_some(grant),
-            caution: place.in_git.then(|| caution.to_owned()),
-        }
-    }
-
-    /// `unconfined` is the reason why the command would not be confined.
-    pub fn question_for_command(&self, command: String, unconfined: Option<&str>) -> Question {
-        let working_dir = self.working_dir.display().to_string();
-        let (kind, covers) = match unconfined {
-            None => ("commands", "all commands"),
-            Some(_) => ("unconfined-commands", "all unconfined commands"),
-        };
-        Question {
-            grant: Some(Grant { scope: format!("{kind}:{working_dir}"), covers: covers.to_owned() }),
-            preview: Preview::Command { command, working_dir },
-            caution: unconfined.map(|reason| {
-                format!("This command is not confined, because {reason}. It can read and change all that you can.")
-            }),
-        }
-    }
-}
-
-/// What the person is asked before something is done.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Question {
-    pub preview: Preview,
-    pub grant: Option<Grant>,
-    pub caution: Option<String>,
-}
-
-impl Question {
-    pub fn for_mcp_tool(server: String, tool: String) -> Self {
-        // Quoted, so that no two pairs of names give one scope.
-        let grant = Grant { scope: format!("mcp:{server:?}:{tool:?}"), covers: format!("{tool} from {server}") };
-        Self { preview: Preview::Arguments { server, tool }, grant: Some(grant), caution: None }
-    }
-
-    /// The error tells the model of a denial.
-    pub async fn ask(self, call: &ToolCall, context: &CallContext) -> Result<(), String> {
-        let Self { preview, grant, caution } = self;
-        let ToolCall { call_id, name, arguments, .. } = call.clone();
-        if context.approve(ApprovalRequest { call_id, name, arguments, preview, grant, caution }).await {
-            return Ok(());
-        }
-        Err("The user denied this call, so nothing was done. Do not try it another way; ask what they want.".to_owned())
-    }
 }
 
 /// Like `canonicalize`, but the path may be missing or end in a dangling link. None for a loop of links.
-pub(crate) fn real_path(path: &Path) -> Option<PathBuf> {
+pub fn real_path(path: &Path) -> Option<PathBuf> {
     path.canonicalize().ok().or_else(|| follow(path, &mut 0))
 }
 

@@ -8,25 +8,28 @@ use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncEx
 use cap_std::fs::{Dir, File, Metadata, OpenOptions};
 use cap_tempfile::TempFile;
 
+/// A path that has passed the permission check, and the only way to its file.
+///
 /// The check has resolved every link, so none is followed here: one swapped in later leads nowhere.
 #[derive(Debug)]
-pub struct Place {
+pub struct CheckedPath {
     pub real: PathBuf,
-    /// From the working folder, if it is in there.
+    /// The path for messages: from the working folder, if it is in there.
     pub shown: String,
-    pub(crate) in_git: bool,
+    /// Whether a write here is under `.git`.
+    pub in_git: bool,
     root: Dir,
     relative: PathBuf,
 }
 
-impl Place {
-    pub(crate) fn new(root: &Path, shown: String, real: PathBuf, in_git: bool) -> io::Result<Self> {
+impl CheckedPath {
+    pub(super) fn new(root: &Path, shown: String, real: PathBuf, in_git: bool) -> io::Result<Self> {
         let relative = real.strip_prefix(root).map_err(io::Error::other)?.to_path_buf();
         let root = Dir::open_ambient_dir(root, cap_std::ambient_authority())?;
         Ok(Self { real, shown, in_git, root, relative })
     }
 
-    /// For a caller that has resolved every link in `real` and `root` itself. Fails unless one is beneath the other.
+    /// Checks only that `real` is beneath `root`, for a caller that has resolved every link in both.
     pub fn within(root: &Path, shown: String, real: PathBuf) -> io::Result<Self> {
         Self::new(root, shown, real, false)
     }
@@ -58,6 +61,7 @@ impl Place {
         file.replace(name)
     }
 
+    /// An error at this path, as a sentence.
     pub fn explain(&self, error: &io::Error) -> String {
         let shown = &self.shown;
         match error.kind() {
@@ -83,8 +87,8 @@ impl Place {
     }
 }
 
-/// Refuses links, pipes and devices, and does not wait for a pipe's writer.
-pub(crate) fn open_regular(folder: &Dir, name: &OsStr) -> io::Result<File> {
+/// Opens a file for reading. It refuses links, pipes and devices, and does not wait for a pipe's writer.
+pub fn open_regular(folder: &Dir, name: &OsStr) -> io::Result<File> {
     let file = folder.open_with(name, OpenOptions::new().read(true).follow(FollowSymlinks::No).nonblock(true))?;
     match file.metadata()?.file_type() {
         kind if kind.is_file() => Ok(file),

@@ -1,6 +1,7 @@
 //! The process of an MCP server or an agent, which is spoken to over standard input and output.
 
 use std::io::{self, ErrorKind};
+use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,22 +12,34 @@ use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-use super::launch::Program;
+use super::{ProcessGroup, TOKEN_VARIABLE};
 
-const TOKEN_VARIABLE: &str = "SKILLDOCK_TOKEN";
 /// How long a server has to end after its input closes, and again after SIGTERM.
 const GRACE: Duration = Duration::from_secs(1);
 const KEPT_ERROR_BYTES: usize = 16 * 1024;
 
-/// Dropping it ends the whole process group.
+/// What to start, and how.
+pub struct Program {
+    pub command: PathBuf,
+    /// The command as the config has it, for messages.
+    pub written_command: String,
+    pub args: Vec<String>,
+    pub env: Vec<(String, String)>,
+    /// Variables of ours that it does not inherit.
+    pub withheld: Vec<String>,
+    pub cwd: Option<PathBuf>,
+}
+
+/// A running [`Program`]. Dropping it ends its whole process group.
 pub struct Process {
     child: Child,
-    guard: Option<Child>,
+    group: Option<ProcessGroup>,
     errors: Arc<Mutex<Vec<u8>>>,
     error_reader: JoinHandle<()>,
 }
 
 impl Process {
+    /// Starts the program, and gives its output and input. The error follows a colon in a message.
     pub fn start(program: &Program) -> Result<(Self, (ChildStdout, ChildStdin)), String> {
         if let Some(folder) = program.cwd.as_ref().filter(|folder| !folder.is_dir()) {
             return Err(format!("its `cwd`, {}, is not a folder", folder.display()));
@@ -51,7 +64,7 @@ impl Process {
         if let Some(folder) = &program.cwd {
             command.current_dir(folder);
         }
-        let guard = guard(command.kill_on_drop(true))?;
+        let group = Some(ProcessGroup::for_command(command.kill_on_drop(true).as_std_mut())?);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let (Some(input), Some(output), Some(stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
@@ -59,10 +72,10 @@ impl Process {
         };
         let errors = Arc::default();
         let error_reader = tokio::spawn(keep_end(stderr, Arc::clone(&errors)));
-        Ok((Self { child, guard, errors, error_reader }, (output, input)))
+        Ok((Self { child, group, errors, error_reader }, (output, input)))
     }
 
-    /// For after its input has closed. Gives the end of what it wrote to standard error.
+    /// Ends the process, once its input has closed. Gives the end of what it wrote to standard error.
     pub async fn stop(mut self) -> String {
         self.end().await.1
     }
@@ -70,13 +83,14 @@ impl Process {
     /// Like `stop`, and also gives its status if it ended by itself.
     pub async fn end(&mut self) -> (Option<ExitStatus>, String) {
         let status = timeout(GRACE, self.ended()).await.ok().flatten();
-        self.guard = None;
+        self.group = None;
         if !self.error_reader.is_finished() {
             let _ = timeout(GRACE, &mut self.error_reader).await;
         }
         (status, String::from_utf8_lossy(&self.errors.lock()).into_owned())
     }
 
+    /// Waits until the process ends by itself.
     pub async fn ended(&mut self) -> Option<ExitStatus> {
         self.child.wait().await.ok()
     }
@@ -84,24 +98,6 @@ impl Process {
     pub fn is_running(&mut self) -> bool {
         matches!(self.child.try_wait(), Ok(None))
     }
-}
-
-/// Puts `command` in a new process group, whose leader ends the group once its own input closes. The system closes
-/// that pipe however Skilldock ends, so this works after SIGKILL too.
-#[cfg(unix)]
-fn guard(command: &mut Command) -> io::Result<Option<Child>> {
-    const SCRIPT: &str = "trap '' HUP TERM TTIN TTOU; read -r line; kill -s TERM 0; sleep 1; kill -s KILL 0";
-    let mut shell = Command::new("/bin/sh");
-    shell.args(["-c", SCRIPT]).env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
-    shell.process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-    let leader = shell.spawn().map_err(|error| io::Error::other(format!("/bin/sh: {error}")))?;
-    command.process_group(leader.id().ok_or(ErrorKind::BrokenPipe)?.cast_signed());
-    Ok(Some(leader))
-}
-
-#[cfg(not(unix))]
-fn guard(_: &mut Command) -> io::Result<Option<Child>> {
-    Ok(None)
 }
 
 /// Reads on to the end, as a server blocks when this pipe is full.

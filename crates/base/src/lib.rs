@@ -1,0 +1,15 @@
+//! The plumbing that many crates need, each piece once. It knows nothing of skills, agents or sessions.
+
+#[cfg(feature = "tokio")]
+mod blocking;
+mod digest;
+pub mod git;
+#[cfg(feature = "http")]
+pub mod http;
+pub mod permissions;
+pub mod process;
+pub mod text;
+
+#[cfg(feature = "tokio")]
+pub use blocking::blocking;
+pub use digest::sha256_hex;

@@ -1,0 +1,12 @@
+//! Child processes that never outlive Skilldock.
+
+#[cfg(feature = "tokio")]
+mod child;
+mod group;
+
+#[cfg(feature = "tokio")]
+pub use child::{Process, Program};
+pub use group::ProcessGroup;
+
+/// The variable that holds the server's access token, which no child inherits.
+pub(crate) const TOKEN_VARIABLE: &str = "SKILLDOCK_TOKEN";

@@ -1,0 +1,5 @@
+#[cfg(unix)]
+mod git;
+#[cfg(unix)]
+mod permissions;
+mod text;
