@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use skilldock_base::text::one_line;
 use axum::extract::State;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use serde_json::json;
+use skilldock_base::text::one_line;
 use skilldock_protocol::{Block, InputItem, SkillUse, Transcript, Turn, TurnKind, TurnStatus};
 use skilldock_service::Services;
 use skilldock_viewmodel::{format, usage};

@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use futures::future::join_all;
+use skilldock_agent_registry::{Agent, AgentRegistry};
 use skilldock_config::LoadedConfig;
 use skilldock_protocol::{ErrorCode, Provider, Severity};
-use skilldock_roster::{Agent, Roster};
 use skilldock_skills::{Library, Sources};
 
 use crate::PathArgs;
@@ -38,14 +38,15 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     }
 
     if let Some(loaded) = loaded {
-        let roster = Roster::open(paths, loaded, Some(args.port)).await;
-        check_skills(&mut report, &roster.agents());
-        let (others, models): (Vec<_>, Vec<_>) = roster.agents().into_iter().partition(|agent| runs_itself(agent));
+        let agent_registry = AgentRegistry::open(paths, loaded, Some(args.port)).await;
+        check_skills(&mut report, &agent_registry.agents());
+        let (others, models): (Vec<_>, Vec<_>) =
+            agent_registry.agents().into_iter().partition(|agent| runs_itself(agent));
         if others.is_empty() || !models.is_empty() {
-            report.heading(if roster.is_detected() { "Models (found on this machine)" } else { "Models" });
+            report.heading(if agent_registry.is_detected() { "Models (found on this machine)" } else { "Models" });
             check_models(&mut report, &models).await;
         }
-        check_other_agents(&mut report, &roster, &others).await;
+        check_other_agents(&mut report, &agent_registry, &others).await;
     }
     let totals = format!("{}, {}", counted(report.errors, "error"), counted(report.warnings, "warning"));
     let _ = writeln!(anstream::stdout(), "{}\n{totals}", report.text.trim_start());
@@ -154,8 +155,8 @@ fn runs_itself(agent: &Agent) -> bool {
     info.is_external || info.provider.is_some_and(Provider::is_program)
 }
 
-async fn check_other_agents(report: &mut Report, roster: &Roster, agents: &[Arc<Agent>]) {
-    let unused = roster.unused_programs();
+async fn check_other_agents(report: &mut Report, agent_registry: &AgentRegistry, agents: &[Arc<Agent>]) {
+    let unused = agent_registry.unused_programs();
     if agents.is_empty() && unused.is_empty() {
         return;
     }
@@ -179,7 +180,7 @@ async fn check_other_agents(report: &mut Report, roster: &Roster, agents: &[Arc<
             _ => "Install or update the program, or correct its command in Settings.",
         };
         // Nobody has asked for a program that was only found.
-        let tell = if roster.is_detected() || agent.id().is_empty() { Report::warning } else { Report::error };
+        let tell = if agent_registry.is_detected() || agent.id().is_empty() { Report::warning } else { Report::error };
         tell(report, &format!("{name}: {error}"), step);
     }
     for agent in external {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use axum::Router;
+use skilldock_agent_registry::AgentRegistry;
 use skilldock_api::{Access, Credentials};
 use skilldock_config::{LoadedConfig, Paths};
-use skilldock_roster::Roster;
 use skilldock_service::Services;
 use tokio::net::TcpListener;
 
@@ -30,9 +30,9 @@ impl Instance {
         host: &str,
         bound: SocketAddr,
     ) -> Result<Self> {
-        let roster = Roster::open(paths, loaded, Some(bound.port())).await;
-        let services = Services::start(roster.clone(), &data.database()?).await?;
-        let public_url = Box::new(move || roster.public_url());
+        let agent_registry = AgentRegistry::open(paths, loaded, Some(bound.port())).await;
+        let services = Services::start(agent_registry.clone(), &data.database()?).await?;
+        let public_url = Box::new(move || agent_registry.public_url());
         let access = Arc::new(Access::new(Credentials::new(data.token()?), host, bound, public_url));
         services.sessions.take_callbacks_at(access.origin());
         Ok(Self { services, access, bound })

@@ -24,7 +24,7 @@ pub enum EditError {
     Invalid(ConfigProblem),
 }
 
-/// Reads the agents afresh, lets `change` alter them, and writes only what differs.
+/// Reads the agents again, lets `change` alter them, and writes only what differs.
 pub fn edit_agents(file: &Path, change: impl FnOnce(&mut Vec<AgentConfig>)) -> Result<(), EditError> {
     let file_problem = |message: String| EditError::File(ConfigProblem::of_file(file, message));
     let text = read_text(file).map_err(EditError::File)?;

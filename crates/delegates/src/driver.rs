@@ -9,10 +9,10 @@ use tokio_util::sync::CancellationToken;
 use crate::acp::Acp;
 use crate::codex::Codex;
 use crate::peer::Peer;
-use crate::report::Report;
+use crate::report::TurnReporter;
 use crate::{DelegatedTurn, Launch, Result};
 
-/// One a session, kept between its turns and dropped after any error.
+/// The client of one protocol. There is one a session, kept between its turns and dropped after any error.
 #[async_trait]
 pub(crate) trait Driver: Send {
     /// Starts the program and shakes hands.
@@ -24,7 +24,7 @@ pub(crate) trait Driver: Send {
     async fn run(
         &mut self,
         turn: &DelegatedTurn,
-        report: &mut Report,
+        report: &mut TurnReporter,
         cancel: &CancellationToken,
     ) -> Result<TurnStatus>;
 
@@ -44,8 +44,8 @@ pub(crate) async fn start(provider: Provider, launch: &Launch, working_dir: &Pat
 
 /// Starts the program, asks whether it could take a turn, and ends it. Says what was found.
 pub async fn check(provider: Provider, launch: &Launch, working_dir: &Path) -> Result<String> {
-    const PATIENCE: std::time::Duration = std::time::Duration::from_secs(30);
-    let launch = Launch { stall_timeout: launch.stall_timeout.min(PATIENCE), ..launch.clone() };
+    const TIMEOUT: std::time::Duration = std::time::Duration::from_secs(30);
+    let launch = Launch { stall_timeout: launch.stall_timeout.min(TIMEOUT), ..launch.clone() };
     let mut driver = start(provider, &launch, working_dir).await?;
     let found = driver.check().await;
     driver.peer().stop().await;

@@ -36,14 +36,14 @@ pub(crate) enum Dialect {
 pub(crate) enum Incoming {
     Request { id: Value, method: String, params: Value },
     Notification { method: String, params: Value },
-    Response { id: u64, answer: Answer },
+    Response { id: u64, answer: RpcResult },
 }
 
-pub(crate) type Answer = std::result::Result<Value, Refusal>;
+pub(crate) type RpcResult = std::result::Result<Value, RpcError>;
 
 /// The error with which the program answered a request.
 #[derive(Debug, Clone)]
-pub(crate) struct Refusal {
+pub(crate) struct RpcError {
     pub code: i64,
     pub message: String,
     pub data: Value,
@@ -57,7 +57,7 @@ enum Line {
     TooDeep,
 }
 
-/// Dropping it ends the program and its process group.
+/// A running program. Dropping it ends the program and its process group.
 pub(crate) struct Peer {
     name: String,
     dialect: Dialect,
@@ -117,7 +117,7 @@ impl Peer {
     }
 
     /// Sends a request and waits for its answer. What comes meanwhile is kept for `next`.
-    pub async fn request(&mut self, method: &str, params: Value) -> Result<Answer> {
+    pub async fn request(&mut self, method: &str, params: Value) -> Result<RpcResult> {
         let asked = self.send(method, params);
         loop {
             match self.receive().await? {
@@ -200,8 +200,8 @@ impl Peer {
     }
 
     async fn receive(&mut self) -> Result<Incoming> {
-        let patience = if self.busy { self.stall_timeout * BUSY_STALLS } else { self.stall_timeout };
-        let deadline = Instant::now() + patience;
+        let limit = if self.busy { self.stall_timeout * BUSY_STALLS } else { self.stall_timeout };
+        let deadline = Instant::now() + limit;
         while Instant::now() < deadline {
             let line = tokio::select! {
                 biased;
@@ -227,9 +227,9 @@ impl Peer {
             }
         }
         let message = format!(
-            "{} gave no answer for {} s, and was stopped. The next turn starts it afresh.{}",
+            "{} gave no answer for {} s, and was stopped. The next turn starts it again.{}",
             self.name,
-            patience.as_secs(),
+            limit.as_secs(),
             self.stray_note()
         );
         Err(ApiError::new(ErrorCode::ModelTimeout, message))
@@ -241,7 +241,7 @@ impl Peer {
         let status = status.map(|status| format!(" ({status})")).unwrap_or_default();
         let said = Some(quoted(&errors)).filter(|said| !said.is_empty()).map(|said| format!(" It last said: {said}"));
         let said = said.unwrap_or_else(|| self.stray_note());
-        let message = format!("{} ended unexpectedly{status}. The next turn starts it afresh.{said}", self.name);
+        let message = format!("{} ended unexpectedly{status}. The next turn starts it again.{said}", self.name);
         ApiError::new(ErrorCode::ModelUnreachable, message)
     }
 
@@ -297,7 +297,7 @@ fn parse(mut fields: serde_json::Map<String, Value>) -> Option<Incoming> {
         (_, id) => {
             let answer = match take("error") {
                 Value::Null => Ok(take("result")),
-                error => Err(Refusal {
+                error => Err(RpcError {
                     code: error["code"].as_i64().unwrap_or_default(),
                     message: error["message"].as_str().map_or_else(|| error.to_string(), str::to_owned),
                     data: error["data"].clone(),

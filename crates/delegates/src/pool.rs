@@ -13,24 +13,24 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use crate::driver::{self, Driver};
-use crate::report::Report;
+use crate::report::TurnReporter;
 use crate::{DelegatedTurn, Launch, Result, ThreadKeeper};
 
 /// How long a program has to end its turn after Stop.
-const STOP_PATIENCE: Duration = Duration::from_secs(3);
+const STOP_TIMEOUT: Duration = Duration::from_secs(3);
 const IDLE_LIMIT: Duration = Duration::from_secs(10 * 60);
 /// Each takes hundreds of megabytes, and a thread resumes in a new one.
 const MAX_IDLE_PROGRAMS: usize = 4;
 
-type Idle = Mutex<HashMap<String, Waiting>>;
+type Idle = Mutex<HashMap<String, IdleProgram>>;
 
-/// A turn takes its program out, so one that is here is idle.
+/// The idle programs of all sessions. A turn takes its program out while it runs.
 #[derive(Default)]
 pub struct Delegates {
     idle: Arc<Idle>,
 }
 
-struct Waiting {
+struct IdleProgram {
     driver: Box<dyn Driver>,
     started_as: (Provider, Launch, PathBuf),
     since: Instant,
@@ -46,10 +46,10 @@ impl Delegates {
         events: mpsc::Sender<TurnEvent>,
         cancel: CancellationToken,
     ) -> Outcome {
-        let mut report = Report::open(&turn, keeper, events.clone(), cancel.clone()).await;
+        let mut report = TurnReporter::open(&turn, keeper, events.clone(), cancel.clone()).await;
         let overdue = async {
             cancel.cancelled().await;
-            tokio::time::sleep(STOP_PATIENCE).await;
+            tokio::time::sleep(STOP_TIMEOUT).await;
         };
         let ending = tokio::select! {
             biased;
@@ -75,12 +75,12 @@ impl Delegates {
         &self,
         provider: Provider,
         turn: &DelegatedTurn,
-        report: &mut Report,
+        report: &mut TurnReporter,
         cancel: &CancellationToken,
     ) -> Result<TurnStatus> {
         let started_as = (provider, turn.launch.clone(), turn.working_dir.clone());
         let waiting = self.idle.lock().remove(&turn.session_id).filter(|waiting| waiting.started_as == started_as);
-        let alive = waiting.and_then(|Waiting { mut driver, .. }| driver.peer().is_alive().then_some(driver));
+        let alive = waiting.and_then(|IdleProgram { mut driver, .. }| driver.peer().is_alive().then_some(driver));
         let mut driver = match alive {
             Some(driver) => driver,
             None => {
@@ -93,11 +93,11 @@ impl Delegates {
         };
         driver.peer().set_busy(false);
         let status = driver.run(turn, report, cancel).await?;
-        self.keep(turn.session_id.clone(), Waiting { driver, started_as, since: Instant::now() });
+        self.put_idle(turn.session_id.clone(), IdleProgram { driver, started_as, since: Instant::now() });
         Ok(status)
     }
 
-    fn keep(&self, session_id: String, waiting: Waiting) {
+    fn put_idle(&self, session_id: String, waiting: IdleProgram) {
         let mut idle = self.idle.lock();
         idle.insert(session_id, waiting);
         if idle.len() > MAX_IDLE_PROGRAMS {

@@ -18,8 +18,8 @@ use crate::{DelegatedTurn, Result, Thread, ThreadKeeper};
 /// A program's own command may print any amount, and every page that opens the chat loads it.
 const MAX_RESULT_BYTES: usize = 64 * 1024;
 
-/// Calls go by `key`, the program's own id for them.
-pub(crate) struct Report {
+/// Turns what a driver sees into a turn's events and receipt. Calls go by `key`, the program's own id for them.
+pub(crate) struct TurnReporter {
     events: mpsc::Sender<TurnEvent>,
     cancel: CancellationToken,
     toolbox: Arc<dyn Toolbox>,
@@ -38,7 +38,7 @@ pub(crate) struct Report {
     answered: bool,
 }
 
-impl Report {
+impl TurnReporter {
     pub async fn open(
         turn: &DelegatedTurn,
         keeper: Arc<dyn ThreadKeeper>,

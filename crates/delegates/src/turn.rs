@@ -32,11 +32,13 @@ pub struct Thread {
     pub through_turn_seq: u64,
 }
 
+/// Stores a session's thread, so that the next turn can resume it.
 #[async_trait]
 pub trait ThreadKeeper: Send + Sync {
     async fn keep(&self, thread: Thread);
 }
 
+/// All that a program needs to answer one turn.
 pub struct DelegatedTurn {
     pub session_id: String,
     pub launch: Launch,

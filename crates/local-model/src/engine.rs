@@ -17,13 +17,13 @@ use crate::catalog::{Size, TOKENIZER};
 use crate::chat::{Chat, prompt_text};
 use crate::generate::{Listener, Stop, generate};
 use crate::llama::Llama;
-use crate::shelf::Shelf;
+use crate::store::ModelStore;
 
 const IDLE_LIMIT: Duration = Duration::from_secs(5 * 60);
 const LOADING: &str = "Loading the model…";
 
 pub struct LocalModel {
-    pub shelf: Arc<Shelf>,
+    pub store: Arc<ModelStore>,
     pub engine: Arc<Engine>,
     pub max_output_tokens: usize,
 }
@@ -70,13 +70,13 @@ impl Model for LocalModel {
 
     async fn answer(&self, request: &ModelRequest, events: mpsc::Sender<ModelEvent>) -> Result<Ending, ModelFailure> {
         let size = Size::named(&request.model_name)?;
-        let place = self.shelf.find(size).ok_or_else(|| {
+        let found = self.store.find(size).ok_or_else(|| {
             let message = format!("{} is not on this machine yet. Download it in the chat or in Settings.", size.id);
             ApiError::new(ErrorCode::ModelUnreachable, message)
         })?;
         let job = Job {
             size,
-            folder: place.folder,
+            folder: found.folder,
             request: request.clone(),
             max_output_tokens: self.max_output_tokens,
             listener: Listener(events),
@@ -115,7 +115,7 @@ impl Engine {
                 return;
             }
         };
-        let (place, is_first) = Queued::join(&self.queued);
+        let (queued, is_first) = Queued::join(&self.queued);
         if !is_first {
             // A closed listener is noticed again when its turn comes.
             let _ = job.listener.progress("Waiting for the model to finish another answer…");
@@ -123,7 +123,7 @@ impl Engine {
         let mut slot = self.slot.lock();
         let outcome = answer(&mut slot, chat, &prompt, &job);
         // The caller reads events until their sender is gone.
-        drop((job, place));
+        drop((job, queued));
         let _ = reply.send(outcome);
         self.unload_when_idle(slot);
     }

@@ -9,7 +9,7 @@ mod hub;
 mod llama;
 mod models;
 mod sampler;
-mod shelf;
+mod store;
 
 pub use hub::HubSettings;
 pub use models::BuiltinModels;

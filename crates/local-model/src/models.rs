@@ -15,8 +15,8 @@ use tokio_util::sync::CancellationToken;
 use crate::catalog::{CONTEXT_TOKENS, SIZES, Size};
 use crate::engine::{Engine, LocalModel};
 use crate::folder;
-use crate::hub::{self, Halt, HubSettings};
-use crate::shelf::{Shelf, Source};
+use crate::hub::{self, DownloadError, HubSettings};
+use crate::store::{ModelStore, Source};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 const DEFAULT_OUTPUT_TOKENS: u32 = 512;
@@ -25,7 +25,7 @@ const DEFAULT_OUTPUT_TOKENS: u32 = 512;
 pub struct BuiltinModels(Arc<Shared>);
 
 struct Shared {
-    shelf: Arc<Shelf>,
+    store: Arc<ModelStore>,
     engine: Arc<Engine>,
     hub: HubSettings,
     /// The states that the disk does not tell: downloading and failed.
@@ -51,7 +51,7 @@ impl BuiltinModels {
         on_change: impl Fn(Vec<BuiltinModel>) + Send + Sync + 'static,
     ) -> Self {
         Self(Arc::new(Shared {
-            shelf: Arc::new(Shelf { root: folder, hub_cache: hub.cache.clone() }),
+            store: Arc::new(ModelStore { root: folder, hub_cache: hub.cache.clone() }),
             engine: Arc::default(),
             hub,
             activity: Mutex::default(),
@@ -75,7 +75,7 @@ impl BuiltinModels {
 
     /// The sizes that can answer, largest first.
     pub fn ready(&self) -> Vec<ModelInfo> {
-        let found = SIZES.iter().rev().filter(|size| self.0.shelf.find(size).is_some());
+        let found = SIZES.iter().rev().filter(|size| self.0.store.find(size).is_some());
         found
             .map(|size| ModelInfo { id: size.id.into(), context_tokens: Some(CONTEXT_TOKENS as u32), prices: None })
             .collect()
@@ -91,12 +91,12 @@ impl BuiltinModels {
                 let folder = PathBuf::from(&path);
                 let size = blocking(move || folder::identify(&folder)).await?.map_err(ApiError::invalid)?;
                 stop(size, &mut downloads).await;
-                self.change_files(size, move |shelf| shelf.choose(size, &path)).await?;
+                self.change_files(size, move |store| store.choose(size, &path)).await?;
             }
             BuiltinAction::Remove { id } => {
                 let size = Size::named(&id)?;
                 stop(size, &mut downloads).await;
-                self.change_files(size, move |shelf| shelf.remove(size)).await?;
+                self.change_files(size, move |store| store.remove(size)).await?;
             }
         }
         Ok(())
@@ -105,7 +105,7 @@ impl BuiltinModels {
     /// Answers with the size that each request names.
     pub fn model(&self, max_output_tokens: Option<u32>) -> Arc<dyn Model> {
         Arc::new(LocalModel {
-            shelf: self.0.shelf.clone(),
+            store: self.0.store.clone(),
             engine: self.0.engine.clone(),
             max_output_tokens: max_output_tokens.unwrap_or(DEFAULT_OUTPUT_TOKENS) as usize,
         })
@@ -113,13 +113,13 @@ impl BuiltinModels {
 
     fn state(&self, size: &Size) -> BuiltinState {
         let activity = self.0.activity.lock().get(size.id).cloned();
-        match (activity, self.0.shelf.find(size)) {
+        match (activity, self.0.store.find(size)) {
             (Some(state @ BuiltinState::Downloading { .. }), _) | (Some(state), None) => state,
-            (_, Some(place)) => BuiltinState::Ready {
-                folder: place.folder.display().to_string(),
-                downloaded: place.source == Source::Downloaded,
+            (_, Some(found)) => BuiltinState::Ready {
+                folder: found.folder.display().to_string(),
+                downloaded: found.source == Source::Downloaded,
             },
-            (None, None) => BuiltinState::Absent { kept_bytes: self.0.shelf.kept_bytes(size) },
+            (None, None) => BuiltinState::Absent { kept_bytes: self.0.store.kept_bytes(size) },
         }
     }
 
@@ -127,7 +127,7 @@ impl BuiltinModels {
         if matches!(self.state(size), BuiltinState::Downloading { .. } | BuiltinState::Ready { .. }) {
             return;
         }
-        let (done_bytes, total_bytes) = (self.0.shelf.kept_bytes(size), size.download_bytes());
+        let (done_bytes, total_bytes) = (self.0.store.kept_bytes(size), size.download_bytes());
         self.announce(size, Some(BuiltinState::Downloading { done_bytes, total_bytes }));
         let cancel = CancellationToken::new();
         downloads.insert(size.id, (cancel.clone(), tokio::spawn(self.clone().download(size, cancel))));
@@ -139,11 +139,11 @@ impl BuiltinModels {
                 self.announce(size, Some(BuiltinState::Downloading { done_bytes, total_bytes }));
             }
         };
-        let folder = self.0.shelf.download_folder(size);
+        let folder = self.0.store.download_folder(size);
         let outcome = match hub::download(&self.0.hub, size, &folder, &cancel, &progress).await {
-            Ok(()) | Err(Halt::Paused) => None,
-            Err(Halt::Refused(message)) => Some(BuiltinState::Failed { message, refused: true }),
-            Err(Halt::Failed(message)) => Some(BuiltinState::Failed { message, refused: false }),
+            Ok(()) | Err(DownloadError::Paused) => None,
+            Err(DownloadError::Refused(message)) => Some(BuiltinState::Failed { message, refused: true }),
+            Err(DownloadError::Failed(message)) => Some(BuiltinState::Failed { message, refused: false }),
         };
         self.announce(size, outcome);
     }
@@ -151,13 +151,13 @@ impl BuiltinModels {
     async fn change_files(
         &self,
         size: &'static Size,
-        change: impl FnOnce(&Shelf) -> std::io::Result<()> + Send + 'static,
+        change: impl FnOnce(&ModelStore) -> std::io::Result<()> + Send + 'static,
     ) -> Result<(), ApiError> {
-        let shelf = self.0.shelf.clone();
-        let outcome = blocking(move || change(&shelf)).await?;
+        let store = self.0.store.clone();
+        let outcome = blocking(move || change(&store)).await?;
         self.0.engine.unload(size);
         self.announce(size, None);
-        let root = self.0.shelf.root.display();
+        let root = self.0.store.root.display();
         outcome.map_err(|error| ApiError::new(ErrorCode::Storage, format!("{root} could not be changed: {error}.")))
     }
 

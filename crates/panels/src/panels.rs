@@ -63,7 +63,7 @@ impl Panels {
         let panels =
             Self(Arc::new(Shared { store, folder, allowed_hosts, changes, loaded, builtin_turn: Mutex::new(()) }));
         panels.refresh(&mut *panels.0.loaded.lock().await).await?;
-        tokio::spawn(keep_looking(Arc::downgrade(&panels.0)));
+        tokio::spawn(watch_manifests(Arc::downgrade(&panels.0)));
         Ok(panels)
     }
 
@@ -191,7 +191,7 @@ impl Panels {
     }
 }
 
-async fn keep_looking(shared: Weak<Shared>) {
+async fn watch_manifests(shared: Weak<Shared>) {
     loop {
         tokio::time::sleep(LOOK_INTERVAL).await;
         let Some(shared) = shared.upgrade() else { return };

@@ -83,7 +83,7 @@ impl<'a> Router<'a> {
             candidates.retain(|other| folded(other.entry.title()) == folded(entry.title()));
         } else if candidates.is_empty() {
             if entry.id() == CORE_PANEL_ID {
-                return self.admit(written);
+                return self.check_call(written);
             }
             if let Caller::Model { message } = caller
                 && let Some(Routed::Answer(question)) = self.route_text(message)
@@ -129,13 +129,13 @@ impl<'a> Router<'a> {
     /// The focused panel, then the one visible panel, else a question. None if there are no candidates.
     fn choose(&self, mut candidates: Vec<Candidate<'_>>) -> Option<Routed> {
         if let Some(focused) = candidates.iter().position(|candidate| Some(candidate.entry.id()) == self.focused) {
-            return Some(self.admit(candidates.swap_remove(focused)));
+            return Some(self.check_call(candidates.swap_remove(focused)));
         }
         if candidates.iter().any(|candidate| self.is_visible(candidate.entry)) {
             candidates.retain(|candidate| self.is_visible(candidate.entry));
         }
         if candidates.len() < 2 {
-            return candidates.pop().map(|only| self.admit(only));
+            return candidates.pop().map(|only| self.check_call(only));
         }
         let option = |candidate: Candidate<'_>| IntentOption {
             title: self.registry.label(candidate.entry),
@@ -148,7 +148,7 @@ impl<'a> Router<'a> {
         Some(Routed::Answer(IntentResult { options, ..IntentResult::new(IntentStatus::Clarify, question) }))
     }
 
-    fn admit(&self, Candidate { entry, intent, call }: Candidate<'_>) -> Routed {
+    fn check_call(&self, Candidate { entry, intent, call }: Candidate<'_>) -> Routed {
         let spec = &entry.intents()[intent];
         let (status, message) = if spec.permission > self.limit {
             let message = format!("`{}` is a write intent, and this agent is limited to read.", spec.name);

@@ -9,11 +9,11 @@ mod usage;
 use std::path::Path;
 use std::sync::Arc;
 
+use skilldock_agent_registry::AgentRegistry;
 use skilldock_base::blocking;
 use skilldock_jobs::Jobs;
 use skilldock_panels::Panels;
 use skilldock_protocol::{AgentInfo, Overview};
-use skilldock_roster::Roster;
 use skilldock_sessions::{Resources, Result, Sessions};
 
 pub use applets::AppletService;
@@ -31,13 +31,13 @@ pub struct Services {
     pub applets: AppletService,
     /// Nothing runs on a schedule until [`Jobs::start`] is called, which only the server does.
     pub jobs: Jobs,
-    pub agents: Arc<Roster>,
+    pub agents: Arc<AgentRegistry>,
     pub usage: UsageService,
 }
 
 impl Services {
     /// Opens the database, and settles the turns that were running when it was last closed.
-    pub async fn start(agents: Arc<Roster>, database: &Path) -> Result<Arc<Self>> {
+    pub async fn start(agents: Arc<AgentRegistry>, database: &Path) -> Result<Arc<Self>> {
         let resources = Resources::open(agents.clone(), database).await?;
         let sessions = Sessions::start(resources.clone()).await?;
         panels::spawn_relay(&resources);

@@ -36,7 +36,9 @@ impl PresetService {
             Err(error) => return Ok(PresetChoices { presets: Vec::new(), problem: Some(error.message) }),
         };
         // A chat whose agent has left the config still opens.
-        let Ok(agent) = self.resources.roster.agent(Some(agent_id)) else { return Ok(PresetChoices::default()) };
+        let Ok(agent) = self.resources.agent_registry.agent(Some(agent_id)) else {
+            return Ok(PresetChoices::default());
+        };
         let library = self.resources.library(&agent, Path::new(folder)).await?;
         blocking(move || {
             let finder = PresetFinder::new(&library);
@@ -87,7 +89,7 @@ impl PresetService {
 
     /// Chooses the preset for an agent's new chats. Given no name, the agent goes back to its `defaultSkillIds`.
     pub async fn set_default(&self, agent_id: &str, name: Option<String>) -> Result<()> {
-        let agent = self.resources.roster.agent(Some(agent_id))?;
+        let agent = self.resources.agent_registry.agent(Some(agent_id))?;
         if name.is_some() {
             require_skills(&agent)?;
         }
@@ -109,7 +111,7 @@ impl PresetService {
         if !(1..=MAX_PRESET_SKILLS).contains(&ids.len()) {
             return Err(ApiError::invalid(format!("A preset has 1 to {MAX_PRESET_SKILLS} skills, not {}.", ids.len())));
         }
-        let agent = self.resources.roster.agent(draft.agent_id.as_deref())?;
+        let agent = self.resources.agent_registry.agent(draft.agent_id.as_deref())?;
         let folder = match &draft.working_dir {
             Some(written) => working_dir(written)?,
             None => agent.working_dir().to_string_lossy().into_owned(),

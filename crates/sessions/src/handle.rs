@@ -131,10 +131,10 @@ impl SessionHandle<'_> {
 
     /// Searches again for the session's skills and its agent's models.
     pub async fn refresh(self) -> Result<()> {
-        self.sessions.roster.look_again().await;
+        self.sessions.agent_registry.reload().await;
         let (library, agent) = self.in_task(|task| Box::pin(async { Ok((task.library(), task.agent()?)) })).await?;
         library.rescan().await?;
-        let listed = self.sessions.roster.refresh_models(&agent).await;
+        let listed = self.sessions.agent_registry.refresh_models(&agent).await;
         // A list that the config gives stands without the provider's, and some servers have none.
         if agent.chat.as_ref().is_some_and(|chat| chat.models.is_empty()) { listed } else { Ok(()) }
     }

@@ -3,13 +3,13 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use skilldock_agent_registry::{Agent, AgentRegistry, RegistryChange};
 use skilldock_delegates::Delegates;
 use skilldock_panels::Panels;
 use skilldock_protocol::limits::MAX_SEARCH_CHARS;
 use skilldock_protocol::{
     AgentInfo, ApiError, Attributes, ErrorCode, LiveMessage, NewSession, SearchHit, Session, SessionSummary,
 };
-use skilldock_roster::{Agent, Roster, RosterChange};
 use skilldock_store::{SessionKind, SessionRecord, Store};
 use skilldock_tools::McpServers;
 use tokio::sync::broadcast::Receiver;
@@ -30,7 +30,7 @@ pub struct Sessions(Arc<Shared>);
 pub struct Shared {
     pub(crate) resources: Resources,
     pub(crate) store: Store,
-    pub(crate) roster: Arc<Roster>,
+    pub(crate) agent_registry: Arc<AgentRegistry>,
     pub(crate) panels: Panels,
     pub(crate) libraries: Arc<Libraries>,
     pub(crate) registry: Registry,
@@ -57,7 +57,7 @@ impl Sessions {
         resources.store.delete_replays().await.map_err(storage_error)?;
         let sessions = Self(Arc::new(Shared {
             store: resources.store.clone(),
-            roster: resources.roster.clone(),
+            agent_registry: resources.agent_registry.clone(),
             panels: resources.panels.clone(),
             libraries: resources.libraries.clone(),
             resources,
@@ -73,8 +73,8 @@ impl Sessions {
                 tracing::warn!("session {session_id} cannot be opened: {error}");
             }
         }
-        tokio::spawn(sessions.clone().relay(sessions.roster.changes()));
-        sessions.roster.keep_current();
+        tokio::spawn(sessions.clone().relay(sessions.agent_registry.changes()));
+        sessions.agent_registry.spawn_watcher();
         Ok(sessions)
     }
 
@@ -91,12 +91,12 @@ impl Sessions {
         self.store.close().await;
     }
 
-    pub(crate) fn roster(&self) -> &Arc<Roster> {
-        &self.roster
+    pub(crate) fn agent_registry(&self) -> &Arc<AgentRegistry> {
+        &self.agent_registry
     }
 
     pub(crate) fn agents(&self) -> Vec<AgentInfo> {
-        self.roster.agents().iter().map(|agent| agent.info()).collect()
+        self.agent_registry.agents().iter().map(|agent| agent.info()).collect()
     }
 
     /// Gives a feed of the changes to the session list, the agents, the panels, the presets and the library.
@@ -111,7 +111,7 @@ impl Sessions {
 
     /// Makes a session, and lists it.
     pub async fn create_session(&self, request: NewSession) -> Result<Session> {
-        let agent = self.roster.agent(request.agent_id.as_deref())?;
+        let agent = self.agent_registry.agent(request.agent_id.as_deref())?;
         let mut attributes = first_attributes(&agent);
         if let Some(written) = &request.working_dir {
             attributes.working_dir = working_dir(written)?;
@@ -125,7 +125,7 @@ impl Sessions {
     /// Gives the id of a session in which nothing has happened, so that opening the page again and again leaves no litter.
     pub async fn blank_session(&self) -> Result<String> {
         let mut attributes = Attributes::default();
-        if let Ok(agent) = self.roster.agent(None) {
+        if let Ok(agent) = self.agent_registry.agent(None) {
             attributes = first_attributes(&agent);
             attributes.apply(&self.first_skills(&agent, &attributes.working_dir, None).await?);
         }
@@ -149,15 +149,15 @@ impl Sessions {
     }
 
     pub(crate) fn agent(&self, agent_id: &str) -> Result<Arc<Agent>> {
-        self.roster.agent(Some(agent_id))
+        self.agent_registry.agent(Some(agent_id))
     }
 
-    /// Passes the roster's changes on to clients, and to open sessions, whose skill folders may have changed.
-    async fn relay(self, mut changes: Receiver<RosterChange>) {
+    /// Passes the agent registry's changes on to clients, and to open sessions, whose skill folders may have changed.
+    async fn relay(self, mut changes: Receiver<RegistryChange>) {
         loop {
             match changes.recv().await {
-                Ok(RosterChange::Builtin(models)) => self.announce(LiveMessage::BuiltinChanged { models }),
-                Ok(RosterChange::Agents) | Err(RecvError::Lagged(_)) => {
+                Ok(RegistryChange::Builtin(models)) => self.announce(LiveMessage::BuiltinChanged { models }),
+                Ok(RegistryChange::Agents) | Err(RecvError::Lagged(_)) => {
                     self.announce(LiveMessage::AgentsChanged);
                     self.in_open_sessions(|task| {
                         Box::pin(async {

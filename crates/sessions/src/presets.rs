@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use skilldock_agent_registry::Agent;
 use skilldock_config::{PresetFinder, find_preset};
 use skilldock_protocol::{ApiError, AttributesPatch, ErrorCode, PresetSkill};
-use skilldock_roster::Agent;
 
 use crate::{Result, Sessions, blocking};
 

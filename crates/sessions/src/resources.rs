@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use skilldock_agent_registry::{Agent, AgentRegistry};
 use skilldock_config::PresetFile;
 use skilldock_panels::Panels;
 use skilldock_protocol::{ApiError, ErrorCode, Preset};
-use skilldock_roster::{Agent, Roster};
 use skilldock_skills::Library;
 use skilldock_store::Store;
 
@@ -17,7 +17,7 @@ use crate::{Result, blocking};
 /// The agents, the database, the panels, the scanned skills and the feed of changes. A clone shares them all.
 #[derive(Clone)]
 pub struct Resources {
-    pub roster: Arc<Roster>,
+    pub agent_registry: Arc<AgentRegistry>,
     pub store: Store,
     pub panels: Panels,
     pub libraries: Arc<Libraries>,
@@ -26,13 +26,13 @@ pub struct Resources {
 
 impl Resources {
     /// Opens the database and the registry of panels.
-    pub async fn open(roster: Arc<Roster>, database: &Path) -> Result<Self> {
+    pub async fn open(agent_registry: Arc<AgentRegistry>, database: &Path) -> Result<Self> {
         let store = Store::open(database).await.map_err(|error| {
             ApiError::new(ErrorCode::Storage, format!("cannot open {}: {error}", database.display()))
         })?;
-        let (folder, config) = (roster.paths().data_dir.join("panels"), roster.clone());
+        let (folder, config) = (agent_registry.paths().data_dir.join("panels"), agent_registry.clone());
         let panels = Panels::open(store.clone(), folder, Box::new(move || config.panel_hosts())).await?;
-        Ok(Self { roster, store, panels, libraries: Arc::default(), announcer: Announcer::default() })
+        Ok(Self { agent_registry, store, panels, libraries: Arc::default(), announcer: Announcer::default() })
     }
 
     /// The skills that `agent` finds when it works in `folder`.
@@ -42,7 +42,7 @@ impl Resources {
 
     /// The file that holds the presets.
     pub fn preset_file(&self) -> PresetFile {
-        PresetFile::in_folder(&self.roster.paths().data_dir)
+        PresetFile::in_folder(&self.agent_registry.paths().data_dir)
     }
 
     /// The presets, as the file has them now.
@@ -53,6 +53,6 @@ impl Resources {
 
     /// The folder that holds people's own applets.
     pub fn applets_folder(&self) -> PathBuf {
-        self.roster.paths().data_dir.join("applets")
+        self.agent_registry.paths().data_dir.join("applets")
     }
 }

@@ -5,13 +5,13 @@
 
 mod filter;
 mod finding;
+mod index;
 pub mod install;
 mod layout;
 mod library;
 mod live;
 mod load;
 mod names;
-mod offer;
 mod parallel;
 mod parse;
 mod plugins;

@@ -8,8 +8,8 @@ use skilldock_protocol::{Catalog, SearchedRoot, Skill, SkillHome, SkillLocation}
 
 use crate::filter::Filter;
 use crate::finding::Problem;
+use crate::index::SkillIndex;
 use crate::names::{self, NameError};
-use crate::offer::Offer;
 use crate::resolve::{self, Rule, Standing};
 use crate::scan::{Scan, SkillCopy};
 use crate::sources::{Root, Sources};
@@ -21,7 +21,7 @@ pub struct Library {
     copies: Vec<SkillCopy>,
     standings: Vec<Standing>,
     filter: Filter,
-    offer: Offer,
+    skill_index: SkillIndex,
     problems: Vec<Problem>,
     roots: Vec<SearchedRoot>,
     pub(crate) origins: Vec<Root>,
@@ -45,17 +45,18 @@ impl Library {
 
         resolve::number(&mut copies);
         let standings = resolve::standings(&copies);
-        let offer = Offer::new(&copies, &filter);
-        let mut in_front = offer.by_id.clone();
+        let skill_index = SkillIndex::new(&copies, &filter);
+        let mut in_front = skill_index.by_id.clone();
         in_front.extend((0..copies.len()).filter(|&index| standings[index] == Standing::Winner));
         resolve::mark_hiding(&mut copies, &in_front);
-        Self { copies, standings, filter, offer, problems, roots, origins, unloaded, version: OnceLock::new() }
+        Self { copies, standings, filter, skill_index, problems, roots, origins, unloaded, version: OnceLock::new() }
     }
 
     /// What the sources' filter offers, with no word about the skills that it leaves out.
     pub fn catalog(&self) -> Catalog {
         let paths = |offered: bool| -> HashSet<&OsStr> {
-            let copies = self.copies.iter().zip(&self.offer.meaning).filter(|(_, meant)| meant.is_some() == offered);
+            let copies =
+                self.copies.iter().zip(&self.skill_index.meaning).filter(|(_, meant)| meant.is_some() == offered);
             copies.map(|(copy, _)| OsStr::new(&copy.skill.skill_path)).collect()
         };
         let left_out = &paths(false) - &paths(true);
@@ -65,13 +66,13 @@ impl Library {
             skills: self.skills().cloned().collect(),
             problems: self.problems.iter().filter(is_shown).map(Into::into).collect(),
             roots: self.roots.clone(),
-            shadowed: self.offer.by_key_alone.iter().map(|&index| self.copies[index].skill.clone()).collect(),
+            shadowed: self.skill_index.by_key_alone.iter().map(|&index| self.copies[index].skill.clone()).collect(),
         }
     }
 
     /// One skill an id among those that the sources' filter selects, ordered by relative path.
     pub fn skills(&self) -> impl Iterator<Item = &Skill> {
-        self.offer.by_id.iter().map(|&index| &self.copies[index].skill)
+        self.skill_index.by_id.iter().map(|&index| &self.copies[index].skill)
     }
 
     /// Everything that was found, whatever the filter: losers, disabled skills and second paths to one file too.
@@ -153,7 +154,7 @@ impl Library {
 
     /// The offered skill with this id or key.
     pub fn find(&self, id_or_key: &str) -> Option<&Skill> {
-        self.offer.find(&self.copies, id_or_key).map(|index| &self.copies[index].skill)
+        self.skill_index.find(&self.copies, id_or_key).map(|index| &self.copies[index].skill)
     }
 }
 

@@ -15,7 +15,7 @@ use crate::finding::{Finding, FindingKind, Problem};
 use crate::load::{Cache, Loaded, Stamp};
 use crate::parse::{Flags, Frontmatter};
 use crate::sources::{Root, Search, Sources};
-use crate::walk::{FoundFile, Place, Walk, unreachable_path};
+use crate::walk::{FoundFile, Walk, WalkedPath, unreachable_path};
 use crate::{layout, parallel};
 
 pub(crate) const KEY_DIGEST_BYTES: usize = 6;
@@ -56,7 +56,7 @@ pub(crate) struct Scan {
 
 /// Everything that a scan's result depends on.
 #[derive(Default)]
-pub(crate) struct Footprint {
+pub(crate) struct ScanInputs {
     /// The real path of every folder that was listed.
     pub folders: HashSet<OsString>,
     /// Roots, links and the files about plugins, whether they lead anywhere or not.
@@ -65,21 +65,21 @@ pub(crate) struct Footprint {
 
 impl Scan {
     /// With a `cache`, reuses the files in it and leaves this scan's there. Without, the footprint has no folders.
-    pub fn run(sources: &Sources, mut cache: Option<&mut Cache>) -> (Self, Footprint) {
+    pub fn run(sources: &Sources, mut cache: Option<&mut Cache>) -> (Self, ScanInputs) {
         let started = SystemTime::now();
         let earlier = cache.as_deref_mut().map(std::mem::take).unwrap_or_default();
         let Search { roots, problems, inputs } = sources.search();
         let origins = roots.clone();
         let filter = sources.filter.clone();
         let mut scan = Self { copies: Vec::new(), problems, roots: Vec::new(), origins, unloaded: Vec::new(), filter };
-        let mut footprint = Footprint { entrances: inputs, ..Footprint::default() };
+        let mut footprint = ScanInputs { entrances: inputs, ..ScanInputs::default() };
         for (root_index, root) in roots.into_iter().enumerate() {
             let real = open_root(&root).map_err(|finding| {
                 scan.problems.extend(finding.map(|finding| finding.about(&root.path)));
             });
             let exists = real.is_ok();
             let path = root.path.clone();
-            let walk = real.map(|real| Walk::new(Place { path, real })).unwrap_or_default();
+            let walk = real.map(|real| Walk::new(WalkedPath { path, real })).unwrap_or_default();
             scan.problems.extend(walk.problems);
             footprint.folders.extend(cache.is_some().then_some(walk.folders).into_iter().flatten());
             footprint.entrances.extend(walk.links);
@@ -135,7 +135,7 @@ struct Outcome {
 }
 
 fn examine(file: &FoundFile, root: &Root, root_index: usize, cache: &Cache) -> Outcome {
-    let Place { path, real } = &file.place;
+    let WalkedPath { path, real } = &file.place;
     let id = folder_name(file, root);
     let loaded = match path.to_str() {
         Some(_) => cache.load(file, &id),

@@ -8,7 +8,7 @@ use skilldock_protocol::SkillLocation;
 
 use crate::filter::Filter;
 use crate::finding::{Finding, FindingKind, Problem};
-use crate::plugins::{Plugin, Registry};
+use crate::plugins::{Plugin, PluginFiles};
 
 pub(crate) const PROVIDERS: [&str; 8] =
     ["agents", "claude", "codex", "gemini", "opencode", "copilot", "custom", "starter"];
@@ -141,7 +141,7 @@ impl Sources {
     }
 
     /// `projects` has the nearest folder first.
-    fn plugin_registry(&self, projects: &[PathBuf]) -> Option<Registry> {
+    fn plugin_registry(&self, projects: &[PathBuf]) -> Option<PluginFiles> {
         let claude = self.standard.as_ref().and_then(|(environment, _)| environment.claude_folder());
         let root = self.plugins_root.clone().or_else(|| Some(claude.as_ref()?.join("plugins")));
         let root = root.or_else(|| Some(self.plugins_file.as_ref()?.parent()?.to_owned()))?;
@@ -149,7 +149,7 @@ impl Sources {
         for name in ["settings.json", "settings.local.json"] {
             settings.extend(projects.iter().rev().map(|project| project.join(".claude").join(name)));
         }
-        Some(Registry {
+        Some(PluginFiles {
             file: self.plugins_file.clone().unwrap_or_else(|| root.join("installed_plugins.json")),
             root,
             settings,

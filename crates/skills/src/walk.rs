@@ -15,12 +15,12 @@ use crate::{layout, parallel};
 const FOLDERS_TO_SHARE: usize = 32;
 
 /// A path as it was reached, and the same with the links to its folder resolved.
-pub(crate) struct Place {
+pub(crate) struct WalkedPath {
     pub path: PathBuf,
     pub real: PathBuf,
 }
 
-impl Place {
+impl WalkedPath {
     fn join(&self, name: &OsStr) -> Self {
         // `Path::join` would allocate twice.
         let join = |folder: &Path| {
@@ -33,12 +33,12 @@ impl Place {
 }
 
 struct Link {
-    place: Place,
+    place: WalkedPath,
     is_in_skill_folder: bool,
 }
 
 pub(crate) struct FoundFile {
-    pub place: Place,
+    pub place: WalkedPath,
     pub is_link: bool,
     /// Neither a link, a folder nor a pipe.
     pub is_regular: bool,
@@ -71,13 +71,13 @@ struct Listing {
     files: Vec<FoundFile>,
     entered: Vec<OsString>,
     /// Folders that are yet to be listed.
-    pending: Vec<Place>,
+    pending: Vec<WalkedPath>,
     links: Vec<Link>,
     problems: Vec<Problem>,
 }
 
 impl Walk {
-    pub fn new(root: Place) -> Self {
+    pub fn new(root: WalkedPath) -> Self {
         let mut walk = Self::default();
         let real_root = root.real.clone();
         let mut links = BTreeMap::new();
@@ -93,7 +93,7 @@ impl Walk {
     }
 
     /// Walks the real folders from `top` down, and returns the links among them.
-    fn enter(&mut self, top: Place) -> Vec<Link> {
+    fn enter(&mut self, top: WalkedPath) -> Vec<Link> {
         let mut links = Vec::new();
         let mut pending = vec![top];
         while !pending.is_empty() {
@@ -114,7 +114,7 @@ impl Walk {
     }
 
     /// The folder that the link leads to, if that is still to be walked.
-    fn follow(&mut self, Link { place: link, is_in_skill_folder }: Link, real_root: &Path) -> Option<Place> {
+    fn follow(&mut self, Link { place: link, is_in_skill_folder }: Link, real_root: &Path) -> Option<WalkedPath> {
         let target = fs::canonicalize(&link.real);
         self.links.push(link.real);
         let finding = match target {
@@ -123,7 +123,7 @@ impl Walk {
                 FindingKind::LinkLoop,
                 "This link leads back above the folder being searched, so it is not followed.",
             ),
-            Ok(real) => return Some(Place { path: link.path, real }),
+            Ok(real) => return Some(WalkedPath { path: link.path, real }),
             Err(error) => {
                 let finding = unreachable_path(&link.path, &error);
                 if is_in_skill_folder { Finding::warning(finding.kind, finding.message) } else { finding }
@@ -134,7 +134,7 @@ impl Walk {
     }
 }
 
-fn list(top: &Place, descend: bool, entered_before: &HashSet<OsString>) -> Listing {
+fn list(top: &WalkedPath, descend: bool, entered_before: &HashSet<OsString>) -> Listing {
     let mut listing = Listing::default();
     listing.add(top, entered_before);
     while let Some(folder) = listing.pending.pop_if(|_| descend) {
@@ -144,7 +144,7 @@ fn list(top: &Place, descend: bool, entered_before: &HashSet<OsString>) -> Listi
 }
 
 impl Listing {
-    fn add(&mut self, folder: &Place, entered_before: &HashSet<OsString>) {
+    fn add(&mut self, folder: &WalkedPath, entered_before: &HashSet<OsString>) {
         self.entered.push(folder.real.clone().into());
         let (mut skill_files, mut others) = (Vec::new(), Vec::new());
         let outcome = fs::read_dir(&folder.real).and_then(|entries| {

@@ -2,9 +2,9 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use skilldock_agent_registry::AgentRegistry;
 use skilldock_api::{Access, Credentials};
 use skilldock_config::Paths;
-use skilldock_roster::Roster;
 use skilldock_service::Services;
 pub use skilldock_test_support::{Client, Fixture, TOKEN, system_prompt, types};
 use tokio::net::TcpListener;
@@ -66,9 +66,10 @@ async fn serve(paths: Paths) -> (Arc<Services>, u16) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let bound = listener.local_addr().unwrap();
     let (loaded, database) = (skilldock_config::load(&paths.config_file).unwrap(), paths.data_dir.join("skilldock.db"));
-    let roster = Roster::open(paths, loaded, Some(bound.port())).await;
-    let services = Services::start(roster.clone(), &database).await.unwrap();
-    let access = Access::new(Credentials::new(TOKEN.into()), "127.0.0.1", bound, Box::new(move || roster.public_url()));
+    let agent_registry = AgentRegistry::open(paths, loaded, Some(bound.port())).await;
+    let services = Services::start(agent_registry.clone(), &database).await.unwrap();
+    let access =
+        Access::new(Credentials::new(TOKEN.into()), "127.0.0.1", bound, Box::new(move || agent_registry.public_url()));
     let routes = skilldock_api::routes(services.clone()).merge(skilldock_api::calls::routes(services.clone()));
     tokio::spawn(skilldock_api::guard(routes, Arc::new(access)).serve(listener));
     (services, bound.port())

@@ -43,7 +43,7 @@ impl<'a> Contents<'a> {
         let (mut stored, mut wanted, mut budget) = (HashMap::new(), Vec::new(), MAX_TOTAL_BYTES);
         for (id, size) in sizes.lines().filter_map(|line| line.split_once(' ')) {
             let Ok(size) = size.parse() else { continue };
-            match admit(size, &mut budget) {
+            match take_from_budget(size, &mut budget) {
                 Ok(()) => wanted.push((id, size)),
                 Err(reason) => _ = stored.insert(id.to_owned(), Err(reason)),
             }
@@ -99,7 +99,9 @@ impl<'a> Contents<'a> {
             return Ok(Err("This is a repository of its own. Open its status to see what changed there.".to_owned()));
         }
         let file = locate(path)?.open_file()?;
-        if let Err(reason) = admit(usize::try_from(metadata.len()).unwrap_or(usize::MAX), &mut self.disk_budget) {
+        if let Err(reason) =
+            take_from_budget(usize::try_from(metadata.len()).unwrap_or(usize::MAX), &mut self.disk_budget)
+        {
             return Ok(Err(reason));
         }
         let mut bytes = Vec::new();
@@ -120,7 +122,7 @@ impl<'a> Contents<'a> {
     }
 }
 
-fn admit(size: usize, budget: &mut usize) -> Result<(), String> {
+fn take_from_budget(size: usize, budget: &mut usize) -> Result<(), String> {
     if size > MAX_FILE_BYTES {
         return Err(format!("This file is too large to compare: the limit is {} MiB.", MAX_FILE_BYTES >> 20));
     }

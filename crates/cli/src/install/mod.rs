@@ -12,7 +12,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use indicatif::ProgressBar;
 use skilldock_skills::install::{
-    Address, Candidate, Destination, InstallError, Offer, Plan, Scope, Source, SourceOptions, Step,
+    Address, Candidate, Destination, InstallError, Plan, Scope, Source, SourceOptions, SourceSkills, Step,
 };
 use skilldock_skills::{Environment, Filter, State};
 
@@ -52,7 +52,7 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", help_heading = "Source", default_value_t = default_timeout())]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     timeout: u64,
-    /// Offer only these: PROVIDER, [PROVIDER:]NAME or @plugins[:PLUGIN[:NAME]], with * and ? in names [repeatable,
+    /// SourceSkills only these: PROVIDER, [PROVIDER:]NAME or @plugins[:PLUGIN[:NAME]], with * and ? in names [repeatable,
     /// comma-separated]
     #[arg(long, value_name = "TOKENS", help_heading = "Source")]
     include: Vec<String>,
@@ -88,7 +88,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
 
     let source = open(&address, &args).map_err(explain)?;
-    let offer = Offer::new(&source, filter).map_err(explain)?;
+    let offer = SourceSkills::new(&source, filter).map_err(explain)?;
     report::problems(&offer.problems);
     ensure!(offer.found > 0, "No skills were found in {address}. A skill is a folder with a SKILL.md in it.");
     ensure!(!offer.candidates.is_empty(), "The filters leave none of the skills in {address}.");

@@ -1,14 +1,14 @@
 //! The command that would do the same without a question.
 
 use anyhow::Result;
-use skilldock_skills::install::{Address, Candidate, Destination, Offer};
+use skilldock_skills::install::{Address, Candidate, Destination, SourceSkills};
 
 use super::{Args, default_timeout};
 
 pub fn command(
     args: &Args,
     address: &Address,
-    offer: &Offer,
+    offer: &SourceSkills,
     chosen: &[&Candidate],
     destinations: &[Destination],
 ) -> Result<String> {

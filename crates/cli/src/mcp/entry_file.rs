@@ -1,7 +1,7 @@
 //! A skill's SKILL.md as a resource.
 //!
 //! A host parses the text that it is served, strictly, and compares it with the listing. So a file that only
-//! Skilldock's tolerant parser can read is served with its frontmatter written out afresh.
+//! Skilldock's tolerant parser can read is served with its frontmatter written out again.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use serde_json::Value;
 use serde_saphyr::MergeKeyPolicy;
 use skilldock_skills::{ReadError, read_skill};
 
-use super::offer::Served;
+use super::served::ServedSkill;
 
 const FENCE: &str = "---";
 
@@ -21,7 +21,7 @@ pub struct EntryFile {
     pub frontmatter: Option<SkillFrontmatter>,
 }
 
-pub fn read(served: &Served) -> Result<EntryFile, ReadError> {
+pub fn read(served: &ServedSkill) -> Result<EntryFile, ReadError> {
     let decoded = read_skill(served.skill_path())?;
     let name = &served.copy.skill.name;
     let conforming = |text: String| {

@@ -5,8 +5,8 @@ use rmcp::ErrorData;
 use rmcp::model::{GetSkillResult, ListSkillsResult, SKILL_MD, Skill, SkillResource, SkillResources};
 use skilldock_skills::read_bundled_bytes;
 
-use super::offer::{Offer, Served};
 use super::resources::bad_cursor;
+use super::served::{ServedSkill, ServedSkills};
 use super::{entry_file, note};
 
 const PAGE_SKILLS: usize = 100;
@@ -16,15 +16,15 @@ const MAX_COMPATIBILITY_CHARS: usize = 500;
 const MAX_FILES: usize = 512;
 const MAX_BYTES: u64 = 16 * 1024 * 1024;
 
-pub fn list(offer: &Offer, cursor: Option<&str>) -> Result<ListSkillsResult, ErrorData> {
+pub fn list(all_served: &ServedSkills, cursor: Option<&str>) -> Result<ListSkillsResult, ErrorData> {
     let start: usize = cursor.map_or(Ok(0), |cursor| cursor.parse().map_err(|_| bad_cursor()))?;
     let mut page = ListSkillsResult::default();
-    for (index, served) in offer.skills.iter().enumerate().skip(start) {
+    for (index, served) in all_served.skills.iter().enumerate().skip(start) {
         if page.skills.len() == PAGE_SKILLS {
             page.next_cursor = Some(index.to_string());
             break;
         }
-        match describe(offer, served) {
+        match describe(all_served, served) {
             Ok(skill) => page.skills.push(skill),
             Err(reason) => served.left_out.call_once(|| note(&format!("warning: {}", left_out(served, &reason)))),
         }
@@ -32,19 +32,19 @@ pub fn list(offer: &Offer, cursor: Option<&str>) -> Result<ListSkillsResult, Err
     Ok(page)
 }
 
-pub fn get(offer: &Offer, uri: &str) -> Result<GetSkillResult, ErrorData> {
+pub fn get(all_served: &ServedSkills, uri: &str) -> Result<GetSkillResult, ErrorData> {
     let refuse = |message: String| ErrorData::invalid_params(message, None);
-    let found = offer.locate(uri).filter(|(served, _)| served.uri(SKILL_MD) == uri);
+    let found = all_served.locate(uri).filter(|(served, _)| served.uri(SKILL_MD) == uri);
     let (served, _) = found.ok_or_else(|| refuse(format!("No skill is served at {uri}.")))?;
-    describe(offer, served).map(GetSkillResult::new).map_err(|reason| refuse(left_out(served, &reason)))
+    describe(all_served, served).map(GetSkillResult::new).map_err(|reason| refuse(left_out(served, &reason)))
 }
 
-fn left_out(served: &Served, reason: &anyhow::Error) -> String {
+fn left_out(served: &ServedSkill, reason: &anyhow::Error) -> String {
     format!("{} is left out of the Skills extension alone. {reason}", served.copy.skill.skill_path)
 }
 
 /// Reads every file anew, since a change to a bundled one causes no refresh.
-fn describe(offer: &Offer, served: &Served) -> Result<Skill> {
+fn describe(all_served: &ServedSkills, served: &ServedSkill) -> Result<Skill> {
     let entry = entry_file::read(served)?;
     let frontmatter = entry.frontmatter.context("Its frontmatter is not valid YAML between two lines of ---.")?;
     let is_word = |word: &str| !word.is_empty() && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'));
@@ -64,7 +64,7 @@ fn describe(offer: &Offer, served: &Served) -> Result<Skill> {
     );
     ensure!(others.get("metadata").is_none_or(|value| value.is_object()), "Its `metadata` is not a mapping.");
     ensure!(!others.contains_key("__proto__"), "It has a field `__proto__`, which JavaScript hosts refuse.");
-    let bundled = offer.bundled(served);
+    let bundled = all_served.bundled(served);
     ensure!(bundled.len() < MAX_FILES, "It has over {MAX_FILES} files.");
     let mut files = vec![SkillResource::from_bytes(served.uri(SKILL_MD), entry.text.as_bytes())];
     let mut total_bytes = entry.text.len() as u64;

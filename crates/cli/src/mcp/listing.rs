@@ -2,7 +2,7 @@
 
 use skilldock_base::text::one_line;
 
-use super::offer::Served;
+use super::served::ServedSkill;
 use crate::output::plain;
 
 /// A client sends the tool's description with every request to its model.
@@ -12,7 +12,7 @@ pub const FULL_DESCRIPTION_CHARS: usize = 1024;
 const SHORTER_DESCRIPTIONS: [usize; 3] = [FULL_DESCRIPTION_CHARS, 250, 80];
 
 /// As much about `skills` as fits: descriptions are shortened first, then dropped, and only then are names.
-pub fn overview(skills: &[&Served]) -> String {
+pub fn overview(skills: &[&ServedSkill]) -> String {
     for length in SHORTER_DESCRIPTIONS {
         let lines = fitting(skills.iter().map(|served| entry(served, length)));
         if lines.len() == skills.len() {
@@ -26,7 +26,7 @@ pub fn overview(skills: &[&Served]) -> String {
     lines.join("\n")
 }
 
-pub fn entry(served: &Served, description_chars: usize) -> String {
+pub fn entry(served: &ServedSkill, description_chars: usize) -> String {
     format!("- {}: {}", quoted(&served.name), shortened(&served.copy.skill.description, description_chars))
 }
 

@@ -3,10 +3,10 @@
 mod entry_file;
 mod extension;
 mod listing;
-mod offer;
 mod preset;
 mod refresh;
 mod resources;
+mod served;
 mod server;
 mod tools;
 mod transport;
@@ -19,7 +19,7 @@ use anyhow::{Result, ensure};
 use skilldock_config::{Paths, PresetFile};
 use skilldock_skills::State;
 
-use self::offer::Offer;
+use self::served::ServedSkills;
 use crate::UsageError;
 use crate::discovery_args::{FilterArgs, SourceArgs};
 use crate::output::{counted, plain};
@@ -65,28 +65,28 @@ pub fn run(args: Args) -> Result<ExitCode> {
     ensure!(over_http || args.port.is_none(), UsageError("--port needs --transport http".to_owned()));
     let filter = args.filters.filter(State::Enabled)?;
     let debug = args.debug;
-    let on_offer = move |offer: &Offer| {
+    let on_update = move |all_served: &ServedSkills| {
         if debug {
-            print_debug(offer);
+            print_debug(all_served);
         }
     };
     let sources = args.sources.sources()?;
-    let (live, offers): (Box<dyn Send>, _) = match args.preset {
+    let (live, updates): (Box<dyn Send>, _) = match args.preset {
         Some(name) => {
             let data_dir = data_dir(args.data_dir.clone())?;
-            let (following, offers) = preset::follow(sources, PresetFile::in_folder(&data_dir), name, on_offer)?;
-            (Box::new(following), offers)
+            let (watcher, updates) = preset::follow(sources, PresetFile::in_folder(&data_dir), name, on_update)?;
+            (Box::new(watcher), updates)
         }
         None => {
-            let (live, offers) = refresh::follow(sources, filter, on_offer);
-            (Box::new(live), offers)
+            let (live, updates) = refresh::follow(sources, filter, on_update);
+            (Box::new(live), updates)
         }
     };
     let runtime = tokio::runtime::Runtime::new()?;
     let served = if over_http {
-        runtime.block_on(transport::http(offers, args.port.unwrap_or(DEFAULT_PORT), args.data_dir))
+        runtime.block_on(transport::http(updates, args.port.unwrap_or(DEFAULT_PORT), args.data_dir))
     } else {
-        runtime.block_on(transport::stdio(offers, live))
+        runtime.block_on(transport::stdio(updates, live))
     };
     // Dropping the runtime would wait for a read of standard input that may never end.
     runtime.shutdown_background();
@@ -97,15 +97,15 @@ fn data_dir(given: Option<PathBuf>) -> std::io::Result<PathBuf> {
     given.map_or_else(|| Paths::resolve(None, None).map(|paths| paths.data_dir), Ok)
 }
 
-fn print_debug(offer: &Offer) {
-    for root in offer.library.roots() {
+fn print_debug(all_served: &ServedSkills) {
+    for root in all_served.library.roots() {
         let holds = if root.exists { counted(root.skill_count, "skill") } else { "missing".to_owned() };
         note(&format!("root: {} ({holds})", root.path));
     }
-    if let Some(filter) = &offer.filter {
+    if let Some(filter) = &all_served.filter {
         note(&format!("filters: {filter}"));
     }
-    note(&format!("serving {}", counted(offer.skills.len(), "skill")));
+    note(&format!("serving {}", counted(all_served.skills.len(), "skill")));
 }
 
 /// One line on standard error, which a client may have closed.

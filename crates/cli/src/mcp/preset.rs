@@ -12,22 +12,22 @@ use skilldock_skills::{Library, LiveLibrary, Sources};
 use tokio::sync::watch;
 
 use super::note;
-use super::offer::Offer;
-use super::refresh::Offers;
+use super::refresh::ServedUpdates;
+use super::served::ServedSkills;
 
 const READ_EVERY: Duration = Duration::from_millis(500);
 
-enum Cue {
+enum Wakeup {
     SkillsChanged,
     Stop,
 }
 
-/// The offers stop changing once it is dropped.
-pub struct Following(Sender<Cue>);
+/// Follows a preset. The served skills stop changing once it is dropped.
+pub struct PresetWatcher(Sender<Wakeup>);
 
-impl Drop for Following {
+impl Drop for PresetWatcher {
     fn drop(&mut self) {
-        let _ = self.0.send(Cue::Stop);
+        let _ = self.0.send(Wakeup::Stop);
     }
 }
 
@@ -35,36 +35,36 @@ pub fn follow(
     sources: Sources,
     file: PresetFile,
     name: String,
-    on_offer: impl Fn(&Offer) + Send + 'static,
-) -> Result<(Following, Offers)> {
+    on_update: impl Fn(&ServedSkills) + Send + 'static,
+) -> Result<(PresetWatcher, ServedUpdates)> {
     let read = move || -> Result<Preset, ApiError> {
         let mut presets = file.read()?;
         let index = find_preset(&presets, &name)?;
         Ok(presets.swap_remove(index))
     };
-    let (cues, cued) = mpsc::channel();
-    let following = Following(cues.clone());
+    let (waker, wakeups) = mpsc::channel();
+    let watcher = PresetWatcher(waker.clone());
     let mut preset = read()?;
-    let mut live = watch_skills(&sources, &preset, cues.clone());
+    let mut live = watch_skills(&sources, &preset, waker.clone());
     let mut named: Vec<PresetSkill> = Vec::new();
-    let mut make_offer = move |library: Arc<Library>, preset: &Preset| {
+    let mut serve = move |library: Arc<Library>, preset: &Preset| {
         let choice = PresetFinder::new(&library).choice(preset);
         for skill in choice.missing.iter().filter(|skill| !named.contains(skill)) {
             note(&format!("`{}` is not served: {} is gone, disabled or broken", skill.id(), skill.skill_path));
         }
         named = choice.missing;
-        let offer = Offer::of_keys(library, choice.keys.into_iter().collect());
-        on_offer(&offer);
-        Arc::new(offer)
+        let all_served = ServedSkills::of_keys(library, choice.keys.into_iter().collect());
+        on_update(&all_served);
+        Arc::new(all_served)
     };
-    let (current, offers) = watch::channel(make_offer(live.current(), &preset));
+    let (current, updates) = watch::channel(serve(live.current(), &preset));
     std::thread::spawn(move || {
         let mut last_problem = None;
         loop {
-            let skills_changed = match cued.recv_timeout(READ_EVERY) {
-                Ok(Cue::SkillsChanged) => true,
+            let skills_changed = match wakeups.recv_timeout(READ_EVERY) {
+                Ok(Wakeup::SkillsChanged) => true,
                 Err(RecvTimeoutError::Timeout) => false,
-                Ok(Cue::Stop) | Err(RecvTimeoutError::Disconnected) => return,
+                Ok(Wakeup::Stop) | Err(RecvTimeoutError::Disconnected) => return,
             };
             let found = read();
             let problem = found.as_ref().err().cloned();
@@ -80,21 +80,21 @@ pub fn follow(
             };
             if skills != preset.skills {
                 preset.skills = skills;
-                live = watch_skills(&sources, &preset, cues.clone());
+                live = watch_skills(&sources, &preset, waker.clone());
             } else if !skills_changed {
                 continue;
             }
-            current.send_replace(make_offer(live.current(), &preset));
+            current.send_replace(serve(live.current(), &preset));
         }
     });
-    Ok((following, offers))
+    Ok((watcher, updates))
 }
 
 /// Also looks in the folder of each skill that `sources` miss, such as another project's.
-fn watch_skills(sources: &Sources, preset: &Preset, cues: Sender<Cue>) -> LiveLibrary {
+fn watch_skills(sources: &Sources, preset: &Preset, waker: Sender<Wakeup>) -> LiveLibrary {
     let missing = PresetFinder::new(&Library::scan(sources)).choice(preset).missing;
     // The folder of a plugin that was switched off or removed may linger.
     let own = missing.iter().filter(|skill| skill.plugin.is_none());
     let folders: Vec<PathBuf> = own.filter_map(|skill| Some(Path::new(&skill.skill_path).parent()?.into())).collect();
-    LiveLibrary::watch(sources.clone().with_folders(folders), move |_| drop(cues.send(Cue::SkillsChanged)))
+    LiveLibrary::watch(sources.clone().with_folders(folders), move |_| drop(waker.send(Wakeup::SkillsChanged)))
 }

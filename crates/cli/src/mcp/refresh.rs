@@ -6,30 +6,34 @@ use std::sync::{Arc, mpsc};
 use skilldock_skills::{Filter, Library, LiveLibrary, Problem, Sources};
 use tokio::sync::watch;
 
-use super::offer::Offer;
+use super::served::ServedSkills;
 use crate::output::report_problems;
 
-/// The current offer. It stops changing once the [`LiveLibrary`] is dropped.
-pub type Offers = watch::Receiver<Arc<Offer>>;
+/// The skills that are served now. It stops changing once the [`LiveLibrary`] is dropped.
+pub type ServedUpdates = watch::Receiver<Arc<ServedSkills>>;
 
-pub fn follow(sources: Sources, filter: Filter, on_offer: impl Fn(&Offer) + Send + 'static) -> (LiveLibrary, Offers) {
+pub fn follow(
+    sources: Sources,
+    filter: Filter,
+    on_update: impl Fn(&ServedSkills) + Send + 'static,
+) -> (LiveLibrary, ServedUpdates) {
     let (changed, libraries) = mpsc::channel();
     let live = LiveLibrary::watch(sources, move |library| drop(changed.send(library)));
     let filter = Arc::new(filter);
     let mut reported: HashSet<Problem> = HashSet::new();
-    let mut make_offer = move |library: Arc<Library>| {
+    let mut serve = move |library: Arc<Library>| {
         let problems = library.problems();
         report_problems(problems.iter().filter(|problem| !problem.disabled && !reported.contains(*problem)));
         reported = problems.iter().cloned().collect();
-        let offer = Offer::new(library, filter.clone());
-        on_offer(&offer);
-        Arc::new(offer)
+        let all_served = ServedSkills::new(library, filter.clone());
+        on_update(&all_served);
+        Arc::new(all_served)
     };
-    let (current, offers) = watch::channel(make_offer(live.current()));
+    let (current, updates) = watch::channel(serve(live.current()));
     std::thread::spawn(move || {
         while let Ok(library) = libraries.recv() {
-            current.send_replace(make_offer(libraries.try_iter().last().unwrap_or(library)));
+            current.send_replace(serve(libraries.try_iter().last().unwrap_or(library)));
         }
     });
-    (live, offers)
+    (live, updates)
 }

@@ -9,19 +9,19 @@ use skilldock_skills::read_bundled_bytes;
 
 use super::entry_file;
 use super::listing::shortened;
-use super::offer::{Offer, Served};
+use super::served::{ServedSkill, ServedSkills};
 
 const PAGE_RESOURCES: usize = 500;
 const DESCRIPTION_CHARS: usize = 300;
 const MARKDOWN: &str = "text/markdown";
 
 /// The cursor is `SKILL:FILE`, the two positions at which a page starts.
-pub fn list(offer: &Offer, cursor: Option<&str>) -> Result<ListResourcesResult, ErrorData> {
+pub fn list(all_served: &ServedSkills, cursor: Option<&str>) -> Result<ListResourcesResult, ErrorData> {
     let positions = |(skill, file): (&str, &str)| Some((skill.parse::<usize>().ok()?, file.parse::<usize>().ok()?));
     let start = cursor.unwrap_or("0:0").split_once(':').and_then(positions).ok_or_else(bad_cursor)?;
     let mut page = ListResourcesResult::default();
-    for (skill_index, served) in offer.skills.iter().enumerate().skip(start.0) {
-        let files = iter::once(SKILL_MD.to_owned()).chain(offer.bundled(served));
+    for (skill_index, served) in all_served.skills.iter().enumerate().skip(start.0) {
+        let files = iter::once(SKILL_MD.to_owned()).chain(all_served.bundled(served));
         for (file_index, file) in files.enumerate().filter(|(index, _)| (skill_index, *index) >= start) {
             if page.resources.len() == PAGE_RESOURCES {
                 page.next_cursor = Some(format!("{skill_index}:{file_index}"));
@@ -33,10 +33,10 @@ pub fn list(offer: &Offer, cursor: Option<&str>) -> Result<ListResourcesResult, 
     Ok(page)
 }
 
-pub fn read(offer: &Offer, uri: &str) -> Result<ReadResourceResult, ErrorData> {
-    let (served, file) = offer
+pub fn read(all_served: &ServedSkills, uri: &str) -> Result<ReadResourceResult, ErrorData> {
+    let (served, file) = all_served
         .locate(uri)
-        .filter(|(served, file)| file == SKILL_MD || offer.is_bundled(served, file))
+        .filter(|(served, file)| file == SKILL_MD || all_served.is_bundled(served, file))
         .ok_or_else(|| ErrorData::resource_not_found(format!("No file is served at {uri}."), None))?;
     let bytes = match file.as_str() {
         SKILL_MD => entry_file::read(served).map(|entry| entry.text.into_bytes()),
@@ -61,7 +61,7 @@ pub fn bad_cursor() -> ErrorData {
     ErrorData::invalid_params("The cursor is not one that this server gave.", None)
 }
 
-fn describe(served: &Served, file: &str) -> Resource {
+fn describe(served: &ServedSkill, file: &str) -> Resource {
     let resource = Resource::new(served.uri(file), format!("{}/{file}", served.name));
     match file {
         SKILL_MD => resource

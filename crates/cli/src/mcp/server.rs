@@ -11,8 +11,8 @@ use rmcp::model::{
 use skilldock_base::blocking;
 use skilldock_tools::mcp_host::{McpResult, McpService};
 
-use super::offer::Offer;
-use super::refresh::Offers;
+use super::refresh::ServedUpdates;
+use super::served::ServedSkills;
 use super::{extension, resources, tools};
 
 const INSTRUCTIONS: &str = "Serves the user's skills: instructions for particular kinds of task. Before a task, look \
@@ -20,22 +20,22 @@ const INSTRUCTIONS: &str = "Serves the user's skills: instructions for particula
 
 /// The skills, as one client gets them.
 pub struct SkillService {
-    offers: Offers,
+    updates: ServedUpdates,
 }
 
 impl SkillService {
-    pub fn new(mut offers: Offers) -> Self {
-        offers.mark_unchanged();
-        Self { offers }
+    pub fn new(mut updates: ServedUpdates) -> Self {
+        updates.mark_unchanged();
+        Self { updates }
     }
 
     /// Runs `work` where it may block on the disk.
     async fn answer<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Offer) -> McpResult<T> + Send + 'static,
+        work: impl FnOnce(&ServedSkills) -> McpResult<T> + Send + 'static,
     ) -> McpResult<T> {
-        let offer = self.offers.borrow().clone();
-        blocking(move || work(&offer)).await.map_err(|error| ErrorData::internal_error(error.message, None))?
+        let all_served = self.updates.borrow().clone();
+        blocking(move || work(&all_served)).await.map_err(|error| ErrorData::internal_error(error.message, None))?
     }
 }
 
@@ -55,31 +55,31 @@ impl McpService for SkillService {
     }
 
     async fn list_tools(&self) -> McpResult<Vec<Tool>> {
-        self.answer(|offer| Ok(tools::list(offer))).await
+        self.answer(|all_served| Ok(tools::list(all_served))).await
     }
 
     async fn call_tool(&self, name: String, arguments: JsonObject) -> McpResult<CallToolResult> {
-        self.answer(move |offer| tools::call(offer, &name, arguments)).await
+        self.answer(move |all_served| tools::call(all_served, &name, arguments)).await
     }
 
     async fn list_resources(&self, cursor: Option<String>) -> McpResult<ListResourcesResult> {
-        self.answer(move |offer| resources::list(offer, cursor.as_deref())).await
+        self.answer(move |all_served| resources::list(all_served, cursor.as_deref())).await
     }
 
     async fn read_resource(&self, uri: String) -> McpResult<ReadResourceResult> {
-        self.answer(move |offer| resources::read(offer, &uri)).await
+        self.answer(move |all_served| resources::read(all_served, &uri)).await
     }
 
     async fn list_skills(&self, cursor: Option<String>) -> McpResult<ListSkillsResult> {
-        self.answer(move |offer| extension::list(offer, cursor.as_deref())).await
+        self.answer(move |all_served| extension::list(all_served, cursor.as_deref())).await
     }
 
     async fn get_skill(&self, uri: String) -> McpResult<GetSkillResult> {
-        self.answer(move |offer| extension::get(offer, &uri)).await
+        self.answer(move |all_served| extension::get(all_served, &uri)).await
     }
 
     fn changes(&self) -> Option<BoxStream<'static, ()>> {
-        let next = |mut offers: Offers| async move { offers.changed().await.ok().map(|()| ((), offers)) };
-        Some(stream::unfold(self.offers.clone(), next).boxed())
+        let next = |mut updates: ServedUpdates| async move { updates.changed().await.ok().map(|()| ((), updates)) };
+        Some(stream::unfold(self.updates.clone(), next).boxed())
     }
 }

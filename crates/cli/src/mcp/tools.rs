@@ -12,7 +12,7 @@ use serde_json::json;
 use skilldock_skills::{ReadError, read_bundled, read_skill};
 
 use super::listing::{FULL_DESCRIPTION_CHARS, entry, overview, quoted};
-use super::offer::{Offer, Served};
+use super::served::{ServedSkill, ServedSkills};
 use crate::output::counted;
 
 const PAGE_SKILLS: usize = 50;
@@ -30,8 +30,8 @@ struct ListArguments {
     page: Option<NonZeroUsize>,
 }
 
-pub fn list(offer: &Offer) -> Vec<Tool> {
-    let skills = for_models(offer);
+pub fn list(all_served: &ServedSkills) -> Vec<Tool> {
+    let skills = for_models(all_served);
     let available = match skills.len() {
         0 => "No skills are available.".to_owned(),
         _ => format!("Available skills:\n{}", overview(&skills)),
@@ -64,10 +64,10 @@ pub fn list(offer: &Offer) -> Vec<Tool> {
         .into()
 }
 
-pub fn call(offer: &Offer, tool: &str, arguments: JsonObject) -> Result<CallToolResult, ErrorData> {
+pub fn call(all_served: &ServedSkills, tool: &str, arguments: JsonObject) -> Result<CallToolResult, ErrorData> {
     let outcome = match tool {
-        "skill" => parse(arguments).and_then(|arguments| load(offer, arguments)),
-        "list_skills" => parse(arguments).and_then(|arguments| search(offer, arguments)),
+        "skill" => parse(arguments).and_then(|arguments| load(all_served, arguments)),
+        "list_skills" => parse(arguments).and_then(|arguments| search(all_served, arguments)),
         _ => {
             let message = format!("There is no tool `{tool}`. The tools are skill and list_skills.");
             return Err(ErrorData::invalid_params(message, None));
@@ -84,25 +84,25 @@ fn parse<Arguments: DeserializeOwned>(arguments: JsonObject) -> Result<Arguments
     serde_json::from_value(arguments.into()).context("The arguments are wrong")
 }
 
-fn for_models(offer: &Offer) -> Vec<&Served> {
-    offer.skills.iter().filter(|served| !served.copy.flags.disable_model_invocation).collect()
+fn for_models(all_served: &ServedSkills) -> Vec<&ServedSkill> {
+    all_served.skills.iter().filter(|served| !served.copy.flags.disable_model_invocation).collect()
 }
 
-fn load(offer: &Offer, SkillArguments { name, file }: SkillArguments) -> Result<String> {
-    let copy = offer.named(&name)?;
+fn load(all_served: &ServedSkills, SkillArguments { name, file }: SkillArguments) -> Result<String> {
+    let copy = all_served.named(&name)?;
     // As on the command line, a prefix also reaches a copy that only lost to another of its name.
-    let served = &Served::new(copy, name.clone());
+    let served = &ServedSkill::new(copy, name.clone());
     ensure!(
         !copy.flags.disable_model_invocation,
         "`{name}` sets disable-model-invocation, so only a person may call on it."
     );
     let file = within(served.folder(), file.as_deref().unwrap_or_default());
     if !file.is_empty() && !file.eq_ignore_ascii_case(SKILL_MD) {
-        return load_file(offer, served, &file);
+        return load_file(all_served, served, &file);
     }
     let text = read_skill(served.skill_path())?.text;
     let (name, folder) = (quoted(&served.name), quoted(&served.folder().to_string_lossy()));
-    let files = name_files(offer, served);
+    let files = name_files(all_served, served);
     Ok(format!("Skill: {name}\nRelative paths start from: {folder}\n{files}\n\n{text}"))
 }
 
@@ -113,18 +113,18 @@ fn within(folder: &Path, file: &str) -> String {
     parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
-fn load_file(offer: &Offer, served: &Served, file: &str) -> Result<String> {
-    ensure!(offer.is_bundled(served, file), "The skill has no such file. {}", name_files(offer, served));
+fn load_file(all_served: &ServedSkills, served: &ServedSkill, file: &str) -> Result<String> {
+    ensure!(all_served.is_bundled(served, file), "The skill has no such file. {}", name_files(all_served, served));
     match read_bundled(served.folder(), file) {
-        Err(ReadError::NotText { .. }) if offer.lists(served) => {
+        Err(ReadError::NotText { .. }) if all_served.lists(served) => {
             bail!("The file is not text. Read it as the resource {}", served.uri(file))
         }
         read => Ok(read?),
     }
 }
 
-fn name_files(offer: &Offer, served: &Served) -> String {
-    let files = offer.bundled(served);
+fn name_files(all_served: &ServedSkills, served: &ServedSkill) -> String {
+    let files = all_served.bundled(served);
     if files.is_empty() {
         return "Bundled files: none".to_owned();
     }
@@ -135,8 +135,8 @@ fn name_files(offer: &Offer, served: &Served) -> String {
     format!("Bundled files (pass one as `file` to read it): {}", named.join(", "))
 }
 
-fn search(offer: &Offer, ListArguments { query, page }: ListArguments) -> Result<String> {
-    let mut skills = for_models(offer);
+fn search(all_served: &ServedSkills, ListArguments { query, page }: ListArguments) -> Result<String> {
+    let mut skills = for_models(all_served);
     if let Some(query) = query.filter(|query| !query.trim().is_empty()) {
         skills = matching(&skills, &query);
         if skills.is_empty() {
@@ -155,6 +155,6 @@ fn search(offer: &Offer, ListArguments { query, page }: ListArguments) -> Result
 }
 
 /// What the dropdown would find, the best first.
-fn matching<'a>(skills: &[&'a Served], query: &str) -> Vec<&'a Served> {
+fn matching<'a>(skills: &[&'a ServedSkill], query: &str) -> Vec<&'a ServedSkill> {
     skilldock_viewmodel::picker::ranked(skills, |served| &served.copy.skill, query)
 }

@@ -13,22 +13,22 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexS
 use tokio::net::TcpListener;
 
 use super::note;
-use super::refresh::Offers;
+use super::refresh::ServedUpdates;
 use super::server::SkillService;
 use crate::data_folder::{TOKEN_VARIABLE, fixed_token, stored_token, token_file};
 use crate::output::print;
 
 const INPUT_BUFFER_BYTES: usize = 64 * 1024;
 
-/// Returns once the input has closed and every request is answered. Dropping `live` ends the offers.
-pub async fn stdio(offers: Offers, live: Box<dyn Send>) -> Result<()> {
+/// Returns once the input has closed and every request is answered. Dropping `live` ends the updates.
+pub async fn stdio(updates: ServedUpdates, live: Box<dyn Send>) -> Result<()> {
     let (input, mut feed) = tokio::io::duplex(INPUT_BUFFER_BYTES);
     tokio::spawn(async move {
         pass_input(&mut feed).await.ok();
         // This ends any subscription, which is a request that the library would wait for.
         drop(live);
     });
-    serve_stdio(Box::new(SkillService::new(offers)), input).await.map_err(anyhow::Error::msg)
+    serve_stdio(Box::new(SkillService::new(updates)), input).await.map_err(anyhow::Error::msg)
 }
 
 /// The library drops a line that is too long, and answers only "Invalid request". So the cause is told here.
@@ -46,7 +46,7 @@ async fn pass_input(feed: &mut DuplexStream) -> std::io::Result<()> {
     }
 }
 
-pub async fn http(offers: Offers, port: u16, data_dir: Option<PathBuf>) -> Result<()> {
+pub async fn http(updates: ServedUpdates, port: u16, data_dir: Option<PathBuf>) -> Result<()> {
     let (token, token_place) = token(data_dir)?;
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(|error| match error.kind() {
         ErrorKind::AddrInUse => anyhow!("port {port} is in use; stop what is using it, or choose another with --port"),
@@ -54,7 +54,7 @@ pub async fn http(offers: Offers, port: u16, data_dir: Option<PathBuf>) -> Resul
     })?;
     let bound = listener.local_addr()?;
     let routes = http_routes(
-        Box::new(move || Box::new(SkillService::new(offers.clone()))),
+        Box::new(move || Box::new(SkillService::new(updates.clone()))),
         StreamableHttpServerConfig::default(),
     );
     let routes = Access::guard_for_programs(routes, token, bound);

@@ -42,7 +42,7 @@ impl PresetFile {
         })
     }
 
-    /// Reads the presets afresh and writes what `change` makes of them. A broken file is left as it is.
+    /// Reads the presets again and writes what `change` makes of them. A broken file is left as it is.
     pub fn edit<T>(&self, change: impl FnOnce(&mut Vec<Preset>) -> Result<T, ApiError>) -> Result<T, ApiError> {
         let _alone = EDITING.lock();
         let mut presets = self.read()?;

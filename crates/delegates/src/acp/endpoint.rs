@@ -26,7 +26,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 pub(super) const SERVER_NAME: &str = "skilldock-chat";
 
 /// A call that waits for the turn to run it.
-pub(super) struct Asked {
+pub(super) struct PendingCall {
     pub name: String,
     pub arguments: Value,
     pub answer: oneshot::Sender<ToolOutput>,
@@ -35,7 +35,7 @@ pub(super) struct Asked {
 pub(super) struct Endpoint {
     url: String,
     authorization: Arc<str>,
-    desk: Desk,
+    service: ToolService,
     _serving: DropGuard,
 }
 
@@ -46,18 +46,18 @@ impl Endpoint {
         let authorization: Arc<str> = format!("Bearer {}", hex::encode(secret)).into();
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let url = format!("http://{}/mcp", listener.local_addr()?);
-        let (desk, stop) = (Desk::default(), CancellationToken::new());
+        let (service, stop) = (ToolService::default(), CancellationToken::new());
         let config = StreamableHttpServerConfig::default()
             .enforce_origin_validation()
             .with_legacy_session_mode(false)
             .with_cancellation_token(stop.clone());
-        let served = desk.clone();
+        let served = service.clone();
         let routes = http_routes(Box::new(move || Box::new(served.clone())), config)
-            .layer(from_fn_with_state(authorization.clone(), admit));
+            .layer(from_fn_with_state(authorization.clone(), check_secret));
         tokio::spawn(
             axum::serve(listener, routes).with_graceful_shutdown(stop.clone().cancelled_owned()).into_future(),
         );
-        Ok(Self { url, authorization, desk, _serving: stop.drop_guard() })
+        Ok(Self { url, authorization, service, _serving: stop.drop_guard() })
     }
 
     /// Its entry in `mcpServers`.
@@ -66,19 +66,19 @@ impl Endpoint {
         json!({ "type": "http", "name": SERVER_NAME, "url": self.url, "headers": headers })
     }
 
-    pub fn offers(&self, specs: &[ToolSpec]) -> bool {
-        self.desk.offer().specs == specs
+    pub fn serves(&self, specs: &[ToolSpec]) -> bool {
+        self.service.tools().specs == specs
     }
 
-    /// Offers `specs`. Calls are taken for as long as the receiver lives.
-    pub fn open(&self, specs: Vec<ToolSpec>) -> mpsc::Receiver<Asked> {
-        let (calls, asked) = mpsc::channel(1);
-        *self.desk.offer() = Offer { specs, calls: Some(calls) };
-        asked
+    /// Serves `specs`. Calls are taken for as long as the receiver lives.
+    pub fn open(&self, specs: Vec<ToolSpec>) -> mpsc::Receiver<PendingCall> {
+        let (calls, pending) = mpsc::channel(1);
+        *self.service.tools() = TurnTools { specs, calls: Some(calls) };
+        pending
     }
 }
 
-async fn admit(State(expected): State<Arc<str>>, request: Request, next: Next) -> Response {
+async fn check_secret(State(expected): State<Arc<str>>, request: Request, next: Next) -> Response {
     let given = request.headers().get(header::AUTHORIZATION);
     if given.is_some_and(|given| given.as_bytes().ct_eq(expected.as_bytes()).into()) {
         return next.run(request).await;
@@ -87,36 +87,36 @@ async fn admit(State(expected): State<Arc<str>>, request: Request, next: Next) -
 }
 
 #[derive(Default)]
-struct Offer {
+struct TurnTools {
     specs: Vec<ToolSpec>,
-    calls: Option<mpsc::Sender<Asked>>,
+    calls: Option<mpsc::Sender<PendingCall>>,
 }
 
 #[derive(Clone, Default)]
-struct Desk(Arc<Mutex<Offer>>);
+struct ToolService(Arc<Mutex<TurnTools>>);
 
-impl Desk {
-    fn offer(&self) -> MutexGuard<'_, Offer> {
+impl ToolService {
+    fn tools(&self) -> MutexGuard<'_, TurnTools> {
         self.0.lock()
     }
 
     async fn ask(&self, name: String, arguments: Value) -> Option<ToolOutput> {
-        let calls = self.offer().calls.clone()?;
+        let calls = self.tools().calls.clone()?;
         let (answer, answered) = oneshot::channel();
-        calls.send(Asked { name, arguments, answer }).await.ok()?;
+        calls.send(PendingCall { name, arguments, answer }).await.ok()?;
         answered.await.ok()
     }
 }
 
 #[async_trait]
-impl McpService for Desk {
+impl McpService for ToolService {
     fn info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new(SERVER_NAME, env!("CARGO_PKG_VERSION")))
     }
 
     async fn list_tools(&self) -> McpResult<Vec<Tool>> {
-        let specs = self.offer().specs.clone();
+        let specs = self.tools().specs.clone();
         let tools = specs.into_iter().map(|spec| Tool::new(spec.name, spec.description, object(spec.parameters)));
         Ok(tools.collect())
     }

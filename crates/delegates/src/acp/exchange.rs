@@ -9,11 +9,11 @@ use tokio_util::sync::CancellationToken;
 
 use super::call::Call;
 use super::choices::list;
-use super::endpoint::Asked;
+use super::endpoint::PendingCall;
 use super::permission;
 use super::session::Session;
-use crate::peer::{Answer, Incoming, Peer};
-use crate::report::Report;
+use crate::peer::{Incoming, Peer, RpcResult};
+use crate::report::TurnReporter;
 use crate::{DelegatedTurn, Result};
 
 /// The key of a call that is not the agent's own. One is open at a time.
@@ -23,9 +23,9 @@ pub(super) struct Exchange<'a> {
     peer: &'a mut Peer,
     session: &'a mut Session,
     /// None for an agent that writes its calls.
-    asked: Option<&'a mut mpsc::Receiver<Asked>>,
+    pending: Option<&'a mut mpsc::Receiver<PendingCall>>,
     turn: &'a DelegatedTurn,
-    report: &'a mut Report,
+    report: &'a mut TurnReporter,
     cancel: &'a CancellationToken,
     specs: Vec<ToolSpec>,
     written_tools: Vec<String>,
@@ -40,22 +40,22 @@ impl<'a> Exchange<'a> {
     pub fn new(
         peer: &'a mut Peer,
         session: &'a mut Session,
-        asked: Option<&'a mut mpsc::Receiver<Asked>>,
+        pending: Option<&'a mut mpsc::Receiver<PendingCall>>,
         turn: &'a DelegatedTurn,
-        report: &'a mut Report,
+        report: &'a mut TurnReporter,
         cancel: &'a CancellationToken,
     ) -> Self {
-        let (specs, written_tools) = if asked.is_some() {
+        let (specs, written_tools) = if pending.is_some() {
             (turn.toolbox.specs(), Vec::new())
         } else {
             (Vec::new(), turn.toolbox.written_tools())
         };
         let (calls, message_id, held, plan) = Default::default();
-        Self { peer, session, asked, turn, report, cancel, specs, written_tools, calls, message_id, held, plan }
+        Self { peer, session, pending, turn, report, cancel, specs, written_tools, calls, message_id, held, plan }
     }
 
     /// Gives the agent's answer, and the call with which its words ended, if they did.
-    pub async fn run(mut self, blocks: Vec<Value>) -> Result<(Answer, Option<RequestedCall>)> {
+    pub async fn run(mut self, blocks: Vec<Value>) -> Result<(RpcResult, Option<RequestedCall>)> {
         let params = json!({ "sessionId": self.session.id, "prompt": blocks });
         self.report.request("acp session/prompt", params.clone()).await;
         self.end_message().await;
@@ -70,7 +70,7 @@ impl<'a> Exchange<'a> {
         Ok((answer?, written))
     }
 
-    async fn follow(&mut self, prompt_id: u64) -> Result<Answer> {
+    async fn follow(&mut self, prompt_id: u64) -> Result<RpcResult> {
         let mut is_stopping = false;
         loop {
             self.peer.set_busy(self.report.has_open_calls());
@@ -82,7 +82,7 @@ impl<'a> Exchange<'a> {
                     continue;
                 }
                 incoming = self.peer.next() => incoming?,
-                Some(Asked { name, arguments, answer }) = async { self.asked.as_mut()?.recv().await } => {
+                Some(PendingCall { name, arguments, answer }) = async { self.pending.as_mut()?.recv().await } => {
                     let output = self.peer.while_alive(self.report.run_tool(OWN_CALL, &name, arguments)).await?;
                     if answer.send(output).is_err() && !self.cancel.is_cancelled() {
                         self.report.notice("The agent had stopped waiting for that result.").await;
@@ -116,10 +116,10 @@ impl<'a> Exchange<'a> {
             "usage_update" => {
                 if let Some(used) = update["used"].as_u64() {
                     self.report.context_tokens(used);
-                    self.session.told.note_size(used);
+                    self.session.sent.note_size(used);
                 }
             }
-            "compaction_update" => self.session.told.forget(),
+            "compaction_update" => self.session.sent.forget(),
             _ => {}
         }
     }

@@ -22,8 +22,8 @@ use self::endpoint::Endpoint;
 use self::exchange::Exchange;
 use self::prompt::text_block;
 use self::session::Session;
-use crate::peer::{Dialect, Peer, Refusal};
-use crate::report::Report;
+use crate::peer::{Dialect, Peer, RpcError};
+use crate::report::TurnReporter;
 use crate::{DelegatedTurn, Driver, Launch, Result, words};
 
 const PROTOCOL_VERSION: u64 = 1;
@@ -53,7 +53,7 @@ impl Agent {
             .is_some_and(|it| it == true || it.is_object())
     }
 
-    fn failure(&self, doing: &str, Refusal { code, message, data }: Refusal) -> ApiError {
+    fn failure(&self, doing: &str, RpcError { code, message, data }: RpcError) -> ApiError {
         let name = &self.name;
         if code == AUTH_REQUIRED {
             let ways: Vec<&str> = list(&self.hello["authMethods"]).filter_map(|way| way["name"].as_str()).collect();
@@ -97,16 +97,16 @@ impl Driver for Acp {
     async fn run(
         &mut self,
         turn: &DelegatedTurn,
-        report: &mut Report,
+        report: &mut TurnReporter,
         cancel: &CancellationToken,
     ) -> Result<TurnStatus> {
         let specs = turn.toolbox.specs();
         // An agent lists the tools once.
-        if self.session.is_some() && self.endpoint.as_ref().is_some_and(|endpoint| !endpoint.offers(&specs)) {
+        if self.session.is_some() && self.endpoint.as_ref().is_some_and(|endpoint| !endpoint.serves(&specs)) {
             self.peer.stop().await;
             *self = Self::start(&turn.launch, &turn.working_dir).await?;
         }
-        let mut asked = self.endpoint.as_ref().map(|endpoint| endpoint.open(specs));
+        let mut pending = self.endpoint.as_ref().map(|endpoint| endpoint.open(specs));
         let (mut session, resumed) = self.session_for(turn, report).await?;
         self.configure(&mut session, turn, report).await?;
         self.discard_backlog();
@@ -115,11 +115,11 @@ impl Driver for Acp {
             return Ok(TurnStatus::Interrupted);
         }
 
-        let mut blocks = session.told.prompt(&self.agent, turn, resumed, report).await;
+        let mut blocks = session.sent.prompt(&self.agent, turn, resumed, report).await;
         report.thread(&session.id).await;
         let (mut usage, mut steps) = (Usage::default(), 0);
         let status = loop {
-            let exchange = Exchange::new(&mut self.peer, &mut session, asked.as_mut(), turn, report, cancel);
+            let exchange = Exchange::new(&mut self.peer, &mut session, pending.as_mut(), turn, report, cancel);
             let (answer, written) = exchange.run(blocks).await?;
             let answer = answer.map_err(|refusal| self.agent.failure("answer", refusal))?;
             if add_usage(&mut usage, &answer["usage"]) {
@@ -128,7 +128,7 @@ impl Driver for Acp {
             let reason = answer["stopReason"].as_str().unwrap_or_default();
             // Such a prompt may be left out of the agent's conversation.
             if matches!(reason, "cancelled" | "refusal") {
-                session.told.forget();
+                session.sent.forget();
             }
             if cancel.is_cancelled() {
                 break TurnStatus::Interrupted;

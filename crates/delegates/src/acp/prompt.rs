@@ -9,14 +9,14 @@ use skilldock_protocol::SkillDelivery;
 use url::Url;
 
 use super::Agent;
-use crate::report::Report;
+use crate::report::TurnReporter;
 use crate::{DelegatedTurn, words};
 
 /// An agent may compact its conversation without a word, so all is said again after this many turns.
 const TRUSTED_TURNS: u32 = 10;
 
 #[derive(Default)]
-pub(super) struct Told {
+pub(super) struct SentContext {
     context: Vec<String>,
     /// The path and digest of each skill that the last turn had whole.
     skills: HashSet<(PathBuf, String)>,
@@ -24,7 +24,7 @@ pub(super) struct Told {
     context_tokens: u64,
 }
 
-impl Told {
+impl SentContext {
     pub fn is_nothing(&self) -> bool {
         self.turns == 0
     }
@@ -46,7 +46,7 @@ impl Told {
         agent: &Agent,
         turn: &DelegatedTurn,
         resumed: bool,
-        report: &mut Report,
+        report: &mut TurnReporter,
     ) -> Vec<Value> {
         if self.turns >= TRUSTED_TURNS {
             self.forget();

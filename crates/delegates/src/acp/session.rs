@@ -5,15 +5,15 @@ use skilldock_protocol::{ApiError, ErrorCode, ThinkingLevel};
 
 use super::choices::{Choice, Choices};
 use super::endpoint::Endpoint;
-use super::prompt::Told;
+use super::prompt::SentContext;
 use super::{AUTH_REQUIRED, Acp, permission};
 use crate::peer::Incoming;
-use crate::report::Report;
+use crate::report::TurnReporter;
 use crate::{DelegatedTurn, Result};
 
 pub(super) struct Session {
     pub id: String,
-    pub told: Told,
+    pub sent: SentContext,
     choices: Choices,
     /// What we last asked for, where None leaves it to the agent.
     model: Option<String>,
@@ -22,13 +22,23 @@ pub(super) struct Session {
 
 impl Session {
     fn new(id: &str, opened: &Value) -> Self {
-        Self { id: id.to_owned(), told: Told::default(), choices: Choices::read(opened), model: None, thinking: None }
+        Self {
+            id: id.to_owned(),
+            sent: SentContext::default(),
+            choices: Choices::read(opened),
+            model: None,
+            thinking: None,
+        }
     }
 }
 
 impl Acp {
     /// Also tells whether the session is that of `turn.thread`.
-    pub(super) async fn session_for(&mut self, turn: &DelegatedTurn, report: &mut Report) -> Result<(Session, bool)> {
+    pub(super) async fn session_for(
+        &mut self,
+        turn: &DelegatedTurn,
+        report: &mut TurnReporter,
+    ) -> Result<(Session, bool)> {
         let wanted = turn.thread.as_ref().map(|thread| thread.id.as_str());
         match self.session.take() {
             Some(session) if wanted == Some(&session.id) => return Ok((session, true)),
@@ -80,7 +90,7 @@ impl Acp {
         &mut self,
         session: &mut Session,
         turn: &DelegatedTurn,
-        report: &mut Report,
+        report: &mut TurnReporter,
     ) -> Result<()> {
         self.set_model(session, turn, report).await?;
         self.set_thinking(session, turn, report).await?;
@@ -88,7 +98,7 @@ impl Acp {
     }
 
     /// On every turn, since an agent can change its own mode.
-    async fn set_mode(&mut self, session: &Session, turn: &DelegatedTurn, report: &mut Report) -> Result<()> {
+    async fn set_mode(&mut self, session: &Session, turn: &DelegatedTurn, report: &mut TurnReporter) -> Result<()> {
         let (name, choice) = (&turn.launch.name, session.choices.mode.as_ref());
         let offered = choice.map_or_else(|| "none".to_owned(), Choice::listed);
         let mode = match &turn.launch.mode {
@@ -99,7 +109,7 @@ impl Acp {
         };
         if let Some((choice, mode)) = choice.zip(mode) {
             self.choose(&session.id, choice, mode).await?;
-        } else if session.told.is_nothing() {
+        } else if session.sent.is_nothing() {
             let advice = if choice.is_some() { format!(" Set chat.mode to one of {offered}.") } else { String::new() };
             let warning = "so its own settings decide whether it asks before a change";
             report.notice(format!("{name} offers no permission mode that Skilldock knows, {warning}.{advice}")).await;
@@ -107,7 +117,12 @@ impl Acp {
         Ok(())
     }
 
-    async fn set_model(&mut self, session: &mut Session, turn: &DelegatedTurn, report: &mut Report) -> Result<()> {
+    async fn set_model(
+        &mut self,
+        session: &mut Session,
+        turn: &DelegatedTurn,
+        report: &mut TurnReporter,
+    ) -> Result<()> {
         if turn.model == session.model {
             return Ok(());
         }
@@ -131,7 +146,12 @@ impl Acp {
         Ok(())
     }
 
-    async fn set_thinking(&mut self, session: &mut Session, turn: &DelegatedTurn, report: &mut Report) -> Result<()> {
+    async fn set_thinking(
+        &mut self,
+        session: &mut Session,
+        turn: &DelegatedTurn,
+        report: &mut TurnReporter,
+    ) -> Result<()> {
         let names: &[&str] = match turn.thinking {
             ThinkingLevel::Auto => &[],
             ThinkingLevel::Off => &["off", "none", "minimal"],

@@ -9,12 +9,12 @@ use super::skills::NativeSkills;
 use super::text;
 use super::thread::OpenThread;
 use crate::peer::Peer;
-use crate::report::Report;
+use crate::report::TurnReporter;
 use crate::{DelegatedTurn, Result, words};
 
 /// What the thread's history has already, which goes to the model with every request and so is not sent again.
 #[derive(Default)]
-pub(super) struct Held {
+pub(super) struct SentContext {
     context: String,
     /// The digest of each skill and the way that it went, by its id.
     skills: HashMap<String, (String, SkillDelivery)>,
@@ -27,8 +27,8 @@ pub(super) async fn start_turn(
     turn: &DelegatedTurn,
     mut native: NativeSkills,
     recap: Option<String>,
-    report: &mut Report,
-) -> Result<(String, Held)> {
+    report: &mut TurnReporter,
+) -> Result<(String, SentContext)> {
     let context = words::context(turn, thread.has_tools);
     let mut opening = Vec::new();
     if context != thread.held.context && !inject(peer, &thread.id, &context, report).await? {
@@ -51,7 +51,7 @@ pub(super) async fn start_turn(
                 for skill in turn.listed_skills() {
                     report.delivered(&skill.id, SkillDelivery::Listed);
                 }
-                return Ok((text(&started["turn"]["id"]).to_owned(), Held { context, skills }));
+                return Ok((text(&started["turn"]["id"]).to_owned(), SentContext { context, skills }));
             }
             Err(_) if has_native => native.clear(),
             Err(refusal) => {
@@ -66,7 +66,7 @@ pub(super) async fn start_turn(
 
 /// Adds a developer message, if this Codex can. `developerInstructions` would replace the person's own, and
 /// cannot change within a thread.
-async fn inject(peer: &mut Peer, thread_id: &str, context: &str, report: &mut Report) -> Result<bool> {
+async fn inject(peer: &mut Peer, thread_id: &str, context: &str, report: &mut TurnReporter) -> Result<bool> {
     let item =
         json!({ "type": "message", "role": "developer", "content": [{ "type": "input_text", "text": context }] });
     let params = json!({ "threadId": thread_id, "items": [item] });
@@ -79,7 +79,7 @@ async fn inject(peer: &mut Peer, thread_id: &str, context: &str, report: &mut Re
 
 fn skill_items(
     turn: &DelegatedTurn,
-    held: &Held,
+    held: &SentContext,
     native: &NativeSkills,
 ) -> (Vec<Value>, HashMap<String, (String, SkillDelivery)>) {
     let (mut items, mut given) = (Vec::new(), HashMap::new());

@@ -17,11 +17,11 @@ use serde_json::{Value, json};
 use skilldock_protocol::{ApiError, ErrorCode, TurnStatus};
 use tokio_util::sync::CancellationToken;
 
-use self::input::Held;
+use self::input::SentContext;
 use self::stream::Stream;
 use self::thread::OpenThread;
 use crate::peer::{Dialect, Peer};
-use crate::report::Report;
+use crate::report::TurnReporter;
 use crate::{DelegatedTurn, Driver, Launch, Result, words};
 
 const SUBCOMMAND: &str = "app-server";
@@ -54,7 +54,7 @@ impl Driver for Codex {
     async fn run(
         &mut self,
         turn: &DelegatedTurn,
-        report: &mut Report,
+        report: &mut TurnReporter,
         cancel: &CancellationToken,
     ) -> Result<TurnStatus> {
         let wanted_id = turn.thread.as_ref().map(|thread| &thread.id);
@@ -79,7 +79,7 @@ impl Driver for Codex {
 
         let mut stream = Stream::new(&mut self.peer, turn, report, &thread.id, turn_id, &mut self.warnings);
         let status = stream.follow(cancel).await?;
-        thread.held = if stream.kept_input() { given } else { Held::default() };
+        thread.held = if stream.kept_input() { given } else { SentContext::default() };
         self.thread = Some(thread);
         Ok(status)
     }

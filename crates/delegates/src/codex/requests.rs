@@ -9,7 +9,7 @@ use skilldock_tools::{Access, Question};
 
 use super::{changes, items, text};
 use crate::DelegatedTurn;
-use crate::report::Report;
+use crate::report::TurnReporter;
 
 /// None for a method that we do not know. `open_items` are the calls that have started, by id.
 pub(super) async fn answer(
@@ -17,7 +17,7 @@ pub(super) async fn answer(
     params: &Value,
     open_items: &HashMap<String, Value>,
     turn: &DelegatedTurn,
-    report: &mut Report,
+    report: &mut TurnReporter,
 ) -> Option<Value> {
     let key = text(&params["itemId"]);
     let decision = |is_allowed| json!({ "decision": if is_allowed { "accept" } else { "decline" } });

@@ -9,13 +9,13 @@ use tokio_util::sync::CancellationToken;
 
 use super::{items, list, requests, sign_in_error, skills, text};
 use crate::peer::{Incoming, Peer};
-use crate::report::Report;
+use crate::report::TurnReporter;
 use crate::{DelegatedTurn, Result};
 
 pub(super) struct Stream<'a> {
     peer: &'a mut Peer,
     turn: &'a DelegatedTurn,
-    report: &'a mut Report,
+    report: &'a mut TurnReporter,
     thread_id: &'a str,
     turn_id: String,
     warnings: &'a mut HashSet<String>,
@@ -33,7 +33,7 @@ impl<'a> Stream<'a> {
     pub fn new(
         peer: &'a mut Peer,
         turn: &'a DelegatedTurn,
-        report: &'a mut Report,
+        report: &'a mut TurnReporter,
         thread_id: &'a str,
         turn_id: String,
         warnings: &'a mut HashSet<String>,

@@ -3,21 +3,21 @@
 use serde_json::{Value, json};
 use skilldock_protocol::{ApiError, ErrorCode};
 
-use super::input::Held;
+use super::input::SentContext;
 use super::settings::Settings;
 use crate::peer::Peer;
-use crate::report::Report;
+use crate::report::TurnReporter;
 use crate::{DelegatedTurn, Result};
 
 pub(super) struct OpenThread {
     pub id: String,
     pub has_tools: bool,
     pub settings: Settings,
-    pub held: Held,
+    pub held: SentContext,
 }
 
 impl OpenThread {
-    pub async fn open(peer: &mut Peer, turn: &DelegatedTurn, report: &mut Report) -> Result<Self> {
+    pub async fn open(peer: &mut Peer, turn: &DelegatedTurn, report: &mut TurnReporter) -> Result<Self> {
         let cwd = turn.working_dir.to_string_lossy();
         let config = peer.request("config/read", json!({ "cwd": cwd })).await?.unwrap_or_default()["config"].take();
         let (opened, has_tools) = match resume(peer, turn, report).await? {
@@ -27,11 +27,11 @@ impl OpenThread {
         let id = opened["thread"]["id"].as_str().map(str::to_owned);
         let id =
             id.ok_or_else(|| ApiError::new(ErrorCode::ModelError, "Codex gave its thread no id. Update Codex."))?;
-        Ok(Self { id, has_tools, settings: Settings::new(config, opened), held: Held::default() })
+        Ok(Self { id, has_tools, settings: Settings::new(config, opened), held: SentContext::default() })
     }
 }
 
-async fn resume(peer: &mut Peer, turn: &DelegatedTurn, report: &mut Report) -> Result<Option<Value>> {
+async fn resume(peer: &mut Peer, turn: &DelegatedTurn, report: &mut TurnReporter) -> Result<Option<Value>> {
     let Some(thread) = &turn.thread else { return Ok(None) };
     let answer = peer.request("thread/resume", json!({ "threadId": thread.id, "excludeTurns": true })).await?;
     if let Err(refusal) = &answer {
@@ -42,7 +42,7 @@ async fn resume(peer: &mut Peer, turn: &DelegatedTurn, report: &mut Report) -> R
 }
 
 /// Also says whether the thread took our tools.
-async fn start(peer: &mut Peer, turn: &DelegatedTurn, report: &mut Report) -> Result<(Value, bool)> {
+async fn start(peer: &mut Peer, turn: &DelegatedTurn, report: &mut TurnReporter) -> Result<(Value, bool)> {
     let cwd = turn.working_dir.to_string_lossy();
     let tools = turn.toolbox.specs().into_iter().map(|spec| {
         json!({ "type": "function", "name": spec.name, "description": spec.description, "inputSchema": spec.parameters })

@@ -7,12 +7,12 @@ use reqwest::{Client, Response, StatusCode, Url};
 use skilldock_base::http::{client_for, root_cause};
 use tokio_util::sync::CancellationToken;
 
-use super::{Halt, HubSettings};
+use super::{DownloadError, HubSettings};
 use crate::catalog::{PUBLISHER, Size};
 
 const MAX_REDIRECTS: usize = 10;
 
-pub struct Hub<'a> {
+pub struct HubClient<'a> {
     pub cancel: &'a CancellationToken,
     client: Client,
     root: Url,
@@ -21,16 +21,16 @@ pub struct Hub<'a> {
     model: &'static str,
 }
 
-pub struct Offer {
+pub struct RemoteFile {
     pub response: Response,
     /// Changes when the file does.
     pub version: Option<String>,
     pub sha256: Option<String>,
 }
 
-impl<'a> Hub<'a> {
-    pub fn new(settings: &HubSettings, size: &Size, cancel: &'a CancellationToken) -> Result<Self, Halt> {
-        let failed = |message: &str| Halt::Failed(message.into());
+impl<'a> HubClient<'a> {
+    pub fn new(settings: &HubSettings, size: &Size, cancel: &'a CancellationToken) -> Result<Self, DownloadError> {
+        let failed = |message: &str| DownloadError::Failed(message.into());
         if settings.offline {
             return Err(failed("HF_HUB_OFFLINE forbids downloads. Start the server without it, or use a folder."));
         }
@@ -50,7 +50,7 @@ impl<'a> Hub<'a> {
     }
 
     /// Asks for a file from byte `start` on. Redirects are followed here because they carry the checksum.
-    pub async fn get(&self, name: &str, start: u64) -> Result<Offer, Halt> {
+    pub async fn get(&self, name: &str, start: u64) -> Result<RemoteFile, DownloadError> {
         let mut url = self.root.clone();
         if let Ok(mut path) = url.path_segments_mut() {
             path.pop_if_empty().extend([PUBLISHER, self.model, "resolve", "main", name]);
@@ -79,23 +79,27 @@ impl<'a> Hub<'a> {
                 let is_from_hub = linked.is_some() || is_hub;
                 let version = linked.or_else(|| tag("etag"));
                 let sha256 = version.clone().filter(|tag| is_from_hub && tag.len() == 64 && hex::decode(tag).is_ok());
-                return Ok(Offer { response, version, sha256 });
+                return Ok(RemoteFile { response, version, sha256 });
             } else {
                 return Err(self.rejection(status, name));
             }
         }
-        Err(Halt::Failed(format!("{} redirects in a circle. Check HF_ENDPOINT and your proxy.", self.host())))
+        Err(DownloadError::Failed(format!("{} redirects in a circle. Check HF_ENDPOINT and your proxy.", self.host())))
     }
 
     /// Waits for the network until a pause or a stall.
-    pub async fn wait<T>(&self, step: impl Future<Output = reqwest::Result<T>>, fault: &str) -> Result<T, Halt> {
+    pub async fn wait<T>(
+        &self,
+        step: impl Future<Output = reqwest::Result<T>>,
+        fault: &str,
+    ) -> Result<T, DownloadError> {
         let outcome = self.cancel.run_until_cancelled(tokio::time::timeout(self.stall_timeout, step)).await;
-        let fault = match outcome.ok_or(Halt::Paused)? {
+        let fault = match outcome.ok_or(DownloadError::Paused)? {
             Ok(Ok(value)) => return Ok(value),
             Ok(Err(error)) => format!("{fault} ({})", root_cause(&error.without_url())),
             Err(_) => format!("sent nothing for {} s", self.stall_timeout.as_secs_f64()),
         };
-        Err(Halt::Failed(format!(
+        Err(DownloadError::Failed(format!(
             "{} {fault}. Check the connection and try again; what has come is kept.",
             self.host()
         )))
@@ -105,15 +109,17 @@ impl<'a> Hub<'a> {
         self.root.host_str().unwrap_or_default()
     }
 
-    fn rejection(&self, status: StatusCode, name: &str) -> Halt {
+    fn rejection(&self, status: StatusCode, name: &str) -> DownloadError {
         let (host, model, code) = (self.host(), self.model, status.as_u16());
         match code {
-            401 if self.authorization.is_some() => Halt::Refused(format!(
+            401 if self.authorization.is_some() => DownloadError::Refused(format!(
                 "{host} did not accept your Hugging Face token (HTTP 401). Renew or remove it, or use a folder."
             )),
-            401 | 403 => Halt::Refused(format!("{host} does not allow {model} to be downloaded here (HTTP {code}).")),
-            404 => Halt::Refused(format!("{host} does not have {name} of {model} (HTTP 404).")),
-            _ => Halt::Failed(format!("{host} could not send {model} (HTTP {code}). Try again in a while.")),
+            401 | 403 => {
+                DownloadError::Refused(format!("{host} does not allow {model} to be downloaded here (HTTP {code})."))
+            }
+            404 => DownloadError::Refused(format!("{host} does not have {name} of {model} (HTTP 404).")),
+            _ => DownloadError::Failed(format!("{host} could not send {model} (HTTP {code}). Try again in a while.")),
         }
     }
 }

@@ -9,11 +9,11 @@ use std::path::Path;
 use tokio_util::sync::CancellationToken;
 
 use crate::catalog::{FILES, Size};
-use client::Hub;
+use client::HubClient;
 pub use settings::HubSettings;
 
 /// Why a download ended early.
-pub enum Halt {
+pub enum DownloadError {
     Paused,
     Refused(String),
     Failed(String),
@@ -29,8 +29,8 @@ pub async fn download(
     folder: &Path,
     cancel: &CancellationToken,
     progress: Progress<'_>,
-) -> Result<(), Halt> {
-    let hub = Hub::new(settings, size, cancel)?;
+) -> Result<(), DownloadError> {
+    let hub = HubClient::new(settings, size, cancel)?;
     tokio::fs::create_dir_all(folder).await.map_err(|error| transfer::disk_fault(folder, &error))?;
     let mut before = 0;
     for (index, name) in FILES.into_iter().enumerate() {

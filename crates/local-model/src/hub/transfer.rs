@@ -10,28 +10,30 @@ use tokio::fs;
 use tokio::io::AsyncWriteExt;
 use tokio_util::sync::CancellationToken;
 
-use super::client::{Hub, Offer};
-use super::{Halt, Progress};
-use crate::shelf::partial;
+use super::client::{HubClient, RemoteFile};
+use super::{DownloadError, Progress};
+use crate::store::partial;
 
-pub fn disk_fault(path: &Path, error: &io::Error) -> Halt {
-    Halt::Failed(format!("{} could not be written: {error}.", path.display()))
+pub fn disk_fault(path: &Path, error: &io::Error) -> DownloadError {
+    DownloadError::Failed(format!("{} could not be written: {error}.", path.display()))
 }
 
 /// Returns the file's length. `usual_bytes` stands in where the hub states none.
 pub async fn fetch(
-    hub: &Hub<'_>,
+    hub: &HubClient<'_>,
     name: &str,
     target: &Path,
     usual_bytes: u64,
     progress: Progress<'_>,
-) -> Result<u64, Halt> {
+) -> Result<u64, DownloadError> {
     let (part, version_file) = (partial(target), target.with_added_extension("etag"));
     let disk = |error: io::Error| disk_fault(&part, &error);
-    let (offer, start) = resume(hub, name, &part, &version_file).await?;
-    let Offer { mut response, version, sha256 } = offer;
+    let (remote, start) = resume(hub, name, &part, &version_file).await?;
+    let RemoteFile { mut response, version, sha256 } = remote;
     if response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/html")) {
-        return Err(Halt::Failed(format!("A web page came in place of {name}. Check HF_ENDPOINT and your proxy.")));
+        return Err(DownloadError::Failed(format!(
+            "A web page came in place of {name}. Check HF_ENDPOINT and your proxy."
+        )));
     }
     let stated = content_range(&response).map(|(_, total)| total).or(response.content_length());
     let total = stated.unwrap_or(usual_bytes);
@@ -55,7 +57,9 @@ pub async fn fetch(
     file.flush().await.map_err(disk)?;
     received?;
     if done < total {
-        return Err(Halt::Failed(format!("{name} ended after {done} of {total} bytes. Try again to get the rest.")));
+        return Err(DownloadError::Failed(format!(
+            "{name} ended after {done} of {total} bytes. Try again to get the rest."
+        )));
     }
     file.sync_all().await.map_err(disk)?;
     drop(file);
@@ -67,7 +71,7 @@ pub async fn fetch(
     };
     if !is_intact {
         fs::remove_file(&part).await.map_err(disk)?;
-        return Err(Halt::Failed(format!("{name} arrived damaged, and was thrown away. Try again.")));
+        return Err(DownloadError::Failed(format!("{name} arrived damaged, and was thrown away. Try again.")));
     }
     fs::rename(&part, target).await.map_err(disk)?;
     fs::remove_file(&version_file).await.map_err(disk)?;
@@ -75,17 +79,22 @@ pub async fn fetch(
 }
 
 /// Gives a response and the offset at which its body belongs.
-async fn resume(hub: &Hub<'_>, name: &str, part: &Path, version_file: &Path) -> Result<(Offer, u64), Halt> {
+async fn resume(
+    hub: &HubClient<'_>,
+    name: &str,
+    part: &Path,
+    version_file: &Path,
+) -> Result<(RemoteFile, u64), DownloadError> {
     let kept_version = fs::read_to_string(version_file).await.ok().filter(|version| !version.is_empty());
     // The last byte is asked for again, since a range that starts at the end of a file is an error.
     let start = fs::metadata(part).await.map_or(0, |metadata| metadata.len().saturating_sub(1));
     if start > 0 && kept_version.is_some() {
-        let offer = hub.get(name, start).await?;
-        if offer.response.status() == StatusCode::OK {
-            return Ok((offer, 0));
+        let remote = hub.get(name, start).await?;
+        if remote.response.status() == StatusCode::OK {
+            return Ok((remote, 0));
         }
-        if offer.version == kept_version && content_range(&offer.response).is_some_and(|(from, _)| from == start) {
-            return Ok((offer, start));
+        if remote.version == kept_version && content_range(&remote.response).is_some_and(|(from, _)| from == start) {
+            return Ok((remote, start));
         }
     }
     Ok((hub.get(name, 0).await?, 0))
@@ -98,9 +107,9 @@ fn content_range(response: &Response) -> Option<(u64, u64)> {
     Some((range.split_once('-')?.0.parse().ok()?, total.parse().ok()?))
 }
 
-async fn checksum(path: PathBuf, cancel: CancellationToken) -> Result<String, Halt> {
+async fn checksum(path: PathBuf, cancel: CancellationToken) -> Result<String, DownloadError> {
     let hash = move || {
-        let unreadable = |error| Halt::Failed(format!("{} could not be read back: {error}.", path.display()));
+        let unreadable = |error| DownloadError::Failed(format!("{} could not be read back: {error}.", path.display()));
         let mut file = std::fs::File::open(&path).map_err(unreadable)?;
         let mut context = digest::Context::new(&digest::SHA256);
         let mut buffer = vec![0; 1 << 20];
@@ -110,7 +119,7 @@ async fn checksum(path: PathBuf, cancel: CancellationToken) -> Result<String, Ha
                 count => context.update(&buffer[..count]),
             }
         }
-        Err(Halt::Paused)
+        Err(DownloadError::Paused)
     };
-    skilldock_base::blocking(hash).await.map_err(|error| Halt::Failed(error.message))?
+    skilldock_base::blocking(hash).await.map_err(|error| DownloadError::Failed(error.message))?
 }

@@ -33,7 +33,7 @@ impl Rotation {
 }
 
 /// One layer's cache, for each key head.
-pub struct Memory(Vec<Head>);
+pub struct KvCache(Vec<Head>);
 
 /// A vector for each token read so far.
 #[derive(Clone, Default)]
@@ -42,7 +42,7 @@ struct Head {
     values: Vec<[f32; HEAD_SIZE]>,
 }
 
-impl Memory {
+impl KvCache {
     pub fn new(heads: usize) -> Self {
         Self(vec![Head::default(); heads])
     }
@@ -76,8 +76,8 @@ impl Memory {
                 later.fill(0.0);
             });
             let rows = product(&scores, head.values.as_flattened(), start + tokens);
-            for (place, row) in seen.chunks_mut(width).skip(index).step_by(heads).zip(rows.chunks(width)) {
-                place.copy_from_slice(row);
+            for (target, row) in seen.chunks_mut(width).skip(index).step_by(heads).zip(rows.chunks(width)) {
+                target.copy_from_slice(row);
             }
         }
         seen

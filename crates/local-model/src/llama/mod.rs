@@ -9,7 +9,7 @@ mod weights;
 use std::path::Path;
 
 use crate::catalog::{CONFIG, WEIGHTS};
-use attention::{Memory, Rotation};
+use attention::{KvCache, Rotation};
 pub use config::Config;
 use config::HEAD_SIZE;
 use kernels::{add, rms_norm, swiglu, widen};
@@ -21,7 +21,7 @@ pub struct Llama {
     config: Config,
     weights: Weights,
     /// One for each layer.
-    memories: Vec<Memory>,
+    memories: Vec<KvCache>,
     /// The tokens that the memories hold.
     tokens: Vec<u32>,
 }
@@ -33,7 +33,7 @@ impl Llama {
     pub fn load(folder: &Path) -> Result<Self> {
         let config = Config::read(&folder.join(CONFIG)).map_err(|why| format!("{CONFIG}: {why}"))?;
         let weights = Weights::load(&folder.join(WEIGHTS)).map_err(|why| format!("{WEIGHTS}: {why}"))?;
-        let memories = (0..config.num_hidden_layers).map(|_| Memory::new(config.num_key_value_heads)).collect();
+        let memories = (0..config.num_hidden_layers).map(|_| KvCache::new(config.num_key_value_heads)).collect();
         Ok(Self { memories, config, weights, tokens: Vec::new() })
     }
 

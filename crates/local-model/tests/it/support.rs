@@ -8,7 +8,7 @@ use tokio::sync::{OnceCell, mpsc};
 
 pub const SMALLEST: &str = "SmolLM2-135M-Instruct";
 pub const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
-const PATIENCE: Duration = Duration::from_secs(900);
+const TIMEOUT: Duration = Duration::from_secs(900);
 
 /// The models of one server, with the changes that it announces.
 pub struct Server {
@@ -40,7 +40,7 @@ impl Server {
     pub async fn download(&mut self) -> BuiltinState {
         self.start_download().await;
         loop {
-            let mut list = tokio::time::timeout(PATIENCE, self.changes.recv()).await.unwrap().unwrap();
+            let mut list = tokio::time::timeout(TIMEOUT, self.changes.recv()).await.unwrap().unwrap();
             match list.remove(0).state {
                 BuiltinState::Downloading { done_bytes, total_bytes } => assert!(done_bytes <= total_bytes),
                 state => return state,

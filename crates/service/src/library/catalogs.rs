@@ -12,7 +12,7 @@ use crate::{Result, blocking};
 impl LibraryService {
     /// Lists the skills that a session would be offered. Left out, the agent is the first, and the folder its own.
     pub async fn catalog(&self, agent_id: Option<&str>, folder: Option<&str>) -> Result<Catalog> {
-        let agent = self.resources.roster.agent(agent_id)?;
+        let agent = self.resources.agent_registry.agent(agent_id)?;
         let folder = folder.map(working_dir).transpose()?.map_or_else(|| agent.working_dir(), Into::into);
         Ok(self.resources.library(&agent, Path::new(&folder)).await?.catalog())
     }
@@ -28,7 +28,7 @@ impl LibraryService {
 
     /// Searches `roots` or, given none, the standard ones of `folder`, for Settings to show what an agent would find.
     pub async fn preview_roots(&self, roots: Option<Vec<String>>, folder: String) -> Result<RootsPreview> {
-        let roster = self.resources.roster.clone();
-        blocking(move || roster.preview_roots(roots, &folder)).await
+        let agent_registry = self.resources.agent_registry.clone();
+        blocking(move || agent_registry.preview_roots(roots, &folder)).await
     }
 }

@@ -50,7 +50,7 @@ impl LibraryService {
     pub async fn session_with_skill(&self, scope: &LibraryScope, key: String) -> Result<String> {
         let session_id = self.sessions.blank_session().await?;
         // The agent that a new session starts with comes first, but it may not look where this skill is.
-        let others = self.resources.roster.agents().into_iter().map(|agent| Some(agent.id().to_owned()));
+        let others = self.resources.agent_registry.agents().into_iter().map(|agent| Some(agent.id().to_owned()));
         for agent_id in [None].into_iter().chain(others) {
             let (working_dir, add_skill_ids) = (scope.working_dir.clone(), vec![key.clone()]);
             let patch = AttributesPatch { agent_id, working_dir, add_skill_ids, ..AttributesPatch::default() };

@@ -30,7 +30,7 @@ impl WatchedLibraries {
 
     /// The project folder that `scope` means.
     pub fn folder(&self, scope: &LibraryScope) -> Result<PathBuf> {
-        match (&scope.working_dir, self.resources.roster.agent(None)) {
+        match (&scope.working_dir, self.resources.agent_registry.agent(None)) {
             (Some(written), _) => Ok(working_dir(written)?.into()),
             (None, Ok(agent)) => Ok(agent.working_dir()),
             (None, Err(_)) => Ok(working_dir(".")?.into()),
@@ -47,8 +47,8 @@ impl WatchedLibraries {
     }
 
     async fn watch(&self, scope: &LibraryScope) -> Result<Arc<SharedLibrary>> {
-        let (folder, roster) = (self.folder(scope)?, self.resources.roster.clone());
-        let library = self.resources.libraries.get(blocking(move || roster.all_skill_sources(folder)).await?);
+        let (folder, agent_registry) = (self.folder(scope)?, self.resources.agent_registry.clone());
+        let library = self.resources.libraries.get(blocking(move || agent_registry.all_skill_sources(folder)).await?);
         let mut recent = self.recent.lock();
         match recent.iter().position(|other| Arc::ptr_eq(other, &library)) {
             Some(place) => _ = recent.remove(place),

@@ -43,7 +43,7 @@ impl Sessions {
 
     /// It holds a folder for each session, named by its id.
     pub(crate) fn scratch_folders(&self) -> PathBuf {
-        self.roster().paths().data_dir.join("scratch")
+        self.agent_registry().paths().data_dir.join("scratch")
     }
 
     async fn list_applets(&self) -> Result<AppletList> {

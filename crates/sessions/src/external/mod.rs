@@ -6,9 +6,9 @@ mod tokens;
 use std::sync::OnceLock;
 
 use serde_json::json;
+use skilldock_agent_registry::Agent;
 use skilldock_protocol::limits::MAX_MESSAGE_BYTES;
 use skilldock_protocol::{ApiError, ErrorCode};
-use skilldock_roster::Agent;
 
 pub(crate) use self::post::Post;
 use self::tokens::Tokens;
@@ -33,7 +33,7 @@ impl Hub {
             let message = "Send the callbackToken of this session as a bearer token. It ends with the session.";
             ApiError::new(ErrorCode::Unauthorized, message)
         };
-        if !self.callbacks.tokens.verify(&self.roster().paths().data_dir, session_id, token).await? {
+        if !self.callbacks.tokens.verify(&self.agent_registry().paths().data_dir, session_id, token).await? {
             return Err(refusal());
         }
         match self.open(session_id).describe().await {
@@ -60,12 +60,12 @@ impl Hub {
             let message = format!("{name} replies by calling the server, and none is running. Start Skilldock first.");
             return Err(ApiError::new(ErrorCode::ModelUnreachable, message));
         };
-        let base = self.roster().public_url().unwrap_or_else(|| origin.clone());
+        let base = self.agent_registry().public_url().unwrap_or_else(|| origin.clone());
         let body = json!({
             "sessionId": session_id,
             "text": text,
             "callbackUrl": format!("{}/api/external/{session_id}/reply", base.trim().trim_end_matches('/')),
-            "callbackToken": self.callbacks.tokens.issue(&self.roster().paths().data_dir, session_id).await?,
+            "callbackToken": self.callbacks.tokens.issue(&self.agent_registry().paths().data_dir, session_id).await?,
         });
         Ok(Post { name, url, body })
     }

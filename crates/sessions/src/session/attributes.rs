@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use skilldock_agent_registry::Agent;
 use skilldock_protocol::limits::MAX_TITLE_CHARS;
 use skilldock_protocol::{ApiError, Attributes, AttributesPatch, ErrorCode, Session, SkillMode};
-use skilldock_roster::Agent;
 use skilldock_skills::{Library, Sources};
 
 use super::SessionTask;

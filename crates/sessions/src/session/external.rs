@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use skilldock_agent::TurnEvent;
+use skilldock_agent_registry::Agent;
 use skilldock_config::AgentKind;
 use skilldock_protocol::{
     ApiError, Attributes, ErrorCode, Event, InputItem, Outcome, Receipt, TextInput, TurnKind, TurnStatus,
 };
-use skilldock_roster::Agent;
 
 use super::SessionTask;
 use super::commit::Step;

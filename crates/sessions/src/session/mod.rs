@@ -28,8 +28,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use skilldock_agent_registry::Agent;
 use skilldock_protocol::{ApiError, Compaction, ErrorCode, Event, LiveMessage, Transcript};
-use skilldock_roster::Agent;
 use skilldock_store::{SessionPolicy, SessionRecord};
 use tokio::sync::watch;
 use tokio::time::{Instant, MissedTickBehavior};

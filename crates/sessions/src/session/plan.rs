@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skilldock_agent::{Model, READ_SKILL, Toolbox, Toolboxes, TurnEvent, TurnPlan, planned_receipt, run_turn};
+use skilldock_agent_registry::{Agent, AgentProgram, ChosenModel};
 use skilldock_delegates::{DelegatedTurn, ThreadKeeper};
 use skilldock_protocol::{
     Attributes, Event, InputItem, LIST_APPLETS, Outcome, PANEL_INTENT, Provider, Receipt, Turn, TurnKind,
 };
-use skilldock_roster::{Agent, AgentProgram, ChosenModel};
 use skilldock_tools::{McpTools, Permissions, SessionTools, ToolPolicy, Workspace, project_instructions};
 
 use super::SessionTask;
@@ -88,13 +88,13 @@ impl SessionTask {
     }
 
     pub fn workspace(&self) -> Workspace {
-        let roster = self.hub.roster();
+        let agent_registry = self.hub.agent_registry();
         Workspace {
             working_dir: PathBuf::from(&self.record.attributes.working_dir),
             scratch_dir: self.hub.scratch_folders().join(&self.record.id),
             skill_folders: Vec::new(),
-            private_paths: roster.private_paths(),
-            secret_variables: roster.secret_variables(),
+            private_paths: agent_registry.private_paths(),
+            secret_variables: agent_registry.secret_variables(),
         }
     }
 }
@@ -222,7 +222,7 @@ impl Outline {
             policy.allowlist = Some(Vec::new());
         }
         let (mcp_tools, failures) =
-            hub.mcp_servers.tools(&hub.roster().mcp_servers(), &policy, &workspace.secret_variables).await;
+            hub.mcp_servers.tools(&hub.agent_registry().mcp_servers(), &policy, &workspace.secret_variables).await;
         notices.extend(failures);
         Ok(TurnPlan {
             context_tokens: self.context_tokens,

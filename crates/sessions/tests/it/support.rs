@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use skilldock_agent_registry::AgentRegistry;
 use skilldock_config::Paths;
 use skilldock_protocol::{
     ApiError, Block, ControlAction, Decision, NewSession, TextInput, ToolResult, Transcript, Turn, TurnStatus,
 };
-use skilldock_roster::Roster;
 use skilldock_sessions::{Feed, Resources, Run, RunSpec, SessionHandle, Sessions};
 use skilldock_test_support::{Hold, Reply, ScriptedModel};
 
@@ -44,7 +44,8 @@ impl Chat {
         let paths = Paths { config_file: path("config.json"), data_dir: path("data") };
         std::fs::write(&paths.config_file, json!({"agents": [agent]}).to_string()).unwrap();
         let config = skilldock_config::load(&paths.config_file).unwrap();
-        let resources = Resources::open(Roster::open(paths, config, None).await, &path("data/test.db")).await.unwrap();
+        let resources =
+            Resources::open(AgentRegistry::open(paths, config, None).await, &path("data/test.db")).await.unwrap();
         let sessions = Sessions::start(resources).await.unwrap();
         let id = sessions.create_session(NewSession::default()).await.unwrap().summary.session_id;
         let feed = sessions.open(&id).join(None).await.unwrap().feed;

@@ -13,10 +13,10 @@ pub(super) const GIT_SCHEMES: [&str; 5] = ["https", "http", "ssh", "git", "file"
 /// A folder, a file or a git repository. It is displayed without credentials.
 pub struct Address {
     shown: String,
-    pub(super) place: Place,
+    pub(super) location: Location,
 }
 
-pub(super) enum Place {
+pub(super) enum Location {
     Local(PathBuf),
     Remote(Remote),
 }
@@ -32,7 +32,7 @@ pub(super) struct Remote {
 
 impl Address {
     pub fn parse(text: &str) -> Result<Self, InstallError> {
-        let local = || Self { shown: text.to_owned(), place: Place::Local(text.into()) };
+        let local = || Self { shown: text.to_owned(), location: Location::Local(text.into()) };
         if Path::new(text).symlink_metadata().is_ok() {
             return Ok(local());
         }
@@ -41,14 +41,14 @@ impl Address {
             Some((_, rest)) if rest.starts_with(':') => Err(unsupported_transport()),
             // As for git, a colon before any slash means ssh. One letter before it is a Windows drive.
             Some((host, _)) if host.len() > 1 && !host.contains('/') && !host.starts_with('-') => {
-                Ok(Self { shown: text.to_owned(), place: Place::Remote(Remote::public(text)) })
+                Ok(Self { shown: text.to_owned(), location: Location::Remote(Remote::public(text)) })
             }
             _ => Ok(local()),
         }
     }
 
     pub fn is_remote(&self) -> bool {
-        matches!(self.place, Place::Remote(_))
+        matches!(self.location, Location::Remote(_))
     }
 
     fn from_url(text: &str) -> Result<Self, InstallError> {
@@ -70,7 +70,7 @@ impl Address {
         let shown = without_credentials(&url);
         let branch_and_path = take_github_page(&mut url);
         let remote = Remote { public_url: without_credentials(&url), url: url.into(), secrets, branch_and_path };
-        Ok(Self { shown, place: Place::Remote(remote) })
+        Ok(Self { shown, location: Location::Remote(remote) })
     }
 }
 

@@ -15,14 +15,14 @@ use crate::layout;
 
 /// What stands at a name. Permissions do not count, as the record does not keep them.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Mark {
+pub(super) enum Fingerprint {
     File(String),
     Link(String),
     /// A pipe, a device, or a file too large to have been installed.
     Other,
 }
 
-impl From<&Entry> for Mark {
+impl From<&Entry> for Fingerprint {
     fn from(entry: &Entry) -> Self {
         match entry {
             Entry::File { digest, .. } => Self::File(digest.clone()),
@@ -150,9 +150,9 @@ impl Installed {
     }
 
     /// What was installed, by local name.
-    pub(super) fn recorded(&self) -> BTreeMap<String, Mark> {
-        let files = self.record.files.iter().map(|(name, digest)| (name, Mark::File(digest.clone())));
-        let links = self.record.links.iter().map(|(name, target)| (name, Mark::Link(target.clone())));
+    pub(super) fn recorded(&self) -> BTreeMap<String, Fingerprint> {
+        let files = self.record.files.iter().map(|(name, digest)| (name, Fingerprint::File(digest.clone())));
+        let links = self.record.links.iter().map(|(name, target)| (name, Fingerprint::Link(target.clone())));
         files.chain(links).map(|(name, mark)| (self.local_name(name), mark)).collect()
     }
 
@@ -162,7 +162,7 @@ impl Installed {
     }
 
     /// None for nothing, for a folder, and for what lies beyond a link.
-    pub(super) fn mark_at(&self, name: &str) -> Result<Option<Mark>, Refusal> {
+    pub(super) fn mark_at(&self, name: &str) -> Result<Option<Fingerprint>, Refusal> {
         if self.obstacle_above(name).is_some() {
             return Ok(None);
         }
@@ -171,11 +171,13 @@ impl Installed {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             Err(error) => Err(error),
             Ok(found) if found.is_dir() => return Ok(None),
-            Ok(found) if found.is_symlink() => fs::read_link(&path).map(|to| Mark::Link(to.to_string_lossy().into())),
-            Ok(found) if found.is_file() && found.len() <= MAX_SKILL_BYTES => {
-                read_file(&path).map(|bytes| Mark::File(sha256_hex(&bytes)))
+            Ok(found) if found.is_symlink() => {
+                fs::read_link(&path).map(|to| Fingerprint::Link(to.to_string_lossy().into()))
             }
-            Ok(_) => Ok(Mark::Other),
+            Ok(found) if found.is_file() && found.len() <= MAX_SKILL_BYTES => {
+                read_file(&path).map(|bytes| Fingerprint::File(sha256_hex(&bytes)))
+            }
+            Ok(_) => Ok(Fingerprint::Other),
         };
         mark.map(Some).map_err(unreadable(&path))
     }

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
+use super::candidates::Candidate;
 use super::contents::Contents;
 use super::destination::{Destination, real_path};
 use super::error::{InstallError, Refusal};
 use super::inventory::Inventory;
-use super::offer::Candidate;
 use super::record::Record;
 use super::source::Source;
 use super::write;
@@ -27,7 +27,7 @@ pub enum Action {
     Refuse(Refusal),
 }
 
-type Stock = Result<Arc<Contents>, Refusal>;
+type ReadContents = Result<Arc<Contents>, Refusal>;
 
 /// One skill at one destination.
 pub struct Step<'a> {
@@ -37,7 +37,7 @@ pub struct Step<'a> {
     pub target: PathBuf,
     pub action: Action,
     source: &'a Source,
-    stock: Stock,
+    stock: ReadContents,
 }
 
 pub struct Plan<'a> {
@@ -101,7 +101,7 @@ fn one_for_each_folder<'a>(
     source: &Source,
     chosen: &[&'a Candidate],
     roots: &[PathBuf],
-) -> Result<Vec<(&'a Candidate, Stock)>, InstallError> {
+) -> Result<Vec<(&'a Candidate, ReadContents)>, InstallError> {
     let mut by_folder: BTreeMap<String, Vec<&Candidate>> = BTreeMap::new();
     for &candidate in chosen {
         // Many file systems ignore case.
@@ -133,7 +133,7 @@ fn one_for_each_folder<'a>(
     Err(InstallError::Clash(format!("Different skills would land in one folder:{}", clashes.concat())))
 }
 
-fn take_stock(source: &Source, candidate: &Candidate) -> Stock {
+fn take_stock(source: &Source, candidate: &Candidate) -> ReadContents {
     let id = &candidate.skill.id;
     if id.starts_with('.') || id.contains(char::is_control) {
         return Err(Refusal::UnusableName);

@@ -7,7 +7,7 @@ use std::time::Duration;
 use tempfile::TempDir;
 use url::Url;
 
-use super::address::{Address, Place, Remote};
+use super::address::{Address, Location, Remote};
 use super::error::InstallError;
 use super::git::{Git, scratch_failed};
 use super::record::Origin;
@@ -43,9 +43,9 @@ pub struct Source {
 
 impl Source {
     pub fn open(address: &Address, options: &SourceOptions) -> Result<Self, InstallError> {
-        let mut source = match &address.place {
-            Place::Remote(remote) => Self::fetch(remote, options)?,
-            Place::Local(path) => Self::local(path, options)?,
+        let mut source = match &address.location {
+            Location::Remote(remote) => Self::fetch(remote, options)?,
+            Location::Local(path) => Self::local(path, options)?,
         };
         if let Some(path) = &options.path {
             source.descend(path)?;

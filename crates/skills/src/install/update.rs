@@ -12,7 +12,7 @@ use skilldock_protocol::UpdateStatus;
 use super::address::Address;
 use super::contents::{Contents, Entry, mode, read_file};
 use super::error::{Refusal, unreadable, unwritable};
-use super::installed::{Edit, Installed, Mark, folders_above};
+use super::installed::{Edit, Fingerprint, Installed, folders_above};
 use super::record::{Origin, RECORD_FILE, Record};
 use super::source::{Source, SourceOptions};
 use super::write;
@@ -33,7 +33,7 @@ pub struct Change {
     pub after: Option<Version>,
     /// It was edited, added or deleted here too, and that would be lost.
     pub overwrites_edit: bool,
-    seen: Option<Mark>,
+    seen: Option<Fingerprint>,
 }
 
 /// It holds all that it would write, so later changes to the source cannot reach it.
@@ -117,7 +117,7 @@ impl Update {
             contents.entries.iter().map(|(name, entry)| (installed.local_name(name), (name, entry))).collect();
         let mut moved_on = BTreeSet::new();
         for name in recorded.keys().chain(offered.keys()).collect::<BTreeSet<_>>() {
-            let wanted = offered.get(name).map(|(_, entry)| Mark::from(*entry));
+            let wanted = offered.get(name).map(|(_, entry)| Fingerprint::from(*entry));
             if wanted.as_ref() == recorded.get(name) {
                 continue;
             }
@@ -127,7 +127,8 @@ impl Update {
                 continue;
             }
             let before = seen.as_ref().map(|mark| version(&installed.folder, name, mark)).transpose()?;
-            let after = offered.get(name).map(|(name, entry)| version(&contents.folder, name, &Mark::from(*entry)));
+            let after =
+                offered.get(name).map(|(name, entry)| version(&contents.folder, name, &Fingerprint::from(*entry)));
             let overwrites_edit = seen.as_ref() != recorded.get(name);
             self.changes.push(Change { name: name.clone(), before, after: after.transpose()?, overwrites_edit, seen });
         }
@@ -208,12 +209,12 @@ impl Update {
     }
 }
 
-pub(super) fn version(folder: &Path, name: &str, mark: &Mark) -> Result<Version, Refusal> {
+pub(super) fn version(folder: &Path, name: &str, mark: &Fingerprint) -> Result<Version, Refusal> {
     let path = folder.join(name);
     match mark {
-        Mark::Link(target) => Ok(Version::Link(target.clone())),
-        Mark::Other => Err(Refusal::InTheWay { obstacle: name.to_owned(), name: name.to_owned() }),
-        Mark::File(expected) => {
+        Fingerprint::Link(target) => Ok(Version::Link(target.clone())),
+        Fingerprint::Other => Err(Refusal::InTheWay { obstacle: name.to_owned(), name: name.to_owned() }),
+        Fingerprint::File(expected) => {
             let bytes = read_file(&path).map_err(unreadable(&path))?;
             if sha256_hex(&bytes) != *expected {
                 return Err(Refusal::Stale(name.to_owned()));

@@ -8,19 +8,19 @@ use std::path::{Component, Path, PathBuf};
 use notify::Event;
 
 use crate::layout;
-use crate::scan::Footprint;
+use crate::scan::ScanInputs;
 
 const MAX_LINKS_IN_A_PATH: usize = 40;
 
-pub(super) struct Interest {
+pub(super) struct EventFilter {
     /// Searched folders: a skill file, a folder or a link in one matters.
     folders: HashSet<OsString>,
     /// Each step on the way to a root or a link's target. Of its parent, only this name matters.
     steps: HashSet<PathBuf>,
 }
 
-impl Interest {
-    pub fn new(footprint: Footprint) -> Self {
+impl EventFilter {
+    pub fn new(footprint: ScanInputs) -> Self {
         let mut interest = Self { folders: footprint.folders, steps: HashSet::new() };
         for entrance in &footprint.entrances {
             interest.trace(PathBuf::new(), entrance, &mut { MAX_LINKS_IN_A_PATH });

@@ -11,11 +11,11 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use self::interest::Interest;
+use self::interest::EventFilter;
 use self::watches::Watches;
 use crate::library::Library;
 use crate::load::Cache;
-use crate::scan::{Footprint, Scan};
+use crate::scan::{Scan, ScanInputs};
 use crate::sources::Sources;
 
 /// Saving a file takes several steps. A scan waits for this much quiet, but not for ever.
@@ -103,7 +103,7 @@ impl Shared {
         self.stopped.load(Ordering::Relaxed)
     }
 
-    fn rescan(&self) -> Footprint {
+    fn rescan(&self) -> ScanInputs {
         let mut cache = self.cache.lock();
         let (scan, footprint) = Scan::run(&self.sources, Some(&mut cache));
         let library = Arc::new(Library::new(scan));
@@ -116,9 +116,9 @@ impl Shared {
     }
 
     /// Returns when stopped, or when the system has no more watches to give.
-    fn follow_events(&self, mut watches: Watches, mut footprint: Footprint, messages: &Receiver<Message>) {
+    fn follow_events(&self, mut watches: Watches, mut footprint: ScanInputs, messages: &Receiver<Message>) {
         while !self.is_stopped() {
-            let interest = Interest::new(footprint);
+            let interest = EventFilter::new(footprint);
             match watches.cover(&interest) {
                 // A folder may have changed between its scan and the start of its watch.
                 Ok(true) => thread::sleep(QUIET),
@@ -145,7 +145,7 @@ impl Shared {
     }
 }
 
-fn wait_for_change(messages: &Receiver<Message>, interest: &Interest, watches: &mut Watches) {
+fn wait_for_change(messages: &Receiver<Message>, interest: &EventFilter, watches: &mut Watches) {
     let mut first_change: Option<Instant> = None;
     let mut scan_at: Option<Instant> = None;
     loop {

@@ -10,7 +10,7 @@ use notify::event::ModifyKind;
 use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, PathOp, RecommendedWatcher, Watcher};
 
 use super::Message;
-use super::interest::Interest;
+use super::interest::EventFilter;
 
 pub(super) struct Watches {
     watcher: RecommendedWatcher,
@@ -50,7 +50,7 @@ impl Watches {
     }
 
     /// Watches exactly what `interest` needs, and says whether that took any new watch.
-    pub fn cover(&mut self, interest: &Interest) -> notify::Result<bool> {
+    pub fn cover(&mut self, interest: &EventFilter) -> notify::Result<bool> {
         let wanted = interest.folders_to_watch();
         self.stale.extend(self.watched.extract_if(.., |folder| !wanted.contains(folder.as_path())));
         for folder in self.stale.drain(..) {

@@ -24,7 +24,7 @@ pub(crate) struct Plugin {
 }
 
 /// The files that say which plugins are in force.
-pub(crate) struct Registry {
+pub(crate) struct PluginFiles {
     pub root: PathBuf,
     pub file: PathBuf,
     /// The weakest first.
@@ -32,7 +32,7 @@ pub(crate) struct Registry {
     pub working_dir: Option<PathBuf>,
 }
 
-impl Registry {
+impl PluginFiles {
     /// Adds the roots of each plugin in force.
     pub fn add_to(&self, search: &mut Search) {
         let Some(installed) = read(&self.file, search).filter(|installed| !installed.is_null()) else { return };

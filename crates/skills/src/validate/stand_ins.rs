@@ -12,7 +12,7 @@ use crate::load::{Cache, Stamp};
 use crate::parse::Flags;
 use crate::scan::SkillCopy;
 use crate::sources::Root;
-use crate::walk::{FoundFile, Place};
+use crate::walk::{FoundFile, WalkedPath};
 
 /// One for each path beneath a root that has a problem and is no loaded skill. Its id is that of the folder at fault.
 pub(super) fn for_problems(library: &Library, roots: &[Root]) -> Vec<SkillCopy> {
@@ -60,7 +60,7 @@ pub(super) fn for_problems(library: &Library, roots: &[Root]) -> Vec<SkillCopy> 
 /// Any file's will do, since stamps only decide among duplicates, which are all checked.
 fn any_stamp(library: &Library) -> Option<Stamp> {
     let of_file = |path: &Path| {
-        let place = Place { path: path.to_owned(), real: path.to_owned() };
+        let place = WalkedPath { path: path.to_owned(), real: path.to_owned() };
         Some(Cache::default().load(&FoundFile { place, is_link: false, is_regular: false }, "").ok()?.stamp)
     };
     let of_copy = library.copies().next().map(|(copy, _)| copy.stamp);

@@ -6,8 +6,8 @@ use std::path::Path;
 use std::process::Command;
 
 use skilldock_skills::install::{
-    Action, Address, Destination, MAX_SKILL_BYTES, MAX_SKILL_FILES, Offer, Plan, RECORD_FILE, Record, Refusal, Source,
-    SourceOptions,
+    Action, Address, Destination, MAX_SKILL_BYTES, MAX_SKILL_FILES, Plan, RECORD_FILE, Record, Refusal, Source,
+    SourceOptions, SourceSkills,
 };
 use skilldock_skills::{Filter, State};
 
@@ -18,7 +18,7 @@ fn install_with(tree: &Tree, source: &str, out: &str, force: bool, meanwhile: im
     let address = Address::parse(tree.path(source).to_str().unwrap()).unwrap();
     let source = Source::open(&address, &SourceOptions::default()).unwrap();
     let no_tokens: Vec<String> = Vec::new();
-    let offer = Offer::new(&source, Filter::parse(&no_tokens, &no_tokens, State::Enabled).unwrap()).unwrap();
+    let offer = SourceSkills::new(&source, Filter::parse(&no_tokens, &no_tokens, State::Enabled).unwrap()).unwrap();
     let destinations = [Destination { path: tree.path(out), scope: None }];
     let mut plan = Plan::new(&source, &Vec::from_iter(&offer.candidates), &destinations, force).unwrap();
     meanwhile();

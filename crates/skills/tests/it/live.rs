@@ -7,7 +7,7 @@ use skilldock_skills::{Library, LiveLibrary};
 use crate::plugins;
 use crate::tree::{Tree, descriptions};
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 
 struct Followed {
     live: LiveLibrary,
@@ -23,7 +23,7 @@ impl Followed {
 
     #[track_caller]
     fn wait_for(&self, expected: &[&str]) {
-        while let Ok(library) = self.changes.recv_timeout(PATIENCE) {
+        while let Ok(library) = self.changes.recv_timeout(TIMEOUT) {
             if descriptions(&library) == expected {
                 return;
             }
@@ -120,7 +120,7 @@ fn dropping_it_ends_the_watch() {
     let tree = Tree::new();
     let Followed { live, changes } = Followed::watch(&tree, "root");
     drop(live);
-    assert_eq!(changes.recv_timeout(PATIENCE).unwrap_err(), RecvTimeoutError::Disconnected);
+    assert_eq!(changes.recv_timeout(TIMEOUT).unwrap_err(), RecvTimeoutError::Disconnected);
 }
 
 #[test]
@@ -133,7 +133,7 @@ fn switching_and_updating_a_plugin_show() {
         plugins::switch(&tree, "work/.claude/settings.local.json", false);
         followed.wait_for(&[]);
         tree.remove("work/.claude");
-        while followed.changes.recv_timeout(PATIENCE).unwrap().skills().count() == 0 {}
+        while followed.changes.recv_timeout(TIMEOUT).unwrap().skills().count() == 0 {}
         tree.described(&format!("cache/{version}/skills/oars"), version);
         plugins::record(&tree, serde_json::json!({"installPath": tree.path(&format!("cache/{version}"))}));
         followed.wait_for(&[version]);

@@ -24,15 +24,15 @@ use super::transport::ClientTransport;
 const CALL_LIMIT: Duration = Duration::from_secs(300);
 const RELIST_LIMIT: Duration = Duration::from_secs(3);
 
-pub(super) type Service = RunningService<RoleClient, Listener>;
+pub(super) type Service = RunningService<RoleClient, Client>;
 
 /// What we are to the server: a client that offers nothing, and notes when the tools change.
 #[derive(Clone, Default)]
-pub(super) struct Listener {
+pub(super) struct Client {
     tools_changed: Arc<AtomicBool>,
 }
 
-impl ClientHandler for Listener {
+impl ClientHandler for Client {
     fn get_info(&self) -> ClientConfig {
         ClientConfig::new(ClientCapabilities::default(), Implementation::new("skilldock", env!("CARGO_PKG_VERSION")))
             .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE)
@@ -46,7 +46,7 @@ impl ClientHandler for Listener {
 pub(super) struct Connection {
     pub secrets: Secrets,
     peer: Peer<RoleClient>,
-    listener: Listener,
+    client: Client,
     tools: Mutex<Arc<[Tool]>>,
     /// Over HTTP, only a request shows that the server has gone.
     send_failed: AtomicBool,
@@ -74,7 +74,7 @@ impl Connection {
         let connection = Self {
             secrets: secrets.clone(),
             peer: service.peer().clone(),
-            listener: service.service().clone(),
+            client: service.service().clone(),
             tools: Mutex::new(tools.into()),
             send_failed: AtomicBool::new(false),
         };
@@ -87,7 +87,7 @@ impl Connection {
 
     /// Asks the server only when it has announced a change.
     pub async fn tools(self: &Arc<Self>) -> Arc<[Tool]> {
-        if self.listener.tools_changed.swap(false, Ordering::Relaxed) {
+        if self.client.tools_changed.swap(false, Ordering::Relaxed) {
             // In a task, so that a stopped turn does not lose the change.
             let _ = tokio::spawn(self.clone().list_again()).await;
         }
@@ -97,7 +97,7 @@ impl Connection {
     async fn list_again(self: Arc<Self>) {
         match timeout(RELIST_LIMIT, self.peer.list_all_tools()).await {
             Ok(Ok(tools)) => *self.tools.lock() = tools.into(),
-            _ => self.listener.tools_changed.store(true, Ordering::Relaxed),
+            _ => self.client.tools_changed.store(true, Ordering::Relaxed),
         }
     }
 
@@ -128,5 +128,5 @@ async fn greet(
         }
         Launch::Address(address) => ClientTransport::Http(Box::new(address.transport()?)),
     };
-    Ok(Listener::default().serve_with_lifecycle(transport, mode).await)
+    Ok(Client::default().serve_with_lifecycle(transport, mode).await)
 }

@@ -26,14 +26,14 @@ pub(super) fn offered_name(
     }
     // A denial holds whichever spelling it was written for.
     let spellings = [whole, format!("{MCP_TOOL_PREFIX}{server}__{tool}")];
-    let is_denied = policy.denylist.iter().any(|pattern| spellings.iter().any(|name| fits(pattern, name)));
+    let is_denied = policy.denylist.iter().any(|pattern| spellings.iter().any(|name| matches_pattern(pattern, name)));
     (policy.allows(&name) && !is_denied && !is_taken(&name)).then_some(name)
 }
 
 /// Whether starting the server could be of any use.
 pub(super) fn may_offer_tools(policy: &ToolPolicy, server: &str) -> bool {
     let prefix = prefix(server);
-    let denies_all = |pattern: &String| pattern.ends_with('*') && fits(pattern, &prefix);
+    let denies_all = |pattern: &String| pattern.ends_with('*') && matches_pattern(pattern, &prefix);
     let allows_some = |pattern: &String| match pattern.split_once('*') {
         Some((start, _)) => agree(start, &prefix),
         None => pattern.len() > prefix.len() && agree(pattern, &prefix),
@@ -47,7 +47,7 @@ fn agree(pattern: &str, text: &str) -> bool {
     pattern.chars().zip(text.chars()).all(|(wanted, letter)| wanted == '?' || wanted.eq_ignore_ascii_case(&letter))
 }
 
-fn fits(pattern: &str, name: &str) -> bool {
+fn matches_pattern(pattern: &str, name: &str) -> bool {
     WildMatch::new_case_insensitive(pattern).matches(name)
 }
 

@@ -23,9 +23,9 @@ const MAX_DESCRIPTION_BYTES: usize = 16 * 1024;
 
 /// Ordered by name, so that the prompt stays the same from turn to turn.
 #[derive(Default)]
-pub struct McpTools(BTreeMap<String, Offered>);
+pub struct McpTools(BTreeMap<String, McpTool>);
 
-struct Offered {
+struct McpTool {
     server: String,
     tool: Tool,
     connection: Arc<Connection>,
@@ -36,7 +36,7 @@ impl McpTools {
         let by_name: BTreeMap<&str, &Tool> = listed.iter().map(|tool| (&*tool.name, tool)).collect();
         for tool in by_name.into_values() {
             if let Some(name) = offered_name(policy, server, &tool.name, |name| self.0.contains_key(name)) {
-                let offered = Offered { server: server.to_owned(), tool: tool.clone(), connection: connection.clone() };
+                let offered = McpTool { server: server.to_owned(), tool: tool.clone(), connection: connection.clone() };
                 self.0.insert(name, offered);
             }
         }
@@ -53,7 +53,7 @@ impl McpTools {
 
     pub async fn call(&self, name: &str, arguments: &Value) -> ToolOutput {
         let output = |ok, text| ToolOutput { ok, text: cut(text, MAX_RESULT_BYTES), ..ToolOutput::default() };
-        let Some(Offered { server, tool, connection }) = self.0.get(name) else {
+        let Some(McpTool { server, tool, connection }) = self.0.get(name) else {
             return output(false, format!("There is no tool named `{name}`."));
         };
         match connection.call(&tool.name, arguments.as_object().cloned().unwrap_or_default()).await {

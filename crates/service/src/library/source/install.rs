@@ -7,8 +7,8 @@ use skilldock_protocol::{
     PreviewedSkill, Severity, SourceOffer,
 };
 use skilldock_skills::install::{
-    Action, Address, Candidate, Destination, InstallError, Inventory, Offer, Plan, Refusal, Scope, Source,
-    SourceOptions, Step, Version,
+    Action, Address, Candidate, Destination, InstallError, Inventory, Plan, Refusal, Scope, Source, SourceOptions,
+    SourceSkills, Step, Version,
 };
 use skilldock_skills::validate::check_path;
 use skilldock_skills::{Environment, Filter, Sources};
@@ -21,7 +21,7 @@ const SCRIPT_EXTENSIONS: [&str; 17] =
 /// A source that has been fetched.
 pub struct Opened {
     source: Source,
-    offer: Offer,
+    offer: SourceSkills,
     destinations: Vec<Destination>,
 }
 
@@ -42,7 +42,7 @@ impl Opened {
         }
         let options = SourceOptions { branch: (!branch.is_empty()).then(|| branch.to_owned()), ..Default::default() };
         let source = Source::open(&address, &options).map_err(unusable)?;
-        let offer = Offer::new(&source, Filter::default()).map_err(unusable)?;
+        let offer = SourceSkills::new(&source, Filter::default()).map_err(unusable)?;
         Ok(Self { source, offer, destinations })
     }
 

@@ -34,13 +34,13 @@ impl Candidate {
         if is_clear { self.path.clone() } else { format!("./{}", self.path) }
     }
 
-    /// What [`Offer::named`] takes to mean this candidate alone.
+    /// What [`SourceSkills::named`] takes to mean this candidate alone.
     pub fn unique_name(&self) -> String {
         if self.has_namesake || self.skill.id.starts_with('-') { self.path_as_name() } else { self.skill.id.clone() }
     }
 }
 
-pub struct Offer {
+pub struct SourceSkills {
     /// What the filter leaves, ordered by id. No copy of an id hides another.
     pub candidates: Vec<Candidate>,
     /// How many skills there are before the filter.
@@ -49,7 +49,7 @@ pub struct Offer {
     pub problems: Vec<Problem>,
 }
 
-impl Offer {
+impl SourceSkills {
     pub fn new(source: &Source, filter: Filter) -> Result<Self, InstallError> {
         let library = Library::new(scan(source)?);
         let mut candidates = Vec::new();

@@ -6,12 +6,12 @@ use std::{fs, io};
 use crate::catalog::{FILES, PUBLISHER, Size};
 use crate::folder;
 
-pub struct Shelf {
+pub struct ModelStore {
     pub root: PathBuf,
     pub hub_cache: Option<PathBuf>,
 }
 
-pub struct Place {
+pub struct ModelFolder {
     pub folder: PathBuf,
     pub source: Source,
 }
@@ -28,13 +28,14 @@ pub fn partial(file: &Path) -> PathBuf {
     file.with_added_extension("part")
 }
 
-impl Shelf {
+impl ModelStore {
     pub fn download_folder(&self, size: &Size) -> PathBuf {
         self.root.join(size.id)
     }
 
-    pub fn find(&self, size: &Size) -> Option<Place> {
-        let whole = |folder: PathBuf, source| folder::missing(&folder).is_empty().then_some(Place { folder, source });
+    pub fn find(&self, size: &Size) -> Option<ModelFolder> {
+        let whole =
+            |folder: PathBuf, source| folder::missing(&folder).is_empty().then_some(ModelFolder { folder, source });
         let chosen = fs::read_to_string(self.choice_file(size)).ok();
         chosen
             .and_then(|path| whole(path.into(), Source::Chosen))
@@ -58,7 +59,7 @@ impl Shelf {
     /// Deletes only what was downloaded here; files from elsewhere are just forgotten.
     pub fn remove(&self, size: &Size) -> io::Result<()> {
         let downloads = self.download_folder(size);
-        match self.find(size).map(|place| place.source) {
+        match self.find(size).map(|found| found.source) {
             Some(Source::Chosen) => fs::remove_file(self.choice_file(size)),
             Some(Source::HubCache) => {
                 fs::create_dir_all(&self.root).and_then(|()| fs::write(self.skip_cache_file(size), ""))

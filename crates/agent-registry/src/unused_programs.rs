@@ -6,24 +6,24 @@ use skilldock_config::{AgentConfig, ChatConfig};
 use skilldock_protocol::{AgentSettings, Provider};
 
 use crate::program::installed;
-use crate::settings::shown;
-use crate::{Agent, Roster};
+use crate::settings::settings_of;
+use crate::{Agent, AgentRegistry};
 
-impl Roster {
-    /// Each as the agent that it would be, with no id.
+impl AgentRegistry {
+    /// The unused programs, each as the agent that it would be, with no id.
     pub fn unused_programs(&self) -> Vec<Agent> {
         let agents = self.agents();
         let is_used = |found: &ChatConfig| agents.iter().flat_map(|agent| &agent.chat).any(|chat| runs(chat, found));
         let agent = |(name, chat): (String, ChatConfig)| {
             let config = AgentConfig { display_name: Some(name), chat: Some(chat.clone()), ..AgentConfig::default() };
-            Agent::new(config, Some(chat), self.surroundings.clone())
+            Agent::new(config, Some(chat), self.context.clone())
         };
         installed().into_iter().filter(|(_, found)| !is_used(found)).map(agent).collect()
     }
 
-    /// The same, ready for [`Roster::save_agent`].
+    /// The unused programs, ready for [`AgentRegistry::save_agent`].
     pub fn program_offers(&self) -> Vec<AgentSettings> {
-        self.unused_programs().iter().map(|agent| shown(&agent.config)).collect()
+        self.unused_programs().iter().map(|agent| settings_of(&agent.config)).collect()
     }
 }
 

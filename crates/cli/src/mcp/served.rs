@@ -12,18 +12,18 @@ use skilldock_skills::{Filter, Library, SkillCopy, bundled_files, unambiguous_na
 const SCHEME: &str = "skill://";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-pub struct Offer {
+pub struct ServedSkills {
     pub library: Arc<Library>,
     /// None when a preset chose the skills.
     pub filter: Option<Arc<Filter>>,
     /// Ordered by name.
-    pub skills: Vec<Served>,
+    pub skills: Vec<ServedSkill>,
     by_authority: HashMap<String, usize>,
     /// The real folder of every skill that was found, and whether it is served.
     folders: HashMap<PathBuf, bool>,
 }
 
-pub struct Served {
+pub struct ServedSkill {
     pub copy: SkillCopy,
     /// What the `skill` tool takes for this copy alone.
     pub name: String,
@@ -33,7 +33,7 @@ pub struct Served {
     base: String,
 }
 
-impl Offer {
+impl ServedSkills {
     pub fn new(library: Arc<Library>, filter: Arc<Filter>) -> Self {
         Self::of_copies(&library, library.select(&filter), Some(filter))
     }
@@ -47,7 +47,8 @@ impl Offer {
         let mut folders: HashMap<_, _> = library.copies().map(|(copy, _)| (real_folder(copy), false)).collect();
         folders.extend(selected.iter().map(|copy| (real_folder(copy), true)));
         let names = unambiguous_names(&selected);
-        let mut skills: Vec<_> = selected.into_iter().zip(names).map(|(copy, name)| Served::new(copy, name)).collect();
+        let mut skills: Vec<_> =
+            selected.into_iter().zip(names).map(|(copy, name)| ServedSkill::new(copy, name)).collect();
         skills.sort_by(|a, b| a.name.cmp(&b.name));
         let by_authority = skills.iter().enumerate().map(|(index, served)| (authority(&served.copy), index)).collect();
         Self { library: library.clone(), filter, skills, by_authority, folders }
@@ -65,12 +66,12 @@ impl Offer {
         Ok(&found.with_context(|| format!("No skill called `{name}` is served. {advice}"))?.copy)
     }
 
-    pub fn lists(&self, served: &Served) -> bool {
+    pub fn lists(&self, served: &ServedSkill) -> bool {
         self.by_authority.contains_key(&authority(&served.copy))
     }
 
     /// The skill that `uri` lies in, and the path within it. The file may not exist.
-    pub fn locate(&self, uri: &str) -> Option<(&Served, String)> {
+    pub fn locate(&self, uri: &str) -> Option<(&ServedSkill, String)> {
         let (authority, _) = uri.strip_prefix(SCHEME)?.split_once('/')?;
         let served = &self.skills[*self.by_authority.get(authority)?];
         let file = percent_decode_str(uri.strip_prefix(&served.base)?).decode_utf8().ok()?;
@@ -78,18 +79,18 @@ impl Offer {
     }
 
     /// The files that are served with a skill, other than its SKILL.md.
-    pub fn bundled(&self, served: &Served) -> Vec<String> {
+    pub fn bundled(&self, served: &ServedSkill) -> Vec<String> {
         let mut files = bundled_files(served.folder());
         files.retain(|file| self.may_serve(served, file));
         files
     }
 
-    pub fn is_bundled(&self, served: &Served, file: &str) -> bool {
+    pub fn is_bundled(&self, served: &ServedSkill, file: &str) -> bool {
         bundled_files(served.folder()).iter().any(|listed| listed == file) && self.may_serve(served, file)
     }
 
     /// A file belongs to the nearest skill above it, which may be one nested in `served` that was filtered out.
-    fn may_serve(&self, served: &Served, file: &str) -> bool {
+    fn may_serve(&self, served: &ServedSkill, file: &str) -> bool {
         let own = real_folder(&served.copy);
         let owner_is_served =
             |real: PathBuf| real.ancestors().find_map(|folder| Some(*self.folders.get(folder)? || folder == own));
@@ -98,7 +99,7 @@ impl Offer {
     }
 }
 
-impl Served {
+impl ServedSkill {
     pub fn new(copy: &SkillCopy, name: String) -> Self {
         // The extension wants the last folder of the URI to be the frontmatter's name.
         let base = format!("{SCHEME}{}/{}/", authority(copy), utf8_percent_encode(&copy.skill.name, ESCAPED));

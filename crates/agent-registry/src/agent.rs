@@ -14,18 +14,19 @@ use crate::Result;
 use crate::builtin::{self, BuiltinModels};
 use crate::connection::connection;
 
-/// What every agent may draw on.
+/// What all agents share.
 #[derive(Clone)]
-pub(crate) struct Surroundings {
+pub(crate) struct AgentContext {
     pub builtin: BuiltinModels,
     pub starter_skills: PathBuf,
 }
 
+/// One agent: its config, and what its provider is known to have.
 pub struct Agent {
     pub config: AgentConfig,
     /// The config's or, where it has none, the first found on the machine.
     pub chat: Option<ChatConfig>,
-    surroundings: Surroundings,
+    context: AgentContext,
     /// What the provider last said that it has.
     listed_models: Mutex<Arc<[ListedModel]>>,
 }
@@ -40,8 +41,8 @@ pub struct ChosenModel {
 }
 
 impl Agent {
-    pub(crate) fn new(config: AgentConfig, chat: Option<ChatConfig>, surroundings: Surroundings) -> Self {
-        Self { config, chat, surroundings, listed_models: Mutex::default() }
+    pub(crate) fn new(config: AgentConfig, chat: Option<ChatConfig>, context: AgentContext) -> Self {
+        Self { config, chat, context, listed_models: Mutex::default() }
     }
 
     pub fn id(&self) -> &str {
@@ -88,7 +89,7 @@ impl Agent {
     pub fn skill_sources(&self, working_dir: &Path) -> Sources {
         let own = self.own_skill_sources(working_dir);
         let is_standard = self.config.skills_roots.is_none() && self.skills_unavailable().is_none();
-        if is_standard { own.with_starters(self.surroundings.starter_skills.clone()) } else { own }
+        if is_standard { own.with_starters(self.context.starter_skills.clone()) } else { own }
     }
 
     pub fn own_skill_sources(&self, working_dir: &Path) -> Sources {
@@ -129,7 +130,7 @@ impl Agent {
         policy
     }
 
-    /// The built-in model is too small and slow for a project's instructions.
+    /// Whether to leave out all that a prompt can spare. The built-in model is too small and slow for it.
     pub fn wants_short_prompt(&self) -> bool {
         self.chat.as_ref().is_some_and(|chat| chat.provider == Provider::Builtin)
     }
@@ -138,14 +139,14 @@ impl Agent {
     pub fn models(&self) -> Vec<ModelInfo> {
         let Ok(chat) = self.chat() else { return Vec::new() };
         if chat.provider == Provider::Builtin {
-            let mut ready = self.surroundings.builtin.ready();
+            let mut ready = self.context.builtin.ready();
             ready.retain(|model| chat.models.is_empty() || chat.models.contains(&model.id));
             return ready;
         }
         let listed = self.listed();
-        let configured = |id: &String| described(chat, id, listed.iter().find(|model| model.id == *id));
+        let configured = |id: &String| model_info(chat, id, listed.iter().find(|model| model.id == *id));
         if chat.models.is_empty() {
-            listed.iter().map(|model| described(chat, &model.id, Some(model))).collect()
+            listed.iter().map(|model| model_info(chat, &model.id, Some(model))).collect()
         } else {
             chat.models.iter().map(configured).collect()
         }
@@ -226,7 +227,7 @@ impl Agent {
     }
 
     fn builtin_model(&self, chat: &ChatConfig, wanted: Option<&str>) -> Result<ChosenModel> {
-        let model = builtin::model(&self.surroundings.builtin, chat.max_output_tokens)?;
+        let model = builtin::model(&self.context.builtin, chat.max_output_tokens)?;
         let ready = self.models();
         let Some(chosen) = ready.iter().find(|model| wanted.is_none_or(|name| model.id == name)) else {
             return Err(unknown_model(match wanted.filter(|_| !ready.is_empty()) {
@@ -261,7 +262,7 @@ fn facts(chat: &ChatConfig, id: &str, listed: Option<&ListedModel>) -> ModelFact
     listed.map(|model| model.facts).into_iter().chain(bundled).fold(configured, ModelFacts::or)
 }
 
-pub(crate) fn described(chat: &ChatConfig, id: &str, listed: Option<&ListedModel>) -> ModelInfo {
+pub(crate) fn model_info(chat: &ChatConfig, id: &str, listed: Option<&ListedModel>) -> ModelInfo {
     let ModelFacts { context_tokens, prices, .. } = facts(chat, id, listed);
     ModelInfo { id: id.to_owned(), context_tokens, prices }
 }

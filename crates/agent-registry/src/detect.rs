@@ -14,13 +14,13 @@ use crate::keys::variable;
 
 const PROBE_VARIABLE: &str = "SKILLDOCK_PROBE_URLS";
 /// A local server answers at once; whatever else has the port must not hold up the start.
-const PROBE_PATIENCE: Duration = Duration::from_secs(3);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Services with a key, then local servers that have a model, then agents' programs, then the built-in model.
 pub(crate) async fn detect(own_port: Option<u16>) -> Vec<AgentConfig> {
     let listed = std::env::var(PROBE_VARIABLE).unwrap_or_else(|_| usual_probes());
     let probes = listed.split([',', ' ', '\n']).filter(|address| !address.is_empty()).map(|address| async move {
-        tokio::time::timeout(PROBE_PATIENCE, probe(address, own_port)).await.ok().flatten()
+        tokio::time::timeout(PROBE_TIMEOUT, probe(address, own_port)).await.ok().flatten()
     });
     let local = join_all(probes).await.into_iter().flatten();
     let builtin = ("Built-in".to_owned(), ChatConfig { provider: Provider::Builtin, ..ChatConfig::default() });
@@ -61,7 +61,7 @@ async fn probe(address: &str, own_port: Option<u16>) -> Option<(String, ChatConf
     // Most ports are closed, and this finds that out without starting an HTTP client.
     TcpStream::connect(format!("{host}:{port}")).await.ok()?;
     let base_url = Some(address.to_owned());
-    let connection = |provider| Connection::new(provider, base_url.clone(), PROBE_PATIENCE);
+    let connection = |provider| Connection::new(provider, base_url.clone(), PROBE_TIMEOUT);
     let provider =
         if is_ollama(&connection(Provider::Ollama)).await { Provider::Ollama } else { Provider::OpenaiCompatible };
     // Many programs take port 8080, so that one does not tell which server it is.

@@ -12,7 +12,7 @@ use crate::{Agent, Result};
 const SEARCH_VARIABLE: &str = "SKILLDOCK_AGENT_PATH";
 const DEFAULT_STALL_SECONDS: u32 = 180;
 
-struct Known {
+struct KnownProgram {
     name: &'static str,
     provider: Provider,
     /// The first that is found counts.
@@ -20,18 +20,19 @@ struct Known {
     args: &'static [&'static str],
 }
 
-const KNOWN: [Known; 4] = [
-    Known { name: "Codex", provider: Provider::Codex, commands: &["codex"], args: &[] },
-    Known {
+const KNOWN_PROGRAMS: [KnownProgram; 4] = [
+    KnownProgram { name: "Codex", provider: Provider::Codex, commands: &["codex"], args: &[] },
+    KnownProgram {
         name: "Claude Code",
         provider: Provider::Acp,
         commands: &["claude-agent-acp", "claude-code-acp"],
         args: &[],
     },
-    Known { name: "Gemini CLI", provider: Provider::Acp, commands: &["gemini"], args: &["--acp"] },
-    Known { name: "opencode", provider: Provider::Acp, commands: &["opencode"], args: &["acp"] },
+    KnownProgram { name: "Gemini CLI", provider: Provider::Acp, commands: &["gemini"], args: &["--acp"] },
+    KnownProgram { name: "opencode", provider: Provider::Acp, commands: &["opencode"], args: &["acp"] },
 ];
 
+/// Another agent's program, which runs an agent's turns.
 #[derive(Clone)]
 pub struct AgentProgram {
     pub provider: Provider,
@@ -41,7 +42,7 @@ pub struct AgentProgram {
 }
 
 impl Agent {
-    /// None unless another agent's program runs this agent's turns.
+    /// The program that runs this agent's turns, if one does.
     pub fn program(&self, wanted_model: Option<&str>) -> Result<Option<AgentProgram>> {
         let Some(chat) = self.chat().ok().filter(|chat| chat.provider.is_program()) else { return Ok(None) };
         let model = self.configured_model(chat, wanted_model)?.filter(|_| !chat.models.is_empty()).map(str::to_owned);
@@ -86,7 +87,7 @@ pub(crate) fn installed() -> Vec<(String, ChatConfig)> {
         // A bare name goes on working after the program has moved within PATH.
         Some(if own_search.is_some() { path.to_string_lossy().into_owned() } else { (*command).to_owned() })
     };
-    let found = KNOWN.iter().filter_map(|known| {
+    let found = KNOWN_PROGRAMS.iter().filter_map(|known| {
         let command = Some(known.commands.iter().find_map(find)?);
         let args = known.args.iter().map(|word| (*word).to_owned()).collect();
         Some((known.name.to_owned(), ChatConfig { provider: known.provider, command, args, ..ChatConfig::default() }))

@@ -9,26 +9,26 @@ use skilldock_protocol::{
 };
 use skilldock_skills::Library;
 
-use crate::agent::described;
+use crate::agent::model_info;
 use crate::connection::connection;
 use crate::detect::unused_id;
 use crate::keys::KeyFolder;
-use crate::{Agent, Result, Roster};
+use crate::{Agent, AgentRegistry, Result};
 
-impl Roster {
+impl AgentRegistry {
     pub async fn settings(self: &Arc<Self>) -> Settings {
-        self.look_again().await;
+        self.reload().await;
         let state = self.state();
         Settings {
             config_file: self.paths.config_file.to_string_lossy().into_owned(),
             data_dir: self.paths.data_dir.to_string_lossy().into_owned(),
             warnings: state.loaded.warnings.iter().map(ToString::to_string).collect(),
-            agents: state.agents.iter().map(|agent| shown(&agent.config)).collect(),
+            agents: state.agents.iter().map(|agent| settings_of(&agent.config)).collect(),
             detected: self.is_detected(),
         }
     }
 
-    /// Gives the agent's id.
+    /// Adds or changes an agent in the config file, and gives its id.
     pub async fn save_agent(self: &Arc<Self>, draft: AgentDraft) -> Result<String> {
         let mut agent_id = draft.agent.agent_id.clone();
         if !agent_id.is_empty() {
@@ -72,7 +72,7 @@ impl Roster {
         change: impl FnOnce(&mut Vec<AgentConfig>),
     ) -> Result<()> {
         let _updating = self.updating.lock().await;
-        self.reload(false).await;
+        self.read_config(false).await;
         let key_files = || self.agents().iter().filter_map(|agent| agent.chat.as_ref()?.api_key_file.clone()).collect();
         let before: Vec<String> = key_files();
         let edited = edit_agents(&self.paths.config_file, |agents| {
@@ -82,7 +82,7 @@ impl Roster {
             }
             change(agents);
         });
-        self.reload(false).await;
+        self.read_config(false).await;
         let (keys, in_use) = (KeyFolder::within(&self.paths.data_dir), key_files());
         before.iter().chain(&new_key_file).filter(|file| !in_use.contains(file)).for_each(|file| keys.discard(file));
         edited.map_err(|error| ApiError::invalid(format!("{error}.")))
@@ -96,14 +96,14 @@ impl Roster {
         };
         if chat.provider.is_program() {
             let display_name = config.display_name.clone().or_else(|| Some("The agent".to_owned()));
-            let agent = Agent::new(AgentConfig { display_name, ..config }, Some(chat), self.surroundings.clone());
+            let agent = Agent::new(AgentConfig { display_name, ..config }, Some(chat), self.context.clone());
             return match agent.check_program().await {
                 Ok(message) => ConnectionTest::Ready { message },
                 Err(ApiError { message, .. }) => ConnectionTest::Failed { message },
             };
         }
         if chat.provider == Provider::Builtin {
-            return ConnectionTest::Works { models: self.surroundings.builtin.ready() };
+            return ConnectionTest::Works { models: self.context.builtin.ready() };
         }
         if chat.provider == Provider::OpenaiCompatible && chat.base_url.is_none() {
             return ConnectionTest::WrongAddress { message: "Enter the server's address.".to_owned() };
@@ -111,7 +111,7 @@ impl Roster {
         let listed = async { skilldock_agent::list_models(&connection(&chat, typed_key(&draft.key))?).await };
         match listed.await {
             Ok(listed) => {
-                ConnectionTest::Works { models: listed.iter().map(|it| described(&chat, &it.id, Some(it))).collect() }
+                ConnectionTest::Works { models: listed.iter().map(|it| model_info(&chat, &it.id, Some(it))).collect() }
             }
             Err(ApiError { code: ErrorCode::ModelAuth, message }) => ConnectionTest::WrongKey { message },
             Err(ApiError { code: ErrorCode::ModelUnreachable, message }) => ConnectionTest::WrongAddress { message },
@@ -119,14 +119,14 @@ impl Roster {
         }
     }
 
-    /// Blocks while it searches.
+    /// What an agent with these roots would find. It blocks while it searches.
     pub fn preview_roots(&self, roots: Option<Vec<String>>, working_dir: &str) -> RootsPreview {
         let config = AgentConfig {
             skills_roots: roots.as_deref().map(filled),
             working_dir: text(working_dir),
             ..Default::default()
         };
-        let agent = Agent::new(config, None, self.surroundings.clone());
+        let agent = Agent::new(config, None, self.context.clone());
         let catalog = Library::scan(&agent.skill_sources(&agent.working_dir())).catalog();
         let searched = |written: &String| {
             let path = skilldock_config::resolve_path(written);
@@ -163,7 +163,7 @@ fn shown_address(address: &str) -> String {
     }
 }
 
-pub(crate) fn shown(agent: &AgentConfig) -> AgentSettings {
+pub(crate) fn settings_of(agent: &AgentConfig) -> AgentSettings {
     AgentSettings {
         agent_id: agent.agent_id.clone(),
         display_name: agent.display_name.clone().unwrap_or_default(),

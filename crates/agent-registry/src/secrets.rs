@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use skilldock_config::{ChatConfig, McpServerConfig, resolve_path};
 use skilldock_protocol::{VENDORS, Vendor};
 
-use crate::Roster;
+use crate::AgentRegistry;
 
 const OWN_VARIABLES: [&str; 2] = ["SKILLDOCK_TOKEN", "HF_TOKEN"];
 
-impl Roster {
+impl AgentRegistry {
     /// The data folder, the config and every key file.
     pub fn private_paths(&self) -> Vec<PathBuf> {
         let config_file = &self.paths.config_file;

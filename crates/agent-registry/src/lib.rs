@@ -1,18 +1,18 @@
-//! The agents on offer: from the config, or from what the machine has.
+//! The registry of agents: from the config, or from what the machine has.
 
 mod agent;
 mod builtin;
 mod connection;
 mod detect;
 mod keys;
-mod offers;
 mod program;
-mod roster;
+mod registry;
 mod secrets;
 mod settings;
+mod unused_programs;
 
 pub use agent::{Agent, ChosenModel};
 pub use program::AgentProgram;
-pub use roster::{Roster, RosterChange};
+pub use registry::{AgentRegistry, RegistryChange};
 
 pub type Result<T> = std::result::Result<T, skilldock_protocol::ApiError>;

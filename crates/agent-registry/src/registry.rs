@@ -11,27 +11,29 @@ use skilldock_protocol::{ApiError, BuiltinAction, BuiltinModel, BuiltinState, Er
 use skilldock_skills::{Environment, Sources};
 use tokio::sync::broadcast;
 
-use crate::agent::Surroundings;
+use crate::agent::AgentContext;
 use crate::builtin::BuiltinModels;
 use crate::detect::detect;
 use crate::{Agent, Result};
 
 /// Looking at the file's size and time works for links, renames and network folders alike.
-const LOOK_INTERVAL: Duration = Duration::from_millis(400);
+const POLL_INTERVAL: Duration = Duration::from_millis(400);
 
+/// What has changed: the agents and their models, or the state of the built-in model.
 #[derive(Debug, Clone)]
-pub enum RosterChange {
+pub enum RegistryChange {
     Agents,
     Builtin(Vec<BuiltinModel>),
 }
 
-pub struct Roster {
+/// The agents that a chat can use, and the config that is in force.
+pub struct AgentRegistry {
     pub(crate) paths: Paths,
-    pub(crate) surroundings: Surroundings,
+    pub(crate) context: AgentContext,
     state: Mutex<Arc<State>>,
     /// Held from reading the file until its result is in force, and through an edit.
     pub(crate) updating: tokio::sync::Mutex<()>,
-    changes: broadcast::Sender<RosterChange>,
+    changes: broadcast::Sender<RegistryChange>,
     own_port: Option<u16>,
 }
 
@@ -43,42 +45,42 @@ pub(crate) struct State {
     pub agents: Vec<Arc<Agent>>,
 }
 
-impl Roster {
-    /// `own_port` is never probed for a model server.
+impl AgentRegistry {
+    /// Makes the agents of a config, detecting them if it names none. `own_port` is never probed for a model server.
     pub async fn open(paths: Paths, loaded: LoadedConfig, own_port: Option<u16>) -> Arc<Self> {
         let changes = broadcast::Sender::new(64);
-        let surroundings = Surroundings {
+        let context = AgentContext {
             builtin: BuiltinModels::new(paths.data_dir.join("models"), announce_builtin(changes.clone())),
             starter_skills: paths.data_dir.join("starter-skills"),
         };
-        let roster =
-            Self { paths, surroundings, state: Mutex::default(), updating: Default::default(), changes, own_port };
-        roster.adopt(loaded).await;
-        Arc::new(roster)
+        let registry =
+            Self { paths, context, state: Mutex::default(), updating: Default::default(), changes, own_port };
+        registry.apply(loaded).await;
+        Arc::new(registry)
     }
 
-    /// For a server: lays out the starter skills, lists models and follows edits of the config file.
-    pub fn keep_current(self: &Arc<Self>) {
-        if let Err(error) = skilldock_skills::unpack_starter_skills(&self.surroundings.starter_skills) {
+    /// Starts what a server needs: it writes the starter skills, lists models and follows edits of the config file.
+    pub fn spawn_watcher(self: &Arc<Self>) {
+        if let Err(error) = skilldock_skills::unpack_starter_skills(&self.context.starter_skills) {
             tracing::warn!("the starter skills cannot be written: {error}");
         }
         self.list_new_models();
-        let (roster, file) = (Arc::downgrade(self), self.paths.config_file.clone());
+        let (registry, file) = (Arc::downgrade(self), self.paths.config_file.clone());
         tokio::spawn(async move {
-            let mut looks = tokio::time::interval(LOOK_INTERVAL);
+            let mut ticks = tokio::time::interval(POLL_INTERVAL);
             let (mut seen, mut applied) = (stamp(&file), None);
-            while let (_, Some(roster)) = (looks.tick().await, roster.upgrade()) {
+            while let (_, Some(registry)) = (ticks.tick().await, registry.upgrade()) {
                 // An editor may empty a file before it writes it, so a change counts once it has held still.
                 let now = stamp(&file);
                 if now == std::mem::replace(&mut seen, now) && applied.replace(now) != Some(now) {
-                    let _updating = roster.updating.lock().await;
-                    roster.reload(false).await;
+                    let _updating = registry.updating.lock().await;
+                    registry.read_config(false).await;
                 }
             }
         });
     }
 
-    pub fn changes(&self) -> broadcast::Receiver<RosterChange> {
+    pub fn changes(&self) -> broadcast::Receiver<RegistryChange> {
         self.changes.subscribe()
     }
 
@@ -86,7 +88,7 @@ impl Roster {
         self.state().agents.clone()
     }
 
-    /// The agents were made from what the machine has, since the config names none.
+    /// Whether the agents were made from what the machine has, since the config names none.
     pub fn is_detected(&self) -> bool {
         self.state().loaded.config.agents.is_empty()
     }
@@ -111,7 +113,7 @@ impl Roster {
         let agents = self.agents();
         let roots = agents.iter().filter_map(|agent| agent.config.skills_roots.as_ref()).flatten();
         Sources::standard(Environment::from_process(), working_dir)
-            .with_starters(self.surroundings.starter_skills.clone())
+            .with_starters(self.context.starter_skills.clone())
             .with_other_folders(roots.map(|root| skilldock_config::resolve_path(root)).collect())
     }
 
@@ -136,25 +138,25 @@ impl Roster {
     }
 
     pub fn builtin_models(&self) -> Vec<BuiltinModel> {
-        self.surroundings.builtin.list()
+        self.context.builtin.list()
     }
 
     pub async fn act_on_builtin(&self, mut action: BuiltinAction) -> Result<()> {
         if let BuiltinAction::UseFolder { path } = &mut action {
             *path = skilldock_config::resolve_path(path).to_string_lossy().into_owned();
         }
-        self.surroundings.builtin.act(action).await
+        self.context.builtin.act(action).await
     }
 
     /// Reads the config file again, and looks again for model servers where agents depend on them.
-    pub async fn look_again(self: &Arc<Self>) {
+    pub async fn reload(self: &Arc<Self>) {
         let _updating = self.updating.lock().await;
-        self.reload(true).await;
+        self.read_config(true).await;
     }
 
     pub async fn refresh_models(&self, agent: &Agent) -> Result<()> {
         if agent.refresh_models().await? {
-            let _ = self.changes.send(RosterChange::Agents);
+            let _ = self.changes.send(RegistryChange::Agents);
         }
         Ok(())
     }
@@ -163,7 +165,7 @@ impl Roster {
         self.state.lock().clone()
     }
 
-    pub(crate) async fn reload(self: &Arc<Self>, even_if_unchanged: bool) {
+    pub(crate) async fn read_config(self: &Arc<Self>, even_if_unchanged: bool) {
         let before = self.state();
         match skilldock_config::load(&self.paths.config_file) {
             Ok(loaded) if loaded == before.loaded && before.problem.is_none() && !even_if_unchanged => {}
@@ -171,19 +173,19 @@ impl Roster {
                 for warning in loaded.warnings.iter().filter(|warning| !before.loaded.warnings.contains(warning)) {
                     tracing::warn!("{warning}");
                 }
-                self.adopt(loaded).await;
+                self.apply(loaded).await;
                 self.list_new_models();
             }
             Err(problem) if before.problem.as_ref() == Some(&problem) => {}
             Err(problem) => {
                 tracing::warn!("{problem}; the last good config stays in force");
                 *self.state.lock() = Arc::new(State { problem: Some(problem), ..State::clone(&before) });
-                let _ = self.changes.send(RosterChange::Agents);
+                let _ = self.changes.send(RegistryChange::Agents);
             }
         }
     }
 
-    async fn adopt(&self, loaded: LoadedConfig) {
+    async fn apply(&self, loaded: LoadedConfig) {
         let configured = &loaded.config.agents;
         let lacks_chat = |agent: &AgentConfig| agent.chat.is_none() && agent.kind == AgentKind::Chat;
         let needs_detection = configured.is_empty() || configured.iter().any(lacks_chat);
@@ -195,21 +197,21 @@ impl Roster {
         let agent = |config: &AgentConfig| {
             let chat = config.chat.clone().or_else(|| first_found.clone());
             let unchanged = before.agents.iter().find(|agent| agent.config == *config && agent.chat == chat);
-            unchanged.cloned().unwrap_or_else(|| Arc::new(Agent::new(config.clone(), chat, self.surroundings.clone())))
+            unchanged.cloned().unwrap_or_else(|| Arc::new(Agent::new(config.clone(), chat, self.context.clone())))
         };
         let agents: Vec<_> = if configured.is_empty() { &detected } else { configured }.iter().map(agent).collect();
         let same_agents = agents.iter().map(Arc::as_ptr).eq(before.agents.iter().map(Arc::as_ptr));
         if !same_agents || before.problem.is_some() || before.loaded != loaded {
             *self.state.lock() = Arc::new(State { loaded, problem: None, agents });
-            let _ = self.changes.send(RosterChange::Agents);
+            let _ = self.changes.send(RegistryChange::Agents);
         }
     }
 
     /// In the background, and a failure is left for the first turn to explain.
     fn list_new_models(self: &Arc<Self>) {
         for agent in self.agents().into_iter().filter(|agent| !agent.has_listed_models()) {
-            let roster = self.clone();
-            tokio::spawn(async move { roster.refresh_models(&agent).await });
+            let registry = self.clone();
+            tokio::spawn(async move { registry.refresh_models(&agent).await });
         }
     }
 }
@@ -220,13 +222,13 @@ fn stamp(file: &Path) -> Option<(u64, SystemTime)> {
 }
 
 /// A size that becomes ready, or stops being so, also changes the models of the agents that use it.
-fn announce_builtin(changes: broadcast::Sender<RosterChange>) -> impl Fn(Vec<BuiltinModel>) + Send + Sync + 'static {
+fn announce_builtin(changes: broadcast::Sender<RegistryChange>) -> impl Fn(Vec<BuiltinModel>) + Send + Sync + 'static {
     let was_ready = Mutex::new(None);
     move |models| {
         let ready: Vec<bool> = models.iter().map(|model| matches!(model.state, BuiltinState::Ready { .. })).collect();
-        let _ = changes.send(RosterChange::Builtin(models));
+        let _ = changes.send(RegistryChange::Builtin(models));
         if was_ready.lock().replace(ready.clone()) != Some(ready) {
-            let _ = changes.send(RosterChange::Agents);
+            let _ = changes.send(RegistryChange::Agents);
         }
     }
 }

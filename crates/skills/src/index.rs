@@ -9,7 +9,7 @@ use crate::resolve::{one_path_a_file, winners};
 use crate::scan::SkillCopy;
 
 #[derive(Debug)]
-pub(crate) struct Offer {
+pub(crate) struct SkillIndex {
     /// Both are indexes of copies, in order.
     pub by_id: Vec<usize>,
     pub by_key_alone: Vec<usize>,
@@ -20,7 +20,7 @@ pub(crate) struct Offer {
     sorted_keys: OnceLock<Vec<usize>>,
 }
 
-impl Offer {
+impl SkillIndex {
     pub fn new(copies: &[SkillCopy], filter: &Filter) -> Self {
         let selection = filter.apply(copies);
         // An id belongs to the earliest include that has it.
