@@ -1,6 +1,5 @@
 //! Agents that are programs on this machine.
 
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use skilldock_config::{ChatConfig, expand_variables, resolve_path};
@@ -80,10 +79,9 @@ fn launch(name: &str, chat: &ChatConfig) -> Result<Launch> {
 pub(crate) fn installed() -> Vec<(String, ChatConfig)> {
     let own_search = std::env::var_os(SEARCH_VARIABLE);
     let search = own_search.clone().or_else(|| std::env::var_os("PATH")).unwrap_or_default();
-    let folders: Vec<PathBuf> = std::env::split_paths(&search).filter(|folder| folder.is_absolute()).collect();
+    let folders = std::env::join_paths(std::env::split_paths(&search).filter(|folder| folder.is_absolute()));
     let find = |command: &&str| {
-        let file = format!("{command}{}", std::env::consts::EXE_SUFFIX);
-        let path = folders.iter().map(|folder| folder.join(&file)).find(|path| is_executable(path))?;
+        let path = which::which_in_global(command, folders.as_ref().ok()).ok()?.next()?;
         // A bare name goes on working after the program has moved within PATH.
         Some(if own_search.is_some() { path.to_string_lossy().into_owned() } else { (*command).to_owned() })
     };
@@ -93,13 +91,4 @@ pub(crate) fn installed() -> Vec<(String, ChatConfig)> {
         Some((known.name.to_owned(), ChatConfig { provider: known.provider, command, args, ..ChatConfig::default() }))
     });
     found.collect()
-}
-
-fn is_executable(path: &Path) -> bool {
-    let Ok(metadata) = path.metadata() else { return false };
-    #[cfg(unix)]
-    if std::os::unix::fs::MetadataExt::mode(&metadata) & 0o111 == 0 {
-        return false;
-    }
-    metadata.is_file()
 }

@@ -70,11 +70,6 @@ async fn answered(client: &mut Client, text: &str) -> Value {
     settled
 }
 
-async fn failure(client: &mut Client) -> String {
-    assert_eq!(client.turn(json!({"text": "hi"})).await["status"], "error");
-    client.all("error", "message").pop().unwrap().as_str().unwrap().to_owned()
-}
-
 /// Ends once the program and its own child have both ended.
 async fn watch_lifeline(app: &App) -> Child {
     assert!(Command::new("mkfifo").arg(app.path("lifeline")).status().await.unwrap().success());
@@ -112,68 +107,6 @@ async fn a_missing_program_is_named_and_its_skills_are_not_claimed() {
     assert_eq!((&settled["status"], &settled["receipt"]["skills"][0]["use"]), (&json!("error"), &json!("unread")));
     let message = client.all("error", "message").remove(0);
     assert!(message.as_str().unwrap().starts_with("Other cannot start: the command `no-such-program` was not found."));
-}
-
-#[tokio::test]
-async fn a_death_keeps_the_words_and_gives_the_cause_and_the_next_turn_starts_afresh() {
-    let app = started(scripted()).await;
-    let mut client = app.chat().await;
-    // Its child keeps the pipes open.
-    app.write("act", "say Half; sleep 600 & echo 'out of memory' >&2; exit 7");
-    let message = failure(&mut client).await;
-    assert!(message.contains("exit status: 7") && message.ends_with("out of memory"), "{message}");
-    app.write("act", ANSWER);
-    answered(&mut client, "again").await;
-    assert_eq!(client.all("text_done", "text"), ["Half", "Hello"]);
-}
-
-#[tokio::test]
-async fn a_program_that_died_while_idle_is_restarted_silently() {
-    let app = started(scripted()).await;
-    let (mut client, watcher) = (app.chat().await, watch_lifeline(&app).await);
-    app.write("act", "say Hello; finish; kill $!; exit");
-    answered(&mut client, "one").await;
-    all_ended(&app, watcher).await;
-    app.write("act", ANSWER);
-    answered(&mut client, "two").await;
-    assert_eq!((heard(&app, "started token").len(), heard(&app, "session/load").len()), (2, 1));
-    assert!(client.all("error", "message").is_empty());
-}
-
-#[tokio::test]
-async fn silence_and_endless_garbage_both_end_as_a_stall() {
-    let app = started(json!({"provider": "acp", "command": "/bin/sh agent.sh", "stallTimeoutSeconds": 2})).await;
-    let (mut client, watcher) = (app.chat().await, watch_lifeline(&app).await);
-    app.write("act", "sleep 600");
-    assert!(failure(&mut client).await.starts_with("Other gave no answer for 2 s"));
-    all_ended(&app, watcher).await;
-    app.write("act", "while :; do echo '{garbage'; sleep 0.05; done");
-    assert!(failure(&mut client).await.ends_with("{garbage"));
-    app.write("act", ANSWER);
-    answered(&mut client, "again").await;
-}
-
-#[tokio::test]
-async fn a_message_past_a_limit_ends_the_turn_and_names_it() {
-    let app = started(scripted()).await;
-    let mut client = app.chat().await;
-    app.write("act", &format!("echo '{{\"method\":\"x\",\"params\":{}{}}}'", "[".repeat(64), "]".repeat(64)));
-    assert!(failure(&mut client).await.contains("over 64 levels"));
-    app.write("act", "printf %067108865d 0");
-    assert!(failure(&mut client).await.contains("over 64 MB"));
-}
-
-#[tokio::test]
-async fn a_program_that_ignores_stop_is_ended() {
-    let app = started(scripted()).await;
-    let (mut client, watcher) = (app.chat().await, watch_lifeline(&app).await);
-    app.write("act", "trap '' TERM; say Half; sleep 600");
-    client.say("hi").await;
-    client.until("text_delta").await;
-    client.send("control", json!({"action": "cancel"})).await;
-    assert_eq!(client.until("turn_settled").await["status"], "interrupted");
-    assert_eq!(client.all("text_done", "text"), ["Half"]);
-    all_ended(&app, watcher).await;
 }
 
 #[tokio::test]

@@ -1,6 +1,5 @@
-//! Tools from MCP servers, the project's instructions and `@` completion.
+//! MCP servers and the project's instructions in a whole server. `crates/tools` tests the rest.
 
-use std::os::unix::fs::symlink;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -13,22 +12,17 @@ use crate::support::{App, Client, PATIENCE, TOKEN, system_prompt};
 
 const SKILLDOCK: &str = env!("CARGO_BIN_EXE_skilldock");
 
-/// A server with awkward tool names. `env` shows its variables, `long` says too much, and `quit` ends it.
+/// A server whose one tool shows its variables.
 const SHELL_SERVER: &str = r#"
-echo started >> starts
 reply() { printf '{"jsonrpc":"2.0","id":%s,"result":%s}\n' "$id" "$1"; }
 say() { reply "{\"content\":[{\"type\":\"text\",\"text\":\"$1\"}]}"; }
-tool() { printf '{"name":"%s","inputSchema":{}}' "$1"; }
 while read -r line; do
   id=${line#*\"id\":}; id=${id%%[,\}]*}
   case $line in
     *'"initialize"'*)
       reply '{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"s","version":"1"}}';;
-    *tools/list*)
-      reply "{\"tools\":[$(tool quit),$(tool env),$(tool long),$(tool a.b),$(tool a/b),$(tool "$(printf %080d 0)")]}";;
+    *tools/list*) reply '{"tools":[{"name":"env","inputSchema":{}}]}';;
     *'"env"'*) say "$SKILLDOCK_TOKEN|$OPENAI_API_KEY|$MY_KEY|$PASSED|$PLAIN";;
-    *'"long"'*) say "$(printf %0100000d 0)";;
-    *'"quit"'*) exit;;
   esac
 done
 "#;
@@ -132,69 +126,13 @@ async fn a_server_that_knows_only_the_newest_handshake_works() {
 }
 
 #[tokio::test]
-async fn a_server_that_cannot_start_gives_a_notice_and_the_turn_goes_on() {
-    let mut app = App::new().await;
-    let servers = json!({
-        "missing": {"command": "no-such-program"},
-        "unset": {"command": "/bin/sh", "env": {"A": "${NOT_SET}"}},
-        "crash": {"command": "/bin/sh", "args": ["-c", "echo bad key $KEY >&2"], "env": {"KEY": "my-secret"}},
-        "off": {"command": "no-such-program", "disabled": true},
-        "real": skills_server(),
-    });
-    let mut client = start_with(&mut app, servers).await;
-    assert_eq!(offered(&app, &mut client).await.len(), 2);
-    let expected = [
-        "`crash`: it closed the connection. It wrote: bad key [hidden].",
-        "`missing`: the command `no-such-program` was not found.",
-        "`unset`: the variable NOT_SET is not set.",
-    ];
-    assert_eq!(notices(&client), expected.map(|end| format!("This turn ran without the MCP server {end}")).join("\n"));
-}
-
-#[tokio::test]
-async fn the_lists_decide_which_tools_exist_and_which_servers_start() {
-    let mut app = App::new().await;
-    app.config["agents"][0]["toolAllowlist"] = json!(["read*", "mcp__re?l__*", "mcp__denied*"]);
-    app.config["agents"][0]["toolDenylist"] = json!(["mcp__*__list_skills", "mcp__denied__*"]);
-    let servers = json!({"real": skills_server(), "denied": shell(SHELL_SERVER), "unlisted": shell(SHELL_SERVER)});
-    let mut client = start_with(&mut app, servers).await;
-    app.model.push(Reply::tool_call("mcp__real__list_skills", json!({})));
-    assert_eq!(offered(&app, &mut client).await, ["mcp__real__skill"]);
-    assert_eq!(client.all("tool_result", "ok"), [false]);
-    assert!(!app.path("starts").exists());
-}
-
-#[tokio::test]
-async fn names_are_made_valid_results_are_cut_and_secrets_are_withheld() {
+async fn a_server_gets_only_the_secrets_that_its_entry_passes() {
     let mut app = App::new().await;
     app.env.extend([("OPENAI_API_KEY", "key".into()), ("MY_KEY", "mine".into()), ("PLAIN", "plain".into())]);
     let mut server = shell(SHELL_SERVER);
     server["env"] = json!({"PASSED": "${MY_KEY}"});
     let mut client = start_with(&mut app, json!({"my.sh": server})).await;
-    let names = offered(&app, &mut client).await;
-    assert!(names.len() == 6 && names.is_sorted_by(|a, b| a < b), "{names:?} {}", notices(&client));
-    let is_valid = |name: &String| name.len() <= 64 && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    assert!(names.iter().all(is_valid), "{names:?}");
-
     assert_eq!(call(&app, &mut client, "mcp__my_sh__env", json!({})).await["result"], "|||mine|plain");
-    let long = call(&app, &mut client, "mcp__my_sh__long", json!({})).await;
-    assert!(long["result"].as_str().unwrap().ends_with("0\n[Cut: 34464 more bytes are left out.]"));
-}
-
-#[tokio::test]
-async fn a_server_is_shared_and_starts_again_when_it_dies_or_its_entry_changes() {
-    let mut app = App::new().await;
-    let mut client = start_with(&mut app, json!({"sh": shell(SHELL_SERVER)})).await;
-    let starts_file = app.path("starts");
-    let starts = || std::fs::read_to_string(&starts_file).unwrap().lines().count();
-    offered(&app, &mut app.chat().await).await;
-    let result = call(&app, &mut client, "mcp__sh__quit", json!({})).await;
-    assert_eq!((&result["result"], starts()), (&json!("The MCP server `sh` failed: it closed the connection."), 1));
-    assert_eq!((&call(&app, &mut client, "mcp__sh__env", json!({})).await["ok"], starts()), (&json!(true), 2));
-
-    app.config["mcpServers"]["sh"]["env"] = json!({"PASSED": "new"});
-    apply_config(&mut app).await;
-    assert_eq!(call(&app, &mut client, "mcp__sh__env", json!({})).await["result"], "|||new|");
 }
 
 /// Writes the config, and waits until it is in force.
@@ -234,123 +172,26 @@ async fn a_servers_processes_end_with_its_entry_or_with_skilldock() {
     }
 }
 
-async fn prompt_in(app: &App, folder: &str) -> (String, String) {
-    let session = app.ok("POST", "/api/sessions", json!({"workingDir": app.path(folder)})).await;
-    let mut client = Client::join(app, session["sessionId"].as_str().unwrap(), json!({})).await;
-    assert_eq!(client.turn(json!({"text": "Hi"})).await["status"], "completed");
-    (system_prompt(&app.model.requests().pop().unwrap()), notices(&client))
-}
-
 #[tokio::test]
-async fn the_nearest_instructions_within_the_repository_join_the_prompt() {
-    let app = App::started().await;
-    app.write("repo/.git/HEAD", "");
-    app.write("repo/AGENTS.md", "\u{feff}Use tabs.\r\nBe brief.\r\n");
-    app.write("repo/CLAUDE.md", "Second choice.");
-    app.write("repo/src/main.rs", "");
-    app.write("repo/web/claude.md", "Web rules.");
-    app.write("repo/vendored/.git", "");
-    app.write("repo/big/AGENTS.md", &format!("a{}The end.", "é".repeat(40_000)));
-
-    let (prompt, notice) = prompt_in(&app, "repo/src").await;
-    assert!(prompt.contains("# Project instructions from ../AGENTS.md\n\nUse tabs.\nBe brief."), "{prompt}");
-    assert!(!prompt.contains("Second choice.") && notice.is_empty());
-    let (prompt, _) = prompt_in(&app, "repo/web").await;
-    assert!(prompt.contains("Web rules.") && !prompt.contains("Use tabs."));
-    assert!(!prompt_in(&app, "repo/vendored").await.0.contains("Project instructions"));
-    let (prompt, notice) = prompt_in(&app, "repo/big").await;
-    assert!(prompt.contains("aéé") && !prompt.contains("The end.") && !prompt.contains('\u{fffd}'));
-    assert_eq!(notice, "AGENTS.md is over 64 KB, so the model got only its start.");
-}
-
-#[tokio::test]
-async fn instructions_that_link_outward_or_are_a_pipe_are_left_out() {
-    let app = App::started().await;
-    app.write("outside.md", "Private words.");
-    app.write("repo/.git/HEAD", "");
-    app.write("repo/docs/rules.md", "Shared rules.");
-    app.write("plain/file", "");
-    symlink("../outside.md", app.path("repo/AGENTS.md")).unwrap();
-    symlink("docs/rules.md", app.path("repo/CLAUDE.md")).unwrap();
-    symlink("../outside.md", app.path("plain/AGENTS.md")).unwrap();
-    make_pipe(&app, "plain/CLAUDE.md").await;
-
-    let (prompt, notice) = prompt_in(&app, "repo").await;
-    assert!(prompt.contains("Shared rules.") && !prompt.contains("Private words."));
-    assert_eq!(notice, "AGENTS.md was left out: it is a link that leads out of the repository.");
-    let (prompt, notice) = prompt_in(&app, "plain").await;
-    assert!(!prompt.contains("Project instructions"));
-    assert!(
-        notice.ends_with("out of the working folder. CLAUDE.md was left out: it is not a regular file."),
-        "{notice}"
-    );
-}
-
-#[tokio::test]
-async fn file_completion_puts_names_first_and_hides_what_is_ignored_or_private() {
+async fn a_turn_gets_the_projects_instructions_and_the_notices_of_its_tools() {
     let mut app = App::new().await;
-    app.config["agents"][0]["chat"]["apiKeyFile"] = json!("report.key");
-    app.write(".gitignore", "built/\n");
-    let hidden = ["report.key", "built/report.md", "src/a/built/report.md", ".git/report", "data/report"];
-    for file in ["report/index.md", "src/a/b/Report.md", "re-export.md"].into_iter().chain(hidden) {
-        app.write(file, "");
-    }
-    (0..30).for_each(|number| app.write(&format!("many/{number}.txt"), ""));
-    symlink("src", app.path("linked")).unwrap();
-    app.start().await;
-    let session = app.new_session().await;
-    let find =
-        async |query: &str| app.ok("POST", "/api/fn/find_files", json!({"session_id": session, "query": query})).await;
-
-    assert_eq!(find("report").await, json!(["src/a/b/Report.md", "re-export.md", "report/index.md"]));
-    assert_eq!(find("./src/a/rep").await, json!(["src/a/b/Report.md"]));
-    assert_eq!(find("config.json").await, json!([]));
-    let all = find("").await;
-    assert_eq!((all.as_array().unwrap().len(), &all[0]), (20, &json!(".gitignore")));
-}
-
-/// A server with one tool, which has this schema and gives this content.
-fn one_tool_server(schema: Value, content: Value) -> Value {
-    let tools = json!({"tools": [{"name": "t", "inputSchema": schema}]});
-    let cases = format!(
-        "*tools/list*) reply '{tools}';; *tools/call*) reply '{}';; *tools/list*)",
-        json!({"content": content})
-    );
-    shell(&SHELL_SERVER.replace("*tools/list*)", &cases))
-}
-
-#[tokio::test]
-async fn a_schema_with_branches_at_its_root_is_offered_as_one_object() {
-    let (text, list) = (json!({"type": "string"}), json!({"type": "array"}));
-    let schema = json!({
-        "$defs": {"page": {"properties": {"kind": {"const": "page"}, "id": text}, "required": ["kind", "id"]}},
-        "oneOf": [{"$ref": "#/$defs/page"}, {"properties": {"kind": {"const": "tags"}, "tags": list}, "required": ["kind"]}],
-        "allOf": [{"properties": {"note": text}, "required": ["note"]}],
-    });
-    let mut app = App::new().await;
-    let servers =
-        json!({"a": one_tool_server(schema.clone(), json!([])), "b": one_tool_server(json!({"$ref": "#"}), json!([]))});
-    let mut client = start_with(&mut app, servers).await;
-    assert_eq!(offered(&app, &mut client).await, ["mcp__a__t", "mcp__b__t"]);
-    let tools = app.model.requests()[0].body["tools"].as_array().unwrap().clone();
-    let sent =
-        |name: &str| &tools.iter().find(|tool| tool["function"]["name"] == name).unwrap()["function"]["parameters"];
-    let properties = json!({
-        "kind": {"anyOf": [{"const": "page"}, {"const": "tags"}]}, "id": text, "note": text,
-        "tags": {"type": "array", "items": {}},
-    });
-    let expected =
-        json!({"$defs": schema["$defs"], "type": "object", "properties": properties, "required": ["note", "kind"]});
-    assert_eq!((sent("mcp__a__t"), sent("mcp__b__t")), (&expected, &json!({"type": "object", "properties": {}})));
+    app.write("AGENTS.md", &format!("Use tabs.{}", " ".repeat(70_000)));
+    let mut client = start_with(&mut app, json!({"missing": {"command": "no-such-program"}})).await;
+    assert!(offered(&app, &mut client).await.is_empty());
+    assert!(system_prompt(&app.model.requests().pop().unwrap()).contains("from AGENTS.md\n\nUse tabs."));
+    let notices = notices(&client);
+    assert!(notices.contains("AGENTS.md is over 64 KB") && notices.contains("the MCP server `missing`"), "{notices}");
 }
 
 #[tokio::test]
 async fn a_tools_image_reaches_the_model_also_after_a_restart() {
     let image = |data| json!({"type": "image", "mimeType": "image/png", "data": data});
     let mut app = App::new().await;
-    let server = one_tool_server(json!({}), json!([image("iVBORw0KGgo="), image("bm90IGFuIGltYWdl")]));
+    let result = json!({"content": [image("iVBORw0KGgo="), image("bm90IGFuIGltYWdl")]});
+    let server =
+        shell(&SHELL_SERVER.replace("*tools/list*)", &format!("*tools/call*) reply '{result}';; *tools/list*)")));
     let mut client = start_with(&mut app, json!({"a": server})).await;
-    let result = call(&app, &mut client, "mcp__a__t", json!({})).await;
+    let result = call(&app, &mut client, "mcp__a__env", json!({})).await;
     assert_eq!(result["result"], "[Image 1]\n[Left out, as it is not text: image/png]");
     app.terminate().await;
     app.start().await;

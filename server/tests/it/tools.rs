@@ -1,8 +1,7 @@
-//! The file and shell tools, called by a scripted model.
+//! What the tools need a whole server for: grants, its secrets, and its end. `crates/tools` tests the rest.
 #![cfg(unix)]
 
 mod approvals;
-mod files;
 mod shell;
 
 use serde_json::{Value, json};
@@ -80,13 +79,6 @@ impl Bench {
         self.decide(name, arguments, "once").await
     }
 
-    /// The result of a call that has to succeed.
-    async fn text(&mut self, name: &str, arguments: Value) -> String {
-        let called = self.call(name, arguments).await;
-        assert!(called.ok, "{called:?}");
-        called.text
-    }
-
     /// Asserts that a call fails for `reason` before anyone is asked.
     async fn refused(&mut self, name: &str, arguments: Value, reason: &str) {
         let called = self.call(name, arguments.clone()).await;
@@ -108,4 +100,20 @@ impl Bench {
     fn make_pipe(&self, relative: &str) {
         assert!(std::process::Command::new("mkfifo").arg(self.app.path(relative)).status().unwrap().success());
     }
+}
+
+#[tokio::test]
+async fn tools_reach_the_chats_scratch_folder_and_skills_but_not_the_config_or_other_data() {
+    let mut bench = Bench::with(|app| app.config["agents"][0]["workingDir"] = json!(".")).await;
+    for path in ["config.json", "data/lock", "data/scratch/other/note.txt"] {
+        bench.refused("read", json!({"path": path}), "Skilldock's own config or data").await;
+    }
+    let own = format!("data/scratch/{}/note.txt", bench.client.session);
+    assert!(bench.call("write", json!({"path": own, "content": "mine"})).await.ok);
+
+    let mut bench = Bench::new().await;
+    let skill = json!({"path": "../skills/notes/SKILL.md"});
+    bench.refused("read", skill.clone(), "outside the working folder").await;
+    bench.select("notes").await;
+    assert_eq!(bench.call("read", skill).await.receipt["skills"][0]["use"], "read");
 }

@@ -1,10 +1,12 @@
 use std::fs;
 use std::path::Path;
 
+use skilldock_agent::ModelFailure;
 use skilldock_protocol::{ApiError, BuiltinAction, BuiltinState};
 use tempfile::TempDir;
+use tokio::sync::mpsc;
 
-use crate::support::{FILES, SMALLEST, Server, ready, real_model};
+use crate::support::{FILES, SMALLEST, Server, question, ready};
 
 async fn use_folder(server: &Server, folder: &Path) -> Result<(), ApiError> {
     server.models.act(BuiltinAction::UseFolder { path: folder.display().to_string() }).await
@@ -30,18 +32,6 @@ async fn a_model_in_the_hub_cache_is_found_and_never_deleted() {
     server.remove().await;
     assert_eq!(Server::new(&home.path().join("models"), &variables).state(), BuiltinState::Absent { kept_bytes: 0 });
     assert!(snapshot.join(FILES[2]).exists());
-}
-
-#[tokio::test]
-async fn a_chosen_folder_is_remembered_and_only_forgotten() {
-    let Some(folder) = real_model().await else { return };
-    let data = TempDir::new().unwrap();
-    use_folder(&Server::new(data.path(), &[]), &folder).await.unwrap();
-    let restarted = Server::new(data.path(), &[]);
-    assert_eq!(restarted.state(), ready(&folder, false));
-    restarted.remove().await;
-    assert_eq!(restarted.state(), BuiltinState::Absent { kept_bytes: 0 });
-    assert!(folder.join(FILES[2]).exists());
 }
 
 #[tokio::test]
@@ -77,4 +67,14 @@ async fn what_is_wrong_with_a_folder_is_named() {
     write("model.safetensors", &weights);
     assert_refused(own.path(), "tokenizer.json cannot be used").await;
     assert!(server.models.ready().is_empty());
+}
+
+#[tokio::test]
+async fn a_missing_model_says_where_to_get_it() {
+    let data = TempDir::new().unwrap();
+    let model = Server::new(data.path(), &[]).models.model(None);
+    let (sender, _events) = mpsc::channel(8);
+    let answer = model.answer(&question("Hello?"), sender).await;
+    let Err(ModelFailure::Failed(error)) = answer else { panic!("{answer:?}") };
+    assert!(error.message.contains("Download it in the chat or in Settings"), "{error}");
 }

@@ -1,4 +1,3 @@
-mod answers;
 mod downloads;
 mod folders;
 mod hub;

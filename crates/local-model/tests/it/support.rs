@@ -1,10 +1,10 @@
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
+use skilldock_agent::{Message, ModelRequest};
 use skilldock_local_model::{BuiltinModels, HubSettings};
-use skilldock_protocol::{BuiltinAction, BuiltinModel, BuiltinState};
-use tokio::sync::{OnceCell, mpsc};
+use skilldock_protocol::{BuiltinAction, BuiltinModel, BuiltinState, ThinkingLevel};
+use tokio::sync::mpsc;
 
 pub const SMALLEST: &str = "SmolLM2-135M-Instruct";
 pub const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
@@ -22,7 +22,7 @@ impl Server {
         Self::with_hub(folder, HubSettings::from_variables(lookup))
     }
 
-    fn with_hub(folder: &Path, hub: HubSettings) -> Self {
+    pub fn with_hub(folder: &Path, hub: HubSettings) -> Self {
         let (sender, changes) = mpsc::unbounded_channel();
         Self { models: BuiltinModels::with_hub(folder.into(), hub, move |list| drop(sender.send(list))), changes }
     }
@@ -57,22 +57,12 @@ pub fn ready(folder: &Path, downloaded: bool) -> BuiltinState {
     BuiltinState::Ready { folder: folder.display().to_string(), downloaded }
 }
 
-/// The folder of the real 135M model, downloaded once for all runs. Without it, the test is reported as skipped.
-pub async fn real_model() -> Option<PathBuf> {
-    static FOLDER: OnceCell<Result<PathBuf, String>> = OnceCell::const_new();
-    let fetch = async || {
-        let caches = std::env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
-        let caches = caches.unwrap_or_else(|| std::env::home_dir().unwrap().join(".cache"));
-        let mut server = Server::with_hub(&caches.join("skilldock/test-models"), HubSettings::from_env());
-        let is_ready = matches!(server.state(), BuiltinState::Ready { .. });
-        match if is_ready { server.state() } else { server.download().await } {
-            BuiltinState::Ready { folder, .. } => Ok(folder.into()),
-            BuiltinState::Failed { message, .. } => Err(message),
-            state => panic!("the download ended as {state:?}"),
-        }
-    };
-    let found = FOLDER.get_or_init(fetch).await.clone();
-    let test = std::thread::current().name().unwrap_or_default().to_owned();
-    // The harness hides `eprintln!` for a test that passes.
-    found.inspect_err(|why| std::io::stderr().write_all(format!("SKIPPED {test}: {why}\n").as_bytes()).unwrap()).ok()
+pub fn question(text: &str) -> ModelRequest {
+    ModelRequest {
+        model_name: SMALLEST.into(),
+        system: String::new(),
+        messages: vec![Message::User(text.into())],
+        tools: Vec::new(),
+        thinking: ThinkingLevel::Auto,
+    }
 }

@@ -1,4 +1,3 @@
-use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
 use serde_json::json;
@@ -48,22 +47,6 @@ impl Bench {
 
 async fn all_ended(mut witness: Child) {
     assert!(tokio::time::timeout(PATIENCE, witness.wait()).await.expect("a process lives on").unwrap().success());
-}
-
-#[tokio::test]
-async fn a_command_gives_its_output_and_how_it_ended() {
-    let mut bench = Bench::new().await;
-    let failed = bench.shell("cat; head -1 hello.txt; echo é >/dev/stderr; printf end; exit 3").await;
-    assert_eq!((failed.ok, failed.text.as_str()), (false, "one\né\nend\n[Exit code 3.]"));
-    let deltas = bench.client.all("tool_output", "delta");
-    assert_eq!(deltas.iter().map(|delta| delta.as_str().unwrap()).collect::<String>(), "one\né\nend");
-    assert_eq!(bench.shell("true & wait").await.text, "[The command succeeded, with no output.]");
-    bench.refused("shell", json!({"command": " "}), "A command must be").await;
-
-    bench.app.write("skills/notes/date.sh", "#!/bin/sh\necho \"dated $1\"\n");
-    std::fs::set_permissions(bench.app.path("skills/notes/date.sh"), PermissionsExt::from_mode(0o755)).unwrap();
-    bench.select("notes").await;
-    assert_eq!(bench.shell("../skills/notes/date.sh today").await.text, "dated today\n");
 }
 
 #[tokio::test]
@@ -127,43 +110,6 @@ async fn output_too_long_for_the_context_still_names_its_file_and_its_ending() {
     let read = request.body["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap();
     let ending = format!("[The whole output is in `{}`.]\n[Exit code 3.]", text.split('`').nth(1).unwrap());
     assert!(read.contains("left out to fit the context") && read.ends_with(&ending), "{read}");
-}
-
-#[tokio::test]
-async fn long_output_is_cut_and_the_whole_can_be_read() {
-    let mut bench = Bench::new().await;
-    let text = bench.shell("seq 100000").await.text;
-    assert!(text.starts_with("1\n2\n") && text.contains("99999\n100000\n[The whole output") && text.len() < 32_000);
-    let saved = text.split('`').nth(1).unwrap();
-    assert_eq!(bench.file(saved), (1..=100_000).map(|n| format!("{n}\n")).collect::<String>());
-    assert!(bench.text("read", json!({"path": saved, "offset": 50_000, "limit": 1})).await.starts_with("50000\n"));
-    assert_eq!(bench.shell(&format!("grep -x 777 {saved}")).await.text, "777\n");
-
-    let flood = bench.shell("yes 123456789 | head -c 12000000; echo end").await.text;
-    assert!(flood.contains("end\n[The first 10 MB"));
-    assert_eq!(bench.file(flood.split('`').nth(1).unwrap()).len(), 10 << 20);
-}
-
-#[tokio::test]
-async fn a_background_child_neither_holds_the_call_nor_outlives_it() {
-    let mut bench = Bench::new().await;
-    let witness = bench.witness();
-    assert_eq!(bench.shell(GRANDCHILD).await.text, "started\n");
-    all_ended(witness).await;
-    // With job control, the child has a group of its own. It ends once the pipe has no reader.
-    assert!(bench.shell("set -m; while echo tick; do sleep 0.1; done &").await.ok);
-}
-
-#[tokio::test]
-async fn the_time_limit_ends_the_whole_group() {
-    let mut bench = Bench::new().await;
-    let witness = bench.witness();
-    let called = bench.call("shell", json!({"command": format!("{GRANDCHILD}; wait"), "timeoutSeconds": 2})).await;
-    assert_eq!(
-        (called.ok, called.text.as_str()),
-        (false, "started\n[The command was stopped at its time limit of 2 s.]")
-    );
-    all_ended(witness).await;
 }
 
 #[tokio::test]

@@ -1,13 +1,14 @@
 use std::fs;
+use std::path::Path;
 
 use serde_json::{Value, json};
 use skilldock_agent::{Ending, Message, Model, ModelEvent, ModelFailure, ModelRequest};
 use skilldock_local_model::BuiltinModels;
-use skilldock_protocol::{ApiError, BuiltinAction, ErrorCode, ThinkingLevel, Usage};
+use skilldock_protocol::{ApiError, BuiltinAction, BuiltinState, ErrorCode, Usage};
 use tempfile::TempDir;
 use tokio::sync::mpsc;
 
-use crate::support::{FILES, SMALLEST, Server, real_model};
+use crate::support::{FILES, SMALLEST, Server, question, ready};
 
 const FRANCE: &str = "What is the capital of France?";
 
@@ -20,22 +21,12 @@ struct Answer {
     requests: Vec<(String, Value)>,
 }
 
-async fn models() -> Option<(BuiltinModels, TempDir)> {
-    let path = real_model().await?.display().to_string();
+async fn models(real: &Path) -> (BuiltinModels, TempDir) {
+    let path = real.display().to_string();
     let data = TempDir::new().unwrap();
     let models = Server::new(data.path(), &[]).models;
     models.act(BuiltinAction::UseFolder { path }).await.unwrap();
-    Some((models, data))
-}
-
-fn question(text: &str) -> ModelRequest {
-    ModelRequest {
-        model_name: SMALLEST.into(),
-        system: String::new(),
-        messages: vec![Message::User(text.into())],
-        tools: Vec::new(),
-        thinking: ThinkingLevel::Auto,
-    }
+    (models, data)
 }
 
 async fn ask(model: &dyn Model, request: &ModelRequest) -> Result<Answer, ApiError> {
@@ -60,9 +51,8 @@ async fn ask(model: &dyn Model, request: &ModelRequest) -> Result<Answer, ApiErr
     }
 }
 
-#[tokio::test]
-async fn it_answers_and_reuses_its_cache_in_the_next_turn() {
-    let Some((models, _data)) = models().await else { return };
+pub async fn it_answers_and_reuses_its_cache_in_the_next_turn(real: &Path) {
+    let (models, _data) = models(real).await;
     let mut request = question(FRANCE);
     let first = ask(&*models.model(None), &request).await.unwrap();
     assert!(first.text.contains("Paris") && first.ending == Ending::Complete, "{first:?}");
@@ -82,9 +72,8 @@ async fn it_answers_and_reuses_its_cache_in_the_next_turn() {
     assert!(second.progress.iter().all(|message| message.starts_with("Reading")), "{second:?}");
 }
 
-#[tokio::test]
-async fn it_recalls_the_start_of_a_long_prompt() {
-    let Some((models, _data)) = models().await else { return };
+pub async fn it_recalls_the_start_of_a_long_prompt(real: &Path) {
+    let (models, _data) = models(real).await;
     let filler = "The weather is mild today and the sea is calm. ".repeat(50);
     let request = question(&format!("My dog is named Biscuit. {filler}What is my dog's name?"));
     let answer = ask(&*models.model(Some(24)), &request).await.unwrap();
@@ -93,9 +82,8 @@ async fn it_recalls_the_start_of_a_long_prompt() {
     assert_eq!(answer.progress.last(), Some(&last));
 }
 
-#[tokio::test]
-async fn markers_in_a_message_stay_text_and_the_output_limit_holds() {
-    let Some((models, _data)) = models().await else { return };
+pub async fn markers_in_a_message_stay_text_and_the_output_limit_holds(real: &Path) {
+    let (models, _data) = models(real).await;
     let model = models.model(Some(3));
     let plain = ask(&*model, &question(FRANCE)).await.unwrap();
     assert_eq!((plain.ending, plain.usage.output_tokens), (Ending::OutputLimit, 3));
@@ -104,9 +92,8 @@ async fn markers_in_a_message_stay_text_and_the_output_limit_holds() {
     assert!(marked.usage.input_tokens > plain.usage.input_tokens + 4, "{marked:?}");
 }
 
-#[tokio::test]
-async fn a_stopped_answer_lets_the_waiting_one_run() {
-    let Some((models, _data)) = models().await else { return };
+pub async fn a_stopped_answer_lets_the_waiting_one_run(real: &Path) {
+    let (models, _data) = models(real).await;
     let start = |text: &str| {
         let (model, request, (sender, events)) = (models.model(None), question(text), mpsc::channel(1));
         (tokio::spawn(async move { model.answer(&request, sender).await }), events)
@@ -128,9 +115,8 @@ async fn a_stopped_answer_lets_the_waiting_one_run() {
     assert!(text.contains("Paris") && waiting.await.unwrap().is_ok(), "{text}");
 }
 
-#[tokio::test]
-async fn a_prompt_past_the_context_is_refused_with_both_figures() {
-    let Some((models, _data)) = models().await else { return };
+pub async fn a_prompt_past_the_context_is_refused_with_both_figures(real: &Path) {
+    let (models, _data) = models(real).await;
     for (words, figure) in [(9000, "is 9,030 tokens"), (2_000_000, "is about 2,00")] {
         let error = ask(&*models.model(None), &question(&vec!["word"; words].join(" "))).await.unwrap_err();
         assert_eq!(error.code, ErrorCode::ContextOverflow);
@@ -138,16 +124,7 @@ async fn a_prompt_past_the_context_is_refused_with_both_figures() {
     }
 }
 
-#[tokio::test]
-async fn a_missing_model_says_where_to_get_it() {
-    let data = TempDir::new().unwrap();
-    let error = ask(&*Server::new(data.path(), &[]).models.model(None), &question(FRANCE)).await.unwrap_err();
-    assert!(error.message.contains("Download it in the chat or in Settings"), "{error}");
-}
-
-#[tokio::test]
-async fn damaged_weights_are_named() {
-    let Some(real) = real_model().await else { return };
+pub async fn damaged_weights_are_named(real: &Path) {
     let data = TempDir::new().unwrap();
     let folder = data.path().join(SMALLEST);
     fs::create_dir(&folder).unwrap();
@@ -165,9 +142,8 @@ async fn damaged_weights_are_named() {
     }
 }
 
-#[tokio::test]
-async fn characters_of_several_tokens_arrive_whole() {
-    let Some((models, _data)) = models().await else { return };
+pub async fn characters_of_several_tokens_arrive_whole(real: &Path) {
+    let (models, _data) = models(real).await;
     let mut request = question("Say it.");
     for _ in 0..3 {
         request.messages.push(Message::Assistant("🦀 螃蟹".into()));
@@ -175,4 +151,18 @@ async fn characters_of_several_tokens_arrive_whole() {
     }
     let answer = ask(&*models.model(Some(16)), &request).await.unwrap();
     assert!(answer.text.contains("🦀") && !answer.text.contains('\u{fffd}'), "{answer:?}");
+}
+
+pub async fn a_chosen_folder_is_remembered_and_only_forgotten(real: &Path) {
+    let data = TempDir::new().unwrap();
+    Server::new(data.path(), &[])
+        .models
+        .act(BuiltinAction::UseFolder { path: real.display().to_string() })
+        .await
+        .unwrap();
+    let restarted = Server::new(data.path(), &[]);
+    assert_eq!(restarted.state(), ready(real, false));
+    restarted.remove().await;
+    assert_eq!(restarted.state(), BuiltinState::Absent { kept_bytes: 0 });
+    assert!(real.join(FILES[2]).exists());
 }

@@ -1,0 +1,68 @@
+//! The project's instructions, and `@` completion.
+
+use skilldock_tools::{Instructions, find_files, project_instructions};
+
+use crate::support::Project;
+
+/// The text and the notice.
+fn instructions_in(project: &Project, folder: &str) -> (String, String) {
+    let Instructions { text, notice } = project_instructions(&project.path(folder));
+    (text.unwrap_or_default(), notice.unwrap_or_default())
+}
+
+#[test]
+fn the_nearest_instructions_within_the_repository_count() {
+    let project = Project::new();
+    project.write("repo/.git/HEAD", "");
+    project.write("repo/AGENTS.md", "\u{feff}Use tabs.\r\nBe brief.\r\n");
+    project.write("repo/CLAUDE.md", "Second choice.");
+    project.write("repo/src/main.rs", "");
+    project.write("repo/web/claude.md", b"R\xe8gles du d\xe9p\xf4t.");
+    project.write("repo/vendored/.git", "");
+    project.write("repo/big/AGENTS.md", format!("a{}The end.", "é".repeat(40_000)));
+
+    let expected = "# Project instructions from ../AGENTS.md\n\nUse tabs.\nBe brief.";
+    assert_eq!(instructions_in(&project, "repo/src"), (expected.into(), String::new()));
+    assert!(instructions_in(&project, "repo/web").0.ends_with("\n\nRègles du dépôt."));
+    assert_eq!(instructions_in(&project, "repo/vendored").0, "");
+    let (text, notice) = instructions_in(&project, "repo/big");
+    assert!(text.contains("aéé") && text.ends_with('é'));
+    assert_eq!(notice, "AGENTS.md is over 64 KB, so the model got only its start.");
+}
+
+#[test]
+fn instructions_that_link_outward_or_are_a_pipe_are_left_out() {
+    let project = Project::new();
+    project.write("outside.md", "Private words.");
+    project.write("repo/.git/HEAD", "");
+    project.write("repo/docs/rules.md", "Shared rules.");
+    project.link("repo/AGENTS.md", "../outside.md");
+    project.link("repo/CLAUDE.md", "docs/rules.md");
+    project.link("work/AGENTS.md", "../outside.md");
+    project.make_pipe("work/CLAUDE.md");
+
+    let (text, notice) = instructions_in(&project, "repo");
+    assert_eq!(text, "# Project instructions from CLAUDE.md\n\nShared rules.");
+    assert_eq!(notice, "AGENTS.md was left out: it is a link that leads out of the repository.");
+    let (text, notice) = instructions_in(&project, "work");
+    assert_eq!(text, "");
+    assert!(notice.ends_with("the working folder. CLAUDE.md was left out: it is not a regular file."), "{notice}");
+}
+
+#[test]
+fn file_completion_puts_names_first_and_hides_what_is_ignored_or_private() {
+    let project = Project::at_root();
+    project.write(".gitignore", "built/\n");
+    let hidden = ["built/report.md", "src/a/built/report.md", ".git/report", "data/report"];
+    for file in ["report/index.md", "src/a/b/Report.md", "re-export.md"].into_iter().chain(hidden) {
+        project.write(file, "");
+    }
+    (0..30).for_each(|number| project.write(&format!("many/{number}.txt"), ""));
+    project.link("linked", "src");
+    let find = |query| find_files(&project.workspace, query);
+
+    assert_eq!(find("report"), ["src/a/b/Report.md", "re-export.md", "report/index.md"]);
+    assert_eq!(find("./src/a/rep"), ["src/a/b/Report.md"]);
+    assert!(find("config.json").is_empty());
+    assert_eq!((find("").len(), find("")[0].as_str()), (20, ".gitignore"));
+}
