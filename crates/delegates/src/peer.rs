@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use skilldock_base::process::{Process, Program};
 use skilldock_protocol::limits::{MAX_JSON_DEPTH, nests_too_deep};
@@ -92,9 +93,9 @@ impl Peer {
         let (process, (output, input)) = Process::start(&program)
             .map_err(|why| unreachable(format!("{why}. Install it, or correct the agent's command in Settings")))?;
         let (outgoing, unwritten) = mpsc::unbounded_channel();
-        let (read, lines) = mpsc::channel(UNREAD_MESSAGES);
+        let (reader, lines) = mpsc::channel(UNREAD_MESSAGES);
         tokio::spawn(write_lines(input, unwritten));
-        tokio::spawn(read_lines(output, read));
+        tokio::spawn(read_lines(output, reader));
         Ok(Self {
             name,
             dialect,
@@ -251,6 +252,12 @@ impl Peer {
     }
 }
 
+/// Reads a message as `T`. Programs send kinds that we do not know, so a mismatch is only logged.
+pub(crate) fn read<T: DeserializeOwned>(message: &Value) -> Option<T> {
+    let unread = |error: &serde_json::Error| tracing::debug!("a program's message was passed over: {error}");
+    T::deserialize(message).inspect_err(unread).ok()
+}
+
 /// The end of what a program printed, without its colours.
 fn quoted(text: &str) -> String {
     let text = console::strip_ansi_codes(text.trim());
@@ -263,7 +270,7 @@ async fn write_lines(mut input: ChildStdin, mut unwritten: mpsc::UnboundedReceiv
     {}
 }
 
-async fn read_lines(output: ChildStdout, read: mpsc::Sender<Line>) {
+async fn read_lines(output: ChildStdout, lines: mpsc::Sender<Line>) {
     let (mut output, limit) = (BufReader::new(output), MAX_LINE_MIB << 20);
     loop {
         let mut bytes = Vec::new();
@@ -273,7 +280,7 @@ async fn read_lines(output: ChildStdout, read: mpsc::Sender<Line>) {
             Ok(_) if bytes.trim_ascii().is_empty() => continue,
             Ok(_) => read_line(&bytes),
         };
-        if read.send(line).await.is_err() {
+        if lines.send(line).await.is_err() {
             return;
         }
     }

@@ -1,6 +1,6 @@
 //! One of the agent's tool calls, which is told in parts that replace each other field by field.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -9,6 +9,7 @@ use skilldock_agent::{ToolOutput, ToolSpec};
 
 use super::choices::list;
 use super::endpoint::SERVER_NAME;
+use super::messages::{CallContent, CallUpdate, Diff};
 use crate::DelegatedTurn;
 
 const DIFF_EFFORT: Duration = Duration::from_millis(500);
@@ -16,7 +17,14 @@ const MAX_PRINTED_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 pub(super) struct Call {
-    fields: Value,
+    pub title: String,
+    pub input: Value,
+    kind: String,
+    status: String,
+    texts: Vec<String>,
+    diffs: Vec<Diff>,
+    locations: Vec<PathBuf>,
+    raw_output: Value,
     printed: String,
     exit_code: Option<i64>,
     is_mcp: bool,
@@ -24,18 +32,28 @@ pub(super) struct Call {
 }
 
 impl Call {
-    /// Gives what its command has newly printed.
-    pub fn merge<'a>(&mut self, update: &'a Value) -> Option<&'a str> {
-        for (name, value) in update.as_object().into_iter().flatten() {
+    /// Takes in an update, and gives what its command has newly printed.
+    pub fn merge(&mut self, update: CallUpdate) -> Option<String> {
+        replace(&mut self.title, update.title);
+        replace(&mut self.kind, update.kind);
+        replace(&mut self.status, update.status);
+        replace(&mut self.input, update.raw_input);
+        replace(&mut self.raw_output, update.raw_output);
+        replace(&mut self.locations, update.locations.map(|all| all.into_iter().filter_map(|it| it.path).collect()));
+        if let Some(parts) = update.content {
+            let mut diffs = Vec::new();
+            self.texts.clear();
+            for part in parts {
+                match part {
+                    CallContent::Content { content } => self.texts.extend(content.text),
+                    CallContent::Diff(diff) => diffs.push(diff),
+                    CallContent::Other => {}
+                }
+            }
             // A result's content may replace the diff that it confirms.
-            if name == "content" && list(value).any(|part| part["type"] == "diff") {
-                self.fields["diffs"] = value.clone();
-            }
-            if !value.is_null() {
-                self.fields[name] = value.clone();
-            }
+            replace(&mut self.diffs, Some(diffs).filter(|diffs| !diffs.is_empty()));
         }
-        let meta = &update["_meta"];
+        let meta = &update.meta;
         self.is_mcp |= meta["is_mcp_tool_call"] == true;
         self.exit_code = meta["terminal_exit"]["exit_code"].as_i64().or(self.exit_code);
         let delta = ["terminal_output_delta", "terminal_output"].iter().find_map(|name| meta[name]["data"].as_str())?;
@@ -43,41 +61,29 @@ impl Call {
         if self.printed.len() > 2 * MAX_PRINTED_BYTES {
             self.printed = crate::words::shortened(&self.printed, MAX_PRINTED_BYTES);
         }
-        Some(delta)
-    }
-
-    fn text(&self, field: &str) -> &str {
-        self.fields[field].as_str().unwrap_or_default()
-    }
-
-    pub fn title(&self) -> &str {
-        self.text("title")
-    }
-
-    pub fn input(&self) -> &Value {
-        &self.fields["rawInput"]
+        Some(delta.to_owned())
     }
 
     /// A call may be announced before its input has streamed in, and ours cannot change once shown.
     pub fn is_ready(&self) -> bool {
-        !matches!(self.text("status"), "" | "pending") || self.input().as_object().is_some_and(|it| !it.is_empty())
+        !matches!(self.status.as_str(), "" | "pending") || self.input.as_object().is_some_and(|it| !it.is_empty())
     }
 
     pub fn has_ended(&self) -> bool {
-        matches!(self.text("status"), "completed" | "failed")
+        matches!(self.status.as_str(), "completed" | "failed")
     }
 
     /// An MCP call as `mcp__SERVER__TOOL`, where the agent tells as much.
     pub fn mcp_name(&self) -> Option<String> {
         if self.is_mcp {
-            return Some(format!("mcp__{}__{}", self.input()["server"].as_str()?, self.input()["tool"].as_str()?));
+            return Some(format!("mcp__{}__{}", self.input["server"].as_str()?, self.input["tool"].as_str()?));
         }
-        Some(self.title()).filter(|title| self.is_plain() && title.starts_with("mcp__")).map(str::to_owned)
+        Some(self.title.as_str()).filter(|title| self.is_plain() && title.starts_with("mcp__")).map(str::to_owned)
     }
 
     /// The title of any other kind may be of the model's choosing.
     fn is_plain(&self) -> bool {
-        matches!(self.text("kind"), "" | "other")
+        matches!(self.kind.as_str(), "" | "other")
     }
 
     /// Whether it goes to our endpoint, which shows it and asks for it. Each agent names such a call in its own way.
@@ -85,14 +91,13 @@ impl Call {
         let mcp_name = self.mcp_name();
         specs.iter().any(|ToolSpec { name, .. }| {
             let titles = [format!("{name} ({SERVER_NAME} MCP Server)"), format!("{SERVER_NAME}_{name}")];
-            mcp_name == Some(format!("mcp__{SERVER_NAME}__{name}"))
-                || (self.is_plain() && titles.iter().any(|title| title == self.title()))
+            mcp_name == Some(format!("mcp__{SERVER_NAME}__{name}")) || (self.is_plain() && titles.contains(&self.title))
         })
     }
 
     pub fn command(&self) -> Option<String> {
-        match &self.input()["command"] {
-            _ if self.is_mcp || self.text("kind") != "execute" => None,
+        match &self.input["command"] {
+            _ if self.is_mcp || self.kind != "execute" => None,
             Value::String(command) => Some(command.clone()),
             Value::Array(words) => shlex::try_join(words.iter().filter_map(Value::as_str)).ok(),
             _ => None,
@@ -101,8 +106,8 @@ impl Call {
 
     /// Every file that it names, once.
     pub fn paths(&self) -> Vec<&Path> {
-        let places = list(&self.fields["diffs"]).chain(list(&self.fields["locations"]));
-        let mut paths: Vec<&Path> = places.filter_map(|place| place["path"].as_str()).map(Path::new).collect();
+        let paths = self.diffs.iter().map(|diff| &diff.path).chain(&self.locations);
+        let mut paths: Vec<&Path> = paths.map(PathBuf::as_path).collect();
         paths.sort();
         paths.dedup();
         paths
@@ -114,8 +119,8 @@ impl Call {
 
     /// Its name and arguments, as those of our own tool where there is a like one.
     pub fn shape(&self, folder: &Path) -> (String, Value) {
-        let (kind, path) = (self.text("kind"), self.shown_paths(folder));
-        let input = if self.is_mcp { &self.input()["arguments"] } else { self.input() };
+        let (kind, path) = (self.kind.as_str(), self.shown_paths(folder));
+        let input = if self.is_mcp { &self.input["arguments"] } else { &self.input };
         let mut arguments = input.as_object().cloned().unwrap_or_default();
         let name = if let Some(name) = self.mcp_name() {
             name
@@ -127,19 +132,19 @@ impl Call {
         } else {
             // The page tells a call with one of these names by a field that this one may lack.
             let is_taken = self.is_plain() || matches!(kind, "read" | "edit" | "search");
-            arguments.entry("title").or_insert_with(|| self.title().into());
+            arguments.entry("title").or_insert_with(|| self.title.as_str().into());
             if is_taken { "tool" } else { kind }.to_owned()
         };
         (name, arguments.into())
     }
 
     pub fn diff(&self, folder: &Path) -> Option<String> {
-        let diffs = list(&self.fields["diffs"]).filter(|part| part["type"] == "diff").map(|part| {
-            let name = shown(Path::new(part["path"].as_str().unwrap_or_default()), folder).escape_debug().to_string();
-            let old_text = part["oldText"].as_str();
+        let diffs = self.diffs.iter().map(|diff| {
+            let name = shown(&diff.path, folder).escape_debug().to_string();
+            let old_text = diff.old_text.as_deref();
             TextDiff::configure()
                 .timeout(DIFF_EFFORT)
-                .diff_lines(old_text.unwrap_or_default(), part["newText"].as_str().unwrap_or_default())
+                .diff_lines(old_text.unwrap_or_default(), diff.new_text.as_deref().unwrap_or_default())
                 .unified_diff()
                 .header(if old_text.is_some() { &name } else { "/dev/null" }, &name)
                 .to_string()
@@ -148,12 +153,12 @@ impl Call {
     }
 
     pub fn output(&self, turn: &DelegatedTurn) -> ToolOutput {
-        let ok = self.text("status") == "completed" && self.exit_code.is_none_or(|code| code == 0);
+        let ok = self.status == "completed" && self.exit_code.is_none_or(|code| code == 0);
         let mut text = if self.printed.is_empty() { self.said() } else { self.printed.clone() };
         if let Some(code) = self.exit_code.filter(|code| *code != 0) {
             text = format!("{text}\n[Exit status {code}]").trim_start().to_owned();
         }
-        let read_paths = if self.text("kind") == "read" { self.paths() } else { Vec::new() };
+        let read_paths = if self.kind == "read" { self.paths() } else { Vec::new() };
         let read = turn.listed_skills().into_iter().find(|skill| {
             read_paths.contains(&skill.path.as_path())
                 || (!skill.text.trim().is_empty() && text.contains(skill.text.trim()))
@@ -163,9 +168,8 @@ impl Call {
     }
 
     fn said(&self) -> String {
-        let raw = &self.fields["rawOutput"];
-        let shown = list(&self.fields["content"]).filter_map(|part| part["content"]["text"].as_str());
-        let mut parts: Vec<&str> = shown.collect();
+        let raw = &self.raw_output;
+        let mut parts: Vec<&str> = self.texts.iter().map(String::as_str).collect();
         if parts.is_empty() {
             parts.extend(list(&raw["result"]["content"]).filter_map(|part| part["text"].as_str()));
         }
@@ -180,4 +184,10 @@ impl Call {
 
 fn shown(path: &Path, folder: &Path) -> String {
     path.strip_prefix(folder).unwrap_or(path).display().to_string()
+}
+
+fn replace<T>(field: &mut T, new: Option<T>) {
+    if let Some(new) = new {
+        *field = new;
+    }
 }

@@ -8,11 +8,13 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::call::Call;
-use super::choices::list;
 use super::endpoint::PendingCall;
+use super::messages::{
+    CallUpdate, Content, PermissionOption, PermissionRequest, PlanEntry, SessionNotification, Update,
+};
 use super::permission;
 use super::session::Session;
-use crate::peer::{Incoming, Peer, RpcResult};
+use crate::peer::{Incoming, Peer, RpcResult, read};
 use crate::report::TurnReporter;
 use crate::{DelegatedTurn, Result};
 
@@ -30,7 +32,7 @@ pub(super) struct Exchange<'a> {
     specs: Vec<ToolSpec>,
     written_tools: Vec<String>,
     calls: HashMap<String, Call>,
-    message_id: Value,
+    message_id: Option<String>,
     /// The start of a message, for as long as it may turn out to be a written call.
     held: Option<String>,
     plan: String,
@@ -93,47 +95,55 @@ impl<'a> Exchange<'a> {
             match incoming {
                 Incoming::Response { id, answer } if id == prompt_id => return Ok(answer),
                 Incoming::Request { id, method, params } if method == permission::METHOD => {
-                    let outcome = self.permit(&params).await?;
+                    let outcome = match read(&params) {
+                        Some(request) => self.permit(request).await?,
+                        None => permission::outcome(None),
+                    };
                     self.peer.respond(id, outcome);
                 }
                 Incoming::Request { id, method, .. } => self.peer.refuse(id, &method),
-                Incoming::Notification { method, params }
-                    if method == "session/update" && params["sessionId"] == self.session.id =>
-                {
-                    self.update(&params["update"]).await;
+                Incoming::Notification { method, params } if method == "session/update" => {
+                    if let Some(SessionNotification { session_id, update }) = read(&params)
+                        && session_id == self.session.id
+                    {
+                        self.update(update).await;
+                    }
                 }
                 _ => {}
             }
         }
     }
 
-    async fn update(&mut self, update: &Value) {
-        match update["sessionUpdate"].as_str().unwrap_or_default() {
-            "agent_message_chunk" => self.say(update).await,
-            "agent_thought_chunk" => self.report.thinking(update["content"]["text"].as_str().unwrap_or_default()).await,
-            "tool_call" | "tool_call_update" => self.update_call(update).await,
-            "plan" => self.show_plan(&update["entries"]).await,
-            "usage_update" => {
-                if let Some(used) = update["used"].as_u64() {
-                    self.report.context_tokens(used);
-                    self.session.sent.note_size(used);
+    async fn update(&mut self, update: Update) {
+        match update {
+            Update::AgentMessageChunk { message_id, content } => self.say(message_id, content).await,
+            Update::AgentThoughtChunk { content } => self.report.thinking(&content.text.unwrap_or_default()).await,
+            Update::ToolCall(update) => {
+                // Some agents use an id again.
+                if self.calls.get(&update.tool_call_id).is_some_and(|call| call.has_result) {
+                    self.calls.remove(&update.tool_call_id);
                 }
+                self.update_call(update).await;
             }
-            "compaction_update" => self.session.sent.forget(),
-            _ => {}
+            Update::ToolCallChange(update) => self.update_call(update).await,
+            Update::Plan { entries } => self.show_plan(&entries).await,
+            Update::Usage { used } => {
+                self.report.context_tokens(used);
+                self.session.sent.note_size(used);
+            }
+            Update::Compaction => self.session.sent.forget(),
+            Update::Other => {}
         }
     }
 
-    async fn say(&mut self, chunk: &Value) {
-        if chunk["messageId"] != self.message_id {
-            self.message_id = chunk["messageId"].clone();
+    async fn say(&mut self, message_id: Option<String>, content: Content) {
+        if message_id != self.message_id {
+            self.message_id = message_id;
             self.end_message().await;
         }
-        let content = &chunk["content"];
-        let words =
-            [&content["text"], &content["resource"]["text"], &content["uri"]].into_iter().find_map(Value::as_str);
-        let Some(words) = words else {
-            let kind = content["type"].as_str().unwrap_or("unknown");
+        let words = content.text.or(content.resource.and_then(|resource| resource.text)).or(content.uri);
+        let Some(words) = &words else {
+            let kind = content.kind.as_deref().unwrap_or("unknown");
             return self.report.notice(format!("The answer had a part that cannot be shown here ({kind}).")).await;
         };
         let Some(held) = &mut self.held else { return self.report.text(words).await };
@@ -155,18 +165,14 @@ impl<'a> Exchange<'a> {
         self.held = (!self.written_tools.is_empty()).then(String::new);
     }
 
-    async fn update_call(&mut self, update: &Value) {
-        let key = update["toolCallId"].as_str().unwrap_or_default();
+    async fn update_call(&mut self, update: CallUpdate) {
+        let key = &update.tool_call_id.clone();
         let mut call = self.calls.remove(key).unwrap_or_default();
-        // Some agents use an id again.
-        if call.has_result && update["sessionUpdate"] == "tool_call" {
-            call = Call::default();
-        }
         let printed = call.merge(update);
         if !call.has_result && call.is_ready() && !call.is_ours(&self.specs) {
             self.show(key, &call).await;
             if let Some(printed) = printed {
-                self.report.output(key, printed).await;
+                self.report.output(key, &printed).await;
             }
             if call.has_ended() {
                 call.has_result = true;
@@ -184,19 +190,19 @@ impl<'a> Exchange<'a> {
         }
     }
 
-    async fn permit(&mut self, request: &Value) -> Result<Value> {
-        let key = request["toolCall"]["toolCallId"].as_str().unwrap_or_default();
+    async fn permit(&mut self, PermissionRequest { tool_call, options }: PermissionRequest) -> Result<Value> {
+        let key = &tool_call.tool_call_id.clone();
         let mut call = self.calls.remove(key).unwrap_or_default();
-        call.merge(&request["toolCall"]);
+        call.merge(tool_call);
         let allows =
-            !self.cancel.is_cancelled() && (call.is_ours(&self.specs) || self.ask(key, &mut call, request).await?);
+            !self.cancel.is_cancelled() && (call.is_ours(&self.specs) || self.ask(key, &mut call, &options).await?);
         self.calls.insert(key.to_owned(), call);
-        Ok(permission::outcome(permission::option(request, allows).filter(|_| !self.cancel.is_cancelled())))
+        Ok(permission::outcome(permission::option(&options, allows).filter(|_| !self.cancel.is_cancelled())))
     }
 
-    async fn ask(&mut self, key: &str, call: &mut Call, request: &Value) -> Result<bool> {
+    async fn ask(&mut self, key: &str, call: &mut Call, options: &[PermissionOption]) -> Result<bool> {
         self.show(key, call).await;
-        let refusal = if permission::option(request, true).is_none() {
+        let refusal = if permission::option(options, true).is_none() {
             Some(ToolOutput::refusal("The agent offered no way to allow this only once, so it was denied."))
         } else if self.peer.while_alive(self.report.approve(key, permission::question(call, self.turn))).await? {
             None
@@ -212,22 +218,20 @@ impl<'a> Exchange<'a> {
         Ok(!call.has_result)
     }
 
-    async fn show_plan(&mut self, entries: &Value) {
-        let lines = list(entries).map(|entry| {
-            let mark = match entry["status"].as_str() {
-                Some("completed") => 'x',
-                Some("in_progress") => '>',
+    async fn show_plan(&mut self, entries: &[PlanEntry]) {
+        let lines = entries.iter().map(|entry| {
+            let mark = match entry.status.as_str() {
+                "completed" => 'x',
+                "in_progress" => '>',
                 _ => ' ',
             };
-            format!("[{mark}] {}", entry["content"].as_str().unwrap_or_default())
+            format!("[{mark}] {}", entry.content)
         });
         let plan = lines.collect::<Vec<_>>().join("\n");
         if !plan.is_empty() && plan != self.plan {
-            let done = list(entries).filter(|entry| entry["status"] == "completed").count();
+            let done = entries.iter().filter(|entry| entry.status == "completed").count();
             self.end_message().await;
-            self.report
-                .call(OWN_CALL, "plan", json!({ "done": format!("{done} of {} done", list(entries).count()) }))
-                .await;
+            self.report.call(OWN_CALL, "plan", json!({ "done": format!("{done} of {} done", entries.len()) })).await;
             self.report.result(OWN_CALL, ToolOutput { ok: true, text: plan.clone(), ..ToolOutput::default() }).await;
             self.plan = plan;
         }

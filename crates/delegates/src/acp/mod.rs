@@ -4,6 +4,7 @@ mod call;
 mod choices;
 mod endpoint;
 mod exchange;
+mod messages;
 mod permission;
 mod prompt;
 mod session;
@@ -20,9 +21,10 @@ use tokio_util::sync::CancellationToken;
 use self::choices::list;
 use self::endpoint::Endpoint;
 use self::exchange::Exchange;
+use self::messages::{PromptResponse, Tokens};
 use self::prompt::text_block;
 use self::session::Session;
-use crate::peer::{Dialect, Peer, RpcError};
+use crate::peer::{Dialect, Peer, RpcError, read};
 use crate::report::TurnReporter;
 use crate::{DelegatedTurn, Driver, Launch, Result, words};
 
@@ -122,10 +124,12 @@ impl Driver for Acp {
             let exchange = Exchange::new(&mut self.peer, &mut session, pending.as_mut(), turn, report, cancel);
             let (answer, written) = exchange.run(blocks).await?;
             let answer = answer.map_err(|refusal| self.agent.failure("answer", refusal))?;
-            if add_usage(&mut usage, &answer["usage"]) {
+            let response: PromptResponse = read(&answer).unwrap_or_default();
+            if let Some(tokens) = &response.usage {
+                add_usage(&mut usage, tokens);
                 report.usage(usage.clone());
             }
-            let reason = answer["stopReason"].as_str().unwrap_or_default();
+            let reason = response.stop_reason.as_str();
             // Such a prompt may be left out of the agent's conversation.
             if matches!(reason, "cancelled" | "refusal") {
                 session.sent.forget();
@@ -166,17 +170,14 @@ impl Driver for Acp {
     }
 }
 
-/// Tells whether there were any figures.
-fn add_usage(usage: &mut Usage, figures: &Value) -> bool {
-    let count = |name: &str| figures[name].as_u64().unwrap_or_default();
-    let (input, output, cached) = (count("inputTokens"), count("outputTokens"), count("cachedReadTokens"));
+fn add_usage(usage: &mut Usage, tokens: &Tokens) {
+    let (input, output, cached) = (tokens.input_tokens, tokens.output_tokens, tokens.cached_read_tokens.unwrap_or(0));
     // Some agents count cached tokens as input too, which their total gives away.
-    let summed = input.saturating_add(cached).saturating_add(count("cachedWriteTokens"));
-    let read = if summed.saturating_add(output) > count("totalTokens") { input } else { summed };
+    let summed = input.saturating_add(cached).saturating_add(tokens.cached_write_tokens.unwrap_or(0));
+    let read = if summed.saturating_add(output) > tokens.total_tokens { input } else { summed };
     usage.input_tokens = usage.input_tokens.saturating_add(read);
     usage.output_tokens = usage.output_tokens.saturating_add(output);
     usage.cached_input_tokens = usage.cached_input_tokens.saturating_add(cached);
-    figures.is_object()
 }
 
 fn stop_notice(reason: &str) -> Option<&'static str> {

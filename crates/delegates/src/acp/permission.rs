@@ -5,18 +5,18 @@ use skilldock_protocol::Preview;
 use skilldock_tools::{Access, Question};
 
 use super::call::Call;
-use super::choices::list;
+use super::messages::PermissionOption;
 use crate::DelegatedTurn;
 
 pub(super) const METHOD: &str = "session/request_permission";
 
 /// The option that allows or rejects this call alone. An "always" would outlast our own grants.
-pub(super) fn option(request: &Value, allows: bool) -> Option<&Value> {
+pub(super) fn option(options: &[PermissionOption], allows: bool) -> Option<&str> {
     let kind = if allows { "allow_once" } else { "reject_once" };
-    list(&request["options"]).find(|option| option["kind"] == kind).map(|option| &option["optionId"])
+    options.iter().find(|option| option.kind == kind).map(|option| option.option_id.as_str())
 }
 
-pub(super) fn outcome(option: Option<&Value>) -> Value {
+pub(super) fn outcome(option: Option<&str>) -> Value {
     match option {
         Some(id) => json!({ "outcome": { "outcome": "selected", "optionId": id } }),
         None => json!({ "outcome": { "outcome": "cancelled" } }),
@@ -27,8 +27,7 @@ pub(super) fn question(call: &Call, turn: &DelegatedTurn) -> Question {
     let name = &turn.launch.name;
     if let Some(command) = call.command() {
         let mut question = Question::for_command(&turn.permissions, command, Some(&format!("{name} runs it itself")));
-        if let (Preview::Command { working_dir, .. }, Some(cwd)) = (&mut question.preview, call.input()["cwd"].as_str())
-        {
+        if let (Preview::Command { working_dir, .. }, Some(cwd)) = (&mut question.preview, call.input["cwd"].as_str()) {
             cwd.clone_into(working_dir);
         }
         return question;
@@ -41,7 +40,7 @@ pub(super) fn question(call: &Call, turn: &DelegatedTurn) -> Question {
         return Question::for_mcp_tool(server.to_owned(), tool.to_owned());
     }
     // Nothing tells which other calls are like this one, so none is allowed with it.
-    let preview = Preview::Arguments { server: name.clone(), tool: call.title().to_owned() };
+    let preview = Preview::Arguments { server: name.clone(), tool: call.title.clone() };
     Question { preview, grant: None, caution: None }
 }
 

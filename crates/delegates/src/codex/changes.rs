@@ -2,30 +2,24 @@
 
 use std::path::Path;
 
-use serde_json::Value;
+use super::messages::FileChange;
 
-use super::{list, text};
-
-/// Every path that a `fileChange` item touches, with the targets of moves.
-pub(super) fn paths(item: &Value) -> impl Iterator<Item = &str> {
-    list(&item["changes"])
-        .iter()
-        .flat_map(|change| [&change["path"], &change["kind"]["move_path"]])
-        .filter_map(Value::as_str)
+/// Every path that the changes touch, with the targets of moves.
+pub(super) fn paths(changes: &[FileChange]) -> impl Iterator<Item = &str> {
+    changes.iter().flat_map(|change| std::iter::once(change.path.as_str()).chain(change.kind.move_path.as_deref()))
 }
 
-pub(super) fn shown_paths(item: &Value, working_dir: &Path) -> String {
-    paths(item).map(|path| shown(path, working_dir)).collect::<Vec<_>>().join(", ")
+pub(super) fn shown_paths(changes: &[FileChange], working_dir: &Path) -> String {
+    paths(changes).map(|path| shown(path, working_dir)).collect::<Vec<_>>().join(", ")
 }
 
-pub(super) fn diff(item: &Value, working_dir: &Path) -> String {
-    let changes = list(&item["changes"]);
+pub(super) fn diff(changes: &[FileChange], working_dir: &Path) -> String {
     let mut diff = String::new();
     for change in changes {
-        let (kind, content) = (text(&change["kind"]["type"]), text(&change["diff"]));
-        let name = shown(text(&change["path"]), working_dir);
+        let (kind, content) = (change.kind.name.as_str(), &change.diff);
+        let name = shown(&change.path, working_dir);
         // A line that starts like a hunk is shown as a note, where a file header would count as a change.
-        match change["kind"]["move_path"].as_str() {
+        match &change.kind.move_path {
             Some(target) => diff += &format!("@@ move {name} to {}\n", shown(target, working_dir)),
             None if changes.len() > 1 || kind == "delete" => diff += &format!("@@ {kind} {name}\n"),
             None => {}

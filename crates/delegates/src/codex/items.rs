@@ -5,56 +5,53 @@ use std::path::Path;
 use serde_json::{Value, json};
 use skilldock_agent::ToolOutput;
 
+use super::messages::{Command, Item, ItemKind, McpCall, PlanStep};
 use super::{changes, list, text};
 
 /// The name and arguments of the call that an item is, if it is one. Our own tools come as requests.
-pub(super) fn call(item: &Value, working_dir: &Path) -> Option<(String, Value)> {
-    let (name, arguments) = match text(&item["type"]) {
-        "commandExecution" => ("shell", json!({ "command": script(text(&item["command"])) })),
-        "fileChange" => ("edit", json!({ "path": changes::shown_paths(item, working_dir) })),
-        "mcpToolCall" => {
-            return Some((
-                format!("mcp__{}__{}", text(&item["server"]), text(&item["tool"])),
-                item["arguments"].clone(),
-            ));
+pub(super) fn call(item: &Item, working_dir: &Path) -> Option<(String, Value)> {
+    let (name, arguments) = match &item.kind {
+        ItemKind::CommandExecution(run) => ("shell", json!({ "command": script(&run.command) })),
+        ItemKind::FileChange { changes } => ("edit", json!({ "path": changes::shown_paths(changes, working_dir) })),
+        ItemKind::McpToolCall(call) => {
+            return Some((format!("mcp__{}__{}", call.server, call.tool), call.arguments.clone()));
         }
-        "webSearch" => ("web_search", json!({ "query": item["query"] })),
-        "imageView" => ("view_image", json!({ "path": item["path"] })),
-        "imageGeneration" => ("generate_image", json!({ "prompt": item["revisedPrompt"] })),
-        "collabAgentToolCall" => ("agent", json!({ "action": item["tool"], "prompt": item["prompt"] })),
-        "sleep" => ("sleep", json!({ "milliseconds": item["durationMs"] })),
+        ItemKind::WebSearch { query } => ("web_search", json!({ "query": query })),
+        ItemKind::ImageView { path } => ("view_image", json!({ "path": path })),
+        ItemKind::ImageGeneration { revised_prompt, .. } => ("generate_image", json!({ "prompt": revised_prompt })),
+        ItemKind::CollabAgentToolCall { tool, prompt, .. } => ("agent", json!({ "action": tool, "prompt": prompt })),
+        ItemKind::Sleep { duration_ms } => ("sleep", json!({ "milliseconds": duration_ms })),
         _ => return None,
     };
     Some((name.to_owned(), arguments))
 }
 
-pub(super) fn result(item: &Value, working_dir: &Path) -> ToolOutput {
-    if item["status"] == "declined" {
-        return ToolOutput::refusal("The call was denied, so nothing was done.");
-    }
-    let ok = item["status"] != "failed";
+pub(super) fn result(item: &Item, working_dir: &Path) -> ToolOutput {
+    let ok = match item.status.as_deref() {
+        Some("declined") => return ToolOutput::refusal("The call was denied, so nothing was done."),
+        status => status != Some("failed"),
+    };
     let mut diff = None;
-    let said = match text(&item["type"]) {
-        "commandExecution" => command_output(item),
-        "fileChange" if ok => {
-            diff = Some(changes::diff(item, working_dir));
-            format!("Changed {}.", changes::shown_paths(item, working_dir))
+    let said = match &item.kind {
+        ItemKind::CommandExecution(run) => command_output(run),
+        ItemKind::FileChange { changes } if ok => {
+            diff = Some(changes::diff(changes, working_dir));
+            format!("Changed {}.", changes::shown_paths(changes, working_dir))
         }
-        "fileChange" => "Codex could not apply the change.".to_owned(),
-        "mcpToolCall" => mcp_output(item),
-        "webSearch" => format!("Searched for {}.", item["query"]),
-        "collabAgentToolCall" => format!("{:#}", item["agentsStates"]),
-        "imageGeneration" if item["savedPath"].is_string() => format!("Saved {}.", text(&item["savedPath"])),
+        ItemKind::FileChange { .. } => "Codex could not apply the change.".to_owned(),
+        ItemKind::McpToolCall(call) => mcp_output(call),
+        ItemKind::WebSearch { query } => format!("Searched for {}.", json!(query)),
+        ItemKind::CollabAgentToolCall { agents_states, .. } => format!("{:#}", json!(agents_states)),
+        ItemKind::ImageGeneration { saved_path: Some(path), .. } => format!("Saved {path}."),
         _ => (if ok { "Done." } else { "It failed." }).to_owned(),
     };
     ToolOutput { ok, text: said, diff, ..ToolOutput::default() }
 }
 
 /// A plan, as a list with a box for each step.
-pub(super) fn plan(steps: &Value) -> String {
-    let line =
-        |step: &Value| format!("[{}] {}\n", if step["status"] == "completed" { 'x' } else { ' ' }, text(&step["step"]));
-    list(steps).iter().map(line).collect()
+pub(super) fn plan(steps: &[PlanStep]) -> String {
+    let line = |step: &PlanStep| format!("[{}] {}\n", if step.status == "completed" { 'x' } else { ' ' }, step.step);
+    steps.iter().map(line).collect()
 }
 
 /// A command without the system's shell that Codex wraps around it.
@@ -69,19 +66,18 @@ pub(super) fn script(command: &str) -> String {
     }
 }
 
-fn command_output(item: &Value) -> String {
-    let output = console::strip_ansi_codes(text(&item["aggregatedOutput"]));
-    match item["exitCode"].as_i64() {
+fn command_output(run: &Command) -> String {
+    let output = console::strip_ansi_codes(run.aggregated_output.as_deref().unwrap_or_default());
+    match run.exit_code {
         Some(code) if code != 0 => format!("{output}\n[Exit status {code}.]").trim_start().to_owned(),
         _ if output.is_empty() => "[No output.]".to_owned(),
         _ => output.into_owned(),
     }
 }
 
-fn mcp_output(item: &Value) -> String {
-    let result = &item["result"];
+fn mcp_output(McpCall { result, error, .. }: &McpCall) -> String {
     let part = |part: &Value| part["text"].as_str().map_or_else(|| format!("[{}]", text(&part["type"])), str::to_owned);
-    match (item["error"]["message"].as_str(), list(&result["content"])) {
+    match (error.as_ref().and_then(|error| error.message.as_deref()), list(&result["content"])) {
         (Some(message), _) => message.to_owned(),
         (None, []) if !result["structuredContent"].is_null() => format!("{:#}", result["structuredContent"]),
         (None, parts) => parts.iter().map(part).collect::<Vec<_>>().join("\n"),

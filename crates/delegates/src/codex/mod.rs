@@ -3,6 +3,7 @@
 mod changes;
 mod input;
 mod items;
+mod messages;
 mod requests;
 mod settings;
 mod skills;

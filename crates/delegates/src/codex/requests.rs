@@ -7,83 +7,80 @@ use serde_json::{Value, json};
 use skilldock_protocol::{Grant, Preview};
 use skilldock_tools::{Access, Question};
 
-use super::{changes, items, text};
+use super::messages::{CommandApproval, ElicitationMeta, FileChange, ItemKind, Request};
+use super::{changes, items};
 use crate::DelegatedTurn;
 use crate::report::TurnReporter;
 
-/// None for a method that we do not know. `open_items` are the calls that have started, by id.
+/// `open_items` are the calls that have started, by id.
 pub(super) async fn answer(
-    method: &str,
-    params: &Value,
-    open_items: &HashMap<String, Value>,
+    request: Request,
+    open_items: &HashMap<String, ItemKind>,
     turn: &DelegatedTurn,
     report: &mut TurnReporter,
-) -> Option<Value> {
-    let key = text(&params["itemId"]);
-    let decision = |is_allowed| json!({ "decision": if is_allowed { "accept" } else { "decline" } });
-    Some(match method {
-        "item/tool/call" => {
-            let output =
-                report.run_tool(text(&params["callId"]), text(&params["tool"]), params["arguments"].clone()).await;
+) -> Value {
+    let verdict = |is_allowed| if is_allowed { "accept" } else { "decline" };
+    match request {
+        Request::CallTool { call_id, tool, arguments } => {
+            let output = report.run_tool(&call_id, &tool, arguments).await;
             json!({ "success": output.ok, "contentItems": [{ "type": "inputText", "text": output.text }] })
         }
-        "item/commandExecution/requestApproval" => {
-            let question = command_question(params, open_items.get(key), turn);
+        Request::ApproveCommand(approval) => {
+            let question = command_question(&approval, open_items.get(&approval.item_id), turn);
             if let Preview::Command { command, .. } = &question.preview {
-                report.call(key, "shell", json!({ "command": command })).await;
+                report.call(&approval.item_id, "shell", json!({ "command": command })).await;
             }
-            decision(report.approve(key, question).await)
+            json!({ "decision": verdict(report.approve(&approval.item_id, question).await) })
         }
-        "item/fileChange/requestApproval" => match open_items.get(key) {
-            Some(item) => decision(report.approve(key, change_question(item, turn)).await),
-            None => decision(false),
-        },
-        "mcpServer/elicitation/request" => match mcp_call_to_approve(params, open_items) {
-            Some((key, question)) => {
-                json!({ "action": if report.approve(key, question).await { "accept" } else { "decline" } })
+        Request::ApproveChange { item_id } => match open_items.get(&item_id) {
+            Some(ItemKind::FileChange { changes }) => {
+                json!({ "decision": verdict(report.approve(&item_id, change_question(changes, turn)).await) })
             }
+            _ => json!({ "decision": verdict(false) }),
+        },
+        Request::Elicit { server_name, meta } => match mcp_call_to_approve(&server_name, meta, open_items) {
+            Some((key, question)) => json!({ "action": verdict(report.approve(key, question).await) }),
             None => {
-                let server = &params["serverName"];
-                report.notice(format!("Codex's MCP server {server} asked for input, which Skilldock declined.")).await;
-                json!({ "action": "decline" })
+                let message = format!("Codex's MCP server {server_name:?} asked for input, which Skilldock declined.");
+                report.notice(message).await;
+                json!({ "action": verdict(false) })
             }
         },
-        "item/permissions/requestApproval" => {
-            report
-                .notice("Codex asked for a wider sandbox, which Skilldock declined. The agent's `mode` sets it.")
-                .await;
+        Request::WidenSandbox {} => {
+            let message = "Codex asked for a wider sandbox, which Skilldock declined. The agent's `mode` sets it.";
+            report.notice(message).await;
             json!({ "permissions": {} })
         }
-        "item/tool/requestUserInput" => {
-            let questions: Vec<_> =
-                super::list(&params["questions"]).iter().map(|asked| text(&asked["question"])).collect();
-            report
-                .notice(format!("Codex asks, and you can answer in your next message: {}", questions.join(" ")))
-                .await;
+        Request::AskUser { questions } => {
+            let questions = questions.into_iter().map(|asked| asked.question).collect::<Vec<_>>().join(" ");
+            report.notice(format!("Codex asks, and you can answer in your next message: {questions}")).await;
             json!({ "answers": {} })
         }
-        _ => return None,
-    })
+    }
 }
 
-fn command_question(params: &Value, item: Option<&Value>, turn: &DelegatedTurn) -> Question {
-    let command = params["command"].as_str().or(item.and_then(|item| item["command"].as_str())).unwrap_or_default();
+fn command_question(approval: &CommandApproval, item: Option<&ItemKind>, turn: &DelegatedTurn) -> Question {
+    let command = match (&approval.command, item) {
+        (Some(command), _) => command,
+        (None, Some(ItemKind::CommandExecution(run))) => &run.command,
+        _ => "",
+    };
     let unconfined = "Codex may run it outside its sandbox once you allow it";
     let mut question = Question::for_command(&turn.permissions, items::script(command), Some(unconfined));
-    if let (Preview::Command { working_dir, .. }, Some(cwd)) = (&mut question.preview, params["cwd"].as_str()) {
-        cwd.clone_into(working_dir);
+    if let (Preview::Command { working_dir, .. }, Some(cwd)) = (&mut question.preview, &approval.cwd) {
+        working_dir.clone_from(cwd);
     }
-    let host = params["networkApprovalContext"]["host"].as_str().map(|host| format!("It asks to reach {host}."));
-    let reason = params["reason"].as_str().map(|reason| format!("Codex says: {reason}"));
+    let host = approval.network_approval_context.as_ref().map(|access| format!("It asks to reach {}.", access.host));
+    let reason = approval.reason.as_ref().map(|reason| format!("Codex says: {reason}"));
     question.caution =
         Some([question.caution.take(), host, reason].into_iter().flatten().collect::<Vec<_>>().join(" "));
     question
 }
 
 /// A grant for the chat covers only what our own tools could change under it.
-fn change_question(item: &Value, turn: &DelegatedTurn) -> Question {
+fn change_question(changes: &[FileChange], turn: &DelegatedTurn) -> Question {
     let (mut grant, mut caution): (Option<Grant>, Option<String>) = (None, None);
-    for path in changes::paths(item) {
+    for path in changes::paths(changes) {
         let own = turn.permissions.locate(Path::new(path), Access::Write);
         match own.map(|place| Question::for_change(&turn.permissions, &place, String::new())) {
             Ok(question) => (grant, caution) = (question.grant, question.caution),
@@ -94,17 +91,23 @@ fn change_question(item: &Value, turn: &DelegatedTurn) -> Question {
         }
     }
     let folder = &turn.working_dir;
-    let preview = Preview::Diff { path: changes::shown_paths(item, folder), diff: changes::diff(item, folder) };
+    let preview = Preview::Diff { path: changes::shown_paths(changes, folder), diff: changes::diff(changes, folder) };
     Question { preview, grant, caution }
 }
 
 /// Codex asks about a call to one of its MCP servers in a form that has no id of the call.
-fn mcp_call_to_approve<'a>(params: &Value, open_items: &'a HashMap<String, Value>) -> Option<(&'a str, Question)> {
-    let meta = Some(&params["_meta"]).filter(|meta| meta["codex_approval_kind"] == "mcp_tool_call")?;
-    let mut matching = open_items.iter().filter(|(_, item)| {
-        item["server"] == params["serverName"]
-            && (meta["tool_params"].is_null() || item["arguments"] == meta["tool_params"])
+fn mcp_call_to_approve<'a>(
+    server: &str,
+    meta: Option<ElicitationMeta>,
+    open_items: &'a HashMap<String, ItemKind>,
+) -> Option<(&'a str, Question)> {
+    let arguments = meta.filter(|meta| meta.codex_approval_kind.as_deref() == Some("mcp_tool_call"))?.tool_params;
+    let mut matching = open_items.iter().filter_map(|(key, item)| match item {
+        ItemKind::McpToolCall(call) if call.server == server => {
+            arguments.as_ref().is_none_or(|arguments| *arguments == call.arguments).then_some((key, call))
+        }
+        _ => None,
     });
-    let (key, item) = matching.next().filter(|_| matching.next().is_none())?;
-    Some((key, Question::for_mcp_tool(text(&item["server"]).to_owned(), text(&item["tool"]).to_owned())))
+    let (key, call) = matching.next().filter(|_| matching.next().is_none())?;
+    Some((key, Question::for_mcp_tool(call.server.clone(), call.tool.clone())))
 }

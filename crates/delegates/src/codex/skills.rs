@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::messages::{Command, CommandAction};
 use super::{list, text};
 use crate::peer::Peer;
 use crate::{DelegatedTurn, Result};
@@ -38,10 +39,12 @@ pub(super) async fn offer(peer: &mut Peer, turn: &DelegatedTurn) -> Result<Nativ
 }
 
 /// The listed skills whose SKILL.md Codex says that a command read, each with the bytes that it gave.
-pub(super) async fn read_by(command: &Value, turn: &DelegatedTurn) -> Vec<(String, usize)> {
+pub(super) async fn read_by(command: &Command, turn: &DelegatedTurn) -> Vec<(String, usize)> {
     let mut paths = Vec::new();
-    for action in list(&command["commandActions"]).iter().filter(|action| action["type"] == "read") {
-        paths.push(real_path(&Path::new(text(&command["cwd"])).join(text(&action["path"]))).await);
+    for action in &command.command_actions {
+        if let CommandAction::Read { path } = action {
+            paths.push(real_path(&Path::new(&command.cwd).join(path)).await);
+        }
     }
     if paths.is_empty() {
         return Vec::new();
@@ -49,7 +52,10 @@ pub(super) async fn read_by(command: &Value, turn: &DelegatedTurn) -> Vec<(Strin
     let mut read = Vec::new();
     for skill in turn.listed_skills() {
         if paths.contains(&real_path(&skill.path).await) {
-            read.push((skill.id.clone(), skill.text.len().min(text(&command["aggregatedOutput"]).len())));
+            read.push((
+                skill.id.clone(),
+                skill.text.len().min(command.aggregated_output.as_ref().map_or(0, String::len)),
+            ));
         }
     }
     read

@@ -7,8 +7,9 @@ use skilldock_agent::ToolOutput;
 use skilldock_protocol::{ApiError, ErrorCode, TurnStatus, Usage};
 use tokio_util::sync::CancellationToken;
 
-use super::{items, list, requests, sign_in_error, skills, text};
-use crate::peer::{Incoming, Peer};
+use super::messages::{self, EndedTurn, Item, ItemKind, Notification, Scope, ThreadUsage, Tokens, TurnError};
+use super::{items, requests, sign_in_error, skills, text};
+use crate::peer::{Incoming, Peer, read};
 use crate::report::TurnReporter;
 use crate::{DelegatedTurn, Result};
 
@@ -19,12 +20,12 @@ pub(super) struct Stream<'a> {
     thread_id: &'a str,
     turn_id: String,
     warnings: &'a mut HashSet<String>,
-    open_items: HashMap<String, Value>,
+    open_items: HashMap<String, ItemKind>,
     /// The items whose words came as deltas.
     streamed: HashSet<String>,
     usage: Usage,
     /// The thread's total when usage was last counted. Codex may report the same figures twice.
-    counted_total: Value,
+    counted_total: Option<Tokens>,
     is_answered: bool,
     is_compacted: bool,
 }
@@ -48,7 +49,7 @@ impl<'a> Stream<'a> {
             open_items: HashMap::new(),
             streamed: HashSet::new(),
             usage: Usage::default(),
-            counted_total: Value::Null,
+            counted_total: None,
             is_answered: false,
             is_compacted: false,
         }
@@ -73,120 +74,128 @@ impl<'a> Stream<'a> {
                 incoming = self.peer.next() => incoming?,
             };
             match incoming {
-                Incoming::Request { id, method, params } => self.answer(id, &method, &params, cancel).await?,
-                Incoming::Notification { method, params } if method == "turn/completed" => {
-                    if params["turn"]["id"] != self.turn_id {
-                        continue;
+                Incoming::Request { id, method, params } => self.answer(id, &method, params, cancel).await?,
+                Incoming::Notification { method, params } => {
+                    let scope: Scope = read(&params).unwrap_or_default();
+                    match messages::read(&method, params) {
+                        Some(Notification::TurnCompleted { turn }) if turn.id == self.turn_id => {
+                            if had_open_items {
+                                // An interrupt leaves commands running.
+                                let params = json!({ "threadId": self.thread_id });
+                                self.peer.send("thread/backgroundTerminals/clean", params);
+                            }
+                            self.close_open_items(is_stopping).await;
+                            return status(turn);
+                        }
+                        Some(notification) if !self.is_stale(&scope) => self.notified(notification, &scope).await,
+                        _ => {}
                     }
-                    if had_open_items {
-                        // An interrupt leaves commands running.
-                        self.peer.send("thread/backgroundTerminals/clean", json!({ "threadId": self.thread_id }));
-                    }
-                    self.close_open_items(is_stopping).await;
-                    return status(&params["turn"]);
                 }
-                Incoming::Notification { method, params } => self.notified(&method, &params).await,
                 Incoming::Response { .. } => {}
             }
         }
     }
 
-    async fn answer(&mut self, id: Value, method: &str, params: &Value, cancel: &CancellationToken) -> Result<()> {
-        if self.is_stale(params) {
+    async fn answer(&mut self, id: Value, method: &str, params: Value, cancel: &CancellationToken) -> Result<()> {
+        let is_stale = self.is_stale(&read(&params).unwrap_or_default());
+        let Some(request) = messages::read(method, params).filter(|_| !is_stale) else {
             self.peer.refuse(id, method);
             return Ok(());
-        }
-        let work = requests::answer(method, params, &self.open_items, self.turn, self.report);
-        match self.peer.while_alive(work).await? {
-            // The interrupt withdraws the request, where an answer would let the model go on.
-            _ if cancel.is_cancelled() => {}
-            Some(result) => self.peer.respond(id, result),
-            None => self.peer.refuse(id, method),
+        };
+        let result = self.peer.while_alive(requests::answer(request, &self.open_items, self.turn, self.report)).await?;
+        // The interrupt withdraws the request, where an answer would let the model go on.
+        if !cancel.is_cancelled() {
+            self.peer.respond(id, result);
         }
         Ok(())
     }
 
-    /// Whether a message is left over from an earlier turn.
-    fn is_stale(&self, params: &Value) -> bool {
-        params["threadId"] == self.thread_id && params["turnId"].as_str().is_some_and(|id| id != self.turn_id)
+    fn is_own_thread(&self, scope: &Scope) -> bool {
+        scope.thread_id.as_deref() == Some(self.thread_id)
     }
 
-    async fn notified(&mut self, method: &str, params: &Value) {
-        if self.is_stale(params) {
-            return;
-        }
-        let (item, key, delta) = (&params["item"], text(&params["itemId"]), text(&params["delta"]));
-        match method {
-            "item/started" => self.start_call(item).await,
-            "item/completed" if self.report.is_open(text(&item["id"])) => self.end_call(item).await,
-            "item/commandExecution/outputDelta" => self.report.output(key, delta).await,
-            "warning" if self.warnings.insert(params["message"].to_string()) => {
-                self.report.notice(format!("Codex warns: {}", text(&params["message"]))).await;
+    /// Whether a message is left over from an earlier turn.
+    fn is_stale(&self, scope: &Scope) -> bool {
+        self.is_own_thread(scope) && scope.turn_id.as_ref().is_some_and(|id| *id != self.turn_id)
+    }
+
+    async fn notified(&mut self, notification: Notification, scope: &Scope) {
+        match notification {
+            Notification::ItemStarted { item } => self.start_call(item).await,
+            Notification::ItemCompleted { item } if self.report.is_open(&item.id) => self.end_call(item).await,
+            Notification::OutputDelta { item_id, delta } => self.report.output(&item_id, &delta).await,
+            Notification::Warning { message } if self.warnings.insert(message.clone()) => {
+                self.report.notice(format!("Codex warns: {message}")).await;
             }
             // Of the agents that Codex starts, only the calls are shown.
-            _ if params["threadId"] != self.thread_id => {}
-            "item/completed" => self.end_words(item).await,
-            "item/agentMessage/delta" | "item/plan/delta" => {
-                self.streamed.insert(key.to_owned());
-                self.report.text(delta).await;
+            _ if !self.is_own_thread(scope) => {}
+            Notification::ItemCompleted { item } => self.end_words(item).await,
+            Notification::TextDelta { item_id, delta } => {
+                self.streamed.insert(item_id);
+                self.report.text(&delta).await;
             }
-            "item/reasoning/summaryTextDelta" | "item/reasoning/textDelta" => {
-                self.streamed.insert(key.to_owned());
-                self.report.thinking(delta).await;
+            Notification::ThinkingDelta { item_id, delta } => {
+                self.streamed.insert(item_id);
+                self.report.thinking(&delta).await;
             }
-            "item/reasoning/summaryPartAdded" if self.streamed.contains(key) => self.report.thinking("\n\n").await,
-            "turn/plan/updated" => {
-                self.report.call("plan", "update_plan", json!({ "explanation": params["explanation"] })).await;
-                let output = ToolOutput { ok: true, text: items::plan(&params["plan"]), ..ToolOutput::default() };
+            Notification::ThinkingPartAdded { item_id } if self.streamed.contains(&item_id) => {
+                self.report.thinking("\n\n").await;
+            }
+            Notification::PlanUpdated { explanation, plan } => {
+                self.report.call("plan", "update_plan", json!({ "explanation": explanation })).await;
+                let output = ToolOutput { ok: true, text: items::plan(&plan), ..ToolOutput::default() };
                 self.report.result("plan", output).await;
             }
-            "thread/tokenUsage/updated" => self.count(&params["tokenUsage"]),
+            Notification::UsageUpdated { token_usage } => self.count(token_usage),
             // An error that ends the turn comes again with `turn/completed`.
-            "error" if params["willRetry"] == true => self.report.progress(text(&params["error"]["message"])).await,
+            Notification::Error { error, will_retry: true } => {
+                self.report.progress(error.message.unwrap_or_default()).await
+            }
             _ => {}
         }
     }
 
-    async fn start_call(&mut self, item: &Value) {
-        if let Some((name, arguments)) = items::call(item, &self.turn.working_dir) {
-            let key = text(&item["id"]);
-            self.report.call(key, &name, arguments).await;
-            self.open_items.insert(key.to_owned(), item.clone());
+    async fn start_call(&mut self, item: Item) {
+        if let Some((name, arguments)) = items::call(&item, &self.turn.working_dir) {
+            self.report.call(&item.id, &name, arguments).await;
+            self.open_items.insert(item.id, item.kind);
         }
     }
 
-    async fn end_call(&mut self, item: &Value) {
-        let (key, output) = (text(&item["id"]), items::result(item, &self.turn.working_dir));
-        if output.ok {
-            for (skill_id, bytes) in skills::read_by(item, self.turn).await {
+    async fn end_call(&mut self, item: Item) {
+        let output = items::result(&item, &self.turn.working_dir);
+        if let ItemKind::CommandExecution(command) = &item.kind
+            && output.ok
+        {
+            for (skill_id, bytes) in skills::read_by(command, self.turn).await {
                 self.report.read(&skill_id, bytes);
             }
         }
-        self.open_items.remove(key);
-        self.report.result(key, output).await;
+        self.open_items.remove(&item.id);
+        self.report.result(&item.id, output).await;
     }
 
     async fn close_open_items(&mut self, is_stopped: bool) {
         for (key, item) in std::mem::take(&mut self.open_items) {
             if is_stopped {
                 self.report.result(&key, ToolOutput::stopped()).await;
-            } else if item["type"] == "commandExecution" {
+            } else if matches!(item, ItemKind::CommandExecution(_)) {
                 let text = "Codex left this command running in the background.".to_owned();
                 self.report.result(&key, ToolOutput { ok: true, text, ..ToolOutput::default() }).await;
             }
         }
     }
 
-    async fn end_words(&mut self, item: &Value) {
-        let is_new = !self.streamed.contains(text(&item["id"]));
-        match text(&item["type"]) {
-            "agentMessage" | "plan" if is_new => self.report.text(text(&item["text"])).await,
-            "reasoning" if is_new => {
-                let parts: Vec<_> = list(&item["summary"]).iter().chain(list(&item["content"])).map(text).collect();
+    async fn end_words(&mut self, item: Item) {
+        let is_new = !self.streamed.contains(&item.id);
+        match item.kind {
+            ItemKind::AgentMessage { text } if is_new => self.report.text(&text).await,
+            ItemKind::Reasoning { summary, content } if is_new => {
+                let parts: Vec<String> = summary.into_iter().chain(content).flatten().collect();
                 self.report.thinking(&parts.join("\n\n")).await;
             }
-            "agentMessage" | "plan" | "reasoning" => {}
-            "contextCompaction" => {
+            ItemKind::AgentMessage { .. } | ItemKind::Reasoning { .. } => {}
+            ItemKind::ContextCompaction => {
                 self.is_compacted = true;
                 self.report
                     .notice("Codex summarised its thread. The selected skills go again with the next message.")
@@ -198,34 +207,33 @@ impl<'a> Stream<'a> {
         self.report.end_words().await;
     }
 
-    fn count(&mut self, figures: &Value) {
-        if figures["total"] == self.counted_total {
+    fn count(&mut self, ThreadUsage { total, last }: ThreadUsage) {
+        if self.counted_total.as_ref() == Some(&total) {
             return;
         }
-        self.counted_total = figures["total"].clone();
-        let last = |name: &str| figures["last"][name].as_u64().unwrap_or_default();
-        self.usage.input_tokens += last("inputTokens");
-        self.usage.output_tokens += last("outputTokens");
-        self.usage.cached_input_tokens += last("cachedInputTokens");
+        self.counted_total = Some(total);
+        self.usage.input_tokens += last.input_tokens;
+        self.usage.output_tokens += last.output_tokens;
+        self.usage.cached_input_tokens += last.cached_input_tokens;
         self.report.usage(self.usage.clone());
-        self.report.context_tokens(last("totalTokens"));
+        self.report.context_tokens(last.total_tokens);
     }
 }
 
-fn status(ended: &Value) -> Result<TurnStatus> {
-    match text(&ended["status"]) {
+fn status(ended: EndedTurn) -> Result<TurnStatus> {
+    match ended.status.as_str() {
         "completed" => Ok(TurnStatus::Completed),
         "interrupted" => Ok(TurnStatus::Interrupted),
-        _ => Err(failure(&ended["error"])),
+        _ => Err(failure(&ended.error.unwrap_or_default())),
     }
 }
 
-fn failure(error: &Value) -> ApiError {
-    let said = error["message"].as_str().unwrap_or("It gave no reason.");
+fn failure(error: &TurnError) -> ApiError {
+    let said = error.message.as_deref().unwrap_or("It gave no reason.");
     // Codex passes a service's refusal on as the JSON that it got.
     let body: Value = serde_json::from_str(said).unwrap_or_default();
     let message = format!("Codex failed: {}", body["error"]["message"].as_str().unwrap_or(said));
-    let info = &error["codexErrorInfo"];
+    let info = &error.codex_error_info;
     let detail = info.as_object().and_then(|variants| variants.values().next());
     let code = match (text(info), detail.and_then(|detail| detail["httpStatusCode"].as_u64())) {
         ("unauthorized", _) | (_, Some(401)) => return sign_in_error(&format!("{}.", message.trim_end_matches('.'))),
