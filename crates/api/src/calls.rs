@@ -107,11 +107,11 @@ handlers! {
     LoadSkillVersion { session_id, turn_seq, skill_id } =>
         services.sessions.open(&session_id).skill_version(turn_seq, &skill_id).await?,
     HighlightRuns { language, code } => services.applets.highlight(language, code).await?,
-    LoadReplaySetup { session_id, turn_seq } => services.sessions.replay_setup(&session_id, turn_seq).await?,
-    StartReplay { session_id, turn_seq, choices } => services.sessions.start_replay(&session_id, turn_seq, choices).await?,
+    LoadReplaySetup { session_id, turn_seq } => services.sessions.open(&session_id).replay_setup(turn_seq).await?,
+    StartReplay { session_id, turn_seq, choices } => services.sessions.open(&session_id).start_replay(turn_seq, choices).await?,
     EndReplay { replay_id, keep } => match keep {
-        true => services.sessions.promote_replay(&replay_id).await?,
-        false => services.sessions.drop_replay(&replay_id).await?,
+        true => services.sessions.open(&replay_id).promote_replay().await?,
+        false => services.sessions.open(&replay_id).drop_replay().await?,
     },
 
     LoadSettings {} => services.agents.settings().await,
@@ -149,7 +149,7 @@ handlers! {
     EditPresets { edit } => services.presets.edit(edit).await?,
 
     LoadPanels {} => services.panels.registry().await.list(),
-    UsePanel { session_id, call } => services.sessions.use_panel(&session_id, call).await?,
+    UsePanel { session_id, call } => services.sessions.open(&session_id).use_panel(call).await?,
     RemovePanel { panel_id } => services.panels.remove(&panel_id).await?,
 
     LoadApplets { session_id } => services.sessions.open(&session_id).applets().await?,

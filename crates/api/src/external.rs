@@ -28,7 +28,7 @@ impl FromRequestParts<Arc<Services>> for CalledSession {
     async fn from_request_parts(parts: &mut Parts, services: &Arc<Services>) -> Result<Self, Failure> {
         let Id(id) = Id::<String>::from_request_parts(parts, services).await?;
         let token = bearer_tokens(&parts.headers).next().unwrap_or_default().to_owned();
-        services.sessions.check_callback_token(&id, &token).await?;
+        services.sessions.open(&id).check_callback_token(&token).await?;
         Ok(Self(id))
     }
 }
@@ -48,6 +48,6 @@ pub(crate) async fn reply(
     CalledSession(id): CalledSession,
     Body(reply): Body<ExternalReply>,
 ) -> Result<StatusCode, Failure> {
-    services.sessions.take_reply(&id, reply.text).await?;
+    services.sessions.open(&id).take_reply(reply.text).await?;
     Ok(StatusCode::ACCEPTED)
 }

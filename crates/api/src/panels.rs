@@ -72,5 +72,5 @@ pub(crate) async fn run_intent(
         IntentBody { intent: None, args: None, text: Some(text) } => IntentRequest::Text(text),
         _ => return Err(ApiError::invalid("Give either `intent` with `args`, or `text`.").into()),
     };
-    Ok(Json(services.sessions.run_intent(&id, request).await?))
+    Ok(Json(services.sessions.open(&id).run_intent(request).await?))
 }

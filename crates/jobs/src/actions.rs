@@ -13,7 +13,7 @@ impl Jobs {
     /// Every job with its last run, and one with its whole history.
     pub async fn list(&self, history_of: Option<i64>) -> Result<Vec<Job>> {
         let mut runs: HashMap<i64, Vec<JobRun>> = HashMap::new();
-        for (job_id, run) in self.hub.store().job_runs(history_of).await.map_err(storage_error)? {
+        for (job_id, run) in self.sessions.store().job_runs(history_of).await.map_err(storage_error)? {
             runs.entry(job_id).or_default().push(run);
         }
         let now = now_ms();
@@ -41,7 +41,7 @@ impl Jobs {
 
     async fn apply(&self, action: JobAction) -> Result<()> {
         let mut tasks = self.tasks().await?;
-        let (store, records) = (self.hub.store(), self.records().await?);
+        let (store, records) = (self.sessions.store(), self.records().await?);
         let find = |id: i64| {
             let found = records.iter().find(|job| job.id == id);
             found.ok_or_else(|| ApiError::new(ErrorCode::NotFound, "This job has been deleted."))
@@ -92,7 +92,7 @@ impl Jobs {
         }
         let mut seen = HashSet::new();
         draft.skill_ids.retain(|id| seen.insert(id.clone()));
-        draft.working_dir = self.hub.check_attributes(attributes_of(draft)).await?.working_dir;
+        draft.working_dir = self.sessions.check_attributes(attributes_of(draft)).await?.working_dir;
         Ok(())
     }
 }

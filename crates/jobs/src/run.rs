@@ -3,7 +3,7 @@
 use skilldock_protocol::{
     ApprovalPolicy, Attributes, Block, ErrorCode, JobDraft, RunState, TextInput, Turn, TurnStatus,
 };
-use skilldock_sessions::{Hub, RunSpec};
+use skilldock_sessions::{RunSpec, Sessions};
 
 use crate::plan::LONGEST_SLEEP;
 use crate::{Result, storage_error};
@@ -20,8 +20,8 @@ pub(crate) fn attributes_of(draft: &JobDraft) -> Attributes {
 }
 
 /// Runs the job once, and stores how that ended.
-pub(crate) async fn run(hub: &Hub, job_id: i64, run_id: i64, draft: JobDraft) {
-    let ending = match run_turn(hub, job_id, run_id, draft).await {
+pub(crate) async fn run(sessions: &Sessions, job_id: i64, run_id: i64, draft: JobDraft) {
+    let ending = match run_turn(sessions, job_id, run_id, draft).await {
         Ok(turn) => ending_of(&turn),
         Err(error) if error.code == ErrorCode::NotFound => {
             RunState::Interrupted("Its chat was deleted during the run.".to_owned())
@@ -29,18 +29,18 @@ pub(crate) async fn run(hub: &Hub, job_id: i64, run_id: i64, draft: JobDraft) {
         Err(error) => RunState::Failed(error.message),
     };
     // The job counts as busy until this is stored.
-    while let Err(error) = hub.store().end_run(run_id, &ending).await {
+    while let Err(error) = sessions.store().end_run(run_id, &ending).await {
         tracing::warn!("the end of a job's run could not be saved: {error}");
         tokio::time::sleep(LONGEST_SLEEP).await;
     }
 }
 
 /// Ends the runs that were under way when the server stopped. A turn that had ended by itself keeps its own ending.
-pub(crate) async fn settle_cut_off(hub: &Hub) -> Result<()> {
-    for (run_id, session_id) in hub.store().unfinished_runs().await.map_err(storage_error)? {
+pub(crate) async fn settle_cut_off(sessions: &Sessions) -> Result<()> {
+    for (run_id, session_id) in sessions.store().unfinished_runs().await.map_err(storage_error)? {
         // A run is its session's first turn. What the person goes on to say there is no part of it.
         let turns = match session_id {
-            Some(id) => hub.open(&id).earlier_turns(1).await.unwrap_or_default(),
+            Some(id) => sessions.open(&id).earlier_turns(1).await.unwrap_or_default(),
             None => Vec::new(),
         };
         let ending = turns
@@ -48,16 +48,16 @@ pub(crate) async fn settle_cut_off(hub: &Hub) -> Result<()> {
             .map(ending_of)
             .filter(|ending| !matches!(ending, RunState::Interrupted(_)))
             .unwrap_or_else(|| RunState::Interrupted("Skilldock stopped during this run.".to_owned()));
-        hub.store().end_run(run_id, &ending).await.map_err(storage_error)?;
+        sessions.store().end_run(run_id, &ending).await.map_err(storage_error)?;
     }
     Ok(())
 }
 
-async fn run_turn(hub: &Hub, job_id: i64, run_id: i64, draft: JobDraft) -> Result<Turn> {
-    let session_id = hub.create_session_with(Attributes { job_id: Some(job_id), ..attributes_of(&draft) }).await?;
-    hub.store().set_run_session(run_id, &session_id).await.map_err(storage_error)?;
+async fn run_turn(sessions: &Sessions, job_id: i64, run_id: i64, draft: JobDraft) -> Result<Turn> {
+    let session_id = sessions.create_session_with(Attributes { job_id: Some(job_id), ..attributes_of(&draft) }).await?;
+    sessions.store().set_run_session(run_id, &session_id).await.map_err(storage_error)?;
     let input = TextInput { text: draft.prompt, ..TextInput::default() };
-    hub.open(&session_id).run_once(RunSpec { input, approvals: ApprovalPolicy::Ask, deadline: None }).await
+    sessions.open(&session_id).run_once(RunSpec { input, approvals: ApprovalPolicy::Ask, deadline: None }).await
 }
 
 fn ending_of(turn: &Turn) -> RunState {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use skilldock_protocol::{ApiError, ErrorCode};
-use skilldock_sessions::Hub;
+use skilldock_sessions::Sessions;
 use skilldock_store::JobRecord;
 use tokio::runtime::Handle;
 use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard, Notify};
@@ -19,7 +19,7 @@ pub(crate) type Tasks<'a> = MappedMutexGuard<'a, JoinSet<()>>;
 /// The scheduled jobs of one server.
 #[derive(Clone)]
 pub struct Jobs {
-    pub(crate) hub: Hub,
+    pub(crate) sessions: Sessions,
     pub(crate) changed: Arc<Notify>,
     /// Runs live here, whichever runtime asks for them.
     pub(crate) runtime: Handle,
@@ -29,14 +29,14 @@ pub struct Jobs {
 
 impl Jobs {
     /// Makes the scheduler, which runs nothing by itself until it is started.
-    pub fn new(hub: Hub) -> Self {
+    pub fn new(sessions: Sessions) -> Self {
         let tasks = Arc::new(Mutex::new(Some(JoinSet::new())));
-        Self { hub, changed: Arc::default(), runtime: Handle::current(), tasks }
+        Self { sessions, changed: Arc::default(), runtime: Handle::current(), tasks }
     }
 
     /// Settles the runs that were under way when the server last stopped, and starts what is due from now on.
     pub async fn start(&self) -> Result<()> {
-        run::settle_cut_off(&self.hub).await?;
+        run::settle_cut_off(&self.sessions).await?;
         self.tasks().await?.spawn(self.clone().run_scheduler());
         Ok(())
     }
@@ -55,7 +55,7 @@ impl Jobs {
     }
 
     pub(crate) async fn records(&self) -> Result<Vec<JobRecord>> {
-        self.hub.store().jobs().await.map_err(storage_error)
+        self.sessions.store().jobs().await.map_err(storage_error)
     }
 
     pub(crate) async fn begin(
@@ -65,11 +65,12 @@ impl Jobs {
         manual: bool,
         next_run_at: Option<i64>,
     ) -> Result<()> {
-        let run_id = self.hub.store().begin_run(job.id, now_ms(), manual, next_run_at).await.map_err(storage_error)?;
+        let run_id =
+            self.sessions.store().begin_run(job.id, now_ms(), manual, next_run_at).await.map_err(storage_error)?;
         let (jobs, job_id, draft) = (self.clone(), job.id, job.draft.clone());
         while tasks.try_join_next().is_some() {}
         tasks.spawn(async move {
-            run::run(&jobs.hub, job_id, run_id, draft).await;
+            run::run(&jobs.sessions, job_id, run_id, draft).await;
             jobs.changed.notify_one();
         });
         Ok(())

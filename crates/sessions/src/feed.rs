@@ -17,7 +17,7 @@ pub fn frame(message: impl Into<ServerMessage>) -> Frame {
     serde_json::to_string(&message.into()).expect("wire types have string keys alone").into()
 }
 
-/// One client's end of an audience.
+/// One client's end of a broadcaster.
 pub struct Feed {
     frames: mpsc::UnboundedReceiver<(Frame, OwnedSemaphorePermit)>,
     room: Arc<Semaphore>,
@@ -43,12 +43,12 @@ impl Feed {
 
 /// Tells the clients that watch of changes which belong to no one session. A clone reaches the same clients.
 #[derive(Clone, Default)]
-pub struct Announcer(Arc<Mutex<Audience>>);
+pub struct Announcer(Arc<Mutex<Broadcaster>>);
 
 impl Announcer {
     /// Adds a client.
     pub fn subscribe(&self) -> Feed {
-        self.0.lock().admit()
+        self.0.lock().subscribe()
     }
 
     /// Sends a message to every client.
@@ -63,13 +63,13 @@ struct Listener {
 }
 
 #[derive(Default)]
-pub(crate) struct Audience {
+pub(crate) struct Broadcaster {
     listeners: Vec<Listener>,
 }
 
-impl Audience {
-    pub fn admit(&mut self) -> Feed {
-        self.forget_those_gone();
+impl Broadcaster {
+    pub fn subscribe(&mut self) -> Feed {
+        self.remove_closed();
         let (sender, frames) = mpsc::unbounded_channel();
         let room = Arc::new(Semaphore::new(MAX_UNREAD_BYTES));
         self.listeners.push(Listener { frames: sender, room: room.clone() });
@@ -93,11 +93,11 @@ impl Audience {
     }
 
     pub fn is_empty(&mut self) -> bool {
-        self.forget_those_gone();
+        self.remove_closed();
         self.listeners.is_empty()
     }
 
-    fn forget_those_gone(&mut self) {
+    fn remove_closed(&mut self) {
         self.listeners.retain(|listener| !listener.frames.is_closed());
     }
 }

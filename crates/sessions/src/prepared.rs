@@ -4,9 +4,9 @@ use skilldock_protocol::{Attributes, LiveMessage};
 use skilldock_store::{SessionKind, Store};
 
 use crate::session::{check_skills, working_dir};
-use crate::{Hub, Result};
+use crate::{Result, Sessions};
 
-impl Hub {
+impl Sessions {
     /// The database, for what keeps its own tables beside the sessions.
     pub fn store(&self) -> &Store {
         &self.store

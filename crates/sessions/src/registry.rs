@@ -8,23 +8,23 @@ use skilldock_protocol::{ApiError, ErrorCode};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::session::{self, SessionTask};
-use crate::{Hub, Result};
+use crate::{Result, Sessions};
 
 /// Work for a session's task. It is given the error instead when the session cannot be opened.
-pub(crate) type Job = Box<dyn for<'a> FnOnce(Result<&'a mut SessionTask>) -> BoxFuture<'a, ()> + Send>;
-pub(crate) type Jobs = mpsc::UnboundedReceiver<Job>;
+pub(crate) type Request = Box<dyn for<'a> FnOnce(Result<&'a mut SessionTask>) -> BoxFuture<'a, ()> + Send>;
+pub(crate) type Requests = mpsc::UnboundedReceiver<Request>;
 
-/// Jobs are sent under the lock, so a task that finds its queue empty under it can leave without losing one.
+/// Requests are sent under the lock, so a task that finds its queue empty under it can leave without losing one.
 #[derive(Default)]
-pub(crate) struct Registry {
-    tasks: Mutex<HashMap<String, mpsc::UnboundedSender<Job>>>,
+pub(crate) struct TaskRegistry {
+    tasks: Mutex<HashMap<String, mpsc::UnboundedSender<Request>>>,
 }
 
-impl Registry {
+impl TaskRegistry {
     /// Takes a task out, unless work is waiting for it.
-    pub fn retire(&self, session_id: &str, jobs: &Jobs) -> bool {
+    pub fn retire(&self, session_id: &str, requests: &Requests) -> bool {
         let mut tasks = self.tasks.lock();
-        let idle = jobs.is_empty();
+        let idle = requests.is_empty();
         if idle {
             tasks.remove(session_id);
         }
@@ -32,7 +32,7 @@ impl Registry {
     }
 }
 
-impl Hub {
+impl Sessions {
     /// Runs `work` in the session's task. It finishes even if the caller goes away.
     pub(crate) async fn in_session<T, Work>(&self, session_id: &str, work: Work) -> Result<T>
     where
@@ -59,19 +59,19 @@ impl Hub {
         join_all(open.iter().map(|id| self.in_session(id, work))).await;
     }
 
-    fn dispatch(&self, session_id: &str, job: Job) {
+    fn dispatch(&self, session_id: &str, request: Request) {
         let mut tasks = self.registry.tasks.lock();
-        let job = match tasks.get(session_id) {
-            Some(task) => match task.send(job) {
+        let request = match tasks.get(session_id) {
+            Some(task) => match task.send(request) {
                 Ok(()) => return,
                 // The task panicked; a new one reads the session back from the database.
                 Err(unsent) => unsent.0,
             },
-            None => job,
+            None => request,
         };
-        let (sender, jobs) = mpsc::unbounded_channel();
-        let _ = sender.send(job);
+        let (sender, requests) = mpsc::unbounded_channel();
+        let _ = sender.send(request);
         tasks.insert(session_id.to_owned(), sender);
-        self.runtime.spawn(session::run(self.clone(), session_id.to_owned(), jobs));
+        self.runtime.spawn(session::run(self.clone(), session_id.to_owned(), requests));
     }
 }

@@ -23,7 +23,7 @@ impl SessionHandle<'_> {
 
 impl Sessions {
     /// Gives the session's slugs, and makes them today's if it has none yet.
-    pub(crate) async fn fix_applets(&self, session_id: &str) -> Result<Vec<String>> {
+    pub(crate) async fn freeze_applets(&self, session_id: &str) -> Result<Vec<String>> {
         if let Some(slugs) = self.store.applet_slugs(session_id).await.map_err(storage_error)? {
             return Ok(slugs);
         }

@@ -7,21 +7,21 @@ use skilldock_applets::catalogue::{details, prompt_section};
 use skilldock_protocol::{LIST_APPLETS, ToolCall};
 use skilldock_tools::Workspace;
 
-use crate::{Hub, Result};
+use crate::{Result, Sessions};
 
 const DESCRIPTION: &str = "Lists the applets that a link can open for the user, with the URL params of each.";
 
 pub(crate) struct AppletTool {
-    hub: Hub,
+    sessions: Sessions,
     session_id: String,
     slugs: Vec<String>,
     workspace: Workspace,
 }
 
 impl AppletTool {
-    pub async fn new(hub: &Hub, session_id: &str, workspace: Workspace) -> Result<Self> {
-        let slugs = hub.fix_applets(session_id).await?;
-        Ok(Self { hub: hub.clone(), session_id: session_id.to_owned(), slugs, workspace })
+    pub async fn new(sessions: &Sessions, session_id: &str, workspace: Workspace) -> Result<Self> {
+        let slugs = sessions.freeze_applets(session_id).await?;
+        Ok(Self { sessions: sessions.clone(), session_id: session_id.to_owned(), slugs, workspace })
     }
 }
 
@@ -33,7 +33,7 @@ impl Toolbox for AppletTool {
     }
 
     async fn call(&self, _call: &ToolCall, _context: &CallContext) -> ToolOutput {
-        match self.hub.open(&self.session_id).applets().await {
+        match self.sessions.open(&self.session_id).applets().await {
             Ok(list) => ToolOutput { ok: true, text: details(&list.applets, &self.workspace), ..ToolOutput::default() },
             Err(error) => ToolOutput::refusal(error.message),
         }

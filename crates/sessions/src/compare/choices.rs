@@ -8,9 +8,9 @@ use skilldock_protocol::{
 use skilldock_skills::Library;
 
 use crate::session::{Original, check_skills, library_for};
-use crate::{Hub, Result};
+use crate::{Result, Sessions};
 
-impl Hub {
+impl Sessions {
     pub(crate) fn check_replay_agent(&self, agent_id: &str) -> Result<()> {
         let agent = self.agent(agent_id)?.info();
         if agent.can_replay() {

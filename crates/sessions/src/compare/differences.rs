@@ -6,7 +6,7 @@ use skilldock_applets::git::diff_texts;
 use skilldock_protocol::{SkillDifference, SkillDifferenceKind as Kind, SkillReceipt, SkillUse};
 use skilldock_skills::read_skill;
 
-use crate::{Hub, Result, blocking};
+use crate::{Result, Sessions, blocking};
 
 /// A skill that is both selected and named in the message counts once, as inlined.
 fn by_id(skills: &[SkillReceipt]) -> BTreeMap<&str, &SkillReceipt> {
@@ -14,7 +14,7 @@ fn by_id(skills: &[SkillReceipt]) -> BTreeMap<&str, &SkillReceipt> {
     offered.into_iter().chain(inlined).map(|skill| (skill.id.as_str(), skill)).collect()
 }
 
-impl Hub {
+impl Sessions {
     pub(super) async fn differences(
         &self,
         source_id: &str,

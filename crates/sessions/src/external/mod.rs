@@ -12,7 +12,7 @@ use skilldock_protocol::{ApiError, ErrorCode};
 
 pub(crate) use self::post::Post;
 use self::tokens::Tokens;
-use crate::{Hub, Result};
+use crate::{Result, SessionHandle, Sessions};
 
 #[derive(Default)]
 pub(crate) struct Callbacks {
@@ -21,29 +21,30 @@ pub(crate) struct Callbacks {
     tokens: Tokens,
 }
 
-impl Hub {
-    /// Says where the server listens, such as `http://127.0.0.1:3000`.
-    pub fn take_callbacks_at(&self, origin: String) {
-        self.callbacks.origin.get_or_init(|| origin);
-    }
-
+impl SessionHandle<'_> {
     /// Passes only the callback token of this session, and only while the session exists.
-    pub async fn check_callback_token(&self, session_id: &str, token: &str) -> Result<()> {
+    pub async fn check_callback_token(self, token: &str) -> Result<()> {
         let refusal = || {
             let message = "Send the callbackToken of this session as a bearer token. It ends with the session.";
             ApiError::new(ErrorCode::Unauthorized, message)
         };
-        if !self.callbacks.tokens.verify(&self.agent_registry().paths().data_dir, session_id, token).await? {
+        if !self
+            .sessions
+            .callbacks
+            .tokens
+            .verify(&self.sessions.agent_registry().paths().data_dir, self.id, token)
+            .await?
+        {
             return Err(refusal());
         }
-        match self.open(session_id).describe().await {
+        match self.describe().await {
             Err(error) if error.code == ErrorCode::NotFound => Err(refusal()),
             found => found.map(drop),
         }
     }
 
     /// Answers once the reply is stored.
-    pub async fn take_reply(&self, session_id: &str, text: String) -> Result<()> {
+    pub async fn take_reply(self, text: String) -> Result<()> {
         if text.len() > MAX_MESSAGE_BYTES {
             let message = format!("The reply has {} bytes; the limit is {MAX_MESSAGE_BYTES}.", text.len());
             return Err(ApiError::new(ErrorCode::TooLarge, message));
@@ -51,7 +52,14 @@ impl Hub {
         if text.trim().is_empty() {
             return Err(ApiError::invalid("The reply's `text` is empty."));
         }
-        self.in_session(session_id, |task| Box::pin(task.take_reply(text))).await
+        self.in_task(|task| Box::pin(task.take_reply(text))).await
+    }
+}
+
+impl Sessions {
+    /// Says where the server listens, such as `http://127.0.0.1:3000`.
+    pub fn take_callbacks_at(&self, origin: String) {
+        self.callbacks.origin.get_or_init(|| origin);
     }
 
     pub(crate) async fn external_post(&self, agent: &Agent, session_id: &str, text: &str) -> Result<Post> {

@@ -19,7 +19,7 @@ impl Intents {
         let param = |name: &str| call.params[name].as_str().unwrap_or_default().trim().to_owned();
         let unchanged = AttributesPatch::default();
         let (patch, message) = match call.intent_name.as_str() {
-            "new_chat" => return Ok(opening(&self.hub.blank_session().await?, "Opened a new chat.".to_owned())),
+            "new_chat" => return Ok(opening(&self.sessions.blank_session().await?, "Opened a new chat.".to_owned())),
             "open_chat" => {
                 let (id, title) = self.find_chat(&param("name")).await?;
                 return Ok(opening(&id, format!("Opened “{title}”.")));
@@ -53,19 +53,19 @@ impl Intents {
             }
             other => return Err(ApiError::invalid(format!("There is no core intent `{other}`."))),
         };
-        self.hub.check_patch(&self.session_id, &patch).await?;
+        self.sessions.check_patch(&self.session_id, &patch).await?;
         Ok(OwnWork { patch: Some(patch), result: IntentResult::new(IntentStatus::Done, message) })
     }
 
     async fn find_chat(&self, name: &str) -> Result<Named> {
-        let chats = self.hub.list_sessions().await?.into_iter().map(|chat| (chat.session_id, chat.title));
+        let chats = self.sessions.list_sessions().await?.into_iter().map(|chat| (chat.session_id, chat.title));
         // This chat's title may be the very message that asks for another.
         let is_meant = |(id, title): &Named| *id != self.session_id || id == name || title.eq_ignore_ascii_case(name);
         find("chat", name, chats.filter(|chat| is_meant(chat) && (!chat.1.is_empty() || chat.0 == name)).collect())
     }
 
     async fn find_panel(&self, name: &str) -> Result<Named> {
-        let panels = self.hub.panels.registry().await.list().panels.into_iter();
+        let panels = self.sessions.panels.registry().await.list().panels.into_iter();
         let named = panels.map(|panel| (panel.manifest.panel_id, panel.manifest.title));
         find("panel", name, named.filter(|(id, _)| id != CORE_PANEL_ID).collect())
     }
@@ -75,7 +75,7 @@ impl Intents {
         if written.is_empty() {
             return Err(ApiError::invalid("`path` is empty."));
         }
-        let current = self.hub.open(&self.session_id).describe().await?.attributes.working_dir;
+        let current = self.sessions.open(&self.session_id).describe().await?.attributes.working_dir;
         let path = Path::new(if written.starts_with('~') { "" } else { &current }).join(written);
         let folder = working_dir(&path.to_string_lossy())?;
         let real = tokio::fs::canonicalize(&folder).await;
@@ -86,7 +86,7 @@ impl Intents {
     /// The selection may hold a skill by its id or its key.
     async fn selected_as(&self, name: &str) -> Result<Vec<String>> {
         let (session, library) = self
-            .hub
+            .sessions
             .in_session(&self.session_id, |task| Box::pin(async { Ok((task.describe(), task.library())) }))
             .await?;
         let (library, selected) = (library.current().await?, session.attributes.selected_skill_ids);

@@ -15,7 +15,7 @@ use skilldock_tools::Question;
 pub use self::requests::IntentRequest;
 pub(crate) use self::tool::IntentTool;
 use crate::compare::READ_ONLY;
-use crate::{Hub, Result};
+use crate::{Result, Sessions};
 
 /// Who asks for an intent.
 #[derive(Clone, PartialEq)]
@@ -31,7 +31,7 @@ pub(crate) enum Source {
 
 /// The intents of one session, as one source may use them.
 pub(crate) struct Intents {
-    hub: Hub,
+    sessions: Sessions,
     session_id: String,
     source: Source,
 }
@@ -59,9 +59,9 @@ impl From<IntentResult> for Prepared {
     }
 }
 
-impl Hub {
+impl Sessions {
     pub(crate) fn intents(&self, session_id: &str, source: Source) -> Intents {
-        Intents { hub: self.clone(), session_id: session_id.to_owned(), source }
+        Intents { sessions: self.clone(), session_id: session_id.to_owned(), source }
     }
 
     pub(crate) fn router<'a>(&self, registry: &'a Registry, attributes: &'a Attributes) -> Router<'a> {
@@ -77,10 +77,10 @@ impl Hub {
 impl Intents {
     /// Gives `read` the router for the session as it is now.
     async fn with_router<T>(&self, read: impl FnOnce(&Router) -> T) -> Result<T> {
-        let attributes = self.hub.open(&self.session_id).describe().await?.attributes;
+        let attributes = self.sessions.open(&self.session_id).describe().await?.attributes;
         let writable = self.is_writable().await?;
-        let registry = self.hub.panels.registry().await;
-        let mut router = self.hub.router(&registry, &attributes);
+        let registry = self.sessions.panels.registry().await;
+        let mut router = self.sessions.router(&registry, &attributes);
         if !writable {
             router.limit = IntentPermission::Read;
         } else if self.source == Source::Dock {
@@ -90,7 +90,7 @@ impl Intents {
     }
 
     async fn is_writable(&self) -> Result<bool> {
-        self.hub.in_session(&self.session_id, |task| Box::pin(async { Ok(task.policy().writable) })).await
+        self.sessions.in_session(&self.session_id, |task| Box::pin(async { Ok(task.policy().writable) })).await
     }
 
     async fn route(&self, call: IntentCall) -> Result<Routed> {
@@ -161,14 +161,14 @@ impl Intents {
             Work::Panel(call) => call,
             Work::Own(own) => {
                 if let Some(patch) = own.patch
-                    && let Err(error) = self.hub.open(&self.session_id).update_attributes(patch).await
+                    && let Err(error) = self.sessions.open(&self.session_id).update_attributes(patch).await
                 {
                     return refused(error, own.result.call);
                 }
                 return Ok(own.result);
             }
         };
-        let mut result = self.hub.panels.run(&self.session_id, &call).await?;
+        let mut result = self.sessions.panels.run(&self.session_id, &call).await?;
         let panel_id = result.call.get_or_insert(call).panel_id.clone();
         if let Some(content) = result.view_panel_content.clone()
             && self.source != Source::Dock
@@ -177,8 +177,8 @@ impl Intents {
                 if !self.is_writable().await? {
                     return Ok(());
                 }
-                self.hub.open(&self.session_id).update_attributes(self.showing(panel_id.clone())).await?;
-                self.hub.in_session(&self.session_id, |task| Box::pin(task.show_panel(panel_id, content))).await
+                self.sessions.open(&self.session_id).update_attributes(self.showing(panel_id.clone())).await?;
+                self.sessions.in_session(&self.session_id, |task| Box::pin(task.show_panel(panel_id, content))).await
             };
             // The intent is done by now, and must not look as if it had failed.
             if let Err(error) = shown.await {

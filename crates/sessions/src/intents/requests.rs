@@ -8,7 +8,7 @@ use skilldock_protocol::{
 
 use super::{Intents, Prepared, Source};
 use crate::session::RunUpdate;
-use crate::{Hub, Result, storage_error};
+use crate::{Result, SessionHandle, storage_error};
 
 /// An intent as REST takes it: a call, or the text of a command.
 pub enum IntentRequest {
@@ -16,22 +16,22 @@ pub enum IntentRequest {
     Text(String),
 }
 
-impl Hub {
+impl SessionHandle<'_> {
     /// The person's own click needs no approval, and leaves no trace in the chat.
-    pub async fn use_panel(&self, session_id: &str, call: IntentCall) -> Result<IntentResult> {
-        let intents = self.intents(session_id, Source::Dock);
+    pub async fn use_panel(self, call: IntentCall) -> Result<IntentResult> {
+        let intents = self.sessions.intents(self.id, Source::Dock);
         let prepared = intents.prepare(intents.route(call).await?).await?;
         intents.perform(prepared.work).await
     }
 
     /// Answers at once, and stores nothing, unless the person has to be asked.
-    pub async fn run_intent(&self, session_id: &str, request: IntentRequest) -> Result<IntentResult> {
-        let intents = self.intents(session_id, Source::Rest);
+    pub async fn run_intent(self, request: IntentRequest) -> Result<IntentResult> {
+        let intents = self.sessions.intents(self.id, Source::Rest);
         let Prepared { work, question } = intents.prepare(intents.route_request(request).await?).await?;
         let is_allowed = match question.map(|question| question.grant) {
             None => true,
             Some(None) => false,
-            Some(Some(grant)) => self.store.is_granted(session_id, &grant.scope).await.map_err(storage_error)?,
+            Some(Some(grant)) => self.sessions.store.is_granted(self.id, &grant.scope).await.map_err(storage_error)?,
         };
         if is_allowed { intents.perform(work).await } else { intents.ask_in_chat(work.call()).await }
     }
@@ -61,7 +61,7 @@ impl Intents {
 
     async fn ask_in_chat(&self, call: Option<IntentCall>) -> Result<IntentResult> {
         let input = TextInput { intent: call.clone().map(Box::new), ..TextInput::default() };
-        let waiter = self.hub.in_session(&self.session_id, |task| Box::pin(task.accept_from_rest(input))).await?;
+        let waiter = self.sessions.in_session(&self.session_id, |task| Box::pin(task.accept_from_rest(input))).await?;
         let (call_id, message) = match waiter {
             None => (None, "It waits in the chat's queue, and will then need approval."),
             Some(waiter) => match waiter.wait().await? {

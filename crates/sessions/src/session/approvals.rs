@@ -10,7 +10,7 @@ use crate::{Result, storage_error};
 impl SessionTask {
     pub(super) async fn ask_approval(&mut self, request: ApprovalRequest, answer: oneshot::Sender<bool>) {
         if let Some(grant) = &request.grant
-            && self.hub.store.is_granted(&self.record.id, &grant.scope).await.unwrap_or(false)
+            && self.sessions.store.is_granted(&self.record.id, &grant.scope).await.unwrap_or(false)
         {
             let _ = answer.send(true);
         } else if let Some(turn) = &mut self.turn {
@@ -31,7 +31,7 @@ impl SessionTask {
         };
         let decision = match (decision, &request.grant) {
             (Decision::Session, Some(grant)) => {
-                self.hub.store.grant(&self.record.id, &grant.scope).await.map_err(storage_error)?;
+                self.sessions.store.grant(&self.record.id, &grant.scope).await.map_err(storage_error)?;
                 Decision::Session
             }
             (Decision::Session, None) => Decision::Once,

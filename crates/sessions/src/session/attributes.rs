@@ -12,13 +12,13 @@ use skilldock_skills::{Library, Sources};
 use super::SessionTask;
 use super::commit::Step;
 use crate::libraries::SharedLibrary;
-use crate::{Hub, Result, SessionHandle};
+use crate::{Result, SessionHandle, Sessions};
 
 const UNKNOWN_IDS_NAMED: usize = 20;
 
 /// A session whose agent has left the config still opens, with no skills.
-pub(crate) fn library_for(hub: &Hub, attributes: &Attributes) -> Arc<SharedLibrary> {
-    hub.libraries.get(match hub.agent(&attributes.agent_id) {
+pub(crate) fn library_for(sessions: &Sessions, attributes: &Attributes) -> Arc<SharedLibrary> {
+    sessions.libraries.get(match sessions.agent(&attributes.agent_id) {
         Ok(agent) => agent.skill_sources(Path::new(&attributes.working_dir)),
         Err(_) => Sources::folders(Vec::new()),
     })
@@ -34,15 +34,20 @@ pub fn working_dir(written: &str) -> Result<String> {
 }
 
 /// Refuses skills that a session with these attributes is not offered. It may scan the skill folders.
-pub(crate) async fn check_skills(hub: &Hub, attributes: &Attributes, ids: &[String]) -> Result<()> {
+pub(crate) async fn check_skills(sessions: &Sessions, attributes: &Attributes, ids: &[String]) -> Result<()> {
     if ids.is_empty() {
         return Ok(());
     }
-    let library = library_for(hub, attributes).expecting(ids).await?;
-    check_skills_in(hub, &attributes.agent_id, Some(&library), ids)
+    let library = library_for(sessions, attributes).expecting(ids).await?;
+    check_skills_in(sessions, &attributes.agent_id, Some(&library), ids)
 }
 
-pub(super) fn check_skills_in(hub: &Hub, agent_id: &str, library: Option<&Library>, ids: &[String]) -> Result<()> {
+pub(super) fn check_skills_in(
+    sessions: &Sessions,
+    agent_id: &str,
+    library: Option<&Library>,
+    ids: &[String],
+) -> Result<()> {
     if ids.is_empty() {
         return Ok(());
     }
@@ -50,7 +55,7 @@ pub(super) fn check_skills_in(hub: &Hub, agent_id: &str, library: Option<&Librar
         let shown: Vec<String> = ids.iter().take(UNKNOWN_IDS_NAMED).map(|id| format!("`{id}`")).collect();
         shown.join(", ") + if ids.len() > UNKNOWN_IDS_NAMED { " and others" } else { "" }
     };
-    if let Some(reason) = hub.agent(agent_id)?.skills_unavailable() {
+    if let Some(reason) = sessions.agent(agent_id)?.skills_unavailable() {
         let message = format!("Cannot select {}. {reason}", named(ids.iter().collect()));
         return Err(ApiError::new(ErrorCode::SkillsUnavailable, message));
     }
@@ -70,12 +75,12 @@ pub(super) fn added_skills(before: &Attributes, after: &Attributes) -> Vec<Strin
 impl SessionHandle<'_> {
     /// Changes the session's attributes, or refuses the whole patch. It finishes even if the caller goes away.
     pub async fn update_attributes(self, patch: AttributesPatch) -> Result<Session> {
-        let (hub, id) = (self.sessions.clone(), self.id.to_owned());
+        let (sessions, id) = (self.sessions.clone(), self.id.to_owned());
         // The check may scan skill folders, so it is made outside the task, and again if another change came first.
         let applied = self.sessions.runtime.spawn(async move {
             loop {
-                let (revision, attributes) = hub.check_patch(&id, &patch).await?;
-                let set = hub.in_session(&id, move |task| Box::pin(task.set_attributes(revision, attributes)));
+                let (revision, attributes) = sessions.check_patch(&id, &patch).await?;
+                let set = sessions.in_session(&id, move |task| Box::pin(task.set_attributes(revision, attributes)));
                 if let Some(session) = set.await? {
                     return Ok(session);
                 }
@@ -85,7 +90,7 @@ impl SessionHandle<'_> {
     }
 }
 
-impl Hub {
+impl Sessions {
     /// The session's revision, and what its attributes would be after `patch`.
     pub(crate) async fn check_patch(&self, session_id: &str, patch: &AttributesPatch) -> Result<(u64, Attributes)> {
         let session = self.open(session_id).describe().await?;
@@ -154,21 +159,22 @@ impl SessionTask {
 
     /// Moves to the library of the session's agent and folder, if that is now another, and announces it once scanned.
     pub fn follow_library(&mut self) {
-        let library = library_for(&self.hub, &self.record.attributes);
+        let library = library_for(&self.sessions, &self.record.attributes);
         if Arc::ptr_eq(&library, &self.library) {
             return;
         }
         (self.library_changes, self.library) = (library.changes(), library.clone());
-        let (hub, id) = (self.hub.clone(), self.record.id.clone());
+        let (sessions, id) = (self.sessions.clone(), self.record.id.clone());
         tokio::spawn(async move {
             library.current().await?;
-            hub.in_session(&id, |task| {
-                Box::pin(async {
-                    task.announce_skills();
-                    Ok(())
+            sessions
+                .in_session(&id, |task| {
+                    Box::pin(async {
+                        task.announce_skills();
+                        Ok(())
+                    })
                 })
-            })
-            .await
+                .await
         });
     }
 }

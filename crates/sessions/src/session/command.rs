@@ -24,8 +24,8 @@ pub(super) struct CommandTurn {
 impl SessionTask {
     /// None for a message that is for the model.
     pub(super) async fn command_in(&self, input: &TextInput, attributes: &Attributes) -> Option<Routed> {
-        let registry = self.hub.panels.registry().await;
-        let router = self.hub.router(&registry, attributes);
+        let registry = self.sessions.panels.registry().await;
+        let router = self.sessions.router(&registry, attributes);
         match &input.intent {
             Some(call) => Some(router.route_call(IntentCall::clone(call), Caller::Person)),
             None if input.items.is_empty() => router.route_text(&input.text),
@@ -35,7 +35,7 @@ impl SessionTask {
 
     /// What the chat shows for a message that has an intent and no text.
     pub(super) async fn describe_intent(&self, call: &IntentCall) -> String {
-        let registry = self.hub.panels.registry().await;
+        let registry = self.sessions.panels.registry().await;
         let title = registry.panel(&call.panel_id).map_or(&call.panel_id, |panel| &panel.title);
         let mut text = format!("{title}: {}", call.intent_name.replace('_', " "));
         let values = call.params.as_object().into_iter().flat_map(|params| params.values());
@@ -77,7 +77,7 @@ impl SessionTask {
 impl CommandTurn {
     pub async fn run(self, context: TurnContext) -> Outcome {
         let Self { call, routed, source } = self;
-        let intents = context.hub.intents(&context.session_id, source);
+        let intents = context.sessions.intents(&context.session_id, source);
         let call_context = CallContext::new(call.call_id.clone(), context.events.clone());
         let (output, status) = match context.cancel.run_until_cancelled(intents.run(routed, &call, &call_context)).await
         {

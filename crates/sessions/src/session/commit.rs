@@ -53,7 +53,7 @@ impl SessionTask {
             waiting,
             unread,
         };
-        self.hub.store.commit(change).await.map_err(storage_error)?;
+        self.sessions.store.commit(change).await.map_err(storage_error)?;
 
         self.record.last_seq += events.len() as u64;
         self.record.updated_at = updated_at;
@@ -64,14 +64,14 @@ impl SessionTask {
         if let Some(attributes) = attributes {
             self.record.attributes = attributes.clone();
             self.record.revision = revision;
-            self.audience.send(LiveMessage::SessionUpdated {
+            self.broadcaster.send(LiveMessage::SessionUpdated {
                 session_id: self.record.id.clone(),
                 attributes,
                 revision,
             });
         }
         for stored in events {
-            self.audience.send(stored.clone());
+            self.broadcaster.send(stored.clone());
             self.fold(stored);
         }
         if was_blank || before != self.summary() {

@@ -38,7 +38,7 @@ pub(super) enum Wait {
 
 impl SessionTask {
     pub(super) fn external_agent(&self, agent_id: &str) -> Option<Arc<Agent>> {
-        self.hub.agent(agent_id).ok().filter(|agent| agent.config.kind == AgentKind::External)
+        self.sessions.agent(agent_id).ok().filter(|agent| agent.config.kind == AgentKind::External)
     }
 
     /// Refuses whatever an external agent could not be given.
@@ -109,7 +109,7 @@ impl ExternalTurn {
 
     async fn exchange(self, context: &TurnContext) -> Result<Wait> {
         let text = self.text?;
-        let post = context.hub.external_post(&self.agent, &context.session_id, &text).await?;
+        let post = context.sessions.external_post(&self.agent, &context.session_id, &text).await?;
         let _ = context.events.send(TurnEvent::Progress(format!("Waiting for {} to reply…", post.name))).await;
         // A task of its own, so that an agent which replies before it confirms is not cut off.
         let (posting, mut wait) = (tokio::spawn(post.send()), context.reply_wait.clone());

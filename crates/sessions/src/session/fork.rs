@@ -6,7 +6,7 @@ use skilldock_store::SessionRecord;
 
 use super::SessionTask;
 use super::commit::Step;
-use crate::hub::new_record;
+use crate::manager::new_record;
 use crate::{Result, storage_error};
 
 const FORK_MARK: &str = " (fork)";
@@ -19,7 +19,7 @@ impl SessionTask {
         let turn =
             turn.ok_or_else(|| ApiError::new(ErrorCode::Conflict, "A fork starts from a turn that has ended."))?;
         let fork = SessionRecord { last_seq: turn.settled_seq, ..new_record(self.fork_attributes())? };
-        self.hub.store.fork_session(&self.record.id, &fork).await.map_err(storage_error)?;
+        self.sessions.store.fork_session(&self.record.id, &fork).await.map_err(storage_error)?;
         Ok(fork.id)
     }
 

@@ -40,7 +40,7 @@ impl SessionTask {
         }
         let contents: Vec<(&str, &[u8])> =
             contents.iter().map(|(digest, bytes)| (digest.as_str(), bytes.as_slice())).collect();
-        self.hub.store.save_contents(&self.record.id, &contents).await.map_err(storage_error)?;
+        self.sessions.store.save_contents(&self.record.id, &contents).await.map_err(storage_error)?;
         Ok(resolved)
     }
 
@@ -57,10 +57,10 @@ impl SessionTask {
             }
             InputItem::File { name, text: Some(text), .. } => Ok((named(name, "file"), None, text.into_bytes())),
             InputItem::File { name, path, digest: Some(digest), .. } => {
-                Ok((named(name, "file"), path, self.hub.open(&self.record.id).content(&digest).await?.1))
+                Ok((named(name, "file"), path, self.sessions.open(&self.record.id).content(&digest).await?.1))
             }
             InputItem::Image { name, digest: Some(digest), .. } => {
-                Ok((named(name, "image"), None, self.hub.open(&self.record.id).content(&digest).await?.1))
+                Ok((named(name, "image"), None, self.sessions.open(&self.record.id).content(&digest).await?.1))
             }
             InputItem::File { name, path: Some(path), .. } => {
                 let (workspace, wanted) = (self.workspace(), path.clone());

@@ -6,20 +6,20 @@ use skilldock_protocol::{Event, Outcome, Transcript, TurnStatus};
 
 use super::attributes::library_for;
 use super::{SessionTask, not_found};
-use crate::feed::Audience;
-use crate::{Hub, Result, storage_error};
+use crate::feed::Broadcaster;
+use crate::{Result, Sessions, storage_error};
 
 impl SessionTask {
-    pub(super) async fn load(hub: Hub, session_id: &str) -> Result<Self> {
-        let found = hub.store.session(session_id).await.map_err(storage_error)?;
+    pub(super) async fn load(sessions: Sessions, session_id: &str) -> Result<Self> {
+        let found = sessions.store.session(session_id).await.map_err(storage_error)?;
         let (record, checkpoint) = found.ok_or_else(|| not_found(session_id))?;
-        let events = hub.store.events(session_id, 0, record.last_seq).await.map_err(storage_error)?;
-        let library = library_for(&hub, &record.attributes);
+        let events = sessions.store.events(session_id, 0, record.last_seq).await.map_err(storage_error)?;
+        let library = library_for(&sessions, &record.attributes);
         let mut task = Self {
-            hub,
+            sessions,
             record,
             transcript: Transcript::default(),
-            audience: Audience::default(),
+            broadcaster: Broadcaster::default(),
             library_changes: library.changes(),
             library,
             accepted: HashMap::new(),

@@ -77,7 +77,7 @@ impl SessionTask {
         let mut with_selection = self.record.attributes.clone();
         with_selection.apply(&selection_of(&input));
         let added = added_skills(&self.record.attributes, &with_selection);
-        check_skills_in(&self.hub, &with_selection.agent_id, self.library.last_scan().as_deref(), &added)?;
+        check_skills_in(&self.sessions, &with_selection.agent_id, self.library.last_scan().as_deref(), &added)?;
         self.check_external_input(&input, &self.record.attributes)?;
         input.items = self.resolved_items(input.items).await?;
         // A queued message's selection waits for its turn, so that it cannot change those ahead of it.

@@ -44,21 +44,21 @@ use self::turn::RunningTurn;
 pub use self::views::Joined;
 use self::waiters::Condition;
 pub(crate) use self::waiters::Waiter;
-use crate::feed::Audience;
+use crate::feed::Broadcaster;
 use crate::libraries::SharedLibrary;
 use crate::panels::chat_href;
-use crate::registry::Jobs;
-use crate::{Hub, Result, storage_error};
+use crate::registry::Requests;
+use crate::{Result, Sessions, storage_error};
 
 /// How often streamed text is saved, and so the most that a crash can take of an answer.
 const SAVE_INTERVAL: Duration = Duration::from_millis(500);
 const IDLE_LIMIT: Duration = Duration::from_secs(60);
 
 pub(crate) struct SessionTask {
-    hub: Hub,
+    sessions: Sessions,
     record: SessionRecord,
     transcript: Transcript,
-    audience: Audience,
+    broadcaster: Broadcaster,
     library: Arc<SharedLibrary>,
     library_changes: watch::Receiver<()>,
     /// The `seq` of each message that came with a `clientMessageId`.
@@ -77,17 +77,17 @@ pub(crate) struct SessionTask {
     deleted: bool,
 }
 
-pub(crate) async fn run(hub: Hub, session_id: String, mut jobs: Jobs) {
-    let error = match SessionTask::load(hub.clone(), &session_id).await {
-        Ok(mut task) => match task.serve(&mut jobs).await {
+pub(crate) async fn run(sessions: Sessions, session_id: String, mut requests: Requests) {
+    let error = match SessionTask::load(sessions.clone(), &session_id).await {
+        Ok(mut task) => match task.serve(&mut requests).await {
             Ended::Idle => return,
             Ended::Deleted => not_found(&session_id),
         },
         Err(error) => error,
     };
-    while !hub.registry.retire(&session_id, &jobs) {
-        if let Some(job) = jobs.recv().await {
-            job(Err(error.clone())).await;
+    while !sessions.registry.retire(&session_id, &requests) {
+        if let Some(request) = requests.recv().await {
+            request(Err(error.clone())).await;
         }
     }
 }
@@ -102,7 +102,7 @@ fn not_found(session_id: &str) -> ApiError {
 }
 
 impl SessionTask {
-    async fn serve(&mut self, jobs: &mut Jobs) -> Ended {
+    async fn serve(&mut self, requests: &mut Requests) -> Ended {
         let mut saves = tokio::time::interval(SAVE_INTERVAL);
         saves.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let mut idle_checks = tokio::time::interval_at(Instant::now() + IDLE_LIMIT, IDLE_LIMIT);
@@ -110,16 +110,16 @@ impl SessionTask {
         while !self.deleted {
             let busy = self.is_busy();
             tokio::select! {
-                Some(job) = jobs.recv() => {
+                Some(request) = requests.recv() => {
                     used = true;
-                    job(Ok(self)).await;
+                    request(Ok(self)).await;
                 }
                 update = turn::next_update(&mut self.turn) => self.follow_turn(update).await,
                 Ok(()) = self.library_changes.changed() => self.announce_skills(),
                 _ = saves.tick(), if busy => self.save_progress().await,
                 _ = idle_checks.tick() => {
-                    let idle = !std::mem::take(&mut used) && !busy && self.conditions.is_empty() && self.audience.is_empty();
-                    if idle && self.hub.registry.retire(&self.record.id, jobs) {
+                    let idle = !std::mem::take(&mut used) && !busy && self.conditions.is_empty() && self.broadcaster.is_empty();
+                    if idle && self.sessions.registry.retire(&self.record.id, requests) {
                         return Ended::Idle;
                     }
                 }
@@ -148,12 +148,12 @@ impl SessionTask {
     /// Tells those who watch the list of sessions, if this one is in it.
     fn announce(&self, message: LiveMessage) {
         if self.policy().listed {
-            self.hub.announce(message);
+            self.sessions.announce(message);
         }
     }
 
     pub fn agent(&self) -> Result<Arc<Agent>> {
-        self.hub.agent(&self.record.attributes.agent_id)
+        self.sessions.agent(&self.record.attributes.agent_id)
     }
 
     pub fn library(&self) -> Arc<SharedLibrary> {
@@ -162,7 +162,7 @@ impl SessionTask {
 
     pub async fn mark_read(&mut self) -> Result<()> {
         if self.record.unread {
-            self.hub.store.mark_read(&self.record.id).await.map_err(storage_error)?;
+            self.sessions.store.mark_read(&self.record.id).await.map_err(storage_error)?;
             self.record.unread = false;
             self.announce(LiveMessage::SessionListed { session: self.summary() });
         }
@@ -170,14 +170,14 @@ impl SessionTask {
     }
 
     pub async fn delete(&mut self) -> Result<()> {
-        self.hub.store.delete_session(&self.record.id).await.map_err(storage_error)?;
+        self.sessions.store.delete_session(&self.record.id).await.map_err(storage_error)?;
         self.turn = None;
-        self.hub.delegates.dismiss(&self.record.id);
+        self.sessions.delegates.dismiss(&self.record.id);
         let _ = tokio::fs::remove_dir_all(self.workspace().scratch_dir).await;
-        self.hub.panels.forget_opened(&chat_href(&self.record.id)).await;
+        self.sessions.panels.forget_opened(&chat_href(&self.record.id)).await;
         self.deleted = true;
         let message = LiveMessage::SessionDeleted { session_id: self.record.id.clone() };
-        self.audience.send(message.clone());
+        self.broadcaster.send(message.clone());
         self.announce(message);
         Ok(())
     }
@@ -185,7 +185,7 @@ impl SessionTask {
     fn announce_skills(&mut self) {
         if let Some(library) = self.library.last_scan() {
             let (session_id, catalog_version) = (self.record.id.clone(), library.version().to_owned());
-            self.audience.send(LiveMessage::SkillsChanged { session_id, catalog_version });
+            self.broadcaster.send(LiveMessage::SkillsChanged { session_id, catalog_version });
         }
     }
 }

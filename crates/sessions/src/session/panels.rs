@@ -5,11 +5,11 @@ use skilldock_protocol::{ApiError, Attributes, CORE_PANEL_ID, LiveMessage, Panel
 
 use super::SessionTask;
 use crate::panels::chat_href;
-use crate::{Hub, Result};
+use crate::{Result, Sessions};
 
 impl SessionTask {
     pub async fn show_panel(&mut self, panel_id: String, content: PanelContent) -> Result<()> {
-        self.audience.send(LiveMessage::PanelShown { session_id: self.record.id.clone(), panel_id, content });
+        self.broadcaster.send(LiveMessage::PanelShown { session_id: self.record.id.clone(), panel_id, content });
         Ok(())
     }
 
@@ -17,12 +17,12 @@ impl SessionTask {
     pub async fn note_opened(&mut self) {
         let title = self.record.attributes.title.clone();
         if !title.is_empty() && self.policy().listed {
-            self.hub.panels.note_opened(RecentKind::Chat, title, chat_href(&self.record.id)).await;
+            self.sessions.panels.note_opened(RecentKind::Chat, title, chat_href(&self.record.id)).await;
         }
     }
 }
 
-impl Hub {
+impl Sessions {
     /// A panel that was visible and has vanished may stay, so that it shows again if it comes back.
     pub(super) async fn check_panels(&self, before: &Attributes, attributes: &Attributes) -> Result<()> {
         let before = &before.visible_panel_ids;

@@ -20,7 +20,7 @@ use crate::applets::AppletTool;
 use crate::compare::ReadOnlyNote;
 use crate::intents::{IntentTool, Source};
 use crate::libraries::SharedLibrary;
-use crate::{Hub, Result, blocking, storage_error};
+use crate::{Result, Sessions, blocking, storage_error};
 
 /// A turn that a model or another agent's program answers, as it is known when its start is stored.
 pub(super) struct AgentTurn {
@@ -66,7 +66,7 @@ enum Plan {
 impl SessionTask {
     pub(super) fn agent_turn(&self, attributes: &Attributes, items: Vec<InputItem>) -> AgentTurn {
         let wanted = attributes.model.as_deref();
-        let agent = self.hub.agent(&attributes.agent_id);
+        let agent = self.sessions.agent(&attributes.agent_id);
         let is_program = agent.as_ref().is_ok_and(|agent| agent.info().provider.is_some_and(Provider::is_program));
         let agent = agent.and_then(|agent| Ok((agent.clone(), agent.program(wanted)?)));
         let announced_model = match &agent {
@@ -88,10 +88,10 @@ impl SessionTask {
     }
 
     pub fn workspace(&self) -> Workspace {
-        let agent_registry = self.hub.agent_registry();
+        let agent_registry = self.sessions.agent_registry();
         Workspace {
             working_dir: PathBuf::from(&self.record.attributes.working_dir),
-            scratch_dir: self.hub.scratch_folders().join(&self.record.id),
+            scratch_dir: self.sessions.scratch_folders().join(&self.record.id),
             skill_folders: Vec::new(),
             private_paths: agent_registry.private_paths(),
             secret_variables: agent_registry.secret_variables(),
@@ -104,8 +104,8 @@ impl AgentTurn {
     pub async fn run(self, mut context: TurnContext) -> Outcome {
         let ended = |status, receipt| Outcome { status, receipt, reached_step_limit: false };
         let (mut turns, announced_model) = (std::mem::take(&mut context.turns), self.announced_model.clone());
-        let (hub, session_id) = (&context.hub, &context.session_id);
-        let outline = match context.stage(self.outline(hub, session_id)).await {
+        let (sessions, session_id) = (&context.sessions, &context.session_id);
+        let outline = match context.stage(self.outline(sessions, session_id)).await {
             Ok(outline) => outline,
             Err(status) => return ended(status, Receipt::default()),
         };
@@ -115,22 +115,24 @@ impl AgentTurn {
             turn.model.clone_from(&outline.model_name);
             context.store(Event::ModelChosen { model: outline.model_name.clone() }).await;
         }
-        let (plan, notices) = match context.stage(outline.complete(hub, session_id, turns)).await {
+        let (plan, notices) = match context.stage(outline.complete(sessions, session_id, turns)).await {
             Ok(completed) => completed,
             Err(status) => return ended(status, receipt),
         };
         for message in notices {
             context.store(Event::Notice { message }).await;
         }
-        let TurnContext { hub, events, cancel, .. } = context;
+        let TurnContext { sessions, events, cancel, .. } = context;
         match plan {
             Plan::Own(plan) => run_turn(*plan, events, cancel).await,
-            Plan::Delegated(provider, turn, keeper) => hub.delegates.run(provider, *turn, keeper, events, cancel).await,
+            Plan::Delegated(provider, turn, keeper) => {
+                sessions.delegates.run(provider, *turn, keeper, events, cancel).await
+            }
         }
     }
 
     /// It may list the provider's models, and scan and hash skill folders.
-    async fn outline(self, hub: &Hub, session_id: &str) -> Result<Outline> {
+    async fn outline(self, sessions: &Sessions, session_id: &str) -> Result<Outline> {
         let Self { agent, attributes, items, library, workspace, writable, first_seq, .. } = self;
         let ((agent, program), wanted) = (agent?, attributes.model.as_deref());
         let (model_name, context_tokens, model_notice, engine) = match program {
@@ -155,9 +157,9 @@ impl AgentTurn {
         };
         let texts: Vec<(&str, &[u8])> =
             skills.all().map(|skill| (skill.digest.as_str(), skill.text.as_bytes())).collect();
-        hub.store.save_contents(session_id, &texts).await.map_err(storage_error)?;
+        sessions.store.save_contents(session_id, &texts).await.map_err(storage_error)?;
         let skill_files = skills.all().map(|skill| skill.path.clone()).collect();
-        hub.note_skill_files(session_id, first_seq, skill_files).await?;
+        sessions.note_skill_files(session_id, first_seq, skill_files).await?;
         let skill_folders = skills.all().filter_map(|skill| skill.path.parent()).map(Path::to_path_buf).collect();
         let workspace = Workspace { skill_folders, ..workspace };
         Ok(Outline { model_name, context_tokens, model_notice, skills, engine, agent, attributes, workspace, writable })
@@ -180,7 +182,7 @@ impl Outline {
     }
 
     /// The plan, and what the person should be told about it. It may start MCP servers.
-    async fn complete(self, hub: &Hub, session_id: &str, turns: Vec<Turn>) -> Result<(Plan, Vec<String>)> {
+    async fn complete(self, sessions: &Sessions, session_id: &str, turns: Vec<Turn>) -> Result<(Plan, Vec<String>)> {
         let mut notices = Vec::from_iter(self.model_notice.clone());
         if !self.skills.withheld_ids.is_empty() {
             let ids = self.skills.withheld_ids.join(", ");
@@ -190,9 +192,9 @@ impl Outline {
         }
         let plan = match self.engine.clone() {
             Engine::Model(model) => {
-                Plan::Own(Box::new(self.own_plan(model, hub, session_id, turns, &mut notices).await?))
+                Plan::Own(Box::new(self.own_plan(model, sessions, session_id, turns, &mut notices).await?))
             }
-            Engine::Program(program) => self.delegated_plan(program, hub, session_id, turns).await?,
+            Engine::Program(program) => self.delegated_plan(program, sessions, session_id, turns).await?,
         };
         Ok((plan, notices))
     }
@@ -200,7 +202,7 @@ impl Outline {
     async fn own_plan(
         self,
         model: Arc<dyn Model>,
-        hub: &Hub,
+        sessions: &Sessions,
         session_id: &str,
         turns: Vec<Turn>,
         notices: &mut Vec<String>,
@@ -221,13 +223,15 @@ impl Outline {
             // So that no MCP server is started for nothing.
             policy.allowlist = Some(Vec::new());
         }
-        let (mcp_tools, failures) =
-            hub.mcp_servers.tools(&hub.agent_registry().mcp_servers(), &policy, &workspace.secret_variables).await;
+        let (mcp_tools, failures) = sessions
+            .mcp_servers
+            .tools(&sessions.agent_registry().mcp_servers(), &policy, &workspace.secret_variables)
+            .await;
         notices.extend(failures);
         Ok(TurnPlan {
             context_tokens: self.context_tokens,
-            toolbox: self.toolbox(hub, session_id, &turns, policy, mcp_tools).await?,
-            attachments: attachments(hub, session_id, &turns).await?,
+            toolbox: self.toolbox(sessions, session_id, &turns, policy, mcp_tools).await?,
+            attachments: attachments(sessions, session_id, &turns).await?,
             model,
             model_name: self.model_name,
             thinking: self.attributes.thinking_level,
@@ -244,22 +248,22 @@ impl Outline {
     async fn delegated_plan(
         self,
         program: AgentProgram,
-        hub: &Hub,
+        sessions: &Sessions,
         session_id: &str,
         turns: Vec<Turn>,
     ) -> Result<Plan> {
         let allowed = self.agent.tool_policy().allows(READ_SKILL).then(|| READ_SKILL.to_owned());
         let policy = ToolPolicy { allowlist: Some(allowed.into_iter().collect()), denylist: Vec::new() };
         let thread = SessionThread {
-            store: hub.store.clone(),
+            store: sessions.store.clone(),
             session_id: session_id.to_owned(),
             agent_id: self.attributes.agent_id.clone(),
             working_dir: self.workspace.working_dir.to_string_lossy().into_owned(),
         };
         let workspace = self.workspace.clone();
         let turn = DelegatedTurn {
-            toolbox: self.toolbox(hub, session_id, &turns, policy, McpTools::default()).await?,
-            attachments: attachments(hub, session_id, &turns[turns.len().saturating_sub(1)..]).await?,
+            toolbox: self.toolbox(sessions, session_id, &turns, policy, McpTools::default()).await?,
+            attachments: attachments(sessions, session_id, &turns[turns.len().saturating_sub(1)..]).await?,
             thread: thread.resumable(&turns).await?,
             permissions: blocking(move || Permissions::new(&workspace)).await?,
             session_id: session_id.to_owned(),
@@ -279,7 +283,7 @@ impl Outline {
     /// `policy` governs the session's own tools, and the agent's governs those for panels and applets.
     async fn toolbox(
         &self,
-        hub: &Hub,
+        sessions: &Sessions,
         session_id: &str,
         turns: &[Turn],
         policy: ToolPolicy,
@@ -290,10 +294,10 @@ impl Outline {
         let mut toolboxes: Vec<Arc<dyn Toolbox>> = vec![Arc::new(own)];
         if offers(PANEL_INTENT) {
             let message = turns.last().map(|turn| turn.message.input.text.clone()).unwrap_or_default();
-            toolboxes.push(Arc::new(IntentTool::new(hub.intents(session_id, Source::Model(message))).await?));
+            toolboxes.push(Arc::new(IntentTool::new(sessions.intents(session_id, Source::Model(message))).await?));
         }
         if offers(LIST_APPLETS) {
-            toolboxes.push(Arc::new(AppletTool::new(hub, session_id, self.workspace.clone()).await?));
+            toolboxes.push(Arc::new(AppletTool::new(sessions, session_id, self.workspace.clone()).await?));
         }
         if !self.writable {
             toolboxes.push(Arc::new(ReadOnlyNote));
@@ -302,16 +306,16 @@ impl Outline {
     }
 }
 
-async fn attachments(hub: &Hub, session_id: &str, turns: &[Turn]) -> Result<HashMap<String, Vec<u8>>> {
+async fn attachments(sessions: &Sessions, session_id: &str, turns: &[Turn]) -> Result<HashMap<String, Vec<u8>>> {
     let digests: Vec<&str> =
         turns.iter().flat_map(|turn| &turn.message.input.items).filter_map(InputItem::digest).collect();
     let mut contents = HashMap::new();
     for digest in digests {
-        contents.insert(digest.to_owned(), hub.open(session_id).content(digest).await?.1);
+        contents.insert(digest.to_owned(), sessions.open(session_id).content(digest).await?.1);
     }
     // One that could not be stored is told to the model as an image that cannot be shown.
     for digest in turns.iter().flat_map(Turn::result_images) {
-        let bytes = hub.store.content(session_id, digest).await.map_err(storage_error)?;
+        let bytes = sessions.store.content(session_id, digest).await.map_err(storage_error)?;
         contents.extend(bytes.map(|bytes| (digest.to_owned(), bytes)));
     }
     Ok(contents)

@@ -56,7 +56,7 @@ impl SessionTask {
             return Err(ApiError::new(ErrorCode::Conflict, "The replay is running. Stop it, or let it finish."));
         }
         let at = now_ms();
-        self.hub.store.promote_replay(&self.record.id, at).await.map_err(storage_error)?;
+        self.sessions.store.promote_replay(&self.record.id, at).await.map_err(storage_error)?;
         (self.record.kind, self.record.unread, self.record.updated_at) = (SessionKind::Chat, false, at);
         self.announce(LiveMessage::SessionListed { session: self.summary() });
         Ok(())

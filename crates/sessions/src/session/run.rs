@@ -5,7 +5,7 @@ use std::time::Instant;
 use skilldock_protocol::{ApiError, ApprovalPolicy, ControlAction, Decision, ErrorCode, TextInput, Turn};
 
 use super::SessionTask;
-use crate::{Hub, Result, SessionHandle};
+use crate::{Result, SessionHandle, Sessions};
 
 /// One turn to run. The agent, model and folder are those of its session.
 #[derive(Debug, Clone, Default)]
@@ -18,7 +18,7 @@ pub struct RunSpec {
 
 /// A run whose message is stored. Dropping it leaves an ordinary turn, with no deadline, whose approvals wait.
 pub struct Run {
-    hub: Hub,
+    sessions: Sessions,
     session_id: String,
     message_seq: u64,
     approvals: ApprovalPolicy,
@@ -44,7 +44,7 @@ impl SessionHandle<'_> {
     pub async fn start_run(self, spec: RunSpec) -> Result<Run> {
         let RunSpec { input, approvals, deadline } = spec;
         let message_seq = self.send(input).await?.seq;
-        Ok(Run { hub: self.sessions.clone(), session_id: self.id.to_owned(), message_seq, approvals, deadline })
+        Ok(Run { sessions: self.sessions.clone(), session_id: self.id.to_owned(), message_seq, approvals, deadline })
     }
 }
 
@@ -57,12 +57,12 @@ impl Run {
             return ended;
         }
         let seq = self.message_seq;
-        self.hub.in_session(&self.session_id, move |task| Box::pin(task.stop_at_deadline(seq))).await?;
+        self.sessions.in_session(&self.session_id, move |task| Box::pin(task.stop_at_deadline(seq))).await?;
         self.follow(None).await
     }
 
     async fn follow(&self, decision: Option<Decision>) -> Result<Turn> {
-        let (session, seq) = (self.hub.open(&self.session_id), self.message_seq);
+        let (session, seq) = (self.sessions.open(&self.session_id), self.message_seq);
         loop {
             match session.wait_until(move |task| task.run_update(seq, decision.is_some())).await? {
                 RunUpdate::Asks { call_id } => {

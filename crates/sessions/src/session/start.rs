@@ -27,7 +27,7 @@ impl SessionTask {
         mut events: Vec<Event>,
         attributes: Attributes,
     ) -> Result<()> {
-        if self.hub.stopping.is_cancelled() {
+        if self.sessions.stopping.is_cancelled() {
             return Err(ApiError::new(ErrorCode::Conflict, "Skilldock is stopping. Try again when it is back."));
         }
         self.follow_library();
@@ -49,9 +49,9 @@ impl SessionTask {
             Responder::Agent(_) => (true, self.transcript.turns.clone()),
             _ => (false, Vec::new()),
         };
-        let (hub, session_id) = (self.hub.clone(), self.record.id.clone());
+        let (sessions, session_id) = (self.sessions.clone(), self.record.id.clone());
         self.turn = Some(RunningTurn::spawn(has_skills, |events, cancel, reply_wait| {
-            responder.run(TurnContext { hub, session_id, turns, events, cancel, reply_wait }).instrument(span)
+            responder.run(TurnContext { sessions, session_id, turns, events, cancel, reply_wait }).instrument(span)
         }));
         self.preempt_wait();
         Ok(())
@@ -59,7 +59,7 @@ impl SessionTask {
 
     async fn responder(&self, message_seq: u64, input: TextInput, attributes: &Attributes) -> Result<Responder> {
         if !self.policy().writable {
-            self.hub.check_replay_agent(&attributes.agent_id)?;
+            self.sessions.check_replay_agent(&attributes.agent_id)?;
         } else if let Some(routed) = self.command_in(&input, attributes).await {
             return Ok(Responder::Command(Box::new(self.command_turn(message_seq, input, routed))));
         }
@@ -72,7 +72,7 @@ impl SessionTask {
 
 impl Responder {
     async fn run(self, context: TurnContext) -> Outcome {
-        if let Err(error) = context.hub.fix_applets(&context.session_id).await {
+        if let Err(error) = context.sessions.freeze_applets(&context.session_id).await {
             tracing::warn!("the session's applets could not be saved: {error}");
         }
         let outcome = match self {

@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 use super::SessionTask;
 use super::commit::Step;
 use super::external::Wait;
-use crate::{Hub, Result};
+use crate::{Result, Sessions};
 
 const EVENT_BACKLOG: usize = 256;
 const KEPT_OUTPUT_BYTES: usize = 32 * 1024;
@@ -43,7 +43,7 @@ pub(super) struct RunningTurn {
 
 /// The turn's end of the same: what its own task has to work with.
 pub(super) struct TurnContext {
-    pub hub: Hub,
+    pub sessions: Sessions,
     pub session_id: String,
     /// The history, ending with this turn. Empty for a turn that needs none.
     pub turns: Vec<Turn>,
@@ -137,21 +137,21 @@ impl SessionTask {
         match update {
             TurnUpdate::Event(TurnEvent::TextDelta(delta)) => {
                 turn.checkpoint.unfinished.text.push_str(&delta);
-                self.audience.send(LiveMessage::TextDelta { session_id, delta });
+                self.broadcaster.send(LiveMessage::TextDelta { session_id, delta });
             }
             TurnUpdate::Event(TurnEvent::ThinkingDelta(delta)) => {
                 turn.checkpoint.unfinished.thinking.push_str(&delta);
-                self.audience.send(LiveMessage::ThinkingDelta { session_id, delta });
+                self.broadcaster.send(LiveMessage::ThinkingDelta { session_id, delta });
             }
             TurnUpdate::Event(TurnEvent::Progress(message)) => {
                 turn.progress = Some(message.clone());
-                self.audience.send(LiveMessage::TurnProgress { session_id, message });
+                self.broadcaster.send(LiveMessage::TurnProgress { session_id, message });
             }
             TurnUpdate::Event(TurnEvent::ToolOutput { call_id, delta }) => {
                 let (_, kept) = turn.output.get_or_insert_with(|| (call_id.clone(), String::new()));
                 kept.push_str(&delta);
                 kept.drain(..kept.ceil_char_boundary(kept.len().saturating_sub(KEPT_OUTPUT_BYTES)));
-                self.audience.send(LiveMessage::ToolOutput { session_id, call_id, delta });
+                self.broadcaster.send(LiveMessage::ToolOutput { session_id, call_id, delta });
             }
             TurnUpdate::Event(TurnEvent::Receipt(receipt)) => {
                 (turn.checkpoint.receipt, turn.skills_pending) = (receipt, false)
@@ -159,7 +159,7 @@ impl SessionTask {
             TurnUpdate::Event(TurnEvent::Approval(request, answer)) => self.ask_approval(request, answer).await,
             TurnUpdate::Event(TurnEvent::Request { url, body }) => self.save_request(url, body).await,
             TurnUpdate::Event(TurnEvent::Content { digest, bytes }) => {
-                if let Err(error) = self.hub.store.save_contents(&session_id, &[(&digest, &bytes)]).await {
+                if let Err(error) = self.sessions.store.save_contents(&session_id, &[(&digest, &bytes)]).await {
                     let message = format!("A tool's image could not be kept for later turns: {error}.");
                     self.record_turn_events(vec![Event::Notice { message }]).await;
                 }
@@ -193,7 +193,7 @@ impl SessionTask {
 
     async fn save_request(&mut self, url: String, body: serde_json::Value) {
         let serde_json::Value::Object(body) = body else { return };
-        let event = match self.hub.store.save_request(&self.record.id, &body).await {
+        let event = match self.sessions.store.save_request(&self.record.id, &body).await {
             Ok(digest) => Event::RequestSent(SentRequest { url, digest }),
             Err(error) => Event::Notice { message: format!("A copy of the request could not be kept: {error}.") },
         };
@@ -233,7 +233,7 @@ impl SessionTask {
 
     fn report(&mut self, error: ApiError) {
         let session_id = Some(self.record.id.clone());
-        self.audience.send(LiveMessage::Error { session_id, client_message_id: None, error });
+        self.broadcaster.send(LiveMessage::Error { session_id, client_message_id: None, error });
     }
 
     /// Saves beside the task, so that a slow disk does not hold up the stream.
@@ -247,7 +247,7 @@ impl SessionTask {
         {
             return;
         }
-        let (store, checkpoint) = (self.hub.store.clone(), turn.checkpoint.clone());
+        let (store, checkpoint) = (self.sessions.store.clone(), turn.checkpoint.clone());
         let (session_id, seq) = (self.record.id.clone(), self.record.last_seq);
         turn.saving = Some(tokio::spawn(async move {
             if let Err(error) = store.save_checkpoint(&session_id, seq, &checkpoint).await {

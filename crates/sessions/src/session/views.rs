@@ -95,7 +95,7 @@ impl SessionTask {
         };
         let mut unfinished = self.unsaved_words();
         unfinished.extend(self.unfinished());
-        Ok(Joined { ready, last_seq: self.record.last_seq, unfinished, feed: self.audience.admit() })
+        Ok(Joined { ready, last_seq: self.record.last_seq, unfinished, feed: self.broadcaster.subscribe() })
     }
 
     /// The words that the database has refused so far, and why the turn does not end.

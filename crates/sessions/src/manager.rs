@@ -19,7 +19,7 @@ use tokio_util::sync::CancellationToken;
 use crate::external::Callbacks;
 use crate::feed::Feed;
 use crate::libraries::Libraries;
-use crate::registry::Registry;
+use crate::registry::TaskRegistry;
 use crate::session::working_dir;
 use crate::{Resources, Result, SessionHandle, now_ms, storage_error};
 
@@ -33,7 +33,7 @@ pub struct Shared {
     pub(crate) agent_registry: Arc<AgentRegistry>,
     pub(crate) panels: Panels,
     pub(crate) libraries: Arc<Libraries>,
-    pub(crate) registry: Registry,
+    pub(crate) registry: TaskRegistry,
     pub(crate) mcp_servers: McpServers,
     pub(crate) delegates: Delegates,
     pub(crate) callbacks: Callbacks,
@@ -62,7 +62,7 @@ impl Sessions {
             libraries: resources.libraries.clone(),
             resources,
             callbacks: Callbacks::default(),
-            registry: Registry::default(),
+            registry: TaskRegistry::default(),
             mcp_servers: McpServers::default(),
             delegates: Delegates::default(),
             runtime: tokio::runtime::Handle::current(),
