@@ -46,7 +46,9 @@ impl Chat {
             LiveMessage::AlreadyAccepted { session_id, client_message_id, .. } if self.session.has_id(&session_id) => {
                 self.outbox.remove(&client_message_id);
             }
-            LiveMessage::Error { session_id, client_message_id, error }
+            // Another tab has answered that approval first, or its turn has ended.
+            LiveMessage::Error { call_id: Some(_), error, .. } if error.code == ErrorCode::Conflict => {}
+            LiveMessage::Error { session_id, client_message_id, error, .. }
                 if session_id.as_deref().is_none_or(|id| self.session.has_id(id)) =>
             {
                 self.on_refusal(client_message_id, error);
@@ -61,7 +63,7 @@ impl Chat {
             self.session.error.set(Some(format!("The message was not sent. {error}")));
         } else if error.code == ErrorCode::NotFound && !self.session.joined.get_untracked() {
             self.session.gone.set(true);
-        } else if error.code != ErrorCode::ApprovalNotPending {
+        } else {
             self.session.error.set(Some(error.message));
         }
     }

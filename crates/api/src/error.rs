@@ -33,7 +33,7 @@ impl IntoResponse for Failure {
             Forbidden => StatusCode::FORBIDDEN,
             NotFound => StatusCode::NOT_FOUND,
             MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
-            Conflict | ApprovalNotPending => StatusCode::CONFLICT,
+            Conflict => StatusCode::CONFLICT,
             TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             UnknownAgent | UnknownModel | UnknownSkill | SkillsUnavailable | InvalidManifest => {
                 StatusCode::UNPROCESSABLE_ENTITY

@@ -62,12 +62,16 @@ impl Client {
                 Message::Ping(_) | Message::Pong(_) | Message::Close(_) => continue,
             };
             let (session_id, client_message_id) = message.as_ref().map(subject).unwrap_or_default();
+            let call_id = match &message {
+                Ok(ClientMessage::ApprovalResponse { call_id, .. }) => Some(call_id.clone()),
+                _ => None,
+            };
             let handled = match message {
                 Ok(message) => self.handle(message).await,
                 Err(error) => Err(error),
             };
             if let Err(error) = handled {
-                self.say(LiveMessage::Error { session_id, client_message_id, error }).await;
+                self.say(LiveMessage::Error { session_id, client_message_id, call_id, error }).await;
             }
         }
     }
@@ -103,7 +107,9 @@ impl Client {
                 while self.pumps.try_join_next().is_some() {}
                 self.pumps.spawn(async move {
                     let (session_id, error) = (Some(session_id), run.finish().await.err()?);
-                    outbox.send(frame(LiveMessage::Error { session_id, client_message_id: None, error })).await
+                    outbox
+                        .send(frame(LiveMessage::Error { session_id, client_message_id: None, call_id: None, error }))
+                        .await
                 });
             }
             ClientMessage::Control { session_id, action, message_seq } => {

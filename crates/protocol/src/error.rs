@@ -20,8 +20,6 @@ pub enum ErrorCode {
     MethodNotAllowed,
     TooLarge,
     Conflict,
-    /// An approval was answered already, or its turn has ended.
-    ApprovalNotPending,
     QueueFull,
     UnsupportedProtocol,
     UnknownAgent,

@@ -156,6 +156,9 @@ pub enum LiveMessage {
         session_id: Option<String>,
         #[serde(default, skip_serializing_if = "crate::is_default")]
         client_message_id: Option<String>,
+        /// The call whose approval was answered, if that is what was refused.
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        call_id: Option<String>,
         #[serde(flatten)]
         error: ApiError,
     },

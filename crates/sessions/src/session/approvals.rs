@@ -25,7 +25,7 @@ impl SessionTask {
             self.transcript.pending_approval().filter(|request| request.call_id == call_id && self.unsaved.is_empty());
         let Some(request) = pending else {
             return Err(ApiError::new(
-                ErrorCode::ApprovalNotPending,
+                ErrorCode::Conflict,
                 format!("The call `{call_id}` is not waiting for an answer."),
             ));
         };

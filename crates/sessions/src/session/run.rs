@@ -69,7 +69,7 @@ impl Run {
                     let decision = decision.unwrap_or(Decision::Deny);
                     match session.answer_approval(call_id, decision).await {
                         // A person may have answered first.
-                        Err(error) if error.code != ErrorCode::ApprovalNotPending => return Err(error),
+                        Err(error) if error.code != ErrorCode::Conflict => return Err(error),
                         _ => {}
                     }
                 }

@@ -233,7 +233,7 @@ impl SessionTask {
 
     fn report(&mut self, error: ApiError) {
         let session_id = Some(self.record.id.clone());
-        self.broadcaster.send(LiveMessage::Error { session_id, client_message_id: None, error });
+        self.broadcaster.send(LiveMessage::Error { session_id, client_message_id: None, call_id: None, error });
     }
 
     /// Saves beside the task, so that a slow disk does not hold up the stream.

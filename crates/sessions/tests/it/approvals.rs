@@ -12,7 +12,7 @@ async fn a_call_waits_for_its_answer_and_a_second_answer_is_late() {
         assert!(!chat.path("work/a.txt").exists());
 
         chat.answer(&request, decision).await.unwrap();
-        assert_eq!(chat.answer(&request, Decision::Once).await.unwrap_err().code, ErrorCode::ApprovalNotPending);
+        assert_eq!(chat.answer(&request, Decision::Once).await.unwrap_err().code, ErrorCode::Conflict);
         let turn = chat.ended_turn().await;
         let (answered, result) = calls(&turn)[0];
         assert_eq!((answered, result.status), (Some(decision), status));

@@ -32,7 +32,7 @@ async fn stop_interrupts_a_call_that_waits_for_approval() {
     let request = chat.until("approval_request").await;
     chat.control(ControlAction::Cancel, None).await.unwrap();
     assert_eq!(calls(&chat.ended_turn().await)[0].1.status, ToolStatus::Interrupted);
-    assert_eq!(chat.answer(&request, Decision::Once).await.unwrap_err().code, ErrorCode::ApprovalNotPending);
+    assert_eq!(chat.answer(&request, Decision::Once).await.unwrap_err().code, ErrorCode::Conflict);
     assert!(!chat.path("work/a.txt").exists());
 }
 
