@@ -31,7 +31,8 @@ def faults(value: Any, kind: Any, place: str = "body") -> list[str]:
 
 def field_faults(value: dict[str, Any], kind: Any, place: str) -> list[str]:
     fields = get_type_hints(kind, include_extras=True)
-    missing = [f"{place}.{key}: missing" for key in fields if get_origin(fields[key]) in {Required} and key not in value]
+    origins: dict[str, Any] = {key: get_origin(field) for key, field in fields.items()}
+    missing = [f"{place}.{key}: missing" for key in fields if origins[key] is Required and key not in value]
     unknown = [f"{place}.{key}: unknown to {kind.__name__}" for key in value if key not in fields]
     inner = [fault for key in value if key in fields for fault in faults(value[key], fields[key], f"{place}.{key}")]
     return missing + unknown + inner
