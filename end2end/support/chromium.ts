@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import type { LaunchOptions } from "@playwright/test";
 
-// Keep the names in step with scripts/lib/test-tools.sh.
-const NAMES = ["chromium", "chromium-browser"];
+// The headless shell opens a page far faster than the whole browser. Keep in step with scripts/lib/test-tools.sh.
+const NAMES = ["chromium-headless-shell", "chromium", "chromium-browser"];
 
 function chromiumOnPath(): string | undefined {
   const folders = (process.env.PATH ?? "").split(path.delimiter).filter(Boolean);

@@ -8,10 +8,13 @@ export const CONNECTION_LOST =
 const ORDINARY_REFUSAL =
   /status of 4(00|03|04|09|13|22) .*\/api\/fn\/(snapshot|skill_detail|skill_record|changed_skills|copy_over|list_folder|image_info|preview_schedule|job_catalog)\)/;
 
+/** Chromium logs this by the clock, so on any busy machine. `parts.spec.ts` checks that the preload is used. */
+const SLOW_PRELOAD = /was preloaded using link preload but not used within a few seconds/;
+
 /** Collects the console errors, warnings and uncaught exceptions of a test's pages. */
 export class ConsoleErrors {
   private readonly seen: string[] = [];
-  private readonly allowed: RegExp[] = [ORDINARY_REFUSAL];
+  private readonly allowed: RegExp[] = [ORDINARY_REFUSAL, SLOW_PRELOAD];
 
   watch(context: BrowserContext): void {
     context.on("console", (message) => {

@@ -10,7 +10,8 @@ test("a chat loads one module, and the library's code comes when it is opened", 
   await chat.open();
   await chat.send("Hello");
   await expect(page.getByRole("button", { name: "Copy answer" })).toBeVisible();
-  expect([...new Set(modules)]).toEqual([expect.stringMatching(/\/skilldock_bg\.wasm$/)]);
+  // Once: a preload that the script does not use would be a second request.
+  expect(modules).toEqual([expect.stringMatching(/\/skilldock_bg\.wasm$/)]);
 
   await page.getByRole("link", { name: "Library" }).click();
   await expect(page.getByRole("heading", { name: "Library", level: 1 })).toBeVisible();

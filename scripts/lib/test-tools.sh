@@ -34,10 +34,13 @@ playwright_chromium_starts() (
 )
 
 # Keep the names in step with end2end/support/chromium.ts.
-chromium_is_on_path() { have chromium || have chromium-browser; }
+chromium_is_on_path() { have chromium-headless-shell || have chromium || have chromium-browser; }
 
 ensure_browser() {
   [[ -n ${SKILLDOCK_CHROMIUM:-} ]] && return
+  have chromium-headless-shell && return
+  # The tests take a third less time in the headless shell, so root installs it even beside a whole Chromium.
+  [[ $EUID -eq 0 ]] && install_with_apt chromium-headless-shell && return
   chromium_is_on_path && return
   playwright_chromium_starts && return
   note "Installing Playwright's Chromium"

@@ -7,6 +7,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use skilldock_api::{ASSET_PREFIX, Failure};
 use skilldock_protocol::ErrorCode;
+use tower_http::compression::CompressionLayer;
 
 use self::source::{VERSION, find};
 
@@ -17,12 +18,15 @@ pub fn folder() -> String {
 
 pub fn routes() -> Router {
     let lifetime = if cfg!(feature = "embed") { "public, max-age=31536000, immutable" } else { "no-store" };
+    // An unoptimised build would spend seconds on each load to compress its far larger page.
+    let gzip = CompressionLayer::new().gzip(!cfg!(debug_assertions));
     Router::new()
         .route("/favicon.svg", get(async |headers: HeaderMap| serve("favicon.svg", &headers, "public, max-age=86400")))
         .route(
             &format!("/{}/{{name}}", folder()),
             get(async move |Path(name): Path<String>, headers: HeaderMap| serve(&name, &headers, lifetime)),
         )
+        .layer(gzip)
 }
 
 fn serve(name: &str, headers: &HeaderMap, lifetime: &'static str) -> Response {

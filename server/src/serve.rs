@@ -49,8 +49,8 @@ pub async fn run(args: ServeArgs) -> Result<()> {
     let routes = skilldock_api::routes(services.clone())
         .merge(skilldock_api::calls::routes(services.clone()))
         .merge(pages::routes(services.clone())?)
-        .merge(assets::routes())
-        .layer(CompressionLayer::new());
+        .layer(CompressionLayer::new())
+        .merge(assets::routes());
     let mut stop = StopSignals::listen()?;
     let announcement = data.announce(&Holder::Serve(instance.endpoint()))?;
     if !bound.ip().is_loopback() {
