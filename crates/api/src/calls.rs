@@ -101,7 +101,7 @@ handlers! {
     Fork { session_id, through_turn_seq } =>
         services.sessions.open(&session_id).fork(Some(through_turn_seq)).await?.summary.session_id,
     Search { query } => services.sessions.search(&query).await?,
-    FindFiles { session_id, query } => services.sessions.open(&session_id).find_files(query).await?,
+    FindFiles { session_id, query } => services.find_files(&session_id, query).await?,
     SentRequest { session_id, digest } => services.sessions.open(&session_id).request(&digest).await.map(|body| format!("{body:#}"))?,
     SkillsNow { session_id, turn_seq } => services.sessions.open(&session_id).skills_now(turn_seq).await?,
     LoadSkillVersion { session_id, turn_seq, skill_id } =>

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "tokio")]
 mod blocking;
+mod diff;
 mod digest;
 pub mod git;
 #[cfg(feature = "http")]
@@ -12,4 +13,5 @@ pub mod text;
 
 #[cfg(feature = "tokio")]
 pub use blocking::blocking;
+pub use diff::{file_diff, unified_diff};
 pub use digest::sha256_hex;

@@ -64,6 +64,12 @@ impl Services {
         self.agents.agents().iter().map(|agent| agent.info()).collect()
     }
 
+    /// The paths in a session's working folder that fit `query`, the best first.
+    pub async fn find_files(&self, session_id: &str, query: String) -> Result<Vec<String>> {
+        let paths = self.sessions.open(session_id).list_files().await?;
+        blocking(move || skilldock_viewmodel::composer::rank_paths(paths, &query)).await
+    }
+
     /// What every page shows: the agents and the list of sessions.
     pub async fn overview(&self) -> Result<Overview> {
         Ok(Overview {

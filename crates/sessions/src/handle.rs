@@ -113,10 +113,10 @@ impl SessionHandle<'_> {
         self.in_task(|task| Box::pin(async { Ok(task.workspace()) })).await
     }
 
-    /// Finds the files in the working folder whose paths fit `query`, for `@`.
-    pub async fn find_files(self, query: String) -> Result<Vec<String>> {
+    /// Lists the files in the working folder, for `@`.
+    pub async fn list_files(self) -> Result<Vec<String>> {
         let workspace = self.workspace().await?;
-        blocking(move || skilldock_tools::find_files(&workspace, &query)).await
+        blocking(move || skilldock_tools::list_files(&workspace)).await
     }
 
     /// Gives the skills that the session can choose from.

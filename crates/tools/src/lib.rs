@@ -1,8 +1,8 @@
 //! The tools that a model may call, and both sides of MCP.
 
 mod files;
-mod find_files;
 mod instructions;
+mod list_files;
 mod mcp;
 pub mod mcp_host;
 mod mention;
@@ -13,8 +13,8 @@ mod read_skill;
 mod shell;
 mod toolbox;
 
-pub use find_files::find_files;
 pub use instructions::{Instructions, project_instructions};
+pub use list_files::list_files;
 pub use mcp::{McpServers, McpTools};
 pub use mention::read_mentioned_file;
 pub use policy::ToolPolicy;

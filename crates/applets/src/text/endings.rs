@@ -1,11 +1,11 @@
 //! A textarea turns every line ending into LF. This puts a file's own back.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffableStr, capture_diff_slices_deadline};
 use skilldock_protocol::LineEndings;
 
-use super::DIFF_EFFORT;
+const DIFF_EFFORT: Duration = Duration::from_secs(2);
 
 pub fn to_lf(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")

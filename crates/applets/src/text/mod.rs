@@ -4,19 +4,15 @@ mod endings;
 
 use std::io::{ErrorKind, Read};
 use std::path::Path;
-use std::time::Duration;
 
 use cap_std::fs::Metadata;
 use parking_lot::Mutex;
-use similar::{TextDiff, TextMerge};
+use similar::TextMerge;
 use skilldock_base::permissions::{Access, CheckedPath, Permissions};
-use skilldock_base::sha256_hex;
 use skilldock_base::text::{decode, encode, is_binary};
+use skilldock_base::{sha256_hex, unified_diff};
 use skilldock_protocol::limits::MAX_EDITOR_BYTES;
 use skilldock_protocol::{ApiError, ErrorCode, TextComparison, TextFile, TextFormat, TextInfo, TextReply, TextRequest};
-
-/// After this, a diff settles for a coarser answer.
-const DIFF_EFFORT: Duration = Duration::from_secs(2);
 
 /// Held from a save's check of the version to its write, so that of two saves from one version only one passes.
 static SAVING: Mutex<()> = Mutex::new(());
@@ -156,7 +152,7 @@ fn save(
 fn compare(checked: &CheckedPath, access: Access, base: &str, mine: &str) -> Result<TextReply, String> {
     let disk = OnDisk::read(checked, access)?.to_file()?;
     let theirs = disk.text.as_str();
-    let diff = TextDiff::configure().timeout(DIFF_EFFORT).diff_lines(mine, theirs).unified_diff().to_string();
+    let diff = unified_diff(mine, theirs);
     let mut merge = TextMerge::from_lines(base, mine, theirs);
     merge.labels("before", "mine", "on disk");
     let (merged, overlaps) = (merge.to_string(), merge.conflict_count());

@@ -1,11 +1,10 @@
 //! Shows how a skill differs from its source.
 
 use std::io::{self, Write};
-use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use serde_json::{Value, json};
-use similar::TextDiff;
+use skilldock_base::unified_diff;
 use skilldock_protocol::UpdateStatus;
 use skilldock_skills::install::{Change, Update, Version};
 
@@ -14,8 +13,6 @@ use crate::installed::{Found, edits_json, listed};
 use crate::output::{ACCENT, BOLD, DIM, ERROR, GOOD, WARNING, plain, short_path};
 
 const REMOVED: Style = AnsiColor::Red.on_default();
-/// Past it, a diff is still right but may be longer than it need be.
-const DIFF_TIME: Duration = Duration::from_secs(1);
 
 pub fn write(out: &mut dyn Write, skill: &Found, update: &Update) -> io::Result<()> {
     let (style, label, _) = words(&update.status);
@@ -109,5 +106,5 @@ fn is_executable(change: &Change) -> bool {
 
 fn diff(change: &Change) -> Option<String> {
     let (before, after) = change.texts()?;
-    Some(TextDiff::configure().timeout(DIFF_TIME).diff_lines(&before, &after).unified_diff().to_string())
+    Some(unified_diff(&before, &after))
 }

@@ -1,18 +1,16 @@
 //! One of the agent's tool calls, which is told in parts that replace each other field by field.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use serde_json::{Value, json};
-use similar::TextDiff;
 use skilldock_agent::{ToolOutput, ToolSpec};
+use skilldock_base::file_diff;
 
 use super::choices::list;
 use super::endpoint::SERVER_NAME;
 use super::messages::{CallContent, CallUpdate, Diff};
 use crate::DelegatedTurn;
 
-const DIFF_EFFORT: Duration = Duration::from_millis(500);
 const MAX_PRINTED_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
@@ -140,14 +138,11 @@ impl Call {
 
     pub fn diff(&self, folder: &Path) -> Option<String> {
         let diffs = self.diffs.iter().map(|diff| {
-            let name = shown(&diff.path, folder).escape_debug().to_string();
-            let old_text = diff.old_text.as_deref();
-            TextDiff::configure()
-                .timeout(DIFF_EFFORT)
-                .diff_lines(old_text.unwrap_or_default(), diff.new_text.as_deref().unwrap_or_default())
-                .unified_diff()
-                .header(if old_text.is_some() { &name } else { "/dev/null" }, &name)
-                .to_string()
+            file_diff(
+                &shown(&diff.path, folder),
+                diff.old_text.as_deref(),
+                diff.new_text.as_deref().unwrap_or_default(),
+            )
         });
         Some(diffs.collect::<String>()).filter(|diff| !diff.is_empty())
     }

@@ -2,18 +2,15 @@
 
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
-use std::time::Duration;
 
 use cap_std::fs::Metadata;
-use similar::TextDiff;
 use skilldock_agent::ToolOutput;
+use skilldock_base::file_diff;
 use skilldock_base::text::{Decoded, decode};
 
 use crate::{Access, CheckedPath, Permissions};
 
 const MAX_FILE_BYTES: usize = 2 * 1024 * 1024;
-/// After this long a diff settles for being correct rather than short.
-const DIFF_EFFORT: Duration = Duration::from_secs(1);
 
 pub(crate) struct Change {
     pub checked: CheckedPath,
@@ -38,13 +35,7 @@ impl Change {
         let old_text = old.as_ref().map(|old| &*old.text);
         let new_text = rewrite(old_text)?;
         check_size(new_text.len())?;
-        let old_name = if before.is_some() { &checked.shown } else { "/dev/null" };
-        let diff = TextDiff::configure()
-            .timeout(DIFF_EFFORT)
-            .diff_lines(old_text.unwrap_or_default(), new_text.as_str())
-            .unified_diff()
-            .header(&old_name.escape_debug().to_string(), &checked.shown.escape_debug().to_string())
-            .to_string();
+        let diff = file_diff(&checked.shown, old_text, &new_text);
         let after = match &old {
             // A model may repeat the mark that it expects a file to have.
             Some(old) if old.encoding().has_bom => old.encode_edit(new_text.trim_start_matches('\u{feff}')),

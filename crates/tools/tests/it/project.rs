@@ -1,6 +1,6 @@
 //! The project's instructions, and `@` completion.
 
-use skilldock_tools::{Instructions, find_files, project_instructions};
+use skilldock_tools::{Instructions, list_files, project_instructions};
 
 use crate::support::Project;
 
@@ -50,19 +50,16 @@ fn instructions_that_link_outward_or_are_a_pipe_are_left_out() {
 }
 
 #[test]
-fn file_completion_puts_names_first_and_hides_what_is_ignored_or_private() {
+fn file_completion_hides_what_is_ignored_or_private() {
     let project = Project::at_root();
     project.write(".gitignore", "built/\n");
     let hidden = ["built/report.md", "src/a/built/report.md", ".git/report", "data/report"];
     for file in ["report/index.md", "src/a/b/Report.md", "re-export.md"].into_iter().chain(hidden) {
         project.write(file, "");
     }
-    (0..30).for_each(|number| project.write(&format!("many/{number}.txt"), ""));
     project.link("linked", "src");
-    let find = |query| find_files(&project.workspace, query);
 
-    assert_eq!(find("report"), ["src/a/b/Report.md", "re-export.md", "report/index.md"]);
-    assert_eq!(find("./src/a/rep"), ["src/a/b/Report.md"]);
-    assert!(find("config.json").is_empty());
-    assert_eq!((find("").len(), find("")[0].as_str()), (20, ".gitignore"));
+    let mut listed = list_files(&project.workspace);
+    listed.sort();
+    assert_eq!(listed, [".gitignore", "re-export.md", "report/index.md", "src/a/b/Report.md"]);
 }

@@ -106,3 +106,14 @@ fn a_file_past_its_limit_or_of_another_kind_is_refused() {
     assert_eq!(check_attachment(&padded(b"", MAX_TEXT_FILE_BYTES + 1)).unwrap_err(), "A text file may have 256 KB.");
     assert!(check_attachment(b"%PDF-1.7\n%\xe2\xe3\xcf\xd3").unwrap_err().contains("neither text nor"));
 }
+
+#[test]
+fn file_completion_puts_names_first() {
+    let named = ["report/index.md", "src/a/b/Report.md", "re-export.md", ".gitignore"].map(str::to_owned);
+    let paths: Vec<String> = named.into_iter().chain((0..30).map(|number| format!("many/{number}.txt"))).collect();
+    let find = |query| skilldock_viewmodel::composer::rank_paths(paths.clone(), query);
+
+    assert_eq!(find("report"), ["src/a/b/Report.md", "re-export.md", "report/index.md"]);
+    assert_eq!(find("./src/a/rep"), ["src/a/b/Report.md"]);
+    assert_eq!((find("").len(), find("")[0].as_str()), (20, ".gitignore"));
+}
