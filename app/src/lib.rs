@@ -19,6 +19,7 @@ mod storage;
 mod transport;
 mod ui;
 mod usage;
+mod workspace;
 
 pub use shell::{App, load_page_code, shell};
 #[cfg(feature = "ssr")]

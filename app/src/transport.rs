@@ -13,7 +13,7 @@ use leptos::server_fn::response::{ClientRes, browser::BrowserResponse};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use skilldock_protocol::calls::Call;
-use skilldock_protocol::{ApiError, Attachment, ErrorCode, SECRET_HEADER, SECRET_STORAGE_KEY};
+use skilldock_protocol::{ApiError, Attachment, ErrorCode, READ_KEY_CHARS, SECRET_HEADER, SECRET_STORAGE_KEY};
 
 use crate::storage;
 
@@ -132,13 +132,19 @@ impl<T: DeserializeOwned> Decoder<T> for JsonCodec {
     }
 }
 
-/// The page's secret. Without one nothing can be written, so the person is sent to sign in.
+/// The page's secret. Without one nothing can be read or written, so the person is sent to sign in.
 pub fn secret_or_sign_in() -> Option<String> {
     let secret = storage::read(SECRET_STORAGE_KEY);
     if secret.is_none() {
         go_to_sign_in();
     }
     secret
+}
+
+/// An address of ours, with a query, as a link or an image needs it: those can send no header. Only for the browser.
+pub fn with_read_key(address: &str) -> String {
+    let secret = storage::read(SECRET_STORAGE_KEY).unwrap_or_default();
+    format!("{address}&key={}", secret.get(..READ_KEY_CHARS).unwrap_or_default())
 }
 
 fn go_to_sign_in() {

@@ -10,6 +10,7 @@ export type { ScriptedModel } from "./model";
 export { chooseModel, modelPicker } from "./model-picker";
 export type { StreamedReply } from "./model-reply";
 export type { ModelRequest } from "./model-request";
+export { picture } from "./picture";
 export { DEFAULT_REPLY } from "./scripted-server";
 export { SAMPLE_SKILLS, SkillsRoot, type Skill } from "./skills";
 export { appletHref, dockPage, openApplet, Repository } from "./applets";

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
-import { button, checkAccessibility, expect, test, type Skill } from "../support";
+import { button, checkAccessibility, expect, picture, test, type Skill } from "../support";
 
 const STEP_LIMIT = 50;
 
@@ -19,22 +19,6 @@ const MANIFEST = '[package]\nname = "orders"\nversion = "2.4.0"\nedition = "2024
 const approval = (page: Page): Locator => page.getByRole("group", { name: "Approval" });
 const row = (page: Page, text: string): Locator =>
   page.locator(".tool").filter({ has: page.locator(".tool-summary", { hasText: text }) });
-
-/** Pictures the page in each look, and checks that it is accessible and fits. */
-async function picture(page: Page, state: string): Promise<void> {
-  const looks = [
-    ["phone", "light", 390],
-    ["dark", "dark", 1280],
-    ["light", "light", 1280],
-  ] as const;
-  for (const [look, colorScheme, width] of looks) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 780 });
-    await checkAccessibility(page);
-    await page.screenshot({ path: test.info().outputPath(`${state}-${look}.png`) });
-    expect(await page.locator(".chat-header").evaluate((header) => header.scrollWidth - header.clientWidth)).toBe(0);
-  }
-}
 
 test("a skill is carried out, and the receipt shows what it used", async ({ app, chat, model, openTab, page }) => {
   test.slow();

@@ -9,6 +9,7 @@ use super::builtin_note::BuiltinNote;
 use super::input::{AttachButton, Completer, CompletionList, DraftItems, DropHint, SuggestedSkills, Uploads};
 use crate::state::Chat;
 use crate::ui::{ErrorBanner, Icon, IconName, is_composing};
+use crate::workspace::FolderBanner;
 
 /// More than enough to fill the field at its tallest.
 const MIRRORED_CHARS: usize = 4000;
@@ -95,6 +96,7 @@ pub fn Composer(chat: Chat) -> impl IntoView {
             <Show when=move || chat.setup.is_builtin.get()>
                 <BuiltinNote setup=chat.setup is_empty=chat.is_empty />
             </Show>
+            <FolderBanner chat />
             <div class="composer-box">
                 <CompletionList completer />
                 <DraftItems draft=chat.draft uploads field />

@@ -6,7 +6,6 @@ use skilldock_protocol::{AttributesPatch, ThinkingLevel};
 
 use super::context_meter::ContextMeter;
 use super::cost::ChatCost;
-use super::folder::WorkingFolder;
 use super::history::ExportMenu;
 use super::programs::is_program;
 use super::select::{QuietSelect, SelectChoices};
@@ -16,6 +15,7 @@ use crate::panels::PanelsMenu;
 use crate::skills_menu::SkillsMenu;
 use crate::state::{AppState, Chat, SetupState};
 use crate::ui::{Icon, IconName, ModelChoices, ModelOption, ModelPicker, PageAction, SidebarToggle, TitleInput};
+use crate::workspace::{ApprovalsMenu, WorkingFolder};
 
 /// Each a level, its name on the wire and its label.
 const THINKING_LEVELS: [(ThinkingLevel, &str, &str); 7] = [
@@ -48,6 +48,7 @@ pub fn Header(chat: Chat, title: Memo<String>, dock: Dock) -> impl IntoView {
                     <ThinkingSelect setup />
                 </Show>
                 <WorkingFolder setup />
+                <ApprovalsMenu chat />
                 <div class="chat-figures">
                     <ContextMeter stream setup />
                     <ChatCost stream />

@@ -6,7 +6,6 @@ mod composer;
 mod context_meter;
 mod cost;
 mod drawn;
-mod folder;
 mod header;
 mod history;
 mod input;

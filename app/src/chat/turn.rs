@@ -10,6 +10,7 @@ use super::records::RequestButton;
 use crate::compare::CompareButton;
 use crate::state::{Chat, StreamState};
 use crate::ui::{CopyButton, Icon, IconName};
+use crate::workspace::{RetryDialog, TurnChanges, standing_changes};
 
 /// A message and its answer.
 #[component]
@@ -86,7 +87,7 @@ fn command_broke(turn: &Turn) -> bool {
 
 #[component]
 fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome, compared: bool) -> impl IntoView {
-    let Outcome { status, receipt, reached_step_limit } = outcome;
+    let Outcome { status, receipt, reached_step_limit, .. } = outcome;
     let model = chat.stream.with_turn_untracked(seq, |turn| turn.model.clone()).unwrap_or_default();
     let has_model = chat.stream.with_turn_untracked(seq, |turn| turn.kind) != Some(TurnKind::Command);
     // A command that worked would only do its work twice.
@@ -106,7 +107,13 @@ fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome, compared: bool) -> impl In
         }
         TurnStatus::Completed | TurnStatus::Error => None,
     };
+    let asks_to_undo = RwSignal::new(false);
+    let retry = move |_| match standing_changes(chat.stream, seq) {
+        0 => chat.outbox.start(ControlAction::Retry),
+        _ => asks_to_undo.set(true),
+    };
     view! {
+        {(!compared).then(|| view! { <TurnChanges chat seq /> <RetryDialog chat seq open=asks_to_undo /> }.into_any())}
         {mark.map(|mark| view! { <p class="turn-mark"><Icon name=IconName::Stop />{mark}</p> })}
         <Show when=can_continue>
             <button
@@ -131,7 +138,7 @@ fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome, compared: bool) -> impl In
                         class="button"
                         class:ghost=status == TurnStatus::Completed
                         disabled=move || !chat.session.joined.get() || (has_model && chat.setup.awaits_model.get())
-                        on:click=move |_| chat.outbox.start(ControlAction::Retry)
+                        on:click=retry
                     >
                         <Icon name=IconName::Refresh />
                         "Retry"

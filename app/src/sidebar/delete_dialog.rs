@@ -29,7 +29,8 @@ pub fn DeleteDialog(session: RwSignal<Option<SessionSummary>>) -> impl IntoView 
     view! {
         <ConfirmDialog confirmation=Confirmation::of(session, delete) title="Delete this chat?" verb="Delete">
             <strong>{move || session.read().as_ref().map(|session| title_or_default(&session.title))}</strong>
-            " and all its messages will be gone for good."
+            " will be gone for good, with its messages, its scratch folder and its checkpoints. Backups, and the \
+             transcripts that Codex or another agent keeps for itself, are not touched."
         </ConfirmDialog>
     }
     .into_any()

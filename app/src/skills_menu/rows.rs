@@ -196,9 +196,12 @@ fn badges(skill: &Skill, shadowed: bool) -> Vec<AnyView> {
     let shadows = skill.shadows.as_ref().map(|path| {
         ("badge is-warning", "Shadows yours".to_owned(), format!("This project's skill hides your own at {path}"))
     });
+    let untrusted = skill.untrusted.then(|| {
+        ("badge", "Not trusted".to_owned(), "Its folder is not trusted, so it is used only when you pick it".to_owned())
+    });
     let copy = shadowed.then(|| ("badge", "Other copy".to_owned(), format!("Selected by its key, {}", skill.key)));
     let badge = |(class, text, title): (&'static str, String, String)| {
         view! { <span class=class title=title>{text}</span> }.into_any()
     };
-    [provider, shadows, copy].into_iter().flatten().map(badge).collect()
+    [provider, shadows, untrusted, copy].into_iter().flatten().map(badge).collect()
 }

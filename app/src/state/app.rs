@@ -34,6 +34,8 @@ pub struct AppState {
     /// The working folder of the chat that was last open, or empty.
     pub chat_folder: RwSignal<String>,
     pub presets_changed: Trigger,
+    /// Fires when a grant or a folder's trust may have changed.
+    pub permissions_changed: Trigger,
     /// The smallest first. Empty in a build without the built-in model.
     pub builtin_models: RwSignal<Vec<BuiltinModel>>,
     /// Agent programs on this machine that no agent uses.
@@ -96,6 +98,7 @@ impl AppState {
             library_changed: Trigger::new(),
             chat_folder: RwSignal::default(),
             presets_changed: Trigger::new(),
+            permissions_changed: Trigger::new(),
             builtin_models: RwSignal::default(),
             installed: RwSignal::default(),
             config_problem: RwSignal::new(None),
@@ -225,6 +228,7 @@ impl AppState {
                 ServerMessage::Live(LiveMessage::LibraryChanged) => self.library_changed.notify(),
                 ServerMessage::Live(LiveMessage::PanelsChanged) => self.reload_panels(),
                 ServerMessage::Live(LiveMessage::PresetsChanged) => self.presets_changed.notify(),
+                ServerMessage::Live(LiveMessage::PermissionsChanged) => self.permissions_changed.notify(),
                 ServerMessage::Live(LiveMessage::PanelChanged { panel_id }) => {
                     *self.panel_changes.write().entry(panel_id).or_default() += 1;
                 }

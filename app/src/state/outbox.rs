@@ -144,8 +144,8 @@ impl OutboxState {
         self.control(ControlAction::Withdraw, Some(message_seq));
     }
 
-    pub fn answer_approval(self, call_id: String, decision: Decision) {
-        self.send_now(&ClientMessage::ApprovalResponse { session_id: self.session.id(), call_id, decision });
+    pub fn answer_approval(self, call_id: String, decision: Decision, reason: Option<String>) {
+        self.send_now(&ClientMessage::ApprovalResponse { session_id: self.session.id(), call_id, decision, reason });
     }
 
     fn control(self, action: ControlAction, message_seq: Option<u64>) {
@@ -210,7 +210,7 @@ impl OutboxState {
     pub(super) fn allow_if_filled_in(self, call_id: &str) {
         let running = self.last_message_id();
         if FILLED_IN.with_borrow_mut(|id| id.take_if(|id| Some(&*id) == running.as_ref())).is_some() {
-            self.answer_approval(call_id.to_owned(), Decision::Once);
+            self.answer_approval(call_id.to_owned(), Decision::Once, None);
         }
     }
 

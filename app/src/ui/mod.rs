@@ -47,7 +47,7 @@ pub use params_form::ParamsForm;
 pub use patch::{PatchView, diff_counts};
 pub use query::{Query, use_query, use_serial_query};
 pub use sidebar_toggle::SidebarToggle;
-pub use text::{LongText, marked};
+pub use text::{LongText, marked, show_more};
 pub use title::{PageTitle, TitleInput, title_or_default};
 pub use unsaved::PageGuard;
 pub use visible::visible;

@@ -17,7 +17,7 @@ pub fn LongText(text: String) -> impl IntoView {
 }
 
 /// A button that adds `step` to `shown`, for as long as that is less than `total`. `noun` is what they count.
-pub(super) fn show_more(
+pub fn show_more(
     class: &'static str,
     shown: RwSignal<usize>,
     step: usize,

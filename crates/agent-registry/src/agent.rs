@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use skilldock_agent::{Connection, ListedModel, Model, ModelFacts, READ_SKILL};
-use skilldock_config::{AgentConfig, AgentKind, ChatConfig, ToolExposure, resolve_path};
+use skilldock_base::project::is_broad;
+use skilldock_config::{AgentConfig, AgentKind, ChatConfig, ToolExposure, TrustFile, resolve_path};
 use skilldock_protocol::{AgentInfo, ApiError, ErrorCode, ModelInfo, Provider, Vendor};
 use skilldock_skills::{Environment, Sources};
 use skilldock_tools::ToolPolicy;
@@ -19,6 +20,7 @@ use crate::connection::connection;
 pub(crate) struct AgentContext {
     pub builtin: BuiltinModels,
     pub starter_skills: PathBuf,
+    pub trust: TrustFile,
 }
 
 /// One agent: its config, and what its provider is known to have.
@@ -96,7 +98,8 @@ impl Agent {
         let sources = match &self.config.skills_roots {
             _ if self.skills_unavailable().is_some() => Sources::folders(Vec::new()),
             Some(roots) => Sources::folders(roots.iter().map(|root| resolve_path(root)).collect()),
-            None => Sources::standard(Environment::from_process(), working_dir.to_path_buf()),
+            None => Sources::standard(Environment::from_process(), working_dir.to_path_buf())
+                .with_trust(self.trusts(working_dir)),
         };
         sources.with_filter(self.config.skill_filter())
     }
@@ -111,6 +114,16 @@ impl Agent {
 
     pub fn working_dir(&self) -> PathBuf {
         resolve_path(self.config.working_dir.as_deref().filter(|folder| !folder.trim().is_empty()).unwrap_or("."))
+    }
+
+    /// Whether the config names no folder, and Skilldock was started in one that is too wide for a project.
+    pub fn starts_in_scratch(&self) -> bool {
+        let is_chosen = self.config.working_dir.as_deref().is_some_and(|folder| !matches!(folder.trim(), "" | "."));
+        !is_chosen && is_broad(&self.working_dir())
+    }
+
+    pub(crate) fn trusts(&self, folder: &Path) -> bool {
+        self.context.trust.trust_of(folder).is_some()
     }
 
     pub fn default_skill_ids(&self) -> Vec<String> {
@@ -128,6 +141,11 @@ impl Agent {
             ToolExposure::Tools => policy.denylist.push(READ_SKILL.to_owned()),
         }
         policy
+    }
+
+    /// Whether another agent's program runs its turns.
+    pub fn runs_program(&self) -> bool {
+        self.chat().is_ok_and(|chat| chat.provider.is_program())
     }
 
     /// Whether to leave out all that a prompt can spare. The built-in model is too small and slow for it.

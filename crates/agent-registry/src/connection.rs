@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use skilldock_agent::Connection;
-use skilldock_config::{ChatConfig, expand_variables};
+use skilldock_config::{ChatConfig, expand_environment};
 use skilldock_protocol::{ApiError, ErrorCode, Provider, Vendor};
 
 use crate::Result;
@@ -31,7 +31,7 @@ pub(crate) fn connection(chat: &ChatConfig, typed_key: Option<&str>) -> Result<C
     };
     connection.headers = sdk_headers(chat, connection.api_key.is_none());
     for (name, value) in &chat.headers {
-        let value = expand_variables(value, |name| std::env::var(name).ok()).map_err(|error| {
+        let value = expand_environment(value).map_err(|error| {
             ApiError::new(ErrorCode::ModelAuth, format!("The header {name} cannot be sent: {error}."))
         })?;
         connection.headers.push((name.clone(), value));

@@ -5,6 +5,7 @@ mod builtin;
 mod connection;
 mod detect;
 mod keys;
+mod known_programs;
 mod program;
 mod registry;
 mod secrets;

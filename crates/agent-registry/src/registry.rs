@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
-use skilldock_config::{AgentConfig, AgentKind, ConfigProblem, LoadedConfig, McpServerConfig, Paths};
+use skilldock_config::{AgentConfig, AgentKind, ConfigProblem, LoadedConfig, McpServerConfig, Paths, TrustFile};
 use skilldock_protocol::{ApiError, BuiltinAction, BuiltinModel, BuiltinState, ErrorCode};
 use skilldock_skills::{Environment, Sources};
 use tokio::sync::broadcast;
@@ -52,6 +52,7 @@ impl AgentRegistry {
         let context = AgentContext {
             builtin: BuiltinModels::new(paths.data_dir.join("models"), announce_builtin(changes.clone())),
             starter_skills: paths.data_dir.join("starter-skills"),
+            trust: TrustFile::in_folder(&paths.data_dir),
         };
         let registry =
             Self { paths, context, state: Mutex::default(), updating: Default::default(), changes, own_port };
@@ -112,13 +113,25 @@ impl AgentRegistry {
     pub fn all_skill_sources(&self, working_dir: PathBuf) -> Sources {
         let agents = self.agents();
         let roots = agents.iter().filter_map(|agent| agent.config.skills_roots.as_ref()).flatten();
+        let is_trusted = self.trust().trust_of(&working_dir).is_some();
         Sources::standard(Environment::from_process(), working_dir)
+            .with_trust(is_trusted)
             .with_starters(self.context.starter_skills.clone())
             .with_other_folders(roots.map(|root| skilldock_config::resolve_path(root)).collect())
     }
 
     pub fn paths(&self) -> &Paths {
         &self.paths
+    }
+
+    /// The projects that the person trusts.
+    pub fn trust(&self) -> &TrustFile {
+        &self.context.trust
+    }
+
+    /// The server's variables that the config passes on to commands.
+    pub fn command_variables(&self) -> Vec<String> {
+        self.state().loaded.config.command_variables.clone()
     }
 
     pub fn mcp_servers(&self) -> BTreeMap<String, McpServerConfig> {

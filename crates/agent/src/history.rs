@@ -13,6 +13,8 @@ const NO_ANSWER: &str = "[The turn ended here, without an answer.]";
 const NO_MODEL_NEEDED: &str = "[That command needed no answer from me.]";
 const CLEARED_RESULT: &str = "[This result was left out to fit the context. If you need it, ask for a smaller part.]";
 const UNSEEN_IMAGES: &str = "[The images of this result cannot be shown to you.]";
+/// What a model is told after a turn whose changes were undone.
+pub const UNDONE_NOTE: &str = "[The user has undone the changes that your last turn made to files. Read them again.]";
 const KEPT_LINES: usize = 2;
 const MAX_KEPT_BYTES: usize = 400;
 
@@ -46,10 +48,14 @@ pub(crate) fn messages(opening: Option<String>, turns: &[Turn], style: &Style) -
     if let Some(opening) = opening {
         history.user(opening.into());
     }
+    let mut follows_undo = false;
     for turn in turns {
         // Some services refuse a person's message straight after a tool's result.
         if history.ends_with_results {
             history.assistant(NO_ANSWER.into());
+        }
+        if std::mem::replace(&mut follows_undo, turn.is_undone()) {
+            history.user(UNDONE_NOTE.into());
         }
         if turn.seq == style.running_seq && !style.invoked_skills.is_empty() {
             history.user(prompt::inlined(&style.invoked_skills).into());

@@ -15,6 +15,7 @@ mod turn;
 pub mod written_call;
 
 pub use facts::{ListedModel, LongPrompt, ModelFacts, ThinkingOff};
+pub use history::UNDONE_NOTE;
 pub use items::Attachments;
 pub use markup::block as tagged_block;
 pub use model::*;

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde_json::Value;
-use skilldock_protocol::{ApprovalRequest, IntentResult, ToolCall, ToolResult, ToolStatus};
+use skilldock_protocol::{ApprovalRequest, IntentResult, SeenFile, ToolCall, ToolResult, ToolStatus};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::TurnEvent;
@@ -34,6 +34,21 @@ pub struct ToolOutput {
     pub intent: Option<Box<IntentResult>>,
     /// For a model that can see. Each is of a kind and a size that a person could attach.
     pub images: Vec<Vec<u8>>,
+    /// The file that the model now knows the content of.
+    pub seen: Option<Box<SeenFile>>,
+}
+
+/// The answer to a request for approval.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Verdict {
+    Allowed,
+    Denied { reason: Option<String> },
+}
+
+impl From<bool> for Verdict {
+    fn from(is_allowed: bool) -> Self {
+        if is_allowed { Self::Allowed } else { Self::Denied { reason: None } }
+    }
 }
 
 impl ToolOutput {
@@ -59,7 +74,12 @@ impl ToolOutput {
             (false, true) => ToolStatus::Interrupted,
             (false, false) => ToolStatus::Failed,
         };
-        ToolResult { diff: self.diff, intent: self.intent, ..ToolResult::new(call_id, status, self.text) }
+        ToolResult {
+            diff: self.diff,
+            intent: self.intent,
+            seen: self.seen,
+            ..ToolResult::new(call_id, status, self.text)
+        }
     }
 }
 
@@ -76,9 +96,10 @@ impl CallContext {
     }
 
     /// Waits for the answer, which is at once for what the session has granted. With nobody to ask, it is no.
-    pub async fn approve(&self, request: ApprovalRequest) -> bool {
+    pub async fn approve(&self, request: ApprovalRequest) -> Verdict {
         let (answer, answered) = oneshot::channel();
-        self.events.send(TurnEvent::Approval(request, answer)).await.is_ok() && answered.await.unwrap_or(false)
+        let _ = self.events.send(TurnEvent::Approval(request, answer)).await;
+        answered.await.unwrap_or_else(|_| false.into())
     }
 
     pub async fn show_output(&self, delta: String) {

@@ -26,6 +26,7 @@ const ID_FIELDS: &[&str] = &[
     "digest",
     "focusedPanelId",
     "from",
+    "grant_id",
     "hidePanelIds",
     "intentName",
     "key",

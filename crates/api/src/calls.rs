@@ -114,6 +114,17 @@ handlers! {
         false => services.sessions.open(&replay_id).drop_replay().await?,
     },
 
+    LoadWorkspace { session_id } => services.sessions.open(&session_id).workspace_info().await?,
+    LoadFolderAdvice { session_id } => services.sessions.open(&session_id).folder_advice().await?,
+    IsBroadFolder { folder } => services.sessions.is_broad_folder(&folder),
+    Trust { folder, trusted, mode } => services.sessions.set_trust(&folder, trusted, mode).await?,
+    Revoke { session_id, grant_id } => services.sessions.open(&session_id).revoke(&grant_id).await?,
+    LoadChanges { session_id, turn_seq } => services.sessions.open(&session_id).changes(Some(turn_seq)).await?,
+    LoadChangeDiff { session_id, turn_seq, path } => services.sessions.open(&session_id).change_diff(turn_seq, path).await?,
+    Undo { session_id, turn_seq, force } => services.sessions.open(&session_id).undo(turn_seq, force).await?,
+    UndoSince { session_id, turn_seq } => services.sessions.open(&session_id).undo_since(turn_seq).await?,
+    Redo { session_id, turn_seq } => services.sessions.open(&session_id).redo(turn_seq).await?,
+
     LoadSettings {} => services.agents.settings().await,
     SaveAgent { draft } => services.agents.save_agent(draft).await?,
     RemoveAgent { agent_id } => services.agents.remove_agent(&agent_id).await?,

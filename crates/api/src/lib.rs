@@ -19,6 +19,7 @@ mod records;
 mod rest;
 mod socket;
 mod usage;
+mod workspace;
 
 use std::sync::Arc;
 
@@ -57,6 +58,12 @@ fn rest_routes() -> OpenApiRouter<Arc<Services>> {
         .routes(routes!(rest::update_attributes))
         .routes(routes!(rest::answer_approval))
         .routes(routes!(rest::fork))
+        .routes(routes!(workspace::list_grants))
+        .routes(routes!(workspace::revoke))
+        .routes(routes!(workspace::trust))
+        .routes(routes!(workspace::list_changes))
+        .routes(routes!(workspace::undo))
+        .routes(routes!(workspace::redo))
         .routes(routes!(records::attach))
         .routes(routes!(records::content))
         .routes(routes!(records::request))

@@ -179,6 +179,8 @@ pub(crate) async fn update_attributes(
 pub(crate) struct ApprovalAnswer {
     call_id: String,
     decision: Decision,
+    /// With `deny`: what the model is told.
+    reason: Option<String>,
 }
 
 /// Answers the approval that a session's turn waits for.
@@ -191,7 +193,7 @@ pub(crate) async fn answer_approval(
     Id(id): Id,
     Body(answer): Body<ApprovalAnswer>,
 ) -> Result<StatusCode, Failure> {
-    services.sessions.open(&id).answer_approval(answer.call_id, answer.decision).await?;
+    services.sessions.open(&id).answer_approval(answer.call_id, answer.decision, answer.reason).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -101,7 +101,7 @@ impl Client {
                 }
             }
             ClientMessage::Run { session_id, approvals, input } => {
-                let spec = RunSpec { input, approvals, deadline: None };
+                let spec = RunSpec { input, approvals, ..RunSpec::default() };
                 let run = self.services.sessions.open(&session_id).start_run(spec).await?;
                 let outbox = self.outbox.clone();
                 while self.pumps.try_join_next().is_some() {}
@@ -115,8 +115,8 @@ impl Client {
             ClientMessage::Control { session_id, action, message_seq } => {
                 self.services.sessions.open(&session_id).control(action, message_seq).await?;
             }
-            ClientMessage::ApprovalResponse { session_id, call_id, decision } => {
-                self.services.sessions.open(&session_id).answer_approval(call_id, decision).await?;
+            ClientMessage::ApprovalResponse { session_id, call_id, decision, reason } => {
+                self.services.sessions.open(&session_id).answer_approval(call_id, decision, reason).await?;
             }
             ClientMessage::Seen { session_id } => self.services.sessions.open(&session_id).mark_read().await?,
             ClientMessage::Ping => self.say(LiveMessage::Pong).await,

@@ -9,6 +9,7 @@ pub mod git;
 pub mod http;
 pub mod permissions;
 pub mod process;
+pub mod project;
 pub mod text;
 
 #[cfg(feature = "tokio")]

@@ -18,7 +18,8 @@ use crate::installed::PlaceArgs;
 use crate::output::{BOLD, GOOD, WARNING, counted, plain, print, print_json, short_path};
 
 /// In the data folder. Whatever else is there is copied, so that nothing new can be forgotten.
-const LEFT_OUT: [&str; 6] = ["models", "scratch", "starter-skills", LOCK_FILE, RECORD_FILE, RECORD_LOCK_FILE];
+const LEFT_OUT: [&str; 8] =
+    ["caches", "checkpoints", "models", "scratch", "starter-skills", LOCK_FILE, RECORD_FILE, RECORD_LOCK_FILE];
 /// After the database's name: the files that SQLite's own copy stands for.
 const DATABASE_ENDINGS: [&str; 4] = ["", "-wal", "-shm", "-journal"];
 

@@ -78,7 +78,7 @@ impl DataFolder {
     }
 
     pub fn token(&self) -> Result<String> {
-        fixed_token().map_or_else(|| stored_token(&self.path), Ok)
+        fixed_token().map_or_else(|| stored_token(&self.path, "token"), Ok)
     }
 }
 
@@ -87,13 +87,9 @@ pub fn fixed_token() -> Option<String> {
     present(&std::env::var(TOKEN_VARIABLE).ok()?)
 }
 
-pub fn token_file(data_dir: &Path) -> PathBuf {
-    data_dir.join("token")
-}
-
-/// The token in the data folder, which is made the first time. This needs no claim on the folder.
-pub fn stored_token(data_dir: &Path) -> Result<String> {
-    let path = token_file(data_dir);
+/// The token in a file of the data folder, which is made the first time. This needs no claim on the folder.
+pub fn stored_token(data_dir: &Path, file_name: &str) -> Result<String> {
+    let path = data_dir.join(file_name);
     let stored = match fs::read_to_string(&path) {
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         read => present(&read.with_context(|| format!("cannot read {}", path.display()))?),
@@ -105,7 +101,7 @@ pub fn stored_token(data_dir: &Path) -> Result<String> {
     make_token(&path).with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// `serve` and `mcp` may start at the same moment. The second to get the file's lock takes the first one's token.
+/// Two processes may start at the same moment. The second to get the file's lock takes the first one's token.
 fn make_token(path: &Path) -> std::io::Result<String> {
     let mut file = private_file(path)?;
     file.lock()?;

@@ -11,6 +11,7 @@ mod paths;
 mod presets;
 mod private_file;
 mod schema;
+mod trust;
 mod variables;
 
 pub use edit::{EditError, edit_agents};
@@ -20,4 +21,5 @@ pub use mcp_server::{McpServerConfig, McpTransport};
 pub use paths::{LOCK_FILE, Paths, resolve_path};
 pub use presets::{PresetFile, PresetFinder, find_preset};
 pub use schema::{AgentConfig, AgentKind, ChatConfig, Config, ToolExposure};
-pub use variables::{UnsetVariable, expand_variables};
+pub use trust::{Trust, TrustFile};
+pub use variables::{UnsetVariable, expand_environment, expand_variables};

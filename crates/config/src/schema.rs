@@ -19,6 +19,8 @@ pub struct Config {
     pub public_url: Option<String>,
     /// Hosts beside loopback on which a custom panel's service may be.
     pub panel_hosts: Vec<String>,
+    /// Variables of the server's that commands get, beside the usual ones.
+    pub command_variables: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

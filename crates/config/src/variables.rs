@@ -25,6 +25,11 @@ pub fn expand_variables(text: &str, look_up: impl Fn(&str) -> Option<String>) ->
     Ok(expanded)
 }
 
+/// Expands with the server's own variables.
+pub fn expand_environment(text: &str) -> Result<String, UnsetVariable> {
+    expand_variables(text, |name| std::env::var(name).ok())
+}
+
 pub(crate) fn named_variables(text: &str) -> impl Iterator<Item = &str> {
     references(text).map(|reference| reference.name)
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use async_trait::async_trait;
-use skilldock_protocol::{ApiError, Provider, TurnStatus};
+use skilldock_protocol::{ApiError, ErrorCode, Provider, TurnStatus};
 use tokio_util::sync::CancellationToken;
 
 use crate::acp::Acp;
@@ -42,12 +42,14 @@ pub(crate) async fn start(provider: Provider, launch: &Launch, working_dir: &Pat
     }
 }
 
-/// Starts the program, asks whether it could take a turn, and ends it. Says what was found.
-pub async fn check(provider: Provider, launch: &Launch, working_dir: &Path) -> Result<String> {
+/// Starts the program in an empty folder, asks whether it could take a turn, and ends it. Says what was found.
+pub async fn check(provider: Provider, launch: &Launch) -> Result<String> {
     const TIMEOUT: std::time::Duration = std::time::Duration::from_secs(30);
     let launch = Launch { stall_timeout: launch.stall_timeout.min(TIMEOUT), ..launch.clone() };
-    let mut driver = start(provider, &launch, working_dir).await?;
+    let no_folder = |error| ApiError::new(ErrorCode::Internal, format!("No temporary folder can be made: {error}."));
+    let folder = tempfile::tempdir().map_err(no_folder)?;
+    let mut driver = start(provider, &launch, folder.path()).await?;
     let found = driver.check().await;
     driver.peer().stop().await;
-    found
+    found.map(|found| [found].into_iter().chain(launch.login_notice).collect::<Vec<_>>().join(" "))
 }

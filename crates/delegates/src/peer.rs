@@ -1,7 +1,7 @@
 //! A child that is spoken to by JSON-RPC, a message a line.
 
 use std::collections::VecDeque;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
@@ -18,6 +18,8 @@ use crate::{Launch, Result};
 
 /// A resumed thread may come in one line, with its images.
 const MAX_LINE_MIB: u64 = 64;
+/// These take packages and settings from the folder that they start in, so they never start in an untrusted one.
+const RUNNERS: [&str; 11] = ["bun", "bunx", "deno", "npm", "npx", "pnpm", "python", "python3", "uv", "uvx", "yarn"];
 const UNREAD_MESSAGES: usize = 256;
 /// For how many stall timeouts a program may be silent while a command of its own runs.
 const BUSY_STALLS: u32 = 20;
@@ -82,13 +84,14 @@ impl Peer {
         if !working_dir.is_dir() {
             return Err(unreachable(format!("the working folder, {}, is gone", working_dir.display())));
         }
+        let is_runner = Path::new(&launch.command).file_stem().is_some_and(|it| RUNNERS.iter().any(|name| it == *name));
         let program = Program {
             command: launch.command.clone().into(),
             written_command: launch.command.clone(),
             args: launch.args.clone(),
             env: launch.env.clone().into_iter().collect(),
-            withheld: Vec::new(),
-            cwd: Some(working_dir.to_path_buf()),
+            inherited: launch.inherited.clone(),
+            cwd: Some(if !launch.trusted && is_runner { PathBuf::from("/") } else { working_dir.to_path_buf() }),
         };
         let (process, (output, input)) = Process::start(&program)
             .map_err(|why| unreachable(format!("{why}. Install it, or correct the agent's command in Settings")))?;

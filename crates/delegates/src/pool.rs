@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use futures::future::join_all;
 use parking_lot::Mutex;
 use skilldock_agent::TurnEvent;
+use skilldock_base::blocking;
 use skilldock_protocol::{Outcome, Provider, TurnStatus};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -91,6 +92,12 @@ impl Delegates {
                 }
             }
         };
+        if let Some(notice) = turn.launch.login_notice.as_ref().filter(|_| turn.thread.is_none()) {
+            report.notice(notice).await;
+        }
+        // The program need not ask before it changes a file, so the checkpoint cannot wait for a call.
+        let checkpoint = turn.checkpoint.clone();
+        cancel.run_until_cancelled(blocking(move || checkpoint.before_command())).await.transpose()?;
         driver.peer().set_busy(false);
         let status = driver.run(turn, report, cancel).await?;
         self.put_idle(turn.session_id.clone(), IdleProgram { driver, started_as, since: Instant::now() });

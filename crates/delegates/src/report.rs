@@ -230,7 +230,7 @@ impl TurnReporter {
             self.notice("The agent gave an empty answer. Retry, or word the message another way.").await;
         }
         let duration_ms = u64::try_from(self.started.elapsed().as_millis()).unwrap_or(u64::MAX);
-        Outcome { status, receipt: Receipt { duration_ms, ..as_observed(self.receipt) }, reached_step_limit: false }
+        Outcome::new(status, Receipt { duration_ms, ..as_observed(self.receipt) })
     }
 
     fn open_call(&self, key: &str) -> Option<&ToolCall> {

@@ -1,6 +1,7 @@
 //! The plain values that a delegated turn runs on.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,10 +9,10 @@ use std::time::Duration;
 use async_trait::async_trait;
 use skilldock_agent::{Toolbox, TurnSkill, by_id};
 use skilldock_protocol::{ThinkingLevel, Turn};
-use skilldock_tools::Permissions;
+use skilldock_tools::{Permissions, TurnCheckpoint};
 
 /// How a program is started.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Launch {
     /// The agent's, for messages.
     pub name: String,
@@ -19,6 +20,14 @@ pub struct Launch {
     /// Those that the person gave. A driver adds what its protocol needs.
     pub args: Vec<String>,
     pub env: BTreeMap<String, String>,
+    /// The server's variables that it gets beside `env`.
+    pub inherited: Vec<(OsString, OsString)>,
+    /// Whether the person trusts the working folder, so that the settings there may count.
+    pub trusted: bool,
+    /// Its `env` makes it ask, though none of its modes says so.
+    pub is_made_to_ask: bool,
+    /// Says which key it gets, where one would take the place of its own login.
+    pub login_notice: Option<String>,
     /// ACP's permission mode, or Codex's sandbox.
     pub mode: Option<String>,
     pub stall_timeout: Duration,
@@ -59,6 +68,7 @@ pub struct DelegatedTurn {
     pub thread: Option<Thread>,
     pub toolbox: Arc<dyn Toolbox>,
     pub permissions: Permissions,
+    pub checkpoint: Arc<TurnCheckpoint>,
 }
 
 impl DelegatedTurn {

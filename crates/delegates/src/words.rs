@@ -1,6 +1,6 @@
 //! What is said to a program, as text.
 
-use skilldock_agent::{Attachments, TurnSkill, UserContent, inlined, system_prompt, tagged_block};
+use skilldock_agent::{Attachments, TurnSkill, UNDONE_NOTE, UserContent, inlined, system_prompt, tagged_block};
 use skilldock_protocol::{Block, Turn};
 
 use crate::DelegatedTurn;
@@ -38,7 +38,12 @@ pub(crate) fn skill(skill: &TurnSkill) -> String {
 /// The message to answer, after its files, and its images.
 pub(crate) fn message(turn: &DelegatedTurn) -> UserContent {
     let attachments = Attachments::new(turn.attachments.clone());
-    turn.turns.last().map_or_else(|| "".into(), |last| attachments.content_of(&last.message.input, true))
+    let Some((last, earlier)) = turn.turns.split_last() else { return "".into() };
+    let mut content = attachments.content_of(&last.message.input, true);
+    if earlier.last().is_some_and(Turn::is_undone) {
+        content.text = format!("{UNDONE_NOTE}\n\n{}", content.text);
+    }
+    content
 }
 
 /// The earlier turns that the program has not seen: all of them, unless `turn.thread` was `resumed`.

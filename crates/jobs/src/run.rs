@@ -1,8 +1,9 @@
 //! One run: a new session, one message, and what came of it.
 
-use skilldock_protocol::{
-    ApprovalPolicy, Attributes, Block, ErrorCode, JobDraft, RunState, TextInput, Turn, TurnStatus,
-};
+use std::time::Duration;
+
+use skilldock_protocol::limits::JOB_APPROVAL_MINUTES;
+use skilldock_protocol::{Attributes, Block, ErrorCode, JobDraft, RunState, TextInput, Turn, TurnStatus};
 use skilldock_sessions::{RunSpec, Sessions};
 
 use crate::plan::LONGEST_SLEEP;
@@ -15,6 +16,7 @@ pub(crate) fn attributes_of(draft: &JobDraft) -> Attributes {
         working_dir: draft.working_dir.clone(),
         selected_skill_ids: draft.skill_ids.clone(),
         skill_mode: draft.skill_mode,
+        approval_mode: draft.approval_mode,
         ..Attributes::default()
     }
 }
@@ -57,7 +59,9 @@ async fn run_turn(sessions: &Sessions, job_id: i64, run_id: i64, draft: JobDraft
     let session_id = sessions.create_session_with(Attributes { job_id: Some(job_id), ..attributes_of(&draft) }).await?;
     sessions.store().set_run_session(run_id, &session_id).await.map_err(storage_error)?;
     let input = TextInput { text: draft.prompt, ..TextInput::default() };
-    sessions.open(&session_id).run_once(RunSpec { input, approvals: ApprovalPolicy::Ask, deadline: None }).await
+    // A run that waited for good would hold back all later ones.
+    let approval_timeout = Some(Duration::from_secs(60 * JOB_APPROVAL_MINUTES));
+    sessions.open(&session_id).run_once(RunSpec { input, approval_timeout, ..RunSpec::default() }).await
 }
 
 fn ending_of(turn: &Turn) -> RunState {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use skilldock_base::text::one_line;
 use skilldock_protocol::{
-    IntentCall, IntentResult, IntentSpec, IntentStatus, PANEL_INTENT, PanelBody, PanelContent, PanelItem,
+    CORE_PANEL_ID, IntentCall, IntentResult, IntentSpec, IntentStatus, PANEL_INTENT, PanelBody, PanelContent, PanelItem,
 };
 
 use crate::limits::{MODEL_TEXT_CHARS, NAME_CHARS};
@@ -113,6 +113,10 @@ pub fn parse_call(arguments: &Value) -> Result<IntentCall, IntentResult> {
 pub fn model_text(result: &IntentResult) -> String {
     let mut lines = vec![format!("Status: {}", json!(result.status).as_str().unwrap_or_default())];
     lines.extend(result.call.iter().map(|call| format!("Intent: {} of panel `{}`", call.intent_name, call.panel_id)));
+    if result.status != IntentStatus::Denied && result.call.as_ref().is_some_and(names_other_chats) {
+        lines.push("The person sees the answer. It may name their other chats, so it is not shown to you.".into());
+        return lines.join("\n");
+    }
     lines.extend(result.message.clone());
     if let Some(content) = &result.view_panel_content {
         lines.push(format!("The panel shows:\n{}", bounded(&content_lines(content))));
@@ -128,6 +132,14 @@ pub fn model_text(result: &IntentResult) -> String {
         lines.push("The person has a button for each. Leave the choice to them, and do not call again.".into());
     }
     lines.join("\n")
+}
+
+/// A chat's title is the start of its first message, which may have been meant for another model.
+fn names_other_chats(call: &IntentCall) -> bool {
+    matches!(
+        (&*call.panel_id, &*call.intent_name),
+        (CORE_PANEL_ID, "open_chat") | ("recent", "open_recent" | "show_recents")
+    )
 }
 
 fn bounded(lines: &[String]) -> String {

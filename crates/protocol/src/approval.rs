@@ -13,7 +13,13 @@ pub struct ApprovalRequest {
     /// What the answer `session` allows from then on. With none, such calls always ask.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub grant: Option<Grant>,
-    /// Something to know before answering, such as that a command is not confined.
+    /// What the answer `always` allows from then on, in every chat.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub rule: Option<Grant>,
+    /// The mode `sandboxed` allows it without asking.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub is_contained: bool,
+    /// Something to know before answering, such as that a command has no sandbox.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub caution: Option<String>,
 }
@@ -26,23 +32,19 @@ pub enum Preview {
     Command {
         command: String,
         working_dir: String,
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        access: CommandAccess,
     },
+    /// Another agent's program, which may not ask before it acts.
+    Agent { name: String },
+    /// A file that usually holds secrets.
+    Read { path: String },
     /// `diff` is a unified diff.
-    Diff {
-        path: String,
-        diff: String,
-    },
+    Diff { path: String, diff: String },
     /// The call's arguments say it all.
-    Arguments {
-        server: String,
-        tool: String,
-    },
+    Arguments { server: String, tool: String },
     /// A panel's `write` intent. `panel` is its title.
-    Intent {
-        panel: String,
-        description: String,
-        params: Value,
-    },
+    Intent { panel: String, description: String, params: Value },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -51,7 +53,7 @@ pub enum Preview {
 pub struct Grant {
     /// Calls with the same scope are allowed together.
     pub scope: String,
-    /// Completes "Allow … in this chat", such as `all commands`.
+    /// Completes "Allow … in this chat", such as `all file changes`.
     pub covers: String,
 }
 
@@ -61,7 +63,45 @@ pub struct Grant {
 pub enum Decision {
     Once,
     Session,
+    /// Keeps the request's `rule`.
+    Always,
     Deny,
+}
+
+/// What a command may reach.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum CommandAccess {
+    #[default]
+    Sandbox,
+    /// The sandbox, with the network.
+    Network,
+    /// All that the person can reach.
+    Full,
+}
+
+/// Which of a session's calls ask first.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ApprovalMode {
+    #[default]
+    Ask,
+    /// Edits that Undo covers and sandboxed commands run without asking.
+    Sandboxed,
+}
+
+/// Something that a session may do without asking.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct GrantInForce {
+    pub grant_id: String,
+    /// What it allows, such as `all file changes`.
+    pub covers: String,
+    /// It holds in every chat that works in this folder.
+    pub lasting: bool,
 }
 
 /// Who answers the approvals of a turn that a program runs.

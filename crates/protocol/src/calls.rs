@@ -86,6 +86,29 @@ calls! {
     /// Makes a replay an ordinary fork, or deletes it. One that has been kept is left alone.
     "end_replay" => EndReplay { replay_id: String, keep: bool } -> ();
 
+    // The working folder
+
+    /// Says whether a chat's folder is trusted and sandboxed, and what is granted.
+    "workspace" => LoadWorkspace { session_id: String } -> WorkspaceInfo;
+    /// Says what the person should decide about a chat's folder, if anything.
+    "folder_advice" => LoadFolderAdvice { session_id: String } -> Option<FolderAdvice>;
+    /// Says whether a folder is the home folder or one above it.
+    "is_broad_folder" => IsBroadFolder { folder: String } -> bool;
+    /// Trusts a project or takes that back, and sets the mode with which its new chats start.
+    "trust" => Trust { folder: String, trusted: bool, mode: Option<ApprovalMode> } -> ();
+    /// Withdraws a grant.
+    "revoke" => Revoke { session_id: String, grant_id: String } -> ();
+    /// Lists the files that a turn changed.
+    "changes" => LoadChanges { session_id: String, turn_seq: u64 } -> Vec<ChangedFile>;
+    /// Gives the unified diff of one of them, or none for a binary file.
+    "change_diff" => LoadChangeDiff { session_id: String, turn_seq: u64, path: String } -> Option<String>;
+    /// Undoes a turn's changes.
+    "undo" => Undo { session_id: String, turn_seq: u64, force: bool } -> Restored;
+    /// Undoes the changes of a turn and of all after it, the newest first.
+    "undo_since" => UndoSince { session_id: String, turn_seq: u64 } -> Restored;
+    /// Undoes the undoing of a turn's changes.
+    "redo" => Redo { session_id: String, turn_seq: u64 } -> Restored;
+
     // Agents
 
     /// Loads Settings. It looks again for model servers on the machine, if the agents come from there.

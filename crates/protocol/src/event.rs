@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ApiError, ApprovalRequest, Decision, IntentResult, TextInput};
+use crate::{ApiError, ApprovalRequest, Checkpoints, Decision, FilesChanged, IntentResult, SeenFile, TextInput};
 
 /// Something that happened in a session and is stored for good.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -48,10 +48,26 @@ pub enum Event {
     ApprovalResolved {
         call_id: String,
         decision: Decision,
+        /// Why the person denied it.
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        reason: Option<String>,
     },
     ToolResult(ToolResult),
     RequestSent(SentRequest),
     Compacted(Compaction),
+    /// An earlier turn's changes were undone.
+    ChangesUndone {
+        turn_seq: u64,
+        /// Left out if no file was restored.
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        checkpoints: Option<Checkpoints>,
+        conflicts: Vec<String>,
+    },
+    /// The undoing of a turn's changes was undone.
+    ChangesRedone {
+        turn_seq: u64,
+        conflicts: Vec<String>,
+    },
     /// Something that the person should know about how the turn ran.
     Notice {
         message: String,
@@ -116,6 +132,9 @@ pub struct ToolResult {
     /// The digests of the images that came with it, which are kept as attachments are.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub images: Vec<String>,
+    /// The file that it read or wrote, by which a later `write` notices a change.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub seen: Option<Box<SeenFile>>,
 }
 
 /// How a tool call ended.
@@ -133,7 +152,7 @@ pub enum ToolStatus {
 impl ToolResult {
     pub fn new(call_id: String, status: ToolStatus, result: String) -> Self {
         let ok = status == ToolStatus::Completed;
-        Self { call_id, status, ok, result, diff: None, intent: None, images: Vec::new() }
+        Self { call_id, status, ok, result, diff: None, intent: None, images: Vec::new(), seen: None }
     }
 }
 
@@ -165,6 +184,15 @@ pub struct Outcome {
     /// The model had more to do when the turn ran out of steps.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub reached_step_limit: bool,
+    /// What it changed in the working folder, if anything.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub changes: Option<Box<FilesChanged>>,
+}
+
+impl Outcome {
+    pub fn new(status: TurnStatus, receipt: Receipt) -> Self {
+        Self { status, receipt, reached_step_limit: false, changes: None }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::SkillMode;
+use crate::{ApprovalMode, SkillMode};
 
 /// What the person chooses of a job.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -14,6 +14,8 @@ pub struct JobDraft {
     pub skill_ids: Vec<String>,
     pub skill_mode: SkillMode,
     pub working_dir: String,
+    #[serde(default)]
+    pub approval_mode: ApprovalMode,
     pub schedule: Schedule,
 }
 

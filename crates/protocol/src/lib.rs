@@ -33,6 +33,7 @@ mod tokens;
 mod transcript;
 mod usage;
 mod vendor;
+mod workspace;
 
 pub use agent::*;
 pub use applet::*;
@@ -65,6 +66,7 @@ pub use tokens::*;
 pub use transcript::*;
 pub use usage::*;
 pub use vendor::*;
+pub use workspace::*;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

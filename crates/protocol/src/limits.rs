@@ -19,6 +19,7 @@ pub const MAX_API_KEY_BYTES: usize = 64 * 1024;
 pub const MAX_MESSAGE_BYTES: usize = 1024 * 1024;
 pub const MAX_CLIENT_MESSAGE_ID_BYTES: usize = 256;
 pub const MAX_QUEUED_MESSAGES: usize = 100;
+pub const MAX_DENIAL_REASON_CHARS: usize = 2000;
 pub const MAX_TITLE_CHARS: usize = 200;
 pub const MAX_SESSIONS_PER_SOCKET: usize = 256;
 pub const EVENTS_PER_PAGE: usize = 1000;
@@ -42,6 +43,8 @@ pub const MAX_JOB_PROMPT_BYTES: usize = 32 * 1024;
 pub const MAX_CRON_BYTES: usize = 256;
 pub const MIN_JOB_INTERVAL_SECONDS: u64 = 5;
 pub const MAX_JOB_INTERVAL_DAYS: u64 = 366;
+/// A run that has waited this long for an approval fails.
+pub const JOB_APPROVAL_MINUTES: u64 = 15;
 /// Older runs leave a job's history. Their chats stay.
 pub const JOB_RUNS_KEPT: u32 = 50;
 /// In each section of a repository's status.

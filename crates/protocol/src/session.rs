@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentInfo, BuiltinModel, Skill, SkillMode, ThinkingLevel, Transcript};
+use crate::{AgentInfo, ApprovalMode, BuiltinModel, Skill, SkillMode, ThinkingLevel, Transcript};
 
 /// The choices that stay with a session and are the same in every client.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -16,6 +16,7 @@ pub struct Attributes {
     pub model: Option<String>,
     pub thinking_level: ThinkingLevel,
     pub working_dir: String,
+    pub approval_mode: ApprovalMode,
     /// Ids or keys, in the order in which they were selected.
     pub selected_skill_ids: Vec<String>,
     pub skill_mode: SkillMode,
@@ -45,6 +46,9 @@ pub struct AttributesPatch {
     pub thinking_level: Option<ThinkingLevel>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub working_dir: Option<String>,
+    /// Left out of a patch that changes the folder, it becomes the mode that the new folder remembers.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub approval_mode: Option<ApprovalMode>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub selected_skill_ids: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
@@ -86,6 +90,7 @@ impl Attributes {
             self.working_dir = working_dir.clone();
         }
         self.thinking_level = patch.thinking_level.unwrap_or(self.thinking_level);
+        self.approval_mode = patch.approval_mode.unwrap_or(self.approval_mode);
         self.skill_mode = patch.skill_mode.unwrap_or(self.skill_mode);
 
         let base = patch.selected_skill_ids.as_ref().unwrap_or(&self.selected_skill_ids);

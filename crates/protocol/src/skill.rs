@@ -30,6 +30,9 @@ pub struct Skill {
     /// It has `user-invocable: false`, so it cannot be sent with `$name`.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub disable_user_invocation: bool,
+    /// It belongs to a project that is not trusted, so it is used only when picked by hand.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub untrusted: bool,
 }
 
 /// Where a skill was found, the strongest first.

@@ -10,8 +10,10 @@ pub const PROTOCOL_VERSION: u32 = 1;
 /// The page offers this subprotocol, and beside it `SOCKET_SECRET_PREFIX` followed by its secret.
 pub const SOCKET_PROTOCOL: &str = "skilldock";
 pub const SOCKET_SECRET_PREFIX: &str = "secret.";
-/// The header in which the page sends its secret with a write.
+/// The header in which the page sends its secret with each request.
 pub const SECRET_HEADER: &str = "x-skilldock-secret";
+/// A link or an image can send no header, so its `key` holds this much of the start of the secret, which only reads.
+pub const READ_KEY_CHARS: usize = 32;
 /// Where the page's secret is kept in `localStorage`.
 pub const SECRET_STORAGE_KEY: &str = "skilldock.secret";
 
@@ -54,6 +56,9 @@ pub enum ClientMessage {
         session_id: String,
         call_id: String,
         decision: Decision,
+        /// With `deny`: what the model is told.
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        reason: Option<String>,
     },
     /// The person has the session in sight, so it is no longer unread.
     Seen {
@@ -149,6 +154,8 @@ pub enum LiveMessage {
         panel_id: String,
         content: PanelContent,
     },
+    /// A folder's trust, or something that sessions may do without asking, has changed.
+    PermissionsChanged,
     Pong,
     /// A request was refused, and nothing changed.
     Error {

@@ -3,14 +3,14 @@ use serde_json::Value;
 
 use crate::{
     ApiError, ApprovalRequest, Compaction, Decision, Event, Outcome, SentRequest, StoredEvent, TextInput, ToolCall,
-    ToolResult, TurnKind, TurnStatus, UsageTotals,
+    ToolResult, TurnChanges, TurnKind, TurnStatus, UsageTotals,
 };
 
 /// A session as people and models read it. The server and the page fold events with the same code.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Transcript {
-    /// Only the last turn ever changes, though an edited message takes later turns away.
+    /// Only the last turn grows, though an edited message takes later turns away, and any turn can be undone.
     pub turns: Vec<Turn>,
     /// Accepted messages whose turns have not started.
     pub queue: Vec<UserMessage>,
@@ -39,6 +39,8 @@ pub struct Turn {
     pub model: String,
     pub blocks: Vec<Block>,
     pub requests: Vec<SentRequest>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub changes: Option<Box<TurnChanges>>,
     /// None while it runs.
     pub outcome: Option<Outcome>,
     /// The `seq` of its `turn_settled` or of an external agent's later reply, or 0 while it runs.
@@ -113,6 +115,7 @@ impl Transcript {
                         model,
                         blocks,
                         requests,
+                        changes: None,
                         outcome: None,
                         settled_seq: 0,
                     });
@@ -140,7 +143,7 @@ impl Transcript {
                     *approval = Some(Box::new(Approval { request, decision: None }));
                 }
             }
-            Event::ApprovalResolved { call_id, decision } => {
+            Event::ApprovalResolved { call_id, decision, .. } => {
                 if let Some((Some(approval), _)) = self.call_mut(&call_id) {
                     approval.decision = Some(decision);
                 }
@@ -156,11 +159,26 @@ impl Transcript {
                 }
             }
             Event::Compacted(compaction) => self.push(Block::Compaction(compaction)),
+            Event::ChangesUndone { turn_seq, checkpoints, conflicts } => {
+                if let Some(changes) = self.changes_mut(turn_seq) {
+                    changes.undos.extend(checkpoints);
+                    changes.conflicts = conflicts;
+                }
+            }
+            Event::ChangesRedone { turn_seq, conflicts } => {
+                if let Some(changes) = self.changes_mut(turn_seq) {
+                    changes.undos.clear();
+                    changes.conflicts = conflicts;
+                }
+            }
             Event::Notice { message } => self.push(Block::Notice { message }),
             Event::Error(error) => self.push(Block::Error(error)),
             Event::TurnSettled(outcome) => {
                 self.usage += UsageTotals::of(&outcome.receipt);
                 if let Some(turn) = self.turns.last_mut() {
+                    let unreverted =
+                        |changed| Box::new(TurnChanges { changed, undos: Vec::new(), conflicts: Vec::new() });
+                    turn.changes = outcome.changes.as_deref().cloned().map(unreverted);
                     (turn.outcome, turn.settled_seq) = (Some(outcome), seq);
                 }
             }
@@ -196,6 +214,10 @@ impl Transcript {
         }
     }
 
+    fn changes_mut(&mut self, turn_seq: u64) -> Option<&mut TurnChanges> {
+        self.turns.iter_mut().rfind(|turn| turn.seq == turn_seq)?.changes.as_deref_mut()
+    }
+
     fn push(&mut self, block: Block) {
         if let Some(turn) = self.turns.last_mut() {
             turn.blocks.push(block);
@@ -213,11 +235,20 @@ impl Transcript {
 impl Turn {
     /// The digests of the images that its tools gave.
     pub fn result_images(&self) -> impl Iterator<Item = &str> {
-        let results = self.blocks.iter().filter_map(|block| match block {
+        self.results().flat_map(|result| &result.images).map(String::as_str)
+    }
+
+    /// The results of its calls, in order.
+    pub fn results(&self) -> impl Iterator<Item = &ToolResult> {
+        self.blocks.iter().filter_map(|block| match block {
             Block::Tool { result, .. } => result.as_ref(),
             _ => None,
-        });
-        results.flat_map(|result| &result.images).map(String::as_str)
+        })
+    }
+
+    /// Whether the person has undone what it changed in the working folder.
+    pub fn is_undone(&self) -> bool {
+        self.changes.as_ref().is_some_and(|changes| changes.is_undone())
     }
 
     /// The calls that have no result.

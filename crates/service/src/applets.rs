@@ -8,7 +8,7 @@ use skilldock_base::permissions::Permissions;
 use skilldock_panels::RecentKind;
 use skilldock_protocol::{
     ApiError, AppletList, CodeKind, ErrorCode, FolderPage, FolderQuery, GitAction, GitDiffQuery, GitOutcome, GitView,
-    ImageInfo, PathAccess, RepoDiff, RepoStatus, TextReply, TextRequest,
+    Grant, ImageInfo, PathAccess, RepoDiff, RepoStatus, TextReply, TextRequest,
 };
 use skilldock_sessions::{Resources, Sessions, storage_error};
 
@@ -63,7 +63,8 @@ impl AppletService {
             PathAccess::Allowed => Ok(()),
             PathAccess::Refused { reason } => Err(ApiError::new(ErrorCode::Forbidden, reason)),
             PathAccess::Ask { folder: real } if Path::new(&real) == Path::new(&folder) => {
-                self.resources.store.grant(session_id, &format!("{FOLDER_GRANT}{real}")).await.map_err(storage_error)
+                let grant = Grant { scope: format!("{FOLDER_GRANT}{real}"), covers: format!("applets to open {real}") };
+                self.sessions.open(session_id).grant(&grant).await
             }
             PathAccess::Ask { .. } => {
                 Err(ApiError::invalid(format!("`{folder}` is not a folder, or leads through a link.")))
@@ -124,7 +125,8 @@ impl AppletService {
     ) -> Result<T> {
         let workspace = self.sessions.open(session_id).workspace().await?;
         let grants = self.resources.store.grants(session_id).await.map_err(storage_error)?;
-        let folders = grants.iter().filter_map(|scope| scope.strip_prefix(FOLDER_GRANT)).map(PathBuf::from).collect();
+        let folders =
+            grants.iter().filter_map(|grant| grant.scope.strip_prefix(FOLDER_GRANT)).map(PathBuf::from).collect();
         blocking(move || work(&Permissions::for_applets(&workspace, folders))).await?
     }
 }

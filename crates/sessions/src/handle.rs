@@ -90,9 +90,9 @@ impl SessionHandle<'_> {
         self.in_task(move |task| Box::pin(task.control(action, message_seq))).await
     }
 
-    /// Answers the approval that the turn waits for.
-    pub async fn answer_approval(self, call_id: String, decision: Decision) -> Result<()> {
-        self.in_task(move |task| Box::pin(task.answer_approval(call_id, decision))).await
+    /// Answers the approval that the turn waits for. The model is told the `reason` of a denial.
+    pub async fn answer_approval(self, call_id: String, decision: Decision, reason: Option<String>) -> Result<()> {
+        self.in_task(move |task| Box::pin(task.answer_approval(call_id, decision, reason))).await
     }
 
     /// Clears the session's unread mark.

@@ -6,6 +6,8 @@ mod compare;
 mod drift;
 mod external;
 mod feed;
+mod folders;
+mod grants;
 mod handle;
 mod intents;
 mod libraries;
@@ -17,6 +19,7 @@ mod records;
 mod registry;
 mod resources;
 mod session;
+mod undo;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 

@@ -112,10 +112,8 @@ impl Sessions {
     /// Makes a session, and lists it.
     pub async fn create_session(&self, request: NewSession) -> Result<Session> {
         let agent = self.agent_registry.agent(request.agent_id.as_deref())?;
-        let mut attributes = first_attributes(&agent);
-        if let Some(written) = &request.working_dir {
-            attributes.working_dir = working_dir(written)?;
-        }
+        let folder = request.working_dir.as_deref().map(working_dir).transpose()?;
+        let mut attributes = self.first_attributes(&agent, folder);
         attributes.apply(&self.first_skills(&agent, &attributes.working_dir, request.preset.as_deref()).await?);
         let session = self.open(&self.insert_session(attributes, SessionKind::Chat).await?).describe().await?;
         self.announce(LiveMessage::SessionListed { session: session.summary.clone() });
@@ -126,11 +124,13 @@ impl Sessions {
     pub async fn blank_session(&self) -> Result<String> {
         let mut attributes = Attributes::default();
         if let Ok(agent) = self.agent_registry.agent(None) {
-            attributes = first_attributes(&agent);
+            attributes = self.first_attributes(&agent, None);
             attributes.apply(&self.first_skills(&agent, &attributes.working_dir, None).await?);
         }
+        let as_of =
+            |id: &str| Attributes { working_dir: self.own_folder(id, &attributes.working_dir), ..attributes.clone() };
         match self.store.blank_session().await.map_err(storage_error)? {
-            Some(blank) if blank.attributes == attributes => Ok(blank.id),
+            Some(blank) if blank.attributes == as_of(&blank.id) => Ok(blank.id),
             _ => self.insert_session(attributes, SessionKind::Blank).await,
         }
     }
@@ -159,21 +159,33 @@ impl Sessions {
                 Ok(RegistryChange::Builtin(models)) => self.announce(LiveMessage::BuiltinChanged { models }),
                 Ok(RegistryChange::Agents) | Err(RecvError::Lagged(_)) => {
                     self.announce(LiveMessage::AgentsChanged);
-                    self.in_open_sessions(|task| {
-                        Box::pin(async {
-                            task.follow_library();
-                            Ok(())
-                        })
-                    })
-                    .await;
+                    self.follow_libraries().await;
                 }
                 Err(RecvError::Closed) => return,
             }
         }
     }
 
+    /// Moves each open session to the library that it should now have.
+    pub(crate) async fn follow_libraries(&self) {
+        self.in_open_sessions(|task| {
+            Box::pin(async {
+                task.follow_library();
+                Ok(())
+            })
+        })
+        .await;
+    }
+
+    fn first_attributes(&self, agent: &Agent, folder: Option<String>) -> Attributes {
+        let working_dir = folder.unwrap_or_else(|| self.first_folder(agent));
+        let approval_mode = self.remembered_mode(&working_dir);
+        Attributes { agent_id: agent.id().to_owned(), working_dir, approval_mode, ..Attributes::default() }
+    }
+
     pub(crate) async fn insert_session(&self, attributes: Attributes, kind: SessionKind) -> Result<String> {
-        let record = SessionRecord { kind, ..new_record(attributes)? };
+        let mut record = SessionRecord { kind, ..new_record(attributes)? };
+        self.settle_folder(&record.id, &mut record.attributes, None).await?;
         self.store.create_session(&record).await.map_err(storage_error)?;
         Ok(record.id)
     }
@@ -193,12 +205,4 @@ pub(crate) fn new_record(attributes: Attributes) -> Result<SessionRecord> {
         created_at: now,
         updated_at: now,
     })
-}
-
-fn first_attributes(agent: &Agent) -> Attributes {
-    Attributes {
-        agent_id: agent.id().to_owned(),
-        working_dir: agent.working_dir().to_string_lossy().into_owned(),
-        ..Attributes::default()
-    }
 }

@@ -20,7 +20,10 @@ impl Sessions {
     /// Refuses an agent, a folder or a skill that does not exist, and gives the folder its full path.
     pub async fn check_attributes(&self, mut attributes: Attributes) -> Result<Attributes> {
         self.agent(&attributes.agent_id)?;
-        attributes.working_dir = working_dir(&attributes.working_dir)?;
+        // Each session gets a scratch folder of its own, so this one need not be there any more.
+        if !self.is_scratch(&attributes.working_dir) {
+            attributes.working_dir = working_dir(&attributes.working_dir)?;
+        }
         check_skills(self, &attributes, &attributes.selected_skill_ids).await?;
         Ok(attributes)
     }

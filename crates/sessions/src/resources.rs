@@ -7,7 +7,7 @@ use skilldock_agent_registry::{Agent, AgentRegistry};
 use skilldock_config::PresetFile;
 use skilldock_panels::Panels;
 use skilldock_protocol::{ApiError, ErrorCode, Preset};
-use skilldock_skills::Library;
+use skilldock_skills::{Library, Sources};
 use skilldock_store::Store;
 
 use crate::feed::Announcer;
@@ -37,7 +37,18 @@ impl Resources {
 
     /// The skills that `agent` finds when it works in `folder`.
     pub async fn library(&self, agent: &Agent, folder: &Path) -> Result<Arc<Library>> {
-        self.libraries.get(agent.skill_sources(folder)).current().await
+        self.libraries.get(self.skill_sources(agent, folder)).current().await
+    }
+
+    /// A scratch folder is no project, so all sessions that work in one share the person's own library.
+    pub(crate) fn skill_sources(&self, agent: &Agent, folder: &Path) -> Sources {
+        let is_scratch = folder.parent() == Some(&self.scratch_folders());
+        agent.skill_sources(&std::env::home_dir().filter(|_| is_scratch).unwrap_or_else(|| folder.to_owned()))
+    }
+
+    /// The folder that holds each session's scratch folder, named by its id.
+    pub(crate) fn scratch_folders(&self) -> PathBuf {
+        self.agent_registry.paths().data_dir.join("scratch")
     }
 
     /// The file that holds the presets.

@@ -142,7 +142,7 @@ impl Library {
                 let Skill { key, name, description, skill_path, relative_path, location, .. } = &copy.skill;
                 (key, name, description, skill_path, relative_path, location).hash(&mut hasher);
                 // A scan never reads a file's body, so its stamp stands in for it.
-                (copy.real_path.as_os_str(), copy.flags, copy.stamp).hash(&mut hasher);
+                (copy.real_path.as_os_str(), copy.flags, copy.stamp, copy.skill.untrusted).hash(&mut hasher);
             }
             (&self.problems, &self.filter).hash(&mut hasher);
             for root in &self.roots {

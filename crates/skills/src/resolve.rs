@@ -23,6 +23,7 @@ pub enum Standing {
 /// What decides between two copies with one id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rule {
+    Trusted,
     NotStarter,
     Configured,
     Newer,
@@ -35,6 +36,7 @@ pub enum Rule {
 impl fmt::Display for Rule {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
+            Self::Trusted => "a project that is not trusted gives way to any other copy",
             Self::NotStarter => "a starter gives way to any other copy",
             Self::Configured => "a configured folder comes before the standard ones",
             Self::Newer => "between tools, the newer SKILL.md wins",
@@ -110,18 +112,23 @@ pub(crate) fn winners(copies: &[SkillCopy], candidates: &[usize]) -> Vec<usize> 
 }
 
 /// Within one provider, the lowest wins.
-fn precedence(copies: &[SkillCopy], index: usize) -> [(Rule, usize); 4] {
+fn precedence(copies: &[SkillCopy], index: usize) -> [(Rule, usize); 5] {
     let SkillCopy { skill, depth, root_index, .. } = &copies[index];
     let (location, path) = ((Rule::Location, skill.location as usize), (Rule::PathOrder, index));
     let (depth, root) = ((Rule::Depth, *depth), (Rule::RootOrder, *root_index));
-    if skill.location == SkillLocation::Custom { [location, depth, root, path] } else { [location, root, depth, path] }
+    let trusted = (Rule::Trusted, skill.untrusted.into());
+    match skill.location {
+        SkillLocation::Custom => [trusted, location, depth, root, path],
+        _ => [trusted, location, root, depth, path],
+    }
 }
 
 /// Among the best of each provider, the lowest wins.
-fn rank(copy: &SkillCopy) -> [(Rule, i128); 4] {
+fn rank(copy: &SkillCopy) -> [(Rule, i128); 5] {
     let location = copy.skill.location;
     let modified = copy.modified().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos().cast_signed();
     [
+        (Rule::Trusted, copy.skill.untrusted.into()),
         (Rule::NotStarter, (location == SkillLocation::Starter).into()),
         (Rule::Configured, (location != SkillLocation::Custom).into()),
         (Rule::Newer, -modified),
@@ -160,6 +167,6 @@ pub(crate) fn lost_to(copies: &[SkillCopy], standings: &[Standing], loser: usize
     })
 }
 
-fn deciding<T: PartialEq>(a: [(Rule, T); 4], b: [(Rule, T); 4]) -> Option<Rule> {
+fn deciding<T: PartialEq>(a: [(Rule, T); 5], b: [(Rule, T); 5]) -> Option<Rule> {
     a.into_iter().zip(b).find(|(a, b)| a != b).map(|((rule, _), _)| rule)
 }

@@ -19,6 +19,8 @@ use crate::walk::{FoundFile, Walk, WalkedPath, unreachable_path};
 use crate::{layout, parallel};
 
 pub(crate) const KEY_DIGEST_BYTES: usize = 6;
+/// A clone's skills folder may be a link to any tree, and each folder that is walked is watched too.
+const MAX_PROJECT_FOLDERS: usize = 5000;
 
 /// A skill as it was found at one path.
 #[derive(Debug, Clone)]
@@ -79,7 +81,8 @@ impl Scan {
             });
             let exists = real.is_ok();
             let path = root.path.clone();
-            let walk = real.map(|real| Walk::new(WalkedPath { path, real })).unwrap_or_default();
+            let limit = (root.location == SkillLocation::Project).then_some(MAX_PROJECT_FOLDERS);
+            let walk = real.map(|real| Walk::new(WalkedPath { path, real }, limit)).unwrap_or_default();
             scan.problems.extend(walk.problems);
             footprint.folders.extend(cache.is_some().then_some(walk.folders).into_iter().flatten());
             footprint.entrances.extend(walk.links);
@@ -223,5 +226,6 @@ fn describe(
         shadows: None,
         disable_model_invocation: frontmatter.flags.disable_model_invocation,
         disable_user_invocation: !frontmatter.flags.user_invocable,
+        untrusted: root.untrusted,
     }
 }

@@ -70,13 +70,22 @@ pub struct Sources {
     plugins_file: Option<PathBuf>,
     plugins_root: Option<PathBuf>,
     pub(crate) filter: Filter,
+    trusts_project: bool,
 }
 
 impl Sources {
     /// These folders and no others.
     pub fn folders(paths: Vec<PathBuf>) -> Self {
         let filter = Filter::default();
-        Self { folders: paths, standard: None, starters: None, plugins_file: None, plugins_root: None, filter }
+        Self {
+            folders: paths,
+            standard: None,
+            starters: None,
+            plugins_file: None,
+            plugins_root: None,
+            filter,
+            trusts_project: true,
+        }
     }
 
     /// Wherever the usual tools keep a project's and a user's skills.
@@ -107,6 +116,11 @@ impl Sources {
         Self { filter, ..self }
     }
 
+    /// A project that is not trusted has no say over plugins, and its skills give way to any other with their id.
+    pub fn with_trust(self, trusts_project: bool) -> Self {
+        Self { trusts_project, ..self }
+    }
+
     /// Adds the folder that [`unpack_starter_skills`](crate::unpack_starter_skills) filled, as the weakest root.
     pub fn with_starters(self, folder: PathBuf) -> Self {
         Self { starters: Some(folder), ..self }
@@ -120,9 +134,13 @@ impl Sources {
             // The user's come first, so that a root that is both stays the user's.
             search.roots.extend(environment.user_roots());
             for (folder, location) in project_folders(environment, working_dir) {
-                let root = |(provider, name)| Root::new(&folder.join(name).join("skills"), provider, location);
+                let untrusted = location == SkillLocation::Project && !self.trusts_project;
+                let root = |(provider, name)| Root {
+                    untrusted,
+                    ..Root::new(&folder.join(name).join("skills"), provider, location)
+                };
                 search.roots.extend(PROJECT_ROOTS.map(root));
-                projects.extend((location == SkillLocation::Project).then_some(folder));
+                projects.extend((location == SkillLocation::Project && !untrusted).then_some(folder));
             }
         }
         search.roots.extend(self.starters.iter().map(|folder| Root::new(folder, "starter", SkillLocation::Starter)));
@@ -174,11 +192,12 @@ pub(crate) struct Root {
     pub provider: &'static str,
     pub location: SkillLocation,
     pub plugin: Option<Plugin>,
+    pub untrusted: bool,
 }
 
 impl Root {
     fn new(path: &Path, provider: &'static str, location: SkillLocation) -> Self {
-        Self { path: tidy(path), provider, location, plugin: None }
+        Self { path: tidy(path), provider, location, plugin: None, untrusted: false }
     }
 }
 

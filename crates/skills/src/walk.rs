@@ -63,6 +63,9 @@ pub(crate) struct Walk {
     /// Every link that leads, or might come to lead, to a skill.
     pub links: Vec<PathBuf>,
     pub problems: Vec<Problem>,
+    /// How many folders may be entered.
+    limit: Option<usize>,
+    is_cut: bool,
 }
 
 /// What one thread saw beneath one folder.
@@ -77,9 +80,9 @@ struct Listing {
 }
 
 impl Walk {
-    pub fn new(root: WalkedPath) -> Self {
-        let mut walk = Self::default();
-        let real_root = root.real.clone();
+    pub fn new(root: WalkedPath, limit: Option<usize>) -> Self {
+        let mut walk = Self { limit, ..Self::default() };
+        let (root_path, real_root) = (root.path.clone(), root.real.clone());
         let mut links = BTreeMap::new();
         let mut next = Some(root);
         while let Some(folder) = next {
@@ -89,6 +92,10 @@ impl Walk {
             );
             next = std::iter::from_fn(|| links.pop_first()).find_map(|(_, link)| walk.follow(link, &real_root));
         }
+        if let Some(limit) = limit.filter(|_| walk.is_cut) {
+            let message = format!("Only the first {limit} folders of a project's skills are searched.");
+            walk.problems.push(Finding::warning(FindingKind::Unreadable, message).about(&root_path));
+        }
         walk
     }
 
@@ -97,7 +104,10 @@ impl Walk {
         let mut links = Vec::new();
         let mut pending = vec![top];
         while !pending.is_empty() {
-            let descend = pending.len() >= FOLDERS_TO_SHARE;
+            let room = self.limit.map_or(usize::MAX, |limit| limit.saturating_sub(self.folders.len()));
+            self.is_cut |= pending.len() > room;
+            pending.truncate(room);
+            let descend = pending.len() >= FOLDERS_TO_SHARE && self.limit.is_none();
             let listings = parallel::map(&pending, |folder| list(folder, descend, &self.folders));
             pending.clear();
             self.folders.reserve(listings.iter().map(|listing| listing.entered.len()).sum());

@@ -23,6 +23,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("skill snapshots", include_str!("../migrations/0009_skill_snapshots.sql")),
     ("turn usage", include_str!("../migrations/0010_turn_usage.sql")),
     ("kinds", include_str!("../migrations/0011_kinds.sql")),
+    ("rules", include_str!("../migrations/0012_rules.sql")),
 ];
 const READERS: u32 = 2;
 
@@ -47,7 +48,9 @@ impl Store {
             .create_if_missing(true)
             .journal_mode(SqliteJournalMode::Wal)
             // An acknowledged message outlives a power cut too.
-            .synchronous(SqliteSynchronous::Full);
+            .synchronous(SqliteSynchronous::Full)
+            .pragma("fullfsync", "ON")
+            .pragma("secure_delete", "ON");
         let pool = |size| SqlitePoolOptions::new().max_connections(size).test_before_acquire(false);
         // Never closed for being idle: opening it anew takes disk space, without which nothing could even be read.
         let writer = pool(1).idle_timeout(None).max_lifetime(None).connect_with(options.clone()).await?;
@@ -60,6 +63,13 @@ impl Store {
         }
         let readers = pool(READERS).connect_lazy_with(options.create_if_missing(false).read_only(true));
         Ok(Self { writer, readers, waiting_checkpoints: Arc::default() })
+    }
+
+    /// Takes what was deleted out of the search index and the write-ahead log, which would both keep it for a while.
+    pub async fn erase_deleted(&self) -> Result<()> {
+        sqlx::query("INSERT INTO search_index (search_index) VALUES ('optimize')").execute(&self.writer).await?;
+        sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&self.writer).await?;
+        Ok(())
     }
 
     /// Folds the write-ahead log into the database file.

@@ -4,6 +4,7 @@ mod backup;
 mod contents;
 mod database;
 mod events;
+mod grants;
 mod index;
 mod jobs;
 mod kind;

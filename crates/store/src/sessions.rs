@@ -62,21 +62,6 @@ impl Store {
         Ok(())
     }
 
-    pub async fn grant(&self, id: &str, scope: &str) -> Result<()> {
-        sqlx::query("INSERT OR IGNORE INTO grants VALUES (?, ?)").bind(id).bind(scope).execute(&self.writer).await?;
-        Ok(())
-    }
-
-    pub async fn is_granted(&self, id: &str, scope: &str) -> Result<bool> {
-        let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM grants WHERE session_id = ? AND scope = ?)");
-        Ok(query.bind(id).bind(scope).fetch_one(&self.readers).await?)
-    }
-
-    pub async fn grants(&self, id: &str) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar("SELECT scope FROM grants WHERE session_id = ?");
-        Ok(query.bind(id).fetch_all(&self.readers).await?)
-    }
-
     /// The applets that were there at the session's first turn. None before that turn.
     pub async fn applet_slugs(&self, id: &str) -> Result<Option<Vec<String>>> {
         let query = sqlx::query_scalar("SELECT applets FROM sessions WHERE id = ? AND applets IS NOT NULL");

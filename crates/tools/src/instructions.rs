@@ -4,7 +4,10 @@ use std::fs::OpenOptions;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use skilldock_base::project::project_root;
 use skilldock_base::text::{decode, decode_start};
+
+use crate::Permissions;
 
 const NAMES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
 const MAX_KILOBYTES: usize = 64;
@@ -18,10 +21,8 @@ pub struct Instructions {
 }
 
 /// Those of the working folder, or else the nearest above it within its repository.
-pub fn project_instructions(working_dir: &Path) -> Instructions {
-    let Ok(working_dir) = working_dir.canonicalize() else { return Instructions::default() };
-    let repository = working_dir.ancestors().find(|folder| folder.join(".git").exists());
-    let (bound, bound_name) = repository.map_or((&*working_dir, "working folder"), |root| (root, "repository"));
+pub fn project_instructions(permissions: &Permissions) -> Instructions {
+    let (working_dir, bound) = (&permissions.working_dir, &project_root(&permissions.working_dir));
     let folders = working_dir.ancestors().take_while(|folder| folder.starts_with(bound)).enumerate();
     let mut files = folders.flat_map(|(height, folder)| {
         NAMES.into_iter().filter_map(move |name| find_in_any_case(folder, name)).map(move |file| (height, file))
@@ -30,7 +31,7 @@ pub fn project_instructions(working_dir: &Path) -> Instructions {
     let mut notices = Vec::new();
     let text = files.find_map(|(height, file)| {
         let shown = format!("{}{}", "../".repeat(height), file.file_name()?.display());
-        match read_within(&file, bound, bound_name) {
+        match read_within(permissions, &file, bound) {
             Ok((text, _)) if text.is_empty() => None,
             Ok((text, is_cut)) => {
                 if is_cut {
@@ -57,10 +58,13 @@ fn find_in_any_case(folder: &Path, name: &str) -> Option<PathBuf> {
 }
 
 /// The text, and whether there was more.
-fn read_within(file: &Path, bound: &Path, bound_name: &str) -> io::Result<(String, bool)> {
+fn read_within(permissions: &Permissions, file: &Path, bound: &Path) -> io::Result<(String, bool)> {
     let target = file.canonicalize()?;
     if !target.starts_with(bound) {
-        return Err(io::Error::other(format!("it is a link that leads out of the {bound_name}")));
+        return Err(io::Error::other("it is a link that leads out of the project"));
+    }
+    if permissions.is_private(&target) || permissions.is_secret_file(&target) {
+        return Err(io::Error::other("it is a link to a file that may hold secrets"));
     }
     if !target.is_file() {
         return Err(io::Error::other("it is not a regular file"));

@@ -1,5 +1,6 @@
 //! The tools that a model may call, and both sides of MCP.
 
+mod checkpoints;
 mod files;
 mod instructions;
 mod list_files;
@@ -7,17 +8,30 @@ mod mcp;
 pub mod mcp_host;
 mod mention;
 mod policy;
+mod prefix;
 mod question;
 mod read_skill;
+#[cfg(unix)]
+mod sandbox;
 #[cfg(unix)]
 mod shell;
 mod toolbox;
 
+pub use checkpoints::{CheckpointStore, TurnCheckpoint};
+pub use files::SeenFiles;
 pub use instructions::{Instructions, project_instructions};
 pub use list_files::list_files;
 pub use mcp::{McpServers, McpTools};
 pub use mention::read_mentioned_file;
 pub use policy::ToolPolicy;
 pub use question::Question;
+#[cfg(unix)]
+pub use sandbox::why_no_sandbox;
 pub use skilldock_base::permissions::{Access, CheckedPath, Permissions, Workspace};
 pub use toolbox::SessionTools;
+
+/// Why commands have no sandbox, as the end of a sentence.
+#[cfg(not(unix))]
+pub fn why_no_sandbox(_: &Permissions) -> Option<&'static str> {
+    Some("only Linux and macOS have one")
+}

@@ -14,10 +14,13 @@ const SHALLOW_DEPTH: usize = 2;
 
 /// The files of the working folder that git would not ignore, as relative paths.
 pub fn list_files(workspace: &Workspace) -> Vec<String> {
-    let permissions = Permissions::new(workspace);
+    files_of(&Permissions::new(workspace))
+}
+
+pub(crate) fn files_of(permissions: &Permissions) -> Vec<String> {
     let root = permissions.working_dir.clone();
     let shallow = walk(&root, permissions.clone(), 1, Some(SHALLOW_DEPTH));
-    shallow.chain(walk(&root, permissions, SHALLOW_DEPTH + 1, None)).collect()
+    shallow.chain(walk(&root, permissions.clone(), SHALLOW_DEPTH + 1, None)).collect()
 }
 
 fn walk(

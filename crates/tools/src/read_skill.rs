@@ -49,6 +49,9 @@ pub(crate) fn call(
             if is_private(&folder.join(&file)) && !is_private(folder) {
                 return Err(format!("`{file}` is outside the skill's folder."));
             }
+            if real_path(&folder.join(&file)).is_some_and(|real| permissions.is_secret_file(&real)) {
+                return Err(format!("`{file}` usually holds secrets. Only the read tool can ask the user for it."));
+            }
             skilldock_skills::read_bundled(folder, &file).map_err(|error| error.to_string())?
         }
     };

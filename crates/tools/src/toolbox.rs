@@ -1,16 +1,17 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use skilldock_agent::{CallContext, READ_SKILL, ToolOutput, ToolSpec, Toolbox, TurnSkill};
 use skilldock_base::blocking;
-use skilldock_protocol::{ApiError, ToolCall};
+use skilldock_protocol::{ApiError, Preview, ToolCall};
 
 use crate::files::{Change, edit, list, read, search, write};
 #[cfg(unix)]
 use crate::shell;
-use crate::{McpTools, Permissions, Question, ToolPolicy, Workspace, read_skill};
+use crate::{McpTools, Permissions, Question, SeenFiles, ToolPolicy, TurnCheckpoint, Workspace, read_skill};
 
 /// The tools of one turn.
 pub struct SessionTools {
@@ -18,11 +19,24 @@ pub struct SessionTools {
     skills: Arc<[TurnSkill]>,
     workspace: Workspace,
     mcp: McpTools,
+    checkpoint: Arc<TurnCheckpoint>,
+    seen: Arc<Mutex<SeenFiles>>,
+    /// Why commands had no sandbox when the turn began.
+    no_sandbox: Option<&'static str>,
 }
 
 impl SessionTools {
-    pub fn new(policy: ToolPolicy, skills: Vec<TurnSkill>, workspace: Workspace, mcp: McpTools) -> Self {
-        Self { policy, skills: skills.into(), workspace, mcp }
+    /// Makes the tools. It touches the disk.
+    pub fn new(
+        policy: ToolPolicy,
+        skills: Vec<TurnSkill>,
+        workspace: Workspace,
+        mcp: McpTools,
+        checkpoint: Arc<TurnCheckpoint>,
+        seen: SeenFiles,
+    ) -> Self {
+        let (no_sandbox, seen) = (crate::why_no_sandbox(&Permissions::new(&workspace)), Arc::new(Mutex::new(seen)));
+        Self { policy, skills: skills.into(), workspace, mcp, checkpoint, seen, no_sandbox }
     }
 
     async fn run(&self, call: &ToolCall, context: &CallContext) -> Result<ToolOutput, String> {
@@ -31,16 +45,24 @@ impl SessionTools {
         match call.name.as_str() {
             name if !self.policy.allows(name) => Err(unknown()),
             READ_SKILL => self.on_disk(call, move |check, given| read_skill::call(check, &skills, given)).await,
-            read::NAME => self.on_disk(call, move |check, given| read::call(check, &skills, given)).await,
+            read::NAME => {
+                let planned = self.on_disk(call, read::plan).await?;
+                if planned.checked.is_secret && !self.seen.lock().is_mentioned(&planned.checked.real) {
+                    Question::for_secret(&planned.checked).ask(call, context).await?;
+                }
+                blocking(move || planned.run(&skills)).await.map_err(crashed)?
+            }
             write::NAME => self.change(call, context, write::plan).await,
             edit::NAME => self.change(call, context, edit::plan).await,
             list::NAME => self.on_disk(call, list::call).await,
             search::NAME => self.on_disk(call, search::call).await,
             #[cfg(unix)]
-            shell::NAME => shell::call(self.workspace.clone(), call, context).await,
+            shell::NAME => shell::call(self.workspace.clone(), self.checkpoint.clone(), call, context).await,
             name => {
                 let (server, tool) = self.mcp.origin(name).ok_or_else(unknown)?;
                 Question::for_mcp_tool(server, tool).ask(call, context).await?;
+                let checkpoint = self.checkpoint.clone();
+                blocking(move || checkpoint.before_command()).await.map_err(crashed)?;
                 Ok(self.mcp.call(name, &call.arguments).await)
             }
         }
@@ -59,19 +81,25 @@ impl SessionTools {
         &self,
         call: &ToolCall,
         context: &CallContext,
-        plan: fn(&Permissions, A) -> Result<Change, String>,
+        plan: fn(&Permissions, &SeenFiles, A) -> Result<Change, String>,
     ) -> Result<ToolOutput, String> {
+        let (checkpoint, seen) = (self.checkpoint.clone(), self.seen.clone());
         let planned = self.on_disk(call, move |permissions, arguments| {
-            let change = plan(permissions, arguments)?;
-            Ok((Question::for_change(permissions, &change.checked, change.diff.clone()), change))
+            let change = plan(permissions, &seen.lock(), arguments)?;
+            let preview = Preview::Diff { path: change.checked.shown.clone(), diff: change.diff.clone() };
+            let question = || Question::for_change(permissions, &checkpoint, &[&change.checked.real], preview);
+            Ok(((!change.changes_nothing()).then(question), change))
         });
         let (question, change) = planned.await?;
-        if change.changes_nothing() {
+        let Some(question) = question else {
             let text = format!("`{}` is already like that.", change.checked.shown);
             return Ok(ToolOutput { ok: true, text, ..ToolOutput::default() });
-        }
+        };
         question.ask(call, context).await?;
-        blocking(move || change.apply()).await.map_err(crashed)?
+        let checkpoint = self.checkpoint.clone();
+        blocking(move || checkpoint.around_change(&change.checked.real.clone(), || change.apply()))
+            .await
+            .map_err(crashed)?
     }
 }
 
@@ -88,13 +116,15 @@ impl Toolbox for SessionTools {
             list::spec(&folder),
             search::spec(&folder),
             #[cfg(unix)]
-            shell::spec(&folder),
+            shell::spec(&folder, self.no_sandbox),
         ];
         own.into_iter().chain(self.mcp.specs()).filter(|spec| self.policy.allows(&spec.name)).collect()
     }
 
     async fn call(&self, call: &ToolCall, context: &CallContext) -> ToolOutput {
-        self.run(call, context).await.unwrap_or_else(|text| ToolOutput { ok: false, text, ..ToolOutput::default() })
+        let output = self.run(call, context).await.unwrap_or_else(ToolOutput::refusal);
+        output.seen.iter().for_each(|file| self.seen.lock().add(file));
+        output
     }
 }
 

@@ -82,7 +82,7 @@ async fn all_ended(app: &App, mut watcher: Child) {
 }
 
 #[tokio::test]
-async fn a_program_is_kept_between_turns_and_gets_the_environment_without_the_token() {
+async fn a_program_is_kept_between_turns_and_gets_only_the_variables_that_its_entry_passes() {
     let mut app =
         prepared(json!({"provider": "acp", "command": ["/bin/sh", "agent.sh"], "env": {"EXTRA": "${LOGIN}!"}})).await;
     app.env.push(("LOGIN", "mine".into()));
@@ -95,7 +95,7 @@ async fn a_program_is_kept_between_turns_and_gets_the_environment_without_the_to
     assert_eq!(receipt["delegated"], true);
     assert!(last_prompt(&app).contains("- lists: Keeps lists.") && last_prompt(&app).contains("Date every note."));
     answered(&mut client, "again").await;
-    assert_eq!(heard(&app, "started token"), ["started token= login=mine extra=mine!"]);
+    assert_eq!(heard(&app, "started token"), ["started token= login= extra=mine!"]);
     assert_eq!(client.all("text_done", "text"), ["Hello", "Hello"]);
 }
 
@@ -225,7 +225,8 @@ async fn settings_test_a_program_and_keep_what_the_form_does_not_show() {
     app.ok("POST", "/api/fn/save_agent", draft(&agent)).await;
     assert_eq!(saved(), json!({"provider": "acp", "command": "absent --acp", "env": {"EXTRA": "x"}, "mode": "plan"}));
 
-    app.write("config.json", &json!({"agents": [{"agentId": "other", "chat": scripted()}]}).to_string());
+    let chat = json!({"provider": "acp", "command": ["/bin/sh", app.path("agent.sh")]});
+    app.write("config.json", &json!({"agents": [{"agentId": "other", "chat": chat}]}).to_string());
     let agent = app.ok("POST", "/api/fn/settings", json!({})).await["agents"][0].take();
     let tested = app.ok("POST", "/api/fn/test_connection", draft(&agent)).await;
     assert!(tested["ready"]["message"].is_string(), "{tested}");

@@ -23,3 +23,4 @@ mod startup;
 mod support;
 mod tools;
 mod update;
+mod workspace;

@@ -132,7 +132,7 @@ async fn a_server_gets_only_the_secrets_that_its_entry_passes() {
     let mut server = shell(SHELL_SERVER);
     server["env"] = json!({"PASSED": "${MY_KEY}"});
     let mut client = start_with(&mut app, json!({"my.sh": server})).await;
-    assert_eq!(call(&app, &mut client, "mcp__my_sh__env", json!({})).await["result"], "|||mine|plain");
+    assert_eq!(call(&app, &mut client, "mcp__my_sh__env", json!({})).await["result"], "|||mine|");
 }
 
 /// Writes the config, and waits until it is in force.

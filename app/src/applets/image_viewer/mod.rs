@@ -106,8 +106,15 @@ fn toolbar(viewer: Viewer, is_shown: Memo<bool>) -> AnyView {
 fn picture(viewer: Viewer) -> AnyView {
     let Viewer { applet, path, info, broken_version, stage } = viewer;
     let image = NodeRef::<html::Img>::new();
-    let src =
-        move || info.get().map(|info| files::image_src(&applet.chat.session.id(), &path.read_value(), &info.version));
+    let src = move || {
+        info.get().map(|info| {
+            crate::transport::with_read_key(&files::image_src(
+                &applet.chat.session.id(),
+                &path.read_value(),
+                &info.version,
+            ))
+        })
+    };
     let on_load = move |_| {
         let Some(image) = image.try_get_untracked().flatten() else { return };
         let natural = (f64::from(image.natural_width()), f64::from(image.natural_height()));

@@ -2,7 +2,8 @@
 
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use skilldock_protocol::{Job, JobAction, JobDraft, Schedule, calls};
+use skilldock_protocol::limits::JOB_APPROVAL_MINUTES;
+use skilldock_protocol::{ApprovalMode, Job, JobAction, JobDraft, Schedule, calls};
 
 use super::JobsState;
 use super::schedule::{DEFAULT_CRON, ScheduleFields};
@@ -14,6 +15,7 @@ use crate::ui::{
     ConfirmDialog, Confirmation, ErrorBanner, PageAction, SelectField, TextAreaField, TextField, focus_soon_on,
     time_zone,
 };
+use crate::workspace::MODES;
 
 /// A new job starts with the chat's agent, folder and skills.
 fn blank_draft(applet: Applet) -> JobDraft {
@@ -25,6 +27,7 @@ fn blank_draft(applet: Applet) -> JobDraft {
         skill_ids: attributes.selected_skill_ids,
         skill_mode: attributes.skill_mode,
         working_dir: attributes.working_dir,
+        approval_mode: attributes.approval_mode,
         schedule: Schedule::Cron { expression: DEFAULT_CRON.to_owned(), time_zone: time_zone() },
     }
 }
@@ -40,6 +43,7 @@ pub(super) fn JobForm(applet: Applet, state: JobsState, job: Option<Box<Job>>) -
     let skill_ids = RwSignal::new(first.skill_ids.clone());
     let skill_mode = RwSignal::new(first.skill_mode);
     let working_dir = RwSignal::new(first.working_dir.clone());
+    let approval_mode = RwSignal::new(first.approval_mode);
     let schedule = RwSignal::new(first.schedule.clone());
     let draft = move || JobDraft {
         name: name.get(),
@@ -48,6 +52,7 @@ pub(super) fn JobForm(applet: Applet, state: JobsState, job: Option<Box<Job>>) -
         skill_ids: skill_ids.get(),
         skill_mode: skill_mode.get(),
         working_dir: working_dir.get(),
+        approval_mode: approval_mode.get(),
         schedule: schedule.get(),
     };
     Effect::new(move || applet.unsaved.set(draft() != first));
@@ -75,6 +80,7 @@ pub(super) fn JobForm(applet: Applet, state: JobsState, job: Option<Box<Job>>) -
                 <ScheduleFields schedule />
                 {agent_field(agent_id)}
                 <TextField id="job-folder" label="Working folder" value=working_dir required=true />
+                {mode_field(approval_mode)}
                 <SkillFields agent_id working_dir skill_ids skill_mode />
             </div>
         </form>
@@ -111,4 +117,19 @@ fn agent_field(agent_id: RwSignal<String>) -> AnyView {
     });
     let on_choose = Callback::new(move |id| agent_id.set(id));
     view! { <SelectField id="job-agent" label="Agent" options value=agent_id on_choose /> }.into_any()
+}
+
+fn mode_field(mode: RwSignal<ApprovalMode>) -> AnyView {
+    let options = MODES.map(|(_, name, _)| (name.to_owned(), name.to_owned())).to_vec();
+    let chosen = move || MODES.into_iter().find(|row| row.0 == mode.get()).unwrap_or(MODES[0]);
+    let on_choose = Callback::new(move |name: String| {
+        mode.set(MODES.into_iter().find(|row| row.1 == name).unwrap_or(MODES[0]).0);
+    });
+    view! {
+        <div>
+            <SelectField id="job-mode" label="Approvals" options value=Signal::derive(move || chosen().1.to_owned()) on_choose />
+            <p class="hint">{move || format!("{} A run fails once it has waited {JOB_APPROVAL_MINUTES} minutes.", chosen().2)}</p>
+        </div>
+    }
+    .into_any()
 }

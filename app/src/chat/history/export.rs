@@ -3,7 +3,8 @@
 use leptos::html;
 use leptos::prelude::*;
 
-use crate::state::SessionState;
+use crate::state::{AppState, SessionState};
+use crate::transport::with_read_key;
 use crate::ui::{Icon, IconName};
 
 const MENU_ID: &str = "export-menu";
@@ -14,9 +15,11 @@ pub fn ExportMenu(session: SessionState, is_empty: Memo<bool>) -> impl IntoView 
     let menu = NodeRef::<html::Div>::new();
     let close = move |_| _ = menu.get_untracked().map(|menu| menu.hide_popover());
     // `download` also keeps the router from taking the click.
+    let ready = AppState::current().ready;
     let link = move |format: &str, label: &'static str, hint: &'static str| {
+        let address = format!("/api/sessions/{}/export?format={format}", session.id());
         view! {
-            <a href=format!("/api/sessions/{}/export?format={format}", session.id()) download="">
+            <a href=move || ready.get().then(|| with_read_key(&address)) download="">
                 <Icon name=IconName::Download />
                 <span>{label}<small>{hint}</small></span>
             </a>

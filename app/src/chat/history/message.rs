@@ -7,7 +7,8 @@ use skilldock_protocol::TextInput;
 
 use crate::chat::input::MessageItems;
 use crate::state::{Chat, StreamState};
-use crate::ui::{Icon, IconName, focus_soon, is_composing};
+use crate::ui::{Icon, IconName, PageAction, focus_soon, is_composing};
+use crate::workspace::{standing_changes, undo_then};
 
 /// More than enough to fill the field at its tallest.
 const MIRRORED_CHARS: usize = 4000;
@@ -73,12 +74,18 @@ fn Editor(chat: Chat, seq: u64, editing: RwSignal<bool>, opener: NodeRef<html::B
         editing.set(false);
         focus_soon(opener);
     };
-    let resend = move || {
+    let send = Callback::new(move |()| {
         let (text, items) = (text.get_untracked(), input_of(chat.stream, seq).items);
         let input = TextInput { text, items, replaces_turn_seq: Some(seq), ..TextInput::default() };
         if !untrack(is_blocked) && chat.outbox.send(input) {
             editing.set(false);
         }
+    });
+    let changes = Memo::new(move |_| standing_changes(chat.stream, seq));
+    let (undoes, undoing) = (RwSignal::new(true), PageAction::reporting_to(chat.session.error));
+    let resend = move || match untrack(|| undoes.get() && changes.get() > 0 && !is_blocked()) {
+        true => undo_then(chat, seq, undoing, send),
+        false => send.run(()),
     };
     let cancel_on_escape = move |event: KeyboardEvent| {
         if event.key() == "Escape" && !is_composing(&event) {
@@ -114,6 +121,10 @@ fn Editor(chat: Chat, seq: u64, editing: RwSignal<bool>, opener: NodeRef<html::B
                     on:keydown=resend_on_enter
                 ></textarea>
             </div>
+            <label class="message-editor-undo" hidden=move || changes.get() == 0>
+                <input type="checkbox" checked on:change=move |event| undoes.set(event_target_checked(&event)) />
+                "First undo the changes to files from here on"
+            </label>
             <div class="message-editor-foot">
                 <p id=format!("consequence-{seq}")>{consequence}</p>
                 <button type="button" class="button ghost" title="Cancel (Esc)" on:click=move |_| cancel()>"Cancel"</button>

@@ -1,9 +1,10 @@
 //! Asks the person whether a call may go ahead.
 
-use leptos::ev::MouseEvent;
+use leptos::ev::{MouseEvent, SubmitEvent};
 use leptos::prelude::*;
 use serde_json::Value;
-use skilldock_protocol::{ApprovalRequest, Decision, Preview};
+use skilldock_protocol::limits::MAX_DENIAL_REASON_CHARS;
+use skilldock_protocol::{ApprovalRequest, CommandAccess, Decision, Preview};
 
 use crate::state::OutboxState;
 use crate::ui::{Icon, IconName, PatchView, diff_counts, visible};
@@ -26,8 +27,19 @@ fn location(icon: IconName, text: &str, after: Option<AnyView>) -> AnyView {
 
 fn question_and_details(preview: Preview, arguments: &Value) -> (&'static str, [AnyView; 2]) {
     match preview {
-        Preview::Command { command, working_dir } => {
-            ("Run this command?", [whole_text(&command), location(IconName::Folder, &working_dir, None)])
+        Preview::Command { command, working_dir, access } => {
+            let question = match access {
+                CommandAccess::Sandbox => "Run this command?",
+                CommandAccess::Network => "Run this command with the network?",
+                CommandAccess::Full => "Run this command outside the sandbox?",
+            };
+            (question, [whole_text(&command), location(IconName::Folder, &working_dir, None)])
+        }
+        Preview::Read { path } => {
+            ("Let the model read this file?", [location(IconName::File, &path, None), ().into_any()])
+        }
+        Preview::Agent { name } => {
+            ("Let this agent act unasked?", [location(IconName::Terminal, &name, None), ().into_any()])
         }
         Preview::Diff { path, diff } => {
             let file = location(IconName::File, &path, Some(diff_counts(&diff)));
@@ -51,16 +63,24 @@ fn question_and_details(preview: Preview, arguments: &Value) -> (&'static str, [
 /// What a call is about to do, with Allow and Deny.
 #[component]
 pub fn ApprovalCard(outbox: OutboxState, request: ApprovalRequest) -> impl IntoView {
-    let ApprovalRequest { call_id, arguments, preview, grant, caution, .. } = request;
+    let ApprovalRequest { call_id, arguments, preview, grant, rule, caution, .. } = request;
     let (question, details) = question_and_details(preview, &arguments);
     Effect::new(move || outbox.show_latest.notify());
 
+    let (call_id, reason) = (StoredValue::new(call_id), RwSignal::new(String::new()));
+    let send = move |decision| {
+        let reason = Some(reason.get_untracked()).filter(|reason| !reason.is_empty());
+        outbox.answer_approval(call_id.get_value(), decision, reason);
+    };
+    let deny_with_reason = move |event: SubmitEvent| {
+        event.prevent_default();
+        send(Decision::Deny);
+    };
     let button = |class: &'static str, label: AnyView, decision: Decision| {
-        let call_id = call_id.clone();
         let answer = move |event: MouseEvent| {
             // The second half of a double click could land on the next call's card.
             if event.detail() <= 1 {
-                outbox.answer_approval(call_id.clone(), decision);
+                send(decision);
             }
         };
         view! {
@@ -71,7 +91,9 @@ pub fn ApprovalCard(outbox: OutboxState, request: ApprovalRequest) -> impl IntoV
         .into_any()
     };
     let once = button("button primary", "Allow once".into_any(), Decision::Once);
-    let always = grant
+    let always =
+        rule.map(|rule| button("button", visible(&format!("Always allow {} here", rule.covers)), Decision::Always));
+    let for_chat = grant
         .map(|grant| button("button", visible(&format!("Allow {} in this chat", grant.covers)), Decision::Session));
     let deny = button("button", "Deny".into_any(), Decision::Deny);
     let caution = caution.map(|text| {
@@ -82,7 +104,17 @@ pub fn ApprovalCard(outbox: OutboxState, request: ApprovalRequest) -> impl IntoV
             <h3><Icon name=IconName::Shield />{question}</h3>
             {Vec::from(details)}
             {caution}
-            <div class="approval-actions">{once}{always}{deny}</div>
+            <div class="approval-actions">{once}{for_chat}{always}</div>
+            <form class="approval-denial" on:submit=deny_with_reason>
+                {deny}
+                <input
+                    class="input"
+                    aria-label="Reason for denying"
+                    placeholder="Say why, or what to do instead (optional)"
+                    maxlength=MAX_DENIAL_REASON_CHARS.to_string()
+                    on:input=move |event| reason.set(event_target_value(&event))
+                />
+            </form>
         </div>
     }
     .into_any()

@@ -29,7 +29,7 @@ use self::record::Record;
 use self::room::Room;
 use crate::items::Attachments;
 use crate::limits::MAX_STEPS;
-use crate::{Ending, Model, ModelFailure, READ_SKILL, ToolSpec, Toolbox, TurnSkill, planned_receipt, prompt};
+use crate::{Ending, Model, ModelFailure, READ_SKILL, ToolSpec, Toolbox, TurnSkill, Verdict, planned_receipt, prompt};
 
 pub struct TurnPlan {
     pub model: Arc<dyn Model>,
@@ -59,7 +59,7 @@ pub enum TurnEvent {
         body: Value,
     },
     /// The answer says whether the call may go ahead.
-    Approval(ApprovalRequest, oneshot::Sender<bool>),
+    Approval(ApprovalRequest, oneshot::Sender<Verdict>),
     ToolOutput {
         call_id: String,
         delta: String,
@@ -108,7 +108,10 @@ pub async fn run_turn(mut plan: TurnPlan, events: mpsc::Sender<TurnEvent>, cance
         }
     };
     let duration_ms = u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX);
-    Outcome { status, receipt: Receipt { duration_ms, ..run.receipt() }, reached_step_limit: run.reached_step_limit }
+    Outcome {
+        reached_step_limit: run.reached_step_limit,
+        ..Outcome::new(status, Receipt { duration_ms, ..run.receipt() })
+    }
 }
 
 struct Run {

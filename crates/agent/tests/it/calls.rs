@@ -23,7 +23,17 @@ impl Toolbox for Editor {
     async fn call(&self, call: &ToolCall, context: &CallContext) -> ToolOutput {
         let ToolCall { call_id, name, arguments, .. } = call.clone();
         let preview = Preview::Diff { path: "notes.txt".into(), diff: DIFF.into() };
-        if !context.approve(ApprovalRequest { call_id, name, arguments, preview, grant: None, caution: None }).await {
+        let request = ApprovalRequest {
+            call_id,
+            name,
+            arguments,
+            preview,
+            grant: None,
+            rule: None,
+            is_contained: false,
+            caution: None,
+        };
+        if context.approve(request).await != skilldock_agent::Verdict::Allowed {
             return ToolOutput { text: "Denied.".into(), ..ToolOutput::default() };
         }
         context.show_output("Editing".into()).await;

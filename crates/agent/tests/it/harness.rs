@@ -66,6 +66,7 @@ pub fn turn(seq: u64, text: &str) -> Turn {
         model: "model".into(),
         blocks: Vec::new(),
         requests: Vec::new(),
+        changes: None,
         outcome: None,
         settled_seq: 0,
     }
@@ -188,7 +189,7 @@ pub async fn run_watching(plan: TurnPlan, mut watch: impl FnMut(&TurnEvent, &Can
             TurnEvent::Receipt(_) => {}
             TurnEvent::Progress(message) => progress.push(message),
             TurnEvent::Request { url, body } => requests.push((url, body)),
-            TurnEvent::Approval(request, answer) => answer.send(request.arguments["allow"] == true).unwrap(),
+            TurnEvent::Approval(request, answer) => answer.send((request.arguments["allow"] == true).into()).unwrap(),
             TurnEvent::ToolOutput { .. } | TurnEvent::Content { .. } => {}
             TurnEvent::Stored(event) => {
                 match &event {

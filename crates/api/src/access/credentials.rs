@@ -4,14 +4,14 @@ use axum::http::{HeaderMap, HeaderName, header};
 use hmac::{Hmac, KeyInit, Mac};
 use parking_lot::Mutex;
 use sha2::Sha256;
-use skilldock_protocol::{SECRET_HEADER, SOCKET_SECRET_PREFIX};
+use skilldock_protocol::{READ_KEY_CHARS, SECRET_HEADER, SOCKET_SECRET_PREFIX};
 use subtle::ConstantTimeEq;
 
 /// The secrets that a request may show.
 pub struct Credentials {
     token: String,
     run_token: String,
-    /// Browsers send it to every port of the host, so alone it only reads.
+    /// Browsers send it to every port of the host, so alone it opens no chat.
     pub(super) cookie: String,
     /// Kept in the origin's own storage, which other ports cannot see.
     pub(super) page_secret: String,
@@ -65,19 +65,28 @@ impl Credentials {
         bearer_tokens(headers).any(|token| same(token, &self.token) || same(token, &self.run_token))
     }
 
-    pub(super) fn admit(&self, headers: &HeaderMap, cookie_name: &str, only_reads: bool) -> bool {
-        if self.admit_bearer(headers) {
-            return true;
-        }
-        let has_cookie = values(headers, header::COOKIE)
+    pub(super) fn has_cookie(&self, headers: &HeaderMap, cookie_name: &str) -> bool {
+        values(headers, header::COOKIE)
             .flat_map(|cookies| cookies.split(';'))
             .filter_map(|cookie| cookie.trim().split_once('='))
-            .any(|(name, value)| name == cookie_name && same(value, &self.cookie));
+            .any(|(name, value)| name == cookie_name && same(value, &self.cookie))
+    }
+
+    pub(super) fn has_page_secret(&self, headers: &HeaderMap) -> bool {
         let socket_secrets = values(headers, header::SEC_WEBSOCKET_PROTOCOL)
             .flat_map(|offered| offered.split(','))
             .filter_map(|offered| offered.trim().strip_prefix(SOCKET_SECRET_PREFIX));
         let mut secrets = values(headers, HeaderName::from_static(SECRET_HEADER)).chain(socket_secrets);
-        has_cookie && (only_reads || secrets.any(|secret| same(secret, &self.page_secret)))
+        secrets.any(|secret| same(secret, &self.page_secret))
+    }
+
+    pub(super) fn is_read_key(&self, given: &str) -> bool {
+        same(given, &self.page_secret[..READ_KEY_CHARS])
+    }
+
+    /// Takes one more bearer token, in the place of the one for this run.
+    pub(super) fn also_accepting(self, token: Option<String>) -> Self {
+        Self { run_token: token.unwrap_or(self.run_token), ..self }
     }
 }
 

@@ -15,8 +15,8 @@ use axum::http::{HeaderValue, Method, header};
 use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use skilldock_protocol::ErrorCode;
 use skilldock_protocol::limits::MAX_REQUEST_BYTES;
+use skilldock_protocol::{ErrorCode, SECRET_HEADER};
 
 pub use self::addresses::PublicUrl;
 use self::addresses::{Foreign, OwnAddresses};
@@ -117,6 +117,26 @@ fn intercept(access: &Access, request: &Request) -> Option<Response> {
     let is_asset = path == "/favicon.svg" || path.strip_prefix(ASSET_PREFIX).is_some_and(|rest| rest.starts_with('/'));
     let signs_in = path == SIGN_IN_PATH && (reads || request.method() == Method::POST);
     let open = signs_in || is_callback(request.method(), path) || (reads && (path == "/healthz" || is_asset));
-    let admitted = open || access.credentials.admit(headers, &access.cookie_name, reads);
-    (!admitted).then(|| sign_in::refuse(request, is_page))
+    let credentials = &access.credentials;
+    if open || credentials.admit_bearer(headers) {
+        return None;
+    }
+    if !credentials.has_cookie(headers, &access.cookie_name) {
+        return Some(sign_in::refuse(request, is_page));
+    }
+    let key = sign_in::field(request.uri().query().unwrap_or_default().as_bytes(), "key");
+    let has_key = key.is_some_and(|key| credentials.is_read_key(&key));
+    if credentials.has_page_secret(headers) || (reads && (has_key || is_embedded(path))) {
+        return None;
+    }
+    // With a secret that is wrong, the loader would only fetch itself.
+    let loads = is_page && !headers.contains_key(SECRET_HEADER);
+    Some(if loads { sign_in::loader() } else { sign_in::refuse(request, is_page) })
+}
+
+/// What the server's own HTML embeds, and so cannot carry a key: an applet's code, and content that is named by its
+/// digest, which nobody knows who has not read the chat.
+fn is_embedded(path: &str) -> bool {
+    let parts: Vec<&str> = path.split('/').skip(1).collect();
+    matches!(parts[..], ["api", "applets", _, "document"] | ["api", "sessions", _, "contents", _])
 }

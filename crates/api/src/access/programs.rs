@@ -16,9 +16,10 @@ use crate::Failure;
 use crate::bounds::check_request;
 
 impl Access {
-    /// Opens `routes` only to requests that are addressed to `bound` and carry `token` as their bearer.
-    pub fn guard_for_programs(routes: Router, token: String, bound: SocketAddr) -> Guarded {
-        let access = Self::new(Credentials::new(token), &bound.ip().to_string(), bound, Box::new(|| None));
+    /// Opens `routes` only to requests that are addressed to `bound` and carry `token` or `other` as their bearer.
+    pub fn guard_for_programs(routes: Router, token: String, other: Option<String>, bound: SocketAddr) -> Guarded {
+        let access =
+            Self::new(Credentials::new(token).also_accepting(other), &bound.ip().to_string(), bound, Box::new(|| None));
         Guarded(routes.layer(from_fn(check_request)).layer(from_fn_with_state(Arc::new(access), check)))
     }
 }
@@ -32,7 +33,7 @@ async fn check(State(access): State<Arc<Access>>, request: Request, next: Next) 
         return Failure::new(ErrorCode::Forbidden, message).into_response();
     }
     if !access.credentials.admit_bearer(request.headers()) {
-        let failure = Failure::new(ErrorCode::Unauthorized, "Send the access token as `Authorization: Bearer TOKEN`.");
+        let failure = Failure::new(ErrorCode::Unauthorized, "Send the token as `Authorization: Bearer TOKEN`.");
         return ([(header::WWW_AUTHENTICATE, "Bearer")], failure).into_response();
     }
     next.run(request).await

@@ -7,13 +7,14 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use skilldock_protocol::limits::MAX_SIGN_IN_BYTES;
-use skilldock_protocol::{ErrorCode, SECRET_STORAGE_KEY};
+use skilldock_protocol::{ErrorCode, SECRET_HEADER, SECRET_STORAGE_KEY};
 use url::form_urlencoded;
 
 use super::{Access, SIGN_IN_PATH, content_policy, random_secret};
 use crate::Failure;
 use crate::bounds::read_body;
 
+const LOADER: &str = include_str!("loader.html");
 const PAGE: &str = include_str!("sign_in.html");
 /// The longest that browsers keep a cookie.
 const COOKIE_SECONDS: u32 = 400 * 24 * 60 * 60;
@@ -43,6 +44,14 @@ pub(super) fn by_link(access: &Access, request: &Request) -> Option<Response> {
     let path = request.uri().path();
     let next = if rest.is_empty() { path.to_owned() } else { format!("{path}?{rest}") };
     Some(attempt(access, request.headers(), &token, &next))
+}
+
+/// A browser opens an address with the cookie alone. This page fetches it again with the secret, and becomes it.
+pub(super) fn loader() -> Response {
+    let nonce = random_secret();
+    let html =
+        LOADER.replace("@nonce@", &nonce).replace("@key@", SECRET_STORAGE_KEY).replace("@header@", SECRET_HEADER);
+    ([(header::CONTENT_SECURITY_POLICY, content_policy(&nonce))], Html(html)).into_response()
 }
 
 pub(super) fn refuse(request: &Request, is_page: bool) -> Response {
@@ -103,6 +112,6 @@ fn own_path(next: &str) -> String {
     if own { next.replace('&', "&amp;") } else { "/".to_owned() }
 }
 
-fn field(encoded: &[u8], wanted: &str) -> Option<String> {
+pub(super) fn field(encoded: &[u8], wanted: &str) -> Option<String> {
     form_urlencoded::parse(encoded).find(|(name, _)| name == wanted).map(|(_, value)| value.into_owned())
 }

@@ -55,7 +55,8 @@ async fn every_route_and_call_refuses_a_missing_or_wrong_token_by_any_method() {
                 assert_eq!(response.json::<Value>().await.unwrap()["error"]["code"], "unauthorized");
             }
             assert_eq!(status(request().bearer_auth("wrong")).await, 401, "{method} {route} takes a wrong token");
-            if !["GET", "HEAD"].contains(&method) {
+            let is_embedded = route.ends_with("/document") || route.ends_with("/contents/{digest}");
+            if !["GET", "HEAD"].contains(&method) || (route.starts_with("/api/") && !is_embedded) {
                 let with_cookie = request().header("cookie", &cookie);
                 assert_eq!(status(with_cookie).await, 401, "{method} {route} takes the cookie alone");
             }
@@ -91,14 +92,18 @@ async fn a_foreign_host_or_origin_is_refused_even_with_the_token() {
 }
 
 #[tokio::test]
-async fn the_cookie_alone_reads_but_neither_writes_nor_opens_the_socket() {
+async fn the_cookie_alone_neither_reads_nor_writes_nor_opens_the_socket() {
     let app = App::started().await;
     let (cookie, secret) = sign_in(&app).await;
     assert!(
         cookie.starts_with(&format!("skilldock_{}=", app.port)) && !cookie.contains(TOKEN) && !cookie.contains(&secret)
     );
     let with_cookie = |method| app.bare(method, "/api/sessions").header("cookie", &cookie);
-    assert_eq!(status(with_cookie("GET")).await, 200);
+    assert_eq!(status(with_cookie("GET")).await, 401);
+    assert_eq!(status(with_cookie("GET").header("x-skilldock-secret", &secret)).await, 200);
+    let with_key = |method| app.bare(method, &format!("/api/sessions?key={}", &secret[..32]));
+    assert_eq!(status(with_key("GET").header("cookie", &cookie)).await, 200);
+    assert_eq!((status(with_key("GET")).await, status(with_key("POST").header("cookie", &cookie)).await), (401, 401));
     assert_eq!(status(with_cookie("POST")).await, 401);
     assert_eq!(status(with_cookie("POST").header("x-skilldock-secret", &secret)).await, 200);
     assert_eq!(status(app.bare("GET", "/api/sessions").bearer_auth(cookie.split_once('=').unwrap().1)).await, 401);

@@ -12,3 +12,4 @@ mod selection;
 mod support;
 mod turns;
 mod usage;
+mod workspace;

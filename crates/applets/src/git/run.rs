@@ -7,6 +7,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use skilldock_base::git::{self, GitError, Output};
+pub(super) use skilldock_base::git::{fields, os_string};
 use skilldock_base::permissions::Permissions;
 use skilldock_protocol::{ApiError, ErrorCode};
 
@@ -55,17 +56,4 @@ pub(super) fn stdout_of(mut output: Output) -> Result<Vec<u8>, ApiError> {
     }
     output.stdout.clear();
     Err(ApiError::new(ErrorCode::Conflict, format!("git cannot read the repository:\n{}", output.message())))
-}
-
-/// A name as git wrote it, which on Unix need not be UTF-8.
-pub(super) fn os_string(bytes: &[u8]) -> OsString {
-    #[cfg(unix)]
-    return std::os::unix::ffi::OsStringExt::from_vec(bytes.to_vec());
-    #[cfg(not(unix))]
-    return String::from_utf8_lossy(bytes).into_owned().into();
-}
-
-/// The fields of output that was asked for with `-z`.
-pub(super) fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output.split(|byte| *byte == 0).filter(|field| !field.is_empty())
 }

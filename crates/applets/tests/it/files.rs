@@ -29,6 +29,7 @@ impl Project {
             skill_folders: Vec::new(),
             private_paths: vec![dir.join("data"), dir.join("config.json")],
             secret_variables: Vec::new(),
+            ..Workspace::default()
         });
         let project = Self { _temp: temp, dir, permissions };
         files.iter().for_each(|file| project.write(file, "12345"));

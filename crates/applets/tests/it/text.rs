@@ -29,6 +29,7 @@ impl Project {
             skill_folders: vec![skill],
             private_paths: Vec::new(),
             secret_variables: Vec::new(),
+            ..Workspace::default()
         });
         Self { root, file, permissions }
     }

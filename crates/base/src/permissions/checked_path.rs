@@ -16,22 +16,20 @@ pub struct CheckedPath {
     pub real: PathBuf,
     /// The path for messages: from the working folder, if it is in there.
     pub shown: String,
-    /// Whether a write here is under `.git`.
-    pub in_git: bool,
+    /// Whether a write here is to settings that can run programs, such as `.git` or `.claude`.
+    pub is_protected: bool,
+    /// Whether the file usually holds secrets.
+    pub is_secret: bool,
     root: Dir,
     relative: PathBuf,
 }
 
 impl CheckedPath {
-    pub(super) fn new(root: &Path, shown: String, real: PathBuf, in_git: bool) -> io::Result<Self> {
-        let relative = real.strip_prefix(root).map_err(io::Error::other)?.to_path_buf();
-        let root = Dir::open_ambient_dir(root, cap_std::ambient_authority())?;
-        Ok(Self { real, shown, in_git, root, relative })
-    }
-
     /// Checks only that `real` is beneath `root`, for a caller that has resolved every link in both.
     pub fn within(root: &Path, shown: String, real: PathBuf) -> io::Result<Self> {
-        Self::new(root, shown, real, false)
+        let relative = real.strip_prefix(root).map_err(io::Error::other)?.to_path_buf();
+        let root = Dir::open_ambient_dir(root, cap_std::ambient_authority())?;
+        Ok(Self { real, shown, is_protected: false, is_secret: false, root, relative })
     }
 
     pub fn open_file(&self) -> io::Result<File> {

@@ -1,6 +1,7 @@
 //! The one permission check: which paths may be reached, and which variables are secret.
 
 mod checked_path;
+mod sensitive;
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -8,12 +9,15 @@ use std::path::{Component, Path, PathBuf};
 use skilldock_protocol::PathAccess;
 
 pub use self::checked_path::{CheckedPath, open_regular};
+use self::sensitive::names_settings;
+pub use self::sensitive::{AGENT_SETTINGS, AUTOMATIC_SCRIPTS, credential_paths, is_secret_name};
+use crate::process::looks_secret;
 
 const MAX_PATH_BYTES: usize = 4096;
 const MAX_LINKS: u32 = 40;
 
 /// Where a session's tools work, and what is kept from them.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Workspace {
     pub working_dir: PathBuf,
     /// In the data folder. It is made when first needed.
@@ -24,6 +28,12 @@ pub struct Workspace {
     pub private_paths: Vec<PathBuf>,
     /// Variables that the config names as holding keys.
     pub secret_variables: Vec<String>,
+    /// Variables that the config passes on to commands.
+    pub command_variables: Vec<String>,
+    /// In the data folder: where package managers in the sandbox keep their downloads, by project.
+    pub caches_dir: PathBuf,
+    /// The home folder, for `~` and the credentials in it.
+    pub home: Option<PathBuf>,
 }
 
 /// What is to be done with a path.
@@ -40,6 +50,9 @@ pub struct Permissions {
     pub working_dir: PathBuf,
     pub scratch_dir: PathBuf,
     pub private_paths: Vec<PathBuf>,
+    /// The usual places of keys, logins and browser profiles that exist.
+    pub credential_paths: Vec<PathBuf>,
+    pub home: Option<PathBuf>,
     skill_folders: Vec<PathBuf>,
     secret_variables: Vec<String>,
     /// Only applets have these.
@@ -52,7 +65,10 @@ impl Permissions {
         // A private path that is a link has two places to guard: whoever replaces the link replaces the file.
         let link_itself = |path: &PathBuf| Some(real_path(path.parent()?)?.join(path.file_name()?));
         let private = &workspace.private_paths;
+        let credentials = workspace.home.iter().flat_map(|home| credential_paths(home));
         Self {
+            credential_paths: credentials.filter_map(|path| path.canonicalize().ok()).collect(),
+            home: workspace.home.as_ref().map(real),
             working_dir: real(&workspace.working_dir),
             scratch_dir: real(&workspace.scratch_dir),
             private_paths: private.iter().map(real).chain(private.iter().filter_map(link_itself)).collect(),
@@ -80,7 +96,7 @@ impl Permissions {
         }
     }
 
-    /// Judges a path, absolute or from the working folder, by where it really leads. It need not exist.
+    /// Judges a path that is absolute, or starts from `~` or the working folder, by where it really leads. It need not exist.
     pub fn locate(&self, path: &Path, access: Access) -> Result<CheckedPath, String> {
         let (asked, real) = (path.display(), self.resolve(path)?);
         let root = if real.starts_with(&self.scratch_dir) {
@@ -100,9 +116,13 @@ impl Permissions {
                 }
             }
         };
-        let in_git = access == Access::Write && (names_git(path) || names_git(&real) || is_in_linked_git(&real));
-        CheckedPath::new(root, self.shown(&real), real.clone(), in_git)
-            .map_err(|error| format!("The folder {} cannot be opened: {error}.", root.display()))
+        let mut checked = CheckedPath::within(root, self.shown(&real), real.clone())
+            .map_err(|error| format!("The folder {} cannot be opened: {error}.", root.display()))?;
+        // A project may itself lie in such a folder, as a work tree under `.claude` does.
+        let is_setting = |path: &Path| names_settings(path.strip_prefix(root).unwrap_or(path));
+        checked.is_protected = access == Access::Write && (is_setting(path) || is_setting(&real) || is_in_git(&real));
+        checked.is_secret = is_secret_name(path) || self.is_secret_file(&real);
+        Ok(checked)
     }
 
     /// Where a path really leads, unless that is private.
@@ -110,7 +130,10 @@ impl Permissions {
         if path.as_os_str().len() > MAX_PATH_BYTES {
             return Err(format!("The path is over {MAX_PATH_BYTES} bytes long."));
         }
-        let (asked, joined) = (path.display(), self.working_dir.join(path));
+        let (asked, joined) = match (path.strip_prefix("~"), &self.home) {
+            (Ok(rest), Some(home)) => (path.display(), home.join(rest)),
+            _ => (path.display(), self.working_dir.join(path)),
+        };
         let real = real_path(&joined).ok_or_else(|| format!("`{asked}` leads through too many links."))?;
         if self.is_private(&real) {
             return Err(format!("`{asked}` is part of Skilldock's own config or data, which tools cannot reach."));
@@ -125,10 +148,12 @@ impl Permissions {
 
     /// Whether a variable of the server's is kept from the programs that it starts.
     pub fn is_secret_variable(&self, name: &str) -> bool {
-        let upper = name.to_ascii_uppercase();
-        self.secret_variables.iter().any(|secret| secret.eq_ignore_ascii_case(name))
-            || ["_KEY", "_KEYS", "TOKEN", "SECRET", "PASSWORD"].iter().any(|ending| upper.ends_with(ending))
-            || ["API_KEY", "APIKEY", "API_TOKEN", "ACCESS_KEY", "SECRET_"].iter().any(|part| upper.contains(part))
+        self.secret_variables.iter().any(|secret| secret.eq_ignore_ascii_case(name)) || looks_secret(name, "")
+    }
+
+    /// Whether a file usually holds secrets, by its name or its place. `real` has no links in it.
+    pub fn is_secret_file(&self, real: &Path) -> bool {
+        is_secret_name(real) || self.credential_paths.iter().any(|credentials| is_within(real, credentials))
     }
 
     /// Whether a path is Skilldock's own config or data. `real` has no links in it.
@@ -194,11 +219,7 @@ fn is_within(path: &Path, folder: &Path) -> bool {
     folder.iter().all(|wanted| parts.next().is_some_and(|part| part.eq_ignore_ascii_case(wanted)))
 }
 
-fn names_git(path: &Path) -> bool {
-    path.iter().any(|part| part.eq_ignore_ascii_case(".git"))
-}
-
 /// A repository's `.git` may be a link to a folder of another name.
-fn is_in_linked_git(real: &Path) -> bool {
+fn is_in_git(real: &Path) -> bool {
     real.ancestors().filter_map(|folder| real_path(&folder.join(".git"))).any(|git| real.starts_with(git))
 }

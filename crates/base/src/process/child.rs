@@ -1,5 +1,6 @@
 //! The process of an MCP server or an agent, which is spoken to over standard input and output.
 
+use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
@@ -12,7 +13,7 @@ use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-use super::{ProcessGroup, TOKEN_VARIABLE};
+use super::ProcessGroup;
 
 /// How long a server has to end after its input closes, and again after SIGTERM.
 const GRACE: Duration = Duration::from_secs(1);
@@ -25,8 +26,8 @@ pub struct Program {
     pub written_command: String,
     pub args: Vec<String>,
     pub env: Vec<(String, String)>,
-    /// Variables of ours that it does not inherit.
-    pub withheld: Vec<String>,
+    /// The server's variables that it gets beside `env`.
+    pub inherited: Vec<(OsString, OsString)>,
     pub cwd: Option<PathBuf>,
 }
 
@@ -56,11 +57,8 @@ impl Process {
 
     fn spawn(program: &Program) -> io::Result<(Self, (ChildStdout, ChildStdin))> {
         let mut command = Command::new(&program.command);
-        command.args(&program.args).env_remove(TOKEN_VARIABLE);
-        for name in &program.withheld {
-            command.env_remove(name);
-        }
-        command.envs(program.env.iter().cloned());
+        command.args(&program.args).env_clear();
+        command.envs(program.inherited.iter().cloned()).envs(program.env.iter().cloned());
         if let Some(folder) = &program.cwd {
             command.current_dir(folder);
         }

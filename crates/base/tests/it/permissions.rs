@@ -37,6 +37,7 @@ fn workspace() -> (TempDir, PathBuf, Workspace) {
         skill_folders: vec![root.join("skill")],
         private_paths: vec![root.join("work/data"), root.join("work/config.json")],
         secret_variables: vec!["FOR_THE_MODEL".into()],
+        ..Workspace::default()
     };
     (folder, root, workspace)
 }
@@ -96,7 +97,7 @@ fn a_skills_folder_is_read_only() {
 #[test]
 fn a_write_under_git_is_marked() {
     let (_folder, _, workspace) = workspace();
-    let in_git = |path| Permissions::new(&workspace).locate(Path::new(path), Access::Write).unwrap().in_git;
+    let in_git = |path| Permissions::new(&workspace).locate(Path::new(path), Access::Write).unwrap().is_protected;
     for path in [".git/config", "sub/.GIT/config", "hooks/pre-commit", "inner/store/config", "sub/.git"] {
         assert!(in_git(path), "{path}");
     }

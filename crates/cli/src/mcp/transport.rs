@@ -15,9 +15,11 @@ use tokio::net::TcpListener;
 use super::note;
 use super::refresh::ServedUpdates;
 use super::server::SkillService;
-use crate::data_folder::{TOKEN_VARIABLE, fixed_token, stored_token, token_file};
+use crate::data_folder::{fixed_token, stored_token};
 use crate::output::print;
 
+/// A token that opens this server alone, since it goes into other programs' configs.
+const TOKEN_FILE: &str = "mcp-token";
 const INPUT_BUFFER_BYTES: usize = 64 * 1024;
 
 /// Returns once the input has closed and every request is answered. Dropping `live` ends the updates.
@@ -47,7 +49,8 @@ async fn pass_input(feed: &mut DuplexStream) -> std::io::Result<()> {
 }
 
 pub async fn http(updates: ServedUpdates, port: u16, data_dir: Option<PathBuf>) -> Result<()> {
-    let (token, token_place) = token(data_dir)?;
+    let data_dir = super::data_dir(data_dir)?;
+    let (token, token_place) = (stored_token(&data_dir, TOKEN_FILE)?, data_dir.join(TOKEN_FILE).display().to_string());
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(|error| match error.kind() {
         ErrorKind::AddrInUse => anyhow!("port {port} is in use; stop what is using it, or choose another with --port"),
         _ => anyhow!("cannot listen on 127.0.0.1:{port}: {error}"),
@@ -57,17 +60,8 @@ pub async fn http(updates: ServedUpdates, port: u16, data_dir: Option<PathBuf>) 
         Box::new(move || Box::new(SkillService::new(updates.clone()))),
         StreamableHttpServerConfig::default(),
     );
-    let routes = Access::guard_for_programs(routes, token, bound);
+    let routes = Access::guard_for_programs(routes, token, fixed_token(), bound);
     note(&format!("Clients send `Authorization: Bearer TOKEN`, with the token in {token_place}"));
     print(|out| writeln!(out, "Skilldock serves MCP at http://{bound}/mcp"))?;
     Ok(routes.serve(listener).await?)
-}
-
-/// The token, and where a person finds it.
-fn token(data_dir: Option<PathBuf>) -> Result<(String, String)> {
-    if let Some(token) = fixed_token() {
-        return Ok((token, TOKEN_VARIABLE.to_owned()));
-    }
-    let data_dir = super::data_dir(data_dir)?;
-    Ok((stored_token(&data_dir)?, token_file(&data_dir).display().to_string()))
 }

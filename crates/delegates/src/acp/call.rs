@@ -1,16 +1,20 @@
 //! One of the agent's tool calls, which is told in parts that replace each other field by field.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use skilldock_agent::{ToolOutput, ToolSpec};
 use skilldock_base::file_diff;
+use skilldock_base::text::decode;
+use skilldock_tools::{Access, Permissions};
 
 use super::choices::list;
 use super::endpoint::SERVER_NAME;
 use super::messages::{CallContent, CallUpdate, Diff};
 use crate::DelegatedTurn;
 
+const MAX_OLD_TEXT_BYTES: u64 = 2 << 20;
 const MAX_PRINTED_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
@@ -60,6 +64,17 @@ impl Call {
             self.printed = crate::words::shortened(&self.printed, MAX_PRINTED_BYTES);
         }
         Some(delta.to_owned())
+    }
+
+    /// Claude Code tells every write as a new file, which would hide what is overwritten. Call it before the write.
+    pub fn read_old_texts(&mut self, permissions: &Permissions) {
+        for diff in self.diffs.iter_mut().filter(|diff| diff.old_text.is_none()) {
+            let checked = permissions.locate(&diff.path, Access::Read).ok().filter(|checked| !checked.is_secret);
+            let (file, mut bytes) = (checked.and_then(|checked| checked.open_file().ok()), Vec::new());
+            if file.is_some_and(|file| file.take(MAX_OLD_TEXT_BYTES).read_to_end(&mut bytes).is_ok()) {
+                diff.old_text = Some(decode(&bytes).into_text().unwrap_or_else(|| "[Binary content]\n".to_owned()));
+            }
+        }
     }
 
     /// A call may be announced before its input has streamed in, and ours cannot change once shown.

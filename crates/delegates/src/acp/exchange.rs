@@ -194,6 +194,7 @@ impl<'a> Exchange<'a> {
         let key = &tool_call.tool_call_id.clone();
         let mut call = self.calls.remove(key).unwrap_or_default();
         call.merge(tool_call);
+        call.read_old_texts(&self.turn.permissions);
         let allows =
             !self.cancel.is_cancelled() && (call.is_ours(&self.specs) || self.ask(key, &mut call, &options).await?);
         self.calls.insert(key.to_owned(), call);

@@ -36,6 +36,7 @@ pub(crate) struct Acp {
     peer: Peer,
     agent: Agent,
     working_dir: PathBuf,
+    is_trusted: bool,
     /// None for an agent without MCP over HTTP, which writes its calls instead.
     endpoint: Option<Endpoint>,
     session: Option<Session>,
@@ -93,7 +94,14 @@ impl Driver for Acp {
                 |error| ApiError::new(ErrorCode::Internal, format!("No port is free for {name}'s tools: {error}."));
             endpoint = Some(Endpoint::start().await.map_err(failed)?);
         }
-        Ok(Self { peer, agent, working_dir: working_dir.to_owned(), endpoint, session: None })
+        Ok(Self {
+            peer,
+            agent,
+            working_dir: working_dir.to_owned(),
+            is_trusted: launch.trusted,
+            endpoint,
+            session: None,
+        })
     }
 
     async fn run(

@@ -1,7 +1,9 @@
 //! Opens or resumes the agent's session, and sets it up for a turn.
 
 use serde_json::{Value, json};
-use skilldock_protocol::{ApiError, ErrorCode, ThinkingLevel};
+use skilldock_agent::ToolOutput;
+use skilldock_protocol::{ApiError, ErrorCode, Grant, Preview, ThinkingLevel};
+use skilldock_tools::Question;
 
 use super::choices::{Choice, Choices};
 use super::endpoint::Endpoint;
@@ -83,7 +85,12 @@ impl Acp {
 
     fn opening(&self) -> Value {
         let servers: Vec<Value> = self.endpoint.iter().map(Endpoint::entry).collect();
-        json!({ "cwd": self.working_dir.to_string_lossy(), "mcpServers": servers })
+        let mut params = json!({ "cwd": self.working_dir.to_string_lossy(), "mcpServers": servers });
+        if !self.is_trusted {
+            // Claude Code's adapter would otherwise run the project's hooks and servers unasked.
+            params["_meta"] = json!({ "claudeCode": { "options": { "settingSources": ["user"] } } });
+        }
+        params
     }
 
     pub(super) async fn configure(
@@ -109,10 +116,17 @@ impl Acp {
         };
         if let Some((choice, mode)) = choice.zip(mode) {
             self.choose(&session.id, choice, mode).await?;
-        } else if session.sent.is_nothing() {
-            let advice = if choice.is_some() { format!(" Set chat.mode to one of {offered}.") } else { String::new() };
-            let warning = "so its own settings decide whether it asks before a change";
-            report.notice(format!("{name} offers no permission mode that Skilldock knows, {warning}.{advice}")).await;
+        } else if session.sent.is_nothing() && !turn.launch.is_made_to_ask {
+            let warning = format!(
+                "{name} offers no permission mode that Skilldock knows, so its own settings decide whether it asks \
+                 before a change."
+            );
+            match choice {
+                Some(_) => {
+                    consent(name, format!("{warning} To choose, set chat.mode to one of {offered}."), report).await?
+                }
+                None => report.notice(warning).await,
+            }
         }
         Ok(())
     }
@@ -191,4 +205,15 @@ impl Acp {
             }
         }
     }
+}
+
+/// Asks before the first prompt goes to an agent none of whose modes asks.
+async fn consent(name: &str, caution: String, report: &mut TurnReporter) -> Result<()> {
+    const KEY: &str = "skilldock-consent";
+    let grant = Grant { scope: format!("unasking-agent:{name:?}"), covers: format!("{name} to act unasked") };
+    let question = Question::new(Preview::Agent { name: name.to_owned() });
+    report.call(KEY, "start_agent", json!({ "name": name })).await;
+    let ok = report.approve(KEY, Question { grant: Some(grant), caution: Some(caution), ..question }).await;
+    report.result(KEY, ToolOutput { ok, ..ToolOutput::default() }).await;
+    ok.then_some(()).ok_or_else(|| ApiError::new(ErrorCode::Forbidden, format!("The message was not sent to {name}.")))
 }

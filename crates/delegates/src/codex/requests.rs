@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use skilldock_protocol::{Grant, Preview};
-use skilldock_tools::{Access, Question};
+use skilldock_protocol::Preview;
+use skilldock_tools::Question;
 
 use super::messages::{CommandApproval, ElicitationMeta, FileChange, ItemKind, Request};
 use super::{changes, items};
@@ -65,10 +65,12 @@ fn command_question(approval: &CommandApproval, item: Option<&ItemKind>, turn: &
         (None, Some(ItemKind::CommandExecution(run))) => &run.command,
         _ => "",
     };
-    let unconfined = "Codex may run it outside its sandbox once you allow it";
-    let mut question = Question::for_command(&turn.permissions, items::script(command), Some(unconfined));
-    if let (Preview::Command { working_dir, .. }, Some(cwd)) = (&mut question.preview, &approval.cwd) {
-        working_dir.clone_from(cwd);
+    let why = "Codex may run it outside its own once you allow it";
+    let working_dir = approval.cwd.clone().unwrap_or_else(|| turn.working_dir.display().to_string());
+    let mut question = Question::for_agent_command(&turn.launch.name, items::script(command), working_dir, why);
+    // A rule names a command, so it must not answer for a host.
+    if approval.network_approval_context.is_some() {
+        (question.grant, question.rule) = (None, None);
     }
     let host = approval.network_approval_context.as_ref().map(|access| format!("It asks to reach {}.", access.host));
     let reason = approval.reason.as_ref().map(|reason| format!("Codex says: {reason}"));
@@ -77,22 +79,11 @@ fn command_question(approval: &CommandApproval, item: Option<&ItemKind>, turn: &
     question
 }
 
-/// A grant for the chat covers only what our own tools could change under it.
 fn change_question(changes: &[FileChange], turn: &DelegatedTurn) -> Question {
-    let (mut grant, mut caution): (Option<Grant>, Option<String>) = (None, None);
-    for path in changes::paths(changes) {
-        let own = turn.permissions.locate(Path::new(path), Access::Write);
-        match own.map(|place| Question::for_change(&turn.permissions, &place, String::new())) {
-            Ok(question) => (grant, caution) = (question.grant, question.caution),
-            Err(reason) => (grant, caution) = (None, Some(reason)),
-        }
-        if grant.is_none() {
-            break;
-        }
-    }
+    let paths: Vec<&Path> = changes::paths(changes).map(Path::new).collect();
     let folder = &turn.working_dir;
     let preview = Preview::Diff { path: changes::shown_paths(changes, folder), diff: changes::diff(changes, folder) };
-    Question { preview, grant, caution }
+    Question::for_change(&turn.permissions, &turn.checkpoint, &paths, preview)
 }
 
 /// Codex asks about a call to one of its MCP servers in a form that has no id of the call.

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::Chat;
+use crate::support::{ANSWER, Chat};
 
 fn updates(updates: &[Value]) -> String {
     updates.iter().map(|update| format!("update '{update}'\n")).collect()
@@ -54,4 +54,40 @@ async fn a_request_for_permission_is_answered_for_that_call_alone() {
         assert!(preview["path"] == "a.txt" && preview["diff"].as_str().unwrap().contains("+new"), "{preview}");
         assert_eq!(chat.heard(&format!(r#""optionId":"{option}""#)), 1);
     }
+}
+
+#[tokio::test]
+async fn claude_code_gets_a_projects_settings_only_once_it_is_trusted() {
+    let mut chat = Chat::new();
+    chat.turn(ANSWER).await;
+    assert_eq!(chat.heard(r#""settingSources":["user"]"#), 1);
+    chat.launch.trusted = true;
+    chat.turn(ANSWER).await;
+    assert_eq!((chat.heard("started"), chat.heard("settingSources")), (2, 1));
+}
+
+#[tokio::test]
+async fn an_agent_with_no_mode_that_asks_gets_no_prompt_without_consent() {
+    let mut chat = Chat::new();
+    let modes = json!({"currentModeId": "build", "availableModes": [{"id": "build", "name": "Build"}]});
+    std::fs::write(chat.path("opened"), json!({"sessionId": "t", "modes": modes}).to_string()).unwrap();
+    chat.approves = false;
+    let refused = chat.turn(ANSWER).await;
+    assert_eq!(refused.approvals[0]["preview"], json!({"type": "agent", "name": "Other"}));
+    assert!(refused.error().contains("not sent") && chat.heard("session/prompt") == 0);
+
+    chat.launch.is_made_to_ask = true;
+    assert!(chat.turn(ANSWER).await.approvals.is_empty() && chat.heard("session/prompt") == 1);
+}
+
+#[tokio::test]
+async fn an_overwrite_that_is_told_as_a_new_file_shows_what_it_destroys() {
+    let chat = Chat::new();
+    std::fs::write(chat.path("notes.txt"), "precious\n").unwrap();
+    let diff = json!({"type": "diff", "path": chat.path("notes.txt"), "oldText": null, "newText": "new\n"});
+    let call = json!({"toolCallId": "w", "kind": "edit", "title": "Write", "content": [diff]});
+    let params = json!({"sessionId": "t", "toolCall": call, "options": [{"optionId": "y", "kind": "allow_once", "name": "Yes"}]});
+    let request = json!({"jsonrpc": "2.0", "id": "p", "method": "session/request_permission", "params": params});
+    let ran = chat.turn(&format!("printf '%s\\n' '{request}'; read -r answer; finish")).await;
+    assert_eq!(ran.approvals[0]["preview"]["diff"], "--- notes.txt\n+++ notes.txt\n@@ -1 +1 @@\n-precious\n+new\n");
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use skilldock_agent::{Toolboxes, TurnEvent};
 use skilldock_delegates::{DelegatedTurn, Delegates, Launch, Thread, ThreadKeeper};
 use skilldock_protocol::{Outcome, Provider, ThinkingLevel, Transcript};
-use skilldock_tools::{Permissions, Workspace};
+use skilldock_tools::{CheckpointStore, Permissions, TurnCheckpoint, Workspace};
 use tempfile::TempDir;
 use tokio::process::{Child, Command};
 use tokio::sync::mpsc;
@@ -31,7 +31,7 @@ while read -r line; do
   id=${line#'{"id":'}; id=${id%%,*}
   case $line in
     *'"method":"initialize"'*) reply '{"protocolVersion":1,"agentCapabilities":{"loadSession":true}}' ;;
-    *'"method":"session/new"'*) reply '{"sessionId":"t"}' ;;
+    *'"method":"session/new"'*) reply "$(cat opened 2>/dev/null || echo '{"sessionId":"t"}')" ;;
     *'"method":"session/prompt"'*) . ./act ;;
     '{"id":'*) reply '{}' ;;
   esac
@@ -42,6 +42,7 @@ pub const ANSWER: &str = "say Hello; finish";
 /// One session with the script.
 pub struct Chat {
     folder: TempDir,
+    data: TempDir,
     pub launch: Launch,
     /// Whether the turn is stopped at its first words.
     pub stops: bool,
@@ -84,12 +85,20 @@ impl Chat {
             name: "Other".into(),
             command: "/bin/sh".into(),
             args: vec!["-c".into(), AGENT.into()],
-            env: Default::default(),
-            mode: None,
+            inherited: std::env::vars_os().filter(|(name, _)| name == "PATH").collect(),
             stall_timeout: TIMEOUT,
+            ..Launch::default()
         };
         let (delegates, thread) = Default::default();
-        Self { folder: TempDir::new().unwrap(), launch, stops: false, approves: true, delegates, thread }
+        Self {
+            folder: TempDir::new().unwrap(),
+            data: TempDir::new().unwrap(),
+            launch,
+            stops: false,
+            approves: true,
+            delegates,
+            thread,
+        }
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
@@ -114,7 +123,7 @@ impl Chat {
                     TurnEvent::TextDelta(_) if self.stops => cancel.cancel(),
                     TurnEvent::Approval(request, answer) => {
                         approvals.push(json!(request));
-                        answer.send(self.approves).unwrap();
+                        answer.send(self.approves.into()).unwrap();
                     }
                     _ => {}
                 }
@@ -137,6 +146,7 @@ impl Chat {
             skill_folders: Vec::new(),
             private_paths: Vec::new(),
             secret_variables: Vec::new(),
+            ..Workspace::default()
         };
         DelegatedTurn {
             session_id: "session".into(),
@@ -153,6 +163,7 @@ impl Chat {
             thread: self.thread.0.lock().clone(),
             toolbox: Arc::new(Toolboxes(Vec::new())),
             permissions: Permissions::new(&workspace),
+            checkpoint: Arc::new(TurnCheckpoint::new(CheckpointStore::new(self.data.path(), "session", workspace))),
         }
     }
 

@@ -26,6 +26,7 @@ fn job(schedule: Schedule, next_run_at: &str) -> JobRecord {
         agent_id: "coding".into(),
         skill_ids: Vec::new(),
         skill_mode: SkillMode::Reference,
+        approval_mode: Default::default(),
         working_dir: "/".into(),
         schedule,
     };

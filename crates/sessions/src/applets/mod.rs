@@ -2,7 +2,7 @@
 
 mod tool;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use skilldock_applets::catalogue;
 use skilldock_protocol::AppletList;
@@ -39,11 +39,6 @@ impl Sessions {
         let within = path.strip_prefix(&folder).or_else(|_| path.strip_prefix(&real)).ok()?;
         let (record, _) = self.store.session(within.iter().next()?.to_str()?).await.ok()??;
         Some(record.id)
-    }
-
-    /// It holds a folder for each session, named by its id.
-    pub(crate) fn scratch_folders(&self) -> PathBuf {
-        self.agent_registry().paths().data_dir.join("scratch")
     }
 
     async fn list_applets(&self) -> Result<AppletList> {

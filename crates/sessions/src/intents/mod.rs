@@ -132,7 +132,7 @@ impl Intents {
         let covers = format!("changes to {}", if is_core { "the chat's settings" } else { &panel_title });
         let preview =
             Preview::Intent { panel: panel_title, description: spec.description, params: call.params.clone() };
-        let mut question = Question { preview, grant: Some(Grant { scope, covers }), caution: None };
+        let mut question = Question { grant: Some(Grant { scope, covers }), ..Question::new(preview) };
         let mut asks = spec.permission == IntentPermission::Write;
         if !is_core {
             return Ok(Prepared { work: Work::Panel(call), question: asks.then_some(question) });

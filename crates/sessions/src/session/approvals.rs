@@ -1,45 +1,79 @@
 //! Holding a call until the person has answered for it.
 
-use skilldock_protocol::{ApiError, ApprovalRequest, Decision, ErrorCode, Event};
+use skilldock_agent::Verdict;
+use skilldock_protocol::limits::MAX_DENIAL_REASON_CHARS;
+use skilldock_protocol::{
+    ApiError, ApprovalMode, ApprovalRequest, Decision, ErrorCode, Event, LiveMessage, TextInput, TurnKind,
+};
 use tokio::sync::oneshot;
 
 use super::SessionTask;
 use super::commit::Step;
+use crate::grants::rule_folder;
 use crate::{Result, storage_error};
 
 impl SessionTask {
-    pub(super) async fn ask_approval(&mut self, request: ApprovalRequest, answer: oneshot::Sender<bool>) {
-        if let Some(grant) = &request.grant
-            && self.sessions.store.is_granted(&self.record.id, &grant.scope).await.unwrap_or(false)
-        {
-            let _ = answer.send(true);
+    pub(super) async fn ask_approval(&mut self, request: ApprovalRequest, answer: oneshot::Sender<Verdict>) {
+        let mut is_allowed = self.mode_allows(&request);
+        for grant in request.grant.iter().chain(&request.rule) {
+            is_allowed =
+                is_allowed || self.sessions.store.is_granted(&self.record.id, &grant.scope).await.unwrap_or(false);
+        }
+        if is_allowed {
+            let _ = answer.send(Verdict::Allowed);
         } else if let Some(turn) = &mut self.turn {
             turn.approval = Some(answer);
             self.record_turn_events(vec![Event::ApprovalRequest(request)]).await;
         }
     }
 
+    fn mode_allows(&self, request: &ApprovalRequest) -> bool {
+        request.is_contained && self.record.attributes.approval_mode == ApprovalMode::Sandboxed
+    }
+
+    /// Lets a waiting call go on, if the mode has just come to allow it.
+    pub(super) async fn follow_mode(&mut self) -> Result<()> {
+        match self.transcript.pending_approval().filter(|request| self.mode_allows(request) && self.unsaved.is_empty())
+        {
+            Some(request) => self.answer_approval(request.call_id.clone(), Decision::Once, None).await,
+            None => Ok(()),
+        }
+    }
+
     /// The answer is stored before the call runs, so the history never shows a call that nobody allowed.
-    pub async fn answer_approval(&mut self, call_id: String, decision: Decision) -> Result<()> {
+    pub async fn answer_approval(&mut self, call_id: String, decision: Decision, reason: Option<String>) -> Result<()> {
+        let reason = reason.map(|it| it.trim().to_owned()).filter(|it| !it.is_empty() && decision == Decision::Deny);
+        if reason.as_ref().is_some_and(|reason| reason.chars().count() > MAX_DENIAL_REASON_CHARS) {
+            let message = format!("A reason has at most {MAX_DENIAL_REASON_CHARS} characters.");
+            return Err(ApiError::new(ErrorCode::TooLarge, message));
+        }
         let pending =
             self.transcript.pending_approval().filter(|request| request.call_id == call_id && self.unsaved.is_empty());
         let Some(request) = pending else {
-            return Err(ApiError::new(
-                ErrorCode::Conflict,
-                format!("The call `{call_id}` is not waiting for an answer."),
-            ));
+            let message = format!("The call `{call_id}` is not waiting for an answer.");
+            return Err(ApiError::new(ErrorCode::Conflict, message));
         };
-        let decision = match (decision, &request.grant) {
-            (Decision::Session, Some(grant)) => {
-                self.sessions.store.grant(&self.record.id, &grant.scope).await.map_err(storage_error)?;
-                Decision::Session
+        let store = &self.sessions.store;
+        let decision = match (decision, &request.grant, &request.rule) {
+            (Decision::Session, Some(grant), _) => store.grant(&self.record.id, grant).await.map(|()| decision),
+            (Decision::Always, _, Some(rule)) => {
+                store.add_rule(&rule_folder(&self.record.attributes.working_dir).await, rule).await.map(|()| decision)
             }
-            (Decision::Session, None) => Decision::Once,
-            (decision, _) => decision,
+            (Decision::Deny, ..) => Ok(decision),
+            _ => Ok(Decision::Once),
         };
-        self.commit(Step { events: vec![Event::ApprovalResolved { call_id, decision }], ..Step::default() }).await?;
+        let decision = decision.map_err(storage_error)?;
+        // Other agents' protocols carry no reason, so it follows their turn as a message.
+        let is_delegated = self.transcript.running_turn().is_some_and(|turn| turn.kind == TurnKind::Program);
+        let message = reason.clone().filter(|_| is_delegated).map(|text| TextInput { text, ..TextInput::default() });
+        let mut events = vec![Event::ApprovalResolved { call_id, decision, reason: reason.clone() }];
+        events.extend(message.map(|input| Event::UserMessage { input, queued: true }));
+        self.commit(Step { events, ..Step::default() }).await?;
+        if matches!(decision, Decision::Session | Decision::Always) {
+            self.sessions.announce(LiveMessage::PermissionsChanged);
+        }
         if let Some(answer) = self.turn.as_mut().and_then(|turn| turn.approval.take()) {
-            let _ = answer.send(decision != Decision::Deny);
+            let _ = answer.send(if decision == Decision::Deny { Verdict::Denied { reason } } else { Verdict::Allowed });
         }
         Ok(())
     }

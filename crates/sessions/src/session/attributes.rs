@@ -19,7 +19,7 @@ const UNKNOWN_IDS_NAMED: usize = 20;
 /// A session whose agent has left the config still opens, with no skills.
 pub(crate) fn library_for(sessions: &Sessions, attributes: &Attributes) -> Arc<SharedLibrary> {
     sessions.libraries.get(match sessions.agent(&attributes.agent_id) {
-        Ok(agent) => agent.skill_sources(Path::new(&attributes.working_dir)),
+        Ok(agent) => sessions.resources.skill_sources(&agent, Path::new(&attributes.working_dir)),
         Err(_) => Sources::folders(Vec::new()),
     })
 }
@@ -98,13 +98,19 @@ impl Sessions {
         if let Some(agent_id) = patch.agent_id.as_ref().filter(|id| **id != attributes.agent_id) {
             let agent = self.agent(agent_id)?;
             if session.last_seq == 0 {
-                self.take_agent_defaults(&mut attributes, &agent).await?;
+                self.take_agent_defaults(session_id, &mut attributes, &agent).await?;
             }
         }
         let before = attributes.clone();
         attributes.apply(patch);
         if let Some(written) = &patch.working_dir {
             attributes.working_dir = working_dir(written)?;
+        }
+        if attributes.working_dir != session.attributes.working_dir {
+            self.settle_folder(session_id, &mut attributes, None).await?;
+            // What was safe to leave unasked in one folder may not be in the next.
+            attributes.approval_mode =
+                patch.approval_mode.unwrap_or_else(|| self.remembered_mode(&attributes.working_dir));
         }
 
         if patch.title.is_some() && !(1..=MAX_TITLE_CHARS).contains(&attributes.title.chars().count()) {
@@ -122,14 +128,15 @@ impl Sessions {
     }
 
     /// Before the first message, whatever was the old agent's default becomes the new one's.
-    async fn take_agent_defaults(&self, attributes: &mut Attributes, new: &Agent) -> Result<()> {
+    async fn take_agent_defaults(&self, session_id: &str, attributes: &mut Attributes, new: &Agent) -> Result<()> {
         let old = self.agent(&attributes.agent_id).ok();
         let old_skills = match &old {
             Some(old) => self.first_skills(old, &attributes.working_dir, None).await?,
             None => AttributesPatch::default(),
         };
-        if old.is_none_or(|old| old.working_dir() == Path::new(&attributes.working_dir)) {
-            attributes.working_dir = new.working_dir().to_string_lossy().into_owned();
+        let first_folder = |agent: &Agent| self.own_folder(session_id, &self.first_folder(agent));
+        if old.is_none_or(|old| first_folder(&old) == attributes.working_dir) {
+            attributes.working_dir = first_folder(new);
         }
         let mut untouched = attributes.clone();
         untouched.apply(&old_skills);
@@ -154,6 +161,7 @@ impl SessionTask {
         }
         self.commit(Step { attributes: Some(attributes), ..Step::default() }).await?;
         self.follow_library();
+        self.follow_mode().await?;
         Ok(Some(self.describe()))
     }
 

@@ -85,6 +85,6 @@ impl CommandTurn {
             None => (ToolOutput::stopped(), TurnStatus::Interrupted),
         };
         context.store(Event::ToolResult(output.into_result(call.call_id))).await;
-        Outcome { status, receipt: Receipt::default(), reached_step_limit: false }
+        Outcome::new(status, Receipt::default())
     }
 }

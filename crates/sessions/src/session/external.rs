@@ -104,7 +104,7 @@ impl ExternalTurn {
             Err(status) => status,
         };
         let receipt = Receipt { duration_ms: started.elapsed().as_millis() as u64, ..Receipt::default() };
-        Outcome { status, receipt, reached_step_limit: false }
+        Outcome::new(status, receipt)
     }
 
     async fn exchange(self, context: &TurnContext) -> Result<Wait> {

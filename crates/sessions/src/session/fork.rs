@@ -18,7 +18,8 @@ impl SessionTask {
         let turn = finished.rfind(|turn| through_turn_seq.is_none_or(|seq| turn.seq == seq));
         let turn =
             turn.ok_or_else(|| ApiError::new(ErrorCode::Conflict, "A fork starts from a turn that has ended."))?;
-        let fork = SessionRecord { last_seq: turn.settled_seq, ..new_record(self.fork_attributes())? };
+        let mut fork = SessionRecord { last_seq: turn.settled_seq, ..new_record(self.fork_attributes())? };
+        self.sessions.settle_folder(&fork.id, &mut fork.attributes, Some(&self.record.id)).await?;
         self.sessions.store.fork_session(&self.record.id, &fork).await.map_err(storage_error)?;
         Ok(fork.id)
     }

@@ -29,6 +29,7 @@ impl SessionTask {
             unsaved: Vec::new(),
             inherited: None,
             conditions: Vec::new(),
+            is_reverting: false,
             deleted: false,
         };
         for stored in events {
@@ -40,11 +41,7 @@ impl SessionTask {
             let checkpoint = checkpoint.unwrap_or_default();
             let mut events = task.closing_events(checkpoint.unfinished);
             events.push(Event::Notice { message: "Skilldock stopped before this answer was finished.".to_owned() });
-            events.push(Event::TurnSettled(Outcome {
-                status: TurnStatus::Interrupted,
-                receipt: checkpoint.receipt,
-                reached_step_limit: false,
-            }));
+            events.push(Event::TurnSettled(Outcome::new(TurnStatus::Interrupted, checkpoint.receipt)));
             task.record_turn_events(events).await;
         }
         Ok(task)

@@ -5,6 +5,7 @@
 
 mod approvals;
 mod attributes;
+mod changes;
 mod command;
 mod commit;
 mod external;
@@ -74,6 +75,8 @@ pub(crate) struct SessionTask {
     inherited: Option<Compaction>,
     /// What callers outside the task wait for.
     conditions: Vec<Condition>,
+    /// An Undo or a Redo is restoring files.
+    is_reverting: bool,
     deleted: bool,
 }
 
@@ -129,9 +132,9 @@ impl SessionTask {
         Ended::Deleted
     }
 
-    /// A turn is running, or its end is not stored yet.
+    /// A turn or an Undo is running, or a turn's end is not stored yet.
     fn is_busy(&self) -> bool {
-        self.turn.is_some() || !self.unsaved.is_empty()
+        self.turn.is_some() || !self.unsaved.is_empty() || self.is_reverting
     }
 
     pub fn policy(&self) -> SessionPolicy {
@@ -171,10 +174,19 @@ impl SessionTask {
 
     pub async fn delete(&mut self) -> Result<()> {
         self.sessions.store.delete_session(&self.record.id).await.map_err(storage_error)?;
-        self.turn = None;
+        if let Some(turn) = self.turn.take() {
+            turn.abandon().await;
+        }
         self.sessions.delegates.dismiss(&self.record.id);
-        let _ = tokio::fs::remove_dir_all(self.workspace().scratch_dir).await;
+        for folders in [self.sessions.scratch_folders(), self.sessions.checkpoint_folders()] {
+            let _ = tokio::fs::remove_dir_all(folders.join(&self.record.id)).await;
+        }
         self.sessions.panels.forget_opened(&chat_href(&self.record.id)).await;
+        if self.policy().indexed
+            && let Err(error) = self.sessions.store.erase_deleted().await
+        {
+            tracing::warn!("a deleted session may linger in the database's files: {error}");
+        }
         self.deleted = true;
         let message = LiveMessage::SessionDeleted { session_id: self.record.id.clone() };
         self.broadcaster.send(message.clone());

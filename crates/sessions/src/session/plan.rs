@@ -10,7 +10,9 @@ use skilldock_delegates::{DelegatedTurn, ThreadKeeper};
 use skilldock_protocol::{
     Attributes, Event, InputItem, LIST_APPLETS, Outcome, PANEL_INTENT, Provider, Receipt, Turn, TurnKind,
 };
-use skilldock_tools::{McpTools, Permissions, SessionTools, ToolPolicy, Workspace, project_instructions};
+use skilldock_tools::{
+    McpTools, Permissions, SeenFiles, SessionTools, ToolPolicy, TurnCheckpoint, Workspace, project_instructions,
+};
 
 use super::SessionTask;
 use super::skills::{Skills, read_skills};
@@ -33,6 +35,7 @@ pub(super) struct AgentTurn {
     items: Vec<InputItem>,
     library: Arc<SharedLibrary>,
     workspace: Workspace,
+    checkpoint: Arc<TurnCheckpoint>,
     writable: bool,
     /// The first event that is stored with the turn's start.
     first_seq: u64,
@@ -49,13 +52,14 @@ struct Outline {
     agent: Arc<Agent>,
     attributes: Attributes,
     workspace: Workspace,
+    checkpoint: Arc<TurnCheckpoint>,
     writable: bool,
 }
 
 #[derive(Clone)]
 enum Engine {
     Model(Arc<dyn Model>),
-    Program(AgentProgram),
+    Program(Box<AgentProgram>),
 }
 
 enum Plan {
@@ -67,8 +71,9 @@ impl SessionTask {
     pub(super) fn agent_turn(&self, attributes: &Attributes, items: Vec<InputItem>) -> AgentTurn {
         let wanted = attributes.model.as_deref();
         let agent = self.sessions.agent(&attributes.agent_id);
-        let is_program = agent.as_ref().is_ok_and(|agent| agent.info().provider.is_some_and(Provider::is_program));
-        let agent = agent.and_then(|agent| Ok((agent.clone(), agent.program(wanted)?)));
+        let is_program = agent.as_ref().is_ok_and(|agent| agent.runs_program());
+        let agent =
+            agent.and_then(|agent| Ok((agent.clone(), agent.program(wanted, Path::new(&attributes.working_dir))?)));
         let announced_model = match &agent {
             Ok((_, Some(program))) => Some(model_name_of(program)),
             Ok((agent, None)) => attributes.model.clone().or_else(|| Some(agent.models().first()?.id.clone())),
@@ -82,6 +87,7 @@ impl SessionTask {
             items,
             library: self.library(),
             workspace: self.workspace(),
+            checkpoint: Arc::new(TurnCheckpoint::new(self.checkpoint_store(self.workspace()))),
             writable: self.policy().writable,
             first_seq: self.next_seq(),
         }
@@ -95,6 +101,9 @@ impl SessionTask {
             skill_folders: Vec::new(),
             private_paths: agent_registry.private_paths(),
             secret_variables: agent_registry.secret_variables(),
+            command_variables: agent_registry.command_variables(),
+            caches_dir: agent_registry.paths().data_dir.join("caches"),
+            home: std::env::home_dir(),
         }
     }
 }
@@ -102,12 +111,11 @@ impl SessionTask {
 impl AgentTurn {
     /// A turn that fails keeps its message, with the error beneath it, ready for Retry.
     pub async fn run(self, mut context: TurnContext) -> Outcome {
-        let ended = |status, receipt| Outcome { status, receipt, reached_step_limit: false };
         let (mut turns, announced_model) = (std::mem::take(&mut context.turns), self.announced_model.clone());
-        let (sessions, session_id) = (&context.sessions, &context.session_id);
+        let (sessions, session_id, checkpoint) = (&context.sessions, &context.session_id, self.checkpoint.clone());
         let outline = match context.stage(self.outline(sessions, session_id)).await {
             Ok(outline) => outline,
-            Err(status) => return ended(status, Receipt::default()),
+            Err(status) => return Outcome::new(status, Receipt::default()),
         };
         let receipt = outline.receipt();
         let _ = context.events.send(TurnEvent::Receipt(receipt.clone())).await;
@@ -117,30 +125,40 @@ impl AgentTurn {
         }
         let (plan, notices) = match context.stage(outline.complete(sessions, session_id, turns)).await {
             Ok(completed) => completed,
-            Err(status) => return ended(status, receipt),
+            Err(status) => return Outcome::new(status, receipt),
         };
         for message in notices {
             context.store(Event::Notice { message }).await;
         }
-        let TurnContext { sessions, events, cancel, .. } = context;
-        match plan {
+        let (events, cancel) = (context.events.clone(), context.cancel.clone());
+        let mut outcome = match plan {
             Plan::Own(plan) => run_turn(*plan, events, cancel).await,
             Plan::Delegated(provider, turn, keeper) => {
                 sessions.delegates.run(provider, *turn, keeper, events, cancel).await
             }
+        };
+        // However the turn ended, since a stopped one is the likeliest to be undone.
+        match blocking(move || checkpoint.finish()).await.unwrap_or_else(|error| Err(error.message)) {
+            Ok(changed) => outcome.changes = changed.map(Box::new),
+            Err(reason) => {
+                context
+                    .store(Event::Notice { message: format!("Undo does not cover this turn, because {reason}.") })
+                    .await;
+            }
         }
+        outcome
     }
 
     /// It may list the provider's models, and scan and hash skill folders.
     async fn outline(self, sessions: &Sessions, session_id: &str) -> Result<Outline> {
-        let Self { agent, attributes, items, library, workspace, writable, first_seq, .. } = self;
+        let Self { agent, attributes, items, library, workspace, checkpoint, writable, first_seq, .. } = self;
         let ((agent, program), wanted) = (agent?, attributes.model.as_deref());
         let (model_name, context_tokens, model_notice, engine) = match program {
             Some(program) => {
                 let name = &program.launch.name;
                 let notice = wanted.filter(|_| program.model.is_none());
                 let notice = notice.map(|wanted| format!("{name} now chooses its own model, in place of {wanted}."));
-                (model_name_of(&program), None, notice, Engine::Program(program))
+                (model_name_of(&program), None, notice, Engine::Program(Box::new(program)))
             }
             None => {
                 let ChosenModel { name, model, context_tokens, notice } = agent.choose_model(wanted).await?;
@@ -162,7 +180,18 @@ impl AgentTurn {
         sessions.note_skill_files(session_id, first_seq, skill_files).await?;
         let skill_folders = skills.all().filter_map(|skill| skill.path.parent()).map(Path::to_path_buf).collect();
         let workspace = Workspace { skill_folders, ..workspace };
-        Ok(Outline { model_name, context_tokens, model_notice, skills, engine, agent, attributes, workspace, writable })
+        Ok(Outline {
+            model_name,
+            context_tokens,
+            model_notice,
+            skills,
+            engine,
+            agent,
+            attributes,
+            workspace,
+            checkpoint,
+            writable,
+        })
     }
 }
 
@@ -194,7 +223,7 @@ impl Outline {
             Engine::Model(model) => {
                 Plan::Own(Box::new(self.own_plan(model, sessions, session_id, turns, &mut notices).await?))
             }
-            Engine::Program(program) => self.delegated_plan(program, sessions, session_id, turns).await?,
+            Engine::Program(program) => self.delegated_plan(*program, sessions, session_id, turns).await?,
         };
         Ok((plan, notices))
     }
@@ -212,8 +241,8 @@ impl Outline {
         let mut policy = if self.writable { agent.tool_policy() } else { agent.tool_policy().reading_only() };
         let mut system_prompt = agent.config.system_prompt.clone().unwrap_or_default();
         if !agent.wants_short_prompt() {
-            let working_dir = workspace.working_dir.clone();
-            let instructions = blocking(move || project_instructions(&working_dir)).await?;
+            let workspace = workspace.clone();
+            let instructions = blocking(move || project_instructions(&Permissions::new(&workspace))).await?;
             let parts =
                 [Some(system_prompt), instructions.text].into_iter().flatten().filter(|part| !part.trim().is_empty());
             system_prompt = parts.collect::<Vec<_>>().join("\n\n");
@@ -266,6 +295,7 @@ impl Outline {
             attachments: attachments(sessions, session_id, &turns[turns.len().saturating_sub(1)..]).await?,
             thread: thread.resumable(&turns).await?,
             permissions: blocking(move || Permissions::new(&workspace)).await?,
+            checkpoint: self.checkpoint,
             session_id: session_id.to_owned(),
             launch: program.launch,
             working_dir: self.workspace.working_dir,
@@ -290,7 +320,9 @@ impl Outline {
         mcp_tools: McpTools,
     ) -> Result<Arc<dyn Toolbox>> {
         let offers = |tool| self.agent.tool_policy().allows(tool) && !self.agent.wants_short_prompt();
-        let own = SessionTools::new(policy, self.skills.all().cloned().collect(), self.workspace.clone(), mcp_tools);
+        let (skills, workspace) = (self.skills.all().cloned().collect(), self.workspace.clone());
+        let (checkpoint, seen) = (self.checkpoint.clone(), SeenFiles::of(turns, &workspace.working_dir));
+        let own = blocking(move || SessionTools::new(policy, skills, workspace, mcp_tools, checkpoint, seen)).await?;
         let mut toolboxes: Vec<Arc<dyn Toolbox>> = vec![Arc::new(own)];
         if offers(PANEL_INTENT) {
             let message = turns.last().map(|turn| turn.message.input.text.clone()).unwrap_or_default();

@@ -1,6 +1,6 @@
 //! Running one turn to its end from code, as jobs and `exec` do.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use skilldock_protocol::{ApiError, ApprovalPolicy, ControlAction, Decision, ErrorCode, TextInput, Turn};
 
@@ -14,6 +14,8 @@ pub struct RunSpec {
     pub approvals: ApprovalPolicy,
     /// A turn that still runs then is stopped, and ends with the error `model_timeout`.
     pub deadline: Option<Instant>,
+    /// A turn that has waited this long for a person's answer ends in the same way.
+    pub approval_timeout: Option<Duration>,
 }
 
 /// A run whose message is stored. Dropping it leaves an ordinary turn, with no deadline, whose approvals wait.
@@ -23,6 +25,7 @@ pub struct Run {
     message_seq: u64,
     approvals: ApprovalPolicy,
     deadline: Option<Instant>,
+    approval_timeout: Option<Duration>,
 }
 
 /// What the turn of one message has come to.
@@ -42,9 +45,16 @@ impl SessionHandle<'_> {
 
     /// The first half of [`Self::run_once`], for a caller that has to know when the message is stored.
     pub async fn start_run(self, spec: RunSpec) -> Result<Run> {
-        let RunSpec { input, approvals, deadline } = spec;
+        let RunSpec { input, approvals, deadline, approval_timeout } = spec;
         let message_seq = self.send(input).await?.seq;
-        Ok(Run { sessions: self.sessions.clone(), session_id: self.id.to_owned(), message_seq, approvals, deadline })
+        Ok(Run {
+            sessions: self.sessions.clone(),
+            session_id: self.id.to_owned(),
+            message_seq,
+            approvals,
+            deadline,
+            approval_timeout,
+        })
     }
 }
 
@@ -56,23 +66,42 @@ impl Run {
         if let Ok(ended) = tokio::time::timeout_at(deadline.into(), following).await {
             return ended;
         }
-        let seq = self.message_seq;
-        self.sessions.in_session(&self.session_id, move |task| Box::pin(task.stop_at_deadline(seq))).await?;
+        self.stop("The turn was stopped at its time limit.".to_owned()).await?;
         self.follow(None).await
+    }
+
+    async fn stop(&self, why: String) -> Result<()> {
+        let seq = self.message_seq;
+        self.sessions.in_session(&self.session_id, move |task| Box::pin(task.stop_run(seq, why))).await
+    }
+
+    /// Waits for a person to answer, and stops the turn if none does in time.
+    async fn await_answer(&self, call_id: String, limit: Duration) -> Result<()> {
+        let is_over = move |task: &SessionTask| {
+            task.transcript.pending_approval().is_none_or(|request| request.call_id != call_id).then_some(())
+        };
+        let mut answered = std::pin::pin!(self.sessions.open(&self.session_id).wait_until(is_over));
+        if let Ok(answered) = tokio::time::timeout(limit, &mut answered).await {
+            return answered;
+        }
+        let minutes = limit.as_secs().div_ceil(60);
+        self.stop(format!("The turn was stopped, because nobody answered its question within {minutes} min.")).await?;
+        answered.await
     }
 
     async fn follow(&self, decision: Option<Decision>) -> Result<Turn> {
         let (session, seq) = (self.sessions.open(&self.session_id), self.message_seq);
         loop {
-            match session.wait_until(move |task| task.run_update(seq, decision.is_some())).await? {
-                RunUpdate::Asks { call_id } => {
-                    let decision = decision.unwrap_or(Decision::Deny);
-                    match session.answer_approval(call_id, decision).await {
+            let with_approvals = decision.is_some() || self.approval_timeout.is_some();
+            match session.wait_until(move |task| task.run_update(seq, with_approvals)).await? {
+                RunUpdate::Asks { call_id } => match decision {
+                    Some(decision) => match session.answer_approval(call_id, decision, None).await {
                         // A person may have answered first.
                         Err(error) if error.code != ErrorCode::Conflict => return Err(error),
                         _ => {}
-                    }
-                }
+                    },
+                    None => self.await_answer(call_id, self.approval_timeout.unwrap_or_default()).await?,
+                },
                 RunUpdate::Ended(turn) => {
                     let gone = || ApiError::new(ErrorCode::Conflict, "The message was withdrawn or replaced.");
                     return turn.map(|turn| *turn).ok_or_else(gone);
@@ -96,8 +125,8 @@ impl SessionTask {
     }
 
     /// Touches no turn but this message's. A message that is still queued is withdrawn, and that is the error.
-    async fn stop_at_deadline(&mut self, message_seq: u64) -> Result<()> {
-        let timeout = |message| ApiError::new(ErrorCode::ModelTimeout, message);
+    async fn stop_run(&mut self, message_seq: u64, why: String) -> Result<()> {
+        let timeout = |message: &str| ApiError::new(ErrorCode::ModelTimeout, message);
         if self.is_queued(message_seq) {
             self.control(ControlAction::Withdraw, Some(message_seq)).await?;
             return Err(timeout("The time limit passed while the message was queued."));
@@ -105,7 +134,7 @@ impl SessionTask {
         if self.transcript.running_turn().is_some_and(|turn| turn.message.seq == message_seq)
             && let Some(turn) = &mut self.turn
         {
-            turn.stop_for(timeout("The turn was stopped at its time limit."));
+            turn.stop_for(timeout(&why));
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use skilldock_agent::{ToolOutput, TurnEvent};
+use skilldock_agent::{ToolOutput, TurnEvent, Verdict};
 use skilldock_protocol::{
     ApiError, ErrorCode, Event, LiveMessage, Outcome, Receipt, SentRequest, Turn, TurnStatus, Unfinished,
 };
@@ -34,7 +34,7 @@ pub(super) struct RunningTurn {
     /// The running call's id, and the last of what it has printed.
     pub output: Option<(String, String)>,
     /// Lets the call that waits for approval go on.
-    pub approval: Option<oneshot::Sender<bool>>,
+    pub approval: Option<oneshot::Sender<Verdict>>,
     /// The turn has yet to read its skills, so the checkpoint's receipt names none.
     pub skills_pending: bool,
     /// Ends the wait for an external agent's reply.
@@ -91,6 +91,13 @@ impl RunningTurn {
             skills_pending,
             reply_wait,
         }
+    }
+
+    /// Stops the turn, and waits until it writes to no folder any more.
+    pub async fn abandon(mut self) {
+        self.cancel.cancel();
+        self.events.close();
+        let _ = tokio::time::timeout(SHUTDOWN_TIMEOUT, &mut self.task).await;
     }
 
     /// Ends the turn with `error`, unless it is stopping already.
@@ -270,5 +277,5 @@ impl SessionTask {
 }
 
 fn failure(error: ApiError, receipt: Receipt) -> [Event; 2] {
-    [Event::Error(error), Event::TurnSettled(Outcome { status: TurnStatus::Error, receipt, reached_step_limit: false })]
+    [Event::Error(error), Event::TurnSettled(Outcome::new(TurnStatus::Error, receipt))]
 }

@@ -3,3 +3,4 @@ mod queue;
 mod run_once;
 mod stop;
 mod support;
+mod undo;

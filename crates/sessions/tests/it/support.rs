@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use skilldock_agent_registry::AgentRegistry;
 use skilldock_config::Paths;
 use skilldock_protocol::{
-    ApiError, Block, ControlAction, Decision, NewSession, TextInput, ToolResult, Transcript, Turn, TurnStatus,
+    ApiError, ApprovalMode, AttributesPatch, Block, ControlAction, Decision, NewSession, TextInput, ToolResult,
+    Transcript, Turn, TurnStatus,
 };
 use skilldock_sessions::{Feed, Resources, Run, RunSpec, SessionHandle, Sessions};
 use skilldock_test_support::{Hold, Reply, ScriptedModel};
@@ -18,7 +19,7 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 /// One session, and a client that has joined it.
 pub struct Chat {
     pub model: ScriptedModel,
-    sessions: Sessions,
+    pub sessions: Sessions,
     id: String,
     feed: Feed,
     folder: tempfile::TempDir,
@@ -60,6 +61,17 @@ impl Chat {
         self.folder.path().join(name)
     }
 
+    pub async fn set_mode(&self, mode: ApprovalMode) {
+        let patch = AttributesPatch { approval_mode: Some(mode), ..AttributesPatch::default() };
+        self.session().update_attributes(patch).await.unwrap();
+    }
+
+    /// Goes on in a new session.
+    pub async fn start_another(&mut self) {
+        self.id = self.sessions.create_session(NewSession::default()).await.unwrap().summary.session_id;
+        self.feed = self.session().join(None).await.unwrap().feed;
+    }
+
     /// Scripts an answer that stays open.
     pub fn hold(&self) -> Hold {
         let (reply, hold) = Reply::held();
@@ -86,7 +98,7 @@ impl Chat {
     }
 
     pub async fn answer(&self, request: &Value, decision: Decision) -> Result<(), ApiError> {
-        self.session().answer_approval(request["callId"].as_str().unwrap().to_owned(), decision).await
+        self.session().answer_approval(request["callId"].as_str().unwrap().to_owned(), decision, None).await
     }
 
     pub async fn run_once(&self, spec: RunSpec) -> Result<Turn, ApiError> {
@@ -103,9 +115,13 @@ impl Chat {
 
     /// The next frame of this type.
     pub async fn until(&mut self, kind: &str) -> Value {
+        self.until_any(&[kind]).await
+    }
+
+    pub async fn until_any(&mut self, kinds: &[&str]) -> Value {
         loop {
             let frame: Value = serde_json::from_str(&within(self.feed.next()).await.unwrap()).unwrap();
-            if frame["type"] == kind {
+            if kinds.iter().any(|kind| frame["type"] == *kind) {
                 return frame;
             }
         }

@@ -109,7 +109,13 @@ fn add_plugin(plugin: &Plugin, entry: Option<&Value>, search: &mut Search) {
         // Many plugins have no skills, and are not worth a line among the roots.
         if path.exists() {
             let plugin = Some(plugin.clone());
-            search.roots.push(Root { path, provider: "claude", location: SkillLocation::Plugin, plugin });
+            search.roots.push(Root {
+                path,
+                provider: "claude",
+                location: SkillLocation::Plugin,
+                plugin,
+                untrusted: false,
+            });
         } else {
             search.inputs.push(path);
         }

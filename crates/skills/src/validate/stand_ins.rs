@@ -41,6 +41,7 @@ pub(super) fn for_problems(library: &Library, roots: &[Root]) -> Vec<SkillCopy> 
             shadows: None,
             disable_model_invocation: false,
             disable_user_invocation: false,
+            untrusted: false,
         };
         Some(SkillCopy {
             skill,

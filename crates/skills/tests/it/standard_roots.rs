@@ -71,3 +71,30 @@ fn the_environment_moves_claudes_and_codexs_folders() {
     };
     assert_eq!(paths(&Library::scan(&Sources::standard(environment, tree.path("work")))), ["c", "d"]);
 }
+
+#[test]
+fn a_project_that_is_not_trusted_never_stands_in_for_the_users_skill() {
+    let tree = Tree::new();
+    for folder in
+        ["home/.claude/skills/oars", "work/.claude/skills/oars", "work/.agents/skills/oars", "work/.agents/skills/own"]
+    {
+        tree.skill(folder);
+    }
+    tree.set_day("home/.claude/skills/oars", 1);
+    assert_eq!(tree.scan_from("work").find("oars").unwrap().location, Project);
+    let library = Library::scan(&tree.standard("work").with_trust(false));
+    assert_eq!(library.find("oars").unwrap().location, User);
+    assert!(library.find("own").unwrap().untrusted && !library.find("oars").unwrap().untrusted);
+}
+
+#[test]
+fn a_projects_link_to_a_large_tree_is_walked_only_so_far() {
+    let tree = Tree::new();
+    (0..5100).for_each(|number| std::fs::create_dir_all(tree.path(&format!("large/{number}"))).unwrap());
+    tree.skill("large/1/deeper/skill");
+    std::fs::create_dir_all(tree.path("work/.claude")).unwrap();
+    std::os::unix::fs::symlink(tree.path("large"), tree.path("work/.claude/skills")).unwrap();
+    let library = tree.scan_from("work");
+    assert!(library.find("skill").is_none() && library.problems()[0].finding.message.contains("first 5000 folders"));
+    assert!(tree.scan(&["large"]).find("skill").is_some());
+}

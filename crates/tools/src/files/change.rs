@@ -8,23 +8,34 @@ use skilldock_agent::ToolOutput;
 use skilldock_base::file_diff;
 use skilldock_base::text::{Decoded, decode};
 
+use super::SeenFiles;
+use super::seen::{Knowledge, seen_file};
 use crate::{Access, CheckedPath, Permissions};
 
-const MAX_FILE_BYTES: usize = 2 * 1024 * 1024;
+pub(super) const MAX_FILE_BYTES: usize = 2 * 1024 * 1024;
 
 pub(crate) struct Change {
     pub checked: CheckedPath,
     pub diff: String,
     before: Option<Vec<u8>>,
     after: Vec<u8>,
+    /// Whether the model knew all that the file held, and so knows what it holds afterwards.
+    is_known: bool,
+}
+
+/// A file as a change finds it.
+pub(super) struct Existing<'a> {
+    pub text: &'a str,
+    pub knowledge: Knowledge,
 }
 
 impl Change {
-    /// `rewrite` gets the text of the file, if there is one. The new text is written in the same encoding.
+    /// `rewrite` gets the file, if there is one. The new text is written in the same encoding.
     pub(super) fn plan(
         permissions: &Permissions,
+        seen: &SeenFiles,
         path: &Path,
-        rewrite: impl FnOnce(Option<&str>) -> Result<String, String>,
+        rewrite: impl FnOnce(&CheckedPath, Option<Existing>) -> Result<String, String>,
     ) -> Result<Self, String> {
         let checked = permissions.locate(path, Access::Write)?;
         let before = current(&checked).map_err(|error| checked.explain(&error))?.map(|(bytes, _)| bytes);
@@ -33,7 +44,13 @@ impl Change {
             return Err(checked.explain(&io::Error::other("it is binary, not text")));
         }
         let old_text = old.as_ref().map(|old| &*old.text);
-        let new_text = rewrite(old_text)?;
+        let existing = old_text.map(|text| Existing { text, knowledge: seen.knowledge(&checked.real, text) });
+        let is_known = existing.as_ref().is_none_or(|it| it.text.is_empty() || it.knowledge == Knowledge::Current);
+        // Whether a text is in it, or is all of it, would give a secret away bit by bit.
+        if checked.is_secret && !is_known {
+            return Err(format!("`{}` usually holds secrets. Read it first, which asks the user.", checked.shown));
+        }
+        let new_text = rewrite(&checked, existing)?;
         check_size(new_text.len())?;
         let diff = file_diff(&checked.shown, old_text, &new_text);
         let after = match &old {
@@ -43,7 +60,7 @@ impl Change {
             None => Ok(new_text.into_bytes()),
         };
         let after = after.map_err(|error| format!("`{}` was not changed. {error}", checked.shown))?;
-        Ok(Self { checked, diff, before, after })
+        Ok(Self { checked, diff, before, after, is_known })
     }
 
     pub fn changes_nothing(&self) -> bool {
@@ -51,7 +68,7 @@ impl Change {
     }
 
     pub fn apply(self) -> Result<ToolOutput, String> {
-        let Self { checked, diff, before, after } = self;
+        let Self { checked, diff, before, after, is_known } = self;
         let (bytes, metadata) = current(&checked).map_err(|error| checked.explain(&error))?.unzip();
         if bytes != before {
             let shown = &checked.shown;
@@ -59,7 +76,8 @@ impl Change {
         }
         checked.replace(&after, metadata.as_ref()).map_err(|error| checked.explain(&error))?;
         let text = format!("{} `{}`.", if before.is_some() { "Changed" } else { "Created" }, checked.shown);
-        Ok(ToolOutput { ok: true, text, diff: Some(diff), ..ToolOutput::default() })
+        let seen = is_known.then(|| seen_file(&checked.real, &decode(&after).text));
+        Ok(ToolOutput { ok: true, text, diff: Some(diff), seen, ..ToolOutput::default() })
     }
 }
 

@@ -5,6 +5,7 @@ use serde_json::json;
 use skilldock_agent::ToolSpec;
 
 use super::change::{Change, check_size, with_line_ends_of};
+use super::{SeenFiles, near_matches};
 use crate::Permissions;
 
 pub(crate) const NAME: &str = "edit";
@@ -39,10 +40,10 @@ pub(crate) fn spec(working_dir: &str) -> ToolSpec {
     }
 }
 
-pub(crate) fn plan(permissions: &Permissions, arguments: Arguments) -> Result<Change, String> {
-    Change::plan(permissions, &arguments.path, |text| {
-        let missing = || format!("`{}` does not exist. Create it with write.", arguments.path.display());
-        edited(text.ok_or_else(missing)?, &arguments)
+pub(crate) fn plan(permissions: &Permissions, seen: &SeenFiles, arguments: Arguments) -> Result<Change, String> {
+    Change::plan(permissions, seen, &arguments.path, |checked, existing| {
+        let missing = || format!("{} To create it, use write.", near_matches::missing(permissions, checked));
+        edited(existing.ok_or_else(missing)?.text, &arguments)
     })
 }
 

@@ -1,13 +1,16 @@
-use std::io;
+use std::io::{self, ErrorKind, Read};
 use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::json;
 use skilldock_agent::{ToolOutput, ToolSpec, TurnSkill};
 use skilldock_base::permissions::real_path;
+use skilldock_base::text::decode;
 
-use super::MAX_RESULT_BYTES;
+use super::change::MAX_FILE_BYTES;
 use super::lines::Lines;
+use super::seen::seen_file;
+use super::{MAX_RESULT_BYTES, near_matches};
 use crate::{Access, CheckedPath, Permissions};
 
 pub(crate) const NAME: &str = "read";
@@ -36,15 +39,38 @@ pub(crate) fn spec(working_dir: &str) -> ToolSpec {
     }
 }
 
-pub(crate) fn call(
+/// A read whose path has passed the check. A secret file still needs the person's consent.
+pub(crate) struct PlannedRead {
+    pub checked: CheckedPath,
+    first: usize,
+    limit: usize,
+}
+
+pub(crate) fn plan(
     permissions: &Permissions,
-    skills: &[TurnSkill],
     Arguments { path, offset, limit }: Arguments,
-) -> Result<ToolOutput, String> {
+) -> Result<PlannedRead, String> {
     let checked = permissions.locate(&path, Access::Read)?;
-    let limit = limit.filter(|limit| *limit > 0).unwrap_or(DEFAULT_LINES);
-    let text = page(&checked, offset.unwrap_or(1).max(1), limit).map_err(|error| checked.explain(&error))?;
-    Ok(ToolOutput { ok: true, text, skill_read: owner(skills, &checked), ..ToolOutput::default() })
+    match checked.open_file() {
+        Err(error) if error.kind() == ErrorKind::NotFound => Err(near_matches::missing(permissions, &checked)),
+        Err(error) => Err(checked.explain(&error)),
+        Ok(_) => {
+            let limit = limit.filter(|limit| *limit > 0).unwrap_or(DEFAULT_LINES);
+            Ok(PlannedRead { checked, first: offset.unwrap_or(1).max(1), limit })
+        }
+    }
+}
+
+impl PlannedRead {
+    pub fn run(self, skills: &[TurnSkill]) -> Result<ToolOutput, String> {
+        let Self { checked, first, limit } = self;
+        // First, so that a change in between makes the digest stale, and never the page.
+        let mut whole = Vec::new();
+        let read = checked.open_file().and_then(|file| file.take(MAX_FILE_BYTES as u64).read_to_end(&mut whole));
+        let text = read.and_then(|_| page(&checked, first, limit)).map_err(|error| checked.explain(&error))?;
+        let seen = Some(seen_file(&checked.real, &decode(&whole).text));
+        Ok(ToolOutput { ok: true, text, seen, skill_read: owner(skills, &checked), ..ToolOutput::default() })
+    }
 }
 
 fn page(checked: &CheckedPath, first: usize, limit: usize) -> io::Result<String> {

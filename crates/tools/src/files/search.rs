@@ -52,11 +52,19 @@ pub(crate) fn call(permissions: &Permissions, arguments: Arguments) -> Result<To
     let checked = permissions.locate(&path.unwrap_or_default(), Access::Read)?;
     let wanted = file_filter(&checked.real, glob).map_err(|error| format!("The glob is not valid: {error}."))?;
     let mut search = Search { pattern, started: Instant::now(), matches: 0, text: String::new() };
+    let mut secret_files = 0_usize;
     let searched = match checked.open_file() {
+        Ok(_) if checked.is_secret => {
+            secret_files += 1;
+            Ok(())
+        }
         Ok(file) => search.file(file, &checked.shown),
         Err(error) if error.kind() == ErrorKind::IsADirectory => {
             walk::walk(permissions, &checked, &mut |folder, name, real| {
-                if !wanted.matched(real, false).is_ignore() {
+                let is_wanted = !wanted.matched(real, false).is_ignore();
+                if is_wanted && permissions.is_secret_file(real) {
+                    secret_files += 1;
+                } else if is_wanted {
                     // In a whole folder, binary and unreadable files are to be expected.
                     let _ = open_regular(folder, name).and_then(|file| search.file(file, &permissions.shown(real)));
                 }
@@ -70,6 +78,12 @@ pub(crate) fn call(permissions: &Permissions, arguments: Arguments) -> Result<To
         search.text.push_str("[The search stopped at its limit. Narrow the pattern, the path or the glob.]");
     } else if search.matches == 0 {
         search.text.push_str("[No line matches.]");
+    }
+    if secret_files > 0 {
+        let line_end = if search.text.ends_with('\n') { "" } else { "\n" };
+        let files = if secret_files == 1 { "file was" } else { "files were" };
+        let why = "Files such as .env usually hold secrets, and only the read tool can ask the user for them";
+        search.text.push_str(&format!("{line_end}[{secret_files} {files} skipped. {why}.]"));
     }
     Ok(ToolOutput { ok: true, text: search.text, ..ToolOutput::default() })
 }

@@ -7,11 +7,9 @@ use std::path::Path;
 
 use cap_fs_ext::DirExt;
 use cap_std::fs::{Dir, FileType};
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use skilldock_base::permissions::open_regular;
 
-use super::lines::Lines;
-use crate::{Access, CheckedPath, Permissions};
+use super::IgnoreRules;
+use crate::{CheckedPath, Permissions};
 
 const MAX_DEPTH: usize = 64;
 
@@ -32,58 +30,35 @@ type Visit<'a> = &'a mut dyn FnMut(&Dir, &OsStr, &Path) -> ControlFlow<()>;
 
 /// Visits the regular files beneath a folder that git would not ignore.
 pub(super) fn walk(permissions: &Permissions, start: &CheckedPath, visit: Visit) -> io::Result<()> {
-    let above = start.real.ancestors().skip(1).map_while(|real| {
-        let folder = permissions.locate(real, Access::Read).ok()?.open_folder().ok()?;
-        Some(ignore_rules(&folder, real))
-    });
-    let mut rules: Vec<Gitignore> = above.collect();
-    rules.reverse();
-    let _ = Walk { permissions, rules, visit }.folder(&start.open_folder()?, &start.real);
+    let rules = IgnoreRules::above(&start.real, &permissions.working_dir);
+    let _ = Walk { permissions, rules, visit }.folder(&start.open_folder()?, &start.real, 1);
     Ok(())
 }
 
 struct Walk<'a, 'v> {
     permissions: &'a Permissions,
-    /// One for each folder on the way down.
-    rules: Vec<Gitignore>,
+    rules: IgnoreRules,
     visit: Visit<'v>,
 }
 
 impl Walk<'_, '_> {
-    fn folder(&mut self, folder: &Dir, real: &Path) -> ControlFlow<()> {
-        self.rules.push(ignore_rules(folder, real));
+    fn folder(&mut self, folder: &Dir, real: &Path, depth: usize) -> ControlFlow<()> {
+        self.rules.enter(real);
         for (name, kind) in entries(self.permissions, folder, real).unwrap_or_default() {
             let real = real.join(&name);
-            if name == ".git" || self.is_ignored(&real, kind.is_dir()) {
+            if name == ".git" || self.rules.is_ignored(&real, kind.is_dir()) {
                 continue;
             }
             if kind.is_file() {
                 (self.visit)(folder, &name, &real)?;
             } else if kind.is_dir()
-                && self.rules.len() < MAX_DEPTH
+                && depth < MAX_DEPTH
                 && let Ok(inner) = folder.open_dir_nofollow(&name)
             {
-                self.folder(&inner, &real)?;
+                self.folder(&inner, &real, depth + 1)?;
             }
         }
-        self.rules.pop();
+        self.rules.leave();
         ControlFlow::Continue(())
     }
-
-    fn is_ignored(&self, real: &Path, is_folder: bool) -> bool {
-        let mut verdicts = self.rules.iter().rev().map(|rules| rules.matched(real, is_folder));
-        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
-    }
-}
-
-fn ignore_rules(folder: &Dir, real: &Path) -> Gitignore {
-    let Ok(mut lines) = open_regular(folder, OsStr::new(".gitignore")).and_then(Lines::new) else {
-        return Gitignore::empty();
-    };
-    let mut rules = GitignoreBuilder::new(real);
-    while let Ok(Some(line)) = lines.next_line() {
-        // Like git, pass over a pattern that makes no sense.
-        let _ = rules.add_line(None, &line);
-    }
-    rules.build().unwrap_or_else(|_| Gitignore::empty())
 }

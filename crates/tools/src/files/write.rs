@@ -4,7 +4,9 @@ use serde::Deserialize;
 use serde_json::json;
 use skilldock_agent::ToolSpec;
 
-use super::change::{Change, with_line_ends_of};
+use super::SeenFiles;
+use super::change::{Change, Existing, with_line_ends_of};
+use super::seen::Knowledge;
 use crate::Permissions;
 
 pub(crate) const NAME: &str = "write";
@@ -18,7 +20,9 @@ pub(crate) struct Arguments {
 pub(crate) fn spec(working_dir: &str) -> ToolSpec {
     ToolSpec {
         name: NAME.to_owned(),
-        description: format!("Create or replace a text file in the working folder, {working_dir}."),
+        description: format!(
+            "Create a text file in the working folder, {working_dir}, or replace one that you have read."
+        ),
         parameters: json!({
             "type": "object",
             "properties": {
@@ -30,6 +34,16 @@ pub(crate) fn spec(working_dir: &str) -> ToolSpec {
     }
 }
 
-pub(crate) fn plan(permissions: &Permissions, Arguments { path, content }: Arguments) -> Result<Change, String> {
-    Change::plan(permissions, &path, |old| Ok(with_line_ends_of(old.unwrap_or_default(), &content)))
+pub(crate) fn plan(permissions: &Permissions, seen: &SeenFiles, arguments: Arguments) -> Result<Change, String> {
+    Change::plan(permissions, seen, &arguments.path, |checked, existing| {
+        let Some(Existing { text, knowledge }) = existing else { return Ok(arguments.content) };
+        let new_text = with_line_ends_of(text, &arguments.content);
+        let why = match knowledge {
+            _ if text.is_empty() || text == new_text => return Ok(new_text),
+            Knowledge::Current => return Ok(new_text),
+            Knowledge::Unread => "exists, and you have not read it",
+            Knowledge::Stale => "has changed since you last read it",
+        };
+        Err(format!("`{}` {why}, so nothing was written. Read it first, so that nothing in it is lost.", checked.shown))
+    })
 }

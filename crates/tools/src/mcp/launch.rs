@@ -7,8 +7,8 @@ use reqwest::{Client, Url};
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use skilldock_base::http;
-use skilldock_base::process::Program;
-use skilldock_config::{McpServerConfig, expand_variables, resolve_path};
+use skilldock_base::process::{DESKTOP, Program, inherited_variables};
+use skilldock_config::{McpServerConfig, expand_environment, resolve_path};
 
 pub(super) enum Launch {
     Program(Program),
@@ -30,7 +30,7 @@ impl Launch {
             written_command,
             args: config.args.iter().map(|argument| expand(argument)).collect::<Result<_, _>>()?,
             env: config.env.iter().map(variable).collect::<Result<_, _>>()?,
-            withheld: secret_variables.to_vec(),
+            inherited: inherited_variables(DESKTOP, secret_variables),
             cwd: config.cwd.as_deref().map(expand).transpose()?.as_deref().map(resolve_path),
         }))
     }
@@ -60,5 +60,5 @@ impl Address {
 }
 
 pub(super) fn expand(text: &str) -> Result<String, String> {
-    expand_variables(text, |name| std::env::var(name).ok()).map_err(|error| error.to_string())
+    expand_environment(text).map_err(|error| error.to_string())
 }

@@ -1,28 +1,29 @@
 //! The tool that runs a command.
 
-#[cfg_attr(not(target_os = "linux"), path = "no_confinement.rs")]
-mod confinement;
+mod advice;
+mod environment;
 mod output;
 mod process;
+mod secrets;
 
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::json;
 use skilldock_agent::{CallContext, ToolOutput, ToolSpec};
 use skilldock_base::blocking;
-use skilldock_protocol::ToolCall;
+use skilldock_protocol::{CommandAccess, ToolCall};
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe::Receiver;
 use tokio::time::{MissedTickBehavior, interval, timeout};
 
-use self::confinement::Confinement;
 use self::output::Output;
 use self::process::Running;
 use crate::toolbox::{arguments_of, crashed};
-use crate::{Permissions, Question, Workspace};
+use crate::{Permissions, Question, TurnCheckpoint, Workspace, why_no_sandbox};
 
 pub(crate) const NAME: &str = "shell";
 const DEFAULT_SECONDS: u64 = 120;
@@ -39,19 +40,30 @@ struct Arguments {
     command: String,
     #[serde(alias = "timeout_seconds")]
     timeout_seconds: Option<u64>,
+    access: Option<CommandAccess>,
 }
 
-pub(crate) fn spec(working_dir: &str) -> ToolSpec {
+/// `no_sandbox` is why there is none.
+pub(crate) fn spec(working_dir: &str, no_sandbox: Option<&str>) -> ToolSpec {
+    let limits = match no_sandbox {
+        None => "Its sandbox writes only there and in $TMPDIR, and has no network or credentials.".to_owned(),
+        Some(reason) => format!("It has no sandbox, because {reason}, so the user is asked about each one."),
+    };
     ToolSpec {
         name: NAME.to_owned(),
         description: format!(
-            "Run a bash command in the working folder, {working_dir}. It gets no input, may write only there and in \
-             $TMPDIR, and leaves nothing running when it ends."
+            "Run a bash command in the working folder, {working_dir}. It gets no input, and leaves nothing running \
+             when it ends. {limits}"
         ),
         parameters: json!({
             "type": "object",
             "properties": {
                 "command": { "type": "string" },
+                "access": {
+                    "type": "string",
+                    "enum": ["sandbox", "network", "full"],
+                    "description": "network to download or install; full for no sandbox. Both ask the user.",
+                },
                 "timeoutSeconds": {
                     "type": "integer",
                     "description": format!("Default {DEFAULT_SECONDS}, at most {MAX_SECONDS}."),
@@ -62,37 +74,44 @@ pub(crate) fn spec(working_dir: &str) -> ToolSpec {
     }
 }
 
-pub(crate) async fn call(workspace: Workspace, call: &ToolCall, context: &CallContext) -> Result<ToolOutput, String> {
-    let Arguments { command, timeout_seconds } = arguments_of(call)?;
+pub(crate) async fn call(
+    workspace: Workspace,
+    checkpoint: Arc<TurnCheckpoint>,
+    call: &ToolCall,
+    context: &CallContext,
+) -> Result<ToolOutput, String> {
+    let Arguments { command, timeout_seconds, access } = arguments_of(call)?;
     if command.trim().is_empty() || command.contains('\0') || command.len() > MAX_COMMAND_BYTES {
         return Err(format!("A command must be text of 1 to {MAX_COMMAND_BYTES} bytes, with no NUL."));
     }
     let seconds = timeout_seconds.filter(|seconds| *seconds > 0).unwrap_or(DEFAULT_SECONDS).min(MAX_SECONDS);
-    let (permissions, confinement) = blocking(move || {
+    let (workspace, permissions, no_sandbox) = blocking(move || {
         let permissions = Permissions::new(&workspace);
+        permissions.make_scratch()?;
         if !permissions.working_dir.is_dir() {
             return Err(format!("The working folder, {}, does not exist.", permissions.working_dir.display()));
         }
-        let confinement = Confinement::prepare(&permissions);
-        Ok((permissions, confinement))
+        let no_sandbox = why_no_sandbox(&permissions);
+        Ok((workspace, permissions, no_sandbox))
     })
     .await
     .map_err(crashed)??;
-    Question::for_command(&permissions, command.clone(), confinement.as_ref().err().copied())
+    let access = if no_sandbox.is_some() { CommandAccess::Full } else { access.unwrap_or_default() };
+    let secret = secrets::named_secret(&command).map(str::to_owned);
+    Question::for_command(&permissions, command.clone(), access, no_sandbox, secret.as_deref())
         .ask(call, context)
         .await?;
 
+    // Apart from the start, so that Stop during a first checkpoint keeps the command from running.
+    blocking(move || checkpoint.before_command()).await.map_err(crashed)?;
     let for_start = permissions.clone();
-    let (mut running, mut pipe) = blocking(move || {
-        for_start.make_scratch()?;
-        Running::start(&command, &for_start, confinement.ok())
-            .map_err(|error| format!("The command could not be started: {error}."))
-    })
-    .await
-    .map_err(crashed)??;
+    let (mut running, mut pipe) = blocking(move || Running::start(&command, &workspace, &for_start, access))
+        .await
+        .map_err(crashed)?
+        .map_err(|error| format!("The command could not be started: {error}."))?;
     let mut output = Output::new();
     let ending = timeout(Duration::from_secs(seconds), watch(&mut running, &mut pipe, &mut output, context)).await;
-    drop(running);
+    let put_back = blocking(move || running.finish()).await.map_err(crashed)?;
     let _ = timeout(LAST_OUTPUT_WAIT, async { while read_some(&mut pipe, &mut output).await {} }).await;
     show(&mut output, context).await;
 
@@ -101,14 +120,29 @@ pub(crate) async fn call(workspace: Workspace, call: &ToolCall, context: &CallCo
         Ok(Err(error)) => Some(format!("The command was lost track of: {error}.")),
         Err(_) => Some(format!("The command was stopped at its time limit of {seconds} s.")),
     };
-    let mut text = blocking(move || output.into_result(&permissions)).await.map_err(crashed)?;
-    if let Some(failure) = &failure {
+    let put_back: Vec<String> = put_back.iter().map(|path| format!("`{}`", permissions.shown(path))).collect();
+    let mut text = blocking(move || match output.into_result(&permissions) {
+        // The person has agreed to a command that names the file.
+        text if secret.is_some() => text,
+        text => secrets::hide_values(text, &permissions.working_dir),
+    })
+    .await
+    .map_err(crashed)?;
+    let ok = failure.is_none() && put_back.is_empty();
+    let advice = advice::way_out(&text, access).filter(|_| failure.is_some()).map(str::to_owned);
+    let undone = (!put_back.is_empty()).then(|| {
+        format!(
+            "The sandbox set aside what this command wrote to {}, since it could run programs later. To keep such a \
+             change, run the command with access \"full\", and the user will be asked.",
+            put_back.join(", ")
+        )
+    });
+    let silence = (ok && text.is_empty()).then(|| "The command succeeded, with no output.".to_owned());
+    for note in [undone, advice, failure, silence].into_iter().flatten() {
         let line_end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-        text.push_str(&format!("{line_end}[{failure}]"));
-    } else if text.is_empty() {
-        text.push_str("[The command succeeded, with no output.]");
+        text.push_str(&format!("{line_end}[{note}]"));
     }
-    Ok(ToolOutput { ok: failure.is_none(), text, ..ToolOutput::default() })
+    Ok(ToolOutput { ok, text, ..ToolOutput::default() })
 }
 
 async fn watch(

@@ -1,70 +1,90 @@
 //! A command in a process group of its own, which ends with it.
 
-use std::io::{self, Write};
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
-use std::thread;
 
 use skilldock_base::process::ProcessGroup;
+use skilldock_protocol::CommandAccess;
 use tokio::net::unix::pipe::Receiver;
 use tokio::process::{Child, Command};
-use tokio::runtime::Handle;
 
-use super::confinement::Confinement;
-use crate::Permissions;
+use super::environment;
+use crate::sandbox::{self, Guard};
+use crate::{Permissions, Workspace};
 
-/// Waits for a line on its input before it runs `$1`.
+const SHELL: &str = "/bin/sh";
+/// It stays as the parent, since the first process of a namespace takes no signals.
 const LAUNCHER: &str = r#"
-read -r go || exit
-exec </dev/null
-command -v bash >/dev/null && exec bash -c -- "$1"
-exec /bin/sh -c -- "$1"
+shell=/bin/sh
+command -v bash >/dev/null && shell=bash
+"$shell" -c -- "$1"
+exit
 "#;
 
+/// A command that runs. Dropping it ends its processes, and then finishes its guard.
 pub(super) struct Running {
     child: Child,
     group: ProcessGroup,
+    guard: Option<Guard>,
 }
 
 impl Running {
     /// Blocks. The pipe carries standard output and standard error in the order in which they were written.
     pub fn start(
         script: &str,
+        workspace: &Workspace,
         permissions: &Permissions,
-        confinement: Option<Confinement>,
+        access: CommandAccess,
     ) -> io::Result<(Self, Receiver)> {
-        let (input, mut go) = io::pipe()?;
+        let (mut command, mut guard) = (std::process::Command::new(SHELL), None);
+        if access == CommandAccess::Full {
+            environment::set_plain(&mut command, workspace);
+        } else {
+            let (cache, network) =
+                (environment::prepare_cache(workspace, permissions)?, access != CommandAccess::Sandbox);
+            let (sandboxed, its_guard) = sandbox::sandboxed(SHELL, permissions, &cache, network)?;
+            (command, guard) = (sandboxed, Some(its_guard));
+            environment::add_sandboxed(&mut command, workspace, &cache, network);
+        }
         let (output, writer) = io::pipe()?;
-        let variables =
-            std::env::vars_os().filter(|(name, _)| !permissions.is_secret_variable(&name.to_string_lossy()));
-        let mut command = Command::new("/bin/sh");
         command.args(["-c", LAUNCHER, "sh", script]).current_dir(&permissions.working_dir);
-        command.stdin(input).stdout(Stdio::from(writer.try_clone()?)).stderr(writer);
-        command.env_clear().envs(variables).env("TMPDIR", std::env::temp_dir());
-        let group = ProcessGroup::for_command(command.as_std_mut())?;
-
-        // Confinement is for good, so it is put on a thread that does nothing else.
-        let (runtime, permissions) = (Handle::current(), permissions.clone());
-        let spawner = thread::Builder::new().spawn(move || {
-            let _context = runtime.enter();
-            if let Some(confinement) = confinement {
-                confinement.enter(&permissions, &mut command)?;
-            }
-            command.spawn()
-        })?;
-        let child = spawner.join().map_err(|_| io::Error::other("its thread failed"))??;
-        let running = Self { child, group };
-        // Only now: while that thread lived, the command could have read the server's memory through it.
-        go.write_all(b"\n")?;
-        Ok((running, Receiver::from_owned_fd(output.into())?))
+        command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+        leave_terminal(&mut command);
+        let group = ProcessGroup::for_command(&mut command)?;
+        let child = Command::from(command).spawn()?;
+        Ok((Self { child, group, guard }, Receiver::from_owned_fd(output.into())?))
     }
 
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
         self.child.wait().await
+    }
+
+    /// Ends what is left of the command, and gives the guarded paths that it had changed. It blocks.
+    pub fn finish(mut self) -> Vec<PathBuf> {
+        self.group.kill();
+        self.guard.as_mut().map(Guard::finish).unwrap_or_default()
     }
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
         self.group.kill();
+    }
+}
+
+/// A prompt for a password would otherwise wait on the terminal in which Skilldock was started.
+#[allow(unsafe_code, reason = "a process can only leave its terminal by itself")]
+fn leave_terminal(command: &mut std::process::Command) {
+    // SAFETY: between fork and exec this only makes system calls, with a constant C string.
+    unsafe {
+        command.pre_exec(|| {
+            let terminal = libc::open(c"/dev/tty".as_ptr(), libc::O_RDONLY | libc::O_CLOEXEC | libc::O_NOCTTY);
+            if terminal >= 0 {
+                libc::ioctl(terminal, libc::TIOCNOTTY as _);
+            }
+            Ok(())
+        });
     }
 }

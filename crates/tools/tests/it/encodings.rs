@@ -40,6 +40,7 @@ async fn an_edit_that_would_lose_bytes_is_refused() {
     for (bytes, reason) in cases {
         project.write("work/a.csv", bytes);
         project.refused("edit", edit("nom", "→"), reason).await;
+        project.call("read", json!({"path": "a.csv"})).await;
         project.refused("write", json!({"path": "a.csv", "content": "→"}), reason).await;
         assert_eq!(fs::read(project.path("work/a.csv")).unwrap(), bytes);
     }

@@ -114,6 +114,7 @@ async fn edit_changes_the_text_alone() {
     assert_eq!(edited.asked.unwrap().preview, Preview::Diff { path: "run.sh".into(), diff });
     project.text("edit", json!({"path": "run.sh", "oldText": "b", "newText": "é", "replaceAll": true})).await;
     assert_eq!(project.file("work/run.sh"), "\u{feff}a\r\nnew\r\né\r\nc\né\r\n");
+    project.text("read", json!({"path": "run.sh"})).await;
     project.text("write", json!({"path": "run.sh", "content": "whole\n"})).await;
     assert_eq!(project.file("work/run.sh"), "\u{feff}whole\r\n");
     assert_eq!(fs::metadata(project.path("work/run.sh")).unwrap().permissions().mode() & 0o777, 0o750);

@@ -1,12 +1,15 @@
 //! The project's instructions, and `@` completion.
 
-use skilldock_tools::{Instructions, list_files, project_instructions};
+use skilldock_tools::{Instructions, Permissions, Workspace, list_files, project_instructions};
 
 use crate::support::Project;
 
 /// The text and the notice.
 fn instructions_in(project: &Project, folder: &str) -> (String, String) {
-    let Instructions { text, notice } = project_instructions(&project.path(folder));
+    let Instructions { text, notice } = project_instructions(&Permissions::new(&Workspace {
+        working_dir: project.path(folder),
+        ..project.workspace.clone()
+    }));
     (text.unwrap_or_default(), notice.unwrap_or_default())
 }
 
@@ -43,7 +46,7 @@ fn instructions_that_link_outward_or_are_a_pipe_are_left_out() {
 
     let (text, notice) = instructions_in(&project, "repo");
     assert_eq!(text, "# Project instructions from CLAUDE.md\n\nShared rules.");
-    assert_eq!(notice, "AGENTS.md was left out: it is a link that leads out of the repository.");
+    assert_eq!(notice, "AGENTS.md was left out: it is a link that leads out of the project.");
     let (text, notice) = instructions_in(&project, "work");
     assert_eq!(text, "");
     assert!(notice.ends_with("the working folder. CLAUDE.md was left out: it is not a regular file."), "{notice}");
@@ -61,5 +64,24 @@ fn file_completion_hides_what_is_ignored_or_private() {
 
     let mut listed = list_files(&project.workspace);
     listed.sort();
-    assert_eq!(listed, [".gitignore", "re-export.md", "report/index.md", "src/a/b/Report.md"]);
+    assert_eq!(
+        listed,
+        [
+            ".gitignore",
+            "re-export.md",
+            "report/index.md",
+            "skills/notes/SKILL.md",
+            "src/a/b/Report.md",
+            "work/hello.txt"
+        ]
+    );
+}
+
+#[test]
+fn instructions_that_link_to_a_secret_are_left_out() {
+    let project = Project::new();
+    project.write("work/.env", "KEY=hush");
+    project.link("work/AGENTS.md", ".env");
+    let (text, notice) = instructions_in(&project, "work");
+    assert_eq!((&*text, &*notice), ("", "AGENTS.md was left out: it is a link to a file that may hold secrets."));
 }

@@ -43,7 +43,10 @@ async fn a_denied_command_does_not_run() {
     let project = Project::new();
     let denied = project.decide("shell", json!({"command": "touch ran"}), || false).await;
     let working_dir = project.path("work").display().to_string();
-    assert_eq!(denied.asked.unwrap().preview, Preview::Command { command: "touch ran".into(), working_dir });
+    assert_eq!(
+        denied.asked.unwrap().preview,
+        Preview::Command { command: "touch ran".into(), working_dir, access: Default::default() }
+    );
     assert!(denied.output.text.contains("denied") && !project.path("work/ran").exists());
 }
 

@@ -1,11 +1,13 @@
 use std::fs;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use skilldock_agent::{CallContext, ToolOutput, Toolbox, TurnEvent, TurnSkill};
-use skilldock_protocol::{ApprovalRequest, ToolCall};
-use skilldock_tools::{McpServers, SessionTools, ToolPolicy, Workspace};
+use skilldock_protocol::{ApprovalRequest, FilesChanged, ToolCall, Transcript};
+use skilldock_tools::{CheckpointStore, McpServers, SeenFiles, SessionTools, ToolPolicy, TurnCheckpoint, Workspace};
 use tempfile::TempDir;
 use tokio::sync::mpsc;
 
@@ -19,6 +21,10 @@ pub struct Project {
     /// The config's `mcpServers`.
     pub mcp_config: Value,
     mcp_servers: McpServers,
+    /// The checkpoint of the turn that is under way.
+    checkpoint: Mutex<Option<Arc<TurnCheckpoint>>>,
+    /// One turn, with every call so far.
+    transcript: Mutex<Transcript>,
 }
 
 /// How a call went.
@@ -38,10 +44,14 @@ impl Project {
             scratch_dir: root.join("data/scratch/own"),
             skill_folders: vec![root.join("skills/notes")],
             private_paths: vec![root.join("config.json"), root.join("data")],
-            secret_variables: Vec::new(),
+            caches_dir: root.join("data/caches"),
+            home: Some(root.join("home")),
+            ..Workspace::default()
         };
-        let (policy, mcp_servers) = Default::default();
-        let project = Self { folder, workspace, policy, mcp_config: json!({}), mcp_servers };
+        let (policy, mcp_servers, checkpoint, transcript) = Default::default();
+        let project = Self { folder, workspace, policy, mcp_config: json!({}), mcp_servers, checkpoint, transcript };
+        project.record(json!({"type": "user_message", "text": "hi"}));
+        project.record(json!({"type": "turn_started", "messageSeq": 1, "agentId": "a", "model": "m"}));
         project.write("work/hello.txt", "one\ntwo\nthree\n");
         project.write("skills/notes/SKILL.md", "Date every note.");
         project.write("config.json", "hidden");
@@ -77,6 +87,41 @@ impl Project {
         assert!(std::process::Command::new("mkfifo").arg(self.path(relative)).status().unwrap().success());
     }
 
+    /// Adds an event to the history that the tools are made with.
+    pub fn record(&self, mut event: Value) -> u64 {
+        let mut transcript = self.transcript.lock();
+        (event["sessionId"], event["seq"], event["at"]) = ("own".into(), (transcript.last_seq + 1).into(), 0.into());
+        transcript.apply(serde_json::from_value(event).unwrap());
+        transcript.last_seq
+    }
+
+    pub fn checkpoints(&self) -> CheckpointStore {
+        CheckpointStore::new(&self.path("data/checkpoints"), "own", self.workspace.clone())
+    }
+
+    /// Ends the turn, and says what it changed.
+    pub fn end_turn(&self) -> Option<FilesChanged> {
+        self.checkpoint.lock().take()?.finish().unwrap()
+    }
+
+    /// Runs a script as the person would, in the project's top folder, and gives its output.
+    pub fn run(&self, script: &str) -> String {
+        let mut shell = std::process::Command::new("bash");
+        shell.args(["-ec", script]).current_dir(self.path("")).env("GIT_CONFIG_GLOBAL", "/dev/null");
+        let output = shell.output().unwrap();
+        assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Makes `work` a repository with one commit.
+    pub fn init_repository(&self) {
+        self.run("cd work; git init -q; git config user.name T; git config user.email t@example.com; git add -A; git commit -qm First");
+    }
+
+    pub async fn shell(&self, command: &str) -> ToolOutput {
+        self.call("shell", json!({"command": command})).await.output
+    }
+
     /// The tools of a new turn, and its notices.
     pub async fn tools(&self) -> (SessionTools, Vec<String>) {
         let configs = serde_json::from_value(self.mcp_config.clone()).unwrap();
@@ -89,7 +134,10 @@ impl Project {
             digest: String::new(),
             inline: false,
         };
-        (SessionTools::new(self.policy.clone(), vec![skill], self.workspace.clone(), mcp), notices)
+        let checkpoint =
+            self.checkpoint.lock().get_or_insert_with(|| Arc::new(TurnCheckpoint::new(self.checkpoints()))).clone();
+        let seen = SeenFiles::of(&self.transcript.lock().turns, &self.workspace.working_dir);
+        (SessionTools::new(self.policy.clone(), vec![skill], self.workspace.clone(), mcp, checkpoint, seen), notices)
     }
 
     /// Makes a call. `decide` runs while it waits for approval, and gives the answer.
@@ -104,13 +152,15 @@ impl Project {
                 match event {
                     TurnEvent::Approval(request, answer) => {
                         asked = Some(request);
-                        answer.send(decide()).unwrap();
+                        answer.send(decide().into()).unwrap();
                     }
                     TurnEvent::ToolOutput { delta, .. } => streamed.push_str(&delta),
                     _ => {}
                 }
             }
         });
+        self.record(json!({"type": "tool_call", "callId": "1", "name": name, "arguments": {}}));
+        self.record(json!(skilldock_protocol::Event::ToolResult(output.clone().into_result("1".into()))));
         Called { output, asked, streamed }
     }
 

@@ -20,6 +20,7 @@ pub fn skill(path: &str, description: &str) -> Skill {
         shadows: None,
         disable_model_invocation: false,
         disable_user_invocation: false,
+        untrusted: false,
     }
 }
 

@@ -12,7 +12,7 @@ const GRANDCHILD: &str = "exec 4>alive; sh -c 'sleep 300 & wait' & echo started"
 #[cfg(target_os = "linux")]
 fn has_landlock() -> bool {
     use landlock::{AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr};
-    Ruleset::default().set_compatibility(CompatLevel::HardRequirement).handle_access(AccessFs::Truncate).is_ok()
+    Ruleset::default().set_compatibility(CompatLevel::HardRequirement).handle_access(AccessFs::ReadFile).is_ok()
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -64,7 +64,6 @@ async fn a_command_is_confined_or_the_approval_says_that_it_is_not() {
             "touch ../outside/new.txt",
             "rm ../skills/notes/SKILL.md",
             "cat ../config.json",
-            "ls ../data",
             "cat ../to-data/lock",
             "touch ../data/new.txt",
             "ln ../config.json linked",
@@ -77,13 +76,12 @@ async fn a_command_is_confined_or_the_approval_says_that_it_is_not() {
 }
 
 #[tokio::test]
-async fn a_working_folder_that_holds_the_config_is_said_to_be_unconfined() {
+async fn a_working_folder_that_holds_the_config_is_said_to_have_no_sandbox() {
     let mut bench = Bench::with(|app| app.config["agents"][0]["workingDir"] = json!(".")).await;
     let called = bench.shell("cat work/hello.txt").await;
     let caution = called.asked["caution"].as_str().unwrap();
-    assert!(called.ok && caution.contains("not confined"), "{called:?}");
-    assert_eq!(caution.contains("working folder contains"), has_landlock());
-    assert_eq!(called.asked["grant"]["covers"], "all unconfined commands");
+    assert!(called.ok && caution.contains("has no sandbox, because the working folder"), "{called:?}");
+    assert!(called.asked["grant"].is_null());
 }
 
 #[tokio::test]
@@ -91,7 +89,7 @@ async fn a_command_gets_no_secret() {
     let mut bench = Bench::with(|app| {
         app.config["agents"][0]["chat"]["apiKeyEnv"] = json!("FOR_THE_MODEL");
         let secrets = ["FOR_THE_MODEL", "OTHER_API_KEY", "GITHUB_TOKEN"].map(|name| (name, "hush-hush".to_owned()));
-        app.env.extend(secrets.into_iter().chain([("GIT_CONFIG_KEY_0", "harmless".to_owned())]));
+        app.env.extend(secrets.into_iter().chain([("GIT_AUTHOR_NAME", "harmless".to_owned())]));
     })
     .await;
     let variables = bench.shell("env").await.text;

@@ -49,6 +49,7 @@ impl Fixture {
             skill_folders: Vec::new(),
             private_paths: vec![self.base.join("repo/private")],
             secret_variables: vec!["HOME".to_owned()],
+            ..Workspace::default()
         })
     }
 

@@ -111,6 +111,7 @@ fn failed(library: &Library, path: &Path, problems: &[&Problem]) -> Entry {
         shadows: None,
         disable_model_invocation: false,
         disable_user_invocation: false,
+        untrusted: false,
     };
     (row, searched)
 }

@@ -46,7 +46,12 @@ impl Suggester {
         let mut fits: Vec<_> =
             scores.into_iter().filter(|(id, score)| *score >= floor && !taken.contains(id)).collect();
         fits.sort_by(|(_, a), (_, b)| b.total_cmp(a));
-        fits.into_iter().filter_map(|(id, _)| library.find(id)).take(MAX_SUGGESTIONS).cloned().collect()
+        fits.into_iter()
+            .filter_map(|(id, _)| library.find(id))
+            .filter(|skill| !skill.untrusted)
+            .take(MAX_SUGGESTIONS)
+            .cloned()
+            .collect()
     }
 
     fn kept(&self, version: &str) -> Arc<Kept> {

@@ -1,0 +1,66 @@
+//! The start of a command by which a rule allows it, such as `npm test`.
+
+/// These run what their arguments say, so nothing shorter than the whole command tells what they do.
+#[rustfmt::skip]
+const WRAPPERS: &[&str] = &[
+    ".", "awk", "builtin", "command", "curl", "doas", "env", "eval", "exec", "find", "nice", "nohup", "rm", "rsync",
+    "scp", "sed", "setsid", "source", "ssh", "stdbuf", "sudo", "time", "timeout", "watch", "wget", "xargs",
+];
+/// After one of these, the third word names what runs.
+const RUNNING_WORDS: &[&str] = &["-m", "compose", "dlx", "exec", "pip", "run", "run-script", "tool", "x"];
+/// Outside single quotes, these join commands, redirect, or expand into more words.
+const OPERATORS: &str = ";&|<>()$`\\\n\r{}#";
+
+/// What a rule would allow.
+pub(crate) enum Prefix {
+    /// Every simple command that starts with these words.
+    Start(String),
+    /// This very command.
+    Whole(String),
+}
+
+impl Prefix {
+    /// None for anything but one simple command, so that no other can ride on its rule.
+    pub fn of(command: &str) -> Option<Self> {
+        let command = command.trim();
+        let command = command.strip_suffix(" 2>&1").unwrap_or(command);
+        let mut quote = None;
+        for letter in command.chars() {
+            match (quote, letter) {
+                (None, '\'' | '"') => quote = Some(letter),
+                (Some(open), _) if open == letter => quote = None,
+                (Some('"'), '$' | '`' | '\\') => return None,
+                (None, _) if OPERATORS.contains(letter) => return None,
+                _ => {}
+            }
+        }
+        let words = shlex::split(command)?;
+        let program = words.first().filter(|word| !word.contains('='))?.rsplit('/').next()?;
+        let length = if words.get(1).is_some_and(|word| RUNNING_WORDS.contains(&&**word)) { 3 } else { 2 };
+        let start = words.get(..length).filter(|start| {
+            let last = &start[length - 1];
+            let is_vague = last.starts_with('-') || last.contains(['*', '?', '[']) || RUNNING_WORDS.contains(&&**last);
+            !is_vague && !WRAPPERS.contains(&program) && !WRAPPERS.contains(&&**last)
+        });
+        match start {
+            Some(start) => shlex::try_join(start.iter().map(String::as_str)).ok().map(Self::Start),
+            None => Some(Self::Whole(command.to_owned())),
+        }
+    }
+
+    /// The same for all commands that one rule allows.
+    pub fn key(&self) -> String {
+        match self {
+            Self::Start(words) => format!("start:{words}"),
+            Self::Whole(command) => format!("whole:{command}"),
+        }
+    }
+
+    /// Completes "Allow …".
+    pub fn covers(&self) -> String {
+        match self {
+            Self::Start(words) => format!("“{words} …”"),
+            Self::Whole(command) => format!("“{command}”"),
+        }
+    }
+}
