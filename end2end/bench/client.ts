@@ -6,12 +6,10 @@ import type { App } from "../support/app";
 import type { Frame } from "../support/session-client";
 import { WAIT_MS } from "../support/timeouts";
 
-/** Signs in by the printed link and gives the HTML of a page, as a browser would get it. */
+/** Gives the HTML of a page, as the server renders it for a browser that has signed in. */
 export async function fetchPage(app: App, route: string): Promise<string> {
-  const signIn = await fetch(app.link);
-  await signIn.text();
-  const cookie = signIn.headers.get("set-cookie")?.split(";")[0] ?? "";
-  const page = await fetch(app.origin + route, { headers: { cookie, accept: "text/html" } });
+  const headers = { authorization: `Bearer ${app.token}`, accept: "text/html" };
+  const page = await fetch(app.origin + route, { headers });
   const html = await page.text();
   if (!page.ok || !html.includes("<textarea")) throw new Error(`${route} gave no chat page: ${page.status}.`);
   return html;

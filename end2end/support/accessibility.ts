@@ -12,8 +12,12 @@ export async function checkAccessibility(page: Page): Promise<void> {
       if (Number.isFinite(animation.effect?.getComputedTiming().endTime)) animation.finish();
     }
   });
-  // Legacy mode scans in place, with no extra tab. It skips only frames from other origins.
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().withTags(RULE_TAGS).analyze();
+  // Legacy mode scans in place, with no extra tab. It cannot enter an applet's frame, and trying logs a warning.
+  const { violations } = await new AxeBuilder({ page })
+    .setLegacyMode()
+    .options({ iframes: false })
+    .withTags(RULE_TAGS)
+    .analyze();
   const faults = violations.flatMap(({ id, nodes }) =>
     nodes.map((node) => `${id} at ${node.target.join(" ")}: ${node.failureSummary}`),
   );

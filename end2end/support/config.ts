@@ -16,6 +16,7 @@ export interface AgentConfig {
   toolExposure?: string;
   skillsRoots?: string[];
   defaultSkillIds?: string[];
+  autoSkills?: boolean;
   chat?: ChatConfig;
   [key: string]: unknown;
 }
@@ -34,6 +35,8 @@ export function defaultConfig(modelUrl: string, skillsRoot: string): Config {
         displayName: "Coding",
         systemPrompt: "You help with this repository.",
         skillsRoots: [skillsRoot],
+        // So that each test says which skills its chat has.
+        autoSkills: false,
         chat: { provider: "openai-compatible", baseUrl: modelUrl, models: [...MODEL_NAMES], contextTokens: 8000 },
       },
     ],

@@ -11,7 +11,7 @@ export class SkillsMenu {
   readonly names: Locator;
 
   constructor(private readonly page: Page) {
-    this.button = page.getByRole("button", { name: /^Skills( \([\d,]+\))?$/ });
+    this.button = page.getByRole("button", { name: /^Skills( \([\d,]+\)|: Auto)?$/ });
     this.dialog = page.getByRole("dialog", { name: "Skills" });
     this.search = this.dialog.getByRole("searchbox", { name: "Search skills" });
     this.list = this.dialog.getByRole("treegrid");

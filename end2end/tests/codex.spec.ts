@@ -143,7 +143,7 @@ test("references are read on demand, and a changed selection holds from the next
 
   await session.setAttributes({ removeSkillIds: ["tone"] });
   responses.toolCall("read_skill", { id: "tone" });
-  expect(ways(await session.ask("Go on"))).toEqual({ "review-diff": "unread listed", notes: "unread listed" });
+  expect(ways(await session.ask("Go on"))).toEqual({ "review-diff": "read listed", notes: "unread listed" });
   const { newText } = await responses.request(4);
   expect(newText).toContain(REVIEW.description);
   expect(newText).not.toContain(TONE.description);

@@ -42,7 +42,7 @@ async function carry(target: Locator, type: "paste" | "dragover" | "drop", file:
   );
 }
 
-test("$skill puts its body into that turn alone, and the selection stays", async ({ app, chat, model, page }) => {
+test("$skill puts its body into the conversation, and the selection stays", async ({ app, chat, model, page }) => {
   await chat.open();
   await chat.composer.pressSequentially("🙂 Use $ton");
   await expect(options(page)).toHaveText([/^tone/]);
@@ -57,8 +57,8 @@ test("$skill puts its body into that turn alone, and the selection stays", async
   await expect(sentItems(page)).toHaveText(["tone"]);
   await expect(chips(page)).toHaveCount(0);
 
-  await chat.send("And now without");
-  expect(JSON.stringify((await model.request(1)).body)).not.toContain("Prefer the shorter word.");
+  await chat.send("And now without naming it");
+  expect(JSON.stringify((await model.request(1)).body)).toContain("Prefer the shorter word.");
   const session = await app.api<{ attributes: { selectedSkillIds: string[] } }>(
     "GET",
     `/api/sessions/${chat.sessionId}`,

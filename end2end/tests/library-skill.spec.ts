@@ -35,7 +35,7 @@ test("a skill is made, broken, mended, used and disabled", async ({ app, chat, p
   await expect(text).toHaveValue(/^---\nname: disk-use\n/);
   await expect(findings).toHaveText("Valid: no findings");
   const original = readFileSync(file, "utf8");
-  await text.fill("No frontmatter\n");
+  await text.fill("---\nNever closed\n");
   await save(page);
   await expect(page.getByText("Does not load", { exact: true })).toBeVisible();
   await text.fill(original.replace("name: disk-use", "name: other"));

@@ -11,7 +11,7 @@ test("a skill is previewed, installed, updated and removed", async ({ app, chat,
   repository.write("pdf/logo.png", Buffer.from([137, 80, 0, 0]));
   symlinkSync("SKILL.md", path.join(repository.dir, "pdf/README.md"));
   repository.write("memo/SKILL.md", skill("Memo Writer", "Theirs."));
-  repository.write("broken/SKILL.md", "No frontmatter.");
+  repository.write("broken/SKILL.md", "---\nname: broken\n");
   repository.commitAll("Start");
   const home = path.join(app.homeDir, ".claude/skills");
   new SkillsRoot(home).write("memo", { description: "My own." });

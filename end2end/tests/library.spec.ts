@@ -28,7 +28,7 @@ test("every tool's skills are listed, searched and filtered, and follow the disk
   for (const tool of [claude, codex]) tool.write("pdf", { description: "Fill in <b>forms</b>." });
   claude.write("deploy", { description: "Ship on Mondays." });
   root(app.workingDir, ".gemini").write("deploy", { description: "Ship on Fridays." });
-  claude.write("broken", "No frontmatter here.");
+  claude.write("broken", "---\nname: broken\n");
   codex.write("resting", { description: "Waits its turn." });
   renameSync(codex.pathOf("resting"), path.join(codex.dir, "resting/.SKILL.md"));
   const elsewhere = path.join(app.dir, "R&D + more");
@@ -113,7 +113,7 @@ test("10,000 skills put one page of rows in the document", async ({ app, chat, p
   await expect(page.getByRole("navigation", { name: "Pages" })).toContainText("Page 2 of 200");
   await expect(names.first()).toHaveText("job-0050");
   await expect(names.first()).toBeInViewport();
-  const html = await (await page.request.get(page.url())).text();
+  const html = await (await page.request.get(page.url(), { headers: { authorization: `Bearer ${app.token}` } })).text();
   expect(html).toContain("job-0099");
   expect(html).not.toContain("job-0100");
 

@@ -305,7 +305,7 @@ test("the inspector verifies skills as people really save them", async ({ app, m
 });
 
 test("standard output holds only the protocol, and the program ends with its input", async ({ app, mcp }) => {
-  app.skills.write("broken", "No frontmatter.");
+  app.skills.write("broken", "---\nname: broken\n");
   const child = mcp.spawn(["--debug", "--exclude", "tone"]);
   let stdout = "";
   child.stdout.setEncoding("utf8").on("data", (text: string) => (stdout += text));
@@ -331,12 +331,16 @@ test("no input is no fault, and wrong usage exits with 2", ({ app, mcp }) => {
   expect([status(), status("--port", "0"), status("--include", "codex:@plugins")]).toEqual([0, 2, 2]);
 });
 
-test("HTTP takes the running server's token, and refuses a foreign Host or Origin", async ({ app, mcp }) => {
+test("HTTP has a private token that opens no chat, and refuses a foreign Host or Origin", async ({ app, mcp }) => {
   await app.start();
   delete mcp.env.SKILLDOCK_TOKEN;
   const url = await mcp.listen(["--data-dir", app.dataDir]);
-  const authorization = `Bearer ${app.token}`;
+  const file = path.join(app.dataDir, "mcp-token");
+  const authorization = `Bearer ${readFileSync(file, "utf8").trim()}`;
 
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  expect((await fetch(`${app.origin}/api/sessions`, { headers: { authorization } })).status).toBe(401);
+  expect(await statusOf(url, { authorization: `Bearer ${app.token}` })).toBe(401);
   expect(await statusOf(url, { authorization })).toBe(200);
   expect(await statusOf(url, { authorization, origin: url.origin })).toBe(200);
   expect(await statusOf(url, {})).toBe(401);
@@ -346,13 +350,4 @@ test("HTTP takes the running server's token, and refuses a foreign Host or Origi
   for (const origin of [app.origin, "null", "http://example.test"]) {
     expect(await statusOf(url, { authorization, origin })).toBe(403);
   }
-});
-
-test("a token that MCP made is private, and the server then uses it", async ({ app, mcp }) => {
-  delete mcp.env.SKILLDOCK_TOKEN;
-  const url = await mcp.listen(["--data-dir", app.dataDir]);
-  await app.start();
-
-  expect(statSync(path.join(app.dataDir, "token")).mode & 0o777).toBe(0o600);
-  expect(await statusOf(url, { authorization: `Bearer ${app.token}` })).toBe(200);
 });

@@ -146,12 +146,16 @@ test("a broken file is a problem with its path and cause, and hides no other ski
   await expect(problem).toBeHidden();
 });
 
-test("a project's skill shows its provider, and that it shadows the user's", async ({ app, chat, page }) => {
+test("a project's skill shows its provider, and shadows the user's once it is trusted", async ({ app, chat, page }) => {
   new SkillsRoot(path.join(app.homeDir, ".claude/skills")).write("deploy", { description: "Mine." });
   new SkillsRoot(path.join(app.workingDir, ".claude/skills")).write("deploy", { description: "The project's." });
   await app.start({ config: (config) => void delete config.agents[0].skillsRoots });
   await chat.open();
   const menu = new SkillsMenu(page);
+  await menu.open();
+  await expect(menu.row("deploy")).toContainText("Mine.");
+  await menu.close();
+  await page.getByRole("button", { name: "Trust this folder" }).click();
   await menu.open();
   await expect(menu.row("deploy")).toContainText("The project's.");
   await expect(menu.row("deploy").locator(".badge")).toHaveText(["claude", "Shadows yours"]);

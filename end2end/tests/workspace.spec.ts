@@ -155,7 +155,7 @@ test("started at home, a chat offers to choose a project, and then to trust it",
   await chat.open();
   const banner = page.getByRole("group", { name: "About this folder" });
   await expect(button(page, "Working folder: No project")).toBeVisible();
-  await expect(banner).toContainText("none of your files are in reach");
+  await expect(banner).toContainText("cannot change your files");
   await picture(page, "no-project");
 
   await button(banner, "Choose a project").click();

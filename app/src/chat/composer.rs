@@ -6,7 +6,9 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
 use super::builtin_note::BuiltinNote;
-use super::input::{AttachButton, Completer, CompletionList, DraftItems, DropHint, SuggestedSkills, Uploads};
+use super::input::{
+    AttachButton, Completer, CompletionList, DraftItems, DropHint, LastingSkills, SuggestedSkills, Uploads,
+};
 use crate::state::Chat;
 use crate::ui::{ErrorBanner, Icon, IconName, is_composing};
 use crate::workspace::FolderBanner;
@@ -97,6 +99,7 @@ pub fn Composer(chat: Chat) -> impl IntoView {
                 <BuiltinNote setup=chat.setup is_empty=chat.is_empty />
             </Show>
             <FolderBanner chat />
+            <LastingSkills chat field />
             <div class="composer-box">
                 <CompletionList completer />
                 <DraftItems draft=chat.draft uploads field />

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use skilldock_protocol::{Receipt, SkillDelivery, SkillReceipt, SkillUse, calls};
+use skilldock_protocol::{Receipt, SkillDelivery, SkillReceipt, SkillUse, calls, skill_label};
 use skilldock_viewmodel::{format, usage};
 
 use super::blocks::Fold;
@@ -19,6 +19,7 @@ const DIGEST_CHARS: usize = 8;
 /// Another program may read a skill in ways that we cannot see, and we do not see what it gives its model.
 fn use_words(skill: &SkillReceipt, delegated: bool) -> &'static str {
     match (skill.used, skill.delivery) {
+        _ if skill.earlier => "read earlier",
         (SkillUse::Inlined, Some(SkillDelivery::Native)) => "sent as a native skill",
         (SkillUse::Inlined, Some(SkillDelivery::Text)) => "sent as text",
         (SkillUse::Inlined, Some(SkillDelivery::Resource)) => "sent as a resource",
@@ -36,7 +37,7 @@ fn name_or_count(ids: Vec<&String>, word: &str) -> Vec<String> {
     if ids.len() > NAMED_SKILLS {
         return vec![format!("{} skills {word}", ids.len())];
     }
-    ids.iter().map(|id| format!("{id} {word}")).collect()
+    ids.iter().map(|id| format!("{} {word}", skill_label(id))).collect()
 }
 
 fn summary_line(receipt: &Receipt) -> String {
@@ -49,6 +50,10 @@ fn summary_line(receipt: &Receipt) -> String {
         parts.extend(name_or_count(ids, words));
     }
     parts.extend(name_or_count(receipt.missing_skill_ids.iter().collect(), "missing"));
+    if receipt.other_skills > 0 {
+        let noun = if receipt.skills.is_empty() { "skill" } else { "other skill" };
+        parts.push(format!("{} on offer", format::counted(receipt.other_skills as usize, noun)));
+    }
     if let Some(usage) = &receipt.usage {
         let total = format::tokens(usage.input_tokens.saturating_add(usage.output_tokens));
         parts.push(format!("{}{total} tokens", if usage.estimated { "~" } else { "" }));
@@ -69,7 +74,10 @@ fn detail_rows(receipt: &Receipt, model: &str) -> Vec<(String, String)> {
         rows.push(("Time".to_owned(), format!("{}.{} s", tenths / 10, tenths % 10)));
     }
     let missing = receipt.missing_skill_ids.iter();
-    rows.extend(missing.map(|id| (id.clone(), "no longer on disk, so the turn ran without it".to_owned())));
+    rows.extend(missing.map(|id| (skill_label(id).to_owned(), "missing, so the turn ran without it".to_owned())));
+    if !receipt.matched_skill_ids.is_empty() {
+        rows.push(("Best matches".to_owned(), receipt.matched_skill_ids.join(", ")));
+    }
     rows
 }
 
@@ -107,7 +115,7 @@ fn skill_rows(session: SessionState, seq: u64, receipt: &Receipt, opened: RwSign
             use_words(&skill, receipt.delegated),
             skill.digest
         );
-        let id = skill.id.clone();
+        let id = skill_label(&skill.id).to_owned();
         view! {
             <dt>
                 <button

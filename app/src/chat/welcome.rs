@@ -1,7 +1,7 @@
 //! What a chat shows before its first message.
 
 use leptos::prelude::*;
-use skilldock_protocol::{AttributesPatch, Skill, SkillLocation};
+use skilldock_protocol::{AttributesPatch, Skill, SkillLocation, copy_of, skill_label};
 
 use super::builtin_note::{BUILTIN_CAVEAT, StrongerModelLink};
 use super::programs::AgentShortcuts;
@@ -81,12 +81,15 @@ fn Chip(setup: SetupState, skill: Skill, chips_used: RwSignal<bool>) -> impl Int
 
 /// The name and description of a selected skill, as far as they are known.
 fn describe(skills: SkillsState, id: &String) -> (String, String) {
-    let is_it = |skill: &&Skill| skill.id == *id || skill.key == *id;
+    let is_it = |skill: &&Skill| skill.id == *id || copy_of(id).is_some_and(|it| copy_of(&skill.key) == Some(it));
     let found = match &*skills.catalog.read() {
         Some(catalog) => catalog.skills.iter().chain(&catalog.shadowed).find(is_it).cloned(),
         None => skills.first_selected.read_value().iter().find(is_it).cloned(),
     };
-    found.map_or_else(|| (id.clone(), "No longer on disk".to_owned()), |skill| (skill.name, skill.description))
+    found.map_or_else(
+        || (skill_label(id).to_owned(), "Missing. The Skills menu says why.".to_owned()),
+        |skill| (skill.name, skill.description),
+    )
 }
 
 #[component]
@@ -99,6 +102,10 @@ fn AttachedSkills(setup: SetupState, skills: SkillsState) -> impl IntoView {
     };
     let hint = move || {
         unavailable().unwrap_or_else(|| match count() {
+            _ if setup.attributes.read().auto_skills => {
+                "The model finds the skills that it needs, and each answer says which it used. Or choose some."
+                    .to_owned()
+            }
             0 => "Choose the skills that this chat may use. Each answer says which of them the model read.".to_owned(),
             1 => "One skill goes with every message in this chat.".to_owned(),
             count => format!("{count} skills go with every message in this chat."),

@@ -85,3 +85,12 @@ pub fn LibraryFrame(#[prop(into)] title: Signal<String>, children: Children) -> 
     }
     .into_any()
 }
+
+/// What a skill needs that is missing here.
+fn needs(needs: Vec<String>) -> Option<AnyView> {
+    let rows: Vec<_> = needs.into_iter().map(|need| view! { <li>{need}</li> }).collect();
+    let view = (!rows.is_empty()).then(|| {
+        view! { <section class="skill-needs" aria-label="Missing here"><strong>"Missing here"</strong><ul>{rows}</ul></section> }
+    });
+    view.map(IntoAny::into_any)
+}

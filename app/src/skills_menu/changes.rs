@@ -14,6 +14,8 @@ use crate::ui::{Modal, changes_view, use_query};
 pub struct SkillChanges {
     chat: Option<Chat>,
     skills: Memo<Vec<ChangedSkill>>,
+    /// Each selected id or key that cannot be used, and why.
+    missing: Memo<Vec<(String, String)>>,
     /// The one whose difference is open.
     shown: RwSignal<Option<ChangedSkill>>,
 }
@@ -39,7 +41,22 @@ impl SkillChanges {
             }
         });
         let skills = Memo::new(move |_| answer.get().and_then(Result::ok).unwrap_or_default());
-        Self { chat, skills, shown: RwSignal::new(None) }
+        let reasons = use_query(Trigger::new(), move || {
+            let chat = chat.filter(|chat| open.get() && !chat.setup.attributes.read().selected_skill_ids.is_empty());
+            let session_id = chat.inspect(|chat| chat.skills.catalog.track()).map(|chat| chat.session.id());
+            async move {
+                match session_id {
+                    Some(session_id) => call(calls::MissingSkills { session_id }).await,
+                    None => Ok(Vec::new()),
+                }
+            }
+        });
+        let missing = Memo::new(move |_| reasons.get().and_then(Result::ok).unwrap_or_default());
+        Self { chat, skills, missing, shown: RwSignal::new(None) }
+    }
+
+    pub fn why_missing(self, entry: &str) -> Option<String> {
+        self.missing.read().iter().find(|(missing, _)| missing == entry).map(|(_, reason)| reason.clone())
     }
 
     pub fn any(self) -> bool {

@@ -1,5 +1,6 @@
 //! The Skills button of the chat header, and its dropdown.
 
+mod auto;
 mod changes;
 mod footer;
 mod keys;
@@ -55,13 +56,17 @@ pub fn SkillsMenu(
     let presets = Presets::follow(attributes, choices, open);
     let button = Memo::new(move |_| {
         let (unavailable, selection) = (unavailable.get(), choices.selection.read());
-        let count = selection.count();
+        let (count, is_auto) = (selection.count(), unavailable.is_none() && choices.auto.get());
         MenuButton {
             icon: IconName::Sparkles,
-            label: if count == 0 { "Skills".to_owned() } else { format!("Skills ({})", format::count(count)) },
+            label: match count {
+                _ if is_auto => "Skills: Auto".to_owned(),
+                0 => "Skills".to_owned(),
+                _ => format!("Skills ({})", format::count(count)),
+            },
             tooltip: if changes.any() { CHANGED_TOOLTIP } else { TOOLTIP },
             has_news: unavailable.is_none() && changes.any(),
-            is_active: unavailable.is_none() && count != 0,
+            is_active: is_auto || unavailable.is_none() && count != 0,
             warns: unavailable.is_none() && choices.loaded.get() && !selection.missing().is_empty(),
             unavailable,
         }

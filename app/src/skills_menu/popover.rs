@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_viewmodel::format;
 
+use super::auto::AutoSwitch;
 use super::changes::ChangedSkills;
 use super::footer::Footer;
 use super::keys::{Focus, on_keydown};
@@ -50,6 +51,7 @@ pub fn Popover(
     };
 
     view! {
+        <AutoSwitch choices />
         <PresetBar menu presets />
         <MenuSearch count=Signal::derive(result_count) close>
             <input

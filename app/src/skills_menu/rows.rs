@@ -2,7 +2,7 @@
 
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
-use skilldock_protocol::{Skill, SkillLocation};
+use skilldock_protocol::{Skill, SkillLocation, skill_label};
 use skilldock_viewmodel::format;
 use skilldock_viewmodel::picker::{Checked, Row, display_name, reference_tokens};
 
@@ -84,7 +84,7 @@ fn with_skill<T>(menu: SkillsMenuState, layout: Memo<RowLayout>, read: impl FnOn
 fn name(menu: SkillsMenuState, layout: Memo<RowLayout>) -> String {
     let name = with_row(menu, layout, |row| {
         Some(match row {
-            Row::Missing(entry) => entry.to_owned(),
+            Row::Missing(entry) => skill_label(entry).to_owned(),
             Row::Group(group) if group.folder.is_empty() => "Top level".to_owned(),
             Row::Group(group) => group.folder.clone(),
             Row::Skill { skill, .. } => display_name(skill).to_owned(),
@@ -117,13 +117,20 @@ fn group_cells(menu: SkillsMenuState, layout: Memo<RowLayout>) -> AnyView {
 }
 
 fn missing_cells(menu: SkillsMenuState, layout: Memo<RowLayout>) -> AnyView {
+    let reason = move || {
+        let known = with_row(menu, layout, |row| match row {
+            Row::Missing(entry) => menu.choices.changes.why_missing(entry),
+            _ => None,
+        });
+        known.unwrap_or_else(|| "Turns run without it. Untick to remove.".to_owned())
+    };
     view! {
         <div class="skills-text" role="gridcell">
             <div class="skills-title">
                 <span class="skills-name">{move || name(menu, layout)}</span>
                 <span class="badge is-warning">"Missing"</span>
             </div>
-            <div class="skills-description">"No longer found, so turns run without it. Untick to remove."</div>
+            <div class="skills-description" title=reason>{reason}</div>
         </div>
     }
     .into_any()
@@ -199,9 +206,13 @@ fn badges(skill: &Skill, shadowed: bool) -> Vec<AnyView> {
     let untrusted = skill.untrusted.then(|| {
         ("badge", "Not trusted".to_owned(), "Its folder is not trusted, so it is used only when you pick it".to_owned())
     });
-    let copy = shadowed.then(|| ("badge", "Other copy".to_owned(), format!("Selected by its key, {}", skill.key)));
+    let explicit = skill.disable_model_invocation.then(|| {
+        let label = if skill.command { "Command" } else { "By name only" };
+        ("badge", label.to_owned(), format!("The model cannot take it up. Type /{} to use it.", skill.id))
+    });
+    let copy = shadowed.then(|| ("badge", "Other copy".to_owned(), format!("The copy at {}", skill.skill_path)));
     let badge = |(class, text, title): (&'static str, String, String)| {
         view! { <span class=class title=title>{text}</span> }.into_any()
     };
-    [provider, shadows, untrusted, copy].into_iter().flatten().map(badge).collect()
+    [provider, shadows, untrusted, explicit, copy].into_iter().flatten().map(badge).collect()
 }

@@ -17,6 +17,7 @@ pub struct SkillChoices {
     /// Empty until the catalogue has loaded.
     pub picker: Memo<Arc<Picker>>,
     pub selection: Memo<Selection>,
+    pub auto: Memo<bool>,
     pub inline: Memo<bool>,
     pub always_inline: Memo<bool>,
     pub on_change: Callback<AttributesPatch>,
@@ -41,6 +42,7 @@ impl SkillChoices {
             loaded: Memo::new(move |_| catalog.read().is_some()),
             picker,
             selection: Memo::new(move |_| picker.get().selection(&attributes.read())),
+            auto: Memo::new(move |_| attributes.read().auto_skills),
             inline: Memo::new(move |_| attributes.read().skill_mode == SkillMode::Inline),
             always_inline,
             on_change,

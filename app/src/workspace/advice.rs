@@ -43,7 +43,7 @@ fn banner(chat: Chat, advice: FolderAdvice) -> AnyView {
     };
     let (icon, text, action) = match advice {
         FolderAdvice::ChooseProject => {
-            let text = "This chat works in an empty folder of its own, and none of your files are in reach.";
+            let text = "This chat works in an empty folder of its own, and cannot change your files.";
             (IconName::Folder, text.to_owned(), choose_button(chat))
         }
         FolderAdvice::Trust { project, held_back } => {

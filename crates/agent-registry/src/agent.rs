@@ -87,11 +87,11 @@ impl Agent {
         }
     }
 
-    /// The person's own skills and, beside the standard roots, the starter skills.
+    /// The person's own skills and, beside the standard roots, the starter skills and Claude Code's commands.
     pub fn skill_sources(&self, working_dir: &Path) -> Sources {
         let own = self.own_skill_sources(working_dir);
         let is_standard = self.config.skills_roots.is_none() && self.skills_unavailable().is_none();
-        if is_standard { own.with_starters(self.context.starter_skills.clone()) } else { own }
+        if is_standard { own.with_starters(self.context.starter_skills.clone()).with_commands() } else { own }
     }
 
     pub fn own_skill_sources(&self, working_dir: &Path) -> Sources {
@@ -128,6 +128,12 @@ impl Agent {
 
     pub fn default_skill_ids(&self) -> Vec<String> {
         if self.skills_unavailable().is_some() { Vec::new() } else { self.config.default_skill_ids.clone() }
+    }
+
+    /// Whether a new chat with no preset may use every skill on offer.
+    pub fn starts_in_auto(&self) -> bool {
+        self.skills_unavailable().is_none()
+            && self.config.auto_skills.unwrap_or(self.config.default_skill_ids.is_empty())
     }
 
     pub fn tool_policy(&self) -> ToolPolicy {

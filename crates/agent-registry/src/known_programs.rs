@@ -69,7 +69,11 @@ pub(crate) const KNOWN_PROGRAMS: [KnownProgram; 4] = [
         commands: &["opencode"],
         args: &["acp"],
         variables: &["OPENCODE_*"],
-        asking: Some(("OPENCODE_PERMISSION", r#"{"edit":"ask","bash":"ask","webfetch":"ask"}"#)),
+        // Maps, so that they merge with the person's own rules. A subagent's question never reaches us.
+        asking: Some((
+            "OPENCODE_PERMISSION",
+            r#"{"edit":{"*":"ask"},"bash":{"*":"ask"},"webfetch":"ask","task":"deny"}"#,
+        )),
         settings: &[".opencode", "opencode."],
         ..UNKNOWN
     },

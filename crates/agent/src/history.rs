@@ -7,7 +7,10 @@ use skilldock_protocol::{Block, ToolCall, ToolResult, ToolStatus, Turn, TurnKind
 
 use crate::items::Attachments;
 use crate::markup::add_paragraph;
-use crate::{AssistantMessage, Message, NamedResult, Part, ToolOutput, TurnSkill, UserContent, prompt, written_call};
+use crate::{
+    AssistantMessage, Message, NamedResult, Part, READ_SKILL, ToolOutput, TurnSkills, UserContent, by_id, prompt,
+    written_call,
+};
 
 const NO_ANSWER: &str = "[The turn ended here, without an answer.]";
 const NO_MODEL_NEEDED: &str = "[That command needed no answer from me.]";
@@ -15,6 +18,7 @@ const CLEARED_RESULT: &str = "[This result was left out to fit the context. If y
 const UNSEEN_IMAGES: &str = "[The images of this result cannot be shown to you.]";
 /// What a model is told after a turn whose changes were undone.
 pub const UNDONE_NOTE: &str = "[The user has undone the changes that your last turn made to files. Read them again.]";
+const DISMISSED_SKILL: &str = "[The user has since taken this skill out of the conversation. Do not follow it.]";
 const KEPT_LINES: usize = 2;
 const MAX_KEPT_BYTES: usize = 400;
 
@@ -37,8 +41,7 @@ pub(crate) struct Style<'a> {
     pub images_from_seq: u64,
     pub attachments: &'a Attachments,
     pub running_seq: u64,
-    /// Their text goes with the running turn's message.
-    pub invoked_skills: Vec<&'a TurnSkill>,
+    pub skills: &'a TurnSkills,
     pub cleared_calls: &'a HashSet<String>,
 }
 
@@ -48,7 +51,7 @@ pub(crate) fn messages(opening: Option<String>, turns: &[Turn], style: &Style) -
     if let Some(opening) = opening {
         history.user(opening.into());
     }
-    let mut follows_undo = false;
+    let (mut follows_undo, mut told_skills) = (false, HashSet::new());
     for turn in turns {
         // Some services refuse a person's message straight after a tool's result.
         if history.ends_with_results {
@@ -57,8 +60,8 @@ pub(crate) fn messages(opening: Option<String>, turns: &[Turn], style: &Style) -
         if std::mem::replace(&mut follows_undo, turn.is_undone()) {
             history.user(UNDONE_NOTE.into());
         }
-        if turn.seq == style.running_seq && !style.invoked_skills.is_empty() {
-            history.user(prompt::inlined(&style.invoked_skills).into());
+        for text in skill_texts(turn, style, &mut told_skills) {
+            history.user(text.into());
         }
         history.user(style.attachments.content_of(&turn.message.input, turn.seq >= style.images_from_seq));
         for step in steps(turn, style) {
@@ -66,6 +69,19 @@ pub(crate) fn messages(opening: Option<String>, turns: &[Turn], style: &Style) -
         }
     }
     history.messages
+}
+
+/// What goes before a turn's message: its best matches, and the invoked skills whose text is not `told` already.
+fn skill_texts(turn: &Turn, Style { skills, running_seq, .. }: &Style, told: &mut HashSet<String>) -> Vec<String> {
+    let earlier = skills.earlier.iter().filter(|it| it.is_invoked && it.turn_seq == turn.seq).map(|it| &it.skill);
+    let mut invoked = by_id(earlier.chain(skills.invoked.iter().filter(|_| turn.seq == *running_seq)));
+    invoked.retain(|skill| {
+        let text = skill.as_invoked(Some(turn));
+        let in_system = skills.selected.iter().find(|selected| selected.inline && selected.id == skill.id);
+        in_system.is_none_or(|_| skill.as_invoked(None) != text) && told.insert(format!("{}\n{text}", skill.id))
+    });
+    let matches = skills.auto.matches.get(&turn.seq).and_then(|matches| prompt::matches_note(matches));
+    matches.into_iter().chain((!invoked.is_empty()).then(|| prompt::inlined(&invoked, Some(turn)))).collect()
 }
 
 /// One answer of the model, with the results of its calls.
@@ -78,7 +94,8 @@ struct Step {
 fn steps(turn: &Turn, style: &Style) -> Vec<Step> {
     let (mut steps, mut step) = (Vec::new(), Step::default());
     let mut step_of_last_call = None;
-    for block in &turn.blocks {
+    // The output of a skill's own command stands in the skill's text.
+    for block in turn.blocks.iter().filter(|block| !matches!(block, Block::Tool { call, .. } if call.for_skill)) {
         let begins_next = step_of_last_call.is_some_and(|last| match block {
             Block::Tool { call, .. } => call.step != last,
             Block::Text { .. } | Block::Thinking { .. } => true,
@@ -97,7 +114,7 @@ fn steps(turn: &Turn, style: &Style) -> Vec<Step> {
             Block::Tool { call, result, .. } => {
                 let arguments = if call.arguments.is_object() { call.arguments.clone() } else { json!({}) };
                 parts.insert(place_of(call, parts), Part::Call(ToolCall { arguments, ..call.clone() }));
-                step.results.push(named_result(call, result.as_ref(), turn.seq >= style.images_from_seq, style));
+                step.results.push(named_result(call, result.as_ref(), turn.seq, style));
                 step_of_last_call = Some(call.step);
             }
             Block::Compaction(_) | Block::Notice { .. } | Block::Error(_) => {}
@@ -113,15 +130,19 @@ fn place_of(call: &ToolCall, parts: &[Part]) -> usize {
     parts.len() - after_calls.min(call.blocks_after as usize)
 }
 
-fn named_result(call: &ToolCall, stored: Option<&ToolResult>, with_images: bool, style: &Style) -> NamedResult {
+fn named_result(call: &ToolCall, stored: Option<&ToolResult>, turn_seq: u64, style: &Style) -> NamedResult {
+    let named = || call.arguments["id"].as_str().filter(|_| call.name == READ_SKILL);
+    let read = stored.and_then(|result| result.skill_id.as_deref()).or_else(named);
+    let is_dismissed = read.and_then(|id| style.skills.dismissed.get(id)).is_some_and(|through| turn_seq <= *through);
     let (status, mut text, digests) = match stored {
+        Some(result) if is_dismissed && result.ok => (result.status, DISMISSED_SKILL.to_owned(), &[][..]),
         Some(result) if style.cleared_calls.contains(&call.call_id) => {
             (result.status, cleared(&result.result), &[][..])
         }
         Some(result) => (result.status, result.result.clone(), &result.images[..]),
         None => (ToolStatus::Interrupted, ToolOutput::unanswered().text, &[][..]),
     };
-    let shown = digests.iter().filter(|_| with_images);
+    let shown = digests.iter().filter(|_| turn_seq >= style.images_from_seq);
     let images: Vec<_> = shown.filter_map(|digest| style.attachments.image(digest)).collect();
     if images.len() < digests.len() {
         add_paragraph(&mut text, UNSEEN_IMAGES);

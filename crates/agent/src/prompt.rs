@@ -1,104 +1,69 @@
-//! Skills in the prompt, and what each adds to it.
+//! Skills in the prompt.
 
-use std::path::{Path, PathBuf};
-
-use skilldock_protocol::{Receipt, SkillReceipt, SkillUse, estimate_tokens};
+use skilldock_protocol::Turn;
 
 use crate::markup::{self, SKILL_TAG, attribute, escape_line};
+use crate::{AutoSkills, FIND_SKILLS, ListedSkill, TurnSkill, by_id};
 
 const HEADING: &str = "Available skills:";
 const READING_HINT: &str = "Read the SKILL.md file for instructions on how to use each skill.";
+const AUTO_HINT: &str = "When a skill fits the task, read it before you begin, and follow it.";
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct TurnSkill {
-    pub id: String,
-    pub description: String,
-    /// Its SKILL.md.
-    pub path: PathBuf,
-    pub text: String,
-    pub digest: String,
-    pub inline: bool,
-}
+impl ListedSkill {
+    pub fn line(&self) -> String {
+        let description = skilldock_base::text::one_line(&self.description);
+        escape_line(&format!("- {}: {description} (SKILL: {})", self.id, self.path.display()))
+    }
 
-/// What is known of a turn's receipt before the model answers.
-pub fn planned_receipt(skills: &[TurnSkill], invoked_skills: &[TurnSkill], missing_skill_ids: &[String]) -> Receipt {
-    let receipts = by_id(skills.iter().chain(invoked_skills)).into_iter().map(|skill| {
-        let is_listed = skills.iter().any(|selected| selected.id == skill.id && !selected.inline);
-        let is_inlined = !is_listed || invoked_skills.iter().any(|invoked| invoked.id == skill.id);
-        let listed_bytes = if is_listed { list_line(skill).len() } else { 0 };
-        let inlined_bytes = if is_inlined { inlined_bytes(skill) } else { 0 };
-        SkillReceipt {
-            id: skill.id.clone(),
-            used: if is_inlined { SkillUse::Inlined } else { SkillUse::Unread },
-            tokens: estimate_tokens((listed_bytes + inlined_bytes) as u64),
-            digest: skill.digest.clone(),
-            path: skill.path.display().to_string(),
-            delivery: None,
-        }
-    });
-    Receipt { skills: receipts.collect(), missing_skill_ids: missing_skill_ids.to_vec(), ..Receipt::default() }
-}
-
-pub fn missing_skills_notice(missing_skill_ids: &[String]) -> Option<String> {
-    let missing = missing_skill_ids.join(", ");
-    match missing_skill_ids.len() {
-        0 => None,
-        1 => Some(format!("This turn ran without the skill {missing}, which is no longer on disk.")),
-        _ => Some(format!("This turn ran without the skills {missing}, which are no longer on disk.")),
+    pub fn lines(skills: &[Self]) -> String {
+        skills.iter().map(Self::line).collect::<Vec<_>>().join("\n")
     }
 }
 
-pub fn system_prompt(base: &str, sections: Vec<String>, skills: &[TurnSkill]) -> String {
+pub fn system_prompt(base: &str, sections: Vec<String>, skills: &[TurnSkill], auto: &AutoSkills) -> String {
     let (whole, referenced): (Vec<_>, Vec<_>) = by_id(skills).into_iter().partition(|skill| skill.inline);
+    let mut listed: Vec<_> = referenced.into_iter().map(TurnSkill::listed).chain(auto.listed.iter().cloned()).collect();
+    listed.sort_by(|one, other| one.id.cmp(&other.id));
     let mut paragraphs = Vec::new();
     if !base.trim().is_empty() {
         paragraphs.push(base.to_owned());
     }
     paragraphs.extend(sections);
-    if !skills.is_empty() {
+    if !auto.listed.is_empty() {
+        paragraphs.push(AUTO_HINT.to_owned());
+    } else if auto.others > 0 {
+        let more = format!("The best matches come with each message, and {FIND_SKILLS} searches the rest.");
+        paragraphs.push(format!("The user has more skills than can be listed. {more} {AUTO_HINT}"));
+    }
+    if !listed.is_empty() || !whole.is_empty() {
         paragraphs.push(HEADING.to_owned());
     }
-    if !referenced.is_empty() {
-        paragraphs.push(format!("{READING_HINT}\n{}", lines(&referenced, list_line)));
+    if !listed.is_empty() {
+        paragraphs.push(format!("{READING_HINT}\n{}", ListedSkill::lines(&listed)));
     }
     if !whole.is_empty() {
-        paragraphs.push(inlined(&whole));
+        paragraphs.push(inlined(&whole, None));
     }
     paragraphs.join("\n\n")
 }
 
-/// Each skill's text in a block, and then where their folders are.
-pub fn inlined(skills: &[&TurnSkill]) -> String {
-    let blocks = skills.iter().map(|skill| block(skill));
-    blocks.chain([lines(skills, folder_line)]).collect::<Vec<_>>().join("\n\n")
+/// What goes before a message for which these skills are the best matches.
+pub fn matches_note(matches: &[ListedSkill]) -> Option<String> {
+    (!matches.is_empty()).then(|| format!("[These skills may fit this message.]\n{}", ListedSkill::lines(matches)))
+}
+
+/// Each skill's text in a block, and then where their folders are. `invoked_in` gives the arguments.
+pub fn inlined(skills: &[&TurnSkill], invoked_in: Option<&Turn>) -> String {
+    let blocks = skills.iter().map(|skill| markup::block(SKILL_TAG, &skill.id, &skill.as_invoked(invoked_in)));
+    let folders: Vec<String> = skills.iter().map(|skill| folder_line(skill)).collect();
+    blocks.chain([folders.join("\n")]).collect::<Vec<_>>().join("\n\n")
 }
 
 pub(crate) fn inlined_bytes(skill: &TurnSkill) -> usize {
-    block(skill).len() + folder_line(skill).len()
-}
-
-/// The first of each id, in the order of the ids.
-pub fn by_id<'a>(skills: impl IntoIterator<Item = &'a TurnSkill>) -> Vec<&'a TurnSkill> {
-    let mut sorted: Vec<_> = skills.into_iter().collect();
-    sorted.sort_by_key(|skill| &skill.id);
-    sorted.dedup_by(|one, other| one.id == other.id);
-    sorted
-}
-
-fn lines(skills: &[&TurnSkill], line: fn(&TurnSkill) -> String) -> String {
-    skills.iter().map(|skill| line(skill)).collect::<Vec<_>>().join("\n")
-}
-
-fn list_line(skill: &TurnSkill) -> String {
-    let description = skilldock_base::text::one_line(&skill.description);
-    escape_line(&format!("- {}: {description} (SKILL: {})", skill.id, skill.path.display()))
-}
-
-fn block(skill: &TurnSkill) -> String {
-    markup::block(SKILL_TAG, &skill.id, &skill.text)
+    markup::block(SKILL_TAG, &skill.id, &skill.text).len() + folder_line(skill).len()
 }
 
 fn folder_line(skill: &TurnSkill) -> String {
-    let folder = skill.path.parent().unwrap_or(Path::new("."));
-    escape_line(&format!("Relative paths in the skill \"{}\" start from {}", attribute(&skill.id), folder.display()))
+    let (id, folder) = (attribute(&skill.id), skill.folder().display());
+    escape_line(&format!("Relative paths in the skill \"{id}\" start from {folder}"))
 }

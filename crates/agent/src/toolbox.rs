@@ -5,10 +5,14 @@ use serde_json::Value;
 use skilldock_protocol::{ApprovalRequest, IntentResult, SeenFile, ToolCall, ToolResult, ToolStatus};
 use tokio::sync::{mpsc, oneshot};
 
-use crate::TurnEvent;
+use crate::{TurnEvent, TurnSkill};
 
 /// The tool without which a model cannot follow a reference to a skill.
 pub const READ_SKILL: &str = "read_skill";
+/// The tool that searches the skills on offer.
+pub const FIND_SKILLS: &str = "find_skills";
+/// The tool that runs a command.
+pub const SHELL: &str = "shell";
 /// How the name of every tool from an MCP server starts.
 pub const MCP_TOOL_PREFIX: &str = "mcp__";
 
@@ -26,8 +30,8 @@ pub struct ToolOutput {
     /// The turn ended before the call did.
     pub interrupted: bool,
     pub text: String,
-    /// The id of the skill that this text came from.
-    pub skill_read: Option<String>,
+    /// The skill that this text came from.
+    pub skill_read: Option<Arc<TurnSkill>>,
     /// What changed, for the person to see.
     pub diff: Option<String>,
     /// What came of an intent, for the person to see.
@@ -78,6 +82,7 @@ impl ToolOutput {
             diff: self.diff,
             intent: self.intent,
             seen: self.seen,
+            skill_id: self.skill_read.filter(|_| self.ok).map(|skill| skill.id.clone()),
             ..ToolResult::new(call_id, status, self.text)
         }
     }

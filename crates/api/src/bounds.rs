@@ -24,6 +24,7 @@ const ID_FIELDS: &[&str] = &[
     "callId",
     "catalogVersion",
     "digest",
+    "dismissSkillIds",
     "focusedPanelId",
     "from",
     "grant_id",

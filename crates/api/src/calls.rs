@@ -145,6 +145,7 @@ handlers! {
     PreviewCopy { scope, from, to } => services.library.preview_copy(&scope, from, to).await?,
     CopyOver { scope, from, to, token } => services.library.copy_over(&scope, from, to, token).await?,
     ChangedSkills { session_id } => services.library.changed_skills(&session_id).await?,
+    MissingSkills { session_id } => services.sessions.open(&session_id).missing_skills().await?,
     SkillChanges { session_id, key } => services.library.skill_changes(&session_id, &key).await?,
     SuggestSkills { session_id, draft, taken } => services.library.suggest(&session_id, draft, taken).await?,
     LoadOrigin { scope, key } => services.library.origin(&scope, key).await?,

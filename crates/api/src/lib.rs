@@ -48,6 +48,7 @@ fn rest_routes() -> OpenApiRouter<Arc<Services>> {
         .routes(routes!(rest::health))
         .routes(routes!(rest::list_agents))
         .routes(routes!(rest::list_skills))
+        .routes(routes!(rest::search_skills))
         .routes(routes!(listing::list_by_folder))
         .routes(routes!(external::reply))
         .routes(routes!(rest::list_sessions, rest::create_session))

@@ -5,8 +5,8 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use skilldock_protocol::{
-    AgentInfo, AttributesPatch, Catalog, ControlAction, Decision, NewSession, Session, SessionSummary, StoredEvent,
-    TextInput,
+    AgentInfo, AttributesPatch, Catalog, ControlAction, Decision, NewSession, Session, SessionSummary, Skill,
+    StoredEvent, TextInput,
 };
 use skilldock_service::Services;
 use utoipa::{IntoParams, ToSchema};
@@ -53,6 +53,30 @@ pub(crate) async fn list_skills(
     Params(query): Params<SkillsQuery>,
 ) -> Answer<Catalog> {
     Ok(Json(services.library.catalog(query.agent_id.as_deref().filter(|id| !id.is_empty()), None).await?))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct SkillSearch {
+    query: String,
+    /// Left out, the first agent.
+    agent_id: Option<String>,
+    /// Left out, 10.
+    limit: Option<usize>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(crate) struct FoundSkills {
+    skills: Vec<Skill>,
+}
+
+/// Lists the skills that share words with a query, the best first.
+#[utoipa::path(post, path = "/api/skills/search", request_body = SkillSearch, responses((status = 200, body = FoundSkills)))]
+pub(crate) async fn search_skills(
+    State(services): State<Arc<Services>>,
+    Body(SkillSearch { query, agent_id, limit }): Body<SkillSearch>,
+) -> Answer<FoundSkills> {
+    Ok(Json(FoundSkills { skills: services.library.search(agent_id.as_deref(), query, limit.unwrap_or(10)).await? }))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -33,6 +33,11 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     report.heading("Files");
     let loaded = check_config(&mut report, &paths.config_file);
     let is_running = check_data_folder(&mut report, &paths.data_dir);
+    if let Some(problem) =
+        skilldock_config::TrustFile::in_folder(&paths.data_dir).problem().filter(|_| paths.data_dir.is_dir())
+    {
+        report.error(&problem, "Correct or delete the file. Until then, no folder is trusted.");
+    }
     if !is_running && let Err(error) = std::net::TcpListener::bind(("127.0.0.1", args.port)) {
         report.warning(&format!("port {}: {error}", args.port), "Stop what is using it, or pass another with --port.");
     }

@@ -39,6 +39,8 @@ pub struct AgentConfig {
     pub skills_include: Vec<String>,
     pub skills_exclude: Vec<String>,
     pub default_skill_ids: Vec<String>,
+    /// Whether a new chat starts in Auto. Left out, it does unless the agent has default skills.
+    pub auto_skills: Option<bool>,
     /// None allows every tool.
     pub tool_allowlist: Option<Vec<String>>,
     pub tool_denylist: Vec<String>,

@@ -34,6 +34,11 @@ impl TrustFile {
         self.read().ok()?.remove(&*project_root(folder).to_string_lossy())
     }
 
+    /// Why the file cannot be read, if it cannot.
+    pub fn problem(&self) -> Option<String> {
+        self.read().err().map(|error| format!("{}: {error}", self.0.display()))
+    }
+
     /// Trusts the project that holds `folder` or, given none, takes that back.
     pub fn set(&self, folder: &Path, trust: Option<Trust>) -> Result<(), ApiError> {
         let _alone = EDITING.lock();
@@ -50,8 +55,10 @@ impl TrustFile {
 
     fn read(&self) -> Result<BTreeMap<String, Trust>, String> {
         let text = read_text(&self.0).map_err(|problem| problem.message)?;
-        let projects: Option<_> =
+        let projects: Option<BTreeMap<String, Trust>> =
             jsonc_parser::parse_to_serde_value(&text, &Default::default()).map_err(|error| error.to_string())?;
-        Ok(projects.unwrap_or_default())
+        let tidy =
+            |(folder, trust): (String, Trust)| (Path::new(&folder).components().as_path().display().to_string(), trust);
+        Ok(projects.into_iter().flatten().map(tidy).collect())
     }
 }

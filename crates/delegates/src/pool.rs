@@ -47,7 +47,7 @@ impl Delegates {
         events: mpsc::Sender<TurnEvent>,
         cancel: CancellationToken,
     ) -> Outcome {
-        let mut report = TurnReporter::open(&turn, keeper, events.clone(), cancel.clone()).await;
+        let mut report = TurnReporter::open(&turn, keeper, events.clone(), cancel.clone());
         let overdue = async {
             cancel.cancelled().await;
             tokio::time::sleep(STOP_TIMEOUT).await;

@@ -5,10 +5,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::Value;
-use skilldock_agent::{CallContext, CallIds, ToolOutput, Toolbox, TurnEvent, missing_skills_notice, planned_receipt};
-use skilldock_protocol::{
-    Event, Outcome, Receipt, SkillDelivery, SkillUse, ToolCall, TurnStatus, Unfinished, Usage, estimate_tokens,
-};
+use skilldock_agent::{CallContext, CallIds, ToolOutput, Toolbox, TurnEvent, TurnSkill, count_read};
+use skilldock_protocol::{Event, Outcome, Receipt, SkillDelivery, SkillUse, ToolCall, TurnStatus, Unfinished, Usage};
 use skilldock_tools::Question;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -39,33 +37,29 @@ pub(crate) struct TurnReporter {
 }
 
 impl TurnReporter {
-    pub async fn open(
+    pub fn open(
         turn: &DelegatedTurn,
         keeper: Arc<dyn ThreadKeeper>,
         events: mpsc::Sender<TurnEvent>,
         cancel: CancellationToken,
     ) -> Self {
-        let planned = planned_receipt(&turn.skills, &turn.invoked_skills, &turn.missing_skill_ids);
-        let mut report = Self {
+        let turn_seq = turn.turns.last().map_or(0, |turn| turn.seq);
+        Self {
             events,
             cancel,
             toolbox: turn.toolbox.clone(),
             keeper,
-            turn_seq: turn.turns.last().map_or(0, |turn| turn.seq),
+            turn_seq,
             started: Instant::now(),
             unfinished: Unfinished::default(),
             call_ids: CallIds::new(&turn.turns),
             open_calls: Vec::new(),
             steps: 0,
             notices: HashSet::new(),
-            receipt: planned,
+            receipt: turn.skills.receipt(turn_seq),
             receipt_changed: false,
             answered: false,
-        };
-        if let Some(message) = missing_skills_notice(&turn.missing_skill_ids) {
-            report.notice(message).await;
         }
-        report
     }
 
     pub async fn text(&mut self, delta: &str) {
@@ -129,8 +123,8 @@ impl TurnReporter {
     pub async fn result(&mut self, key: &str, mut output: ToolOutput) {
         let Some(index) = self.open_calls.iter().position(|(open, _)| open == key) else { return };
         let (_, call) = self.open_calls.remove(index);
-        if let Some(skill_id) = output.skill_read.take().filter(|_| output.ok) {
-            self.read(&skill_id, output.text.len());
+        if let Some(skill) = output.skill_read.take().filter(|_| output.ok) {
+            self.read(&skill, output.text.len()).await;
         }
         output.text = crate::words::shortened(&output.text, MAX_RESULT_BYTES);
         self.send(TurnEvent::Stored(Event::ToolResult(output.into_result(call.call_id)))).await;
@@ -204,12 +198,10 @@ impl TurnReporter {
     }
 
     /// The program was seen to read this many bytes of a skill.
-    pub fn read(&mut self, skill_id: &str, bytes: usize) {
-        let Some(skill) = self.receipt.skills.iter_mut().find(|skill| skill.id == skill_id) else { return };
+    pub async fn read(&mut self, skill: &TurnSkill, bytes: usize) {
         self.receipt_changed = true;
-        skill.tokens = skill.tokens.saturating_add(estimate_tokens(bytes as u64));
-        if skill.used == SkillUse::Unread {
-            skill.used = SkillUse::Read;
+        if count_read(&mut self.receipt, skill, bytes) {
+            self.send(TurnEvent::Content { digest: skill.digest.clone(), bytes: skill.text.clone().into() }).await;
         }
     }
 

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use skilldock_agent::{Toolbox, TurnSkill, by_id};
+use skilldock_agent::{Toolbox, TurnSkill, TurnSkills, by_id};
 use skilldock_protocol::{ThinkingLevel, Turn};
-use skilldock_tools::{Permissions, TurnCheckpoint};
+use skilldock_tools::{Permissions, ReachableSkills, TurnCheckpoint};
 
 /// How a program is started.
 #[derive(Clone, Default, PartialEq)]
@@ -57,9 +57,8 @@ pub struct DelegatedTurn {
     pub thinking: ThinkingLevel,
     /// The agent's system prompt.
     pub instructions: String,
-    pub skills: Vec<TurnSkill>,
-    pub invoked_skills: Vec<TurnSkill>,
-    pub missing_skill_ids: Vec<String>,
+    pub skills: TurnSkills,
+    pub reachable_skills: Arc<ReachableSkills>,
     /// The content of the last message's images and files, by digest.
     pub attachments: HashMap<String, Vec<u8>>,
     /// The last is the one to answer.
@@ -74,11 +73,16 @@ pub struct DelegatedTurn {
 impl DelegatedTurn {
     /// The skills whose whole text the program must get: inline, pinned and invoked ones, each once.
     pub(crate) fn whole_skills(&self) -> Vec<&TurnSkill> {
-        by_id(self.skills.iter().filter(|skill| skill.inline).chain(&self.invoked_skills))
+        by_id(self.skills.invoked.iter().chain(self.skills.selected.iter().filter(|skill| skill.inline)))
+    }
+
+    /// The turn that gives a skill its arguments, which is this one if it invokes the skill.
+    pub(crate) fn invoking(&self, skill: &TurnSkill) -> Option<&Turn> {
+        self.turns.last().filter(|_| self.skills.invoked.iter().any(|invoked| invoked.id == skill.id))
     }
 
     /// The skills that `words::context` names.
     pub(crate) fn listed_skills(&self) -> Vec<&TurnSkill> {
-        by_id(self.skills.iter().filter(|skill| !skill.inline))
+        by_id(self.skills.selected.iter().filter(|skill| !skill.inline))
     }
 }

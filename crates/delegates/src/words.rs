@@ -1,6 +1,8 @@
 //! What is said to a program, as text.
 
-use skilldock_agent::{Attachments, TurnSkill, UNDONE_NOTE, UserContent, inlined, system_prompt, tagged_block};
+use skilldock_agent::{
+    Attachments, ListedSkill, TurnSkill, UNDONE_NOTE, UserContent, inlined, matches_note, system_prompt, tagged_block,
+};
 use skilldock_protocol::{Block, Turn};
 
 use crate::DelegatedTurn;
@@ -15,7 +17,9 @@ pub(crate) fn context(turn: &DelegatedTurn, with_tools: bool) -> String {
     let sections = if with_tools { turn.toolbox.prompt_sections(true) } else { Vec::new() };
     let listed: Vec<TurnSkill> = turn.listed_skills().into_iter().cloned().collect();
     let whole: Vec<&str> = turn.whole_skills().into_iter().map(|skill| skill.id.as_str()).collect();
+    let auto = &turn.skills.auto;
     let selection = match (listed.is_empty(), whole.is_empty()) {
+        _ if auto.others > 0 || !auto.listed.is_empty() => "The user lets you use any of their skills.".to_owned(),
         (true, true) => "The user has no skills selected in this chat now.".to_owned(),
         (false, true) => "The skills listed above are those that the user has selected now.".to_owned(),
         (true, false) => format!("The user has now selected the skills {whole:?}, whose text is in this conversation."),
@@ -25,14 +29,14 @@ pub(crate) fn context(turn: &DelegatedTurn, with_tools: bool) -> String {
             )
         }
     };
-    let prompt = system_prompt(&turn.instructions, sections, &listed);
+    let prompt = system_prompt(&turn.instructions, sections, &listed, auto);
     let text = format!("{prompt}\n\n{selection} This replaces any earlier selection.");
     tagged_block("context", "skilldock", text.trim_start())
 }
 
 /// A skill's text in a block, and where its folder is.
-pub(crate) fn skill(skill: &TurnSkill) -> String {
-    inlined(&[skill])
+pub(crate) fn skill(skill: &TurnSkill, turn: &DelegatedTurn) -> String {
+    inlined(&[skill], turn.invoking(skill))
 }
 
 /// The message to answer, after its files, and its images.
@@ -40,10 +44,27 @@ pub(crate) fn message(turn: &DelegatedTurn) -> UserContent {
     let attachments = Attachments::new(turn.attachments.clone());
     let Some((last, earlier)) = turn.turns.split_last() else { return "".into() };
     let mut content = attachments.content_of(&last.message.input, true);
-    if earlier.last().is_some_and(Turn::is_undone) {
-        content.text = format!("{UNDONE_NOTE}\n\n{}", content.text);
-    }
+    let notes = [
+        earlier.last().is_some_and(Turn::is_undone).then(|| UNDONE_NOTE.to_owned()),
+        lasting_note(turn),
+        dismissed_note(turn, earlier.last()),
+        turn.skills.auto.matches.get(&last.seq).and_then(|matches| matches_note(matches)),
+    ];
+    content.text = notes.into_iter().flatten().chain([content.text]).collect::<Vec<_>>().join("\n\n");
     content
+}
+
+/// The program keeps its own history, and may have summarised it without a word.
+fn lasting_note(turn: &DelegatedTurn) -> Option<String> {
+    let lasting: Vec<ListedSkill> = turn.skills.lasting().into_iter().map(|it| it.skill.listed()).collect();
+    let note = "[These skills were used earlier and still apply. Read one again if you no longer have its text.]";
+    (!lasting.is_empty()).then(|| format!("{note}\n{}", ListedSkill::lines(&lasting)))
+}
+
+fn dismissed_note(turn: &DelegatedTurn, previous: Option<&Turn>) -> Option<String> {
+    let since = previous?.seq;
+    let ids: Vec<&String> = turn.skills.dismissed.iter().filter(|(_, seq)| **seq >= since).map(|(id, _)| id).collect();
+    (!ids.is_empty()).then(|| format!("[The user has taken the skills {ids:?} out. Do not follow them any more.]"))
 }
 
 /// The earlier turns that the program has not seen: all of them, unless `turn.thread` was `resumed`.

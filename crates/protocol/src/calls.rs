@@ -152,6 +152,8 @@ calls! {
     "copy_over" => CopyOver { scope: LibraryScope, from: String, to: String, token: String } -> ();
     /// Lists a chat's selected skills that have changed since it last used them.
     "changed_skills" => ChangedSkills { session_id: String } -> Vec<ChangedSkill>;
+    /// Says, for each selected skill that a chat cannot use, why and what to do.
+    "missing_skills" => MissingSkills { session_id: String } -> Vec<(String, String)>;
     /// Says how a skill has changed since a chat last used it.
     "skill_changes" => SkillChanges { session_id: String, key: String } -> FolderChanges;
     /// Lists a chat's skills that fit `draft`, the best first, without the ids and keys in `taken`.

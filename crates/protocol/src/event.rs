@@ -107,6 +107,9 @@ pub struct ToolCall {
     /// How many of its answer's texts and thoughts the model wrote after it. Calls are stored last, as they run.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub blocks_after: u32,
+    /// A line of an invoked skill asked for it, and no model did.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub for_skill: bool,
     /// What the provider needs to be sent back with this call, opaque to everyone else.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub replay: Option<Value>,
@@ -135,6 +138,9 @@ pub struct ToolResult {
     /// The file that it read or wrote, by which a later `write` notices a change.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub seen: Option<Box<SeenFile>>,
+    /// The id of the skill that the text came from.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub skill_id: Option<String>,
 }
 
 /// How a tool call ended.
@@ -152,7 +158,7 @@ pub enum ToolStatus {
 impl ToolResult {
     pub fn new(call_id: String, status: ToolStatus, result: String) -> Self {
         let ok = status == ToolStatus::Completed;
-        Self { call_id, status, ok, result, diff: None, intent: None, images: Vec::new(), seen: None }
+        Self { call_id, status, ok, result, diff: None, intent: None, images: Vec::new(), seen: None, skill_id: None }
     }
 }
 
@@ -210,7 +216,13 @@ pub enum TurnStatus {
 #[serde(rename_all = "camelCase")]
 pub struct Receipt {
     pub skills: Vec<SkillReceipt>,
-    /// Selected skills that were no longer on disk, so that the turn ran without them.
+    /// How many more skills the model could have used, in Auto.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub other_skills: u32,
+    /// The best matches that went with the message, where the prompt could not list every skill.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub matched_skill_ids: Vec<String>,
+    /// Selected skills that could not be used, so that the turn ran without them.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub missing_skill_ids: Vec<String>,
     /// Summed over the turn's requests.
@@ -246,6 +258,12 @@ pub struct SkillReceipt {
     /// How it was handed to another agent's program. In a delegated turn, none means that this was not seen.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub delivery: Option<SkillDelivery>,
+    /// It was read or invoked in an earlier turn, and was still in the context.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub earlier: bool,
+    /// It was invoked, or the model found it, so it stays in the conversation whatever is selected.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub lasts: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -32,7 +32,7 @@ pub struct TextInput {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum InputItem {
-    /// Its text is put before the model for this turn alone, and the selection stays as it was.
+    /// Its text goes with the message and stays in the conversation. The selection stays as it was.
     Skill {
         name: String,
         #[serde(default, skip_serializing_if = "crate::is_default")]

@@ -50,7 +50,7 @@ pub const JOB_RUNS_KEPT: u32 = 50;
 /// In each section of a repository's status.
 pub const MAX_GIT_LISTED_FILES: usize = 5000;
 /// Skills are suggested for this much of the start of a draft.
-pub const SUGGESTION_DRAFT_CHARS: usize = 1000;
+pub const SUGGESTION_DRAFT_CHARS: usize = 20_000;
 
 pub const SHELF_ROWS_PER_PAGE: usize = 50;
 /// The longest period that a report of usage takes as a number of days.

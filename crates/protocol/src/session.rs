@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -17,11 +17,16 @@ pub struct Attributes {
     pub thinking_level: ThinkingLevel,
     pub working_dir: String,
     pub approval_mode: ApprovalMode,
+    /// The model may use any skill on offer, beside those that are selected.
+    pub auto_skills: bool,
     /// Ids or keys, in the order in which they were selected.
     pub selected_skill_ids: Vec<String>,
     pub skill_mode: SkillMode,
     /// Selected skills that are inlined whatever the mode.
     pub pinned_skill_ids: Vec<String>,
+    /// The ids of skills that were taken out of the conversation, each with the last `seq` whose use no longer counts.
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub dismissed_skills: BTreeMap<String, u64>,
     /// The dock's tabs, in order.
     pub visible_panel_ids: Vec<String>,
     /// The visible panel that the person last used, which wins when several fit a command.
@@ -49,6 +54,9 @@ pub struct AttributesPatch {
     /// Left out of a patch that changes the folder, it becomes the mode that the new folder remembers.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub approval_mode: Option<ApprovalMode>,
+    /// Left out of a patch that gives a selection or adds to it, it becomes false.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub auto_skills: Option<bool>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub selected_skill_ids: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
@@ -62,6 +70,9 @@ pub struct AttributesPatch {
     pub pin_skill_ids: Vec<String>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub unpin_skill_ids: Vec<String>,
+    /// Takes skills that were invoked or read out of the conversation, by their ids in the receipts.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub dismiss_skill_ids: Vec<String>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub visible_panel_ids: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
@@ -93,6 +104,11 @@ impl Attributes {
         self.approval_mode = patch.approval_mode.unwrap_or(self.approval_mode);
         self.skill_mode = patch.skill_mode.unwrap_or(self.skill_mode);
 
+        let selects =
+            patch.selected_skill_ids.is_some() || !patch.add_skill_ids.is_empty() || !patch.pin_skill_ids.is_empty();
+        self.auto_skills = patch.auto_skills.unwrap_or(self.auto_skills && !selects);
+        // The server lowers this to the session's last `seq`.
+        self.dismissed_skills.extend(patch.dismiss_skill_ids.iter().map(|id| (id.clone(), u64::MAX)));
         let base = patch.selected_skill_ids.as_ref().unwrap_or(&self.selected_skill_ids);
         self.selected_skill_ids = merged(&[base, &patch.add_skill_ids, &patch.pin_skill_ids], &patch.remove_skill_ids);
         let selected: HashSet<&String> = self.selected_skill_ids.iter().collect();

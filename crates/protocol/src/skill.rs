@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Skill {
-    /// The folder's name.
+    /// The folder's name, or `plugin:name` where another plugin has a skill of that name.
     pub id: String,
     /// Names this copy alone, and is accepted wherever an id is.
     pub key: String,
@@ -19,6 +19,12 @@ pub struct Skill {
     pub disabled: bool,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub plugin: Option<String>,
+    /// The repository or folder that Skilldock installed it from, in short.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub source: Option<String>,
+    /// One of Claude Code's commands: a single file, with no folder of its own.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub command: bool,
     /// What inlining the file costs, estimated from its size.
     pub tokens: u32,
     /// The SKILL.md of the user's own skill that this project's skill hides.
@@ -33,6 +39,31 @@ pub struct Skill {
     /// It belongs to a project that is not trusted, so it is used only when picked by hand.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub untrusted: bool,
+}
+
+impl Skill {
+    /// Whether the model may take it up with nobody's leave.
+    pub fn is_open_to_model(&self) -> bool {
+        !(self.disabled || self.disable_model_invocation || self.untrusted)
+    }
+}
+
+/// How many hex digits end a key.
+pub const KEY_DIGITS: usize = 12;
+
+/// A key without its provider, which depends on the agent's roots. None for an id.
+pub fn copy_of(entry: &str) -> Option<&str> {
+    let (_, copy) = entry.split_once(':')?;
+    let (_, digits) = copy.rsplit_once(':')?;
+    (digits.len() == KEY_DIGITS && digits.bytes().all(|digit| digit.is_ascii_hexdigit())).then_some(copy)
+}
+
+/// What people call the skill that an id or a key stands for.
+pub fn skill_label(entry: &str) -> &str {
+    match copy_of(entry) {
+        Some(copy) => &copy[..copy.len() - KEY_DIGITS - 1],
+        None => entry.strip_prefix("missing:").unwrap_or(entry),
+    }
 }
 
 /// Where a skill was found, the strongest first.

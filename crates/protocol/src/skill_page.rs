@@ -20,6 +20,8 @@ pub struct SkillDetail {
     /// The skill file first.
     pub files: Vec<SkillFile>,
     pub findings: Vec<SkillFinding>,
+    /// What it needs that is missing here, a sentence each.
+    pub needs: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

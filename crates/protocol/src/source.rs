@@ -91,6 +91,8 @@ pub struct InstallPreview {
 pub struct PreviewedSkill {
     pub id: String,
     pub files: Vec<PreviewedFile>,
+    /// What it needs that is missing here, a sentence each.
+    pub needs: Vec<String>,
     pub steps: Vec<InstallStep>,
 }
 

@@ -49,6 +49,7 @@ pub struct Turn {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[allow(clippy::large_enum_variant, reason = "most blocks are calls")]
 pub enum Block {
     Thinking { text: String, replay: Option<Value> },
     Text { text: String, replay: Option<Value> },

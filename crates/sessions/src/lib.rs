@@ -12,6 +12,7 @@ mod handle;
 mod intents;
 mod libraries;
 mod manager;
+mod missing;
 mod panels;
 mod prepared;
 mod presets;

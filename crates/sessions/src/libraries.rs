@@ -1,6 +1,7 @@
 //! Sessions that look in the same folders share one scan and one watcher.
 
 use std::collections::{HashMap, VecDeque};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
@@ -29,6 +30,7 @@ pub struct SharedLibrary {
     sources: Sources,
     live: OnceCell<Arc<LiveLibrary>>,
     changes: watch::Sender<()>,
+    is_indexed: AtomicBool,
 }
 
 impl Libraries {
@@ -41,6 +43,7 @@ impl Libraries {
             sources: sources.clone(),
             live: OnceCell::new(),
             changes: watch::Sender::new(()),
+            is_indexed: AtomicBool::new(false),
         });
         inner.recent.push_front(library.clone());
         inner.recent.truncate(KEPT_WARM);
@@ -53,6 +56,23 @@ impl Libraries {
 impl SharedLibrary {
     pub async fn current(&self) -> Result<Arc<Library>> {
         Ok(self.live().await?.current())
+    }
+
+    /// Has each scan indexed for search in the background from now on, so that no message waits for that.
+    pub fn keep_indexed(self: &Arc<Self>) {
+        if self.is_indexed.swap(true, Ordering::Relaxed) {
+            return;
+        }
+        let (shared, mut changes) = (Arc::downgrade(self), self.changes());
+        tokio::spawn(async move {
+            loop {
+                let library = shared.upgrade()?.current().await.ok()?;
+                blocking(move || library.prepare_search()).await.ok()?;
+                if changes.changed().await.is_err() {
+                    return Some(());
+                }
+            }
+        });
     }
 
     /// The library as it was last scanned, with no wait. None before the first scan has ended.

@@ -9,7 +9,7 @@ use skilldock_protocol::{ApiError, AttributesPatch, ErrorCode, PresetSkill};
 use crate::{Result, Sessions, blocking};
 
 impl Sessions {
-    /// Gives a new chat the preset that is named, or else its agent's default one, or else its `defaultSkillIds`.
+    /// Gives a new chat the preset that is named, or else its agent's default one, or else its `defaultSkillIds` or Auto.
     pub(crate) async fn first_skills(
         &self,
         agent: &Agent,
@@ -31,7 +31,11 @@ impl Sessions {
             }
         };
         let Some(preset) = preset else {
-            return Ok(AttributesPatch { selected_skill_ids: Some(agent.default_skill_ids()), ..Default::default() });
+            return Ok(AttributesPatch {
+                selected_skill_ids: Some(agent.default_skill_ids()),
+                auto_skills: Some(agent.starts_in_auto()),
+                ..Default::default()
+            });
         };
         let library = self.resources.library(agent, Path::new(folder)).await?;
         let mut choice = blocking(move || PresetFinder::new(&library).choice(&preset)).await?;

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use skilldock_protocol::Skill;
+use skilldock_protocol::{Skill, copy_of};
 
 use crate::filter::Filter;
 use crate::resolve::{one_path_a_file, winners};
@@ -42,17 +42,19 @@ impl SkillIndex {
     }
 
     pub fn find(&self, copies: &[SkillCopy], id_or_key: &str) -> Option<usize> {
-        let search = |cell: &OnceLock<Vec<usize>>, among: &dyn Fn() -> Vec<usize>, name: fn(&Skill) -> &str| {
+        let search = |cell: &OnceLock<Vec<usize>>, among: &dyn Fn() -> Vec<usize>, name: fn(&Skill) -> &str, wanted| {
             let sorted = cell.get_or_init(|| {
                 let mut indexes = among();
                 indexes.sort_by_key(|&index| name(&copies[index].skill));
                 indexes
             });
-            let found = sorted.binary_search_by(|&index| name(&copies[index].skill).cmp(id_or_key));
+            let found = sorted.binary_search_by(|&index| name(&copies[index].skill).cmp(wanted));
             self.meaning[sorted[found.ok()?]]
         };
         let reachable = || (0..copies.len()).filter(|&index| self.meaning[index].is_some()).collect();
-        search(&self.sorted_keys, &reachable, |skill| &skill.key)
-            .or_else(|| search(&self.sorted_ids, &|| self.by_id.clone(), |skill| &skill.id))
+        let by_key = copy_of(id_or_key).and_then(|copy| {
+            search(&self.sorted_keys, &reachable, |skill| copy_of(&skill.key).unwrap_or_default(), copy)
+        });
+        by_key.or_else(|| search(&self.sorted_ids, &|| self.by_id.clone(), |skill| &skill.id, id_or_key))
     }
 }

@@ -3,6 +3,7 @@
 //! [`Sources`] name the roots. A scan walks them, parses each skill file's frontmatter and resolves
 //! duplicates into a [`Library`], which a [`LiveLibrary`] keeps current.
 
+mod commands;
 mod filter;
 mod finding;
 mod index;
@@ -11,16 +12,20 @@ mod layout;
 mod library;
 mod live;
 mod load;
+mod missing;
 mod names;
+mod needs;
 mod parallel;
 mod parse;
 mod plugins;
 mod read;
 mod resolve;
 mod scan;
+mod search;
 mod snapshot;
 mod sources;
 mod starters;
+mod switches;
 mod text;
 mod toggle;
 pub mod validate;
@@ -30,11 +35,14 @@ pub use filter::{Filter, FilterError, State};
 pub use finding::{Finding, FindingKind, Position, Problem};
 pub use library::Library;
 pub use live::LiveLibrary;
+pub use missing::Missing;
 pub use names::{Hidden, NameError, unambiguous_names};
+pub use needs::unmet_needs;
 pub use parse::{Flags, Frontmatter, Parsed, parse_skill, split_frontmatter};
 pub use read::{MAX_FILE_BYTES, ReadError, SkillText, bundled_files, read_bundled, read_bundled_bytes, read_skill};
 pub use resolve::{Rule, Standing};
 pub use scan::SkillCopy;
+pub use search::Match;
 pub use snapshot::{Difference, FileKind, FileState, Reach, Snapshot};
 pub use sources::{Environment, Sources};
 pub use starters::unpack_starter_skills;

@@ -12,6 +12,7 @@ use crate::index::SkillIndex;
 use crate::names::{self, NameError};
 use crate::resolve::{self, Rule, Standing};
 use crate::scan::{Scan, SkillCopy};
+use crate::search::SearchIndex;
 use crate::sources::{Root, Sources};
 
 /// The result of one scan.
@@ -27,6 +28,7 @@ pub struct Library {
     pub(crate) origins: Vec<Root>,
     unloaded: Vec<Skill>,
     version: OnceLock<String>,
+    pub(crate) search_index: SearchIndex,
 }
 
 impl Library {
@@ -49,7 +51,8 @@ impl Library {
         let mut in_front = skill_index.by_id.clone();
         in_front.extend((0..copies.len()).filter(|&index| standings[index] == Standing::Winner));
         resolve::mark_hiding(&mut copies, &in_front);
-        Self { copies, standings, filter, skill_index, problems, roots, origins, unloaded, version: OnceLock::new() }
+        let (version, search_index) = Default::default();
+        Self { copies, standings, filter, skill_index, problems, roots, origins, unloaded, version, search_index }
     }
 
     /// What the sources' filter offers, with no word about the skills that it leaves out.
@@ -142,7 +145,8 @@ impl Library {
                 let Skill { key, name, description, skill_path, relative_path, location, .. } = &copy.skill;
                 (key, name, description, skill_path, relative_path, location).hash(&mut hasher);
                 // A scan never reads a file's body, so its stamp stands in for it.
-                (copy.real_path.as_os_str(), copy.flags, copy.stamp, copy.skill.untrusted).hash(&mut hasher);
+                (copy.real_path.as_os_str(), copy.flags, copy.stamp).hash(&mut hasher);
+                (copy.skill.untrusted, copy.skill.disabled, &copy.skill.source).hash(&mut hasher);
             }
             (&self.problems, &self.filter).hash(&mut hasher);
             for root in &self.roots {
@@ -155,6 +159,27 @@ impl Library {
     /// The offered skill with this id or key.
     pub fn find(&self, id_or_key: &str) -> Option<&Skill> {
         self.skill_index.find(&self.copies, id_or_key).map(|index| &self.copies[index].skill)
+    }
+
+    /// The offered skill that a person, a model or another skill means: also by `plugin:name` or its frontmatter's name.
+    pub fn resolve(&self, name: &str) -> Option<&Skill> {
+        self.find(name).or_else(|| self.find(&self.named(&self.filter, name).ok()?.skill.key))
+    }
+
+    /// The offered skill whose file this is, or whose folder holds it. `real` has no links in it.
+    pub fn holding(&self, real: &Path) -> Option<&Skill> {
+        let holds = |copy: &&SkillCopy| match copy.real_path.parent() {
+            Some(folder) if !copy.skill.command && !copy.is_link => real.starts_with(folder),
+            _ => copy.real_path == real,
+        };
+        let offered = self.copies.iter().filter(holds).filter_map(|copy| Some((copy, self.find(&copy.skill.key)?)));
+        offered.max_by_key(|(copy, _)| copy.real_path.as_os_str().len()).map(|(_, skill)| skill)
+    }
+
+    /// The folder of the plugin that a skill file belongs to.
+    pub fn plugin_folder(&self, skill_file: &Path) -> Option<&Path> {
+        let folders = self.origins.iter().filter_map(|root| Some(root.plugin.as_ref()?.folder.as_path()));
+        folders.filter(|folder| skill_file.starts_with(folder)).max()
     }
 }
 

@@ -25,6 +25,7 @@ pub enum Standing {
 pub enum Rule {
     Trusted,
     NotStarter,
+    NotCommand,
     Configured,
     Newer,
     Location,
@@ -38,6 +39,7 @@ impl fmt::Display for Rule {
         formatter.write_str(match self {
             Self::Trusted => "a project that is not trusted gives way to any other copy",
             Self::NotStarter => "a starter gives way to any other copy",
+            Self::NotCommand => "a command gives way to a skill",
             Self::Configured => "a configured folder comes before the standard ones",
             Self::Newer => "between tools, the newer SKILL.md wins",
             Self::Location => "a project's copy comes before the user's, and the user's before a plugin's",
@@ -112,24 +114,25 @@ pub(crate) fn winners(copies: &[SkillCopy], candidates: &[usize]) -> Vec<usize> 
 }
 
 /// Within one provider, the lowest wins.
-fn precedence(copies: &[SkillCopy], index: usize) -> [(Rule, usize); 5] {
+fn precedence(copies: &[SkillCopy], index: usize) -> [(Rule, usize); 6] {
     let SkillCopy { skill, depth, root_index, .. } = &copies[index];
     let (location, path) = ((Rule::Location, skill.location as usize), (Rule::PathOrder, index));
     let (depth, root) = ((Rule::Depth, *depth), (Rule::RootOrder, *root_index));
-    let trusted = (Rule::Trusted, skill.untrusted.into());
+    let (trusted, kind) = ((Rule::Trusted, skill.untrusted.into()), (Rule::NotCommand, skill.command.into()));
     match skill.location {
-        SkillLocation::Custom => [trusted, location, depth, root, path],
-        _ => [trusted, location, root, depth, path],
+        SkillLocation::Custom => [trusted, kind, location, depth, root, path],
+        _ => [trusted, kind, location, root, depth, path],
     }
 }
 
 /// Among the best of each provider, the lowest wins.
-fn rank(copy: &SkillCopy) -> [(Rule, i128); 5] {
+fn rank(copy: &SkillCopy) -> [(Rule, i128); 6] {
     let location = copy.skill.location;
     let modified = copy.modified().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos().cast_signed();
     [
         (Rule::Trusted, copy.skill.untrusted.into()),
         (Rule::NotStarter, (location == SkillLocation::Starter).into()),
+        (Rule::NotCommand, copy.skill.command.into()),
         (Rule::Configured, (location != SkillLocation::Custom).into()),
         (Rule::Newer, -modified),
         (Rule::Location, location as i128),
@@ -167,6 +170,6 @@ pub(crate) fn lost_to(copies: &[SkillCopy], standings: &[Standing], loser: usize
     })
 }
 
-fn deciding<T: PartialEq>(a: [(Rule, T); 5], b: [(Rule, T); 5]) -> Option<Rule> {
+fn deciding<T: PartialEq>(a: [(Rule, T); 6], b: [(Rule, T); 6]) -> Option<Rule> {
     a.into_iter().zip(b).find(|(a, b)| a != b).map(|((rule, _), _)| rule)
 }

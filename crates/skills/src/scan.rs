@@ -1,14 +1,14 @@
 //! Turns roots into every copy of every skill beneath them. No copy has won or lost yet.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use skilldock_base::sha256_hex;
-use skilldock_protocol::{SearchedRoot, Skill, SkillLocation, estimate_tokens};
+use skilldock_protocol::{KEY_DIGITS, SearchedRoot, Severity, Skill, SkillLocation, estimate_tokens};
 
 use crate::filter::Filter;
 use crate::finding::{Finding, FindingKind, Problem};
@@ -16,9 +16,8 @@ use crate::load::{Cache, Loaded, Stamp};
 use crate::parse::{Flags, Frontmatter};
 use crate::sources::{Root, Search, Sources};
 use crate::walk::{FoundFile, Walk, WalkedPath, unreachable_path};
-use crate::{layout, parallel};
+use crate::{commands, install, layout, parallel, switches};
 
-pub(crate) const KEY_DIGEST_BYTES: usize = 6;
 /// A clone's skills folder may be a link to any tree, and each folder that is walked is watched too.
 const MAX_PROJECT_FOLDERS: usize = 5000;
 
@@ -31,6 +30,8 @@ pub struct SkillCopy {
     pub real_path: PathBuf,
     /// The skill file itself is a link.
     pub is_link: bool,
+    /// The settings of another tool that switch it off.
+    pub switched_off_in: Option<PathBuf>,
     pub(crate) stamp: Stamp,
     pub(crate) root_index: usize,
     /// How many folders lie between the root and the file.
@@ -43,6 +44,10 @@ pub struct SkillCopy {
 impl SkillCopy {
     pub fn modified(&self) -> SystemTime {
         self.stamp.modified
+    }
+
+    pub(crate) fn keep_from_model(&mut self) {
+        (self.flags.disable_model_invocation, self.skill.disable_model_invocation) = (true, true);
     }
 }
 
@@ -70,7 +75,7 @@ impl Scan {
     pub fn run(sources: &Sources, mut cache: Option<&mut Cache>) -> (Self, ScanInputs) {
         let started = SystemTime::now();
         let earlier = cache.as_deref_mut().map(std::mem::take).unwrap_or_default();
-        let Search { roots, problems, inputs } = sources.search();
+        let Search { roots, problems, inputs, switches } = sources.search();
         let origins = roots.clone();
         let filter = sources.filter.clone();
         let mut scan = Self { copies: Vec::new(), problems, roots: Vec::new(), origins, unloaded: Vec::new(), filter };
@@ -82,7 +87,11 @@ impl Scan {
             let exists = real.is_ok();
             let path = root.path.clone();
             let limit = (root.location == SkillLocation::Project).then_some(MAX_PROJECT_FOLDERS);
-            let walk = real.map(|real| Walk::new(WalkedPath { path, real }, limit)).unwrap_or_default();
+            let walk = match real.map(|real| WalkedPath { path, real }) {
+                Ok(top) if root.holds_commands => commands::walk(&top),
+                Ok(top) => Walk::new(top, limit),
+                Err(()) => Walk::default(),
+            };
             scan.problems.extend(walk.problems);
             footprint.folders.extend(cache.is_some().then_some(walk.folders).into_iter().flatten());
             footprint.entrances.extend(walk.links);
@@ -110,7 +119,21 @@ impl Scan {
             scan.roots.push(SearchedRoot { path: root.path.to_string_lossy().into_owned(), exists, skill_count });
             footprint.entrances.push(root.path);
         }
+        switches.apply(&mut scan.copies);
+        part_plugins(&mut scan.copies);
         (scan, footprint)
+    }
+}
+
+/// Where plugins have skills of one name, the first keeps it and the others go by `plugin:name`.
+fn part_plugins(copies: &mut [SkillCopy]) {
+    let mut owners: HashMap<String, String> = HashMap::new();
+    for SkillCopy { skill, .. } in copies.iter_mut().filter(|copy| !copy.skill.disabled) {
+        if let Some(plugin) = &skill.plugin
+            && owners.entry(skill.id.clone()).or_insert_with(|| plugin.clone()) != plugin
+        {
+            skill.id = format!("{plugin}:{}", skill.id);
+        }
     }
 }
 
@@ -152,35 +175,47 @@ fn examine(file: &FoundFile, root: &Root, root_index: usize, cache: &Cache) -> O
     };
     let parsed = &loaded.parsed;
     let mut findings = parsed.findings.clone();
-    let parts: Vec<Cow<str>> =
+    let mut parts: Vec<Cow<str>> =
         file.folder().strip_prefix(&root.path).into_iter().flatten().map(|part| part.to_string_lossy()).collect();
+    if root.holds_commands {
+        // The specification's rules are not for commands.
+        findings.retain(|finding| finding.severity == Severity::Error);
+        parts = ["commands".into()].into_iter().chain(parts).chain([id.clone()]).collect();
+    }
     let copy = parsed.frontmatter.as_ref().map(|frontmatter| {
-        if file.name() != layout::SKILL_FILE && file.name() != layout::DISABLED_SKILL_FILE {
+        if !root.holds_commands && file.name() != layout::SKILL_FILE && file.name() != layout::DISABLED_SKILL_FILE {
             let message = "Other tools find a skill only if its file is named exactly SKILL.md.";
             findings.push(Finding::warning(FindingKind::FileName, message));
         }
         let target = file.is_link.then(|| real.canonicalize().ok()).flatten();
-        Box::new(SkillCopy {
+        let mut copy = Box::new(SkillCopy {
             skill: describe(file, root, &id, &parts, frontmatter, loaded.stamp),
             flags: frontmatter.flags,
             real_path: target.unwrap_or_else(|| real.clone()),
             is_link: file.is_link,
+            switched_off_in: None,
             stamp: loaded.stamp,
             root_index,
             depth: parts.len(),
             file_number: 0,
             id_number: 0,
-        })
+        });
+        if root.holds_commands || file.beside.agents_folder && switches::is_explicit_only(file.folder()) {
+            copy.keep_from_model();
+        }
+        copy
     });
     let unloaded = copy.is_none().then(|| {
-        let flags = Flags { disable_model_invocation: false, user_invocable: true };
-        let blank = Frontmatter { name: id.to_string(), description: String::new(), flags };
+        let blank = Frontmatter { name: id.to_string(), description: String::new(), flags: Flags::default() };
         Box::new(describe(file, root, &id, &parts, &blank, loaded.stamp))
     });
     Outcome { copy, unloaded, findings, loaded: Some(loaded) }
 }
 
 fn folder_name<'a>(file: &'a FoundFile, root: &'a Root) -> Cow<'a, str> {
+    if root.holds_commands {
+        return file.place.path.file_stem().unwrap_or_default().to_string_lossy();
+    }
     // A plugin's own folder is named after its version.
     if let Some(plugin) = root.plugin.as_ref().filter(|plugin| plugin.folder == file.folder()) {
         return plugin.name.as_str().into();
@@ -213,7 +248,7 @@ fn describe(
     }
     Skill {
         id: id.to_owned(),
-        key: format!("{}:{id}:{}", root.provider, &digest[..2 * KEY_DIGEST_BYTES]),
+        key: format!("{}:{id}:{}", root.provider, &digest[..KEY_DIGITS]),
         name: frontmatter.name.clone(),
         description: frontmatter.description.clone(),
         skill_path: file.place.path.to_string_lossy().into_owned(),
@@ -222,6 +257,8 @@ fn describe(
         location: root.location,
         disabled: layout::is_disabled_skill_file(file.name()),
         plugin,
+        source: file.beside.install_record.then(|| install::short_source(file.folder())).flatten(),
+        command: root.holds_commands,
         tokens: estimate_tokens(stamp.size),
         shadows: None,
         disable_model_invocation: frontmatter.flags.disable_model_invocation,

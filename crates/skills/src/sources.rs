@@ -9,6 +9,7 @@ use skilldock_protocol::SkillLocation;
 use crate::filter::Filter;
 use crate::finding::{Finding, FindingKind, Problem};
 use crate::plugins::{Plugin, PluginFiles};
+use crate::switches::Switches;
 
 pub(crate) const PROVIDERS: [&str; 8] =
     ["agents", "claude", "codex", "gemini", "opencode", "copilot", "custom", "starter"];
@@ -46,12 +47,16 @@ impl Environment {
         self.claude_config_dir.clone().or_else(|| Some(self.home.as_ref()?.join(".claude")))
     }
 
+    fn codex_folder(&self) -> Option<PathBuf> {
+        self.codex_home.clone().or_else(|| Some(self.home.as_ref()?.join(".codex")))
+    }
+
     fn user_roots(&self) -> impl Iterator<Item = Root> {
         let in_home = |folder: &str| self.home.as_ref().map(|home| home.join(folder));
         [
             ("agents", in_home(".agents")),
             ("claude", self.claude_folder()),
-            ("codex", self.codex_home.clone().or(in_home(".codex"))),
+            ("codex", self.codex_folder()),
             ("gemini", in_home(".gemini")),
             ("opencode", in_home(".config").map(|config| config.join("opencode"))),
             ("copilot", in_home(".copilot")),
@@ -71,6 +76,7 @@ pub struct Sources {
     plugins_root: Option<PathBuf>,
     pub(crate) filter: Filter,
     trusts_project: bool,
+    has_commands: bool,
 }
 
 impl Sources {
@@ -85,6 +91,7 @@ impl Sources {
             plugins_root: None,
             filter,
             trusts_project: true,
+            has_commands: false,
         }
     }
 
@@ -121,6 +128,11 @@ impl Sources {
         Self { trusts_project, ..self }
     }
 
+    /// Adds Claude Code's commands. They have no folder to copy, check or serve, so only chats take them.
+    pub fn with_commands(self) -> Self {
+        Self { has_commands: true, ..self }
+    }
+
     /// Adds the folder that [`unpack_starter_skills`](crate::unpack_starter_skills) filled, as the weakest root.
     pub fn with_starters(self, folder: PathBuf) -> Self {
         Self { starters: Some(folder), ..self }
@@ -133,6 +145,11 @@ impl Sources {
         if let Some((environment, working_dir)) = &self.standard {
             // The user's come first, so that a root that is both stays the user's.
             search.roots.extend(environment.user_roots());
+            let commands = |folder: PathBuf, location| Root {
+                holds_commands: true,
+                ..Root::new(&folder.join("commands"), "claude", location)
+            };
+            search.roots.extend(environment.claude_folder().map(|folder| commands(folder, SkillLocation::User)));
             for (folder, location) in project_folders(environment, working_dir) {
                 let untrusted = location == SkillLocation::Project && !self.trusts_project;
                 let root = |(provider, name)| Root {
@@ -140,6 +157,7 @@ impl Sources {
                     ..Root::new(&folder.join(name).join("skills"), provider, location)
                 };
                 search.roots.extend(PROJECT_ROOTS.map(root));
+                search.roots.push(Root { untrusted, ..commands(folder.join(".claude"), location) });
                 projects.extend((location == SkillLocation::Project && !untrusted).then_some(folder));
             }
         }
@@ -151,22 +169,36 @@ impl Sources {
             let missing = Finding::error(FindingKind::Plugin, format!("This {what} does not exist."));
             search.problems.extend(given.as_ref().filter(|path| !path.exists()).map(|path| missing.about(path)));
         }
-        if let Some(registry) = self.plugin_registry(&projects) {
+        let settings = self.claude_settings(&projects);
+        let codex_config = self.standard.as_ref().and_then(|(environment, _)| environment.codex_folder());
+        search.switches = Switches::read(&settings, codex_config.map(|it| it.join("config.toml")), &mut search);
+        if let Some(registry) = self.plugin_registry(settings) {
             registry.add_to(&mut search);
         }
+        // Most people have no commands, so a folder that is not there is watched for but not listed.
+        let unlisted =
+            search.roots.extract_if(.., |root| root.holds_commands && !(self.has_commands && root.path.is_dir()));
+        search.inputs.extend(unlisted.filter(|_| self.has_commands).map(|root| root.path));
         search.roots.sort_by_key(|root| root.location);
         search
     }
 
-    /// `projects` has the nearest folder first.
-    fn plugin_registry(&self, projects: &[PathBuf]) -> Option<PluginFiles> {
-        let claude = self.standard.as_ref().and_then(|(environment, _)| environment.claude_folder());
-        let root = self.plugins_root.clone().or_else(|| Some(claude.as_ref()?.join("plugins")));
-        let root = root.or_else(|| Some(self.plugins_file.as_ref()?.parent()?.to_owned()))?;
-        let mut settings = Vec::from_iter(claude.map(|folder| folder.join("settings.json")));
+    fn claude_folder(&self) -> Option<PathBuf> {
+        self.standard.as_ref().and_then(|(environment, _)| environment.claude_folder())
+    }
+
+    /// The weakest first. `projects` has the nearest folder first.
+    fn claude_settings(&self, projects: &[PathBuf]) -> Vec<PathBuf> {
+        let mut settings = Vec::from_iter(self.claude_folder().map(|folder| folder.join("settings.json")));
         for name in ["settings.json", "settings.local.json"] {
             settings.extend(projects.iter().rev().map(|project| project.join(".claude").join(name)));
         }
+        settings
+    }
+
+    fn plugin_registry(&self, settings: Vec<PathBuf>) -> Option<PluginFiles> {
+        let root = self.plugins_root.clone().or_else(|| Some(self.claude_folder()?.join("plugins")));
+        let root = root.or_else(|| Some(self.plugins_file.as_ref()?.parent()?.to_owned()))?;
         Some(PluginFiles {
             file: self.plugins_file.clone().unwrap_or_else(|| root.join("installed_plugins.json")),
             root,
@@ -184,6 +216,7 @@ pub(crate) struct Search {
     pub problems: Vec<Problem>,
     /// Files and folders, there or not, whose change can change the roots.
     pub inputs: Vec<PathBuf>,
+    pub switches: Switches,
 }
 
 #[derive(Debug, Clone)]
@@ -193,11 +226,12 @@ pub(crate) struct Root {
     pub location: SkillLocation,
     pub plugin: Option<Plugin>,
     pub untrusted: bool,
+    pub holds_commands: bool,
 }
 
 impl Root {
-    fn new(path: &Path, provider: &'static str, location: SkillLocation) -> Self {
-        Self { path: tidy(path), provider, location, plugin: None, untrusted: false }
+    pub fn new(path: &Path, provider: &'static str, location: SkillLocation) -> Self {
+        Self { path: tidy(path), provider, location, plugin: None, untrusted: false, holds_commands: false }
     }
 }
 

@@ -12,6 +12,10 @@ pub fn set_enabled(copy: &SkillCopy, enabled: bool) -> io::Result<PathBuf> {
     if copy.skill.disabled != enabled {
         return Ok(from.to_owned());
     }
+    if let Some(file) = &copy.switched_off_in {
+        let message = format!("{} switches this skill off. Switch it on there.", file.display());
+        return Err(io::Error::other(message));
+    }
     let name = from.file_name().unwrap_or_default();
     for entry in fs::read_dir(from.parent().unwrap_or(from))? {
         let other = entry?.file_name();

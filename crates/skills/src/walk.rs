@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::finding::{Finding, FindingKind, Problem};
+use crate::install::RECORD_FILE;
 use crate::{layout, parallel};
 
 /// With fewer folders than this in hand, go down one level only, to have work for every core.
@@ -42,6 +43,14 @@ pub(crate) struct FoundFile {
     pub is_link: bool,
     /// Neither a link, a folder nor a pipe.
     pub is_regular: bool,
+    pub beside: Beside,
+}
+
+/// What lies beside a skill file and is worth reading. Noting it in the walk spares each other skill a look.
+#[derive(Default, Clone, Copy)]
+pub(crate) struct Beside {
+    pub agents_folder: bool,
+    pub install_record: bool,
 }
 
 impl FoundFile {
@@ -157,11 +166,14 @@ impl Listing {
     fn add(&mut self, folder: &WalkedPath, entered_before: &HashSet<OsString>) {
         self.entered.push(folder.real.clone().into());
         let (mut skill_files, mut others) = (Vec::new(), Vec::new());
+        let mut beside = Beside::default();
         let outcome = fs::read_dir(&folder.real).and_then(|entries| {
             for entry in entries {
                 let entry = entry?;
                 // An entry that was removed in mid-walk has no type.
                 let (name, Ok(kind)) = (entry.file_name(), entry.file_type()) else { continue };
+                beside.agents_folder |= name == "agents";
+                beside.install_record |= name == RECORD_FILE;
                 if layout::is_skill_file(&name) {
                     skill_files.push((name, kind));
                 } else if (kind.is_dir() || kind.is_symlink()) && !layout::is_ignored(&name) {
@@ -193,6 +205,7 @@ impl Listing {
                 place: folder.join(&name),
                 is_link: kind.is_symlink(),
                 is_regular: kind.is_file(),
+                beside,
             });
         }
         for (name, _) in skill_files {

@@ -27,6 +27,8 @@ impl Fixture {
             config: json!({"agents": [{
                 "agentId": "coding",
                 "skillsRoots": ["skills"],
+                // So that each test says which skills its chat has.
+                "autoSkills": false,
                 "chat": {"provider": "openai-compatible", "baseUrl": model.base_url(), "models": ["test-model"]},
             }]}),
             model,

@@ -1,5 +1,6 @@
-//! A project's AGENTS.md or CLAUDE.md, for the prompt.
+//! A project's AGENTS.md or CLAUDE.md files, and those that they import, for the prompt.
 
+use std::collections::HashSet;
 use std::fs::OpenOptions;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -9,7 +10,9 @@ use skilldock_base::text::{decode, decode_start};
 
 use crate::Permissions;
 
-const NAMES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
+const NAMES: [(&str, &str); 3] = [("", "AGENTS.md"), ("", "CLAUDE.md"), (".claude", "CLAUDE.md")];
+const MAX_FILES: usize = 20;
+const MAX_IMPORT_DEPTH: usize = 5;
 const MAX_KILOBYTES: usize = 64;
 const MAX_BYTES: usize = MAX_KILOBYTES * 1024;
 
@@ -20,32 +23,79 @@ pub struct Instructions {
     pub notice: Option<String>,
 }
 
-/// Those of the working folder, or else the nearest above it within its repository.
+/// One file for each folder from the repository's root down to the working folder, each followed by its imports.
 pub fn project_instructions(permissions: &Permissions) -> Instructions {
-    let (working_dir, bound) = (&permissions.working_dir, &project_root(&permissions.working_dir));
-    let folders = working_dir.ancestors().take_while(|folder| folder.starts_with(bound)).enumerate();
-    let mut files = folders.flat_map(|(height, folder)| {
-        NAMES.into_iter().filter_map(move |name| find_in_any_case(folder, name)).map(move |file| (height, file))
-    });
+    let bound = project_root(&permissions.working_dir);
+    let mut folders: Vec<&Path> = permissions.working_dir.ancestors().take_while(|it| it.starts_with(&bound)).collect();
+    folders.reverse();
+    let mut joined =
+        Joined { permissions, bound: &bound, seen: HashSet::new(), parts: Vec::new(), notices: Vec::new() };
+    for folder in folders {
+        let mut files = NAMES.into_iter().filter_map(|(inner, name)| find_in_any_case(&folder.join(inner), name));
+        files.any(|file| joined.add(&file, 0));
+    }
+    let join = |parts: Vec<String>, gap| (!parts.is_empty()).then(|| parts.join(gap));
+    joined.notices.dedup();
+    Instructions { text: join(joined.parts, "\n\n"), notice: join(joined.notices, " ") }
+}
 
-    let mut notices = Vec::new();
-    let text = files.find_map(|(height, file)| {
-        let shown = format!("{}{}", "../".repeat(height), file.file_name()?.display());
-        match read_within(permissions, &file, bound) {
-            Ok((text, _)) if text.is_empty() => None,
-            Ok((text, is_cut)) => {
-                if is_cut {
-                    notices.push(format!("{shown} is over {MAX_KILOBYTES} KB, so the model got only its start."));
-                }
-                Some(format!("# Project instructions from {shown}\n\n{text}"))
-            }
-            Err(error) => {
-                notices.push(format!("{shown} was left out: {error}."));
-                None
+struct Joined<'a> {
+    permissions: &'a Permissions,
+    bound: &'a Path,
+    seen: HashSet<PathBuf>,
+    parts: Vec<String>,
+    notices: Vec<String>,
+}
+
+impl Joined<'_> {
+    /// Whether the model now has the file.
+    fn add(&mut self, file: &Path, depth: usize) -> bool {
+        let real = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+        if self.seen.contains(&real) {
+            return true;
+        }
+        if depth > 0 && self.parts.len() >= MAX_FILES {
+            self.notices
+                .push(format!("The project's instructions import over {MAX_FILES} files. The rest were left out."));
+            return false;
+        }
+        let shown = self.shown(if depth == 0 { file } else { &real });
+        let read = read_within(self.permissions, file, self.bound);
+        let read = read.map_err(|error| self.notices.push(format!("{shown} was left out: {error}.")));
+        let Some((text, is_cut)) = read.ok().filter(|(text, _)| !text.is_empty()) else { return false };
+        if is_cut {
+            self.notices.push(format!("{shown} is over {MAX_KILOBYTES} KB, so the model got only its start."));
+        }
+        self.parts.push(format!("# Project instructions from {shown}\n\n{text}"));
+        self.seen.insert(real.clone());
+        for name in imports(&text).filter(|_| depth < MAX_IMPORT_DEPTH) {
+            let imported = match (name.strip_prefix("~/"), &self.permissions.home) {
+                (Some(rest), Some(home)) => home.join(rest),
+                _ => real.with_file_name(name),
+            };
+            // Any other word after an @ is a person's or a package's name.
+            if imported.is_file() {
+                self.add(&imported, depth + 1);
             }
         }
-    });
-    Instructions { text, notice: (!notices.is_empty()).then(|| notices.join(" ")) }
+        true
+    }
+
+    /// From the working folder.
+    fn shown(&self, file: &Path) -> String {
+        let mut above =
+            self.permissions.working_dir.ancestors().take_while(|it| it.starts_with(self.bound)).enumerate();
+        let inside = above.find_map(|(height, folder)| Some(("../".repeat(height), file.strip_prefix(folder).ok()?)));
+        let (up, rest) = inside.unwrap_or((String::new(), file));
+        format!("{up}{}", rest.display())
+    }
+}
+
+/// The words that start with `@`, outside code.
+fn imports(text: &str) -> impl Iterator<Item = &str> {
+    let prose = text.split("```").step_by(2).flat_map(str::lines).flat_map(|line| line.split('`').step_by(2));
+    let names = prose.flat_map(str::split_whitespace).filter_map(|word| word.trim_start_matches('(').strip_prefix('@'));
+    names.map(|name| name.trim_end_matches(['.', ',', ';', ':', ')', '!', '?']))
 }
 
 fn find_in_any_case(folder: &Path, name: &str) -> Option<PathBuf> {
@@ -61,10 +111,10 @@ fn find_in_any_case(folder: &Path, name: &str) -> Option<PathBuf> {
 fn read_within(permissions: &Permissions, file: &Path, bound: &Path) -> io::Result<(String, bool)> {
     let target = file.canonicalize()?;
     if !target.starts_with(bound) {
-        return Err(io::Error::other("it is a link that leads out of the project"));
+        return Err(io::Error::other("it leads out of the project"));
     }
     if permissions.is_private(&target) || permissions.is_secret_file(&target) {
-        return Err(io::Error::other("it is a link to a file that may hold secrets"));
+        return Err(io::Error::other("it leads to a file that may hold secrets"));
     }
     if !target.is_file() {
         return Err(io::Error::other("it is not a regular file"));

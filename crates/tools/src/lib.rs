@@ -10,11 +10,11 @@ mod mention;
 mod policy;
 mod prefix;
 mod question;
-mod read_skill;
 #[cfg(unix)]
 mod sandbox;
 #[cfg(unix)]
 mod shell;
+mod skills;
 mod toolbox;
 
 pub use checkpoints::{CheckpointStore, TurnCheckpoint};
@@ -28,6 +28,7 @@ pub use question::Question;
 #[cfg(unix)]
 pub use sandbox::why_no_sandbox;
 pub use skilldock_base::permissions::{Access, CheckedPath, Permissions, Workspace};
+pub use skills::{ReachableSkills, listed, load_skill};
 pub use toolbox::SessionTools;
 
 /// Why commands have no sandbox, as the end of a sentence.

@@ -1,4 +1,4 @@
-use skilldock_agent::READ_SKILL;
+use skilldock_agent::{FIND_SKILLS, READ_SKILL};
 use wildmatch::WildMatch;
 
 use crate::files::{list, read, search};
@@ -15,11 +15,14 @@ impl ToolPolicy {
     /// Those of its tools that only read. What an MCP tool does is not known, so none is among them.
     pub fn reading_only(&self) -> Self {
         let reading = [READ_SKILL, read::NAME, list::NAME, search::NAME].into_iter().filter(|tool| self.allows(tool));
-        Self { allowlist: Some(reading.map(str::to_owned).collect()), denylist: Vec::new() }
+        Self { allowlist: Some(reading.map(str::to_owned).collect()), denylist: self.denylist.clone() }
     }
 
     pub fn allows(&self, tool: &str) -> bool {
         let named_in = |patterns: &[String]| patterns.iter().any(|p| WildMatch::new_case_insensitive(p).matches(tool));
-        self.allowlist.as_deref().is_none_or(named_in) && !named_in(&self.denylist)
+        // Finding a skill is part of reading one.
+        let is_listed =
+            if tool == FIND_SKILLS { self.allows(READ_SKILL) } else { self.allowlist.as_deref().is_none_or(named_in) };
+        is_listed && !named_in(&self.denylist)
     }
 }

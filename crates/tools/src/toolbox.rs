@@ -1,42 +1,57 @@
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::json;
-use skilldock_agent::{CallContext, READ_SKILL, ToolOutput, ToolSpec, Toolbox, TurnSkill};
+use skilldock_agent::{CallContext, FIND_SKILLS, READ_SKILL, SHELL, ToolOutput, ToolSpec, Toolbox};
 use skilldock_base::blocking;
 use skilldock_protocol::{ApiError, Preview, ToolCall};
 
 use crate::files::{Change, edit, list, read, search, write};
 #[cfg(unix)]
 use crate::shell;
-use crate::{McpTools, Permissions, Question, SeenFiles, ToolPolicy, TurnCheckpoint, Workspace, read_skill};
+use crate::skills::read::Reading;
+use crate::{
+    McpTools, Permissions, Question, ReachableSkills, SeenFiles, ToolPolicy, TurnCheckpoint, Workspace, skills,
+};
+
+const TOOL_NAMES: &str = "Skills may name another agent's tools. Here Bash is shell, Read is read, Write is write, \
+    Edit is edit, Glob and LS are list, Grep is search, and Skill is read_skill. For Task or a subagent, do the work \
+    yourself. For TodoWrite, keep the list in your answer. For AskUserQuestion, ask in your answer. For WebFetch, use \
+    curl with network access.";
 
 /// The tools of one turn.
 pub struct SessionTools {
     policy: ToolPolicy,
-    skills: Arc<[TurnSkill]>,
+    skills: Arc<ReachableSkills>,
     workspace: Workspace,
     mcp: McpTools,
     checkpoint: Arc<TurnCheckpoint>,
     seen: Arc<Mutex<SeenFiles>>,
     /// Why commands had no sandbox when the turn began.
     no_sandbox: Option<&'static str>,
+    offers_search: bool,
 }
 
 impl SessionTools {
     /// Makes the tools. It touches the disk.
     pub fn new(
         policy: ToolPolicy,
-        skills: Vec<TurnSkill>,
+        skills: Arc<ReachableSkills>,
         workspace: Workspace,
         mcp: McpTools,
         checkpoint: Arc<TurnCheckpoint>,
         seen: SeenFiles,
     ) -> Self {
         let (no_sandbox, seen) = (crate::why_no_sandbox(&Permissions::new(&workspace)), Arc::new(Mutex::new(seen)));
-        Self { policy, skills: skills.into(), workspace, mcp, checkpoint, seen, no_sandbox }
+        Self { offers_search: skills.can_search(), policy, skills, workspace, mcp, checkpoint, seen, no_sandbox }
+    }
+
+    /// For a program that takes its tools once, while Auto may be switched on later.
+    pub fn always_offering_search(self) -> Self {
+        Self { offers_search: true, ..self }
     }
 
     async fn run(&self, call: &ToolCall, context: &CallContext) -> Result<ToolOutput, String> {
@@ -44,7 +59,8 @@ impl SessionTools {
         let skills = self.skills.clone();
         match call.name.as_str() {
             name if !self.policy.allows(name) => Err(unknown()),
-            READ_SKILL => self.on_disk(call, move |check, given| read_skill::call(check, &skills, given)).await,
+            READ_SKILL => self.read_skill(call, context).await,
+            FIND_SKILLS => self.on_disk(call, move |_, given| skills::find::call(&skills, given)).await,
             read::NAME => {
                 let planned = self.on_disk(call, read::plan).await?;
                 if planned.checked.is_secret && !self.seen.lock().is_mentioned(&planned.checked.real) {
@@ -56,8 +72,15 @@ impl SessionTools {
             edit::NAME => self.change(call, context, edit::plan).await,
             list::NAME => self.on_disk(call, list::call).await,
             search::NAME => self.on_disk(call, search::call).await,
-            #[cfg(unix)]
-            shell::NAME => shell::call(self.workspace.clone(), self.checkpoint.clone(), call, context).await,
+            SHELL => {
+                let output = self.shell(call, context).await?;
+                let (command, folder) = (call.arguments["command"].clone(), self.workspace.working_dir.clone());
+                let with_read = move || {
+                    let skill_read = skills.printed_by(command.as_str().unwrap_or_default(), &folder, &output.text);
+                    ToolOutput { skill_read, ..output }
+                };
+                blocking(with_read).await.map_err(crashed)
+            }
             name => {
                 let (server, tool) = self.mcp.origin(name).ok_or_else(unknown)?;
                 Question::for_mcp_tool(server, tool).ask(call, context).await?;
@@ -68,13 +91,51 @@ impl SessionTools {
         }
     }
 
+    /// The commands that a skill's text asks for are put to the person like any other.
+    async fn read_skill(&self, call: &ToolCall, context: &CallContext) -> Result<ToolOutput, String> {
+        let skills = self.skills.clone();
+        let (skill, arguments) =
+            match self.on_disk(call, move |it, given| skills::read::call(it, &skills, given)).await? {
+                Reading::File(output) => return Ok(output),
+                Reading::Skill(skill, arguments) => (skill, arguments),
+            };
+        self.skills.note_use(&skill);
+        let mut outputs = HashMap::new();
+        for command in skill.commands(arguments.as_deref()).into_iter().filter(|_| self.policy.allows(SHELL)) {
+            let run = ToolCall { name: SHELL.to_owned(), arguments: json!({ "command": command }), ..call.clone() };
+            let text = self.shell(&run, context).await.map_or_else(|refusal| format!("[{refusal}]"), |it| it.text);
+            outputs.insert(command, text.trim_end().to_owned());
+        }
+        let text = skill.filled(arguments.as_deref(), &|command| outputs.get(command).cloned());
+        Ok(ToolOutput { ok: true, text, skill_read: Some(skill), ..ToolOutput::default() })
+    }
+
+    #[cfg(unix)]
+    async fn shell(&self, call: &ToolCall, context: &CallContext) -> Result<ToolOutput, String> {
+        shell::call(self.workspace.clone(), self.skills.variables(), self.checkpoint.clone(), call, context).await
+    }
+
+    #[cfg(not(unix))]
+    async fn shell(&self, _: &ToolCall, _: &CallContext) -> Result<ToolOutput, String> {
+        Err("Commands do not run on this system.".to_owned())
+    }
+
     async fn on_disk<A: DeserializeOwned + Send + 'static, T: Send + 'static>(
         &self,
         call: &ToolCall,
         work: impl FnOnce(&Permissions, A) -> Result<T, String> + Send + 'static,
     ) -> Result<T, String> {
-        let (workspace, arguments) = (self.workspace.clone(), arguments_of(call)?);
-        blocking(move || work(&Permissions::new(&workspace), arguments)).await.map_err(crashed)?
+        let (workspace, skills, arguments) = (self.workspace.clone(), self.skills.clone(), arguments_of(call)?);
+        let path = call.arguments["path"].as_str().map(|path| match (path.strip_prefix("~/"), &workspace.home) {
+            (Some(rest), Some(home)) => home.join(rest),
+            _ => workspace.working_dir.join(path),
+        });
+        let checked_work = move || {
+            // A path into a skill that is within reach opens that skill's folder.
+            path.and_then(|path| skills.holding(&path));
+            work(&Permissions::new(&Workspace { skill_folders: skills.folders(), ..workspace }), arguments)
+        };
+        blocking(checked_work).await.map_err(crashed)?
     }
 
     async fn change<A: DeserializeOwned + Send + 'static>(
@@ -109,7 +170,7 @@ impl Toolbox for SessionTools {
         // Quoted, so that a folder's name stays a name.
         let folder = json!(self.workspace.working_dir.to_string_lossy()).to_string();
         let own = [
-            read_skill::spec(),
+            skills::read::spec(),
             read::spec(&folder),
             write::spec(&folder),
             edit::spec(&folder),
@@ -118,13 +179,20 @@ impl Toolbox for SessionTools {
             #[cfg(unix)]
             shell::spec(&folder, self.no_sandbox),
         ];
-        own.into_iter().chain(self.mcp.specs()).filter(|spec| self.policy.allows(&spec.name)).collect()
+        let find = self.offers_search.then(skills::find::spec);
+        own.into_iter().chain(find).chain(self.mcp.specs()).filter(|spec| self.policy.allows(&spec.name)).collect()
     }
 
     async fn call(&self, call: &ToolCall, context: &CallContext) -> ToolOutput {
         let output = self.run(call, context).await.unwrap_or_else(ToolOutput::refusal);
         output.seen.iter().for_each(|file| self.seen.lock().add(file));
+        output.skill_read.iter().for_each(|skill| self.skills.note_use(skill));
         output
+    }
+
+    fn prompt_sections(&self, with_tools: bool) -> Vec<String> {
+        let is_useful = with_tools && !self.skills.is_empty() && self.policy.allows(read::NAME);
+        Vec::from_iter(is_useful.then(|| TOOL_NAMES.to_owned()))
     }
 }
 

@@ -73,7 +73,7 @@ Total: 4 skills
 #[tokio::test]
 async fn json_goes_to_standard_output_and_problems_to_standard_error() {
     let app = App::new().await;
-    app.write("skills/broken/SKILL.md", "No frontmatter.");
+    app.write("skills/broken/SKILL.md", "---\nname: broken\n");
     app.write_skill("colon", "Use when: asked.", "");
     let listed = run(&app, "list --json --skill-dir skills").await;
     assert_eq!(listed.status, 0);
@@ -81,7 +81,7 @@ async fn json_goes_to_standard_output_and_problems_to_standard_error() {
     assert_eq!(listed.json()[2]["path"], json!(app.path("skills/personal/lists")));
     let lines: Vec<&str> = listed.err.lines().collect();
     assert_eq!(lines.len(), 2, "{}", listed.err);
-    assert!(lines[0].starts_with("skipped skills/broken/SKILL.md:1:1: The file has no frontmatter."));
+    assert!(lines[0].starts_with("skipped skills/broken/SKILL.md:1:1: The frontmatter is never closed."));
     assert!(lines[1].starts_with("1 warning in skills/colon/SKILL.md."));
 }
 

@@ -31,7 +31,7 @@ async fn every_fault_has_a_next_step() {
     let (refusing, elsewhere) = (ScriptedModel::start().await, ScriptedModel::start().await);
     refusing.serve("/v1/models", 401, json!({"error": {"message": "Bad key"}}));
     elsewhere.serve("/v1/models", 404, "Not found");
-    app.write("skills/broken/SKILL.md", "No frontmatter.");
+    app.write("skills/broken/SKILL.md", "---\nname: broken\n");
     app.config = json!({"agents": [
         {"agentId": "key", "skillsRoots": ["skills", "gone"], "chat": {"baseUrl": refusing.base_url()}},
         {"agentId": "address", "skillsRoots": [], "chat": {"baseUrl": elsewhere.base_url()}},

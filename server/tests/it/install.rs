@@ -98,7 +98,7 @@ pub fn commit(app: &App) -> String {
 #[tokio::test]
 async fn a_folder_a_name_and_a_skill_file_install_what_they_name() {
     let app = app().await;
-    app.write("skills/broken/SKILL.md", "No frontmatter.");
+    app.write("skills/broken/SKILL.md", "---\nname: broken\n");
     let ran = install(&app, "skills --out-dir all").await.ok();
     assert!(ran.stdout.contains("2 installed") && ran.stderr.contains("broken/SKILL.md"), "{}", ran.stderr);
     assert_eq!(names_in(&app, "all"), ["lists", "notes"]);

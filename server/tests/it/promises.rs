@@ -217,7 +217,12 @@ async fn expect(client: &mut Client, recorded: &Value) {
     };
     loop {
         if let Some(frame) = client.seen.iter().rfind(is_it) {
-            return assert_eq!(loss(recorded, frame, &VARYING, ""), None, "{frame}");
+            // An invoked skill now lasts, so later receipts have it too.
+            let mut frame = frame.clone();
+            if let Some(skills) = frame.pointer_mut("/receipt/skills").and_then(Value::as_array_mut) {
+                skills.retain(|skill| skill["earlier"] != true || skill["lasts"] != true);
+            }
+            return assert_eq!(loss(recorded, &frame, &VARYING, ""), None, "{frame}");
         }
         client.next().await;
     }

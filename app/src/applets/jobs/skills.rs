@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use skilldock_protocol::{Attributes, Skill, SkillMode, calls};
+use skilldock_protocol::{Attributes, Skill, SkillMode, calls, copy_of, skill_label};
 use skilldock_viewmodel::format;
 use skilldock_viewmodel::picker::{Filter, Listing, Picker, Row, display_name};
 
@@ -87,7 +87,7 @@ fn chosen(loaded: LoadedPicker, skill_ids: RwSignal<Vec<String>>) -> AnyView {
     let selection = loaded.get().and_then(Result::ok).map(|picker| picker.selection(&attributes)).unwrap_or_default();
     let chip = |id: String| {
         let is_missing = selection.missing().contains(&id);
-        let text = if is_missing { format!("{id} (missing)") } else { id.clone() };
+        let text = format!("{}{}", skill_label(&id), if is_missing { " (missing)" } else { "" });
         let label = format!("Remove {text}");
         let remove = move |_| {
             skill_ids.write().retain(|other| *other != id);
@@ -131,12 +131,14 @@ fn matches(picker: Arc<Picker>, query: &str, skill_ids: RwSignal<Vec<String>>) -
 }
 
 fn skill_row(skill: &Skill, skill_ids: RwSignal<Vec<String>>) -> AnyView {
-    let names = StoredValue::new([skill.id.clone(), skill.key.clone()]);
-    let is_chosen = move || skill_ids.read().iter().any(|entry| names.read_value().contains(entry));
+    let (id, key) = (StoredValue::new(skill.id.clone()), StoredValue::new(skill.key.clone()));
+    let means_it = move |entry: &String| *entry == *id.read_value() || copy_of(entry) == copy_of(&key.read_value());
+    let is_chosen = move || skill_ids.read().iter().any(means_it);
     let toggle = move |event| {
-        let (names, mut ids) = (names.read_value(), skill_ids.write());
-        ids.retain(|entry| !names.contains(entry));
-        ids.extend(event_target_checked(&event).then(|| names[0].clone()));
+        let mut ids = skill_ids.write();
+        ids.retain(|entry| !means_it(entry));
+        // By its key, so that no other copy can take its place in a run that nobody watches.
+        ids.extend(event_target_checked(&event).then(|| key.get_value()));
     };
     view! {
         <label>

@@ -50,7 +50,7 @@ pub fn DraftItems(draft: DraftState, uploads: Uploads, field: Field) -> impl Int
 
 type Remove = Box<dyn Fn()>;
 
-fn remove_button(name: &str, remove: Remove) -> AnyView {
+pub(super) fn remove_button(name: &str, remove: Remove) -> AnyView {
     let label = format!("Remove {name}");
     view! {
         <button type="button" class="chip-remove" aria-label=label on:click=move |_| remove()>

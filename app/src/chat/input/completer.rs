@@ -29,7 +29,7 @@ pub struct Completer {
     chat: Chat,
     field: Field,
     pub(super) suggestions: RwSignal<Vec<Suggestion>>,
-    /// Empty unless the draft starts with `/`. They take the place of the suggestions.
+    /// Empty unless the draft starts with `/`. They come before the skills that fit it.
     pub(super) commands: RwSignal<Vec<Command>>,
     pub(super) active: RwSignal<usize>,
     typing: StoredValue<Option<ActiveMention>>,
@@ -85,12 +85,16 @@ impl Completer {
         }
 
         let commands = untrack(|| self.matching_commands());
-        if !commands.is_empty() {
+        let skills = self.slash_skills();
+        if !commands.is_empty() || !skills.is_empty() {
             self.close();
-            self.active.set(0);
+            self.show(skills);
             return self.commands.set(commands);
         }
         self.commands.set(Vec::new());
+        if typing.is_none() {
+            self.close();
+        }
 
         let place = |typing: &Option<ActiveMention>| typing.as_ref().map(|typing| (typing.kind, typing.start));
         if place(&typing) != place(&self.typing.read_value()) {
@@ -137,6 +141,13 @@ impl Completer {
         list.scroll_by_with_x_and_y(0.0, above + below);
     }
 
+    /// The skills for a draft that is so far only `/` and the start of a name.
+    fn slash_skills(self) -> Vec<Suggestion> {
+        let text = self.chat.draft.text.get_untracked();
+        let query = text.strip_prefix('/').filter(|name| !name.contains(|c: char| c.is_whitespace() || c == '/'));
+        query.map(|query| self.with_skills(|skills| suggest_skills(skills, query))).unwrap_or_default()
+    }
+
     fn matching_commands(self) -> Vec<Command> {
         let (list, attributes) = (self.chat.app.panels.read(), self.chat.setup.attributes.read());
         let limit = self.chat.setup.agent.read().as_ref().map(|agent| agent.panel_permission).unwrap_or_default();
@@ -161,7 +172,12 @@ impl Completer {
             self.chat.outbox.send_command(text, call);
             return;
         }
-        let suggestion = self.suggestions.read_untracked().get(index).cloned();
+        let suggestion = self.suggestions.read_untracked().get(index - self.commands.read_untracked().len()).cloned();
+        if let Some(skill) = suggestion.as_ref().filter(|_| self.typing.read_value().is_none()) {
+            // The server reads the name, so that it also counts when typed out.
+            self.chat.draft.set_text(format!("/{} ", skill.name));
+            return self.close();
+        }
         let (Some(suggestion), Some(typing), Some(field)) =
             (suggestion, self.typing.get_value(), self.field.get_untracked())
         else {

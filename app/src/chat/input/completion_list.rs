@@ -15,8 +15,8 @@ pub fn CompletionList(completer: Completer) -> impl IntoView {
     let list = move || {
         let (commands, suggestions) = (completer.commands.try_get()?, completer.suggestions.try_get()?);
         let (class, label) = match suggestions.first() {
-            None if commands.is_empty() => return None,
-            None => ("completions commands", "Commands"),
+            _ if !commands.is_empty() => ("completions commands", "Commands"),
+            None => return None,
             Some(first) if first.tokens.is_some() => ("completions", "Matching skills"),
             Some(_) => ("completions", "Matching files"),
         };

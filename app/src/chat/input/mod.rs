@@ -4,6 +4,7 @@ mod attach;
 mod chips;
 mod completer;
 mod completion_list;
+mod lasting;
 mod suggested;
 mod uploads;
 
@@ -14,6 +15,7 @@ pub use attach::{AttachButton, DropHint};
 pub use chips::{DraftItems, MessageItems};
 pub use completer::Completer;
 pub use completion_list::CompletionList;
+pub use lasting::LastingSkills;
 pub use suggested::SuggestedSkills;
 pub use uploads::Uploads;
 

@@ -15,7 +15,9 @@ pub(super) fn findings(state: SkillPageState) -> AnyView {
         }
         found => view! { <ul>{found.into_iter().map(|found| row(state, found)).collect_view()}</ul> }.into_any(),
     };
-    view! { <section class="skill-findings" aria-label="Findings" aria-live="polite">{content}</section> }.into_any()
+    let needs = move || crate::library::needs(state.detail.read().needs.clone());
+    view! { <section class="skill-findings" aria-label="Findings" aria-live="polite">{content}</section> {needs} }
+        .into_any()
 }
 
 fn row(state: SkillPageState, SkillFinding { severity, message, line, excerpt }: SkillFinding) -> AnyView {

@@ -46,7 +46,11 @@ impl InstallFlow {
     }
 }
 
-fn card(ticket: &str, PreviewedSkill { id, files, steps }: PreviewedSkill, replace: RwSignal<Vec<String>>) -> AnyView {
+fn card(
+    ticket: &str,
+    PreviewedSkill { id, files, needs, steps }: PreviewedSkill,
+    replace: RwSignal<Vec<String>>,
+) -> AnyView {
     let total = format!("{}, {}", counted(files.len(), "file"), size(files.iter().map(|file| file.bytes).sum()));
     let runnable = files.iter().filter(|file| file.script || file.executable).count();
     let runnable = (runnable > 0).then(|| badge("warning", format!("{runnable} can be run")));
@@ -56,6 +60,7 @@ fn card(ticket: &str, PreviewedSkill { id, files, steps }: PreviewedSkill, repla
     view! {
         <section class="install-card" aria-label=label>
             <div class="source-line"><h3>{id}</h3> <span class="source-note">{total}</span> {runnable}</div>
+            {crate::library::needs(needs)}
             {files}
             <div class="install-steps">{steps}</div>
         </section>

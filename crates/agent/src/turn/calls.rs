@@ -1,20 +1,14 @@
 //! Running the calls of one answer.
 
 use skilldock_base::sha256_hex;
-use skilldock_protocol::{Event, ToolCall, ToolResult, estimate_tokens};
+use skilldock_protocol::{Event, ToolCall, ToolResult};
 use tracing::Instrument;
 
 use super::images::NO_IMAGES;
+use super::skills::SkillRead;
 use super::{Run, TurnEvent};
 use crate::arguments::repaired;
 use crate::{RequestedCall, ToolOutput};
-
-/// A text that a tool read from a skill.
-pub(super) struct SkillRead {
-    pub call_id: String,
-    pub skill_id: String,
-    pub tokens: u32,
-}
 
 impl Run {
     /// Each call comes with the number of the answer's `blocks` that came before it.
@@ -24,19 +18,21 @@ impl Run {
                 arguments = repaired(arguments, &tool.parameters);
             }
             let (call_id, blocks_after) = (self.call_ids.claim(id), blocks - blocks_before);
-            let call = ToolCall { call_id, name, arguments, step, blocks_after, replay };
-            self.record.store(Event::ToolCall(call.clone())).await;
-            let mut output = self.output_of(&call).await;
-            if let Some(skill_id) = output.skill_read.take().filter(|_| output.ok) {
-                let tokens = estimate_tokens(output.text.len() as u64);
-                self.reads.push(SkillRead { call_id: call.call_id.clone(), skill_id, tokens });
-            }
-            let images = self.keep_images(std::mem::take(&mut output.images)).await;
-            let are_unseen = !images.is_empty() && self.images_from_seq == NO_IMAGES;
-            self.record.store(Event::ToolResult(ToolResult { images, ..output.into_result(call.call_id) })).await;
-            if are_unseen && !self.plan.model.supports_images(&self.plan.model_name) {
-                self.withdraw_images().await;
-            }
+            self.run_call(ToolCall { call_id, name, arguments, step, blocks_after, for_skill: false, replay }).await;
+        }
+    }
+
+    pub(super) async fn run_call(&mut self, call: ToolCall) {
+        self.record.store(Event::ToolCall(call.clone())).await;
+        let mut output = self.output_of(&call).await;
+        if let Some(skill) = output.skill_read.clone().filter(|_| output.ok) {
+            self.note_read(SkillRead { call_id: call.call_id.clone(), skill, bytes: output.text.len() }).await;
+        }
+        let images = self.keep_images(std::mem::take(&mut output.images)).await;
+        let are_unseen = !images.is_empty() && self.images_from_seq == NO_IMAGES;
+        self.record.store(Event::ToolResult(ToolResult { images, ..output.into_result(call.call_id) })).await;
+        if are_unseen && !self.plan.model.supports_images(&self.plan.model_name) {
+            self.withdraw_images().await;
         }
     }
 

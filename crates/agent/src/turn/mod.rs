@@ -7,6 +7,7 @@ mod images;
 mod record;
 mod request;
 mod room;
+mod skills;
 mod summary;
 mod tools;
 
@@ -16,20 +17,19 @@ use std::time::Instant;
 
 use serde_json::Value;
 use skilldock_protocol::{
-    ApiError, ApprovalRequest, ErrorCode, Event, Outcome, Receipt, SkillUse, ThinkingLevel, Turn, TurnStatus, Usage,
-    estimate_tokens,
+    ApiError, ApprovalRequest, ErrorCode, Event, Outcome, Receipt, ThinkingLevel, Turn, TurnStatus, Usage,
 };
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use self::answer::Purpose;
 pub use self::call_ids::CallIds;
-use self::calls::SkillRead;
 use self::record::Record;
 use self::room::Room;
+use self::skills::SkillRead;
 use crate::items::Attachments;
 use crate::limits::MAX_STEPS;
-use crate::{Ending, Model, ModelFailure, READ_SKILL, ToolSpec, Toolbox, TurnSkill, Verdict, planned_receipt, prompt};
+use crate::{Ending, Model, ModelFailure, READ_SKILL, ToolSpec, Toolbox, TurnSkills, Verdict};
 
 pub struct TurnPlan {
     pub model: Arc<dyn Model>,
@@ -38,10 +38,7 @@ pub struct TurnPlan {
     /// False when the config says that the model takes no tools.
     pub supports_tools: bool,
     pub system_prompt: String,
-    pub skills: Vec<TurnSkill>,
-    /// Those that the message's `skill` items name. Their text goes with the message, for this turn alone.
-    pub invoked_skills: Vec<TurnSkill>,
-    pub missing_skill_ids: Vec<String>,
+    pub skills: TurnSkills,
     /// The content of the images and files in `turns`, by digest. A file's is UTF-8.
     pub attachments: HashMap<String, Vec<u8>>,
     /// The size of the model's context, where that is known.
@@ -139,9 +136,6 @@ struct Run {
 
 impl Run {
     async fn prepare(&mut self) {
-        if let Some(message) = prompt::missing_skills_notice(&self.plan.missing_skill_ids) {
-            self.record.notice(message).await;
-        }
         if !self.plan.supports_tools || !self.plan.model.supports_tools(&self.plan.model_name) {
             self.withdraw_tools().await;
         } else if !self.offers(READ_SKILL) {
@@ -151,6 +145,7 @@ impl Run {
         if !self.plan.model.supports_images(&self.plan.model_name) {
             self.withdraw_images().await;
         }
+        self.run_skill_commands().await;
         self.recall_measure();
     }
 
@@ -218,13 +213,6 @@ impl Run {
         Ok(TurnStatus::Completed)
     }
 
-    async fn inline_skills(&mut self, cause: &str) {
-        if self.plan.skills.iter().any(|skill| !skill.inline) {
-            self.plan.skills.iter_mut().for_each(|skill| skill.inline = true);
-            self.record.notice(format!("{cause}, so the selected skills were inlined in the prompt.")).await;
-        }
-    }
-
     fn add_usage(&mut self, usage: Option<&Usage>) {
         let Some(usage) = usage else { return };
         let total = self.usage.get_or_insert_default();
@@ -240,17 +228,7 @@ impl Run {
     }
 
     fn receipt(&self) -> Receipt {
-        let mut receipt = planned_receipt(&self.plan.skills, &self.plan.invoked_skills, &self.plan.missing_skill_ids);
-        let kept = self.kept_skills().into_iter();
-        let kept = kept.map(|skill| (&skill.id, estimate_tokens(prompt::inlined_bytes(skill) as u64)));
-        for (id, tokens) in self.reads.iter().map(|read| (&read.skill_id, read.tokens)).chain(kept) {
-            if let Some(skill) = receipt.skills.iter_mut().find(|skill| skill.id == *id) {
-                skill.tokens = skill.tokens.saturating_add(tokens);
-                if skill.used == SkillUse::Unread {
-                    skill.used = SkillUse::Read;
-                }
-            }
-        }
+        let receipt = self.skills_receipt();
         Receipt { usage: self.usage.clone(), cost_usd: self.cost_usd, context_tokens: self.context_tokens, ..receipt }
     }
 }

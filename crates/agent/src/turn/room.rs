@@ -7,9 +7,9 @@ use skilldock_protocol::{Block, Compaction, Event, Receipt, SkillUse, estimate_t
 use super::Run;
 use super::images::NO_IMAGES;
 use super::summary::NoSummary;
+use crate::ModelRequest;
 use crate::history::cleared;
 use crate::limits::{COMPACT_AT_PERCENT, IMAGE_TOKENS};
-use crate::{ModelRequest, planned_receipt};
 
 /// Recent turns stay while the request is below this, which leaves room for the summary and for more turns.
 const KEEP_RECENT_PERCENT: u64 = 50;
@@ -62,7 +62,7 @@ impl Run {
         if previous.model != self.plan.model_name || outcome.receipt.context_tokens == 0 {
             return;
         }
-        let in_system = inlined_tokens(&planned_receipt(&self.plan.skills, &[], &[]));
+        let in_system = inlined_tokens(&self.skills_receipt());
         let shared = self.request().estimated_tokens().saturating_sub(self.tokens_of(running) + in_system);
         self.room.measured = Some((outcome.receipt.context_tokens, shared + inlined_tokens(&outcome.receipt)));
     }
@@ -167,7 +167,7 @@ impl Run {
             let images = if self.images_from_seq == NO_IMAGES { 0 } else { result.images.len() as u64 };
             let saved = result.result.len().checked_sub(cleared(&result.result).len()).or((images > 0).then_some(0))?;
             let is_skill = self.reads.iter().any(|read| read.call_id == call.call_id);
-            (!is_skill && !self.room.cleared_calls.contains(&call.call_id)).then(|| Clearable {
+            (!is_skill && !call.for_skill && !self.room.cleared_calls.contains(&call.call_id)).then(|| Clearable {
                 call_id: call.call_id.clone(),
                 tokens: u64::from(estimate_tokens(saved as u64)) + images * IMAGE_TOKENS,
                 is_new: Some(call.step) == last_step,
@@ -181,6 +181,8 @@ fn share(tokens: u64, percent: u64) -> u64 {
     tokens.saturating_mul(percent) / 100
 }
 
+/// Those of the skills in the system prompt, which may differ from turn to turn.
 fn inlined_tokens(receipt: &Receipt) -> u64 {
-    receipt.skills.iter().filter(|skill| skill.used == SkillUse::Inlined).map(|skill| u64::from(skill.tokens)).sum()
+    let in_system = receipt.skills.iter().filter(|skill| skill.used == SkillUse::Inlined && !skill.lasts);
+    in_system.map(|skill| u64::from(skill.tokens)).sum()
 }

@@ -29,7 +29,9 @@ pub(super) enum NoSummary {
 impl Run {
     /// One summary of the last summary and the first `count` live turns, for a context of `limit` tokens.
     pub(super) async fn summarise(&mut self, count: usize, limit: u64) -> Result<String, NoSummary> {
-        let style = Style { with_tools: true, images_from_seq: NO_IMAGES, ..self.style() };
+        // Skills are kept whole beside the summary.
+        let skills = &crate::TurnSkills { dismissed: self.plan.skills.dismissed.clone(), ..Default::default() };
+        let style = Style { with_tools: true, images_from_seq: NO_IMAGES, skills, ..self.style() };
         let text = as_text(&history::messages(None, &self.record.live_turns()[..count], &style));
         let mut summary = self.record.compaction().map(|compaction| compaction.summary.clone()).unwrap_or_default();
         let words = (limit / CONTEXT_TOKENS_PER_WORD).clamp(MIN_WORDS, MAX_WORDS);

@@ -1,11 +1,11 @@
 //! Chats and turns that outgrow the model's context.
 
 use serde_json::json;
-use skilldock_agent::{TurnEvent, TurnPlan, TurnSkill};
+use skilldock_agent::{TurnEvent, TurnPlan, TurnSkill, TurnSkills};
 use skilldock_protocol::{ErrorCode, SkillUse, Turn, TurnStatus};
 use skilldock_test_support::Reply;
 
-use crate::harness::{Rig, answered, fixture, fixture_text, read, run, run_watching, skill, turn};
+use crate::harness::{Rig, answered, earlier, fixture, fixture_text, read, run, run_watching, selected, skill, turn};
 
 const CONTEXT: u32 = 10_000;
 
@@ -50,10 +50,13 @@ async fn older_turns_give_way_to_a_summary_and_recent_ones_stay() {
 }
 
 #[tokio::test]
-async fn skills_that_were_read_outlive_each_summary_while_they_are_selected() {
+async fn skills_that_were_read_or_invoked_outlive_each_summary() {
     let rig = Rig::compatible([read("lists"), read("gone"), Reply::text(&words("old ", 4500))]).await;
     let skills = vec![skill("lists", false), skill("notes", false), skill("art", true)];
-    let first = run(TurnPlan { skills: [skills.clone(), vec![skill("gone", false)]].concat(), ..rig.plan() }).await;
+    let first =
+        run(TurnPlan { skills: selected([skills.clone(), vec![skill("gone", false)]].concat()), ..rig.plan() }).await;
+    let earlier = vec![earlier("lists", first.turn.seq, false), earlier("tone", first.turn.seq, true)];
+    let skills = TurnSkills { earlier, ..selected(skills) };
     let mut turns = vec![first.turn];
     for (seq, summary) in [(4, "First gist."), (6, "Second gist.")] {
         rig.server.push(Reply::text(summary));
@@ -62,7 +65,8 @@ async fn skills_that_were_read_outlive_each_summary_while_they_are_selected() {
         assert_eq!(ran.compactions(), [(seq - 2, summary)]);
         let opening = rig.content(rig.request_count() - 1, 1);
         assert!(opening.contains("<skill name=\"lists\">\n# lists\n</skill>"));
-        assert_eq!((opening.matches("<skill ").count(), opening.matches("gist.").count()), (1, 1));
+        assert_eq!((opening.matches("<skill ").count(), opening.matches("gist.").count()), (2, 1));
+        assert!(opening.contains("<skill name=\"tone\">"));
         assert_eq!(ran.outcome.receipt.skills[1].used, SkillUse::Read);
         turns.push(ran.turn);
     }
@@ -110,7 +114,7 @@ async fn nothing_is_summarised_when_that_cannot_help() {
     assert_eq!(run(plan(&rig, chat(3000, 11_000))).await.error().code, ErrorCode::ContextOverflow);
     assert_eq!(run(TurnPlan { turns: chat(10, 50_000), ..rig.plan() }).await.error().code, ErrorCode::ContextOverflow);
     let skills = vec![TurnSkill { text: words("big ", 8500), ..skill("big", true) }];
-    run(TurnPlan { skills, ..plan(&rig, chat(100, 10)) }).await.assert_answered("ok");
+    run(TurnPlan { skills: selected(skills), ..plan(&rig, chat(100, 10)) }).await.assert_answered("ok");
     run(plan(&rig, vec![turn(2, &words("new ", 9000))])).await.assert_answered("ok");
     assert_eq!(rig.request_count(), 4);
 }

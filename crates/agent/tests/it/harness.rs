@@ -6,8 +6,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 use skilldock_agent::{
-    CallContext, Connection, READ_SKILL, ToolOutput, ToolSpec, Toolbox, TurnEvent, TurnPlan, TurnSkill, connect,
-    run_turn,
+    CallContext, Connection, EarlierSkill, READ_SKILL, ToolOutput, ToolSpec, Toolbox, TurnEvent, TurnPlan, TurnSkill,
+    TurnSkills, connect, run_turn,
 };
 use skilldock_protocol::{
     ApiError, Block, Compaction, Event, Outcome, Provider, StoredEvent, TextInput, ThinkingLevel, ToolCall, ToolResult,
@@ -51,8 +51,17 @@ pub fn skill(id: &str, inline: bool) -> TurnSkill {
         path: format!("/skills/{id}/SKILL.md").into(),
         text: format!("# {id}\n"),
         digest: format!("digest-{id}"),
+        plugin_folder: None,
         inline,
     }
+}
+
+pub fn selected(skills: Vec<TurnSkill>) -> TurnSkills {
+    TurnSkills { selected: skills, ..TurnSkills::default() }
+}
+
+pub fn earlier(id: &str, turn_seq: u64, is_invoked: bool) -> EarlierSkill {
+    EarlierSkill { skill: skill(id, false), turn_seq, is_invoked, lasts: is_invoked }
 }
 
 pub fn turn(seq: u64, text: &str) -> Turn {
@@ -96,7 +105,7 @@ impl Toolbox for Reader {
             std::future::pending::<()>().await;
         }
         let padding = "x".repeat(call.arguments["bytes"].as_u64().unwrap_or(0) as usize);
-        let skill_read = (id != "file").then(|| id.to_owned());
+        let skill_read = (id != "file").then(|| Arc::new(skill(id, false)));
         let images = if id == "picture" { vec![PNG.to_vec()] } else { Vec::new() };
         ToolOutput { ok: true, text: format!("Text of {id}{padding}"), skill_read, images, ..ToolOutput::default() }
     }
@@ -130,9 +139,7 @@ impl Rig {
             thinking: ThinkingLevel::Auto,
             supports_tools: true,
             system_prompt: String::new(),
-            skills: Vec::new(),
-            invoked_skills: Vec::new(),
-            missing_skill_ids: Vec::new(),
+            skills: TurnSkills::default(),
             attachments: HashMap::new(),
             context_tokens: None,
             turns: vec![turn(2, "Hi")],

@@ -1,11 +1,11 @@
 //! Skills, files and images in a message.
 
 use serde_json::json;
-use skilldock_agent::TurnPlan;
+use skilldock_agent::{TurnPlan, TurnSkills};
 use skilldock_protocol::{InputItem, Provider, SkillUse, Turn};
 use skilldock_test_support::Reply;
 
-use crate::harness::{Rig, fixture, run, skill, turn};
+use crate::harness::{Rig, earlier, fixture, run, selected, skill, turn};
 
 const PNG: &[u8] = b"\x89PNG\r\n";
 const PNG_BASE64: &str = "iVBORw0K";
@@ -33,22 +33,23 @@ fn images_in(rig: &Rig, request: usize) -> usize {
 }
 
 #[tokio::test]
-async fn an_invoked_skill_goes_with_its_message_for_that_turn_alone() {
+async fn an_invoked_skill_goes_with_its_message_and_stays_there() {
     let rig = Rig::compatible([]).await;
-    let plan = || TurnPlan { skills: vec![skill("lists", false), skill("art", true)], ..rig.plan() };
+    let chosen = || selected(vec![skill("lists", false), skill("art", true)]);
     let turns = vec![with_items(2, "Go", ["lists", "art"].map(invoke))];
-    let invoked_skills = vec![skill("lists", true), skill("art", true), skill("lists", true)];
-    let first = run(TurnPlan { turns, invoked_skills, ..plan() }).await;
-    let second = run(TurnPlan { turns: vec![first.turn.clone(), turn(9, "Again")], ..plan() }).await;
+    let invoked = vec![skill("lists", true), skill("art", true), skill("lists", true)];
+    let first = run(TurnPlan { turns, skills: TurnSkills { invoked, ..chosen() }, ..rig.plan() }).await;
+    let skills = TurnSkills { earlier: vec![earlier("lists", 2, true), earlier("art", 2, true)], ..chosen() };
+    let second = run(TurnPlan { turns: vec![first.turn.clone(), turn(9, "Again")], skills, ..rig.plan() }).await;
 
     let text =
         "<skill name=\"lists\">\n# lists\n</skill>\n\nRelative paths in the skill \"lists\" start from /skills/lists";
     let notes =
         "[The skill \"lists\" was invoked for this message.]\n\n[The skill \"art\" was invoked for this message.]";
     assert_eq!(rig.content(0, 1), format!("{text}\n\n{notes}\n\nGo"));
-    assert_eq!(rig.content(1, 1), format!("{notes}\n\nGo"));
+    assert_eq!(rig.content(1, 1), rig.content(0, 1));
     assert_eq!(rig.content(0, 0), rig.content(1, 0));
-    for (ran, expected) in [(first, SkillUse::Inlined), (second, SkillUse::Unread)] {
+    for (ran, expected) in [(first, SkillUse::Inlined), (second, SkillUse::Read)] {
         let uses: Vec<_> = ran.outcome.receipt.skills.iter().map(|skill| (skill.id.as_str(), skill.used)).collect();
         assert_eq!(uses, [("art", SkillUse::Inlined), ("lists", expected)]);
     }

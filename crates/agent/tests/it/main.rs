@@ -5,6 +5,7 @@ mod cost;
 mod failures;
 mod harness;
 mod items;
+mod placeholders;
 mod prompt;
 mod providers;
 mod quirks;

@@ -1,15 +1,15 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use skilldock_agent::{TurnPlan, TurnSkill, planned_receipt};
+use skilldock_agent::{TurnPlan, TurnSkill};
 use skilldock_protocol::SkillUse;
 use skilldock_test_support::Reply;
 
-use crate::harness::{Reader, Rig, fixture_text, run, skill};
+use crate::harness::{Reader, Rig, fixture_text, run, selected, skill};
 
 async fn prompt(skills: Vec<TurnSkill>) -> String {
     let rig = Rig::compatible([]).await;
-    run(TurnPlan { system_prompt: "Be brief.".into(), skills, ..rig.plan() }).await;
+    run(TurnPlan { system_prompt: "Be brief.".into(), skills: selected(skills), ..rig.plan() }).await;
     rig.body(0)["messages"][0]["content"].as_str().unwrap().to_owned()
 }
 
@@ -61,9 +61,9 @@ async fn a_skill_can_neither_close_its_block_nor_add_a_line() {
 async fn the_receipt_tells_what_was_inlined_read_and_unread() {
     let rig = Rig::compatible([Reply::tool_call("read_skill", json!({ "id": "lists" }))]).await;
     let skills = vec![skill("notes", false), skill("lists", false), skill("art", true)];
-    let planned = planned_receipt(&skills, &[], &[]).skills;
-    let ran = run(TurnPlan { skills, missing_skill_ids: vec!["gone".into()], ..rig.plan() }).await;
-    ran.assert_notice("ran without the skill gone");
+    let skills = selected(skills);
+    let planned = skills.receipt(0).skills;
+    let ran = run(TurnPlan { skills, ..rig.plan() }).await;
     let receipt = ran.outcome.receipt;
     let uses: Vec<_> = receipt.skills.iter().map(|skill| (skill.digest.as_str(), skill.used)).collect();
     let expected =
@@ -71,7 +71,6 @@ async fn the_receipt_tells_what_was_inlined_read_and_unread() {
     assert_eq!(uses, expected);
     assert_eq!((planned[1].tokens, receipt.skills[1].tokens), (14, 18));
     assert_eq!((receipt.skills[0].path.as_str(), receipt.context_tokens), ("/skills/art/SKILL.md", 15));
-    assert_eq!(receipt.missing_skill_ids, ["gone"]);
     assert_eq!(receipt.usage.map(|usage| (usage.input_tokens, usage.output_tokens)), Some((20, 10)));
 }
 
@@ -79,7 +78,7 @@ async fn the_receipt_tells_what_was_inlined_read_and_unread() {
 async fn a_model_that_refuses_tools_gets_the_skills_inline_and_is_not_asked_again() {
     let rig = Rig::compatible([Reply::status(400, fixture_text("openai-no-tools.json"))]).await;
     for requests in [2, 3] {
-        let ran = run(TurnPlan { skills: vec![skill("lists", false)], ..rig.plan() }).await;
+        let ran = run(TurnPlan { skills: selected(vec![skill("lists", false)]), ..rig.plan() }).await;
         ran.assert_answered("ok");
         ran.assert_notice("cannot call tools");
         assert_eq!((rig.request_count(), ran.outcome.receipt.skills[0].used), (requests, SkillUse::Inlined));
@@ -92,11 +91,13 @@ async fn a_model_that_refuses_tools_gets_the_skills_inline_and_is_not_asked_agai
 #[tokio::test]
 async fn skills_that_cannot_be_read_are_inlined_and_only_a_switch_is_said() {
     let rig = Rig::compatible([]).await;
-    let ran = run(TurnPlan { skills: vec![skill("a", false)], toolbox: Arc::new(Reader("other")), ..rig.plan() }).await;
+    let ran =
+        run(TurnPlan { skills: selected(vec![skill("a", false)]), toolbox: Arc::new(Reader("other")), ..rig.plan() })
+            .await;
     ran.assert_notice("may not use read_skill");
     assert_eq!(rig.body(0)["tools"][0]["function"]["name"], "other");
 
-    let ran = run(TurnPlan { skills: vec![skill("a", true)], supports_tools: false, ..rig.plan() }).await;
+    let ran = run(TurnPlan { skills: selected(vec![skill("a", true)]), supports_tools: false, ..rig.plan() }).await;
     assert!(ran.notices().is_empty());
     assert_eq!(rig.body(1).get("tools"), None);
 }

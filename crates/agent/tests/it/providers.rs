@@ -3,7 +3,7 @@ use skilldock_agent::{ModelFacts, TurnPlan, TurnSkill};
 use skilldock_protocol::{Block, ErrorCode, Provider, ThinkingLevel};
 use skilldock_test_support::Reply;
 
-use crate::harness::{KEY, PNG_BASE64, Rig, fixture, refusal, run, skill, vendor};
+use crate::harness::{KEY, PNG_BASE64, Rig, fixture, refusal, run, selected, skill, vendor};
 
 /// Thinks, reads a skill and answers.
 async fn round_trip(provider: Provider, fixtures: [&str; 2]) -> Rig {
@@ -96,7 +96,7 @@ async fn ollama_gets_a_context_that_holds_the_prompt() {
     rig.server.serve("/api/show", 200, json!({ "model_info": facts }));
     let with_bytes = |bytes| {
         let skills = vec![TurnSkill { text: "x".repeat(bytes), ..skill("big", true) }];
-        run(TurnPlan { skills, ..rig.plan() })
+        run(TurnPlan { skills: selected(skills), ..rig.plan() })
     };
     for (index, (bytes, window)) in [(10, 8192), (40_000, 32_768), (120_000, 40_000)].into_iter().enumerate() {
         with_bytes(bytes).await.assert_answered("Hello there");

@@ -5,7 +5,7 @@ use skilldock_agent::{TurnEvent, TurnPlan};
 use skilldock_protocol::{Event, Provider};
 use skilldock_test_support::Reply;
 
-use crate::harness::{Rig, fixture, read, run, run_watching, skill, turn};
+use crate::harness::{Rig, fixture, read, run, run_watching, selected, skill, turn};
 
 #[tokio::test]
 async fn each_distinct_request_is_reported_as_it_was_sent() {
@@ -57,7 +57,7 @@ async fn each_request_starts_with_the_bytes_of_the_one_before() {
         for seq in [2, 4, 6] {
             skills.rotate_left(1);
             let history = [turns.clone(), vec![turn(seq, "Go on")]].concat();
-            let ran = run(TurnPlan { turns: history, skills: skills.clone(), ..rig.plan() }).await;
+            let ran = run(TurnPlan { turns: history, skills: selected(skills.clone()), ..rig.plan() }).await;
             ran.assert_answered("Hello there");
             turns.push(ran.turn);
         }

@@ -14,7 +14,7 @@ async fn app_with_project() -> App {
 }
 
 #[tokio::test]
-async fn a_skill_item_is_injected_for_its_turn_alone_and_leaves_the_selection() {
+async fn a_skill_item_lasts_and_leaves_the_selection() {
     let app = App::started().await;
     let mut client = app.chat().await;
     let item = json!({"type": "skill", "name": "notes", "path": app.path("skills/notes/SKILL.md")});
@@ -23,11 +23,11 @@ async fn a_skill_item_is_injected_for_its_turn_alone_and_leaves_the_selection() 
         (&settled["receipt"]["skills"][0]["id"], &settled["receipt"]["skills"][0]["use"]),
         (&json!("notes"), &json!("inlined"))
     );
-    assert_eq!(client.turn(json!({"text": "costs $5 in $HOME"})).await["receipt"]["skills"], json!([]));
+    assert_eq!(client.turn(json!({"text": "costs $5 in $HOME"})).await["receipt"]["skills"][0]["earlier"], true);
     let requests = app.model.requests();
     assert_eq!(
         requests.iter().map(|request| request.body.to_string().contains("Date every note.")).collect::<Vec<_>>(),
-        [true, false]
+        [true, true]
     );
     assert_eq!(system_prompt(&requests[0]), system_prompt(&requests[1]));
     assert_eq!(

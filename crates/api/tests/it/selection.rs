@@ -106,7 +106,7 @@ async fn changes_on_disk_are_announced_and_used_by_the_next_turn() {
     let current = Client::join(&app, &client.session, json!({"catalogVersion": version})).await;
     assert!(current.ready.get("availableSkills").is_none());
 
-    app.write("skills/broken/SKILL.md", "No frontmatter.");
+    app.write("skills/broken/SKILL.md", "---\nname: broken\n");
     assert_ne!(client.until("skills_changed").await["catalogVersion"], version);
     let listed = app.get("/api/skills?agentId=coding").await;
     assert_eq!(listed["skills"].as_array().unwrap().len(), 2);
@@ -167,4 +167,22 @@ async fn an_agents_filter_offers_a_second_copy_by_key_and_an_excluded_one_not_at
     assert!(system_prompt(&app.model.requests()[0]).contains("Use ink."));
     client.send("text_input", json!({"text": "again", "skillIds": [excluded["key"]]})).await;
     assert_eq!(client.until("error").await["code"], "unknown_skill");
+}
+
+#[tokio::test]
+async fn search_gives_the_best_skills_first() {
+    let fixture = App::started().await;
+    fixture.write_skill("refunds", "Refunds invoices.", "Be kind.");
+    fixture.write_skill("ledger", "Keeps the books.", "File each invoice.");
+    let session = fixture.new_session().await;
+    fixture.patch(&session, json!({"addSkillIds": ["refunds", "ledger"]})).await;
+    for (limit, expected) in [(json!(null), vec!["refunds", "ledger"]), (json!(1), vec!["refunds"])] {
+        let found =
+            fixture.ok("POST", "/api/skills/search", json!({"query": "refund an invoice", "limit": limit})).await;
+        assert_eq!(found["skills"].as_array().unwrap().iter().map(|skill| &skill["id"]).collect::<Vec<_>>(), expected);
+    }
+    assert_eq!(
+        fixture.call("POST", "/api/skills/search", json!({"query": "x", "agentId": "nobody"})).await.1["error"]["code"],
+        "unknown_agent"
+    );
 }

@@ -39,9 +39,11 @@ impl Call {
         replace(&mut self.title, update.title);
         replace(&mut self.kind, update.kind);
         replace(&mut self.status, update.status);
-        replace(&mut self.input, update.raw_input);
+        // A request for permission may blank what an earlier update told.
+        replace(&mut self.input, update.raw_input.filter(|input| *input != json!({})));
         replace(&mut self.raw_output, update.raw_output);
-        replace(&mut self.locations, update.locations.map(|all| all.into_iter().filter_map(|it| it.path).collect()));
+        let locations = update.locations.filter(|all| !all.is_empty());
+        replace(&mut self.locations, locations.map(|all| all.into_iter().filter_map(|it| it.path).collect()));
         if let Some(parts) = update.content {
             let mut diffs = Vec::new();
             self.texts.clear();
@@ -66,15 +68,30 @@ impl Call {
         Some(delta.to_owned())
     }
 
-    /// Claude Code tells every write as a new file, which would hide what is overwritten. Call it before the write.
+    /// Claude Code tells a write as a new file, which would hide what is overwritten, and an edit by one place alone.
+    /// Call it before the change.
     pub fn read_old_texts(&mut self, permissions: &Permissions) {
-        for diff in self.diffs.iter_mut().filter(|diff| diff.old_text.is_none()) {
+        let places = if self.input["replace_all"] == true { usize::MAX } else { 1 };
+        for diff in &mut self.diffs {
             let checked = permissions.locate(&diff.path, Access::Read).ok().filter(|checked| !checked.is_secret);
             let (file, mut bytes) = (checked.and_then(|checked| checked.open_file().ok()), Vec::new());
-            if file.is_some_and(|file| file.take(MAX_OLD_TEXT_BYTES).read_to_end(&mut bytes).is_ok()) {
-                diff.old_text = Some(decode(&bytes).into_text().unwrap_or_else(|| "[Binary content]\n".to_owned()));
+            if file.is_none_or(|file| file.take(MAX_OLD_TEXT_BYTES).read_to_end(&mut bytes).is_err()) {
+                continue;
             }
+            let whole = decode(&bytes).into_text().unwrap_or_else(|| "[Binary content]\n".to_owned());
+            match diff.old_text.as_deref() {
+                None => {}
+                Some(part) if self.input["old_string"] == part && !part.is_empty() && whole.contains(part) => {
+                    diff.new_text = Some(whole.replacen(part, diff.new_text.as_deref().unwrap_or_default(), places));
+                }
+                Some(_) => continue,
+            }
+            diff.old_text = Some(whole);
         }
+    }
+
+    pub fn is_read(&self) -> bool {
+        self.kind == "read"
     }
 
     /// A call may be announced before its input has streamed in, and ours cannot change once shown.
@@ -169,12 +186,14 @@ impl Call {
             text = format!("{text}\n[Exit status {code}]").trim_start().to_owned();
         }
         let read_paths = if self.kind == "read" { self.paths() } else { Vec::new() };
-        let read = turn.listed_skills().into_iter().find(|skill| {
-            read_paths.contains(&skill.path.as_path())
-                || (!skill.text.trim().is_empty() && text.contains(skill.text.trim()))
+        let skills = &turn.reachable_skills;
+        let mut skill_files = read_paths.into_iter().filter(|path| path.ends_with("SKILL.md"));
+        let skill_read = skill_files.find_map(|path| skills.holding(path)).or_else(|| {
+            let command = self.input["command"].to_string();
+            skills.printed_by(&command, &turn.working_dir, &text)
         });
         let diff = self.diff(&turn.working_dir).filter(|_| ok);
-        ToolOutput { ok, text, skill_read: read.map(|skill| skill.id.clone()), diff, ..ToolOutput::default() }
+        ToolOutput { ok, text, skill_read, diff, ..ToolOutput::default() }
     }
 
     fn said(&self) -> String {

@@ -34,6 +34,10 @@ pub(super) fn question(call: &Call, turn: &DelegatedTurn) -> Question {
         let preview = Preview::Diff { path: call.shown_paths(&turn.working_dir), diff };
         return Question::for_change(&turn.permissions, &turn.checkpoint, &call.paths(), preview);
     }
+    if call.is_read() && !call.paths().is_empty() {
+        let caution = Some("What is read goes to the model's service.".to_owned());
+        return Question { caution, ..Question::new(Preview::Read { path: call.shown_paths(&turn.working_dir) }) };
+    }
     let mcp_name = call.mcp_name();
     if let Some((server, tool)) = mcp_name.as_ref().and_then(|name| name.strip_prefix("mcp__")?.split_once("__")) {
         return Question::for_mcp_tool(server.to_owned(), tool.to_owned());

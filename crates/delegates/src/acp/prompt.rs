@@ -61,8 +61,8 @@ impl SentContext {
         let earlier = std::mem::take(&mut self.skills);
         for skill in turn.whole_skills() {
             let version = (skill.path.clone(), skill.digest.clone());
-            let (block, delivery) = skill_block(skill, agent.can("promptCapabilities/embeddedContext"));
-            if !earlier.contains(&version) || turn.invoked_skills.iter().any(|invoked| invoked.id == skill.id) {
+            let (block, delivery) = skill_block(skill, turn, agent.can("promptCapabilities/embeddedContext"));
+            if !earlier.contains(&version) || turn.invoking(skill).is_some() {
                 blocks.push(block);
             } else if is_news {
                 blocks.push(text_block(format!("The skill {:?} holds as it was given earlier.", skill.id)));
@@ -94,8 +94,8 @@ fn context(turn: &DelegatedTurn, with_tools: bool) -> Vec<String> {
     [words::context(turn, with_tools)].into_iter().chain(written).collect()
 }
 
-fn skill_block(skill: &TurnSkill, takes_resources: bool) -> (Value, SkillDelivery) {
-    let text = words::skill(skill);
+fn skill_block(skill: &TurnSkill, turn: &DelegatedTurn, takes_resources: bool) -> (Value, SkillDelivery) {
+    let text = words::skill(skill, turn);
     match Url::from_file_path(&skill.path) {
         Ok(uri) if takes_resources => {
             let resource = json!({ "uri": uri.as_str(), "mimeType": "text/markdown", "text": text });

@@ -84,7 +84,7 @@ fn skill_items(
 ) -> (Vec<Value>, HashMap<String, (String, SkillDelivery)>) {
     let (mut items, mut given) = (Vec::new(), HashMap::new());
     for skill in turn.whole_skills() {
-        let is_invoked = turn.invoked_skills.iter().any(|invoked| invoked.id == skill.id);
+        let is_invoked = turn.invoking(skill).is_some();
         let delivery = match (held.skills.get(&skill.id), native.get(&skill.id)) {
             (Some((digest, delivery)), _) if *digest == skill.digest && !is_invoked => *delivery,
             (_, Some(item)) => {
@@ -92,7 +92,7 @@ fn skill_items(
                 SkillDelivery::Native
             }
             (_, None) => {
-                items.push(text_item(&words::skill(skill)));
+                items.push(text_item(&words::skill(skill, turn)));
                 SkillDelivery::Text
             }
         };

@@ -2,8 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::{Value, json};
+use skilldock_agent::TurnSkill;
+use skilldock_base::blocking;
 
 use super::messages::{Command, CommandAction};
 use super::{list, text};
@@ -14,7 +17,9 @@ use crate::{DelegatedTurn, Result};
 pub(super) type NativeSkills = HashMap<String, Value>;
 
 pub(super) async fn offer(peer: &mut Peer, turn: &DelegatedTurn) -> Result<NativeSkills> {
-    let skills = turn.whole_skills();
+    // Codex reads the file itself, and would leave its placeholders as they are.
+    let mut skills = turn.whole_skills();
+    skills.retain(|skill| skill.path.ends_with("SKILL.md") && skill.as_invoked(turn.invoking(skill)) == skill.text);
     // Each skill's own folder is a root, so that Codex learns of none of its siblings.
     let roots: BTreeSet<_> = skills.iter().filter_map(|skill| skill.path.parent()?.to_str()).collect();
     // A Codex that refuses this may still list those in its own roots.
@@ -38,27 +43,16 @@ pub(super) async fn offer(peer: &mut Peer, turn: &DelegatedTurn) -> Result<Nativ
     Ok(native)
 }
 
-/// The listed skills whose SKILL.md Codex says that a command read, each with the bytes that it gave.
-pub(super) async fn read_by(command: &Command, turn: &DelegatedTurn) -> Vec<(String, usize)> {
-    let mut paths = Vec::new();
-    for action in &command.command_actions {
-        if let CommandAction::Read { path } = action {
-            paths.push(real_path(&Path::new(&command.cwd).join(path)).await);
-        }
-    }
-    if paths.is_empty() {
-        return Vec::new();
-    }
-    let mut read = Vec::new();
-    for skill in turn.listed_skills() {
-        if paths.contains(&real_path(&skill.path).await) {
-            read.push((
-                skill.id.clone(),
-                skill.text.len().min(command.aggregated_output.as_ref().map_or(0, String::len)),
-            ));
-        }
-    }
-    read
+/// The skills whose SKILL.md a command read, each with the bytes that it gave.
+pub(super) async fn read_by(command: &Command, turn: &DelegatedTurn) -> Vec<(Arc<TurnSkill>, usize)> {
+    let read_path = |action: &CommandAction| match action {
+        CommandAction::Read { path } => Some(Path::new(&command.cwd).join(path)).filter(|it| it.ends_with("SKILL.md")),
+        _ => None,
+    };
+    let paths: Vec<PathBuf> = command.command_actions.iter().filter_map(read_path).collect();
+    let (skills, bytes) = (turn.reachable_skills.clone(), command.aggregated_output.as_ref().map_or(0, String::len));
+    let read = blocking(move || paths.iter().filter_map(|path| skills.holding(path)).collect::<Vec<_>>()).await;
+    read.unwrap_or_default().into_iter().map(|skill| (skill.clone(), skill.text.len().min(bytes))).collect()
 }
 
 async fn real_path(path: &Path) -> PathBuf {

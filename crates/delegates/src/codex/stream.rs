@@ -167,8 +167,8 @@ impl<'a> Stream<'a> {
         if let ItemKind::CommandExecution(command) = &item.kind
             && output.ok
         {
-            for (skill_id, bytes) in skills::read_by(command, self.turn).await {
-                self.report.read(&skill_id, bytes);
+            for (skill, bytes) in skills::read_by(command, self.turn).await {
+                self.report.read(&skill, bytes).await;
             }
         }
         self.open_items.remove(&item.id);

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use skilldock_agent::{Toolboxes, TurnEvent};
 use skilldock_delegates::{DelegatedTurn, Delegates, Launch, Thread, ThreadKeeper};
 use skilldock_protocol::{Outcome, Provider, ThinkingLevel, Transcript};
-use skilldock_tools::{CheckpointStore, Permissions, TurnCheckpoint, Workspace};
+use skilldock_skills::{Library, Sources};
+use skilldock_tools::{CheckpointStore, Permissions, ReachableSkills, TurnCheckpoint, Workspace};
 use tempfile::TempDir;
 use tokio::process::{Child, Command};
 use tokio::sync::mpsc;
@@ -155,9 +156,12 @@ impl Chat {
             model: None,
             thinking: ThinkingLevel::Auto,
             instructions: String::new(),
-            skills: Vec::new(),
-            invoked_skills: Vec::new(),
-            missing_skill_ids: Vec::new(),
+            skills: Default::default(),
+            reachable_skills: Arc::new(ReachableSkills::new(
+                Arc::new(Library::scan(&Sources::folders(Vec::new()))),
+                false,
+                Vec::new(),
+            )),
             attachments: Default::default(),
             turns: transcript.turns,
             thread: self.thread.0.lock().clone(),

@@ -13,7 +13,8 @@ use crate::Result;
 impl LibraryService {
     /// Gives all that a skill's page shows of it.
     pub async fn detail(&self, scope: &LibraryScope, key: String) -> Result<SkillDetail> {
-        self.with_skill(scope, key, |skill| Ok(skill.detail())).await
+        let mcp_servers = self.mcp_server_names();
+        self.with_skill(scope, key, move |skill| Ok(skill.detail(&mcp_servers))).await
     }
 
     /// Gives one page of what the turns' receipts say of a skill.

@@ -61,7 +61,8 @@ impl LibraryService {
     /// Says what installing some skills of a fetched source would do.
     pub async fn preview_install(&self, ticket: &str, choice: InstallChoice) -> Result<InstallPreview> {
         let Some(Fetched::Source(opened)) = self.previews.get(ticket) else { return Err(expired()) };
-        let (preview, skills) = blocking(move || Preview::new(opened, &choice)).await??;
+        let mcp_servers = self.mcp_server_names();
+        let (preview, skills) = blocking(move || Preview::new(opened, &choice, &mcp_servers)).await??;
         Ok(InstallPreview { ticket: self.previews.insert(Fetched::Install(Arc::new(preview))), skills })
     }
 

@@ -8,15 +8,15 @@ mod editing;
 mod folder_diff;
 mod installing;
 mod previews;
+mod search;
 pub mod skill;
 mod skill_list;
 pub mod source;
-mod suggest;
 mod watched;
 
 use std::sync::Arc;
 
-use skilldock_protocol::{LibraryScope, ShelfPage, ShelfQuery, Skill};
+use skilldock_protocol::{LibraryScope, ShelfPage, ShelfQuery};
 use skilldock_sessions::{Resources, Sessions};
 use skilldock_skills::Library;
 
@@ -24,8 +24,8 @@ pub use self::copies::{copies_of, copy_over, preview_copy};
 pub use self::folder_diff::{diff_files, diff_folders, same_content};
 use self::installing::Fetched;
 pub use self::previews::PreviewCache;
+pub use self::search::suggestions;
 pub use self::skill_list::SkillList;
-pub use self::suggest::Suggester;
 use self::watched::WatchedLibraries;
 use crate::{Result, blocking};
 
@@ -36,7 +36,6 @@ pub struct LibraryService {
     watched: WatchedLibraries,
     previews: PreviewCache<Fetched>,
     skill_list: Arc<SkillList>,
-    suggester: Arc<Suggester>,
 }
 
 impl LibraryService {
@@ -45,7 +44,6 @@ impl LibraryService {
             watched: WatchedLibraries::new(resources.clone()),
             previews: PreviewCache::default(),
             skill_list: Arc::default(),
-            suggester: Arc::default(),
             resources,
             sessions,
         }
@@ -58,10 +56,8 @@ impl LibraryService {
         self.with_library(scope, move |library| Ok(ShelfPage { working_dir, ..skill_list.page(library, &query) })).await
     }
 
-    /// Lists the session's skills that fit `draft`, the best first, without the ids and keys in `taken`.
-    pub async fn suggest(&self, session_id: &str, draft: String, taken: Vec<String>) -> Result<Vec<Skill>> {
-        let (library, suggester) = (self.sessions.open(session_id).library().await?, self.suggester.clone());
-        blocking(move || suggester.suggest(&library, &draft, &taken)).await
+    fn mcp_server_names(&self) -> Vec<String> {
+        self.resources.agent_registry.mcp_servers().into_keys().collect()
     }
 
     async fn with_library<T: Send + 'static>(

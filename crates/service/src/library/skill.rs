@@ -10,7 +10,9 @@ use skilldock_base::sha256_hex;
 use skilldock_protocol::{
     ApiError, ErrorCode, Skill, SkillDetail, SkillFile, SkillFinding, SkillLocation, TextReply, TextRequest,
 };
-use skilldock_skills::{Library, bundled_files, read_bundled_bytes, read_skill, split_frontmatter, validate};
+use skilldock_skills::{
+    Library, bundled_files, read_bundled_bytes, read_skill, split_frontmatter, unmet_needs, validate,
+};
 
 const EXCERPT_CHARS: usize = 200;
 const SCRIPT_EXTENSIONS: [&str; 15] =
@@ -33,7 +35,7 @@ impl<'a> OpenSkill<'a> {
     }
 
     /// Gives all that the skill's page shows of it.
-    pub fn detail(&self) -> SkillDetail {
+    pub fn detail(&self, mcp_servers: &[String]) -> SkillDetail {
         let text = match self.answer(None, TextRequest::Read { known: None }) {
             TextReply::File(file) => file.text,
             _ => String::new(),
@@ -45,10 +47,11 @@ impl<'a> OpenSkill<'a> {
             SkillFinding { severity: found.severity, message: found.message, line: found.position.line, excerpt }
         });
         let own = self.file_name();
-        let bundled = bundled_files(self.folder()).into_iter().filter(|file| *file != own);
+        let bundled: Vec<String> = bundled_files(self.folder()).into_iter().filter(|file| *file != own).collect();
         let (frontmatter, body) = split_frontmatter(&text);
         SkillDetail {
             skill: self.skill.clone(),
+            needs: unmet_needs(&text, bundled.iter().map(String::as_str), mcp_servers),
             loads: self.loads,
             locked: self.locked().map(str::to_owned),
             frontmatter: frontmatter.to_owned(),
@@ -80,7 +83,7 @@ impl<'a> OpenSkill<'a> {
         let (copy, _) = copy.ok_or_else(|| ApiError::invalid("This skill does not load. Mend its file first."))?;
         skilldock_skills::set_enabled(copy, enabled)
             .map(drop)
-            .map_err(|error| ApiError::new(ErrorCode::Conflict, format!("The skill's file cannot be renamed: {error}")))
+            .map_err(|error| ApiError::new(ErrorCode::Conflict, format!("The skill cannot be switched: {error}")))
     }
 
     /// Every path by which a receipt can name this file: through links too, and as it is called when enabled.

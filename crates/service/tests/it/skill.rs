@@ -39,7 +39,7 @@ fn a_new_skill_is_valid_whatever_its_description_holds() {
     for ((name, typed, expected), template) in cases.into_iter().zip(templates.into_iter().cycle()) {
         let file = create(&scan(home.path()), &draft(home.path(), name, typed, template)).unwrap();
         let library = scan(home.path());
-        let detail = OpenSkill::find(&library, &key_of(&library, &file).unwrap()).unwrap().detail();
+        let detail = OpenSkill::find(&library, &key_of(&library, &file).unwrap()).unwrap().detail(&[]);
         assert_eq!((&*detail.skill.name, &*detail.skill.description, detail.findings), (name, expected, vec![]));
         assert_eq!(detail.files.iter().any(|file| file.is_script), template == SkillTemplate::Script);
         assert!(detail.body.starts_with("\n# ") && detail.frontmatter.starts_with("name: "));
@@ -70,18 +70,18 @@ fn a_broken_skill_keeps_its_key_when_mended_and_its_record_when_disabled() {
     let home = tempfile::tempdir().unwrap();
     let file = home.path().join(".claude/skills/lists/SKILL.md");
     fs::create_dir_all(file.parent().unwrap()).unwrap();
-    fs::write(&file, "\u{feff}# No frontmatter\r\n").unwrap();
+    fs::write(&file, "\u{feff}--- \r\nname: lists\r\n").unwrap();
     let library = scan(home.path());
     let key = library.unloaded()[0].key.clone();
     let broken = OpenSkill::find(&library, &key).unwrap();
-    assert!(!broken.detail().loads);
-    assert_eq!(broken.detail().findings[0].excerpt, "# No frontmatter");
+    assert!(!broken.detail(&[]).loads);
+    assert_eq!(broken.detail(&[]).findings[0].excerpt, "--- ");
     assert!(matches!(save(&broken, "---\nname: lists\ndescription: Lists.\n---\n"), TextReply::Saved(_)));
 
     OpenSkill::find(&scan(home.path()), &key).unwrap().set_enabled(false).unwrap();
     let library = scan(home.path());
     let disabled = OpenSkill::find(&library, &key).unwrap();
-    assert_eq!(disabled.detail().files[0].path, ".SKILL.md");
+    assert_eq!(disabled.detail(&[]).files[0].path, ".SKILL.md");
     assert_eq!(disabled.receipt_paths(), [file.display().to_string()]);
 }
 
@@ -110,7 +110,7 @@ fn a_starter_is_read_only_and_says_why() {
     unpack_starter_skills(folder.path()).unwrap();
     let library = Library::scan(&Sources::folders(Vec::new()).with_starters(folder.path().to_owned()));
     let skill = OpenSkill::find(&library, &library.skills().next().unwrap().key).unwrap();
-    assert_eq!(save(&skill, "changed"), TextReply::Refused(skill.detail().locked.unwrap()));
+    assert_eq!(save(&skill, "changed"), TextReply::Refused(skill.detail(&[]).locked.unwrap()));
     assert_eq!(skill.set_enabled(false).unwrap_err().code, ErrorCode::Forbidden);
     assert_eq!(library.homes(), []);
 }

@@ -49,7 +49,7 @@ fn a_filter_counts_what_the_others_leave() {
     let home = tempfile::tempdir().unwrap();
     write(home.path(), ".claude/skills/on/SKILL.md", &skill("on"));
     write(home.path(), ".claude/skills/off/.SKILL.md", &skill("off"));
-    write(home.path(), ".claude/skills/broken/SKILL.md", "No frontmatter.");
+    write(home.path(), ".claude/skills/broken/SKILL.md", "---\nname: broken\n");
     write(home.path(), "project/.codex/skills/local/SKILL.md", &skill("local"));
 
     let claude = page(home.path(), ShelfQuery { provider: "claude".into(), ..ShelfQuery::default() });

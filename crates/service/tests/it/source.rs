@@ -14,7 +14,7 @@ fn write(root: &Path, folder: &str, body: &str) {
 
 fn preview(root: &Path) -> Preview {
     let opened = Opened::new(root.join("from").to_str().unwrap(), "", root, &[root.join("to")]).unwrap();
-    Preview::new(Arc::new(opened), &InstallChoice { skills: vec![0], destinations: vec![0] }).unwrap().0
+    Preview::new(Arc::new(opened), &InstallChoice { skills: vec![0], destinations: vec![0] }, &[]).unwrap().0
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use skilldock_service::library::Suggester;
+use skilldock_service::library::suggestions;
 use skilldock_skills::{Library, Sources};
 use tempfile::TempDir;
 
@@ -21,16 +21,16 @@ fn five_skills() -> TempDir {
     root
 }
 
-fn offered(suggester: &Suggester, root: &Path, draft: &str, taken: &[&str]) -> Vec<String> {
+fn offered(root: &Path, draft: &str, taken: &[&str]) -> Vec<String> {
     let library = Library::scan(&Sources::folders(vec![root.to_owned()]));
     let taken: Vec<String> = taken.iter().map(|&id| id.to_owned()).collect();
-    suggester.suggest(&library, draft, &taken).into_iter().map(|skill| skill.id).collect()
+    suggestions(&library, draft, &taken).into_iter().map(|skill| skill.id).collect()
 }
 
 #[test]
 fn a_draft_gets_the_skill_that_fits_and_no_other_in_a_small_library_and_a_large_one() {
-    let (root, suggester) = (five_skills(), Suggester::default());
-    let past_the_limit = format!("{} refund the invoice", "é ".repeat(1000));
+    let root = five_skills();
+    let long = format!("{} refund the invoice", "and ".repeat(1000));
     let cases: [(&str, &[&str]); 8] = [
         ("REFUNDING an invoice for a customer", &["billing"]),
         ("My Kubernetes pods keep restarting", &["cluster"]),
@@ -38,7 +38,7 @@ fn a_draft_gets_the_skill_that_fits_and_no_other_in_a_small_library_and_a_large_
         ("Write a poem about autumn leaves", &[]),
         ("What is this, and how do you do it?", &[]),
         (" /refund the invoice", &[]),
-        (&past_the_limit, &[]),
+        (&long, &["billing"]),
         ("", &[]),
     ];
     for others in [0, 200] {
@@ -46,27 +46,27 @@ fn a_draft_gets_the_skill_that_fits_and_no_other_in_a_small_library_and_a_large_
             write(root.path(), &format!("other-{number}"), &format!("Write about topic{number}."), "");
         }
         for (draft, expected) in cases {
-            assert_eq!(offered(&suggester, root.path(), draft, &[]), expected, "{draft}, with {others} more");
+            assert_eq!(offered(root.path(), draft, &[]), expected, "{draft}, with {others} more");
         }
     }
 }
 
 #[test]
 fn at_most_three_are_offered_and_none_that_is_taken_or_kept_from_the_model() {
-    let (root, suggester) = (five_skills(), Suggester::default());
+    let root = five_skills();
     for id in ["one", "two", "three", "four"] {
         write(root.path(), id, "Bake sourdough bread loaves.", "");
     }
     write(root.path(), "a-secret", "Bake sourdough bread loaves.\ndisable-model-invocation: true", "");
-    let ask = |taken| offered(&suggester, root.path(), "baking a sourdough bread", taken);
+    let ask = |taken| offered(root.path(), "baking a sourdough bread", taken);
     assert_eq!(ask(&[]).len(), 3);
     assert_eq!(ask(&["one", "two", "four", "unknown"]), ["three"]);
 }
 
 #[test]
 fn an_edit_of_a_skill_changes_what_it_fits() {
-    let (root, suggester) = (five_skills(), Suggester::default());
-    let ask = || offered(&suggester, root.path(), "translate these subtitles", &[]);
+    let root = five_skills();
+    let ask = || offered(root.path(), "translate these subtitles", &[]);
     assert!(ask().is_empty());
     write(root.path(), "tone", "Translate subtitles.", "");
     assert_eq!(ask(), ["tone"]);

@@ -41,7 +41,7 @@ impl Sessions {
 
     /// The attributes of a replay with these choices, or why they are refused.
     pub(super) async fn replay_attributes(&self, original: &Original, choices: Attributes) -> Result<Attributes> {
-        let Attributes { agent_id, model, selected_skill_ids, skill_mode, pinned_skill_ids, .. } = choices;
+        let Attributes { agent_id, model, auto_skills, selected_skill_ids, skill_mode, pinned_skill_ids, .. } = choices;
         self.check_replay_agent(&agent_id)?;
         if let Some(model) = model.as_ref().filter(|model| **model != original.turn.model)
             && self.agent(&agent_id)?.models().iter().all(|known| known.id != *model)
@@ -50,7 +50,9 @@ impl Sessions {
             return Err(ApiError::new(ErrorCode::UnknownModel, message));
         }
         let rest = original.attributes.clone();
-        let mut attributes = Attributes { agent_id, model, selected_skill_ids, skill_mode, pinned_skill_ids, ..rest };
+        let mut attributes =
+            Attributes { agent_id, model, auto_skills, selected_skill_ids, skill_mode, pinned_skill_ids, ..rest };
+        attributes.dismissed_skills.retain(|_, through| *through < original.turn.seq);
         // Drops repeats, and pins of skills that are not selected.
         attributes.apply(&AttributesPatch::default());
         check_skills(self, &attributes, &attributes.selected_skill_ids).await?;
@@ -72,6 +74,7 @@ fn select_as_in(choices: &mut Attributes, library: &Library, turn: &Turn, receip
         library.copies().map(|(copy, _)| (copy.skill.skill_path.as_str(), &copy.skill.key)).collect();
     let was_pinned = std::mem::take(&mut choices.pinned_skill_ids);
     choices.selected_skill_ids.clear();
+    choices.auto_skills = false;
     for skill in skills {
         let by_id = library.find(&skill.id);
         let same_copy = keys.get(skill.path.as_str()).and_then(|key| library.find(key));

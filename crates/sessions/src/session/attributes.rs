@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use skilldock_agent_registry::Agent;
 use skilldock_protocol::limits::MAX_TITLE_CHARS;
-use skilldock_protocol::{ApiError, Attributes, AttributesPatch, ErrorCode, Session, SkillMode};
-use skilldock_skills::{Library, Sources};
+use skilldock_protocol::{ApiError, Attributes, AttributesPatch, ErrorCode, Session, SkillMode, skill_label};
+use skilldock_skills::{Library, Missing, Sources};
 
 use super::SessionTask;
 use super::commit::Step;
@@ -18,10 +18,14 @@ const UNKNOWN_IDS_NAMED: usize = 20;
 
 /// A session whose agent has left the config still opens, with no skills.
 pub(crate) fn library_for(sessions: &Sessions, attributes: &Attributes) -> Arc<SharedLibrary> {
-    sessions.libraries.get(match sessions.agent(&attributes.agent_id) {
+    let library = sessions.libraries.get(match sessions.agent(&attributes.agent_id) {
         Ok(agent) => sessions.resources.skill_sources(&agent, Path::new(&attributes.working_dir)),
         Err(_) => Sources::folders(Vec::new()),
-    })
+    });
+    if attributes.auto_skills {
+        library.keep_indexed();
+    }
+    library
 }
 
 /// The full path of a folder that exists.
@@ -52,7 +56,8 @@ pub(super) fn check_skills_in(
         return Ok(());
     }
     let named = |ids: Vec<&String>| {
-        let shown: Vec<String> = ids.iter().take(UNKNOWN_IDS_NAMED).map(|id| format!("`{id}`")).collect();
+        let shown: Vec<String> =
+            ids.iter().take(UNKNOWN_IDS_NAMED).map(|id| format!("`{}`", skill_label(id))).collect();
         shown.join(", ") + if ids.len() > UNKNOWN_IDS_NAMED { " and others" } else { "" }
     };
     if let Some(reason) = sessions.agent(agent_id)?.skills_unavailable() {
@@ -63,7 +68,14 @@ pub(super) fn check_skills_in(
     if unknown.is_empty() {
         return Ok(());
     }
-    Err(ApiError::new(ErrorCode::UnknownSkill, format!("Unknown skill: {}.", named(unknown))))
+    let why = library.and_then(|library| why_unknown(library, unknown[0])).unwrap_or_default();
+    Err(ApiError::new(ErrorCode::UnknownSkill, format!("Unknown skill: {}.{why}", named(unknown))))
+}
+
+/// The sentences to add for a skill that exists but cannot be used.
+pub(super) fn why_unknown(library: &Library, entry: &str) -> Option<String> {
+    let reason = library.find(entry).is_none().then(|| library.why_missing(entry)).filter(|it| *it != Missing::Gone)?;
+    Some(format!(" `{}` is {}. {}", skill_label(entry), reason.state(), reason.advice()))
 }
 
 /// The newly selected skills. One that was selected and has vanished may stay, so that it works if it comes back.
@@ -103,6 +115,7 @@ impl Sessions {
         }
         let before = attributes.clone();
         attributes.apply(patch);
+        attributes.dismissed_skills.values_mut().for_each(|through| *through = session.last_seq.min(*through));
         if let Some(written) = &patch.working_dir {
             attributes.working_dir = working_dir(written)?;
         }

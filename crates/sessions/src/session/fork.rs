@@ -19,6 +19,7 @@ impl SessionTask {
         let turn =
             turn.ok_or_else(|| ApiError::new(ErrorCode::Conflict, "A fork starts from a turn that has ended."))?;
         let mut fork = SessionRecord { last_seq: turn.settled_seq, ..new_record(self.fork_attributes())? };
+        fork.attributes.dismissed_skills.retain(|_, through| *through <= turn.settled_seq);
         self.sessions.settle_folder(&fork.id, &mut fork.attributes, Some(&self.record.id)).await?;
         self.sessions.store.fork_session(&self.record.id, &fork).await.map_err(storage_error)?;
         Ok(fork.id)

@@ -5,10 +5,11 @@ use std::path::Path;
 use base64::Engine;
 use skilldock_base::sha256_hex;
 use skilldock_protocol::limits::{MAX_INPUT_ITEMS, MAX_ITEM_NAME_CHARS};
-use skilldock_protocol::{ApiError, ErrorCode, InputItem, Skill};
+use skilldock_protocol::{ApiError, ErrorCode, InputItem, Skill, TextInput};
 use skilldock_skills::Library;
 
 use super::SessionTask;
+use super::attributes::why_unknown;
 use crate::{Result, attachments, blocking, storage_error};
 
 impl SessionTask {
@@ -71,20 +72,30 @@ impl SessionTask {
         }
     }
 
+    /// The skill that a message invokes by starting with `/name`. A panel's command comes first.
+    pub(super) async fn slash_skill(&self, input: &TextInput) -> Option<InputItem> {
+        let library = self.library.last_scan()?;
+        let skill = library.resolve(slash_name(&input.text)?).filter(|skill| !skill.disable_user_invocation)?;
+        let is_command = self.command_in(input, &self.record.attributes).await.is_some();
+        (!is_command).then(|| InputItem::Skill { name: skill.id.clone(), path: Some(skill.skill_path.clone()) })
+    }
+
     fn resolved_skill(&self, name: String, path: Option<String>) -> Result<InputItem> {
         if let Some(reason) = self.agent()?.skills_unavailable() {
             return Err(ApiError::new(ErrorCode::SkillsUnavailable, format!("Cannot use `{name}`. {reason}")));
         }
-        let skill = self.library.last_scan().and_then(|library| find_skill(&library, &name, path.as_deref()).cloned());
+        let library = self.library.last_scan();
+        let skill = library.as_ref().and_then(|library| find_skill(library, &name, path.as_deref()).cloned());
+        let why = library.and_then(|library| why_unknown(&library, &name)).unwrap_or_default();
         match (skill, path) {
             (Some(skill), _) if skill.disable_user_invocation => Err(ApiError::invalid(format!(
                 "`{name}` has user-invocable: false. Select it, and the model can use it."
             ))),
             (Some(skill), _) => Ok(InputItem::Skill { name: skill.id, path: Some(skill.skill_path) }),
             (None, Some(path)) => {
-                Err(ApiError::new(ErrorCode::UnknownSkill, format!("Unknown skill: `{name}` at {path}.")))
+                Err(ApiError::new(ErrorCode::UnknownSkill, format!("Unknown skill: `{name}` at {path}.{why}")))
             }
-            (None, None) => Err(ApiError::new(ErrorCode::UnknownSkill, format!("Unknown skill: `{name}`."))),
+            (None, None) => Err(ApiError::new(ErrorCode::UnknownSkill, format!("Unknown skill: `{name}`.{why}"))),
         }
     }
 }
@@ -92,10 +103,15 @@ impl SessionTask {
 /// By `path` if there is one, which must be the file or folder of a skill on offer; else by id, key or name.
 pub(super) fn find_skill<'a>(library: &'a Library, name: &str, path: Option<&str>) -> Option<&'a Skill> {
     let Some(path) = path.map(Path::new) else {
-        return library.find(name).or_else(|| library.skills().find(|skill| skill.name == name));
+        return library.resolve(name);
     };
     let is_at = |file: &Path| file == path || file.parent() == Some(path);
     let mut copies =
         library.copies().filter(|(copy, _)| is_at(copy.skill.skill_path.as_ref()) || is_at(&copy.real_path));
     copies.find_map(|(copy, _)| library.find(&copy.skill.key))
+}
+
+pub(super) fn slash_name(text: &str) -> Option<&str> {
+    let word = text.split_whitespace().next()?;
+    word.strip_prefix('/').filter(|name| !name.is_empty() && name.len() <= MAX_ITEM_NAME_CHARS && !name.contains('/'))
 }

@@ -8,7 +8,7 @@ use skilldock_protocol::{
 use super::SessionTask;
 use super::attributes::{added_skills, check_skills_in};
 use super::commit::Step;
-use super::items::find_skill;
+use super::items::{find_skill, slash_name};
 use crate::{Result, SessionHandle};
 
 const AUTOMATIC_TITLE_CHARS: usize = 60;
@@ -26,7 +26,8 @@ impl SessionHandle<'_> {
     pub async fn send(self, input: TextInput) -> Result<Accepted> {
         // The scan for the skills that it names is made here, so that the session's task only has to look them up.
         let ids = input.skill_ids.as_deref().unwrap_or_default();
-        if !ids.is_empty() || input.items.iter().any(|item| matches!(item, InputItem::Skill { .. })) {
+        let has_item = input.items.iter().any(|item| matches!(item, InputItem::Skill { .. }));
+        if !ids.is_empty() || has_item || slash_name(&input.text).is_some() {
             let shared = self.in_task(|task| Box::pin(async { Ok(task.library()) })).await?;
             let library = shared.expecting(ids).await?;
             let is_unknown = |item: &InputItem| match item {
@@ -79,6 +80,8 @@ impl SessionTask {
         let added = added_skills(&self.record.attributes, &with_selection);
         check_skills_in(&self.sessions, &with_selection.agent_id, self.library.last_scan().as_deref(), &added)?;
         self.check_external_input(&input, &self.record.attributes)?;
+        let by_slash = self.slash_skill(&input).await;
+        input.items.extend(by_slash);
         input.items = self.resolved_items(input.items).await?;
         // A queued message's selection waits for its turn, so that it cannot change those ahead of it.
         let mut attributes = if queued { self.record.attributes.clone() } else { with_selection };

@@ -5,6 +5,7 @@
 
 mod approvals;
 mod attributes;
+mod auto;
 mod changes;
 mod command;
 mod commit;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skilldock_agent::{Model, READ_SKILL, Toolbox, Toolboxes, TurnEvent, TurnPlan, planned_receipt, run_turn};
+use skilldock_agent::{Model, READ_SKILL, Toolbox, Toolboxes, TurnEvent, TurnPlan, run_turn};
 use skilldock_agent_registry::{Agent, AgentProgram, ChosenModel};
 use skilldock_delegates::{DelegatedTurn, ThreadKeeper};
 use skilldock_protocol::{
@@ -15,7 +15,7 @@ use skilldock_tools::{
 };
 
 use super::SessionTask;
-use super::skills::{Skills, read_skills};
+use super::skills::{SkillRequest, Skills};
 use super::thread::SessionThread;
 use super::turn::TurnContext;
 use crate::applets::AppletTool;
@@ -32,7 +32,6 @@ pub(super) struct AgentTurn {
     /// The agent, and its program if it has one.
     agent: Result<(Arc<Agent>, Option<AgentProgram>)>,
     attributes: Attributes,
-    items: Vec<InputItem>,
     library: Arc<SharedLibrary>,
     workspace: Workspace,
     checkpoint: Arc<TurnCheckpoint>,
@@ -68,7 +67,7 @@ enum Plan {
 }
 
 impl SessionTask {
-    pub(super) fn agent_turn(&self, attributes: &Attributes, items: Vec<InputItem>) -> AgentTurn {
+    pub(super) fn agent_turn(&self, attributes: &Attributes) -> AgentTurn {
         let wanted = attributes.model.as_deref();
         let agent = self.sessions.agent(&attributes.agent_id);
         let is_program = agent.as_ref().is_ok_and(|agent| agent.runs_program());
@@ -84,7 +83,6 @@ impl SessionTask {
             announced_model: announced_model.unwrap_or_default(),
             agent,
             attributes: attributes.clone(),
-            items,
             library: self.library(),
             workspace: self.workspace(),
             checkpoint: Arc::new(TurnCheckpoint::new(self.checkpoint_store(self.workspace()))),
@@ -111,13 +109,14 @@ impl SessionTask {
 impl AgentTurn {
     /// A turn that fails keeps its message, with the error beneath it, ready for Retry.
     pub async fn run(self, mut context: TurnContext) -> Outcome {
-        let (mut turns, announced_model) = (std::mem::take(&mut context.turns), self.announced_model.clone());
+        let (turns, announced_model) = (Arc::new(std::mem::take(&mut context.turns)), self.announced_model.clone());
         let (sessions, session_id, checkpoint) = (&context.sessions, &context.session_id, self.checkpoint.clone());
-        let outline = match context.stage(self.outline(sessions, session_id)).await {
+        let outline = match context.stage(self.outline(sessions, session_id, turns.clone())).await {
             Ok(outline) => outline,
             Err(status) => return Outcome::new(status, Receipt::default()),
         };
-        let receipt = outline.receipt();
+        let mut turns = Arc::unwrap_or_clone(turns);
+        let receipt = outline.receipt(turns.last().map_or(0, |turn| turn.seq));
         let _ = context.events.send(TurnEvent::Receipt(receipt.clone())).await;
         if let Some(turn) = turns.last_mut().filter(|_| outline.model_name != announced_model) {
             turn.model.clone_from(&outline.model_name);
@@ -150,8 +149,8 @@ impl AgentTurn {
     }
 
     /// It may list the provider's models, and scan and hash skill folders.
-    async fn outline(self, sessions: &Sessions, session_id: &str) -> Result<Outline> {
-        let Self { agent, attributes, items, library, workspace, checkpoint, writable, first_seq, .. } = self;
+    async fn outline(self, sessions: &Sessions, session_id: &str, turns: Arc<Vec<Turn>>) -> Result<Outline> {
+        let Self { agent, attributes, library, workspace, checkpoint, writable, first_seq, .. } = self;
         let ((agent, program), wanted) = (agent?, attributes.model.as_deref());
         let (model_name, context_tokens, model_notice, engine) = match program {
             Some(program) => {
@@ -165,21 +164,16 @@ impl AgentTurn {
                 (name, context_tokens, notice, Engine::Model(model))
             }
         };
-        let skills = match agent.skills_unavailable() {
-            Some(_) => Skills::default(),
-            None => {
-                let library = library.expecting(&attributes.selected_skill_ids).await?;
-                let attributes = attributes.clone();
-                blocking(move || read_skills(&library, &attributes, &items)).await?
-            }
-        };
-        let texts: Vec<(&str, &[u8])> =
-            skills.all().map(|skill| (skill.digest.as_str(), skill.text.as_bytes())).collect();
-        sessions.store.save_contents(session_id, &texts).await.map_err(storage_error)?;
-        let skill_files = skills.all().map(|skill| skill.path.clone()).collect();
-        sessions.note_skill_files(session_id, first_seq, skill_files).await?;
-        let skill_folders = skills.all().filter_map(|skill| skill.path.parent()).map(Path::to_path_buf).collect();
-        let workspace = Workspace { skill_folders, ..workspace };
+        let mut chosen = attributes.clone();
+        if agent.skills_unavailable().is_some() {
+            chosen.selected_skill_ids.clear();
+        }
+        let library = library.expecting(&chosen.selected_skill_ids).await?;
+        let request = SkillRequest { library, attributes: chosen, turns, context_tokens, is_replay: !writable };
+        let skills = sessions.turn_skills(session_id, request).await?;
+        let skill_files = skills.turn.selected.iter().chain(&skills.turn.invoked).map(|skill| skill.path.clone());
+        sessions.note_skill_files(session_id, first_seq, skill_files.collect()).await?;
+        let workspace = Workspace { skill_folders: skills.reachable.folders(), ..workspace };
         Ok(Outline {
             model_name,
             context_tokens,
@@ -202,8 +196,8 @@ fn model_name_of(program: &AgentProgram) -> String {
 
 impl Outline {
     /// What a crash would leave as the turn's receipt.
-    fn receipt(&self) -> Receipt {
-        let planned = planned_receipt(&self.skills.selected, &self.skills.invoked, &self.skills.missing_ids);
+    fn receipt(&self, turn_seq: u64) -> Receipt {
+        let planned = self.skills.turn.receipt(turn_seq);
         match self.engine {
             Engine::Model(_) => planned,
             Engine::Program(_) => skilldock_delegates::as_observed(planned),
@@ -213,12 +207,7 @@ impl Outline {
     /// The plan, and what the person should be told about it. It may start MCP servers.
     async fn complete(self, sessions: &Sessions, session_id: &str, turns: Vec<Turn>) -> Result<(Plan, Vec<String>)> {
         let mut notices = Vec::from_iter(self.model_notice.clone());
-        if !self.skills.withheld_ids.is_empty() {
-            let ids = self.skills.withheld_ids.join(", ");
-            notices.push(format!(
-                "Not offered to the model, because of disable-model-invocation: {ids}. Pin it, or type $ and its name."
-            ));
-        }
+        notices.extend(self.skills.notices.iter().cloned());
         let plan = match self.engine.clone() {
             Engine::Model(model) => {
                 Plan::Own(Box::new(self.own_plan(model, sessions, session_id, turns, &mut notices).await?))
@@ -266,9 +255,7 @@ impl Outline {
             thinking: self.attributes.thinking_level,
             supports_tools,
             system_prompt,
-            skills: self.skills.selected,
-            invoked_skills: self.skills.invoked,
-            missing_skill_ids: self.skills.missing_ids,
+            skills: self.skills.turn,
             turns,
         })
     }
@@ -282,7 +269,7 @@ impl Outline {
         turns: Vec<Turn>,
     ) -> Result<Plan> {
         let allowed = self.agent.tool_policy().allows(READ_SKILL).then(|| READ_SKILL.to_owned());
-        let policy = ToolPolicy { allowlist: Some(allowed.into_iter().collect()), denylist: Vec::new() };
+        let policy = ToolPolicy { allowlist: Some(allowed.into_iter().collect()), ..self.agent.tool_policy() };
         let thread = SessionThread {
             store: sessions.store.clone(),
             session_id: session_id.to_owned(),
@@ -302,9 +289,8 @@ impl Outline {
             model: program.model,
             thinking: self.attributes.thinking_level,
             instructions: self.agent.config.system_prompt.clone().unwrap_or_default(),
-            skills: self.skills.selected,
-            invoked_skills: self.skills.invoked,
-            missing_skill_ids: self.skills.missing_ids,
+            skills: self.skills.turn,
+            reachable_skills: self.skills.reachable,
             turns,
         };
         Ok(Plan::Delegated(program.provider, Box::new(turn), Arc::new(thread)))
@@ -320,9 +306,10 @@ impl Outline {
         mcp_tools: McpTools,
     ) -> Result<Arc<dyn Toolbox>> {
         let offers = |tool| self.agent.tool_policy().allows(tool) && !self.agent.wants_short_prompt();
-        let (skills, workspace) = (self.skills.all().cloned().collect(), self.workspace.clone());
+        let (skills, workspace) = (self.skills.reachable.clone(), self.workspace.clone());
         let (checkpoint, seen) = (self.checkpoint.clone(), SeenFiles::of(turns, &workspace.working_dir));
         let own = blocking(move || SessionTools::new(policy, skills, workspace, mcp_tools, checkpoint, seen)).await?;
+        let own = if matches!(self.engine, Engine::Program(_)) { own.always_offering_search() } else { own };
         let mut toolboxes: Vec<Arc<dyn Toolbox>> = vec![Arc::new(own)];
         if offers(PANEL_INTENT) {
             let message = turns.last().map(|turn| turn.message.input.text.clone()).unwrap_or_default();

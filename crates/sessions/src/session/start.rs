@@ -65,7 +65,7 @@ impl SessionTask {
         }
         Ok(match self.external_agent(&attributes.agent_id) {
             Some(agent) => Responder::External(Box::new(self.external_turn(agent, input, attributes))),
-            None => Responder::Agent(Box::new(self.agent_turn(attributes, input.items))),
+            None => Responder::Agent(Box::new(self.agent_turn(attributes))),
         })
     }
 }

@@ -167,7 +167,7 @@ impl SessionTask {
             TurnUpdate::Event(TurnEvent::Request { url, body }) => self.save_request(url, body).await,
             TurnUpdate::Event(TurnEvent::Content { digest, bytes }) => {
                 if let Err(error) = self.sessions.store.save_contents(&session_id, &[(&digest, &bytes)]).await {
-                    let message = format!("A tool's image could not be kept for later turns: {error}.");
+                    let message = format!("What a tool gave could not be kept for later turns: {error}.");
                     self.record_turn_events(vec![Event::Notice { message }]).await;
                 }
             }

@@ -1,6 +1,7 @@
 mod approvals;
 mod queue;
 mod run_once;
+mod skills;
 mod stop;
 mod support;
 mod undo;

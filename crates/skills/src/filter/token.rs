@@ -2,7 +2,7 @@
 
 use wildmatch::WildMatch;
 
-use crate::scan::{KEY_DIGEST_BYTES, SkillCopy};
+use crate::scan::SkillCopy;
 use crate::sources::PROVIDERS;
 
 const PLUGINS: &str = "@plugins";
@@ -113,5 +113,5 @@ impl Token {
 }
 
 fn is_key_digest(text: &str) -> bool {
-    text.len() == 2 * KEY_DIGEST_BYTES && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+    text.len() == skilldock_protocol::KEY_DIGITS && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

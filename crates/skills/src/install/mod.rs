@@ -19,6 +19,7 @@ mod source;
 mod update;
 mod write;
 
+pub(crate) use self::record::short_source;
 pub use address::Address;
 pub use candidates::{Candidate, SourceSkills};
 pub use contents::{MAX_SKILL_BYTES, MAX_SKILL_FILES};

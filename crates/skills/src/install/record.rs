@@ -1,11 +1,13 @@
 //! The note, kept in an installed skill's folder, of where it came from.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::address::Address;
 use super::contents::{Contents, Entry};
+use crate::read_bundled;
 
 pub const RECORD_FILE: &str = ".skilldock-install.json";
 pub(super) const VERSION: u32 = 1;
@@ -51,4 +53,13 @@ impl Record {
         }
         Self { version: VERSION, origin: origin.clone(), path: path.to_owned(), files, links }
     }
+}
+
+/// The last two parts of the source of the skill in `folder`, as in `owner/repository`.
+pub(crate) fn short_source(folder: &Path) -> Option<String> {
+    let text = read_bundled(folder, RECORD_FILE).ok()?;
+    let source = serde_json::from_str::<Origin>(&text).ok()?.shown_source();
+    let source = source.trim_end_matches('/').trim_end_matches(".git");
+    let start = source.rmatch_indices(['/', ':']).nth(1).map_or(0, |(at, _)| at + 1);
+    Some(source[start..].to_owned())
 }

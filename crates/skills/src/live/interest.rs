@@ -7,8 +7,10 @@ use std::path::{Component, Path, PathBuf};
 
 use notify::Event;
 
+use crate::commands::is_command_file;
 use crate::layout;
 use crate::scan::ScanInputs;
+use crate::switches::CODEX_POLICY_FILE;
 
 const MAX_LINKS_IN_A_PATH: usize = 40;
 
@@ -67,7 +69,9 @@ impl EventFilter {
             return false;
         };
         let may_hold_skills = || fs::symlink_metadata(path).is_ok_and(|found| !found.is_file());
-        self.folders.contains(parent.as_os_str())
-            && (layout::is_skill_file(name) || !layout::is_ignored(name) && may_hold_skills())
+        let is_read = layout::is_skill_file(name)
+            || path.ends_with(CODEX_POLICY_FILE)
+            || is_command_file(name) && parent.iter().any(|part| part == "commands");
+        self.folders.contains(parent.as_os_str()) && (is_read || !layout::is_ignored(name) && may_hold_skills())
     }
 }

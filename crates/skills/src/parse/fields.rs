@@ -2,17 +2,27 @@
 
 use std::collections::BTreeMap;
 
+use skilldock_protocol::Severity;
+
 use super::{Field, Flags, Frontmatter};
 use crate::finding::{Finding, FindingKind, Position};
 
 const MAX_NAME_CHARS: usize = 64;
 const MAX_DESCRIPTION_CHARS: usize = 1024;
+const MAX_BORROWED_CHARS: usize = 400;
 
-pub(super) fn interpret(fields: &[Field], id: &str, warnings: &mut Vec<Finding>) -> Result<Frontmatter, Finding> {
+pub(super) fn interpret(
+    fields: &[Field],
+    id: &str,
+    body: &str,
+    warnings: &mut Vec<Finding>,
+) -> Result<Frontmatter, Finding> {
     let by_key = last_of_each_key(fields, warnings)?;
     let get = |key: &str| by_key.get(key).copied();
+    let mut description = description(get("description"), body, warnings)?;
+    description.extend(text(get("when_to_use")).map(|when| format!(" {when}")));
     Ok(Frontmatter {
-        description: description(get("description"), warnings)?,
+        description,
         name: name(get("name"), id, warnings),
         flags: Flags {
             disable_model_invocation: flag(get("disable-model-invocation"), false, warnings),
@@ -49,10 +59,23 @@ fn position(field: Option<&Field>) -> Position {
     field.map_or(Position::line(1), |field| field.position)
 }
 
-fn description(field: Option<&Field>, warnings: &mut Vec<Finding>) -> Result<String, Finding> {
+/// What describes a skill that has no description: its first prose, or else its first heading.
+pub(super) fn first_paragraph(body: &str) -> Option<String> {
+    let lines = || body.lines().map(str::trim);
+    let is_prose = |line: &&str| line.contains(char::is_alphanumeric) && !line.starts_with(['#', '<', '`']);
+    let prose: Vec<&str> = lines().skip_while(|line| !is_prose(line)).take_while(is_prose).collect();
+    let heading = || lines().find_map(|line| Some(line.strip_prefix('#')?.trim_start_matches('#').trim().to_owned()));
+    let text = if prose.is_empty() { heading()? } else { prose.join(" ") };
+    (!text.is_empty()).then(|| text.chars().take(MAX_BORROWED_CHARS).collect())
+}
+
+fn description(field: Option<&Field>, body: &str, warnings: &mut Vec<Finding>) -> Result<String, Finding> {
     let Some(description) = text(field) else {
         let message = "The frontmatter has no `description`. Add one that says when to use the skill.";
-        return Err(Finding::error(FindingKind::MissingDescription, message).at(position(field)));
+        let missing = Finding::error(FindingKind::MissingDescription, message).at(position(field));
+        let Some(paragraph) = first_paragraph(body) else { return Err(missing) };
+        warnings.push(Finding { severity: Severity::Warning, ..missing });
+        return Ok(paragraph);
     };
     let length = description.chars().count();
     if length > MAX_DESCRIPTION_CHARS {

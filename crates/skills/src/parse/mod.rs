@@ -7,12 +7,13 @@ mod recover;
 mod yaml;
 
 use skilldock_base::text::{decode, decode_start};
+use skilldock_protocol::Severity;
 
 use crate::finding::{Finding, FindingKind, Position};
 use crate::text::FileText;
 
 /// The keys whose values are read. All others only have to be well formed.
-const TEXT_KEYS: [&str; 4] = ["name", "description", "disable-model-invocation", "user-invocable"];
+const TEXT_KEYS: [&str; 5] = ["name", "description", "when_to_use", "disable-model-invocation", "user-invocable"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Frontmatter {
@@ -26,6 +27,12 @@ pub struct Frontmatter {
 pub struct Flags {
     pub disable_model_invocation: bool,
     pub user_invocable: bool,
+}
+
+impl Default for Flags {
+    fn default() -> Self {
+        Self { disable_model_invocation: false, user_invocable: true }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -54,9 +61,19 @@ struct Field {
 pub fn parse_skill(bytes: &[u8], id: &str) -> Parsed {
     let decoded = FileText::new(decode(bytes));
     match fences::find(&decoded.text) {
-        Ok(block) => parse_block(&decoded, block, id),
-        Err(reason) => Parsed::skipped(check_text(&decoded, decoded.text.len()).err().unwrap_or(reason)),
+        Ok(block) => parse_block(&decoded, block, id, split_frontmatter(&decoded.text).1),
+        Err(reason) => match check_text(&decoded, decoded.text.len()) {
+            Ok(()) => parse_body_alone(&decoded.text, id, reason),
+            Err(unreadable) => Parsed::skipped(unreadable),
+        },
     }
+}
+
+fn parse_body_alone(body: &str, id: &str, reason: Finding) -> Parsed {
+    let description = fields::first_paragraph(body).filter(|_| reason.kind == FindingKind::NoFrontmatter);
+    let Some(description) = description else { return Parsed::skipped(reason) };
+    let frontmatter = Frontmatter { name: id.to_owned(), description, flags: Flags::default() };
+    Parsed { frontmatter: Some(frontmatter), findings: vec![Finding { severity: Severity::Warning, ..reason }] }
 }
 
 /// A skill file's frontmatter, without its fences, and its body. Without fences, all of it is the body.
@@ -67,7 +84,7 @@ pub fn split_frontmatter(text: &str) -> (&str, &str) {
     }
 }
 
-/// Parses the start of a file, or returns `None` if the frontmatter does not end within it.
+/// Parses the start of a file, or returns `None` if the rest is needed too.
 /// An encoding is guessed from the whole file alone, so that a scan and a turn read the same text.
 pub(crate) fn parse_head(bytes: &[u8], id: &str) -> Option<Parsed> {
     let decoded = FileText::new(decode_start(bytes));
@@ -76,15 +93,16 @@ pub(crate) fn parse_head(bytes: &[u8], id: &str) -> Option<Parsed> {
     }
     let whole_lines = &decoded.text[..=decoded.text.rfind('\n')?];
     let block = fences::find(whole_lines).ok()?;
-    Some(parse_block(&decoded, block, id))
+    let parsed = parse_block(&decoded, block, id, "");
+    parsed.findings.iter().all(|finding| finding.kind != FindingKind::MissingDescription).then_some(parsed)
 }
 
-fn parse_block(decoded: &FileText, block: fences::Block, id: &str) -> Parsed {
+fn parse_block(decoded: &FileText, block: fences::Block, id: &str, body: &str) -> Parsed {
     let mut findings = Vec::from_iter(encoding_warning(decoded, block.end));
     findings.extend(block.warnings);
     let outcome = check_text(decoded, block.end)
         .and_then(|()| read_fields(block.yaml, block.first_line, &mut findings))
-        .and_then(|fields| fields::interpret(&fields, id, &mut findings));
+        .and_then(|fields| fields::interpret(&fields, id, body, &mut findings));
     let frontmatter = outcome.map_err(|reason| findings.push(reason)).ok();
     Parsed { frontmatter, findings }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::json;
+use crate::layout::SKILL_FILE;
 use crate::read::stays_inside;
 use crate::sources::tidy;
 
@@ -57,7 +58,11 @@ pub(crate) fn marketplace_skill_folders(file: &Path) -> Result<MarketplaceSkills
 }
 
 fn local_source(base: &Path, plugin_root: Option<&str>, source: &Value) -> Result<PathBuf, String> {
-    let remote = |address: &str| format!("It lives elsewhere, at {address}. Install it from there.");
+    let part = |key: &str, words: &str| source[key].as_str().map(|it| format!(", {words} `{it}`")).unwrap_or_default();
+    let remote = |address: &str| {
+        let (folder, version) = (part("path", "in the folder"), part("ref", "on"));
+        format!("It lives elsewhere, at {address}{folder}{version}. Install it from there.")
+    };
     let written = match source {
         Value::String(address) if address.contains("://") || address.starts_with("git@") => {
             return Err(remote(address));
@@ -85,13 +90,17 @@ pub(super) fn manifest_file(plugin: &Path) -> PathBuf {
     plugin.join(MANIFEST_FOLDER).join("plugin.json")
 }
 
-/// The manifest's `skills` add to `skills/`, and the marketplace entry's replace both. The folders may not exist.
+/// The manifest's and the marketplace entry's `skills` add to `skills/`. The folders may not exist.
 pub(super) fn skill_folders(plugin: &Path, manifest: &Value, entry: &Value, faults: &mut Vec<String>) -> Vec<PathBuf> {
-    let (mut folders, listed) = match &entry["skills"] {
-        Value::Null => (vec![plugin.join("skills")], &manifest["skills"]),
-        listed => (Vec::new(), listed),
-    };
-    for item in json::one_or_many(listed) {
+    let mut listed = Vec::from_iter(json::one_or_many(&entry["skills"]));
+    let mut folders = Vec::new();
+    // Plugins that share the marketplace's own folder each get only what their entry lists.
+    if listed.is_empty() || !matches!(entry["source"].as_str(), Some("." | "./")) {
+        listed.extend(json::one_or_many(&manifest["skills"]));
+        let is_one_skill = listed.is_empty() && !plugin.join("skills").exists() && plugin.join(SKILL_FILE).exists();
+        folders.push(if is_one_skill { plugin.to_owned() } else { plugin.join("skills") });
+    }
+    for item in listed {
         let Some(written) = item.as_str() else {
             faults.push("`skills` holds something other than a path.".to_owned());
             continue;

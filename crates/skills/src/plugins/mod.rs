@@ -35,25 +35,32 @@ pub(crate) struct PluginFiles {
 impl PluginFiles {
     /// Adds the roots of each plugin in force.
     pub fn add_to(&self, search: &mut Search) {
-        let Some(installed) = read(&self.file, search).filter(|installed| !installed.is_null()) else { return };
+        let Some(installed) = read_settings(&self.file, search).filter(|installed| !installed.is_null()) else {
+            return;
+        };
         let Some(plugins) = installed.get("plugins").and_then(Value::as_object) else {
             return report(search, &self.file, "The file has no `plugins` object.".to_owned());
         };
-        let settings: Vec<Value> = self.settings.iter().filter_map(|file| read(file, search)).collect();
+        let settings: Vec<Value> = self.settings.iter().filter_map(|file| read_settings(file, search)).collect();
         let is_on = |id: &str| settings.iter().rev().find_map(|file| file["enabledPlugins"][id].as_bool());
-        let mut plugins: Vec<_> = plugins.iter().filter(|(id, _)| is_on(id).unwrap_or(true)).collect();
+        let mut plugins: Vec<_> = plugins.iter().filter(|(id, _)| is_on(id) != Some(false)).collect();
         plugins.sort_by_key(|(id, _)| *id);
 
-        let known = read(&self.root.join("known_marketplaces.json"), search).unwrap_or_default();
+        let known = read_settings(&self.root.join("known_marketplaces.json"), search).unwrap_or_default();
         let mut marketplaces = HashMap::new();
         for (id, records) in plugins {
             let Some(folder) = self.install_folder(id, records, search) else { continue };
             let (name, marketplace) = id.rsplit_once('@').unwrap_or((id, ""));
-            let listing = marketplaces
-                .entry(marketplace)
-                .or_insert_with(|| read(&self.marketplace_file(marketplace, &known), search).unwrap_or_default());
+            let listing = marketplaces.entry(marketplace).or_insert_with(|| {
+                read_settings(&self.marketplace_file(marketplace, &known), search).unwrap_or_default()
+            });
             let entry = json::one_or_many(&listing["plugins"]).iter().find(|entry| entry["name"] == name);
-            add_plugin(&Plugin { name: name.to_owned(), id: id.clone(), folder }, entry, search);
+            let entry = entry.unwrap_or(&Value::Null);
+            let manifest = read_settings(&manifest_file(&folder), search).unwrap_or_default();
+            let by_default = [entry, &manifest].into_iter().find_map(|it| it["defaultEnabled"].as_bool());
+            if is_on(id).or(by_default) != Some(false) {
+                add_plugin(&Plugin { name: name.to_owned(), id: id.clone(), folder }, &manifest, entry, search);
+            }
         }
     }
 
@@ -102,30 +109,20 @@ impl PluginFiles {
     }
 }
 
-fn add_plugin(plugin: &Plugin, entry: Option<&Value>, search: &mut Search) {
-    let manifest = read(&manifest_file(&plugin.folder), search).unwrap_or_default();
+fn add_plugin(plugin: &Plugin, manifest: &Value, entry: &Value, search: &mut Search) {
+    let root = |path: &Path| Root { plugin: Some(plugin.clone()), ..Root::new(path, "claude", SkillLocation::Plugin) };
     let mut faults = Vec::new();
-    for path in skill_folders(&plugin.folder, &manifest, entry.unwrap_or(&Value::Null), &mut faults) {
+    for path in skill_folders(&plugin.folder, manifest, entry, &mut faults) {
         // Many plugins have no skills, and are not worth a line among the roots.
-        if path.exists() {
-            let plugin = Some(plugin.clone());
-            search.roots.push(Root {
-                path,
-                provider: "claude",
-                location: SkillLocation::Plugin,
-                plugin,
-                untrusted: false,
-            });
-        } else {
-            search.inputs.push(path);
-        }
+        if path.exists() { search.roots.push(root(&path)) } else { search.inputs.push(path) }
     }
+    search.roots.push(Root { holds_commands: true, ..root(&plugin.folder.join("commands")) });
     for fault in faults {
         report(search, &plugin.folder, format!("Plugin `{}`: {fault}", plugin.id));
     }
 }
 
-fn read(file: &Path, search: &mut Search) -> Option<Value> {
+pub(crate) fn read_settings(file: &Path, search: &mut Search) -> Option<Value> {
     search.inputs.push(file.to_owned());
     json::read(file).map_err(|message| report(search, file, message)).ok()?
 }

@@ -33,6 +33,8 @@ pub(super) fn weigh(finding: &Finding, codex_reads: bool) -> Diagnostic {
         | FindingKind::Fence
         | FindingKind::InvalidYaml
         | FindingKind::DuplicateKey
+        | FindingKind::NoFrontmatter
+        | FindingKind::MissingDescription
         | FindingKind::MissingName
         | FindingKind::NameMismatch
         | FindingKind::InvalidName

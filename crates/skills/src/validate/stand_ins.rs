@@ -12,7 +12,7 @@ use crate::load::{Cache, Stamp};
 use crate::parse::Flags;
 use crate::scan::SkillCopy;
 use crate::sources::Root;
-use crate::walk::{FoundFile, WalkedPath};
+use crate::walk::{Beside, FoundFile, WalkedPath};
 
 /// One for each path beneath a root that has a problem and is no loaded skill. Its id is that of the folder at fault.
 pub(super) fn for_problems(library: &Library, roots: &[Root]) -> Vec<SkillCopy> {
@@ -37,6 +37,8 @@ pub(super) fn for_problems(library: &Library, roots: &[Root]) -> Vec<SkillCopy> 
             location: root.location,
             disabled: layout::is_disabled_skill_file(name),
             plugin: root.plugin.as_ref().map(|plugin| plugin.name.clone()),
+            source: None,
+            command: false,
             tokens: 0,
             shadows: None,
             disable_model_invocation: false,
@@ -45,9 +47,10 @@ pub(super) fn for_problems(library: &Library, roots: &[Root]) -> Vec<SkillCopy> 
         };
         Some(SkillCopy {
             skill,
-            flags: Flags { disable_model_invocation: false, user_invocable: true },
+            flags: Flags::default(),
             real_path: path.to_owned(),
             is_link: false,
+            switched_off_in: None,
             stamp,
             root_index: 0,
             depth: 0,
@@ -62,7 +65,12 @@ pub(super) fn for_problems(library: &Library, roots: &[Root]) -> Vec<SkillCopy> 
 fn any_stamp(library: &Library) -> Option<Stamp> {
     let of_file = |path: &Path| {
         let place = WalkedPath { path: path.to_owned(), real: path.to_owned() };
-        Some(Cache::default().load(&FoundFile { place, is_link: false, is_regular: false }, "").ok()?.stamp)
+        Some(
+            Cache::default()
+                .load(&FoundFile { place, is_link: false, is_regular: false, beside: Beside::default() }, "")
+                .ok()?
+                .stamp,
+        )
     };
     let of_copy = library.copies().next().map(|(copy, _)| copy.stamp);
     of_copy.or_else(|| library.problems().iter().find_map(|problem| of_file(&problem.path)))

@@ -5,6 +5,7 @@ mod install;
 mod links;
 mod live;
 mod names;
+mod other_tools;
 mod parsing;
 mod plugins;
 mod reading;

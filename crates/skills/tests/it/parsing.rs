@@ -163,11 +163,19 @@ fn flags_are_kept() {
 }
 
 #[test]
+fn the_first_paragraph_stands_in_for_a_description() {
+    for (text, kind, expected) in [
+        ("# Title\r\n\r\n---\r\n\r\nRows the\r\nboat.\r\n\r\nMore.", NoFrontmatter, "Rows the boat."),
+        ("---\nname: oars\n---\n## Only a title\n", MissingDescription, "Only a title"),
+    ] {
+        assert_eq!(loaded(parse_skill(text.as_bytes(), "oars"), &[kind]).description, expected);
+    }
+}
+
+#[test]
 fn a_file_whose_meaning_is_not_plain_is_skipped_with_its_cause() {
-    let cases: [(&[u8], FindingKind); 11] = [
+    let cases: [(&[u8], FindingKind); 9] = [
         (b"", NoFrontmatter),
-        (b"Just notes.\n", NoFrontmatter),
-        (b"# Title\n\n---\n\nProse.\n", NoFrontmatter),
         (b"---\nname: oars\ndescription: One\n", Fence),
         (b"---\nname: oars\ndescription: One\n\nBody prose.\n\n---\n", InvalidYaml),
         (b"---\n- a\n- b\n---\n", InvalidYaml),

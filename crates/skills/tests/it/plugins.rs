@@ -66,7 +66,7 @@ fn local_settings_beat_the_projects_which_beat_the_users() {
 }
 
 #[test]
-fn the_manifest_adds_folders_and_the_marketplace_replaces_them() {
+fn the_manifest_and_the_marketplace_add_folders_but_a_shared_root_has_only_its_entrys() {
     let tree = with_deck();
     tree.skill("cache/1.0/extra/ropes");
     tree.skill("cache/1.0/galley/soup");
@@ -78,11 +78,16 @@ fn the_manifest_adds_folders_and_the_marketplace_replaces_them() {
         let library = tree.scan_from("work");
         assert_eq!((paths(&library), kinds(&library)), (expected, vec![]));
     }
-    let listing = |folder| json!({"plugins": [{"name": "other"}, {"name": "deck", "skills": [folder]}]}).to_string();
-    tree.write("home/.claude/plugins/marketplaces/port/.claude-plugin/marketplace.json", listing("./extra/ropes"));
-    assert_eq!(paths(&tree.scan_from("work")), ["deck/ropes"]);
+    let listing = |source, folder| {
+        json!({"plugins": [{"name": "other"}, {"name": "deck", "source": source, "skills": [folder]}]}).to_string()
+    };
+    tree.write(
+        "home/.claude/plugins/marketplaces/port/.claude-plugin/marketplace.json",
+        listing("./deck", "./extra/ropes"),
+    );
+    assert_eq!(paths(&tree.scan_from("work")), ["deck/oars", "deck/ropes", "deck/soup"]);
 
-    tree.write("moved/.claude-plugin/marketplace.json", listing("./galley"));
+    tree.write("moved/.claude-plugin/marketplace.json", listing("./", "./galley"));
     let known = json!({"port": {"installLocation": tree.path("moved")}});
     tree.write("home/.claude/plugins/known_marketplaces.json", known.to_string());
     assert_eq!(paths(&tree.scan_from("work")), ["deck/soup"]);

@@ -17,8 +17,8 @@ fn a_skill_that_cannot_be_read_says_why() {
     let tree = Tree::new();
     let why = || read_skill(&tree.path("oars/SKILL.md")).unwrap_err().to_string();
     assert!(why().ends_with("SKILL.md does not exist."));
-    tree.write("oars/SKILL.md", "Notes.");
-    assert!(why().contains("has no frontmatter"));
+    tree.write("oars/SKILL.md", "---\nname: oars\n");
+    assert!(why().contains("never closed"));
     tree.write("oars/SKILL.md", b"---\ndescription: Rows.\n---\nPK\0");
     assert!(why().ends_with("is not text (line 4)."));
 }

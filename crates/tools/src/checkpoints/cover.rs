@@ -29,6 +29,24 @@ pub(super) struct Stamp {
     /// None for a file that is too new to tell.
     pub hash: Option<u64>,
     pub bytes: u64,
+    pub identity: Identity,
+}
+
+/// What a file keeps when it is moved.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Identity {
+    inode: u64,
+    pub created: Option<SystemTime>,
+}
+
+impl Identity {
+    pub fn of(metadata: &Metadata) -> Self {
+        #[cfg(unix)]
+        let inode = std::os::unix::fs::MetadataExt::ino(metadata);
+        #[cfg(not(unix))]
+        let inode = 0;
+        Self { inode, created: metadata.created().ok() }
+    }
 }
 
 /// What is at a path.
@@ -154,5 +172,6 @@ fn presence_of(metadata: &Metadata) -> Presence {
         changed = Some(SystemTime::UNIX_EPOCH + Duration::from_secs(metadata.ctime().try_into().unwrap_or(0)));
     }
     let is_settled = changed.and_then(|time| time.elapsed().ok()).is_some_and(|age| age > CLOCK_STEP);
-    Presence::Covered(Stamp { hash: is_settled.then(|| hasher.finish()), bytes: metadata.len().max(BLOCK_BYTES) })
+    let (hash, bytes) = (is_settled.then(|| hasher.finish()), metadata.len().max(BLOCK_BYTES));
+    Presence::Covered(Stamp { hash, bytes, identity: Identity::of(metadata) })
 }

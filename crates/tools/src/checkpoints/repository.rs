@@ -30,7 +30,7 @@ pub(super) struct Repository {
     /// An upper bound on what the repository holds.
     pub stored_bytes: u64,
     tree: Option<String>,
-    _lock: File,
+    lock: File,
 }
 
 /// A file in a tree.
@@ -92,7 +92,12 @@ impl Repository {
         };
         let stamps = stamps.split(|byte| *byte == 0).filter_map(stamp).collect();
         let stored_bytes = stored_bytes.unwrap_or(0);
-        Ok(Self { permissions, git_dir: git_dir.to_owned(), stamps, stored_bytes, tree, _lock: lock })
+        Ok(Self { permissions, git_dir: git_dir.to_owned(), stamps, stored_bytes, tree, lock })
+    }
+
+    /// By the file system's clock.
+    pub fn opened_at(&self) -> Option<SystemTime> {
+        self.lock.metadata().ok()?.modified().ok()
     }
 
     /// Brings the index up to date for these paths alone, and gives the checkpoint. One that is too large stays as it was.

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use parking_lot::Mutex;
 use skilldock_protocol::{Checkpoints, FilesChanged};
 
-use super::cover::{self, Listing, MAX_FOLDER_BYTES};
+use super::cover::{self, Identity, Listing, MAX_FOLDER_BYTES};
 use super::repository::Repository;
 use super::{CheckpointStore, Result};
 use crate::Permissions;
@@ -32,6 +33,22 @@ struct Begun {
     before: String,
     /// What was there but not covered. It must never pass for something that the turn made.
     skipped: HashSet<PathBuf>,
+    origins: Origins,
+}
+
+/// Tells a file that the turn moved in from outside its cover. Undo would delete the only copy of that.
+struct Origins {
+    covered: HashSet<Identity>,
+    skipped: HashSet<Identity>,
+    /// By the file system's own clock, which is coarser than ours.
+    began: Option<SystemTime>,
+}
+
+impl Origins {
+    fn is_moved_in(&self, file: &Identity) -> bool {
+        let is_older = file.created.zip(self.began).is_some_and(|(created, began)| created < began);
+        self.skipped.contains(file) || is_older && !self.covered.contains(file)
+    }
 }
 
 impl TurnCheckpoint {
@@ -90,9 +107,10 @@ impl TurnCheckpoint {
     pub fn finish(&self) -> Result<Option<FilesChanged>> {
         let State { begun, touched, ran_command } = std::mem::take(&mut *self.state.lock());
         let Some(begun) = begun.filter(|_| ran_command || !touched.is_empty()) else { return Ok(None) };
-        let (Begun { before, skipped }, mut repository) = (begun?, self.open()?);
+        let (Begun { before, skipped, origins }, mut repository) = (begun?, self.open()?);
         let after = if ran_command {
             let (mut present, mut gone) = (Listing::of(&repository.permissions, &skipped)?.files, Vec::new());
+            present.retain(|path, stamp| repository.stamps.contains_key(path) || !origins.is_moved_in(&stamp.identity));
             // One that the turn has made git ignore is still followed, and does not pass for deleted.
             let unseen: Vec<&PathBuf> = repository.stamps.keys().filter(|path| !present.contains_key(*path)).collect();
             repository.look_at(unseen, &mut present, &mut gone);
@@ -121,11 +139,18 @@ impl TurnCheckpoint {
         }
         let is_first = repository.stamps.is_empty();
         let gone = repository.stamps.keys().filter(|path| !files.contains_key(*path)).cloned().collect();
+        let identity =
+            |path: &PathBuf| Some(Identity::of(&permissions.working_dir.join(path).symlink_metadata().ok()?));
+        let origins = Origins {
+            covered: files.values().map(|stamp| stamp.identity).collect(),
+            skipped: skipped.iter().filter_map(identity).collect(),
+            began: repository.opened_at(),
+        };
         let before = repository.record(files, gone)?;
         if is_first {
             self.store.make_room();
         }
-        Ok(Begun { before, skipped })
+        Ok(Begun { before, skipped, origins })
     }
 
     fn open(&self) -> Result<Repository> {

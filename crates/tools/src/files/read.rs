@@ -3,15 +3,14 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::json;
-use skilldock_agent::{ToolOutput, ToolSpec, TurnSkill};
-use skilldock_base::permissions::real_path;
+use skilldock_agent::{ToolOutput, ToolSpec};
 use skilldock_base::text::decode;
 
 use super::change::MAX_FILE_BYTES;
 use super::lines::Lines;
 use super::seen::seen_file;
 use super::{MAX_RESULT_BYTES, near_matches};
-use crate::{Access, CheckedPath, Permissions};
+use crate::{Access, CheckedPath, Permissions, ReachableSkills};
 
 pub(crate) const NAME: &str = "read";
 const DEFAULT_LINES: usize = 2000;
@@ -26,7 +25,7 @@ pub(crate) struct Arguments {
 pub(crate) fn spec(working_dir: &str) -> ToolSpec {
     ToolSpec {
         name: NAME.to_owned(),
-        description: format!("Read a text file in the working folder, {working_dir}, or in a selected skill's folder."),
+        description: format!("Read a text file in the working folder, {working_dir}, or in a skill's folder."),
         parameters: json!({
             "type": "object",
             "properties": {
@@ -62,14 +61,14 @@ pub(crate) fn plan(
 }
 
 impl PlannedRead {
-    pub fn run(self, skills: &[TurnSkill]) -> Result<ToolOutput, String> {
+    pub fn run(self, skills: &ReachableSkills) -> Result<ToolOutput, String> {
         let Self { checked, first, limit } = self;
         // First, so that a change in between makes the digest stale, and never the page.
         let mut whole = Vec::new();
         let read = checked.open_file().and_then(|file| file.take(MAX_FILE_BYTES as u64).read_to_end(&mut whole));
         let text = read.and_then(|_| page(&checked, first, limit)).map_err(|error| checked.explain(&error))?;
         let seen = Some(seen_file(&checked.real, &decode(&whole).text));
-        Ok(ToolOutput { ok: true, text, seen, skill_read: owner(skills, &checked), ..ToolOutput::default() })
+        Ok(ToolOutput { ok: true, text, seen, skill_read: skills.holding(&checked.real), ..ToolOutput::default() })
     }
 }
 
@@ -92,10 +91,4 @@ fn page(checked: &CheckedPath, first: usize, limit: usize) -> io::Result<String>
         _ if number < first => Err(io::Error::other(format!("offset {first} is past its last line, {number}"))),
         _ => Ok(text),
     }
-}
-
-/// The id of the skill whose folder holds the file: the innermost, if one lies in another.
-fn owner(skills: &[TurnSkill], checked: &CheckedPath) -> Option<String> {
-    let folders = skills.iter().filter_map(|skill| Some((real_path(skill.path.parent()?)?, &skill.id)));
-    folders.filter(|(folder, _)| checked.real.starts_with(folder)).max().map(|(_, id)| id.clone())
 }

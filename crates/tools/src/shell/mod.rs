@@ -7,13 +7,14 @@ mod process;
 mod secrets;
 
 use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
 use std::process::ExitStatus;
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::json;
-use skilldock_agent::{CallContext, ToolOutput, ToolSpec};
+use skilldock_agent::{CallContext, SHELL, ToolOutput, ToolSpec};
 use skilldock_base::blocking;
 use skilldock_protocol::{CommandAccess, ToolCall};
 use tokio::io::AsyncReadExt;
@@ -25,7 +26,6 @@ use self::process::Running;
 use crate::toolbox::{arguments_of, crashed};
 use crate::{Permissions, Question, TurnCheckpoint, Workspace, why_no_sandbox};
 
-pub(crate) const NAME: &str = "shell";
 const DEFAULT_SECONDS: u64 = 120;
 const MAX_SECONDS: u64 = 600;
 /// Linux takes no argument over 128 KB.
@@ -50,7 +50,7 @@ pub(crate) fn spec(working_dir: &str, no_sandbox: Option<&str>) -> ToolSpec {
         Some(reason) => format!("It has no sandbox, because {reason}, so the user is asked about each one."),
     };
     ToolSpec {
-        name: NAME.to_owned(),
+        name: SHELL.to_owned(),
         description: format!(
             "Run a bash command in the working folder, {working_dir}. It gets no input, and leaves nothing running \
              when it ends. {limits}"
@@ -76,6 +76,7 @@ pub(crate) fn spec(working_dir: &str, no_sandbox: Option<&str>) -> ToolSpec {
 
 pub(crate) async fn call(
     workspace: Workspace,
+    skill_variables: Vec<(&'static str, PathBuf)>,
     checkpoint: Arc<TurnCheckpoint>,
     call: &ToolCall,
     context: &CallContext,
@@ -105,10 +106,11 @@ pub(crate) async fn call(
     // Apart from the start, so that Stop during a first checkpoint keeps the command from running.
     blocking(move || checkpoint.before_command()).await.map_err(crashed)?;
     let for_start = permissions.clone();
-    let (mut running, mut pipe) = blocking(move || Running::start(&command, &workspace, &for_start, access))
-        .await
-        .map_err(crashed)?
-        .map_err(|error| format!("The command could not be started: {error}."))?;
+    let (mut running, mut pipe) =
+        blocking(move || Running::start(&command, &workspace, &skill_variables, &for_start, access))
+            .await
+            .map_err(crashed)?
+            .map_err(|error| format!("The command could not be started: {error}."))?;
     let mut output = Output::new();
     let ending = timeout(Duration::from_secs(seconds), watch(&mut running, &mut pipe, &mut output, context)).await;
     let put_back = blocking(move || running.finish()).await.map_err(crashed)?;

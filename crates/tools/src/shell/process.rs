@@ -35,6 +35,7 @@ impl Running {
     pub fn start(
         script: &str,
         workspace: &Workspace,
+        skill_variables: &[(&str, PathBuf)],
         permissions: &Permissions,
         access: CommandAccess,
     ) -> io::Result<(Self, Receiver)> {
@@ -48,6 +49,7 @@ impl Running {
             (command, guard) = (sandboxed, Some(its_guard));
             environment::add_sandboxed(&mut command, workspace, &cache, network);
         }
+        command.envs(skill_variables.iter().cloned()).env("CLAUDE_PROJECT_DIR", &permissions.working_dir);
         let (output, writer) = io::pipe()?;
         command.args(["-c", LAUNCHER, "sh", script]).current_dir(&permissions.working_dir);
         command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);

@@ -116,3 +116,15 @@ async fn a_turn_that_only_reads_takes_no_checkpoint() {
     assert!(project.end_turn().is_none() && !project.path("data/checkpoints").exists());
     assert!(project.shell("true").await.ok && project.end_turn().is_none());
 }
+
+#[tokio::test]
+async fn undo_never_deletes_a_file_that_was_moved_in_from_outside_its_cover() {
+    let project = Project::new();
+    project.write("work/.gitignore", "*.log\n");
+    project.write("work/.env", "KEY=1");
+    project.write("work/old.log", "log");
+    project.write("work/plain.txt", "plain");
+    let checkpoints = turn(&project, "mv .env conf.txt; mv old.log old.txt; mv plain.txt moved.txt; touch new").await;
+    assert_eq!(revert(&project, &checkpoints, true).0, "moved.txt new plain.txt");
+    assert_eq!(project.run("cat work/conf.txt work/old.txt"), "KEY=1log");
+}

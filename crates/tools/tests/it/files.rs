@@ -70,7 +70,10 @@ async fn a_selected_skill_can_be_read_but_not_changed() {
     project.link("skills/notes/way-out", "../personal/lists/SKILL.md");
     let path = project.path("skills/notes/reference.md");
     let read = project.call("read", json!({"path": path})).await.output;
-    assert_eq!((read.text.as_str(), read.skill_read.as_deref()), ("Use ISO dates.\n", Some("notes")));
+    assert_eq!(
+        (read.text.as_str(), read.skill_read.as_ref().map(|skill| &*skill.id)),
+        ("Use ISO dates.\n", Some("notes"))
+    );
     assert_eq!(project.call("read", json!({"path": "hello.txt"})).await.output.skill_read, None);
     project.refused("write", json!({"path": path, "content": "x"}), "read-only").await;
     project.refused("read", json!({"path": "../skills/notes/way-out"}), "outside the working folder").await;

@@ -14,7 +14,7 @@ fn instructions_in(project: &Project, folder: &str) -> (String, String) {
 }
 
 #[test]
-fn the_nearest_instructions_within_the_repository_count() {
+fn instructions_are_joined_from_the_repositorys_root_down() {
     let project = Project::new();
     project.write("repo/.git/HEAD", "");
     project.write("repo/AGENTS.md", "\u{feff}Use tabs.\r\nBe brief.\r\n");
@@ -26,7 +26,8 @@ fn the_nearest_instructions_within_the_repository_count() {
 
     let expected = "# Project instructions from ../AGENTS.md\n\nUse tabs.\nBe brief.";
     assert_eq!(instructions_in(&project, "repo/src"), (expected.into(), String::new()));
-    assert!(instructions_in(&project, "repo/web").0.ends_with("\n\nRègles du dépôt."));
+    let joined = format!("{expected}\n\n# Project instructions from claude.md\n\nRègles du dépôt.");
+    assert_eq!(instructions_in(&project, "repo/web").0, joined);
     assert_eq!(instructions_in(&project, "repo/vendored").0, "");
     let (text, notice) = instructions_in(&project, "repo/big");
     assert!(text.contains("aéé") && text.ends_with('é'));
@@ -46,10 +47,31 @@ fn instructions_that_link_outward_or_are_a_pipe_are_left_out() {
 
     let (text, notice) = instructions_in(&project, "repo");
     assert_eq!(text, "# Project instructions from CLAUDE.md\n\nShared rules.");
-    assert_eq!(notice, "AGENTS.md was left out: it is a link that leads out of the project.");
+    assert_eq!(notice, "AGENTS.md was left out: it leads out of the project.");
     let (text, notice) = instructions_in(&project, "work");
     assert_eq!(text, "");
-    assert!(notice.ends_with("the working folder. CLAUDE.md was left out: it is not a regular file."), "{notice}");
+    assert!(notice.ends_with("the project. CLAUDE.md was left out: it is not a regular file."), "{notice}");
+}
+
+#[test]
+fn an_import_is_read_once_and_passes_the_same_check() {
+    let project = Project::new();
+    project.write("outside.md", "OUTSIDE");
+    project.write("repo/.git/HEAD", "");
+    project.write("repo/.env", "KEY=SECRET");
+    project.write(
+        "repo/.claude/CLAUDE.md",
+        "See @../docs/a.md, not `@../docs/code.md`. Ask @nobody. @../.env @../../outside.md",
+    );
+    project.write("repo/docs/a.md", "RULE-A @b.md");
+    project.write("repo/docs/b.md", "RULE-B @a.md");
+    project.write("repo/docs/code.md", "QUOTED");
+
+    let (text, notice) = instructions_in(&project, "repo");
+    let counts = ["RULE-A", "RULE-B", "QUOTED", "SECRET", "OUTSIDE"].map(|word| text.matches(word).count());
+    assert_eq!(counts, [1, 1, 0, 0, 0], "{text}");
+    assert!(notice.starts_with(".env was left out: it leads to a file that may hold secrets."), "{notice}");
+    assert!(notice.ends_with("outside.md was left out: it leads out of the project."), "{notice}");
 }
 
 #[test]
@@ -83,5 +105,5 @@ fn instructions_that_link_to_a_secret_are_left_out() {
     project.write("work/.env", "KEY=hush");
     project.link("work/AGENTS.md", ".env");
     let (text, notice) = instructions_in(&project, "work");
-    assert_eq!((&*text, &*notice), ("", "AGENTS.md was left out: it is a link to a file that may hold secrets."));
+    assert_eq!((&*text, &*notice), ("", "AGENTS.md was left out: it leads to a file that may hold secrets."));
 }

@@ -7,7 +7,10 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use skilldock_agent::{CallContext, ToolOutput, Toolbox, TurnEvent, TurnSkill};
 use skilldock_protocol::{ApprovalRequest, FilesChanged, ToolCall, Transcript};
-use skilldock_tools::{CheckpointStore, McpServers, SeenFiles, SessionTools, ToolPolicy, TurnCheckpoint, Workspace};
+use skilldock_skills::{Library, Sources};
+use skilldock_tools::{
+    CheckpointStore, McpServers, ReachableSkills, SeenFiles, SessionTools, ToolPolicy, TurnCheckpoint, Workspace,
+};
 use tempfile::TempDir;
 use tokio::sync::mpsc;
 
@@ -131,13 +134,14 @@ impl Project {
             description: "Keeps notes.".into(),
             path: self.path("skills/notes/SKILL.md"),
             text: "Date every note.".into(),
-            digest: String::new(),
-            inline: false,
+            ..TurnSkill::default()
         };
+        let library = Arc::new(Library::scan(&Sources::folders(Vec::new())));
+        let skills = Arc::new(ReachableSkills::new(library, false, vec![skill]));
         let checkpoint =
             self.checkpoint.lock().get_or_insert_with(|| Arc::new(TurnCheckpoint::new(self.checkpoints()))).clone();
         let seen = SeenFiles::of(&self.transcript.lock().turns, &self.workspace.working_dir);
-        (SessionTools::new(self.policy.clone(), vec![skill], self.workspace.clone(), mcp, checkpoint, seen), notices)
+        (SessionTools::new(self.policy.clone(), skills, self.workspace.clone(), mcp, checkpoint, seen), notices)
     }
 
     /// Makes a call. `decide` runs while it waits for approval, and gives the answer.

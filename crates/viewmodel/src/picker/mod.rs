@@ -9,7 +9,7 @@ pub(crate) mod term;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};
 
-use skilldock_protocol::{Catalog, Skill};
+use skilldock_protocol::{Catalog, Skill, copy_of};
 
 pub use listing::{Filter, Group, Listing, Row, RowId};
 pub use search::{Marked, Marks, Search, ranked};
@@ -20,7 +20,7 @@ pub use selection::{Checked, Selection, reference_tokens};
 /// A skill is known here by its number: the catalogue's skills come first, then the shadowed copies.
 pub struct Picker {
     catalog: Arc<Catalog>,
-    /// Ids and keys.
+    /// Ids, and keys without their providers.
     numbers: HashMap<String, usize>,
     /// In alphabetical order, so that the top level, which is empty, comes first.
     folders: Vec<String>,
@@ -35,9 +35,10 @@ impl Picker {
         let mut members: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         for (number, skill) in catalog.skills.iter().chain(&catalog.shadowed).enumerate() {
             let folder = skill.relative_path.rsplit_once('/').map_or("", |(folder, _)| folder);
+            let folder = skill.source.as_deref().unwrap_or(folder);
             members.entry(folder).or_default().push(number);
             if !skill.disabled {
-                numbers.insert(skill.key.clone(), number);
+                numbers.insert(copy_of(&skill.key).unwrap_or(&skill.key).to_owned(), number);
                 if number < catalog.skills.len() {
                     numbers.entry(skill.id.clone()).or_insert(number);
                 }

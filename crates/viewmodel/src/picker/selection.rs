@@ -4,7 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use skilldock_protocol::{Attributes, AttributesPatch, PresetChoice, Skill, SkillMode, estimate_tokens};
+use skilldock_protocol::{Attributes, AttributesPatch, PresetChoice, Skill, SkillMode, copy_of, estimate_tokens};
 
 use super::Picker;
 
@@ -46,7 +46,7 @@ impl Picker {
         let pinned: HashSet<&String> = attributes.pinned_skill_ids.iter().collect();
         let mut selection = Selection { flags: vec![false; self.len()], ..Selection::default() };
         for entry in &attributes.selected_skill_ids {
-            let Some(&number) = self.numbers.get(entry) else {
+            let Some(&number) = self.numbers.get(copy_of(entry).unwrap_or(entry)) else {
                 selection.missing.push(entry.clone());
                 continue;
             };

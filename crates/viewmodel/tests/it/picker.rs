@@ -16,6 +16,8 @@ pub fn skill(path: &str, description: &str) -> Skill {
         location: SkillLocation::Custom,
         disabled: false,
         plugin: None,
+        source: None,
+        command: false,
         tokens: 1000,
         shadows: None,
         disable_model_invocation: false,

@@ -107,6 +107,8 @@ fn failed(library: &Library, path: &Path, problems: &[&Problem]) -> Entry {
         location: SkillLocation::Custom,
         disabled: false,
         plugin: None,
+        source: None,
+        command: false,
         tokens: 0,
         shadows: None,
         disable_model_invocation: false,

@@ -12,6 +12,7 @@ use skilldock_skills::install::{
 };
 use skilldock_skills::validate::check_path;
 use skilldock_skills::{Environment, Filter, Sources};
+use skilldock_skills::{read_skill, unmet_needs};
 
 use super::{refused, version_of};
 
@@ -69,17 +70,23 @@ pub struct Preview {
 
 impl Preview {
     /// Plans the installation of the chosen skills, and describes each.
-    pub fn new(opened: Arc<Opened>, choice: &InstallChoice) -> Result<(Self, Vec<PreviewedSkill>), ApiError> {
+    pub fn new(
+        opened: Arc<Opened>,
+        choice: &InstallChoice,
+        mcp_servers: &[String],
+    ) -> Result<(Self, Vec<PreviewedSkill>), ApiError> {
         let skills = chosen(&opened.offer.candidates, &choice.skills, "skill")?;
         let destinations = chosen(&opened.destinations, &choice.destinations, "destination")?;
         let mut preview = Self { opened, skills, destinations, inventories: BTreeMap::new() };
         let (mut shown, mut inventories) = (BTreeMap::new(), BTreeMap::new());
         for step in preview.plan()?.steps {
             let id = &step.candidate.skill.id;
-            let blank = || PreviewedSkill { id: id.clone(), files: Vec::new(), steps: Vec::new() };
+            let blank = || PreviewedSkill { id: id.clone(), files: Vec::new(), needs: Vec::new(), steps: Vec::new() };
             let skill = shown.entry(id.clone()).or_insert_with(blank);
             if let Some(inventory) = step.inventory().filter(|_| skill.steps.is_empty()) {
                 skill.files = files(&inventory).map_err(refused)?;
+                let text = read_skill(step.candidate.skill.skill_path.as_ref()).map(|it| it.text).unwrap_or_default();
+                skill.needs = unmet_needs(&text, skill.files.iter().map(|file| file.name.as_str()), mcp_servers);
                 inventories.insert(id.clone(), inventory);
             }
             skill.steps.push(outcome(&step));

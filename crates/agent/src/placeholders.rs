@@ -1,0 +1,194 @@
+//! Fills in what Claude Code fills in: a skill's arguments, its folders and the output of its commands.
+
+use std::path::Path;
+
+use skilldock_protocol::{Block, Turn};
+
+use crate::TurnSkill;
+
+pub const SKILL_VARIABLE: &str = "CLAUDE_SKILL_DIR";
+pub const PLUGIN_VARIABLE: &str = "CLAUDE_PLUGIN_ROOT";
+const ARGUMENTS: &str = "$ARGUMENTS";
+const NO_ARGUMENTS: &str = "[No arguments were given. Take $ARGUMENTS and its numbered forms from the user's request.]";
+const MAX_COMMANDS: usize = 20;
+/// After `$5`, these make it a price.
+const RATES: [&str; 7] = [" per ", " each", " a day", " a week", " a month", " a year", "/mo"];
+
+enum Piece<'a> {
+    Text(&'a str),
+    Command(&'a str),
+}
+
+/// The values for one use of a skill.
+struct Values<'a> {
+    skill: &'a TurnSkill,
+    arguments: Option<&'a str>,
+    words: Vec<String>,
+    /// The number by which the skill calls its first argument, if a bare `$1` is one at all.
+    first_number: Option<usize>,
+}
+
+impl TurnSkill {
+    /// The commands whose output its text asks for.
+    pub fn commands(&self, arguments: Option<&str>) -> Vec<String> {
+        let values = Values::new(self, arguments);
+        let mut commands = Vec::new();
+        for piece in pieces(&self.text) {
+            if let Piece::Command(written) = piece
+                && let Some(command) = values.in_command(written).filter(|command| !commands.contains(command))
+                && commands.len() < MAX_COMMANDS
+            {
+                commands.push(command);
+            }
+        }
+        commands
+    }
+
+    /// The text for the model. What is put in is not looked at again, so an argument cannot add a command.
+    pub fn filled(&self, arguments: Option<&str>, output_of: &dyn Fn(&str) -> Option<String>) -> String {
+        let values = Values::new(self, arguments);
+        let fill = |piece| match piece {
+            Piece::Text(text) => values.fill(text, &mut |_| {}),
+            Piece::Command(written) => values.in_command(written).and_then(|it| output_of(&it)).unwrap_or_else(|| {
+                let command = values.fill(written, &mut |_| {});
+                format!("[`{command}` has not been run. Run it yourself, and use its output here.]")
+            }),
+        };
+        let text: String = pieces(&self.text).into_iter().map(fill).collect();
+        let lacks_arguments = arguments.is_none() && self.text.contains(ARGUMENTS);
+        if lacks_arguments { format!("{}\n\n{NO_ARGUMENTS}\n", text.trim_end()) } else { text }
+    }
+
+    /// The text with the arguments of the turn that invoked it, and the output that its commands gave there.
+    pub fn as_invoked(&self, turn: Option<&Turn>) -> String {
+        let output_of = |command: &str| {
+            turn?.blocks.iter().find_map(|block| match block {
+                Block::Tool { call, result, .. } if call.for_skill && call.arguments["command"] == command => {
+                    Some(result.as_ref()?.result.trim_end().to_owned())
+                }
+                _ => None,
+            })
+        };
+        self.filled(turn.map(|turn| self.arguments_in(&turn.message.input.text)).as_deref(), &output_of)
+    }
+
+    /// A message less the word that invokes this skill.
+    pub(crate) fn arguments_in(&self, message: &str) -> String {
+        let names_it = |word: &&str| {
+            let name = word.strip_prefix(['$', '/']).map(|name| name.trim_matches(|c| "\".,;:!?".contains(c)));
+            let last_part = |name: &str| name.rsplit(':').next().unwrap_or_default().to_lowercase();
+            name.is_some_and(|name| last_part(name) == last_part(&self.id))
+        };
+        match message.split_whitespace().find(names_it).and_then(|word| message.split_once(word)) {
+            Some((before, after)) => format!("{before}{}", after.trim_start()).trim().to_owned(),
+            None => message.trim().to_owned(),
+        }
+    }
+}
+
+impl<'a> Values<'a> {
+    fn new(skill: &'a TurnSkill, arguments: Option<&'a str>) -> Self {
+        let (text, given) = (&skill.text, arguments.unwrap_or_default());
+        // A shell would take `#12` for a comment.
+        let words = shlex::split(given).filter(|_| !given.contains(['#', '\\']));
+        let words = words.unwrap_or_else(|| given.split_whitespace().map(str::to_owned).collect());
+        let has = |number| text.match_indices('$').any(|(at, _)| bare_number(&text[at..]) == Some(number));
+        let is_command = skill.path.file_name().is_some_and(|name| !name.eq_ignore_ascii_case("SKILL.md"));
+        let takes_arguments = is_command || text.contains(ARGUMENTS) || text.contains("\nargument-hint:");
+        // Claude Code counts from 0 now, and counted from 1 before.
+        let first_number = match (has(0), has(1)) {
+            (true, true) => Some(0),
+            (from_zero, _) => takes_arguments.then_some(usize::from(!from_zero && !text.contains("$ARGUMENTS[0]"))),
+        };
+        Self { skill, arguments, words, first_number }
+    }
+
+    /// None if a value would not stay plain text in it, or is lacking.
+    fn in_command(&self, written: &str) -> Option<String> {
+        let mut is_plain = self.arguments.is_some() || !written.contains(ARGUMENTS);
+        let is_harmless = |c: char| c.is_alphanumeric() || " _-./:@%+=,".contains(c);
+        let command = self.fill(written, &mut |value| is_plain &= value.chars().all(is_harmless));
+        is_plain.then_some(command)
+    }
+
+    fn fill(&self, mut rest: &str, on_value: &mut dyn FnMut(&str)) -> String {
+        let mut filled = String::with_capacity(rest.len());
+        while let Some(at) = rest.find(['$', '{']) {
+            filled.push_str(&rest[..at]);
+            rest = &rest[at..];
+            let (length, value) = self.value_at(rest).inspect(|(_, value)| on_value(value)).unwrap_or((1, &rest[..1]));
+            filled.push_str(value);
+            rest = &rest[length..];
+        }
+        filled + rest
+    }
+
+    /// The length and the value of the placeholder with which `text` starts.
+    fn value_at(&self, text: &str) -> Option<(usize, &str)> {
+        let folder = |length: usize, folder: Option<&'a Path>| Some((length, folder?.to_str()?));
+        if text.starts_with("{baseDir}") {
+            return folder("{baseDir}".len(), Some(self.skill.folder()));
+        }
+        if let Some(number) = bare_number(text) {
+            return Some((2, self.words.get(number.checked_sub(self.first_number?)?)?));
+        }
+        let after_sign = text.strip_prefix('$')?;
+        let inner = after_sign.strip_prefix('{').unwrap_or(after_sign);
+        let name = inner.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
+        let after = &inner[name.len()..];
+        let after = if inner.len() < after_sign.len() { after.strip_prefix('}')? } else { after };
+        let length = text.len() - after.len();
+        match name {
+            SKILL_VARIABLE => folder(length, Some(self.skill.folder())),
+            PLUGIN_VARIABLE => folder(length, self.skill.plugin_folder.as_deref()),
+            "ARGUMENTS" => {
+                let (whole, index) = (self.arguments?, after.strip_prefix('[').unwrap_or_default());
+                let digits = index.split(|c: char| !c.is_ascii_digit()).next()?;
+                Some(match digits.parse::<usize>().ok().filter(|_| index[digits.len()..].starts_with(']')) {
+                    Some(number) => (length + digits.len() + 2, self.words.get(number).map_or("", String::as_str)),
+                    None => (length, whole),
+                })
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The digit in a `$1` with which `text` starts, unless it is written as an amount: `$12`, `$0.85`, `$5k`, `$3 each`.
+fn bare_number(text: &str) -> Option<usize> {
+    let number = text.strip_prefix('$')?.chars().next()?.to_digit(10)?;
+    let after = &text[2..];
+    let has_fraction =
+        after.strip_prefix(['.', ',']).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    let is_amount =
+        has_fraction || after.starts_with(char::is_alphanumeric) || RATES.iter().any(|rate| after.starts_with(rate));
+    (!is_amount).then_some(number as usize)
+}
+
+/// A command is written `` !`so` ``, or as a block that opens with ```` ```! ````. One in another block is an example.
+fn pieces(text: &str) -> Vec<Piece<'_>> {
+    let (mut pieces, mut rest, mut is_fenced) = (Vec::new(), text, false);
+    while let Some(mut line) = rest.split_inclusive('\n').next() {
+        rest = &rest[line.len()..];
+        if let Some((command, after)) = (line.trim() == "```!" && !is_fenced).then(|| rest.split_once("```")).flatten()
+        {
+            pieces.push(Piece::Command(command.trim()));
+            rest = after;
+            continue;
+        }
+        is_fenced ^= line.trim_start().starts_with("```");
+        let mut from = 0;
+        while let Some(at) = line[from..].find("!`").map(|at| from + at).filter(|_| !is_fenced) {
+            let starts_word = line[..at].chars().next_back().is_none_or(char::is_whitespace);
+            match starts_word.then(|| line[at + 2..].split_once('`')).flatten() {
+                Some((command, after)) if !command.trim().is_empty() => {
+                    pieces.extend([Piece::Text(&line[..at]), Piece::Command(command)]);
+                    (line, from) = (after, 0);
+                }
+                _ => from = at + 2,
+            }
+        }
+        pieces.push(Piece::Text(line));
+    }
+    pieces
+}
