@@ -1,6 +1,7 @@
 //! The page: Leptos views and server functions.
 
 mod applets;
+mod attention;
 mod builtin;
 mod chat;
 mod compare;

@@ -52,6 +52,7 @@ pub fn App() -> impl IntoView {
     provide_meta_context();
     let app = AppState::provide();
     intercept_links(app);
+    crate::attention::follow(app);
     PageGuard::provide();
     view! {
         <Title text="Skilldock" />

@@ -43,6 +43,7 @@ pub fn build() -> Result<()> {
         (split::LOADER, fs::read(out.join(split::LOADER))?),
         ("skilldock.css", stylesheet::bundle(&workspace.join("style"))?.into_bytes()),
         ("favicon.svg", fs::read(workspace.join("public/favicon.svg"))?),
+        ("favicon-news.svg", fs::read(workspace.join("public/favicon-news.svg"))?),
     ];
     for part in &split.parts {
         let name = part.file_name().and_then(|name| name.to_str()).ok_or("a part of the page has no name")?;

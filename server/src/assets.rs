@@ -21,12 +21,21 @@ pub fn routes() -> Router {
     // An unoptimised build would spend seconds on each load to compress its far larger page.
     let gzip = CompressionLayer::new().gzip(!cfg!(debug_assertions));
     Router::new()
-        .route("/favicon.svg", get(async |headers: HeaderMap| serve("favicon.svg", &headers, "public, max-age=86400")))
+        .route("/favicon.svg", get(favicon))
         .route(
             &format!("/{}/{{name}}", folder()),
             get(async move |Path(name): Path<String>, headers: HeaderMap| serve(&name, &headers, lifetime)),
         )
         .layer(gzip)
+}
+
+/// The page asks for `?news` while a chat needs the person.
+async fn favicon(uri: axum::http::Uri, headers: HeaderMap) -> Response {
+    serve(
+        if uri.query() == Some("news") { "favicon-news.svg" } else { "favicon.svg" },
+        &headers,
+        "public, max-age=86400",
+    )
 }
 
 fn serve(name: &str, headers: &HeaderMap, lifetime: &'static str) -> Response {
@@ -85,7 +94,7 @@ mod source {
             "skilldock.css" => crate::stylesheet::bundle("style".as_ref()).map(String::into_bytes),
             "skilldock.js" => fs::read("target/site/pkg/skilldock.js"),
             "skilldock.wasm" | "skilldock_bg.wasm" => fs::read("target/site/pkg/skilldock.wasm"),
-            "favicon.svg" => fs::read("public/favicon.svg"),
+            "favicon.svg" | "favicon-news.svg" => fs::read(format!("public/{name}")),
             _ => return None,
         };
         Some((body.ok()?.into(), false))

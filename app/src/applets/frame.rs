@@ -8,6 +8,7 @@ use skilldock_viewmodel::applets::AppletLink;
 use super::Applet;
 use super::custom::CustomApplet;
 use super::file_browser::FileBrowser;
+use super::file_preview::FilePreviewApplet;
 use super::gate::PathGate;
 use super::git_diff::GitDiff;
 use super::git_status::GitStatus;
@@ -113,6 +114,7 @@ fn mount(applet: Applet) -> AnyView {
         "git-status" => view! { <GitStatus applet /> }.into_any(),
         "git-diff" => view! { <GitDiff applet /> }.into_any(),
         "file-browser" => view! { <FileBrowser applet /> }.into_any(),
+        "file-preview" => view! { <FilePreviewApplet applet /> }.into_any(),
         "image-viewer" => view! { <ImageViewer applet /> }.into_any(),
         "text-editor" => view! { <TextEditor applet /> }.into_any(),
         "jobs" => view! { <Jobs applet /> }.into_any(),

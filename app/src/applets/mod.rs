@@ -3,6 +3,7 @@
 mod context;
 mod custom;
 mod file_browser;
+mod file_preview;
 mod frame;
 mod gate;
 mod git_diff;

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use skilldock_protocol::{Block, Turn};
+use skilldock_viewmodel::tool_call::{is_routine, run_summary};
 
 use super::tools::ToolRow;
 use crate::state::{Chat, StreamState};
@@ -14,18 +15,29 @@ pub enum AnswerPart {
     Text(usize),
     /// Any other stored block, by its index.
     Block(usize),
+    /// Routine calls in a row, by the index of the first.
+    Run(usize),
     UnfinishedThinking,
 }
+
+/// Fewer calls than this are not folded.
+const SHORTEST_RUN: usize = 5;
 
 /// What the answer that started at `seq` has so far.
 pub fn parts(stream: StreamState, seq: u64) -> Vec<AnswerPart> {
     let of_turn = |turn: &Turn| {
         let mut numbers = (0..).map(AnswerPart::Text);
-        let part = |(index, block): (usize, &Block)| match block {
-            Block::Text { .. } => numbers.next(),
-            _ => Some(AnswerPart::Block(index)),
-        };
-        let mut parts: Vec<AnswerPart> = turn.blocks.iter().enumerate().filter_map(part).collect();
+        let (mut parts, mut index) = (Vec::new(), 0);
+        for blocks in turn.blocks.chunk_by(|one, next| is_routine(one) && is_routine(next)) {
+            match blocks {
+                _ if blocks.iter().filter(|it| matches!(it, Block::Tool { .. })).count() >= SHORTEST_RUN => {
+                    parts.push(AnswerPart::Run(index));
+                }
+                [Block::Text { .. }] => parts.extend(numbers.next()),
+                _ => parts.extend((index..index + blocks.len()).map(AnswerPart::Block)),
+            }
+            index += blocks.len();
+        }
         if turn.outcome.is_none() {
             let unfinished = stream.unfinished.read();
             parts.extend((!unfinished.thinking.is_empty()).then_some(AnswerPart::UnfinishedThinking));
@@ -42,6 +54,7 @@ pub fn PartView(chat: Chat, seq: u64, part: AnswerPart, thinking_open: RwSignal<
     match part {
         AnswerPart::Text(number) => text_view(chat.stream, seq, number),
         AnswerPart::Block(index) => block_view(chat, seq, index, thinking_open.get_untracked()).into_any(),
+        AnswerPart::Run(start) => run_view(chat, seq, start),
         AnswerPart::UnfinishedThinking => {
             let text = Memo::new(move |_| chat.stream.unfinished.read().thinking.clone());
             view! { <Thinking text=text.into() open=thinking_open /> }.into_any()
@@ -55,6 +68,24 @@ pub fn texts(turn: &Turn) -> impl Iterator<Item = &str> {
         Block::Text { text, .. } => Some(text.as_str()),
         _ => None,
     })
+}
+
+fn run_view(chat: Chat, seq: u64, start: usize) -> AnyView {
+    let run = Memo::new(move |_| {
+        let of_turn = |turn: &Turn| {
+            let blocks = turn.blocks.get(start..).unwrap_or_default();
+            let length = blocks.iter().take_while(|block| is_routine(block)).count();
+            (start..start + length, run_summary(&blocks[..length]))
+        };
+        chat.stream.with_turn(seq, of_turn).unwrap_or_default()
+    });
+    let summary = view! { <span>{move || run.get().1}</span> }.into_any();
+    view! {
+        <Fold class="tool-run" summary>
+            <For each=move || run.get().0 key=|index| *index children=move |index| block_view(chat, seq, index, false) />
+        </Fold>
+    }
+    .into_any()
 }
 
 fn text_view(stream: StreamState, seq: u64, number: usize) -> AnyView {
@@ -76,6 +107,7 @@ fn block_view(chat: Chat, seq: u64, index: usize, thinking_open: bool) -> Option
             view! { <Thinking text=Signal::stored(text) open=RwSignal::new(thinking_open) /> }.into_any()
         }
         Block::Tool { call, .. } => view! { <ToolRow chat seq index call /> }.into_any(),
+        Block::Steering { text } => view! { <div class="user-message steering" dir="auto">{text}</div> }.into_any(),
         Block::Compaction(compaction) => view! {
             <Fold class="compaction" summary="Earlier messages were summarised for the model".into_any()>
                 <p dir="auto">{compaction.summary.clone()}</p>

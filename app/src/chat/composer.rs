@@ -5,10 +5,12 @@ use leptos::html;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
+use super::background::BackgroundCommands;
 use super::builtin_note::BuiltinNote;
 use super::input::{
     AttachButton, Completer, CompletionList, DraftItems, DropHint, LastingSkills, SuggestedSkills, Uploads,
 };
+use crate::attention::NotifyButton;
 use crate::state::Chat;
 use crate::ui::{ErrorBanner, Icon, IconName, is_composing};
 use crate::workspace::FolderBanner;
@@ -99,6 +101,7 @@ pub fn Composer(chat: Chat) -> impl IntoView {
                 <BuiltinNote setup=chat.setup is_empty=chat.is_empty />
             </Show>
             <FolderBanner chat />
+            <BackgroundCommands chat />
             <LastingSkills chat field />
             <div class="composer-box">
                 <CompletionList completer />
@@ -155,6 +158,7 @@ pub fn Composer(chat: Chat) -> impl IntoView {
                         "Reconnecting…"
                     </Show>
                 </span>
+                <NotifyButton running=chat.stream.running />
                 <SuggestedSkills chat field />
                 <span class="composer-hint">"Enter to send · Shift+Enter for a new line"</span>
             </div>

@@ -1,5 +1,6 @@
 //! The page at `/chat/:id`.
 
+mod background;
 mod blocks;
 mod builtin_note;
 mod composer;
@@ -29,7 +30,7 @@ use crate::compare::CompareDialog;
 use crate::dock::{Dock, DockFrame};
 use crate::state::{AppState, Chat};
 use crate::transport::{call_optional, first_answer};
-use crate::ui::{MessagePage, NotFound, PageTitle, Query, title_or_default};
+use crate::ui::{ImageSession, MessagePage, NotFound, PageTitle, Query, title_or_default};
 use composer::Composer;
 use header::Header;
 use transcript::TranscriptView;
@@ -100,6 +101,7 @@ fn ChatNotFound() -> impl IntoView {
 #[component]
 fn OpenChat(snapshot: ChatSnapshot) -> impl IntoView {
     let chat = Chat::open(AppState::current(), snapshot);
+    provide_context(ImageSession { id: chat.session.id(), folder: None });
     history::follow(chat);
     follow_address(chat.dock);
     let title = Memo::new(move |_| title_or_default(&chat.setup.attributes.read().title));

@@ -2,7 +2,7 @@
 
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
-use skilldock_protocol::{ControlAction, TextInput};
+use skilldock_protocol::{ControlAction, TextInput, TurnKind};
 
 use super::input::MessageItems;
 use crate::state::{OutboxState, SessionState, StreamState};
@@ -15,6 +15,31 @@ fn waiting_message(session: SessionState, TextInput { text, items, .. }: TextInp
     view! {
         <MessageItems session_id=session.id() items />
         {(!text.trim().is_empty()).then(|| view! { <div class="user-message" dir="auto">{text}</div> })}
+    }
+    .into_any()
+}
+
+/// "Queued", with a button that hands the message to the running turn where that can take it.
+fn steer_control(stream: StreamState, outbox: OutboxState, seq: u64, is_plain: bool) -> AnyView {
+    let is_sent = RwSignal::new(false);
+    let can_steer =
+        move || is_plain && stream.transcript.read().running_turn().is_some_and(|it| it.kind == TurnKind::Model);
+    let steer = move |_| {
+        is_sent.set(true);
+        outbox.steer(seq);
+    };
+    view! {
+        {move || if is_sent.get() && can_steer() { "Joins at the next step" } else { "Queued" }}
+        <button
+            type="button"
+            class="button ghost"
+            title="Give it to the model at its next step, and not after its answer"
+            hidden=move || is_sent.get() || !can_steer()
+            disabled=move || !stream.session.joined.get()
+            on:click=steer
+        >
+            "Steer now"
+        </button>
     }
     .into_any()
 }
@@ -37,10 +62,10 @@ pub fn Queue(stream: StreamState, outbox: OutboxState) -> impl IntoView {
     view! {
         <For each=move || stream.transcript.read().queue.clone() key=|message| message.seq let:message>
             <div class="pending" class:queued=is_waiting>
-                {waiting_message(stream.session, message.input)}
+                {waiting_message(stream.session, message.input.clone())}
                 <Show when=is_waiting>
                     <div class="pending-state">
-                        "Queued"
+                        {steer_control(stream, outbox, message.seq, message.input.is_plain_text())}
                         <button
                             type="button"
                             class="icon-button"

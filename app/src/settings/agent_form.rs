@@ -106,6 +106,14 @@ fn LocalFields(form: Form) -> impl IntoView {
                 placeholder="The folder in which Skilldock was started"
                 hint="A project's own skills are found from here."
             />
+            <TextField
+                id="step-limit"
+                label="Step limit"
+                value=form.max_steps
+                pattern=("[1-9][0-9]{0,4}", "A whole number, from 1.")
+                placeholder="50"
+                hint="A turn stops after this many requests to the model."
+            />
         </Section>
         <Section title="Skills" about="Where to look for the skills that this agent's chats can attach.">
             <SkillFolders form />

@@ -21,6 +21,7 @@ pub struct Form {
     pub models: RwSignal<Vec<String>>,
     pub context_tokens: RwSignal<String>,
     pub system_prompt: RwSignal<String>,
+    pub max_steps: RwSignal<String>,
     pub working_dir: RwSignal<String>,
     pub has_own_folders: RwSignal<bool>,
     pub folders: RwSignal<Vec<String>>,
@@ -41,6 +42,7 @@ impl Form {
             models: RwSignal::default(),
             context_tokens: RwSignal::default(),
             system_prompt: RwSignal::default(),
+            max_steps: RwSignal::default(),
             working_dir: RwSignal::default(),
             has_own_folders: RwSignal::default(),
             folders: RwSignal::default(),
@@ -58,6 +60,7 @@ impl Form {
         self.typed_key.set(String::new());
         self.drops_stored_key.set(false);
         self.system_prompt.set(agent.system_prompt);
+        self.max_steps.set(agent.max_steps.map(|steps| steps.to_string()).unwrap_or_default());
         self.working_dir.set(agent.working_dir);
         self.has_own_folders.set(agent.skills_roots.is_some());
         self.folders.set(agent.skills_roots.unwrap_or_default());
@@ -132,6 +135,7 @@ impl Form {
             agent_id: self.saved.read().agent_id.clone(),
             display_name: trimmed(self.name),
             system_prompt: self.system_prompt.get(),
+            max_steps: self.max_steps.read().parse().ok(),
             working_dir: trimmed(self.working_dir),
             skills_roots: self.roots(),
             connection,

@@ -144,6 +144,11 @@ impl OutboxState {
         self.control(ControlAction::Withdraw, Some(message_seq));
     }
 
+    /// Hands a queued message to the running turn.
+    pub fn steer(self, message_seq: u64) {
+        self.control(ControlAction::Steer, Some(message_seq));
+    }
+
     pub fn answer_approval(self, call_id: String, decision: Decision, reason: Option<String>) {
         self.send_now(&ClientMessage::ApprovalResponse { session_id: self.session.id(), call_id, decision, reason });
     }

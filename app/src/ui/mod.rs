@@ -38,7 +38,7 @@ pub use header_menu::{HeaderMenu, MenuButton, MenuSearch};
 pub use icons::{Icon, IconName};
 pub use keyboard::{focus_soon, focus_soon_on, is_composing};
 pub use links::{clicked_address, go_to_chat, use_new_chat, with_param};
-pub use markdown::{CopyButton, Markdown, StreamingMarkdown};
+pub use markdown::{CopyButton, ImageSession, Markdown, StreamingMarkdown};
 pub use message_page::{MessagePage, NotFound};
 pub use modal::Modal;
 pub use model_picker::{ModelChoices, ModelOption, ModelPicker};

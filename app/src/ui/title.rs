@@ -16,8 +16,10 @@ pub fn title_or_default(title: &str) -> String {
 /// Names the browser's tab. Use it in place of `Title`, which writes its text into the server's HTML unescaped.
 #[component]
 pub fn PageTitle(#[prop(into)] text: Signal<String>) -> impl IntoView {
+    let attention = use_context::<crate::attention::Attention>();
     let text = move || {
-        let title = format!("{} · Skilldock", text.try_get().unwrap_or_default());
+        let mark = attention.and_then(|attention| attention.0.try_get()).unwrap_or_default();
+        let title = format!("{mark}{} · Skilldock", text.try_get().unwrap_or_default());
         if cfg!(feature = "ssr") { title.replace('&', "&amp;").replace('<', "&lt;") } else { title }
     };
     view! { <Title text /> }

@@ -89,7 +89,9 @@ fn line(chat: Chat, seq: u64) -> AnyView {
             </div>
         })
     };
+    let folder = changes.read_untracked().as_ref().map(|it| it.changed.working_dir.clone()).unwrap_or_default();
     view! {
+        {move || (!is_undone()).then(|| super::results::cards(chat, seq, folder.clone()))}
         <div class="turn-changes" role="group" aria-label="Changed files">
             <div class="turn-changes-line">
                 <Icon name=IconName::File />

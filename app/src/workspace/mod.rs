@@ -4,6 +4,7 @@ mod advice;
 mod approvals;
 mod changes;
 mod folder;
+mod results;
 mod review;
 
 pub use advice::FolderBanner;

@@ -167,6 +167,7 @@ pub(crate) fn settings_of(agent: &AgentConfig) -> AgentSettings {
     AgentSettings {
         agent_id: agent.agent_id.clone(),
         display_name: agent.display_name.clone().unwrap_or_default(),
+        max_steps: agent.max_steps.map(Into::into),
         system_prompt: agent.system_prompt.clone().unwrap_or_default(),
         working_dir: agent.working_dir.clone().unwrap_or_default(),
         skills_roots: agent.skills_roots.clone(),
@@ -218,6 +219,7 @@ fn with_draft(old: AgentConfig, draft: &AgentDraft) -> AgentConfig {
     });
     AgentConfig {
         display_name: text(&form.display_name),
+        max_steps: form.max_steps.and_then(std::num::NonZeroU32::new),
         system_prompt: text(&form.system_prompt),
         working_dir: text(&form.working_dir),
         skills_roots: form.skills_roots.as_deref().map(filled),

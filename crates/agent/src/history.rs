@@ -13,6 +13,7 @@ use crate::{
 };
 
 const NO_ANSWER: &str = "[The turn ended here, without an answer.]";
+const BEFORE_STEERING: &str = "[I pause here to read your message.]";
 const NO_MODEL_NEEDED: &str = "[That command needed no answer from me.]";
 const CLEARED_RESULT: &str = "[This result was left out to fit the context. If you need it, ask for a smaller part.]";
 const UNSEEN_IMAGES: &str = "[The images of this result cannot be shown to you.]";
@@ -89,6 +90,8 @@ fn skill_texts(turn: &Turn, Style { skills, running_seq, .. }: &Style, told: &mu
 struct Step {
     said: AssistantMessage,
     results: Vec<NamedResult>,
+    /// What the person said before it, while the turn ran.
+    steering: Vec<String>,
 }
 
 fn steps(turn: &Turn, style: &Style) -> Vec<Step> {
@@ -98,7 +101,7 @@ fn steps(turn: &Turn, style: &Style) -> Vec<Step> {
     for block in turn.blocks.iter().filter(|block| !matches!(block, Block::Tool { call, .. } if call.for_skill)) {
         let begins_next = step_of_last_call.is_some_and(|last| match block {
             Block::Tool { call, .. } => call.step != last,
-            Block::Text { .. } | Block::Thinking { .. } => true,
+            Block::Text { .. } | Block::Thinking { .. } | Block::Steering { .. } => true,
             Block::Compaction(_) | Block::Notice { .. } | Block::Error(_) => false,
         });
         if begins_next {
@@ -117,6 +120,7 @@ fn steps(turn: &Turn, style: &Style) -> Vec<Step> {
                 step.results.push(named_result(call, result.as_ref(), turn.seq, style));
                 step_of_last_call = Some(call.step);
             }
+            Block::Steering { text } => step.steering.push(text.clone()),
             Block::Compaction(_) | Block::Notice { .. } | Block::Error(_) => {}
         }
     }
@@ -175,7 +179,7 @@ impl History {
     }
 
     /// A call that no model made is told as text, since providers may refuse one that lacks their signature.
-    fn command(&mut self, Step { said, results }: Step) {
+    fn command(&mut self, Step { said, results, .. }: Step) {
         for (call, NamedResult { result, .. }) in said.calls().zip(results) {
             let ran =
                 format!("[The app ran this message itself, as {} with {}. It answered]", call.name, call.arguments);
@@ -184,7 +188,13 @@ impl History {
         }
     }
 
-    fn step(&mut self, Step { mut said, results }: Step, style: &Style) {
+    fn step(&mut self, Step { mut said, results, steering }: Step, style: &Style) {
+        for text in steering {
+            if self.ends_with_results {
+                self.assistant(BEFORE_STEERING.into());
+            }
+            self.user(text.into());
+        }
         said.parts.retain(|part| match part {
             Part::Thinking { replay, .. } => replay.is_some(),
             Part::Text { text, .. } => !text.trim().is_empty(),

@@ -18,12 +18,12 @@ pub mod written_call;
 
 pub use facts::{ListedModel, LongPrompt, ModelFacts, ThinkingOff};
 pub use history::UNDONE_NOTE;
-pub use items::Attachments;
+pub use items::{Attachments, attachment_path};
 pub use markup::block as tagged_block;
 pub use model::*;
-pub use placeholders::{PLUGIN_VARIABLE, SKILL_VARIABLE};
+pub use placeholders::{FORKED_SKILL, PLUGIN_VARIABLE, SKILL_VARIABLE};
 pub use prompt::{inlined, matches_note, system_prompt};
 pub use remote::{Connection, connect, is_ollama, list_models};
 pub use skills::{AutoSkills, EarlierSkill, ListedSkill, TurnSkill, TurnSkills, by_id, count_read};
 pub use toolbox::*;
-pub use turn::{CallIds, TurnEvent, TurnPlan, run_turn};
+pub use turn::{CallIds, Steering, TurnEvent, TurnPlan, run_turn};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-/// Requests to the model in one turn.
+/// Requests to the model in one turn, unless the agent sets its own limit.
 pub const MAX_STEPS: u32 = 50;
 /// How full the context may get before older turns are summarised.
 pub const COMPACT_AT_PERCENT: u64 = 80;

@@ -2,17 +2,25 @@
 
 use std::path::Path;
 
-use skilldock_protocol::{Block, Turn};
+use serde_json::{Value, json};
+use skilldock_protocol::{Block, Decision, Turn};
 
-use crate::TurnSkill;
+use crate::markup::{SKILL_TAG, block};
+use crate::{READ_SKILL, TurnSkill};
 
 pub const SKILL_VARIABLE: &str = "CLAUDE_SKILL_DIR";
 pub const PLUGIN_VARIABLE: &str = "CLAUDE_PLUGIN_ROOT";
+/// What stands before the answer of a skill that ran in a subagent.
+pub const FORKED_SKILL: &str = "[A subagent has carried out this skill. Pass its answer on to the user.]";
 const ARGUMENTS: &str = "$ARGUMENTS";
 const NO_ARGUMENTS: &str = "[No arguments were given. Take $ARGUMENTS and its numbered forms from the user's request.]";
 const MAX_COMMANDS: usize = 20;
 /// After `$5`, these make it a price.
-const RATES: [&str; 7] = [" per ", " each", " a day", " a week", " a month", " a year", "/mo"];
+const RATES: &str =
+    " per | each.| each,| a day| a week| a month| a year|/mo|/user|/seat|/hour|/hr|/day|/week|/year|/yr";
+/// On a line with one of these words, `$1` is an amount or a field of awk's.
+const OTHER_DOLLARS: &str = "awk budget cents charge charges cost costs dollar dollars fee fees free paid pay price \
+    priced prices pricing refund spend tier trial usd";
 
 enum Piece<'a> {
     Text(&'a str),
@@ -59,12 +67,53 @@ impl TurnSkill {
         if lacks_arguments { format!("{}\n\n{NO_ARGUMENTS}\n", text.trim_end()) } else { text }
     }
 
-    /// The text with the arguments of the turn that invoked it, and the output that its commands gave there.
+    /// What the model gets for the skill: its text or, if a subagent carried it out in that turn, the answer.
     pub fn as_invoked(&self, turn: Option<&Turn>) -> String {
+        let answer = turn.into_iter().flat_map(|turn| &turn.blocks).find_map(|block| match block {
+            Block::Tool { call, result, .. } if call.for_skill && call.arguments["skills"][0] == *self.id => {
+                result.as_ref()
+            }
+            _ => None,
+        });
+        answer.map_or_else(|| self.as_written_for(turn), |answer| format!("{FORKED_SKILL}\n\n{}", answer.result))
+    }
+
+    /// The arguments of the call of `task` that carries out `text`, if the skill has `context: fork`.
+    pub fn as_task(&self, text: &str, request: &str) -> Option<Value> {
+        let prompt = format!("{}\n\nCarry out this skill. {request}", block(SKILL_TAG, &self.id, text));
+        (self.field("context:") == Some("fork")).then(
+            || json!({ "prompt": prompt, "description": self.id, "skills": [self.id], "agentType": self.field("agent:") }),
+        )
+    }
+
+    /// The value of a frontmatter's entry that has one line.
+    fn field(&self, key: &str) -> Option<&str> {
+        let frontmatter = self.text.trim_start().strip_prefix("---")?.split("\n---").next()?;
+        frontmatter.lines().find_map(|line| Some(line.strip_prefix(key)?.trim().trim_matches(['"', '\''])))
+    }
+
+    /// What `read_skill` last gave for its text in that turn, with the arguments and output of that time.
+    pub(crate) fn as_read_in<'a>(&self, turn: &'a Turn) -> Option<&'a str> {
+        let is_own = |name: &str| name.rsplit(':').next() == self.id.rsplit(':').next();
+        turn.blocks.iter().rev().find_map(|block| match block {
+            Block::Tool { call, result: Some(result), .. } if call.name == READ_SKILL && result.ok => {
+                let is_text = call.arguments["file"].as_str().is_none_or(|file| matches!(file, "" | "SKILL.md"));
+                (is_text && is_own(call.arguments["id"].as_str()?)).then_some(result.result.as_str())
+            }
+            _ => None,
+        })
+    }
+
+    /// The text with the arguments of the turn that invoked it, and the output that its commands gave there.
+    pub(crate) fn as_written_for(&self, turn: Option<&Turn>) -> String {
         let output_of = |command: &str| {
             turn?.blocks.iter().find_map(|block| match block {
-                Block::Tool { call, result, .. } if call.for_skill && call.arguments["command"] == command => {
-                    Some(result.as_ref()?.result.trim_end().to_owned())
+                Block::Tool { call, result, approval, .. }
+                    if call.for_skill && call.arguments["command"] == command =>
+                {
+                    let is_denied = approval.as_ref().is_some_and(|it| it.decision == Some(Decision::Deny));
+                    let output = result.as_ref()?.result.trim_end();
+                    Some(if is_denied { format!("[The user did not allow `{command}`.]") } else { output.to_owned() })
                 }
                 _ => None,
             })
@@ -77,7 +126,8 @@ impl TurnSkill {
         let names_it = |word: &&str| {
             let name = word.strip_prefix(['$', '/']).map(|name| name.trim_matches(|c| "\".,;:!?".contains(c)));
             let last_part = |name: &str| name.rsplit(':').next().unwrap_or_default().to_lowercase();
-            name.is_some_and(|name| last_part(name) == last_part(&self.id))
+            let is_own = |name: &str| Some(name.to_owned()) == self.field("name:").map(str::to_lowercase);
+            name.map(last_part).is_some_and(|name| name == last_part(&self.id) || is_own(&name))
         };
         match message.split_whitespace().find(names_it).and_then(|word| message.split_once(word)) {
             Some((before, after)) => format!("{before}{}", after.trim_start()).trim().to_owned(),
@@ -92,7 +142,10 @@ impl<'a> Values<'a> {
         // A shell would take `#12` for a comment.
         let words = shlex::split(given).filter(|_| !given.contains(['#', '\\']));
         let words = words.unwrap_or_else(|| given.split_whitespace().map(str::to_owned).collect());
-        let has = |number| text.match_indices('$').any(|(at, _)| bare_number(&text[at..]) == Some(number));
+        let has = |number| {
+            let mut lines = text.lines().filter(|line| may_number_arguments(line));
+            lines.any(|line| line.match_indices('$').any(|(at, _)| bare_number(&line[at..]) == Some(number)))
+        };
         let is_command = skill.path.file_name().is_some_and(|name| !name.eq_ignore_ascii_case("SKILL.md"));
         let takes_arguments = is_command || text.contains(ARGUMENTS) || text.contains("\nargument-hint:");
         // Claude Code counts from 0 now, and counted from 1 before.
@@ -112,11 +165,12 @@ impl<'a> Values<'a> {
     }
 
     fn fill(&self, mut rest: &str, on_value: &mut dyn FnMut(&str)) -> String {
-        let mut filled = String::with_capacity(rest.len());
+        let (mut filled, with_numbers) = (String::with_capacity(rest.len()), may_number_arguments(rest));
         while let Some(at) = rest.find(['$', '{']) {
             filled.push_str(&rest[..at]);
             rest = &rest[at..];
-            let (length, value) = self.value_at(rest).inspect(|(_, value)| on_value(value)).unwrap_or((1, &rest[..1]));
+            let found = self.value_at(rest).filter(|_| with_numbers || bare_number(rest).is_none());
+            let (length, value) = found.inspect(|(_, value)| on_value(value)).unwrap_or((1, &rest[..1]));
             filled.push_str(value);
             rest = &rest[length..];
         }
@@ -154,14 +208,20 @@ impl<'a> Values<'a> {
     }
 }
 
+fn may_number_arguments(line: &str) -> bool {
+    let is_telling = |word: &str| OTHER_DOLLARS.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+    !line.contains('$') || !line.split(|c: char| !c.is_alphanumeric()).any(is_telling)
+}
+
 /// The digit in a `$1` with which `text` starts, unless it is written as an amount: `$12`, `$0.85`, `$5k`, `$3 each`.
 fn bare_number(text: &str) -> Option<usize> {
     let number = text.strip_prefix('$')?.chars().next()?.to_digit(10)?;
     let after = &text[2..];
     let has_fraction =
         after.strip_prefix(['.', ',']).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    let is_amount =
-        has_fraction || after.starts_with(char::is_alphanumeric) || RATES.iter().any(|rate| after.starts_with(rate));
+    let is_amount = has_fraction
+        || after.starts_with(char::is_alphanumeric)
+        || RATES.split('|').any(|rate| after.starts_with(rate));
     (!is_amount).then_some(number as usize)
 }
 
@@ -179,7 +239,7 @@ fn pieces(text: &str) -> Vec<Piece<'_>> {
         is_fenced ^= line.trim_start().starts_with("```");
         let mut from = 0;
         while let Some(at) = line[from..].find("!`").map(|at| from + at).filter(|_| !is_fenced) {
-            let starts_word = line[..at].chars().next_back().is_none_or(char::is_whitespace);
+            let starts_word = line[..at].chars().next_back().is_none_or(|c| c.is_whitespace() || c == '(');
             match starts_word.then(|| line[at + 2..].split_once('`')).flatten() {
                 Some((command, after)) if !command.trim().is_empty() => {
                     pieces.extend([Piece::Text(&line[..at]), Piece::Command(command)]);

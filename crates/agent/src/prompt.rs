@@ -63,7 +63,7 @@ pub(crate) fn inlined_bytes(skill: &TurnSkill) -> usize {
     markup::block(SKILL_TAG, &skill.id, &skill.text).len() + folder_line(skill).len()
 }
 
-fn folder_line(skill: &TurnSkill) -> String {
+pub(crate) fn folder_line(skill: &TurnSkill) -> String {
     let (id, folder) = (attribute(&skill.id), skill.folder().display());
     escape_line(&format!("Relative paths in the skill \"{id}\" start from {folder}"))
 }

@@ -1,8 +1,11 @@
+use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use serde_json::Value;
-use skilldock_protocol::{ApprovalRequest, IntentResult, SeenFile, ToolCall, ToolResult, ToolStatus};
+use skilldock_protocol::{ApprovalRequest, IntentResult, SeenFile, ToolCall, ToolResult, ToolStatus, Usage};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::{TurnEvent, TurnSkill};
@@ -46,7 +49,11 @@ pub struct ToolOutput {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Verdict {
     Allowed,
-    Denied { reason: Option<String> },
+    /// The answer to a question of the model's.
+    Answered(String),
+    Denied {
+        reason: Option<String>,
+    },
 }
 
 impl From<bool> for Verdict {
@@ -93,15 +100,29 @@ impl ToolOutput {
 pub struct CallContext {
     call_id: String,
     events: mpsc::Sender<TurnEvent>,
+    questions: Arc<AtomicU32>,
+    pub(crate) spent: Spent,
 }
+
+/// What each call's subagent has used so far, with its cost.
+pub(crate) type Spent = Arc<Mutex<HashMap<String, (Usage, Option<f64>)>>>;
 
 impl CallContext {
     pub fn new(call_id: String, events: mpsc::Sender<TurnEvent>) -> Self {
-        Self { call_id, events }
+        Self { call_id, events, questions: Arc::default(), spent: Spent::default() }
+    }
+
+    /// Says what the call has used of a model in all, for the turn's receipt.
+    pub fn report_spent(&self, usage: Usage, cost_usd: Option<f64>) {
+        self.spent.lock().insert(self.call_id.clone(), (usage, cost_usd));
     }
 
     /// Waits for the answer, which is at once for what the session has granted. With nobody to ask, it is no.
-    pub async fn approve(&self, request: ApprovalRequest) -> Verdict {
+    pub async fn approve(&self, mut request: ApprovalRequest) -> Verdict {
+        request.call_id = match self.questions.fetch_add(1, Ordering::Relaxed) {
+            0 => self.call_id.clone(),
+            asked => format!("{}~{}", self.call_id, asked + 1),
+        };
         let (answer, answered) = oneshot::channel();
         let _ = self.events.send(TurnEvent::Approval(request, answer)).await;
         answered.await.unwrap_or_else(|_| false.into())

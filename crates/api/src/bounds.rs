@@ -8,8 +8,8 @@ use axum::response::{IntoResponse, Response};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use serde_json::Value;
 use skilldock_protocol::limits::{
-    MAX_ADDRESS_BYTES, MAX_HEADER_BYTES, MAX_ID_BYTES, MAX_JSON_DEPTH, MAX_PATH_BYTES, MAX_REQUEST_BYTES,
-    nests_too_deep,
+    MAX_ADDRESS_BYTES, MAX_ATTACHMENT_BYTES, MAX_HEADER_BYTES, MAX_ID_BYTES, MAX_JSON_DEPTH, MAX_PATH_BYTES,
+    MAX_REQUEST_BYTES, nests_too_deep,
 };
 use skilldock_protocol::{ApiError, ErrorCode};
 
@@ -68,8 +68,10 @@ pub(crate) async fn check_request(request: Request, next: Next) -> Result<Respon
         return Err(refuse(StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE, message).into_response());
     }
     let length = headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
-    if length.is_some_and(|length| length > MAX_REQUEST_BYTES) {
-        return Err(Failure::from(too_large(MAX_REQUEST_BYTES)).into_response());
+    let is_upload = request.uri().path().strip_prefix("/api/sessions/").is_some_and(|it| it.ends_with("/attachments"));
+    let limit = if is_upload { MAX_ATTACHMENT_BYTES as usize } else { MAX_REQUEST_BYTES };
+    if length.is_some_and(|length| length > limit) {
+        return Err(Failure::from(too_large(limit)).into_response());
     }
     Ok(next.run(request).await)
 }

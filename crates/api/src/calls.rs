@@ -145,6 +145,11 @@ handlers! {
     PreviewCopy { scope, from, to } => services.library.preview_copy(&scope, from, to).await?,
     CopyOver { scope, from, to, token } => services.library.copy_over(&scope, from, to, token).await?,
     ChangedSkills { session_id } => services.library.changed_skills(&session_id).await?,
+    LoadPreview { session_id, path, known } => services.applets.preview(&session_id, path, known).await?,
+    OpenPage { session_id, path, network } => services.applets.open_page(&session_id, path, network).await?,
+    ListBackground { session_id } => services.sessions.open(&session_id).background().await?.list(),
+    BackgroundLog { session_id, id, stop } =>
+        services.sessions.open(&session_id).background().await?.log(id, stop).await.map_err(ApiError::invalid)?,
     MissingSkills { session_id } => services.sessions.open(&session_id).missing_skills().await?,
     SkillChanges { session_id, key } => services.library.skill_changes(&session_id, &key).await?,
     SuggestSkills { session_id, draft, taken } => services.library.suggest(&session_id, draft, taken).await?,

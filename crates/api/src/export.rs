@@ -103,6 +103,7 @@ fn turn_paragraphs(turn: &Turn) -> Vec<String> {
                     None => fenced("text", &result.result),
                 }));
             }
+            Block::Steering { text } => paragraphs.push(format!("> You added: {}", one_line(text))),
             Block::Notice { message } => paragraphs.push(format!("> {}", one_line(message))),
             Block::Error(error) => paragraphs.push(format!("> Error: {}", one_line(&error.message))),
             Block::Thinking { .. } | Block::Compaction(_) => {}

@@ -9,6 +9,7 @@ mod error;
 mod export;
 mod external;
 mod extract;
+mod files;
 mod image;
 mod listing;
 mod openapi;
@@ -37,6 +38,7 @@ pub use error::Failure;
 pub fn routes(services: Arc<Services>) -> Router {
     let (rest, paths) = rest_routes().split_for_parts();
     rest.route("/ws", get(socket::upgrade).layer(Extension(connections::ConnectionLimit::new())))
+        .route("/api/previews/{ticket}/{*path}", get(files::page_asset))
         .route("/api/openapi.json", get(async move || openapi::document(paths)))
         .method_not_allowed_fallback(error::method_not_allowed)
         .with_state(services)
@@ -70,6 +72,7 @@ fn rest_routes() -> OpenApiRouter<Arc<Services>> {
         .routes(routes!(records::request))
         .routes(routes!(export::export))
         .routes(routes!(image::image))
+        .routes(routes!(files::download))
         .routes(routes!(panels::run_intent))
         .routes(routes!(panels::list_panels, panels::register_panel))
         .routes(routes!(panels::remove_panel))

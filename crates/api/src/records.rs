@@ -3,42 +3,50 @@
 use std::sync::Arc;
 
 use axum::Json;
+use axum::body::Body;
 use axum::extract::State;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use futures::TryStreamExt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use skilldock_protocol::{Attachment, SearchHit};
+use skilldock_protocol::{ApiError, Attachment, SearchHit};
 use skilldock_service::Services;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::Failure;
-use crate::extract::{Id, Params, RawBody};
+use crate::extract::{Id, Params};
 use crate::rest::Answer;
 
-/// Stores the body, an image or a text file, for a message's items to name by digest.
+/// Stores the body, which may be any file, for a message's items to name by digest.
 #[utoipa::path(
     post, path = "/api/sessions/{id}/attachments", params(("id" = String, Path)),
     request_body(content = String, content_type = "application/octet-stream"), responses((status = 200, body = Attachment))
 )]
-pub(crate) async fn attach(
-    State(services): State<Arc<Services>>,
-    Id(id): Id,
-    RawBody(bytes): RawBody,
-) -> Answer<Attachment> {
-    Ok(Json(services.sessions.open(&id).attach(bytes.into()).await?))
+pub(crate) async fn attach(State(services): State<Arc<Services>>, Id(id): Id, body: Body) -> Answer<Attachment> {
+    let unreadable = |error| ApiError::invalid(format!("The body cannot be read: {error}."));
+    let chunks = body.into_data_stream().map_ok(Vec::from).map_err(unreadable);
+    Ok(Json(services.sessions.open(&id).attach(Box::pin(chunks)).await?))
 }
 
 /// Gives an attachment, or a skill's text as a turn used it.
 #[utoipa::path(
     get, path = "/api/sessions/{id}/contents/{digest}", params(("id" = String, Path), ("digest" = String, Path)),
-    responses((status = 200, description = "An image, or plain text."))
+    responses((status = 200, description = "An image, plain text, or any other upload as a download."))
 )]
 pub(crate) async fn content(
     State(services): State<Arc<Services>>,
     Id((id, digest)): Id<(String, String)>,
 ) -> Result<Response, Failure> {
-    let (media_type, bytes) = services.sessions.open(&id).content(&digest).await?;
+    let session = services.sessions.open(&id);
+    let (media_type, bytes) = match session.content(&digest).await {
+        Ok(content) => content,
+        Err(error) => {
+            let headers =
+                [(header::CONTENT_TYPE, "application/octet-stream"), (header::CONTENT_DISPOSITION, "attachment")];
+            return Ok((headers, crate::files::streamed(session.upload(&digest).await.ok_or(error)?)).into_response());
+        }
+    };
     Ok(([(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, "private, max-age=31536000, immutable")], bytes)
         .into_response())
 }

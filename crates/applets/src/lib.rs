@@ -5,4 +5,5 @@ pub mod catalogue;
 pub mod git;
 pub mod highlight;
 pub mod image;
+pub mod preview;
 pub mod text;

@@ -41,6 +41,8 @@ pub struct AgentConfig {
     pub default_skill_ids: Vec<String>,
     /// Whether a new chat starts in Auto. Left out, it does unless the agent has default skills.
     pub auto_skills: Option<bool>,
+    /// How many requests to the model one turn may make.
+    pub max_steps: Option<std::num::NonZeroU32>,
     /// None allows every tool.
     pub tool_allowlist: Option<Vec<String>>,
     pub tool_denylist: Vec<String>,

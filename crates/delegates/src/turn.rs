@@ -61,6 +61,8 @@ pub struct DelegatedTurn {
     pub reachable_skills: Arc<ReachableSkills>,
     /// The content of the last message's images and files, by digest.
     pub attachments: HashMap<String, Vec<u8>>,
+    /// Where those are on disk.
+    pub attachment_folder: Option<PathBuf>,
     /// The last is the one to answer.
     pub turns: Vec<Turn>,
     /// None when there is none that can go on.

@@ -41,7 +41,7 @@ pub(crate) fn skill(skill: &TurnSkill, turn: &DelegatedTurn) -> String {
 
 /// The message to answer, after its files, and its images.
 pub(crate) fn message(turn: &DelegatedTurn) -> UserContent {
-    let attachments = Attachments::new(turn.attachments.clone());
+    let attachments = Attachments::new(turn.attachments.clone(), turn.attachment_folder.clone());
     let Some((last, earlier)) = turn.turns.split_last() else { return "".into() };
     let mut content = attachments.content_of(&last.message.input, true);
     let notes = [

@@ -93,7 +93,8 @@ fn check_inlines(inlines: &[Inline], depth: usize, in_link: bool) {
                 check_inlines(content, depth + 1, true);
             }
             Inline::Image { src, .. } => assert!(stays_here(src), "an image is fetched from {src:?}"),
-            Inline::Text(_) | Inline::Code(_) | Inline::Task { .. } | Inline::Break => {}
+            Inline::Math { source, is_block } => drop(skilldock_viewmodel::markdown::mathml(source, *is_block)),
+            Inline::LocalImage { .. } | Inline::Text(_) | Inline::Code(_) | Inline::Task { .. } | Inline::Break => {}
         }
     }
 }

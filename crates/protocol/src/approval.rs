@@ -6,6 +6,7 @@ use serde_json::Value;
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct ApprovalRequest {
+    /// That of its call. A call that asks again adds `~2`, `~3` and so on, so that no answer can fit two questions.
     pub call_id: String,
     pub name: String,
     pub arguments: Value,
@@ -24,6 +25,11 @@ pub struct ApprovalRequest {
     pub caution: Option<String>,
 }
 
+/// The id of the call that a request for approval belongs to.
+pub fn asking_call(request_id: &str) -> &str {
+    request_id.split_once('~').map_or(request_id, |(call_id, _)| call_id)
+}
+
 /// What the call would do.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -37,6 +43,14 @@ pub enum Preview {
     },
     /// Another agent's program, which may not ask before it acts.
     Agent { name: String },
+    /// A web address, with the private address that its name leads to, if it does.
+    Fetch {
+        url: String,
+        #[serde(default, skip_serializing_if = "crate::is_default")]
+        private_address: Option<String>,
+    },
+    /// The model's own question. Answer it with the decision `once`, and the answer as `reason`.
+    Question { question: String, options: Vec<String> },
     /// A file that usually holds secrets.
     Read { path: String },
     /// `diff` is a unified diff.

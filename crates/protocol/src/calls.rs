@@ -61,6 +61,14 @@ calls! {
     "update_attributes" => UpdateAttributes { session_id: String, patch: AttributesPatch } -> Session;
     /// Deletes a chat.
     "delete_session" => DeleteSession { session_id: String } -> ();
+    /// Describes a file for the dock, with its content unless the version `known` still holds.
+    "file_preview" => LoadPreview { session_id: String, path: String, known: Option<String> } -> FilePreview;
+    /// Gives the address at which a frame can load an HTML file.
+    "open_page" => OpenPage { session_id: String, path: String, network: bool } -> String;
+    /// Lists a chat's background commands.
+    "background" => ListBackground { session_id: String } -> Vec<BackgroundCommand>;
+    /// Gives the end of a background command's output, after stopping it if `stop` is set.
+    "background_log" => BackgroundLog { session_id: String, id: u32, stop: bool } -> String;
     /// Discovers a chat's skills. The page sends it as a Leptos server function.
     "catalog" => LoadCatalog { session_id: String } -> Catalog;
     /// Searches again for a chat's skills and its agent's models.

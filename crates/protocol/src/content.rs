@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// An uploaded image or text file. A message refers to it by its digest.
+/// An uploaded file. A message refers to it by its digest.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]

@@ -27,6 +27,11 @@ pub enum Event {
         /// The model's name, for people to read. Empty when none takes part, or until `model_chosen` gives it.
         model: String,
     },
+    /// A queued message has joined the running turn.
+    TurnSteered {
+        message_seq: u64,
+        text: String,
+    },
     /// The running turn's model, where the turn started before the provider had listed its models.
     ModelChosen {
         model: String,
@@ -48,7 +53,7 @@ pub enum Event {
     ApprovalResolved {
         call_id: String,
         decision: Decision,
-        /// Why the person denied it.
+        /// Why the person denied it, or their answer to a question.
         #[serde(default, skip_serializing_if = "crate::is_default")]
         reason: Option<String>,
     },

@@ -27,6 +27,13 @@ pub struct TextInput {
     pub intent: Option<Box<IntentCall>>,
 }
 
+impl TextInput {
+    /// Whether it only says something, with no item, command or change of skills.
+    pub fn is_plain_text(&self) -> bool {
+        self.items.is_empty() && self.intent.is_none() && self.skill_ids.is_none() && self.skill_mode.is_none()
+    }
+}
+
 /// Further input of one message. As stored, a skill has its `path`, and an image or file its `digest` and no content.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -87,4 +94,6 @@ pub enum ControlAction {
     Resume,
     /// Take the message `messageSeq` out of the queue.
     Withdraw,
+    /// Give the queued message `messageSeq` to the running turn, at its next step.
+    Steer,
 }

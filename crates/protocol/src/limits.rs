@@ -19,6 +19,7 @@ pub const MAX_API_KEY_BYTES: usize = 64 * 1024;
 pub const MAX_MESSAGE_BYTES: usize = 1024 * 1024;
 pub const MAX_CLIENT_MESSAGE_ID_BYTES: usize = 256;
 pub const MAX_QUEUED_MESSAGES: usize = 100;
+pub const MAX_ATTACHMENT_BYTES: u64 = 100 << 20;
 pub const MAX_DENIAL_REASON_CHARS: usize = 2000;
 pub const MAX_TITLE_CHARS: usize = 200;
 pub const MAX_SESSIONS_PER_SOCKET: usize = 256;

@@ -22,6 +22,8 @@ pub struct AgentSettings {
     pub agent_id: String,
     pub display_name: String,
     pub system_prompt: String,
+    /// None for the default.
+    pub max_steps: Option<u32>,
     pub working_dir: String,
     /// None stands for the standard roots.
     pub skills_roots: Option<Vec<String>>,

@@ -3,7 +3,7 @@ use serde_json::Value;
 
 use crate::{
     ApiError, ApprovalRequest, Compaction, Decision, Event, Outcome, SentRequest, StoredEvent, TextInput, ToolCall,
-    ToolResult, TurnChanges, TurnKind, TurnStatus, UsageTotals,
+    ToolResult, TurnChanges, TurnKind, TurnStatus, UsageTotals, asking_call,
 };
 
 /// A session as people and models read it. The server and the page fold events with the same code.
@@ -51,11 +51,27 @@ pub struct Turn {
 #[serde(rename_all = "camelCase")]
 #[allow(clippy::large_enum_variant, reason = "most blocks are calls")]
 pub enum Block {
-    Thinking { text: String, replay: Option<Value> },
-    Text { text: String, replay: Option<Value> },
-    Tool { call: ToolCall, approval: Option<Box<Approval>>, result: Option<ToolResult> },
+    Thinking {
+        text: String,
+        replay: Option<Value>,
+    },
+    Text {
+        text: String,
+        replay: Option<Value>,
+    },
+    Tool {
+        call: ToolCall,
+        approval: Option<Box<Approval>>,
+        result: Option<ToolResult>,
+    },
+    /// A message that the person sent while the turn ran.
+    Steering {
+        text: String,
+    },
     Compaction(Compaction),
-    Notice { message: String },
+    Notice {
+        message: String,
+    },
     Error(ApiError),
 }
 
@@ -122,6 +138,10 @@ impl Transcript {
                     });
                 }
             }
+            Event::TurnSteered { message_seq, text } => {
+                self.queue.retain(|message| message.seq != message_seq);
+                self.push(Block::Steering { text });
+            }
             Event::ModelChosen { model } => {
                 if let Some(turn) = self.turns.last_mut() {
                     turn.model = model;
@@ -140,12 +160,12 @@ impl Transcript {
             }
             Event::ToolCall(call) => self.push(Block::Tool { call, approval: None, result: None }),
             Event::ApprovalRequest(request) => {
-                if let Some((approval, _)) = self.call_mut(&request.call_id) {
+                if let Some((approval, _)) = self.call_mut(asking_call(&request.call_id)) {
                     *approval = Some(Box::new(Approval { request, decision: None }));
                 }
             }
             Event::ApprovalResolved { call_id, decision, .. } => {
-                if let Some((Some(approval), _)) = self.call_mut(&call_id) {
+                if let Some((Some(approval), _)) = self.call_mut(asking_call(&call_id)) {
                     approval.decision = Some(decision);
                 }
             }
@@ -191,7 +211,7 @@ impl Transcript {
         self.turns.last().filter(|turn| turn.outcome.is_none())
     }
 
-    /// Calls run one at a time, so at most one waits.
+    /// Questions are asked one at a time, so at most one waits.
     pub fn pending_approval(&self) -> Option<&ApprovalRequest> {
         self.running_turn()?.blocks.iter().rev().find_map(|block| match block {
             Block::Tool { approval: Some(approval), result: None, .. } if approval.decision.is_none() => {

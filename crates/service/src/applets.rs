@@ -12,6 +12,7 @@ use skilldock_protocol::{
 };
 use skilldock_sessions::{Resources, Sessions, storage_error};
 
+use crate::previews::OpenPages;
 use crate::{Result, blocking};
 
 const FOLDER_GRANT: &str = "folder:";
@@ -22,11 +23,12 @@ const MAX_LABEL_CHARS: usize = 200;
 pub struct AppletService {
     resources: Resources,
     sessions: Sessions,
+    pub(crate) pages: OpenPages,
 }
 
 impl AppletService {
     pub(crate) fn new(resources: Resources, sessions: Sessions) -> Self {
-        Self { resources, sessions }
+        Self { resources, sessions, pages: OpenPages::default() }
     }
 
     /// Lists the built-in applets, and those that are in the folder now.
@@ -118,7 +120,7 @@ impl AppletService {
     }
 
     /// Runs `work` with the tools' own check, plus the folders that the person has allowed the session's applets.
-    async fn with_permissions<T: Send + 'static>(
+    pub(crate) async fn with_permissions<T: Send + 'static>(
         &self,
         session_id: &str,
         work: impl FnOnce(&Permissions) -> Result<T> + Send + 'static,

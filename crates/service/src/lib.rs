@@ -4,6 +4,7 @@ mod applets;
 pub mod library;
 mod panels;
 mod presets;
+mod previews;
 mod usage;
 
 use std::path::Path;
@@ -19,6 +20,7 @@ use skilldock_sessions::{Resources, Result, Sessions};
 pub use applets::AppletService;
 pub use library::LibraryService;
 pub use presets::PresetService;
+pub use skilldock_applets::preview::Download;
 pub use skilldock_jobs::preview as preview_schedule;
 pub use usage::UsageService;
 

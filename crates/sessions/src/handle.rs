@@ -9,7 +9,7 @@ use skilldock_protocol::{
     Catalog, ChatSnapshot, ControlAction, Decision, LiveMessage, Session, StoredEvent, Transcript, Turn,
 };
 use skilldock_skills::Library;
-use skilldock_tools::Workspace;
+use skilldock_tools::{Background, Workspace};
 
 use crate::session::{Joined, SessionTask};
 use crate::{Result, Sessions, blocking, storage_error};
@@ -137,6 +137,11 @@ impl SessionHandle<'_> {
         let listed = self.sessions.agent_registry.refresh_models(&agent).await;
         // A list that the config gives stands without the provider's, and some servers have none.
         if agent.chat.as_ref().is_some_and(|chat| chat.models.is_empty()) { listed } else { Ok(()) }
+    }
+
+    /// Gives the commands that the session has started in the background.
+    pub async fn background(self) -> Result<Arc<Background>> {
+        self.describe().await.map(|_| self.sessions.background_of(self.id))
     }
 
     pub(crate) async fn in_task<T, Work>(self, work: Work) -> Result<T>

@@ -1,8 +1,10 @@
 //! All sessions: starting, listing, making and opening them.
 
+use std::collections::HashMap;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use skilldock_agent_registry::{Agent, AgentRegistry, RegistryChange};
 use skilldock_delegates::Delegates;
 use skilldock_panels::Panels;
@@ -11,7 +13,7 @@ use skilldock_protocol::{
     AgentInfo, ApiError, Attributes, ErrorCode, LiveMessage, NewSession, SearchHit, Session, SessionSummary,
 };
 use skilldock_store::{SessionKind, SessionRecord, Store};
-use skilldock_tools::McpServers;
+use skilldock_tools::{Background, McpServers};
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 use tokio_util::sync::CancellationToken;
@@ -37,6 +39,8 @@ pub struct Shared {
     pub(crate) mcp_servers: McpServers,
     pub(crate) delegates: Delegates,
     pub(crate) callbacks: Callbacks,
+    /// By session. They outlast a session's task, which retires when it is idle.
+    pub(crate) background: Mutex<HashMap<String, Arc<Background>>>,
     /// Sessions run here, whichever runtime asks for them.
     pub(crate) runtime: tokio::runtime::Handle,
     /// Once it is cancelled, no turn starts.
@@ -62,6 +66,7 @@ impl Sessions {
             libraries: resources.libraries.clone(),
             resources,
             callbacks: Callbacks::default(),
+            background: Mutex::default(),
             registry: TaskRegistry::default(),
             mcp_servers: McpServers::default(),
             delegates: Delegates::default(),
@@ -87,8 +92,15 @@ impl Sessions {
     pub async fn shut_down(&self) {
         self.stopping.cancel();
         self.in_open_sessions(|task| Box::pin(task.shut_down())).await;
-        tokio::join!(self.mcp_servers.shut_down(), self.delegates.shut_down());
+        let background: Vec<_> = self.background.lock().drain().map(|(_, commands)| commands).collect();
+        let stopped = futures::future::join_all(background.iter().map(|commands| commands.stop_all()));
+        tokio::join!(self.mcp_servers.shut_down(), self.delegates.shut_down(), stopped);
         self.store.close().await;
+    }
+
+    /// A session's background commands.
+    pub(crate) fn background_of(&self, session_id: &str) -> Arc<Background> {
+        self.background.lock().entry(session_id.to_owned()).or_default().clone()
     }
 
     pub(crate) fn agent_registry(&self) -> &Arc<AgentRegistry> {

@@ -1,21 +1,11 @@
 //! What a session has kept: attachments, requests and skill texts.
 
 use serde_json::Value;
-use skilldock_base::sha256_hex;
-use skilldock_protocol::{ApiError, Attachment, ErrorCode, SkillNow, SkillVersion, image_media_type};
+use skilldock_protocol::{ApiError, ErrorCode, SkillNow, SkillVersion, image_media_type};
 
 use crate::{Result, SessionHandle, attachments, blocking, storage_error};
 
 impl SessionHandle<'_> {
-    /// Stores an image or a text file, for a message to name by its digest.
-    pub async fn attach(self, bytes: Vec<u8>) -> Result<Attachment> {
-        self.describe().await?;
-        let (media_type, bytes) = attachments::checked("The file", bytes)?;
-        let digest = sha256_hex(&bytes);
-        self.sessions.store.save_contents(self.id, &[(&digest, &bytes)]).await.map_err(storage_error)?;
-        Ok(Attachment { digest, media_type: media_type.to_owned(), bytes: bytes.len() as u64 })
-    }
-
     /// Gives stored content with its media type. Whatever is not one of the four kinds of image is plain text.
     pub async fn content(self, digest: &str) -> Result<(&'static str, Vec<u8>)> {
         let bytes = self

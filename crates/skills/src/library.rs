@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use skilldock_protocol::{Catalog, SearchedRoot, Skill, SkillHome, SkillLocation};
@@ -10,6 +10,7 @@ use crate::filter::Filter;
 use crate::finding::Problem;
 use crate::index::SkillIndex;
 use crate::names::{self, NameError};
+use crate::plugins::Plugin;
 use crate::resolve::{self, Rule, Standing};
 use crate::scan::{Scan, SkillCopy};
 use crate::search::SearchIndex;
@@ -27,6 +28,8 @@ pub struct Library {
     roots: Vec<SearchedRoot>,
     pub(crate) origins: Vec<Root>,
     unloaded: Vec<Skill>,
+    pub(crate) subagent_folders: Vec<PathBuf>,
+    pub(crate) plugins_off: Vec<(Plugin, PathBuf)>,
     version: OnceLock<String>,
     pub(crate) search_index: SearchIndex,
 }
@@ -38,7 +41,7 @@ impl Library {
     }
 
     pub(crate) fn new(scan: Scan) -> Self {
-        let Scan { mut copies, mut problems, roots, origins, unloaded, filter } = scan;
+        let Scan { mut copies, mut problems, roots, origins, unloaded, filter, subagent_folders, plugins_off } = scan;
         // A copy is large, so sort the keys and move each copy once.
         copies.sort_by_cached_key(|copy| (copy.skill.relative_path.clone(), copy.root_index, copy.depth));
         problems.sort_by(|a, b| report_order(a).cmp(&report_order(b)));
@@ -52,7 +55,20 @@ impl Library {
         in_front.extend((0..copies.len()).filter(|&index| standings[index] == Standing::Winner));
         resolve::mark_hiding(&mut copies, &in_front);
         let (version, search_index) = Default::default();
-        Self { copies, standings, filter, skill_index, problems, roots, origins, unloaded, version, search_index }
+        Self {
+            copies,
+            standings,
+            filter,
+            skill_index,
+            problems,
+            roots,
+            origins,
+            unloaded,
+            version,
+            search_index,
+            subagent_folders,
+            plugins_off,
+        }
     }
 
     /// What the sources' filter offers, with no word about the skills that it leaves out.
@@ -148,7 +164,7 @@ impl Library {
                 (copy.real_path.as_os_str(), copy.flags, copy.stamp).hash(&mut hasher);
                 (copy.skill.untrusted, copy.skill.disabled, &copy.skill.source).hash(&mut hasher);
             }
-            (&self.problems, &self.filter).hash(&mut hasher);
+            (&self.problems, &self.filter, &self.subagent_folders).hash(&mut hasher);
             for root in &self.roots {
                 (&root.path, root.exists).hash(&mut hasher);
             }
@@ -158,7 +174,23 @@ impl Library {
 
     /// The offered skill with this id or key.
     pub fn find(&self, id_or_key: &str) -> Option<&Skill> {
-        self.skill_index.find(&self.copies, id_or_key).map(|index| &self.copies[index].skill)
+        let find = |name| self.skill_index.find(&self.copies, name).map(|index| &self.copies[index].skill);
+        // A plugin's skill loses its prefix when the other one of its name goes.
+        find(id_or_key).or_else(|| {
+            let (plugin, id) = id_or_key.split_once(':')?;
+            find(id).filter(|skill| skill.plugin.as_deref() == Some(plugin))
+        })
+    }
+
+    /// Like [`resolve`](Self::resolve), but a prefix may also be a command's folder, or the name of a set of skills
+    /// that was not installed as a plugin.
+    pub fn resolve_reference(&self, name: &str) -> Option<&Skill> {
+        self.resolve(name).or_else(|| {
+            let (path, bare) = (format!("commands/{}", name.replace(':', "/")), name.rsplit_once(':')?.1);
+            let mut commands = self.copies.iter().filter(|it| it.skill.command && it.skill.relative_path == path);
+            let command = commands.find_map(|copy| self.find(&copy.skill.key));
+            command.or_else(|| self.resolve(bare).filter(|skill| skill.plugin.is_none() && !skill.command))
+        })
     }
 
     /// The offered skill that a person, a model or another skill means: also by `plugin:name` or its frontmatter's name.

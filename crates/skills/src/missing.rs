@@ -33,7 +33,7 @@ impl Missing {
             Self::Disabled(None) => "Enable it in the Library.".to_owned(),
             Self::Disabled(Some(file)) => format!("Switch it on in {}.", file.display()),
             Self::NotOffered => "Choose another agent, or change this one's skills in Settings.".to_owned(),
-            Self::Unreadable(cause) => format!("{cause} Mend its file in the Library."),
+            Self::Unreadable(cause) => format!("{cause} Fix its file in the Library."),
             Self::Gone => "Put it back, or untick it.".to_owned(),
         }
     }
@@ -52,11 +52,19 @@ impl Library {
                 Missing::NotOffered
             };
         }
+        let label = skilldock_protocol::skill_label(entry);
+        let in_plugin_off = self.plugins_off.iter().find(|(plugin, _)| {
+            let name = label.strip_prefix(&format!("{}:", plugin.name)).unwrap_or(label);
+            !name.contains(['/', '.']) && plugin.folder.join("skills").join(name).join("SKILL.md").is_file()
+        });
+        if let Some((_, settings)) = in_plugin_off {
+            return Missing::Disabled(Some(settings.clone()));
+        }
         let file = self.unloaded().iter().find(|skill| is_meant(skill)).map(|skill| Path::new(&skill.skill_path));
         // A file that could not even be opened is known by its problem alone.
         let is_about = |path: &Path| match file {
             Some(file) => path == file,
-            None => path.parent().is_some_and(|folder| folder.ends_with(skilldock_protocol::skill_label(entry))),
+            None => path.parent().is_some_and(|folder| folder.ends_with(label)),
         };
         let mut errors = self.problems().iter().filter(|problem| problem.finding.severity == Severity::Error);
         errors

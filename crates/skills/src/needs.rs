@@ -11,17 +11,6 @@ const PROGRAMS: &str = "aws az bun cargo convert curl deno docker dot dotnet ffm
     qpdf rg ruby soffice sqlite3 terraform tesseract uv uvx yarn";
 const INTERPRETERS: [(&str, &str); 6] =
     [("cjs", "node"), ("js", "node"), ("mjs", "node"), ("ps1", "pwsh"), ("py", "python3"), ("rb", "ruby")];
-/// Other agents' tools that have no equal here, and what happens instead.
-const TOOLS: [(&[&str], &str); 3] = [
-    (&["Task tool", "subagent", "sub-agent"], "It hands work to subagents. Here the model does that work itself."),
-    (&["WebSearch"], "It searches the web, which needs an MCP server for that."),
-    (&["WebFetch"], "It fetches web pages, which here takes a command with network access."),
-];
-const KEYS: [(&str, &str); 2] = [
-    ("context: fork", "It asks for a context of its own. Here it runs in the chat's."),
-    ("hooks:", "It has hooks, which do not run here."),
-];
-
 /// A sentence for each. `files` are those of its folder, and `mcp_servers` the names of those that are set up.
 pub fn unmet_needs<'a>(text: &str, files: impl Iterator<Item = &'a str>, mcp_servers: &[String]) -> Vec<String> {
     let (frontmatter, body) = split_frontmatter(text);
@@ -44,9 +33,12 @@ pub fn unmet_needs<'a>(text: &str, files: impl Iterator<Item = &'a str>, mcp_ser
     if !servers.is_empty() {
         needs.push(format!("It calls MCP servers that are not set up: {}.", Vec::from_iter(servers).join(", ")));
     }
-    let tools = TOOLS.iter().filter(|(words, _)| words.iter().any(|word| body.contains(word))).map(|(_, need)| need);
-    let keys = KEYS.iter().filter(|(key, _)| frontmatter.lines().any(|line| line.starts_with(key)));
-    needs.extend(tools.chain(keys.map(|(_, need)| need)).map(|need| (*need).to_owned()));
+    if body.contains("WebSearch") {
+        needs.push("It searches the web, which needs an MCP server for that.".to_owned());
+    }
+    if frontmatter.lines().any(|line| line.starts_with("hooks:")) {
+        needs.push("It has hooks, which do not run here.".to_owned());
+    }
     needs
 }
 

@@ -14,6 +14,7 @@ use crate::filter::Filter;
 use crate::finding::{Finding, FindingKind, Problem};
 use crate::load::{Cache, Loaded, Stamp};
 use crate::parse::{Flags, Frontmatter};
+use crate::plugins::Plugin;
 use crate::sources::{Root, Search, Sources};
 use crate::walk::{FoundFile, Walk, WalkedPath, unreachable_path};
 use crate::{commands, install, layout, parallel, switches};
@@ -59,6 +60,8 @@ pub(crate) struct Scan {
     /// What each of `roots` is.
     pub origins: Vec<Root>,
     pub filter: Filter,
+    pub subagent_folders: Vec<PathBuf>,
+    pub plugins_off: Vec<(Plugin, PathBuf)>,
 }
 
 /// Everything that a scan's result depends on.
@@ -75,10 +78,19 @@ impl Scan {
     pub fn run(sources: &Sources, mut cache: Option<&mut Cache>) -> (Self, ScanInputs) {
         let started = SystemTime::now();
         let earlier = cache.as_deref_mut().map(std::mem::take).unwrap_or_default();
-        let Search { roots, problems, inputs, switches } = sources.search();
+        let Search { roots, problems, inputs, switches, subagent_folders, plugins_off } = sources.search();
         let origins = roots.clone();
         let filter = sources.filter.clone();
-        let mut scan = Self { copies: Vec::new(), problems, roots: Vec::new(), origins, unloaded: Vec::new(), filter };
+        let mut scan = Self {
+            copies: Vec::new(),
+            problems,
+            roots: Vec::new(),
+            origins,
+            unloaded: Vec::new(),
+            filter,
+            subagent_folders,
+            plugins_off,
+        };
         let mut footprint = ScanInputs { entrances: inputs, ..ScanInputs::default() };
         for (root_index, root) in roots.into_iter().enumerate() {
             let real = open_root(&root).map_err(|finding| {

@@ -175,11 +175,13 @@ impl Sources {
         if let Some(registry) = self.plugin_registry(settings) {
             registry.add_to(&mut search);
         }
+        search.roots.sort_by_key(|root| root.location);
+        let beside_commands = search.roots.iter().filter(|root| root.holds_commands && !root.untrusted);
+        search.subagent_folders = beside_commands.map(|root| root.path.with_file_name("agents")).collect();
         // Most people have no commands, so a folder that is not there is watched for but not listed.
         let unlisted =
             search.roots.extract_if(.., |root| root.holds_commands && !(self.has_commands && root.path.is_dir()));
         search.inputs.extend(unlisted.filter(|_| self.has_commands).map(|root| root.path));
-        search.roots.sort_by_key(|root| root.location);
         search
     }
 
@@ -217,6 +219,9 @@ pub(crate) struct Search {
     /// Files and folders, there or not, whose change can change the roots.
     pub inputs: Vec<PathBuf>,
     pub switches: Switches,
+    pub subagent_folders: Vec<PathBuf>,
+    /// The plugins that are switched off, each with the settings that do it.
+    pub plugins_off: Vec<(Plugin, PathBuf)>,
 }
 
 #[derive(Debug, Clone)]

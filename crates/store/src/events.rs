@@ -77,7 +77,9 @@ impl Store {
                 .bind(serde_json::to_string(&stored.event)?)
                 .execute(&mut *transaction)
                 .await?;
-            if let Event::TurnSettled(outcome) = &stored.event {
+            if let Event::TurnSettled(outcome) = &stored.event
+                && kind.policy().counted
+            {
                 record_turn(&mut transaction, change.session_id, stored.seq, stored.at, &outcome.receipt).await?;
             }
         }

@@ -13,6 +13,10 @@ pub enum SessionKind {
     Replay {
         source_id: String,
     },
+    /// Runs the one turn that another session's call of `task` gave it.
+    Subagent {
+        parent_id: String,
+    },
 }
 
 /// How a kind of session is treated. Code asks this, and not the kind, so that a new kind is one more row.
@@ -24,14 +28,17 @@ pub struct SessionPolicy {
     pub indexed: bool,
     /// It takes messages and changes, and its tools may do more than read.
     pub writable: bool,
+    /// What its turns cost is counted, as no other session's receipt holds it.
+    pub counted: bool,
 }
 
 impl SessionKind {
     pub fn policy(&self) -> SessionPolicy {
         match self {
-            Self::Blank => SessionPolicy { listed: false, indexed: true, writable: true },
-            Self::Chat => SessionPolicy { listed: true, indexed: true, writable: true },
-            Self::Replay { .. } => SessionPolicy { listed: false, indexed: false, writable: false },
+            Self::Blank => SessionPolicy { listed: false, indexed: true, writable: true, counted: true },
+            Self::Chat => SessionPolicy { listed: true, indexed: true, writable: true, counted: true },
+            Self::Replay { .. } => SessionPolicy { listed: false, indexed: false, writable: false, counted: true },
+            Self::Subagent { .. } => SessionPolicy { listed: false, indexed: false, writable: false, counted: false },
         }
     }
 
@@ -41,6 +48,7 @@ impl SessionKind {
             Self::Blank => ("blank", None),
             Self::Chat => ("chat", None),
             Self::Replay { source_id } => ("replay", Some(source_id)),
+            Self::Subagent { parent_id } => ("subagent", Some(parent_id)),
         }
     }
 
@@ -48,6 +56,7 @@ impl SessionKind {
         Ok(match row.try_get("kind")? {
             "blank" => Self::Blank,
             "replay" => Self::Replay { source_id: row.try_get("replay_of")? },
+            "subagent" => Self::Subagent { parent_id: row.try_get("replay_of")? },
             _ => Self::Chat,
         })
     }

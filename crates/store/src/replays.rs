@@ -5,7 +5,7 @@ use crate::{Result, Store};
 
 impl Store {
     pub async fn replays_of(&self, source_id: &str) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar("SELECT id FROM sessions WHERE replay_of = ?");
+        let query = sqlx::query_scalar("SELECT id FROM sessions WHERE replay_of = ? AND kind = 'replay'");
         Ok(query.bind(source_id).fetch_all(&self.readers).await?)
     }
 
@@ -23,7 +23,7 @@ impl Store {
     }
 
     pub async fn delete_replays(&self) -> Result<()> {
-        let query = sqlx::query_scalar("SELECT id FROM sessions WHERE replay_of IS NOT NULL");
+        let query = sqlx::query_scalar("SELECT id FROM sessions WHERE kind = 'replay'");
         let ids: Vec<String> = query.fetch_all(&self.writer).await?;
         for id in ids {
             self.delete_session(&id).await?;

@@ -109,7 +109,7 @@ impl Store {
         Ok(sqlx::query_scalar("SELECT id FROM sessions WHERE checkpoint IS NOT NULL").fetch_all(&self.writer).await?)
     }
 
-    /// Deletes a session and its replays. What their turns used stays counted.
+    /// Deletes a session and its replays and subagents. What their turns used stays counted.
     pub async fn delete_session(&self, id: &str) -> Result<()> {
         let mut transaction = self.writer.begin().await?;
         let replays = sqlx::query_scalar("SELECT id FROM sessions WHERE replay_of = ?");

@@ -24,9 +24,16 @@ impl Reply {
     }
 
     pub fn tool_call(name: &str, arguments: Value) -> Self {
-        let function = json!({ "name": name, "arguments": arguments.to_string() });
-        let call = json!({ "index": 0, "id": "call_1", "type": "function", "function": function });
-        Self::raw(EVENT_STREAM, delta(json!({ "tool_calls": [call] })) + &ending("tool_calls"))
+        Self::tool_calls(&[(name, arguments)])
+    }
+
+    pub fn tool_calls(calls: &[(&str, Value)]) -> Self {
+        let call = |(index, (name, arguments)): (usize, &(&str, Value))| {
+            let function = json!({ "name": name, "arguments": arguments.to_string() });
+            json!({ "index": index, "id": format!("call_{}", index + 1), "type": "function", "function": function })
+        };
+        let calls: Vec<Value> = calls.iter().enumerate().map(call).collect();
+        Self::raw(EVENT_STREAM, delta(json!({ "tool_calls": calls })) + &ending("tool_calls"))
     }
 
     pub fn status(code: u16, body: impl ToString) -> Self {

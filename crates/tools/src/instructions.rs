@@ -33,6 +33,14 @@ pub fn project_instructions(permissions: &Permissions) -> Instructions {
     for folder in folders {
         let mut files = NAMES.into_iter().filter_map(|(inner, name)| find_in_any_case(&folder.join(inner), name));
         files.any(|file| joined.add(&file, 0));
+        // One that imports the first was written to add to it.
+        let adds = |file: &PathBuf| {
+            read_within(permissions, file, &bound)
+                .is_ok_and(|(text, _)| imports(&text).any(|it| it.ends_with("AGENTS.md")))
+        };
+        for file in files.filter(adds).chain(find_in_any_case(folder, "CLAUDE.local.md")) {
+            joined.add(&file, 0);
+        }
     }
     let join = |parts: Vec<String>, gap| (!parts.is_empty()).then(|| parts.join(gap));
     joined.notices.dedup();
@@ -94,8 +102,11 @@ impl Joined<'_> {
 /// The words that start with `@`, outside code.
 fn imports(text: &str) -> impl Iterator<Item = &str> {
     let prose = text.split("```").step_by(2).flat_map(str::lines).flat_map(|line| line.split('`').step_by(2));
-    let names = prose.flat_map(str::split_whitespace).filter_map(|word| word.trim_start_matches('(').strip_prefix('@'));
-    names.map(|name| name.trim_end_matches(['.', ',', ';', ':', ')', '!', '?']))
+    let names =
+        prose.flat_map(str::split_whitespace).filter_map(|word| word.trim_start_matches(['(', '*']).strip_prefix('@'));
+    names
+        .filter_map(|name| name.split('#').next())
+        .map(|name| name.trim_end_matches(['.', ',', ';', ':', ')', '!', '?', '*']))
 }
 
 fn find_in_any_case(folder: &Path, name: &str) -> Option<PathBuf> {

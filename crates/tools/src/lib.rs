@@ -1,7 +1,10 @@
 //! The tools that a model may call, and both sides of MCP.
 
+mod background;
 mod checkpoints;
+mod conversation;
 mod files;
+mod guidance;
 mod instructions;
 mod list_files;
 mod mcp;
@@ -16,20 +19,24 @@ mod sandbox;
 mod shell;
 mod skills;
 mod toolbox;
+mod web;
 
+pub use background::Background;
 pub use checkpoints::{CheckpointStore, TurnCheckpoint};
+pub use conversation::ConversationTools;
 pub use files::SeenFiles;
 pub use instructions::{Instructions, project_instructions};
 pub use list_files::list_files;
 pub use mcp::{McpServers, McpTools};
-pub use mention::read_mentioned_file;
+pub use mention::{attachable_files, read_mentioned_file};
 pub use policy::ToolPolicy;
 pub use question::Question;
 #[cfg(unix)]
 pub use sandbox::why_no_sandbox;
 pub use skilldock_base::permissions::{Access, CheckedPath, Permissions, Workspace};
 pub use skills::{ReachableSkills, listed, load_skill};
-pub use toolbox::SessionTools;
+pub use toolbox::{SessionTools, arguments_of};
+pub use web::is_public_address;
 
 /// Why commands have no sandbox, as the end of a sentence.
 #[cfg(not(unix))]

@@ -1,6 +1,7 @@
-use skilldock_agent::{FIND_SKILLS, READ_SKILL};
+use skilldock_agent::{FIND_SKILLS, READ_SKILL, SHELL};
 use wildmatch::WildMatch;
 
+use crate::background;
 use crate::files::{list, read, search};
 
 /// Which tools exist for an agent. It comes from the config alone: no skill can widen it.
@@ -20,9 +21,12 @@ impl ToolPolicy {
 
     pub fn allows(&self, tool: &str) -> bool {
         let named_in = |patterns: &[String]| patterns.iter().any(|p| WildMatch::new_case_insensitive(p).matches(tool));
-        // Finding a skill is part of reading one.
-        let is_listed =
-            if tool == FIND_SKILLS { self.allows(READ_SKILL) } else { self.allowlist.as_deref().is_none_or(named_in) };
+        // Finding a skill is part of reading one, and a command's log is part of running it.
+        let is_listed = match tool {
+            FIND_SKILLS => self.allows(READ_SKILL),
+            background::NAME => self.allows(SHELL),
+            _ => self.allowlist.as_deref().is_none_or(named_in),
+        };
         is_listed && !named_in(&self.denylist)
     }
 }

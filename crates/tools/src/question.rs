@@ -132,7 +132,7 @@ impl Question {
         let ToolCall { call_id, name, arguments, .. } = call.clone();
         let request = ApprovalRequest { call_id, name, arguments, preview, grant, rule, is_contained, caution };
         let advice = match context.approve(request).await {
-            Verdict::Allowed => return Ok(()),
+            Verdict::Allowed | Verdict::Answered(_) => return Ok(()),
             Verdict::Denied { reason: Some(reason) } => format!("They said: {reason}"),
             Verdict::Denied { reason: None } => "Do not try it another way; ask what they want.".to_owned(),
         };

@@ -14,13 +14,9 @@ use crate::files::{Change, edit, list, read, search, write};
 use crate::shell;
 use crate::skills::read::Reading;
 use crate::{
-    McpTools, Permissions, Question, ReachableSkills, SeenFiles, ToolPolicy, TurnCheckpoint, Workspace, skills,
+    Background, McpTools, Permissions, Question, ReachableSkills, SeenFiles, ToolPolicy, TurnCheckpoint, Workspace,
+    background, guidance, skills, web,
 };
-
-const TOOL_NAMES: &str = "Skills may name another agent's tools. Here Bash is shell, Read is read, Write is write, \
-    Edit is edit, Glob and LS are list, Grep is search, and Skill is read_skill. For Task or a subagent, do the work \
-    yourself. For TodoWrite, keep the list in your answer. For AskUserQuestion, ask in your answer. For WebFetch, use \
-    curl with network access.";
 
 /// The tools of one turn.
 pub struct SessionTools {
@@ -33,6 +29,8 @@ pub struct SessionTools {
     /// Why commands had no sandbox when the turn began.
     no_sandbox: Option<&'static str>,
     offers_search: bool,
+    says_surroundings: bool,
+    background: Arc<Background>,
 }
 
 impl SessionTools {
@@ -44,9 +42,26 @@ impl SessionTools {
         mcp: McpTools,
         checkpoint: Arc<TurnCheckpoint>,
         seen: SeenFiles,
+        background: Arc<Background>,
     ) -> Self {
         let (no_sandbox, seen) = (crate::why_no_sandbox(&Permissions::new(&workspace)), Arc::new(Mutex::new(seen)));
-        Self { offers_search: skills.can_search(), policy, skills, workspace, mcp, checkpoint, seen, no_sandbox }
+        Self {
+            offers_search: skills.can_search(),
+            says_surroundings: false,
+            background,
+            policy,
+            skills,
+            workspace,
+            mcp,
+            checkpoint,
+            seen,
+            no_sandbox,
+        }
+    }
+
+    /// Adds the date, the working folder and how to work to the prompt.
+    pub fn saying_surroundings(self) -> Self {
+        Self { says_surroundings: true, ..self }
     }
 
     /// For a program that takes its tools once, while Auto may be switched on later.
@@ -72,6 +87,11 @@ impl SessionTools {
             edit::NAME => self.change(call, context, edit::plan).await,
             list::NAME => self.on_disk(call, list::call).await,
             search::NAME => self.on_disk(call, search::call).await,
+            web::NAME => web::call(&self.workspace.working_dir.to_string_lossy(), call, context).await,
+            background::NAME => {
+                let background::Arguments { id, stop } = arguments_of(call)?;
+                Ok(ToolOutput { ok: true, text: self.background.log(id, stop).await?, ..ToolOutput::default() })
+            }
             SHELL => {
                 let output = self.shell(call, context).await?;
                 let (command, folder) = (call.arguments["command"].clone(), self.workspace.working_dir.clone());
@@ -112,7 +132,15 @@ impl SessionTools {
 
     #[cfg(unix)]
     async fn shell(&self, call: &ToolCall, context: &CallContext) -> Result<ToolOutput, String> {
-        shell::call(self.workspace.clone(), self.skills.variables(), self.checkpoint.clone(), call, context).await
+        shell::call(
+            self.workspace.clone(),
+            self.skills.variables(),
+            self.checkpoint.clone(),
+            &self.background,
+            call,
+            context,
+        )
+        .await
     }
 
     #[cfg(not(unix))]
@@ -178,6 +206,9 @@ impl Toolbox for SessionTools {
             search::spec(&folder),
             #[cfg(unix)]
             shell::spec(&folder, self.no_sandbox),
+            #[cfg(unix)]
+            background::spec(),
+            web::spec(),
         ];
         let find = self.offers_search.then(skills::find::spec);
         own.into_iter().chain(find).chain(self.mcp.specs()).filter(|spec| self.policy.allows(&spec.name)).collect()
@@ -192,11 +223,13 @@ impl Toolbox for SessionTools {
 
     fn prompt_sections(&self, with_tools: bool) -> Vec<String> {
         let is_useful = with_tools && !self.skills.is_empty() && self.policy.allows(read::NAME);
-        Vec::from_iter(is_useful.then(|| TOOL_NAMES.to_owned()))
+        let surroundings = self.says_surroundings.then(|| guidance::surroundings(&self.workspace, with_tools));
+        surroundings.into_iter().chain(is_useful.then(|| guidance::TOOL_NAMES.to_owned())).collect()
     }
 }
 
-pub(crate) fn arguments_of<A: DeserializeOwned>(call: &ToolCall) -> Result<A, String> {
+/// A call's arguments, or what the model should mend in them.
+pub fn arguments_of<A: DeserializeOwned>(call: &ToolCall) -> Result<A, String> {
     serde_path_to_error::deserialize(&call.arguments).map_err(|error| match error.path().iter().next() {
         Some(_) => format!("The argument `{}` is not valid: {}.", error.path(), error.inner()),
         None => format!("The arguments are not valid: {}.", error.inner()),

@@ -7,7 +7,8 @@ use skilldock_protocol::AppletMeta;
 
 const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 const IMAGE_EXTENSIONS: [&str; 9] = ["png", "jpg", "jpeg", "gif", "webp", "svg", "avif", "bmp", "ico"];
-const VIEWERS: [&str; 2] = ["text-editor", "image-viewer"];
+const VIEWERS: [&str; 3] = ["text-editor", "image-viewer", "file-preview"];
+const DOCUMENT_EXTENSIONS: [&str; 10] = ["doc", "docx", "ods", "odt", "pdf", "ppt", "pptx", "xls", "xlsx", "zip"];
 const FOLDER_APPLETS: [&str; 3] = ["git-status", "git-diff", "file-browser"];
 
 /// A link to an applet: its slug and params.
@@ -24,9 +25,27 @@ pub fn href(slug: &str, params: &[(&str, &str)]) -> String {
 
 /// The address of the viewer that suits the file's name.
 pub fn viewer_href(path: &str) -> String {
-    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let is_image = IMAGE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension));
-    href(if is_image { "image-viewer" } else { "text-editor" }, &[("file", path)])
+    match path {
+        _ if has_extension(path, &DOCUMENT_EXTENSIONS) => preview_href(path),
+        _ if has_extension(path, &IMAGE_EXTENSIONS) => href("image-viewer", &[("file", path)]),
+        _ => href("text-editor", &[("file", path)]),
+    }
+}
+
+/// The address of a file's preview.
+pub fn preview_href(path: &str) -> String {
+    href("file-preview", &[("file", path)])
+}
+
+/// Whether a file is more likely a result to look at than a part of a program.
+pub fn is_document(path: &str) -> bool {
+    [&DOCUMENT_EXTENSIONS[..], &IMAGE_EXTENSIONS, &["csv", "html", "md", "tsv"]]
+        .iter()
+        .any(|it| has_extension(path, it))
+}
+
+fn has_extension(path: &str, known: &[&str]) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| known.iter().any(|it| it.eq_ignore_ascii_case(extension)))
 }
 
 fn query<'a>(slug: &'a str, params: impl Iterator<Item = (&'a str, &'a str)>) -> String {

@@ -33,8 +33,19 @@ pub fn new_file_href(folder: &str, name: &str) -> Result<String, &'static str> {
 
 /// The address of an image's bytes. `version` makes the browser load a changed file again.
 pub fn image_src(session_id: &str, path: &str, version: &str) -> String {
-    let path = percent_encoding::utf8_percent_encode(path, percent_encoding::NON_ALPHANUMERIC);
-    format!("/api/sessions/{session_id}/image?path={path}&v={version}")
+    format!("/api/sessions/{session_id}/image?path={}&v={version}", encoded(path))
+}
+
+/// The address that downloads a file.
+pub fn download_href(session_id: &str, path: &str) -> String {
+    format!("/api/sessions/{session_id}/file?path={}", encoded(path))
+}
+
+/// A text as one value in an address or a header.
+pub fn encoded(text: &str) -> String {
+    const ENCODED: &percent_encoding::AsciiSet =
+        &percent_encoding::NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
+    percent_encoding::utf8_percent_encode(text, ENCODED).to_string()
 }
 
 fn join(folder: &str, name: &str) -> String {

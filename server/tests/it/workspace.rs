@@ -99,7 +99,9 @@ async fn servers_and_agents_get_only_the_variables_that_they_need() {
         app.patch(&client.session, json!({"agentId": agent})).await;
         client.turn(json!({"text": "Go"})).await;
     }
-    for (name, own) in [("server", "GIVEN=yes"), ("claude-agent-acp", "=own-key"), ("opencode", r#""bash":{"*":"ask"}"#)] {
+    for (name, own) in
+        [("server", "GIVEN=yes"), ("claude-agent-acp", "=own-key"), ("opencode", r#""bash":{"*":"ask"}"#)]
+    {
         let variables = read(&app, &format!("of-{name}"));
         assert!(variables.contains(own) && variables.contains("NODE_OPTIONS"), "{variables}");
         assert!(!variables.contains("hush") && !variables.contains(TOKEN), "{variables}");

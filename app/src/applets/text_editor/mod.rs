@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures::FutureExt;
 use leptos::prelude::*;
 use skilldock_protocol::calls;
-use skilldock_viewmodel::applets::{href, viewer_href};
+use skilldock_viewmodel::applets::{href, preview_href, viewer_href};
 
 use super::Applet;
 use crate::transport::call;
@@ -39,10 +39,9 @@ pub fn TextEditor(applet: Applet) -> impl IntoView {
 }
 
 fn refusal(applet: Applet, path: &str, reason: String) -> AnyView {
-    let folder = path.trim_end_matches('/').rsplit_once('/').map_or(".", |(folder, _)| folder);
     let (label, link) = match viewer_href(path) {
         viewer if viewer.starts_with(&href("image-viewer", &[])) => ("Open in the image viewer", viewer),
-        _ => ("Show its folder", href("file-browser", &[("path", if folder.is_empty() { "/" } else { folder })])),
+        _ => ("Preview or download", preview_href(path)),
     };
     view! {
         <Note title="This cannot be edited here" hint=reason>

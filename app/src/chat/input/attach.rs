@@ -3,7 +3,7 @@
 use leptos::ev::{self, DragEvent};
 use leptos::html;
 use leptos::prelude::*;
-use skilldock_viewmodel::composer::attachment_limits;
+use skilldock_protocol::limits::MAX_ATTACHMENT_BYTES;
 
 use super::{Field, Uploads, focus};
 use crate::state::AppState;
@@ -33,7 +33,7 @@ pub fn AttachButton(uploads: Uploads, field: Field) -> impl IntoView {
             type="button"
             class="icon-button attach"
             aria-label="Attach"
-            title=attachment_limits()
+            title=format!("Attach files of up to {} MB each", MAX_ATTACHMENT_BYTES >> 20)
             disabled=move || !ready.get()
             on:click=pick
         >
@@ -74,7 +74,7 @@ pub fn DropHint(uploads: Uploads, field: Field) -> impl IntoView {
     view! {
         <div class="drop-hint" hidden=move || !is_dragging.get()>
             <Icon name=IconName::Paperclip />
-            "Drop images or text files to attach"
+            "Drop files to attach"
         </div>
     }
     .into_any()

@@ -20,6 +20,13 @@ pub fn DraftItems(draft: DraftState, uploads: Uploads, field: Field) -> impl Int
     let draft_chip = move |item: InputItem| {
         let removed = item.clone();
         let remove = move || {
+            // The server would attach a path that still has its @.
+            if let InputItem::File { path: Some(path), .. } = &removed {
+                let text = draft.text.get_untracked();
+                draft.set_text(
+                    text.replace(&format!("@{path}"), path).replace(&format!("@\"{path}"), &format!("\"{path}")),
+                );
+            }
             draft.set_items(draft.items.get_untracked().into_iter().filter(|item| *item != removed).collect());
             focus(field);
         };
@@ -31,9 +38,10 @@ pub fn DraftItems(draft: DraftState, uploads: Uploads, field: Field) -> impl Int
             focus(field);
         };
         let button = remove_button(&name, Box::new(cancel));
+        let percent = move || Some(uploads.progress.get()).filter(|(sent, _)| *sent == number).map_or(0, |it| it.1);
         view! {
             <li class="chip">
-                <span class="spinner" role="progressbar" aria-label=format!("Uploading {name}")></span>
+                <progress max="100" value=move || percent().to_string() aria-label=format!("Uploading {name}")></progress>
                 <span class="chip-name">{name.clone()}</span>
                 {button}
             </li>
@@ -81,7 +89,13 @@ fn chip(session_id: &str, item: &InputItem, remove: Option<Remove>) -> AnyView {
             }
             .into_any();
         }
-        (_, Some(address)) => view! { <a class="chip-name" href=address target="_blank">{name}</a> }.into_any(),
+        (InputItem::File { path: Some(_), .. }, Some(address)) => {
+            view! { <a class="chip-name" href=address target="_blank">{name}</a> }.into_any()
+        }
+        (_, Some(address)) => {
+            view! { <a class="chip-name" href=address download=name.clone() target="_blank">{name.clone()}</a> }
+                .into_any()
+        }
         (_, None) => view! { <span class="chip-name">{name}</span> }.into_any(),
     };
     view! { <li class=class title=title><Icon name=icon />{name}{button}</li> }.into_any()

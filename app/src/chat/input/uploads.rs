@@ -1,12 +1,9 @@
 //! Files on their way to the server, which become the draft's items.
 
-use js_sys::Uint8Array;
 use leptos::prelude::*;
 use skilldock_protocol::InputItem;
-use skilldock_protocol::limits::{MAX_IMAGE_BYTES, MAX_INPUT_ITEMS};
-use skilldock_viewmodel::composer::check_attachment;
+use skilldock_protocol::limits::{MAX_ATTACHMENT_BYTES, MAX_INPUT_ITEMS};
 use skilldock_viewmodel::format::counted;
-use wasm_bindgen_futures::JsFuture;
 use web_sys::{ClipboardEvent, File, FileList};
 
 use crate::state::Chat;
@@ -18,6 +15,8 @@ pub struct Uploads {
     chat: Chat,
     /// Each with its number and its file's name.
     under_way: RwSignal<Vec<(u32, String)>>,
+    /// The number of the one that is being sent, and its percentage.
+    pub(super) progress: RwSignal<(u32, u8)>,
     last_number: StoredValue<u32>,
     /// The person has asked to send, and the draft goes when the last upload has ended well.
     holds_send: RwSignal<bool>,
@@ -28,6 +27,7 @@ impl Uploads {
         Self {
             chat,
             under_way: RwSignal::default(),
+            progress: RwSignal::default(),
             last_number: StoredValue::new(0),
             holds_send: RwSignal::new(false),
         }
@@ -83,7 +83,7 @@ impl Uploads {
         chat.session.spawn(Box::pin(async move {
             for (number, file) in begun {
                 if !self.is_cancelled(number) {
-                    self.finish(number, &file.name(), uploaded(&chat.session.id(), &file).await);
+                    self.finish(number, &file.name(), self.send(number, &file).await);
                 }
             }
         }));
@@ -120,19 +120,21 @@ impl Uploads {
             self.send_when_done();
         }
     }
-}
 
-async fn uploaded(session_id: &str, file: &File) -> Result<InputItem, String> {
-    let unreadable = |_| "It is a folder, or could not be read.".to_owned();
-    // One byte past the largest limit shows that a file is too large.
-    let start = file.slice_with_i32_and_i32(0, MAX_IMAGE_BYTES as i32 + 1).map_err(unreadable)?;
-    let bytes = Uint8Array::new(&JsFuture::from(start.array_buffer()).await.map_err(unreadable)?).to_vec();
-    check_attachment(&bytes)?;
-    let attachment = upload(session_id, bytes).await.map_err(|error| error.to_string())?;
-    let (name, digest) = (file.name(), Some(attachment.digest));
-    Ok(if attachment.media_type.starts_with("image/") {
-        InputItem::Image { name, data: None, digest }
-    } else {
-        InputItem::File { name, text: None, path: None, digest }
-    })
+    async fn send(self, number: u32, file: &File) -> Result<InputItem, String> {
+        if file.size() > MAX_ATTACHMENT_BYTES as f64 {
+            return Err(format!("A file may have {} MB.", MAX_ATTACHMENT_BYTES >> 20));
+        }
+        let goes_on = move |percent| {
+            self.progress.try_set((number, percent));
+            !self.is_cancelled(number)
+        };
+        let attachment = upload(&self.chat.session.id(), file, goes_on).await?;
+        let (name, digest) = (file.name(), Some(attachment.digest));
+        Ok(if attachment.media_type.starts_with("image/") {
+            InputItem::Image { name, data: None, digest }
+        } else {
+            InputItem::File { name, text: None, path: None, digest }
+        })
+    }
 }

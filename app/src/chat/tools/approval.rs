@@ -35,6 +35,8 @@ fn question_and_details(preview: Preview, arguments: &Value) -> (&'static str, [
             };
             (question, [whole_text(&command), location(IconName::Folder, &working_dir, None)])
         }
+        Preview::Fetch { url, .. } => ("Fetch this page?", [whole_text(&url), ().into_any()]),
+        Preview::Question { question, .. } => ("The model asks", [whole_text(&question), ().into_any()]),
         Preview::Read { path } => {
             ("Let the model read this file?", [location(IconName::File, &path, None), ().into_any()])
         }
@@ -64,8 +66,13 @@ fn question_and_details(preview: Preview, arguments: &Value) -> (&'static str, [
 #[component]
 pub fn ApprovalCard(outbox: OutboxState, request: ApprovalRequest) -> impl IntoView {
     let ApprovalRequest { call_id, arguments, preview, grant, rule, caution, .. } = request;
-    let (question, details) = question_and_details(preview, &arguments);
     Effect::new(move || outbox.show_latest.notify());
+    if let Preview::Question { question, options } = preview {
+        return super::question::question_card(outbox, call_id, question, options);
+    }
+    let (question, details) = question_and_details(preview, &arguments);
+    let stays = (arguments["background"] == true)
+        .then(|| view! { <p class="hint">"It keeps running until it is stopped."</p> });
 
     let (call_id, reason) = (StoredValue::new(call_id), RwSignal::new(String::new()));
     let send = move |decision| {
@@ -103,6 +110,7 @@ pub fn ApprovalCard(outbox: OutboxState, request: ApprovalRequest) -> impl IntoV
         <div class="approval" role="group" aria-label="Approval">
             <h3><Icon name=IconName::Shield />{question}</h3>
             {Vec::from(details)}
+            {stays}
             {caution}
             <div class="approval-actions">{once}{for_chat}{always}</div>
             <form class="approval-denial" on:submit=deny_with_reason>

@@ -2,6 +2,9 @@
 
 mod approval;
 mod intent;
+mod question;
 mod row;
+mod subagent;
+mod todo;
 
 pub use row::ToolRow;

@@ -2,11 +2,15 @@
 
 use leptos::prelude::*;
 use serde_json::Value;
-use skilldock_protocol::{Approval, Block, Decision, IntentStatus, PANEL_INTENT, ToolCall, ToolResult, ToolStatus};
+use skilldock_protocol::{
+    ASK_USER, Approval, Block, Decision, IntentStatus, PANEL_INTENT, TASK, TODO, ToolCall, ToolResult, ToolStatus,
+};
 use skilldock_viewmodel::tool_call::subject;
 
 use super::approval::ApprovalCard;
 use super::intent::{self, CallPosition};
+use super::subagent::{InSubagent, subagent_button};
+use super::todo::checklist;
 use crate::chat::blocks::Fold;
 use crate::state::{Chat, StreamState};
 use crate::ui::{Icon, IconName, LongText, PatchView, diff_counts, visible};
@@ -29,7 +33,7 @@ impl CallState {
         match (approval.map(|approval| approval.decision), result) {
             (Some(None), None) => Self::Waiting,
             (_, None) => Self::Running,
-            (Some(Some(Decision::Deny)), Some(_)) => Self::Denied,
+            (Some(Some(Decision::Deny)), Some(result)) if !result.ok => Self::Denied,
             _ if intent.is_some_and(|intent| intent.status == IntentStatus::Denied) => Self::Denied,
             _ if intent.is_some_and(|intent| intent::asks(chat, intent)) => Self::Asked,
             (_, Some(result)) if result.ok => Self::Done,
@@ -64,12 +68,17 @@ fn labelled(label: &'static str, content: AnyView) -> AnyView {
     view! { <p class="fold-label">{label}</p> {content} }.into_any()
 }
 
-fn details(call: &ToolCall, result: Option<ToolResult>) -> AnyView {
+fn details(chat: Chat, call: &ToolCall, result: Option<ToolResult>) -> AnyView {
     let command = call.arguments.get("command").and_then(Value::as_str).filter(|_| call.name == "shell");
     let (label, input) = match command {
         Some(command) => ("Command", command.to_owned()),
         None => ("Arguments", format!("{:#}", call.arguments)),
     };
+    let image = |digest: &String| {
+        let src = format!("/api/sessions/{}/contents/{digest}", chat.session.id());
+        view! { <img class="tool-image" src=src alt="What the model was shown" /> }
+    };
+    let images = result.iter().flat_map(|result| &result.images).map(image).collect_view();
     let output = match result {
         Some(ToolResult { diff: Some(diff), .. }) if !diff.is_empty() => {
             return view! { <PatchView diff /> }.into_any();
@@ -78,7 +87,7 @@ fn details(call: &ToolCall, result: Option<ToolResult>) -> AnyView {
         None => None,
     };
     let input = view! { <pre class="tool-text" tabindex="0">{visible(&input)}</pre> };
-    (labelled(label, input.into_any()), output).into_any()
+    (labelled(label, input.into_any()), output, images).into_any()
 }
 
 /// The row of one tool call.
@@ -112,23 +121,35 @@ pub fn ToolRow(chat: Chat, seq: u64, index: usize, call: ToolCall) -> impl IntoV
         {move || Some(diff_counts(&result()?.diff?))}
         {move || state.get().mark()}
     };
+    // One call may ask several times, with no pause between.
+    let request = Memo::new(move |_| {
+        (state.get() == CallState::Waiting).then(|| chat.stream.transcript.read().pending_approval().cloned())?
+    });
+    let is_subagents = use_context::<InSubagent>().is_some();
     let under_row = move || match state.get() {
-        CallState::Waiting => {
-            let request = chat.stream.transcript.read_untracked().pending_approval().cloned()?;
-            Some(view! { <ApprovalCard outbox=chat.outbox request /> }.into_any())
+        CallState::Waiting if is_subagents => {
+            Some(view! { <p class="hint">"It waits for your answer in the chat."</p> }.into_any())
         }
+        CallState::Waiting => Some(view! { <ApprovalCard outbox=chat.outbox request=request.get()? /> }.into_any()),
         CallState::Running => {
             Some(view! { <LiveOutput stream=chat.stream call_id=call.read_value().call_id.clone() /> }.into_any())
         }
         CallState::Interrupted => None,
         // Untracked, so that a change to some other panel leaves a half-filled form alone.
         _ if is_intent => result().map(|result| untrack(|| intent::outcome(CallPosition { chat, seq, index }, result))),
+        CallState::Done if call.read_value().name == TODO => checklist(chat.stream, seq, index),
+        CallState::Done if call.read_value().name == ASK_USER => {
+            let answer = result()?.result.replace("The user answered:", "You answered:");
+            Some(view! { <p class="tool-answer" dir="auto">{answer}</p> }.into_any())
+        }
         _ => None,
     };
+    let opener = (call.read_value().name == TASK).then(|| subagent_button(chat, seq, &call.read_value().call_id));
     let row = view! {
         <Fold class="tool" summary=summary.into_any()>
-            {move || details(&call.read_value(), result())}
+            {move || details(chat, &call.read_value(), result())}
         </Fold>
+        {opener}
         {under_row}
     }
     .into_any();

@@ -1,8 +1,10 @@
-//! Markdown on the page: a typed tree turned into elements, never into HTML text.
+//! Markdown on the page: a typed tree turned into elements, never into HTML text. Only checked MathML is.
 
 mod code;
 mod copy;
+mod image;
 mod long;
+mod math;
 mod tree;
 
 use leptos::prelude::*;
@@ -10,6 +12,7 @@ use skilldock_viewmodel::markdown::{Stream, parse};
 
 pub use code::span_view;
 pub use copy::CopyButton;
+pub use image::ImageSession;
 use long::long_block_view;
 use tree::{block_view, blocks_view};
 

@@ -102,6 +102,8 @@ fn inline_view(inline: &Inline) -> AnyView {
             .into_any()
         }
         Inline::Image { src, alt } => view! { <img src=src.clone() alt=alt.clone() loading="lazy" /> }.into_any(),
+        Inline::LocalImage { path, alt } => super::image::local_image(path, alt),
+        Inline::Math { source, is_block } => super::math::math_view(source, *is_block),
         Inline::Task { done } => {
             let label = if *done { "Done" } else { "Not done" };
             view! { <input type="checkbox" disabled checked=*done aria-label=label /> }.into_any()

@@ -12,6 +12,7 @@ mod summary;
 mod tools;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -28,7 +29,6 @@ use self::record::Record;
 use self::room::Room;
 use self::skills::SkillRead;
 use crate::items::Attachments;
-use crate::limits::MAX_STEPS;
 use crate::{Ending, Model, ModelFailure, READ_SKILL, ToolSpec, Toolbox, TurnSkills, Verdict};
 
 pub struct TurnPlan {
@@ -46,7 +46,14 @@ pub struct TurnPlan {
     /// The history. The last is the turn to answer, with no blocks.
     pub turns: Vec<Turn>,
     pub toolbox: Arc<dyn Toolbox>,
+    /// Where the attached files are for the tools.
+    pub attachment_folder: Option<PathBuf>,
+    pub max_steps: u32,
+    pub steering: Steering,
 }
+
+/// Messages that wait to join the running turn, each with its `seq`.
+pub type Steering = Arc<parking_lot::Mutex<Vec<(u64, String)>>>;
 
 #[derive(Debug)]
 pub enum TurnEvent {
@@ -89,7 +96,7 @@ pub async fn run_turn(mut plan: TurnPlan, events: mpsc::Sender<TurnEvent>, cance
         usage: None,
         cost_usd: None,
         context_tokens: 0,
-        attachments: Attachments::new(std::mem::take(&mut plan.attachments)),
+        attachments: Attachments::new(std::mem::take(&mut plan.attachments), plan.attachment_folder.take()),
         images_from_seq: 0,
         room: Room::default(),
         reached_step_limit: false,
@@ -151,7 +158,11 @@ impl Run {
 
     async fn steps(&mut self) -> Result<TurnStatus, ApiError> {
         let mut step = 0;
-        while step < MAX_STEPS {
+        while step < self.plan.max_steps {
+            let steering = std::mem::take(&mut *self.plan.steering.lock());
+            for (message_seq, text) in steering {
+                self.record.store(Event::TurnSteered { message_seq, text }).await;
+            }
             let request = self.fitted_request().await;
             if self.cancel.is_cancelled() {
                 return Ok(TurnStatus::Interrupted);
@@ -209,18 +220,13 @@ impl Run {
             step += 1;
         }
         self.reached_step_limit = true;
-        self.record.notice(format!("The turn stopped at its limit of {MAX_STEPS} steps.")).await;
+        self.record.notice(format!("The turn stopped at its limit of {step} steps.")).await;
         Ok(TurnStatus::Completed)
     }
 
     fn add_usage(&mut self, usage: Option<&Usage>) {
         let Some(usage) = usage else { return };
-        let total = self.usage.get_or_insert_default();
-        total.input_tokens = total.input_tokens.saturating_add(usage.input_tokens);
-        total.output_tokens = total.output_tokens.saturating_add(usage.output_tokens);
-        total.cached_input_tokens = total.cached_input_tokens.saturating_add(usage.cached_input_tokens);
-        total.cache_write_tokens = total.cache_write_tokens.saturating_add(usage.cache_write_tokens);
-        total.estimated |= usage.estimated;
+        add(self.usage.get_or_insert_default(), usage);
         // Request by request, since a long prompt may have other prices.
         if let Some(cost) = self.plan.model.cost(usage) {
             *self.cost_usd.get_or_insert_default() += cost;
@@ -229,8 +235,21 @@ impl Run {
 
     fn receipt(&self) -> Receipt {
         let receipt = self.skills_receipt();
-        Receipt { usage: self.usage.clone(), cost_usd: self.cost_usd, context_tokens: self.context_tokens, ..receipt }
+        let (mut usage, mut cost_usd) = (self.usage.clone(), self.cost_usd);
+        for (used, cost) in self.record.spent.lock().values() {
+            add(usage.get_or_insert_default(), used);
+            cost_usd = cost.map(|cost| cost + cost_usd.unwrap_or_default()).or(cost_usd);
+        }
+        Receipt { usage, cost_usd, context_tokens: self.context_tokens, ..receipt }
     }
+}
+
+fn add(total: &mut Usage, usage: &Usage) {
+    total.input_tokens = total.input_tokens.saturating_add(usage.input_tokens);
+    total.output_tokens = total.output_tokens.saturating_add(usage.output_tokens);
+    total.cached_input_tokens = total.cached_input_tokens.saturating_add(usage.cached_input_tokens);
+    total.cache_write_tokens = total.cache_write_tokens.saturating_add(usage.cache_write_tokens);
+    total.estimated |= usage.estimated;
 }
 
 fn ending_notice(ending: Ending, answered: bool) -> Option<&'static str> {

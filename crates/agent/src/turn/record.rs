@@ -5,17 +5,24 @@ use tokio::sync::mpsc;
 
 use super::TurnEvent;
 use crate::CallContext;
+use crate::toolbox::Spent;
 
 /// Sends a turn's events on, and folds them into the history that the next request is made of.
 pub(super) struct Record {
     transcript: Transcript,
     notices: HashSet<String>,
     events: mpsc::Sender<TurnEvent>,
+    pub spent: Spent,
 }
 
 impl Record {
     pub fn new(turns: Vec<Turn>, events: mpsc::Sender<TurnEvent>) -> Self {
-        Self { transcript: Transcript { turns, ..Transcript::default() }, notices: HashSet::new(), events }
+        Self {
+            transcript: Transcript { turns, ..Transcript::default() },
+            notices: HashSet::new(),
+            events,
+            spent: Spent::default(),
+        }
     }
 
     pub fn running_seq(&self) -> u64 {
@@ -40,7 +47,9 @@ impl Record {
     }
 
     pub fn call_context(&self, call_id: &str) -> CallContext {
-        CallContext::new(call_id.to_owned(), self.events.clone())
+        let mut context = CallContext::new(call_id.to_owned(), self.events.clone());
+        context.spent = self.spent.clone();
+        context
     }
 
     pub async fn send(&self, event: TurnEvent) {

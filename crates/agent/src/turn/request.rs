@@ -4,6 +4,7 @@ use skilldock_protocol::Turn;
 
 use super::Run;
 use crate::history::{self, Style};
+use crate::markup::SKILL_TAG;
 use crate::markup::{add_paragraph, block};
 use crate::{Message, ModelRequest, prompt};
 
@@ -46,9 +47,14 @@ impl Run {
         if !skills.is_empty() {
             add_paragraph(&mut opening, KEPT_SKILLS_HEADING);
         }
-        for (skill, invoked_in) in skills {
-            let turn = self.record.summarised_turns().iter().find(|turn| Some(turn.seq) == invoked_in);
-            add_paragraph(&mut opening, &prompt::inlined(&[skill], turn));
+        for (skill, used) in skills {
+            let turn = self.record.summarised_turns().iter().find(|turn| turn.seq == used.turn_seq);
+            let as_read = turn.filter(|_| !used.is_invoked && skill.digest == used.skill.digest);
+            let text = match as_read.and_then(|turn| skill.as_read_in(turn)) {
+                Some(text) => format!("{}\n\n{}", block(SKILL_TAG, &skill.id, text), prompt::folder_line(skill)),
+                None => prompt::inlined(&[skill], turn.filter(|_| used.is_invoked)),
+            };
+            add_paragraph(&mut opening, &text);
         }
         Some(opening)
     }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use serde_json::json;
-use skilldock_protocol::{Receipt, SkillUse, ToolCall, estimate_tokens};
+use serde_json::{Value, json};
+use skilldock_protocol::{Receipt, SkillUse, TASK, ToolCall, estimate_tokens};
 
 use super::{Run, TurnEvent};
 use crate::{AutoSkills, EarlierSkill, SHELL, TurnSkill, by_id, count_read, prompt};
@@ -32,18 +32,24 @@ impl Run {
         }
     }
 
-    /// Runs the commands whose output the invoked skills ask for, as the model's own would run.
+    /// Runs the commands whose output the invoked skills ask for, and the skills that ask for a subagent.
     pub(super) async fn run_skill_commands(&mut self) {
-        let Some(turn) = self.record.live_turns().last().filter(|_| self.offers(SHELL)) else { return };
-        let commands = |skill: &TurnSkill| skill.commands(Some(&skill.arguments_in(&turn.message.input.text)));
-        let commands: Vec<String> = by_id(&self.plan.skills.invoked).into_iter().flat_map(commands).collect();
-        for command in commands {
-            if self.cancel.is_cancelled() {
-                return;
+        let Some(message) = self.record.live_turns().last().map(|turn| turn.message.input.text.clone()) else { return };
+        for skill in by_id(&self.plan.skills.invoked).into_iter().cloned().collect::<Vec<_>>() {
+            for command in skill.commands(Some(&skill.arguments_in(&message))) {
+                self.call_for_skill(SHELL, json!({ "command": command })).await;
             }
-            let (call_id, name, arguments) =
-                (self.call_ids.claim(None), SHELL.to_owned(), json!({ "command": command }));
-            self.run_call(ToolCall { call_id, name, arguments, for_skill: true, ..ToolCall::default() }).await;
+            let text = skill.as_written_for(self.record.live_turns().last());
+            if let Some(arguments) = skill.as_task(&text, &message) {
+                self.call_for_skill(TASK, arguments).await;
+            }
+        }
+    }
+
+    async fn call_for_skill(&mut self, name: &str, arguments: Value) {
+        if self.offers(name) && !self.cancel.is_cancelled() {
+            let (call_id, name) = (self.call_ids.claim(None), name.to_owned());
+            self.run_together(&[ToolCall { call_id, name, arguments, for_skill: true, ..ToolCall::default() }]).await;
         }
     }
 
@@ -74,16 +80,16 @@ impl Run {
         receipt
     }
 
-    /// The skills whose text the summary would otherwise have taken away, each with the turn that invoked it.
-    pub(super) fn kept_skills(&self) -> Vec<(&TurnSkill, Option<u64>)> {
+    /// The skills whose text the summary would otherwise have taken away, each as it is now and with its last use.
+    pub(super) fn kept_skills(&self) -> Vec<(&TurnSkill, &EarlierSkill)> {
         let (skills, through) = (&self.plan.skills, self.record.summarised_turns().last().map(|turn| turn.seq));
         let mut uses: Vec<&EarlierSkill> = skills.earlier.iter().filter(|it| Some(it.turn_seq) <= through).collect();
         // The latest invocation has the arguments, which a later read lacks.
         uses.sort_by_key(|it| (&it.skill.id, std::cmp::Reverse((it.is_invoked, it.turn_seq))));
         uses.dedup_by(|one, other| one.skill.id == other.skill.id);
-        let kept = uses.into_iter().filter_map(|EarlierSkill { skill, turn_seq, is_invoked, .. }| {
+        let kept = uses.into_iter().filter_map(|used @ EarlierSkill { skill, .. }| {
             let now = skills.selected.iter().find(|selected| selected.id == skill.id).unwrap_or(skill);
-            (!now.inline).then_some((now, is_invoked.then_some(*turn_seq)))
+            (!now.inline).then_some((now, used))
         });
         kept.collect()
     }

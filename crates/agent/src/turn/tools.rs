@@ -12,6 +12,7 @@ impl Run {
 
     pub(super) async fn withdraw_tools(&mut self) {
         self.tools.clear();
+        self.attachments.folder = None;
         self.written_tools = self.plan.toolbox.written_tools();
         self.prompt_sections = self.plan.toolbox.prompt_sections(false);
         self.inline_skills("This model cannot call tools").await;

@@ -64,7 +64,7 @@ async fn skills_that_were_read_or_invoked_outlive_each_summary() {
         let ran = run(TurnPlan { skills: skills.clone(), ..plan(&rig, history) }).await;
         assert_eq!(ran.compactions(), [(seq - 2, summary)]);
         let opening = rig.content(rig.request_count() - 1, 1);
-        assert!(opening.contains("<skill name=\"lists\">\n# lists\n</skill>"));
+        assert!(opening.contains("<skill name=\"lists\">\nText of lists"));
         assert_eq!((opening.matches("<skill ").count(), opening.matches("gist.").count()), (2, 1));
         assert!(opening.contains("<skill name=\"tone\">"));
         assert_eq!(ran.outcome.receipt.skills[1].used, SkillUse::Read);

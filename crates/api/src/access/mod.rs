@@ -16,7 +16,7 @@ use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use skilldock_protocol::limits::MAX_REQUEST_BYTES;
-use skilldock_protocol::{ErrorCode, SECRET_HEADER};
+use skilldock_protocol::{ErrorCode, PREVIEW_PREFIX, SECRET_HEADER};
 
 pub use self::addresses::PublicUrl;
 use self::addresses::{Foreign, OwnAddresses};
@@ -95,14 +95,21 @@ async fn check(State(access): State<Arc<Access>>, request: Request, next: Next) 
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
-    headers.insert("cross-origin-resource-policy", HeaderValue::from_static("same-origin"));
+    headers.entry("cross-origin-resource-policy").or_insert(HeaderValue::from_static("same-origin"));
     response
 }
 
 /// The answer to a request that must not reach its route.
 fn intercept(access: &Access, request: &Request) -> Option<Response> {
     let (headers, path) = (request.headers(), request.uri().path());
-    if let Err(foreign) = access.addresses.check(headers) {
+    let checked = access.addresses.check(headers);
+    // A previewed page has no origin, and its route checks its ticket.
+    let has_no_origin = || headers.get(header::ORIGIN).is_some_and(|origin| origin == "null");
+    let is_own_host = checked.is_ok() || matches!(checked, Err(Foreign::Origin)) && has_no_origin();
+    if is_own_host && request.method() == Method::GET && path.starts_with(PREVIEW_PREFIX) {
+        return None;
+    }
+    if let Err(foreign) = checked {
         let message = match foreign {
             Foreign::Host => "This server does not answer to that Host. To allow it, set publicUrl in config.json.",
             Foreign::Origin => "Requests from another Origin are refused. To allow one, set publicUrl in config.json.",

@@ -5,7 +5,7 @@ use skilldock_test_support::Reply;
 
 use crate::support::{App, Client, TOKEN, system_prompt};
 
-const BUILTIN: &str = "git-status, git-diff, file-browser, text-editor, image-viewer, jobs";
+const BUILTIN: &str = "git-status, git-diff, file-browser, text-editor, image-viewer, file-preview, jobs";
 
 fn add_applet(app: &App, slug: &str) {
     app.write(&format!("data/applets/{slug}/meta.json"), r#"{"params": {"day": {"description": "Which day"}}}"#);

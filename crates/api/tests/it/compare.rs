@@ -43,10 +43,10 @@ async fn a_replay_starts_from_the_receipt_and_gets_the_same_messages() {
     let asked = with_its_choices(&app, turn_of(&client, 2)).await;
     let choices = &asked["choices"];
     assert_eq!([&choices["selectedSkillIds"], &choices["pinnedSkillIds"]], [&json!(["notes"]); 2]);
-    replay(&app, asked).await;
+    let replay = replay(&app, asked).await;
     let requests = app.model.requests();
     let said = |index: usize| requests[index].body["messages"].as_array().unwrap()[1..].to_vec();
-    assert_eq!(said(4), said(2));
+    assert_eq!(json!(said(4)).to_string().replace(&replay.session, &client.session), json!(said(2)).to_string());
     assert!(said(4)[0].to_string().contains("attached"));
 }
 

@@ -15,12 +15,13 @@ use self::folder::OwnApplet;
 pub use self::model::{details, prompt_section};
 
 const MAX_OWN_APPLETS: usize = 100;
-const BUILTIN: [(&str, &str); 6] = [
+const BUILTIN: [(&str, &str); 7] = [
     ("git-status", include_str!("../../builtin/git-status/meta.json")),
     ("git-diff", include_str!("../../builtin/git-diff/meta.json")),
     ("file-browser", include_str!("../../builtin/file-browser/meta.json")),
     ("text-editor", include_str!("../../builtin/text-editor/meta.json")),
     ("image-viewer", include_str!("../../builtin/image-viewer/meta.json")),
+    ("file-preview", include_str!("../../builtin/file-preview/meta.json")),
     ("jobs", include_str!("../../builtin/jobs/meta.json")),
 ];
 

@@ -32,6 +32,7 @@ fn the_built_in_applets_and_the_example_are_whole() {
         ("file-browser", vec!["path"]),
         ("text-editor", vec!["file"]),
         ("image-viewer", vec!["file"]),
+        ("file-preview", vec!["file"]),
         ("jobs", vec![]),
     ];
     assert_eq!(required, expected);
@@ -81,7 +82,7 @@ fn a_broken_applet_is_reported_and_hides_no_other() {
     write(folder, ".git/config", "");
 
     let found = list(folder);
-    assert_eq!(found.applets[6..].iter().map(|applet| &applet.name).collect::<Vec<_>>(), ["good"]);
+    assert_eq!(found.applets[7..].iter().map(|applet| &applet.name).collect::<Vec<_>>(), ["good"]);
     assert_eq!(found.ignored.len(), broken.len() + 1);
     for (name, reason) in broken.map(|(name, _, reason)| (name, reason)).into_iter().chain([("bare", "content.html")]) {
         let ignored = found.ignored.iter().find(|ignored| Path::new(&ignored.source).ends_with(name)).unwrap();

@@ -59,6 +59,14 @@ impl CheckedPath {
         file.replace(name)
     }
 
+    /// Like [`Self::replace`], for content that need not fit in memory.
+    pub fn replace_from(&self, source: &mut dyn io::Read) -> io::Result<()> {
+        let (folder, name) = self.parent(true)?;
+        let mut file = TempFile::new(&folder)?;
+        io::copy(source, &mut file)?;
+        file.replace(name)
+    }
+
     /// An error at this path, as a sentence.
     pub fn explain(&self, error: &io::Error) -> String {
         let shown = &self.shown;

@@ -96,9 +96,11 @@ impl<'a> Report<'a> {
     }
 
     pub fn approval(&mut self, request: &ApprovalRequest, allowed: bool) {
-        if !allowed {
+        if request.name == skilldock_protocol::ASK_USER {
+            self.console.warn("The model asked a question, and was told that nobody can answer.");
+        } else if !allowed {
             self.console.aside(WARNING, "denied", &format!("{} needs approval, which --allow gives", request.name));
-            self.denied_call_id = Some(request.call_id.clone());
+            self.denied_call_id = Some(skilldock_protocol::asking_call(&request.call_id).to_owned());
         } else if let Some(caution) = &request.caution {
             self.console.warn(caution);
         }

@@ -163,6 +163,7 @@ impl Chat {
                 Vec::new(),
             )),
             attachments: Default::default(),
+            attachment_folder: None,
             turns: transcript.turns,
             thread: self.thread.0.lock().clone(),
             toolbox: Arc::new(Toolboxes(Vec::new())),

@@ -53,6 +53,7 @@ impl SessionHandle<'_> {
         let kind = SessionKind::Replay { source_id: self.id.to_owned() };
         let mut fork = SessionRecord { last_seq: turn_seq - 1, kind, ..new_record(attributes)? };
         self.sessions.settle_folder(&fork.id, &mut fork.attributes, Some(self.id)).await?;
+        self.sessions.share_uploads(self.id, &fork.id).await?;
         self.sessions.store.fork_session(self.id, &fork).await.map_err(storage_error)?;
         let (replay_id, before, turn) = (fork.id, original.receipt.skills, original.turn);
         let started = async {

@@ -3,8 +3,9 @@
 use skilldock_agent::Verdict;
 use skilldock_protocol::limits::MAX_DENIAL_REASON_CHARS;
 use skilldock_protocol::{
-    ApiError, ApprovalMode, ApprovalRequest, Decision, ErrorCode, Event, LiveMessage, TextInput, TurnKind,
+    ApiError, ApprovalMode, ApprovalRequest, Decision, ErrorCode, Event, LiveMessage, Preview, TextInput, TurnKind,
 };
+use skilldock_store::SessionKind;
 use tokio::sync::oneshot;
 
 use super::SessionTask;
@@ -42,7 +43,22 @@ impl SessionTask {
 
     /// The answer is stored before the call runs, so the history never shows a call that nobody allowed.
     pub async fn answer_approval(&mut self, call_id: String, decision: Decision, reason: Option<String>) -> Result<()> {
-        let reason = reason.map(|it| it.trim().to_owned()).filter(|it| !it.is_empty() && decision == Decision::Deny);
+        if let SessionKind::Subagent { .. } = self.record.kind {
+            return self.require_writable();
+        }
+        self.resolve_approval(call_id, decision, reason).await
+    }
+
+    pub(super) async fn resolve_approval(
+        &mut self,
+        call_id: String,
+        decision: Decision,
+        reason: Option<String>,
+    ) -> Result<()> {
+        let is_question =
+            self.transcript.pending_approval().is_some_and(|it| matches!(it.preview, Preview::Question { .. }));
+        let is_kept = |reason: &String| !reason.is_empty() && (is_question || decision == Decision::Deny);
+        let reason = reason.map(|it| it.trim().to_owned()).filter(is_kept);
         if reason.as_ref().is_some_and(|reason| reason.chars().count() > MAX_DENIAL_REASON_CHARS) {
             let message = format!("A reason has at most {MAX_DENIAL_REASON_CHARS} characters.");
             return Err(ApiError::new(ErrorCode::TooLarge, message));
@@ -73,7 +89,10 @@ impl SessionTask {
             self.sessions.announce(LiveMessage::PermissionsChanged);
         }
         if let Some(answer) = self.turn.as_mut().and_then(|turn| turn.approval.take()) {
-            let _ = answer.send(if decision == Decision::Deny { Verdict::Denied { reason } } else { Verdict::Allowed });
+            let _ = answer.send(match decision {
+                Decision::Deny => Verdict::Denied { reason },
+                _ => reason.map_or(Verdict::Allowed, Verdict::Answered),
+            });
         }
         Ok(())
     }

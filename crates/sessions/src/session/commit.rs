@@ -1,6 +1,6 @@
 //! Store first, then broadcast: no client ever sees what a crash could take back.
 
-use skilldock_protocol::{Attributes, Event, LiveMessage, StoredEvent};
+use skilldock_protocol::{Attributes, Event, LiveMessage, StoredEvent, asking_call};
 use skilldock_store::{Change, Checkpoint, CheckpointChange, SessionKind};
 
 use super::SessionTask;
@@ -31,7 +31,12 @@ impl SessionTask {
         let unread = self.record.unread || settles || (is_late_reply && step.checkpoint.is_none());
         let waiting = step.events.iter().fold(before.waiting, |waiting, event| match event {
             Event::ApprovalRequest(_) => true,
-            Event::ApprovalResolved { .. } | Event::ToolResult(_) | Event::TurnSettled(_) => false,
+            // Another subagent may be the one that asks.
+            Event::ToolResult(result) => {
+                waiting
+                    && self.transcript.pending_approval().is_some_and(|it| asking_call(&it.call_id) != result.call_id)
+            }
+            Event::ApprovalResolved { .. } | Event::TurnSettled(_) => false,
             _ => waiting,
         });
         let checkpoint = match &step.checkpoint {

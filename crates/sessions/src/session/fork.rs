@@ -21,6 +21,7 @@ impl SessionTask {
         let mut fork = SessionRecord { last_seq: turn.settled_seq, ..new_record(self.fork_attributes())? };
         fork.attributes.dismissed_skills.retain(|_, through| *through <= turn.settled_seq);
         self.sessions.settle_folder(&fork.id, &mut fork.attributes, Some(&self.record.id)).await?;
+        self.sessions.share_uploads(&self.record.id, &fork.id).await?;
         self.sessions.store.fork_session(&self.record.id, &fork).await.map_err(storage_error)?;
         Ok(fork.id)
     }

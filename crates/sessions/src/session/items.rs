@@ -1,16 +1,28 @@
 //! Checking a message's items, and putting them in the form in which they are stored.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use base64::Engine;
+use skilldock_agent_registry::Agent;
 use skilldock_base::sha256_hex;
 use skilldock_protocol::limits::{MAX_INPUT_ITEMS, MAX_ITEM_NAME_CHARS};
-use skilldock_protocol::{ApiError, ErrorCode, InputItem, Skill, TextInput};
+use skilldock_protocol::{ApiError, ErrorCode, InputItem, MentionKind, Skill, TextInput, mentions};
 use skilldock_skills::Library;
 
 use super::SessionTask;
 use super::attributes::why_unknown;
 use crate::{Result, attachments, blocking, storage_error};
+
+const MAX_LOOKED_UP_MENTIONS: usize = 100;
+
+/// What an image or a file comes to.
+enum Content {
+    /// With its path, if it came by one.
+    Bytes { name: String, path: Option<String>, bytes: Vec<u8> },
+    /// It cannot go with a message, so the model is told where it is.
+    OnDisk(InputItem),
+}
 
 impl SessionTask {
     pub(super) async fn resolved_items(&self, items: Vec<InputItem>) -> Result<Vec<InputItem>> {
@@ -24,16 +36,21 @@ impl SessionTask {
         for item in items {
             let item = match item {
                 InputItem::Skill { name, path } => self.resolved_skill(name, path)?,
-                other => {
-                    let (name, path, bytes) = self.bytes_of(other).await?;
-                    let (media_type, bytes) = attachments::checked(&name, bytes)?;
-                    let digest = Some(sha256_hex(&bytes));
-                    contents.extend(digest.clone().zip(Some(bytes)));
-                    match media_type {
-                        attachments::TEXT => InputItem::File { name, text: None, path, digest },
-                        _ => InputItem::Image { name, data: None, digest },
-                    }
-                }
+                other => match self.content_of(other).await? {
+                    Content::OnDisk(item) => item,
+                    Content::Bytes { name, path, bytes } => match attachments::checked(&name, bytes) {
+                        Ok((media_type, bytes)) => {
+                            let digest = Some(sha256_hex(&bytes));
+                            contents.extend(digest.clone().zip(Some(bytes)));
+                            match media_type {
+                                attachments::TEXT => InputItem::File { name, text: None, path, digest },
+                                _ => InputItem::Image { name, data: None, digest },
+                            }
+                        }
+                        Err(_) if path.is_some() => InputItem::File { name, text: None, path, digest: None },
+                        Err(error) => return Err(error),
+                    },
+                },
             };
             if !resolved.contains(&item) {
                 resolved.push(item);
@@ -45,39 +62,73 @@ impl SessionTask {
         Ok(resolved)
     }
 
-    /// An image's or file's name, its path if it came by one, and its content.
-    async fn bytes_of(&self, item: InputItem) -> Result<(String, Option<String>, Vec<u8>)> {
+    async fn content_of(&self, item: InputItem) -> Result<Content> {
         let named = |name: String, otherwise: &str| if name.trim().is_empty() { otherwise.to_owned() } else { name };
-        match item {
+        let (name, path, digest) = match item {
             InputItem::Image { name, data: Some(data), .. } => {
                 let encoded = data.split_once(";base64,").map_or(data.as_str(), |(_, encoded)| encoded).trim();
                 let decoded = base64::prelude::BASE64_STANDARD.decode(encoded);
                 let bytes =
                     decoded.map_err(|error| ApiError::invalid(format!("An image's data is not base64: {error}")))?;
-                Ok((named(name, "image"), None, bytes))
+                return Ok(Content::Bytes { name: named(name, "image"), path: None, bytes });
             }
-            InputItem::File { name, text: Some(text), .. } => Ok((named(name, "file"), None, text.into_bytes())),
-            InputItem::File { name, path, digest: Some(digest), .. } => {
-                Ok((named(name, "file"), path, self.sessions.open(&self.record.id).content(&digest).await?.1))
+            InputItem::File { name, text: Some(text), .. } => {
+                return Ok(Content::Bytes { name: named(name, "file"), path: None, bytes: text.into_bytes() });
             }
-            InputItem::Image { name, digest: Some(digest), .. } => {
-                Ok((named(name, "image"), None, self.sessions.open(&self.record.id).content(&digest).await?.1))
-            }
+            InputItem::File { name, path, digest: Some(digest), .. } => (named(name, "file"), path, digest),
+            InputItem::Image { name, digest: Some(digest), .. } => (named(name, "image"), None, digest),
             InputItem::File { name, path: Some(path), .. } => {
                 let (workspace, wanted) = (self.workspace(), path.clone());
                 let read = blocking(move || skilldock_tools::read_mentioned_file(&workspace, &wanted)).await?;
-                Ok((named(name, &path), Some(path), read.map_err(ApiError::invalid)?))
+                let (name, path) = (named(name, &path), Some(path));
+                return Ok(match read.map_err(ApiError::invalid)? {
+                    Some(bytes) => Content::Bytes { name, path, bytes },
+                    None => Content::OnDisk(InputItem::File { name, text: None, path, digest: None }),
+                });
             }
-            _ => Err(ApiError::invalid("An image needs `data` or `digest`, and a file `text`, `path` or `digest`.")),
+            _ => {
+                return Err(ApiError::invalid(
+                    "An image needs `data` or `digest`, and a file `text`, `path` or `digest`.",
+                ));
+            }
+        };
+        match self.sessions.open(&self.record.id).content(&digest).await {
+            Ok((_, bytes)) => Ok(Content::Bytes { name, path, bytes }),
+            Err(_) if self.sessions.upload_file(&self.record.id, &digest).is_some_and(|file| file.exists()) => {
+                Ok(Content::OnDisk(InputItem::File { name, text: None, path: None, digest: Some(digest) }))
+            }
+            Err(error) => Err(error),
         }
     }
 
-    /// The skill that a message invokes by starting with `/name`. A panel's command comes first.
-    pub(super) async fn slash_skill(&self, input: &TextInput) -> Option<InputItem> {
+    /// The files that a message names in full with `@`, and that are not among its items.
+    pub(super) async fn mentioned_files(&self, input: &TextInput) -> Result<Vec<InputItem>> {
+        let is_item = |wanted: &str| {
+            let is_it = |item: &InputItem| matches!(item, InputItem::File { path: Some(path), .. } if path == wanted);
+            input.items.iter().any(|item| item.name() == wanted || is_it(item))
+        };
+        let named = mentions(&input.text).into_iter().filter(|it| it.kind == MentionKind::File && !is_item(it.name));
+        let paths: Vec<String> = named.map(|it| it.name.to_owned()).take(MAX_LOOKED_UP_MENTIONS).collect();
+        let may_read = |agent: Arc<Agent>| agent.tool_policy().allows("read") && !agent.info().is_external;
+        if paths.is_empty() || input.intent.is_some() || !self.agent().is_ok_and(may_read) {
+            return Ok(Vec::new());
+        }
+        let workspace = self.workspace();
+        let files = blocking(move || skilldock_tools::attachable_files(&workspace, paths)).await?.into_iter();
+        let item = |path| InputItem::File { name: String::new(), text: None, path: Some(path), digest: None };
+        Ok(files.take(MAX_INPUT_ITEMS.saturating_sub(input.items.len())).map(item).collect())
+    }
+
+    /// The skill that a message invokes by starting with `/name`.
+    pub(super) fn slash_skill(&self, text: &str) -> Option<InputItem> {
         let library = self.library.last_scan()?;
-        let skill = library.resolve(slash_name(&input.text)?).filter(|skill| !skill.disable_user_invocation)?;
-        let is_command = self.command_in(input, &self.record.attributes).await.is_some();
-        (!is_command).then(|| InputItem::Skill { name: skill.id.clone(), path: Some(skill.skill_path.clone()) })
+        let name = slash_name(text)?;
+        match library.resolve_reference(name) {
+            Some(skill) if skill.disable_user_invocation => None,
+            Some(skill) => Some(InputItem::Skill { name: skill.id.clone(), path: Some(skill.skill_path.clone()) }),
+            // So that the message is refused with the reason.
+            None => why_unknown(&library, name).map(|_| InputItem::Skill { name: name.to_owned(), path: None }),
+        }
     }
 
     fn resolved_skill(&self, name: String, path: Option<String>) -> Result<InputItem> {

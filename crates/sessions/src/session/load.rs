@@ -28,6 +28,7 @@ impl SessionTask {
             turn: None,
             unsaved: Vec::new(),
             inherited: None,
+            delegation: None,
             conditions: Vec::new(),
             is_reverting: false,
             deleted: false,

@@ -2,7 +2,7 @@
 
 use skilldock_protocol::limits::{MAX_CLIENT_MESSAGE_ID_BYTES, MAX_MESSAGE_BYTES, MAX_QUEUED_MESSAGES};
 use skilldock_protocol::{
-    ApiError, Attributes, AttributesPatch, ControlAction, ErrorCode, Event, InputItem, TextInput,
+    ApiError, Attributes, AttributesPatch, ControlAction, ErrorCode, Event, InputItem, TextInput, TurnKind,
 };
 
 use super::SessionTask;
@@ -80,8 +80,12 @@ impl SessionTask {
         let added = added_skills(&self.record.attributes, &with_selection);
         check_skills_in(&self.sessions, &with_selection.agent_id, self.library.last_scan().as_deref(), &added)?;
         self.check_external_input(&input, &self.record.attributes)?;
-        let by_slash = self.slash_skill(&input).await;
-        input.items.extend(by_slash);
+        // A subagent's prompt is a model's words, which invoke and attach nothing.
+        if self.delegation.is_none() && self.command_in(&input, &self.record.attributes).await.is_none() {
+            input.items.extend(self.slash_skill(&input.text));
+            let mentioned = self.mentioned_files(&input).await?;
+            input.items.extend(mentioned);
+        }
         input.items = self.resolved_items(input.items).await?;
         // A queued message's selection waits for its turn, so that it cannot change those ahead of it.
         let mut attributes = if queued { self.record.attributes.clone() } else { with_selection };
@@ -118,14 +122,31 @@ impl SessionTask {
                 Some(turn) => self.start_turn(turn.message.seq, Vec::new(), self.record.attributes.clone()).await,
                 None => Err(conflict("There is no message to retry.")),
             },
+            ControlAction::Steer => {
+                self.steer(message_seq.ok_or_else(|| ApiError::invalid("`steer` needs a `messageSeq`."))?)
+            }
             ControlAction::Withdraw => {
                 let message_seq = message_seq.ok_or_else(|| ApiError::invalid("`withdraw` needs a `messageSeq`."))?;
-                if !self.is_queued(message_seq) {
+                if !self.is_queued(message_seq) || self.turn.as_mut().is_some_and(|it| !it.take_back(message_seq)) {
                     return Err(conflict("That message is not in the queue any more."));
                 }
                 self.commit(Step { events: vec![Event::MessageWithdrawn { message_seq }], ..Step::default() }).await
             }
         }
+    }
+
+    /// If the turn ends before its next step, the message stays queued and gets a turn of its own.
+    fn steer(&mut self, message_seq: u64) -> Result<()> {
+        let message = self.transcript.queue.iter().find(|message| message.seq == message_seq);
+        let input = &message.ok_or_else(|| conflict("That message is not in the queue any more."))?.input;
+        let is_own = self.transcript.running_turn().is_some_and(|turn| turn.kind == TurnKind::Model);
+        match self.turn.as_mut().filter(|_| is_own && input.is_plain_text()) {
+            Some(turn) => turn.steer(message_seq, input.text.clone()),
+            None => {
+                return Err(conflict("Only a message of plain text can join a turn, and only a model's running turn."));
+            }
+        }
+        Ok(())
     }
 
     /// Starts the first queued message that is not held, if no turn runs.

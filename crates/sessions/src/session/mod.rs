@@ -21,7 +21,10 @@ mod replay;
 mod run;
 mod skills;
 mod start;
+mod subagent;
+mod task_tool;
 mod thread;
+mod toolbox;
 mod turn;
 mod views;
 mod waiters;
@@ -32,7 +35,7 @@ use std::time::Duration;
 
 use skilldock_agent_registry::Agent;
 use skilldock_protocol::{ApiError, Compaction, ErrorCode, Event, LiveMessage, Transcript};
-use skilldock_store::{SessionPolicy, SessionRecord};
+use skilldock_store::{SessionKind, SessionPolicy, SessionRecord};
 use tokio::sync::watch;
 use tokio::time::{Instant, MissedTickBehavior};
 
@@ -42,6 +45,7 @@ pub use self::messages::Accepted;
 pub(crate) use self::replay::Original;
 pub(crate) use self::run::RunUpdate;
 pub use self::run::{Run, RunSpec};
+use self::subagent::Delegation;
 use self::turn::RunningTurn;
 pub use self::views::Joined;
 use self::waiters::Condition;
@@ -74,6 +78,8 @@ pub(crate) struct SessionTask {
     unsaved: Vec<Event>,
     /// In a replay, the summary of earlier turns with which its turn starts.
     inherited: Option<Compaction>,
+    /// In a subagent's session, what its one turn is to run with.
+    delegation: Option<Delegation>,
     /// What callers outside the task wait for.
     conditions: Vec<Condition>,
     /// An Undo or a Redo is restoring files.
@@ -143,9 +149,12 @@ impl SessionTask {
     }
 
     fn require_writable(&self) -> Result<()> {
-        match self.policy().writable {
-            true => Ok(()),
-            false => Err(ApiError::new(ErrorCode::Conflict, "This is a replay. Keep it to go on from it.")),
+        match self.record.kind {
+            _ if self.policy().writable || self.delegation.is_some() => Ok(()),
+            SessionKind::Subagent { .. } => {
+                Err(ApiError::new(ErrorCode::Conflict, "This is a subagent. Go on in the chat that started it."))
+            }
+            _ => Err(ApiError::new(ErrorCode::Conflict, "This is a replay. Keep it to go on from it.")),
         }
     }
 
@@ -179,6 +188,11 @@ impl SessionTask {
             turn.abandon().await;
         }
         self.sessions.delegates.dismiss(&self.record.id);
+        let background = self.sessions.background.lock().remove(&self.record.id);
+        if let Some(background) = background {
+            background.stop_all().await;
+        }
+        let _ = tokio::fs::remove_dir_all(self.sessions.upload_folder(&self.record.id)).await;
         for folders in [self.sessions.scratch_folders(), self.sessions.checkpoint_folders()] {
             let _ = tokio::fs::remove_dir_all(folders.join(&self.record.id)).await;
         }

@@ -4,23 +4,18 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skilldock_agent::{Model, READ_SKILL, Toolbox, Toolboxes, TurnEvent, TurnPlan, run_turn};
+use skilldock_agent::limits::MAX_STEPS;
+use skilldock_agent::{Model, READ_SKILL, Steering, TurnEvent, TurnPlan, run_turn};
 use skilldock_agent_registry::{Agent, AgentProgram, ChosenModel};
 use skilldock_delegates::{DelegatedTurn, ThreadKeeper};
-use skilldock_protocol::{
-    Attributes, Event, InputItem, LIST_APPLETS, Outcome, PANEL_INTENT, Provider, Receipt, Turn, TurnKind,
-};
-use skilldock_tools::{
-    McpTools, Permissions, SeenFiles, SessionTools, ToolPolicy, TurnCheckpoint, Workspace, project_instructions,
-};
+use skilldock_protocol::{Attributes, Event, InputItem, Outcome, Provider, Receipt, Turn, TurnKind};
+use skilldock_tools::{McpTools, Permissions, ToolPolicy, TurnCheckpoint, Workspace, project_instructions};
 
 use super::SessionTask;
 use super::skills::{SkillRequest, Skills};
+use super::subagent::Delegation;
 use super::thread::SessionThread;
 use super::turn::TurnContext;
-use crate::applets::AppletTool;
-use crate::compare::ReadOnlyNote;
-use crate::intents::{IntentTool, Source};
 use crate::libraries::SharedLibrary;
 use crate::{Result, Sessions, blocking, storage_error};
 
@@ -36,27 +31,29 @@ pub(super) struct AgentTurn {
     workspace: Workspace,
     checkpoint: Arc<TurnCheckpoint>,
     writable: bool,
+    delegation: Option<Delegation>,
     /// The first event that is stored with the turn's start.
     first_seq: u64,
 }
 
 /// The same turn, once its model is chosen and its skills are read.
-struct Outline {
-    model_name: String,
+pub(super) struct Outline {
+    pub model_name: String,
     context_tokens: Option<u32>,
     /// What the person should know about the choice of model.
     model_notice: Option<String>,
-    skills: Skills,
-    engine: Engine,
-    agent: Arc<Agent>,
-    attributes: Attributes,
-    workspace: Workspace,
-    checkpoint: Arc<TurnCheckpoint>,
-    writable: bool,
+    pub skills: Skills,
+    pub engine: Engine,
+    pub agent: Arc<Agent>,
+    pub attributes: Attributes,
+    pub workspace: Workspace,
+    pub checkpoint: Arc<TurnCheckpoint>,
+    pub writable: bool,
+    pub delegation: Option<Delegation>,
 }
 
 #[derive(Clone)]
-enum Engine {
+pub(super) enum Engine {
     Model(Arc<dyn Model>),
     Program(Box<AgentProgram>),
 }
@@ -78,15 +75,20 @@ impl SessionTask {
             Ok((agent, None)) => attributes.model.clone().or_else(|| Some(agent.models().first()?.id.clone())),
             Err(_) => None,
         };
+        let (workspace, checkpoint) = match &self.delegation {
+            Some(parents) => (parents.workspace.clone(), parents.checkpoint.clone()),
+            None => (self.workspace(), Arc::new(TurnCheckpoint::new(self.checkpoint_store(self.workspace())))),
+        };
         AgentTurn {
             kind: if is_program { TurnKind::Program } else { TurnKind::Model },
             announced_model: announced_model.unwrap_or_default(),
             agent,
             attributes: attributes.clone(),
             library: self.library(),
-            workspace: self.workspace(),
-            checkpoint: Arc::new(TurnCheckpoint::new(self.checkpoint_store(self.workspace()))),
-            writable: self.policy().writable,
+            workspace,
+            checkpoint,
+            writable: self.policy().writable || self.delegation.is_some(),
+            delegation: self.delegation.clone(),
             first_seq: self.next_seq(),
         }
     }
@@ -111,6 +113,7 @@ impl AgentTurn {
     pub async fn run(self, mut context: TurnContext) -> Outcome {
         let (turns, announced_model) = (Arc::new(std::mem::take(&mut context.turns)), self.announced_model.clone());
         let (sessions, session_id, checkpoint) = (&context.sessions, &context.session_id, self.checkpoint.clone());
+        let is_subagent = self.delegation.is_some();
         let outline = match context.stage(self.outline(sessions, session_id, turns.clone())).await {
             Ok(outline) => outline,
             Err(status) => return Outcome::new(status, Receipt::default()),
@@ -122,10 +125,11 @@ impl AgentTurn {
             turn.model.clone_from(&outline.model_name);
             context.store(Event::ModelChosen { model: outline.model_name.clone() }).await;
         }
-        let (plan, notices) = match context.stage(outline.complete(sessions, session_id, turns)).await {
-            Ok(completed) => completed,
-            Err(status) => return Outcome::new(status, receipt),
-        };
+        let (plan, notices) =
+            match context.stage(outline.complete(sessions, session_id, turns, context.steering.clone())).await {
+                Ok(completed) => completed,
+                Err(status) => return Outcome::new(status, receipt),
+            };
         for message in notices {
             context.store(Event::Notice { message }).await;
         }
@@ -136,6 +140,9 @@ impl AgentTurn {
                 sessions.delegates.run(provider, *turn, keeper, events, cancel).await
             }
         };
+        if is_subagent {
+            return outcome;
+        }
         // However the turn ended, since a stopped one is the likeliest to be undone.
         match blocking(move || checkpoint.finish()).await.unwrap_or_else(|error| Err(error.message)) {
             Ok(changed) => outcome.changes = changed.map(Box::new),
@@ -150,7 +157,7 @@ impl AgentTurn {
 
     /// It may list the provider's models, and scan and hash skill folders.
     async fn outline(self, sessions: &Sessions, session_id: &str, turns: Arc<Vec<Turn>>) -> Result<Outline> {
-        let Self { agent, attributes, library, workspace, checkpoint, writable, first_seq, .. } = self;
+        let Self { agent, attributes, library, workspace, checkpoint, writable, delegation, first_seq, .. } = self;
         let ((agent, program), wanted) = (agent?, attributes.model.as_deref());
         let (model_name, context_tokens, model_notice, engine) = match program {
             Some(program) => {
@@ -185,6 +192,7 @@ impl AgentTurn {
             workspace,
             checkpoint,
             writable,
+            delegation,
         })
     }
 }
@@ -205,14 +213,23 @@ impl Outline {
     }
 
     /// The plan, and what the person should be told about it. It may start MCP servers.
-    async fn complete(self, sessions: &Sessions, session_id: &str, turns: Vec<Turn>) -> Result<(Plan, Vec<String>)> {
+    async fn complete(
+        self,
+        sessions: &Sessions,
+        session_id: &str,
+        turns: Vec<Turn>,
+        steering: Steering,
+    ) -> Result<(Plan, Vec<String>)> {
         let mut notices = Vec::from_iter(self.model_notice.clone());
         notices.extend(self.skills.notices.iter().cloned());
+        let (folder, failures) = sessions.place_attachments(session_id, &self.workspace, &turns).await?;
+        notices.extend(failures);
         let plan = match self.engine.clone() {
             Engine::Model(model) => {
-                Plan::Own(Box::new(self.own_plan(model, sessions, session_id, turns, &mut notices).await?))
+                let plan = self.own_plan(model, sessions, session_id, turns, &mut notices).await?;
+                Plan::Own(Box::new(TurnPlan { steering, attachment_folder: Some(folder), ..plan }))
             }
-            Engine::Program(program) => self.delegated_plan(*program, sessions, session_id, turns).await?,
+            Engine::Program(program) => self.delegated_plan(*program, sessions, session_id, turns, folder).await?,
         };
         Ok((plan, notices))
     }
@@ -227,13 +244,19 @@ impl Outline {
     ) -> Result<TurnPlan> {
         let Self { model_name, agent, workspace, .. } = &self;
         let supports_tools = agent.chat.as_ref().and_then(|chat| chat.supports_tools).unwrap_or(true);
-        let mut policy = if self.writable { agent.tool_policy() } else { agent.tool_policy().reading_only() };
+        let mut policy = match &self.delegation {
+            Some(delegation) => delegation.policy.clone(),
+            None if self.writable => agent.tool_policy(),
+            None => agent.tool_policy().reading_only(),
+        };
         let mut system_prompt = agent.config.system_prompt.clone().unwrap_or_default();
         if !agent.wants_short_prompt() {
             let workspace = workspace.clone();
             let instructions = blocking(move || project_instructions(&Permissions::new(&workspace))).await?;
-            let parts =
-                [Some(system_prompt), instructions.text].into_iter().flatten().filter(|part| !part.trim().is_empty());
+            let parts = [Some(system_prompt), self.delegation.as_ref().map(|it| it.prompt.clone()), instructions.text]
+                .into_iter()
+                .flatten()
+                .filter(|part| !part.trim().is_empty());
             system_prompt = parts.collect::<Vec<_>>().join("\n\n");
             notices.extend(instructions.notice);
         }
@@ -248,6 +271,9 @@ impl Outline {
         notices.extend(failures);
         Ok(TurnPlan {
             context_tokens: self.context_tokens,
+            max_steps: agent.config.max_steps.map_or(MAX_STEPS, Into::into),
+            attachment_folder: None,
+            steering: Steering::default(),
             toolbox: self.toolbox(sessions, session_id, &turns, policy, mcp_tools).await?,
             attachments: attachments(sessions, session_id, &turns).await?,
             model,
@@ -267,6 +293,7 @@ impl Outline {
         sessions: &Sessions,
         session_id: &str,
         turns: Vec<Turn>,
+        attachment_folder: PathBuf,
     ) -> Result<Plan> {
         let allowed = self.agent.tool_policy().allows(READ_SKILL).then(|| READ_SKILL.to_owned());
         let policy = ToolPolicy { allowlist: Some(allowed.into_iter().collect()), ..self.agent.tool_policy() };
@@ -280,6 +307,7 @@ impl Outline {
         let turn = DelegatedTurn {
             toolbox: self.toolbox(sessions, session_id, &turns, policy, McpTools::default()).await?,
             attachments: attachments(sessions, session_id, &turns[turns.len().saturating_sub(1)..]).await?,
+            attachment_folder: Some(attachment_folder),
             thread: thread.resumable(&turns).await?,
             permissions: blocking(move || Permissions::new(&workspace)).await?,
             checkpoint: self.checkpoint,
@@ -295,45 +323,13 @@ impl Outline {
         };
         Ok(Plan::Delegated(program.provider, Box::new(turn), Arc::new(thread)))
     }
-
-    /// `policy` governs the session's own tools, and the agent's governs those for panels and applets.
-    async fn toolbox(
-        &self,
-        sessions: &Sessions,
-        session_id: &str,
-        turns: &[Turn],
-        policy: ToolPolicy,
-        mcp_tools: McpTools,
-    ) -> Result<Arc<dyn Toolbox>> {
-        let offers = |tool| self.agent.tool_policy().allows(tool) && !self.agent.wants_short_prompt();
-        let (skills, workspace) = (self.skills.reachable.clone(), self.workspace.clone());
-        let (checkpoint, seen) = (self.checkpoint.clone(), SeenFiles::of(turns, &workspace.working_dir));
-        let own = blocking(move || SessionTools::new(policy, skills, workspace, mcp_tools, checkpoint, seen)).await?;
-        let own = if matches!(self.engine, Engine::Program(_)) { own.always_offering_search() } else { own };
-        let mut toolboxes: Vec<Arc<dyn Toolbox>> = vec![Arc::new(own)];
-        if offers(PANEL_INTENT) {
-            let message = turns.last().map(|turn| turn.message.input.text.clone()).unwrap_or_default();
-            toolboxes.push(Arc::new(IntentTool::new(sessions.intents(session_id, Source::Model(message))).await?));
-        }
-        if offers(LIST_APPLETS) {
-            toolboxes.push(Arc::new(AppletTool::new(sessions, session_id, self.workspace.clone()).await?));
-        }
-        if !self.writable {
-            toolboxes.push(Arc::new(ReadOnlyNote));
-        }
-        Ok(Arc::new(Toolboxes(toolboxes)))
-    }
 }
 
 async fn attachments(sessions: &Sessions, session_id: &str, turns: &[Turn]) -> Result<HashMap<String, Vec<u8>>> {
-    let digests: Vec<&str> =
-        turns.iter().flat_map(|turn| &turn.message.input.items).filter_map(InputItem::digest).collect();
+    let attached = turns.iter().flat_map(|turn| &turn.message.input.items).filter_map(InputItem::digest);
     let mut contents = HashMap::new();
-    for digest in digests {
-        contents.insert(digest.to_owned(), sessions.open(session_id).content(digest).await?.1);
-    }
-    // One that could not be stored is told to the model as an image that cannot be shown.
-    for digest in turns.iter().flat_map(Turn::result_images) {
+    // What the database lacks is on disk alone, or is told to the model as something that cannot be shown.
+    for digest in attached.chain(turns.iter().flat_map(Turn::result_images)) {
         let bytes = sessions.store.content(session_id, digest).await.map_err(storage_error)?;
         contents.extend(bytes.map(|bytes| (digest.to_owned(), bytes)));
     }

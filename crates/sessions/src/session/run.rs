@@ -22,7 +22,7 @@ pub struct RunSpec {
 pub struct Run {
     sessions: Sessions,
     session_id: String,
-    message_seq: u64,
+    pub(super) message_seq: u64,
     approvals: ApprovalPolicy,
     deadline: Option<Instant>,
     approval_timeout: Option<Duration>,

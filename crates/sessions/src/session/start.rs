@@ -1,5 +1,6 @@
 //! The one way in which a turn starts: decide who answers, store the start, and hand the rest to the turn's own task.
 
+use skilldock_agent::Steering;
 use skilldock_protocol::{ApiError, Attributes, ErrorCode, Event, Outcome, TextInput, TurnKind};
 use skilldock_store::Checkpoint;
 use tracing::Instrument;
@@ -50,8 +51,12 @@ impl SessionTask {
             _ => (false, Vec::new()),
         };
         let (sessions, session_id) = (self.sessions.clone(), self.record.id.clone());
-        self.turn = Some(RunningTurn::spawn(has_skills, |events, cancel, reply_wait| {
-            responder.run(TurnContext { sessions, session_id, turns, events, cancel, reply_wait }).instrument(span)
+        let steering = Steering::default();
+        self.delegation = None;
+        self.turn = Some(RunningTurn::spawn(has_skills, steering.clone(), |events, cancel, reply_wait| {
+            responder
+                .run(TurnContext { sessions, session_id, turns, events, cancel, reply_wait, steering })
+                .instrument(span)
         }));
         self.preempt_wait();
         Ok(())

@@ -1,8 +1,9 @@
 //! Following a running turn to its end.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
-use skilldock_agent::{ToolOutput, TurnEvent, Verdict};
+use skilldock_agent::{Steering, ToolOutput, TurnEvent, Verdict};
 use skilldock_protocol::{
     ApiError, ErrorCode, Event, LiveMessage, Outcome, Receipt, SentRequest, Turn, TurnStatus, Unfinished,
 };
@@ -39,6 +40,9 @@ pub(super) struct RunningTurn {
     pub skills_pending: bool,
     /// Ends the wait for an external agent's reply.
     pub reply_wait: watch::Sender<Wait>,
+    steering: Steering,
+    /// The messages that were put into `steering`.
+    steered: HashSet<u64>,
 }
 
 /// The turn's end of the same: what its own task has to work with.
@@ -50,6 +54,7 @@ pub(super) struct TurnContext {
     pub events: mpsc::Sender<TurnEvent>,
     pub cancel: CancellationToken,
     pub reply_wait: watch::Receiver<Wait>,
+    pub steering: Steering,
 }
 
 impl TurnContext {
@@ -73,6 +78,7 @@ impl TurnContext {
 impl RunningTurn {
     pub fn spawn<Work: Future<Output = Outcome> + Send + 'static>(
         skills_pending: bool,
+        steering: Steering,
         work: impl FnOnce(mpsc::Sender<TurnEvent>, CancellationToken, watch::Receiver<Wait>) -> Work,
     ) -> Self {
         let (sender, events) = mpsc::channel(EVENT_BACKLOG);
@@ -90,7 +96,21 @@ impl RunningTurn {
             approval: None,
             skills_pending,
             reply_wait,
+            steering,
+            steered: HashSet::new(),
         }
+    }
+
+    pub fn steer(&mut self, message_seq: u64, text: String) {
+        if self.steered.insert(message_seq) {
+            self.steering.lock().push((message_seq, text));
+        }
+    }
+
+    /// False if the turn has taken the message already.
+    pub fn take_back(&mut self, message_seq: u64) -> bool {
+        !self.steered.contains(&message_seq)
+            || self.steering.lock().extract_if(.., |it| it.0 == message_seq).count() > 0
     }
 
     /// Stops the turn, and waits until it writes to no folder any more.

@@ -1,7 +1,9 @@
 mod approvals;
+mod long_tasks;
 mod queue;
 mod run_once;
 mod skills;
 mod stop;
+mod subagents;
 mod support;
 mod undo;

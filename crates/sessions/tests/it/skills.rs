@@ -1,48 +1,10 @@
 //! Auto, skills that last, and skills that reach one another.
 
 use serde_json::{Value, json};
-use skilldock_protocol::{ApprovalMode, AttributesPatch, Block, Decision, TextInput, Turn};
-use skilldock_test_support::{Reply, ScriptedModel, system_prompt};
+use skilldock_protocol::{ApprovalMode, Block, Decision, TextInput, Turn};
+use skilldock_test_support::{Reply, ScriptedModel};
 
-use crate::support::{Chat, calls, input};
-
-impl Chat {
-    /// Each is a folder beneath `skills`, a description and a body.
-    async fn add_skills(&self, skills: &[(&str, &str, &str)]) {
-        for (folder, description, body) in skills {
-            let name = folder.rsplit('/').next().unwrap();
-            self.write(
-                &format!("skills/{folder}/SKILL.md"),
-                &format!("---\nname: {name}\ndescription: {description}\n---\n{body}\n"),
-            );
-        }
-        self.session().refresh().await.unwrap();
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        std::fs::write(self.path(name), text).unwrap();
-    }
-
-    async fn patch(&self, patch: Value) -> bool {
-        let patch: AttributesPatch = serde_json::from_value(patch).unwrap();
-        self.session().update_attributes(patch).await.unwrap().attributes.auto_skills
-    }
-
-    /// Runs a turn in which the model makes these calls.
-    async fn turn(&mut self, text: &str, calls: &[(&str, Value)]) -> Turn {
-        calls.iter().for_each(|(name, arguments)| self.model.push(Reply::tool_call(name, arguments.clone())));
-        self.say(text).await;
-        self.ended_turn().await
-    }
-
-    /// The system prompt and the messages of the last request.
-    fn sent(&self) -> (String, String) {
-        let request = self.model.requests().pop().unwrap();
-        let messages = request.body["messages"].as_array().unwrap().iter().filter(|it| it["role"] != "system");
-        (system_prompt(&request), messages.filter_map(|it| it["content"].as_str()).collect::<Vec<_>>().join("\n"))
-    }
-}
+use crate::support::{Chat, input, results};
 
 fn read(id: &str) -> (&'static str, Value) {
     ("read_skill", json!({"id": id}))
@@ -51,10 +13,6 @@ fn read(id: &str) -> (&'static str, Value) {
 fn uses(turn: &Turn) -> Vec<String> {
     let skills = turn.outcome.as_ref().unwrap().receipt.skills.iter();
     skills.map(|it| format!("{} {:?}{}", it.id, it.used, if it.earlier { " earlier" } else { "" })).collect()
-}
-
-fn results(turn: &Turn) -> Vec<&str> {
-    calls(turn).into_iter().map(|(_, result)| result.result.trim_end()).collect()
 }
 
 fn notices(turn: &Turn) -> String {

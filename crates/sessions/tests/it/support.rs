@@ -11,7 +11,7 @@ use skilldock_protocol::{
     Transcript, Turn, TurnStatus,
 };
 use skilldock_sessions::{Feed, Resources, Run, RunSpec, SessionHandle, Sessions};
-use skilldock_test_support::{Hold, Reply, ScriptedModel};
+use skilldock_test_support::{Hold, Reply, ScriptedModel, system_prompt};
 
 /// Only so that a broken test ends.
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -20,7 +20,7 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 pub struct Chat {
     pub model: ScriptedModel,
     pub sessions: Sessions,
-    id: String,
+    pub id: String,
     feed: Feed,
     folder: tempfile::TempDir,
 }
@@ -161,4 +161,46 @@ pub fn calls(turn: &Turn) -> Vec<(Option<Decision>, &ToolResult)> {
         _ => None,
     });
     calls.collect()
+}
+
+pub fn results(turn: &Turn) -> Vec<&str> {
+    calls(turn).into_iter().map(|(_, result)| result.result.trim_end()).collect()
+}
+
+impl Chat {
+    /// Each is a folder beneath `skills`, a description and a body.
+    pub async fn add_skills(&self, skills: &[(&str, &str, &str)]) {
+        for (folder, description, body) in skills {
+            let name = folder.rsplit('/').next().unwrap();
+            self.write(
+                &format!("skills/{folder}/SKILL.md"),
+                &format!("---\nname: {name}\ndescription: {description}\n---\n{body}\n"),
+            );
+        }
+        self.session().refresh().await.unwrap();
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    pub async fn patch(&self, patch: Value) -> bool {
+        let patch: AttributesPatch = serde_json::from_value(patch).unwrap();
+        self.session().update_attributes(patch).await.unwrap().attributes.auto_skills
+    }
+
+    /// Runs a turn in which the model makes these calls.
+    pub async fn turn(&mut self, text: &str, calls: &[(&str, Value)]) -> Turn {
+        calls.iter().for_each(|(name, arguments)| self.model.push(Reply::tool_call(name, arguments.clone())));
+        self.say(text).await;
+        self.ended_turn().await
+    }
+
+    /// The system prompt and the messages of the last request.
+    pub fn sent(&self) -> (String, String) {
+        let request = self.model.requests().pop().unwrap();
+        let messages = request.body["messages"].as_array().unwrap().iter().filter(|it| it["role"] != "system");
+        (system_prompt(&request), messages.filter_map(|it| it["content"].as_str()).collect::<Vec<_>>().join("\n"))
+    }
 }

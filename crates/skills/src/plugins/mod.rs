@@ -41,9 +41,17 @@ impl PluginFiles {
         let Some(plugins) = installed.get("plugins").and_then(Value::as_object) else {
             return report(search, &self.file, "The file has no `plugins` object.".to_owned());
         };
-        let settings: Vec<Value> = self.settings.iter().filter_map(|file| read_settings(file, search)).collect();
-        let is_on = |id: &str| settings.iter().rev().find_map(|file| file["enabledPlugins"][id].as_bool());
-        let mut plugins: Vec<_> = plugins.iter().filter(|(id, _)| is_on(id) != Some(false)).collect();
+        let settings: Vec<_> =
+            self.settings.iter().filter_map(|file| Some((read_settings(file, search)?, file))).collect();
+        let switch =
+            |id: &str| settings.iter().rev().find_map(|(it, file)| Some((it["enabledPlugins"][id].as_bool()?, *file)));
+        let is_on = |id: &str| switch(id).map(|(is_on, _)| is_on);
+        let (mut plugins, off): (Vec<_>, Vec<_>) = plugins.iter().partition(|(id, _)| is_on(id) != Some(false));
+        search.plugins_off.extend(off.into_iter().filter_map(|(id, records)| {
+            let (name, folder) =
+                (id.split('@').next()?.to_owned(), self.install_folder(id, records, &mut Search::default())?);
+            Some((Plugin { name, id: id.clone(), folder }, switch(id)?.1.clone()))
+        }));
         plugins.sort_by_key(|(id, _)| *id);
 
         let known = read_settings(&self.root.join("known_marketplaces.json"), search).unwrap_or_default();

@@ -70,6 +70,12 @@ fn plugins_skills_of_one_name_stay_apart_and_a_plugin_may_be_one_skill() {
     assert_eq!(ids(tree.scan_from("work").skills()), ["access", "solo"]);
     switch(&tree, "home/.claude/settings.json", true);
     assert_eq!(tree.scan_from("work").skills().count(), 3);
+
+    switch(&tree, "home/.claude/settings.json", false);
+    let library = tree.scan_from("work");
+    assert_eq!(library.find("mast:access").unwrap().description, "mast's");
+    assert_eq!(library.resolve_reference("deck:access"), None);
+    assert!(library.why_missing("deck:access").advice().ends_with(".claude/settings.json."));
 }
 
 #[test]
@@ -90,15 +96,9 @@ fn a_key_finds_its_copy_under_any_provider_and_an_installed_skill_names_its_sour
 
 #[test]
 fn needs_name_only_what_is_missing() {
-    let text = "---\ncontext: fork\n---\nUse mcp__jira__open and mcp__wiki__read.\n```python\npwsh = 1\n```\n```sh\ngit log\n```\n";
+    let text = "---\nhooks: {}\n---\nUse mcp__jira__open and mcp__wiki__read.\n```python\npwsh = 1\n```\n```sh\ngit log\n```\n";
     let needs = unmet_needs(text, std::iter::empty(), &["Wiki".to_owned()]);
-    assert_eq!(
-        needs,
-        [
-            "It calls MCP servers that are not set up: jira.",
-            "It asks for a context of its own. Here it runs in the chat's."
-        ]
-    );
+    assert_eq!(needs, ["It calls MCP servers that are not set up: jira.", "It has hooks, which do not run here."]);
     let needs = unmet_needs("Run it.", ["scripts/a.ps1"].into_iter(), &[]);
     assert_eq!(needs.concat().ends_with("not installed: pwsh."), which::which("pwsh").is_err());
 }

@@ -5,6 +5,8 @@ use serde::Deserialize;
 use serde_json::json;
 use skilldock_agent::{ToolOutput, ToolSpec};
 use skilldock_base::text::decode;
+use skilldock_protocol::image_media_type;
+use skilldock_protocol::limits::MAX_IMAGE_BYTES;
 
 use super::change::MAX_FILE_BYTES;
 use super::lines::Lines;
@@ -25,7 +27,9 @@ pub(crate) struct Arguments {
 pub(crate) fn spec(working_dir: &str) -> ToolSpec {
     ToolSpec {
         name: NAME.to_owned(),
-        description: format!("Read a text file in the working folder, {working_dir}, or in a skill's folder."),
+        description: format!(
+            "Read a text file or look at an image in the working folder, {working_dir}, or in a skill's folder."
+        ),
         parameters: json!({
             "type": "object",
             "properties": {
@@ -65,7 +69,22 @@ impl PlannedRead {
         let Self { checked, first, limit } = self;
         // First, so that a change in between makes the digest stale, and never the page.
         let mut whole = Vec::new();
-        let read = checked.open_file().and_then(|file| file.take(MAX_FILE_BYTES as u64).read_to_end(&mut whole));
+        let read = checked
+            .open_file()
+            .and_then(|file| file.take(MAX_FILE_BYTES.max(MAX_IMAGE_BYTES + 1) as u64).read_to_end(&mut whole));
+        if read.is_ok() && image_media_type(&whole).is_some() {
+            return match whole.len() {
+                ..=MAX_IMAGE_BYTES => {
+                    let text = format!("`{}` is an image.", checked.shown);
+                    Ok(ToolOutput { ok: true, text, images: vec![whole], ..ToolOutput::default() })
+                }
+                _ => Err(format!(
+                    "`{}` is an image of over {} MB. Make a smaller copy.",
+                    checked.shown,
+                    MAX_IMAGE_BYTES >> 20
+                )),
+            };
+        }
         let text = read.and_then(|_| page(&checked, first, limit)).map_err(|error| checked.explain(&error))?;
         let seen = Some(seen_file(&checked.real, &decode(&whole).text));
         Ok(ToolOutput { ok: true, text, seen, skill_read: skills.holding(&checked.real), ..ToolOutput::default() })

@@ -37,6 +37,9 @@ pub(crate) struct Policy {
     /// Neither read nor written, apart from what is `writable` within them.
     hidden: Vec<PathBuf>,
     network: bool,
+    /// A background command of the same chat, whose private loopback it shares.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux has one"))]
+    loopback: Option<u32>,
 }
 
 /// Why commands in this workspace have no sandbox, as the end of a sentence. None if they have one.
@@ -68,6 +71,7 @@ pub(crate) fn sandboxed(
     permissions: &Permissions,
     cache: &Path,
     network: bool,
+    loopback: Option<u32>,
 ) -> io::Result<(Command, Guard)> {
     let is_open = |folder: &PathBuf| {
         !permissions.touches_private(folder)
@@ -85,7 +89,7 @@ pub(crate) fn sandboxed(
     let mut guard = Guard::new(&root, &permissions.working_dir, &writable);
     let hidden = permissions.private_paths.iter().chain(&permissions.credential_paths).cloned().collect();
     let working_dir = permissions.working_dir.clone();
-    let policy = Policy { working_dir, writable, read_only: guard.lockable(), hidden, network };
+    let policy = Policy { working_dir, writable, read_only: guard.lockable(), hidden, network, loopback };
     let (mut command, holds_read_only) = system::command(program, &policy)?;
     guard.set_locked(if holds_read_only { policy.read_only } else { Vec::new() });
     command.env_clear().env("TMPDIR", temporary);

@@ -2,8 +2,11 @@
 #![allow(unsafe_code, reason = "these are system calls that the standard library lacks")]
 
 use std::ffi::{CStr, CString, c_int, c_long, c_ulong};
+use std::fs::File;
 use std::io;
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -16,6 +19,8 @@ use super::Policy;
 /// All that entering needs, made beforehand, since the child of a fork must not allocate.
 pub(super) struct Namespaces {
     flags: c_int,
+    /// Those of a background command, to enter in place of new ones.
+    shared: Vec<File>,
     /// For a user namespace: each file in `/proc/self`, and what is written to it.
     id_maps: Vec<(&'static CStr, String)>,
     /// Folders that are covered with an empty one.
@@ -71,13 +76,16 @@ impl Namespaces {
             (c"/proc/self/uid_map", format!("{user} {user} 1")),
             (c"/proc/self/gid_map", format!("{group} {group} 1")),
         ];
+        let shared = policy.loopback.filter(|_| !policy.network).and_then(|it| shared_with(it, with_user));
+        let (is_shared, with_user) = (shared.is_some(), with_user && shared.is_none());
         let optional = |flag: c_int, is_wanted: bool| if is_wanted { flag } else { 0 };
         Ok(Self {
             flags: libc::CLONE_NEWNS
                 | libc::CLONE_NEWPID
                 | libc::CLONE_NEWIPC
-                | optional(libc::CLONE_NEWNET, !policy.network)
+                | optional(libc::CLONE_NEWNET, !policy.network && !is_shared)
                 | optional(libc::CLONE_NEWUSER, with_user),
+            shared: shared.unwrap_or_default(),
             id_maps: if with_user { id_maps.into() } else { Vec::new() },
             kept: policy.writable.iter().filter(|path| is_masked(path)).map(keep).collect::<io::Result<_>>()?,
             masked: masked.iter().map(|path| text(path)).collect::<io::Result<_>>()?,
@@ -88,6 +96,10 @@ impl Namespaces {
 
     /// Call it between fork and exec. It returns in the first process of the new namespaces.
     pub fn enter(&mut self) -> io::Result<()> {
+        for namespace in &self.shared {
+            // SAFETY: the file is open, and the child of a fork has one thread.
+            check(unsafe { libc::setns(namespace.as_raw_fd(), 0) })?;
+        }
         // SAFETY: the child of a fork has one thread, so nothing else shares what is unshared.
         check(unsafe { libc::unshare(self.flags) })?;
         for (file, content) in &self.id_maps {
@@ -125,6 +137,15 @@ impl Namespaces {
         }
         Ok(())
     }
+}
+
+/// A process's namespace of the network, after that of the user who owns it. Never our own, which has the real network.
+fn shared_with(process: u32, with_user: bool) -> Option<Vec<File>> {
+    let open = |kind: &&str| {
+        let (theirs, ours) = (File::open(format!("/proc/{process}/ns/{kind}")).ok()?, format!("/proc/self/ns/{kind}"));
+        (theirs.metadata().ok()?.ino() != std::fs::metadata(ours).ok()?.ino()).then_some(theirs)
+    };
+    ["user", "net"][usize::from(!with_user)..].iter().map(open).collect()
 }
 
 /// A namespace of processes holds only the children of the one that made it. So that one forks, waits, and ends as

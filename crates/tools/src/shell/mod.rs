@@ -1,6 +1,7 @@
 //! The tool that runs a command.
 
 mod advice;
+mod detached;
 mod environment;
 mod output;
 mod process;
@@ -24,7 +25,7 @@ use tokio::time::{MissedTickBehavior, interval, timeout};
 use self::output::Output;
 use self::process::Running;
 use crate::toolbox::{arguments_of, crashed};
-use crate::{Permissions, Question, TurnCheckpoint, Workspace, why_no_sandbox};
+use crate::{Background, Permissions, Question, TurnCheckpoint, Workspace, why_no_sandbox};
 
 const DEFAULT_SECONDS: u64 = 120;
 const MAX_SECONDS: u64 = 600;
@@ -41,6 +42,7 @@ struct Arguments {
     #[serde(alias = "timeout_seconds")]
     timeout_seconds: Option<u64>,
     access: Option<CommandAccess>,
+    background: Option<bool>,
 }
 
 /// `no_sandbox` is why there is none.
@@ -51,10 +53,7 @@ pub(crate) fn spec(working_dir: &str, no_sandbox: Option<&str>) -> ToolSpec {
     };
     ToolSpec {
         name: SHELL.to_owned(),
-        description: format!(
-            "Run a bash command in the working folder, {working_dir}. It gets no input, and leaves nothing running \
-             when it ends. {limits}"
-        ),
+        description: format!("Run a bash command in the working folder, {working_dir}. It gets no input. {limits}"),
         parameters: json!({
             "type": "object",
             "properties": {
@@ -64,6 +63,7 @@ pub(crate) fn spec(working_dir: &str, no_sandbox: Option<&str>) -> ToolSpec {
                     "enum": ["sandbox", "network", "full"],
                     "description": "network to download or install; full for no sandbox. Both ask the user.",
                 },
+                "background": { "type": "boolean", "description": "Keep it running, as for a server. Else all ends with the call." },
                 "timeoutSeconds": {
                     "type": "integer",
                     "description": format!("Default {DEFAULT_SECONDS}, at most {MAX_SECONDS}."),
@@ -78,10 +78,14 @@ pub(crate) async fn call(
     workspace: Workspace,
     skill_variables: Vec<(&'static str, PathBuf)>,
     checkpoint: Arc<TurnCheckpoint>,
+    background: &Background,
     call: &ToolCall,
     context: &CallContext,
 ) -> Result<ToolOutput, String> {
-    let Arguments { command, timeout_seconds, access } = arguments_of(call)?;
+    let Arguments { command, timeout_seconds, access, background: stays } = arguments_of(call)?;
+    if stays == Some(true) {
+        background.check_room()?;
+    }
     if command.trim().is_empty() || command.contains('\0') || command.len() > MAX_COMMAND_BYTES {
         return Err(format!("A command must be text of 1 to {MAX_COMMAND_BYTES} bytes, with no NUL."));
     }
@@ -105,12 +109,15 @@ pub(crate) async fn call(
 
     // Apart from the start, so that Stop during a first checkpoint keeps the command from running.
     blocking(move || checkpoint.before_command()).await.map_err(crashed)?;
-    let for_start = permissions.clone();
+    let (for_start, script, loopback) = (permissions.clone(), command.clone(), background.loopback());
     let (mut running, mut pipe) =
-        blocking(move || Running::start(&command, &workspace, &skill_variables, &for_start, access))
+        blocking(move || Running::start(&script, &workspace, &skill_variables, &for_start, access, loopback))
             .await
             .map_err(crashed)?
             .map_err(|error| format!("The command could not be started: {error}."))?;
+    if stays == Some(true) {
+        return detached::detach(background, command, (running, pipe), permissions).await;
+    }
     let mut output = Output::new();
     let ending = timeout(Duration::from_secs(seconds), watch(&mut running, &mut pipe, &mut output, context)).await;
     let put_back = blocking(move || running.finish()).await.map_err(crashed)?;
@@ -122,7 +129,7 @@ pub(crate) async fn call(
         Ok(Err(error)) => Some(format!("The command was lost track of: {error}.")),
         Err(_) => Some(format!("The command was stopped at its time limit of {seconds} s.")),
     };
-    let put_back: Vec<String> = put_back.iter().map(|path| format!("`{}`", permissions.shown(path))).collect();
+    let undone = set_aside_note(&put_back, &permissions);
     let mut text = blocking(move || match output.into_result(&permissions) {
         // The person has agreed to a command that names the file.
         text if secret.is_some() => text,
@@ -132,19 +139,23 @@ pub(crate) async fn call(
     .map_err(crashed)?;
     let ok = failure.is_none() && put_back.is_empty();
     let advice = advice::way_out(&text, access).filter(|_| failure.is_some()).map(str::to_owned);
-    let undone = (!put_back.is_empty()).then(|| {
-        format!(
-            "The sandbox set aside what this command wrote to {}, since it could run programs later. To keep such a \
-             change, run the command with access \"full\", and the user will be asked.",
-            put_back.join(", ")
-        )
-    });
     let silence = (ok && text.is_empty()).then(|| "The command succeeded, with no output.".to_owned());
     for note in [undone, advice, failure, silence].into_iter().flatten() {
         let line_end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
         text.push_str(&format!("{line_end}[{note}]"));
     }
     Ok(ToolOutput { ok, text, ..ToolOutput::default() })
+}
+
+fn set_aside_note(put_back: &[PathBuf], permissions: &Permissions) -> Option<String> {
+    let paths: Vec<String> = put_back.iter().map(|path| format!("`{}`", permissions.shown(path))).collect();
+    (!paths.is_empty()).then(|| {
+        format!(
+            "The sandbox set aside what this command wrote to {}, since it could run programs later. To keep such a \
+             change, run the command with access \"full\", and the user will be asked.",
+            paths.join(", ")
+        )
+    })
 }
 
 async fn watch(

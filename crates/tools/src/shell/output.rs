@@ -41,6 +41,10 @@ impl Output {
         self.unshown = self.unshown.saturating_add(text.len());
     }
 
+    pub fn end(&self) -> &str {
+        &self.end
+    }
+
     /// What the person has not seen yet or, of a flood, its end.
     pub fn next_batch(&mut self) -> Option<String> {
         let unshown = std::mem::take(&mut self.unshown);

@@ -28,6 +28,7 @@ pub(super) struct Running {
     child: Child,
     group: ProcessGroup,
     guard: Option<Guard>,
+    access: CommandAccess,
 }
 
 impl Running {
@@ -38,6 +39,7 @@ impl Running {
         skill_variables: &[(&str, PathBuf)],
         permissions: &Permissions,
         access: CommandAccess,
+        loopback: Option<u32>,
     ) -> io::Result<(Self, Receiver)> {
         let (mut command, mut guard) = (std::process::Command::new(SHELL), None);
         if access == CommandAccess::Full {
@@ -45,7 +47,7 @@ impl Running {
         } else {
             let (cache, network) =
                 (environment::prepare_cache(workspace, permissions)?, access != CommandAccess::Sandbox);
-            let (sandboxed, its_guard) = sandbox::sandboxed(SHELL, permissions, &cache, network)?;
+            let (sandboxed, its_guard) = sandbox::sandboxed(SHELL, permissions, &cache, network, loopback)?;
             (command, guard) = (sandboxed, Some(its_guard));
             environment::add_sandboxed(&mut command, workspace, &cache, network);
         }
@@ -56,7 +58,12 @@ impl Running {
         leave_terminal(&mut command);
         let group = ProcessGroup::for_command(&mut command)?;
         let child = Command::from(command).spawn()?;
-        Ok((Self { child, group, guard }, Receiver::from_owned_fd(output.into())?))
+        Ok((Self { child, group, guard, access }, Receiver::from_owned_fd(output.into())?))
+    }
+
+    /// Its process, if it may have a loopback of its own.
+    pub fn loopback(&self) -> Option<u32> {
+        self.child.id().filter(|_| self.access == CommandAccess::Sandbox)
     }
 
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {

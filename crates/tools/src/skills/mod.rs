@@ -11,7 +11,7 @@ use skilldock_agent::{ListedSkill, PLUGIN_VARIABLE, SKILL_VARIABLE, TurnSkill};
 use skilldock_base::permissions::real_path;
 use skilldock_base::project::is_broad;
 use skilldock_protocol::{Skill, skill_label};
-use skilldock_skills::{Library, Missing, ReadError, read_skill, split_frontmatter};
+use skilldock_skills::{Library, Missing, ReadError, Subagent, read_skill, split_frontmatter};
 
 /// A skill lies at most this far beneath the folder of its plugin.
 const PLUGIN_DEPTH: usize = 4;
@@ -63,8 +63,11 @@ impl ReachableSkills {
         if let Some(held) = self.held.lock().iter().rfind(|skill| skill.id == name) {
             return Ok(held.clone());
         }
-        // A set of skills names its own by a plugin's name, however it was installed.
-        let found = self.library.resolve(name).or_else(|| self.library.resolve(name.rsplit_once(':')?.1));
+        // A plugin's skill means its own sibling.
+        let in_use =
+            self.held.lock().last().and_then(|skill| self.library.holding(&real_path(&skill.path)?)?.plugin.clone());
+        let sibling = in_use.and_then(|plugin| self.library.find(&format!("{plugin}:{name}")));
+        let found = sibling.or_else(|| self.library.resolve_reference(name));
         match found {
             Some(skill) => self.take_up(skill),
             None => Err(match self.library.why_missing(name) {
@@ -72,6 +75,25 @@ impl ReachableSkills {
                 reason => format!("The skill `{}` is {}.", skill_label(name), reason.state()),
             }),
         }
+    }
+
+    /// The key of the skill that the model calls `name`, for a subagent's selection.
+    pub fn key_of(&self, name: &str) -> Result<String, String> {
+        let path = self.named(name)?.path.clone();
+        let mut copies = self.library.copies().map(|(copy, _)| &copy.skill);
+        copies
+            .find(|it| path == Path::new(&it.skill_path))
+            .map(|it| it.key.clone())
+            .ok_or_else(|| self.not_reachable(name))
+    }
+
+    /// The kinds of subagent, also those of the plugins that the held skills belong to.
+    pub fn subagents(&self) -> Vec<Subagent> {
+        let held = self.held.lock().clone();
+        let mut plugins: Vec<&Path> = held.iter().filter_map(|skill| skill.plugin_folder.as_deref()).collect();
+        plugins.sort_unstable();
+        plugins.dedup();
+        self.library.subagents(&plugins)
     }
 
     /// The skill whose folder holds a file, if it is within reach.

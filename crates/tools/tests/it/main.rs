@@ -11,3 +11,4 @@ mod questions;
 mod sandbox;
 mod shell;
 mod support;
+mod web;

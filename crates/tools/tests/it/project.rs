@@ -29,6 +29,15 @@ fn instructions_are_joined_from_the_repositorys_root_down() {
     let joined = format!("{expected}\n\n# Project instructions from claude.md\n\nRègles du dépôt.");
     assert_eq!(instructions_in(&project, "repo/web").0, joined);
     assert_eq!(instructions_in(&project, "repo/vendored").0, "");
+    for (name, text) in
+        [("AGENTS.md", "A."), ("CLAUDE.md", "@AGENTS.md **@d.md#top**"), ("CLAUDE.local.md", "L."), ("d.md", "D.")]
+    {
+        project.write(&format!("repo/both/{name}"), text);
+    }
+    let both = instructions_in(&project, "repo/both").0;
+    let sources: Vec<&str> =
+        both.lines().filter_map(|line| line.strip_prefix("# Project instructions from ")).collect();
+    assert_eq!(sources, ["../AGENTS.md", "AGENTS.md", "CLAUDE.md", "d.md", "CLAUDE.local.md"]);
     let (text, notice) = instructions_in(&project, "repo/big");
     assert!(text.contains("aéé") && text.ends_with('é'));
     assert_eq!(notice, "AGENTS.md is over 64 KB, so the model got only its start.");

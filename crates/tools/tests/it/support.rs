@@ -9,7 +9,8 @@ use skilldock_agent::{CallContext, ToolOutput, Toolbox, TurnEvent, TurnSkill};
 use skilldock_protocol::{ApprovalRequest, FilesChanged, ToolCall, Transcript};
 use skilldock_skills::{Library, Sources};
 use skilldock_tools::{
-    CheckpointStore, McpServers, ReachableSkills, SeenFiles, SessionTools, ToolPolicy, TurnCheckpoint, Workspace,
+    Background, CheckpointStore, McpServers, ReachableSkills, SeenFiles, SessionTools, ToolPolicy, TurnCheckpoint,
+    Workspace,
 };
 use tempfile::TempDir;
 use tokio::sync::mpsc;
@@ -24,6 +25,7 @@ pub struct Project {
     /// The config's `mcpServers`.
     pub mcp_config: Value,
     mcp_servers: McpServers,
+    pub background: Arc<Background>,
     /// The checkpoint of the turn that is under way.
     checkpoint: Mutex<Option<Arc<TurnCheckpoint>>>,
     /// One turn, with every call so far.
@@ -51,8 +53,9 @@ impl Project {
             home: Some(root.join("home")),
             ..Workspace::default()
         };
-        let (policy, mcp_servers, checkpoint, transcript) = Default::default();
-        let project = Self { folder, workspace, policy, mcp_config: json!({}), mcp_servers, checkpoint, transcript };
+        let (policy, mcp_servers, background, checkpoint, transcript) = Default::default();
+        let project =
+            Self { folder, workspace, policy, mcp_config: json!({}), mcp_servers, background, checkpoint, transcript };
         project.record(json!({"type": "user_message", "text": "hi"}));
         project.record(json!({"type": "turn_started", "messageSeq": 1, "agentId": "a", "model": "m"}));
         project.write("work/hello.txt", "one\ntwo\nthree\n");
@@ -141,7 +144,8 @@ impl Project {
         let checkpoint =
             self.checkpoint.lock().get_or_insert_with(|| Arc::new(TurnCheckpoint::new(self.checkpoints()))).clone();
         let seen = SeenFiles::of(&self.transcript.lock().turns, &self.workspace.working_dir);
-        (SessionTools::new(self.policy.clone(), skills, self.workspace.clone(), mcp, checkpoint, seen), notices)
+        let (policy, workspace, background) = (self.policy.clone(), self.workspace.clone(), self.background.clone());
+        (SessionTools::new(policy, skills, workspace, mcp, checkpoint, seen, background), notices)
     }
 
     /// Makes a call. `decide` runs while it waits for approval, and gives the answer.

@@ -2,9 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use skilldock_protocol::{InputItem, Skill};
-
-use super::mention::{MentionKind, mentions};
+use skilldock_protocol::{InputItem, MentionKind, Skill, mentions};
 
 pub(super) fn is_invocable(skill: &Skill) -> bool {
     !skill.disabled && !skill.disable_user_invocation

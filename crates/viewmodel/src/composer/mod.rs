@@ -1,13 +1,10 @@
-//! The composer without its view: `$skill` and `@file` in a draft, and which files may be attached.
+//! The composer without its view: `$skill` and `@file` in a draft.
 
-mod attachment;
 mod items;
-mod mention;
 mod paths;
 mod suggest;
 
-pub use attachment::{attachment_limits, check_attachment};
 pub use items::items_after_edit;
-pub use mention::{ActiveMention, MentionKind, Replacement};
 pub use paths::rank_paths;
+pub use skilldock_protocol::{ActiveMention, MentionKind, Replacement};
 pub use suggest::{Suggestion, suggest_files, suggest_skills};

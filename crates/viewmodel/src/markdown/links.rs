@@ -18,6 +18,16 @@ pub fn is_same_origin(address: &str) -> bool {
     address.strip_prefix('/').is_some_and(|rest| !rest.starts_with(['/', '\\']) && !rest.contains(char::is_control))
 }
 
+/// The path of a file that an address names, as models write one. It has an extension, and is not the server's own.
+pub(super) fn local_file(address: &str) -> Option<String> {
+    let path = ["file://", "sandbox:"].iter().find_map(|scheme| address.strip_prefix(scheme)).unwrap_or(address);
+    let is_elsewhere = ["//", "/api/", "/pkg/", "/favicon.", "www."].iter().any(|start| path.starts_with(start));
+    let is_plain = !path.contains([':', '?', '#', '\\']) && !path.contains(char::is_control);
+    let (_, extension) = path.rsplit_once('.').filter(|_| is_plain && !is_elsewhere)?;
+    let is_extension = (1..=8).contains(&extension.len()) && extension.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    is_extension.then(|| percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned())
+}
+
 /// A link to an applet is written again, so that the browser reads it as the page does.
 pub(super) fn link(address: &str, content: Vec<Inline>) -> Inline {
     Inline::Link { href: AppletLink::parse(address).map_or_else(|| address.to_owned(), |link| link.href()), content }

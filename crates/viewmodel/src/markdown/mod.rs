@@ -2,11 +2,14 @@
 
 mod line_ends;
 mod links;
+mod marks;
+mod math;
 mod parse;
 mod pieces;
 mod stream;
 
 pub use links::{is_allowed, is_same_origin};
+pub use math::mathml;
 pub use stream::Stream;
 
 /// The deepest nesting. Structure below it is flattened to its text.
@@ -68,6 +71,16 @@ pub enum Inline {
     Image {
         src: String,
         alt: String,
+    },
+    /// An image file of the chat's.
+    LocalImage {
+        path: String,
+        alt: String,
+    },
+    /// LaTeX, for [`mathml`].
+    Math {
+        source: String,
+        is_block: bool,
     },
     Task {
         done: bool,

@@ -4,21 +4,35 @@ use std::iter::Peekable;
 
 use pulldown_cmark::{Alignment, CodeBlockKind, Event, OffsetIter, Options, Parser, Tag};
 
+use super::marks::{Marked, is_explicit, unmarked};
 use super::{Align, Block, Cell, Inline, MAX_DEPTH, links};
+use crate::applets::preview_href;
 
 /// The top-level blocks, each with the offset at which it starts.
 pub(super) fn located_blocks(text: &str) -> Vec<(usize, Block)> {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH;
-    let mut reader = Reader { events: Parser::new_ext(text, options).into_offset_iter().peekable() };
+    let options =
+        Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH;
+    let marked = Marked::new(text);
+    let events = Parser::new_ext(&marked.text, options).into_offset_iter().peekable();
+    let mut reader = Reader { text: &marked.text, events };
     let mut blocks = Vec::new();
     while let Some(start) = reader.events.peek().map(|(_, range)| range.start) {
-        blocks.extend(reader.block(0).map(|block| (start, block)));
+        blocks.extend(reader.block(0).map(|block| (marked.written_offset(start), block)));
     }
     blocks
 }
 
 struct Reader<'a> {
+    text: &'a str,
     events: Peekable<OffsetIter<'a>>,
+}
+
+/// Whether what stands between two dollar signs is only the text between two prices or variables, as in `$5-$10`.
+fn is_prose(source: &str, after: &str) -> bool {
+    let starts_amount = source.starts_with(|first: char| first.is_ascii_digit());
+    let is_formula = source.contains(['\\', '^', '_', '=', '+', '<', '>'])
+        || !source.contains([' ', '*', '\n']) && source.is_ascii();
+    after.starts_with(|next: char| next.is_ascii_alphanumeric() || next == '{') || starts_amount && !is_formula
 }
 
 fn is_inline(event: &Event) -> bool {
@@ -51,7 +65,7 @@ impl<'a> Reader<'a> {
             Tag::Heading { level, .. } => Block::Heading { level: level as u8, content: self.content(depth, false) },
             Tag::CodeBlock(kind) => {
                 let info = if let CodeBlockKind::Fenced(info) = &kind { info } else { "" };
-                let language = info.split([' ', '\t', ',', ':', '{']).next().unwrap_or_default().to_owned();
+                let language = unmarked(info).split([' ', '\t', ',', ':', '{']).next().unwrap_or_default().to_owned();
                 let mut code = self.text();
                 code.truncate(code.strip_suffix('\n').unwrap_or(&code).len());
                 Block::Code { language, code }
@@ -101,6 +115,7 @@ impl<'a> Reader<'a> {
                 Some(Event::Text(part) | Event::Code(part) | Event::Html(part) | Event::InlineHtml(part)) => {
                     text.push_str(&part);
                 }
+                Some(Event::InlineMath(part) | Event::DisplayMath(part)) => text.extend(["$", &part, "$"]),
                 Some(_) => text.push('\n'),
                 None => break,
             }
@@ -110,7 +125,7 @@ impl<'a> Reader<'a> {
                 text.push('\n');
             }
         }
-        text
+        unmarked(&text)
     }
 
     /// The inline content of the current element, whose end is consumed.
@@ -124,19 +139,26 @@ impl<'a> Reader<'a> {
         let mut inlines = Vec::new();
         // The parser splits text at every character that might have been markup.
         let mut run = String::new();
-        let flush = |run: &mut String, inlines: &mut Vec<Inline>| match std::mem::take(run) {
+        let flush = |run: &mut String, inlines: &mut Vec<Inline>| match unmarked(&std::mem::take(run)) {
             text if text.is_empty() => {}
             text if in_link => inlines.push(Inline::Text(text)),
             text => links::push_text(&text, inlines),
         };
-        while let Some((event, _)) = self.events.next_if(|(event, _)| is_inline(event)) {
+        while let Some((event, place)) = self.events.next_if(|(event, _)| is_inline(event)) {
+            if matches!(&event, Event::InlineMath(source) if !is_explicit(source) && is_prose(source, &self.text[place.end..]))
+            {
+                run.push_str(&self.text[place]);
+                continue;
+            }
             if let Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) = &event {
                 run.push_str(text);
                 continue;
             }
             flush(&mut run, &mut inlines);
             match event {
-                Event::Code(code) => inlines.push(Inline::Code(code.into_string())),
+                Event::Code(code) => inlines.push(Inline::Code(unmarked(&code))),
+                Event::InlineMath(source) => inlines.push(Inline::Math { source: unmarked(&source), is_block: false }),
+                Event::DisplayMath(source) => inlines.push(Inline::Math { source: unmarked(&source), is_block: true }),
                 Event::TaskListMarker(done) => inlines.push(Inline::Task { done }),
                 Event::Start(tag) => inlines.extend(self.span(tag, depth + 1, in_link)),
                 // In a chat, a line ends where its writer ended it.
@@ -149,9 +171,11 @@ impl<'a> Reader<'a> {
 
     fn span(&mut self, tag: Tag, depth: usize, in_link: bool) -> Vec<Inline> {
         let link = |href: String, mut content: Vec<Inline>| {
+            let href = unmarked(&href);
             if content.is_empty() {
                 content.push(Inline::Text(href.clone()));
             }
+            let href = links::local_file(&href).map_or(href, |path| preview_href(&path));
             if !in_link && links::is_allowed(&href) { vec![links::link(&href, content)] } else { content }
         };
         match tag {
@@ -160,6 +184,9 @@ impl<'a> Reader<'a> {
             Tag::Strikethrough => vec![Inline::Strikethrough(self.content(depth, in_link))],
             Tag::Link { link_type: pulldown_cmark::LinkType::Email, dest_url, .. } => {
                 link(format!("mailto:{dest_url}"), self.content(depth, true))
+            }
+            Tag::Image { dest_url, .. } if let Some(path) = links::local_file(&unmarked(&dest_url)) => {
+                vec![Inline::LocalImage { path, alt: self.text() }]
             }
             Tag::Image { dest_url, .. } if links::is_same_origin(&dest_url) => {
                 vec![Inline::Image { src: dest_url.into_string(), alt: self.text() }]

@@ -1,8 +1,5 @@
-use skilldock_protocol::limits::{MAX_IMAGE_BYTES, MAX_TEXT_FILE_BYTES};
 use skilldock_protocol::{InputItem, Skill};
-use skilldock_viewmodel::composer::{
-    ActiveMention, MentionKind, check_attachment, items_after_edit, suggest_files, suggest_skills,
-};
+use skilldock_viewmodel::composer::{ActiveMention, MentionKind, items_after_edit, suggest_files, suggest_skills};
 
 use crate::picker::skill;
 
@@ -93,18 +90,6 @@ fn a_chip_goes_with_its_word_and_stays_away_once_removed() {
     assert_eq!(items_after_edit(&items, text, "$review", &skills()), [image.clone(), review]);
     assert_eq!(items_after_edit(&items, text, &text[1..], &skills()), [image, file]);
     assert_eq!(items_after_edit(&[], "$review", "$review it", &skills()), []);
-}
-
-#[test]
-fn a_file_past_its_limit_or_of_another_kind_is_refused() {
-    let padded = |start: &[u8], length: usize| [start, &vec![b'a'; length - start.len()]].concat();
-    assert_eq!(check_attachment(&padded(b"\x89PNG", MAX_IMAGE_BYTES)), Ok(()));
-    assert_eq!(check_attachment(&padded(b"\x89PNG", MAX_IMAGE_BYTES + 1)).unwrap_err(), "An image may have 3 MB.");
-    assert_eq!(check_attachment(&padded(b"\xef\xbb\xbf", MAX_TEXT_FILE_BYTES + 3)), Ok(()));
-    assert_eq!(check_attachment(b"Malm\xf6;Sverige"), Ok(()));
-    assert_eq!(check_attachment(b"\xff\xfeh\0i\0"), Ok(()));
-    assert_eq!(check_attachment(&padded(b"", MAX_TEXT_FILE_BYTES + 1)).unwrap_err(), "A text file may have 256 KB.");
-    assert!(check_attachment(b"%PDF-1.7\n%\xe2\xe3\xcf\xd3").unwrap_err().contains("neither text nor"));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use skilldock_viewmodel::markdown::{Align, Block, Inline, MAX_DEPTH, Stream, parse};
+use skilldock_viewmodel::markdown::{Align, Block, Inline, MAX_DEPTH, Stream, mathml, parse};
 
 fn text(text: &str) -> Inline {
     Inline::Text(text.to_owned())
@@ -63,7 +63,7 @@ fn an_image_from_elsewhere_becomes_a_link() {
     assert_eq!(inlines("![](https://a.example/c)"), [link("https://a.example/c", "https://a.example/c")]);
     assert_eq!(inlines("[![cat](https://a.example/c.png)](https://b.example)"), [link("https://b.example", "cat")]);
     assert_eq!(inlines("![cat](//a.example/c.png)"), [text("cat")]);
-    assert_eq!(inlines("![cat](/c.png)"), [Inline::Image { src: "/c.png".into(), alt: "cat".into() }]);
+    assert_eq!(inlines("![cat](/c.png)"), [Inline::LocalImage { path: "/c.png".into(), alt: "cat".into() }]);
 }
 
 #[test]
@@ -185,4 +185,27 @@ fn every_kind_of_line_end_gives_the_same_tree_whole_or_streamed() {
         stream.update(&saved);
         assert_eq!([stream.finished(), stream.open()].concat(), clean, "{saved:?}");
     }
+}
+
+#[test]
+fn math_is_found_and_prices_and_code_are_left_alone() {
+    let math = |source: &str, is_block| Inline::Math { source: source.to_owned(), is_block };
+    assert_eq!(inlines(r"$a_1$ or \(b_2\)"), [math("a_1", false), text(" or "), math("b_2", false)]);
+    assert_eq!(inlines(r"\[x^2\]"), [math("x^2", true)]);
+    for prices in ["From $5 to $10.", "It is $5-$10, or US$3/US$4.", "Set $HOME/$USER"] {
+        assert_eq!(inlines(prices), [text(prices)]);
+    }
+    assert_eq!(inlines(r"`\(a\)`"), [Inline::Code(r"\(a\)".into())]);
+    assert!(mathml(r"\frac{a}{b}", true).unwrap().contains("<mfrac>"));
+    assert!(mathml(r"\text{<img src=x>}", false).is_none_or(|markup| !markup.contains("<img")));
+    assert_eq!(mathml(&"{".repeat(500), false), None);
+}
+
+#[test]
+fn bold_works_beside_chinese_and_japanese_punctuation() {
+    assert_eq!(
+        inlines("これは**「重要」**です"),
+        [text("これは"), Inline::Strong(vec![text("「重要」")]), text("です")]
+    );
+    assert_eq!(inlines("**注意：**请备份"), [Inline::Strong(vec![text("注意：")]), text("请备份")]);
 }

@@ -32,10 +32,6 @@ fn unending(start: &str) -> String {
     format!("Transfer-Encoding: chunked\r\n\r\n{:x}\r\n{start}", start.len())
 }
 
-fn whole(body: &str) -> String {
-    announced(body.len()) + body
-}
-
 #[tokio::test]
 async fn a_request_is_refused_before_it_ends() {
     let app = App::started().await;
@@ -51,8 +47,7 @@ async fn a_request_is_refused_before_it_ends() {
         ("POST /api/fn/blank_chat", announced(4 * MIB + 1), 413, "4194304 bytes"),
         ("POST /api/fn/blank_chat", too_much, 413, "4194304 bytes"),
         ("POST /sign-in", unending(&text(256 * KIB + 1)), 413, "262144 bytes"),
-        (attach.as_str(), whole(&format!("GIF89a{}", text(3 * MIB - 5))), 413, "3 MB"),
-        (attach.as_str(), whole(&text(256 * KIB + 1)), 413, "256 KB"),
+        (attach.as_str(), announced(100 * MIB + 1), 413, "104857600 bytes"),
     ];
     let before = state(&app, &session).await;
     for (request_line, rest, expected, limit) in cases {

@@ -93,8 +93,8 @@ async fn the_tools_on_offer_do_not_depend_on_the_selection() {
     let mut bench = Bench::new().await;
     bench.client.turn(json!({"text": "without"})).await;
     bench.client.turn(json!({"text": "with", "skillIds": ["notes"]})).await;
-    let all = ["read_skill", "read", "write", "edit", "list", "search", "shell", "panel_intent", "list_applets"];
-    assert_eq!(offered(&bench), all);
+    let all = "read_skill read write edit list search shell background web_fetch ask_user todo panel_intent list_applets task";
+    assert_eq!(offered(&bench), all.split(' ').collect::<Vec<_>>());
     let requests = bench.app.model.requests();
     assert_eq!(requests[0].body["tools"], requests[1].body["tools"]);
     assert!(requests[0].body["tools"].to_string().contains(bench.app.path("work").to_str().unwrap()));

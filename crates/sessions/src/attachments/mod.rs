@@ -1,4 +1,6 @@
-//! Telling images from text files, within their limits.
+//! Attachments. Each upload is kept as a file, and what a model can take in a message is also in the database.
+
+mod files;
 
 use skilldock_base::text::decode;
 use skilldock_protocol::limits::{MAX_IMAGE_BYTES, MAX_TEXT_FILE_BYTES};

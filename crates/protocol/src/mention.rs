@@ -15,7 +15,7 @@ pub enum MentionKind {
 }
 
 /// Offsets count bytes.
-pub(super) struct Mention<'a> {
+pub struct Mention<'a> {
     pub kind: MentionKind,
     pub name: &'a str,
     start: usize,
@@ -46,7 +46,7 @@ impl<'a> Mention<'a> {
 }
 
 /// Every mention that starts a word and lies outside backticks.
-pub(super) fn mentions(text: &str) -> Vec<Mention<'_>> {
+pub fn mentions(text: &str) -> Vec<Mention<'_>> {
     let mut found = Vec::new();
     let (mut offset, mut open_ticks) = (0, 0);
     let starts_word = |offset: usize| {

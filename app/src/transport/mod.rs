@@ -1,5 +1,9 @@
 //! How calls reach the server: over HTTP with the page's secret, or in-process while the server draws the page.
 
+mod upload;
+
+pub use self::upload::upload;
+
 use futures::future::BoxFuture;
 use futures::{Sink, Stream};
 use leptos::prelude::{Resource, window};
@@ -8,25 +12,37 @@ use leptos::server_fn::Bytes;
 use leptos::server_fn::client::{Client, browser::BrowserClient};
 use leptos::server_fn::codec::JsonEncoding;
 use leptos::server_fn::error::{FromServerFnError, ServerFnErrorErr};
-use leptos::server_fn::request::{ClientReq, browser::BrowserRequest};
+use leptos::server_fn::request::browser::BrowserRequest;
 use leptos::server_fn::response::{ClientRes, browser::BrowserResponse};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use skilldock_protocol::calls::Call;
-use skilldock_protocol::{ApiError, Attachment, ErrorCode, READ_KEY_CHARS, SECRET_HEADER, SECRET_STORAGE_KEY};
+use skilldock_protocol::{ApiError, ErrorCode, READ_KEY_CHARS, SECRET_HEADER, SECRET_STORAGE_KEY};
 
 use crate::storage;
 
 /// Asks the server. Only the JSON of the call and of its reply is generic, which keeps the page small.
 #[cfg(not(feature = "ssr"))]
 pub async fn call<C: Call>(call: C) -> Result<C::Reply, ApiError> {
+    let unreadable = |error: serde_json::Error| ApiError::new(ErrorCode::Internal, error.to_string());
     let reply = post_call(C::NAME, serde_json::to_vec(&call).map_err(unreadable)?).await?;
     serde_json::from_slice(&reply).map_err(unreadable)
 }
 
+/// Gives the body of the answer. The future is boxed, so that no caller's own holds a copy of it.
 #[cfg(not(feature = "ssr"))]
 fn post_call(name: &str, json: Vec<u8>) -> BoxFuture<'static, Result<Bytes, ApiError>> {
-    post([skilldock_protocol::calls::ROUTE_PREFIX, name].concat(), "application/json", json)
+    use leptos::server_fn::request::ClientReq;
+
+    const JSON: &str = "application/json";
+    let route = [skilldock_protocol::calls::ROUTE_PREFIX, name].concat();
+    Box::pin(async move {
+        let request = <BrowserRequest as ClientReq<ErrorBody>>::try_new_post_bytes(&route, JSON, JSON, json.into())?;
+        let response = SecretClient::send(request).await?;
+        let is_ok = ClientRes::<ErrorBody>::status(&response) == 200;
+        let body = ClientRes::<ErrorBody>::try_into_bytes(response).await?;
+        if is_ok { Ok(body) } else { Err(ErrorBody::de(body).error) }
+    })
 }
 
 /// Asks the server that is drawing the page.
@@ -149,32 +165,6 @@ pub fn with_read_key(address: &str) -> String {
 
 fn go_to_sign_in() {
     _ = window().location().replace("/sign-in");
-}
-
-/// Stores an image or a text file, for a message of the session to name by its digest.
-pub async fn upload(session_id: &str, bytes: Vec<u8>) -> Result<Attachment, ApiError> {
-    let reply = post(format!("/api/sessions/{session_id}/attachments"), "application/octet-stream", bytes).await?;
-    serde_json::from_slice(&reply).map_err(unreadable)
-}
-
-/// Gives the body of the answer. The future is boxed, so that no caller's own holds a copy of it.
-fn post(route: String, content_type: &'static str, body: Vec<u8>) -> BoxFuture<'static, Result<Bytes, ApiError>> {
-    Box::pin(async move {
-        let request = <BrowserRequest as ClientReq<ErrorBody>>::try_new_post_bytes(
-            &route,
-            content_type,
-            "application/json",
-            body.into(),
-        )?;
-        let response = SecretClient::send(request).await?;
-        let is_ok = ClientRes::<ErrorBody>::status(&response) == 200;
-        let body = ClientRes::<ErrorBody>::try_into_bytes(response).await?;
-        if is_ok { Ok(body) } else { Err(ErrorBody::de(body).error) }
-    })
-}
-
-fn unreadable(error: serde_json::Error) -> ApiError {
-    ApiError::new(ErrorCode::Internal, error.to_string())
 }
 
 /// The browser's `fetch`, with the page's secret on every request.

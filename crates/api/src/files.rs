@@ -1,0 +1,88 @@
+//! Downloads, and the files of a previewed page.
+
+use std::sync::Arc;
+
+use axum::body::{Body, Bytes};
+use axum::extract::State;
+use axum::http::{HeaderMap, header};
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use skilldock_protocol::PREVIEW_PREFIX;
+use skilldock_service::{Download, Services};
+use skilldock_viewmodel::files::encoded;
+use tokio::io::{AsyncRead, AsyncReadExt};
+use utoipa::IntoParams;
+
+use crate::Failure;
+use crate::extract::{Id, Params};
+
+const CHUNK_BYTES: usize = 64 * 1024;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct FileQuery {
+    /// Absolute, or from the session's working folder.
+    path: String,
+    /// Has the browser show a PDF. Any other file is saved all the same.
+    inline: Option<bool>,
+}
+
+/// Downloads a file from the folders that the session's applets may read.
+#[utoipa::path(
+    get, path = "/api/sessions/{id}/file", params(("id" = String, Path), FileQuery),
+    responses((status = 200, description = "The file."))
+)]
+pub(crate) async fn download(
+    State(services): State<Arc<Services>>,
+    Id(id): Id,
+    Params(query): Params<FileQuery>,
+) -> Result<Response, Failure> {
+    let Download { file, name, bytes, media_type, is_pdf } = services.applets.download(&id, query.path).await?;
+    // A browser's viewer of PDFs does not start in a sandbox, and gives the document no access to our origin.
+    let (disposition, media_type, policy) = match query.inline == Some(true) && is_pdf {
+        true => ("inline", "application/pdf".to_owned(), "frame-ancestors 'self'"),
+        false => ("attachment", media_type, "sandbox; default-src 'none'; frame-ancestors 'none'"),
+    };
+    let headers = [
+        (header::CONTENT_TYPE, media_type),
+        (header::CONTENT_LENGTH, bytes.to_string()),
+        (header::CONTENT_DISPOSITION, format!("{disposition}; filename*=UTF-8''{}", encoded(&name))),
+        (header::CONTENT_SECURITY_POLICY, policy.to_owned()),
+    ];
+    Ok((headers, streamed(tokio::fs::File::from_std(file).take(bytes))).into_response())
+}
+
+/// The ticket is the only credential, since a sandboxed frame has no origin and sends no cookie.
+pub(crate) async fn page_asset(
+    State(services): State<Arc<Services>>,
+    Id((ticket, path)): Id<(String, String)>,
+    request: HeaderMap,
+) -> Result<Response, Failure> {
+    let (Download { file, media_type, .. }, network) = services.applets.page_asset(&ticket, path).await?;
+    // The check in front of all routes has found this to be one of our own names. A policy cannot hold an IPv6 one.
+    let host = request.get(header::HOST).and_then(|host| host.to_str().ok()).filter(|host| !host.starts_with('['));
+    let own = host.map_or_else(|| "'self'".to_owned(), |host| format!("{host}{PREVIEW_PREFIX}{ticket}/"));
+    let sources = if network { "*" } else { &own };
+    let policy = format!(
+        "sandbox allow-scripts allow-forms allow-modals; default-src {sources} data: blob: 'unsafe-inline' 'unsafe-eval'; \
+         form-action 'none'; frame-ancestors 'self'"
+    );
+    // Modules and fonts load only if they may be read. No other kind may, so a page cannot send it anywhere.
+    let is_readable = media_type.contains("javascript") || media_type.contains("font");
+    let charset = if media_type.starts_with("text/") { "; charset=utf-8" } else { "" };
+    let headers = [
+        ("content-type", media_type + charset),
+        ("content-security-policy", policy),
+        ("cross-origin-resource-policy", "cross-origin".to_owned()),
+        ("x-dns-prefetch-control", "off".to_owned()),
+    ];
+    let readable = is_readable.then_some([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "null")]);
+    Ok((headers, readable, streamed(tokio::fs::File::from_std(file))).into_response())
+}
+
+pub(crate) fn streamed(file: impl AsyncRead + Unpin + Send + 'static) -> Body {
+    Body::from_stream(futures::stream::try_unfold(file, async |mut file| {
+        let mut chunk = Vec::with_capacity(CHUNK_BYTES);
+        std::io::Result::Ok((file.read_buf(&mut chunk).await? > 0).then(|| (Bytes::from(chunk), file)))
+    }))
+}

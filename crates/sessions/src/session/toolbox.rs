@@ -1,0 +1,76 @@
+//! Which tools a turn gets.
+
+use std::sync::Arc;
+
+use skilldock_agent::{Toolbox, Toolboxes};
+use skilldock_protocol::{ASK_USER, Attributes, LIST_APPLETS, PANEL_INTENT, TASK, Turn};
+use skilldock_tools::{ConversationTools, McpTools, SeenFiles, SessionTools, ToolPolicy};
+
+use super::plan::{Engine, Outline};
+use super::subagent::Delegation;
+use super::task_tool::{Running, TaskTool};
+use crate::applets::AppletTool;
+use crate::compare::ReadOnlyNote;
+use crate::intents::{IntentTool, Source};
+use crate::{Result, Sessions, blocking};
+
+impl Outline {
+    /// `policy` governs the session's own tools, and the agent's governs those for panels and applets.
+    pub(super) async fn toolbox(
+        &self,
+        sessions: &Sessions,
+        session_id: &str,
+        turns: &[Turn],
+        mut policy: ToolPolicy,
+        mcp_tools: McpTools,
+    ) -> Result<Arc<dyn Toolbox>> {
+        let background =
+            self.delegation.as_ref().map_or_else(|| sessions.background_of(session_id), |it| it.background.clone());
+        if self.delegation.is_some() {
+            policy.denylist.extend([TASK, ASK_USER].map(str::to_owned));
+        }
+        let (workspace, checkpoint, skills) =
+            (self.workspace.clone(), self.checkpoint.clone(), self.skills.reachable.clone());
+        let delegation =
+            Delegation { workspace, checkpoint, background, policy: policy.clone(), prompt: String::new() };
+        let (seen, own) = (SeenFiles::of(turns, &self.workspace.working_dir), delegation.clone());
+        let make = move || {
+            SessionTools::new(own.policy, skills, own.workspace, mcp_tools, own.checkpoint, seen, own.background)
+        };
+        let own = match (blocking(make).await?, &self.engine) {
+            (own, Engine::Program(_)) => own.always_offering_search(),
+            (own, _) if self.agent.wants_short_prompt() => own,
+            (own, _) => own.saying_surroundings(),
+        };
+        let conversation = ConversationTools { policy: policy.clone(), has_listener: self.attributes.job_id.is_none() };
+        let mut toolboxes: Vec<Arc<dyn Toolbox>> = vec![Arc::new(own), Arc::new(conversation)];
+
+        let offers = |tool| {
+            self.agent.tool_policy().allows(tool) && !self.agent.wants_short_prompt() && self.delegation.is_none()
+        };
+        if offers(PANEL_INTENT) {
+            let message = turns.last().map(|turn| turn.message.input.text.clone()).unwrap_or_default();
+            toolboxes.push(Arc::new(IntentTool::new(sessions.intents(session_id, Source::Model(message))).await?));
+        }
+        if offers(LIST_APPLETS) {
+            toolboxes.push(Arc::new(AppletTool::new(sessions, session_id, self.workspace.clone()).await?));
+        }
+        if !self.writable {
+            toolboxes.push(Arc::new(ReadOnlyNote));
+        }
+        let others = Arc::new(Toolboxes(toolboxes));
+        if !policy.allows(TASK) {
+            return Ok(others);
+        }
+        Ok(Arc::new(TaskTool {
+            others,
+            sessions: sessions.clone(),
+            session_id: session_id.to_owned(),
+            turn_seq: turns.last().map_or(0, |turn| turn.seq),
+            attributes: Attributes { model: Some(self.model_name.clone()), ..self.attributes.clone() },
+            skills: self.skills.reachable.clone(),
+            delegation,
+            running: Running::default(),
+        }))
+    }
+}
