@@ -6,6 +6,7 @@ mod builtin;
 mod chat;
 mod compare;
 mod dock;
+mod evals;
 mod library;
 mod panels;
 mod parts;

@@ -10,6 +10,8 @@ export const MODEL_NAMES = ["test-model", "other-model"];
 export class ScriptedModel extends ScriptedServer<ModelRequest, StreamedReply> {
   /** What it answers when it is asked for its models. */
   listed = MODEL_NAMES;
+  /** Scripts each reply as its request comes, for requests in no fixed order. */
+  rule?: (request: ModelRequest) => void;
   private apiKey?: string;
 
   /** From now on, a request without this bearer token gets 401. Given none, any request passes. */
@@ -39,7 +41,9 @@ export class ScriptedModel extends ScriptedServer<ModelRequest, StreamedReply> {
     } else if (route === "GET /v1/models") {
       respond(response, 200, { object: "list", data: this.listed.map((id) => ({ id, object: "model" })) });
     } else if (route === "POST /v1/chat/completions") {
-      this.answer(new ModelRequest((await json(request)) as ChatCompletionBody, request.headers), response);
+      const received = new ModelRequest((await json(request)) as ChatCompletionBody, request.headers);
+      this.rule?.(received);
+      this.answer(received, response);
     } else {
       fail(response, 404, `There is no ${route}.`);
     }

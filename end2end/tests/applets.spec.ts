@@ -138,7 +138,7 @@ test("the menu, the history, Recent and a pasted link reach applets, and unsaved
     await expect(editor(page)).toHaveValue("Saved\n");
     await expect(link(page, "Notes")).toBeInViewport();
     await button(page, "Applets").click();
-    await expect(menu(page).getByRole("link")).toHaveCount(6);
+    await expect(menu(page).getByRole("link")).toHaveCount(7);
     await checkAccessibility(page);
     await picture(page, "menu");
     await page.keyboard.type("git-status");

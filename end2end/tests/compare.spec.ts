@@ -10,7 +10,7 @@ const answers = (page: Page): Locator => page.locator(".turn .answer .markdown")
 const tryButtons = (page: Page): Locator => button(page, "Try with different skills");
 const chats = (page: Page): Locator => page.locator('nav[aria-label="Chats"] a[href^="/chat/"]');
 
-test("a replay has the same history and other skills, cannot write, and can be kept", async ({
+test("a replay has the same history and other skills, works in a copy, and can be kept", async ({
   app,
   chat,
   model,
@@ -47,7 +47,7 @@ test("a replay has the same history and other skills, cannot write, and can be k
   await stopped.closed();
   await expect(replay).toContainText("Interrupted");
 
-  model.toolCall("write", { path: "plan.txt", content: "overwritten" }).text("Olive.");
+  model.toolCall("shell", { command: "echo ed >> plan.txt; cat plan.txt" }).text("Olive.");
   await button(replay, "Run again").click();
   await expect(replay).toContainText("Olive.");
   const request = await model.request(4);
@@ -55,9 +55,7 @@ test("a replay has the same history and other skills, cannot write, and can be k
   expect(request.model).toBe("other-model");
   expect(request.systemPrompt).toContain("Prefer the shorter word.");
   expect(request.systemPrompt).not.toContain("dated notes");
-  expect(request.toolNames).toContain("read");
-  expect(request.toolNames.filter((name) => ["write", "edit", "shell"].includes(name))).toEqual([]);
-  expect((await model.request(5)).toolResults[0]).toContain("A replay can read, but cannot write");
+  expect((await model.request(5)).toolResults[0]).toBe("untoucheded\n");
   expect(readFileSync(file, "utf8")).toBe("untouched");
 
   await expect(original.locator(".receipt")).toContainText(/notes unread.*test-model.*120 in · 30 out.*Time/);

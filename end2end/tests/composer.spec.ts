@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import { DEFAULT_REPLY, SAMPLE_SKILLS, checkAccessibility, expect, test } from "../support";
@@ -141,10 +141,10 @@ test("a pasted image and a dropped text file are sent without text, once uploade
 
   let release = (): void => {};
   const released = new Promise<void>((resolve) => (release = resolve));
-  await page.route("**/attachments", (route) => released.then(() => route.continue()));
+  await page.route("**/attachments*", (route) => released.then(() => route.continue()));
   const notes = upload("notes.txt", "Buy crème fraîche.");
   await carry(page.getByRole("main"), "dragover", notes);
-  await expect(page.getByText("Drop images or text files")).toBeVisible();
+  await expect(page.getByText("Drop files to attach")).toBeVisible();
   await carry(page.getByRole("main"), "drop", notes);
   await expect(page.getByRole("progressbar", { name: "Uploading notes.txt" })).toBeVisible();
   await chat.composer.press("Enter");
@@ -158,20 +158,13 @@ test("a pasted image and a dropped text file are sent without text, once uploade
   await expect(sentItems(page).getByRole("link", { name: "dot.png" })).toHaveAttribute("href", /\/contents\/\w+/);
 });
 
-test("a file that is too large, of another kind or one too many is refused by name", async ({ chat, page }) => {
+test("a file that is too large or one too many is refused by name", async ({ app, chat, page }) => {
   await chat.open();
-  const huge = upload("huge.png", Buffer.concat([image.buffer, Buffer.alloc(3 * 1024 * 1024)]));
-  await pick(
-    page,
-    huge,
-    upload("long.txt", "a".repeat(256 * 1024 + 1)),
-    upload("a.zip", "PK\0"),
-    upload("ok.txt", "a"),
-  );
-  await expect(page.getByRole("alert")).toHaveText(
-    "huge.png was not attached. An image may have 3 MB. long.txt was not attached. A text file may have 256 KB. " +
-      "a.zip was not attached. It is neither text nor a PNG, JPEG, GIF or WebP image.",
-  );
+  const [huge, small] = ["huge.zip", "ok.txt"].map((name) => path.join(app.dir, name)) as [string, string];
+  for (const file of [huge, small]) writeFileSync(file, "a");
+  truncateSync(huge, 100 * 1024 * 1024 + 1);
+  await page.locator("input[type=file]").setInputFiles([huge, small]);
+  await expect(page.getByRole("alert")).toHaveText("huge.zip was not attached. A file may have 100 MB.");
   await expect(chips(page)).toHaveText(["ok.txt"]);
 
   await pick(page, ...Array.from({ length: 21 }, (_, index) => upload(`${index}.txt`, `File ${index}`)));
@@ -181,7 +174,7 @@ test("a file that is too large, of another kind or one too many is refused by na
 
 test("chips survive a reload, and come back when the message is refused", async ({ app, chat, model, page }) => {
   const file = path.join(app.workingDir, "plan.md");
-  writeFileSync(file, "a".repeat(256 * 1024 + 1));
+  writeFileSync(file, "A draft.");
   await chat.open();
   await chat.composer.fill("$tone for @plan");
   await options(page).filter({ hasText: "plan.md" }).click();
@@ -192,6 +185,7 @@ test("chips survive a reload, and come back when the message is refused", async 
   await chat.reload();
   await expect(chips(page)).toHaveText(before);
 
+  rmSync(file);
   await chat.composer.press("Enter");
   await expect(page.getByRole("alert")).toContainText("The message was not sent.");
   await expect(chat.composer).toHaveValue("$tone for @plan.md ");

@@ -17,7 +17,7 @@ const block = (app: App, skill: Sample): string =>
   `<skill name="${path.basename(skill)}">\n${readFileSync(app.skills.pathOf(skill), "utf8")}</skill>`;
 
 const withoutDock = ({ systemPrompt }: ModelRequest): string =>
-  systemPrompt.replace(/\n\n## (Panels|Applets)(\n.+)+/g, "");
+  systemPrompt.replace(/\n\n(## Panels|## Applets|Today is|Skills may name).*(\n.+)*/g, "");
 
 const referencePrompt = (app: App, ...skills: Sample[]): string =>
   [BASE, "", "Available skills:", "", HINT, ...skills.map((skill) => line(app, skill))].join("\n");

@@ -69,7 +69,8 @@ fn content(applet: Applet, path: String, preview: FilePreview, network: RwSignal
     };
     match preview.content.unwrap_or(PreviewContent::Other) {
         PreviewContent::Pdf => {
-            let src = with_read_key(&format!("{}&inline=true&v={version}", files::download_href(&id, &path)));
+            let src =
+                with_read_key(&format!("{}&inline=true&v={version}", files::download_href(&id, &path))) + "#navpanes=0";
             view! { <iframe title=name src=src></iframe> }.into_any()
         }
         PreviewContent::Html => page(id, path, name, network),

@@ -33,6 +33,7 @@ use crate::transport::{call_optional, first_answer};
 use crate::ui::{ImageSession, MessagePage, NotFound, PageTitle, Query, title_or_default};
 use composer::Composer;
 use header::Header;
+pub use tools::hidden_transcript;
 use transcript::TranscriptView;
 pub use turn::AnswerView;
 

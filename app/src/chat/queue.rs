@@ -29,7 +29,7 @@ fn steer_control(stream: StreamState, outbox: OutboxState, seq: u64, is_plain: b
         outbox.steer(seq);
     };
     view! {
-        {move || if is_sent.get() && can_steer() { "Joins at the next step" } else { "Queued" }}
+        <span>{move || if is_sent.get() && can_steer() { "Joins at the next step" } else { "Queued" }}</span>
         <button
             type="button"
             class="button ghost"

@@ -8,6 +8,7 @@ use super::history::{ForkButton, PersonMessage};
 use super::receipt::ReceiptView;
 use super::records::RequestButton;
 use crate::compare::CompareButton;
+use crate::evals::SaveAsTestButton;
 use crate::state::{Chat, StreamState};
 use crate::ui::{CopyButton, Icon, IconName};
 use crate::workspace::{RetryDialog, TurnChanges, standing_changes};
@@ -128,7 +129,7 @@ fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome, compared: bool) -> impl In
         <div class="turn-footer">
             {receipt}
             <div class="turn-actions">
-                {(has_model && !compared).then(|| view! { <CompareButton chat seq /> })}
+                {(has_model && !compared).then(|| view! { <CompareButton chat seq /> <SaveAsTestButton chat seq /> })}
                 <RequestButton stream=chat.stream seq />
                 {has_text.then(|| view! { <CopyButton text=Callback::new(move |()| text()) label="Copy answer" /> })}
                 {(!compared).then(|| view! { <ForkButton session=chat.session seq /> })}

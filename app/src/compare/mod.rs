@@ -94,7 +94,7 @@ fn ReplaySide(comparison: Comparison) -> impl IntoView {
             <div class="compare-empty">
                 <p><strong>"Choose skills and a model, then Run."</strong></p>
                 <p>"The model gets the same history and message, and the skills as they are on disk now."</p>
-                <p>"A replay can read files. It cannot write or run commands."</p>
+                <p>"It works offline, in a throwaway copy of the folder as it was before this turn."</p>
             </div>
         }
         .into_any(),

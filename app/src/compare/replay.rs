@@ -47,7 +47,7 @@ fn Ending(comparison: Comparison, chat: Chat) -> impl IntoView {
     let cannot_keep = move || chat.stream.running.get() || keeping.is_busy() || comparison.starting.is_busy();
     view! {
         <div class="compare-foot" hidden=move || chat.session.gone.get()>
-            <span class="compare-note">"Goes on in a new chat, with all its tools."</span>
+            <span class="compare-note">"Goes on in a new chat. Its files stay in the copy."</span>
             <button
                 type="button"
                 class="button"

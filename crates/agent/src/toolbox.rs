@@ -149,11 +149,6 @@ pub trait Toolbox: Send + Sync {
     fn written_tools(&self) -> Vec<String> {
         Vec::new()
     }
-
-    /// Why tools that the model may expect are not offered, for the answer to a call of one.
-    fn restriction(&self) -> Option<&'static str> {
-        None
-    }
 }
 
 /// Several toolboxes as one. A call goes to the first that has its tool.
@@ -178,9 +173,5 @@ impl Toolbox for Toolboxes {
 
     fn written_tools(&self) -> Vec<String> {
         self.0.iter().flat_map(|toolbox| toolbox.written_tools()).collect()
-    }
-
-    fn restriction(&self) -> Option<&'static str> {
-        self.0.iter().find_map(|toolbox| toolbox.restriction())
     }
 }

@@ -125,6 +125,18 @@ handlers! {
     UndoSince { session_id, turn_seq } => services.sessions.open(&session_id).undo_since(turn_seq).await?,
     Redo { session_id, turn_seq } => services.sessions.open(&session_id).redo(turn_seq).await?,
 
+    LoadSkillTests { skill } => services.evals.tests(&skill).await?,
+    SaveCase { skill, version, case, turn } => services.evals.save_case(&skill, version, case, turn).await?,
+    DeleteCase { skill, version, index } => services.evals.delete_case(&skill, version, index).await?,
+    DraftAssertions { session_id, turn_seq } => services.evals.draft_assertions(&session_id, turn_seq).await?,
+    PlanEval { skill, request } => services.evals.plan(&skill, request).await?,
+    StartEval { skill, request } => services.evals.start(&skill, request).await?,
+    UnfinishedEval { skill, request } => services.evals.unfinished(&skill, request).await?,
+    LoadEval { id } => services.evals.load(id).await?,
+    ActOnEval { id, action } => services.evals.act(id, action).await?,
+    LoadVersionDiff { skill, digest } => services.library.version_diff(&skill, &digest).await?,
+    RestoreVersion { skill, digest } => services.library.restore_version(&skill, &digest).await?,
+
     LoadSettings {} => services.agents.settings().await,
     SaveAgent { draft } => services.agents.save_agent(draft).await?,
     RemoveAgent { agent_id } => services.agents.remove_agent(&agent_id).await?,

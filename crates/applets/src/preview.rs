@@ -109,8 +109,10 @@ pub fn preview(permissions: &Permissions, path: &str, known: Option<&str>) -> Re
     Ok(FilePreview { kind, bytes, version, content: Some(content) })
 }
 
-/// The delimiter is the one that gives the first row the most cells.
+/// The delimiter is the one that splits the most rows alike. A comma loses a tie, as it may be a decimal one.
 fn table(text: &str, is_cut: bool) -> PreviewContent {
+    // Excel's own line, which names the delimiter.
+    let text = text.strip_prefix("sep=").and_then(|rest| rest.split_once('\n')).map_or(text, |(_, rows)| rows);
     let rows = |delimiter| {
         let reader = csv::ReaderBuilder::new()
             .delimiter(delimiter)
@@ -119,8 +121,11 @@ fn table(text: &str, is_cut: bool) -> PreviewContent {
             .from_reader(text.as_bytes());
         reader.into_records().flatten()
     };
-    let delimiter =
-        [b'\t', b';', b','].into_iter().max_by_key(|it| rows(*it).next().map(|row| row.len())).unwrap_or(b',');
+    let evenness = |delimiter: &u8| {
+        let widths: Vec<usize> = rows(*delimiter).take(20).map(|row| row.len()).filter(|width| *width > 1).collect();
+        widths.iter().map(|width| (widths.iter().filter(|other| *other == width).count(), *width)).max()
+    };
+    let delimiter = [b',', b';', b'\t'].into_iter().max_by_key(evenness).unwrap_or(b',');
     let mut all: Vec<csv::StringRecord> = rows(delimiter).take(MAX_ROWS + 1).collect();
     if is_cut {
         all.pop();

@@ -1,9 +1,12 @@
 //! The commands other than `serve`, one a file.
 
+mod backend;
 mod backup;
+mod client;
 mod data_folder;
 mod discovery_args;
 mod doctor;
+mod eval;
 mod exec;
 mod holder;
 mod info;
@@ -55,6 +58,8 @@ pub enum Command {
     Mcp(mcp::Args),
     /// Run one turn in the current folder, with no browser
     Exec(exec::Args),
+    /// Run a skill's test cases with it and without, and say whether it helps
+    Eval(eval::Args),
     /// Copy chats, settings, keys and installed skills into a new folder; safe while the server runs
     Backup(backup::Args),
     /// Check the config, the data folder, the skill folders and the model connections
@@ -75,6 +80,7 @@ impl Command {
             Self::Remove(args) => remove::run(args),
             Self::Mcp(args) => mcp::run(args),
             Self::Exec(args) => exec::run(args),
+            Self::Eval(args) => eval::run(args),
             Self::Backup(args) => backup::run(args),
             Self::Doctor(args) => doctor::run(args),
         }

@@ -104,7 +104,8 @@ fn property(object: &CstObject, key: &str) -> Option<CstObjectProp> {
         .find(|found| found.decoded_name().is_some_and(|name| plain_spelling(&name) == wanted))
 }
 
-fn input(value: &Value) -> CstInputValue {
+/// A value, as an edit that keeps a file's comments and layout takes it.
+pub fn input(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(flag) => CstInputValue::Bool(*flag),

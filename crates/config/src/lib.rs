@@ -14,6 +14,7 @@ mod schema;
 mod trust;
 mod variables;
 
+pub use edit::input as json_input;
 pub use edit::{EditError, edit_agents};
 pub use external::ExternalConfig;
 pub use load::{ConfigProblem, LoadedConfig, MAX_CONFIG_BYTES, load, parse};

@@ -183,6 +183,31 @@ calls! {
     /// Installs what was previewed. `replace` holds the targets that the person chose to overwrite.
     "install_skills" => InstallSkills { scope: LibraryScope, ticket: String, replace: Vec<String> } -> Vec<InstallStep>;
 
+    // Evals
+
+    /// Loads a skill's cases, evals and versions.
+    "skill_tests" => LoadSkillTests { skill: SkillRef } -> SkillTests;
+    /// Adds or changes a case. A new one may take the attachments of a turn, given by its chat and its `seq`.
+    "save_case" => SaveCase { skill: SkillRef, version: String, case: EvalCase, turn: Option<(String, u64)> } -> ();
+    /// Deletes the case at this place in the file.
+    "delete_case" => DeleteCase { skill: SkillRef, version: String, index: usize } -> ();
+    /// Has a turn's model write assertions for that turn.
+    "draft_assertions" => DraftAssertions { session_id: String, turn_seq: u64 } -> Vec<Assertion>;
+    /// Says what an eval would run and cost.
+    "plan_eval" => PlanEval { skill: SkillRef, request: EvalRequest } -> EvalPlan;
+    /// Starts an eval, and gives its id.
+    "start_eval" => StartEval { skill: SkillRef, request: EvalRequest } -> i64;
+    /// Gives the id of the skill's last eval, if that has runs left to make and would make the same ones.
+    "unfinished_eval" => UnfinishedEval { skill: SkillRef, request: EvalRequest } -> Option<i64>;
+    /// Loads an eval with its runs.
+    "eval" => LoadEval { id: i64 } -> Eval;
+    /// Stops, resumes or deletes an eval, or overrules a grade.
+    "act_on_eval" => ActOnEval { id: i64, action: EvalAction } -> ();
+    /// Gives the changes from an earlier version of a SKILL.md to the present one.
+    "version_diff" => LoadVersionDiff { skill: SkillRef, digest: String } -> Vec<DiffHunk>;
+    /// Makes an earlier version the present one, which is kept as a version.
+    "restore_version" => RestoreVersion { skill: SkillRef, digest: String } -> ();
+
     // Presets
 
     /// Lists the presets as a chat with this agent and folder could use them.

@@ -39,7 +39,7 @@ pub enum SkillDifferenceKind {
 }
 
 impl AgentInfo {
-    /// Programs and external agents run their own tools, which cannot be held to reading.
+    /// Programs and external agents run their own tools, which cannot be held to a copy of the folder.
     pub fn can_replay(&self) -> bool {
         !self.is_external && !self.provider.is_some_and(Provider::is_program)
     }

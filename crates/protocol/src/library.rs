@@ -66,6 +66,10 @@ pub struct ShelfRow {
     pub differs: bool,
     /// A copy has the record of an install.
     pub installed: bool,
+    /// Of its last eval, with whether its SKILL.md has changed since.
+    pub verdict: Option<(crate::EvalVerdict, bool)>,
+    /// The ids of the skills whose descriptions compete with its own.
+    pub rivals: Vec<String>,
     pub problems: usize,
     /// The worst of them.
     pub problem: Option<(Severity, String)>,

@@ -231,7 +231,15 @@ impl Transcript {
     fn take_message(&mut self, seq: u64) -> Option<UserMessage> {
         match self.queue.iter().position(|message| message.seq == seq) {
             Some(index) => Some(self.queue.remove(index)),
-            None => self.turns.pop_if(|turn| turn.message.seq == seq).map(|turn| turn.message),
+            None => self.turns.pop_if(|turn| turn.message.seq == seq).map(|Turn { mut message, blocks, .. }| {
+                // A retry keeps what the person added while the turn ran.
+                for block in blocks {
+                    if let Block::Steering { text } = block {
+                        message.input.text.extend(["\n\n", &text]);
+                    }
+                }
+                message
+            }),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Every use case, once. The socket, REST, the page and the commands parse a request, call one, and show the result.
 
 mod applets;
+mod evals;
 pub mod library;
 mod panels;
 mod presets;
@@ -18,6 +19,7 @@ use skilldock_protocol::{AgentInfo, Overview};
 use skilldock_sessions::{Resources, Result, Sessions};
 
 pub use applets::AppletService;
+pub use evals::EvalService;
 pub use library::LibraryService;
 pub use presets::PresetService;
 pub use skilldock_applets::preview::Download;
@@ -27,7 +29,8 @@ pub use usage::UsageService;
 /// The running back end, with a field for each area.
 pub struct Services {
     pub sessions: Sessions,
-    pub library: LibraryService,
+    pub library: Arc<LibraryService>,
+    pub evals: EvalService,
     pub presets: PresetService,
     pub panels: Panels,
     pub applets: AppletService,
@@ -43,8 +46,10 @@ impl Services {
         let resources = Resources::open(agents.clone(), database).await?;
         let sessions = Sessions::start(resources.clone()).await?;
         panels::spawn_relay(&resources);
+        let library = Arc::new(LibraryService::new(resources.clone(), sessions.clone()));
         Ok(Arc::new(Self {
-            library: LibraryService::new(resources.clone(), sessions.clone()),
+            evals: EvalService::new(resources.clone(), sessions.clone(), library.clone()),
+            library,
             presets: PresetService::new(resources.clone(), sessions.clone()),
             panels: resources.panels.clone(),
             applets: AppletService::new(resources.clone(), sessions.clone()),
@@ -55,9 +60,10 @@ impl Services {
         }))
     }
 
-    /// Stops the jobs and every turn, keeping its text, and closes the database.
+    /// Stops the jobs, the evals and every turn, keeping its text, and closes the database.
     pub async fn shut_down(&self) {
         self.jobs.stop().await;
+        self.evals.stop_all().await;
         self.sessions.shut_down().await;
     }
 

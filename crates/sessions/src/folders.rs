@@ -63,6 +63,14 @@ impl Sessions {
             .map_err(|error| ApiError::new(ErrorCode::Storage, format!("The scratch folder cannot be made: {error}.")))
     }
 
+    /// Makes an empty folder for a session to work in, within its scratch folder. It blocks.
+    pub(crate) fn throwaway_folder(&self, session_id: &str) -> std::io::Result<PathBuf> {
+        let folder = self.scratch_folders().join(session_id).join("trial");
+        // The data folder may lie in a repository, which must not pass for this folder's own.
+        [".git", "work"].iter().try_for_each(|name| fs::create_dir_all(folder.join(name)))?;
+        Ok(folder.join("work"))
+    }
+
     /// The mode with which a session starts in this folder.
     pub(crate) fn remembered_mode(&self, folder: &str) -> ApprovalMode {
         self.agent_registry.trust().trust_of(Path::new(folder)).unwrap_or_default().approval_mode
@@ -134,12 +142,13 @@ impl SessionHandle<'_> {
     }
 }
 
-/// Links are not followed, since a command may have left one that leads anywhere.
-fn copy_files(from: &Path, to: &Path) -> std::io::Result<()> {
-    for entry in WalkDir::new(from).min_depth(1).into_iter().flatten() {
-        let target = to.join(entry.path().strip_prefix(from).unwrap_or(entry.path()));
+/// Copies a file or a folder. Links within are not followed, since a command may have left one that leads anywhere.
+pub fn copy_files(from: &Path, to: &Path) -> std::io::Result<()> {
+    to.parent().map_or(Ok(()), fs::create_dir_all)?;
+    for entry in WalkDir::new(from).follow_root_links(from.is_dir()).into_iter().flatten() {
+        let target: PathBuf = to.iter().chain(entry.path().strip_prefix(from).unwrap_or(entry.path())).collect();
         match entry.file_type() {
-            kind if kind.is_dir() => fs::create_dir_all(target)?,
+            kind if kind.is_dir() || entry.depth() == 0 && from.is_dir() => fs::create_dir_all(target)?,
             kind if kind.is_file() => _ = fs::copy(entry.path(), target)?,
             #[cfg(unix)]
             kind if kind.is_symlink() => std::os::unix::fs::symlink(fs::read_link(entry.path())?, target)?,

@@ -20,6 +20,7 @@ mod records;
 mod registry;
 mod resources;
 mod session;
+mod trial;
 mod undo;
 
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -30,6 +31,7 @@ use skilldock_store::StoreError;
 
 pub use drift::SkillDrift;
 pub use feed::{Announcer, Feed, FeedEnd, Frame, frame};
+pub use folders::copy_files;
 pub use handle::{EventPage, SessionHandle};
 pub use intents::IntentRequest;
 pub use libraries::{Libraries, SharedLibrary};
@@ -37,6 +39,7 @@ pub use manager::Sessions;
 pub use presets::require_skills;
 pub use resources::Resources;
 pub use session::{Accepted, Joined, Run, RunSpec, working_dir};
+pub use trial::{Trial, TrialSkills, TrialSpec};
 
 pub type Result<T> = std::result::Result<T, ApiError>;
 

@@ -73,6 +73,7 @@ impl Sessions {
             runtime: tokio::runtime::Handle::current(),
             stopping: CancellationToken::new(),
         }));
+        sessions.drop_stray_trials().await?;
         for session_id in sessions.store.sessions_in_mid_turn().await.map_err(storage_error)? {
             if let Err(error) = sessions.open(&session_id).describe().await {
                 tracing::warn!("session {session_id} cannot be opened: {error}");

@@ -41,8 +41,8 @@ impl Resources {
     }
 
     /// A scratch folder is no project, so all sessions that work in one share the person's own library.
-    pub(crate) fn skill_sources(&self, agent: &Agent, folder: &Path) -> Sources {
-        let is_scratch = folder.parent() == Some(&self.scratch_folders());
+    pub fn skill_sources(&self, agent: &Agent, folder: &Path) -> Sources {
+        let is_scratch = folder.starts_with(self.scratch_folders());
         agent.skill_sources(&std::env::home_dir().filter(|_| is_scratch).unwrap_or_else(|| folder.to_owned()))
     }
 

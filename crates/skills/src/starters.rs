@@ -5,26 +5,33 @@ use std::{fs, io};
 
 use walkdir::WalkDir;
 
-use crate::layout::SKILL_FILE;
+/// Gives the path and the text of each file of these skills.
+macro_rules! files_of {
+    ($($skill:literal),*) => {
+        [$(
+            (concat!($skill, "/SKILL.md"), include_str!(concat!("../starters/", $skill, "/SKILL.md"))),
+            (concat!($skill, "/evals/evals.json"), include_str!(concat!("../starters/", $skill, "/evals/evals.json"))),
+        )*]
+    };
+}
 
-/// Each a folder, and the text of its skill file.
-const STARTERS: [(&str, &str); 5] = [
-    ("code/explore-repo", include_str!("../starters/code/explore-repo/SKILL.md")),
-    ("code/review-diff", include_str!("../starters/code/review-diff/SKILL.md")),
-    ("git/commit-message", include_str!("../starters/git/commit-message/SKILL.md")),
-    ("skills/write-a-skill", include_str!("../starters/skills/write-a-skill/SKILL.md")),
-    ("writing/plain-prose", include_str!("../starters/writing/plain-prose/SKILL.md")),
-];
+const STARTERS: [(&str, &str); 10] = files_of!(
+    "code/explore-repo",
+    "code/review-diff",
+    "git/commit-message",
+    "skills/write-a-skill",
+    "writing/plain-prose"
+);
 
 /// Makes `folder` hold the starter skills and nothing else. What is already right is not touched.
 pub fn unpack_starter_skills(folder: &Path) -> io::Result<()> {
     if fs::symlink_metadata(folder).is_ok() {
-        remove_all_but(folder, &STARTERS.map(|(skill, _)| folder.join(skill).join(SKILL_FILE)))?;
+        remove_all_but(folder, &STARTERS.map(|(name, _)| folder.join(name)))?;
     }
-    for (skill, text) in STARTERS {
-        let file = folder.join(skill).join(SKILL_FILE);
+    for (name, text) in STARTERS {
+        let file = folder.join(name);
         if !fs::read(&file).is_ok_and(|found| found == text.as_bytes()) {
-            fs::create_dir_all(folder.join(skill))?;
+            fs::create_dir_all(file.parent().unwrap_or(folder))?;
             fs::write(file, text)?;
         }
     }

@@ -24,6 +24,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("turn usage", include_str!("../migrations/0010_turn_usage.sql")),
     ("kinds", include_str!("../migrations/0011_kinds.sql")),
     ("rules", include_str!("../migrations/0012_rules.sql")),
+    ("evals", include_str!("../migrations/0013_evals.sql")),
 ];
 const READERS: u32 = 2;
 

@@ -17,6 +17,8 @@ pub enum SessionKind {
     Subagent {
         parent_id: String,
     },
+    /// Runs one turn of an eval.
+    Trial,
 }
 
 /// How a kind of session is treated. Code asks this, and not the kind, so that a new kind is one more row.
@@ -26,7 +28,7 @@ pub struct SessionPolicy {
     pub listed: bool,
     /// Search finds its words, and its turns count in each skill's record.
     pub indexed: bool,
-    /// It takes messages and changes, and its tools may do more than read.
+    /// It takes messages and changes, and a person answers its approvals.
     pub writable: bool,
     /// What its turns cost is counted, as no other session's receipt holds it.
     pub counted: bool,
@@ -37,7 +39,9 @@ impl SessionKind {
         match self {
             Self::Blank => SessionPolicy { listed: false, indexed: true, writable: true, counted: true },
             Self::Chat => SessionPolicy { listed: true, indexed: true, writable: true, counted: true },
-            Self::Replay { .. } => SessionPolicy { listed: false, indexed: false, writable: false, counted: true },
+            Self::Replay { .. } | Self::Trial => {
+                SessionPolicy { listed: false, indexed: false, writable: false, counted: true }
+            }
             Self::Subagent { .. } => SessionPolicy { listed: false, indexed: false, writable: false, counted: false },
         }
     }
@@ -47,6 +51,7 @@ impl SessionKind {
         match self {
             Self::Blank => ("blank", None),
             Self::Chat => ("chat", None),
+            Self::Trial => ("trial", None),
             Self::Replay { source_id } => ("replay", Some(source_id)),
             Self::Subagent { parent_id } => ("subagent", Some(parent_id)),
         }
@@ -55,6 +60,7 @@ impl SessionKind {
     pub(crate) fn from_row(row: &SqliteRow) -> sqlx::Result<Self> {
         Ok(match row.try_get("kind")? {
             "blank" => Self::Blank,
+            "trial" => Self::Trial,
             "replay" => Self::Replay { source_id: row.try_get("replay_of")? },
             "subagent" => Self::Subagent { parent_id: row.try_get("replay_of")? },
             _ => Self::Chat,

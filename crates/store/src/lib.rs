@@ -3,6 +3,7 @@
 mod backup;
 mod contents;
 mod database;
+mod evals;
 mod events;
 mod grants;
 mod index;
@@ -17,9 +18,11 @@ mod skill_uses;
 mod snapshots;
 mod threads;
 mod usage;
+mod versions;
 
 pub use backup::copy_database;
 pub use database::Store;
+pub use evals::EvalRecord;
 pub use events::{Change, Checkpoint, CheckpointChange};
 pub use jobs::JobRecord;
 pub use kind::{SessionKind, SessionPolicy};

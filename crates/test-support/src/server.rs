@@ -35,9 +35,12 @@ pub struct ScriptedModel {
     task: JoinHandle<()>,
 }
 
+type Rule = dyn Fn(&Value) -> Reply + Send;
+
 #[derive(Default)]
 struct Script {
     replies: Mutex<VecDeque<Reply>>,
+    rule: Mutex<Option<Box<Rule>>>,
     documents: Mutex<HashMap<String, (u16, String)>>,
     requests: watch::Sender<Vec<Recorded>>,
 }
@@ -60,6 +63,11 @@ impl ScriptedModel {
 
     pub fn push(&self, reply: Reply) {
         self.script.replies.lock().unwrap().push_back(reply);
+    }
+
+    /// Answers by a request's body while the queue is empty, for requests that come in no fixed order.
+    pub fn answer_with(&self, rule: impl Fn(&Value) -> Reply + Send + 'static) {
+        *self.script.rule.lock().unwrap() = Some(Box::new(rule));
     }
 
     /// Sets the standing answer of a path that is not for chat, such as the list of models.
@@ -101,6 +109,7 @@ async fn answer(
     // Taken before the request shows, so that a test which then pushes a reply scripts the next request.
     let reply = script.replies.lock().unwrap().pop_front();
     let body = serde_json::from_slice(&body).expect("a chat request is JSON");
+    let reply = reply.or_else(|| Some(script.rule.lock().unwrap().as_ref()?(&body)));
     script.requests.send_modify(|all| all.push(Recorded { path: uri.to_string(), headers, body }));
     reply.unwrap_or_else(|| Reply::text("ok")).into_response()
 }

@@ -22,3 +22,24 @@ pub(crate) fn surroundings(workspace: &Workspace, with_tools: bool) -> String {
     let (system, folder) = (std::env::consts::OS, json!(workspace.working_dir.to_string_lossy()));
     format!("Today is {today} (UTC). The system is {system}, and the working folder is {folder}.\n{HOW_TO_WORK}")
 }
+
+/// Claude Code's names for our tools.
+const THEIR_NAMES: [(&str, &str); 11] = [
+    ("Bash", "shell"),
+    ("Edit", "edit"),
+    ("Glob", "list"),
+    ("Grep", "search"),
+    ("LS", "list"),
+    ("MultiEdit", "edit"),
+    ("Read", "read"),
+    ("Skill", "read_skill"),
+    ("TodoWrite", "todo"),
+    ("WebFetch", "web_fetch"),
+    ("Write", "write"),
+];
+
+/// Our name for a tool that Claude Code calls `name`, or `name(…)`.
+pub fn our_tool_name(name: &str) -> &str {
+    let name = name.split('(').next().unwrap_or_default();
+    THEIR_NAMES.iter().find(|(theirs, _)| *theirs == name).map_or(name, |(_, ours)| ours)
+}

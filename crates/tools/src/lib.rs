@@ -25,6 +25,7 @@ pub use background::Background;
 pub use checkpoints::{CheckpointStore, TurnCheckpoint};
 pub use conversation::ConversationTools;
 pub use files::SeenFiles;
+pub use guidance::our_tool_name;
 pub use instructions::{Instructions, project_instructions};
 pub use list_files::list_files;
 pub use mcp::{McpServers, McpTools};
@@ -33,6 +34,8 @@ pub use policy::ToolPolicy;
 pub use question::Question;
 #[cfg(unix)]
 pub use sandbox::why_no_sandbox;
+#[cfg(unix)]
+pub use shell::run_check;
 pub use skilldock_base::permissions::{Access, CheckedPath, Permissions, Workspace};
 pub use skills::{ReachableSkills, listed, load_skill};
 pub use toolbox::{SessionTools, arguments_of};
@@ -42,4 +45,10 @@ pub use web::is_public_address;
 #[cfg(not(unix))]
 pub fn why_no_sandbox(_: &Permissions) -> Option<&'static str> {
     Some("only Linux and macOS have one")
+}
+
+/// Commands do not run on this system.
+#[cfg(not(unix))]
+pub async fn run_check(_: Workspace, _: std::path::PathBuf, _: String) -> Result<(i32, String), String> {
+    Err("Commands do not run on this system.".to_owned())
 }

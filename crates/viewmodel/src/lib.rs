@@ -6,6 +6,7 @@ pub mod chat;
 pub mod composer;
 pub mod diff;
 pub mod editor;
+pub mod evals;
 pub mod files;
 pub mod format;
 pub mod git;

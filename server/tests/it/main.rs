@@ -6,6 +6,7 @@ mod backup;
 mod commands;
 mod delegates;
 mod doctor;
+mod eval;
 mod exec;
 mod external;
 mod faults;

@@ -8,3 +8,4 @@ mod subagent;
 mod todo;
 
 pub use row::ToolRow;
+pub use subagent::hidden_transcript;

@@ -5,7 +5,7 @@ use skilldock_protocol::{ChatSnapshot, calls, subagent_id};
 
 use crate::chat::AnswerView;
 use crate::parts::part;
-use crate::state::Chat;
+use crate::state::{AppState, Chat};
 use crate::transport::call_optional;
 use crate::ui::{Modal, use_query};
 
@@ -27,27 +27,33 @@ pub(super) fn subagent_button(chat: Chat, seq: u64, call_id: &str) -> AnyView {
 }
 
 fn dialog(parent: Chat, id: String, open: RwSignal<bool>) -> AnyView {
+    let body = hidden_transcript(parent.app, id);
+    view! { <Modal title="Subagent" class="subagent" on_close=Callback::new(move |()| open.set(false))>{body}</Modal> }
+        .into_any()
+}
+
+/// The one turn of a subagent, or of an eval's run.
+pub fn hidden_transcript(app: AppState, id: String) -> AnyView {
     let loaded = use_query(Trigger::new(), move || call_optional(calls::LoadSnapshot { session_id: id.clone() }));
     let note = |text: String| view! { <p class="hint">{text}</p> }.into_any();
     let body = move || match loaded.get() {
         None => note("Loading…".to_owned()),
         Some(Err(cause)) => note(cause),
         Some(Ok(Some(snapshot))) if !snapshot.transcript.turns.is_empty() => {
-            view! { <Answer parent snapshot /> }.into_any()
+            view! { <Answer app snapshot /> }.into_any()
         }
         Some(Ok(_)) => {
             note("This subagent has not started, or belongs to the chat that this one was forked from.".to_owned())
         }
     };
-    view! { <Modal title="Subagent" class="subagent" on_close=Callback::new(move |()| open.set(false))>{body}</Modal> }
-        .into_any()
+    body.into_any()
 }
 
 #[component]
-fn Answer(parent: Chat, snapshot: ChatSnapshot) -> impl IntoView {
+fn Answer(app: AppState, snapshot: ChatSnapshot) -> impl IntoView {
     provide_context(InSubagent);
     let turn = snapshot.transcript.turns.last().map(|turn| (turn.seq, turn.message.input.text.clone()));
-    let ((seq, task), chat) = (turn.unwrap_or_default(), Chat::open_replay(parent.app, snapshot));
+    let ((seq, task), chat) = (turn.unwrap_or_default(), Chat::open_replay(app, snapshot));
     view! {
         <div class="subagent-body" role="group" aria-label="Transcript" tabindex="0">
             <p class="subagent-task" dir="auto">{task}</p>

@@ -3,7 +3,8 @@
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use skilldock_protocol::limits::SHELF_ROWS_PER_PAGE;
-use skilldock_protocol::{Severity, ShelfRow};
+use skilldock_protocol::{EvalVerdict, Severity, ShelfRow};
+use skilldock_viewmodel::evals::verdict_label;
 use skilldock_viewmodel::format;
 use wasm_bindgen::JsCast;
 
@@ -63,7 +64,17 @@ fn marks(row: &ShelfRow) -> Vec<AnyView> {
     let problem = row.problem.as_ref().map_or("", |(_, message)| message);
     let is_error = matches!(row.problem, Some((Severity::Error, _)));
     let problems = if row.copies > 0 { format::counted(row.problems, "problem") } else { "Not loaded".to_owned() };
+    let (verdict, has_changed) = row.verdict.unwrap_or_default();
+    let tested = verdict_label(verdict).to_owned() + if has_changed { ", before a change" } else { "" };
+    let tone = match verdict {
+        EvalVerdict::Helps if !has_changed => "success",
+        EvalVerdict::Hurts if !has_changed => "danger",
+        _ => "",
+    };
+    let rivals = format!("Competes with {}", row.rivals.join(", "));
     [
+        (row.verdict.is_some(), tone, &*tested, "What its last eval found"),
+        (!row.rivals.is_empty(), "", &rivals, "Their descriptions ask for the same job"),
         (row.disabled_copies > 0, "", &*disabled, "No tool uses a disabled copy"),
         (row.problems > 0, if is_error { "error" } else { "warning" }, &problems, problem),
         (row.differs, "warning", "Copies differ", "Another skill has this id and other content"),

@@ -9,11 +9,12 @@ mod record;
 
 use leptos::prelude::*;
 use leptos_router::hooks::use_query_map;
-use skilldock_protocol::{SkillDetail, SkillLocation, calls};
+use skilldock_protocol::{SkillDetail, SkillLocation, SkillRef, calls};
 
 use super::drift::Copies;
 use super::source::SkillSource;
 use super::{LibraryFrame, LibraryPage};
+use crate::evals::tests_section;
 use crate::transport::call_optional;
 use crate::ui::{ErrorBanner, LongText, Markdown, Note, PageGuard, use_serial_query};
 pub use new::NewSkillPage;
@@ -108,15 +109,30 @@ fn sections(state: SkillPageState) -> AnyView {
         Some(file) => untrack(|| editing::editor(state, file)),
         None => untrack(|| text(state)),
     };
+    let shows_tests = RwSignal::new(use_query_map().read_untracked().get_str("tab") == Some("tests"));
+    Effect::new(move || _ = state.editing.read().as_ref().map(|_| shows_tests.set(false)));
+    let tab = move |label: &'static str, is_tests: bool| {
+        let is_on = move || (shows_tests.get() == is_tests).to_string();
+        view! { <button type="button" aria-pressed=is_on on:click=move |_| shows_tests.set(is_tests)>{label}</button> }
+    };
+    let tests = move || {
+        let skill = SkillRef { scope: page.scope.get(), skill: key.get_value() };
+        let href_of = Callback::new(move |key: String| page.skill_href(&key));
+        untrack(|| tests_section(skill, page.changed, state.detail.read().locked.is_none(), href_of))
+    };
     view! {
         {head::head(state)}
         {findings::findings(state)}
-        <div class="skill-columns">
+        <div class="skill-tabs">{tab("Overview", false)}{tab("Tests", true)}</div>
+        {move || shows_tests.get().then(tests)}
+        <div class="skill-columns" hidden=shows_tests>
             <div class="skill-main">{main}</div>
             <div class="skill-side">{head::cost(state)} {files::files(state)} {record::record(state)}</div>
         </div>
-        <Copies page key=key.get_value() />
-        <SkillSource page key=key.get_value() />
+        <div class="skill-rest" hidden=shows_tests>
+            <Copies page key=key.get_value() />
+            <SkillSource page key=key.get_value() />
+        </div>
         {editing::discard_dialog(state)}
     }
     .into_any()

@@ -68,8 +68,7 @@ impl Run {
     fn output_of(&self, call: &ToolCall) -> BoxFuture<'static, ToolOutput> {
         let refuse = |text: String| std::future::ready(ToolOutput::refusal(text)).boxed();
         if !self.offers(&call.name) && !self.written_tools.contains(&call.name) {
-            let why = self.plan.toolbox.restriction().map(|why| format!(" {why}")).unwrap_or_default();
-            return refuse(format!("There is no tool named \"{}\".{why}", call.name));
+            return refuse(format!("There is no tool named \"{}\".", call.name));
         }
         if !call.arguments.is_object() {
             return refuse("The arguments were not a valid JSON object. Call the tool again with one.".to_owned());

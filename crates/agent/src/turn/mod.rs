@@ -49,6 +49,8 @@ pub struct TurnPlan {
     /// Where the attached files are for the tools.
     pub attachment_folder: Option<PathBuf>,
     pub max_steps: u32,
+    /// The turn ends once the model has read a skill.
+    pub ends_at_skill: bool,
     pub steering: Steering,
 }
 
@@ -159,6 +161,9 @@ impl Run {
     async fn steps(&mut self) -> Result<TurnStatus, ApiError> {
         let mut step = 0;
         while step < self.plan.max_steps {
+            if self.plan.ends_at_skill && !self.reads.is_empty() {
+                return Ok(TurnStatus::Completed);
+            }
             let steering = std::mem::take(&mut *self.plan.steering.lock());
             for (message_seq, text) in steering {
                 self.record.store(Event::TurnSteered { message_seq, text }).await;

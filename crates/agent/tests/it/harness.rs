@@ -143,6 +143,7 @@ impl Rig {
             attachments: HashMap::new(),
             attachment_folder: None,
             max_steps: 50,
+            ends_at_skill: false,
             steering: Default::default(),
             context_tokens: None,
             turns: vec![turn(2, "Hi")],

@@ -58,7 +58,7 @@ async fn a_sessions_list_is_fixed_by_its_first_message() {
         let (prompt, details) = use_tool(&app, session, "list_applets", json!({})).await;
         assert!(prompt.contains(&section) && !details.contains("### late"), "{prompt}{details}");
         let (_, list) = page_call(&app, "applets", json!({"session_id": session})).await;
-        assert_eq!(list["applets"].as_array().unwrap().len(), 7);
+        assert_eq!(list["applets"].as_array().unwrap().len(), 8);
     }
     let today = app.get("/api/applets").await;
     assert_eq!(

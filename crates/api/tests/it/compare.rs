@@ -51,13 +51,12 @@ async fn a_replay_starts_from_the_receipt_and_gets_the_same_messages() {
 }
 
 #[tokio::test]
-async fn a_replay_changes_nothing() {
+async fn a_replay_cannot_change_the_chat() {
     let app = App::started().await;
     let mut client = app.chat().await;
     client.turn(json!({"text": "one"})).await;
     let core = |name: &str, params: Value| json!({"panelId": "core", "intentName": name, "params": params});
     let calls = [
-        ("shell", json!({"command": "echo hello"})),
         ("panel_intent", core("rename_chat", json!({"title": "Renamed"}))),
         ("panel_intent", core("show_panel", json!({"panel": "recent"}))),
     ];
@@ -66,7 +65,7 @@ async fn a_replay_changes_nothing() {
     }
     let mut replay = replay(&app, with_its_choices(&app, turn_of(&client, 0)).await).await;
     let results = replay.all("tool_result", "result");
-    assert_eq!(results.len(), 3);
+    assert_eq!(results.len(), 2);
     assert!(results.iter().all(|result| result.as_str().unwrap().contains("This is a replay")), "{results:?}");
     replay.say("two").await;
     assert_eq!(replay.until("error").await["code"], "conflict");
@@ -112,4 +111,26 @@ async fn an_agent_with_its_own_tools_runs_no_replay() {
     asked["choices"] = json!({"agentId": "far"});
     let (status, refusal) = app.call("POST", "/api/fn/start_replay", asked).await;
     assert!(status >= 400 && refusal.to_string().contains("runs its own tools"), "{refusal}");
+}
+
+#[tokio::test]
+async fn a_replay_has_every_tool_in_a_copy_of_the_folder_as_it_was() {
+    let mut app = App::new().await;
+    app.config["agents"][0]["workingDir"] = json!("work");
+    app.write("work/plan.txt", "first\n");
+    app.start().await;
+    let mut client = app.chat().await;
+    app.patch(&client.session, json!({"approvalMode": "sandboxed"})).await;
+    app.model.push(Reply::tool_call("shell", json!({"command": "echo second > plan.txt"})));
+    client.turn(json!({"text": "one"})).await;
+
+    let original = app.path("work/plan.txt");
+    let command =
+        format!("echo third >> plan.txt; cat plan.txt; (echo fourth > {}) 2>/dev/null; true", original.display());
+    app.model.push(Reply::tool_call("shell", json!({"command": command})));
+    app.model.push(Reply::tool_call("shell", json!({"command": "true", "access": "network"})));
+    let results = replay(&app, with_its_choices(&app, turn_of(&client, 0)).await).await.all("tool_result", "result");
+    assert_eq!(results[0], "first\nthird\n");
+    assert!(results[1].as_str().unwrap().contains("no network"), "{results:?}");
+    assert_eq!(std::fs::read_to_string(original).unwrap(), "second\n");
 }

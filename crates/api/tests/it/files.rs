@@ -75,3 +75,21 @@ async fn a_typed_path_is_attached_and_the_step_limit_is_a_setting() {
     assert_eq!((&settled["reachedStepLimit"], app.model.requests().len()), (&json!(true), 2));
     assert!(app.model.requests()[0].body.to_string().contains("Leave at nine."));
 }
+
+#[tokio::test]
+async fn a_table_is_split_by_its_own_delimiter() {
+    let app = App::started().await;
+    let session = app.new_session().await;
+    for text in [
+        "a,b\nx,\"1,50\"",
+        "Name;Price, EUR\nx;1,50",
+        "Title\r\na;b\r\nx;1,50\r\n",
+        "\u{feff}sep=;\na;b\nx;1,50",
+        "a\tb\nx\t1,50",
+    ] {
+        app.write("t.csv", text);
+        let content = app.services().applets.preview(&session, "t.csv".into(), None).await.unwrap().content;
+        let Some(skilldock_protocol::PreviewContent::Table { rows, .. }) = content else { panic!("{text}") };
+        assert_eq!(rows.last().unwrap(), &["x", "1,50"], "{text}");
+    }
+}

@@ -5,6 +5,7 @@ mod applets;
 mod calls;
 mod compare;
 mod drift;
+mod evals;
 mod files;
 mod history;
 mod items;

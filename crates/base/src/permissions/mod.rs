@@ -34,6 +34,8 @@ pub struct Workspace {
     pub caches_dir: PathBuf,
     /// The home folder, for `~` and the credentials in it.
     pub home: Option<PathBuf>,
+    /// The folder of which the working folder is a copy. No command writes there, even if it lies in `/tmp`.
+    pub original_dir: Option<PathBuf>,
 }
 
 /// What is to be done with a path.
@@ -53,6 +55,7 @@ pub struct Permissions {
     /// The usual places of keys, logins and browser profiles that exist.
     pub credential_paths: Vec<PathBuf>,
     pub home: Option<PathBuf>,
+    pub original_dir: Option<PathBuf>,
     skill_folders: Vec<PathBuf>,
     secret_variables: Vec<String>,
     /// Only applets have these.
@@ -69,6 +72,7 @@ impl Permissions {
         Self {
             credential_paths: credentials.filter_map(|path| path.canonicalize().ok()).collect(),
             home: workspace.home.as_ref().map(real),
+            original_dir: workspace.original_dir.as_ref().map(real),
             working_dir: real(&workspace.working_dir),
             scratch_dir: real(&workspace.scratch_dir),
             private_paths: private.iter().map(real).chain(private.iter().filter_map(link_itself)).collect(),

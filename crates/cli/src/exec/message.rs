@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 use skilldock_protocol::limits::{MAX_IMAGE_BYTES, MAX_INPUT_ITEMS, MAX_MESSAGE_BYTES};
 use skilldock_protocol::{InputItem, NewSession, TextInput, image_media_type};
 
-use super::client::Client;
 use crate::UsageError;
+use crate::client::Client;
 
 /// The longest prompt, as UTF-16 with CRLF and a byte order mark.
 const MAX_PIPED_BYTES: usize = 4 * MAX_MESSAGE_BYTES + 2;

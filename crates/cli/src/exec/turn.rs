@@ -5,10 +5,10 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use skilldock_protocol::{ApprovalPolicy, ClientMessage, ControlAction, Event, LiveMessage, ServerMessage, TurnStatus};
 
-use super::client::Client;
 use super::message::Message;
 use super::report::Report;
 use crate::StopSignals;
+use crate::client::Client;
 use crate::holder::Endpoint;
 
 pub struct Turn<'a> {

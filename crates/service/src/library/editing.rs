@@ -31,6 +31,10 @@ impl LibraryService {
         file: Option<String>,
         request: TextRequest,
     ) -> Result<TextReply> {
+        let versioned = (file.is_none() && matches!(request, TextRequest::Save { .. })).then(|| key.clone());
+        if let Some(key) = &versioned {
+            self.note_version(scope, key).await;
+        }
         let reply = match self.with_skill(scope, key, move |skill| Ok(skill.answer(file.as_deref(), request))).await {
             Err(error) if error.code == ErrorCode::NotFound => TextReply::Refused(error.message),
             reply => reply?,

@@ -7,11 +7,13 @@ pub mod create;
 mod editing;
 mod folder_diff;
 mod installing;
+mod locate;
 mod previews;
 mod search;
 pub mod skill;
 mod skill_list;
 pub mod source;
+mod versions;
 mod watched;
 
 use std::sync::Arc;
@@ -23,11 +25,16 @@ use skilldock_skills::Library;
 pub use self::copies::{copies_of, copy_over, preview_copy};
 pub use self::folder_diff::{diff_files, diff_folders, same_content};
 use self::installing::Fetched;
+pub(crate) use self::locate::Located;
 pub use self::previews::PreviewCache;
 pub use self::search::suggestions;
 pub use self::skill_list::SkillList;
+pub(crate) use self::versions::lasting_key;
 use self::watched::WatchedLibraries;
 use crate::{Result, blocking};
+
+/// Past this many, only a skill's own page names its rivals, so that the list stays quick.
+const MAX_SKILLS_FOR_RIVALS: usize = 5000;
 
 /// The use cases of skills: finding, listing, editing, comparing and installing them.
 pub struct LibraryService {
@@ -53,7 +60,19 @@ impl LibraryService {
     pub async fn list(&self, scope: &LibraryScope, query: ShelfQuery) -> Result<ShelfPage> {
         let (working_dir, skill_list) =
             (self.watched.folder(scope)?.to_string_lossy().into_owned(), self.skill_list.clone());
-        self.with_library(scope, move |library| Ok(ShelfPage { working_dir, ..skill_list.page(library, &query) })).await
+        let make = move |library: &Arc<Library>| {
+            let mut page = ShelfPage { working_dir, ..skill_list.page(library, &query) };
+            let known = page.rows.iter_mut().filter(|_| page.total <= MAX_SKILLS_FOR_RIVALS);
+            let (skills, rows): (Vec<_>, Vec<_>) =
+                known.filter_map(|row| Some((library.find(row.key.as_ref()?)?, row))).unzip();
+            for (row, rivals) in rows.into_iter().zip(library.rivals(&skills)) {
+                row.rivals = rivals.into_iter().map(|rival| rival.id.clone()).collect();
+            }
+            Ok(page)
+        };
+        let mut page = self.with_library(scope, make).await?;
+        self.add_verdicts(&mut page.rows).await?;
+        Ok(page)
     }
 
     fn mcp_server_names(&self) -> Vec<String> {

@@ -17,7 +17,7 @@ impl Sessions {
             return Ok(());
         }
         Err(ApiError::invalid(format!(
-            "{} runs its own tools, which a replay could not keep from writing. Choose another agent's model.",
+            "{} runs its own tools, which a replay could not keep within its copy of the folder. Choose another agent's model.",
             agent.display_name
         )))
     }

@@ -1,37 +1,16 @@
-//! Replaying a turn with other choices, in a hidden fork that cannot write.
+//! Replaying a turn with other choices, in a hidden fork that works in a copy of the folder.
 
 mod choices;
 mod differences;
 
-use async_trait::async_trait;
-use skilldock_agent::{CallContext, ToolOutput, ToolSpec, Toolbox};
-use skilldock_protocol::{Attributes, ErrorCode, Replay, ReplaySetup, ToolCall};
+use skilldock_protocol::{ApiError, Attributes, ErrorCode, Replay, ReplaySetup};
 use skilldock_store::{SessionKind, SessionRecord};
 
 use crate::manager::new_record;
-use crate::session::library_for;
-use crate::{Result, SessionHandle, Sessions, storage_error};
+use crate::session::{Confinement, library_for};
+use crate::{Result, SessionHandle, Sessions, blocking, storage_error};
 
-pub(crate) const READ_ONLY: &str = "This is a replay of an earlier turn. A replay can read, but cannot write, run \
-    commands, call MCP tools or change the chat, so nothing was done.";
-
-/// Offers no tool, and tells a model that calls a missing one why it is missing.
-pub(crate) struct ReadOnlyNote;
-
-#[async_trait]
-impl Toolbox for ReadOnlyNote {
-    fn specs(&self) -> Vec<ToolSpec> {
-        Vec::new()
-    }
-
-    async fn call(&self, _call: &ToolCall, _context: &CallContext) -> ToolOutput {
-        ToolOutput::refusal(READ_ONLY)
-    }
-
-    fn restriction(&self) -> Option<&'static str> {
-        Some(READ_ONLY)
-    }
-}
+pub(crate) const READ_ONLY: &str = "This is a replay of an earlier turn, which cannot change the chat or its panels.";
 
 impl SessionHandle<'_> {
     /// The choices with which a turn ran, and what has become of its skills since.
@@ -57,8 +36,9 @@ impl SessionHandle<'_> {
         self.sessions.store.fork_session(self.id, &fork).await.map_err(storage_error)?;
         let (replay_id, before, turn) = (fork.id, original.receipt.skills, original.turn);
         let started = async {
+            let confinement = self.copy_folder(turn_seq, replay_id.clone()).await?;
             let (snapshot, after) =
-                self.sessions.in_session(&replay_id, |task| Box::pin(task.replay(turn, library))).await?;
+                self.sessions.in_session(&replay_id, |task| Box::pin(task.replay(turn, library, confinement))).await?;
             let after = after.wait().await?;
             Ok(Replay { snapshot, differences: self.sessions.differences(self.id, &before, &replay_id, &after).await? })
         };
@@ -67,6 +47,25 @@ impl SessionHandle<'_> {
             self.sessions.open(&replay_id).drop_replay().await?;
         }
         started
+    }
+
+    /// Copies the working folder as it was before a turn, into a replay's scratch folder.
+    async fn copy_folder(self, turn_seq: u64, replay_id: String) -> Result<Confinement> {
+        let (store, checkpoints) =
+            self.in_task(move |task| Box::pin(async move { task.folder_before(turn_seq) })).await?;
+        let sessions = self.sessions.clone();
+        let copy = move || {
+            let folder = sessions.throwaway_folder(&replay_id)?;
+            let notice =
+                store.copy_to(checkpoints.as_ref(), &folder).err().map(|reason| match store.copy_to(None, &folder) {
+                    Ok(()) => format!("This replay has the folder as it is now, and not as it was, because {reason}."),
+                    Err(reason) => format!("This replay lacks the folder's files, because {reason}."),
+                });
+            std::io::Result::Ok(Confinement { copy: Some(folder), notice, ..Confinement::default() })
+        };
+        blocking(copy)
+            .await?
+            .map_err(|error| ApiError::new(ErrorCode::Storage, format!("The folder cannot be copied: {error}.")))
     }
 
     /// Makes a replay an ordinary fork.

@@ -15,6 +15,10 @@ use crate::{Result, storage_error};
 
 impl SessionTask {
     pub(super) async fn ask_approval(&mut self, request: ApprovalRequest, answer: oneshot::Sender<Verdict>) {
+        if matches!(self.record.kind, SessionKind::Replay { .. } | SessionKind::Trial) {
+            _ = answer.send(self.unattended_verdict(&request));
+            return;
+        }
         let mut is_allowed = self.mode_allows(&request);
         for grant in request.grant.iter().chain(&request.rule) {
             is_allowed =

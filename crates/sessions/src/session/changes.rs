@@ -1,6 +1,6 @@
 //! The session's side of Undo: finding a turn's checkpoints, and keeping turns away while files are restored.
 
-use skilldock_protocol::{ApiError, ErrorCode, Event, Turn};
+use skilldock_protocol::{ApiError, Checkpoints, ErrorCode, Event, Turn};
 use skilldock_tools::{CheckpointStore, Workspace};
 
 use super::SessionTask;
@@ -25,6 +25,15 @@ impl SessionTask {
             undos: changes.undos.clone(),
             since: turn.message.at,
         }))
+    }
+
+    /// The checkpoints of the first turn from `turn_seq` on that changed a file. With none, the folder is as it was.
+    pub fn folder_before(&self, turn_seq: u64) -> Result<(CheckpointStore, Option<Checkpoints>)> {
+        let first = self.transcript.turns.iter().find(|turn| turn.seq >= turn_seq && turn.changes.is_some());
+        Ok(match first.map(|turn| self.stored_changes(Some(turn.seq))).transpose()?.flatten() {
+            Some(changes) => (changes.store, Some(changes.checkpoints)),
+            None => (self.checkpoint_store(self.workspace()), None),
+        })
     }
 
     /// The turns from `turn_seq` on whose changes stand.

@@ -29,6 +29,7 @@ impl SessionTask {
             unsaved: Vec::new(),
             inherited: None,
             delegation: None,
+            confinement: None,
             conditions: Vec::new(),
             is_reverting: false,
             deleted: false,

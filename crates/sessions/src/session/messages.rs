@@ -80,8 +80,8 @@ impl SessionTask {
         let added = added_skills(&self.record.attributes, &with_selection);
         check_skills_in(&self.sessions, &with_selection.agent_id, self.library.last_scan().as_deref(), &added)?;
         self.check_external_input(&input, &self.record.attributes)?;
-        // A subagent's prompt is a model's words, which invoke and attach nothing.
-        if self.delegation.is_none() && self.command_in(&input, &self.record.attributes).await.is_none() {
+        // The prompt of a subagent or a test is not the person's, so it invokes and attaches nothing.
+        if self.policy().writable && self.command_in(&input, &self.record.attributes).await.is_none() {
             input.items.extend(self.slash_skill(&input.text));
             let mentioned = self.mentioned_files(&input).await?;
             input.items.extend(mentioned);

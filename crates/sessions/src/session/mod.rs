@@ -9,6 +9,7 @@ mod auto;
 mod changes;
 mod command;
 mod commit;
+mod confinement;
 mod external;
 mod fork;
 mod items;
@@ -41,6 +42,7 @@ use tokio::time::{Instant, MissedTickBehavior};
 
 pub use self::attributes::working_dir;
 pub(crate) use self::attributes::{check_skills, library_for};
+pub(crate) use self::confinement::Confinement;
 pub use self::messages::Accepted;
 pub(crate) use self::replay::Original;
 pub(crate) use self::run::RunUpdate;
@@ -80,6 +82,8 @@ pub(crate) struct SessionTask {
     inherited: Option<Compaction>,
     /// In a subagent's session, what its one turn is to run with.
     delegation: Option<Delegation>,
+    /// The same in a replay or a trial.
+    confinement: Option<Confinement>,
     /// What callers outside the task wait for.
     conditions: Vec<Condition>,
     /// An Undo or a Redo is restoring files.
@@ -150,7 +154,10 @@ impl SessionTask {
 
     fn require_writable(&self) -> Result<()> {
         match self.record.kind {
-            _ if self.policy().writable || self.delegation.is_some() => Ok(()),
+            _ if self.policy().writable || self.delegation.is_some() || self.confinement.is_some() => Ok(()),
+            SessionKind::Trial => {
+                Err(ApiError::new(ErrorCode::Conflict, "This is a run of a test, which takes no messages."))
+            }
             SessionKind::Subagent { .. } => {
                 Err(ApiError::new(ErrorCode::Conflict, "This is a subagent. Go on in the chat that started it."))
             }

@@ -9,13 +9,14 @@ use skilldock_agent::{Model, READ_SKILL, Steering, TurnEvent, TurnPlan, run_turn
 use skilldock_agent_registry::{Agent, AgentProgram, ChosenModel};
 use skilldock_delegates::{DelegatedTurn, ThreadKeeper};
 use skilldock_protocol::{Attributes, Event, InputItem, Outcome, Provider, Receipt, Turn, TurnKind};
+use skilldock_store::SessionKind;
 use skilldock_tools::{McpTools, Permissions, ToolPolicy, TurnCheckpoint, Workspace, project_instructions};
 
-use super::SessionTask;
 use super::skills::{SkillRequest, Skills};
 use super::subagent::Delegation;
 use super::thread::SessionThread;
 use super::turn::TurnContext;
+use super::{Confinement, SessionTask};
 use crate::libraries::SharedLibrary;
 use crate::{Result, Sessions, blocking, storage_error};
 
@@ -30,7 +31,8 @@ pub(super) struct AgentTurn {
     library: Arc<SharedLibrary>,
     workspace: Workspace,
     checkpoint: Arc<TurnCheckpoint>,
-    writable: bool,
+    is_replay: bool,
+    confinement: Option<Confinement>,
     delegation: Option<Delegation>,
     /// The first event that is stored with the turn's start.
     first_seq: u64,
@@ -48,7 +50,8 @@ pub(super) struct Outline {
     pub attributes: Attributes,
     pub workspace: Workspace,
     pub checkpoint: Arc<TurnCheckpoint>,
-    pub writable: bool,
+    pub is_replay: bool,
+    pub confinement: Option<Confinement>,
     pub delegation: Option<Delegation>,
 }
 
@@ -77,17 +80,22 @@ impl SessionTask {
         };
         let (workspace, checkpoint) = match &self.delegation {
             Some(parents) => (parents.workspace.clone(), parents.checkpoint.clone()),
-            None => (self.workspace(), Arc::new(TurnCheckpoint::new(self.checkpoint_store(self.workspace())))),
+            None => {
+                let workspace = self.confinement.iter().fold(self.workspace(), |own, it| it.applied_to(own));
+                (workspace.clone(), Arc::new(TurnCheckpoint::new(self.checkpoint_store(workspace))))
+            }
         };
+        let confinement = self.confinement.clone().or_else(|| self.delegation.as_ref()?.confinement.clone());
         AgentTurn {
             kind: if is_program { TurnKind::Program } else { TurnKind::Model },
             announced_model: announced_model.unwrap_or_default(),
             agent,
             attributes: attributes.clone(),
-            library: self.library(),
+            library: confinement.as_ref().and_then(|it| it.library.clone()).unwrap_or_else(|| self.library()),
             workspace,
             checkpoint,
-            writable: self.policy().writable || self.delegation.is_some(),
+            is_replay: matches!(self.record.kind, SessionKind::Replay { .. }),
+            confinement,
             delegation: self.delegation.clone(),
             first_seq: self.next_seq(),
         }
@@ -104,6 +112,7 @@ impl SessionTask {
             command_variables: agent_registry.command_variables(),
             caches_dir: agent_registry.paths().data_dir.join("caches"),
             home: std::env::home_dir(),
+            original_dir: None,
         }
     }
 }
@@ -157,7 +166,18 @@ impl AgentTurn {
 
     /// It may list the provider's models, and scan and hash skill folders.
     async fn outline(self, sessions: &Sessions, session_id: &str, turns: Arc<Vec<Turn>>) -> Result<Outline> {
-        let Self { agent, attributes, library, workspace, checkpoint, writable, delegation, first_seq, .. } = self;
+        let Self {
+            agent,
+            attributes,
+            library,
+            workspace,
+            checkpoint,
+            is_replay,
+            confinement,
+            delegation,
+            first_seq,
+            ..
+        } = self;
         let ((agent, program), wanted) = (agent?, attributes.model.as_deref());
         let (model_name, context_tokens, model_notice, engine) = match program {
             Some(program) => {
@@ -176,7 +196,7 @@ impl AgentTurn {
             chosen.selected_skill_ids.clear();
         }
         let library = library.expecting(&chosen.selected_skill_ids).await?;
-        let request = SkillRequest { library, attributes: chosen, turns, context_tokens, is_replay: !writable };
+        let request = SkillRequest { library, attributes: chosen, turns, context_tokens, is_replay };
         let skills = sessions.turn_skills(session_id, request).await?;
         let skill_files = skills.turn.selected.iter().chain(&skills.turn.invoked).map(|skill| skill.path.clone());
         sessions.note_skill_files(session_id, first_seq, skill_files.collect()).await?;
@@ -191,7 +211,8 @@ impl AgentTurn {
             attributes,
             workspace,
             checkpoint,
-            writable,
+            is_replay,
+            confinement,
             delegation,
         })
     }
@@ -222,6 +243,7 @@ impl Outline {
     ) -> Result<(Plan, Vec<String>)> {
         let mut notices = Vec::from_iter(self.model_notice.clone());
         notices.extend(self.skills.notices.iter().cloned());
+        notices.extend(self.confinement.iter().filter_map(|it| it.notice.clone()));
         let (folder, failures) = sessions.place_attachments(session_id, &self.workspace, &turns).await?;
         notices.extend(failures);
         let plan = match self.engine.clone() {
@@ -246,8 +268,7 @@ impl Outline {
         let supports_tools = agent.chat.as_ref().and_then(|chat| chat.supports_tools).unwrap_or(true);
         let mut policy = match &self.delegation {
             Some(delegation) => delegation.policy.clone(),
-            None if self.writable => agent.tool_policy(),
-            None => agent.tool_policy().reading_only(),
+            None => agent.tool_policy(),
         };
         let mut system_prompt = agent.config.system_prompt.clone().unwrap_or_default();
         if !agent.wants_short_prompt() {
@@ -260,18 +281,25 @@ impl Outline {
             system_prompt = parts.collect::<Vec<_>>().join("\n\n");
             notices.extend(instructions.notice);
         }
+        let own_prompt = self.confinement.as_ref().and_then(|it| it.prompt.clone());
         if !supports_tools || !model.supports_tools(model_name) {
             // So that no MCP server is started for nothing.
             policy.allowlist = Some(Vec::new());
         }
-        let (mcp_tools, failures) = sessions
-            .mcp_servers
-            .tools(&sessions.agent_registry().mcp_servers(), &policy, &workspace.secret_variables)
-            .await;
+        let (mcp_tools, failures) = match self.confinement {
+            Some(_) => Default::default(),
+            None => {
+                sessions
+                    .mcp_servers
+                    .tools(&sessions.agent_registry().mcp_servers(), &policy, &workspace.secret_variables)
+                    .await
+            }
+        };
         notices.extend(failures);
         Ok(TurnPlan {
             context_tokens: self.context_tokens,
             max_steps: agent.config.max_steps.map_or(MAX_STEPS, Into::into),
+            ends_at_skill: self.confinement.as_ref().is_some_and(|it| it.ends_at_skill),
             attachment_folder: None,
             steering: Steering::default(),
             toolbox: self.toolbox(sessions, session_id, &turns, policy, mcp_tools).await?,
@@ -280,7 +308,7 @@ impl Outline {
             model_name: self.model_name,
             thinking: self.attributes.thinking_level,
             supports_tools,
-            system_prompt,
+            system_prompt: own_prompt.unwrap_or(system_prompt),
             skills: self.skills.turn,
             turns,
         })
@@ -316,7 +344,11 @@ impl Outline {
             working_dir: self.workspace.working_dir,
             model: program.model,
             thinking: self.attributes.thinking_level,
-            instructions: self.agent.config.system_prompt.clone().unwrap_or_default(),
+            instructions: self
+                .confinement
+                .and_then(|it| it.prompt)
+                .or_else(|| self.agent.config.system_prompt.clone())
+                .unwrap_or_default(),
             skills: self.skills.turn,
             reachable_skills: self.skills.reachable,
             turns,

@@ -8,7 +8,7 @@ use skilldock_protocol::{
 use skilldock_skills::Library;
 use skilldock_store::SessionKind;
 
-use super::{SessionTask, Waiter};
+use super::{Confinement, SessionTask, Waiter};
 use crate::{Result, now_ms, storage_error};
 
 /// A finished turn that can be replayed.
@@ -33,6 +33,7 @@ impl SessionTask {
         &mut self,
         original: Turn,
         scanned: Arc<Library>,
+        confinement: Confinement,
     ) -> Result<(ChatSnapshot, Waiter<Vec<SkillReceipt>>)> {
         let others = self.transcript.queue.iter().filter(|message| message.seq != original.message.seq);
         let events = others.map(|message| Event::MessageWithdrawn { message_seq: message.seq }).collect();
@@ -41,6 +42,7 @@ impl SessionTask {
             Block::Compaction(compaction) => Some(compaction),
             _ => None,
         });
+        self.confine(confinement);
         self.start_turn(original.message.seq, events, self.record.attributes.clone()).await?;
         let skills = self.when(|task| {
             let skills = || task.turn.as_ref().map(|turn| turn.checkpoint.receipt.skills.clone()).unwrap_or_default();
@@ -55,6 +57,8 @@ impl SessionTask {
         if self.is_busy() {
             return Err(ApiError::new(ErrorCode::Conflict, "The replay is running. Stop it, or let it finish."));
         }
+        // They run in the copy, which the chat now leaves.
+        self.sessions.background.lock().remove(&self.record.id);
         let at = now_ms();
         self.sessions.store.promote_replay(&self.record.id, at).await.map_err(storage_error)?;
         (self.record.kind, self.record.unread, self.record.updated_at) = (SessionKind::Chat, false, at);

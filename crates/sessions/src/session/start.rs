@@ -52,7 +52,7 @@ impl SessionTask {
         };
         let (sessions, session_id) = (self.sessions.clone(), self.record.id.clone());
         let steering = Steering::default();
-        self.delegation = None;
+        (self.delegation, self.confinement) = (None, None);
         self.turn = Some(RunningTurn::spawn(has_skills, steering.clone(), |events, cancel, reply_wait| {
             responder
                 .run(TurnContext { sessions, session_id, turns, events, cancel, reply_wait, steering })
@@ -63,9 +63,9 @@ impl SessionTask {
     }
 
     async fn responder(&self, message_seq: u64, input: TextInput, attributes: &Attributes) -> Result<Responder> {
-        if !self.policy().writable {
-            self.sessions.check_replay_agent(&attributes.agent_id)?;
-        } else if let Some(routed) = self.command_in(&input, attributes).await {
+        if self.policy().writable
+            && let Some(routed) = self.command_in(&input, attributes).await
+        {
             return Ok(Responder::Command(Box::new(self.command_turn(message_seq, input, routed))));
         }
         Ok(match self.external_agent(&attributes.agent_id) {

@@ -9,7 +9,7 @@ use skilldock_tools::{Background, ToolPolicy, TurnCheckpoint, Workspace};
 use tokio::sync::Mutex;
 
 use super::run::RunUpdate;
-use super::{RunSpec, SessionTask};
+use super::{Confinement, RunSpec, SessionTask};
 use crate::manager::new_record;
 use crate::{Result, Sessions, storage_error};
 
@@ -20,6 +20,7 @@ pub(super) struct Delegation {
     pub checkpoint: Arc<TurnCheckpoint>,
     pub background: Arc<Background>,
     pub policy: ToolPolicy,
+    pub confinement: Option<Confinement>,
     /// It follows the agent's own system prompt.
     pub prompt: String,
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 use skilldock_agent::{CallContext, FORKED_SKILL, READ_SKILL, ToolOutput, ToolSpec, Toolbox};
 use skilldock_protocol::{Attributes, Block, TASK, ToolCall, Turn, TurnStatus, subagent_id};
 use skilldock_skills::Subagent as Kind;
-use skilldock_tools::{ReachableSkills, ToolPolicy, arguments_of};
+use skilldock_tools::{ReachableSkills, ToolPolicy, arguments_of, our_tool_name};
 use tokio::sync::{Mutex, Semaphore};
 
 use super::subagent::{Delegation, Subagent};
@@ -18,20 +18,6 @@ const AT_ONCE: usize = 4;
 const MAX_ANSWER_BYTES: usize = 100 * 1024;
 const ROLE: &str =
     "You are a subagent. Nobody can answer a question. Only your last answer is passed on, so make it whole.";
-/// Claude Code's names for our tools.
-const TOOL_NAMES: [(&str, &str); 11] = [
-    ("Bash", "shell"),
-    ("Edit", "edit"),
-    ("Glob", "list"),
-    ("Grep", "search"),
-    ("LS", "list"),
-    ("MultiEdit", "edit"),
-    ("Read", "read"),
-    ("Skill", READ_SKILL),
-    ("TodoWrite", "todo"),
-    ("WebFetch", "web_fetch"),
-    ("Write", "write"),
-];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -122,10 +108,7 @@ fn kind_named(name: &str, skills: &ReachableSkills) -> Result<Kind, String> {
 
 /// A kind of subagent can only take tools away.
 fn narrowed(parents: &ToolPolicy, kind: &Kind) -> ToolPolicy {
-    let ours = |name: &String| {
-        let name = name.split('(').next().unwrap_or_default();
-        TOOL_NAMES.iter().find(|(theirs, _)| *theirs == name).map_or(name, |(_, ours)| ours).to_owned()
-    };
+    let ours = |name: &String| our_tool_name(name).to_owned();
     let mut policy = parents.clone();
     policy.denylist.extend(kind.denied_tools.iter().map(ours));
     if let Some(tools) = kind.tools.as_ref().filter(|tools| !tools.iter().any(|tool| tool == "*")) {

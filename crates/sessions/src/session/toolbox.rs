@@ -6,11 +6,11 @@ use skilldock_agent::{Toolbox, Toolboxes};
 use skilldock_protocol::{ASK_USER, Attributes, LIST_APPLETS, PANEL_INTENT, TASK, Turn};
 use skilldock_tools::{ConversationTools, McpTools, SeenFiles, SessionTools, ToolPolicy};
 
+use super::Confinement;
 use super::plan::{Engine, Outline};
 use super::subagent::Delegation;
 use super::task_tool::{Running, TaskTool};
 use crate::applets::AppletTool;
-use crate::compare::ReadOnlyNote;
 use crate::intents::{IntentTool, Source};
 use crate::{Result, Sessions, blocking};
 
@@ -24,6 +24,12 @@ impl Outline {
         mut policy: ToolPolicy,
         mcp_tools: McpTools,
     ) -> Result<Arc<dyn Toolbox>> {
+        let confinement = self.confinement.clone().map(|it| Confinement { notice: None, ..it });
+        if confinement.as_ref().is_some_and(|it| it.prompt.is_some()) {
+            return Ok(Arc::new(Toolboxes(Vec::new())));
+        }
+        policy.denylist.extend(confinement.iter().filter(|it| it.ends_at_skill).map(|_| TASK.to_owned()));
+        let has_page = self.delegation.is_none() && (self.is_replay || confinement.is_none());
         let background =
             self.delegation.as_ref().map_or_else(|| sessions.background_of(session_id), |it| it.background.clone());
         if self.delegation.is_some() {
@@ -31,8 +37,14 @@ impl Outline {
         }
         let (workspace, checkpoint, skills) =
             (self.workspace.clone(), self.checkpoint.clone(), self.skills.reachable.clone());
-        let delegation =
-            Delegation { workspace, checkpoint, background, policy: policy.clone(), prompt: String::new() };
+        let delegation = Delegation {
+            workspace,
+            checkpoint,
+            background,
+            policy: policy.clone(),
+            confinement,
+            prompt: String::new(),
+        };
         let (seen, own) = (SeenFiles::of(turns, &self.workspace.working_dir), delegation.clone());
         let make = move || {
             SessionTools::new(own.policy, skills, own.workspace, mcp_tools, own.checkpoint, seen, own.background)
@@ -45,18 +57,13 @@ impl Outline {
         let conversation = ConversationTools { policy: policy.clone(), has_listener: self.attributes.job_id.is_none() };
         let mut toolboxes: Vec<Arc<dyn Toolbox>> = vec![Arc::new(own), Arc::new(conversation)];
 
-        let offers = |tool| {
-            self.agent.tool_policy().allows(tool) && !self.agent.wants_short_prompt() && self.delegation.is_none()
-        };
+        let offers = |tool| self.agent.tool_policy().allows(tool) && !self.agent.wants_short_prompt() && has_page;
         if offers(PANEL_INTENT) {
             let message = turns.last().map(|turn| turn.message.input.text.clone()).unwrap_or_default();
             toolboxes.push(Arc::new(IntentTool::new(sessions.intents(session_id, Source::Model(message))).await?));
         }
         if offers(LIST_APPLETS) {
             toolboxes.push(Arc::new(AppletTool::new(sessions, session_id, self.workspace.clone()).await?));
-        }
-        if !self.writable {
-            toolboxes.push(Arc::new(ReadOnlyNote));
         }
         let others = Arc::new(Toolboxes(toolboxes));
         if !policy.allows(TASK) {

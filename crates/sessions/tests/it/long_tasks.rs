@@ -40,6 +40,8 @@ async fn a_steering_message_joins_the_running_turn_and_stays_in_the_history() {
     chat.ended_turn().await;
     assert!(chat.sent().1.ends_with("Then stop"), "{}", chat.sent().1);
 
+    chat.control(ControlAction::Retry, None).await.unwrap();
+    assert_eq!(chat.ended_turn().await.message.input.text, "Write\n\nThen stop");
     chat.turn("Next", &[]).await;
     assert_eq!(chat.sent().1.matches("Then stop").count(), 1);
     assert_eq!(chat.transcript().await.turns.len(), 2);

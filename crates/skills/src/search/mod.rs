@@ -3,6 +3,7 @@
 mod fields;
 mod index;
 mod query;
+mod rivals;
 mod synonyms;
 mod words;
 
@@ -12,6 +13,7 @@ use std::sync::OnceLock;
 use skilldock_protocol::Skill;
 
 use self::index::Index;
+use self::rivals::Descriptions;
 use crate::Library;
 
 /// A skill that shares words with a query.
@@ -24,7 +26,7 @@ pub struct Match<'a> {
 
 /// Built on first use, since that reads every skill's file.
 #[derive(Default)]
-pub(crate) struct SearchIndex(OnceLock<Index>);
+pub(crate) struct SearchIndex(OnceLock<Index>, OnceLock<Descriptions>);
 
 impl fmt::Debug for SearchIndex {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -43,6 +45,15 @@ impl Library {
         let skills: Vec<&Skill> = self.open_to_model().collect();
         let hits = self.search_index.0.get_or_init(|| Index::new(&skills)).ranked(query);
         hits.into_iter().map(|hit| Match { skill: skills[hit.number], fits: hit.fits }).collect()
+    }
+
+    /// For each skill, those of [`open_to_model`](Self::open_to_model) whose descriptions compete with its own.
+    pub fn rivals(&self, of: &[&Skill]) -> Vec<Vec<&Skill>> {
+        let skills: Vec<&Skill> = self.open_to_model().collect();
+        let descriptions = || self.search_index.1.get_or_init(|| Descriptions::new(&skills));
+        of.iter()
+            .map(|it| if it.is_open_to_model() { descriptions().rivals(it, &skills) } else { Vec::new() })
+            .collect()
     }
 
     /// Builds the index, so that no search has to.

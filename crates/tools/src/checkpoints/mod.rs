@@ -2,6 +2,7 @@
 //!
 //! Everything here blocks. An error completes a sentence, after "because".
 
+mod copy;
 mod cover;
 mod repository;
 mod revert;

@@ -188,14 +188,24 @@ impl Repository {
         Ok(fields.chunks_exact(2).filter_map(difference).collect())
     }
 
+    /// Writes a tree's files into `target`, and leaves the index alone.
+    pub fn export(&self, tree: &str, target: &Path) -> Result<()> {
+        self.git_with(target, "export-index", &["read-tree", tree], &[])?;
+        self.git_with(target, "export-index", &["checkout-index", "--all"], &[]).map(drop)
+    }
+
     pub fn git_line(&self, arguments: &[&str], input: &[u8]) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.git(arguments, input)?).trim().to_owned())
     }
 
     /// Runs git with our config alone, and gives its output.
     pub fn git(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
-        let root = &self.permissions.working_dir;
+        self.git_with(&self.permissions.working_dir, "index", arguments, input)
+    }
+
+    fn git_with(&self, root: &Path, index: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
         let mut command = git::command(root);
+        command.env("GIT_INDEX_FILE", self.git_dir.join(index));
         command.arg("--git-dir").arg(&self.git_dir).arg("--work-tree").arg(root).args(arguments);
         command.envs([("GIT_CONFIG_GLOBAL", "/dev/null"), ("GIT_CONFIG_NOSYSTEM", "1"), ("GIT_CONFIG_COUNT", "0")]);
         match git::run(&mut command, input, TIME_LIMIT) {

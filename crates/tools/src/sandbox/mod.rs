@@ -77,6 +77,7 @@ pub(crate) fn sandboxed(
         !permissions.touches_private(folder)
             && !touches_credentials(permissions, folder)
             && !holds_home(permissions, folder)
+            && !permissions.original_dir.as_ref().is_some_and(|original| original.starts_with(folder))
     };
     let real = |folder: PathBuf| folder.canonicalize().ok();
     // A right to a folder holds for all beneath it, so one with something hidden in it cannot be given.

@@ -1,6 +1,7 @@
 //! The tool that runs a command.
 
 mod advice;
+mod check;
 mod detached;
 mod environment;
 mod output;
@@ -22,6 +23,7 @@ use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe::Receiver;
 use tokio::time::{MissedTickBehavior, interval, timeout};
 
+pub use self::check::run_check;
 use self::output::Output;
 use self::process::Running;
 use crate::toolbox::{arguments_of, crashed};

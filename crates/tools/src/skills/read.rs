@@ -61,7 +61,9 @@ pub(crate) fn call(
     let folder = [Some(owner.folder()), skill.plugin_folder.as_deref()].into_iter().flatten().find(holds);
     let folder = folder.and_then(real_path).ok_or_else(outside)?;
     // A skill's folder may hold the config. The starter skills, in turn, lie in the data folder.
-    if permissions.is_private(&real) && !permissions.is_private(&folder) {
+    if permissions.private_paths.iter().any(|private| real.starts_with(private) && private.starts_with(&folder))
+        || permissions.is_private(&real) && !permissions.is_private(&folder)
+    {
         return Err(outside());
     }
     if permissions.is_secret_file(&real) {

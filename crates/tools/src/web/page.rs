@@ -2,7 +2,7 @@
 
 use encoding_rs::Encoding;
 use htmd::HtmlToMarkdown;
-use skilldock_base::text::decode;
+use skilldock_base::text::{decode, is_binary};
 
 /// The converter goes down the tree by recursion, so both the tree and the stack have to be bounded.
 const MAX_TAGS: usize = 30_000;
@@ -15,8 +15,11 @@ pub(super) fn text_of(content_type: &str, body: &[u8]) -> Option<String> {
     let charset = content_type.split_once("charset=").map(|(_, name)| name.trim_matches(['"', ';', ' ']));
     let text = match charset.and_then(|name| Encoding::for_label(name.as_bytes())) {
         Some(encoding) => encoding.decode(body).0.into_owned(),
-        None => decode(body).into_text().filter(|_| !body.starts_with(b"%PDF-"))?,
+        None => decode(body).text.into_owned(),
     };
+    if is_binary(&text) || text.starts_with("%PDF-") {
+        return None;
+    }
     if !content_type.contains("html") {
         return Some(text);
     }

@@ -55,6 +55,7 @@ async fn what_is_too_large_or_no_web_page_is_refused() {
     for (head, body, reason) in [
         ("200 OK", vec![b'a'; 6 << 20], "over 5 MB"),
         ("200 OK", b"%PDF-1.7".to_vec(), "not text"),
+        ("200 OK\r\ncontent-type: image/png;charset=UTF-8", b"\x89PNG\0\0".to_vec(), "not text"),
         ("302 Found\r\nlocation: /", Vec::new(), "more than 5 times"),
     ] {
         let output = project.call("web_fetch", json!({"url": serve(head, body).0})).await.output;

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 /// The parser takes it for a letter.
 const LETTER: &str = "\u{fdd0}";
+const DOLLAR: &str = "\u{fdd4}";
 const LINE_END: &str = "\u{fdd3}";
 /// Each delimiter, and what stands for it.
 const MATH: [(&str, &str); 4] =
@@ -25,7 +26,7 @@ type Edit = (usize, usize, &'static str);
 impl<'a> Marked<'a> {
     pub fn new(written: &'a str) -> Self {
         let mut edits = math_edits(written);
-        edits.extend(bold_edits(written));
+        edits.extend(bold_edits(written).chain(price_edits(written)));
         edits.sort_unstable();
         let (mut text, mut offsets, mut done) = (String::new(), Vec::new(), 0);
         for (at, length, mark) in edits {
@@ -43,7 +44,7 @@ impl<'a> Marked<'a> {
 }
 
 fn is_mark(letter: char) -> bool {
-    ('\u{fdd0}'..='\u{fdd3}').contains(&letter)
+    ('\u{fdd0}'..='\u{fdd4}').contains(&letter)
 }
 
 /// A piece of a marked text, as it was written.
@@ -52,7 +53,7 @@ pub(super) fn unmarked(text: &str) -> String {
         return text.to_owned();
     }
     let restored = MATH.iter().rev().fold(text.to_owned(), |text, (written, mark)| text.replace(mark, written));
-    restored.replace(LINE_END, "\n").replace(is_mark, "")
+    restored.replace(LINE_END, "\n").replace(DOLLAR, "$").replace(is_mark, "")
 }
 
 /// Whether its writer set it off with backslashes, which no price has.
@@ -85,6 +86,17 @@ fn math_edits(text: &str) -> Vec<Edit> {
         );
     }
     edits
+}
+
+/// The first of two prices on a line opens no math, so that markup between them is still read.
+fn price_edits(text: &str) -> impl Iterator<Item = Edit> {
+    let starts_amount = |rest: &str| rest.starts_with(|letter: char| letter.is_ascii_digit());
+    text.match_indices('$').filter_map(move |(at, _)| {
+        let rest = &text[at + 1..];
+        let next = &rest[rest.find(['$', '\n'])?..];
+        let is_price = starts_amount(rest) && next.strip_prefix('$').is_some_and(starts_amount);
+        (is_price && !text[..at].ends_with(['$', '\\'])).then_some((at, 1, DOLLAR))
+    })
 }
 
 fn bold_edits(text: &str) -> impl Iterator<Item = Edit> {

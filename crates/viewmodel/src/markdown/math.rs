@@ -19,9 +19,16 @@ pub fn mathml(source: &str, is_block: bool) -> Option<String> {
         && source.matches('\\').count() <= MAX_COMMANDS
         && source.chars().scan(0, step).all(|depth| depth <= MAX_NESTING)
         && !REFUSED.iter().any(|command| source.contains(command));
+    // The converter knows neither a box nor a number beside a formula.
+    let mut source = source.replace("\\boxed{", "\\underline{");
+    if let Some((formula, (tag, rest))) =
+        source.split_once("\\tag{").and_then(|(it, rest)| Some((it, rest.split_once('}')?)))
+    {
+        source = format!("{formula}{rest}\\qquad\\text{{({tag})}}");
+    }
     let display = if is_block { MathDisplay::Block } else { MathDisplay::Inline };
     let converter = LatexToMathML::new(MathCoreConfig::default()).ok().filter(|_| is_tame)?;
-    Some(converter.convert_with_local_state(source, display).ok()?.mathml).filter(|markup| holds_only_math(markup))
+    Some(converter.convert_with_local_state(&source, display).ok()?.mathml).filter(|markup| holds_only_math(markup))
 }
 
 /// It becomes part of the page, so no tag that the converter might let through may be anything else.

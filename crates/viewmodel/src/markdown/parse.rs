@@ -145,8 +145,13 @@ impl<'a> Reader<'a> {
             text => links::push_text(&text, inlines),
         };
         while let Some((event, place)) = self.events.next_if(|(event, _)| is_inline(event)) {
-            if matches!(&event, Event::InlineMath(source) if !is_explicit(source) && is_prose(source, &self.text[place.end..]))
-            {
+            let is_no_math = match &event {
+                Event::InlineMath(source) => !is_explicit(source) && is_prose(source, &self.text[place.end..]),
+                // As in a restaurant's `$$ to $$$`.
+                Event::DisplayMath(_) => self.text[place.end..].starts_with('$'),
+                _ => false,
+            };
+            if is_no_math {
                 run.push_str(&self.text[place]);
                 continue;
             }

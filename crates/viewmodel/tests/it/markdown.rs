@@ -192,12 +192,17 @@ fn math_is_found_and_prices_and_code_are_left_alone() {
     let math = |source: &str, is_block| Inline::Math { source: source.to_owned(), is_block };
     assert_eq!(inlines(r"$a_1$ or \(b_2\)"), [math("a_1", false), text(" or "), math("b_2", false)]);
     assert_eq!(inlines(r"\[x^2\]"), [math("x^2", true)]);
-    for prices in ["From $5 to $10.", "It is $5-$10, or US$3/US$4.", "Set $HOME/$USER"] {
+    for prices in ["From $5 to $10.", "It is $5-$10, or US$3/US$4.", "Set $HOME/$USER", "From $$ to $$$ each"] {
         assert_eq!(inlines(prices), [text(prices)]);
     }
     assert_eq!(inlines(r"`\(a\)`"), [Inline::Code(r"\(a\)".into())]);
     assert!(mathml(r"\frac{a}{b}", true).unwrap().contains("<mfrac>"));
     assert!(mathml(r"\text{<img src=x>}", false).is_none_or(|markup| !markup.contains("<img")));
+    assert_eq!(
+        inlines("**$5** or **$10**"),
+        [Inline::Strong(vec![text("$5")]), text(" or "), Inline::Strong(vec![text("$10")])]
+    );
+    assert!(mathml(r"\boxed{x=1} \tag{2}", true).unwrap().contains("(2)"));
     assert_eq!(mathml(&"{".repeat(500), false), None);
 }
 

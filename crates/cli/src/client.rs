@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 use futures::{SinkExt, StreamExt};
 use reqwest::{Method, RequestBuilder, Response};
 use serde::Deserialize;
+use skilldock_protocol::calls::{Call, ROUTE_PREFIX};
 use skilldock_protocol::{ApiError, Attachment, ClientMessage, NewSession, PROTOCOL_VERSION, Session};
 use tokio::net::TcpStream;
 use tokio_tungstenite::WebSocketStream;
@@ -32,6 +33,13 @@ impl Client {
         let http =
             skilldock_base::http::client(|builder| builder.no_proxy().tls_certs_only([]).timeout(REQUEST_TIMEOUT))?;
         Ok(Self { http, endpoint })
+    }
+
+    /// Makes one of the page's calls.
+    pub async fn call<C: Call>(&self, call: C) -> Result<C::Reply> {
+        let Endpoint { address, token, .. } = &self.endpoint;
+        let request = self.http.post(format!("http://{address}{ROUTE_PREFIX}{}", C::NAME)).bearer_auth(token);
+        Ok(self.send(request.json(&call)).await?.json().await?)
     }
 
     pub async fn create_session(&self, session: &NewSession) -> Result<String> {

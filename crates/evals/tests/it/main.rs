@@ -1,0 +1,2 @@
+mod statistics;
+mod suite;

@@ -1,0 +1,52 @@
+//! `skilldock eval`, by itself and through a server.
+
+use serde_json::{Value, json};
+use skilldock_test_support::Reply;
+
+use crate::support::App;
+
+async fn eval(app: &App, arguments: &[&str]) -> (i32, String, String) {
+    let output =
+        app.run(&[&["eval", "--config", "config.json", "--data-dir", "data", "--runs", "1"], arguments].concat()).await;
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+#[tokio::test]
+async fn the_exit_status_follows_the_verdict_with_a_server_and_without() {
+    let mut app = App::new().await;
+    app.write("config.json", &app.config.to_string());
+    app.write("mine/SKILL.md", "---\nname: mine\ndescription: Greets.\n---\nSay AHOY.");
+    let case =
+        |id| json!({"id": format!("<{id}>"), "prompt": "Greet", "assertions": [{"type": "contains", "value": "AHOY"}]});
+    app.write("mine/evals/evals.json", &(0..6).map(case).collect::<Value>().to_string());
+    let answers = |with, without| {
+        move |body: &Value| Reply::text(if body.to_string().contains("- mine:") { with } else { without })
+    };
+
+    app.model.answer_with(answers("AHOY", "Hello"));
+    let (status, out, err) = eval(&app, &["./mine", "--json"]).await;
+    let report: Value = serde_json::from_str(&out).expect(&err);
+    let result = &report["results"][0];
+    assert_eq!(
+        (status, &report["skill"], &result["verdict"], &result["interval"][1]),
+        (0, &json!("mine"), &json!("helps"), &json!(1.0))
+    );
+    assert!(err.contains("12 runs of 6 cases"), "{err}");
+
+    app.start().await;
+    app.model.answer_with(answers("Hello", "AHOY"));
+    let (status, out, _) = eval(&app, &["mine", "--junit", "out.xml"]).await;
+    let xml = std::fs::read_to_string(app.path("out.xml")).unwrap();
+    assert!(status == 1 && out.contains("the skill hurts: -100 points over 6 cases"), "{out}");
+    assert!(xml.contains("failures=\"1\"") && xml.contains("case &lt;0&gt;"), "{xml}");
+
+    app.model.answer_with(|_| Reply::status(400, "{}"));
+    let (status, out, _) = eval(&app, &["mine"]).await;
+    assert!(status == 1 && out.contains("nothing to judge") && out.contains("12 runs had an error"), "{out}");
+    let (status, _, err) = eval(&app, &["mine", "--max-cost", "1"]).await;
+    assert!(status == 1 && err.contains("no known price"), "{err}");
+}
