@@ -20,7 +20,7 @@ test("a skill is previewed, installed, updated and removed", async ({ app, chat,
 
   await chat.open();
   await page.goto(`${app.origin}/library/install`);
-  await page.getByLabel("Git URL or folder").fill(`file://${repository.dir}`);
+  await page.getByLabel("Repository, folder or archive").fill(`file://${repository.dir}`);
   await press("Find skills");
   await expect(page.getByText(/Not offered:\s+broken\/SKILL.md/)).toBeVisible();
   await expect(page.getByRole("listitem").filter({ hasText: "Works with Memo" })).toContainText("Line 2");

@@ -1,15 +1,17 @@
 //! What a chat shows before its first message.
 
 use leptos::prelude::*;
-use skilldock_protocol::{AttributesPatch, Skill, SkillLocation, copy_of, skill_label};
+use skilldock_protocol::{AttributesPatch, Skill, SkillLocation, calls, copy_of, skill_label};
 
 use super::builtin_note::{BUILTIN_CAVEAT, StrongerModelLink};
 use super::programs::AgentShortcuts;
 use crate::builtin::BuiltinModels;
 use crate::state::{AppState, Chat, SetupState, SkillsState};
-use crate::ui::{Icon, IconName};
+use crate::transport::call;
+use crate::ui::{Icon, IconName, Query};
 
 const LISTED_SKILLS: usize = 5;
+const CHATS_OF_A_NEWCOMER: usize = 3;
 
 /// What an empty chat shows.
 #[component]
@@ -41,8 +43,24 @@ pub fn Welcome(chat: Chat) -> impl IntoView {
             </span>
             {content}
             <AgentShortcuts setup=chat.setup />
+            {import_offer(chat.app)}
         </div>
     }
+}
+
+/// Until there are a few chats, the way to bring over what other tools have.
+fn import_offer(app: AppState) -> AnyView {
+    let (tools, query) = (RwSignal::new(Vec::new()), Query::new());
+    Effect::new(move || {
+        if app.sessions.read_untracked().len() < CHATS_OF_A_NEWCOMER {
+            query.run(call(calls::ImportableTools {}), move |answer| tools.set(answer.unwrap_or_default()));
+        }
+    });
+    let link = move || {
+        let tools = Some(tools.read().join(", ")).filter(|tools| !tools.is_empty())?;
+        Some(view! { <p><a href="/settings/import">{format!("Bring over your set-up from {tools}")}</a></p> })
+    };
+    link.into_any()
 }
 
 /// A few skills to begin with, the starters first.

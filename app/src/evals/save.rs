@@ -8,7 +8,7 @@ use super::case_form::CaseForm;
 use crate::parts::part;
 use crate::state::Chat;
 use crate::transport::call;
-use crate::ui::{ErrorBanner, Modal, PageAction, SelectField, use_query, with_param};
+use crate::ui::{ErrorBanner, Modal, PageAction, SelectField, with_param};
 
 part!(static DIALOG: Part<(Chat, u64, RwSignal<bool>)> = |(chat, seq, open)| dialog(chat, seq, open), in compare);
 
@@ -38,7 +38,7 @@ fn prompt_of(turn: &Turn) -> String {
 }
 
 /// Each a key and a label, with those that the turn used first.
-fn choices(turn: &Turn, skills: Vec<Skill>) -> Vec<(String, String)> {
+fn choices(turn: &Turn, skills: &[Skill]) -> Vec<(String, String)> {
     let receipts = turn.outcome.as_ref().map_or(&[][..], |outcome| &outcome.receipt.skills);
     let place = |skill: &Skill| {
         receipts.iter().find(|it| it.path == skill.skill_path).map_or(2, |it| u8::from(it.used == SkillUse::Unread))
@@ -66,9 +66,7 @@ fn dialog(chat: Chat, seq: u64, open: RwSignal<bool>) -> AnyView {
         attached.unwrap_or_default()
     );
 
-    let catalog = use_query(Trigger::new(), move || call(calls::LoadCatalog { session_id: chat.session.id() }));
-    let options =
-        Memo::new(move |_| choices(&turn, catalog.get().and_then(Result::ok).map(|it| it.skills).unwrap_or_default()));
+    let options = Memo::new(move |_| choices(&turn, chat.skills.catalog.read().as_ref().map_or(&[], |it| &it.skills)));
     let (picked, saved_at) = (RwSignal::new(None::<String>), RwSignal::new(None::<String>));
     let key =
         Signal::derive(move || picked.get().or_else(|| Some(options.read().first()?.0.clone())).unwrap_or_default());

@@ -3,13 +3,15 @@
 mod agent_form;
 mod agents;
 mod connection;
-
 mod folders;
 mod form;
+mod import;
+mod mcp;
 mod models;
 mod overview;
 mod program;
 mod remove_dialog;
+mod rules;
 mod section;
 mod service;
 
@@ -29,6 +31,7 @@ pub enum SettingsRoute {
     Overview,
     NewAgent,
     EditAgent,
+    Import,
 }
 
 part!(pub static SETTINGS: Part<SettingsRoute> = page, in settings);
@@ -41,6 +44,7 @@ fn page(route: SettingsRoute) -> AnyView {
         SettingsRoute::NewAgent => {
             |settings| view! { <Frame title="Add agent" nested=true><AgentForm settings /></Frame> }.into_any()
         }
+        SettingsRoute::Import => |_| view! { <Frame title="Import" nested=true>{import::page()}</Frame> }.into_any(),
         SettingsRoute::EditAgent => |settings| {
             let params = use_params_map();
             let id = move || params.read().get("id");

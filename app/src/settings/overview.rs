@@ -5,9 +5,10 @@ use skilldock_protocol::Settings;
 
 use super::agents::{Agents, JustSaved};
 use super::section::Section;
+use super::{mcp, rules};
 use crate::builtin::BuiltinModels;
 use crate::state::AppState;
-use crate::ui::{IconName, callout};
+use crate::ui::{Icon, IconName, callout};
 
 /// The sections of the page at `/settings`.
 #[component]
@@ -22,6 +23,13 @@ pub fn Overview(settings: Memo<Settings>) -> impl IntoView {
         <Section title="Agents" about="An agent is a model, its instructions and the skills that it can use.">
             <Agents settings />
         </Section>
+        <Section title="MCP servers" about="Their tools join every chat's own. A chat can switch them off under the shield in its header.">
+            {mcp::servers()}
+        </Section>
+        {rules::section(settings)}
+        <Section title="Other tools" about="Bring over the MCP servers, instructions and rules of Claude Code, Codex, Gemini CLI, opencode and Cursor.">
+            <a class="button" href="/settings/import"><Icon name=IconName::Download />"Import"</a>
+        </Section>
         <Show when=move || !builtin_models.read().is_empty()>
             <Section
                 title="Built-in model"
@@ -34,6 +42,8 @@ pub fn Overview(settings: Memo<Settings>) -> impl IntoView {
             <dl class="paths">
                 <dt>"Config file"</dt>
                 <dd><code>{move || settings.read().config_file.clone()}</code></dd>
+                <dt>"Your instructions"</dt>
+                <dd><code>{move || settings.read().instructions_file.clone()}</code></dd>
                 <dt>"Data folder"</dt>
                 <dd><code>{move || settings.read().data_dir.clone()}</code></dd>
             </dl>

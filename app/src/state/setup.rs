@@ -50,6 +50,14 @@ impl SetupState {
         self.synced.read().revision()
     }
 
+    /// Whether the agent has our tools and MCP servers, and not those of another program.
+    pub fn runs_own_tools(self) -> bool {
+        self.agent
+            .read()
+            .as_ref()
+            .is_some_and(|agent| !agent.is_external && !agent.provider.is_some_and(|it| it.is_program()))
+    }
+
     /// Whether the chat has an agent that takes skills.
     pub fn offers_skills(self) -> bool {
         self.agent.read().as_ref().is_some_and(|agent| agent.skills_unavailable.is_none())

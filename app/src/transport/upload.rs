@@ -2,7 +2,8 @@
 
 use futures::channel::oneshot;
 use js_sys::Function;
-use skilldock_protocol::{ApiError, Attachment, SECRET_HEADER};
+use serde::de::DeserializeOwned;
+use skilldock_protocol::{ApiError, SECRET_HEADER};
 use wasm_bindgen::prelude::*;
 use web_sys::File;
 
@@ -41,12 +42,12 @@ struct Refusal {
     error: ApiError,
 }
 
-/// Stores a file, for a message to name by its digest. `goes_on` is told the percentage sent, and can cancel.
-pub async fn upload(
-    session_id: &str,
+/// Posts a file, and gives the reply. `goes_on` is told the percentage sent, and can cancel.
+pub async fn upload<T: DeserializeOwned>(
+    address: &str,
     file: &File,
     goes_on: impl Fn(u8) -> bool + 'static,
-) -> Result<Attachment, String> {
+) -> Result<T, String> {
     let (request, size, (ended, end)) = (Request::new(), file.size().max(1.0), oneshot::channel());
     let to_abort: Request = JsValue::clone(&request).unchecked_into();
     let on_progress = Closure::<dyn Fn(Progress)>::new(move |progress: Progress| {
@@ -54,7 +55,7 @@ pub async fn upload(
             to_abort.abort();
         }
     });
-    request.open("POST", &format!("/api/sessions/{session_id}/attachments"));
+    request.open("POST", address);
     request.set_header(SECRET_HEADER, &secret_or_sign_in().unwrap_or_default());
     _ = request.upload().add_event_listener_with_callback("progress", on_progress.as_ref().unchecked_ref::<Function>());
     request.set_onloadend(&Closure::once_into_js(move || _ = ended.send(())));

@@ -78,6 +78,7 @@ fn dropdown((chat, close): (Chat, Callback<()>)) -> AnyView {
             <ErrorBanner message=error />
             <div class="approvals-loaded" hidden=move || !matches!(*loaded.read(), Some(Ok(_)))>
                 {trust_section(chat, info, error)}
+                {servers_section(chat, info)}
                 {grants_section(chat, info, error)}
             </div>
         </div>
@@ -135,6 +136,27 @@ fn trust_section(chat: Chat, info: Memo<WorkspaceInfo>, error: RwSignal<Option<S
     .into_any()
 }
 
+fn servers_section(chat: Chat, info: Memo<WorkspaceInfo>) -> AnyView {
+    let row = move |name: String| {
+        let (label, own) = (visible(&name), name.clone());
+        let switch = move |event| {
+            chat.setup.change(match event_target_checked(&event) {
+                true => AttributesPatch { enable_mcp_servers: vec![name.clone()], ..Default::default() },
+                false => AttributesPatch { disable_mcp_servers: vec![name.clone()], ..Default::default() },
+            });
+        };
+        let is_on = move || !chat.setup.attributes.read().disabled_mcp_servers.contains(&own);
+        view! { <label class="approvals-choice"><input type="checkbox" prop:checked=is_on on:change=switch /><span>{label}</span></label> }
+    };
+    view! {
+        <fieldset hidden=move || info.read().mcp_servers.is_empty() || !chat.setup.runs_own_tools()>
+            <legend>"MCP servers in this chat"</legend>
+            {move || info.get().mcp_servers.into_iter().map(row).collect_view()}
+        </fieldset>
+    }
+    .into_any()
+}
+
 fn grants_section(chat: Chat, info: Memo<WorkspaceInfo>, error: RwSignal<Option<String>>) -> AnyView {
     let row = move |GrantInForce { grant_id, covers, lasting }| {
         let revoke = move |event: leptos::ev::MouseEvent| {
@@ -154,7 +176,8 @@ fn grants_section(chat: Chat, info: Memo<WorkspaceInfo>, error: RwSignal<Option<
     view! {
         <section>
             <h2>"Allowed without asking"</h2>
-            <p hidden=move || !info.read().grants.is_empty()>"Nothing yet. A question's answer can allow more than one call."</p>
+            <p hidden=move || info.read().rules == 0>"Your "<a href="/settings#rules">"rules"</a>" apply in every chat."</p>
+            <p hidden=move || !info.read().grants.is_empty() || info.read().rules != 0>"Nothing yet. A question's answer can allow more than one call."</p>
             <ul>{move || info.get().grants.into_iter().map(row).collect_view()}</ul>
         </section>
     }

@@ -4,6 +4,7 @@ mod agent;
 mod builtin;
 mod connection;
 mod detect;
+mod importing;
 mod keys;
 mod known_programs;
 mod program;

@@ -138,6 +138,15 @@ impl AgentRegistry {
         self.state().loaded.config.mcp_servers.clone()
     }
 
+    /// The servers whose entries cannot be used, each with why.
+    pub fn skipped_mcp_servers(&self) -> BTreeMap<String, String> {
+        self.state().loaded.skipped_servers.clone()
+    }
+
+    pub fn rules(&self) -> skilldock_config::Rules {
+        self.state().loaded.config.permissions.clone()
+    }
+
     pub fn public_url(&self) -> Option<String> {
         self.state().loaded.config.public_url.clone()
     }

@@ -21,6 +21,7 @@ impl AgentRegistry {
         let agents = self.agents();
         let key_files = agents.iter().filter_map(|agent| agent.chat.as_ref()?.api_key_file.as_deref());
         paths.extend(key_files.filter(|file| !file.trim().is_empty()).map(resolve_path));
+        paths.extend(self.mcp_servers().values().flat_map(McpServerConfig::secret_files).map(resolve_path));
         paths.into_iter().collect()
     }
 

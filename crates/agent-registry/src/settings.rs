@@ -24,6 +24,8 @@ impl AgentRegistry {
             data_dir: self.paths.data_dir.to_string_lossy().into_owned(),
             warnings: state.loaded.warnings.iter().map(ToString::to_string).collect(),
             agents: state.agents.iter().map(|agent| settings_of(&agent.config)).collect(),
+            instructions_file: self.paths.instructions_file().to_string_lossy().into_owned(),
+            rules: state.loaded.config.permissions.all().map(|(ruling, rule)| (ruling, rule.to_owned())).collect(),
             detected: self.is_detected(),
         }
     }

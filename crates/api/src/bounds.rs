@@ -68,7 +68,9 @@ pub(crate) async fn check_request(request: Request, next: Next) -> Result<Respon
         return Err(refuse(StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE, message).into_response());
     }
     let length = headers.get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
-    let is_upload = request.uri().path().strip_prefix("/api/sessions/").is_some_and(|it| it.ends_with("/attachments"));
+    let path = request.uri().path();
+    let is_upload =
+        path == "/api/archives" || path.strip_prefix("/api/sessions/").is_some_and(|it| it.ends_with("/attachments"));
     let limit = if is_upload { MAX_ATTACHMENT_BYTES as usize } else { MAX_REQUEST_BYTES };
     if length.is_some_and(|length| length > limit) {
         return Err(Failure::from(too_large(limit)).into_response());

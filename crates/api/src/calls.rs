@@ -14,6 +14,7 @@ use futures::future::BoxFuture;
 use skilldock_protocol::calls::*;
 use skilldock_protocol::{ApiError, ErrorCode};
 use skilldock_service::Services;
+use skilldock_service::library::Conflicts;
 
 use crate::Failure;
 use crate::error::method_not_allowed;
@@ -145,6 +146,16 @@ handlers! {
     ActOnBuiltin { action } => services.agents.act_on_builtin(action).await?,
     FolderCatalog { agent_id, working_dir } => services.library.catalog(Some(&agent_id), Some(&working_dir)).await?,
 
+    ListMcpServers {} => services.mcp.list(),
+    AddMcpServers { snippet, name } => services.mcp.add(snippet, name).await?,
+    ActOnMcpServer { name, action } => services.mcp.act(name, action).await?,
+    McpSignIn { name, origin } => services.mcp.sign_in(&name, &origin).await?,
+    McpPrompts { session_id } => services.sessions.open(&session_id).mcp_prompts().await?,
+    RemoveRule { ruling, rule } => services.agents.remove_rule(ruling, rule).await?,
+    LoadImportOffer {} => services.agents.import_offer().await?,
+    ImportableTools {} => services.agents.import_offer().await?.tools(),
+    RunImport { ids } => services.agents.import(ids).await?,
+
     LoadShelf { scope, query } => services.library.list(&scope, query).await?,
     LoadSkillDetail { scope, key } => services.library.detail(&scope, key).await?,
     LoadSkillRecord { scope, key, page } => services.library.record(&scope, key, page).await?,
@@ -167,9 +178,16 @@ handlers! {
     SuggestSkills { session_id, draft, taken } => services.library.suggest(&session_id, draft, taken).await?,
     LoadOrigin { scope, key } => services.library.origin(&scope, key).await?,
     CheckUpdate { scope, key } => services.library.check_update(&scope, key).await?,
-    ApplyUpdate { scope, ticket, overwrite } => services.library.apply_update(&scope, &ticket, overwrite).await?,
+    ApplyUpdate { scope, ticket, overwrite } =>
+        services.library.apply_update(&scope, &ticket, if overwrite { Conflicts::Overwrite } else { Conflicts::Refuse }).await?,
+    MarkUpdate { scope, ticket } => services.library.apply_update(&scope, &ticket, Conflicts::Mark).await?,
+    CheckUpdates { scope } => services.library.check_updates(&scope).await?,
+    ApplyUpdates { scope, ticket } => services.library.apply_updates(&scope, &ticket).await?,
+    UnmetLock { scope } => services.library.unmet_lock(&scope).await?,
+    SyncLock { scope, seen } => services.library.sync_lock(&scope, seen).await?,
+    DeleteSkill { scope, key } => services.library.delete(&scope, key).await?,
     RemoveSkill { scope, key, seen } => services.library.remove(&scope, key, seen).await?,
-    OpenSource { scope, address, branch } => services.library.open_source(&scope, address, branch).await?,
+    OpenSource { scope, address, branch, plugin } => services.library.open_source(&scope, address, branch, plugin).await?,
     PreviewInstall { ticket, choice } => services.library.preview_install(&ticket, choice).await?,
     PreviewedText { ticket, id, name } => services.library.previewed_text(&ticket, id, name).await?,
     InstallSkills { scope, ticket, replace } => services.library.install(&scope, &ticket, replace).await?,

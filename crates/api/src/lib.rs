@@ -2,6 +2,7 @@
 
 mod access;
 mod applets;
+mod archives;
 mod bounds;
 pub mod calls;
 mod connections;
@@ -12,6 +13,7 @@ mod extract;
 mod files;
 mod image;
 mod listing;
+mod mcp;
 mod openapi;
 mod outbox;
 mod panels;
@@ -24,7 +26,7 @@ mod workspace;
 
 use std::sync::Arc;
 
-use axum::routing::get;
+use axum::routing::{get, post};
 use axum::{Extension, Router};
 use skilldock_service::Services;
 use utoipa_axum::router::OpenApiRouter;
@@ -39,6 +41,8 @@ pub fn routes(services: Arc<Services>) -> Router {
     let (rest, paths) = rest_routes().split_for_parts();
     rest.route("/ws", get(socket::upgrade).layer(Extension(connections::ConnectionLimit::new())))
         .route("/api/previews/{ticket}/{*path}", get(files::page_asset))
+        .route("/api/archives", post(archives::keep))
+        .route(skilldock_protocol::MCP_CALLBACK_PATH, get(mcp::callback))
         .route("/api/openapi.json", get(async move || openapi::document(paths)))
         .method_not_allowed_fallback(error::method_not_allowed)
         .with_state(services)
@@ -78,6 +82,8 @@ fn rest_routes() -> OpenApiRouter<Arc<Services>> {
         .routes(routes!(panels::remove_panel))
         .routes(routes!(presets::list_presets, presets::save_preset))
         .routes(routes!(presets::delete_preset))
+        .routes(routes!(presets::export_preset))
+        .routes(routes!(presets::import_preset))
         .routes(routes!(presets::set_default_preset))
         .routes(routes!(applets::list_applets))
         .routes(routes!(applets::applet_document))

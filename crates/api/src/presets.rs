@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::StatusCode;
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 use skilldock_protocol::{Preset, PresetDraft};
 use skilldock_service::Services;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 use crate::Failure;
-use crate::extract::{Body, Id};
+use crate::extract::{Body, Id, Params, RawBody};
 use crate::rest::Answer;
 
 #[derive(Serialize, ToSchema)]
@@ -35,6 +36,46 @@ pub(crate) async fn save_preset(
     Body(draft): Body<PresetDraft>,
 ) -> Answer<Preset> {
     Ok(Json(services.presets.save(draft).await?))
+}
+
+/// Gives a preset as a file that another machine can import.
+#[utoipa::path(
+    get, path = "/api/presets/{name}/export", params(("name" = String, Path)),
+    responses((status = 200, description = "A JSON file."))
+)]
+pub(crate) async fn export_preset(
+    State(services): State<Arc<Services>>,
+    Id(name): Id,
+) -> Result<impl IntoResponse, Failure> {
+    let file = serde_json::json!(services.presets.export(&name).await?);
+    Ok(([(header::CONTENT_TYPE, "application/json")], format!("{file:#}\n")))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+pub(crate) struct ImportPlace {
+    /// Left out, the first agent.
+    agent_id: Option<String>,
+    /// Left out, the agent's.
+    working_dir: Option<String>,
+    /// Without it, a name that is taken is a conflict.
+    replace: Option<bool>,
+}
+
+/// Saves an exported preset, if all its skills are among those of the agent in the folder.
+#[utoipa::path(
+    post, path = "/api/preset-imports", params(ImportPlace),
+    request_body(content = String, content_type = "application/octet-stream"),
+    responses((status = 200, body = Preset), (status = 409, description = "The name is taken.", body = Failure))
+)]
+pub(crate) async fn import_preset(
+    State(services): State<Arc<Services>>,
+    Params(ImportPlace { agent_id, working_dir, replace }): Params<ImportPlace>,
+    RawBody(file): RawBody,
+) -> Answer<Preset> {
+    let place = PresetDraft { agent_id, working_dir, replace: replace.unwrap_or_default(), ..PresetDraft::default() };
+    Ok(Json(services.presets.import(&file, place).await?))
 }
 
 /// Deletes a preset. Chats keep their skills.

@@ -28,6 +28,8 @@ pub struct PlaceArgs {
     sources: SourceArgs,
 }
 
+type ReadRecord = fn(&Path) -> Result<Option<Installed>, Refusal>;
+
 /// A folder that has a record, usable or not.
 pub struct Found {
     pub id: String,
@@ -57,8 +59,13 @@ impl PlaceArgs {
 
     /// Every installed copy that one of `names` means or, given none, all. A wrong name is an error.
     pub fn find(&self, names: &[String]) -> Result<Vec<Found>> {
+        self.find_with(names, Installed::read)
+    }
+
+    /// The same, with another way to read a folder's record.
+    pub fn find_with(&self, names: &[String], read: ReadRecord) -> Result<Vec<Found>> {
         let places = self.places()?;
-        let mut found = if names.is_empty() { recorded(places.iter()) } else { Vec::new() };
+        let mut found = if names.is_empty() { recorded(places.iter(), read) } else { Vec::new() };
         for name in names {
             let is_meant = |place: &&Place| place.names.iter().any(|own| own.eq_ignore_ascii_case(name.trim()));
             let mut meant: Vec<&Place> = places.iter().filter(is_meant).collect();
@@ -67,7 +74,7 @@ impl PlaceArgs {
             if meant.iter().any(has_id) {
                 meant.retain(has_id);
             }
-            let (copies, name) = (recorded(meant.iter().copied()), plain(name));
+            let (copies, name) = (recorded(meant.iter().copied(), read), plain(name));
             match meant.first() {
                 None => {
                     bail!("No installed skill is called `{name}`. If it went to a folder of your own, add --out-dir.")
@@ -114,9 +121,9 @@ impl PlaceArgs {
     }
 }
 
-fn recorded<'a>(places: impl Iterator<Item = &'a Place>) -> Vec<Found> {
+fn recorded<'a>(places: impl Iterator<Item = &'a Place>, read: ReadRecord) -> Vec<Found> {
     let found = places.filter_map(|Place { folder, .. }| {
-        Some(Found { id: id_of(folder), folder: folder.clone(), installed: Installed::read(folder).transpose()? })
+        Some(Found { id: id_of(folder), folder: folder.clone(), installed: read(folder).transpose()? })
     });
     found.collect()
 }

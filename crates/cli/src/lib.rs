@@ -9,12 +9,14 @@ mod doctor;
 mod eval;
 mod exec;
 mod holder;
+mod import;
 mod info;
 mod install;
 mod installed;
 mod instance;
 mod list;
 mod listing;
+mod lock;
 mod mcp;
 mod miss;
 mod output;
@@ -22,6 +24,7 @@ mod path_args;
 mod remove;
 mod search;
 mod stop;
+mod sync;
 mod toggle;
 mod update;
 mod validate;
@@ -54,6 +57,12 @@ pub enum Command {
     Update(update::Args),
     /// Delete skills that were installed
     Remove(remove::Args),
+    /// Write skills-lock.json, which names this project's skills at their exact versions
+    Lock(lock::Args),
+    /// Install exactly what skills-lock.json names
+    Sync(sync::Args),
+    /// Bring over the MCP servers, instructions and rules of Claude Code, Codex and other tools
+    Import(import::Args),
     /// Serve skills to other agents over MCP
     Mcp(mcp::Args),
     /// Run one turn in the current folder, with no browser
@@ -78,6 +87,9 @@ impl Command {
             Self::Install(args) => install::run(args),
             Self::Update(args) => update::run(args),
             Self::Remove(args) => remove::run(args),
+            Self::Lock(args) => lock::run(args),
+            Self::Sync(args) => sync::run(args),
+            Self::Import(args) => import::run(args),
             Self::Mcp(args) => mcp::run(args),
             Self::Exec(args) => exec::run(args),
             Self::Eval(args) => eval::run(args),

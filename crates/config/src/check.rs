@@ -7,8 +7,7 @@ use skilldock_skills::{Filter, State};
 use url::Url;
 
 use crate::document::Finding;
-use crate::variables::named_variables;
-use crate::{AgentConfig, ChatConfig, Config, McpServerConfig, McpTransport};
+use crate::{AgentConfig, ChatConfig, Config, McpServerConfig, McpTransport, Rule};
 
 const EXPECTED_HEADERS: &str = r#"expected names with their values, such as {"Authorization": "Bearer ${MY_KEY}"}"#;
 /// Far above any real price, and low enough that no sum overflows.
@@ -32,11 +31,9 @@ pub(crate) fn check(config: &Config) -> Result<(), Finding> {
             return Err(Finding::new(format!("{key}.agentId"), message));
         }
     }
-    for (name, server) in config.mcp_servers.iter().filter(|(_, server)| !server.disabled) {
-        if name.trim().is_empty() {
-            return Err(Finding::new("mcpServers", "every server needs a name"));
-        }
-        check_mcp_server(&format!("mcpServers.{name}"), server)?;
+    if let Some((ruling, _)) = config.permissions.all().find(|(_, rule)| Rule::parse(rule).is_none()) {
+        let message = "expected rules such as shell(git status *), web_fetch(example.com) and mcp__SERVER__TOOL";
+        return Err(Finding::new(format!("permissions.{}", ruling.key()), message));
     }
     Ok(())
 }
@@ -122,7 +119,7 @@ fn check_program(key: &str, chat: &ChatConfig) -> Result<(), Finding> {
 }
 
 /// No message repeats a value or a malformed name, as either may hold a secret.
-fn check_mcp_server(key: &str, server: &McpServerConfig) -> Result<(), Finding> {
+pub(crate) fn check_mcp_server(key: &str, server: &McpServerConfig) -> Result<(), Finding> {
     let refuse = |field: &str, message: &str| Err(Finding::new(format!("{key}{field}"), message));
     match (&server.command, &server.url, server.transport) {
         (_, _, Some(McpTransport::Sse)) => {
@@ -138,7 +135,7 @@ fn check_mcp_server(key: &str, server: &McpServerConfig) -> Result<(), Finding> 
             refuse(".env", r#"expected names with their values, such as {"API_KEY": "${MY_KEY}"}"#)
         }
         _ if !server.headers.keys().all(|name| is_header_name(name)) => refuse(".headers", EXPECTED_HEADERS),
-        (_, Some(url), _) if named_variables(url).next().is_none() => check_address(&format!("{key}.url"), url),
+        (_, Some(url), _) if !url.contains("${") => check_address(&format!("{key}.url"), url),
         _ => Ok(()),
     }
 }

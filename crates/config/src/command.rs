@@ -21,7 +21,7 @@ impl ChatConfig {
 
     /// The variables that `env` and `headers` draw on, which are taken to hold keys.
     pub fn secret_variables(&self) -> impl Iterator<Item = &str> {
-        crate::mcp_server::secrets_named_in(self.env.values().chain(self.headers.values()))
+        crate::mcp::secrets_named_in(self.env.values().chain(self.headers.values()))
     }
 
     /// The command and its arguments as one line. Empty when neither is given.

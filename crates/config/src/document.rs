@@ -87,6 +87,12 @@ impl Document {
         Ok(Value::Object(fields))
     }
 
+    /// For a key that is read apart from what holds it. Gives the key back.
+    pub fn note_place(&mut self, key: String, offset: usize) -> String {
+        self.offsets.insert(key.clone(), offset);
+        key
+    }
+
     /// Where a key stands or, if it is missing, the nearest thing that holds it.
     pub fn offset_of(&self, mut key: &str) -> usize {
         loop {

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use crate::document::plain_spelling;
 use crate::load::read_text;
 use crate::private_file::replace_private_file;
-use crate::{AgentConfig, ChatConfig, ConfigProblem, MAX_CONFIG_BYTES, parse};
+use crate::{AgentConfig, ChatConfig, Config, ConfigProblem, MAX_CONFIG_BYTES, load, parse};
 
 /// The order in which new keys are written.
 const LEADING_KEYS: [&str; 4] = ["agentId", "displayName", "provider", "baseUrl"];
@@ -26,23 +26,37 @@ pub enum EditError {
 
 /// Reads the agents again, lets `change` alter them, and writes only what differs.
 pub fn edit_agents(file: &Path, change: impl FnOnce(&mut Vec<AgentConfig>)) -> Result<(), EditError> {
-    let file_problem = |message: String| EditError::File(ConfigProblem::of_file(file, message));
-    let text = read_text(file).map_err(EditError::File)?;
-    let before = parse(file, &text).map_err(EditError::File)?.config.agents;
+    let before = load(file).map_err(EditError::File)?.config.agents;
     let mut after = before.clone();
     change(&mut after);
+    let list = |top: &CstObject| {
+        property(top, "agents").map_or_else(|| top.array_value_or_set("agents"), |p| p.array_value_or_set())
+    };
+    edit_checked(file, |top| rewrite(&list(top), &before, &after), |config| config.agents == after)
+}
 
+pub(crate) fn edit_file(file: &Path, change: impl FnOnce(&CstObject)) -> Result<(), EditError> {
+    edit_checked(file, change, |_| true)
+}
+
+/// Nothing is written unless the result loads and `is_meant`.
+fn edit_checked(
+    file: &Path,
+    change: impl FnOnce(&CstObject),
+    is_meant: impl FnOnce(Config) -> bool,
+) -> Result<(), EditError> {
+    let file_problem = |message: String| EditError::File(ConfigProblem::of_file(file, message));
+    let text = read_text(file).map_err(EditError::File)?;
+    parse(file, &text).map_err(EditError::File)?;
     let text = if text.trim().is_empty() { "{\n}\n" } else { &text };
     let root = CstRootNode::parse(text, &ParseOptions::default()).map_err(|error| file_problem(error.to_string()))?;
-    let top = root.object_value_or_set();
-    let list = property(&top, "agents").map_or_else(|| top.array_value_or_set("agents"), |p| p.array_value_or_set());
-    rewrite(&list, &before, &after);
+    change(&root.object_value_or_set());
 
     let text = root.to_string();
     if text.len() as u64 > MAX_CONFIG_BYTES {
         return Err(file_problem("would be larger than 1 MB, and is left as it was".into()));
     }
-    if parse(file, &text).map_err(EditError::Invalid)?.config.agents != after {
+    if !is_meant(parse(file, &text).map_err(EditError::Invalid)?.config) {
         return Err(file_problem("is laid out in a way that cannot be edited safely; change it by hand".into()));
     }
     replace_private_file(file, &text).map_err(|error| file_problem(format!("cannot be written: {error}")))
@@ -96,7 +110,7 @@ fn patch(object: &CstObject, old: &Value, new: &Value) {
     }
 }
 
-fn property(object: &CstObject, key: &str) -> Option<CstObjectProp> {
+pub(crate) fn property(object: &CstObject, key: &str) -> Option<CstObjectProp> {
     let wanted = plain_spelling(key);
     object
         .properties()

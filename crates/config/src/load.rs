@@ -1,13 +1,16 @@
+use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use jsonc_parser::ast::{ObjectProp, Value};
 use jsonc_parser::{CollectOptions, ParseOptions};
 use skilldock_base::text::decode;
 
 use crate::Config;
 use crate::check::check;
-use crate::document::{Document, Finding};
+use crate::document::{Document, Finding, plain_spelling};
+use crate::mcp::read_entry;
 
 pub const MAX_CONFIG_BYTES: u64 = 1024 * 1024;
 
@@ -15,6 +18,8 @@ pub const MAX_CONFIG_BYTES: u64 = 1024 * 1024;
 pub struct LoadedConfig {
     pub config: Config,
     pub warnings: Vec<ConfigProblem>,
+    /// The MCP servers whose entries cannot be used, each with why. They are among the warnings too.
+    pub skipped_servers: BTreeMap<String, String>,
 }
 
 /// Shown as `file:line: key: message`.
@@ -75,10 +80,26 @@ pub fn parse(file: &Path, text: &str) -> Result<LoadedConfig, ConfigProblem> {
             return Err(ConfigProblem { line: Some(error.line_display()), ..problem });
         }
     };
-    let Some(root) = root else { return Ok(LoadedConfig::default()) };
+    let Some(mut root) = root else { return Ok(LoadedConfig::default()) };
 
     let mut document = Document::default();
-    let config = read_config(&mut document, root);
+    let entries = take_servers(&mut root);
+    let (config, mut skipped) = (read_config(&mut document, root), Vec::new());
+    let config = config.map(|mut config| {
+        for ObjectProp { name, value, range } in entries {
+            let name = name.into_string();
+            let key = document.note_place(format!("mcpServers.{name}"), range.start);
+            match read_entry(&mut document, value, &key) {
+                _ if name.trim().is_empty() => skipped.push((name, Finding::new(key, "every server needs a name"))),
+                _ if config.mcp_servers.contains_key(&name) => {
+                    skipped.push((name, Finding::new(key, "an earlier server has this name")))
+                }
+                Ok(server) => _ = config.mcp_servers.insert(name, server),
+                Err(finding) => skipped.push((name, finding)),
+            }
+        }
+        config
+    });
     let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
     let locate = |finding: &Finding| {
         let offset = document.offset_of(&finding.key);
@@ -90,16 +111,38 @@ pub fn parse(file: &Path, text: &str) -> Result<LoadedConfig, ConfigProblem> {
     };
     let config = config.map_err(|finding| locate(&finding))?;
     let external: Vec<Finding> = crate::external::warnings(&config).collect();
-    Ok(LoadedConfig { config, warnings: document.unknown_keys.iter().chain(&external).map(locate).collect() })
+    let left_out = skipped
+        .iter()
+        .map(|(_, it)| ConfigProblem { message: format!("{}; the server is left out", it.message), ..locate(it) });
+    let warnings = document.unknown_keys.iter().chain(&external).map(locate).chain(left_out).collect();
+    let skipped = skipped.iter().filter(|(name, _)| !config.mcp_servers.contains_key(name));
+    let skipped_servers = skipped.map(|(name, finding)| (name.clone(), locate(finding).to_string())).collect();
+    Ok(LoadedConfig { config, warnings, skipped_servers })
 }
 
-fn read_config(document: &mut Document, root: jsonc_parser::ast::Value<'_>) -> Result<Config, Finding> {
+/// Each is read by itself, so that a bad one costs only that server.
+fn take_servers<'a>(root: &mut Value<'a>) -> Vec<ObjectProp<'a>> {
+    let Value::Object(top) = root else { return Vec::new() };
+    let lists = top
+        .properties
+        .extract_if(.., |it| plain_spelling(it.name.as_str()) == "mcpservers" && it.value.as_object().is_some());
+    lists.flat_map(|list| if let Value::Object(list) = list.value { list.properties } else { Vec::new() }).collect()
+}
+
+fn read_config(document: &mut Document, root: Value<'_>) -> Result<Config, Finding> {
     let template = serde_json::to_value(Config::template()).unwrap_or_default();
     let value = document.read(root, &template, "")?;
-    let config = serde_path_to_error::deserialize(value).map_err(|error| {
+    let config = typed(value, "")?;
+    check(&config)?;
+    Ok(config)
+}
+
+/// `value` stands at `key`, which is empty for the whole config.
+pub(crate) fn typed<T: serde::de::DeserializeOwned>(value: serde_json::Value, key: &str) -> Result<T, Finding> {
+    serde_path_to_error::deserialize(value).map_err(|error| {
         let message = error.inner().to_string().replace("a sequence", "a list").replace("u32", "a whole number");
-        let path = error.path().to_string();
-        let key = path.trim_start_matches('.');
+        let path = format!("{key}.{}", error.path());
+        let key = path.trim_matches('.');
         match message.rsplit_once(", expected ") {
             // The message quotes the value, which here may be a secret.
             Some((_, wanted)) if key.starts_with("mcpServers") => {
@@ -107,7 +150,5 @@ fn read_config(document: &mut Document, root: jsonc_parser::ast::Value<'_>) -> R
             }
             _ => Finding::new(key, message.replace("variant", "value")),
         }
-    })?;
-    check(&config)?;
-    Ok(config)
+    })
 }

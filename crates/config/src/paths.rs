@@ -13,6 +13,17 @@ pub struct Paths {
 }
 
 impl Paths {
+    /// What the person wants every chat's model to know. It need not exist.
+    pub fn instructions_file(&self) -> PathBuf {
+        self.data_dir.join("instructions.md")
+    }
+
+    /// The text of that file, if it has any.
+    pub fn instructions(&self) -> Result<Option<String>, crate::ConfigProblem> {
+        let text = crate::load::read_text(&self.instructions_file())?.replace("\r\n", "\n");
+        Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty()))
+    }
+
     /// Fills in the platform's usual folders for whatever is not given.
     pub fn resolve(config_file: Option<PathBuf>, data_dir: Option<PathBuf>) -> std::io::Result<Self> {
         let usual = || {

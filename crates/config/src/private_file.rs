@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 /// Writes a file whole or not at all. A new one is its owner's alone; an old one keeps its mode, and a link its target.
-pub(crate) fn replace_private_file(path: &Path, text: &str) -> io::Result<()> {
+pub fn replace_private_file(path: &Path, text: &str) -> io::Result<()> {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_path_buf());
     let folder = path.parent().unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder)?;

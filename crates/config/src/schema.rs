@@ -15,6 +15,7 @@ use crate::document::ANY_NAME;
 pub struct Config {
     pub agents: Vec<AgentConfig>,
     pub mcp_servers: BTreeMap<String, McpServerConfig>,
+    pub permissions: crate::Rules,
     /// One more address at which people reach the server, such as that of a proxy.
     pub public_url: Option<String>,
     /// Hosts beside loopback on which a custom panel's service may be.
@@ -82,7 +83,7 @@ pub struct ChatConfig {
     /// A file that holds the key. It comes before `api_key_env`.
     pub api_key_file: Option<String>,
     /// Sent with every request. Values may hold `${VAR}`.
-    #[serde(deserialize_with = "crate::mcp_server::text_map")]
+    #[serde(deserialize_with = "crate::mcp::text_map")]
     pub headers: BTreeMap<String, String>,
     /// For all of the agent's models.
     pub prices: Option<Prices>,
@@ -117,13 +118,12 @@ impl Config {
             max_output_tokens: Some(0),
             stall_timeout_seconds: Some(0),
             env: texts.clone(),
-            headers: texts.clone(),
+            headers: texts,
             prices: Some(Prices { cached_input: Some(0.0), cache_write: Some(0.0), ..Prices::default() }),
             ..ChatConfig::default()
         };
         let agent = AgentConfig { chat: Some(chat), external: Some(Default::default()), ..AgentConfig::default() };
-        let server = McpServerConfig { env: texts.clone(), headers: texts, ..McpServerConfig::default() };
-        Self { agents: vec![agent], mcp_servers: BTreeMap::from([(ANY_NAME.to_owned(), server)]), ..Self::default() }
+        Self { agents: vec![agent], ..Self::default() }
     }
 }
 

@@ -34,6 +34,11 @@ impl TrustFile {
         self.read().ok()?.remove(&*project_root(folder).to_string_lossy())
     }
 
+    /// Every trusted project.
+    pub fn projects(&self) -> Vec<PathBuf> {
+        self.read().unwrap_or_default().into_keys().map(PathBuf::from).collect()
+    }
+
     /// Why the file cannot be read, if it cannot.
     pub fn problem(&self) -> Option<String> {
         self.read().err().map(|error| format!("{}: {error}", self.0.display()))

@@ -1,9 +1,11 @@
-//! `${VAR}`, `${env:VAR}` and `${VAR:-default}` in a config's text. Any other `$` is plain text.
+//! `${VAR}`, `${env:VAR}`, `${VAR:-default}` and `${file:PATH}` in a config's text. Any other `$` is plain text.
 
 use std::ops::Range;
 
+const FILE: &str = "file:";
+
 #[derive(Debug, PartialEq, thiserror::Error)]
-#[error("the variable {0} is not set")]
+#[error("{}", .0.strip_prefix(FILE).map_or(format!("the variable {} is not set", .0), |it| format!("the file {it} cannot be read")))]
 pub struct UnsetVariable(pub String);
 
 struct Reference<'a> {
@@ -25,13 +27,20 @@ pub fn expand_variables(text: &str, look_up: impl Fn(&str) -> Option<String>) ->
     Ok(expanded)
 }
 
-/// Expands with the server's own variables.
+/// Expands with the server's own variables and files.
 pub fn expand_environment(text: &str) -> Result<String, UnsetVariable> {
-    expand_variables(text, |name| std::env::var(name).ok())
+    expand_variables(text, |name| match name.strip_prefix(FILE).map(crate::resolve_path) {
+        Some(file) => crate::load::read_text(&file).ok().filter(|_| file.exists()).map(|text| text.trim().to_owned()),
+        None => std::env::var(name).ok(),
+    })
 }
 
 pub(crate) fn named_variables(text: &str) -> impl Iterator<Item = &str> {
-    references(text).map(|reference| reference.name)
+    references(text).map(|reference| reference.name).filter(|name| !name.starts_with(FILE))
+}
+
+pub(crate) fn named_files(text: &str) -> impl Iterator<Item = &str> {
+    references(text).filter_map(|reference| reference.name.strip_prefix(FILE))
 }
 
 fn references(text: &str) -> impl Iterator<Item = Reference<'_>> {
@@ -43,6 +52,10 @@ fn references(text: &str) -> impl Iterator<Item = Reference<'_>> {
         let (name, default) = inside.split_once(":-").map_or((inside, None), |(name, rest)| (name, Some(rest)));
         let is_name = name.starts_with(|letter: char| !letter.is_ascii_digit())
             && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-        is_name.then_some(Reference { place: end - piece.len() + before.len()..end, name, default })
+        (is_name || name.starts_with(FILE)).then_some(Reference {
+            place: end - piece.len() + before.len()..end,
+            name,
+            default,
+        })
     })
 }

@@ -134,6 +134,27 @@ calls! {
     /// Lists the skills that a new chat with this agent and folder would be offered.
     "job_catalog" => FolderCatalog { agent_id: String, working_dir: String } -> Catalog;
 
+    // MCP servers, rules and other tools' settings
+
+    /// Lists the servers as they are now. It starts none.
+    "mcp_servers" => ListMcpServers {} -> Vec<McpServerInfo>;
+    /// Adds the servers of a pasted snippet, and gives their names. `name` is for an entry that has none.
+    "add_mcp_servers" => AddMcpServers { snippet: String, name: String } -> Vec<String>;
+    /// Tests, switches or removes a server, or signs out of it.
+    "act_on_mcp_server" => ActOnMcpServer { name: String, action: McpAction } -> ();
+    /// Gives the address at which the person signs in to a server. It leads back to `origin`.
+    "mcp_sign_in" => McpSignIn { name: String, origin: String } -> String;
+    /// Lists the prompts of a chat's servers, which it starts.
+    "mcp_prompts" => McpPrompts { session_id: String } -> Vec<McpPrompt>;
+    /// Takes a rule out of the config.
+    "remove_rule" => RemoveRule { ruling: Ruling, rule: String } -> ();
+    /// Finds what other tools have set up.
+    "import_offer" => LoadImportOffer {} -> ImportOffer;
+    /// Names the tools that have something to bring over.
+    "importable_tools" => ImportableTools {} -> Vec<String>;
+    /// Brings over the items with these ids.
+    "import" => RunImport { ids: Vec<String> } -> ();
+
     // The library
 
     /// Loads one page of the library's list.
@@ -172,10 +193,22 @@ calls! {
     "check_update" => CheckUpdate { scope: LibraryScope, key: String } -> UpdateCheck;
     /// Applies the update that was checked.
     "apply_update" => ApplyUpdate { scope: LibraryScope, ticket: String, overwrite: bool } -> ();
+    /// Applies it with both versions of each conflict left in the file, between markers.
+    "mark_update" => MarkUpdate { scope: LibraryScope, ticket: String } -> ();
+    /// Fetches the source of every installed skill.
+    "check_updates" => CheckUpdates { scope: LibraryScope } -> AllUpdates;
+    /// Applies those updates that need no decision, and gives a sentence for each that failed.
+    "apply_updates" => ApplyUpdates { scope: LibraryScope, ticket: String } -> Vec<String>;
+    /// Lists what differs from the project's lock. Nothing is fetched.
+    "unmet_lock" => UnmetLock { scope: LibraryScope } -> Vec<UnmetSkill>;
+    /// Installs what was `seen` to differ, and gives a sentence for each failure and each copy that was set aside.
+    "sync_lock" => SyncLock { scope: LibraryScope, seen: Vec<UnmetSkill> } -> Vec<String>;
+    /// Deletes a skill that was not installed from a source.
+    "delete_skill" => DeleteSkill { scope: LibraryScope, key: String } -> ();
     /// Removes an installed skill. `seen` holds the local edits that the person agreed to lose.
     "remove_skill" => RemoveSkill { scope: LibraryScope, key: String, seen: Vec<LocalEdit> } -> ();
     /// Fetches a source, and lists the skills in it.
-    "open_source" => OpenSource { scope: LibraryScope, address: String, branch: String } -> SourceOffer;
+    "open_source" => OpenSource { scope: LibraryScope, address: String, branch: String, plugin: Option<String> } -> SourceOffer;
     /// Says what installing some skills of a fetched source would do.
     "preview_install" => PreviewInstall { ticket: String, choice: InstallChoice } -> InstallPreview;
     /// Gives the text of a previewed skill's file, or none for a binary file.

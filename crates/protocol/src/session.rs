@@ -27,6 +27,9 @@ pub struct Attributes {
     /// The ids of skills that were taken out of the conversation, each with the last `seq` whose use no longer counts.
     #[serde(skip_serializing_if = "crate::is_default")]
     pub dismissed_skills: BTreeMap<String, u64>,
+    /// The MCP servers that are switched off for this session.
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub disabled_mcp_servers: Vec<String>,
     /// The dock's tabs, in order.
     pub visible_panel_ids: Vec<String>,
     /// The visible panel that the person last used, which wins when several fit a command.
@@ -74,6 +77,10 @@ pub struct AttributesPatch {
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub dismiss_skill_ids: Vec<String>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub disable_mcp_servers: Vec<String>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub enable_mcp_servers: Vec<String>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
     pub visible_panel_ids: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub show_panel_ids: Vec<String>,
@@ -115,6 +122,9 @@ impl Attributes {
         let mut pinned = merged(&[&self.pinned_skill_ids, &patch.pin_skill_ids], &patch.unpin_skill_ids);
         pinned.retain(|id| selected.contains(id));
         self.pinned_skill_ids = pinned;
+
+        self.disabled_mcp_servers =
+            merged(&[&self.disabled_mcp_servers, &patch.disable_mcp_servers], &patch.enable_mcp_servers);
 
         let base = patch.visible_panel_ids.as_ref().unwrap_or(&self.visible_panel_ids);
         let newly_focused = patch.focused_panel_id.as_ref().map_or(&[][..], Option::as_slice);

@@ -10,6 +10,9 @@ pub struct Settings {
     pub config_file: String,
     pub data_dir: String,
     pub warnings: Vec<String>,
+    /// The file of personal instructions, which need not exist.
+    pub instructions_file: String,
+    pub rules: Vec<(crate::Ruling, String)>,
     /// The first is the one that new chats get.
     pub agents: Vec<AgentSettings>,
     /// The config has no agents, so these were made from what the machine has. Saving writes them all down.

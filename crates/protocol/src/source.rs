@@ -47,6 +47,45 @@ pub struct UpdateCheck {
     pub files: Vec<FileDiff>,
     /// The files whose local edits the update would overwrite.
     pub overwritten: Vec<String>,
+    /// Each of those can hold both versions, between markers.
+    pub can_mark: bool,
+    /// What is easy to miss in the diff, a sentence each.
+    pub facts: Vec<String>,
+    /// Why the skill would no longer load.
+    pub breaks: Option<String>,
+}
+
+impl UpdateCheck {
+    /// It changes something, and needs no decision.
+    pub fn is_plain(&self) -> bool {
+        !self.files.is_empty() && self.overwritten.is_empty() && self.breaks.is_none()
+    }
+}
+
+/// What the sources have for all installed skills.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct AllUpdates {
+    /// It stands for the plain updates.
+    pub ticket: String,
+    pub checked: usize,
+    /// Those that have an update or a problem.
+    pub skills: Vec<SkillUpdate>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SkillUpdate {
+    pub id: String,
+    pub key: String,
+    pub check: Result<UpdateCheck, String>,
+}
+
+/// A skill that is not as the project's lock names it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct UnmetSkill {
+    pub name: String,
+    pub source: String,
+    /// Such as `Missing`.
+    pub state: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -56,6 +95,8 @@ pub struct SourceOffer {
     pub skills: Vec<OfferedSkill>,
     /// What could not be offered, each with its cause.
     pub skipped: Vec<String>,
+    /// A marketplace's plugins in other repositories, which are fetched when one is named.
+    pub unfetched: Vec<String>,
     pub destinations: Vec<InstallPlace>,
 }
 
@@ -93,6 +134,8 @@ pub struct PreviewedSkill {
     pub files: Vec<PreviewedFile>,
     /// What it needs that is missing here, a sentence each.
     pub needs: Vec<String>,
+    /// What is easy to miss in its files, a sentence each.
+    pub facts: Vec<String>,
     pub steps: Vec<InstallStep>,
 }
 

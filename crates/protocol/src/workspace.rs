@@ -15,6 +15,10 @@ pub struct WorkspaceInfo {
     /// Why commands have no sandbox, as the end of a sentence.
     pub no_sandbox: Option<String>,
     pub grants: Vec<GrantInForce>,
+    /// How many rules the config has.
+    pub rules: usize,
+    /// The MCP servers that are not switched off in the config.
+    pub mcp_servers: Vec<String>,
 }
 
 /// What a person should decide about a session's working folder.

@@ -3,6 +3,7 @@
 mod applets;
 mod evals;
 pub mod library;
+mod mcp;
 mod panels;
 mod presets;
 mod previews;
@@ -21,6 +22,7 @@ use skilldock_sessions::{Resources, Result, Sessions};
 pub use applets::AppletService;
 pub use evals::EvalService;
 pub use library::LibraryService;
+pub use mcp::McpService;
 pub use presets::PresetService;
 pub use skilldock_applets::preview::Download;
 pub use skilldock_jobs::preview as preview_schedule;
@@ -32,6 +34,7 @@ pub struct Services {
     pub library: Arc<LibraryService>,
     pub evals: EvalService,
     pub presets: PresetService,
+    pub mcp: McpService,
     pub panels: Panels,
     pub applets: AppletService,
     /// Nothing runs on a schedule until [`Jobs::start`] is called, which only the server does.
@@ -51,6 +54,7 @@ impl Services {
             evals: EvalService::new(resources.clone(), sessions.clone(), library.clone()),
             library,
             presets: PresetService::new(resources.clone(), sessions.clone()),
+            mcp: McpService::new(agents.clone(), sessions.clone()),
             panels: resources.panels.clone(),
             applets: AppletService::new(resources.clone(), sessions.clone()),
             jobs: Jobs::new(sessions.clone()),

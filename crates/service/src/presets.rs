@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use skilldock_config::{PresetFinder, find_preset};
+use skilldock_config::{PresetFinder, SharedPreset, find_preset};
 use skilldock_protocol::limits::{MAX_PRESET_NAME_CHARS, MAX_PRESET_SKILLS};
 use skilldock_protocol::{
     ApiError, Attributes, ErrorCode, LiveMessage, Preset, PresetChoice, PresetChoices, PresetDraft, PresetEdit,
@@ -78,6 +78,31 @@ impl PresetService {
             }
             presets.push(preset.clone());
             Ok(preset)
+        })
+        .await
+    }
+
+    /// Gives a preset in the form that another machine can import.
+    pub async fn export(&self, name: &str) -> Result<SharedPreset> {
+        let presets = self.list().await?;
+        let index = find_preset(&presets, name)?;
+        blocking(move || SharedPreset::of(&presets[index])).await
+    }
+
+    /// Saves an exported preset. `place` gives the agent and the folder in whose skills its own are sought.
+    pub async fn import(&self, file: &[u8], place: PresetDraft) -> Result<Preset> {
+        let (shared, agent) =
+            (SharedPreset::parse(file)?, self.resources.agent_registry.agent(place.agent_id.as_deref())?);
+        let folder =
+            place.working_dir.as_deref().map(working_dir).transpose()?.map_or_else(|| agent.working_dir(), Into::into);
+        // A sync may have ended a moment ago.
+        let library = self.resources.libraries.get(self.resources.skill_sources(&agent, &folder)).rescan().await?;
+        let draft = blocking(move || shared.draft(&library)).await??;
+        self.save(PresetDraft {
+            agent_id: place.agent_id,
+            working_dir: place.working_dir,
+            replace: place.replace,
+            ..draft
         })
         .await
     }

@@ -106,6 +106,10 @@ impl SessionHandle<'_> {
     pub async fn workspace_info(self) -> Result<WorkspaceInfo> {
         let (workspace, grants) = (self.workspace().await?, self.grants().await?);
         let file = self.sessions.agent_registry.trust().clone();
+        let (rules, mcp_servers) =
+            (self.sessions.agent_registry.rules().all().count(), self.sessions.agent_registry.mcp_servers());
+        let mcp_servers =
+            mcp_servers.into_iter().filter(|(_, server)| !server.disabled).map(|(name, _)| name).collect();
         blocking(move || {
             let trust = file.trust_of(&workspace.working_dir);
             WorkspaceInfo {
@@ -114,6 +118,8 @@ impl SessionHandle<'_> {
                 remembered_mode: trust.unwrap_or_default().approval_mode,
                 no_sandbox: why_no_sandbox(&Permissions::new(&workspace)).map(str::to_owned),
                 grants,
+                rules,
+                mcp_servers,
             }
         })
         .await

@@ -59,6 +59,7 @@ impl Sessions {
     /// Settles the turns that were running when the server last stopped.
     pub async fn start(resources: Resources) -> Result<Self> {
         resources.store.delete_replays().await.map_err(storage_error)?;
+        let mcp_servers = McpServers::new(resources.agent_registry.paths().data_dir.join("secrets"));
         let sessions = Self(Arc::new(Shared {
             store: resources.store.clone(),
             agent_registry: resources.agent_registry.clone(),
@@ -68,7 +69,7 @@ impl Sessions {
             callbacks: Callbacks::default(),
             background: Mutex::default(),
             registry: TaskRegistry::default(),
-            mcp_servers: McpServers::default(),
+            mcp_servers,
             delegates: Delegates::default(),
             runtime: tokio::runtime::Handle::current(),
             stopping: CancellationToken::new(),
@@ -97,6 +98,11 @@ impl Sessions {
         let stopped = futures::future::join_all(background.iter().map(|commands| commands.stop_all()));
         tokio::join!(self.mcp_servers.shut_down(), self.delegates.shut_down(), stopped);
         self.store.close().await;
+    }
+
+    /// The MCP servers that all sessions share.
+    pub fn mcp_servers(&self) -> &McpServers {
+        &self.mcp_servers
     }
 
     /// A session's background commands.

@@ -45,7 +45,7 @@ pub use resolve::{Rule, Standing};
 pub use scan::SkillCopy;
 pub use search::Match;
 pub use snapshot::{Difference, FileKind, FileState, Reach, Snapshot};
-pub use sources::{Environment, Sources};
+pub use sources::{Environment, Sources, project_skill_folders};
 pub use starters::unpack_starter_skills;
 pub use subagents::Subagent;
 pub use toggle::set_enabled;

@@ -24,6 +24,11 @@ const PROJECT_ROOTS: [(&str, &str); 7] = [
     ("copilot", ".github"),
 ];
 
+/// The folders in which the usual tools keep a project's skills.
+pub fn project_skill_folders(project: &Path) -> Vec<PathBuf> {
+    PROJECT_ROOTS.iter().map(|(_, name)| project.join(name).join("skills")).collect()
+}
+
 /// What decides where the user's own skills are.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Environment {
@@ -43,11 +48,11 @@ impl Environment {
         Self { home: Some(home.into()), claude_config_dir: None, codex_home: None }
     }
 
-    fn claude_folder(&self) -> Option<PathBuf> {
+    pub fn claude_folder(&self) -> Option<PathBuf> {
         self.claude_config_dir.clone().or_else(|| Some(self.home.as_ref()?.join(".claude")))
     }
 
-    fn codex_folder(&self) -> Option<PathBuf> {
+    pub fn codex_folder(&self) -> Option<PathBuf> {
         self.codex_home.clone().or_else(|| Some(self.home.as_ref()?.join(".codex")))
     }
 
@@ -60,6 +65,8 @@ impl Environment {
             ("gemini", in_home(".gemini")),
             ("opencode", in_home(".config").map(|config| config.join("opencode"))),
             ("copilot", in_home(".copilot")),
+            ("agents", in_home(".config").map(|config| config.join("agents"))),
+            ("agents", in_home(".cursor")),
         ]
         .into_iter()
         .filter_map(|(provider, folder)| Some(Root::new(&folder?.join("skills"), provider, SkillLocation::User)))

@@ -13,6 +13,7 @@ mod mention;
 mod policy;
 mod prefix;
 mod question;
+mod rules;
 #[cfg(unix)]
 mod sandbox;
 #[cfg(unix)]
@@ -52,3 +53,4 @@ pub fn why_no_sandbox(_: &Permissions) -> Option<&'static str> {
 pub async fn run_check(_: Workspace, _: std::path::PathBuf, _: String) -> Result<(i32, String), String> {
     Err("Commands do not run on this system.".to_owned())
 }
+pub use rules::ruling_on;

@@ -224,7 +224,8 @@ impl Toolbox for SessionTools {
     fn prompt_sections(&self, with_tools: bool) -> Vec<String> {
         let is_useful = with_tools && !self.skills.is_empty() && self.policy.allows(read::NAME);
         let surroundings = self.says_surroundings.then(|| guidance::surroundings(&self.workspace, with_tools));
-        surroundings.into_iter().chain(is_useful.then(|| guidance::TOOL_NAMES.to_owned())).collect()
+        let servers = self.mcp.instructions.iter().filter(|_| with_tools).cloned();
+        surroundings.into_iter().chain(is_useful.then(|| guidance::TOOL_NAMES.to_owned())).chain(servers).collect()
     }
 }
 

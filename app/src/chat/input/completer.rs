@@ -2,9 +2,9 @@
 
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use skilldock_protocol::{Skill, calls};
+use skilldock_protocol::{McpPrompt, Skill, calls};
 use skilldock_viewmodel::composer::{
-    ActiveMention, MentionKind, Suggestion, items_after_edit, suggest_files, suggest_skills,
+    ActiveMention, MentionKind, Suggestion, items_after_edit, suggest_files, suggest_prompts, suggest_skills,
 };
 use skilldock_viewmodel::intents::{Command, suggest_commands};
 use wasm_bindgen::JsCast;
@@ -38,6 +38,9 @@ pub struct Completer {
     dismissed: StoredValue<Option<u32>>,
     /// The draft before the first edit that was made while the skills were still loading.
     before_skills: StoredValue<Option<String>>,
+    /// They are asked for when a `/` begins the draft, since that starts the servers.
+    prompts: StoredValue<Vec<McpPrompt>>,
+    prompt_search: Query,
 }
 
 impl Completer {
@@ -52,6 +55,8 @@ impl Completer {
             file_search: Query::new(),
             dismissed: StoredValue::new(None),
             before_skills: StoredValue::new(None),
+            prompts: StoredValue::default(),
+            prompt_search: Query::new(),
         };
         Effect::new(move || {
             if chat.skills.catalog.read().is_some() {
@@ -78,6 +83,9 @@ impl Completer {
         let Some(field) = self.field.get_untracked() else { return };
         let (before, text) = (self.chat.draft.text.get_untracked(), field.value());
         let typing = field.selection_end().ok().flatten().and_then(|caret| ActiveMention::at(&text, caret));
+        if text.starts_with('/') && !before.starts_with('/') && untrack(|| self.chat.setup.runs_own_tools()) {
+            self.load_prompts();
+        }
         self.chat.draft.set_text(text);
         self.update_items(&before);
         if self.chat.skills.catalog.read_untracked().is_none() {
@@ -141,11 +149,30 @@ impl Completer {
         list.scroll_by_with_x_and_y(0.0, above + below);
     }
 
-    /// The skills for a draft that is so far only `/` and the start of a name.
+    fn load_prompts(self) {
+        self.prompt_search.run(call(calls::McpPrompts { session_id: self.chat.session.id() }), move |answer| {
+            let prompts = answer.unwrap_or_default();
+            if prompts != *self.prompts.read_value() {
+                self.prompts.set_value(prompts);
+                Some(self.slash_skills())
+                    .filter(|found| !found.is_empty())
+                    .into_iter()
+                    .for_each(|found| self.show(found));
+            }
+        });
+    }
+
+    /// The skills and prompts for a draft that is so far only `/` and the start of a name.
     fn slash_skills(self) -> Vec<Suggestion> {
         let text = self.chat.draft.text.get_untracked();
         let query = text.strip_prefix('/').filter(|name| !name.contains(|c: char| c.is_whitespace() || c == '/'));
-        query.map(|query| self.with_skills(|skills| suggest_skills(skills, query))).unwrap_or_default()
+        let both = |query| {
+            [
+                self.with_skills(|skills| suggest_skills(skills, query)),
+                suggest_prompts(&self.prompts.read_value(), query),
+            ]
+        };
+        query.into_iter().flat_map(both).flatten().collect()
     }
 
     fn matching_commands(self) -> Vec<Command> {

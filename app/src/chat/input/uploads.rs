@@ -129,7 +129,8 @@ impl Uploads {
             self.progress.try_set((number, percent));
             !self.is_cancelled(number)
         };
-        let attachment = upload(&self.chat.session.id(), file, goes_on).await?;
+        let address = format!("/api/sessions/{}/attachments", self.chat.session.id());
+        let attachment: skilldock_protocol::Attachment = upload(&address, file, goes_on).await?;
         let (name, digest) = (file.name(), Some(attachment.digest));
         Ok(if attachment.media_type.starts_with("image/") {
             InputItem::Image { name, data: None, digest }

@@ -9,6 +9,7 @@ use leptos_router::hooks::{use_navigate, use_query_map};
 use skilldock_protocol::{ApiError, ShelfPage, ShelfQuery, calls};
 
 use super::LibraryPage;
+use super::source::{lock_offer, update_all};
 use crate::state::AppState;
 use crate::transport::{call, first_answer};
 use crate::ui::{Icon, IconName, PageTitle, Query, SidebarToggle, retry_callout, with_param};
@@ -67,18 +68,22 @@ pub fn SkillListPage() -> impl IntoView {
         call(calls::LoadShelf { scope: page.scope.get_untracked(), query: query.get_untracked() })
     });
     let href = move |path| move || with_param(path, "folder", &page.scope.get().working_dir.unwrap_or_default());
+    let (shows_updates, ready) = (RwSignal::new(false), AppState::current().ready);
     view! {
         <PageTitle text="Library" />
         <header class="settings-header shelf-header">
             <SidebarToggle />
             <h1>"Library"</h1>
+            <button type="button" class="button" disabled=move || !ready.get() on:click=move |_| shows_updates.set(true)>
+                <Icon name=IconName::Refresh />"Update all"
+            </button>
             <a class="button" href=href("/library/install")><Icon name=IconName::Download />"Install"</a>
             <a class="button primary" href=href("/library/new")><Icon name=IconName::Plus />"New skill"</a>
         </header>
         <Transition fallback=|| view! { <div class="loading-bar"></div> }>
             {move || Suspend::new(async move {
                 let first = first.await;
-                view! { <LiveSkillList page query first /> }
+                view! { <LiveSkillList page query first shows_updates /> }
             })}
         </Transition>
     }
@@ -86,7 +91,12 @@ pub fn SkillListPage() -> impl IntoView {
 }
 
 #[component]
-fn LiveSkillList(page: LibraryPage, query: Memo<ShelfQuery>, first: Result<ShelfPage, ApiError>) -> impl IntoView {
+fn LiveSkillList(
+    page: LibraryPage,
+    query: Memo<ShelfQuery>,
+    first: Result<ShelfPage, ApiError>,
+    shows_updates: RwSignal<bool>,
+) -> impl IntoView {
     let (navigate, reconnecting) = (use_navigate(), AppState::current().reconnecting);
     let skills = SkillList {
         page,
@@ -119,6 +129,8 @@ fn LiveSkillList(page: LibraryPage, query: Memo<ShelfQuery>, first: Result<Shelf
     view! {
         <div class="settings shelf" on:keydown=rows::move_focus>
             <div class="column">
+                {lock_offer(page)}
+                {move || shows_updates.get().then(|| untrack(|| update_all(page, shows_updates)))}
                 {controls::search(skills)}
                 {controls::filters(skills)}
                 {controls::summary(skills)}

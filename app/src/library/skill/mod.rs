@@ -120,6 +120,16 @@ fn sections(state: SkillPageState) -> AnyView {
         let href_of = Callback::new(move |key: String| page.skill_href(&key));
         untrack(|| tests_section(skill, page.changed, state.detail.read().locked.is_none(), href_of))
     };
+    let own_folder = state.detail.with_untracked(|it| {
+        it.skill
+            .skill_path
+            .rsplit_once('/')
+            .filter(|_| it.locked.is_none() && !it.skill.command)
+            .map(|(folder, _)| folder.to_owned())
+    });
+    let edit = Callback::new(move |name: String| {
+        state.edit(Some(name).filter(|it| !it.trim_start_matches('.').eq_ignore_ascii_case("SKILL.md")), None)
+    });
     view! {
         {head::head(state)}
         {findings::findings(state)}
@@ -131,7 +141,7 @@ fn sections(state: SkillPageState) -> AnyView {
         </div>
         <div class="skill-rest" hidden=shows_tests>
             <Copies page key=key.get_value() />
-            <SkillSource page key=key.get_value() />
+            <SkillSource page key=key.get_value() own_folder edit />
         </div>
         {editing::discard_dialog(state)}
     }

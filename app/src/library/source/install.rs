@@ -1,13 +1,11 @@
 //! From an address, by a choice and a preview, to installed skills.
 
-use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use skilldock_protocol::{InstallAction, InstallPreview, InstallStep, SourceOffer, calls};
+use skilldock_protocol::{InstallAction, InstallPreview, InstallStep, SourceOffer};
 
 use super::{LabelledAction, badge};
 use crate::library::{LibraryFrame, LibraryPage};
-use crate::transport::call;
-use crate::ui::{TextField, focus_soon_on};
+use crate::ui::{Query, focus_soon_on};
 
 const STEP_HEADING: &str = "install-step";
 
@@ -20,6 +18,9 @@ pub(super) struct InstallFlow {
     pub skills: RwSignal<Vec<usize>>,
     pub destinations: RwSignal<Vec<usize>>,
     pub offer: StoredValue<Option<SourceOffer>>,
+    pub address: RwSignal<String>,
+    pub branch: RwSignal<String>,
+    pub fetching: Query,
 }
 
 /// How far an installation has come.
@@ -31,7 +32,7 @@ pub(super) enum InstallStage {
     Done(Vec<InstallStep>),
 }
 
-/// The page that installs skills from git or a folder.
+/// The page that installs skills from git, an archive or a folder.
 #[component]
 pub fn InstallPage() -> impl IntoView {
     let flow = InstallFlow {
@@ -41,6 +42,9 @@ pub fn InstallPage() -> impl IntoView {
         skills: RwSignal::default(),
         destinations: RwSignal::default(),
         offer: StoredValue::new(None),
+        address: RwSignal::default(),
+        branch: RwSignal::default(),
+        fetching: Query::new(),
     };
     let stage = move || match flow.stage.get() {
         InstallStage::Start => None,
@@ -66,53 +70,6 @@ impl InstallFlow {
         self.work.action.error.set(None);
         self.stage.set(stage);
         focus_soon_on(STEP_HEADING.to_owned());
-    }
-
-    fn address_form(self) -> AnyView {
-        let (address, branch) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
-        // Until the page is alive, the browser would submit the form by itself.
-        let is_alive = RwSignal::new(false);
-        Effect::new(move || is_alive.set(true));
-        let fetch = move |event: SubmitEvent| {
-            event.prevent_default();
-            self.stage.set(InstallStage::Start);
-            let call = call(calls::OpenSource {
-                scope: self.page.scope.get_untracked(),
-                address: address.get_untracked(),
-                branch: branch.get_untracked(),
-            });
-            self.work.run("Fetching the source…", call, move |offer| {
-                let existing: Vec<usize> =
-                    (0..offer.destinations.len()).filter(|&at| offer.destinations[at].exists).collect();
-                self.destinations.set(if existing.len() == 1 { existing } else { Vec::new() });
-                self.skills.set(if offer.skills.len() == 1 { vec![0] } else { Vec::new() });
-                self.offer.set_value(Some(offer));
-                self.go_to(InstallStage::Choose);
-            });
-        };
-        view! {
-            <form on:submit=fetch>
-                <fieldset class="install-address" disabled=move || !is_alive.get()>
-                    <TextField
-                        id="install-address"
-                        label="Git URL or folder"
-                        value=address
-                        placeholder="https://github.com/owner/skills"
-                        required=true
-                    />
-                    <TextField id="install-branch" label="Branch or tag" value=branch placeholder="The default" />
-                    <button
-                        type="submit"
-                        class="button"
-                        class:primary=move || matches!(*self.stage.read(), InstallStage::Start)
-                    >
-                        "Find skills"
-                    </button>
-                </fieldset>
-            </form>
-            <p class="source-note">"Nothing from the source is run, and you can read every file before it is installed."</p>
-        }
-        .into_any()
     }
 
     fn results(self, steps: Vec<InstallStep>) -> AnyView {

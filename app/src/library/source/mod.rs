@@ -1,17 +1,21 @@
 //! Installing skills, and an installed skill's source.
 
+mod address;
 mod choose;
+mod delete;
 mod install;
 mod preview;
 mod section;
+mod upkeep;
 
 use leptos::prelude::*;
-use skilldock_protocol::{ApiError, SourceVersion};
+use skilldock_protocol::SourceVersion;
 
 use crate::ui::{ErrorBanner, IconName, PageAction, callout};
 
 pub use install::InstallPage;
 pub use section::SkillSource;
+pub use upkeep::{lock_offer, update_all};
 
 const SHORT_COMMIT: usize = 7;
 
@@ -28,10 +32,10 @@ impl LabelledAction {
         Self { action: PageAction::new(), doing: RwSignal::new("") }
     }
 
-    fn run<T: 'static>(
+    fn run<T: 'static, E: std::fmt::Display>(
         self,
         doing: &'static str,
-        call: impl Future<Output = Result<T, ApiError>> + 'static,
+        call: impl Future<Output = Result<T, E>> + 'static,
         then: impl FnOnce(T) + 'static,
     ) {
         if !untrack(|| self.action.is_busy()) {
@@ -60,6 +64,11 @@ fn notice(tone: &str, text: String) -> AnyView {
         _ => IconName::Warning,
     };
     callout(tone, icon, text)
+}
+
+/// What is easy to miss. Having none does not make a skill safe, so none shows nothing.
+fn facts_notice(facts: &[String]) -> Option<AnyView> {
+    (!facts.is_empty()).then(|| notice("warning", facts.join("\n")))
 }
 
 fn badge(tone: &str, text: String) -> AnyView {

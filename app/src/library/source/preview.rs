@@ -6,7 +6,7 @@ use skilldock_viewmodel::files::size;
 use skilldock_viewmodel::format::counted;
 
 use super::install::{InstallFlow, InstallStage, heading};
-use super::{LabelledAction, badge, checkbox};
+use super::{LabelledAction, badge, checkbox, facts_notice};
 use crate::transport::call;
 use crate::ui::{Icon, IconName, LongText};
 
@@ -48,7 +48,7 @@ impl InstallFlow {
 
 fn card(
     ticket: &str,
-    PreviewedSkill { id, files, needs, steps }: PreviewedSkill,
+    PreviewedSkill { id, files, needs, facts, steps }: PreviewedSkill,
     replace: RwSignal<Vec<String>>,
 ) -> AnyView {
     let total = format!("{}, {}", counted(files.len(), "file"), size(files.iter().map(|file| file.bytes).sum()));
@@ -61,6 +61,7 @@ fn card(
         <section class="install-card" aria-label=label>
             <div class="source-line"><h3>{id}</h3> <span class="source-note">{total}</span> {runnable}</div>
             {crate::library::needs(needs)}
+            {facts_notice(&facts)}
             {files}
             <div class="install-steps">{steps}</div>
         </section>

@@ -5,7 +5,8 @@ use skilldock_protocol::{LocalEdit, SkillOrigin, UpdateCheck, UpdateStatus, call
 use skilldock_viewmodel::format::counted;
 use skilldock_viewmodel::intents::Destination;
 
-use super::{LabelledAction, notice, version_view};
+use super::delete::delete_section;
+use super::{LabelledAction, facts_notice, notice, version_view};
 use crate::library::LibraryPage;
 use crate::state::follow_link;
 use crate::transport::call;
@@ -19,28 +20,39 @@ struct SourceState {
     check: RwSignal<Option<UpdateCheck>>,
     is_updated: RwSignal<bool>,
     work: LabelledAction,
+    edit: Callback<String>,
 }
 
-/// The section on where a skill came from, if it was installed.
+/// The section on where a skill came from, if it was installed. `own_folder` is set if it may be changed, and `edit` opens a file.
 #[component]
-pub fn SkillSource(page: LibraryPage, key: String) -> impl IntoView {
+pub fn SkillSource(
+    page: LibraryPage,
+    key: String,
+    own_folder: Option<String>,
+    edit: Callback<String>,
+) -> impl IntoView {
     let origin = RwSignal::new(None);
     let (key, check, is_updated) = (StoredValue::new(key), RwSignal::new(None), RwSignal::new(false));
-    let section = SourceState { page, key, origin, check, is_updated, work: LabelledAction::new() };
-    let query = Query::new();
+    let section = SourceState { page, key, origin, check, is_updated, work: LabelledAction::new(), edit };
+    let (query, has_record) = (Query::new(), RwSignal::new(None));
     Effect::new(move || {
         page.changed.track();
         query.run(call(calls::LoadOrigin { scope: page.scope.get(), key: key.get_value() }), move |answer| {
-            origin.set(answer.map_err(|error| error.to_string()).transpose())
+            origin.set(answer.map_err(|error| error.to_string()).transpose());
+            has_record.set(Some(origin.read_untracked().is_some()));
         });
     });
-    let has_record = Memo::new(move |_| origin.read().is_some());
-    (move || has_record.get().then(|| section.view())).into_any()
+    let has_record = Memo::new(move |_| has_record.get());
+    let shown = move || match has_record.get()? {
+        true => Some(section.view()),
+        false => own_folder.clone().map(|folder| delete_section(page, key.get_value(), folder)),
+    };
+    shown.into_any()
 }
 
 impl SourceState {
     fn view(self) -> AnyView {
-        let Self { page, key, origin, check, is_updated, work } = self;
+        let Self { page, key, origin, check, is_updated, work, .. } = self;
         let check_for_update = move |_| {
             check.set(None);
             is_updated.set(false);
@@ -70,20 +82,40 @@ impl SourceState {
         .into_any()
     }
 
-    fn update(self, UpdateCheck { ticket, files, overwritten, .. }: UpdateCheck) -> Option<AnyView> {
-        let (ticket, loses_edits, agreed) = (ticket?, !overwritten.is_empty(), RwSignal::new(false));
-        let apply = move |_| {
-            let call = call(calls::ApplyUpdate {
-                scope: self.page.scope.get_untracked(),
-                ticket: ticket.clone(),
-                overwrite: agreed.get_untracked(),
-            });
-            self.work.run("Updating…", call, move |()| {
-                self.check.set(None);
-                self.is_updated.set(true);
-                self.page.changed.notify();
-            });
+    fn update(
+        self,
+        UpdateCheck { ticket, files, overwritten, can_mark, facts, breaks, .. }: UpdateCheck,
+    ) -> Option<AnyView> {
+        let (ticket, loses_edits, agreed) = (StoredValue::new(ticket?), !overwritten.is_empty(), RwSignal::new(false));
+        let done = move || {
+            self.check.set(None);
+            self.is_updated.set(true);
+            self.page.changed.notify();
         };
+        let apply = move |_| {
+            let (scope, overwrite) = (self.page.scope.get_untracked(), agreed.get_untracked());
+            self.work.run(
+                "Updating…",
+                call(calls::ApplyUpdate { scope, ticket: ticket.get_value(), overwrite }),
+                move |()| done(),
+            );
+        };
+        let mark = overwritten.first().filter(|_| can_mark).cloned().map(|first| {
+            let mark = move |_| {
+                let (call, first) = (
+                    call(calls::MarkUpdate { scope: self.page.scope.get_untracked(), ticket: ticket.get_value() }),
+                    first.clone(),
+                );
+                self.work.run("Updating…", call, move |()| {
+                    done();
+                    self.edit.run(first);
+                });
+            };
+            view! { <button type="button" class="button" on:click=mark>"Keep both, and open the editor"</button> }
+        });
+        let breaks =
+            breaks.map(|cause| notice("danger", format!("After this update the skill would not load. {cause}")));
+        let verb = if breaks.is_some() { "Apply anyway" } else { "Apply update" };
         let consent = loses_edits.then(|| {
             view! {
                 <label class="choice">
@@ -93,6 +125,8 @@ impl SourceState {
             }
         });
         let view = view! {
+            {breaks}
+            {facts_notice(&facts)}
             <FolderDiff files />
             {consent}
             <div class="source-actions">
@@ -102,8 +136,9 @@ impl SourceState {
                     disabled=move || loses_edits && !agreed.get()
                     on:click=apply
                 >
-                    "Apply update"
+                    {verb}
                 </button>
+                {mark}
                 <button type="button" class="button" on:click=move |_| self.check.set(None)>"Not now"</button>
             </div>
         };
@@ -160,18 +195,16 @@ fn listed(edits: &[LocalEdit]) -> String {
     edits.iter().map(|edit| format!("{} ({})", edit.name, edit.change)).collect::<Vec<_>>().join(", ")
 }
 
-fn verdict(check: &UpdateCheck) -> AnyView {
+pub(super) fn verdict(check: &UpdateCheck) -> AnyView {
     let changes = format!("An update changes {}.", counted(check.files.len(), "file"));
     match &check.status {
         UpdateStatus::UpToDate => notice("good", "Up to date.".to_owned()),
         UpdateStatus::EditedLocally => notice("good", "The source has nothing new. Your edits stay.".to_owned()),
         UpdateStatus::Available => notice("", changes),
-        UpdateStatus::BothChanged if check.overwritten.is_empty() => {
-            notice("", format!("{changes} Your edits are to other files, and stay."))
-        }
+        UpdateStatus::BothChanged if check.overwritten.is_empty() => notice("", format!("{changes} Your edits stay.")),
         UpdateStatus::BothChanged => {
             let names = check.overwritten.join(", ");
-            notice("warning", format!("{changes} You changed {names} too, and applying it would lose that."))
+            notice("warning", format!("{changes} Your edits to {names} conflict with it."))
         }
         UpdateStatus::Gone => {
             notice("warning", "The source no longer has this skill. You can keep your copy or remove it.".to_owned())

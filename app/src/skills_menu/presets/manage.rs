@@ -1,10 +1,13 @@
-//! Choosing the agent's default preset, and deleting.
+//! Choosing the agent's default preset, exporting, importing and deleting.
 
 use leptos::prelude::*;
+use leptos_router::location::Url;
+use serde::de::IgnoredAny;
 use skilldock_protocol::PresetEdit;
 
 use super::{PresetBarState, summary};
-use crate::ui::{Icon, IconName};
+use crate::transport::{upload, with_read_key};
+use crate::ui::{Icon, IconName, file_button, spawn_action, with_param};
 
 /// The saved presets, each with its buttons.
 pub(super) fn list(bar: PresetBarState, names: Memo<Vec<String>>) -> AnyView {
@@ -12,12 +15,23 @@ pub(super) fn list(bar: PresetBarState, names: Memo<Vec<String>>) -> AnyView {
         <ul class="presets-list" aria-label="Saved presets" hidden=move || names.read().is_empty()>
             {move || names.get().into_iter().map(|name| row(bar, name)).collect_view()}
         </ul>
+        <div class="presets-row">{file_button("Import a preset", "button ghost", ".json", Callback::new(move |file| import(bar, file)))}</div>
     }
     .into_any()
 }
 
+fn import(bar: PresetBarState, file: web_sys::File) {
+    let address = with_param("/api/preset-imports", "agentId", &bar.presets.agent_id());
+    let address = with_param(&address, "workingDir", &bar.presets.working_dir());
+    bar.error.set(None);
+    let request = async move { upload::<IgnoredAny>(&address, &file, |_| true).await };
+    spawn_action(bar.error, "Nothing was imported.", request, drop);
+}
+
 fn row(bar: PresetBarState, name: String) -> AnyView {
     let (label, delete_label) = (name.clone(), format!("Delete {name}"));
+    let export = with_read_key(&format!("/api/presets/{}/export", Url::escape(&name)));
+    let (export_label, file_name) = (format!("Export {name}"), format!("{name}.preset.json"));
     let preset = Memo::new(move |_| bar.presets.named(&name).unwrap_or_default());
     let toggle_default = move |_| {
         let preset = preset.get_untracked();
@@ -37,6 +51,7 @@ fn row(bar: PresetBarState, name: String) -> AnyView {
                 <Icon name=IconName::Check />
                 "Default for this agent"
             </button>
+            <a class="icon-button" href=export download=file_name aria-label=export_label title="Export"><Icon name=IconName::Download /></a>
             <button
                 type="button"
                 class="icon-button"

@@ -91,7 +91,6 @@ pub fn PresetBar(menu: SkillsMenuState, presets: Presets) -> impl IntoView {
                 class="icon-button"
                 aria-label="Manage presets"
                 title="Manage presets"
-                hidden=is_empty
                 aria-expanded=move || is_open(Drawer::Manage)
                 on:click=move |_| bar.toggle(Drawer::Manage)
             >

@@ -56,6 +56,10 @@ impl Presets {
         self.attributes.read_untracked().agent_id.clone()
     }
 
+    pub(super) fn working_dir(self) -> String {
+        self.attributes.read_untracked().working_dir.clone()
+    }
+
     pub(super) fn draft(self, name: String, replace: bool) -> PresetDraft {
         let chat = self.attributes.get_untracked();
         PresetDraft {

@@ -16,7 +16,7 @@ use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use skilldock_protocol::limits::MAX_REQUEST_BYTES;
-use skilldock_protocol::{ErrorCode, PREVIEW_PREFIX, SECRET_HEADER};
+use skilldock_protocol::{ErrorCode, MCP_CALLBACK_PATH, PREVIEW_PREFIX, SECRET_HEADER};
 
 pub use self::addresses::PublicUrl;
 use self::addresses::{Foreign, OwnAddresses};
@@ -123,7 +123,9 @@ fn intercept(access: &Access, request: &Request) -> Option<Response> {
     }
     let is_asset = path == "/favicon.svg" || path.strip_prefix(ASSET_PREFIX).is_some_and(|rest| rest.starts_with('/'));
     let signs_in = path == SIGN_IN_PATH && (reads || request.method() == Method::POST);
-    let open = signs_in || is_callback(request.method(), path) || (reads && (path == "/healthz" || is_asset));
+    let open = signs_in
+        || is_callback(request.method(), path)
+        || (reads && (path == "/healthz" || path == MCP_CALLBACK_PATH || is_asset));
     let credentials = &access.credentials;
     if open || credentials.admit_bearer(headers) {
         return None;

@@ -62,7 +62,7 @@ async fn a_sessions_list_is_fixed_by_its_first_message() {
     }
     let today = app.get("/api/applets").await;
     assert_eq!(
-        (&today["applets"][7]["slug"], &today["applets"][0]["params"]["path"]["required"]),
+        (&today["applets"][8]["slug"], &today["applets"][0]["params"]["path"]["required"]),
         (&json!("late"), &json!(true))
     );
     assert!(today["ignored"][0]["reason"].as_str().unwrap().contains("not valid JSON"), "{today}");

@@ -2,8 +2,9 @@
 
 pub mod pickers;
 mod preview;
-mod report;
+pub mod report;
 
+use std::collections::HashSet;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -21,9 +22,9 @@ use crate::output::{plain, short_path};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A folder, a SKILL.md, a marketplace file or a git URL, such as that of a folder's page on GitHub
+    /// A folder, a SKILL.md, a .skill or .zip file, a marketplace file, a git URL, or OWNER/REPO on GitHub
     source: String,
-    /// The skills to install: ids, or paths within the source such as skills/pdf [default: ask, or else all]
+    /// The skills to install: ids, plugins, or paths within the source such as skills/pdf [default: ask, or else all]
     #[arg(value_name = "NAME")]
     names: Vec<String>,
     /// Install all that the filters leave, without asking which
@@ -77,7 +78,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let may_ask = !args.yes && io::stdin().is_terminal() && io::stderr().is_terminal();
     let filter = Filter::parse(&args.include, &args.exclude, State::Enabled);
     let filter = filter.map_err(|error| UsageError(error.to_string()))?;
-    let address = Address::parse(&args.source).map_err(explain)?;
+    let address = Address::typed(&args.source).map_err(explain)?;
     let environment = Environment::from_process();
     let working_dir = std::env::current_dir().context("the current folder cannot be read")?;
     let standard = Destination::standard(&environment, &working_dir);
@@ -88,8 +89,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
 
     let source = open(&address, &args).map_err(explain)?;
-    let offer = SourceSkills::new(&source, filter).map_err(explain)?;
+    let options = SourceOptions { time_limit: Duration::from_secs(args.timeout), ..SourceOptions::default() };
+    let offer = SourceSkills::with_plugins(&source, filter, &args.names, &options).map_err(explain)?;
     report::problems(&offer.problems);
+    if !offer.unfetched.is_empty() && args.names.is_empty() {
+        report::warn(&format!(
+            "These plugins live in other repositories. Name one to install it: {}.",
+            offer.unfetched.join(", ")
+        ));
+    }
     ensure!(offer.found > 0, "No skills were found in {address}. A skill is a folder with a SKILL.md in it.");
     ensure!(!offer.candidates.is_empty(), "The filters leave none of the skills in {address}.");
     let mut chosen: Vec<&Candidate> = if args.names.is_empty() {
@@ -115,6 +123,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
     };
 
+    let mut pointed_out = HashSet::new();
+    for step in plan.steps.iter().filter(|step| step.writes() && pointed_out.insert(step.candidate.skill.id.clone())) {
+        let facts = step.inventory().map(|inventory| inventory.facts()).unwrap_or_default();
+        facts.iter().for_each(|fact| report::warn(&format!("{}: {fact}", step.candidate.skill.id)));
+    }
     if may_ask {
         let command = preview::command(&args, &address, &offer, &chosen, &destinations)?;
         let needs_consent = !args.dry_run && plan.steps.iter().any(Step::writes);

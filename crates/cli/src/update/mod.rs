@@ -10,7 +10,7 @@ use anyhow::Result;
 use indicatif::ProgressBar;
 use serde_json::json;
 use skilldock_protocol::UpdateStatus;
-use skilldock_skills::install::{Update, Updater};
+use skilldock_skills::install::{Conflicts, Installed, Update, Updater};
 
 use crate::install::default_timeout;
 use crate::installed::{Found, PlaceArgs, ask, may_ask};
@@ -24,9 +24,12 @@ pub struct Args {
     /// Ask nothing, as without a terminal
     #[arg(long, short)]
     yes: bool,
-    /// Overwrite local edits to the files that the source changed too
+    /// Overwrite local edits that cannot be merged, and take a version that would not load
     #[arg(long, short)]
     force: bool,
+    /// Write both sides of a conflict into the file, between markers
+    #[arg(long, conflicts_with = "force")]
+    mark_conflicts: bool,
     /// Show the differences, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -49,7 +52,7 @@ enum Outcome {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let found = args.places.find(&args.names)?;
+    let found = args.places.find_with(&args.names, Installed::read_or_adopt)?;
     let mut updater = Updater::new(Duration::from_secs(args.timeout));
     let (mut results, mut updated, mut status) = (Vec::new(), 0, ExitCode::SUCCESS);
     for skill in &found {
@@ -103,7 +106,7 @@ fn check(updater: &mut Updater, skill: &Found) -> Result<Update, String> {
 
 fn settle(skill: &Found, update: &Update, args: &Args) -> Result<Outcome> {
     let is_asked = may_ask(args.yes) && !args.dry_run;
-    let overwrites = update.overwrites_edits();
+    let overwrites = update.overwrites_edits() && !args.mark_conflicts;
     match &update.status {
         UpdateStatus::UpToDate | UpdateStatus::EditedLocally => return Ok(Outcome::Unchanged),
         UpdateStatus::Unreachable(cause) => return Ok(Outcome::Failed(cause.clone())),
@@ -115,12 +118,18 @@ fn settle(skill: &Found, update: &Update, args: &Args) -> Result<Outcome> {
     if overwrites && !args.force && !is_asked {
         let names = update.changes.iter().filter(|change| change.overwrites_edit).map(|change| change.name.as_str());
         let names = names.collect::<Vec<_>>().join(", ");
-        return Ok(Outcome::Failed(format!("Your edits to {names} would be lost. --force overwrites them.")));
+        return Ok(Outcome::Failed(format!(
+            "Your edits to {names} would be lost. --mark-conflicts keeps both sides, and --force overwrites them."
+        )));
+    }
+    if let Some(cause) = update.breaks.as_ref().filter(|_| !args.force && !is_asked) {
+        return Ok(Outcome::Failed(format!("The new version would not load. {cause} --force takes it all the same.")));
     }
     let loss = if overwrites { ", and lose your edits to the marked files" } else { "" };
-    if is_asked && !ask(&format!("Update {}{loss}?", plain(&skill.id)), !overwrites)? {
+    if is_asked && !ask(&format!("Update {}{loss}?", plain(&skill.id)), !overwrites && update.breaks.is_none())? {
         return Ok(Outcome::Unchanged);
     }
-    let applied = if args.dry_run { Ok(()) } else { update.apply(overwrites) };
+    let conflicts = if args.mark_conflicts { Conflicts::Mark } else { Conflicts::Overwrite };
+    let applied = if args.dry_run { Ok(()) } else { update.apply(conflicts) };
     Ok(applied.map_or_else(|refusal| Outcome::Failed(refusal.to_string()), |()| Outcome::Updated))
 }

@@ -26,6 +26,10 @@ pub fn write(out: &mut dyn Write, skill: &Found, update: &Update) -> io::Result<
     if !update.kept.is_empty() {
         writeln!(out, "  {DIM}Yours, and kept:{DIM:#} {}", listed(&update.kept))?;
     }
+    let breaks = update.breaks.iter().map(|cause| format!("The new version would not load. {cause}"));
+    for fact in update.facts().into_iter().chain(breaks) {
+        writeln!(out, "  {WARNING}{}{WARNING:#}", visible(&fact))?;
+    }
     for change in &update.changes {
         let runs = if is_executable(change) { ", executable" } else { "" };
         let loss = if change.overwrites_edit { "  overwrites your edit" } else { "" };
@@ -75,6 +79,7 @@ pub fn as_json(skill: &Found, update: Option<&Update>, outcome: &Outcome) -> Val
         "status": update.map_or("refused", |update| words(&update.status).2),
         "updated": matches!(outcome, Outcome::Updated),
         "changes": changes.collect::<Vec<_>>(),
+        "facts": update.map(Update::facts).unwrap_or_default(),
         "keptEdits": edits_json(update.map_or(&[], |update| &update.kept)),
         "message": if let Outcome::Failed(cause) = outcome { Some(cause) } else { None },
     })

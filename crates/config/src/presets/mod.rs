@@ -1,6 +1,7 @@
 //! `presets.json` in the data folder. Only the folder's server writes it, and anything may read it at any time.
 
 mod finder;
+mod shared;
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +13,7 @@ use skilldock_protocol::limits::{MAX_PRESET_SKILLS, MAX_PRESETS};
 use skilldock_protocol::{ApiError, ErrorCode, Preset, same_preset_name};
 
 pub use self::finder::PresetFinder;
+pub use self::shared::SharedPreset;
 use crate::document::{Document, Finding, plain_spelling};
 use crate::load::read_text;
 use crate::private_file::replace_private_file;

@@ -1,6 +1,9 @@
 use std::path::Path;
 
-use skilldock_config::{AgentConfig, LoadedConfig, UnsetVariable, edit_agents, expand_variables, load, parse};
+use skilldock_config::{
+    AgentConfig, LoadedConfig, McpServerConfig, Paths, UnsetVariable, add_mcp_servers, edit_agents, expand_environment,
+    expand_variables, load, parse, read_snippet, remove_mcp_server,
+};
 
 const WRITTEN: &str = r#"{
   "mcpServers": {
@@ -16,7 +19,7 @@ fn read(text: &str) -> LoadedConfig {
 
 #[test]
 fn names_and_values_are_kept_as_written() {
-    let LoadedConfig { config, warnings } = read(WRITTEN);
+    let LoadedConfig { config, warnings, .. } = read(WRITTEN);
     assert_eq!(warnings, []);
     assert_eq!(config.mcp_servers.keys().collect::<Vec<_>>(), ["My_Notes", "my-notes", "old"]);
     let (program, address) = (&config.mcp_servers["My_Notes"], &config.mcp_servers["my-notes"]);
@@ -28,7 +31,7 @@ fn names_and_values_are_kept_as_written() {
 }
 
 #[test]
-fn an_error_is_located_and_repeats_no_secret() {
+fn a_bad_entry_is_skipped_with_a_warning_that_is_located_and_repeats_no_secret() {
     let cases = [
         (r#""s3cret""#, "2: mcpServers.a: expected an object"),
         ("{}", "2: mcpServers.a: every server needs a `command` or a `url`"),
@@ -43,8 +46,10 @@ fn an_error_is_located_and_repeats_no_secret() {
         ("{\"command\": \"a\", \"env\": {\n\"KEY\": [\"s3cret\"]}}", "3: mcpServers.a.env.KEY: expected a string"),
     ];
     for (entry, start) in cases {
-        let text = format!("{{\"mcpServers\": {{\n\"a\": {entry}}}}}");
-        let message = parse(Path::new("config.json"), &text).unwrap_err().to_string();
+        let text = format!("{{\"mcpServers\": {{\n\"a\": {entry}, \"b\": {{\"command\": \"b\"}}}}}}");
+        let LoadedConfig { config, warnings, skipped_servers } = read(&text);
+        assert_eq!((config.mcp_servers.len(), skipped_servers.len()), (1, 1));
+        let message = warnings[0].to_string();
         assert!(message.starts_with(&format!("config.json:{start}")) && !message.contains("s3cret"), "{message}");
     }
 }
@@ -65,4 +70,63 @@ fn variables_are_expanded_once() {
     assert_eq!(expand("é ${KEY}/${env:KEY} ${NONE:-x}${NONE:-}").unwrap(), "é ${KEY}é/${KEY}é x");
     assert_eq!(expand("$KEY ${1} ${} {a} ${KEY").unwrap(), "$KEY ${1} ${} {a} ${KEY");
     assert_eq!(expand("${NONE}"), Err(UnsetVariable("NONE".into())));
+}
+
+#[test]
+fn other_tools_spellings_mean_the_same() {
+    let local =
+        r#"{"command": "notes", "args": ["-v"], "env": {"KEY": "${env:KEY}"}, "disabled": true, "timeoutSeconds": 30}"#;
+    let remote = r#"{"url": "http://a/mcp", "headers": {"Authorization": "Bearer ${KEY}"}, "excludeTools": ["x"]}"#;
+    let cases = [
+        (
+            local,
+            r#"{"command": ["notes", "-v"], "environment": {"KEY": "{env:KEY}"}, "enabled": false, "timeout": 30000}"#,
+        ),
+        (
+            local,
+            "[mcp_servers.a]\r\ncommand = 'notes'\r\nargs = ['-v']\r\nenv.KEY = '${env:KEY}'\r\nenabled = false\r\ntool_timeout_sec = 30.0",
+        ),
+        (
+            remote,
+            "```toml\n[mcp_servers.a]\nurl = 'http://a/mcp'\nbearer_token_env_var = 'KEY'\ndisabled_tools = ['x']\n```",
+        ),
+        (
+            remote,
+            r#""a": {"serverUrl": "http://a/mcp", "headers": {"Authorization": "Bearer ${KEY}"}, "disabledTools": ["x"]},"#,
+        ),
+        (
+            remote,
+            r#"{"mcp": {"servers": {"a": {"httpUrl": "http://a/mcp", "bearerTokenEnvVar": "KEY", "excludeTools": ["x"]}}}}"#,
+        ),
+    ];
+    for (ours, theirs) in cases {
+        assert_eq!(read_snippet(theirs, "a").unwrap(), read_snippet(ours, "a").unwrap(), "{theirs}");
+    }
+    assert_eq!(read_snippet("http://a/mcp", "").unwrap_err(), "This entry has no name. Give it one.");
+}
+
+#[test]
+fn a_secret_is_neither_shown_nor_written_into_the_config() {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = Paths { config_file: folder.path().join("config.json"), data_dir: folder.path().join("data") };
+    let snippet = r#"{
+        "a": {"command": "db", "args": ["postgres://me:s3cret@db/x", "--api-key", "s3cret", "--token=s3cret", "-v"], "env": {"MY_KEY": "s3cret", "LEVEL": "2"}},
+        "b": {"url": "https://b.example/mcp?k=s3cret", "headers": {"Authorization": "Bearer s3cret"}}
+    }"#;
+    let given = read_snippet(snippet, "").unwrap();
+    add_mcp_servers(&paths, given.clone()).unwrap();
+    assert!(!std::fs::read_to_string(&paths.config_file).unwrap().contains("s3cret"));
+    let stored = load(&paths.config_file).unwrap().config.mcp_servers;
+    for (name, shown) in [("a", "db [hidden] --api-key [hidden] [hidden] -v"), ("b", "https://b.example/[hidden]")] {
+        let (before, after) = (&given.iter().find(|it| it.0 == name).unwrap().1, &stored[name]);
+        assert_eq!([before.shown(), after.shown()], [shown; 2]);
+        let texts = |it: &McpServerConfig| -> Vec<String> {
+            let texts = it.args.iter().chain(&it.url).chain(it.env.values()).chain(it.headers.values());
+            texts.map(|text| expand_environment(text).unwrap()).collect()
+        };
+        assert_eq!(texts(before), texts(after));
+    }
+    assert!(add_mcp_servers(&paths, given).unwrap_err().to_string().contains("taken"));
+    remove_mcp_server(&paths, "a").unwrap();
+    assert_eq!(paths.data_dir.join("secrets").read_dir().unwrap().count(), 2);
 }

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skilldock_protocol::{
-    ApiError, ErrorCode, InstallAction, InstallChoice, InstallPreview, InstallStep, LibraryScope, LocalEdit,
-    SkillLocation, SkillOrigin, SourceOffer, UpdateCheck,
+    AllUpdates, ApiError, ErrorCode, InstallAction, InstallChoice, InstallPreview, InstallStep, LibraryScope,
+    LocalEdit, SkillLocation, SkillOrigin, SourceOffer, UpdateCheck,
 };
-use skilldock_skills::install::Update;
+use skilldock_skills::install::{Conflicts, Update, is_archive};
 
 use super::LibraryService;
 use super::source::{self, Opened, Preview};
@@ -19,6 +19,7 @@ pub(super) enum Fetched {
     Source(Arc<Opened>),
     Install(Arc<Preview>),
     Update(Arc<Update>),
+    Updates(Arc<[Update]>),
 }
 
 impl LibraryService {
@@ -35,11 +36,50 @@ impl LibraryService {
     }
 
     /// Applies the update that was checked.
-    pub async fn apply_update(&self, scope: &LibraryScope, ticket: &str, overwrite: bool) -> Result<()> {
+    pub async fn apply_update(&self, scope: &LibraryScope, ticket: &str, conflicts: Conflicts) -> Result<()> {
         let Some(Fetched::Update(update)) = self.previews.get(ticket) else { return Err(expired()) };
-        blocking(move || source::apply(&update, overwrite)).await??;
+        blocking(move || source::apply(&update, conflicts)).await??;
         self.previews.remove(ticket);
         self.watched.rescan(scope).await.map(drop)
+    }
+
+    /// Fetches the source of every installed skill, and says what updates there are.
+    pub async fn check_updates(&self, scope: &LibraryScope) -> Result<AllUpdates> {
+        let (skills, checked, plain) = self.with_library(scope, |library| Ok(source::check_all(library))).await?;
+        Ok(AllUpdates { ticket: self.previews.insert(Fetched::Updates(plain.into())), checked, skills })
+    }
+
+    /// Applies the plain updates that were checked, and gives a sentence for each that failed.
+    pub async fn apply_updates(&self, scope: &LibraryScope, ticket: &str) -> Result<Vec<String>> {
+        let Some(Fetched::Updates(updates)) = self.previews.get(ticket) else { return Err(expired()) };
+        let failure =
+            |it: &Update| Some(format!("{}: {}", it.installed.folder.display(), it.apply(Conflicts::Refuse).err()?));
+        let failures = blocking(move || updates.iter().filter_map(failure).collect()).await?;
+        self.previews.remove(ticket);
+        self.watched.rescan(scope).await.map(|_| failures)
+    }
+
+    /// Deletes a skill that was not installed from a source.
+    pub async fn delete(&self, scope: &LibraryScope, key: String) -> Result<()> {
+        self.with_library(scope, move |library| source::delete(library, &key)).await?;
+        self.watched.rescan(scope).await.map(drop)
+    }
+
+    /// Keeps an uploaded archive in the data folder, and gives the path by which it is a source.
+    pub async fn keep_archive(&self, name: &str, bytes: Vec<u8>) -> Result<String> {
+        let name = Path::new(name).file_name().map(PathBuf::from).filter(|name| is_archive(name));
+        let name = name.ok_or_else(|| ApiError::invalid("An archive's name ends in .skill or .zip."))?;
+        let archives = self.resources.agent_registry.paths().data_dir.join("archives");
+        let keep = move || {
+            let folder = archives.join(&skilldock_base::sha256_hex(&bytes)[..12]);
+            std::fs::create_dir_all(&folder)
+                .and_then(|()| std::fs::write(folder.join(&name), bytes))
+                .map(|()| folder.join(name))
+        };
+        let kept = blocking(keep)
+            .await?
+            .map_err(|error| ApiError::new(ErrorCode::Storage, format!("The archive cannot be kept: {error}.")))?;
+        Ok(kept.to_string_lossy().into_owned())
     }
 
     /// Removes an installed skill. `seen` holds the local edits that the person agreed to lose.
@@ -49,11 +89,18 @@ impl LibraryService {
     }
 
     /// Fetches a source, and lists the skills in it.
-    pub async fn open_source(&self, scope: &LibraryScope, address: String, branch: String) -> Result<SourceOffer> {
+    pub async fn open_source(
+        &self,
+        scope: &LibraryScope,
+        address: String,
+        branch: String,
+        plugin: Option<String>,
+    ) -> Result<SourceOffer> {
         let (project, homes) = (self.watched.folder(scope)?, self.homes(scope).await?);
         let own = homes.into_iter().filter(|home| home.location == SkillLocation::Custom);
         let own: Vec<PathBuf> = own.map(|home| home.path.into()).collect();
-        let open = move || Opened::new(&address, &branch, &project, &own).map(|opened| (opened.offer(), opened));
+        let open =
+            move || Opened::new(&address, &branch, plugin, &project, &own).map(|opened| (opened.offer(), opened));
         let (offer, opened) = blocking(open).await??;
         Ok(SourceOffer { ticket: self.previews.insert(Fetched::Source(Arc::new(opened))), ..offer })
     }

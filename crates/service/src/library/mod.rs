@@ -13,6 +13,7 @@ mod search;
 pub mod skill;
 mod skill_list;
 pub mod source;
+mod syncing;
 mod versions;
 mod watched;
 
@@ -21,6 +22,8 @@ use std::sync::Arc;
 use skilldock_protocol::{LibraryScope, ShelfPage, ShelfQuery};
 use skilldock_sessions::{Resources, Sessions};
 use skilldock_skills::Library;
+
+pub use skilldock_skills::install::Conflicts;
 
 pub use self::copies::{copies_of, copy_over, preview_copy};
 pub use self::folder_diff::{diff_files, diff_folders, same_content};

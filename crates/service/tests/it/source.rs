@@ -3,6 +3,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use skilldock_protocol::{InstallAction, InstallChoice};
+use skilldock_service::library::Conflicts;
 use skilldock_service::library::PreviewCache;
 use skilldock_service::library::source::{self, Opened, Preview};
 use skilldock_skills::{Library, Sources};
@@ -13,7 +14,7 @@ fn write(root: &Path, folder: &str, body: &str) {
 }
 
 fn preview(root: &Path) -> Preview {
-    let opened = Opened::new(root.join("from").to_str().unwrap(), "", root, &[root.join("to")]).unwrap();
+    let opened = Opened::new(root.join("from").to_str().unwrap(), "", None, root, &[root.join("to")]).unwrap();
     Preview::new(Arc::new(opened), &InstallChoice { skills: vec![0], destinations: vec![0] }, &[]).unwrap().0
 }
 
@@ -43,13 +44,13 @@ fn an_edit_that_was_not_shown_stops_an_update_and_a_removal() {
     write(root, "from/pdf", "Second.");
     let (_, update) = source::check(&library, key).unwrap();
     write(root, "to/pdf", "Mine.");
-    assert!(source::apply(&update, true).is_err() && source::remove(&library, key, &[]).is_err());
+    assert!(source::apply(&update, Conflicts::Overwrite).is_err() && source::remove(&library, key, &[]).is_err());
     let (_, update) = source::check(&library, key).unwrap();
-    assert!(source::apply(&update, false).is_err());
+    assert!(source::apply(&update, Conflicts::Refuse).is_err());
     assert!(text().ends_with("Mine."));
 
     write(root, "from/pdf", "Third.");
-    source::apply(&update, true).unwrap();
+    source::apply(&update, Conflicts::Overwrite).unwrap();
     assert!(text().ends_with("Second."));
 }
 

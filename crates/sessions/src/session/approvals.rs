@@ -3,9 +3,11 @@
 use skilldock_agent::Verdict;
 use skilldock_protocol::limits::MAX_DENIAL_REASON_CHARS;
 use skilldock_protocol::{
-    ApiError, ApprovalMode, ApprovalRequest, Decision, ErrorCode, Event, LiveMessage, Preview, TextInput, TurnKind,
+    ApiError, ApprovalMode, ApprovalRequest, Decision, ErrorCode, Event, LiveMessage, Preview, Ruling, TextInput,
+    TurnKind,
 };
 use skilldock_store::SessionKind;
+use skilldock_tools::ruling_on;
 use tokio::sync::oneshot;
 
 use super::SessionTask;
@@ -15,6 +17,12 @@ use crate::{Result, storage_error};
 
 impl SessionTask {
     pub(super) async fn ask_approval(&mut self, request: ApprovalRequest, answer: oneshot::Sender<Verdict>) {
+        if let Some((Ruling::Deny, rule)) = ruling_on(&self.sessions.agent_registry().rules(), &request) {
+            _ = answer.send(Verdict::Denied {
+                reason: Some(format!("My rule {rule} forbids it. Do not try it another way.")),
+            });
+            return;
+        }
         if matches!(self.record.kind, SessionKind::Replay { .. } | SessionKind::Trial) {
             _ = answer.send(self.unattended_verdict(&request));
             return;
@@ -33,7 +41,10 @@ impl SessionTask {
     }
 
     fn mode_allows(&self, request: &ApprovalRequest) -> bool {
-        request.is_contained && self.record.attributes.approval_mode == ApprovalMode::Sandboxed
+        match ruling_on(&self.sessions.agent_registry().rules(), request) {
+            Some((ruling, _)) => ruling == Ruling::Allow,
+            None => request.is_contained && self.record.attributes.approval_mode == ApprovalMode::Sandboxed,
+        }
     }
 
     /// Lets a waiting call go on, if the mode has just come to allow it.

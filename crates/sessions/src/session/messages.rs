@@ -23,7 +23,8 @@ pub struct Accepted {
 
 impl SessionHandle<'_> {
     /// Starts or queues a turn, and answers once the message is stored.
-    pub async fn send(self, input: TextInput) -> Result<Accepted> {
+    pub async fn send(self, mut input: TextInput) -> Result<Accepted> {
+        self.add_prompt(&mut input).await?;
         // The scan for the skills that it names is made here, so that the session's task only has to look them up.
         let ids = input.skill_ids.as_deref().unwrap_or_default();
         let has_item = input.items.iter().any(|item| matches!(item, InputItem::Skill { .. }));

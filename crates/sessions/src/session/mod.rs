@@ -18,6 +18,7 @@ mod load;
 mod messages;
 mod panels;
 mod plan;
+mod prompts;
 mod replay;
 mod run;
 mod skills;

@@ -274,10 +274,25 @@ impl Outline {
         if !agent.wants_short_prompt() {
             let workspace = workspace.clone();
             let instructions = blocking(move || project_instructions(&Permissions::new(&workspace))).await?;
-            let parts = [Some(system_prompt), self.delegation.as_ref().map(|it| it.prompt.clone()), instructions.text]
-                .into_iter()
+            // An eval's result should not depend on who runs it.
+            let (paths, is_personal) =
+                (sessions.agent_registry().paths().clone(), self.is_replay || self.confinement.is_none());
+            let personal =
+                blocking(move || paths.instructions()).await?.map_err(|problem| notices.push(format!("{problem}.")));
+            let personal = personal
+                .ok()
                 .flatten()
-                .filter(|part| !part.trim().is_empty());
+                .filter(|_| is_personal)
+                .map(|text| format!("# The user's own instructions\n\n{text}"));
+            let parts = [
+                Some(system_prompt),
+                personal,
+                self.delegation.as_ref().map(|it| it.prompt.clone()),
+                instructions.text,
+            ]
+            .into_iter()
+            .flatten()
+            .filter(|part| !part.trim().is_empty());
             system_prompt = parts.collect::<Vec<_>>().join("\n\n");
             notices.extend(instructions.notice);
         }
@@ -291,7 +306,12 @@ impl Outline {
             None => {
                 sessions
                     .mcp_servers
-                    .tools(&sessions.agent_registry().mcp_servers(), &policy, &workspace.secret_variables)
+                    .tools(
+                        &sessions.agent_registry().mcp_servers(),
+                        &self.attributes.disabled_mcp_servers,
+                        &policy,
+                        &workspace.secret_variables,
+                    )
                     .await
             }
         };

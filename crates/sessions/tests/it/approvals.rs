@@ -8,7 +8,7 @@ use skilldock_test_support::Reply;
 use crate::support::{Chat, calls, input, status};
 
 /// Has the model make a call, and answers its question. Says whether there was one.
-async fn asks(chat: &mut Chat, name: &str, arguments: Value, decision: Decision) -> bool {
+pub async fn asks(chat: &mut Chat, name: &str, arguments: Value, decision: Decision) -> bool {
     chat.model.push(Reply::tool_call(name, arguments));
     chat.say("Go").await;
     let frame = chat.until_any(&["approval_request", "tool_result"]).await;

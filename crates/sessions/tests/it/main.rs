@@ -1,5 +1,6 @@
 mod approvals;
 mod long_tasks;
+mod own_settings;
 mod queue;
 mod run_once;
 mod skills;

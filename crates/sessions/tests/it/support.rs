@@ -18,6 +18,7 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// One session, and a client that has joined it.
 pub struct Chat {
+    pub registry: std::sync::Arc<AgentRegistry>,
     pub model: ScriptedModel,
     pub sessions: Sessions,
     pub id: String,
@@ -45,12 +46,12 @@ impl Chat {
         let paths = Paths { config_file: path("config.json"), data_dir: path("data") };
         std::fs::write(&paths.config_file, json!({"agents": [agent]}).to_string()).unwrap();
         let config = skilldock_config::load(&paths.config_file).unwrap();
-        let resources =
-            Resources::open(AgentRegistry::open(paths, config, None).await, &path("data/test.db")).await.unwrap();
+        let registry = AgentRegistry::open(paths, config, None).await;
+        let resources = Resources::open(registry.clone(), &path("data/test.db")).await.unwrap();
         let sessions = Sessions::start(resources).await.unwrap();
         let id = sessions.create_session(NewSession::default()).await.unwrap().summary.session_id;
         let feed = sessions.open(&id).join(None).await.unwrap().feed;
-        Self { model, sessions, id, feed, folder }
+        Self { registry, model, sessions, id, feed, folder }
     }
 
     pub fn session(&self) -> SessionHandle<'_> {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use super::archive::is_archive;
 use super::error::InstallError;
 
 pub(super) const GIT_SCHEMES: [&str; 5] = ["https", "http", "ssh", "git", "file"];
@@ -47,6 +48,23 @@ impl Address {
         }
     }
 
+    /// Like [`Self::parse`], but `owner/repository` is on GitHub, unless there is a folder named `owner`.
+    pub fn typed(text: &str) -> Result<Self, InstallError> {
+        let is_name = |name: &str, signs: &str| {
+            name.starts_with(|it: char| it.is_ascii_alphanumeric())
+                && name.chars().all(|it| it.is_ascii_alphanumeric() || signs.contains(it))
+        };
+        let is_file = is_archive(Path::new(text)) || text.ends_with(".md") || text.ends_with(".json");
+        match text.split_once('/') {
+            Some((owner, name))
+                if is_name(owner, "-") && is_name(name, "-_.") && !is_file && !Path::new(owner).exists() =>
+            {
+                Self::from_url(&format!("https://github.com/{text}"))
+            }
+            _ => Self::parse(text),
+        }
+    }
+
     pub fn is_remote(&self) -> bool {
         matches!(self.location, Location::Remote(_))
     }
@@ -83,6 +101,21 @@ impl fmt::Display for Address {
 impl Remote {
     pub fn public(url: &str) -> Self {
         Self { url: url.to_owned(), public_url: url.to_owned(), secrets: Vec::new(), branch_and_path: Vec::new() }
+    }
+
+    /// A repository that `self` names, as a submodule does. One from elsewhere cannot name any on this machine.
+    pub fn naming(&self, address: &str) -> Option<Self> {
+        let url = match address.starts_with("./") || address.starts_with("../") {
+            true => address.split('/').try_fold(self.url.trim_end_matches('/').to_owned(), |url, part| match part {
+                "." | "" => Some(url),
+                ".." => Some(url[..=url.rfind(['/', ':'])?].trim_end_matches('/').to_owned()),
+                _ => Some(format!("{url}{}{part}", if url.ends_with(':') { "" } else { "/" })),
+            })?,
+            false if address.starts_with('/') => Url::from_file_path(address).ok()?.into(),
+            false => address.to_owned(),
+        };
+        let Location::Remote(remote) = Address::parse(&url).ok()?.location else { return None };
+        (self.url.starts_with("file:") || !remote.url.starts_with("file:")).then_some(remote)
     }
 
     pub fn redact(&self, text: &str) -> String {

@@ -2,21 +2,26 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use skilldock_protocol::{Skill, SkillLocation};
+use url::Url;
 
+use super::address::Remote;
 use super::error::InstallError;
-use super::source::{PLUGIN_FOLDER, Source};
+use super::source::{Source, SourceOptions};
 use crate::finding::{Finding, FindingKind, Problem};
-use crate::plugins::marketplace_skill_folders;
+use crate::plugins::{RemotePlugin, marketplace_skill_folders};
 use crate::scan::Scan;
 use crate::sources::Root;
 use crate::{Environment, Filter, Library, Sources, layout};
 
+const MARKETPLACE_FILE: &str = ".claude-plugin/marketplace.json";
 const MAX_SUGGESTIONS: usize = 10;
+const PLUGINS_FETCHED_UNASKED: usize = 10;
 
 /// A skill in a source.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Candidate {
     /// Its provider is that of the agent folder that it is in, if any.
     pub skill: Skill,
@@ -25,6 +30,8 @@ pub struct Candidate {
     /// Another candidate has the same id.
     pub has_namesake: bool,
     pub(super) folder: PathBuf,
+    /// The repository of its plugin, if that is not the source itself.
+    pub(super) elsewhere: Option<Arc<Source>>,
 }
 
 impl Candidate {
@@ -40,6 +47,7 @@ impl Candidate {
     }
 }
 
+#[derive(Default)]
 pub struct SourceSkills {
     /// What the filter leaves, ordered by id. No copy of an id hides another.
     pub candidates: Vec<Candidate>,
@@ -47,30 +55,92 @@ pub struct SourceSkills {
     pub found: usize,
     /// Their paths are relative to the source.
     pub problems: Vec<Problem>,
+    /// The plugins that live in other repositories and were not fetched, since there are many. Name one to fetch it.
+    pub unfetched: Vec<String>,
 }
 
 impl SourceSkills {
     pub fn new(source: &Source, filter: Filter) -> Result<Self, InstallError> {
-        let library = Library::new(scan(source)?);
-        let mut candidates = Vec::new();
-        let mut namesakes: HashMap<String, usize> = HashMap::new();
-        for copy in library.select(&filter.keeping_duplicates()) {
-            let folder = folder_of(&copy.skill).to_owned();
-            *namesakes.entry(copy.skill.id.to_lowercase()).or_default() += 1;
-            let path = source.relative(&folder);
-            candidates.push(Candidate { skill: copy.skill.clone(), path, has_namesake: false, folder });
-        }
-        for candidate in &mut candidates {
-            candidate.has_namesake = namesakes[&candidate.skill.id.to_lowercase()] > 1;
-        }
-        candidates.sort_by_cached_key(|candidate| (candidate.skill.id.to_lowercase(), candidate.path.clone()));
-        let problems = library.problems().iter().filter(|problem| !problem.disabled);
-        let in_source = |problem: &Problem| Problem { path: source.relative(&problem.path).into(), ..problem.clone() };
-        let found = library.copies().filter(|(copy, _)| !copy.skill.disabled).count();
-        Ok(Self { candidates, found, problems: problems.map(in_source).collect() })
+        Self::with_plugins(source, filter, &[], &SourceOptions::default())
     }
 
-    /// Every candidate that one of `names` means: by its path, else its id, else its frontmatter's name.
+    /// The candidates that lie in the source itself.
+    pub(super) fn own(source: &Source) -> Vec<Candidate> {
+        let mut skills = Self::default();
+        scan(source)
+            .into_iter()
+            .for_each(|(found, _)| skills.add(source, found, &Filter::default().keeping_duplicates(), None));
+        skills.candidates
+    }
+
+    /// Also fetches a marketplace's other repositories: those that `names` start with, or else all if they are few.
+    pub fn with_plugins(
+        source: &Source,
+        filter: Filter,
+        names: &[String],
+        options: &SourceOptions,
+    ) -> Result<Self, InstallError> {
+        let mut skills = Self::default();
+        let (filter, (found, remote)) = (filter.keeping_duplicates(), scan(source)?);
+        skills.add(source, found, &filter, None);
+        let is_named = |plugin: &RemotePlugin| {
+            names.iter().any(|it| it.split(':').next().is_some_and(|it| it.eq_ignore_ascii_case(&plugin.name)))
+        };
+        let takes_all = remote.len() <= PLUGINS_FETCHED_UNASKED && !remote.iter().any(is_named);
+        for plugin in &remote {
+            if !takes_all && !is_named(plugin) {
+                skills.unfetched.push(plugin.name.clone());
+            } else if let Err(cause) = skills.add_remote(source, plugin, &filter, options) {
+                let message = format!("Plugin `{}` is left out. {cause}", plugin.name);
+                skills.problems.push(Finding::error(FindingKind::Plugin, message).about(Path::new(MARKETPLACE_FILE)));
+            }
+        }
+        let mut namesakes: HashMap<String, usize> = HashMap::new();
+        skills.candidates.iter().for_each(|it| *namesakes.entry(it.skill.id.to_lowercase()).or_default() += 1);
+        skills.candidates.iter_mut().for_each(|it| it.has_namesake = namesakes[&it.skill.id.to_lowercase()] > 1);
+        skills.candidates.sort_by_cached_key(|candidate| (candidate.skill.id.to_lowercase(), candidate.path.clone()));
+        Ok(skills)
+    }
+
+    fn add_remote(
+        &mut self,
+        marketplace: &Source,
+        plugin: &RemotePlugin,
+        filter: &Filter,
+        options: &SourceOptions,
+    ) -> Result<(), InstallError> {
+        let own = &marketplace.origin.source;
+        let own = Url::from_file_path(own).map_or_else(|()| own.clone(), String::from);
+        let remote = Remote::public(&own).naming(&plugin.url);
+        let remote =
+            remote.ok_or_else(|| InstallError::Source("Its address is not one that may be used.".to_owned()))?;
+        let mut source = Source::fetch(&remote, &SourceOptions { branch: plugin.version.clone(), ..options.clone() })?;
+        source.descend(Path::new(plugin.path.as_deref().unwrap_or_default()))?;
+        let (source, mut found) = scan(&source).map(|(found, _)| (Arc::new(source), found))?;
+        if found.copies.is_empty() {
+            return Err(InstallError::Source("It has no skills.".to_owned()));
+        }
+        found.copies.iter_mut().for_each(|copy| mark_as_plugins(&mut copy.skill, &plugin.name));
+        self.add(&source, found, filter, Some(&source));
+        Ok(())
+    }
+
+    fn add(&mut self, source: &Source, found: Scan, filter: &Filter, elsewhere: Option<&Arc<Source>>) {
+        let library = Library::new(found);
+        for copy in library.select(filter) {
+            let (skill, folder) = (copy.skill.clone(), folder_of(&copy.skill).to_owned());
+            let (path, elsewhere) = (source.relative(&folder), elsewhere.cloned());
+            self.candidates.push(Candidate { skill, path, has_namesake: false, folder, elsewhere });
+        }
+        let problems = library.problems().iter().filter(|problem| !problem.disabled);
+        self.problems
+            .extend(problems.map(|problem| Problem { path: source.relative(&problem.path).into(), ..problem.clone() }));
+        let left_out = source.left_out.iter().map(|cause| Finding::error(FindingKind::Plugin, cause.clone()));
+        self.problems.extend(left_out.map(|finding| finding.about(Path::new(".gitmodules"))));
+        self.found += library.copies().filter(|(copy, _)| !copy.skill.disabled).count();
+    }
+
+    /// Every candidate that one of `names` means: by its path, else its id, else its frontmatter's name, else its plugin.
     pub fn named(&self, names: &[String]) -> Result<Vec<&Candidate>, InstallError> {
         let mut chosen = BTreeSet::new();
         for name in names {
@@ -97,7 +167,9 @@ impl SourceSkills {
                 || owners.into_iter().flatten().any(|owner| format!("{owner}:{own}").eq_ignore_ascii_case(name))
         };
         let by_id = fitting(&|candidate| is_called(&candidate.skill, &candidate.skill.id));
-        if by_id.is_empty() { fitting(&|candidate| is_called(&candidate.skill, &candidate.skill.name)) } else { by_id }
+        let by_name = fitting(&|candidate| is_called(&candidate.skill, &candidate.skill.name));
+        let by_plugin = fitting(&|it| it.skill.plugin.as_ref().is_some_and(|plugin| plugin.eq_ignore_ascii_case(name)));
+        [by_id, by_name, by_plugin].into_iter().find(|meant| !meant.is_empty()).unwrap_or_default()
     }
 
     fn unknown(&self, name: &str) -> InstallError {
@@ -114,13 +186,13 @@ fn folder_of(skill: &Skill) -> &Path {
     file.parent().unwrap_or(file)
 }
 
-fn scan(source: &Source) -> Result<Scan, InstallError> {
-    let start = &source.start;
+fn scan(source: &Source) -> Result<(Scan, Vec<RemotePlugin>), InstallError> {
+    let (start, mut remote) = (&source.start, Vec::new());
     let (mut scan, _) = Scan::run(&Sources::folders(Vec::new()), None);
     if start.is_dir() {
-        let marketplace = start.join(PLUGIN_FOLDER).join("marketplace.json");
+        let marketplace = start.join(MARKETPLACE_FILE);
         if marketplace.exists()
-            && let Err(cause) = add_marketplace(&mut scan, source, &marketplace)
+            && let Err(cause) = add_marketplace(&mut scan, &mut remote, source, &marketplace)
         {
             scan.problems.push(Finding::error(FindingKind::Plugin, cause).about(&marketplace));
         }
@@ -137,9 +209,9 @@ fn scan(source: &Source) -> Result<Scan, InstallError> {
     } else {
         let failed = |cause: &str| InstallError::Source(format!("{}: {cause}", source.relative(start)));
         if !start.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
-            return Err(failed("This is not a folder, a SKILL.md or a marketplace's JSON file."));
+            return Err(failed("This is not a folder, an archive, a SKILL.md or a marketplace's JSON file."));
         }
-        add_marketplace(&mut scan, source, start).map_err(|cause| failed(&cause))?;
+        add_marketplace(&mut scan, &mut remote, source, start).map_err(|cause| failed(&cause))?;
     }
 
     let agent_folders = agent_folders(source);
@@ -148,7 +220,7 @@ fn scan(source: &Source) -> Result<Scan, InstallError> {
             (copy.skill.provider, copy.skill.location) = (root.provider.to_owned(), root.location);
         }
     }
-    Ok(scan)
+    Ok((scan, remote))
 }
 
 /// Those that exist, at the source's top or where the search starts.
@@ -162,7 +234,12 @@ fn agent_folders(source: &Source) -> Vec<Root> {
     roots
 }
 
-fn add_marketplace(scan: &mut Scan, source: &Source, file: &Path) -> Result<(), String> {
+fn add_marketplace(
+    scan: &mut Scan,
+    remote: &mut Vec<RemotePlugin>,
+    source: &Source,
+    file: &Path,
+) -> Result<(), String> {
     // A fetched repository's place on this machine means nothing to the reader.
     let in_source = |text: &str| {
         let text = text.strip_prefix(&format!("{}: ", file.display())).unwrap_or(text);
@@ -175,6 +252,7 @@ fn add_marketplace(scan: &mut Scan, source: &Source, file: &Path) -> Result<(), 
     for (plugin, folder) in &marketplace.folders {
         add_folder(scan, folder, Some(plugin));
     }
+    remote.extend(marketplace.remote);
     Ok(())
 }
 
@@ -182,12 +260,14 @@ fn add_folder(scan: &mut Scan, folder: &Path, plugin: Option<&String>) {
     let (found, _) = Scan::run(&Sources::folders(vec![folder.to_owned()]), None);
     for mut copy in found.copies {
         copy.root_index = scan.roots.len();
-        if plugin.is_some() {
-            (copy.skill.provider, copy.skill.location) = ("claude".to_owned(), SkillLocation::Plugin);
-            copy.skill.plugin = plugin.cloned();
-        }
+        plugin.iter().for_each(|plugin| mark_as_plugins(&mut copy.skill, plugin));
         scan.copies.push(copy);
     }
     scan.problems.extend(found.problems);
     scan.roots.extend(found.roots);
+}
+
+fn mark_as_plugins(skill: &mut Skill, plugin: &str) {
+    (skill.provider, skill.location, skill.plugin) =
+        ("claude".to_owned(), SkillLocation::Plugin, Some(plugin.to_owned()));
 }

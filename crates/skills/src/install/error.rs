@@ -43,6 +43,10 @@ pub enum Refusal {
     HoldsDestination(PathBuf),
     #[error("It would replace the folder that it is copied from.")]
     ReplacesSource,
+    #[error("The source has moved it, and has different skills of its name at {0}. Install one of them with --force.")]
+    Moved(String),
+    #[error("{0}")]
+    NotAsLocked(String),
     #[error("{0} changed while it was being installed.")]
     Changed(String),
     #[error("{0} has changed since it was shown. Look at it again.")]

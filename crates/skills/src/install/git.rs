@@ -21,10 +21,15 @@ const SETTINGS: [&str; 5] = [
 /// Outranks the source's `.gitattributes`, which could otherwise start any filter that the user has set up.
 const ATTRIBUTES: &str = "* -filter -text -ident -working-tree-encoding\n";
 
+const MAX_SUBMODULES: usize = 20;
+const MAX_DEPTH: usize = 3;
+
 pub(super) struct Checkout {
     /// The branch or tag. A commit that was asked for by its hash has none.
     pub branch: Option<String>,
     pub commit: String,
+    /// The submodules that could not be fetched, a sentence each.
+    pub left_out: Vec<String>,
 }
 
 pub(super) struct Git<'a> {
@@ -32,12 +37,14 @@ pub(super) struct Git<'a> {
     scratch: &'a Path,
     started: Instant,
     time_limit: Duration,
+    /// How many repositories hold this one as a submodule.
+    depth: usize,
 }
 
 impl<'a> Git<'a> {
     /// `time_limit` covers all the commands together.
     pub fn new(remote: &'a Remote, scratch: &'a Path, time_limit: Duration) -> Self {
-        Self { remote, scratch, started: Instant::now(), time_limit }
+        Self { remote, scratch, started: Instant::now(), time_limit, depth: 0 }
     }
 
     /// The branch and the path that a GitHub page's URL names. Only the repository knows where a branch's name ends.
@@ -82,9 +89,7 @@ impl<'a> Git<'a> {
             self.run(into, &["rev-list", "--max-count=1", "--ignore-missing", commit.unwrap_or("HEAD"), "--"])?;
         if commit.is_empty() {
             let url = &self.remote.public_url;
-            return Err(InstallError::Git(format!(
-                "The default branch of {url} has no commits. Name one with --branch."
-            )));
+            return Err(InstallError::Git(format!("The default branch of {url} has no commits. Name another branch.")));
         }
         let branch = match wanted {
             Some(_) => branch.map(str::to_owned),
@@ -95,9 +100,45 @@ impl<'a> Git<'a> {
             .and_then(|()| fs::write(info.join("attributes"), ATTRIBUTES))
             .map_err(scratch_failed)?;
         self.run(into, &["checkout", "--quiet", "--force", "--detach", &commit, "--"])?;
+        let left_out = self.check_out_submodules(into)?;
         // No path or link in the source can then reach the URL's credentials.
         fs::remove_dir_all(into.join(".git")).map_err(scratch_failed)?;
-        Ok(Checkout { branch, commit })
+        Ok(Checkout { branch, commit, left_out })
+    }
+
+    /// Each is fetched as a source is, so the same rules hold for it. Gives a sentence for each that is not.
+    fn check_out_submodules(&self, top: &Path) -> Result<Vec<String>, InstallError> {
+        let listing = self.run(top, &["ls-files", "--stage", "-z"])?;
+        let links = listing.split('\0').filter_map(|entry| entry.strip_prefix("160000 ")?.split_once(" 0\t"));
+        let mut links = links.peekable();
+        let config =
+            links.peek().and_then(|_| self.run(top, &["config", "-z", "--blob", "HEAD:.gitmodules", "--list"]).ok());
+        let settings: Vec<(&str, &str)> =
+            config.iter().flat_map(|it| it.split('\0')).filter_map(|it| it.split_once('\n')).collect();
+        let mut left_out = Vec::new();
+        for (number, (commit, path)) in links.enumerate() {
+            let name = settings.iter().find_map(|(key, value)| key.strip_suffix(".path").filter(|_| *value == path));
+            let url = settings.iter().find(|(key, _)| name.is_some() && key.strip_suffix(".url") == name);
+            let fetched = match url.and_then(|(_, url)| self.remote.naming(url)) {
+                _ if number >= MAX_SUBMODULES || self.depth == MAX_DEPTH => Err("There are too many.".to_owned()),
+                _ if top.join(path).canonicalize().is_ok_and(|real| real != top.join(path)) => {
+                    Err("A link is in its place.".to_owned())
+                }
+                None => Err("It has no address that may be used.".to_owned()),
+                Some(remote) => {
+                    let git = Git { remote: &remote, depth: self.depth + 1, ..*self };
+                    git.check_out(Some(commit), &top.join(path)).map_err(|error| error.to_string())
+                }
+            };
+            match fetched {
+                Ok(inner) => left_out.extend(inner.left_out),
+                Err(cause) => {
+                    _ = fs::remove_dir_all(top.join(path).join(".git"));
+                    left_out.push(format!("The submodule {path} is left out. {cause}"));
+                }
+            }
+        }
+        Ok(left_out)
     }
 
     fn run(&self, folder: &Path, arguments: &[&str]) -> Result<String, InstallError> {
@@ -120,7 +161,7 @@ impl<'a> Git<'a> {
     }
 }
 
-fn is_commit(name: &str) -> bool {
+pub(super) fn is_commit(name: &str) -> bool {
     matches!(name.len(), 40 | 64) && name.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 

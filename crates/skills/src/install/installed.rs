@@ -8,9 +8,11 @@ use std::path::{Component, Path, PathBuf};
 use skilldock_base::sha256_hex;
 use walkdir::WalkDir;
 
-use super::contents::{Entry, MAX_SKILL_BYTES, is_left_out_name, read_file};
+use super::contents::{Entry, MAX_SKILL_BYTES, is_left_out_name, is_litter, read_file};
 use super::error::{Refusal, unreadable, unwritable};
+use super::lock::adopted_record;
 use super::record::{MAX_RECORD_MB, RECORD_FILE, Record, VERSION};
+use super::stage::Stage;
 use crate::layout;
 
 /// What stands at a name. Permissions do not count, as the record does not keep them.
@@ -89,13 +91,23 @@ impl Installed {
             return Err(Refusal::Linked(folder.canonicalize().map_err(unreadable(folder))?));
         }
         let record = parse(&read_file(&file).map_err(unreadable(&file))?).map_err(Refusal::BadRecord)?;
+        Self::new(folder, record).map(Some)
+    }
+
+    /// Like [`Self::read`], but a lock that `npx skills` wrote can stand in for the record.
+    pub fn read_or_adopt(folder: &Path) -> Result<Option<Self>, Refusal> {
+        let adopted = || adopted_record(folder).filter(|record| check(record).is_ok()).map(|it| Self::new(folder, it));
+        Self::read(folder)?.map(Ok).or_else(adopted).transpose()
+    }
+
+    fn new(folder: &Path, record: Record) -> Result<Self, Refusal> {
         let names = fs::read_dir(folder).map_err(unreadable(folder))?.flatten().map(|entry| entry.file_name());
         let skill_files: Vec<_> = names.filter(|name| layout::is_skill_file(name)).collect();
         let is_disabled = !skill_files.is_empty() && skill_files.iter().all(|name| layout::is_hidden(name));
-        Ok(Some(Self { folder: folder.to_owned(), record, is_disabled }))
+        Ok(Self { folder: folder.to_owned(), record, is_disabled })
     }
 
-    /// Ordered by name. Disabling a skill is no edit.
+    /// Ordered by name. Disabling a skill is no edit, and neither is what running it leaves behind.
     pub fn edits(&self) -> Result<Vec<Edit>, Refusal> {
         let recorded = self.recorded();
         let mut edits = Vec::new();
@@ -117,11 +129,12 @@ impl Installed {
                 }
             } else if !known_folders.contains(name.as_str()) {
                 walk.skip_current_dir();
-                if self.files_beneath(&name).next().is_some() {
+                if self.files_beneath(&name).any(|file| !is_litter(&file)) {
                     edits.push(Edit { name: format!("{name}/"), kind: EditKind::Added });
                 }
             }
         }
+        edits.retain(|edit| !is_litter(&edit.name) || edit.kind != EditKind::Added && !edit.name.ends_with(".pyc"));
         edits.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(edits)
     }
@@ -131,16 +144,12 @@ impl Installed {
         if let Some(edit) = self.edits()?.into_iter().find(|edit| edit.is_work() && !given_up.contains(edit)) {
             return Err(Refusal::Edited(edit.name));
         }
-        // Out of sight first, so that no scan finds half a skill.
-        let stage = self.stage()?;
-        fs::rename(&self.folder, stage.path().join("old")).map_err(unwritable(&self.folder))?;
-        let hidden = stage.path().to_owned();
-        stage.close().map_err(unwritable(&hidden))
+        delete_folder(&self.folder)
     }
 
-    pub(super) fn stage(&self) -> Result<tempfile::TempDir, Refusal> {
+    pub(super) fn stage(&self) -> Result<Stage, Refusal> {
         let parent = self.folder.parent().unwrap_or(&self.folder);
-        tempfile::Builder::new().prefix(".skilldock-").tempdir_in(parent).map_err(unwritable(parent))
+        Stage::within(parent).map_err(unwritable(parent))
     }
 
     /// Where the source's file `name` is kept here.
@@ -197,6 +206,15 @@ impl Installed {
     }
 }
 
+/// Moves it out of sight first, so that no scan finds half a skill. A link goes, and its target stays.
+pub fn delete_folder(folder: &Path) -> Result<(), Refusal> {
+    let parent = folder.parent().unwrap_or(folder);
+    let stage = Stage::within(parent).map_err(unwritable(parent))?;
+    fs::rename(folder, stage.path().join("old")).map_err(unwritable(folder))?;
+    let hidden = stage.path().to_owned();
+    stage.close().map_err(unwritable(&hidden))
+}
+
 /// The outermost first.
 pub(super) fn folders_above(name: &str) -> impl DoubleEndedIterator<Item = &str> {
     name.match_indices('/').map(|(end, _)| &name[..end])
@@ -205,6 +223,10 @@ pub(super) fn folders_above(name: &str) -> impl DoubleEndedIterator<Item = &str>
 fn parse(bytes: &[u8]) -> Result<Record, String> {
     let text = skilldock_base::text::decode(bytes).text;
     let record: Record = serde_json::from_str(&text).map_err(|cause| cause.to_string())?;
+    check(&record).map(|()| record)
+}
+
+fn check(record: &Record) -> Result<(), String> {
     if record.version > VERSION {
         return Err("a newer Skilldock wrote it".to_owned());
     }
@@ -215,6 +237,6 @@ fn parse(bytes: &[u8]) -> Result<Record, String> {
     let is_installable = |name: &str| name.split('/').all(|part| is_plain(part) && !is_left_out_name(part.as_ref()));
     match record.files.keys().chain(record.links.keys()).find(|name| !is_installable(name)) {
         Some(name) => Err(format!("{name} cannot be one of a skill's files")),
-        None => Ok(record),
+        None => Ok(()),
     }
 }

@@ -64,6 +64,7 @@ impl<'a> Plan<'a> {
                     Err(refusal) => Action::Refuse(refusal.clone()),
                 };
                 let target = destination.path.join(id);
+                let source = candidate.elsewhere.as_deref().unwrap_or(source);
                 steps.push(Step { candidate, destination, target, action, source, stock: stock.clone() });
             }
         }
@@ -90,6 +91,9 @@ impl Step<'_> {
         let (true, Ok(contents)) = (self.writes(), &self.stock) else {
             return;
         };
+        if let Some(repository) = repository_in(&self.target) {
+            return self.action = Action::Refuse(Refusal::HoldsRepository(repository));
+        }
         let record = Record::new(&self.source.origin, &self.candidate.path, contents);
         if let Err(refusal) = write::put(contents, &record, &self.target, self.action == Action::Replace) {
             self.action = Action::Refuse(refusal);
@@ -134,7 +138,7 @@ fn one_for_each_folder<'a>(
 }
 
 fn take_stock(source: &Source, candidate: &Candidate) -> ReadContents {
-    let id = &candidate.skill.id;
+    let (id, source) = (&candidate.skill.id, candidate.elsewhere.as_deref().unwrap_or(source));
     if id.starts_with('.') || id.contains(char::is_control) {
         return Err(Refusal::UnusableName);
     }
@@ -142,7 +146,7 @@ fn take_stock(source: &Source, candidate: &Candidate) -> ReadContents {
     if !real.starts_with(&source.root) {
         return Err(Refusal::OutsideSource(real));
     }
-    Contents::read(&real).map(Arc::new)
+    Contents::read_in(&source.root, &real).map(Arc::new)
 }
 
 /// `root` is the destination's real path.
@@ -158,10 +162,17 @@ fn decide(contents: &Contents, root: &Path, id: &str, force: bool) -> Action {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Action::Install,
         Err(error) => Action::Refuse(Refusal::Unwritable(root.to_owned(), error.kind())),
         Ok(_) if Contents::read(&target).is_ok_and(|present| present.is_same_as(contents)) => Action::AlreadyInstalled,
-        Ok(_) if force => Action::Replace,
+        Ok(_) if force => {
+            repository_in(&target).map_or(Action::Replace, |it| Action::Refuse(Refusal::HoldsRepository(it)))
+        }
         Ok(_) => {
             let holds = |file: &str| target.join(file).exists();
             Action::Conflict { is_disabled: holds(layout::DISABLED_SKILL_FILE) && !holds(layout::SKILL_FILE) }
         }
     }
+}
+
+/// Replacing a link loses nothing of what it leads to.
+fn repository_in(target: &Path) -> Option<PathBuf> {
+    Some(target.join(".git")).filter(|it| !target.is_symlink() && it.exists())
 }

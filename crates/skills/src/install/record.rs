@@ -4,15 +4,18 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use skilldock_base::text::decode;
 
 use super::address::Address;
-use super::contents::{Contents, Entry};
+use super::contents::{Contents, Entry, read_file};
+use super::lock_hash::folder_hash;
 use crate::read_bundled;
 
 pub const RECORD_FILE: &str = ".skilldock-install.json";
 pub(super) const VERSION: u32 = 1;
 /// Over 1,500 bytes for each of the files that a skill may have.
 pub(super) const MAX_RECORD_MB: u64 = 16;
+const MAX_TEXT_BYTES: usize = 1 << 20;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {
@@ -33,6 +36,12 @@ pub struct Record {
     pub files: BTreeMap<String, String>,
     /// The target of each link.
     pub links: BTreeMap<String, String>,
+    /// Of the folder in the source, as a lock has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hash: Option<String>,
+    /// The Markdown files as they were installed, to merge from. Only a source with no commits needs them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub texts: BTreeMap<String, String>,
 }
 
 impl Origin {
@@ -51,7 +60,16 @@ impl Record {
                 Entry::Link { target } => links.insert(name.clone(), target.clone()),
             };
         }
-        Self { version: VERSION, origin: origin.clone(), path: path.to_owned(), files, links }
+        let (mut texts, mut room) = (BTreeMap::new(), MAX_TEXT_BYTES);
+        for name in files.keys().filter(|name| origin.commit.is_none() && name.to_lowercase().ends_with(".md")) {
+            let text = read_file(&contents.path_of(name)).ok().and_then(|bytes| decode(&bytes).into_text());
+            if let Some(text) = text.filter(|text| text.len() <= room) {
+                room -= text.len();
+                texts.insert(name.clone(), text);
+            }
+        }
+        let hash = folder_hash(&contents.folder, false).ok();
+        Self { version: VERSION, origin: origin.clone(), path: path.to_owned(), files, links, hash, texts }
     }
 }
 

@@ -4,13 +4,14 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use tempfile::TempDir;
 use url::Url;
 
 use super::address::{Address, Location, Remote};
+use super::archive::{self, is_archive};
 use super::error::InstallError;
 use super::git::{Git, scratch_failed};
 use super::record::Origin;
+use super::stage::Stage;
 use crate::{layout, parse_skill, read_skill};
 
 pub(super) const PLUGIN_FOLDER: &str = ".claude-plugin";
@@ -38,7 +39,9 @@ pub struct Source {
     pub(super) root: PathBuf,
     /// The folder or file to look in, at or beneath `root`.
     pub(super) start: PathBuf,
-    _scratch: Option<TempDir>,
+    /// What could not be fetched, a sentence each.
+    pub(super) left_out: Vec<String>,
+    _scratch: Option<Stage>,
 }
 
 impl Source {
@@ -65,7 +68,10 @@ impl Source {
     fn local(path: &Path, options: &SourceOptions) -> Result<Self, InstallError> {
         let failed = |cause: std::io::Error| {
             InstallError::Source(match cause.kind() {
-                std::io::ErrorKind::NotFound => format!("{} does not exist, and is not a git URL.", path.display()),
+                std::io::ErrorKind::NotFound => format!(
+                    "{} does not exist, and is neither a git URL nor a GitHub owner/repository.",
+                    path.display()
+                ),
                 kind => format!("{} cannot be read: {kind}.", path.display()),
             })
         };
@@ -76,33 +82,49 @@ impl Source {
             let not_git = || format!("--branch needs a git repository, and {} is not one.", path.display());
             return Self::fetch(&Remote::public(url.ok_or_else(|| InstallError::Usage(not_git()))?.as_str()), options);
         }
+        if start.is_file() && is_archive(&start) {
+            return Self::unpack(&start);
+        }
         let root = if start.is_dir() { start.clone() } else { folder_described_by(&start).to_owned() };
         let origin = Origin { source: root.to_string_lossy().into_owned(), branch: None, commit: None };
-        Ok(Self { origin, root, start, _scratch: None })
+        Ok(Self { origin, root, start, left_out: Vec::new(), _scratch: None })
     }
 
-    fn fetch(remote: &Remote, options: &SourceOptions) -> Result<Self, InstallError> {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let scratch = builder.prefix("skilldock-install-").tempdir().map_err(scratch_failed)?;
-        let folder = scratch.path().canonicalize().map_err(scratch_failed)?;
+    fn unpack(file: &Path) -> Result<Self, InstallError> {
+        let scratch = Stage::temporary().map_err(scratch_failed)?;
+        let name = file.file_stem().unwrap_or_default().to_string_lossy();
+        let unpacked = scratch
+            .path()
+            .join("source")
+            .join(Some(name.trim_start_matches('.')).filter(|it| !it.is_empty()).unwrap_or("skill"));
+        archive::unpack(file, &unpacked)
+            .map_err(|cause| InstallError::Source(format!("{}: {cause}", file.display())))?;
+        let origin = Origin { source: file.to_string_lossy().into_owned(), branch: None, commit: None };
+        Self::in_scratch(origin, &unpacked, Vec::new(), scratch)
+    }
+
+    /// A skill at the top has no folder to take its id from, so the folder takes the skill's name.
+    fn in_scratch(origin: Origin, folder: &Path, left_out: Vec<String>, scratch: Stage) -> Result<Self, InstallError> {
+        let root = declared_name(folder).map_or_else(|| folder.to_owned(), |name| folder.with_file_name(name));
+        fs::rename(folder, &root).map_err(scratch_failed)?;
+        Ok(Self { origin, start: root.clone(), root, left_out, _scratch: Some(scratch) })
+    }
+
+    pub(super) fn fetch(remote: &Remote, options: &SourceOptions) -> Result<Self, InstallError> {
+        let scratch = Stage::temporary().map_err(scratch_failed)?;
+        let folder = scratch.path().to_owned();
         let git = Git::new(remote, &folder, options.time_limit);
         let (page_branch, page_path) = git.split_page()?;
         let cloned = folder.join("source").join(remote.repository_name());
         let checkout = git.check_out(options.branch.as_deref().or(page_branch.as_deref()), &cloned)?;
-
-        // A skill at a repository's top has no folder to take its id from.
-        let root = cloned.with_file_name(declared_name(&cloned).as_deref().unwrap_or(remote.repository_name()));
-        fs::rename(&cloned, &root).map_err(scratch_failed)?;
         let origin =
             Origin { source: remote.public_url.clone(), branch: checkout.branch, commit: Some(checkout.commit) };
-        let mut source = Self { origin, start: root.clone(), root, _scratch: Some(scratch) };
+        let mut source = Self::in_scratch(origin, &cloned, checkout.left_out, scratch)?;
         source.descend(Path::new(&page_path))?;
         Ok(source)
     }
 
-    fn descend(&mut self, path: &Path) -> Result<(), InstallError> {
+    pub(super) fn descend(&mut self, path: &Path) -> Result<(), InstallError> {
         let leaves = || InstallError::Usage(format!("The path {} leads out of the source.", path.display()));
         let mut start = self.start.clone();
         for part in path.components() {

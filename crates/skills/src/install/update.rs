@@ -1,22 +1,20 @@
 //! Compares an installed skill with its source, file by file, with the record as their common ancestor.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
-use std::time::Duration;
 
 use skilldock_base::sha256_hex;
 use skilldock_protocol::UpdateStatus;
 
-use super::address::Address;
 use super::contents::{Contents, Entry, mode, read_file};
 use super::error::{Refusal, unreadable, unwritable};
+use super::facts::{facts_about, hosts_in, is_script, new_hosts};
 use super::installed::{Edit, Fingerprint, Installed, folders_above};
-use super::record::{Origin, RECORD_FILE, Record};
-use super::source::{Source, SourceOptions};
+use super::record::{RECORD_FILE, Record};
 use super::write;
-use crate::layout;
+use crate::{layout, parse_skill};
 
 /// One side of a change.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -33,6 +31,8 @@ pub struct Change {
     pub after: Option<Version>,
     /// It was edited, added or deleted here too, and that would be lost.
     pub overwrites_edit: bool,
+    /// For such a text, both versions in one, with markers where they conflict.
+    pub marked: Option<Version>,
     seen: Option<Fingerprint>,
 }
 
@@ -46,64 +46,17 @@ pub struct Update {
     pub kept: Vec<Edit>,
     /// What the record becomes.
     pub record: Record,
+    /// Why the skill would no longer load.
+    pub breaks: Option<String>,
 }
 
-/// Fetches each source once, when a skill first needs it.
-pub struct Updater {
-    time_limit: Duration,
-    sources: HashMap<(String, Option<String>), Result<Source, String>>,
-}
-
-impl Updater {
-    pub fn new(time_limit: Duration) -> Self {
-        Self { time_limit, sources: HashMap::new() }
-    }
-
-    pub fn check(&mut self, installed: Installed) -> Result<Update, Refusal> {
-        let (kept, record) = (installed.edits()?, installed.record.clone());
-        let mut update = Update { installed, status: UpdateStatus::Gone, changes: Vec::new(), kept, record };
-        match self.source(&update.record.origin) {
-            Err(cause) => update.status = UpdateStatus::Unreachable(cause.clone()),
-            Ok(source) => {
-                if let Some(contents) = skill_at(source, &update.record.path)? {
-                    update.record = Record::new(&source.origin, &update.record.path, &contents);
-                    update.compare(&contents)?;
-                }
-            }
-        }
-        Ok(update)
-    }
-
-    fn source(&mut self, origin: &Origin) -> &Result<Source, String> {
-        // A skill that was installed by a commit's hash stays at that commit.
-        let branch = origin.branch.clone().or_else(|| origin.commit.clone());
-        let options = SourceOptions { branch: branch.clone(), path: None, time_limit: self.time_limit };
-        self.sources.entry((origin.source.clone(), branch)).or_insert_with(|| {
-            let address = Address::parse(&origin.source).map_err(|error| error.to_string())?;
-            if !address.is_remote() && !Path::new(&origin.source).is_absolute() {
-                return Err(format!("The record's source, {address}, is neither a git URL nor an absolute folder."));
-            }
-            Source::open(&address, &options).map_err(|error| error.to_string())
-        })
-    }
-}
-
-fn skill_at(source: &Source, path: &str) -> Result<Option<Contents>, Refusal> {
-    let folder = source.root.join(path);
-    let real = match folder.canonicalize() {
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
-            return Ok(None);
-        }
-        found => found.map_err(unreadable(&folder))?,
-    };
-    if !real.starts_with(&source.root) {
-        return Err(Refusal::OutsideSource(real));
-    }
-    let is_skill_file = |entry: fs::DirEntry| entry.file_name().eq_ignore_ascii_case(layout::SKILL_FILE);
-    if !real.is_dir() || !fs::read_dir(&real).map_err(unreadable(&real))?.flatten().any(is_skill_file) {
-        return Ok(None);
-    }
-    Contents::read(&real).map(Some)
+/// What becomes of a file whose edits cannot be merged.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Conflicts {
+    Refuse,
+    Overwrite,
+    /// It gets both versions, between markers. A file that cannot have them refuses the update.
+    Mark,
 }
 
 impl Update {
@@ -111,7 +64,28 @@ impl Update {
         self.changes.iter().any(|change| change.overwrites_edit)
     }
 
-    fn compare(&mut self, contents: &Contents) -> Result<(), Refusal> {
+    /// What a reader of the diff could easily miss, a sentence each.
+    pub fn facts(&self) -> Vec<String> {
+        let (old, new) = (&self.installed.record.path, &self.record.path);
+        let mut facts = Vec::from_iter(
+            (old != new && !old.is_empty()).then(|| format!("The source has moved it from {old} to {new}.")),
+        );
+        let mut hosts = BTreeSet::new();
+        for change in &self.changes {
+            if let (None, Some(after @ Version::File { bytes, .. })) = (&change.before, &change.after) {
+                facts.extend(
+                    (after.is_executable() || is_script(&change.name, bytes))
+                        .then(|| format!("It adds the script {}.", change.name)),
+                );
+            }
+            let Some((before, after)) = change.texts() else { continue };
+            facts.extend(facts_about(&change.name, &after, &before));
+            hosts.extend(&hosts_in(&after) - &hosts_in(&before));
+        }
+        facts.into_iter().chain(new_hosts(&hosts)).collect()
+    }
+
+    pub(super) fn compare(&mut self, contents: &Contents) -> Result<(), Refusal> {
         let (installed, recorded) = (&self.installed, self.installed.recorded());
         let offered: BTreeMap<String, (&String, &Entry)> =
             contents.entries.iter().map(|(name, entry)| (installed.local_name(name), (name, entry))).collect();
@@ -126,13 +100,31 @@ impl Update {
             if seen == wanted {
                 continue;
             }
-            let before = seen.as_ref().map(|mark| version(&installed.folder, name, mark)).transpose()?;
-            let after =
-                offered.get(name).map(|(name, entry)| version(&contents.folder, name, &Fingerprint::from(*entry)));
+            let before = seen.as_ref().map(|mark| version(&installed.folder.join(name), name, mark)).transpose()?;
+            let after = offered
+                .get(name)
+                .map(|(name, entry)| version(&contents.path_of(name), name, &Fingerprint::from(*entry)));
             let overwrites_edit = seen.as_ref() != recorded.get(name);
-            self.changes.push(Change { name: name.clone(), before, after: after.transpose()?, overwrites_edit, seen });
+            self.changes.push(Change {
+                name: name.clone(),
+                before,
+                after: after.transpose()?,
+                overwrites_edit,
+                marked: None,
+                seen,
+            });
         }
         self.kept.retain(|edit| !moved_on.contains(&edit.name));
+        Ok(())
+    }
+
+    pub(super) fn sum_up(&mut self, id: &str) -> Result<(), Refusal> {
+        let skill_file = self.changes.iter().find(|change| layout::is_skill_file(change.name.as_ref()));
+        if let Some(Version::File { bytes, .. }) = skill_file.and_then(|change| change.after.as_ref()) {
+            let mut parsed = parse_skill(bytes, id);
+            self.breaks =
+                parsed.frontmatter.is_none().then(|| parsed.findings.pop().map(|it| it.message).unwrap_or_default());
+        }
         self.status = match (self.changes.is_empty(), self.kept.is_empty() && !self.overwrites_edits()) {
             (true, true) => UpdateStatus::UpToDate,
             (true, false) => UpdateStatus::EditedLocally,
@@ -162,26 +154,29 @@ impl Update {
     }
 
     /// Makes the changes and touches no other file. The record goes last, so an interrupted update can be run again.
-    pub fn apply(&self, overwrite_edits: bool) -> Result<(), Refusal> {
+    pub fn apply(&self, conflicts: Conflicts) -> Result<(), Refusal> {
         let Installed { folder, .. } = &self.installed;
-        if let Some(change) = self.changes.iter().find(|change| change.overwrites_edit && !overwrite_edits) {
+        let is_settled =
+            |it: &Change| conflicts == Conflicts::Overwrite || conflicts == Conflicts::Mark && it.marked.is_some();
+        if let Some(change) = self.changes.iter().find(|change| change.overwrites_edit && !is_settled(change)) {
             return Err(Refusal::Edited(change.name.clone()));
         }
         let stage = self.installed.stage()?;
         let staged = |index: usize| stage.path().join(index.to_string());
         for (index, change) in self.changes.iter().enumerate() {
-            let written = match &change.after {
-                Some(Version::File { bytes, mode }) => {
-                    write::create(&staged(index), *mode).and_then(|mut file| file.write_all(bytes))
-                }
-                Some(Version::Link(target)) => write::link(target, &staged(index)),
-                None => Ok(()),
-            };
+            let written =
+                match change.marked.as_ref().filter(|_| conflicts == Conflicts::Mark).or(change.after.as_ref()) {
+                    Some(Version::File { bytes, mode }) => {
+                        write::create(&staged(index), *mode).and_then(|mut file| file.write_all(bytes))
+                    }
+                    Some(Version::Link(target)) => write::link(target, &staged(index)),
+                    None => Ok(()),
+                };
             written.map_err(unwritable(&folder.join(&change.name)))?;
         }
         write::write_record(&self.record, stage.path()).map_err(unwritable(folder))?;
 
-        if Installed::read(folder)?.as_ref() != Some(&self.installed) {
+        if Installed::read_or_adopt(folder)?.as_ref() != Some(&self.installed) {
             return Err(Refusal::Stale("The skill".to_owned()));
         }
         for change in &self.changes {
@@ -209,17 +204,16 @@ impl Update {
     }
 }
 
-pub(super) fn version(folder: &Path, name: &str, mark: &Fingerprint) -> Result<Version, Refusal> {
-    let path = folder.join(name);
+pub(super) fn version(path: &Path, name: &str, mark: &Fingerprint) -> Result<Version, Refusal> {
     match mark {
         Fingerprint::Link(target) => Ok(Version::Link(target.clone())),
         Fingerprint::Other => Err(Refusal::InTheWay { obstacle: name.to_owned(), name: name.to_owned() }),
         Fingerprint::File(expected) => {
-            let bytes = read_file(&path).map_err(unreadable(&path))?;
+            let bytes = read_file(path).map_err(unreadable(path))?;
             if sha256_hex(&bytes) != *expected {
                 return Err(Refusal::Stale(name.to_owned()));
             }
-            Ok(Version::File { bytes, mode: mode(&fs::metadata(&path).map_err(unreadable(&path))?) })
+            Ok(Version::File { bytes, mode: mode(&fs::metadata(path).map_err(unreadable(path))?) })
         }
     }
 }

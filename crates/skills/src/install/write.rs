@@ -9,6 +9,7 @@ use skilldock_base::sha256_hex;
 use super::contents::{Contents, Entry, mode, read_file};
 use super::error::{Refusal, unreadable, unwritable};
 use super::record::{RECORD_FILE, Record};
+use super::stage::Stage;
 
 /// With `replace`, whatever is at `target` goes once the new copy is complete. A link goes, and its target stays.
 pub(super) fn put(contents: &Contents, record: &Record, target: &Path, replace: bool) -> Result<(), Refusal> {
@@ -24,22 +25,16 @@ pub(super) fn put_finished(
 ) -> Result<(), Refusal> {
     let parent = target.parent().unwrap_or(target);
     fs::create_dir_all(parent).map_err(unwritable(parent))?;
-    // Hidden, so that no scan finds half a skill, and beside the target, so that a rename reaches it.
-    let stage = tempfile::Builder::new().prefix(".skilldock-").tempdir_in(parent).map_err(unwritable(parent))?;
-    let (new, old) = (stage.path().join("new"), stage.path().join("old"));
+    let stage = Stage::within(parent).map_err(unwritable(parent))?;
+    let new = stage.path().join("new");
     copy(contents, &new, target)?;
     finish(&new)?;
-
-    if replace {
-        fs::rename(target, &old).map_err(unwritable(target))?;
+    match if replace { stage.replace(target) } else { fs::rename(&new, target) } {
+        Err(cause) if stage.path().join("old").exists() => {
+            Err(Refusal::OldCopyMoved(stage.keep().join("old"), cause.kind()))
+        }
+        placed => placed.map_err(unwritable(target)),
     }
-    let Err(cause) = fs::rename(&new, target) else {
-        return Ok(());
-    };
-    if replace && fs::rename(&old, target).is_err() {
-        return Err(Refusal::OldCopyMoved(stage.keep().join("old"), cause.kind()));
-    }
-    Err(Refusal::Unwritable(target.to_owned(), cause.kind()))
 }
 
 /// Errors name `target`, since `stage` is gone by the time that they are read.
@@ -49,7 +44,7 @@ fn copy(contents: &Contents, stage: &Path, target: &Path) -> Result<(), Refusal>
         fs::create_dir(stage.join(name)).map_err(unwritable(&target.join(name)))?;
     }
     for (name, entry) in &contents.entries {
-        let (from, to) = (contents.folder.join(name), stage.join(name));
+        let (from, to) = (contents.path_of(name), stage.join(name));
         let written = match entry {
             Entry::Link { target } => link(target, &to),
             Entry::File { digest: expected, .. } => {

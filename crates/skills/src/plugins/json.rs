@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::read::{ReadError, read_bytes, text_of};
 
 /// `None` if there is no such file.
-pub(super) fn read(file: &Path) -> Result<Option<Value>, String> {
+pub(crate) fn read(file: &Path) -> Result<Option<Value>, String> {
     match read_bytes(file).and_then(|bytes| text_of(&bytes, file)) {
         Ok(text) => parse(text.trim_end()).map(Some),
         Err(ReadError::Missing(_) | ReadError::Unreadable(_, ErrorKind::NotADirectory)) => Ok(None),

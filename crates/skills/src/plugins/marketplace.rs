@@ -16,8 +16,27 @@ pub(super) const MANIFEST_FOLDER: &str = ".claude-plugin";
 pub(crate) struct MarketplaceSkills {
     /// A plugin's name, and a folder that is a skill or has skills beneath it.
     pub folders: Vec<(String, PathBuf)>,
-    /// A sentence for each plugin or path that was left out, such as one that lives in another repository.
+    /// A sentence for each plugin or path that was left out.
     pub skipped: Vec<String>,
+    pub remote: Vec<RemotePlugin>,
+}
+
+/// A plugin that lives in another repository.
+#[derive(Debug, Clone)]
+pub(crate) struct RemotePlugin {
+    pub name: String,
+    pub url: String,
+    pub path: Option<String>,
+    /// A commit, a branch or a tag.
+    pub version: Option<String>,
+}
+
+fn remote_plugin(name: &str, source: &Value) -> Option<RemotePlugin> {
+    let text = |key: &str| source[key].as_str().map(str::to_owned);
+    let written = source.as_str().filter(|it| it.contains("://") || it.starts_with("git@"));
+    let url = written.map(str::to_owned).or_else(|| text("url")).or_else(|| text("repo"))?;
+    let url = if url.contains(':') || url.starts_with(['/', '.']) { url } else { format!("https://github.com/{url}") };
+    Some(RemotePlugin { name: name.to_owned(), url, path: text("path"), version: text("sha").or_else(|| text("ref")) })
 }
 
 /// The skill folders of the plugins that lie within the marketplace's own folder.
@@ -34,6 +53,10 @@ pub(crate) fn marketplace_skill_folders(file: &Path) -> Result<MarketplaceSkills
     let mut found = MarketplaceSkills::default();
     for entry in entries {
         let name = entry["name"].as_str().unwrap_or("unnamed");
+        if let Some(remote) = remote_plugin(name, &entry["source"]) {
+            found.remote.push(remote);
+            continue;
+        }
         let mut faults = Vec::new();
         match local_source(base, plugin_root, &entry["source"]) {
             Ok(plugin) => {
@@ -58,21 +81,12 @@ pub(crate) fn marketplace_skill_folders(file: &Path) -> Result<MarketplaceSkills
 }
 
 fn local_source(base: &Path, plugin_root: Option<&str>, source: &Value) -> Result<PathBuf, String> {
-    let part = |key: &str, words: &str| source[key].as_str().map(|it| format!(", {words} `{it}`")).unwrap_or_default();
-    let remote = |address: &str| {
-        let (folder, version) = (part("path", "in the folder"), part("ref", "on"));
-        format!("It lives elsewhere, at {address}{folder}{version}. Install it from there.")
-    };
-    let written = match source {
-        Value::String(address) if address.contains("://") || address.starts_with("git@") => {
-            return Err(remote(address));
+    let written = source.as_str().ok_or_else(|| match source["package"].as_str() {
+        Some(package) => {
+            format!("It is the package {package}, and only folders and git repositories can be installed.")
         }
-        Value::String(path) => path,
-        _ => {
-            let address = ["url", "repo", "package"].into_iter().find_map(|key| source[key].as_str());
-            return Err(address.map_or_else(|| "It has no `source`.".to_owned(), remote));
-        }
-    };
+        None => "It has no `source`.".to_owned(),
+    })?;
     // Marketplaces that set `pluginRoot` differ on whether their sources repeat it.
     let beneath_root = plugin_root.map(|root| Path::new(root).join(written)).filter(|path| base.join(path).is_dir());
     let relative = beneath_root.unwrap_or_else(|| written.into());

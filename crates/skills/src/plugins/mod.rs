@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use skilldock_protocol::SkillLocation;
 
-pub(crate) use self::marketplace::marketplace_skill_folders;
+pub(crate) use self::json::read as read_json;
 use self::marketplace::{MANIFEST_FOLDER, manifest_file, skill_folders};
+pub(crate) use self::marketplace::{RemotePlugin, marketplace_skill_folders};
 use crate::finding::{Finding, FindingKind};
 use crate::sources::{Root, Search, tidy};
 

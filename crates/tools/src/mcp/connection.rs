@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResult, ClientCapabilities, ClientConfig, Implementation, JsonObject,
-    ProtocolVersion, Tool,
+    CallToolRequestParams, CallToolResult, ClientCapabilities, ClientConfig, GetPromptRequestParams, GetPromptResult,
+    Implementation, JsonObject, Prompt, ProtocolVersion, Tool,
 };
 use rmcp::service::{
     ClientInitializeError, ClientLifecycleMode, ClientServiceExt, NotificationContext, RoleClient, RunningService,
@@ -15,13 +15,15 @@ use rmcp::service::{
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ClientHandler, Peer, ServiceError};
 use skilldock_base::process::Process;
+use skilldock_config::McpServerConfig;
 use tokio::time::timeout;
 
 use super::failure::{Secrets, explain_request, explain_start};
 use super::launch::Launch;
 use super::transport::ClientTransport;
 
-const CALL_LIMIT: Duration = Duration::from_secs(300);
+const DEFAULT_CALL_SECONDS: u32 = 300;
+const MAX_INSTRUCTION_BYTES: usize = 4096;
 const RELIST_LIMIT: Duration = Duration::from_secs(3);
 
 pub(super) type Service = RunningService<RoleClient, Client>;
@@ -45,6 +47,9 @@ impl ClientHandler for Client {
 
 pub(super) struct Connection {
     pub secrets: Secrets,
+    pub config: McpServerConfig,
+    /// Why the last request failed, if it did.
+    pub last_error: Mutex<Option<String>>,
     peer: Peer<RoleClient>,
     client: Client,
     tools: Mutex<Arc<[Tool]>>,
@@ -56,6 +61,7 @@ impl Connection {
     /// A command's process is left in `process`, also on failure.
     pub async fn open(
         launch: &Launch,
+        config: McpServerConfig,
         secrets: &Secrets,
         process: &mut Option<Process>,
     ) -> Result<(Self, Service), String> {
@@ -73,6 +79,8 @@ impl Connection {
         };
         let connection = Self {
             secrets: secrets.clone(),
+            config,
+            last_error: Mutex::default(),
             peer: service.peer().clone(),
             client: service.service().clone(),
             tools: Mutex::new(tools.into()),
@@ -91,26 +99,57 @@ impl Connection {
             // In a task, so that a stopped turn does not lose the change.
             let _ = tokio::spawn(self.clone().list_again()).await;
         }
+        self.known_tools()
+    }
+
+    pub fn known_tools(&self) -> Arc<[Tool]> {
         self.tools.lock().clone()
     }
 
-    async fn list_again(self: Arc<Self>) {
-        match timeout(RELIST_LIMIT, self.peer.list_all_tools()).await {
-            Ok(Ok(tools)) => *self.tools.lock() = tools.into(),
-            _ => self.client.tools_changed.store(true, Ordering::Relaxed),
+    /// Whether the server answered.
+    pub async fn list_again(self: Arc<Self>) -> bool {
+        let listed = timeout(RELIST_LIMIT, self.peer.list_all_tools()).await.ok().and_then(Result::ok);
+        self.client.tools_changed.fetch_or(listed.is_none(), Ordering::Relaxed);
+        listed.map(|tools| (*self.tools.lock(), *self.last_error.lock()) = (tools.into(), None)).is_some()
+    }
+
+    /// What the server says about using its tools.
+    pub fn instructions(&self) -> Option<String> {
+        let text = self.peer.peer_info()?.instructions.clone().filter(|text| !text.trim().is_empty())?;
+        Some(text[..text.floor_char_boundary(MAX_INSTRUCTION_BYTES)].trim().to_owned())
+    }
+
+    /// None if it has none, or does not say soon.
+    pub async fn prompts(&self) -> Vec<Prompt> {
+        if self.peer.peer_info().is_some_and(|info| info.capabilities.prompts.is_none()) {
+            return Vec::new();
         }
+        timeout(RELIST_LIMIT, self.peer.list_all_prompts()).await.ok().and_then(Result::ok).unwrap_or_default()
+    }
+
+    pub async fn prompt(&self, name: &str, arguments: JsonObject) -> Result<GetPromptResult, String> {
+        self.answer(self.peer.get_prompt(GetPromptRequestParams::new(name).with_arguments(arguments))).await
     }
 
     /// Dropping the future tells the server that the call is cancelled.
     pub async fn call(&self, tool: &str, arguments: JsonObject) -> Result<CallToolResult, String> {
         let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
-        let too_slow = |_| format!("it did not answer within {} seconds", CALL_LIMIT.as_secs());
-        timeout(CALL_LIMIT, self.peer.call_tool(request)).await.map_err(too_slow)?.map_err(|error| {
-            if matches!(error, ServiceError::TransportSend(_) | ServiceError::TransportClosed) {
-                self.send_failed.store(true, Ordering::Relaxed);
-            }
-            self.secrets.brief(&explain_request(&error))
-        })
+        self.answer(self.peer.call_tool(request)).await
+    }
+
+    async fn answer<T>(&self, request: impl Future<Output = Result<T, ServiceError>>) -> Result<T, String> {
+        let seconds = self.config.timeout_seconds.map_or(DEFAULT_CALL_SECONDS, Into::into);
+        let answer = match timeout(Duration::from_secs(seconds.into()), request).await {
+            Err(_) => Err(format!("it did not answer within {seconds} seconds")),
+            Ok(answer) => answer.map_err(|error| {
+                if matches!(error, ServiceError::TransportSend(_) | ServiceError::TransportClosed) {
+                    self.send_failed.store(true, Ordering::Relaxed);
+                }
+                self.secrets.brief(&explain_request(&error))
+            }),
+        };
+        *self.last_error.lock() = answer.as_ref().err().cloned();
+        answer
     }
 }
 
@@ -126,7 +165,7 @@ async fn greet(
             *process = Some(started);
             ClientTransport::Pipes(Box::new(AsyncRwTransport::new(output, input)))
         }
-        Launch::Address(address) => ClientTransport::Http(Box::new(address.transport()?)),
+        Launch::Address(address) => address.transport().await?,
     };
     Ok(Client::default().serve_with_lifecycle(transport, mode).await)
 }

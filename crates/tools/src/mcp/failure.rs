@@ -18,6 +18,7 @@ use super::transport::TransportError;
 /// Shorter values, such as `true`, are no keys, and hiding them would garble messages.
 const MIN_SECRET_BYTES: usize = 6;
 const MAX_BRIEF_BYTES: usize = 500;
+pub(super) const NO_ACCESS: &str = "it refused access; sign in to it in Settings, or check the key in its `headers`";
 const CLOSED: &str = "it closed the connection";
 const NOT_MCP: &str = "its answer was not one that MCP allows";
 
@@ -28,6 +29,7 @@ pub(super) struct Secrets(Arc<[String]>);
 impl Secrets {
     pub fn of(config: &McpServerConfig) -> Self {
         let given = config.headers.values().chain(config.env.values()).filter_map(|text| expand(text).ok());
+        let given = given.chain(config.secret_files().filter_map(|file| expand(&format!("${{file:{file}}}")).ok()));
         let mut values = Vec::new();
         for value in given.chain(config.secret_variables().filter_map(|name| std::env::var(name).ok())) {
             // Also the token alone of `Bearer TOKEN`.
@@ -81,9 +83,7 @@ fn explain_transport(error: &DynamicTransportError) -> String {
     };
     match error {
         StreamableHttpError::Io(_) => CLOSED.to_owned(),
-        StreamableHttpError::AuthRequired(_) | StreamableHttpError::InsufficientScope(_) => {
-            "it refused access; check the key in its `headers`".to_owned()
-        }
+        StreamableHttpError::AuthRequired(_) | StreamableHttpError::InsufficientScope(_) => NO_ACCESS.to_owned(),
         // The outer error quotes the address, which may hold a key.
         StreamableHttpError::Client(error) => match error.source() {
             Some(cause) => format!("it could not be reached: {}", root_cause(cause)),
@@ -91,6 +91,7 @@ fn explain_transport(error: &DynamicTransportError) -> String {
         },
         // The body follows the status, and may quote the request.
         StreamableHttpError::UnexpectedServerResponse(message) => match message.split(':').next() {
+            Some(status) if status.starts_with("HTTP 401") => NO_ACCESS.to_owned(),
             Some(status) if status.starts_with("HTTP 3") => format!("it answered {status}; redirects are not followed"),
             Some(status) if status.starts_with("HTTP ") => format!("it answered {status}"),
             _ => NOT_MCP.to_owned(),

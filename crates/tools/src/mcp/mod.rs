@@ -4,24 +4,38 @@ mod connection;
 mod failure;
 mod launch;
 mod names;
+mod oauth;
+mod prompts;
 mod schema;
 mod server;
+mod status;
 mod tools;
 mod transport;
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use futures::future::join_all;
 use parking_lot::Mutex;
 use skilldock_config::McpServerConfig;
 
+use self::connection::Connection;
+use self::launch::Launch;
+use self::oauth::SignIns;
 use self::server::Server;
 pub use self::tools::McpTools;
 use crate::ToolPolicy;
 
+/// The config's entries, by name.
+type Configs = BTreeMap<String, McpServerConfig>;
+
 /// The servers that turns have needed so far. All chats share them.
 #[derive(Default)]
-pub struct McpServers(Mutex<Running>);
+pub struct McpServers {
+    running: Mutex<Running>,
+    sign_ins: SignIns,
+}
 
 #[derive(Default)]
 struct Running {
@@ -31,45 +45,63 @@ struct Running {
 }
 
 impl McpServers {
-    /// The tools that `policy` allows, and a notice for each server that could give none.
+    /// `tokens_dir` keeps what signing in to a server gives.
+    pub fn new(tokens_dir: PathBuf) -> Self {
+        Self { running: Mutex::default(), sign_ins: SignIns::new(tokens_dir) }
+    }
+
+    /// The tools that `policy` allows of the servers that are not `off`, and a notice for each that could give none.
     pub async fn tools(
         &self,
-        configs: &BTreeMap<String, McpServerConfig>,
+        configs: &Configs,
+        off: &[String],
         policy: &ToolPolicy,
         secret_variables: &[String],
     ) -> (McpTools, Vec<String>) {
-        let (mut needed, mut waits) = (Vec::new(), Vec::new());
-        {
-            let Running { servers, is_shut_down } = &mut *self.0.lock();
-            servers.retain(|name, server| configs.get(name) == Some(&server.config));
-            for (name, config) in configs {
-                if *is_shut_down || config.disabled || !names::may_offer_tools(policy, name) {
-                    continue;
-                }
-                let server = match servers.remove(name) {
-                    Some(server) => server.revived(secret_variables),
-                    None => Server::start(config.clone(), secret_variables),
-                };
-                needed.push(name);
-                waits.push(server.status().tools());
-                servers.insert(name.clone(), server);
-            }
-        }
+        let is_needed = |name: &String| !off.contains(name) && names::may_offer_tools(policy, name);
         let (mut tools, mut notices) = (McpTools::default(), Vec::new());
-        for (name, outcome) in needed.into_iter().zip(join_all(waits).await) {
+        for (name, outcome) in self.connect(configs, &is_needed, secret_variables).await {
             match outcome {
-                Ok((listed, connection)) => tools.add(name, &listed, &connection, policy),
+                Ok(connection) => tools.add(&name, &connection.tools().await, &connection, policy),
                 Err(reason) => {
-                    notices.push(format!("This turn ran without the MCP server `{name}`: {}", sentence(&reason)));
+                    notices.push(format!("This turn ran without the MCP server `{name}`: {}", sentence(&reason)))
                 }
             }
         }
         (tools, notices)
     }
 
+    /// Starts the servers that are needed and not running, and waits a while for them.
+    async fn connect(
+        &self,
+        configs: &Configs,
+        is_needed: &(dyn Fn(&String) -> bool + Sync),
+        secret_variables: &[String],
+    ) -> Vec<(String, Result<Arc<Connection>, String>)> {
+        let (mut needed, mut waits) = (Vec::new(), Vec::new());
+        {
+            let Running { servers, is_shut_down } = &mut *self.running.lock();
+            servers.retain(|name, server| configs.get(name) == Some(&server.config));
+            for (name, config) in
+                configs.iter().filter(|(name, config)| !*is_shut_down && !config.disabled && is_needed(name))
+            {
+                let launch = || Launch::new(config, secret_variables, self.sign_ins.folder());
+                let server = match servers.remove(name) {
+                    Some(server) => server.revived(launch),
+                    None => Server::start(config.clone(), launch()),
+                };
+                needed.push(name.clone());
+                waits.push(server.status().connection());
+                servers.insert(name.clone(), server);
+            }
+        }
+        needed.into_iter().zip(join_all(waits).await).collect()
+    }
+
     /// Stops every server, and starts no more.
     pub async fn shut_down(&self) {
-        let running = std::mem::replace(&mut *self.0.lock(), Running { is_shut_down: true, ..Running::default() });
+        let running =
+            std::mem::replace(&mut *self.running.lock(), Running { is_shut_down: true, ..Running::default() });
         join_all(running.servers.into_values().map(Server::stop)).await;
     }
 }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use rmcp::model::Tool;
 use skilldock_base::process::Process;
 use skilldock_config::McpServerConfig;
 use tokio::sync::{oneshot, watch};
@@ -37,27 +36,27 @@ pub(super) struct Status {
 }
 
 #[derive(Clone)]
-enum State {
+pub(super) enum State {
     Starting,
     Ready(Arc<Connection>),
     Failed { reason: String, at: Instant },
 }
 
 impl Server {
-    pub fn start(config: McpServerConfig, secret_variables: &[String]) -> Self {
+    pub fn start(config: McpServerConfig, launch: Result<Launch, String>) -> Self {
         let (state, states) = watch::channel(State::Starting);
         let (keep_running, stop) = oneshot::channel();
-        let task = tokio::spawn(run(Launch::new(&config, secret_variables), Secrets::of(&config), state, stop));
+        let task = tokio::spawn(run(launch, config.clone(), state, stop));
         Self { config, status: Status { state: states, wait_until: Instant::now() + FIRST_WAIT }, keep_running, task }
     }
 
     /// Itself or, if it has died or failed long enough ago, a new start.
-    pub fn revived(self, secret_variables: &[String]) -> Self {
+    pub fn revived(self, launch: impl FnOnce() -> Result<Launch, String>) -> Self {
         let state = self.status.state.borrow().clone();
         match state {
-            State::Ready(connection) if connection.is_lost() => Self::start(self.config, secret_variables),
+            State::Ready(connection) if connection.is_lost() => Self::start(self.config, launch()),
             State::Failed { at, .. } if at.elapsed() >= FAILURE_MEMORY => {
-                let mut server = Self::start(self.config, secret_variables);
+                let mut server = Self::start(self.config, launch());
                 server.status.wait_until = Instant::now() + WAIT_AFTER_FAILURE;
                 server
             }
@@ -76,12 +75,15 @@ impl Server {
 }
 
 impl Status {
-    /// The server's tools and the way to call them, or why there are none.
-    pub async fn tools(mut self) -> Result<(Arc<[Tool]>, Arc<Connection>), String> {
+    pub fn now(&self) -> State {
+        self.state.borrow().clone()
+    }
+
+    /// The way to call the server, or why there is none.
+    pub async fn connection(mut self) -> Result<Arc<Connection>, String> {
         let _ = timeout_at(self.wait_until, self.state.wait_for(|state| !matches!(state, State::Starting))).await;
-        let state = self.state.borrow().clone();
-        match state {
-            State::Ready(connection) => Ok((connection.tools().await, connection)),
+        match self.now() {
+            State::Ready(connection) => Ok(connection),
             State::Failed { reason, .. } => Err(reason),
             State::Starting => Err("it is still starting".to_owned()),
         }
@@ -90,12 +92,12 @@ impl Status {
 
 async fn run(
     launch: Result<Launch, String>,
-    secrets: Secrets,
+    config: McpServerConfig,
     state: watch::Sender<State>,
     mut stop: oneshot::Receiver<()>,
 ) {
-    let mut process: Option<Process> = None;
-    let opening = timeout(START_LIMIT, async { Connection::open(&launch?, &secrets, &mut process).await });
+    let (secrets, mut process) = (Secrets::of(&config), None::<Process>);
+    let opening = timeout(START_LIMIT, async { Connection::open(&launch?, config, &secrets, &mut process).await });
     let too_slow = |_| Err(format!("it did not answer within {} seconds", START_LIMIT.as_secs()));
     let opened = tokio::select! {
         opened = opening => opened.unwrap_or_else(too_slow),

@@ -23,7 +23,11 @@ const MAX_DESCRIPTION_BYTES: usize = 16 * 1024;
 
 /// Ordered by name, so that the prompt stays the same from turn to turn.
 #[derive(Default)]
-pub struct McpTools(BTreeMap<String, McpTool>);
+pub struct McpTools {
+    tools: BTreeMap<String, McpTool>,
+    /// A section of the prompt for each server that has instructions and offers a tool.
+    pub(crate) instructions: Vec<String>,
+}
 
 struct McpTool {
     server: String,
@@ -34,26 +38,31 @@ struct McpTool {
 impl McpTools {
     pub(super) fn add(&mut self, server: &str, listed: &[Tool], connection: &Arc<Connection>, policy: &ToolPolicy) {
         let by_name: BTreeMap<&str, &Tool> = listed.iter().map(|tool| (&*tool.name, tool)).collect();
-        for tool in by_name.into_values() {
-            if let Some(name) = offered_name(policy, server, &tool.name, |name| self.0.contains_key(name)) {
+        let before = self.tools.len();
+        for tool in by_name.into_values().filter(|tool| connection.config.offers(&tool.name)) {
+            if let Some(name) = offered_name(policy, server, &tool.name, |name| self.tools.contains_key(name)) {
                 let offered = McpTool { server: server.to_owned(), tool: tool.clone(), connection: connection.clone() };
-                self.0.insert(name, offered);
+                self.tools.insert(name, offered);
             }
+        }
+        if let Some(text) = connection.instructions().filter(|_| self.tools.len() > before) {
+            let (server, text) = (Value::from(server), Value::from(text));
+            self.instructions.push(format!("The MCP server {server} says this about its own tools: {text}"));
         }
     }
 
     pub fn specs(&self) -> Vec<ToolSpec> {
-        self.0.iter().map(|(name, offered)| spec(name, &offered.tool)).collect()
+        self.tools.iter().map(|(name, offered)| spec(name, &offered.tool)).collect()
     }
 
     /// The server's name in the config, and the tool's name at the server.
     pub fn origin(&self, name: &str) -> Option<(String, String)> {
-        self.0.get(name).map(|offered| (offered.server.clone(), offered.tool.name.to_string()))
+        self.tools.get(name).map(|offered| (offered.server.clone(), offered.tool.name.to_string()))
     }
 
     pub async fn call(&self, name: &str, arguments: &Value) -> ToolOutput {
         let output = |ok, text| ToolOutput { ok, text: cut(text, MAX_RESULT_BYTES), ..ToolOutput::default() };
-        let Some(McpTool { server, tool, connection }) = self.0.get(name) else {
+        let Some(McpTool { server, tool, connection }) = self.tools.get(name) else {
             return output(false, format!("There is no tool named `{name}`."));
         };
         match connection.call(&tool.name, arguments.as_object().cloned().unwrap_or_default()).await {
@@ -83,7 +92,7 @@ fn text_of(result: CallToolResult, images: &mut Vec<Vec<u8>>) -> String {
     if text.trim().is_empty() { "[The tool gave no output.]".to_owned() } else { text }
 }
 
-fn block_text(block: ContentBlock, images: &mut Vec<Vec<u8>>) -> String {
+pub(super) fn block_text(block: ContentBlock, images: &mut Vec<Vec<u8>>) -> String {
     let left_out = |what: &str| format!("[Left out, as it is not text: {what}]");
     match block {
         ContentBlock::Text(content) => content.text,

@@ -1,8 +1,9 @@
-//! The client's two transports as one type, so that rmcp's large generic client is compiled once.
+//! The client's transports as one type, so that rmcp's large generic client is compiled once.
 
 use futures::{FutureExt, TryFutureExt};
 use rmcp::service::{RoleClient, RxJsonRpcMessage, TxJsonRpcMessage};
 use rmcp::transport::async_rw::AsyncRwTransport;
+use rmcp::transport::auth::AuthClient;
 use rmcp::transport::streamable_http_client::StreamableHttpError;
 use rmcp::transport::{StreamableHttpClientTransport, Transport};
 use tokio::process::{ChildStdin, ChildStdout};
@@ -12,6 +13,7 @@ pub(super) type TransportError = StreamableHttpError<reqwest::Error>;
 pub(super) enum ClientTransport {
     Pipes(Box<AsyncRwTransport<RoleClient, ChildStdout, ChildStdin>>),
     Http(Box<StreamableHttpClientTransport<reqwest::Client>>),
+    SignedIn(Box<StreamableHttpClientTransport<AuthClient<reqwest::Client>>>),
 }
 
 impl Transport<RoleClient> for ClientTransport {
@@ -24,6 +26,7 @@ impl Transport<RoleClient> for ClientTransport {
         match self {
             Self::Pipes(pipes) => pipes.send(message).map_err(TransportError::Io).boxed(),
             Self::Http(http) => http.send(message).boxed(),
+            Self::SignedIn(http) => http.send(message).boxed(),
         }
     }
 
@@ -31,6 +34,7 @@ impl Transport<RoleClient> for ClientTransport {
         match self {
             Self::Pipes(pipes) => pipes.receive().await,
             Self::Http(http) => http.receive().await,
+            Self::SignedIn(http) => http.receive().await,
         }
     }
 
@@ -38,6 +42,7 @@ impl Transport<RoleClient> for ClientTransport {
         match self {
             Self::Pipes(pipes) => pipes.close().await.map_err(TransportError::Io),
             Self::Http(http) => http.close().await,
+            Self::SignedIn(http) => http.close().await,
         }
     }
 }

@@ -11,6 +11,7 @@ use skilldock_agent::{ListedSkill, PLUGIN_VARIABLE, SKILL_VARIABLE, TurnSkill};
 use skilldock_base::permissions::real_path;
 use skilldock_base::project::is_broad;
 use skilldock_protocol::{Skill, skill_label};
+use skilldock_skills::install::PLUGIN_FILES;
 use skilldock_skills::{Library, Missing, ReadError, Subagent, read_skill, split_frontmatter};
 
 /// A skill lies at most this far beneath the folder of its plugin.
@@ -35,6 +36,8 @@ pub fn load_skill(library: &Library, skill: &Skill) -> Result<TurnSkill, ReadErr
         .plugin_folder(&path)
         .or_else(|| marked().filter(|it| !skill.untrusted && !is_broad(it)))
         .map(Path::to_owned);
+    let plugin_folder =
+        Some(path.with_file_name(PLUGIN_FILES)).filter(|it| it.is_dir() && !it.is_symlink()).or(plugin_folder);
     let (id, description) = (skill.id.clone(), file.description);
     Ok(TurnSkill { id, description, path, plugin_folder, text: file.text, digest: file.digest, inline: false })
 }

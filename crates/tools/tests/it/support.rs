@@ -131,7 +131,7 @@ impl Project {
     /// The tools of a new turn, and its notices.
     pub async fn tools(&self) -> (SessionTools, Vec<String>) {
         let configs = serde_json::from_value(self.mcp_config.clone()).unwrap();
-        let (mcp, notices) = self.mcp_servers.tools(&configs, &self.policy, &[]).await;
+        let (mcp, notices) = self.mcp_servers.tools(&configs, &[], &self.policy, &[]).await;
         let skill = TurnSkill {
             id: "notes".into(),
             description: "Keeps notes.".into(),

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use skilldock_protocol::{InputItem, Skill};
+use skilldock_protocol::{InputItem, McpPrompt, Skill};
 
 use super::items::{is_amount, is_invocable, skill_item};
 use crate::picker::Marked;
@@ -35,6 +35,24 @@ fn label(text: &str, term: &mut Option<Term>) -> Marked {
         term.mark_name(text, &mut ranges);
     }
     Marked::new(text, ranges)
+}
+
+/// The prompts whose name holds `query`.
+pub fn suggest_prompts(prompts: &[McpPrompt], query: &str) -> Vec<Suggestion> {
+    let (mut term, query) = (term(query), query.to_lowercase());
+    let suggestion = |McpPrompt { name, about }: &McpPrompt| Suggestion {
+        name: name.clone(),
+        item: InputItem::File { name: name.clone(), text: None, path: None, digest: None },
+        label: label(name, &mut term),
+        detail: about.clone(),
+        tokens: None,
+    };
+    prompts
+        .iter()
+        .filter(|prompt| prompt.name.to_lowercase().contains(&query))
+        .take(MAX_SUGGESTIONS)
+        .map(suggestion)
+        .collect()
 }
 
 /// The skills whose id fits `query`, the best first. Descriptions do not count: any `$word` would find one.

@@ -8,16 +8,13 @@ use skilldock_protocol::{
 };
 use skilldock_skills::install::{
     Action, Address, Candidate, Destination, InstallError, Inventory, Plan, Refusal, Scope, Source, SourceOptions,
-    SourceSkills, Step, Version,
+    SourceSkills, Step, Version, is_script,
 };
 use skilldock_skills::validate::check_path;
 use skilldock_skills::{Environment, Filter, Sources};
 use skilldock_skills::{read_skill, unmet_needs};
 
 use super::{refused, version_of};
-
-const SCRIPT_EXTENSIONS: [&str; 17] =
-    ["sh", "bash", "zsh", "fish", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "lua", "ps1", "bat", "cmd", "r"];
 
 /// A source that has been fetched.
 pub struct Opened {
@@ -28,7 +25,13 @@ pub struct Opened {
 
 impl Opened {
     /// `folders` are offered as destinations, before the standard ones for `project`.
-    pub fn new(address: &str, branch: &str, project: &Path, folders: &[PathBuf]) -> Result<Self, ApiError> {
+    pub fn new(
+        address: &str,
+        branch: &str,
+        plugin: Option<String>,
+        project: &Path,
+        folders: &[PathBuf],
+    ) -> Result<Self, ApiError> {
         let environment = Environment::from_process();
         let standard = Destination::standard(&environment, project);
         let scopes: Vec<Scope> = standard.iter().filter_map(|destination| destination.scope).collect();
@@ -37,13 +40,14 @@ impl Opened {
         let in_home =
             Path::new(address).strip_prefix("~").ok().zip(environment.home).map(|(rest, home)| home.join(rest));
         let text = in_home.unwrap_or_else(|| PathBuf::from(address));
-        let address = Address::parse(&text.to_string_lossy()).map_err(unusable)?;
+        let address = Address::typed(&text.to_string_lossy()).map_err(unusable)?;
         if !address.is_remote() && !text.is_absolute() {
-            return Err(invalid("Give a git URL, such as https://github.com/owner/name, or a folder's full path."));
+            return Err(invalid("Give owner/name on GitHub, a git URL, or the full path of a folder or an archive."));
         }
         let options = SourceOptions { branch: (!branch.is_empty()).then(|| branch.to_owned()), ..Default::default() };
         let source = Source::open(&address, &options).map_err(unusable)?;
-        let offer = SourceSkills::new(&source, Filter::default()).map_err(unusable)?;
+        let offer =
+            SourceSkills::with_plugins(&source, Filter::default(), plugin.as_slice(), &options).map_err(unusable)?;
         Ok(Self { source, offer, destinations })
     }
 
@@ -55,6 +59,7 @@ impl Opened {
             version: version_of(&self.source.origin),
             skills: self.offer.candidates.iter().map(offered).collect(),
             skipped: errors.map(|problem| format!("{}: {}", problem.path.display(), problem.finding.message)).collect(),
+            unfetched: self.offer.unfetched.clone(),
             destinations: self.destinations.iter().map(place).collect(),
         }
     }
@@ -81,12 +86,19 @@ impl Preview {
         let (mut shown, mut inventories) = (BTreeMap::new(), BTreeMap::new());
         for step in preview.plan()?.steps {
             let id = &step.candidate.skill.id;
-            let blank = || PreviewedSkill { id: id.clone(), files: Vec::new(), needs: Vec::new(), steps: Vec::new() };
+            let blank = || PreviewedSkill {
+                id: id.clone(),
+                files: Vec::new(),
+                needs: Vec::new(),
+                facts: Vec::new(),
+                steps: Vec::new(),
+            };
             let skill = shown.entry(id.clone()).or_insert_with(blank);
             if let Some(inventory) = step.inventory().filter(|_| skill.steps.is_empty()) {
                 skill.files = files(&inventory).map_err(refused)?;
                 let text = read_skill(step.candidate.skill.skill_path.as_ref()).map(|it| it.text).unwrap_or_default();
                 skill.needs = unmet_needs(&text, skill.files.iter().map(|file| file.name.as_str()), mcp_servers);
+                skill.facts = inventory.facts();
                 inventories.insert(id.clone(), inventory);
             }
             skill.steps.push(outcome(&step));
@@ -163,9 +175,7 @@ fn files(inventory: &Inventory) -> Result<Vec<PreviewedFile>, Refusal> {
             Version::File { bytes, .. } => (bytes, None),
             Version::Link(target) => (Vec::new(), Some(target)),
         };
-        let extension = Path::new(name).extension().unwrap_or_default();
-        let script =
-            bytes.starts_with(b"#!") || SCRIPT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
+        let script = is_script(name, &bytes);
         PreviewedFile { name: name.to_owned(), bytes: bytes.len() as u64, link, script, executable }
     };
     inventory.names().filter_map(|name| Some(inventory.read(name)?.map(|version| describe(name, version)))).collect()

@@ -1,9 +1,13 @@
+use std::collections::HashSet;
 use std::path::Path;
 
 use skilldock_protocol::{
-    ApiError, ErrorCode, FileChange, FileDiff, LocalEdit, SkillLocation, SkillOrigin, UpdateCheck,
+    ApiError, ErrorCode, FileChange, FileDiff, LocalEdit, Skill, SkillLocation, SkillOrigin, SkillUpdate, UpdateCheck,
+    UpdateStatus,
 };
-use skilldock_skills::install::{Change, Edit, Installed, SourceOptions, Update, Updater, Version};
+use skilldock_skills::install::{
+    Change, Conflicts, Edit, Installed, SourceOptions, Update, Updater, Version, delete_folder,
+};
 use skilldock_skills::{Library, MAX_FILE_BYTES};
 
 use super::{refused, version_of};
@@ -26,14 +30,69 @@ pub fn origin(library: &Library, key: &str) -> Result<Option<SkillOrigin>, ApiEr
 pub fn check(library: &Library, key: &str) -> Result<(UpdateCheck, Update), ApiError> {
     let mut updater = Updater::new(SourceOptions::default().time_limit);
     let update = updater.check(require(library, key)?).map_err(refused)?;
-    let overwritten = update.changes.iter().filter(|change| change.overwrites_edit).map(|change| change.name.clone());
-    let (files, overwritten) = (update.changes.iter().map(file_diff).collect(), overwritten.collect());
-    Ok((UpdateCheck { status: update.status.clone(), ticket: None, files, overwritten }, update))
+    Ok((described(&update), update))
 }
 
-/// Applies an update that was checked. Local edits refuse it, unless they may be overwritten.
-pub fn apply(update: &Update, overwrite_edits: bool) -> Result<(), ApiError> {
-    update.apply(overwrite_edits).map_err(refused)
+/// Fetches each source once. Gives what there is to say, how many skills were checked, and the plain updates.
+pub fn check_all(library: &Library) -> (Vec<SkillUpdate>, usize, Vec<Update>) {
+    let mut updater = Updater::new(SourceOptions::default().time_limit);
+    let (mut shown, mut plain, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    for (skill, folder) in own_skills(library) {
+        let Ok(Some(installed)) = Installed::read_or_adopt(folder) else { continue };
+        if !seen.insert(folder.canonicalize().unwrap_or_default()) {
+            continue;
+        }
+        let check = updater.check(installed).map_err(|refusal| refusal.to_string()).map(|update| {
+            let check = described(&update);
+            plain.extend(check.is_plain().then_some(update));
+            check
+        });
+        if !check
+            .as_ref()
+            .is_ok_and(|check| matches!(check.status, UpdateStatus::UpToDate | UpdateStatus::EditedLocally))
+        {
+            shown.push(SkillUpdate { id: skill.id.clone(), key: skill.key.clone(), check });
+        }
+    }
+    (shown, seen.len(), plain)
+}
+
+fn described(update: &Update) -> UpdateCheck {
+    let conflicts = || update.changes.iter().filter(|change| change.overwrites_edit);
+    UpdateCheck {
+        status: update.status.clone(),
+        ticket: None,
+        files: update.changes.iter().map(file_diff).collect(),
+        overwritten: conflicts().map(|change| change.name.clone()).collect(),
+        can_mark: conflicts().all(|change| change.marked.is_some()),
+        facts: update.facts(),
+        breaks: update.breaks.clone(),
+    }
+}
+
+/// Applies an update that was checked.
+pub fn apply(update: &Update, conflicts: Conflicts) -> Result<(), ApiError> {
+    update.apply(conflicts).map_err(refused)
+}
+
+/// Deletes a skill that has no record, unless its folder holds more than that skill.
+pub fn delete(library: &Library, key: &str) -> Result<(), ApiError> {
+    let found = own_skills(library).find(|(skill, _)| skill.key == key);
+    let (_, folder) =
+        found.ok_or_else(|| ApiError::new(ErrorCode::NotFound, "This skill is gone, or is not yours to delete."))?;
+    let holds_more =
+        own_skills(library).any(|(other, inner)| other.key != key && inner != folder && inner.starts_with(folder));
+    if holds_more
+        || folder.join(".git").exists() && !folder.is_symlink()
+        || library.roots().iter().any(|root| Path::new(&root.path).starts_with(folder))
+    {
+        let message = format!(
+            "{} holds a repository or other skills, or is searched for skills. Delete it yourself.",
+            folder.display()
+        );
+        return Err(ApiError::new(ErrorCode::Conflict, message));
+    }
+    delete_folder(folder).map_err(refused)
 }
 
 /// Removes an installed skill, if its local edits are those in `seen`.
@@ -44,12 +103,17 @@ pub fn remove(library: &Library, key: &str, seen: &[LocalEdit]) -> Result<(), Ap
     installed.remove(&given_up).map_err(refused)
 }
 
-/// A plugin's or a starter's folder is not ours to change, whatever record it holds.
+/// With their folders, also those that do not load. A plugin's or a starter's folder is not ours to change.
+fn own_skills(library: &Library) -> impl Iterator<Item = (&Skill, &Path)> {
+    let skills = library.copies().map(|(copy, _)| &copy.skill).chain(library.unloaded());
+    let own = skills
+        .filter(|skill| !matches!(skill.location, SkillLocation::Plugin | SkillLocation::Starter) && !skill.command);
+    own.filter_map(|skill| Some((skill, Path::new(&skill.skill_path).parent()?)))
+}
+
 fn find(library: &Library, key: &str) -> Result<Option<Installed>, ApiError> {
-    let skill = library.copies().map(|(copy, _)| &copy.skill).find(|skill| skill.key == key);
-    let own = skill.filter(|skill| !matches!(skill.location, SkillLocation::Plugin | SkillLocation::Starter));
-    let folder = own.and_then(|skill| Path::new(&skill.skill_path).parent());
-    folder.map_or(Ok(None), |folder| Installed::read(folder).map_err(refused))
+    let found = own_skills(library).find(|(skill, _)| skill.key == key);
+    found.map_or(Ok(None), |(_, folder)| Installed::read_or_adopt(folder).map_err(refused))
 }
 
 fn require(library: &Library, key: &str) -> Result<Installed, ApiError> {
@@ -68,7 +132,7 @@ fn file_diff(change: &Change) -> FileDiff {
     };
     let lines = changed_lines(&change.name, bytes(&change.before), bytes(&change.after));
     let notes = [
-        change.overwrites_edit.then_some("This overwrites your edit."),
+        change.overwrites_edit.then_some("This conflicts with your edit."),
         change.after.as_ref().is_some_and(Version::is_executable).then_some("It is an executable file."),
         lines.as_ref().err().copied(),
     ];

@@ -1,11 +1,20 @@
 //! An entry of `mcpServers`, in the shape that other MCP clients read too.
 
+mod edit;
+mod entry;
+mod secrets;
+mod snippet;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+pub use self::edit::{add_mcp_servers, remove_mcp_server, switch_mcp_server};
+pub(crate) use self::entry::{read_entry, read_entry_value};
+pub use self::snippet::read_snippet;
+pub(crate) use self::snippet::servers_in;
 use crate::document::plain_spelling;
-use crate::variables::named_variables;
+use crate::variables::{named_files, named_variables};
 
 /// Often used to build a path. Keeping them from commands would break those, and protect nothing.
 const ORDINARY_VARIABLES: [&str; 10] =
@@ -28,6 +37,11 @@ pub struct McpServerConfig {
     #[serde(deserialize_with = "text_map")]
     pub headers: BTreeMap<String, String>,
     pub disabled: bool,
+    /// How long one call may take.
+    pub timeout_seconds: Option<std::num::NonZeroU32>,
+    /// None offers all of its tools.
+    pub include_tools: Option<Vec<String>>,
+    pub exclude_tools: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -40,6 +54,18 @@ pub enum McpTransport {
 }
 
 impl McpServerConfig {
+    /// Whether the entry lets this tool of the server's be offered.
+    pub fn offers(&self, tool: &str) -> bool {
+        let has = |names: &Vec<String>| names.iter().any(|name| name == tool);
+        self.include_tools.as_ref().is_none_or(has) && !has(&self.exclude_tools)
+    }
+
+    /// The files that it draws on with `${file:PATH}`.
+    pub fn secret_files(&self) -> impl Iterator<Item = &str> {
+        let texts = self.env.values().chain(self.headers.values()).chain(&self.url).chain(&self.args);
+        texts.flat_map(|text| named_files(text))
+    }
+
     /// The variables that `env`, `headers` and `url` draw on, as those are where keys go.
     pub fn secret_variables(&self) -> impl Iterator<Item = &str> {
         secrets_named_in(self.env.values().chain(self.headers.values()).chain(&self.url))
@@ -53,8 +79,8 @@ pub(crate) fn secrets_named_in<'a>(texts: impl Iterator<Item = &'a String>) -> i
 
 fn transport<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<McpTransport>, D::Error> {
     match plain_spelling(&String::deserialize(deserializer)?).as_str() {
-        "stdio" => Ok(Some(McpTransport::Stdio)),
-        "http" | "streamablehttp" => Ok(Some(McpTransport::Http)),
+        "stdio" | "local" => Ok(Some(McpTransport::Stdio)),
+        "http" | "streamablehttp" | "remote" => Ok(Some(McpTransport::Http)),
         "sse" => Ok(Some(McpTransport::Sse)),
         _ => Err(serde::de::Error::custom("expected `stdio` or `http`")),
     }

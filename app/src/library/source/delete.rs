@@ -1,0 +1,36 @@
+//! Deleting a skill that was not installed from a source.
+
+use leptos::prelude::*;
+use skilldock_protocol::calls;
+use skilldock_viewmodel::intents::Destination;
+
+use super::LabelledAction;
+use crate::library::LibraryPage;
+use crate::state::follow_link;
+use crate::transport::call;
+use crate::ui::{ConfirmDialog, Confirmation, Icon, IconName};
+
+pub(super) fn delete_section(page: LibraryPage, key: String, folder: String) -> AnyView {
+    let (asking, work) = (RwSignal::new(None), LabelledAction::new());
+    let confirmation = Confirmation::of(asking, move |()| {
+        let (call, library) =
+            (call(calls::DeleteSkill { scope: page.scope.get_untracked(), key: key.clone() }), page.href("/library"));
+        // Not left to `then`: the page may drop this section as soon as the skill is gone.
+        work.run(
+            "Deleting…",
+            async move { call.await.map(|()| _ = follow_link(&library, Destination::Page)) },
+            |()| {},
+        );
+    });
+    let warning = format!("{folder} is deleted with all its files. It has no source to install it from again.");
+    view! {
+        <div class="source">
+            <div class="source-actions">
+                <button type="button" class="button" on:click=move |_| asking.set(Some(()))><Icon name=IconName::Trash />"Delete skill"</button>
+            </div>
+            {work.view()}
+            <ConfirmDialog confirmation title="Delete this skill?" verb="Delete">{warning.clone()}</ConfirmDialog>
+        </div>
+    }
+    .into_any()
+}

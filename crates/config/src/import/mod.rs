@@ -1,0 +1,206 @@
+//! Finds what other tools have set up, and brings it over. Their files are only read.
+
+mod rules;
+mod tools;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use skilldock_base::sha256_hex;
+use skilldock_protocol::{ImportItem, ImportKind, ImportOffer, ImportState, Ruling};
+use skilldock_skills::Environment;
+
+use crate::mcp::read_entry_value;
+use crate::{LoadedConfig, McpServerConfig, Paths, add_mcp_servers, edit_rules, load, replace_private_file};
+
+const MAX_INSTRUCTION_KILOBYTES: usize = 64;
+const EXCERPT_CHARS: usize = 160;
+
+/// What was found, and what each item would add.
+pub struct Import {
+    paths: Paths,
+    own: LoadedConfig,
+    own_instructions: String,
+    items: Vec<(ImportItem, Option<Addition>)>,
+    problems: Vec<String>,
+    /// So that what several tools have is offered once.
+    offered: HashSet<String>,
+}
+
+enum Addition {
+    Server(String, Box<McpServerConfig>),
+    Instructions(String),
+    Rule(Ruling, String),
+}
+
+impl Import {
+    /// `projects` are searched for a `.mcp.json`. The error is about our own files.
+    pub fn find(paths: &Paths, environment: &Environment, projects: &[PathBuf]) -> Result<Self, String> {
+        let mut import = Self {
+            own: load(&paths.config_file).map_err(|problem| problem.to_string())?,
+            own_instructions: paths.instructions().map_err(|problem| problem.to_string())?.unwrap_or_default(),
+            paths: paths.clone(),
+            items: Vec::new(),
+            problems: Vec::new(),
+            offered: HashSet::new(),
+        };
+        import.read_tools(environment, projects);
+        import.items.sort_by_key(|(item, _)| (item.kind, !item.state.can_be_chosen()));
+        Ok(import)
+    }
+
+    pub fn offer(&self) -> ImportOffer {
+        ImportOffer {
+            items: self.items.iter().map(|(item, _)| item.clone()).collect(),
+            problems: self.problems.clone(),
+        }
+    }
+
+    /// Brings over the items with these ids. Running it again after a failure adds nothing twice.
+    pub fn apply(self, ids: &[String]) -> Result<(), String> {
+        let wanted: HashSet<&String> = ids.iter().collect();
+        let chosen: Vec<_> = self.items.into_iter().filter(|(item, _)| wanted.contains(&item.id)).collect();
+        if chosen.len() < wanted.len() {
+            return Err("Something that was chosen has changed since it was shown. Look again.".to_owned());
+        }
+        let (mut servers, mut rules, mut texts) = (Vec::new(), Vec::new(), Vec::new());
+        for addition in
+            chosen.into_iter().filter_map(|(item, addition)| addition.filter(|_| item.state.can_be_chosen()))
+        {
+            match addition {
+                Addition::Server(name, server) => servers.push((name, *server)),
+                Addition::Rule(ruling, rule) => rules.push((ruling, rule)),
+                Addition::Instructions(text) => texts.push(text),
+            }
+        }
+        if !servers.is_empty() {
+            add_mcp_servers(&self.paths, servers).map_err(|error| error.to_string())?;
+        }
+        if !rules.is_empty() {
+            edit_rules(&self.paths.config_file, &rules, &[]).map_err(|error| error.to_string())?;
+        }
+        if !texts.is_empty() {
+            let (file, text) =
+                (self.paths.instructions_file(), format!("{}\n\n{}", self.own_instructions, texts.join("\n\n")));
+            replace_private_file(&file, &format!("{}\n", text.trim()))
+                .map_err(|error| format!("{} cannot be written: {error}", file.display()))?;
+        }
+        Ok(())
+    }
+
+    /// `content` is all that the item stands for.
+    fn add(
+        &mut self,
+        tool: &str,
+        kind: ImportKind,
+        content: &str,
+        (title, detail): (String, String),
+        state: ImportState,
+        addition: Option<Addition>,
+    ) {
+        let id = sha256_hex(format!("{kind:?}{content}").as_bytes())[..16].to_owned();
+        if self.offered.insert(id.clone()) {
+            self.items.push((ImportItem { id, tool: tool.to_owned(), kind, title, detail, state }, addition));
+        }
+    }
+
+    fn add_unusable(&mut self, tool: &str, kind: ImportKind, title: String, why: String) {
+        self.add(tool, kind, &format!("{tool}{title}{why}"), (title, why), ImportState::NoEqual, None);
+    }
+
+    /// One that the other tool has for a `project` alone would be in every chat here, so it is not ticked at first.
+    fn add_server(&mut self, tool: &str, name: &str, entry: &Value, project: Option<&Path>) {
+        let mut unusable = |why: String| self.add_unusable(tool, ImportKind::Server, name.to_owned(), why);
+        let (mut server, ignored) = match read_entry_value(entry) {
+            Ok(read) => read,
+            Err(cause) => return unusable(format!("Its entry cannot be used: {cause}.")),
+        };
+        if server.command.as_deref().is_some_and(|command| Path::new(command).ends_with("skilldock")) {
+            return unusable("It is Skilldock itself, whose chats have the skills already.".to_owned());
+        }
+        if entry.to_string().contains("${workspaceFolder") {
+            return unusable("It names the editor's open folder, while a server here serves every chat.".to_owned());
+        }
+        server.transport.take_if(|it| *it != crate::McpTransport::Sse);
+        let mut notes = vec![server.shown()];
+        if let Some(project) = project {
+            server.cwd = server.cwd.or(server.command.as_ref().map(|_| project.display().to_string()));
+            notes.push(format!("There it is for {} alone, and here it would be for every chat.", project.display()));
+        }
+        notes.extend(server.disabled.then(|| "It stays switched off.".to_owned()));
+        notes.extend((!ignored.is_empty()).then(|| format!("No equal here: {}.", ignored.join(", "))));
+
+        let own = &self.own.config.mcp_servers;
+        let is_present =
+            own.iter().any(|(own, it)| own.starts_with(name) && it.shown() == server.shown() && it.cwd == server.cwd);
+        let is_offered = |name: &String| {
+            self.items.iter().any(|(_, it)| matches!(it, Some(Addition::Server(other, _)) if other == name))
+        };
+        let mut names = (1..).map(|number| if number == 1 { name.to_owned() } else { format!("{name}-{number}") });
+        let is_free = |name: &String| {
+            is_present || !own.contains_key(name) && !self.own.skipped_servers.contains_key(name) && !is_offered(name)
+        };
+        let free = names.find(is_free).unwrap_or_default();
+        let state = match (is_present, project) {
+            (true, _) => ImportState::Present,
+            (_, Some(_)) => ImportState::Optional,
+            _ => ImportState::Suggested,
+        };
+        let content = json!([name, server]).to_string();
+        self.add(
+            tool,
+            ImportKind::Server,
+            &content,
+            (free.clone(), notes.join("\n")),
+            state,
+            Some(Addition::Server(free, Box::new(server))),
+        );
+    }
+
+    fn add_instructions(&mut self, tool: &str, file: &Path) {
+        let Some(text) =
+            self.text_of(file).map(|it| it.replace("\r\n", "\n").trim().to_owned()).filter(|it| !it.is_empty())
+        else {
+            return;
+        };
+        let title = file.display().to_string();
+        if text.len() > MAX_INSTRUCTION_KILOBYTES << 10 {
+            return self.add_unusable(
+                tool,
+                ImportKind::Instructions,
+                title,
+                format!("It is over {MAX_INSTRUCTION_KILOBYTES} KB."),
+            );
+        }
+        let line = skilldock_base::text::one_line(&text);
+        let mut detail: String = line.chars().take(EXCERPT_CHARS).collect();
+        detail.extend((detail.len() < line.len()).then_some('…'));
+        if text.lines().any(|line| line.trim_start_matches(['-', ' ']).starts_with('@')) {
+            detail.push_str("\nThe files that it names with @ do not come with it.");
+        }
+        let state = if self.own_instructions.contains(&text) { ImportState::Present } else { ImportState::Suggested };
+        self.add(
+            tool,
+            ImportKind::Instructions,
+            &text.clone(),
+            (title, detail),
+            state,
+            Some(Addition::Instructions(text)),
+        );
+    }
+
+    /// `ours` is what `theirs` comes to, or why nothing does.
+    fn add_rule(&mut self, tool: &str, ruling: Ruling, theirs: &str, ours: Result<String, &str>) {
+        let title = format!("{} {theirs}", ruling.key());
+        let rule = match ours {
+            Ok(rule) => rule,
+            Err(why) => return self.add_unusable(tool, ImportKind::Rule, title, why.to_owned()),
+        };
+        let is_present = self.own.config.permissions.all().any(|own| own == (ruling, &rule));
+        let state = if is_present { ImportState::Present } else { ImportState::Suggested };
+        let limit = if ruling == Ruling::Allow && rule.starts_with("shell(") { ", in the sandbox only" } else { "" };
+        let (content, detail) = (format!("{}{rule}", ruling.key()), format!("Here it is {rule}{limit}."));
+        self.add(tool, ImportKind::Rule, &content, (title, detail), state, Some(Addition::Rule(ruling, rule)));
+    }
+}
