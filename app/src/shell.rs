@@ -69,6 +69,7 @@ pub fn App() -> impl IntoView {
                         <Route path=path!("/library/install") view=|| LIBRARY.page(LibraryRoute::Install) ssr=SsrMode::Async />
                         <Route path=path!("/settings") view=|| SETTINGS.page(SettingsRoute::Overview) ssr=SsrMode::Async />
                         <Route path=path!("/settings/import") view=|| SETTINGS.page(SettingsRoute::Import) ssr=SsrMode::Async />
+                        <Route path=path!("/settings/chats") view=|| SETTINGS.page(SettingsRoute::Chats) ssr=SsrMode::Async />
                         <Route path=path!("/settings/new") view=|| SETTINGS.page(SettingsRoute::NewAgent) ssr=SsrMode::Async />
                         <Route path=path!("/settings/agents/:id") view=|| SETTINGS.page(SettingsRoute::EditAgent) ssr=SsrMode::Async />
                         <Route path=path!("/usage") view=|| USAGE.page(()) ssr=SsrMode::Async />

@@ -57,8 +57,8 @@ export class Listener {
   }
 
   /** Runs a turn to its end. */
-  async ask(text: string): Promise<void> {
-    this.post({ type: "text_input", text });
+  async ask(text: string, more: object = {}): Promise<void> {
+    this.post({ type: "text_input", text, ...more });
     await this.next("turn_settled");
   }
 

@@ -3,6 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { availableParallelism, cpus, totalmem, type } from "node:os";
 import { binaryPath } from "../support/binary";
+import { age } from "./age";
 import { checkpoints } from "./checkpoints";
 import { listing } from "./listing";
 import { memory } from "./memory";
@@ -21,7 +22,7 @@ const skillCounts = words.filter(isCount).map(Number);
 const names = words.map((word) => (isCount(word) ? "list" : word));
 
 const list = listing(skillCounts.length > 0 ? skillCounts : [10_000, 100_000]);
-const measures = [start, memory, selection, tokens, messages, checkpoints, list, ...pageMeasures];
+const measures = [start, memory, selection, tokens, messages, age, checkpoints, list, ...pageMeasures];
 const known = measures.map((measure) => measure.name);
 if (!names.every((name) => known.includes(name))) {
   console.error(`usage: scripts/bench [NAME | SKILLS]...

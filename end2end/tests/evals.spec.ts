@@ -71,5 +71,5 @@ test("an answer becomes a test, and the tests give a verdict", async ({ app, cha
   await button(page, "Restore this version").click();
   await expect(result).not.toContainText("The skill has changed since.");
   await page.getByRole("link", { name: "Library" }).last().click();
-  await expect(page.getByRole("listitem").filter({ hasText: "hail" })).toContainText(/Helps|Cannot tell/);
+  await expect(page.locator(".shelf-row").filter({ hasText: "hail" })).toContainText(/Helps|Cannot tell/);
 });

@@ -16,12 +16,15 @@ function setUp(app: App) {
     repository.write(`skills/pdf/${name}`, name);
   repository.write("skills/memo/SKILL.md", skill("memo", "Short."));
   repository.commitAll("Start");
+  // The npm package cannot follow a lock's `file:` address, so git is told where this one really is.
+  const url = "https://git.invalid/acme/tools.git";
+  writeFileSync(path.join(app.homeDir, ".gitconfig"), `[url "file://${repository.dir}"]\ninsteadOf = ${url}\n`);
   const env = { PATH: process.env.PATH, HOME: app.homeDir, DO_NOT_TRACK: "1", DISABLE_TELEMETRY: "1" };
   const run = (program: string, args: string[]) =>
     execFileSync(program, args, { cwd: app.workingDir, env, encoding: "utf8" });
   return {
     repository,
-    url: `file://${repository.dir}`,
+    url,
     ours: (...args: string[]) => run(binaryPath(), args),
     theirs: (...args: string[]) => run(process.execPath, [SKILLS_CLI, ...args]),
     installed: (name: string) => path.join(app.workingDir, ".agents/skills", name),

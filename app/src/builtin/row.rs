@@ -5,7 +5,7 @@ use skilldock_protocol::{BuiltinAction, BuiltinModel, BuiltinState, calls};
 
 use crate::state::AppState;
 use crate::transport::call;
-use crate::ui::{ErrorBanner, Icon, IconName, spawn_action};
+use crate::ui::{ConfirmDialog, Confirmation, ErrorBanner, Icon, IconName, spawn_action};
 
 /// In the decimal units that Hugging Face shows: `271 MB`, `3.4 GB`.
 fn bytes(count: u64) -> String {
@@ -73,6 +73,13 @@ pub fn ModelRow(first: BuiltinModel) -> impl IntoView {
         spawn_action(error, "", call(calls::ActOnBuiltin { action }), |()| {});
     });
 
+    let asking = RwSignal::new(None);
+    let confirmation = Confirmation::of(asking, move |()| run.run(RowAction::Remove.action(id.get_value())));
+    let press = move |_| match state.get_untracked() {
+        BuiltinState::Ready { downloaded: true, .. } => asking.set(Some(())),
+        _ => run.run(step.get_untracked().action(id.get_value())),
+    };
+
     let progress = Memo::new(move |_| match *state.read() {
         BuiltinState::Absent { kept_bytes: kept @ 1.. } => Some((kept, download_bytes)),
         BuiltinState::Downloading { done_bytes, total_bytes } => Some((done_bytes, total_bytes)),
@@ -100,6 +107,7 @@ pub fn ModelRow(first: BuiltinModel) -> impl IntoView {
 
     view! {
         <li>
+            <ConfirmDialog confirmation title="Remove this model?" verb="Remove">"To use it again, you would have to download it again."</ConfirmDialog>
             <div class="builtin-head">
                 <div class="builtin-name">
                     <strong>{name}</strong>
@@ -128,7 +136,7 @@ pub fn ModelRow(first: BuiltinModel) -> impl IntoView {
                     class:primary=move || is_recommended() && matches!(step.get(), RowAction::Download | RowAction::Resume)
                     aria-label=move || format!("{} {}", step.get().face().1, size.get_value())
                     disabled=move || !ready.get()
-                    on:click=move |_| run.run(step.get_untracked().action(id.get_value()))
+                    on:click=press
                 >
                     {move || view! { <Icon name=step.get().face().0 /> }}
                     <span>{move || step.get().face().1}</span>

@@ -91,7 +91,7 @@ fn run_view(chat: Chat, seq: u64, start: usize) -> AnyView {
 fn text_view(stream: StreamState, seq: u64, number: usize) -> AnyView {
     let stored = move || stream.with_turn(seq, |turn| texts(turn).nth(number).map(str::to_owned)).flatten();
     if let Some(text) = untrack(stored) {
-        return view! { <Markdown text /> }.into_any();
+        return stored_text(text);
     }
     let stored = Memo::new(move |_| stored());
     let text = Memo::new(move |_| stored.get().unwrap_or_else(|| stream.unfinished.read().text.clone()));
@@ -101,7 +101,7 @@ fn text_view(stream: StreamState, seq: u64, number: usize) -> AnyView {
 fn block_view(chat: Chat, seq: u64, index: usize, thinking_open: bool) -> Option<AnyView> {
     let block = chat.stream.with_turn_untracked(seq, |turn| turn.blocks.get(index).cloned()).flatten();
     block.map(|block| match block {
-        Block::Text { text, .. } => view! { <Markdown text /> }.into_any(),
+        Block::Text { text, .. } => stored_text(text),
         Block::Thinking { text, .. } if text.trim().is_empty() => ().into_any(),
         Block::Thinking { text, .. } => {
             view! { <Thinking text=Signal::stored(text) open=RwSignal::new(thinking_open) /> }.into_any()
@@ -148,5 +148,14 @@ fn Thinking(text: Signal<String>, open: RwSignal<bool>) -> impl IntoView {
         <Fold class="thinking" open summary="Thinking".into_any()>
             <p dir="auto">{move || text.read().trim().to_owned()}</p>
         </Fold>
+    }
+}
+
+/// The server draws every page on one thread, so it draws only the start of a huge text, and the browser the rest.
+fn stored_text(text: String) -> AnyView {
+    const DRAWN_AT_ONCE_BYTES: usize = 64 * 1024;
+    match text.len() <= DRAWN_AT_ONCE_BYTES {
+        true => view! { <Markdown text /> }.into_any(),
+        false => view! { <StreamingMarkdown text is_whole=true /> }.into_any(),
     }
 }

@@ -60,7 +60,7 @@ pub fn Composer(chat: Chat) -> impl IntoView {
         }
         if completer.takes_key(&event) {
             event.prevent_default();
-        } else if event.key() == "Enter" && !event.shift_key() {
+        } else if crate::ui::is_send_key(&event) {
             event.prevent_default();
             completer.close();
             uploads.send_when_done();

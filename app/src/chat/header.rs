@@ -18,7 +18,8 @@ use crate::ui::{Icon, IconName, ModelChoices, ModelOption, ModelPicker, PageActi
 use crate::workspace::{ApprovalsMenu, WorkingFolder};
 
 /// Each a level, its name on the wire and its label.
-const THINKING_LEVELS: [(ThinkingLevel, &str, &str); 7] = [
+/// Each level, its value and its name.
+pub const THINKING_LEVELS: [(ThinkingLevel, &str, &str); 7] = [
     (ThinkingLevel::Auto, "auto", "Auto"),
     (ThinkingLevel::Off, "off", "Off"),
     (ThinkingLevel::Low, "low", "Low"),

@@ -33,6 +33,7 @@ use crate::transport::{call_optional, first_answer};
 use crate::ui::{ImageSession, MessagePage, NotFound, PageTitle, Query, title_or_default};
 use composer::Composer;
 use header::Header;
+pub use header::THINKING_LEVELS;
 pub use tools::hidden_transcript;
 use transcript::TranscriptView;
 pub use turn::AnswerView;
@@ -74,6 +75,12 @@ fn ChatSwitcher(id: Memo<String>, first_id: String, first: Loaded) -> impl IntoV
         }
         id
     });
+    let reconnecting = AppState::current().reconnecting;
+    Effect::watch(
+        move || reconnecting.get(),
+        move |is_away, _, _| (!is_away && shown.read_untracked().1.is_err()).then(load),
+        false,
+    );
     let is_loading = move || query.is_loading();
 
     let page = move |(_, loaded): (u32, Loaded)| match loaded {

@@ -3,8 +3,8 @@
 use leptos::prelude::*;
 use skilldock_protocol::{Block, ControlAction, Outcome, TextInput, Turn, TurnKind, TurnStatus};
 
-use super::blocks::{AnswerPart, PartView, parts, texts};
-use super::history::{ForkButton, PersonMessage};
+use super::blocks::{AnswerPart, PartView, parts};
+use super::history::{ForkButton, PersonMessage, earlier_answers};
 use super::receipt::ReceiptView;
 use super::records::RequestButton;
 use crate::compare::CompareButton;
@@ -16,11 +16,13 @@ use crate::workspace::{RetryDialog, TurnChanges, standing_changes};
 /// A message and its answer.
 #[component]
 pub fn TurnView(chat: Chat, seq: u64) -> impl IntoView {
+    let earlier = RwSignal::new(None);
     view! {
-        <article class="turn">
+        <article class="turn" class:shows-earlier=move || earlier.read().is_some()>
             <h2 class="visually-hidden">"You"</h2>
             <PersonMessage chat seq />
             <h2 class="visually-hidden">"Answer"</h2>
+            {earlier_answers(chat.stream, seq, earlier)}
             <AnswerView chat seq />
         </article>
     }
@@ -74,10 +76,6 @@ fn Waiting(stream: StreamState) -> impl IntoView {
     }
 }
 
-fn answer_text(turn: &Turn) -> String {
-    texts(turn).collect::<Vec<_>>().join("\n\n")
-}
-
 /// The command got no answer from its panel.
 fn command_broke(turn: &Turn) -> bool {
     !turn
@@ -97,7 +95,7 @@ fn TurnFooter(chat: Chat, seq: u64, outcome: Outcome, compared: bool) -> impl In
         true => view! { <ReceiptView session=chat.session seq receipt model unfolded=compared /> }.into_any(),
         false => view! { <p class="no-model">"Ran with no model"</p> }.into_any(),
     };
-    let text = move || chat.stream.with_turn_untracked(seq, answer_text).unwrap_or_default();
+    let text = move || chat.stream.with_turn_untracked(seq, Turn::answer).unwrap_or_default();
     let has_text = !text().trim().is_empty();
     let is_last = move || !compared && chat.stream.transcript.read().turns.last().is_some_and(|turn| turn.seq == seq);
     let can_continue = move || reached_step_limit && is_last() && chat.outbox.is_empty();

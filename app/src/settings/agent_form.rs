@@ -13,7 +13,7 @@ use super::section::Section;
 use super::service::FIRST;
 use crate::state::AppState;
 use crate::transport::call;
-use crate::ui::{ErrorBanner, Icon, IconName, PageAction, TextAreaField, TextField, callout};
+use crate::ui::{DiscardDialog, ErrorBanner, Icon, IconName, PageAction, PageGuard, TextAreaField, TextField, callout};
 
 /// The form that edits `agent`, or adds one.
 #[component]
@@ -30,6 +30,14 @@ pub fn AgentForm(settings: Memo<Settings>, #[prop(optional)] agent: Option<Agent
     let is_saving = Signal::derive(move || saving.is_busy() || is_saved.get());
     let is_default =
         move || settings.read().agents.first().is_some_and(|first| first.agent_id == form.saved.read().agent_id);
+
+    let guard = PageGuard::current();
+    let filled = Memo::new(move |_| {
+        form.saved.track();
+        untrack(|| form.draft())
+    });
+    Effect::new(move || guard.unsaved.set(!is_saved.get() && filled.with(|it| form.draft() != *it)));
+    on_cleanup(move || _ = guard.unsaved.try_set(false));
 
     let navigate = use_navigate();
     let save = move |event: SubmitEvent| {
@@ -74,6 +82,7 @@ pub fn AgentForm(settings: Memo<Settings>, #[prop(optional)] agent: Option<Agent
                 </div>
             </fieldset>
         </form>
+        <DiscardDialog confirmation=guard.confirmation(|| ()) subject=Signal::derive(|| "this agent".to_owned()) />
     }
 }
 

@@ -145,6 +145,8 @@ fn Key(form: Form, is_wrong: Signal<bool>) -> impl IntoView {
         let saved = form.saved.read().connection.as_ref().map(|connection| connection.provider);
         typed_key.read().is_empty() && saved == form.service.get().map(|service| service.provider)
     };
+    let is_saved_address =
+        move || form.saved.read().connection.as_ref().is_some_and(|it| it.base_url == form.address.read().trim());
     let uses_variable = move || !key_variable.read().is_empty();
     let usual_variable = Signal::derive(move || {
         let applies = typed_key.read().is_empty() && !keeps_stored_key();
@@ -194,5 +196,13 @@ fn Key(form: Form, is_wrong: Signal<bool>) -> impl IntoView {
                 {move || if drops_stored_key.get() { "Keep key" } else { "Remove key" }}
             </button>
         </div>
+        <label class="choice" hidden=move || !keeps_stored_key() || !typed_key.read().is_empty() || is_saved_address()>
+            <input
+                type="checkbox"
+                prop:checked=move || form.carries_key()
+                on:change=move |event| form.key_may_go_to.set(event_target_checked(&event).then(|| form.address.get_untracked()))
+            />
+            "Send the stored key to the changed address"
+        </label>
     }
 }

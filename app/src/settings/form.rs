@@ -18,6 +18,8 @@ pub struct Form {
     pub typed_key: RwSignal<String>,
     pub key_variable: RwSignal<String>,
     pub drops_stored_key: RwSignal<bool>,
+    /// The address to which the person has let the stored key go.
+    pub key_may_go_to: RwSignal<Option<String>>,
     pub models: RwSignal<Vec<String>>,
     pub context_tokens: RwSignal<String>,
     pub system_prompt: RwSignal<String>,
@@ -39,6 +41,7 @@ impl Form {
             typed_key: RwSignal::default(),
             key_variable: RwSignal::default(),
             drops_stored_key: RwSignal::default(),
+            key_may_go_to: RwSignal::default(),
             models: RwSignal::default(),
             context_tokens: RwSignal::default(),
             system_prompt: RwSignal::default(),
@@ -82,6 +85,7 @@ impl Form {
         }
         let saved = self.saved.get_untracked().connection.filter(|saved| Some(Service::of(saved)) == service);
         self.drops_stored_key.set(saved.is_none());
+        self.typed_key.set(String::new());
         self.fill_connection(saved.or(service.map(Service::connection)).unwrap_or_default());
         self.service.set(service);
     }
@@ -102,6 +106,10 @@ impl Form {
 
     pub fn is_program(self) -> bool {
         self.service.get().is_some_and(Service::is_program)
+    }
+
+    pub fn carries_key(self) -> bool {
+        self.key_may_go_to.get() == Some(self.address.get())
     }
 
     pub fn has_stored_key(self) -> bool {
@@ -129,6 +137,7 @@ impl Form {
         let key = match trimmed(self.typed_key) {
             key if !key.is_empty() && self.is_remote() => KeyChange::Set(key),
             _ if self.has_stored_key() && self.drops_stored_key.get() => KeyChange::Remove,
+            _ if self.carries_key() => KeyChange::Carry,
             _ => KeyChange::Keep,
         };
         let agent = AgentSettings {

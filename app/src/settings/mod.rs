@@ -2,6 +2,7 @@
 
 mod agent_form;
 mod agents;
+mod chats;
 mod connection;
 mod folders;
 mod form;
@@ -32,6 +33,7 @@ pub enum SettingsRoute {
     NewAgent,
     EditAgent,
     Import,
+    Chats,
 }
 
 part!(pub static SETTINGS: Part<SettingsRoute> = page, in settings);
@@ -45,6 +47,9 @@ fn page(route: SettingsRoute) -> AnyView {
             |settings| view! { <Frame title="Add agent" nested=true><AgentForm settings /></Frame> }.into_any()
         }
         SettingsRoute::Import => |_| view! { <Frame title="Import" nested=true>{import::page()}</Frame> }.into_any(),
+        SettingsRoute::Chats => {
+            |_| view! { <Frame title="Delete chats" nested=true>{chats::page()}</Frame> }.into_any()
+        }
         SettingsRoute::EditAgent => |settings| {
             let params = use_params_map();
             let id = move || params.read().get("id");

@@ -26,11 +26,21 @@ pub fn DeleteDialog(session: RwSignal<Option<SessionSummary>>) -> impl IntoView 
         });
     };
 
+    let unsaved = move || {
+        let id = session.get()?.session_id;
+        let chat = app.current_chat().filter(|chat| chat.session.has_id(&id));
+        chat?
+            .dock
+            .unsaved
+            .get()
+            .then(|| view! { " " <strong>"The unsaved changes that are open in it will be lost too."</strong> })
+    };
     view! {
         <ConfirmDialog confirmation=Confirmation::of(session, delete) title="Delete this chat?" verb="Delete">
             <strong>{move || session.read().as_ref().map(|session| title_or_default(&session.title))}</strong>
             " will be gone for good, with its messages, its scratch folder and its checkpoints. Backups, and the \
              transcripts that Codex or another agent keeps for itself, are not touched."
+            {unsaved}
         </ConfirmDialog>
     }
     .into_any()

@@ -9,7 +9,7 @@ use crate::state::AppState;
 use crate::transport::call;
 use crate::ui::{Query, title_or_default};
 
-const DEBOUNCE_MS: u32 = 180;
+pub(super) const DEBOUNCE_MS: u32 = 180;
 
 #[derive(Default)]
 struct SearchResults {
@@ -21,7 +21,7 @@ struct SearchResults {
 /// The messages that match `query`. The last hits stay until the next arrive, so that typing does not flicker.
 #[component]
 pub fn MessageHits(query: Memo<String>, has_title_matches: Signal<bool>) -> impl IntoView {
-    let sessions = AppState::current().sessions;
+    let AppState { sessions, deleted_sessions, .. } = AppState::current();
     let answer = RwSignal::new(SearchResults::default());
     let search = Query::new();
     Effect::new(move || {
@@ -36,8 +36,10 @@ pub fn MessageHits(query: Memo<String>, has_title_matches: Signal<bool>) -> impl
     let hits = Memo::new(move |_| {
         let sessions = sessions.read();
         let with_title = |hit: &SearchHit| {
-            let session = sessions.iter().find(|session| session.session_id == hit.session_id)?;
-            Some(SearchHit { title: title_or_default(&session.title), ..hit.clone() })
+            let title =
+                sessions.iter().find(|session| session.session_id == hit.session_id).map_or(&hit.title, |it| &it.title);
+            (!deleted_sessions.read().contains(&hit.session_id))
+                .then(|| SearchHit { title: title_or_default(title), ..hit.clone() })
         };
         answer.read().hits.iter().filter_map(with_title).collect::<Vec<_>>()
     });

@@ -3,12 +3,14 @@
 use js_sys::Date;
 use leptos::prelude::*;
 use skilldock_protocol::limits::MAX_SEARCH_CHARS;
+use skilldock_protocol::{SessionFilter, calls};
 
 use super::delete_dialog::DeleteDialog;
-use super::hits::MessageHits;
+use super::hits::{DEBOUNCE_MS, MessageHits};
 use super::row::SessionRow;
 use crate::state::AppState;
-use crate::ui::{Icon, IconName, title_or_default};
+use crate::transport::call;
+use crate::ui::{Icon, IconName, Query, title_or_default};
 
 const ROWS_PER_PAGE: usize = 100;
 /// Each group but the last, with how many days before today it starts.
@@ -33,7 +35,7 @@ fn group_name(starts: Option<GroupStarts>, updated_at: i64) -> &'static str {
 /// The search box and the list of chats.
 #[component]
 pub fn SessionList() -> impl IntoView {
-    let AppState { ready, sessions, .. } = AppState::current();
+    let app @ AppState { ready, sessions, older_sessions, .. } = AppState::current();
     let typed = RwSignal::new(String::new());
     let query = Memo::new(move |_| typed.read().trim().to_owned());
     let is_searching = move || !query.read().is_empty();
@@ -45,13 +47,34 @@ pub fn SessionList() -> impl IntoView {
         starts.set(Some(group_starts()));
     });
 
+    let titles = Query::new();
+    Effect::new(move || {
+        let filter =
+            SessionFilter { limit: Some(limit.get() as u32 + 1), title: query.get(), ..SessionFilter::default() };
+        if is_searching() {
+            titles.run_after(DEBOUNCE_MS, call(calls::ListSessions { filter }), move |page| {
+                app.add_sessions(page.unwrap_or_default().sessions)
+            });
+        }
+    });
+    // A search adds chats from beyond the pages that are loaded, which would leave a gap.
+    let loaded_since =
+        move || SessionFilter::sidebar(older_sessions.get()).position().map_or(i64::MIN, |(time, _)| time);
+    let show_older = move |_| {
+        *limit.write() += ROWS_PER_PAGE;
+        if untrack(|| older_sessions.read().is_some() && !is_searching()) {
+            app.load_older_sessions();
+        }
+    };
+
     // One more than is shown, to tell whether there are more.
     let matches = Memo::new(move |_| {
         let (filter, starts) = (query.read().to_lowercase(), starts.get());
         let sessions = sessions.read();
         // A job has one row, its latest chat, beside any that is still running. A search finds them all.
         let mut listed_jobs = Vec::new();
-        let matching = sessions.iter().filter(|session| {
+        let since = if filter.is_empty() { loaded_since() } else { i64::MIN };
+        let matching = sessions.iter().take_while(|session| session.updated_at >= since).filter(|session| {
             if let Some(job) = session.job_id.filter(|_| filter.is_empty()) {
                 if listed_jobs.contains(&job) {
                     return session.running;
@@ -108,9 +131,9 @@ pub fn SessionList() -> impl IntoView {
             <button
                 type="button"
                 class="button ghost"
-                hidden=move || { matches.read().len() <= limit.get() }
+                hidden=move || { matches.read().len() <= limit.get() && (is_searching() || older_sessions.read().is_none()) }
                 disabled=move || !ready.get()
-                on:click=move |_| *limit.write() += ROWS_PER_PAGE
+                on:click=show_older
             >
                 "Show older chats"
             </button>

@@ -7,13 +7,13 @@ use leptos::reactive::owner::WeakOwner;
 use leptos::task::spawn_local;
 use skilldock_protocol::{
     AgentInfo, AgentSettings, BuiltinModel, ClientMessage, LiveMessage, Overview, PanelList, ServerMessage,
-    SessionSummary, calls,
+    SessionFilter, SessionSummary, calls,
 };
 
 use super::{Chat, DraftState, mark_document};
 use crate::socket::{self, SocketEvent};
 use crate::transport::{FirstAnswer, call, first_answer};
-use crate::ui::Query;
+use crate::ui::{Query, ignore_second_clicks, spawn_action};
 
 /// A browser does not say why a socket was refused, so after this many failures HTTP is asked.
 const FAILURES_BEFORE_ACCESS_CHECK: u32 = 4;
@@ -42,8 +42,12 @@ pub struct AppState {
     pub installed: RwSignal<Vec<AgentSettings>>,
     /// Why the config file, as it now is, is not in force.
     pub config_problem: RwSignal<Option<String>>,
-    /// The most recently active first.
+    /// The pages that have been loaded, the most recently active first.
     pub sessions: RwSignal<Vec<SessionSummary>>,
+    /// Where the next page starts, if there is one.
+    pub older_sessions: RwSignal<Option<String>>,
+    /// The chats that were deleted while this page was open.
+    pub deleted_sessions: RwSignal<Vec<String>>,
     /// Empty until the page has connected.
     pub panels: RwSignal<PanelList>,
     /// The sidebar covers the page, as it does on a narrow screen.
@@ -103,6 +107,8 @@ impl AppState {
             installed: RwSignal::default(),
             config_problem: RwSignal::new(None),
             sessions: RwSignal::default(),
+            older_sessions: RwSignal::default(),
+            deleted_sessions: RwSignal::default(),
             panels: RwSignal::default(),
             connections: RwSignal::new(0),
             panel_changes: RwSignal::default(),
@@ -122,6 +128,7 @@ impl AppState {
         provide_context(app);
         Effect::new(move || {
             app.ready.set(true);
+            ignore_second_clicks();
             let note_visibility = move || app.visible.set(!document().hidden());
             note_visibility();
             let listener = window_event_listener_untyped("visibilitychange", move |_| note_visibility());
@@ -149,6 +156,7 @@ impl AppState {
         if let (false, Ok(overview)) = (*is_seeded, overview) {
             *self.agents.write_untracked() = overview.agents;
             *self.sessions.write_untracked() = overview.sessions;
+            *self.older_sessions.write_untracked() = overview.older_sessions;
             *self.builtin_models.write_untracked() = overview.builtin_models;
             *self.installed.write_untracked() = overview.installed;
             *self.config_problem.write_untracked() = overview.config_problem;
@@ -162,10 +170,11 @@ impl AppState {
         self.overview_query.run(call(calls::LoadOverview {}), move |answer| {
             let changes = self.changes_during_reload.write_value().take();
             match answer {
-                Ok(Overview { agents, mut sessions, builtin_models, installed, config_problem }) => {
+                Ok(Overview { agents, mut sessions, older_sessions, builtin_models, installed, config_problem }) => {
                     changes.into_iter().flatten().for_each(|change| change.apply(&mut sessions));
                     self.agents.set(agents);
                     self.sessions.set(sessions);
+                    self.older_sessions.set(older_sessions);
                     self.installed.set(installed);
                     self.config_problem.set(config_problem);
                     if !self.builtin_changed_during_reload.get_value() {
@@ -182,7 +191,33 @@ impl AppState {
         if let Some(chat) = self.open_chat.get_value().filter(|chat| chat.session.has_id(&session_id)) {
             chat.session.gone.set(true);
         }
+        self.deleted_sessions.write().push(session_id.clone());
         self.change_list(ListChange::Deleted(session_id));
+    }
+
+    /// Adds the next page to the list.
+    pub fn load_older_sessions(self) {
+        let before = self.older_sessions.get_untracked();
+        let request = call(calls::ListSessions { filter: SessionFilter::sidebar(before.clone()) });
+        spawn_action(self.error, "Older chats could not be loaded.", request, move |page| {
+            if self.older_sessions.get_untracked() == before {
+                self.older_sessions.set(page.next);
+                self.add_sessions(page.sessions);
+            }
+        });
+    }
+
+    /// Adds chats that the list lacks, such as those that a search found.
+    pub fn add_sessions(self, found: Vec<SessionSummary>) {
+        self.sessions.update(|sessions| {
+            for session in
+                found.into_iter().filter(|it| !self.deleted_sessions.read_untracked().contains(&it.session_id))
+            {
+                if sessions.iter().all(|known| known.session_id != session.session_id) {
+                    ListChange::Listed(session).apply(sessions);
+                }
+            }
+        });
     }
 
     fn change_list(self, change: ListChange) {

@@ -36,6 +36,8 @@ impl Chat {
         Effect::new(move || {
             untrack(|| {
                 chat.draft.restore();
+                let is_listed = move || app.sessions.read().iter().any(|it| chat.session.has_id(&it.session_id));
+                chat.draft.pass_between_new_chats(Signal::derive(move || chat.is_empty.get() && !is_listed()));
                 chat.outbox.restore();
                 app.open_chat.get_value().inspect(|previous| previous.leave());
                 app.open_chat.set_value(Some(chat));

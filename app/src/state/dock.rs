@@ -60,7 +60,11 @@ impl DockState {
     pub(super) fn new(session: SessionState, attributes: Memo<Attributes>) -> Self {
         let focused = Memo::new(move |_| attributes.read().focused_panel_id.clone().map(Tab::Panel));
         let chosen = RwSignal::new(focused.get_untracked());
-        Effect::watch(move || focused.get(), move |tab, _, _| _ = tab.clone().map(|tab| chosen.set(Some(tab))), false);
+        Effect::watch(
+            move || focused.get(),
+            move |tab, _, _| _ = tab.clone().filter(|_| !is_typing_in_applet()).map(|tab| chosen.set(Some(tab))),
+            false,
+        );
         Self {
             session,
             chosen,
@@ -81,7 +85,9 @@ impl DockState {
             let last = pushed.entry(panel_id.clone()).or_default();
             *last = PushedContent { count: last.count + 1, content: Some((content, revision)) };
         });
-        self.chosen.set(Some(Tab::Panel(panel_id)));
+        if !is_typing_in_applet() {
+            self.chosen.set(Some(Tab::Panel(panel_id)));
+        }
     }
 
     /// How often an intent of the chat has given content for the panel.
@@ -93,4 +99,9 @@ impl DockState {
     pub fn take_pushed(self, panel_id: &str) -> Option<(PanelContent, u32)> {
         self.pushed.write_untracked().get_mut(panel_id)?.content.take()
     }
+}
+
+/// Then no panel comes to the front by itself, since that would take the keyboard.
+fn is_typing_in_applet() -> bool {
+    document().active_element().is_some_and(|focused| focused.matches(".applet :is(textarea, input)") == Ok(true))
 }

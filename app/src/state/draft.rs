@@ -1,11 +1,16 @@
 //! The message that is being written. It outlives a reload.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use leptos::prelude::*;
 use skilldock_protocol::{InputItem, TextInput};
 
 use super::SessionState;
 use crate::storage;
 use crate::transport::from_json;
+
+/// The chat that was left with a draft before it was in the list, where it could be found again.
+const STRANDED_KEY: &str = "skilldock.stranded-draft";
 
 fn text_key(session_id: &str) -> String {
     format!("skilldock.draft.{session_id}")
@@ -42,6 +47,31 @@ impl DraftState {
         let items = storage::read(&items_key(&self.session.id())).and_then(|json| from_json(&json).ok());
         self.items.set(items.unwrap_or_default());
         self.text.set(storage::read(&text_key(&self.session.id())).unwrap_or_default());
+    }
+
+    /// Has a new chat take over the text of one that was left while it was new, and leave its own in the same way.
+    pub(super) fn pass_between_new_chats(self, is_new: Signal<bool>) {
+        let (id, is_strandable) = (self.session.id(), std::sync::Arc::new(AtomicBool::new(false)));
+        let stranded =
+            storage::read(STRANDED_KEY).filter(|other| *other == id || untrack(|| is_new.get() && self.is_blank()));
+        if let Some(other) = stranded {
+            let text = storage::read(&text_key(&other)).unwrap_or_default();
+            [STRANDED_KEY, &text_key(&other)].into_iter().for_each(|key| storage::write(key, ""));
+            self.set_text(text);
+        }
+        let flag = is_strandable.clone();
+        Effect::new(move || flag.store(is_new.get() && !self.text.read().is_empty(), Ordering::Relaxed));
+        let leave = move || {
+            if is_strandable.load(Ordering::Relaxed) {
+                storage::write(STRANDED_KEY, &id);
+            }
+        };
+        let on_hide = leave.clone();
+        let listener = window_event_listener_untyped("pagehide", move |_| on_hide());
+        on_cleanup(move || {
+            listener.remove();
+            leave();
+        });
     }
 
     /// Whether there is nothing to send.

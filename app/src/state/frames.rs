@@ -78,7 +78,7 @@ impl Chat {
                     self.outbox.remove(id);
                 }
             }
-            Event::MessageWithdrawn { .. } => {}
+            Event::MessageWithdrawn { message_seq } => self.outbox.take_back(*message_seq),
             event => self.stream.advance(event),
         }
         self.follow_command(&stored);

@@ -59,6 +59,8 @@ pub struct OutboxState {
     synced: RwSignal<SyncedAttributes>,
     /// A retry or resume that waits for changes to the attributes to be confirmed.
     pending_control: StoredValue<Option<ControlAction>>,
+    /// The queued messages that this tab has asked to have back.
+    withdrawn: StoredValue<Vec<u64>>,
 }
 
 impl OutboxState {
@@ -71,6 +73,7 @@ impl OutboxState {
             transcript,
             synced,
             pending_control: StoredValue::new(None),
+            withdrawn: StoredValue::default(),
         }
     }
 
@@ -141,7 +144,17 @@ impl OutboxState {
 
     /// Takes a message out of the server's queue.
     pub fn withdraw(self, message_seq: u64) {
+        self.withdrawn.write_value().push(message_seq);
         self.control(ControlAction::Withdraw, Some(message_seq));
+    }
+
+    /// Puts a message that this tab withdrew into the composer. Call it before the transcript loses the message.
+    pub(super) fn take_back(self, message_seq: u64) {
+        let message = self.transcript.read_untracked().queue.iter().find(|message| message.seq == message_seq).cloned();
+        message
+            .filter(|_| self.withdrawn.read_value().contains(&message_seq))
+            .into_iter()
+            .for_each(|it| self.draft.put_back(it.input));
     }
 
     /// Hands a queued message to the running turn.

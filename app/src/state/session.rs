@@ -39,7 +39,7 @@ impl SessionState {
         self.id.get_value()
     }
 
-    pub(super) fn has_id(self, session_id: &str) -> bool {
+    pub fn has_id(self, session_id: &str) -> bool {
         *self.id.read_value() == session_id
     }
 

@@ -160,7 +160,8 @@ pub fn secret_or_sign_in() -> Option<String> {
 /// An address of ours, with a query, as a link or an image needs it: those can send no header. Only for the browser.
 pub fn with_read_key(address: &str) -> String {
     let secret = storage::read(SECRET_STORAGE_KEY).unwrap_or_default();
-    format!("{address}&key={}", secret.get(..READ_KEY_CHARS).unwrap_or_default())
+    let joint = if address.contains('?') { '&' } else { '?' };
+    format!("{address}{joint}key={}", secret.get(..READ_KEY_CHARS).unwrap_or_default())
 }
 
 fn go_to_sign_in() {

@@ -38,6 +38,7 @@ impl AgentRegistry {
         } else if draft.agent.display_name.trim().is_empty() {
             return Err(ApiError::invalid("Give the agent a name."));
         }
+        self.check_draft(&draft)?;
         let keys = KeyFolder::within(&self.paths.data_dir);
         let new_key_file = match typed_key(&draft.key) {
             Some(key) => Some(keys.store(key).map_err(unstored)?),
@@ -57,6 +58,24 @@ impl AgentRegistry {
         };
         self.edit(new_key_file.clone(), change).await?;
         Ok(agent_id)
+    }
+
+    /// What the config already has is let through, so that an old fault does not block another change.
+    fn check_draft(&self, draft: &AgentDraft) -> Result<()> {
+        let saved = self.agent(Some(&draft.agent.agent_id)).map(|agent| agent.config.clone()).unwrap_or_default();
+        let folder = text(&draft.agent.working_dir).filter(|folder| saved.working_dir.as_ref() != Some(folder));
+        if let Some(folder) =
+            folder.map(|folder| skilldock_config::resolve_path(&folder)).filter(|folder| !folder.is_dir())
+        {
+            return Err(ApiError::invalid(format!("There is no folder at {}.", folder.display())));
+        }
+        let name = text(&draft.agent.display_name).filter(|name| saved.display_name.as_ref() != Some(name));
+        if let Some(name) =
+            name.filter(|name| self.agents().iter().any(|it| it.config.display_name.as_ref() == Some(name)))
+        {
+            return Err(ApiError::invalid(format!("Another agent is called {name}. Give this one another name.")));
+        }
+        check_key(&saved, draft)
     }
 
     pub async fn remove_agent(self: &Arc<Self>, agent_id: &str) -> Result<()> {
@@ -92,6 +111,9 @@ impl AgentRegistry {
 
     pub async fn test_connection(&self, draft: AgentDraft) -> ConnectionTest {
         let saved = self.agent(Some(&draft.agent.agent_id)).map(|agent| agent.config.clone()).unwrap_or_default();
+        if let Err(ApiError { message, .. }) = check_key(&saved, &draft) {
+            return ConnectionTest::Failed { message };
+        }
         let config = with_draft(saved, &draft);
         let Some(chat) = config.chat.clone() else {
             return ConnectionTest::Failed { message: "Choose a service to test.".to_owned() };
@@ -140,10 +162,24 @@ impl AgentRegistry {
     }
 }
 
+/// A stored key goes to another address only on the person's word.
+fn check_key(saved: &AgentConfig, draft: &AgentDraft) -> Result<()> {
+    let (old, new) =
+        (saved.chat.clone().unwrap_or_default(), with_draft(saved.clone(), draft).chat.unwrap_or_default());
+    let origin =
+        |chat: &ChatConfig| chat.base_url.as_deref().and_then(|it| url::Url::parse(it).ok()).map(|url| url.origin());
+    if draft.key == KeyChange::Keep && new.api_key_file.is_some() && origin(&old) != origin(&new) {
+        return Err(ApiError::invalid(
+            "The stored key is for another address. Tick that it may go to this one, type a key, or remove it.",
+        ));
+    }
+    Ok(())
+}
+
 fn typed_key(change: &KeyChange) -> Option<&str> {
     match change {
         KeyChange::Set(key) => Some(key.trim()).filter(|key| !key.is_empty()),
-        KeyChange::Keep | KeyChange::Remove => None,
+        KeyChange::Keep | KeyChange::Carry | KeyChange::Remove => None,
     }
 }
 

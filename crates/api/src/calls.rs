@@ -92,6 +92,8 @@ handlers! {
     services;
 
     LoadOverview {} => services.overview().await?,
+    ListSessions { filter } => services.sessions.session_page(&filter).await?,
+    DeleteSessions { ids } => services.sessions.delete_sessions(ids).await?,
     BlankChat {} => services.sessions.blank_session().await?,
     LoadSnapshot { session_id } => services.sessions.open(&session_id).snapshot().await?,
     EarlierTurns { session_id, before } => services.sessions.open(&session_id).earlier_turns(before).await?,
@@ -153,7 +155,7 @@ handlers! {
     McpPrompts { session_id } => services.sessions.open(&session_id).mcp_prompts().await?,
     RemoveRule { ruling, rule } => services.agents.remove_rule(ruling, rule).await?,
     LoadImportOffer {} => services.agents.import_offer().await?,
-    ImportableTools {} => services.agents.import_offer().await?.tools(),
+    ImportableTools {} => services.agents.import_offer().await.unwrap_or_default().tools(),
     RunImport { ids } => services.agents.import(ids).await?,
 
     LoadShelf { scope, query } => services.library.list(&scope, query).await?,

@@ -7,9 +7,9 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use serde_json::json;
-use skilldock_base::text::one_line;
 use skilldock_protocol::{Block, InputItem, SkillUse, Transcript, Turn, TurnKind, TurnStatus};
 use skilldock_service::Services;
+use skilldock_viewmodel::markdown::{exported_answer, exported_line, exported_text, fenced};
 use skilldock_viewmodel::{format, usage};
 use utoipa::{IntoParams, ToSchema};
 
@@ -59,23 +59,30 @@ pub(crate) async fn export(
         }
     };
     let words: Vec<&str> =
-        title.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let stem = if words.is_empty() { "chat".to_owned() } else { words.join("-").to_lowercase() };
-    let disposition = format!("attachment; filename=\"{stem}.{extension}\"");
+    let disposition = match stem.is_ascii() {
+        true => format!("attachment; filename=\"{stem}.{extension}\""),
+        false => format!(
+            "attachment; filename*=UTF-8''{}.{extension}",
+            url::form_urlencoded::byte_serialize(stem.as_bytes()).collect::<String>()
+        ),
+    };
     Ok(([(header::CONTENT_TYPE, media_type.to_owned()), (header::CONTENT_DISPOSITION, disposition)], text)
         .into_response())
 }
 
 fn markdown(title: &str, transcript: &Transcript) -> String {
-    let mut paragraphs = vec![format!("# {}", if title.is_empty() { "New chat" } else { title })];
+    let mut paragraphs =
+        vec![format!("# {}", if title.is_empty() { "New chat".to_owned() } else { exported_line(title) })];
     paragraphs.extend(transcript.turns.iter().flat_map(turn_paragraphs));
     for message in &transcript.queue {
-        paragraphs.extend(["## You (queued)".to_owned(), message.input.text.clone()]);
+        paragraphs.extend(["## You (queued)".to_owned(), exported_text(&message.input.text)]);
     }
     if let Some(cost) = transcript.usage.known_cost() {
         let note = usage::unpriced_note(&transcript.usage).unwrap_or_default();
         let total = format!("Estimated cost of this chat: {}. {note}", format::estimated_cost(cost));
-        paragraphs.extend(["---".to_owned(), one_line(&total)]);
+        paragraphs.extend(["---".to_owned(), exported_line(&total)]);
     }
     paragraphs.retain(|paragraph| !paragraph.trim().is_empty());
     paragraphs.join("\n\n") + "\n"
@@ -84,18 +91,23 @@ fn markdown(title: &str, transcript: &Transcript) -> String {
 fn turn_paragraphs(turn: &Turn) -> Vec<String> {
     let input = &turn.message.input;
     let item = |item: &InputItem| {
-        format!("> With {}: {}", if item.digest().is_some() { "the file" } else { "the skill" }, one_line(item.name()))
+        format!(
+            "> With {}: {}",
+            if item.digest().is_some() { "the file" } else { "the skill" },
+            exported_line(item.name())
+        )
     };
-    let mut paragraphs = vec!["## You".to_owned(), input.text.clone()];
+    let mut paragraphs = vec!["## You".to_owned(), exported_text(&input.text)];
     paragraphs.extend(input.items.iter().map(item));
     let speaker = if turn.kind == TurnKind::Command { "Skilldock" } else { &turn.agent_id };
-    paragraphs.push(one_line(&format!("## {speaker} {}", turn.model)));
+    paragraphs.push(format!("## {}", exported_line(&format!("{speaker} {}", turn.model))));
+    paragraphs.extend(turn.kept_answer().map(|kept| exported_answer(&kept.text)));
     for block in &turn.blocks {
         match block {
-            Block::Text { text, .. } => paragraphs.push(text.clone()),
+            Block::Text { text, .. } => paragraphs.push(exported_answer(text)),
             Block::Tool { call, result, .. } => {
                 paragraphs.extend([
-                    format!("**Tool: {}**", one_line(&call.name)),
+                    format!("**Tool: {}**", exported_line(&call.name)),
                     fenced("json", &format!("{:#}", call.arguments)),
                 ]);
                 paragraphs.extend(result.as_ref().map(|result| match &result.diff {
@@ -103,9 +115,9 @@ fn turn_paragraphs(turn: &Turn) -> Vec<String> {
                     None => fenced("text", &result.result),
                 }));
             }
-            Block::Steering { text } => paragraphs.push(format!("> You added: {}", one_line(text))),
-            Block::Notice { message } => paragraphs.push(format!("> {}", one_line(message))),
-            Block::Error(error) => paragraphs.push(format!("> Error: {}", one_line(&error.message))),
+            Block::Steering { text } => paragraphs.push(format!("> You added: {}", exported_line(text))),
+            Block::Notice { message } => paragraphs.push(format!("> {}", exported_line(message))),
+            Block::Error(error) => paragraphs.push(format!("> Error: {}", exported_line(&error.message))),
             Block::Thinking { .. } | Block::Compaction(_) => {}
         }
     }
@@ -121,13 +133,6 @@ fn turn_paragraphs(turn: &Turn) -> Vec<String> {
     let cost = outcome.receipt.cost_usd.map(format::estimated_cost);
     let stopped = (outcome.status == TurnStatus::Interrupted).then(|| "interrupted".to_owned());
     let receipt: Vec<String> = stopped.into_iter().chain(skills).chain(usage).chain(cost).collect();
-    paragraphs.extend((!receipt.is_empty()).then(|| format!("> {}", one_line(&receipt.join(" · ")))));
+    paragraphs.extend((!receipt.is_empty()).then(|| format!("> {}", exported_line(&receipt.join(" · ")))));
     paragraphs
-}
-
-/// The fence is longer than any run of backticks inside, so the text cannot close it.
-fn fenced(language: &str, text: &str) -> String {
-    let longest_run = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}", text.trim_end())
 }

@@ -5,8 +5,8 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use skilldock_protocol::{
-    AgentInfo, AttributesPatch, Catalog, ControlAction, Decision, NewSession, Session, SessionSummary, Skill,
-    StoredEvent, TextInput,
+    AgentInfo, AttributesPatch, Catalog, ControlAction, Decision, NewSession, Session, SessionFilter, SessionPage,
+    Skill, StoredEvent, TextInput,
 };
 use skilldock_service::Services;
 use utoipa::{IntoParams, ToSchema};
@@ -79,15 +79,23 @@ pub(crate) async fn search_skills(
     Ok(Json(FoundSkills { skills: services.library.search(agent_id.as_deref(), query, limit.unwrap_or(10)).await? }))
 }
 
-#[derive(Serialize, ToSchema)]
-pub(crate) struct SessionList {
-    sessions: Vec<SessionSummary>,
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct SessionsQuery {
+    /// Left out, all.
+    limit: Option<u32>,
+    /// The `next` of the page before.
+    before: Option<String>,
 }
 
 /// Lists sessions, the most recently active first.
-#[utoipa::path(get, path = "/api/sessions", responses((status = 200, body = SessionList)))]
-pub(crate) async fn list_sessions(State(services): State<Arc<Services>>) -> Answer<SessionList> {
-    Ok(Json(SessionList { sessions: services.sessions.list_sessions().await? }))
+#[utoipa::path(get, path = "/api/sessions", params(SessionsQuery), responses((status = 200, body = SessionPage)))]
+pub(crate) async fn list_sessions(
+    State(services): State<Arc<Services>>,
+    Params(SessionsQuery { limit, before }): Params<SessionsQuery>,
+) -> Answer<SessionPage> {
+    let filter = SessionFilter { limit, before: before.filter(|it| !it.is_empty()), ..SessionFilter::default() };
+    Ok(Json(services.sessions.session_page(&filter).await?))
 }
 
 /// Makes a session.

@@ -21,7 +21,7 @@ use crate::output::{BOLD, GOOD, WARNING, counted, plain, print, print_json, shor
 const LEFT_OUT: [&str; 8] =
     ["caches", "checkpoints", "models", "scratch", "starter-skills", LOCK_FILE, RECORD_FILE, RECORD_LOCK_FILE];
 /// After the database's name: the files that SQLite's own copy stands for.
-const DATABASE_ENDINGS: [&str; 4] = ["", "-wal", "-shm", "-journal"];
+const DATABASE_ENDINGS: [&str; 5] = ["", "-wal", "-shm", "-journal", skilldock_store::UPGRADE_COPY_ENDING];
 
 #[derive(clap::Args)]
 pub struct Args {

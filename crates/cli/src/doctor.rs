@@ -13,8 +13,10 @@ use skilldock_agent_registry::{Agent, AgentRegistry};
 use skilldock_config::LoadedConfig;
 use skilldock_protocol::{ErrorCode, Provider, Severity};
 use skilldock_skills::{Library, Sources};
+use skilldock_store::{Damage, Store, check_database};
 
 use crate::PathArgs;
+use crate::data_folder::DATABASE_FILE;
 use crate::output::{BOLD, DIM, ERROR, GOOD, WARNING, counted, plain};
 
 #[derive(clap::Args)]
@@ -24,6 +26,9 @@ pub struct Args {
     /// The port that the server is to listen on
     #[arg(long, default_value_t = 3000)]
     port: u16,
+    /// Make the index for searching chats anew first
+    #[arg(long)]
+    rebuild_search: bool,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -33,6 +38,13 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     report.heading("Files");
     let loaded = check_config(&mut report, &paths.config_file);
     let is_running = check_data_folder(&mut report, &paths.data_dir);
+    let database = paths.data_dir.join(DATABASE_FILE);
+    if args.rebuild_search && database.exists() {
+        let store = Store::open(&database).await?;
+        store.rebuild_search_index().await?;
+        store.close().await;
+    }
+    report_database(&mut report, &database).await;
     if let Some(problem) =
         skilldock_config::TrustFile::in_folder(&paths.data_dir).problem().filter(|_| paths.data_dir.is_dir())
     {
@@ -91,6 +103,35 @@ fn check_data_folder(report: &mut Report, folder: &Path) -> bool {
         Ok(_) => report.fine(&format!("{shown} (made at the first start)")),
     }
     is_running
+}
+
+async fn report_database(report: &mut Report, file: &Path) {
+    const RESTORE: &str = "Stop Skilldock, and move it aside with any -wal and -shm files beside it. Then restore a backup, or start anew.";
+    let Ok(metadata) = file.metadata() else { return };
+    let shown = format!("database {}", file.display());
+    if metadata.len() == 0 {
+        return report
+            .warning(&format!("{shown} is empty"), "If it held chats, restore a backup before you start Skilldock.");
+    }
+    match check_database(file).await {
+        None => report.fine(&shown),
+        Some(Damage::File(cause)) => {
+            report.error(&format!("{shown} is damaged: {}", skilldock_base::text::one_line(&cause)), RESTORE)
+        }
+        Some(Damage::SearchIndex) => report.error(
+            &format!("{shown} has a damaged search index"),
+            "Run this again with --rebuild-search. Nothing is lost.",
+        ),
+        Some(Damage::Records(ids)) => {
+            let paths: Vec<String> = ids.iter().take(10).map(|id| format!("/chat/{id}")).collect();
+            let finding =
+                format!("{shown} has unreadable parts in {}: {}", counted(ids.len(), "chat"), paths.join(", "));
+            report.error(
+                &finding,
+                "They open without those parts. Export what you need and delete them, or restore a backup.",
+            );
+        }
+    }
 }
 
 fn check_skills(report: &mut Report, agents: &[Arc<Agent>]) {

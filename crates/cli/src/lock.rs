@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(Args { preset, paths }: Args) -> Result<ExitCode> {
-    let project = std::env::current_dir().context("the current folder cannot be read")?;
+    let project = Lock::project_of(&std::env::current_dir().context("the current folder cannot be read")?);
     let old = Lock::read(&project).map_err(|cause| anyhow!(cause))?.unwrap_or_default();
     let (mut lock, mut faults) = (Lock::default(), Vec::new());
     for folder in skill_folders(&project, preset.as_deref(), paths)? {

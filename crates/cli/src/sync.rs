@@ -33,7 +33,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let project = std::env::current_dir().context("the current folder cannot be read")?;
+    let project = Lock::project_of(&std::env::current_dir().context("the current folder cannot be read")?);
     let lock = Lock::read(&project).map_err(|cause| anyhow!(cause))?;
     let lock = lock.with_context(|| format!("this folder has no {LOCK_FILE}. `skilldock lock` writes one"))?;
     let destinations = Destination::resolve(&args.out_dir, &args.out_scope, &Environment::from_process(), &project);
@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             Ok(Some(aside)) => {
                 print(|out| writeln!(out, "Your copy of {} is now at {}.", plain(&step.name), place(&aside, None)))?
             }
-            Ok(None) => {}
+            Ok(None) => print(|out| writeln!(out, "{GOOD}installed{GOOD:#} {}", plain(&step.name)))?,
             Err(cause) => {
                 is_met = false;
                 _ = writeln!(

@@ -31,8 +31,9 @@ pub(crate) fn check(config: &Config) -> Result<(), Finding> {
             return Err(Finding::new(format!("{key}.agentId"), message));
         }
     }
-    if let Some((ruling, _)) = config.permissions.all().find(|(_, rule)| Rule::parse(rule).is_none()) {
-        let message = "expected rules such as shell(git status *), web_fetch(example.com) and mcp__SERVER__TOOL";
+    if let Some((ruling, rule)) = config.permissions.all().find(|(_, rule)| Rule::parse(rule).is_none()) {
+        let message =
+            format!("`{rule:.40}` is no rule; write shell(git status *), web_fetch(example.com) or mcp__SERVER__TOOL");
         return Err(Finding::new(format!("permissions.{}", ruling.key()), message));
     }
     Ok(())

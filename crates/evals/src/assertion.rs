@@ -41,7 +41,14 @@ pub(crate) fn read(written: &Value) -> Result<Assertion, String> {
     if kind == AssertionKind::FileExists && path.is_empty() {
         path = std::mem::take(&mut value);
     }
-    let status = written["status"].as_i64().and_then(|status| status.try_into().ok()).unwrap_or(0);
+    let status = match &written["status"] {
+        Value::Null => 0,
+        status => status
+            .to_string()
+            .trim_matches('"')
+            .parse()
+            .map_err(|_| format!("its status, {status}, is not a whole number"))?,
+    };
     let assertion = Assertion { kind, value, path, status };
     check(&assertion).map(|()| assertion)
 }

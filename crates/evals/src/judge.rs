@@ -44,7 +44,12 @@ async fn ask(
     let lists = answer.rmatch_indices('[').filter_map(value_at).filter_map(|value| value.as_array().cloned());
     // A model that is asked about one thing may leave the list out.
     let alone = answer.match_indices('{').take(1).filter_map(value_at).map(|value| vec![value]);
-    let found = lists.chain(alone).find(|list| !list.is_empty() && list.iter().all(is_item));
+    let is_fit = |list: &Vec<Value>| !list.is_empty() && list.iter().all(is_item);
+    let lists: Vec<Vec<Value>> = lists.filter(is_fit).collect();
+    // One of two that disagree may be a quotation of what the graded answer planted.
+    let passes = |list: &[Value]| list.iter().filter_map(|it| it["pass"].as_bool()).collect::<Vec<_>>();
+    let is_clear = lists.windows(2).all(|pair| passes(&pair[0]) == passes(&pair[1]));
+    let found = lists.into_iter().chain(alone.filter(is_fit)).next().filter(|_| is_clear);
     let unreadable =
         || format!("It did not answer in the form that was asked for: {}", start_of(&answer, EVIDENCE_BYTES));
     (failure_of(&turn).map_or_else(|| found.ok_or_else(unreadable), Err), cost)
@@ -79,8 +84,10 @@ pub(crate) async fn judge(
         "expected": work.case.expected,
         "work": { "calls": calls, "files": Value::from_iter(work.files), "final_answer": start_of(&answer_of(work.turn), ANSWER_BYTES) },
     });
-    let (answer, cost) =
-        ask(sessions, TrialSpec::question(model, JUDGE, format!("{message:#}")), |it| it["pass"].is_boolean()).await;
+    let is_grade = |it: &Value| {
+        it["pass"] == false || it["pass"] == true && it["evidence"].as_str().is_some_and(|it| !it.trim().is_empty())
+    };
+    let (answer, cost) = ask(sessions, TrialSpec::question(model, JUDGE, format!("{message:#}")), is_grade).await;
     let grade = |it: &Value| Grade {
         passed: it["pass"].as_bool(),
         evidence: start_of(it["evidence"].as_str().unwrap_or_default(), EVIDENCE_BYTES).to_owned(),
@@ -88,7 +95,7 @@ pub(crate) async fn judge(
     };
     let cause = match answer {
         Ok(list) if list.len() == sentences.len() => return (list.iter().map(grade).collect(), cost),
-        Ok(list) => format!("It gave {} grades for {} assertions.", list.len(), sentences.len()),
+        Ok(list) => format!("The number of its grades was {}, and not {}.", list.len(), sentences.len()),
         Err(cause) => cause,
     };
     (vec![Grade { evidence: format!("The judge failed. {cause}"), ..Grade::default() }; sentences.len()], cost)

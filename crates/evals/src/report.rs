@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use skilldock_protocol::{Arm, CaseResult, EvalPlan, EvalResult, EvalRun, ModelChoice, RunMeans, TriggerResult};
+use skilldock_protocol::{
+    Arm, CaseResult, EvalPlan, EvalResult, EvalRun, EvalVerdict, ModelChoice, RunMeans, TriggerResult,
+};
 
 use crate::statistics::{Estimate, estimate};
 
@@ -35,6 +37,8 @@ fn compare(plan: &EvalPlan, runs: &[EvalRun], model: usize, (arm, baseline): (Ar
     let sides =
         [arm, baseline].map(|arm| runs.iter().filter(|run| (run.model, run.arm) == (model, arm)).collect::<Vec<_>>());
     let (mut cases, mut always_passed) = (Vec::new(), Vec::new());
+    // For each case that only one arm has grades for: the least and the most that its difference could be.
+    let (mut left_out, mut unknown) = (Vec::new(), Vec::new());
     for (number, case) in plan.cases.iter().enumerate() {
         let own = sides.each_ref().map(|side| side.iter().filter(|run| run.case == number).collect::<Vec<_>>());
         let rate = |side: usize, place: usize| {
@@ -47,6 +51,11 @@ fn compare(plan: &EvalPlan, runs: &[EvalRun], model: usize, (arm, baseline): (Ar
             pairs.extend(pair);
         }
         let rates = mean(pairs.iter().map(|pair| pair.0)).zip(mean(pairs.iter().map(|pair| pair.1)));
+        if rates.is_none() && own.iter().all(|side| !side.is_empty()) {
+            let [own, base] = [0, 1].map(|side| mean((0..case.assertions.len()).filter_map(|place| rate(side, place))));
+            left_out.push(case.id.clone());
+            unknown.extend(own.map(|rate| [rate - 1.0, rate]).or(base.map(|rate| [-rate, 1.0 - rate])));
+        }
         cases.extend(rates.map(|(pass_rate, baseline_pass_rate)| CaseResult {
             id: case.id.clone(),
             pass_rate,
@@ -54,7 +63,13 @@ fn compare(plan: &EvalPlan, runs: &[EvalRun], model: usize, (arm, baseline): (Ar
         }));
     }
     let differences: Vec<f64> = cases.iter().map(|case| case.pass_rate - case.baseline_pass_rate).collect();
-    let Estimate { difference, interval, verdict, more_cases } = estimate(&differences);
+    let Estimate { difference, interval, mut verdict, more_cases } = estimate(&differences);
+    let total_with =
+        |end: usize| differences.iter().copied().chain(unknown.iter().map(|range| range[end])).sum::<f64>();
+    if !unknown.is_empty() && total_with(0) <= 0.0 && total_with(1) >= 0.0 {
+        verdict = EvalVerdict::Inconclusive;
+    }
+    let more_cases = more_cases.filter(|_| runs.len() == plan.total_runs && left_out.is_empty());
     let means = sides.each_ref().map(|side| {
         let ended = || side.iter().filter(|run| run.error.is_none());
         RunMeans {
@@ -74,6 +89,7 @@ fn compare(plan: &EvalPlan, runs: &[EvalRun], model: usize, (arm, baseline): (Ar
         verdict,
         difference,
         interval,
+        left_out,
         more_cases,
         cases,
         means,

@@ -79,9 +79,8 @@ impl Bench {
         run.skill_used = used.clone().find(|it| it.id == self.plan.skill).or(used.next()).map(|it| it.id.clone());
         let is_edited = run.arm != Arm::Earlier
             && skills.iter().any(|it| Path::new(&it.path) == self.tested.file() && it.digest != self.plan.digest);
-        run.error = failure_of(turn)
-            .or(outcome.reached_step_limit.then(|| "The turn ran out of steps.".to_owned()))
-            .or(is_edited.then(|| "The skill was edited while the eval ran.".to_owned()));
+        // A turn that ran out of steps is graded as it stands, since a skill can be what makes a model go round in circles.
+        run.error = failure_of(turn).or(is_edited.then(|| "The skill was edited while the eval ran.".to_owned()));
         let Some(case) = self.plan.cases.get(run.case).filter(|_| run.error.is_none()) else { return Ok(()) };
 
         let session = self.sessions.open(&run.session_id);

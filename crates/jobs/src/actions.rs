@@ -30,7 +30,7 @@ impl Jobs {
 
     pub async fn act(&self, mut action: JobAction) -> Result<()> {
         // Looking for skills may be slow, so it comes before the scheduler is held up.
-        if let JobAction::Create(draft) | JobAction::Edit(_, draft) = &mut action {
+        if let JobAction::Create(draft) | JobAction::Edit(_, draft, _) = &mut action {
             self.check(draft).await?;
         }
         // In a task, so that a request that is dropped halfway leaves no run on record that never starts.
@@ -52,7 +52,13 @@ impl Jobs {
                 return Err(ApiError::invalid(format!("There are {MAX_JOBS} jobs already. Delete one first.")));
             }
             JobAction::Create(draft) => store.save_job(None, &draft, Some(first_run(&draft)?)).await,
-            JobAction::Edit(id, draft) => {
+            JobAction::Edit(id, _, Some(seen)) if find(id)?.draft != *seen => {
+                return Err(ApiError::new(
+                    ErrorCode::Conflict,
+                    "It was changed elsewhere since this form was opened. Copy what you need, and open it again.",
+                ));
+            }
+            JobAction::Edit(id, draft, _) => {
                 let (job, first) = (find(id)?, first_run(&draft)?);
                 let next = job.next_run_at.map(|kept| if job.draft.schedule == draft.schedule { kept } else { first });
                 store.save_job(Some(id), &draft, next).await

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use skilldock_protocol::limits::JOB_APPROVAL_MINUTES;
-use skilldock_protocol::{Attributes, Block, ErrorCode, JobDraft, RunState, TextInput, Turn, TurnStatus};
+use skilldock_protocol::{
+    Attributes, Block, Decision, ErrorCode, IntentStatus, JobDraft, RunState, TextInput, Turn, TurnKind, TurnStatus,
+};
 use skilldock_sessions::{RunSpec, Sessions};
 
 use crate::plan::LONGEST_SLEEP;
@@ -13,6 +15,8 @@ pub(crate) fn attributes_of(draft: &JobDraft) -> Attributes {
     Attributes {
         title: draft.name.clone(),
         agent_id: draft.agent_id.clone(),
+        model: draft.model.clone(),
+        thinking_level: draft.thinking_level,
         working_dir: draft.working_dir.clone(),
         selected_skill_ids: draft.skill_ids.clone(),
         skill_mode: draft.skill_mode,
@@ -23,6 +27,7 @@ pub(crate) fn attributes_of(draft: &JobDraft) -> Attributes {
 
 /// Runs the job once, and stores how that ended.
 pub(crate) async fn run(sessions: &Sessions, job_id: i64, run_id: i64, draft: JobDraft) {
+    let kept_chats = draft.kept_chats;
     let ending = match run_turn(sessions, job_id, run_id, draft).await {
         Ok(turn) => ending_of(&turn),
         Err(error) if error.code == ErrorCode::NotFound => {
@@ -30,6 +35,13 @@ pub(crate) async fn run(sessions: &Sessions, job_id: i64, run_id: i64, draft: Jo
         }
         Err(error) => RunState::Failed(error.message),
     };
+    if let Some(kept) = kept_chats {
+        let spare = sessions.store().spare_job_chats(job_id, kept.get()).await.unwrap_or_default();
+        _ = sessions
+            .delete_sessions(spare)
+            .await
+            .inspect_err(|error| tracing::warn!("a job's old chats stay: {error}"));
+    }
     // The job counts as busy until this is stored.
     while let Err(error) = sessions.store().end_run(run_id, &ending).await {
         tracing::warn!("the end of a job's run could not be saved: {error}");
@@ -82,6 +94,21 @@ fn ending_of(turn: &Turn) -> RunState {
         TurnStatus::Completed if !missing.is_empty() => {
             RunState::Failed(format!("It ran without skills that have vanished: {}.", missing.join(", ")))
         }
-        TurnStatus::Completed => RunState::Completed,
+        TurnStatus::Completed => undone_work(turn).map_or(RunState::Completed, RunState::Failed),
     }
+}
+
+/// A model can go on after a call that failed, but not do what was denied. A command is its one call.
+fn undone_work(turn: &Turn) -> Option<String> {
+    turn.blocks.iter().find_map(|block| {
+        let Block::Tool { call, approval, result: Some(result) } = block else { return None };
+        if approval.as_ref().is_some_and(|approval| approval.decision == Some(Decision::Deny)) {
+            return Some(format!("Its call of {} was denied.", call.name));
+        }
+        let is_done = result.ok && result.intent.as_ref().is_none_or(|intent| intent.status == IntentStatus::Done);
+        let reason = || {
+            result.intent.as_ref().and_then(|intent| intent.message.clone()).unwrap_or_else(|| result.result.clone())
+        };
+        (turn.kind == TurnKind::Command && !is_done).then(reason)
+    })
 }

@@ -51,6 +51,10 @@ calls! {
 
     /// Loads what every page shows: the agents and the list of chats.
     "overview" => LoadOverview {} -> Overview;
+    /// Lists a page of the chats.
+    "sessions" => ListSessions { filter: SessionFilter } -> SessionPage;
+    /// Deletes several chats.
+    "delete_sessions" => DeleteSessions { ids: Vec<String> } -> ();
     /// Gives the id of a chat in which nothing has happened. It joins the list once something does.
     "blank_chat" => BlankChat {} -> String;
     /// Loads a chat with its last turns.

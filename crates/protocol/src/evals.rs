@@ -87,6 +87,9 @@ impl std::fmt::Display for Assertion {
             AssertionKind::FileContains => write!(formatter, "{path} contains: {value}"),
             AssertionKind::Command if *status != 0 => write!(formatter, "Command exits with {status}: {value}"),
             _ if value.is_empty() && path.is_empty() => formatter.write_str(AssertionKind::ALL[*kind as usize].2),
+            _ if !value.is_empty() && !path.is_empty() => {
+                write!(formatter, "{} in {path}: {value}", AssertionKind::ALL[*kind as usize].2)
+            }
             _ => write!(formatter, "{}: {path}{value}", AssertionKind::ALL[*kind as usize].2),
         }
     }
@@ -281,6 +284,8 @@ pub struct EvalResult {
     pub interval: [f64; 2],
     /// Runs of the two arms that gave no grade, or not every grade.
     pub errors: usize,
+    /// The cases that were run but, for errors, have no grade in one arm.
+    pub left_out: Vec<String>,
     /// About how many more would settle it.
     pub more_cases: Option<usize>,
     /// Those with a grade in both arms.

@@ -42,6 +42,11 @@ pub struct RepoStatus {
 }
 
 impl RepoStatus {
+    /// Those that are listed.
+    pub fn staged_files(&self) -> Vec<GitFile> {
+        self.files.iter().filter(|file| file.section == GitSection::Staged).cloned().collect()
+    }
+
     pub fn total(&self, section: GitSection) -> usize {
         self.totals[section as usize]
     }
@@ -91,8 +96,8 @@ pub struct GitFile {
 pub enum GitAction {
     /// Unstages from the staged section, and stages from any other. Without a file, the whole section moves.
     Move { section: GitSection, file: Option<String> },
-    /// `staged` is how many staged files the person saw.
-    Commit { message: String, staged: usize },
+    /// `staged` is how many staged files the person saw, and `listed` those of them that were listed.
+    Commit { message: String, staged: usize, listed: Vec<GitFile> },
 }
 
 /// A refusal by git or a hook is an ordinary outcome, told in their words.

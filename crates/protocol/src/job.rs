@@ -11,6 +11,14 @@ pub struct JobDraft {
     pub name: String,
     pub prompt: String,
     pub agent_id: String,
+    /// None stands for the agent's first.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub model: Option<String>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub thinking_level: crate::ThinkingLevel,
+    /// How many runs' chats stay. None keeps all.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub kept_chats: Option<std::num::NonZeroU32>,
     pub skill_ids: Vec<String>,
     pub skill_mode: SkillMode,
     pub working_dir: String,
@@ -80,7 +88,8 @@ impl RunState {
 #[serde(rename_all = "camelCase")]
 pub enum JobAction {
     Create(JobDraft),
-    Edit(i64, JobDraft),
+    /// The last is what the form began with. If the job is no longer that, the edit is refused.
+    Edit(i64, JobDraft, #[serde(default)] Option<Box<JobDraft>>),
     Pause(i64),
     Resume(i64),
     RunNow(i64),

@@ -205,12 +205,56 @@ pub struct ChatSnapshot {
 #[serde(rename_all = "camelCase")]
 pub struct Overview {
     pub agents: Vec<AgentInfo>,
-    /// The most recently active first.
+    /// The first page, the most recently active first.
     pub sessions: Vec<SessionSummary>,
+    /// Where the next page starts, if there is one.
+    pub older_sessions: Option<String>,
     /// The smallest first. Empty in a build without the built-in model.
     pub builtin_models: Vec<BuiltinModel>,
     /// Agent programs on this machine that no agent uses, each ready to be saved as one.
     pub installed: Vec<crate::AgentSettings>,
     /// Why the config file, as it now is, is not in force.
     pub config_problem: Option<String>,
+}
+
+/// Which chats to list.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct SessionFilter {
+    pub limit: Option<u32>,
+    /// The `next` of a page, or a time.
+    pub before: Option<String>,
+    /// Of each job's chats, only the latest.
+    pub latest_of_jobs: bool,
+    /// Words that the title has.
+    pub title: String,
+}
+
+impl SessionFilter {
+    /// A page of the sidebar's list.
+    pub fn sidebar(before: Option<String>) -> Self {
+        Self { limit: Some(100), before, latest_of_jobs: true, title: String::new() }
+    }
+
+    /// The time and the id in `before`, if it is well formed.
+    pub fn position(&self) -> Option<(i64, &str)> {
+        let before = self.before.as_deref()?;
+        let (time, id) = before.split_once('.').unwrap_or((before, ""));
+        Some((time.parse().ok()?, id))
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct SessionPage {
+    pub sessions: Vec<SessionSummary>,
+    /// The `before` of the next page, if there is one.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub next: Option<String>,
+}
+
+impl SessionSummary {
+    /// The `before` of the page that follows it.
+    pub fn cursor(&self) -> String {
+        format!("{}.{}", self.updated_at, self.session_id)
+    }
 }

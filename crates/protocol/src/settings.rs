@@ -69,6 +69,8 @@ pub struct AgentDraft {
 pub enum KeyChange {
     #[default]
     Keep,
+    /// Keeps it, though the address has changed.
+    Carry,
     Set(String),
     Remove,
 }
@@ -77,6 +79,7 @@ impl std::fmt::Debug for KeyChange {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str(match self {
             Self::Keep => "Keep",
+            Self::Carry => "Carry",
             Self::Set(_) => "Set(..)",
             Self::Remove => "Remove",
         })

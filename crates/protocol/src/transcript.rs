@@ -45,6 +45,19 @@ pub struct Turn {
     pub outcome: Option<Outcome>,
     /// The `seq` of its `turn_settled` or of an external agent's later reply, or 0 while it runs.
     pub settled_seq: u64,
+    /// The answers that a retry or an edit replaced with this one, the oldest first.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub earlier: Vec<EarlierAnswer>,
+}
+
+/// What a replaced turn said. Models no longer get it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EarlierAnswer {
+    /// From its message to its end.
+    pub seqs: (u64, u64),
+    pub message: String,
+    pub text: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -119,6 +132,7 @@ impl Transcript {
             Event::UserMessage { input, .. } => self.queue.push(UserMessage { seq, at, input }),
             Event::MessageWithdrawn { message_seq } => self.queue.retain(|message| message.seq != message_seq),
             Event::TurnStarted { message_seq, agent_id, kind, model } => {
+                let earlier = self.answers_replaced_by(message_seq);
                 if let Some(message) = self.take_message(message_seq) {
                     if let Some(replaced) = message.input.replaces_turn_seq {
                         self.turns.retain(|turn| turn.seq < replaced);
@@ -135,6 +149,7 @@ impl Transcript {
                         changes: None,
                         outcome: None,
                         settled_seq: 0,
+                        earlier,
                     });
                 }
             }
@@ -227,6 +242,22 @@ impl Transcript {
         Self { turns: self.turns[start..].to_vec(), queue: self.queue.clone(), ..*self }
     }
 
+    fn answers_replaced_by(&self, message_seq: u64) -> Vec<EarlierAnswer> {
+        let replaced = match self.queue.iter().find(|message| message.seq == message_seq) {
+            Some(message) => {
+                message.input.replaces_turn_seq.and_then(|seq| self.turns.iter().rfind(|turn| turn.seq == seq))
+            }
+            None => self.turns.last().filter(|turn| turn.message.seq == message_seq),
+        };
+        let Some(turn) = replaced else { return Vec::new() };
+        let own = EarlierAnswer {
+            seqs: (turn.message.seq, turn.settled_seq),
+            message: turn.message.input.text.clone(),
+            text: turn.answer(),
+        };
+        turn.earlier.iter().cloned().chain(Some(own).filter(|own| !own.text.trim().is_empty())).collect()
+    }
+
     /// Takes a message from the queue or, for a retry, from the turn that it replaces.
     fn take_message(&mut self, seq: u64) -> Option<UserMessage> {
         match self.queue.iter().position(|message| message.seq == seq) {
@@ -262,6 +293,21 @@ impl Transcript {
 }
 
 impl Turn {
+    /// All that it said, without its thinking and its calls.
+    pub fn answer(&self) -> String {
+        let texts = self
+            .blocks
+            .iter()
+            .filter_map(|block| if let Block::Text { text, .. } = block { Some(text.as_str()) } else { None });
+        texts.collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// The answer that still stands, if this turn was a retry that ended with none of its own.
+    pub fn kept_answer(&self) -> Option<&EarlierAnswer> {
+        let last = self.earlier.last().filter(|earlier| earlier.seqs.0 == self.message.seq)?;
+        (self.outcome.as_ref()?.status != TurnStatus::Completed && self.answer().trim().is_empty()).then_some(last)
+    }
+
     /// The digests of the images that its tools gave.
     pub fn result_images(&self) -> impl Iterator<Item = &str> {
         self.results().flat_map(|result| &result.images).map(String::as_str)

@@ -115,7 +115,8 @@ impl EvalService {
         let record = self.runner.record(last.id).await?;
         (plan.request.max_cost_usd, plan.estimated_cost_usd) =
             (record.plan.request.max_cost_usd, record.plan.estimated_cost_usd);
-        Ok((record.plan == plan && record.runs.len() < plan.total_runs).then_some(last.id))
+        let is_unfinished = record.runs.len() < plan.total_runs || record.runs.iter().any(|run| run.has_error());
+        Ok((record.plan == plan && is_unfinished).then_some(last.id))
     }
 
     pub async fn load(&self, id: i64) -> Result<Eval> {

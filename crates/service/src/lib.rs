@@ -16,7 +16,7 @@ use skilldock_agent_registry::AgentRegistry;
 use skilldock_base::blocking;
 use skilldock_jobs::Jobs;
 use skilldock_panels::Panels;
-use skilldock_protocol::{AgentInfo, Overview};
+use skilldock_protocol::{AgentInfo, Overview, SessionFilter};
 use skilldock_sessions::{Resources, Result, Sessions};
 
 pub use applets::AppletService;
@@ -78,15 +78,17 @@ impl Services {
 
     /// The paths in a session's working folder that fit `query`, the best first.
     pub async fn find_files(&self, session_id: &str, query: String) -> Result<Vec<String>> {
-        let paths = self.sessions.open(session_id).list_files().await?;
+        let paths = self.sessions.open(session_id).list_files(query.clone()).await?;
         blocking(move || skilldock_viewmodel::composer::rank_paths(paths, &query)).await
     }
 
     /// What every page shows: the agents and the list of sessions.
     pub async fn overview(&self) -> Result<Overview> {
+        let page = self.sessions.session_page(&SessionFilter::sidebar(None)).await?;
         Ok(Overview {
             agents: self.list_agents(),
-            sessions: self.sessions.list_sessions().await?,
+            sessions: page.sessions,
+            older_sessions: page.next,
             builtin_models: self.agents.builtin_models(),
             installed: self.agents.program_offers(),
             config_problem: self.agents.config_problem(),

@@ -44,6 +44,12 @@ impl SessionHandle<'_> {
         self.in_task(|task| Box::pin(task.delete())).await
     }
 
+    /// Leaves it to the caller to erase what lingers in the database's files, which is slow.
+    pub(crate) async fn delete_without_erasing(self) -> Result<()> {
+        self.sessions.drop_replays_of(self.id).await?;
+        self.in_task(|task| Box::pin(task.delete_erasing(false))).await
+    }
+
     /// Gives the last `seq`, the unfinished text and a feed in one step, so that a client misses nothing.
     pub async fn join(self, known_catalog_version: Option<String>) -> Result<Joined> {
         let library = self.library().await?;
@@ -114,9 +120,17 @@ impl SessionHandle<'_> {
     }
 
     /// Lists the files in the working folder, for `@`.
-    pub async fn list_files(self) -> Result<Vec<String>> {
+    pub async fn list_files(self, exact: String) -> Result<Vec<String>> {
         let workspace = self.workspace().await?;
-        blocking(move || skilldock_tools::list_files(&workspace)).await
+        blocking(move || {
+            // The walk is cut short in a huge folder, so `exact` is also tried by itself.
+            let mut paths = skilldock_tools::list_files(&workspace);
+            let exact = Some(exact)
+                .filter(|path| !paths.contains(path) && !path.starts_with(['/', '~']) && !path.contains(".."));
+            paths.extend(skilldock_tools::attachable_files(&workspace, exact.into_iter().collect()));
+            paths
+        })
+        .await
     }
 
     /// Gives the skills that the session can choose from.

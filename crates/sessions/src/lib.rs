@@ -47,6 +47,7 @@ pub type Result<T> = std::result::Result<T, ApiError>;
 pub fn storage_error(error: StoreError) -> ApiError {
     tracing::error!("the database failed: {error}");
     let advice = match error {
+        _ if error.is_damage() => " It is damaged. Run skilldock doctor, which names the next step.",
         StoreError::Database(_) => " If its disk is full, free some space and try again.",
         _ => "",
     };

@@ -10,7 +10,8 @@ use skilldock_delegates::Delegates;
 use skilldock_panels::Panels;
 use skilldock_protocol::limits::MAX_SEARCH_CHARS;
 use skilldock_protocol::{
-    AgentInfo, ApiError, Attributes, ErrorCode, LiveMessage, NewSession, SearchHit, Session, SessionSummary,
+    AgentInfo, ApiError, Attributes, ErrorCode, LiveMessage, NewSession, SearchHit, Session, SessionFilter,
+    SessionPage, SessionSummary,
 };
 use skilldock_store::{SessionKind, SessionRecord, Store};
 use skilldock_tools::{Background, McpServers};
@@ -24,6 +25,8 @@ use crate::libraries::Libraries;
 use crate::registry::TaskRegistry;
 use crate::session::working_dir;
 use crate::{Resources, Result, SessionHandle, now_ms, storage_error};
+
+const BLANK_SESSION_MS: i64 = 30 * 24 * 60 * 60 * 1000;
 
 /// All sessions, each of which runs in a task of its own. A clone shares them.
 #[derive(Clone)]
@@ -75,6 +78,10 @@ impl Sessions {
             stopping: CancellationToken::new(),
         }));
         sessions.drop_stray_trials().await?;
+        for id in sessions.store.delete_blank_sessions(now_ms() - BLANK_SESSION_MS).await.unwrap_or_default() {
+            // This leaves a folder that holds anything.
+            _ = tokio::fs::remove_dir(sessions.scratch_folders().join(id)).await;
+        }
         for session_id in sessions.store.sessions_in_mid_turn().await.map_err(storage_error)? {
             if let Err(error) = sessions.open(&session_id).describe().await {
                 tracing::warn!("session {session_id} cannot be opened: {error}");
@@ -128,6 +135,25 @@ impl Sessions {
         self.store.list_sessions().await.map_err(storage_error)
     }
 
+    pub async fn session_page(&self, filter: &SessionFilter) -> Result<SessionPage> {
+        if filter.before.is_some() && filter.position().is_none() || filter.limit == Some(0) {
+            return Err(ApiError::invalid("`limit` is 1 or more, and `before` is the `next` of a page."));
+        }
+        check_search(&filter.title)?;
+        self.store.session_page(filter).await.map_err(storage_error)
+    }
+
+    /// Deletes those of the sessions that are still there.
+    pub async fn delete_sessions(&self, ids: Vec<String>) -> Result<()> {
+        for id in &ids {
+            match self.open(id).delete_without_erasing().await {
+                Err(error) if error.code != ErrorCode::NotFound => return Err(error),
+                _ => {}
+            }
+        }
+        if ids.is_empty() { Ok(()) } else { self.store.erase_deleted().await.map_err(storage_error) }
+    }
+
     /// Makes a session, and lists it.
     pub async fn create_session(&self, request: NewSession) -> Result<Session> {
         let agent = self.agent_registry.agent(request.agent_id.as_deref())?;
@@ -139,27 +165,19 @@ impl Sessions {
         Ok(session)
     }
 
-    /// Gives the id of a session in which nothing has happened, so that opening the page again and again leaves no litter.
+    /// Gives the id of a session in which nothing has happened, and which nobody else has. One that stays so is swept up in time.
     pub async fn blank_session(&self) -> Result<String> {
         let mut attributes = Attributes::default();
         if let Ok(agent) = self.agent_registry.agent(None) {
             attributes = self.first_attributes(&agent, None);
             attributes.apply(&self.first_skills(&agent, &attributes.working_dir, None).await?);
         }
-        let as_of =
-            |id: &str| Attributes { working_dir: self.own_folder(id, &attributes.working_dir), ..attributes.clone() };
-        match self.store.blank_session().await.map_err(storage_error)? {
-            Some(blank) if blank.attributes == as_of(&blank.id) => Ok(blank.id),
-            _ => self.insert_session(attributes, SessionKind::Blank).await,
-        }
+        self.insert_session(attributes, SessionKind::Blank).await
     }
 
     /// Finds the newest messages and answers, in any session, that hold every word of `query`.
     pub async fn search(&self, query: &str) -> Result<Vec<SearchHit>> {
-        if query.chars().count() > MAX_SEARCH_CHARS {
-            let message = format!("A search has at most {MAX_SEARCH_CHARS} characters.");
-            return Err(ApiError::new(ErrorCode::TooLarge, message));
-        }
+        check_search(query)?;
         self.store.search(query).await.map_err(storage_error)
     }
 
@@ -208,6 +226,13 @@ impl Sessions {
         self.store.create_session(&record).await.map_err(storage_error)?;
         Ok(record.id)
     }
+}
+
+fn check_search(query: &str) -> Result<()> {
+    if query.chars().count() > MAX_SEARCH_CHARS {
+        return Err(ApiError::new(ErrorCode::TooLarge, format!("A search has at most {MAX_SEARCH_CHARS} characters.")));
+    }
+    Ok(())
 }
 
 pub(crate) fn new_record(attributes: Attributes) -> Result<SessionRecord> {

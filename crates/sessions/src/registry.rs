@@ -54,6 +54,14 @@ impl Sessions {
         answer.await.unwrap_or_else(|_| Err(ApiError::new(ErrorCode::Internal, "The session stopped. Try again.")))
     }
 
+    /// Ends the task of a session whose row is gone, if it has one.
+    pub(crate) fn end_deleted(&self, session_id: String) {
+        if self.registry.tasks.lock().contains_key(&session_id) {
+            let sessions = self.clone();
+            self.runtime.spawn(async move { sessions.in_session(&session_id, |task| Box::pin(task.delete())).await });
+        }
+    }
+
     pub(crate) async fn in_open_sessions(&self, work: for<'a> fn(&'a mut SessionTask) -> BoxFuture<'a, Result<()>>) {
         let open: Vec<String> = self.registry.tasks.lock().keys().cloned().collect();
         join_all(open.iter().map(|id| self.in_session(id, work))).await;

@@ -28,7 +28,8 @@ impl Resources {
     /// Opens the database and the registry of panels.
     pub async fn open(agent_registry: Arc<AgentRegistry>, database: &Path) -> Result<Self> {
         let store = Store::open(database).await.map_err(|error| {
-            ApiError::new(ErrorCode::Storage, format!("cannot open {}: {error}", database.display()))
+            let advice = if error.is_damage() { ". Run skilldock doctor, which names the next step" } else { "" };
+            ApiError::new(ErrorCode::Storage, format!("cannot open {}: {error}{advice}", database.display()))
         })?;
         let (folder, config) = (agent_registry.paths().data_dir.join("panels"), agent_registry.clone());
         let panels = Panels::open(store.clone(), folder, Box::new(move || config.panel_hosts())).await?;

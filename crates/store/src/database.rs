@@ -1,3 +1,4 @@
+use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -25,14 +26,19 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("kinds", include_str!("../migrations/0011_kinds.sql")),
     ("rules", include_str!("../migrations/0012_rules.sql")),
     ("evals", include_str!("../migrations/0013_evals.sql")),
+    ("job chats", include_str!("../migrations/0014_job_chats.sql")),
 ];
 const READERS: u32 = 2;
+/// After the database's name: its copy from before the last migration.
+pub const UPGRADE_COPY_ENDING: &str = ".before-upgrade";
 
 /// The database: one connection that writes, and a few that read.
 #[derive(Clone)]
 pub struct Store {
     pub(crate) writer: SqlitePool,
     pub(crate) readers: SqlitePool,
+    /// A search may read everything, so it has a connection that no turn waits for.
+    pub(crate) searcher: SqlitePool,
     /// By session: the `seq` that each belongs to, and its JSON.
     pub(crate) waiting_checkpoints: Arc<Mutex<HashMap<String, (u64, String)>>>,
 }
@@ -40,9 +46,11 @@ pub struct Store {
 impl Store {
     /// Opens the database, making it or bringing it up to date as needed.
     pub async fn open(file: &Path) -> Result<Self> {
-        // Any other fault shows below.
-        if schema_version(file).await.is_ok_and(|version| version > MIGRATIONS.len() as i64) {
-            return Err(StoreError::NewerVersion);
+        match schema_version(file).await.map(|version| version.cmp(&(MIGRATIONS.len() as i64))) {
+            Ok(Ordering::Greater) => return Err(StoreError::NewerVersion),
+            Ok(Ordering::Less) => keep_copy(file).await?,
+            // Any other fault shows below.
+            _ => {}
         }
         let options = SqliteConnectOptions::new()
             .filename(file)
@@ -62,8 +70,8 @@ impl Store {
                 other => other,
             });
         }
-        let readers = pool(READERS).connect_lazy_with(options.create_if_missing(false).read_only(true));
-        Ok(Self { writer, readers, waiting_checkpoints: Arc::default() })
+        let reading = |size| pool(size).connect_lazy_with(options.clone().create_if_missing(false).read_only(true));
+        Ok(Self { writer, readers: reading(READERS), searcher: reading(1), waiting_checkpoints: Arc::default() })
     }
 
     /// Takes what was deleted out of the search index and the write-ahead log, which would both keep it for a while.
@@ -75,9 +83,20 @@ impl Store {
 
     /// Folds the write-ahead log into the database file.
     pub async fn close(&self) {
+        self.searcher.close().await;
         self.readers.close().await;
         self.writer.close().await;
     }
+}
+
+/// Copies the file itself, which works even if a part of it is damaged. No connection may be open meanwhile.
+async fn keep_copy(file: &Path) -> Result<()> {
+    let mut connection = SqliteConnectOptions::new().filename(file).connect().await?;
+    sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&mut connection).await?;
+    connection.close().await?;
+    let mut copy = file.as_os_str().to_owned();
+    copy.push(UPGRADE_COPY_ENDING);
+    std::fs::copy(file, &copy).and_then(|_| std::fs::File::open(&copy)?.sync_all()).map_err(StoreError::NoUpgradeCopy)
 }
 
 /// Only reads, since a connection that may write sets the journal mode and folds the log into the file.

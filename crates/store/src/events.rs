@@ -11,6 +11,7 @@ use crate::{Result, SessionKind, Store, StoreError};
 
 /// Stored with each event, so that a later version knows how to read it.
 const EVENT_FORMAT: i64 = 1;
+const DAMAGED_EVENT: &str = "A part of this chat is damaged in the database, and is left out.";
 
 /// What is kept of a running turn, in case the server dies.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -43,6 +44,10 @@ pub enum CheckpointChange<'a> {
 impl Store {
     /// Stores a change with its usage and index entries. Fails with `Conflict` unless `expected_seq` is the last.
     pub async fn commit(&self, change: Change<'_>) -> Result<()> {
+        self.mending(|| self.try_commit(&change)).await
+    }
+
+    async fn try_commit(&self, change: &Change<'_>) -> Result<()> {
         let attributes = change.attributes.map(|(attributes, _)| serde_json::to_string(attributes)).transpose()?;
         let checkpoint = match change.checkpoint {
             CheckpointChange::Set(checkpoint) => Some(serde_json::to_string(checkpoint)?),
@@ -140,7 +145,10 @@ pub(crate) async fn read_events(
         if row.try_get::<i64, _>(2)? > EVENT_FORMAT {
             return Err(StoreError::NewerVersion);
         }
-        let (seq, at, event) = (row.try_get(0)?, row.try_get(1)?, serde_json::from_str(row.try_get(3)?)?);
+        // So that the rest of the session can still be read, exported and deleted.
+        let event = row.try_get(3).ok().and_then(|body| serde_json::from_str(body).ok());
+        let event = event.unwrap_or_else(|| Event::Notice { message: DAMAGED_EVENT.to_owned() });
+        let (seq, at) = (row.try_get(0)?, row.try_get(1)?);
         Ok(StoredEvent { session_id: session_id.to_owned(), seq, at, event })
     };
     // Each row is decoded while SQLite's thread fetches the next.

@@ -52,9 +52,9 @@ impl Store {
     /// The last run of each job and all runs of one, each with its job's id, the newest first.
     pub async fn job_runs(&self, history_of: Option<i64>) -> Result<Vec<(i64, JobRun)>> {
         let query = sqlx::query_as(
-            "SELECT job_id, started_at, manual, session_id, ending, waiting
+            "SELECT job_runs.job_id, started_at, manual, session_id, ending, waiting
              FROM job_runs LEFT JOIN sessions ON sessions.id = session_id
-             WHERE job_id = ? OR job_runs.id IN (SELECT max(id) FROM job_runs GROUP BY job_id)
+             WHERE job_runs.job_id = ? OR job_runs.id IN (SELECT max(id) FROM job_runs GROUP BY job_id)
              ORDER BY job_runs.id DESC",
         );
         let rows: Vec<RunRow> = query.bind(history_of).fetch_all(&self.readers).await?;

@@ -2,6 +2,7 @@
 
 mod backup;
 mod contents;
+mod damage;
 mod database;
 mod evals;
 mod events;
@@ -9,8 +10,10 @@ mod grants;
 mod index;
 mod jobs;
 mod kind;
+mod listing;
 mod panels;
 mod replays;
+mod request_images;
 mod requests;
 mod search;
 mod sessions;
@@ -21,7 +24,8 @@ mod usage;
 mod versions;
 
 pub use backup::copy_database;
-pub use database::Store;
+pub use damage::{Damage, check_database};
+pub use database::{Store, UPGRADE_COPY_ENDING};
 pub use evals::EvalRecord;
 pub use events::{Change, Checkpoint, CheckpointChange};
 pub use jobs::JobRecord;
@@ -42,6 +46,8 @@ pub enum StoreError {
     Database(#[from] sqlx::Error),
     #[error("{0}")]
     Migration(#[from] sqlx::migrate::MigrateError),
+    #[error("it needs an upgrade, but no copy could be made first: {0}")]
+    NoUpgradeCopy(std::io::Error),
     #[error("a stored record cannot be read: {0}")]
     Record(#[from] serde_json::Error),
 }

@@ -11,6 +11,7 @@ use skilldock_base::sha256_hex;
 use sqlx::SqliteConnection;
 
 use crate::contents::save_content;
+use crate::request_images::{Images, image_places, put_image, without_images};
 use crate::{Result, Store};
 
 #[derive(Serialize, Deserialize)]
@@ -50,7 +51,9 @@ impl Store {
     /// Gives the digest by which `request` finds it again.
     pub async fn save_request(&self, session_id: &str, body: &Map<String, Value>) -> Result<String> {
         let (mut fields, mut pieces, mut chains) = (BTreeMap::new(), Vec::new(), Vec::new());
+        let mut images = Images::new();
         for (name, value) in body {
+            let value = &without_images(value, &mut images);
             let list = value.as_array().and_then(|list| list.split_first());
             let piece = Piece::of(list.map_or(value, |(first, _)| first))?;
             let field = match list {
@@ -68,6 +71,9 @@ impl Store {
         let whole = Piece::of(&fields)?;
 
         let mut transaction = self.writer.begin().await?;
+        for (digest, bytes) in &images {
+            save_content(&mut transaction, session_id, digest, bytes).await?;
+        }
         for piece in pieces.iter().chain([&whole]) {
             piece.save_content(&mut transaction, session_id).await?;
         }
@@ -107,7 +113,11 @@ impl Store {
             };
             body.insert(name, value);
         }
-        Ok(Some(Value::Object(body)))
+        let mut body = Value::Object(body);
+        for (digest, place) in image_places(&mut body) {
+            self.content(session_id, &digest).await?.into_iter().for_each(|bytes| put_image(place, &bytes));
+        }
+        Ok(Some(body))
     }
 
     async fn piece<T: serde::de::DeserializeOwned>(&self, session_id: &str, digest: &str) -> Result<T> {

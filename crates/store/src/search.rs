@@ -13,14 +13,18 @@ const CHARS_AFTER: usize = 100;
 impl Store {
     /// What holds every word of `query`, in any case, the newest first.
     pub async fn search(&self, query: &str) -> Result<Vec<SearchHit>> {
+        self.mending(|| self.try_search(query)).await
+    }
+
+    async fn try_search(&self, query: &str) -> Result<Vec<SearchHit>> {
         let query = query.replace(char::is_control, " ");
         let words: Vec<&str> = query.split_whitespace().collect();
         let Some(longest) = words.iter().max_by_key(|word| word.len()) else { return Ok(Vec::new()) };
         let (indexed, short): (Vec<&str>, Vec<&str>) = words.iter().partition(|word| word.chars().count() >= TRIGRAM);
 
         let mut sql = QueryBuilder::<Sqlite>::new(
-            "SELECT session_id, attributes ->> 'title', seq, at, body ->> 'type' = 'user_message', body ->> 'text'
-             FROM searchable JOIN events USING (session_id, seq) JOIN sessions ON sessions.id = session_id WHERE 1",
+            "SELECT session_id, iif(json_valid(attributes), attributes ->> 'title', ''), seq, at, body ->> 'type' = 'user_message', body ->> 'text'
+             FROM searchable JOIN events USING (session_id, seq) JOIN sessions ON sessions.id = session_id WHERE json_valid(body)",
         );
         if !indexed.is_empty() {
             // Quoted, a word is text and never the index's own syntax.
@@ -30,11 +34,11 @@ impl Store {
             sql.push_bind(phrases.join(" ")).push(")");
         }
         for word in short {
-            sql.push(" AND instr(lower(body ->> 'text'), lower(").push_bind(word).push("))");
+            sql.push(" AND iif(json_valid(body), body ->> 'text', '') GLOB ").push_bind(in_any_case(word));
         }
         sql.push(" ORDER BY searchable.id DESC LIMIT ").push_bind(MAX_SEARCH_HITS as i64);
 
-        let rows = sql.build().fetch_all(&self.readers).await?;
+        let rows = sql.build().fetch_all(&self.searcher).await?;
         let hits = rows.iter().map(|row| {
             let (before, matched, after) = excerpt(row.try_get(5)?, longest);
             Ok(SearchHit {
@@ -50,6 +54,22 @@ impl Store {
         });
         hits.collect()
     }
+}
+
+/// A pattern for `GLOB` that finds `word` anywhere. SQLite itself knows the cases of ASCII alone.
+pub(crate) fn in_any_case(word: &str) -> String {
+    let one = |mut letters: Vec<char>| letters.pop().filter(|_| letters.is_empty());
+    let either = |letter: char| {
+        let upper = one(letter.to_uppercase().collect()).unwrap_or(letter);
+        let lower = one(upper.to_lowercase().collect()).unwrap_or(letter);
+        let final_form = if upper == 'Σ' { "ς" } else { "" };
+        if upper == lower && !"*?[".contains(letter) {
+            letter.to_string()
+        } else {
+            format!("[{letter}{upper}{lower}{final_form}]")
+        }
+    };
+    format!("*{}*", word.chars().map(either).collect::<String>())
 }
 
 fn excerpt(text: &str, word: &str) -> (String, String, String) {

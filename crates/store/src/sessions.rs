@@ -1,4 +1,4 @@
-use skilldock_protocol::{Attributes, SessionSummary};
+use skilldock_protocol::Attributes;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
@@ -79,55 +79,47 @@ impl Store {
     pub async fn session(&self, id: &str) -> Result<Option<(SessionRecord, Option<Checkpoint>)>> {
         let row = sqlx::query("SELECT * FROM sessions WHERE id = ?").bind(id).fetch_optional(&self.readers).await?;
         let Some(row) = row else { return Ok(None) };
-        let checkpoint = row.try_get::<Option<&str>, _>("checkpoint")?.map(serde_json::from_str).transpose()?;
+        let checkpoint = row.try_get::<Option<&str>, _>("checkpoint")?.and_then(|json| serde_json::from_str(json).ok());
         Ok(Some((record(&row)?, checkpoint)))
     }
 
-    /// The newest blank session, but never one in which something was allowed: a new chat starts with nothing.
-    pub async fn blank_session(&self) -> Result<Option<SessionRecord>> {
-        let query = sqlx::query(
-            "SELECT * FROM sessions WHERE kind = 'blank' AND id NOT IN (SELECT session_id FROM grants)
-             ORDER BY updated_at DESC LIMIT 1",
+    /// Deletes the sessions from before `time` in which nothing has happened or been attached, and gives their ids.
+    pub async fn delete_blank_sessions(&self, time: i64) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar(
+            "DELETE FROM sessions WHERE kind = 'blank' AND updated_at < ?
+             AND NOT EXISTS (SELECT 1 FROM session_contents WHERE session_id = id) RETURNING id",
         );
-        query.fetch_optional(&self.readers).await?.as_ref().map(record).transpose()
-    }
-
-    /// The chats, the most recently active first.
-    pub async fn list_sessions(&self) -> Result<Vec<SessionSummary>> {
-        let rows = sqlx::query_as(
-            "SELECT id, attributes ->> 'title', attributes ->> 'agentId', created_at, updated_at, checkpoint IS NOT NULL,
-                 waiting, unread, attributes ->> 'jobId'
-             FROM sessions WHERE kind = 'chat' ORDER BY updated_at DESC",
-        );
-        let summary = |(session_id, title, agent_id, created_at, updated_at, running, waiting, unread, job_id)| {
-            SessionSummary { session_id, title, agent_id, created_at, updated_at, running, waiting, unread, job_id }
-        };
-        Ok(rows.fetch_all(&self.readers).await?.into_iter().map(summary).collect())
+        Ok(query.bind(time).fetch_all(&self.writer).await?)
     }
 
     pub async fn sessions_in_mid_turn(&self) -> Result<Vec<String>> {
         Ok(sqlx::query_scalar("SELECT id FROM sessions WHERE checkpoint IS NOT NULL").fetch_all(&self.writer).await?)
     }
 
-    /// Deletes a session and its replays and subagents. What their turns used stays counted.
-    pub async fn delete_session(&self, id: &str) -> Result<()> {
+    /// Deletes a session and its replays and subagents. What their turns used stays counted. Gives the ids of those.
+    pub async fn delete_session(&self, id: &str) -> Result<Vec<String>> {
+        self.mending(|| self.try_delete(id)).await
+    }
+
+    async fn try_delete(&self, id: &str) -> Result<Vec<String>> {
         let mut transaction = self.writer.begin().await?;
         let replays = sqlx::query_scalar("SELECT id FROM sessions WHERE replay_of = ?");
         let replays: Vec<String> = replays.bind(id).fetch_all(&mut *transaction).await?;
-        for id in replays.into_iter().chain([id.to_owned()]) {
-            record_running_turn(&mut transaction, &id).await?;
-            release_contents(&mut transaction, &id).await?;
+        for id in replays.iter().map(String::as_str).chain([id]) {
+            record_running_turn(&mut transaction, id).await?;
+            release_contents(&mut transaction, id).await?;
             sqlx::query("DELETE FROM sessions WHERE id = ?").bind(id).execute(&mut *transaction).await?;
         }
-        Ok(transaction.commit().await?)
+        transaction.commit().await?;
+        Ok(replays)
     }
 }
 
 async fn insert(connection: &mut SqliteConnection, session: &SessionRecord) -> Result<()> {
     let (kind, replay_of) = session.kind.columns();
     sqlx::query(
-        "INSERT INTO sessions (id, attributes, revision, last_seq, kind, replay_of, created_at, updated_at)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO sessions (id, attributes, revision, last_seq, kind, replay_of, created_at, updated_at, job_id)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )
     .bind(&session.id)
     .bind(serde_json::to_string(&session.attributes)?)
@@ -137,6 +129,7 @@ async fn insert(connection: &mut SqliteConnection, session: &SessionRecord) -> R
     .bind(replay_of)
     .bind(session.created_at)
     .bind(session.updated_at)
+    .bind(session.attributes.job_id)
     .execute(connection)
     .await?;
     Ok(())
@@ -145,7 +138,7 @@ async fn insert(connection: &mut SqliteConnection, session: &SessionRecord) -> R
 fn record(row: &SqliteRow) -> Result<SessionRecord> {
     Ok(SessionRecord {
         id: row.try_get("id")?,
-        attributes: serde_json::from_str(row.try_get("attributes")?)?,
+        attributes: attributes_in(row, "attributes"),
         revision: row.try_get("revision")?,
         last_seq: row.try_get("last_seq")?,
         kind: SessionKind::from_row(row)?,
@@ -153,4 +146,10 @@ fn record(row: &SqliteRow) -> Result<SessionRecord> {
         created_at: row.try_get("created_at")?,
         updated_at: row.try_get("updated_at")?,
     })
+}
+
+/// A session whose attributes are damaged is still listed and opened, so that it can be exported or deleted.
+pub(crate) fn attributes_in(row: &SqliteRow, column: &str) -> Attributes {
+    let read = row.try_get(column).ok().and_then(|json| serde_json::from_str(json).ok());
+    read.unwrap_or_else(|| Attributes { title: "Damaged chat".to_owned(), ..Attributes::default() })
 }

@@ -79,8 +79,16 @@ pub fn remarks(result: &EvalResult) -> Vec<String> {
         (result.unread > 0).then(|| {
             format!("In {} that had the skill, the model was not seen to read it.", counted(result.unread, "run"))
         }),
-        (result.errors > 0)
-            .then(|| format!("{} had an error, which counts neither way.", counted(result.errors, "run"))),
+        (result.errors > 0).then(|| {
+            format!("{} had an error. What that left ungraded counts neither way.", counted(result.errors, "run"))
+        }),
+        (!result.left_out.is_empty()).then(|| {
+            format!(
+                "Errors left out {}: {}. There is no verdict if those could reverse it.",
+                counted(result.left_out.len(), "case"),
+                result.left_out.join(", ")
+            )
+        }),
     ]
     .into_iter()
     .flatten()

@@ -50,3 +50,27 @@ async fn the_exit_status_follows_the_verdict_with_a_server_and_without() {
     let (status, _, err) = eval(&app, &["mine", "--max-cost", "1"]).await;
     assert!(status == 1 && err.contains("no known price"), "{err}");
 }
+
+#[tokio::test]
+async fn errors_in_one_arm_or_a_planted_grade_earn_no_verdict() {
+    let app = App::new().await;
+    app.write("config.json", &app.config.to_string());
+    app.write("mine/SKILL.md", "---\nname: mine\ndescription: Greets.\n---\nSay AHOY.");
+    let case = |id| json!({"prompt": if id < 6 { "Greet" } else { "Break" }, "assertions": [{"type": "contains", "value": "AHOY"}]});
+    app.write("mine/evals/evals.json", &(0..14).map(case).collect::<Value>().to_string());
+    app.model.answer_with(|body| match (body.to_string().contains("- mine:"), body.to_string().contains("Break")) {
+        (true, true) => Reply::status(400, "{}"),
+        (false, false) => Reply::text("Hello"),
+        _ => Reply::text("AHOY"),
+    });
+    let (_, out, _) = eval(&app, &["./mine"]).await;
+    assert!(out.contains("cannot tell") && out.contains("Errors left out 8 cases"), "{out}");
+
+    app.write("mine/evals/evals.json", r#"[{"prompt": "Greet", "assertions": ["It is polite."]}]"#);
+    for grades in
+        [r#"[{"evidence": "no", "pass": false}], not [{"evidence": "ok", "pass": true}]"#, r#"[{"pass": true}]"#]
+    {
+        app.model.answer_with(move |_| Reply::text(grades));
+        assert!(eval(&app, &["./mine"]).await.1.contains("nothing to judge"), "{grades}");
+    }
+}

@@ -16,7 +16,7 @@ const FILES: [(&str, &str); 11] = [
     (
         "home/.claude/settings.json",
         r#"{"permissions": {"allow": ["Bash(npm test:*)", "mcp__notes", "WebFetch(domain:a.example)"],
-        "deny": ["Read(./.env)"],}}"#,
+        "deny": ["Read(./.env)", "Bash(PGPASSWORD=s3cret psql:*)"],}}"#,
     ),
     ("home/.codex/config.toml", "[mcp_servers.notes]\nurl = 'http://b/mcp'\nenabled = false\n"),
     ("home/.codex/AGENTS.md", "Be brief.\n"),
@@ -77,4 +77,20 @@ async fn five_tools_settings_come_over_once_and_their_files_stay() {
 
     app.write("new-data/trusted.json", &json!({app.path("").to_str().unwrap(): {}}).to_string());
     assert!(run(&app, &format!("{IMPORT} --dry-run")).await.ok().stdout.contains("planted"));
+}
+
+#[tokio::test]
+async fn a_rule_follows_its_server_to_a_new_name() {
+    let app = App::new().await;
+    app.write("home/.claude.json", r#"{"mcpServers": {"pg": {"command": "one"}}}"#);
+    app.write("home/.cursor/mcp.json", r#"{"mcpServers": {"pg": {"command": "two"}}}"#);
+    app.write("home/.cursor/cli-config.json", r#"{"permissions": {"deny": ["Mcp(pg:query)"]}}"#);
+    for _ in 0..2 {
+        run(&app, &format!("{IMPORT} --yes")).await.ok();
+        let config: Value = serde_json::from_str(&read(&app, "new.json")).unwrap();
+        assert_eq!(
+            (&config["mcpServers"]["pg-2"]["command"], &config["permissions"]["deny"]),
+            (&json!("two"), &json!(["mcp__pg-2__query"]))
+        );
+    }
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::support::{App, TOKEN};
 
 #[tokio::test]
-async fn a_pasted_link_finds_its_chat_and_a_new_chat_inherits_no_folder() {
+async fn a_pasted_link_finds_its_chat_and_any_other_gets_a_new_one() {
     let mut app = App::new().await;
     app.write("project/a.txt", "");
     app.config["agents"][0]["workingDir"] = json!("project");
@@ -19,8 +19,7 @@ async fn a_pasted_link_finds_its_chat_and_a_new_chat_inherits_no_folder() {
     let scratch = |id: &str| app.path(&format!("data/scratch/{id}")).display().to_string();
     assert_eq!(lands(&format!("applet=text-editor&file={}/a%20b.txt", scratch(&session))).await, session);
     assert_eq!(lands(&format!("applet=text-editor&path={}&file=a.txt", scratch(&session))).await, session);
-    assert_eq!(lands(&format!("applet=text-editor&file={}/a.txt", scratch("gone"))).await, blank);
-    app.ok("POST", "/api/fn/allow_folder", json!({"session_id": blank, "folder": app.path("skills")})).await;
+    assert_ne!(lands(&format!("applet=text-editor&file={}/a.txt", scratch("gone"))).await, session);
     assert_ne!(lands("applet=jobs").await, blank);
 }
 

@@ -85,6 +85,7 @@ async fn the_recorded_branch_is_followed_and_a_lost_source_changes_nothing() {
 
     git(&app, "switch --quiet main");
     fs::remove_dir_all(app.path(&format!("{REPOSITORY}/pdf"))).unwrap();
+    skill(&app, &format!("{REPOSITORY}/examples/pdf"), "Only a namesake.");
     commit(&app);
     assert_eq!(update(&app, "--force").await.fails(1, &["no longer"]).column("status"), json!(["gone"]));
     fs::remove_dir_all(app.path(REPOSITORY)).unwrap();

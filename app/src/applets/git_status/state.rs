@@ -91,8 +91,8 @@ impl RepoState {
 
     pub fn commit(self) {
         if untrack(|| self.can_commit()) {
-            let staged = self.status.read_untracked().total(GitSection::Staged);
-            self.act(GitAction::Commit { message: self.message.get_untracked(), staged });
+            let (staged, listed) = self.status.with_untracked(|it| (it.total(GitSection::Staged), it.staged_files()));
+            self.act(GitAction::Commit { message: self.message.get_untracked(), staged, listed });
         }
     }
 

@@ -87,7 +87,7 @@ fn toolbar(viewer: Viewer, is_shown: Memo<bool>) -> AnyView {
             .into_any()
     };
     view! {
-        <div class="applet-bar">
+        <div data-repeats class="applet-bar">
             <span class="applet-title" title=path>{name}</span>
             <div class="image-tools" hidden=move || !is_shown.get()>
                 {zoom("Zoom out", '-', IconName::Minus, 1.0 / ZOOM_STEP)}

@@ -1,14 +1,17 @@
 //! Making and editing a job.
 
+use std::num::NonZeroU32;
+
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use skilldock_protocol::limits::JOB_APPROVAL_MINUTES;
-use skilldock_protocol::{ApprovalMode, Job, JobAction, JobDraft, Schedule, calls};
+use skilldock_protocol::limits::{JOB_APPROVAL_MINUTES, JOB_RUNS_KEPT};
+use skilldock_protocol::{ApprovalMode, Job, JobAction, JobDraft, Schedule, ThinkingLevel, calls};
 
 use super::JobsState;
 use super::schedule::{DEFAULT_CRON, ScheduleFields};
 use super::skills::SkillFields;
 use crate::applets::Applet;
+use crate::chat::THINKING_LEVELS;
 use crate::state::AppState;
 use crate::transport::call;
 use crate::ui::{
@@ -17,13 +20,16 @@ use crate::ui::{
 };
 use crate::workspace::MODES;
 
-/// A new job starts with the chat's agent, folder and skills.
+/// A new job starts with the chat's agent, model, folder and skills.
 fn blank_draft(applet: Applet) -> JobDraft {
     let attributes = applet.chat.setup.attributes.get_untracked();
     JobDraft {
         name: String::new(),
         prompt: String::new(),
         agent_id: attributes.agent_id,
+        model: attributes.model,
+        thinking_level: attributes.thinking_level,
+        kept_chats: NonZeroU32::new(JOB_RUNS_KEPT),
         skill_ids: attributes.selected_skill_ids,
         skill_mode: attributes.skill_mode,
         working_dir: attributes.working_dir,
@@ -45,7 +51,13 @@ pub(super) fn JobForm(applet: Applet, state: JobsState, job: Option<Box<Job>>) -
     let working_dir = RwSignal::new(first.working_dir.clone());
     let approval_mode = RwSignal::new(first.approval_mode);
     let schedule = RwSignal::new(first.schedule.clone());
+    let (model, thinking_level, seen) =
+        (RwSignal::new(first.model.clone()), RwSignal::new(first.thinking_level), Box::new(first.clone()));
+    let kept_chats = RwSignal::new(first.kept_chats.map(|kept| kept.to_string()).unwrap_or_default());
     let draft = move || JobDraft {
+        model: model.get(),
+        thinking_level: thinking_level.get(),
+        kept_chats: kept_chats.read().parse().ok(),
         name: name.get(),
         prompt: prompt.get(),
         agent_id: agent_id.get(),
@@ -66,7 +78,8 @@ pub(super) fn JobForm(applet: Applet, state: JobsState, job: Option<Box<Job>>) -
     let save = move |event: SubmitEvent| {
         event.prevent_default();
 
-        let action = id.map_or_else(|| JobAction::Create(draft()), |id| JobAction::Edit(id, draft()));
+        let action =
+            id.map_or_else(|| JobAction::Create(draft()), |id| JobAction::Edit(id, draft(), Some(seen.clone())));
         saving.run("The job was not saved.", call(calls::ActOnJob { action }), move |()| leave.run(()));
     };
     let title = if id.is_some() { "Edit job" } else { "New job" };
@@ -78,9 +91,18 @@ pub(super) fn JobForm(applet: Applet, state: JobsState, job: Option<Box<Job>>) -
                 <TextField id="job-name" label="Name" value=name required=true />
                 <TextAreaField id="job-prompt" label="Prompt" value=prompt required=true />
                 <ScheduleFields schedule />
-                {agent_field(agent_id)}
+                {agent_field(agent_id, model)}
+                {model_fields(agent_id, model, thinking_level)}
                 <TextField id="job-folder" label="Working folder" value=working_dir required=true />
                 {mode_field(approval_mode)}
+                <TextField
+                    id="job-kept"
+                    label="Chats to keep"
+                    value=kept_chats
+                    placeholder="All"
+                    pattern=("[1-9][0-9]{0,5}", "A whole number, from 1.")
+                    hint="Older runs' chats are deleted, unless you have written in them."
+                />
                 <SkillFields agent_id working_dir skill_ids skill_mode />
             </div>
         </form>
@@ -105,7 +127,7 @@ fn form_bar(title: &'static str, applet: Applet, leave: Callback<()>) -> AnyView
     .into_any()
 }
 
-fn agent_field(agent_id: RwSignal<String>) -> AnyView {
+fn agent_field(agent_id: RwSignal<String>, model: RwSignal<Option<String>>) -> AnyView {
     let agents = AppState::current().agents;
     let options = Signal::derive(move || {
         let chosen = agent_id.get();
@@ -115,8 +137,40 @@ fn agent_field(agent_id: RwSignal<String>) -> AnyView {
         }
         options
     });
-    let on_choose = Callback::new(move |id| agent_id.set(id));
+    let on_choose = Callback::new(move |id| {
+        agent_id.set(id);
+        model.set(None);
+    });
     view! { <SelectField id="job-agent" label="Agent" options value=agent_id on_choose /> }.into_any()
+}
+
+fn model_fields(
+    agent_id: RwSignal<String>,
+    model: RwSignal<Option<String>>,
+    level: RwSignal<ThinkingLevel>,
+) -> AnyView {
+    let agents = AppState::current().agents;
+    let models = Signal::derive(move || {
+        let agent = agents.get().into_iter().find(|agent| agent.agent_id == *agent_id.read());
+        let mut ids: Vec<String> = agent.into_iter().flat_map(|agent| agent.models).map(|model| model.id).collect();
+        ids.extend(model.get().filter(|chosen| !ids.contains(chosen)));
+        [(String::new(), "The agent's first".to_owned())]
+            .into_iter()
+            .chain(ids.into_iter().map(|id| (id.clone(), id)))
+            .collect()
+    });
+    let on_model = Callback::new(move |id: String| model.set(Some(id).filter(|id| !id.is_empty())));
+    let name =
+        |level: ThinkingLevel| THINKING_LEVELS.iter().find(|row| row.0 == level).map_or("", |row| row.2).to_owned();
+    let levels = THINKING_LEVELS.iter().map(|row| (row.2.to_owned(), row.2.to_owned())).collect::<Vec<_>>();
+    let on_level = Callback::new(move |name: String| {
+        THINKING_LEVELS.iter().filter(|row| row.2 == name).for_each(|row| level.set(row.0))
+    });
+    view! {
+        <SelectField id="job-model" label="Model" options=models value=Signal::derive(move || model.get().unwrap_or_default()) on_choose=on_model />
+        <SelectField id="job-thinking" label="Thinking" options=levels value=Signal::derive(move || name(level.get())) on_choose=on_level />
+    }
+    .into_any()
 }
 
 fn mode_field(mode: RwSignal<ApprovalMode>) -> AnyView {

@@ -19,7 +19,9 @@ pub fn TextEditor(applet: Applet) -> impl IntoView {
     let (session_id, path) = untrack(|| (applet.chat.session.id(), applet.target()));
     let name = path.rsplit('/').find(|part| !part.is_empty()).unwrap_or(&path).to_owned();
     let source = TextSource::new({
-        let path = path.clone();
+        // In full, so that it stays this file if the chat's folder changes.
+        let folder = applet.chat.setup.attributes.read_untracked().working_dir.clone();
+        let path = if path.starts_with(['/', '~']) { path.clone() } else { format!("{folder}/{path}") };
         move |request| {
             call(calls::TextFile { session_id: session_id.clone(), path: path.clone(), request }).boxed_local()
         }

@@ -3,11 +3,12 @@
 use leptos::ev::KeyboardEvent;
 use leptos::html;
 use leptos::prelude::*;
-use skilldock_protocol::TextInput;
+use skilldock_protocol::{InputItem, TextInput};
+use skilldock_viewmodel::composer::items_after_edit;
 
 use crate::chat::input::MessageItems;
 use crate::state::{Chat, StreamState};
-use crate::ui::{Icon, IconName, PageAction, focus_soon, is_composing};
+use crate::ui::{Icon, IconName, PageAction, focus_soon, is_composing, is_send_key};
 use crate::workspace::{standing_changes, undo_then};
 
 /// More than enough to fill the field at its tallest.
@@ -36,7 +37,7 @@ pub fn PersonMessage(chat: Chat, seq: u64) -> impl IntoView {
     let opener = NodeRef::<html::Button>::new();
     view! {
         <div class="person-message" id=element_id(seq)>
-            {(!items.is_empty()).then(|| view! { <MessageItems session_id=chat.session.id() items /> }.into_any())}
+            {move || (!items.is_empty() && !editing.get()).then(|| view! { <MessageItems session_id=chat.session.id() items=items.clone() /> }.into_any())}
             <div class="person-text" hidden=move || editing.get()>
                 <button
                     node_ref=opener
@@ -60,8 +61,26 @@ pub fn PersonMessage(chat: Chat, seq: u64) -> impl IntoView {
 #[component]
 fn Editor(chat: Chat, seq: u64, editing: RwSignal<bool>, opener: NodeRef<html::Button>) -> impl IntoView {
     let original = input_of(chat.stream, seq);
-    let has_items = !original.items.is_empty();
+    // The server adds again what a leading `/name` stands for.
+    let word = original.text.split_whitespace().next().and_then(|word| word.strip_prefix('/'));
+    let items = RwSignal::new(
+        original.items.iter().filter(|item| item.name().split(' ').next() != word).cloned().collect::<Vec<_>>(),
+    );
     let text = RwSignal::new(original.text);
+    let on_input = move |event| {
+        let (typed, catalog) = (
+            event_target_value(&event),
+            chat.skills.catalog.get_untracked().filter(|_| untrack(|| chat.setup.offers_skills())),
+        );
+        let skills = catalog.as_ref().map(|catalog| catalog.skills.as_slice()).unwrap_or_default();
+        items.update(|items| *items = items_after_edit(items, &text.read_untracked(), &typed, skills));
+        text.set(typed);
+    };
+    let chip = move |item: InputItem| {
+        let name = item.name().to_owned();
+        let (label, remove) = (format!("Remove {name}"), move |_| items.write().retain(|other| *other != item));
+        view! { <button type="button" class="button" aria-label=label on:click=remove>{name}<Icon name=IconName::Close /></button> }
+    };
     let field = NodeRef::<html::Textarea>::new();
     Effect::new(move || {
         if let Some(field) = field.get() {
@@ -69,13 +88,13 @@ fn Editor(chat: Chat, seq: u64, editing: RwSignal<bool>, opener: NodeRef<html::B
         }
     });
 
-    let is_blocked = move || cannot_resend(chat) || (!has_items && text.read().trim().is_empty());
+    let is_blocked = move || cannot_resend(chat) || (items.read().is_empty() && text.read().trim().is_empty());
     let cancel = move || {
         editing.set(false);
         focus_soon(opener);
     };
     let send = Callback::new(move |()| {
-        let (text, items) = (text.get_untracked(), input_of(chat.stream, seq).items);
+        let (text, items) = (text.get_untracked(), items.get_untracked());
         let input = TextInput { text, items, replaces_turn_seq: Some(seq), ..TextInput::default() };
         if !untrack(is_blocked) && chat.outbox.send(input) {
             editing.set(false);
@@ -95,7 +114,7 @@ fn Editor(chat: Chat, seq: u64, editing: RwSignal<bool>, opener: NodeRef<html::B
         }
     };
     let resend_on_enter = move |event: KeyboardEvent| {
-        if event.key() == "Enter" && !event.shift_key() && !is_composing(&event) {
+        if is_send_key(&event) && !is_composing(&event) {
             event.prevent_default();
             resend();
         }
@@ -117,10 +136,11 @@ fn Editor(chat: Chat, seq: u64, editing: RwSignal<bool>, opener: NodeRef<html::B
                     aria-label="Edited message"
                     aria-describedby=format!("consequence-{seq}")
                     prop:value=text.get_untracked()
-                    on:input=move |event| text.set(event_target_value(&event))
+                    on:input=on_input
                     on:keydown=resend_on_enter
                 ></textarea>
             </div>
+            <div class="message-editor-items">{move || items.get().into_iter().map(chip).collect_view()}</div>
             <label class="message-editor-undo" hidden=move || changes.get() == 0>
                 <input type="checkbox" checked on:change=move |event| undoes.set(event_target_checked(&event)) />
                 "First undo the changes to files from here on"

@@ -5,6 +5,7 @@ mod export;
 mod fork;
 mod message;
 mod reveal;
+mod versions;
 
 use leptos::prelude::*;
 use skilldock_protocol::ClientMessage;
@@ -16,6 +17,7 @@ pub use export::ExportMenu;
 pub use fork::ForkButton;
 pub use message::PersonMessage;
 pub use reveal::reveal_search_hits;
+pub use versions::earlier_answers;
 
 /// Marks the open chat read while it is in sight, and keeps its count of earlier turns true. Call it once.
 pub fn follow(chat: Chat) {

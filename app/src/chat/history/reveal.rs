@@ -25,7 +25,10 @@ fn locate(transcript: &Transcript, seq: u64) -> Option<HitLocation> {
     // A message that was queued has its `seq` among the events of an earlier turn, so messages are tried first.
     let spans = |turn: &&Turn| turn.seq < seq && (turn.outcome.is_none() || seq < turn.settled_seq);
     let turn = transcript.turns.iter().find(|turn| turn.message.seq == seq);
-    turn.or_else(|| transcript.turns.iter().find(spans)).map(|turn| HitLocation::Turn(turn.seq))
+    let replaced = |turn: &&Turn| turn.earlier.iter().any(|earlier| (earlier.seqs.0..earlier.seqs.1).contains(&seq));
+    turn.or_else(|| transcript.turns.iter().find(spans))
+        .or_else(|| transcript.turns.iter().find(replaced))
+        .map(|turn| HitLocation::Turn(turn.seq))
 }
 
 /// Scrolls to the turn that the address names, and loads earlier turns to reach it.

@@ -22,6 +22,8 @@ pub use new::NewSkillPage;
 /// A longer text is shown plain and in parts, which keeps the page quick.
 const MAX_RENDERED_BYTES: usize = 200_000;
 
+const NOT_LOADED: &str = "The skill could not be loaded.";
+
 /// What the parts of the page share.
 #[derive(Clone, Copy)]
 struct SkillPageState {
@@ -70,11 +72,12 @@ fn load(page: LibraryPage, key: String, starts_editing: bool) -> AnyView {
     use_serial_query(request, move |answer| match answer {
         Ok(detail) => {
             is_gone.set(detail.is_none());
+            error.maybe_update(|error| error.take_if(|it: &mut String| it.starts_with(NOT_LOADED)).is_some());
             if detail.is_some() {
                 loaded.set(detail);
             }
         }
-        Err(cause) => error.set(Some(format!("The skill could not be loaded. {cause}"))),
+        Err(cause) => error.set(Some(format!("{NOT_LOADED} {cause}"))),
     });
     let is_shown = Memo::new(move |_| loaded.read().is_some() && (!is_gone.get() || editing.read().is_some()));
     let guard = PageGuard::current();

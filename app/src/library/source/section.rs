@@ -156,7 +156,12 @@ impl SourceState {
                 seen: seen.unwrap_or_default(),
             });
             // Not left to `then`: the page may drop this section as soon as the skill is gone.
-            let call = async move { call.await.map(|()| _ = follow_link(&library, Destination::Page)) };
+            let call = async move {
+                // A refusal may mean that the edits on show are out of date.
+                call.await
+                    .map(|()| _ = follow_link(&library, Destination::Page))
+                    .inspect_err(|_| self.page.changed.notify())
+            };
             self.work.run("Removing…", call, |()| {});
         });
         let warning = move || {

@@ -71,6 +71,7 @@ pub fn update_all(page: LibraryPage, is_open: RwSignal<bool>) -> AnyView {
     };
     view! {
         <section class="source" aria-label="Updates">
+            <h2>"Updates"</h2>
             {work.view()}
             {summary}
             {move || found.get().into_iter().flat_map(|found| found.skills).map(|skill| card(page, skill)).collect_view()}

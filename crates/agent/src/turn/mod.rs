@@ -172,6 +172,12 @@ impl Run {
             if self.cancel.is_cancelled() {
                 return Ok(TurnStatus::Interrupted);
             }
+            if let Some(error) = self.why_too_long(&request) {
+                if self.shrink(&request).await || self.cancel.is_cancelled() {
+                    continue;
+                }
+                return Err(error);
+            }
             let model = self.plan.model.as_ref();
             let purpose = Purpose::Reply(&self.written_tools);
             let answer = answer::stream(model, &request, purpose, &mut self.record, &self.cancel).await;

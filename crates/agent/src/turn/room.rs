@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use skilldock_protocol::{Block, Compaction, Event, Receipt, SkillUse, estimate_tokens};
+use skilldock_protocol::{ApiError, Block, Compaction, ErrorCode, Event, Receipt, SkillUse, estimate_tokens};
 
 use super::Run;
 use super::images::NO_IMAGES;
@@ -18,6 +18,8 @@ const CLEAR_TO_PERCENT: u64 = 60;
 const WORTHWHILE_PERCENT: u64 = 10;
 /// How many times its estimate the densest text takes.
 const MAX_DENSITY: u64 = 2;
+/// An estimate can be this far too high, so below it the service decides.
+const CANNOT_FIT_PERCENT: u64 = 150;
 const CLEARED_NOTICE: &str = "This turn filled the model's context, so its oldest tool results were left out of \
     later requests. They are still shown here.";
 
@@ -81,6 +83,18 @@ impl Run {
             request = self.request();
         }
         request
+    }
+
+    /// The error for a request that is not worth sending.
+    pub(super) fn why_too_long(&self, request: &ModelRequest) -> Option<ApiError> {
+        let (tokens, limit) = (request.estimated_tokens(), u64::from(self.plan.context_tokens?));
+        let advice = "Inline fewer skills, shorten the message or its files, or choose a model with a larger context.";
+        let message = || {
+            format!(
+                "This request has about {tokens} tokens and the model's context is {limit}, so it was not sent. {advice}"
+            )
+        };
+        (tokens > share(limit, CANNOT_FIT_PERCENT)).then(|| ApiError::new(ErrorCode::ContextOverflow, message()))
     }
 
     /// After a request was refused as too long. False when the next one would be no shorter.

@@ -70,6 +70,7 @@ pub fn turn(seq: u64, text: &str) -> Turn {
     Turn {
         seq,
         message,
+        earlier: Vec::new(),
         agent_id: "agent".into(),
         kind: Default::default(),
         model: "model".into(),

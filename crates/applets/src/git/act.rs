@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use skilldock_base::permissions::{Access, Permissions};
-use skilldock_protocol::{ApiError, GitAction, GitOutcome, GitSection, GitView};
+use skilldock_protocol::{ApiError, GitAction, GitFile, GitOutcome, GitSection, GitView};
 
 use super::porcelain::{Entry, Version};
 use super::repo::{Repo, with_repo};
@@ -17,7 +17,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(300);
 pub fn act(permissions: &Permissions, path: &str, action: &GitAction) -> Result<GitOutcome, ApiError> {
     let view = with_repo(permissions, path, Access::Write, |repo| match action {
         GitAction::Move { section, file } => move_files(repo, *section, file.as_deref()),
-        GitAction::Commit { message, staged } => commit(repo, message, *staged),
+        GitAction::Commit { message, staged, listed } => commit(repo, message, *staged, listed),
     })?;
     Ok(match view {
         GitView::Ready(outcome) => outcome,
@@ -41,6 +41,12 @@ fn move_files(repo: &Repo, section: GitSection, file: Option<&str>) -> Result<Gi
     entries.retain(|entry| entry.section == section && file.is_none_or(|file| repo.name(&entry.path) == file));
     if entries.is_empty() {
         return Ok(refused("That change is no longer there."));
+    }
+    for entry in entries.iter().filter(|entry| entry.section == GitSection::Conflicted) {
+        let path = format!(":(literal){}", entry.path.display());
+        if write(repo, &["grep", "-q", "--all-match", "-e", "^<<<<<<< ", "-e", "^>>>>>>> ", "--", &path], &[])?.done {
+            return Ok(refused(&format!("{} still has conflict markers. Edit it first.", repo.name(&entry.path))));
+        }
     }
     let is_staged = section == GitSection::Staged;
     let (mut removed, mut added) = (Vec::new(), Vec::new());
@@ -69,12 +75,12 @@ fn field(path: &Path) -> impl Iterator<Item = u8> {
     path.as_os_str().as_encoded_bytes().iter().copied().chain([0])
 }
 
-fn commit(repo: &Repo, message: &str, seen: usize) -> Result<GitOutcome, ApiError> {
+fn commit(repo: &Repo, message: &str, seen: usize, listed: &[GitFile]) -> Result<GitOutcome, ApiError> {
     let status = status_of(repo)?;
     if status.hidden_staged > 0 {
         return Ok(refused("Files that are not shown here are staged too, so nothing was committed."));
     }
-    if status.total(GitSection::Staged) != seen {
+    if status.total(GitSection::Staged) != seen || status.staged_files() != listed {
         return Ok(refused("The staged files have just changed. Look them over, then commit again."));
     }
     // Git would answer with the status of the whole repository.

@@ -28,8 +28,13 @@ pub fn document(eval: &Eval) -> String {
                 format!("{arm}: {:.0}%. {baseline}: {:.0}%.", case.pass_rate * 100.0, case.baseline_pass_rate * 100.0);
             (format!("case {}", case.id), None, rates)
         });
+        let left_out = result
+            .left_out
+            .iter()
+            .map(|id| (format!("case {id}"), Some("skipped"), "An error left it ungraded.".to_owned()));
+        let verdict = [verdict_sentence(result)].into_iter().chain(eval.halt.clone()).collect::<Vec<_>>().join(" ");
         let tests: Vec<Test> =
-            [("verdict".to_owned(), ending, verdict_sentence(result))].into_iter().chain(cases).collect();
+            [("verdict".to_owned(), ending, verdict)].into_iter().chain(cases).chain(left_out).collect();
         suites += &suite(&format!("{} on {} ({arm} against {baseline})", eval.plan.skill, result.model), &tests);
     }
     for result in &eval.triggers {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use indicatif::ProgressBar;
 use skilldock_protocol::{Eval, EvalAction, EvalRequest, EvalVerdict, LibraryScope, ModelChoice, SkillRef, calls};
 use skilldock_viewmodel::evals::plan_sentence;
@@ -87,6 +87,11 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         args;
     let scope = LibraryScope { working_dir: Some(std::env::current_dir()?.to_string_lossy().into_owned()) };
     let skill = SkillRef { scope, skill: skill_of(&skill)? };
+    let mut named = std::collections::HashSet::new();
+    let agent: Vec<&String> = agent.iter().filter(|it| named.insert(*it)).collect();
+    if let Some(file) = junit.as_ref().filter(|file| file.is_dir() || !file.with_file_name(".").is_dir()) {
+        bail!("cannot write {}: it is a folder, or its folder does not exist", file.display());
+    }
     let (models, judge) = (agent.iter().map(|it| model_choice(it)).collect(), judge.as_deref().map(model_choice));
     if max_cost.is_some_and(|limit| !limit.is_finite()) {
         bail!("--max-cost takes a number of US dollars");
@@ -98,6 +103,13 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         plan.notes.iter().for_each(|note| say(&format!("warning: {note}")));
         say(&format!("{}: {}", plan.skill, plan_sentence(&plan)));
         let unfinished = client.call(calls::UnfinishedEval { skill: skill.clone(), request: request.clone() }).await?;
+        if resume {
+            say(if unfinished.is_some() {
+                "The finished runs of the last eval are kept."
+            } else {
+                "No unfinished eval has these options, so this is a new one."
+            });
+        }
         if may_ask(yes) && !ask("Start?", true)? {
             bail!("Cancelled.");
         }
@@ -111,7 +123,8 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         if followed.is_err() {
             client.call(calls::ActOnEval { id, action: EvalAction::Stop }).await?;
         }
-        let eval = followed.context("the finished runs are kept, and --resume goes on from them")?;
+        let eval = followed
+            .map_err(|cause| anyhow!("{cause:#}. The finished runs are kept, and --resume goes on from them."))?;
         eval.halt.iter().for_each(|halt| say(&format!("warning: {halt} --resume goes on from here.")));
         if json {
             output::print_json(&report::json(&eval))?

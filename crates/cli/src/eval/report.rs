@@ -51,6 +51,12 @@ pub fn table(out: &mut dyn Write, eval: &Eval) -> io::Result<()> {
         if !result.always_passed.is_empty() {
             writeln!(out, "{} passed in both arms every time:", counted(result.always_passed.len(), "assertion"))?;
             result.always_passed.iter().take(LISTED).try_for_each(|it| writeln!(out, "  {}", plain(it)))?;
+            result
+                .always_passed
+                .len()
+                .checked_sub(LISTED + 1)
+                .iter()
+                .try_for_each(|more| writeln!(out, "  and {} more", more + 1))?;
         }
         writeln!(out)?;
     }

@@ -118,9 +118,9 @@ fn settle(skill: &Found, update: &Update, args: &Args) -> Result<Outcome> {
     if overwrites && !args.force && !is_asked {
         let names = update.changes.iter().filter(|change| change.overwrites_edit).map(|change| change.name.as_str());
         let names = names.collect::<Vec<_>>().join(", ");
-        return Ok(Outcome::Failed(format!(
-            "Your edits to {names} would be lost. --mark-conflicts keeps both sides, and --force overwrites them."
-        )));
+        let can_mark = update.changes.iter().all(|change| !change.overwrites_edit || change.marked.is_some());
+        let keep = if can_mark { "--mark-conflicts keeps both sides, and " } else { "" };
+        return Ok(Outcome::Failed(format!("Your edits to {names} would be lost. {keep}--force overwrites them.")));
     }
     if let Some(cause) = update.breaks.as_ref().filter(|_| !args.force && !is_asked) {
         return Ok(Outcome::Failed(format!("The new version would not load. {cause} --force takes it all the same.")));

@@ -3,7 +3,7 @@
 mod rules;
 mod tools;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -11,7 +11,7 @@ use skilldock_base::sha256_hex;
 use skilldock_protocol::{ImportItem, ImportKind, ImportOffer, ImportState, Ruling};
 use skilldock_skills::Environment;
 
-use crate::mcp::read_entry_value;
+use crate::mcp::{line_holds_secret, read_entry_value};
 use crate::{LoadedConfig, McpServerConfig, Paths, add_mcp_servers, edit_rules, load, replace_private_file};
 
 const MAX_INSTRUCTION_KILOBYTES: usize = 64;
@@ -26,12 +26,18 @@ pub struct Import {
     problems: Vec<String>,
     /// So that what several tools have is offered once.
     offered: HashSet<String>,
+    /// By a tool and its name for a server: the name that the server has here, which its rules must follow.
+    server_names: HashMap<(String, String), String>,
 }
 
 enum Addition {
     Server(String, Box<McpServerConfig>),
     Instructions(String),
     Rule(Ruling, String),
+}
+
+fn item_id(kind: ImportKind, content: &str) -> String {
+    sha256_hex(format!("{kind:?}{content}").as_bytes())[..16].to_owned()
 }
 
 impl Import {
@@ -44,6 +50,7 @@ impl Import {
             items: Vec::new(),
             problems: Vec::new(),
             offered: HashSet::new(),
+            server_names: HashMap::new(),
         };
         import.read_tools(environment, projects);
         import.items.sort_by_key(|(item, _)| (item.kind, !item.state.can_be_chosen()));
@@ -99,7 +106,7 @@ impl Import {
         state: ImportState,
         addition: Option<Addition>,
     ) {
-        let id = sha256_hex(format!("{kind:?}{content}").as_bytes())[..16].to_owned();
+        let id = item_id(kind, content);
         if self.offered.insert(id.clone()) {
             self.items.push((ImportItem { id, tool: tool.to_owned(), kind, title, detail, state }, addition));
         }
@@ -123,6 +130,11 @@ impl Import {
             return unusable("It names the editor's open folder, while a server here serves every chat.".to_owned());
         }
         server.transport.take_if(|it| *it != crate::McpTransport::Sse);
+        // Each of these tools counts milliseconds.
+        if let Some(milliseconds) = entry["timeout"].as_u64() {
+            server.timeout_seconds =
+                u32::try_from(milliseconds.div_ceil(1000)).ok().and_then(std::num::NonZeroU32::new);
+        }
         let mut notes = vec![server.shown()];
         if let Some(project) = project {
             server.cwd = server.cwd.or(server.command.as_ref().map(|_| project.display().to_string()));
@@ -132,8 +144,9 @@ impl Import {
         notes.extend((!ignored.is_empty()).then(|| format!("No equal here: {}.", ignored.join(", "))));
 
         let own = &self.own.config.mcp_servers;
-        let is_present =
-            own.iter().any(|(own, it)| own.starts_with(name) && it.shown() == server.shown() && it.cwd == server.cwd);
+        let present =
+            own.iter().find(|(own, it)| own.starts_with(name) && it.shown() == server.shown() && it.cwd == server.cwd);
+        let is_present = present.is_some();
         let is_offered = |name: &String| {
             self.items.iter().any(|(_, it)| matches!(it, Some(Addition::Server(other, _)) if other == name))
         };
@@ -148,6 +161,10 @@ impl Import {
             _ => ImportState::Suggested,
         };
         let content = json!([name, server]).to_string();
+        let id = item_id(ImportKind::Server, &content);
+        let twin = self.items.iter().find(|(item, _)| item.id == id).map(|(item, _)| &item.title);
+        let free = present.map(|(name, _)| name).or(twin).cloned().unwrap_or(free);
+        self.server_names.entry((tool.to_owned(), name.to_owned())).or_insert(free.clone());
         self.add(
             tool,
             ImportKind::Server,
@@ -180,6 +197,10 @@ impl Import {
             detail.push_str("\nThe files that it names with @ do not come with it.");
         }
         let state = if self.own_instructions.contains(&text) { ImportState::Present } else { ImportState::Suggested };
+        // Of a file that has grown since it was brought over, only the new part.
+        let known =
+            text.rmatch_indices('\n').map(|(end, _)| end).find(|&end| self.own_instructions.ends_with(&text[..end]));
+        let text = text[known.unwrap_or(0)..].trim().to_owned();
         self.add(
             tool,
             ImportKind::Instructions,
@@ -193,8 +214,21 @@ impl Import {
     /// `ours` is what `theirs` comes to, or why nothing does.
     fn add_rule(&mut self, tool: &str, ruling: Ruling, theirs: &str, ours: Result<String, &str>) {
         let title = format!("{} {theirs}", ruling.key());
+        if line_holds_secret(theirs) {
+            let title = format!("{} {}…", ruling.key(), theirs.split(['=', ' ']).next().unwrap_or_default());
+            return self.add_unusable(
+                tool,
+                ImportKind::Rule,
+                title,
+                "It seems to hold a secret, which does not belong in the config.".to_owned(),
+            );
+        }
+        let renamed = |rule: &str| {
+            let (server, rest) = rule.strip_prefix("mcp__")?.split_once("__")?;
+            Some(format!("mcp__{}__{rest}", self.server_names.get(&(tool.to_owned(), server.to_owned()))?))
+        };
         let rule = match ours {
-            Ok(rule) => rule,
+            Ok(rule) => renamed(&rule).unwrap_or(rule),
             Err(why) => return self.add_unusable(tool, ImportKind::Rule, title, why.to_owned()),
         };
         let is_present = self.own.config.permissions.all().any(|own| own == (ruling, &rule));

@@ -83,6 +83,9 @@ impl Import {
             if entry.is_object() && (is_in("excluded") || settings["mcp"]["allowed"].is_array() && !is_in("allowed")) {
                 entry["disabled"] = true.into();
             }
+            if entry["url"].as_str().is_some_and(|url| url.trim_end_matches('/').ends_with("/sse")) {
+                entry["type"] = "sse".into();
+            }
             for map in ["env", "headers"] {
                 entry
                     .get_mut(map)
@@ -112,7 +115,8 @@ impl Import {
     fn read_opencode(&mut self, folder: &Path) {
         const TOOL: &str = "opencode";
         for name in ["opencode.json", "opencode.jsonc"] {
-            let config = self.parsed(&folder.join(name));
+            let mut config = self.parsed(&folder.join(name));
+            anchor_files(&mut config, folder);
             self.add_servers(TOOL, &config, None);
             for (ruling, theirs, ours) in rules::of_opencode(&config["permission"]) {
                 self.add_rule(TOOL, ruling, &theirs, ours);
@@ -162,5 +166,19 @@ fn brace_variable(value: &mut Value) {
         && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
     {
         *value = format!("{start}${{{name}}}").into();
+    }
+}
+
+/// Opencode looks for a `{file:PATH}` from its config's folder.
+fn anchor_files(value: &mut Value, folder: &Path) {
+    match value {
+        Value::String(text) => {
+            if let Some((before, path)) = text.split_once("{file:").filter(|(_, path)| !path.starts_with(['/', '~'])) {
+                *text = format!("{before}{{file:{}", folder.join(path).display());
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| anchor_files(item, folder)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| anchor_files(field, folder)),
+        _ => {}
     }
 }

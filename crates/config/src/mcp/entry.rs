@@ -42,6 +42,9 @@ pub(crate) fn read_entry(
 pub(crate) fn read_entry_value(entry: &Value) -> Result<(McpServerConfig, Vec<String>), String> {
     const KEY: &str = "mcpServers";
     let (text, mut document) = (entry.to_string(), Document::default());
+    if text.contains("${input:") {
+        return Err("it has the editor ask for a value; write the value itself in place of ${input:…}".to_owned());
+    }
     let parsed = jsonc_parser::parse_to_ast(&text, &CollectOptions::default(), &ParseOptions::default());
     let node = parsed.ok().and_then(|parsed| parsed.value).ok_or("it is nested too deeply")?;
     let field = |finding: &Finding| finding.key[KEY.len()..].trim_start_matches('.').to_owned();

@@ -11,6 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 pub use self::edit::{add_mcp_servers, remove_mcp_server, switch_mcp_server};
 pub(crate) use self::entry::{read_entry, read_entry_value};
+pub(crate) use self::secrets::line_holds_secret;
 pub use self::snippet::read_snippet;
 pub(crate) use self::snippet::servers_in;
 use crate::document::plain_spelling;

@@ -4,7 +4,8 @@ use url::Url;
 
 use super::McpServerConfig;
 
-const TELLING_WORDS: [&str; 7] = ["auth", "cookie", "credential", "key", "pass", "secret", "token"];
+const TELLING_WORDS: [&str; 11] =
+    ["_pat_", "auth", "bearer", "cookie", "credential", "header", "key", "pass", "pwd", "secret", "token"];
 /// Words and versions are shorter.
 const MIN_RANDOM_CHARS: usize = 20;
 
@@ -42,18 +43,26 @@ impl McpServerConfig {
             secrets.extend(is_secret.then_some(argument));
         }
         secrets.extend(self.url.as_mut().filter(|url| holds_secret(url)));
-        secrets.extend(
-            self.command
-                .as_mut()
-                .filter(|line| line.split_whitespace().skip(1).any(|it| is_telling(it) || holds_secret(it))),
-        );
+        secrets.extend(self.command.as_mut().filter(|line| line.contains(' ') && line_holds_secret(line)));
         secrets.retain(|text| !text.trim().is_empty() && !text.contains("${"));
         secrets
     }
 }
 
+/// Whether a command line has a word that may be a secret.
+pub(crate) fn line_holds_secret(line: &str) -> bool {
+    let words: Vec<&str> = line.split_whitespace().map(|word| word.trim_matches(['"', '\'', '(', ')'])).collect();
+    let is_given = |value: &str| !value.trim_matches([':', '*']).is_empty() && !value.starts_with('$');
+    let is_named = |name: &str| {
+        name.eq_ignore_ascii_case("bearer") || (name.starts_with('-') || name.ends_with(':')) && is_telling(name)
+    };
+    words.iter().any(|word| {
+        holds_secret(word) || word.split_once('=').is_some_and(|(name, value)| is_telling(name) && is_given(value))
+    }) || words.windows(2).any(|pair| is_named(pair[0]) && is_given(pair[1]))
+}
+
 fn is_telling(name: &str) -> bool {
-    let name = name.to_lowercase();
+    let name = format!("_{name}_").to_lowercase().replace("max_tokens", "");
     TELLING_WORDS.iter().any(|word| name.contains(word))
 }
 

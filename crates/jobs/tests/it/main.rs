@@ -21,6 +21,9 @@ fn every(seconds: u64) -> Schedule {
 
 fn job(schedule: Schedule, next_run_at: &str) -> JobRecord {
     let draft = JobDraft {
+        model: None,
+        thinking_level: Default::default(),
+        kept_chats: None,
         name: "Report".into(),
         prompt: "Write it.".into(),
         agent_id: "coding".into(),

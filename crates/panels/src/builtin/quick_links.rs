@@ -100,7 +100,9 @@ pub(super) async fn run(store: &Store, list: i64, call: &IntentCall) -> Outcome 
 
 async fn add_link(store: &Store, list: i64, links: &[Link], params: &Value) -> Outcome {
     let url = address(&text_param(params, "url")?).ok_or_else(|| {
-        Failure::Invalid("`url` must be an http or https address, or a path of this page such as /settings.".into())
+        Failure::Invalid(
+            "The address must start with http or https, or be a path of this page such as /settings.".into(),
+        )
     })?;
     let present = links.iter().find(|link| link.url == url);
     if present.is_none() && links.len() >= LINKS_PER_LIST {
@@ -119,7 +121,7 @@ async fn add_link(store: &Store, list: i64, links: &[Link], params: &Value) -> O
     Ok(done(message))
 }
 
-/// One with no scheme, such as `example.com`, means https.
+/// One with no scheme, such as `example.com`, means https, unless it is on this machine.
 fn address(typed: &str) -> Option<String> {
     if typed.starts_with(['/', '\\']) {
         return is_page_path(typed).then(|| typed.to_owned());
@@ -127,6 +129,9 @@ fn address(typed: &str) -> Option<String> {
     let url = match Url::parse(typed) {
         Ok(url) if matches!(url.scheme(), "http" | "https") => url,
         _ if typed.split(['?', '#']).next()?.contains("://") => return None,
+        _ if matches!(typed.split([':', '/']).next(), Some("localhost" | "127.0.0.1")) => {
+            Url::parse(&format!("http://{typed}")).ok().filter(|url| url.username().is_empty())?
+        }
         _ => Url::parse(&format!("https://{typed}")).ok().filter(|url| url.username().is_empty())?,
     };
     Some(String::from(url)).filter(|url| url.len() <= URL_CHARS)

@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use skilldock_base::project::project_root;
 use skilldock_protocol::{ApiError, ErrorCode, LibraryScope, UnmetSkill};
-use skilldock_skills::install::{LOCK_FILE, Lock, LockState, SourceOptions, SyncStep, Syncer};
+use skilldock_skills::install::{Lock, LockState, SourceOptions, SyncStep, Syncer};
 
 use super::LibraryService;
 use crate::{Result, blocking};
@@ -36,7 +35,7 @@ impl LibraryService {
 }
 
 fn unmet(folder: &Path) -> Result<Vec<SyncStep>> {
-    let project = if folder.join(LOCK_FILE).exists() { folder.to_owned() } else { project_root(folder).to_path_buf() };
+    let project = Lock::project_of(folder);
     let lock = Lock::read(&project).map_err(ApiError::invalid)?.unwrap_or_default();
     Ok(lock.steps(&project, &[]).into_iter().filter(|step| step.state != LockState::Met).collect())
 }

@@ -191,7 +191,14 @@ impl SessionTask {
     }
 
     pub async fn delete(&mut self) -> Result<()> {
-        self.sessions.store.delete_session(&self.record.id).await.map_err(storage_error)?;
+        self.delete_erasing(self.policy().indexed).await
+    }
+
+    pub async fn delete_erasing(&mut self, erases: bool) -> Result<()> {
+        // A replay that began just now has lost its row, and its task has to end too.
+        for id in self.sessions.store.delete_session(&self.record.id).await.map_err(storage_error)? {
+            self.sessions.end_deleted(id);
+        }
         if let Some(turn) = self.turn.take() {
             turn.abandon().await;
         }
@@ -205,9 +212,7 @@ impl SessionTask {
             let _ = tokio::fs::remove_dir_all(folders.join(&self.record.id)).await;
         }
         self.sessions.panels.forget_opened(&chat_href(&self.record.id)).await;
-        if self.policy().indexed
-            && let Err(error) = self.sessions.store.erase_deleted().await
-        {
+        if erases && let Err(error) = self.sessions.store.erase_deleted().await {
             tracing::warn!("a deleted session may linger in the database's files: {error}");
         }
         self.deleted = true;

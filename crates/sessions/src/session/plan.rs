@@ -8,7 +8,7 @@ use skilldock_agent::limits::MAX_STEPS;
 use skilldock_agent::{Model, READ_SKILL, Steering, TurnEvent, TurnPlan, run_turn};
 use skilldock_agent_registry::{Agent, AgentProgram, ChosenModel};
 use skilldock_delegates::{DelegatedTurn, ThreadKeeper};
-use skilldock_protocol::{Attributes, Event, InputItem, Outcome, Provider, Receipt, Turn, TurnKind};
+use skilldock_protocol::{Attributes, Block, Event, InputItem, Outcome, Provider, Receipt, Turn, TurnKind};
 use skilldock_store::SessionKind;
 use skilldock_tools::{McpTools, Permissions, ToolPolicy, TurnCheckpoint, Workspace, project_instructions};
 
@@ -378,6 +378,11 @@ impl Outline {
 }
 
 async fn attachments(sessions: &Sessions, session_id: &str, turns: &[Turn]) -> Result<HashMap<String, Vec<u8>>> {
+    // A turn that a summary stands for is never sent again.
+    let mut blocks = turns.iter().flat_map(|turn| &turn.blocks).rev();
+    let summarised =
+        blocks.find_map(|block| if let Block::Compaction(it) = block { Some(it.through_turn_seq) } else { None });
+    let turns = &turns[turns.partition_point(|turn| Some(turn.seq) <= summarised)..];
     let attached = turns.iter().flat_map(|turn| &turn.message.input.items).filter_map(InputItem::digest);
     let mut contents = HashMap::new();
     // What the database lacks is on disk alone, or is told to the model as something that cannot be shown.

@@ -209,7 +209,9 @@ fn scan(source: &Source) -> Result<(Scan, Vec<RemotePlugin>), InstallError> {
     } else {
         let failed = |cause: &str| InstallError::Source(format!("{}: {cause}", source.relative(start)));
         if !start.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
-            return Err(failed("This is not a folder, an archive, a SKILL.md or a marketplace's JSON file."));
+            return Err(failed(
+                "This is not a folder, a .zip or .skill archive, a SKILL.md or a marketplace's JSON file.",
+            ));
         }
         add_marketplace(&mut scan, &mut remote, source, start).map_err(|cause| failed(&cause))?;
     }

@@ -58,6 +58,13 @@ impl Default for Lock {
 }
 
 impl Lock {
+    /// The nearest folder within its repository that has a lock, or else `folder` itself.
+    pub fn project_of(folder: &Path) -> PathBuf {
+        let top = skilldock_base::project::project_root(folder);
+        let mut above = folder.ancestors().take_while(|it| it.starts_with(&top));
+        above.find(|it| it.join(LOCK_FILE).exists()).unwrap_or(folder).to_owned()
+    }
+
     /// None if the project has none. The error is a sentence.
     pub fn read(project: &Path) -> Result<Option<Self>, String> {
         let unusable = |cause: String| format!("{LOCK_FILE} cannot be used. {cause}");

@@ -1,6 +1,6 @@
 //! Fetching an installed skill's source, finding the skill in it, and merging.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::time::Duration;
 use std::{fs, io};
@@ -9,14 +9,14 @@ use skilldock_protocol::UpdateStatus;
 
 use super::address::Address;
 use super::candidates::SourceSkills;
-use super::contents::Contents;
+use super::contents::{Contents, read_file};
 use super::error::{Refusal, unreadable};
 use super::installed::{Edit, EditKind, Fingerprint, Installed};
 use super::merge::{Merged, merge};
 use super::record::{Origin, Record};
 use super::source::{Source, SourceOptions};
 use super::update::{Update, Version, version};
-use crate::layout;
+use crate::{layout, parse_skill};
 
 /// Fetches each source once, when a skill first needs it.
 pub struct Updater {
@@ -39,6 +39,9 @@ impl Updater {
         };
         let id = update.installed.folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let Some((path, contents)) = find_skill(source, &update.record.path, &id)? else { return Ok(update) };
+        if path != update.record.path && !is_like(&update.installed, &contents, &id) {
+            return Ok(update);
+        }
         update.record = Record::new(&source.origin, &path, &contents);
         update.compare(&contents)?;
         self.merge(&mut update);
@@ -117,6 +120,23 @@ pub(super) fn find_skill(source: &Source, path: &str, id: &str) -> Result<Option
         }
     }
     Ok(found)
+}
+
+/// A skill of the same name elsewhere in the source is the same one only if it has its description or half its words.
+fn is_like(installed: &Installed, contents: &Contents, id: &str) -> bool {
+    let read = |path: &Path| {
+        let bytes = read_file(path).unwrap_or_default();
+        let text = skilldock_base::text::decode(&bytes).text.to_lowercase();
+        let words = text
+            .split(|it: char| !it.is_alphanumeric())
+            .filter(|word| !["", "name", "description"].contains(word) && !id.contains(word));
+        (parse_skill(&bytes, id).frontmatter.map(|it| it.description), words.map(str::to_owned).collect::<HashSet<_>>())
+    };
+    let (old, new) = (
+        read(&installed.folder.join(installed.local_name(layout::SKILL_FILE))),
+        read(&contents.path_of(layout::SKILL_FILE)),
+    );
+    old.0 == new.0 || 4 * old.1.intersection(&new.1).count() >= old.1.len() + new.1.len()
 }
 
 fn skill_at(source: &Source, path: &str) -> Result<Option<Contents>, Refusal> {

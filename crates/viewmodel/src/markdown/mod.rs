@@ -1,5 +1,6 @@
 //! Markdown as a typed tree. It has no node for HTML, so whatever a model writes stays text.
 
+mod export;
 mod line_ends;
 mod links;
 mod marks;
@@ -8,6 +9,7 @@ mod parse;
 mod pieces;
 mod stream;
 
+pub use export::{exported_answer, exported_line, exported_text, fenced};
 pub use links::{is_allowed, is_same_origin};
 pub use math::mathml;
 pub use stream::Stream;

@@ -214,3 +214,38 @@ fn bold_works_beside_chinese_and_japanese_punctuation() {
     );
     assert_eq!(inlines("**注意：**请备份"), [Inline::Strong(vec![text("注意：")]), text("请备份")]);
 }
+
+#[test]
+fn an_export_keeps_text_as_text() {
+    use pulldown_cmark::{Event, HeadingLevel, Parser, Tag};
+    use skilldock_viewmodel::markdown::{exported_answer, exported_line, exported_text};
+    let texts = [
+        "```sh\nmake",
+        "- a\n  ~~~~\n  b",
+        "<!-- open",
+        "## You",
+        "You\n---",
+        "<script>\n![x](http://a)",
+        "a <img src=x onerror=y>",
+        "![x][r]",
+        "\\![x](http://a) ![y](http://a)",
+        "[x](javascript:y)",
+        "> # Quoted",
+    ];
+    for text in texts {
+        for exported in [exported_answer(text), exported_text(text), exported_line(text)] {
+            let file = format!("## One\n\n{exported}\n\n## Two\n\n[r]: http://a\n");
+            let is_live = |event: &Event| match event {
+                Event::Start(Tag::Heading { level, .. }) => *level <= HeadingLevel::H2,
+                Event::Start(Tag::Link { dest_url, .. }) => dest_url.starts_with("javascript"),
+                other => matches!(other, Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. })),
+            };
+            assert_eq!(Parser::new(&file).filter(is_live).count(), 2, "{file}");
+        }
+    }
+    assert_eq!(
+        exported_answer("# Plan\n\n**Run** `<b>`\n\n```sh\nmake"),
+        "### Plan\n\n**Run** `<b>`\n\n```sh\nmake\n```"
+    );
+    assert_eq!(exported_text("Plain words,\non two lines."), "Plain words,\non two lines.");
+}

@@ -3,9 +3,11 @@
 
 mod convergence;
 mod crash;
+mod damage;
 #[cfg(target_os = "linux")]
 mod full_disk;
 mod kills;
+mod long_work;
 mod newer_database;
 mod stopping;
 mod streams;

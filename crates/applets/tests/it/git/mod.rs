@@ -72,8 +72,20 @@ impl Fixture {
         assert!(outcome.done, "{}", outcome.words);
     }
 
+    fn staged(&self) -> Vec<skilldock_protocol::GitFile> {
+        match git::status(&self.permissions(), ".").unwrap() {
+            GitView::Ready(status) => status.staged_files(),
+            _ => Vec::new(),
+        }
+    }
+
     fn commit(&self, message: &str, staged: usize) -> GitOutcome {
-        git::act(&self.permissions(), ".", &GitAction::Commit { message: message.to_owned(), staged }).unwrap()
+        git::act(
+            &self.permissions(),
+            ".",
+            &GitAction::Commit { message: message.to_owned(), staged, listed: self.staged() },
+        )
+        .unwrap()
     }
 }
 

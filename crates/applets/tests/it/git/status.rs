@@ -76,6 +76,14 @@ fn staging_and_committing_keep_filters_and_hooks_but_get_no_secrets() {
     assert_eq!(repo.sh("git show :a"), "TEXT\n");
     assert_eq!(repo.commit("First", 1), GitOutcome { done: false, words: "Lint failed, withheld".to_owned() });
     repo.sh("rm .git/hooks/pre-commit");
+    let listed = repo
+        .status()
+        .staged_files()
+        .into_iter()
+        .map(|file| skilldock_protocol::GitFile { path: "other".into(), ..file })
+        .collect();
+    let unseen = skilldock_protocol::GitAction::Commit { message: "First".into(), staged: 1, listed };
+    assert!(skilldock_applets::git::act(&repo.permissions(), ".", &unseen).unwrap().words.contains("just changed"));
     assert!(repo.commit("First", 2).words.contains("just changed"));
     assert!(repo.commit("--amend\n\n#1 é", 1).done);
     assert_eq!(repo.sh("git log --format=%B").trim(), "--amend\n\n#1 é");

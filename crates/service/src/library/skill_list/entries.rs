@@ -5,10 +5,13 @@ use std::path::Path;
 
 use skilldock_protocol::{Severity, ShelfRow, Skill, SkillLocation, SkillProblem};
 use skilldock_skills::install::RECORD_FILE;
-use skilldock_skills::{Library, Problem, SkillCopy, Standing};
+use skilldock_skills::{Library, Problem, SkillCopy, Standing, validate};
 use skilldock_viewmodel::picker::display_name;
 
 use crate::library::same_content;
+
+/// Validating reads each file whole, so a larger list has only what the scan found.
+const MAX_VALIDATED_SKILLS: usize = 1000;
 
 /// A row without its name and description, and the skill that stands for it in a search.
 pub(super) type Entry = (ShelfRow, Skill);
@@ -30,6 +33,9 @@ pub(super) fn entries(library: &Library) -> Vec<Entry> {
         let versions = fold(copies);
         entries.extend(versions.iter().map(|copies| loaded(copies, versions.len() > 1, &mut problems)));
     }
+    if entries.len() <= MAX_VALIDATED_SKILLS {
+        entries.iter_mut().for_each(|(row, _)| add_findings(library, row));
+    }
     let unloaded: HashMap<_, _> =
         library.unloaded().iter().map(|skill| (Path::new(&skill.skill_path), skill)).collect();
     entries.extend(problems.into_iter().map(|(path, problems)| {
@@ -40,6 +46,14 @@ pub(super) fn entries(library: &Library) -> Vec<Entry> {
         (display_name(skill).to_lowercase(), row.copies == 0, skill.disabled, row.shadowed, row.path.clone())
     });
     entries
+}
+
+/// Gives the row the findings of the skill's own page, of which a scan sees only some.
+fn add_findings(library: &Library, row: &mut ShelfRow) {
+    let findings = validate::check_in(library, Path::new(&row.path)).diagnostics;
+    if let Some(worst) = findings.iter().min_by_key(|finding| finding.severity) {
+        (row.problems, row.problem) = (findings.len(), Some((worst.severity, worst.message.clone())));
+    }
 }
 
 /// Groups the copies of one id by their content, with the best standing first in each group.
