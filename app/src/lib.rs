@@ -8,6 +8,7 @@ mod compare;
 mod dock;
 mod evals;
 mod library;
+mod palette;
 mod panels;
 mod parts;
 pub mod server_fns;

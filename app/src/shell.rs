@@ -8,6 +8,7 @@ use leptos_router::{SsrMode, path};
 use crate::applets::intercept_links;
 use crate::chat::ChatPage;
 use crate::library::{LIBRARY, LibraryRoute};
+use crate::palette::Palette;
 use crate::settings::{ConfigProblem, SETTINGS, SettingsRoute};
 use crate::sidebar::Sidebar;
 use crate::state::AppState;
@@ -16,7 +17,9 @@ use crate::usage::USAGE;
 
 /// The HTML document around the app.
 pub fn shell(options: LeptosOptions) -> impl IntoView {
-    let stylesheet = format!("/{}/{}.css", options.site_pkg_dir, options.output_name);
+    let asset = |name: &str| format!("/{}/{name}", options.site_pkg_dir);
+    let (stylesheet, manifest, icon) =
+        (asset(&format!("{}.css", options.output_name)), asset("manifest.webmanifest"), asset("icon-192.png"));
     view! {
         <!DOCTYPE html>
         <html lang="en">
@@ -24,6 +27,8 @@ pub fn shell(options: LeptosOptions) -> impl IntoView {
                 <meta charset="utf-8" />
                 <meta name="viewport" content="width=device-width, initial-scale=1, interactive-widget=resizes-content" />
                 <link rel="icon" type="image/svg+xml" href="/favicon.svg" />
+                <link rel="apple-touch-icon" href=icon />
+                <link rel="manifest" href=manifest />
                 <link rel="stylesheet" href=stylesheet />
                 <AutoReload options=options.clone() />
                 <HydrationScripts options />
@@ -75,6 +80,7 @@ pub fn App() -> impl IntoView {
                         <Route path=path!("/usage") view=|| USAGE.page(()) ssr=SsrMode::Async />
                     </Routes>
                 </main>
+                <Palette />
                 <div class="toast">
                     <ErrorBanner message=app.error />
                 </div>

@@ -17,3 +17,10 @@ pub fn write(key: &str, value: &str) {
         _ = if value.is_empty() { local.remove_item(key) } else { local.set_item(key, value) };
     }
 }
+
+/// What follows `prefix` in each key that starts with it.
+pub fn keys_after(prefix: &str) -> Vec<String> {
+    let Some(local) = local() else { return Vec::new() };
+    let rest = |index| Some(local.key(index).ok()??.strip_prefix(prefix)?.to_owned());
+    (0..local.length().unwrap_or(0)).filter_map(rest).collect()
+}

@@ -1,7 +1,7 @@
 // `skilldock list --json` beside ripgrep, which reads the same files and parses nothing.
 
 import { spawnSync } from "node:child_process";
-import { closeSync, mkdtempSync, openSync, readFileSync } from "node:fs";
+import { closeSync, cpSync, globSync, mkdtempSync, openSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { binaryPath } from "../support/binary";
 import { count, mb, ms, type Measure } from "./report";
@@ -9,6 +9,9 @@ import { median } from "./samples";
 import { scratch, skillTree } from "./setup";
 
 const RUNS = 11;
+const REAL_SKILLS = 9_000;
+/** A folder of real skills, whose copies are listed too. */
+const realSkills = process.env.SKILLDOCK_BENCH_SKILLS;
 const outputFile = path.join(scratch, "listing");
 
 interface Sample {
@@ -39,10 +42,22 @@ function sumUp(samples: Sample[]): Sample {
   return { ms: median(samples.map((one) => one.ms)), peakBytes: Math.max(...samples.map((one) => one.peakBytes)) };
 }
 
-function compare(skills: number): string[] {
+/** Copies the skill files of a folder, in their own folders, until there are `REAL_SKILLS`. */
+function copiesOf(folder: string): string {
+  const files = globSync("**/SKILL.md", { cwd: folder });
+  const tree = mkdtempSync(path.join(scratch, "copies-"));
+  for (let number = 0; number < REAL_SKILLS; number++) {
+    const file = files[number % files.length]!;
+    const copy = path.join(tree, `${Math.floor(number / files.length)}`, `${path.dirname(file)}-${number}`);
+    cpSync(path.join(folder, file), path.join(copy, "SKILL.md"));
+  }
+  return tree;
+}
+
+function compare(label: string, skills: number, tree: string): string[] {
   const home = mkdtempSync(path.join(scratch, "home-"));
-  const list = [binaryPath(), "list", "--json", "--skill-dir", skillTree(skills)];
-  const ripgrep = ["rg", "-uu", "-m1", "^description:", skillTree(skills)];
+  const list = [binaryPath(), "list", "--json", "--skill-dir", tree];
+  const ripgrep = ["rg", "-uu", "-m1", "^description:", tree];
 
   // These first runs warm the cache, and show that both commands find every skill.
   sample(list, home);
@@ -58,7 +73,7 @@ function compare(skills: number): string[] {
   const ours = sumUp(rounds.map((round) => round.ours));
   const theirs = sumUp(rounds.map((round) => round.theirs));
   const cells = [ours, theirs].flatMap((sum) => [ms(sum.ms), mb(sum.peakBytes)]);
-  return [count(skills), ...cells, (ours.ms / theirs.ms).toFixed(2)];
+  return [label, ...cells, (ours.ms / theirs.ms).toFixed(2)];
 }
 
 export function listing(skillCounts: number[]): Measure {
@@ -66,6 +81,11 @@ export function listing(skillCounts: number[]): Measure {
   return {
     name: "list",
     title: "Listing skills",
-    run: () => Promise.resolve({ tables: [{ columns, rows: skillCounts.map(compare) }] }),
+    run() {
+      const rows = skillCounts.map((skills) => compare(count(skills), skills, skillTree(skills)));
+      if (realSkills)
+        rows.push(compare(`${count(REAL_SKILLS)} copies of real ones`, REAL_SKILLS, copiesOf(realSkills)));
+      return Promise.resolve({ tables: [{ columns, rows }] });
+    },
   };
 }

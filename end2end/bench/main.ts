@@ -9,6 +9,7 @@ import { listing } from "./listing";
 import { memory } from "./memory";
 import { messages } from "./messages";
 import { pageMeasures } from "./page/index";
+import { projects } from "./projects";
 import { markdown } from "./report";
 import { selection } from "./selection";
 import { start } from "./start";
@@ -22,7 +23,7 @@ const skillCounts = words.filter(isCount).map(Number);
 const names = words.map((word) => (isCount(word) ? "list" : word));
 
 const list = listing(skillCounts.length > 0 ? skillCounts : [10_000, 100_000]);
-const measures = [start, memory, selection, tokens, messages, age, checkpoints, list, ...pageMeasures];
+const measures = [start, memory, selection, tokens, messages, age, projects, checkpoints, list, ...pageMeasures];
 const known = measures.map((measure) => measure.name);
 if (!names.every((name) => known.includes(name))) {
   console.error(`usage: scripts/bench [NAME | SKILLS]...

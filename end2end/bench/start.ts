@@ -60,7 +60,7 @@ export const start: Measure = {
     const many = await medians(RUNS, () => ourStarts({ skills: 10_000 }));
     const most = await medians(SLOW_RUNS, () => ourStarts({ skills: 100_000 }));
     rows.push(
-      { what: `Used data folder, ${count(10_000)} skills`, figure: ms(many.used) },
+      atMost(`Used data folder, ${count(10_000)} skills`, many.used, TARGET_MS, ms),
       growth(`Used data folder, ${count(100_000)} skills`, many.used, most.used, ms),
     );
     return { rows, notes: peerNotes };

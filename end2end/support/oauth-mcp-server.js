@@ -29,7 +29,7 @@ provider.exchangeAuthorizationCode = async function (...given) {
     issued.set(renewed, grant);
     return Promise.resolve({ ...tokens, access_token: renewed });
   };
-  return { ...tokens, expires_in: 1, refresh_token: refreshToken };
+  return { ...tokens, expires_in: 0, refresh_token: refreshToken };
 };
 
 await import("@modelcontextprotocol/sdk/examples/server/simpleStreamableHttp.js");

@@ -42,11 +42,11 @@ test("Markdown is drawn, and an answer can be copied as it was written", async (
 test("thinking and tool calls are folded, and the receipt says what was read", async ({ app, chat, model, page }) => {
   await chat.open();
   await app.api("PATCH", `/api/sessions/${chat.sessionId}/attributes`, { addSkillIds: ["lists", "notes"] });
-  await expect(page.locator(".attached-skills strong")).toHaveText(["lists", "notes"]);
+  await expect(page.locator(".selected-skills strong")).toHaveText(["lists", "notes"]);
   model.toolCall("read_skill", { id: "lists" }).thinking("One item a line.", "Milk");
   await chat.send("Add milk");
 
-  await expect(page.locator(".receipt")).toHaveText("lists read · notes unread · 300 tokens");
+  await expect(page.locator(".receipt")).toHaveText("lists read · notes not used · 300 tokens");
   await expect(page.getByText("One item a line.")).toBeHidden();
   await conversation(page).getByText("Thinking").click();
   await expect(page.getByText("One item a line.")).toBeVisible();

@@ -58,7 +58,7 @@ test("a replay has the same history and other skills, works in a copy, and can b
   expect((await model.request(5)).toolResults[0]).toBe("untoucheded\n");
   expect(readFileSync(file, "utf8")).toBe("untouched");
 
-  await expect(original.locator(".receipt")).toContainText(/notes unread.*test-model.*120 in · 30 out.*Time/);
+  await expect(original.locator(".receipt")).toContainText(/notes not used.*test-model.*120 in · 30 out.*Time/);
   await expect(replay.locator(".receipt")).toContainText(/tone inlined.*other-model.*240 in · 60 out.*Time/);
   await expect(part(page, "What differs").locator(".compare-fact")).toHaveText([
     "other-model other model",

@@ -122,7 +122,7 @@ test("Escape closes the list without stopping the turn, and a queued message sho
   expect((await model.request(1)).messages[1]?.content).toBe("Working to the end");
 });
 
-test("@file sends a file of the working folder", async ({ app, chat, model, page }) => {
+test("@file sends a file of the project folder", async ({ app, chat, model, page }) => {
   mkdirSync(path.join(app.workingDir, "docs"));
   writeFileSync(path.join(app.workingDir, "docs/launch plan.md"), "We ship on Friday.");
   await chat.open();

@@ -26,6 +26,8 @@ const chips = (page: Page): Locator => page.getByRole("group", { name: "Suggeste
 const sizes = (page: Page): Locator =>
   page.getByRole("list", { name: "Sizes of the built-in model" }).getByRole("listitem");
 
+const unfoldBuiltin = (page: Page): Promise<void> => page.getByText("No key? Try a tiny built-in model").click();
+
 /** Checks and pictures the page as it is now, in each look. */
 async function picture(page: Page, state: string): Promise<void> {
   for (const [look, { colorScheme, viewport }] of Object.entries(LOOKS)) {
@@ -48,6 +50,7 @@ test("from the printed link to a real answer with a starter skill, by clicks alo
   await app.start({ config: null, env: hubEnvironment() });
   await chat.open();
   await chat.composer.fill("Edit this: It should be noted that the report was finished by us on Monday.");
+  await unfoldBuiltin(page);
   await button(page, "Download 135M").click();
 
   const failure = page.getByRole("alert");
@@ -89,6 +92,7 @@ test("from the printed link to a real answer with a starter skill, by clicks alo
   await expect(sizes(page).first()).toContainText("Ready");
   await picture(page, "dialog");
   await button(page, "Remove 135M").click();
+  await button(page, "Remove").click();
   await expect(button(page, "Download 135M")).toBeVisible();
   await button(page, "Close").click();
   await expect(button(page, "Retry")).toBeDisabled();
@@ -109,8 +113,12 @@ test("nothing downloads before the click, and a download shows, pauses and resum
 }) => {
   await app.start({ config: null, env: hub.env });
   await chat.open();
-  await expect(sizes(page)).toHaveText([/135M.*Recommended.*\d MB download.*memory/, /360M/, /1\.7B.*\d GB download/]);
-  await expect(page.getByRole("link", { name: "Connect a stronger model" })).toHaveAttribute("href", "/settings/new");
+  await expect(page.getByLabel("Paste an API key")).toBeVisible();
+  await expect(sizes(page)).toHaveCount(0);
+  await picture(page, "first");
+  await unfoldBuiltin(page);
+  await expect(sizes(page)).toHaveText([/135M.*\d MB download.*memory/, /360M/, /1\.7B.*\d GB download/]);
+  await expect(page.getByRole("link", { name: "More ways" })).toHaveAttribute("href", "/settings/new");
   await expect(page.getByRole("combobox", { name: "Model" })).toBeDisabled();
   await expect(page.getByRole("combobox", { name: "Thinking" })).toBeHidden();
 
@@ -138,6 +146,7 @@ test("a refused download says so, and offers the smallest", async ({ app, chat, 
   hub.refuses = "1.7B";
   await app.start({ config: null, env: hub.env });
   await chat.open();
+  await unfoldBuiltin(page);
   await button(page, "Download 1.7B").click();
   await expect(page.getByRole("alert")).toContainText("The download was refused");
   await picture(page, "refused");
@@ -154,6 +163,7 @@ test("a folder without a model is refused with the cause", async ({ app, chat, c
   consoleErrors.allow(/Failed to load resource.*builtin_action/);
   await app.start({ config: null, env: hub.env });
   await chat.open();
+  await unfoldBuiltin(page);
   await button(page, "Use a local folder").click();
   const field = page.getByRole("textbox", { name: "Model folder" });
   await expect(field).toBeFocused();
@@ -162,6 +172,33 @@ test("a folder without a model is refused with the cause", async ({ app, chat, c
   await expect(page.getByRole("alert")).toContainText("config.json");
   await expect(field).toHaveValue(app.workingDir);
   await picture(page, "folder");
+});
+
+test("a pasted key is tried first, and then answers the draft", async ({ app, chat, model, page }) => {
+  model.requireApiKey("right-key");
+  await app.start({ config: null });
+  await chat.open();
+  await chat.composer.fill("Hello");
+  const [key, service] = [page.getByLabel("Paste an API key"), page.getByLabel("Service", { exact: true })];
+  await key.fill("plain");
+  await button(page, "Connect").click();
+  await expect(page.getByRole("alert")).toHaveText("Choose the service that this key is for.");
+  await key.fill("sk-ant-api03-abc");
+  await expect(service).toHaveValue("Anthropic");
+
+  await service.selectOption("Other OpenAI-compatible");
+  await page.getByLabel("Address").fill(model.baseUrl);
+  await key.fill("wrong-key");
+  await button(page, "Connect").click();
+  await expect(page.getByRole("alert")).toContainText(/key/);
+  await expect(page.getByRole("alert")).not.toContainText("Choose the service");
+  expect(await app.api("GET", "/api/agents")).toMatchObject({ agents: [{ agentId: "builtin" }] });
+
+  await key.fill("right-key");
+  await key.press("Enter");
+  await expect(page.getByRole("heading", { name: "What are we working on?" })).toBeVisible();
+  await button(page, "Send").click();
+  await expect(page.getByText(DEFAULT_REPLY)).toBeVisible();
 });
 
 test("a model server on the machine becomes the default agent, and answers", async ({ app, chat, model, page }) => {
@@ -175,7 +212,7 @@ test("a model server on the machine becomes the default agent, and answers", asy
 
   await chat.send("Hello");
   await expect(page.getByText(DEFAULT_REPLY)).toBeVisible();
-  await expect(page.locator(".receipt summary")).toContainText(/^commit-message unread · \d+ tokens$/);
+  await expect(page.locator(".receipt summary")).toContainText(/^commit-message not used · \d+ tokens$/);
   await expect(page.getByRole("link", { name: "Connect a stronger model" })).toBeHidden();
 });
 
@@ -184,7 +221,7 @@ test("a model server that starts later is offered in the empty chat", async ({ a
   model.requireApiKey("secret");
   await app.start({ config: null, env: { SKILLDOCK_PROBE_URLS: model.baseUrl } });
   await chat.open();
-  await expect(page.getByRole("heading", { name: "Choose a model to start" })).toBeVisible();
+  await expect(page.getByRole("heading", { name: "Connect a model to start" })).toBeVisible();
   model.requireApiKey(undefined);
   await button(page, "Refresh").click();
   await page.getByRole("button", { name: /^Use Local server/ }).click();

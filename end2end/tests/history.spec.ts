@@ -160,12 +160,14 @@ test("a slow search does not overwrite a later one", async ({ app, chat, page })
   await expect(sidebar(page).locator("mark")).toHaveText(["finch"]);
 });
 
-test("a link to a replaced message says what became of it", async ({ app, chat, page }) => {
+test("a link to a replaced message leads to its turn, or says what became of it", async ({ app, chat, page }) => {
   await chat.open(await answeredSession(app, ["First"]));
   await edit(page, "First", "Reworded");
   await editor(page).press("Enter");
   await expect(messages(page)).toHaveText(["Reworded"]);
-  await page.goto(`${page.url()}?at=1`);
+  await page.goto(`${app.origin}/chat/${chat.sessionId}?at=1`);
+  await expect(page.locator(".turn.found")).toContainText("Reworded");
+  await page.goto(`${app.origin}/chat/${chat.sessionId}?at=999`);
   await expect(page.getByRole("alert")).toHaveText("That message has since been replaced or removed.");
 });
 

@@ -28,7 +28,7 @@ test("a job is made, waits for an approval, runs by itself and is deleted", asyn
   await expect(form.getByLabel("Name", { exact: true })).toBeFocused();
   await form.getByLabel("Name", { exact: true }).fill("Morning review");
   await form.getByLabel("Prompt", { exact: true }).fill("Review what changed since yesterday.");
-  await expect(form.getByLabel("Working folder")).toHaveValue(app.workingDir);
+  await expect(form.getByLabel("Project folder")).toHaveValue(app.workingDir);
   await expect(form.getByLabel("Time zone")).toHaveValue("Asia/Tokyo");
   await form.getByLabel("Cron expression").fill("30 8 *");
   await expect(preview).toContainText("this has 3");

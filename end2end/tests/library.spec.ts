@@ -45,7 +45,7 @@ test("every tool's skills are listed, searched and filtered, and follow the disk
   await expect(row("tone")).toContainText("Custom");
   await checkAccessibility(page);
 
-  await filter("Provider").selectOption({ label: "Claude (3)" });
+  await filter("Found in").selectOption({ label: "Claude (3)" });
   await expect(names).toHaveText(["broken", "deploy", "pdf"]);
   await filter("Problems").selectOption({ label: "Errors (1)" });
   await expect(names).toHaveText(["broken"]);
@@ -57,7 +57,7 @@ test("every tool's skills are listed, searched and filtered, and follow the disk
   await expect(count).toHaveText(/^1 of \d+ skills$/);
   await page.reload();
   await expect(search).toHaveValue("ship & mon");
-  await expect(filter("Provider")).toHaveValue("claude");
+  await expect(filter("Found in")).toHaveValue("claude");
   await expect(search).toBeFocused();
 
   await page.keyboard.press("ArrowDown");
@@ -85,7 +85,7 @@ test("every tool's skills are listed, searched and filtered, and follow the disk
     await page.getByRole("textbox", { name: "Project folder" }).fill(folder);
     await page.getByRole("textbox", { name: "Project folder" }).press("Enter");
   };
-  consoleErrors.allow(/api\/fn\/shelf/);
+  consoleErrors.allow(/api\/fn\/(shelf|unmet_lock)/);
   await changeFolder(path.join(app.dir, "nowhere"));
   await expect(page.getByRole("alert")).toContainText("There is no folder at");
   await changeFolder(elsewhere);

@@ -95,3 +95,24 @@ test("a link that is defined after its paragraph works once the answer ends", as
   reply.send("[the site]: https://a.example/\n").finish();
   await expect(page.locator(".markdown").getByRole("link")).toHaveText(["the site"]);
 });
+
+test("a huge list goes on in further lists while it streams, with its numbers in order", async ({
+  chat,
+  model,
+  page,
+}) => {
+  const items = Array.from(
+    { length: 600 },
+    (_, number) => `Item ${number} of a list that is too long to lay out again`,
+  );
+  const reply = model.held().send(items.map((item) => `1. ${item}\n`).join(""));
+  await chat.open();
+  await chat.send("Hello");
+  await expect(page.locator(".markdown ol > li")).toHaveText(items);
+  const firsts = await page
+    .locator(".markdown ol")
+    .evaluateAll((lists: HTMLOListElement[]) => lists.map((list) => [list.start, list.firstElementChild?.textContent]));
+  expect(firsts.length).toBeGreaterThan(1);
+  for (const [start, text] of firsts) expect(text).toBe(items[Number(start) - 1]);
+  reply.finish();
+});

@@ -58,7 +58,7 @@ for (const [look, options] of Object.entries(LOOKS)) {
 
       const addSkillIds = ["review-diff", "write-tests", "tone"];
       await app.api("PATCH", `/api/sessions/${chat.sessionId}/attributes`, { addSkillIds });
-      await expect(page.locator(".attached-skills li")).toHaveCount(3);
+      await expect(page.locator(".selected-skills li")).toHaveCount(3);
       await picture("attached");
 
       model.toolCalls(["review-diff", "write-tests"].map((id) => ({ name: "read_skill", arguments: { id } })));

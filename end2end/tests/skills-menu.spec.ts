@@ -155,7 +155,7 @@ test("a project's skill shows its provider, and shadows the user's once it is tr
   await menu.open();
   await expect(menu.row("deploy")).toContainText("Mine.");
   await menu.close();
-  await page.getByRole("button", { name: "Trust this folder" }).click();
+  await page.getByRole("button", { name: "Trust this project" }).click();
   await menu.open();
   await expect(menu.row("deploy")).toContainText("The project's.");
   await expect(menu.row("deploy").locator(".badge")).toHaveText(["claude", "Shadows yours"]);

@@ -124,7 +124,7 @@ test("the model reads a listed skill and its bundled file", async ({ app, chat, 
     expect.stringContaining(readFileSync(app.skills.pathOf("code/explore-repo"), "utf8")),
     expect.stringContaining("Find the entry point before the tests."),
   ]);
-  await expect(page.getByText("explore-repo read · tone unread")).toBeVisible();
+  await expect(page.getByText("explore-repo read · tone not used")).toBeVisible();
 });
 
 test("a model without tools gets the selection inlined, and the turn says so", async ({ app, chat, model, page }) => {

@@ -74,7 +74,7 @@ test("a skill is carried out, and the receipt shows what it used", async ({ app,
     await row(page, "edit package").locator("summary").click();
     await expect(page.locator(".diff-line.removed")).toHaveText('-version = "2.4.0"');
     await expect(page.locator(".diff-line.removed")).toHaveAttribute("data-number", "3");
-    await expect(page.locator(".receipt")).toHaveText("release read · tone unread · 750 tokens");
+    await expect(page.locator(".receipt")).toHaveText("release read · tone not used · 750 tokens");
     await expect(page.getByRole("img", { name: "Context: 150 of 8k tokens", exact: true })).toBeVisible();
   });
 
@@ -162,11 +162,11 @@ test("a turn that runs out of steps can be continued, and the draft stays", asyn
   await expect(chat.composer).toHaveValue("Half a thought");
 });
 
-test("the working folder is changed from the header", async ({ app, chat, consoleErrors, model, page }) => {
+test("the project folder is changed from the header", async ({ app, chat, consoleErrors, model, page }) => {
   consoleErrors.allow(/status of 400/);
   const folder = path.join(app.dir, "website");
   await chat.open();
-  await button(page, "Working folder: project").click();
+  await button(page, "Project folder: project").click();
   const field = page.getByRole("textbox", { name: "Path" });
   await expect(field).toBeFocused();
   await expect(field).toHaveValue(app.workingDir);
@@ -178,7 +178,7 @@ test("the working folder is changed from the header", async ({ app, chat, consol
   mkdirSync(folder);
   writeFileSync(path.join(folder, "index.txt"), "Welcome to the website.");
   await button(page, "Use this folder").click();
-  await expect(button(page, "Working folder: website")).toBeFocused();
+  await expect(button(page, "Project folder: website")).toBeFocused();
   model.toolCall("read", { path: "index.txt" });
   await chat.send("Read the index");
   expect((await model.request(1)).toolResults[0]).toContain("Welcome to the website.");

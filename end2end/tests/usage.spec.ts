@@ -23,7 +23,7 @@ test("turns show as they end, and a model with no price shows no cost", async ({
   await app.api("PATCH", `/api/sessions/${chat.sessionId}/attributes`, { selectedSkillIds: ["lists", "notes"] });
   model.toolCall("read_skill", { id: "lists" }).text("Done.");
   await chat.send("One");
-  await expect(page.locator(".receipt")).toHaveText("lists read · notes unread · 300 tokens");
+  await expect(page.locator(".receipt")).toHaveText("lists read · notes not used · 300 tokens");
   await expect(page.locator(".chat-header")).not.toContainText("$");
   await chooseModel(page, "other-model");
   const reply = model.held().send("Working");

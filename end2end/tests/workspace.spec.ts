@@ -154,7 +154,7 @@ test("started at home, a chat offers to choose a project, and then to trust it",
   await app.start({ env: { HOME: app.workingDir }, config: (config) => delete config.agents[0].skillsRoots });
   await chat.open();
   const banner = page.getByRole("group", { name: "About this folder" });
-  await expect(button(page, "Working folder: No project")).toBeVisible();
+  await expect(button(page, "Project folder: No project")).toBeVisible();
   await expect(banner).toContainText("cannot change your files");
   await picture(page, "no-project");
 
@@ -168,10 +168,10 @@ test("started at home, a chat offers to choose a project, and then to trust it",
   await expect(banner).toContainText(`${project} brings 1 skill.`);
   await picture(page, "trust");
 
-  await button(banner, "Trust this folder").click();
+  await button(banner, "Trust this project").click();
   await expect(banner).toBeHidden();
   await button(page, "Ask").click();
-  await expect(menu(page).getByRole("checkbox", { name: /^Trust this folder/ })).toBeChecked();
+  await expect(menu(page).getByRole("checkbox", { name: /^Trust this project/ })).toBeChecked();
   await menu(page)
     .getByRole("checkbox", { name: /^Start new chats here/ })
     .check();

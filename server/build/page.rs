@@ -42,9 +42,10 @@ pub fn build() -> Result<()> {
         ("skilldock_bg.wasm", fs::read(out.join("skilldock_bg.wasm"))?),
         (split::LOADER, fs::read(out.join(split::LOADER))?),
         ("skilldock.css", stylesheet::bundle(&workspace.join("style"))?.into_bytes()),
-        ("favicon.svg", fs::read(workspace.join("public/favicon.svg"))?),
-        ("favicon-news.svg", fs::read(workspace.join("public/favicon-news.svg"))?),
     ];
+    for name in ["favicon.svg", "favicon-news.svg", "icon-192.png", "icon-512.png", "manifest.webmanifest"] {
+        files.push((name, fs::read(workspace.join("public").join(name))?));
+    }
     for part in &split.parts {
         let name = part.file_name().and_then(|name| name.to_str()).ok_or("a part of the page has no name")?;
         files.push((name, fs::read(part)?));

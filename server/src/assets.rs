@@ -1,4 +1,4 @@
-//! The page's script, WebAssembly, stylesheet and icon.
+//! The page's script, WebAssembly, stylesheet, icons and manifest.
 
 use axum::Router;
 use axum::extract::Path;
@@ -43,6 +43,8 @@ fn serve(name: &str, headers: &HeaderMap, lifetime: &'static str) -> Response {
         Some("wasm") => "application/wasm",
         Some("js") => "text/javascript; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
+        Some("png") => "image/png",
+        Some("webmanifest") => "application/manifest+json",
         _ => "image/svg+xml",
     };
     let accepted = headers.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
@@ -94,7 +96,9 @@ mod source {
             "skilldock.css" => crate::stylesheet::bundle("style".as_ref()).map(String::into_bytes),
             "skilldock.js" => fs::read("target/site/pkg/skilldock.js"),
             "skilldock.wasm" | "skilldock_bg.wasm" => fs::read("target/site/pkg/skilldock.wasm"),
-            "favicon.svg" | "favicon-news.svg" => fs::read(format!("public/{name}")),
+            "favicon.svg" | "favicon-news.svg" | "icon-192.png" | "icon-512.png" | "manifest.webmanifest" => {
+                fs::read(format!("public/{name}"))
+            }
             _ => return None,
         };
         Some((body.ok()?.into(), false))

@@ -20,7 +20,7 @@ pub struct Applet {
     pub unsaved: RwSignal<bool>,
     /// Fires when what is on disk may have changed.
     pub refresh: Trigger,
-    link: Memo<AppletLink>,
+    pub link: Memo<AppletLink>,
 }
 
 impl Applet {

@@ -82,7 +82,7 @@ pub fn AppletFrame(chat: Chat, is_front: Memo<bool>) -> impl IntoView {
         AppletPhase::Ready(link) => {
             let path = link.disk_path();
             let content = Callback::new(move |()| {
-                note_opened(chat.dock, &link, noted_slug);
+                note_opened(chat.dock, &link.anchored(&chat.setup.attributes.read_untracked().working_dir), noted_slug);
                 mount(Applet::new(chat, link.clone(), is_front))
             });
             view! { <PathGate dock=chat.dock path content /> }.into_any()

@@ -35,7 +35,7 @@ pub fn PathGate(dock: DockState, path: Option<String>, content: Callback<(), Any
         Some(Ok(PathAccess::Allowed)) => untrack(|| content.run(())),
         Some(Ok(PathAccess::Ask { folder })) => {
             let title = format!("Allow applets in this chat to open {folder}?");
-            let hint = "The link leads outside the working folder. You could view and edit all that this folder holds. \
+            let hint = "The link leads outside the project folder. You could view and edit all that this folder holds. \
                         The agent's tools do not gain access to it.";
             view! {
                 <Note title hint>

@@ -53,7 +53,7 @@ pub fn MissingParams(chat: Chat, applet: AppletMeta, link: AppletLink) -> impl I
     let title = format!("{} needs a value for {}", applet.name, missing.join(" and "));
     let picker = match link.slug.as_str() {
         "git-diff" => {
-            Some(("Pick a changed file", href("git-status", &[("path", link.param("path").unwrap_or(&folder))])))
+            Some(("Choose a changed file", href("git-status", &[("path", link.param("path").unwrap_or(&folder))])))
         }
         _ => link.is_viewer().then(|| ("Browse files", href("file-browser", &[("path", &folder)]))),
     };

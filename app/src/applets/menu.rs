@@ -34,7 +34,7 @@ pub fn AppletsMenu(chat: Chat) -> impl IntoView {
         .into_any()
 }
 
-/// A list of links to applets. Each has the working folder as its `path`, unless `given` says otherwise.
+/// A list of links to applets. Each has the project folder as its `path`, unless `given` says otherwise.
 pub(super) fn applet_links(chat: Chat, applets: Vec<AppletMeta>, given: &BTreeMap<String, String>) -> AnyView {
     let folder = chat.setup.attributes.read().working_dir.clone();
     let row = |applet: AppletMeta| {

@@ -9,6 +9,9 @@ use crate::state::AppState;
 use folder::LocalFolder;
 use row::ModelRow;
 
+pub const BUILTIN_CAVEAT: &str = "The built-in model runs on this machine and needs no key. \
+    It is tiny, calls no tools and is often wrong, so use it only to look around. ";
+
 /// The list of the built-in model's sizes.
 #[component]
 pub fn BuiltinModels() -> impl IntoView {

@@ -102,8 +102,6 @@ pub fn ModelRow(first: BuiltinModel) -> impl IntoView {
         _ => None,
     };
     let is_ready = move || step.get() == RowAction::Remove;
-    let is_recommended =
-        move || is_smallest && !models.read().iter().any(|model| matches!(model.state, BuiltinState::Ready { .. }));
 
     view! {
         <li>
@@ -111,7 +109,6 @@ pub fn ModelRow(first: BuiltinModel) -> impl IntoView {
             <div class="builtin-head">
                 <div class="builtin-name">
                     <strong>{name}</strong>
-                    <span class="badge is-recommended" hidden=move || !is_recommended()>"Recommended"</span>
                     <span class="badge is-ready" hidden=move || !is_ready()>"Ready"</span>
                     <p>
                         <span>{format!("{} download ·", bytes(download_bytes))}</span>
@@ -133,7 +130,6 @@ pub fn ModelRow(first: BuiltinModel) -> impl IntoView {
                 <button
                     type="button"
                     class="button"
-                    class:primary=move || is_recommended() && matches!(step.get(), RowAction::Download | RowAction::Resume)
                     aria-label=move || format!("{} {}", step.get().face().1, size.get_value())
                     disabled=move || !ready.get()
                     on:click=press

@@ -3,16 +3,16 @@
 use leptos::html;
 use leptos::prelude::*;
 
-use crate::builtin::BuiltinModels;
+use crate::builtin::{BUILTIN_CAVEAT, BuiltinModels};
+use crate::parts::part;
 use crate::state::{AppState, SetupState};
 use crate::ui::{Icon, IconName};
 
-pub const BUILTIN_CAVEAT: &str = "The built-in model runs on this machine and needs no key. \
-    It is tiny and often wrong, so use it only for trying things out. ";
+part!(static CHOOSER: Part<()> = |()| view! { <BuiltinModels /> }.into_any(), in first_run);
 
 /// A link to the form that adds an agent.
 #[component]
-pub fn StrongerModelLink() -> impl IntoView {
+fn StrongerModelLink() -> impl IntoView {
     view! { <a href="/settings/new">"Connect a stronger model"</a> }
 }
 
@@ -54,7 +54,7 @@ pub fn BuiltinNote(setup: SetupState, is_empty: Memo<bool>) -> impl IntoView {
             <Show when=move || choosing.get()>
                 <h2>"Built-in model"</h2>
                 <p>{BUILTIN_CAVEAT} <StrongerModelLink /></p>
-                <BuiltinModels />
+                {CHOOSER.view(())}
             </Show>
         </dialog>
     }

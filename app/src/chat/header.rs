@@ -2,12 +2,11 @@
 
 use leptos::html;
 use leptos::prelude::*;
-use skilldock_protocol::{AttributesPatch, ThinkingLevel};
+use skilldock_protocol::{AgentInfo, AttributesPatch, ThinkingLevel};
 
 use super::context_meter::ContextMeter;
 use super::cost::ChatCost;
 use super::history::ExportMenu;
-use super::programs::is_program;
 use super::select::{QuietSelect, SelectChoices};
 use crate::applets::AppletsMenu;
 use crate::dock::{Dock, DockToggle};
@@ -15,9 +14,8 @@ use crate::panels::PanelsMenu;
 use crate::skills_menu::SkillsMenu;
 use crate::state::{AppState, Chat, SetupState};
 use crate::ui::{Icon, IconName, ModelChoices, ModelOption, ModelPicker, PageAction, SidebarToggle, TitleInput};
-use crate::workspace::{ApprovalsMenu, WorkingFolder};
+use crate::workspace::{ApprovalsMenu, ProjectControls};
 
-/// Each a level, its name on the wire and its label.
 /// Each level, its value and its name.
 pub const THINKING_LEVELS: [(ThinkingLevel, &str, &str); 7] = [
     (ThinkingLevel::Auto, "auto", "Auto"),
@@ -48,8 +46,9 @@ pub fn Header(chat: Chat, title: Memo<String>, dock: Dock) -> impl IntoView {
                 <Show when=move || !setup.is_builtin.get()>
                     <ThinkingSelect setup />
                 </Show>
-                <WorkingFolder setup />
+                <ProjectControls chat />
                 <ApprovalsMenu chat />
+                <RefreshButton chat />
                 <div class="chat-figures">
                     <ContextMeter stream setup />
                     <ChatCost stream />
@@ -68,7 +67,6 @@ pub fn Header(chat: Chat, title: Memo<String>, dock: Dock) -> impl IntoView {
                 />
                 <PanelsMenu chat />
                 <AppletsMenu chat />
-                <RefreshButton chat />
                 <ExportMenu session=chat.session is_empty=chat.is_empty />
                 <DockToggle dock />
             </div>
@@ -127,7 +125,7 @@ fn AgentSelect(setup: SetupState) -> impl IntoView {
 fn ModelSelect(setup: SetupState) -> impl IntoView {
     let choices = Memo::new(move |_| {
         let models = setup.agent.get().map(|agent| agent.models).unwrap_or_default();
-        if models.is_empty() && setup.agent.read().as_ref().is_some_and(|agent| agent.is_external || is_program(agent))
+        if models.is_empty() && setup.agent.read().as_ref().is_some_and(|agent| agent.is_external || agent.is_program())
         {
             let own = vec![ModelOption::automatic("Its own model")];
             return ModelChoices::new(own, Some(String::new()), models_unavailable(setup));
@@ -155,7 +153,7 @@ fn ThinkingSelect(setup: SetupState) -> impl IntoView {
         let value = THINKING_LEVELS.iter().find(|(level, ..)| *level == chosen).map_or("", |(_, name, _)| name);
         let options = THINKING_LEVELS.iter().map(|&(_, name, label)| (name.to_owned(), label.to_owned())).collect();
         // A program takes a level even where it chooses the model.
-        let takes_level = setup.agent.read().as_ref().is_some_and(is_program);
+        let takes_level = setup.agent.read().as_ref().is_some_and(AgentInfo::is_program);
         SelectChoices::new(options, value.to_owned(), models_unavailable(setup).filter(|_| !takes_level))
     });
     let on_choose = Callback::new(move |value: String| {

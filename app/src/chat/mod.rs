@@ -10,7 +10,6 @@ mod drawn;
 mod header;
 mod history;
 mod input;
-mod programs;
 mod queue;
 mod receipt;
 mod records;

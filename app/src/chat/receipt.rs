@@ -14,6 +14,7 @@ use crate::ui::Query;
 
 /// Past this many skills of one kind, the line counts them instead of naming them.
 const NAMED_SKILLS: usize = 4;
+const NOT_USED: &str = "not used";
 const DIGEST_CHARS: usize = 8;
 
 /// Another program may read a skill in ways that we cannot see, and we do not see what it gives its model.
@@ -29,13 +30,13 @@ fn use_words(skill: &SkillReceipt, delegated: bool) -> &'static str {
         (SkillUse::Unread, _) if delegated => "no read seen",
         (SkillUse::Inlined, _) => "inlined",
         (SkillUse::Read, _) => "read",
-        (SkillUse::Unread, _) => "unread",
+        (SkillUse::Unread, _) => NOT_USED,
     }
 }
 
 fn name_or_count(ids: Vec<&String>, word: &str) -> Vec<String> {
     if ids.len() > NAMED_SKILLS {
-        return vec![format!("{} skills {word}", ids.len())];
+        return vec![format!("{} skills {}", ids.len(), if word == NOT_USED { "on offer" } else { word })];
     }
     ids.iter().map(|id| format!("{} {word}", skill_label(id))).collect()
 }

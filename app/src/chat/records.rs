@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use skilldock_protocol::{SentRequest, SkillNow, SkillReceipt, calls};
+use skilldock_viewmodel::format::prose;
 
 use crate::parts::part;
 use crate::state::{AppState, SessionState, StreamState};
@@ -24,7 +25,7 @@ fn record_view(source: String, fetched: Fetched, copy_label: &'static str) -> An
     let body = move || match fetched.get() {
         None => view! { <span class="spinner" role="img" aria-label="Loading"></span> }.into_any(),
         Some(Ok(text)) => view! { <LongText text /> }.into_any(),
-        Some(Err(message)) => view! { <p class="dialog-error" role="alert">{message}</p> }.into_any(),
+        Some(Err(message)) => view! { <p class="dialog-error" role="alert">{prose(&message)}</p> }.into_any(),
     };
     view! {
         <div class="record-source"><code>{source}</code>{copy}</div>

@@ -92,7 +92,7 @@ fn ReplaySide(comparison: Comparison) -> impl IntoView {
         Some(snapshot) => view! { <ReplayView comparison snapshot /> }.into_any(),
         None => view! {
             <div class="compare-empty">
-                <p><strong>"Choose skills and a model, then Run."</strong></p>
+                <p><strong>"Select skills and a model, then Run."</strong></p>
                 <p>"The model gets the same history and message, and the skills as they are on disk now."</p>
                 <p>"It works offline, in a throwaway copy of the folder as it was before this turn."</p>
             </div>

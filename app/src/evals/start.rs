@@ -4,6 +4,7 @@ use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use skilldock_protocol::{EvalRequest, ModelChoice, calls};
 use skilldock_viewmodel::evals::plan_sentence;
+use skilldock_viewmodel::format::prose;
 
 use super::history::version_name;
 use super::{Tests, button, list};
@@ -99,7 +100,7 @@ pub(super) fn start_form(tests: Tests) -> AnyView {
     });
     let outlook = move || match plan.get() {
         Some(Ok(Some(plan))) => view! { <span>{plan_sentence(&plan)}</span> }.into_any(),
-        Some(Err(cause)) => view! { <span class="tests-refusal">{cause}</span> }.into_any(),
+        Some(Err(cause)) => view! { <span class="tests-refusal">{prose(&cause)}</span> }.into_any(),
         _ => ().into_any(),
     };
     let notes = move || {

@@ -1,6 +1,7 @@
 //! A panel's tab: its actions, its content, and whatever an action has to ask or say.
 
 use leptos::prelude::*;
+use skilldock_viewmodel::format::prose;
 
 use super::content::Body;
 use super::examples::example_buttons;
@@ -85,7 +86,7 @@ fn failure_callout(pane: PanelState, Failure { message, call }: Failure) -> AnyV
     view! {
         <div class="callout danger" role="alert">
             <Icon name=IconName::Warning />
-            <p>{message}</p>
+            <p>{prose(&message)}</p>
             <button type="button" class="button" hidden=in_form on:click=retry>"Try again"</button>
         </div>
     }

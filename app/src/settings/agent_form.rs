@@ -110,7 +110,7 @@ fn LocalFields(form: Form) -> impl IntoView {
             />
             <TextField
                 id="working-folder"
-                label="Working folder"
+                label="Project folder"
                 value=form.working_dir
                 placeholder="The folder in which Skilldock was started"
                 hint="A project's own skills are found from here."
@@ -124,7 +124,7 @@ fn LocalFields(form: Form) -> impl IntoView {
                 hint="A turn stops after this many requests to the model."
             />
         </Section>
-        <Section title="Skills" about="Where to look for the skills that this agent's chats can attach.">
+        <Section title="Skills" about="Where to look for the skills that this agent's chats can use.">
             <SkillFolders form />
         </Section>
     }

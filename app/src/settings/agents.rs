@@ -116,7 +116,7 @@ pub fn JustSaved(settings: Memo<Settings>) -> impl IntoView {
 
 /// Gives the id of a blank chat with this agent or, given none, the default one.
 async fn chat_with(agent_id: Option<String>) -> Result<String, ApiError> {
-    let id = call(calls::BlankChat {}).await?;
+    let id = call(calls::BlankChat { folder: None }).await?;
     if agent_id.is_some() {
         update_attributes(id.clone(), AttributesPatch { agent_id, ..Default::default() }).await?;
     }

@@ -27,10 +27,14 @@ pub fn page() -> AnyView {
         let before =
             days.read().parse::<f64>().ok().map(|days| ((js_sys::Date::now() - days * DAY_MS) as i64).to_string());
         call(calls::ListSessions {
-            filter: SessionFilter { limit: Some(AT_ONCE), before, latest_of_jobs: false, title: title.get() },
+            filter: SessionFilter { limit: Some(AT_ONCE), before, for_sidebar: false, title: title.get() },
         })
     });
-    let page = Memo::new(move |_| found.get().and_then(Result::ok).unwrap_or_default());
+    let page = Memo::new(move |_| {
+        let mut page = found.get().and_then(Result::ok).unwrap_or_default();
+        page.sessions.retain(|session| !session.pinned);
+        page
+    });
     let (ticked, asking, work) =
         (RwSignal::new(Vec::<String>::new()), RwSignal::new(None::<Vec<String>>), PageAction::new());
     // Only what is on show can be deleted.

@@ -3,6 +3,7 @@
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use skilldock_protocol::{McpAction, McpServerInfo, McpState, calls};
+use skilldock_viewmodel::format::prose;
 use skilldock_viewmodel::format::{counted, tokens};
 
 use crate::state::AppState;
@@ -91,7 +92,7 @@ fn row(server: Memo<McpServerInfo>, again: Trigger, to_remove: RwSignal<Option<S
                 <span class=move || state().0 role="status">{move || state().1}</span>
                 <p class="hint"><code>{move || server.read().target.clone()}</code></p>
                 {tools}
-                {move || server.get().error.map(|error| view! { <p class="hint mcp-error">"Last error: "{error.replace('`', "")}</p> })}
+                {move || server.get().error.map(|error| view! { <p class="hint mcp-error">"Last error: "{prose(&error)}</p> })}
                 <ErrorBanner message=work.error />
             </div>
             <button type="button" class="button primary" hidden=move || !is(McpState::NeedsSignIn) on:click=sign_in>"Sign in"</button>

@@ -16,9 +16,12 @@ mod rules;
 mod section;
 mod service;
 
+pub use self::service::{OTHER, Service};
+
 use leptos::prelude::*;
 use leptos_router::hooks::use_params_map;
 use skilldock_protocol::{ApiError, Settings, calls};
+use skilldock_viewmodel::format::prose;
 
 use crate::parts::part;
 use crate::state::AppState;
@@ -162,7 +165,7 @@ pub fn ConfigProblem() -> impl IntoView {
                     <p>
                         <strong>"The last edit of the config file is not in force."</strong>
                         " Skilldock goes on with the last good config until the file is fixed."
-                        <span>{problem}</span>
+                        <span>{prose(&problem)}</span>
                     </p>
                 </div>
             }

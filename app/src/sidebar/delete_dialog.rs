@@ -6,20 +6,18 @@ use skilldock_protocol::{SessionSummary, calls};
 
 use crate::state::{AppState, forget_unsent};
 use crate::transport::call;
-use crate::ui::{ConfirmDialog, Confirmation, spawn_action, title_or_default, use_new_chat};
+use crate::ui::{ConfirmDialog, Confirmation, new_chat, spawn_action, title_or_default};
 
 /// The question before a chat is deleted. It is open while `session` holds one.
 #[component]
 pub fn DeleteDialog(session: RwSignal<Option<SessionSummary>>) -> impl IntoView {
     let app = AppState::current();
     let path = use_location().pathname;
-    let new_chat = use_new_chat();
     let delete = move |SessionSummary { session_id, .. }| {
-        let new_chat = new_chat.clone();
         let request = call(calls::DeleteSession { session_id: session_id.clone() });
         spawn_action(app.error, "The chat was not deleted.", request, move |()| {
             if path.get_untracked() == format!("/chat/{session_id}") {
-                new_chat();
+                new_chat(app, None);
             }
             forget_unsent(&session_id);
             app.remove_session(session_id);

@@ -1,6 +1,7 @@
 //! The left column: New chat, the list of chats, Library, Usage and Settings. On a narrow screen it is a sheet.
 
 mod delete_dialog;
+mod group;
 mod hits;
 mod list;
 mod row;
@@ -12,7 +13,7 @@ use leptos_router::hooks::use_location;
 use leptos_router::location::Location;
 
 use crate::state::AppState;
-use crate::ui::{Icon, IconName, focus_soon, use_new_chat, with_param};
+use crate::ui::{Icon, IconName, focus_soon, new_chat, with_param};
 use list::SessionList;
 
 /// The left column.
@@ -20,7 +21,6 @@ use list::SessionList;
 pub fn Sidebar() -> impl IntoView {
     let app = AppState::current();
     let AppState { ready, sheet_open, .. } = app;
-    let new_chat = use_new_chat();
     let Location { pathname: path, query, .. } = use_location();
     let in_library = move || path.read().starts_with("/library");
     let folder = move || if in_library() { query.read().get("folder") } else { Some(app.chat_folder.get()) };
@@ -70,7 +70,7 @@ pub fn Sidebar() -> impl IntoView {
                     type="button"
                     class="button new-chat"
                     disabled=move || !ready.get()
-                    on:click=move |_| new_chat()
+                    on:click=move |_| new_chat(app, None)
                 >
                     <Icon name=IconName::Plus />
                     "New chat"
@@ -83,6 +83,21 @@ pub fn Sidebar() -> impl IntoView {
                 </Transition>
             </nav>
             <nav class="sidebar-foot" aria-label="Skilldock">
+                <div class="session">
+                    <button
+                        type="button"
+                        aria-keyshortcuts="Control+K Meta+K"
+                        disabled=move || !ready.get()
+                        on:click=move |_| {
+                            sheet_open.set(false);
+                            app.palette_open.set(true);
+                        }
+                    >
+                        <Icon name=IconName::Terminal />
+                        "Go to…"
+                        <kbd aria-hidden="true">"Ctrl K"</kbd>
+                    </button>
+                </div>
                 {page_link("Library", IconName::Library, "/library", Signal::derive(library_href))}
                 {page_link("Usage", IconName::Chart, "/usage", "/usage".into())}
                 {page_link("Settings", IconName::Settings, "/settings", "/settings".into())}

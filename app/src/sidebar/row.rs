@@ -37,7 +37,7 @@ impl Mark {
     }
 }
 
-/// One chat in the list, with Rename and Delete.
+/// One chat in the list, with Pin, Rename and Delete.
 #[component]
 pub fn SessionRow(id: String, to_delete: RwSignal<Option<SessionSummary>>) -> impl IntoView {
     let AppState { ready, visible, sessions, sheet_open, error, .. } = AppState::current();
@@ -59,6 +59,13 @@ pub fn SessionRow(id: String, to_delete: RwSignal<Option<SessionSummary>>) -> im
         let request = update_attributes(session.session_id, AttributesPatch { title, ..Default::default() });
         spawn_action(error, "The chat was not renamed.", request, |_| {});
     });
+    let is_pinned = move || session.read().as_ref().is_some_and(|session| session.pinned);
+    let pin_verb = move || if is_pinned() { "Unpin" } else { "Pin" };
+    let toggle_pin = move |_| {
+        let Some(SessionSummary { session_id, pinned, .. }) = session.get_untracked() else { return };
+        let request = update_attributes(session_id, AttributesPatch { pinned: Some(!pinned), ..Default::default() });
+        spawn_action(error, "The pin was not changed.", request, |_| {});
+    };
 
     view! {
         <li class="session">
@@ -74,6 +81,16 @@ pub fn SessionRow(id: String, to_delete: RwSignal<Option<SessionSummary>>) -> im
                 {move || mark.get().map(Mark::view)}
             </a>
             <span class="session-actions" hidden=move || renaming.get()>
+                <button
+                    type="button"
+                    class="icon-button"
+                    title=pin_verb
+                    aria-label=move || format!("{} {}", pin_verb(), title())
+                    disabled=move || !ready.get()
+                    on:click=toggle_pin
+                >
+                    <Icon name=IconName::Pin />
+                </button>
                 <button
                     node_ref=rename_button
                     type="button"

@@ -25,7 +25,7 @@ use popover::Popover;
 use presets::Presets;
 use state::SkillChoices;
 
-const TOOLTIP: &str = "Select skills to attach to this session";
+const TOOLTIP: &str = "Select the skills for this chat";
 const CHANGED_TOOLTIP: &str = "A selected skill has changed since this chat last used it";
 
 part!(static POPOVER: Part<(SkillChoices, Presets, Signal<Option<u32>>, Callback<()>)> =

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use skilldock_protocol::{SearchedRoot, Severity, SkillProblem};
 use skilldock_viewmodel::format;
+use skilldock_viewmodel::format::prose;
 
 use super::state::{SkillChoices, SkillsMenuState};
 use crate::ui::{Icon, IconName};
@@ -22,7 +23,7 @@ pub fn Empty(menu: SkillsMenuState) -> impl IntoView {
         }
         let query = menu.query.get();
         let (title, advice) = match (query.trim(), menu.selected_only.get()) {
-            ("", _) => ("No skills selected".to_owned(), "Tick a skill to attach it to this session."),
+            ("", _) => ("No skills selected".to_owned(), "Tick a skill to select it for this chat."),
             (query, true) => (format!("No selected skills match “{query}”"), "The others were not searched."),
             (query, false) => (format!("No skills match “{query}”"), "Try fewer or other words."),
         };
@@ -128,7 +129,7 @@ fn problem(problem: &SkillProblem) -> AnyView {
     view! {
         <li>
             <span class=class>{label}</span>
-            <p>{problem.message.clone()}</p>
+            <p>{prose(&problem.message)}</p>
             <code>{problem.path.clone()}</code>
         </li>
     }

@@ -204,7 +204,11 @@ fn badges(skill: &Skill, shadowed: bool) -> Vec<AnyView> {
         ("badge is-warning", "Shadows yours".to_owned(), format!("This project's skill hides your own at {path}"))
     });
     let untrusted = skill.untrusted.then(|| {
-        ("badge", "Not trusted".to_owned(), "Its folder is not trusted, so it is used only when you pick it".to_owned())
+        (
+            "badge",
+            "Not trusted".to_owned(),
+            "Its folder is not trusted, so it is used only when you select it".to_owned(),
+        )
     });
     let explicit = skill.disable_model_invocation.then(|| {
         let label = if skill.command { "Command" } else { "By name only" };

@@ -10,6 +10,7 @@ use skilldock_protocol::{
     SessionFilter, SessionSummary, calls,
 };
 
+use super::outbox::send_waiting;
 use super::{Chat, DraftState, mark_document};
 use crate::socket::{self, SocketEvent};
 use crate::transport::{FirstAnswer, call, first_answer};
@@ -31,7 +32,7 @@ pub struct AppState {
     pub agents_changed: Trigger,
     /// Fires when the library page may be out of date.
     pub library_changed: Trigger,
-    /// The working folder of the chat that was last open, or empty.
+    /// The project folder of the chat that was last open, or empty.
     pub chat_folder: RwSignal<String>,
     pub presets_changed: Trigger,
     /// Fires when a grant or a folder's trust may have changed.
@@ -52,6 +53,7 @@ pub struct AppState {
     pub panels: RwSignal<PanelList>,
     /// The sidebar covers the page, as it does on a narrow screen.
     pub sheet_open: RwSignal<bool>,
+    pub palette_open: RwSignal<bool>,
     pub error: RwSignal<Option<String>>,
     pub(super) open_chat: StoredValue<Option<Chat>>,
     pub(super) open_draft: StoredValue<Option<DraftState>>,
@@ -114,6 +116,7 @@ impl AppState {
             panel_changes: RwSignal::default(),
             panels_query: Query::new(),
             sheet_open: RwSignal::new(false),
+            palette_open: RwSignal::new(false),
             error: RwSignal::new(None),
             open_chat: StoredValue::new(None),
             open_draft: StoredValue::new(None),
@@ -234,6 +237,11 @@ impl AppState {
                 self.reconnecting.set(false);
                 socket::send(&ClientMessage::Watch);
                 chat.into_iter().chain(replay).for_each(Chat::join);
+                // On the first connection, the chat in the address may not have opened yet.
+                let path = window().location().pathname().unwrap_or_default();
+                let addressed =
+                    path.strip_prefix("/chat/").filter(|_| self.connections.get_untracked() == 0).map(str::to_owned);
+                spawn_local(send_waiting(chat.map(|chat| chat.session.id()).or(addressed)));
                 self.reload();
                 self.reload_panels();
                 self.library_changed.notify();

@@ -3,12 +3,14 @@
 use std::cell::RefCell;
 
 use leptos::prelude::*;
-use skilldock_protocol::{ClientMessage, ControlAction, Decision, IntentCall, TextInput, Transcript};
+use skilldock_protocol::{ClientMessage, ControlAction, Decision, IntentCall, TextInput, Transcript, calls};
 use skilldock_viewmodel::chat::{Outbox, Outgoing, SyncedAttributes};
 
 use super::{DraftState, SessionState, draft};
-use crate::transport::from_json;
+use crate::transport::{call, from_json};
 use crate::{socket, storage};
+
+const STORAGE_PREFIX: &str = "skilldock.outbox.";
 
 thread_local! {
     /// The ids of the messages that this tab has sent and whose turns have not ended. Only the page writes it.
@@ -18,7 +20,7 @@ thread_local! {
 }
 
 fn storage_key(session_id: &str) -> String {
-    format!("skilldock.outbox.{session_id}")
+    format!("{STORAGE_PREFIX}{session_id}")
 }
 
 fn read_stored(session_id: &str) -> Outbox {
@@ -31,6 +33,18 @@ fn edit_stored(session_id: &str, edit: impl FnOnce(&mut Outbox)) {
     edit(&mut outbox);
     let json = if outbox.is_empty() { String::new() } else { serde_json::to_string(&outbox).unwrap_or_default() };
     storage::write(&storage_key(session_id), &json);
+}
+
+/// Sends what waits for the chats that are not open. A message that is refused stays, and its chat says why.
+pub(super) async fn send_waiting(open_id: Option<String>) {
+    for session_id in storage::keys_after(STORAGE_PREFIX).into_iter().filter(|id| Some(id) != open_id.as_ref()) {
+        for message in read_stored(&session_id).messages() {
+            if call(calls::SendWaiting { session_id: session_id.clone(), input: message.as_input() }).await.is_err() {
+                break;
+            }
+            edit_stored(&session_id, |outbox| _ = outbox.remove(&message.id));
+        }
+    }
 }
 
 /// Drops the draft and outbox of a deleted chat.
@@ -101,7 +115,9 @@ impl OutboxState {
         let Some(id) = random_id() else {
             return refuse(input, "The message was not sent: this browser gives no random numbers.".into());
         };
-        let message = Outgoing::new(id, input);
+        // The server may have restarted, and paused the queue beneath which this message shows.
+        let after_queue = !self.session.joined.get_untracked() && !self.transcript.read_untracked().queue.is_empty();
+        let message = Outgoing::new(id, TextInput { after_queue, ..input });
         if let Err(reason) = message.check(&self.session.id()) {
             return refuse(message.input, reason);
         }

@@ -39,10 +39,12 @@ impl AppState {
 }
 
 impl Chat {
-    /// Puts the panel in front without giving it the focus.
+    /// Puts the panel in front. It takes the focus only from another, which would get commands unseen.
     pub fn show_panel(self, panel_id: String) {
         self.dock.chosen.set(Some(Tab::Panel(panel_id.clone())));
-        self.setup.change(AttributesPatch { show_panel_ids: vec![panel_id], ..Default::default() });
+        let focused_panel_id =
+            self.setup.attributes.read_untracked().focused_panel_id.as_ref().map(|_| Some(panel_id.clone()));
+        self.setup.change(AttributesPatch { show_panel_ids: vec![panel_id], focused_panel_id, ..Default::default() });
     }
 
     pub fn hide_panel(self, panel_id: String) {

@@ -52,10 +52,7 @@ impl SetupState {
 
     /// Whether the agent has our tools and MCP servers, and not those of another program.
     pub fn runs_own_tools(self) -> bool {
-        self.agent
-            .read()
-            .as_ref()
-            .is_some_and(|agent| !agent.is_external && !agent.provider.is_some_and(|it| it.is_program()))
+        self.agent.read().as_ref().is_some_and(|agent| !agent.is_external && !agent.is_program())
     }
 
     /// Whether the chat has an agent that takes skills.

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use skilldock_protocol::IgnoredManifest;
+use skilldock_viewmodel::format::prose;
 
 use crate::ui::{Icon, IconName};
 
@@ -10,7 +11,7 @@ pub fn callout(tone: &str, icon: IconName, text: String) -> AnyView {
     view! {
         <div class=format!("callout {tone}")>
             <Icon name=icon />
-            <p>{text}</p>
+            <p>{prose(&text)}</p>
         </div>
     }
     .into_any()
@@ -24,7 +25,7 @@ pub fn ErrorBanner(message: RwSignal<Option<String>>) -> impl IntoView {
             view! {
                 <div class="callout danger" role="alert">
                     <Icon name=IconName::Warning />
-                    <p>{text}</p>
+                    <p>{prose(&text)}</p>
                     <button type="button" class="icon-button" aria-label="Dismiss" on:click=move |_| message.set(None)>
                         <Icon name=IconName::Close />
                     </button>
@@ -39,7 +40,7 @@ pub fn retry_callout(error: String, again: Trigger) -> AnyView {
     view! {
         <div class="callout danger" role="alert">
             <Icon name=IconName::Warning />
-            <p>{error}</p>
+            <p>{prose(&error)}</p>
             <button type="button" class="button" on:click=move |_| again.notify()>"Try again"</button>
         </div>
     }
@@ -51,7 +52,7 @@ pub fn ignored_row(IgnoredManifest { source, reason }: IgnoredManifest) -> AnyVi
     view! {
         <div class="panels-ignored">
             <Icon name=IconName::Warning />
-            <p><strong>"Ignored: "{source}</strong>{reason}</p>
+            <p><strong>"Ignored: "{source}</strong>{prose(&reason)}</p>
         </div>
     }
     .into_any()

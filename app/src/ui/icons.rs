@@ -7,6 +7,7 @@ use leptos::prelude::*;
 pub enum IconName {
     Applets,
     ArrowDown,
+    Branch,
     DockExpand,
     DockShrink,
     Chart,
@@ -53,6 +54,10 @@ impl IconName {
             Self::DockExpand => "M9.5 2.5h4v4M13.5 2.5l-4 4M6.5 13.5h-4v-4M2.5 13.5l4-4",
             Self::DockShrink => "M13.5 6.5h-4v-4M13.5 2.5l-4 4M2.5 9.5h4v4M2.5 13.5l4-4",
             Self::ArrowDown => "M8 3v10M3.5 8.5 8 13l4.5-4.5",
+            Self::Branch => {
+                "M4.5 10.5a1.75 1.75 0 1 0 0 3.5 1.75 1.75 0 0 0 0-3.5ZM11.5 2.5a1.75 1.75 0 1 0 0 3.5 1.75 1.75 0 0 0 0-3.5Z\
+                 M4.5 2v8.5M11.5 6a5.5 5.5 0 0 1-5.25 6.25"
+            }
             Self::Chart => "M2.5 2.5v10a1 1 0 0 0 1 1h10M6 10.5V8M9 10.5v-6M12 10.5v-4",
             Self::Check => "m3 8.5 3.25 3.25L13 4.5",
             Self::ChevronDown => "m4.5 6.5 3.5 3.5 3.5-3.5",

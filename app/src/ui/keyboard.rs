@@ -11,10 +11,13 @@ pub fn is_composing(event: &KeyboardEvent) -> bool {
     event.is_composing() || event.key_code() == INPUT_METHOD_KEY_CODE
 }
 
+/// Whether the keyboard is one on the screen.
+pub fn is_touch() -> bool {
+    window().match_media("(hover: none) and (pointer: coarse)").ok().flatten().is_some_and(|it| it.matches())
+}
+
 /// Enter, but not on a touch screen, whose keyboard has no other way to break a line. Ctrl+Enter sends there too.
 pub fn is_send_key(event: &KeyboardEvent) -> bool {
-    let is_touch =
-        || window().match_media("(hover: none) and (pointer: coarse)").ok().flatten().is_some_and(|it| it.matches());
     event.key() == "Enter" && !event.shift_key() && (event.ctrl_key() || event.meta_key() || !is_touch())
 }
 

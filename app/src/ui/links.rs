@@ -33,13 +33,11 @@ pub fn go_to_chat(session_id: &str) {
     _ = follow_link(&format!("/chat/{session_id}"), Destination::Page);
 }
 
-/// Gives a function that opens a blank chat.
-pub fn use_new_chat() -> impl Fn() + Clone + Send + Sync + 'static {
-    let app = AppState::current();
-    move || {
-        spawn_action(app.error, "A new chat could not be started.", call(calls::BlankChat {}), move |id| {
-            app.sheet_open.set(false);
-            go_to_chat(&id);
-        });
-    }
+/// Opens a blank chat in `folder` or, given none, in the project of the chat that was last open.
+pub fn new_chat(app: AppState, folder: Option<String>) {
+    let request = call(calls::BlankChat { folder: folder.or_else(|| Some(app.chat_folder.get_untracked())) });
+    spawn_action(app.error, "A new chat could not be started.", request, move |id| {
+        app.sheet_open.set(false);
+        go_to_chat(&id);
+    });
 }

@@ -1,9 +1,10 @@
 //! Pages that have one thing to say, and one way forward.
 
 use leptos::prelude::*;
+use skilldock_viewmodel::format::prose;
 
 use crate::state::AppState;
-use crate::ui::{Icon, IconName, PageTitle, SidebarToggle, use_new_chat};
+use crate::ui::{Icon, IconName, PageTitle, SidebarToggle, new_chat};
 
 /// A page with a title, a hint and the ways to go on.
 #[component]
@@ -17,7 +18,7 @@ pub fn MessagePage(title: &'static str, hint: String, children: Children) -> imp
                     <Icon name=IconName::Info />
                 </span>
                 <h1>{title}</h1>
-                <p>{hint}</p>
+                <p>{prose(&hint)}</p>
                 {children()}
             </div>
         </div>
@@ -27,11 +28,10 @@ pub fn MessagePage(title: &'static str, hint: String, children: Children) -> imp
 /// The page for an address that leads nowhere.
 #[component]
 pub fn NotFound(title: &'static str, hint: &'static str) -> impl IntoView {
-    let ready = AppState::current().ready;
-    let new_chat = use_new_chat();
+    let app @ AppState { ready, .. } = AppState::current();
     view! {
         <MessagePage title hint=hint.to_owned()>
-            <button type="button" class="button primary" disabled=move || !ready.get() on:click=move |_| new_chat()>
+            <button type="button" class="button primary" disabled=move || !ready.get() on:click=move |_| new_chat(app, None)>
                 "Start a chat"
             </button>
         </MessagePage>

@@ -1,6 +1,7 @@
 //! What an applet shows in place of its content.
 
 use leptos::prelude::*;
+use skilldock_viewmodel::format::prose;
 
 /// An empty, waiting or error state. `children` are the ways to go on.
 #[component]
@@ -12,7 +13,7 @@ pub fn Note(
     view! {
         <div class="applet-note">
             <h2>{title}</h2>
-            <p>{hint}</p>
+            <p>{prose(&hint)}</p>
             {children.map(|children| view! { <div class="applet-note-actions">{children()}</div> })}
         </div>
     }

@@ -94,11 +94,12 @@ fn control(field: &Field, index: usize, typed: StoredValue<Vec<String>>) -> AnyV
             return view! { <input type="checkbox" checked=checked on:change=toggle /> }.into_any();
         }
         FieldKind::Choice(choices) => {
-            let option = |text: String| {
-                let (value, selected) = (text.clone(), text == first);
-                view! { <option value=value selected=selected>{text}</option> }
+            let option = |(index, choice)| {
+                let value = field.text_of(choice);
+                let (name, selected) = (field.choice_names.get(index).unwrap_or(&value).clone(), value == first);
+                view! { <option value=value selected=selected>{name}</option> }
             };
-            let options = choices.iter().map(|choice| option(field.text_of(choice))).collect_view();
+            let options = choices.iter().enumerate().map(option).collect_view();
             return view! {
                 <select class="input" required=required on:change=move |event| set(event_target_value(&event))>
                     <option value="">"Choose…"</option>

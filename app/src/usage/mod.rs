@@ -11,7 +11,7 @@ use skilldock_protocol::{UsageQuery, UsageReport, calls};
 use crate::parts::part;
 use crate::state::AppState;
 use crate::transport::call;
-use crate::ui::{Icon, IconName, PageTitle, Query, SidebarToggle, retry_callout, time_zone, use_new_chat};
+use crate::ui::{Icon, IconName, PageTitle, Query, SidebarToggle, new_chat, retry_callout, time_zone};
 use report::Report;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -88,7 +88,7 @@ fn follow_usage(period: Memo<Period>, loader: Query, retry: Trigger) -> RwSignal
 
 #[component]
 fn NoUsage(period: Memo<Period>) -> impl IntoView {
-    let new_chat = use_new_chat();
+    let app = AppState::current();
     let is_all_time = move || period.get() == ALL_TIME;
     let title = move || match is_all_time() {
         true => "No usage yet".to_owned(),
@@ -102,7 +102,7 @@ fn NoUsage(period: Memo<Period>) -> impl IntoView {
             <h2>{title}</h2>
             <p>"Once a model has answered, its tokens and their cost show here by day, by model and by skill."</p>
             <div class="part-actions">
-                <button type="button" class="button primary" on:click=move |_| new_chat()>"Start a chat"</button>
+                <button type="button" class="button primary" on:click=move |_| new_chat(app, None)>"Start a chat"</button>
                 <a class="button" href=ALL_TIME.href() hidden=is_all_time>"Show all time"</a>
             </div>
         </div>

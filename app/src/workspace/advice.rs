@@ -12,7 +12,7 @@ use crate::ui::{Icon, IconName, PageAction, Query, visible};
 
 part!(static BANNER: Part<(Chat, FolderAdvice)> = |(chat, advice)| banner(chat, advice), in dialogs);
 
-/// What the person should decide about the working folder, if anything.
+/// What the person should decide about the project folder, if anything.
 #[component]
 pub fn FolderBanner(chat: Chat) -> impl IntoView {
     // The server answers for the folder and the agent that it has confirmed.
@@ -48,7 +48,7 @@ fn banner(chat: Chat, advice: FolderAdvice) -> AnyView {
         }
         FolderAdvice::Trust { project, held_back } => {
             let text = format!(
-                "{project} brings {}. Until you trust it, its skills are used only when you pick them, and other \
+                "{project} brings {}. Until you trust it, its skills are used only when you select them, and other \
                  agents do not get its settings.",
                 held_back.join(", ")
             );
@@ -84,5 +84,5 @@ fn trust_button(chat: Chat, folder: String) -> AnyView {
         let request = call(calls::Trust { folder: folder.clone(), trusted: true, mode: None });
         saving.run("The folder was not trusted.", request, drop);
     };
-    view! { <button type="button" class="button" on:click=trust>"Trust this folder"</button> }.into_any()
+    view! { <button type="button" class="button" on:click=trust>"Trust this project"</button> }.into_any()
 }

@@ -125,7 +125,7 @@ fn turn_paragraphs(turn: &Turn) -> Vec<String> {
     let skills = outcome.receipt.skills.iter().map(|skill| match skill.used {
         SkillUse::Inlined => format!("{} inlined", skill.id),
         SkillUse::Read => format!("{} read", skill.id),
-        SkillUse::Unread => format!("{} unread", skill.id),
+        SkillUse::Unread => format!("{} not used", skill.id),
     });
     let usage = outcome.receipt.usage.iter().map(|usage| {
         format!("{}{} tokens", if usage.estimated { "about " } else { "" }, usage.input_tokens + usage.output_tokens)

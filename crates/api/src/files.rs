@@ -21,7 +21,7 @@ const CHUNK_BYTES: usize = 64 * 1024;
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(crate) struct FileQuery {
-    /// Absolute, or from the session's working folder.
+    /// Absolute, or from the session's project folder.
     path: String,
     /// Has the browser show a PDF. Any other file is saved all the same.
     inline: Option<bool>,

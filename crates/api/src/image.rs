@@ -19,7 +19,7 @@ const POLICY: &str =
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(crate) struct ImageQuery {
-    /// Absolute, or from the session's working folder.
+    /// Absolute, or from the session's project folder.
     path: String,
 }
 

@@ -92,7 +92,7 @@ pub(crate) struct UndoRequest {
     force: bool,
 }
 
-/// Takes back what a turn changed in the working folder.
+/// Takes back what a turn changed in the project folder.
 #[utoipa::path(
     post, path = "/api/sessions/{id}/undo", params(("id" = String, Path)), request_body = UndoRequest,
     responses((status = 200, body = Restored))

@@ -72,6 +72,9 @@ impl DataFolder {
 
     pub fn database(&self) -> Result<PathBuf> {
         let path = self.path.join(DATABASE_FILE);
+        if fs::metadata(&path).is_ok_and(|file| file.len() == 0) {
+            eprintln!("warning: {} is empty, so there are no chats; if it held some, restore a backup", path.display());
+        }
         // Made here so that it, and the log that SQLite models on it, are private.
         private_file(&path).with_context(|| format!("cannot open {}", path.display()))?;
         Ok(path)

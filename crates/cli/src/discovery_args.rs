@@ -37,7 +37,7 @@ impl SourceArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
 pub struct FilterArgs {
-    /// Keep these: auto (the default), all, PROVIDER, [PROVIDER:]NAME or @plugins[:PLUGIN[:NAME]], with * and ? in
+    /// Keep these: auto (the default), all, TOOL, [TOOL:]NAME or @plugins[:PLUGIN[:NAME]], with * and ? in
     /// names [repeatable, comma-separated]
     #[arg(long, value_name = "TOKENS")]
     pub include: Vec<String>,

@@ -19,7 +19,7 @@ const MAX_FILES_SHOWN: usize = 30;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An id, PROVIDER:NAME or a key
+    /// An id, TOOL:NAME or a key
     name: String,
     /// Print a JSON object
     #[arg(long)]
@@ -66,7 +66,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn write_details(out: &mut dyn Write, copy: &SkillCopy) -> io::Result<()> {
-    let SkillCopy { skill, flags, real_path, .. } = copy;
+    let (skill, flags, real_path) = (&copy.skill, &copy.flags, &copy.real_path);
     writeln!(out, "{BOLD}{}{BOLD:#} {}\n{}\n", plain(&skill.id), badges(skill), plain(&skill.description))?;
     let details = [
         ("Name", (skill.name != skill.id).then(|| plain(&skill.name))),

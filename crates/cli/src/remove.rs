@@ -12,7 +12,7 @@ use crate::output::{BOLD, DIM, ERROR, GOOD, WARNING, counted, plain, print, prin
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An id, PROVIDER:ID or a key; an id means every installed copy
+    /// An id, TOOL:ID or a key; an id means every installed copy
     #[arg(required = true, value_name = "NAME")]
     names: Vec<String>,
     /// Ask nothing, as without a terminal

@@ -17,7 +17,7 @@ use crate::output::{BOLD, DIM, GOOD, badges, plain, print, print_json, short_pat
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An id, PROVIDER:NAME or a key
+    /// An id, TOOL:NAME or a key
     #[arg(required = true, value_name = "NAME")]
     names: Vec<String>,
     /// Print the skills, as they are afterwards, as a JSON array

@@ -42,7 +42,7 @@ impl Paths {
     }
 }
 
-/// Makes absolute a path that may start with `~` or be relative to the program's working folder.
+/// Makes absolute a path that may start with `~` or be relative to the program's project folder.
 pub fn resolve_path(written: &str) -> PathBuf {
     let path = Path::new(written.trim());
     let expanded = match (path.strip_prefix("~"), std::env::home_dir()) {

@@ -82,7 +82,7 @@ impl Peer {
         let unreachable =
             |why: String| ApiError::new(ErrorCode::ModelUnreachable, format!("{name} cannot start: {why}."));
         if !working_dir.is_dir() {
-            return Err(unreachable(format!("the working folder, {}, is gone", working_dir.display())));
+            return Err(unreachable(format!("the project folder, {}, is gone", working_dir.display())));
         }
         let is_runner = Path::new(&launch.command).file_stem().is_some_and(|it| RUNNERS.iter().any(|name| it == *name));
         let program = Program {

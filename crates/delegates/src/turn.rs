@@ -22,7 +22,7 @@ pub struct Launch {
     pub env: BTreeMap<String, String>,
     /// The server's variables that it gets beside `env`.
     pub inherited: Vec<(OsString, OsString)>,
-    /// Whether the person trusts the working folder, so that the settings there may count.
+    /// Whether the person trusts the project folder, so that the settings there may count.
     pub trusted: bool,
     /// Its `env` makes it ask, though none of its modes says so.
     pub is_made_to_ask: bool,

@@ -94,7 +94,7 @@ impl Jobs {
             return Err(ApiError::new(ErrorCode::TooLarge, message));
         }
         if draft.working_dir.trim().is_empty() {
-            return Err(ApiError::invalid("A job needs a working folder."));
+            return Err(ApiError::invalid("A job needs a project folder."));
         }
         let mut seen = HashSet::new();
         draft.skill_ids.retain(|id| seen.insert(id.clone()));

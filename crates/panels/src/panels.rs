@@ -120,7 +120,7 @@ impl Panels {
         let intent = panel.manifest.intent(&call.intent_name).ok_or_else(|| builtin::no_intent(call))?;
         let outcome = if panel.source == PanelSource::Builtin {
             let _turn = self.0.builtin_turn.lock().await;
-            let outcome = builtin::run(&self.0.store, call).await;
+            let outcome = builtin::run(&self.0.store, session_id, call).await;
             if builtin::changes_registry(call) {
                 self.0.loaded.lock().await.stale = true;
                 self.registry().await;

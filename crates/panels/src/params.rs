@@ -98,6 +98,7 @@ fn describe(error: &ValidationError<'_>) -> String {
                 unexpected.iter().map(|field| named(field)).collect::<Vec<_>>().join(" or ")
             )
         }
+        ValidationErrorKind::MinProperties { limit } => format!("Give at least {limit} of the fields."),
         ValidationErrorKind::Enum { options } => format!("`{this}` must be one of {options}."),
         _ => format!("`{this}`: {}.", error.masked_with("the value")),
     }

@@ -76,3 +76,10 @@ impl Provider {
         matches!(self, Self::Codex | Self::Acp)
     }
 }
+
+impl AgentInfo {
+    /// Whether another program answers for it.
+    pub fn is_program(&self) -> bool {
+        self.provider.is_some_and(Provider::is_program)
+    }
+}

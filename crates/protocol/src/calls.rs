@@ -55,8 +55,12 @@ calls! {
     "sessions" => ListSessions { filter: SessionFilter } -> SessionPage;
     /// Deletes several chats.
     "delete_sessions" => DeleteSessions { ids: Vec<String> } -> ();
-    /// Gives the id of a chat in which nothing has happened. It joins the list once something does.
-    "blank_chat" => BlankChat {} -> String;
+    /// Gives the id of a chat in which nothing has happened. It works in `folder`, if that is there.
+    "blank_chat" => BlankChat { folder: Option<String> } -> String;
+    /// Sends a message that waited in the browser while its chat was not open.
+    "send_waiting" => SendWaiting { session_id: String, input: TextInput } -> ();
+    /// Gives the paths of the skills that were last read or inlined, the newest first.
+    "recent_skills" => RecentSkills {} -> Vec<String>;
     /// Loads a chat with its last turns.
     "snapshot" => LoadSnapshot { session_id: String } -> ChatSnapshot;
     /// Loads a page of the turns that come just before the one at index `before`, oldest first.
@@ -81,7 +85,7 @@ calls! {
     "fork" => Fork { session_id: String, through_turn_seq: u64 } -> String;
     /// Searches what was said in all chats.
     "search" => Search { query: String } -> Vec<SearchHit>;
-    /// Finds paths within a chat's working folder, the best fit first.
+    /// Finds paths within a chat's project folder, the best fit first.
     "find_files" => FindFiles { session_id: String, query: String } -> Vec<String>;
     /// Gives the body of a request to the model, as indented JSON.
     "sent_request" => SentRequest { session_id: String, digest: String } -> String;
@@ -98,12 +102,16 @@ calls! {
     /// Makes a replay an ordinary fork, or deletes it. One that has been kept is left alone.
     "end_replay" => EndReplay { replay_id: String, keep: bool } -> ();
 
-    // The working folder
+    // The project folder
 
     /// Says whether a chat's folder is trusted and sandboxed, and what is granted.
     "workspace" => LoadWorkspace { session_id: String } -> WorkspaceInfo;
     /// Says what the person should decide about a chat's folder, if anything.
     "folder_advice" => LoadFolderAdvice { session_id: String } -> Option<FolderAdvice>;
+    /// Lists the folders in which chats last worked.
+    "recent_projects" => RecentProjects {} -> Vec<String>;
+    /// Lists the folders in `path` or, if it is only the start of a name, those that fit it.
+    "browse_folders" => BrowseFolders { path: String } -> FolderChoices;
     /// Says whether a folder is the home folder or one above it.
     "is_broad_folder" => IsBroadFolder { folder: String } -> bool;
     /// Trusts a project or takes that back, and sets the mode with which its new chats start.

@@ -195,7 +195,7 @@ pub struct Outcome {
     /// The model had more to do when the turn ran out of steps.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub reached_step_limit: bool,
-    /// What it changed in the working folder, if anything.
+    /// What it changed in the project folder, if anything.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub changes: Option<Box<FilesChanged>>,
 }

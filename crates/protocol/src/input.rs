@@ -22,6 +22,9 @@ pub struct TextInput {
     /// Edit and resend: this message takes the place of that turn and of all after it. Their events stay stored.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub replaces_turn_seq: Option<u64>,
+    /// If the queue is paused, the message waits at its end, where it would otherwise run at once.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub after_queue: bool,
     /// Runs this with no model. `text` is then only what the chat shows.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub intent: Option<Box<IntentCall>>,
@@ -54,7 +57,7 @@ pub enum InputItem {
         #[serde(default, skip_serializing_if = "crate::is_default")]
         digest: Option<String>,
     },
-    /// Give `text`, a `path` in the working folder, or the `digest` of an upload.
+    /// Give `text`, a `path` in the project folder, or the `digest` of an upload.
     File {
         #[serde(default, skip_serializing_if = "crate::is_default")]
         name: String,

@@ -8,7 +8,7 @@ use crate::{Severity, SkillLocation};
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct LibraryScope {
-    /// None means the default agent's working folder.
+    /// None means the default agent's project folder.
     pub working_dir: Option<String>,
 }
 

@@ -1,4 +1,4 @@
-//! Limits on input. `docs/limits.md` lists them.
+//! Limits on input. `docs/reference/limits.md` lists them.
 
 use serde_json::Value;
 

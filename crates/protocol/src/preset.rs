@@ -58,7 +58,7 @@ pub struct PresetDraft {
     pub replace: bool,
 }
 
-/// What a preset comes to for one agent in one working folder.
+/// What a preset comes to for one agent in one project folder.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PresetChoice {

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{AgentInfo, ApprovalMode, BuiltinModel, Skill, SkillMode, ThinkingLevel, Transcript};
 
+/// In place of a catalogue's version. A client that joins with it is told the version, and fetches the list itself.
+pub const UNSCANNED: &str = "unscanned";
+
 /// The choices that stay with a session and are the same in every client.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -11,6 +14,9 @@ use crate::{AgentInfo, ApprovalMode, BuiltinModel, Skill, SkillMode, ThinkingLev
 pub struct Attributes {
     /// Empty until the first message or a rename gives one.
     pub title: String,
+    /// The sidebar lists it first.
+    #[serde(skip_serializing_if = "crate::is_default")]
+    pub pinned: bool,
     pub agent_id: String,
     /// Null stands for the agent's first model.
     pub model: Option<String>,
@@ -46,6 +52,8 @@ pub struct Attributes {
 pub struct AttributesPatch {
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub title: Option<String>,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub pinned: Option<bool>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub agent_id: Option<String>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
@@ -107,6 +115,7 @@ impl Attributes {
         if let Some(working_dir) = &patch.working_dir {
             self.working_dir = working_dir.clone();
         }
+        self.pinned = patch.pinned.unwrap_or(self.pinned);
         self.thinking_level = patch.thinking_level.unwrap_or(self.thinking_level);
         self.approval_mode = patch.approval_mode.unwrap_or(self.approval_mode);
         self.skill_mode = patch.skill_mode.unwrap_or(self.skill_mode);
@@ -161,6 +170,10 @@ pub struct SessionSummary {
     pub session_id: String,
     pub title: String,
     pub agent_id: String,
+    #[serde(default)]
+    pub working_dir: String,
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub pinned: bool,
     pub created_at: i64,
     pub updated_at: i64,
     pub running: bool,
@@ -196,6 +209,7 @@ pub struct ChatSnapshot {
     pub transcript: Transcript,
     /// How many turns come before those in `transcript`.
     pub earlier_turns: usize,
+    /// [`UNSCANNED`] until the skill folders have been read.
     pub catalog_version: String,
     pub selected_skills: Vec<Skill>,
 }
@@ -223,8 +237,8 @@ pub struct SessionFilter {
     pub limit: Option<u32>,
     /// The `next` of a page, or a time.
     pub before: Option<String>,
-    /// Of each job's chats, only the latest.
-    pub latest_of_jobs: bool,
+    /// Of each job's chats, only the latest, and with the first page all that are pinned.
+    pub for_sidebar: bool,
     /// Words that the title has.
     pub title: String,
 }
@@ -232,7 +246,7 @@ pub struct SessionFilter {
 impl SessionFilter {
     /// A page of the sidebar's list.
     pub fn sidebar(before: Option<String>) -> Self {
-        Self { limit: Some(100), before, latest_of_jobs: true, title: String::new() }
+        Self { limit: Some(100), before, for_sidebar: true, title: String::new() }
     }
 
     /// The time and the id in `before`, if it is well formed.

@@ -133,7 +133,7 @@ pub struct SearchedRoot {
     pub skill_count: usize,
 }
 
-/// The skills that one agent offers in one working folder.
+/// The skills that one agent offers in one project folder.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]

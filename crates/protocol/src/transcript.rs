@@ -321,7 +321,7 @@ impl Turn {
         })
     }
 
-    /// Whether the person has undone what it changed in the working folder.
+    /// Whether the person has undone what it changed in the project folder.
     pub fn is_undone(&self) -> bool {
         self.changes.as_ref().is_some_and(|changes| changes.is_undone())
     }

@@ -13,6 +13,8 @@ pub struct Vendor {
     pub address: &'static str,
     /// The variables that may hold its key, the usual one first. A local server has none.
     pub key_variables: &'static [&'static str],
+    /// How its keys begin, where no other vendor's do.
+    pub key_prefixes: &'static [&'static str],
     /// The variable with which its own SDK is pointed elsewhere.
     pub address_variable: Option<&'static str>,
     /// The variable from which its own SDK takes a bearer token in place of a key.
@@ -46,6 +48,7 @@ const COMPATIBLE: Vendor = Vendor {
     provider: Provider::OpenaiCompatible,
     address: "",
     key_variables: &[],
+    key_prefixes: &[],
     address_variable: None,
     token_variable: None,
     headers_variable: None,
@@ -62,6 +65,7 @@ pub const VENDORS: &[Vendor] = &[
         provider: Provider::Anthropic,
         address: "https://api.anthropic.com",
         key_variables: &["ANTHROPIC_API_KEY"],
+        key_prefixes: &["sk-ant-"],
         address_variable: Some("ANTHROPIC_BASE_URL"),
         token_variable: Some("ANTHROPIC_AUTH_TOKEN"),
         headers_variable: Some("ANTHROPIC_CUSTOM_HEADERS"),
@@ -74,6 +78,7 @@ pub const VENDORS: &[Vendor] = &[
         provider: Provider::Openai,
         address: "https://api.openai.com",
         key_variables: &["OPENAI_API_KEY"],
+        key_prefixes: &["sk-proj-", "sk-svcacct-"],
         address_variable: Some("OPENAI_BASE_URL"),
         preferred_models: &["gpt-*-sol", "gpt-*-terra", "gpt-5.?", "gpt-5", "gpt-*-luna", "gpt-*-mini", "gpt-4.1"],
         not_for_chat: &["babbage", "davinci", "instruct", "audio", "live", "search", "research", "computer"],
@@ -85,6 +90,7 @@ pub const VENDORS: &[Vendor] = &[
         provider: Provider::Gemini,
         address: "https://generativelanguage.googleapis.com",
         key_variables: &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+        key_prefixes: &["AIza"],
         address_variable: Some("GOOGLE_GEMINI_BASE_URL"),
         preferred_models: &["gemini-flash-latest", "gemini-*-flash", "gemini-pro-latest", "gemini-*-pro"],
         not_for_chat: &[
@@ -98,6 +104,7 @@ pub const VENDORS: &[Vendor] = &[
         name: "OpenRouter",
         address: "https://openrouter.ai/api/v1",
         key_variables: &["OPENROUTER_API_KEY"],
+        key_prefixes: &["sk-or-"],
         preferred_models: &["anthropic/claude-sonnet-*", "openai/gpt-*-sol", "google/gemini-*-flash"],
         quirks: &[Quirk::CacheMarkersForClaude],
         ..COMPATIBLE
@@ -126,6 +133,7 @@ pub const VENDORS: &[Vendor] = &[
         name: "Groq",
         address: "https://api.groq.com/openai/v1",
         key_variables: &["GROQ_API_KEY"],
+        key_prefixes: &["gsk_"],
         preferred_models: &["openai/gpt-oss-120b", "qwen/qwen*", "openai/gpt-oss-20b", "llama-*-versatile"],
         not_for_chat: &["orpheus", "guard", "safeguard"],
         ..COMPATIBLE
@@ -135,6 +143,7 @@ pub const VENDORS: &[Vendor] = &[
         name: "xAI",
         address: "https://api.x.ai/v1",
         key_variables: &["XAI_API_KEY"],
+        key_prefixes: &["xai-"],
         preferred_models: &["grok-?.?", "grok-?", "grok-*-reasoning"],
         not_for_chat: &["imagine", "video", "voice"],
         ..COMPATIBLE

@@ -1,4 +1,4 @@
-//! A session's working folder: whether it is trusted, and what its turns changed there.
+//! A session's project folder: whether it is trusted, and what its turns changed there.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +7,7 @@ use crate::{ApprovalMode, GrantInForce};
 /// What the page shows of the folder in which a session works.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct WorkspaceInfo {
-    /// The folder that trust applies to: the repository's root, or else the working folder.
+    /// The folder that trust applies to: the repository's root, or else the project folder.
     pub project: String,
     pub trusted: bool,
     /// The mode with which new chats start there.
@@ -21,13 +21,24 @@ pub struct WorkspaceInfo {
     pub mcp_servers: Vec<String>,
 }
 
-/// What a person should decide about a session's working folder.
+/// What a person should decide about a session's project folder.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum FolderAdvice {
     /// The session works in its scratch folder.
     ChooseProject,
     /// The folder is not trusted, so `held_back` is not used.
     Trust { project: String, held_back: Vec<String> },
+}
+
+/// What the folder picker shows for a path that is being typed.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct FolderChoices {
+    /// The folder that is listed.
+    pub folder: String,
+    pub parent: Option<String>,
+    /// The names of its first folders, or of those that fit the path's last part.
+    pub names: Vec<String>,
+    pub has_more: bool,
 }
 
 /// Two checkpoints of one folder, by the ids of their git trees.
@@ -38,7 +49,7 @@ pub struct Checkpoints {
     pub after: String,
 }
 
-/// What a turn changed in the working folder.
+/// What a turn changed in the project folder.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
@@ -65,7 +76,7 @@ impl TurnChanges {
     }
 }
 
-/// A file that a turn changed. Its path starts from the working folder.
+/// A file that a turn changed. Its path starts from the project folder.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ChangedFile {
@@ -82,7 +93,7 @@ pub enum FileChangeKind {
     Deleted,
 }
 
-/// What came of an Undo or a Redo, as paths from the working folder.
+/// What came of an Undo or a Redo, as paths from the project folder.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Restored {

@@ -76,7 +76,7 @@ impl Services {
         self.agents.agents().iter().map(|agent| agent.info()).collect()
     }
 
-    /// The paths in a session's working folder that fit `query`, the best first.
+    /// The paths in a session's project folder that fit `query`, the best first.
     pub async fn find_files(&self, session_id: &str, query: String) -> Result<Vec<String>> {
         let paths = self.sessions.open(session_id).list_files(query.clone()).await?;
         blocking(move || skilldock_viewmodel::composer::rank_paths(paths, &query)).await

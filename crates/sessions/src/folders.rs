@@ -26,7 +26,7 @@ impl Sessions {
         self.agent_registry.paths().data_dir.join("checkpoints")
     }
 
-    /// Whether a working folder is some session's scratch folder.
+    /// Whether a project folder is some session's scratch folder.
     pub fn is_scratch(&self, folder: &str) -> bool {
         Path::new(folder).parent() == Some(&self.scratch_folders())
     }

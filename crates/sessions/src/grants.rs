@@ -6,7 +6,7 @@ use skilldock_protocol::{ApiError, ErrorCode, Grant, GrantInForce, LiveMessage};
 use crate::{Result, SessionHandle, storage_error};
 
 impl SessionHandle<'_> {
-    /// Lists the session's own grants, and then the rules of its working folder.
+    /// Lists the session's own grants, and then the rules of its project folder.
     pub async fn grants(self) -> Result<Vec<GrantInForce>> {
         let in_force =
             |(grant, lasting): (Grant, bool)| GrantInForce { grant_id: id_of(&grant), covers: grant.covers, lasting };

@@ -61,10 +61,14 @@ impl SessionHandle<'_> {
         Ok(joined)
     }
 
-    /// Gives what the page first draws: the session with its last turns.
+    /// Gives what the page first draws: the session with its last turns. It waits for a scan of the skills only if
+    /// an empty chat has to name some.
     pub async fn snapshot(self) -> Result<ChatSnapshot> {
-        let library = self.library().await?;
-        self.in_task(|task| Box::pin(task.snapshot(library))).await
+        let session = self.describe().await?;
+        if session.last_seq == 0 && !session.attributes.selected_skill_ids.is_empty() {
+            self.library().await?;
+        }
+        self.in_task(|task| Box::pin(task.snapshot())).await
     }
 
     /// Gives a page of the turns that come just before the one at index `before`, oldest first.
@@ -72,9 +76,9 @@ impl SessionHandle<'_> {
         self.in_task(move |task| Box::pin(async move { Ok(task.earlier_turns(before)) })).await
     }
 
-    /// Gives every turn.
+    /// Gives every turn, a running one as far as it has come.
     pub async fn transcript(self) -> Result<Transcript> {
-        self.in_task(|task| Box::pin(async { Ok(task.transcript().clone()) })).await
+        self.in_task(|task| Box::pin(async { Ok(task.transcript_so_far()) })).await
     }
 
     /// Gives one page of the events after `after_seq`, going no further than `through_seq`.
@@ -119,7 +123,7 @@ impl SessionHandle<'_> {
         self.in_task(|task| Box::pin(async { Ok(task.workspace()) })).await
     }
 
-    /// Lists the files in the working folder, for `@`.
+    /// Lists the files in the project folder, for `@`.
     pub async fn list_files(self, exact: String) -> Result<Vec<String>> {
         let workspace = self.workspace().await?;
         blocking(move || {

@@ -16,6 +16,7 @@ mod missing;
 mod panels;
 mod prepared;
 mod presets;
+mod projects;
 mod records;
 mod registry;
 mod resources;

@@ -166,13 +166,21 @@ impl Sessions {
     }
 
     /// Gives the id of a session in which nothing has happened, and which nobody else has. One that stays so is swept up in time.
-    pub async fn blank_session(&self) -> Result<String> {
+    ///
+    /// It works in `folder` if that is still there, and otherwise in its agent's.
+    pub async fn blank_session(&self, folder: Option<&str>) -> Result<String> {
         let mut attributes = Attributes::default();
         if let Ok(agent) = self.agent_registry.agent(None) {
-            attributes = self.first_attributes(&agent, None);
+            attributes =
+                self.first_attributes(&agent, folder.filter(|it| !it.is_empty()).and_then(|it| working_dir(it).ok()));
             attributes.apply(&self.first_skills(&agent, &attributes.working_dir, None).await?);
         }
         self.insert_session(attributes, SessionKind::Blank).await
+    }
+
+    /// The files of the skills that were last read or inlined, the newest first.
+    pub async fn recent_skills(&self) -> Result<Vec<String>> {
+        self.store.recent_skill_paths().await.map_err(storage_error)
     }
 
     /// Finds the newest messages and answers, in any session, that hold every word of `query`.

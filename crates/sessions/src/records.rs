@@ -39,7 +39,7 @@ impl SessionHandle<'_> {
 }
 
 fn not_kept(what: &str) -> ApiError {
-    ApiError::new(ErrorCode::NotFound, format!("This session has kept nothing as `{what}`."))
+    ApiError::new(ErrorCode::NotFound, format!("This chat has kept nothing as `{what}`."))
 }
 
 fn skill_now(path: &str, digest: &str) -> SkillNow {

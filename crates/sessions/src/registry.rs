@@ -51,7 +51,7 @@ impl Sessions {
                 })
             }),
         );
-        answer.await.unwrap_or_else(|_| Err(ApiError::new(ErrorCode::Internal, "The session stopped. Try again.")))
+        answer.await.unwrap_or_else(|_| Err(ApiError::new(ErrorCode::Internal, "The chat stopped. Try again.")))
     }
 
     /// Ends the task of a session whose row is gone, if it has one.

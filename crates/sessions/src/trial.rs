@@ -20,7 +20,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(10 * 60);
 pub struct TrialSpec {
     pub model: ModelChoice,
     pub prompt: String,
-    /// Each file or folder, and its path in the working folder.
+    /// Each file or folder, and its path in the project folder.
     pub files: Vec<(PathBuf, String)>,
     pub skills: TrialSkills,
     /// What neither tools nor commands may read.

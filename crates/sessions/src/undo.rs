@@ -1,4 +1,4 @@
-//! Showing and undoing what a turn changed in the working folder.
+//! Showing and undoing what a turn changed in the project folder.
 
 use std::time::{Duration, SystemTime};
 

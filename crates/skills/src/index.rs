@@ -4,9 +4,9 @@ use std::sync::OnceLock;
 
 use skilldock_protocol::{Skill, copy_of};
 
+use crate::copy::SkillCopy;
 use crate::filter::Filter;
 use crate::resolve::{one_path_a_file, winners};
-use crate::scan::SkillCopy;
 
 #[derive(Debug)]
 pub(crate) struct SkillIndex {

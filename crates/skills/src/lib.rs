@@ -4,6 +4,7 @@
 //! duplicates into a [`Library`], which a [`LiveLibrary`] keeps current.
 
 mod commands;
+mod copy;
 mod filter;
 mod finding;
 mod index;
@@ -18,6 +19,7 @@ mod needs;
 mod parallel;
 mod parse;
 mod plugins;
+mod pool;
 mod read;
 mod resolve;
 mod scan;
@@ -32,6 +34,7 @@ mod toggle;
 pub mod validate;
 mod walk;
 
+pub use copy::SkillCopy;
 pub use filter::{Filter, FilterError, State};
 pub use finding::{Finding, FindingKind, Position, Problem};
 pub use library::Library;
@@ -42,7 +45,6 @@ pub use needs::unmet_needs;
 pub use parse::{Flags, Frontmatter, Parsed, parse_skill, split_frontmatter};
 pub use read::{MAX_FILE_BYTES, ReadError, SkillText, bundled_files, read_bundled, read_bundled_bytes, read_skill};
 pub use resolve::{Rule, Standing};
-pub use scan::SkillCopy;
 pub use search::Match;
 pub use snapshot::{Difference, FileKind, FileState, Reach, Snapshot};
 pub use sources::{Environment, Sources, project_skill_folders};

@@ -6,13 +6,14 @@ use std::sync::OnceLock;
 
 use skilldock_protocol::{Catalog, SearchedRoot, Skill, SkillHome, SkillLocation};
 
+use crate::copy::SkillCopy;
 use crate::filter::Filter;
 use crate::finding::Problem;
 use crate::index::SkillIndex;
 use crate::names::{self, NameError};
 use crate::plugins::Plugin;
 use crate::resolve::{self, Rule, Standing};
-use crate::scan::{Scan, SkillCopy};
+use crate::scan::Scan;
 use crate::search::SearchIndex;
 use crate::sources::{Root, Sources};
 
@@ -36,14 +37,12 @@ pub struct Library {
 
 impl Library {
     pub fn scan(sources: &Sources) -> Self {
-        let (scan, _) = Scan::run(sources, None);
-        Self::new(scan)
+        Self::new(Scan::run(sources))
     }
 
     pub(crate) fn new(scan: Scan) -> Self {
         let Scan { mut copies, mut problems, roots, origins, unloaded, filter, subagent_folders, plugins_off } = scan;
-        // A copy is large, so sort the keys and move each copy once.
-        copies.sort_by_cached_key(|copy| (copy.skill.relative_path.clone(), copy.root_index, copy.depth));
+        copies.sort_by(|a, b| listing_order(a).cmp(&listing_order(b)));
         problems.sort_by(|a, b| report_order(a).cmp(&report_order(b)));
         // Roots that overlap report the same file twice.
         problems.dedup();
@@ -91,7 +90,11 @@ impl Library {
 
     /// One skill an id among those that the sources' filter selects, ordered by relative path.
     pub fn skills(&self) -> impl Iterator<Item = &Skill> {
-        self.skill_index.by_id.iter().map(|&index| &self.copies[index].skill)
+        self.offered_copies().map(|copy| &copy.skill)
+    }
+
+    pub(crate) fn offered_copies(&self) -> impl Iterator<Item = &SkillCopy> {
+        self.skill_index.by_id.iter().map(|&index| &self.copies[index])
     }
 
     /// Everything that was found, whatever the filter: losers, disabled skills and second paths to one file too.
@@ -213,6 +216,10 @@ impl Library {
         let folders = self.origins.iter().filter_map(|root| Some(root.plugin.as_ref()?.folder.as_path()));
         folders.filter(|folder| skill_file.starts_with(folder)).max()
     }
+}
+
+fn listing_order(copy: &SkillCopy) -> (&str, usize, usize) {
+    (&copy.skill.relative_path, copy.root_index, copy.depth)
 }
 
 fn report_order(Problem { path, finding, .. }: &Problem) -> impl Ord {

@@ -5,9 +5,9 @@ use std::fmt;
 
 use skilldock_protocol::Skill;
 
+use crate::copy::SkillCopy;
 use crate::filter::Filter;
 use crate::resolve::winners;
-use crate::scan::SkillCopy;
 
 const MAX_SUGGESTIONS: usize = 5;
 const MAX_CHOICES_SHOWN: usize = 20;
@@ -71,12 +71,12 @@ impl std::error::Error for NameError {}
 /// For each: its id if no other has it, else `provider:id` if no other has that, else its key.
 pub fn unambiguous_names(selected: &[&SkillCopy]) -> Vec<String> {
     let mut counts: HashMap<(Option<&str>, &str), usize> = HashMap::new();
-    for SkillCopy { skill, .. } in selected {
+    for skill in selected.iter().map(|copy| &copy.skill) {
         for provider in [None, Some(skill.provider.as_str())] {
             *counts.entry((provider, skill.id.as_str())).or_default() += 1;
         }
     }
-    let names = selected.iter().map(|SkillCopy { skill, .. }| {
+    let names = selected.iter().map(|copy| &copy.skill).map(|skill| {
         if counts[&(None, skill.id.as_str())] == 1 {
             skill.id.clone()
         } else if counts[&(Some(skill.provider.as_str()), skill.id.as_str())] == 1 {
@@ -176,7 +176,7 @@ fn suggest(copies: &[SkillCopy], selected: &[usize], reachable: &[usize], name: 
 
     let mut suggestions = Vec::new();
     for (_, index) in near {
-        let SkillCopy { skill, id_number, .. } = &copies[index];
+        let (skill, id_number) = (&copies[index].skill, &copies[index].id_number);
         let is_alone = reachable.iter().all(|&other| other == index || copies[other].id_number != *id_number);
         let is_plain = is_alone && !name.contains(':') && selected.contains(&index);
         let suggestion = if is_plain { skill.id.clone() } else { prefixed(skill) };

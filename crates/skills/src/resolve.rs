@@ -6,7 +6,7 @@ use std::time::UNIX_EPOCH;
 
 use skilldock_protocol::SkillLocation;
 
-use crate::scan::SkillCopy;
+use crate::copy::{FoundSkill, SkillCopy};
 
 /// How a copy fares when nothing is filtered out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,7 +53,8 @@ impl fmt::Display for Rule {
 /// Gives copies with the same file, and those with the same id, the same number. No later step compares text.
 pub(crate) fn number(copies: &mut [SkillCopy]) {
     let (mut files, mut ids) = (HashMap::with_capacity(copies.len()), HashMap::with_capacity(copies.len()));
-    for (index, SkillCopy { skill, real_path, file_number, id_number, .. }) in copies.iter_mut().enumerate() {
+    for (index, SkillCopy { found, file_number, id_number, .. }) in copies.iter_mut().enumerate() {
+        let FoundSkill { skill, real_path, .. } = &**found;
         *file_number = *files.entry((skill.disabled, real_path.as_os_str())).or_insert(index);
         *id_number = *ids.entry(skill.id.as_str()).or_insert(index);
     }
@@ -79,11 +80,11 @@ pub(crate) fn mark_hiding(copies: &mut [SkillCopy], winners: &[usize]) {
         users.entry(copy.id_number).or_default().push(index);
     }
     for &winner in winners {
-        let SkillCopy { skill, id_number, file_number, .. } = &copies[winner];
-        let rivals = users.get(id_number).filter(|_| skill.location == SkillLocation::Project);
+        let SkillCopy { found, id_number, file_number, .. } = &copies[winner];
+        let rivals = users.get(id_number).filter(|_| found.skill.location == SkillLocation::Project);
         let others = rivals.into_iter().flatten().filter(|&&index| copies[index].file_number != *file_number);
         if let Some(&hidden) = others.min_by_key(|&&index| precedence(copies, index)) {
-            copies[winner].skill.shadows = Some(copies[hidden].skill.skill_path.clone());
+            copies[winner].edit().skill.shadows = Some(copies[hidden].skill.skill_path.clone());
         }
     }
 }
@@ -115,7 +116,7 @@ pub(crate) fn winners(copies: &[SkillCopy], candidates: &[usize]) -> Vec<usize> 
 
 /// Within one provider, the lowest wins.
 fn precedence(copies: &[SkillCopy], index: usize) -> [(Rule, usize); 6] {
-    let SkillCopy { skill, depth, root_index, .. } = &copies[index];
+    let (FoundSkill { skill, depth, .. }, root_index) = (&*copies[index], &copies[index].root_index);
     let (location, path) = ((Rule::Location, skill.location as usize), (Rule::PathOrder, index));
     let (depth, root) = ((Rule::Depth, *depth), (Rule::RootOrder, *root_index));
     let (trusted, kind) = ((Rule::Trusted, skill.untrusted.into()), (Rule::NotCommand, skill.command.into()));

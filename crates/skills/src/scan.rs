@@ -5,11 +5,13 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use skilldock_base::sha256_hex;
 use skilldock_protocol::{KEY_DIGITS, SearchedRoot, Severity, Skill, SkillLocation, estimate_tokens};
 
+use crate::copy::{FoundSkill, SkillCopy};
 use crate::filter::Filter;
 use crate::finding::{Finding, FindingKind, Problem};
 use crate::load::{Cache, Loaded, Stamp};
@@ -21,36 +23,6 @@ use crate::{commands, install, layout, parallel, switches};
 
 /// A clone's skills folder may be a link to any tree, and each folder that is walked is watched too.
 const MAX_PROJECT_FOLDERS: usize = 5000;
-
-/// A skill as it was found at one path.
-#[derive(Debug, Clone)]
-pub struct SkillCopy {
-    pub skill: Skill,
-    pub flags: Flags,
-    /// The skill file, with every link resolved.
-    pub real_path: PathBuf,
-    /// The skill file itself is a link.
-    pub is_link: bool,
-    /// The settings of another tool that switch it off.
-    pub switched_off_in: Option<PathBuf>,
-    pub(crate) stamp: Stamp,
-    pub(crate) root_index: usize,
-    /// How many folders lie between the root and the file.
-    pub(crate) depth: usize,
-    /// Shared by the copies that are one file, and by those with one id. Set once all copies are known.
-    pub(crate) file_number: usize,
-    pub(crate) id_number: usize,
-}
-
-impl SkillCopy {
-    pub fn modified(&self) -> SystemTime {
-        self.stamp.modified
-    }
-
-    pub(crate) fn keep_from_model(&mut self) {
-        (self.flags.disable_model_invocation, self.skill.disable_model_invocation) = (true, true);
-    }
-}
 
 pub(crate) struct Scan {
     pub copies: Vec<SkillCopy>,
@@ -73,78 +45,101 @@ pub(crate) struct ScanInputs {
     pub entrances: Vec<PathBuf>,
 }
 
-impl Scan {
-    /// With a `cache`, reuses the files in it and leaves this scan's there. Without, the footprint has no folders.
-    pub fn run(sources: &Sources, mut cache: Option<&mut Cache>) -> (Self, ScanInputs) {
-        let started = SystemTime::now();
-        let earlier = cache.as_deref_mut().map(std::mem::take).unwrap_or_default();
-        let Search { roots, problems, inputs, switches, subagent_folders, plugins_off } = sources.search();
-        let origins = roots.clone();
-        let filter = sources.filter.clone();
-        let mut scan = Self {
-            copies: Vec::new(),
-            problems,
-            roots: Vec::new(),
-            origins,
-            unloaded: Vec::new(),
-            filter,
-            subagent_folders,
-            plugins_off,
-        };
-        let mut footprint = ScanInputs { entrances: inputs, ..ScanInputs::default() };
-        for (root_index, root) in roots.into_iter().enumerate() {
-            let real = open_root(&root).map_err(|finding| {
-                scan.problems.extend(finding.map(|finding| finding.about(&root.path)));
-            });
-            let exists = real.is_ok();
-            let path = root.path.clone();
-            let limit = (root.location == SkillLocation::Project).then_some(MAX_PROJECT_FOLDERS);
-            let walk = match real.map(|real| WalkedPath { path, real }) {
-                Ok(top) if root.holds_commands => commands::walk(&top),
-                Ok(top) => Walk::new(top, limit),
-                Err(()) => Walk::default(),
-            };
-            scan.problems.extend(walk.problems);
-            footprint.folders.extend(cache.is_some().then_some(walk.folders).into_iter().flatten());
-            footprint.entrances.extend(walk.links);
+/// What one root holds.
+#[derive(Default, Clone)]
+pub(crate) struct RootScan {
+    exists: bool,
+    found: Vec<Arc<FoundSkill>>,
+    unloaded: Vec<Skill>,
+    problems: Vec<Problem>,
+}
 
-            let files = walk.files;
-            let mut skill_count = 0;
-            scan.copies.reserve(files.len());
-            let outcomes = parallel::map(&files, |file| {
-                let mut outcome = examine(file, &root, root_index, &earlier);
-                outcome.loaded.take_if(|_| cache.is_none());
-                outcome
-            });
-            for (file, outcome) in files.into_iter().zip(outcomes) {
-                if let (Some(cache), Some(loaded)) = (&mut cache, &outcome.loaded) {
-                    cache.keep(&file.place.path, loaded, started);
-                }
-                skill_count += outcome.copy.iter().filter(|copy| !copy.skill.disabled).count();
-                scan.copies.extend(outcome.copy.map(|copy| *copy));
-                scan.unloaded.extend(outcome.unloaded.map(|skill| *skill));
-                scan.problems.extend(outcome.findings.into_iter().map(|finding| Problem {
-                    disabled: layout::is_disabled_skill_file(file.name()),
-                    ..finding.about(&file.place.path)
-                }));
+/// Scans roots, and notes what the result depends on.
+#[derive(Default)]
+pub(crate) struct Scanner<'a> {
+    earlier: Cache,
+    cache: Option<&'a mut Cache>,
+    /// Without a cache, it has no folders.
+    pub inputs: ScanInputs,
+}
+
+impl<'a> Scanner<'a> {
+    /// Reuses the files in `cache`, and leaves this scan's there.
+    pub fn with_cache(cache: &'a mut Cache) -> Self {
+        Self { earlier: std::mem::take(cache), cache: Some(cache), inputs: ScanInputs::default() }
+    }
+
+    pub fn scan(&mut self, root: &Root) -> RootScan {
+        let (started, mut scan) = (SystemTime::now(), RootScan::default());
+        let real = open_root(root).map_err(|finding| scan.problems.extend(finding.map(|it| it.about(&root.path))));
+        scan.exists = real.is_ok();
+        let limit = (root.location == SkillLocation::Project).then_some(MAX_PROJECT_FOLDERS);
+        let walk = match real.map(|real| WalkedPath { path: root.path.clone(), real }) {
+            Ok(top) if root.holds_commands => commands::walk(&top),
+            Ok(top) => Walk::new(top, limit),
+            Err(()) => Walk::default(),
+        };
+        let has_cache = self.cache.is_some();
+        scan.problems.extend(walk.problems);
+        self.inputs.folders.extend(has_cache.then_some(walk.folders).into_iter().flatten());
+        self.inputs.entrances.extend(walk.links.into_iter().chain([root.path.clone()]));
+
+        let outcomes = parallel::map(&walk.files, |file| {
+            let mut outcome = examine(file, root, &self.earlier);
+            outcome.loaded.take_if(|_| !has_cache);
+            outcome
+        });
+        for (file, outcome) in walk.files.iter().zip(outcomes) {
+            if let (Some(cache), Some(loaded)) = (&mut self.cache, &outcome.loaded) {
+                cache.keep(&file.place.path, loaded, started);
             }
-            scan.roots.push(SearchedRoot { path: root.path.to_string_lossy().into_owned(), exists, skill_count });
-            footprint.entrances.push(root.path);
+            scan.found.extend(outcome.copy);
+            scan.unloaded.extend(outcome.unloaded.map(|skill| *skill));
+            scan.problems.extend(outcome.findings.into_iter().map(|finding| Problem {
+                disabled: layout::is_disabled_skill_file(file.name()),
+                ..finding.about(&file.place.path)
+            }));
         }
-        switches.apply(&mut scan.copies);
-        part_plugins(&mut scan.copies);
-        (scan, footprint)
+        scan
+    }
+}
+
+impl Scan {
+    pub fn run(sources: &Sources) -> Self {
+        let mut scanner = Scanner::default();
+        Self::join(sources.search(), sources.filter.clone(), |root| scanner.scan(root))
+    }
+
+    /// Puts together what `scan_of` gives for each root of `search`.
+    pub fn join(search: Search, filter: Filter, mut scan_of: impl FnMut(&Root) -> RootScan) -> Self {
+        let Search { roots: origins, mut problems, switches, subagent_folders, plugins_off, .. } = search;
+        let (mut copies, mut unloaded, mut roots) = (Vec::new(), Vec::new(), Vec::new());
+        for (root_index, root) in origins.iter().enumerate() {
+            let scan = scan_of(root);
+            let skill_count = scan.found.iter().filter(|found| !found.skill.disabled).count();
+            roots.push(SearchedRoot {
+                path: root.path.to_string_lossy().into_owned(),
+                exists: scan.exists,
+                skill_count,
+            });
+            copies.extend(scan.found.into_iter().map(|found| SkillCopy::new(found, root_index)));
+            unloaded.extend(scan.unloaded);
+            problems.extend(scan.problems);
+        }
+        switches.apply(&mut copies);
+        part_plugins(&mut copies);
+        Self { copies, unloaded, problems, roots, origins, filter, subagent_folders, plugins_off }
     }
 }
 
 /// Where plugins have skills of one name, the first keeps it and the others go by `plugin:name`.
 fn part_plugins(copies: &mut [SkillCopy]) {
     let mut owners: HashMap<String, String> = HashMap::new();
-    for SkillCopy { skill, .. } in copies.iter_mut().filter(|copy| !copy.skill.disabled) {
-        if let Some(plugin) = &skill.plugin
-            && owners.entry(skill.id.clone()).or_insert_with(|| plugin.clone()) != plugin
+    for copy in copies.iter_mut().filter(|copy| !copy.skill.disabled) {
+        if let Some(plugin) = &copy.skill.plugin
+            && owners.entry(copy.skill.id.clone()).or_insert_with(|| plugin.clone()) != plugin
         {
-            skill.id = format!("{plugin}:{}", skill.id);
+            copy.edit().skill.id = format!("{plugin}:{}", copy.skill.id);
         }
     }
 }
@@ -166,13 +161,13 @@ fn open_root(root: &Root) -> Result<PathBuf, Option<Finding>> {
 
 #[derive(Default)]
 struct Outcome {
-    copy: Option<Box<SkillCopy>>,
+    copy: Option<Arc<FoundSkill>>,
     unloaded: Option<Box<Skill>>,
     findings: Vec<Finding>,
     loaded: Option<Loaded>,
 }
 
-fn examine(file: &FoundFile, root: &Root, root_index: usize, cache: &Cache) -> Outcome {
+fn examine(file: &FoundFile, root: &Root, cache: &Cache) -> Outcome {
     let WalkedPath { path, real } = &file.place;
     let id = folder_name(file, root);
     let loaded = match path.to_str() {
@@ -200,22 +195,19 @@ fn examine(file: &FoundFile, root: &Root, root_index: usize, cache: &Cache) -> O
             findings.push(Finding::warning(FindingKind::FileName, message));
         }
         let target = file.is_link.then(|| real.canonicalize().ok()).flatten();
-        let mut copy = Box::new(SkillCopy {
+        let mut copy = FoundSkill {
             skill: describe(file, root, &id, &parts, frontmatter, loaded.stamp),
             flags: frontmatter.flags,
             real_path: target.unwrap_or_else(|| real.clone()),
             is_link: file.is_link,
             switched_off_in: None,
             stamp: loaded.stamp,
-            root_index,
             depth: parts.len(),
-            file_number: 0,
-            id_number: 0,
-        });
+        };
         if root.holds_commands || file.beside.agents_folder && switches::is_explicit_only(file.folder()) {
             copy.keep_from_model();
         }
-        copy
+        Arc::new(copy)
     });
     let unloaded = copy.is_none().then(|| {
         let blank = Frontmatter { name: id.to_string(), description: String::new(), flags: Flags::default() };

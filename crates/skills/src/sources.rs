@@ -231,7 +231,7 @@ pub(crate) struct Search {
     pub plugins_off: Vec<(Plugin, PathBuf)>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Root {
     pub path: PathBuf,
     pub provider: &'static str,
@@ -252,7 +252,7 @@ pub(crate) fn tidy(path: &Path) -> PathBuf {
     std::path::absolute(path).as_deref().unwrap_or(path).components().collect()
 }
 
-/// From the working folder up to its repository's root. The home folder is the user's, even among those.
+/// From the project folder up to its repository's root. The home folder is the user's, even among those.
 fn project_folders(environment: &Environment, working_dir: &Path) -> Vec<(PathBuf, SkillLocation)> {
     let real = |path: &Path| path.canonicalize().ok();
     let mut working_dir = tidy(working_dir);

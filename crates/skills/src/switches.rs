@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use crate::copy::{FoundSkill, SkillCopy};
 use crate::finding::{Finding, FindingKind};
 use crate::plugins::read_settings;
 use crate::read::{ReadError, read_bytes, text_of};
-use crate::scan::SkillCopy;
 use crate::sources::Search;
 
 /// Codex's settings for one skill, within its folder.
@@ -81,7 +81,7 @@ impl Switches {
     /// A switch holds for every path to the file, since tools share a skill by linking to it.
     pub fn apply(&self, copies: &mut [SkillCopy]) {
         let mut by_file: HashMap<PathBuf, (Switch, &Path)> = HashMap::new();
-        for SkillCopy { skill, real_path, .. } in copies.iter() {
+        for FoundSkill { skill, real_path, .. } in copies.iter().map(|copy| &**copy) {
             let in_claude = self.claude.get(&skill.id).or_else(|| self.claude.get(&skill.name));
             if let Some((switch, file)) = in_claude.filter(|_| skill.provider == "claude" && skill.plugin.is_none()) {
                 by_file.insert(real_path.clone(), (*switch, file));
@@ -89,16 +89,19 @@ impl Switches {
         }
         for (CodexSkill { path, name, .. }, file) in &self.codex {
             let real = path.as_ref().and_then(|path| path.canonicalize().ok());
-            let is_meant = |SkillCopy { skill, real_path, .. }: &&SkillCopy| match &real {
-                Some(real) => real_path == real || real_path.parent() == Some(real),
-                None => name.as_ref() == Some(&skill.name) && matches!(&*skill.provider, "codex" | "agents"),
+            let is_meant = |copy: &&SkillCopy| match &real {
+                Some(real) => copy.real_path == *real || copy.real_path.parent() == Some(real),
+                None => name.as_ref() == Some(&copy.skill.name) && matches!(&*copy.skill.provider, "codex" | "agents"),
             };
             by_file.extend(copies.iter().filter(is_meant).map(|copy| (copy.real_path.clone(), (Switch::Off, &**file))));
         }
         for copy in copies.iter_mut().filter(|_| !by_file.is_empty()) {
             match by_file.get(&copy.real_path) {
-                Some((Switch::Off, file)) => (copy.skill.disabled, copy.switched_off_in) = (true, Some(file.into())),
-                Some((Switch::ExplicitOnly, _)) => copy.keep_from_model(),
+                Some((Switch::Off, file)) => {
+                    let found = copy.edit();
+                    (found.skill.disabled, found.switched_off_in) = (true, Some(file.into()));
+                }
+                Some((Switch::ExplicitOnly, _)) => copy.edit().keep_from_model(),
                 _ => {}
             }
         }

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use crate::copy::SkillCopy;
 use crate::layout;
-use crate::scan::SkillCopy;
 
 /// Renames `SKILL.md` to `.SKILL.md` or back, and returns the file's path. A skill that is already so is left alone.
 pub fn set_enabled(copy: &SkillCopy, enabled: bool) -> io::Result<PathBuf> {

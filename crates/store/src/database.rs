@@ -27,6 +27,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("rules", include_str!("../migrations/0012_rules.sql")),
     ("evals", include_str!("../migrations/0013_evals.sql")),
     ("job chats", include_str!("../migrations/0014_job_chats.sql")),
+    ("pins", include_str!("../migrations/0015_pins.sql")),
 ];
 const READERS: u32 = 2;
 /// After the database's name: its copy from before the last migration.

@@ -34,6 +34,13 @@ pub struct Change<'a> {
     pub unread: bool,
 }
 
+impl Change<'_> {
+    /// Whether a blank session joins the list by it. Choosing skills, a model or a folder is not enough.
+    pub fn ends_blankness(&self) -> bool {
+        !self.events.is_empty() || self.attributes.is_some_and(|(it, _)| !it.title.is_empty() || it.pinned)
+    }
+}
+
 /// What a step does to the stored checkpoint.
 pub enum CheckpointChange<'a> {
     Keep,
@@ -57,7 +64,7 @@ impl Store {
         let updated = sqlx::query(
             "UPDATE sessions SET last_seq = last_seq + ?, attributes = coalesce(?, attributes),
                  revision = coalesce(?, revision), checkpoint = iif(?, checkpoint, ?), updated_at = ?,
-                 waiting = ?, unread = ?, kind = iif(kind = 'blank', 'chat', kind)
+                 waiting = ?, unread = ?, pinned = coalesce(?, pinned), kind = iif(kind = 'blank' AND ?, 'chat', kind)
              WHERE id = ? AND last_seq = ? RETURNING kind, replay_of",
         )
         .bind(change.events.len() as i64)
@@ -68,6 +75,8 @@ impl Store {
         .bind(change.updated_at)
         .bind(change.waiting)
         .bind(change.unread)
+        .bind(change.attributes.map(|(attributes, _)| attributes.pinned))
+        .bind(change.ends_blankness())
         .bind(change.session_id)
         .bind(change.expected_seq.cast_signed())
         .fetch_all(&mut *transaction)

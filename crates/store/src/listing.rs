@@ -18,8 +18,8 @@ impl Store {
     }
 
     pub async fn session_page(&self, filter: &SessionFilter) -> Result<SessionPage> {
-        let mut sessions = self.listed(filter, if filter.latest_of_jobs { " AND job_id IS NULL" } else { "" }).await?;
-        if filter.latest_of_jobs {
+        let mut sessions = self.listed(filter, if filter.for_sidebar { " AND job_id IS NULL" } else { "" }).await?;
+        if filter.for_sidebar {
             let latest = " AND rowid IN (SELECT rowid FROM (
                 SELECT rowid, max(updated_at) FROM sessions WHERE kind = 'chat' AND job_id IS NOT NULL GROUP BY job_id))";
             sessions.extend(self.listed(filter, latest).await?);
@@ -28,7 +28,14 @@ impl Store {
         let limit = filter.limit.map_or(usize::MAX, |limit| limit as usize);
         let has_more = sessions.len() > limit;
         sessions.truncate(limit);
-        Ok(SessionPage { next: sessions.last().filter(|_| has_more).map(SessionSummary::cursor), sessions })
+        let next = sessions.last().filter(|_| has_more).map(SessionSummary::cursor);
+        if filter.for_sidebar && filter.before.is_none() {
+            let mut pinned = self.listed(filter, " AND rowid IN (SELECT rowid FROM sessions WHERE pinned)").await?;
+            pinned.retain(|chat| sessions.iter().all(|listed| listed.session_id != chat.session_id));
+            sessions.extend(pinned);
+            sessions.sort_by_key(|chat| std::cmp::Reverse(chat.updated_at));
+        }
+        Ok(SessionPage { next, sessions })
     }
 
     /// One more than the limit, to tell whether there are more.
@@ -49,10 +56,22 @@ impl Store {
         sql.build().fetch_all(pool).await?.iter().map(summary).collect()
     }
 
-    /// A job's chats past its newest `kept`, but for those that run or in which the person went on.
+    /// The folders of the latest chats, blank ones too, the newest first.
+    pub async fn recent_folders(&self) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar(
+            "SELECT coalesce(attributes ->> 'workingDir', '') AS folder FROM (
+                 SELECT * FROM (SELECT attributes, updated_at FROM sessions WHERE kind = 'blank' ORDER BY updated_at DESC LIMIT 100)
+                 UNION ALL SELECT * FROM (
+                     SELECT attributes, updated_at FROM sessions WHERE kind = 'chat' AND job_id IS NULL ORDER BY updated_at DESC LIMIT 1000)
+             ) WHERE json_valid(attributes) GROUP BY folder ORDER BY max(updated_at) DESC",
+        );
+        Ok(query.fetch_all(&self.readers).await?)
+    }
+
+    /// A job's chats past its newest `kept`, but for those that run, are pinned or in which the person went on.
     pub async fn spare_job_chats(&self, job_id: i64, kept: u32) -> Result<Vec<String>> {
         let query = sqlx::query_scalar(
-            "SELECT id FROM (SELECT id, checkpoint FROM sessions WHERE kind = 'chat' AND job_id = ? ORDER BY updated_at DESC LIMIT -1 OFFSET ?)
+            "SELECT id FROM (SELECT id, checkpoint FROM sessions WHERE kind = 'chat' AND job_id = ? AND NOT pinned ORDER BY updated_at DESC LIMIT -1 OFFSET ?)
              WHERE checkpoint IS NULL AND 1 >= (
                  SELECT count(*) FROM events WHERE session_id = id AND iif(json_valid(body), body ->> 'type' = 'user_message', 1))",
         );
@@ -66,6 +85,8 @@ fn summary(row: &SqliteRow) -> Result<SessionSummary> {
         session_id: row.try_get(0)?,
         title: attributes.title,
         agent_id: attributes.agent_id,
+        working_dir: attributes.working_dir,
+        pinned: attributes.pinned,
         created_at: row.try_get(2)?,
         updated_at: row.try_get(3)?,
         running: row.try_get(4)?,

@@ -20,6 +20,15 @@ macro_rules! with_turns {
 }
 
 impl Store {
+    /// The files of the skills that the latest turns read or inlined, the newest first.
+    pub async fn recent_skill_paths(&self) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar(
+            "SELECT path FROM (SELECT id, path, used FROM skill_uses ORDER BY id DESC LIMIT 5000)
+             WHERE used IN ('read', 'inlined') GROUP BY path ORDER BY max(id) DESC LIMIT 30",
+        );
+        Ok(query.fetch_all(&self.readers).await?)
+    }
+
     /// `paths` all lead to one skill file, whose digest is now `digest`. Pages count from 0, the newest first.
     pub async fn skill_record(&self, paths: &[String], digest: &str, page: u32) -> Result<SkillRecord> {
         let paths = serde_json::to_string(paths)?;

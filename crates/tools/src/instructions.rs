@@ -23,7 +23,7 @@ pub struct Instructions {
     pub notice: Option<String>,
 }
 
-/// One file for each folder from the repository's root down to the working folder, each followed by its imports.
+/// One file for each folder from the repository's root down to the project folder, each followed by its imports.
 pub fn project_instructions(permissions: &Permissions) -> Instructions {
     let bound = project_root(&permissions.working_dir);
     let mut folders: Vec<&Path> = permissions.working_dir.ancestors().take_while(|it| it.starts_with(&bound)).collect();
@@ -89,7 +89,7 @@ impl Joined<'_> {
         true
     }
 
-    /// From the working folder.
+    /// From the project folder.
     fn shown(&self, file: &Path) -> String {
         let mut above =
             self.permissions.working_dir.ancestors().take_while(|it| it.starts_with(self.bound)).enumerate();

@@ -12,7 +12,7 @@ const MAX_TIME_A_PASS: Duration = Duration::from_millis(750);
 /// These levels get a pass of their own, so that one huge folder cannot hide the files near the top.
 const SHALLOW_DEPTH: usize = 2;
 
-/// The files of the working folder that git would not ignore, as relative paths.
+/// The files of the project folder that git would not ignore, as relative paths.
 pub fn list_files(workspace: &Workspace) -> Vec<String> {
     files_of(&Permissions::new(workspace))
 }

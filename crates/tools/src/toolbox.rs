@@ -59,7 +59,7 @@ impl SessionTools {
         }
     }
 
-    /// Adds the date, the working folder and how to work to the prompt.
+    /// Adds the date, the project folder and how to work to the prompt.
     pub fn saying_surroundings(self) -> Self {
         Self { says_surroundings: true, ..self }
     }

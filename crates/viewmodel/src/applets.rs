@@ -127,6 +127,18 @@ impl AppletLink {
         }
     }
 
+    /// The same link with its path in full, so that it leads to the same place from any chat.
+    pub fn anchored(&self, folder: &str) -> Self {
+        let mut link = self.clone();
+        if let Some(path) = self.disk_path() {
+            let path = if path.starts_with(['/', '~']) { path } else { format!("{folder}/{path}") };
+            link.params.remove("path");
+            let name = if self.is_viewer() { "file" } else { "path" };
+            link.params.insert(name.to_owned(), path.trim_end_matches("/.").to_owned());
+        }
+        link
+    }
+
     /// What the applet is to open on disk. People's own applets reach no file.
     pub fn disk_path(&self) -> Option<String> {
         match FOLDER_APPLETS.contains(&self.slug.as_str()) {

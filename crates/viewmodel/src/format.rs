@@ -49,3 +49,15 @@ fn with_places(dollars: f64, places: u32) -> String {
     let whole = count(usize::try_from(units / unit).unwrap_or(usize::MAX));
     if places == 0 { format!("${whole}") } else { format!("${whole}.{:01$}", units % unit, places as usize) }
 }
+
+/// A message as the page shows it. The names that it has in backticks, for a terminal, get quotation marks.
+pub fn prose(message: &str) -> String {
+    let (mut text, mut rest) = (String::new(), message);
+    while let Some((before, after)) = rest.split_once('`')
+        && let Some((name, after)) = after.split_once('`')
+    {
+        text.extend([before, "“", name, "”"]);
+        rest = after;
+    }
+    text + rest
+}

@@ -3,7 +3,7 @@ import { atMost, kb, type Measure } from "../report";
 import { withApp } from "../setup";
 import { openChat, withPage } from "./browser";
 
-const LIMIT_BYTES = 700_000;
+const LIMIT_BYTES = 650_000;
 
 /** Headers, bodies as they were sent, and the socket's frames. */
 async function bytesToLoad(page: Page, address: string): Promise<number> {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::support::{App, Client};
 
-const MANUAL: &str = include_str!("../../../docs/backup.md");
+const MANUAL: &str = include_str!("../../../docs/reference/backup.md");
 const PATHS: [&str; 4] = ["--config", "config.json", "--data-dir", "data"];
 
 async fn backup(app: &App, arguments: &[&str]) -> Result<String, String> {

@@ -6,8 +6,8 @@ async fn help(app: &App, arguments: &[&str]) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-#[tokio::test]
-async fn every_command_keeps_its_help() {
+/// The overview, and then each command's page.
+pub async fn pages() -> Vec<String> {
     let app = App::new().await;
     let overview = help(&app, &[]).await;
     let rows = overview.lines().skip_while(|line| *line != "Commands:").skip(1);
@@ -15,5 +15,10 @@ async fn every_command_keeps_its_help() {
     for command in rows.map_while(|row| row.split_whitespace().next()).filter(|command| *command != "help") {
         pages.push(help(&app, &[command]).await);
     }
-    insta::assert_snapshot!("help", pages.join("\n--------\n\n"));
+    pages
+}
+
+#[tokio::test]
+async fn every_command_keeps_its_help() {
+    insta::assert_snapshot!("help", pages().await.join("\n--------\n\n"));
 }

@@ -1,4 +1,4 @@
-//! Just past each limit, the refusal names it and nothing changes. The figures are those of `docs/limits.md`.
+//! Just past each limit, the refusal names it and nothing changes. The figures are those of `docs/reference/limits.md`.
 
 mod files;
 mod http;

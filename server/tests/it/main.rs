@@ -17,6 +17,7 @@ mod jobs;
 mod limits;
 mod listing;
 mod lock;
+mod manual;
 mod mcp_tools;
 mod models;
 mod pages;

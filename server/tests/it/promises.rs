@@ -1,4 +1,4 @@
-//! What each released version wrote, in `tests/fixtures/VERSION`, still works today. `docs/backup.md` has the promises.
+//! What each released version wrote, in `tests/fixtures/VERSION`, still works today. `docs/reference/backup.md` has the promises.
 #![cfg(unix)]
 
 mod record;

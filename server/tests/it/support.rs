@@ -5,7 +5,7 @@ pub use skilldock_test_support::{Client, Fixture, PATIENCE, TOKEN, system_prompt
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 
-/// The binary, with a [`Fixture`] as its working folder and a scratch home.
+/// The binary, with a [`Fixture`] as its project folder and a scratch home.
 pub struct App {
     pub env: Vec<(&'static str, String)>,
     pub link: String,

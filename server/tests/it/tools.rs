@@ -9,7 +9,7 @@ use skilldock_test_support::Reply;
 
 use crate::support::{App, Client};
 
-/// A chat whose working folder is `work`, beside the config and the data.
+/// A chat whose project folder is `work`, beside the config and the data.
 struct Bench {
     app: App,
     client: Client,
@@ -113,7 +113,7 @@ async fn tools_reach_the_chats_scratch_folder_and_skills_but_not_the_config_or_o
 
     let mut bench = Bench::new().await;
     let skill = json!({"path": "../skills/notes/SKILL.md"});
-    bench.refused("read", skill.clone(), "outside the working folder").await;
+    bench.refused("read", skill.clone(), "outside the project folder").await;
     bench.select("notes").await;
     assert_eq!(bench.call("read", skill).await.receipt["skills"][0]["use"], "read");
 }

@@ -1,5 +1,8 @@
 //! The status on show, and the actions that change it, one after another.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -10,6 +13,7 @@ use web_sys::HtmlElement;
 
 use super::GitLoader;
 use crate::applets::Applet;
+use crate::state::DockState;
 use crate::storage;
 use crate::transport::call;
 
@@ -27,6 +31,25 @@ pub struct RepoState {
     pub list: NodeRef<html::Div>,
     /// The session and the path.
     source: StoredValue<(String, String)>,
+    dock: DockState,
+}
+
+/// What outlives a look at a diff, so that a commit's outcome is still seen.
+#[derive(Clone, Default)]
+struct Work {
+    message: ArcRwSignal<String>,
+    failure: ArcRwSignal<Option<String>>,
+    receipt: ArcRwSignal<String>,
+    queue: ArcRwSignal<Vec<GitAction>>,
+}
+
+thread_local! {
+    /// By path. The server never draws this applet.
+    static WORK: RefCell<BTreeMap<String, Work>> = const { RefCell::new(BTreeMap::new()) };
+}
+
+fn work_in(path: &str) -> Work {
+    WORK.with_borrow_mut(|all| all.entry(path.to_owned()).or_default().clone())
 }
 
 fn draft_key(path: &str) -> String {
@@ -35,15 +58,24 @@ fn draft_key(path: &str) -> String {
 
 impl RepoState {
     pub fn new(applet: Applet) -> Self {
-        let path = untrack(|| applet.param("path")).unwrap_or_default();
+        let link = untrack(|| applet.link.read().anchored(&applet.chat.setup.attributes.read().working_dir));
+        let path = link.param("path").map(|path| path.strip_suffix('/').filter(|it| !it.is_empty()).unwrap_or(path));
+        let path = path.unwrap_or_default().to_owned();
+        let work = work_in(&path);
+        work.message.set(storage::read(&draft_key(&path)).unwrap_or_default());
+        let seen = work.clone();
+        on_cleanup(move || {
+            *seen.failure.write_untracked() = None;
+            seen.receipt.write_untracked().clear();
+        });
         let repo = Self {
             loader: GitLoader::new(applet),
             status: RwSignal::default(),
-            // The message outlives a look at a diff.
-            message: RwSignal::new(storage::read(&draft_key(&path)).unwrap_or_default()),
-            failure: RwSignal::default(),
-            receipt: RwSignal::default(),
-            queue: RwSignal::default(),
+            message: work.message.into(),
+            failure: work.failure.into(),
+            receipt: work.receipt.into(),
+            queue: work.queue.into(),
+            dock: applet.chat.dock,
             list: NodeRef::new(),
             source: StoredValue::new((applet.chat.session.id(), path)),
         };
@@ -109,7 +141,8 @@ impl RepoState {
     }
 
     async fn work(self, (session_id, path): (String, String)) {
-        while let Some(action) = self.queue.try_with_untracked(|queue| queue.first().cloned()).flatten() {
+        let work = work_in(&path);
+        while let Some(action) = work.queue.with_untracked(|queue| queue.first().cloned()) {
             let outcome =
                 call(calls::ActOnGit { session_id: session_id.clone(), path: path.clone(), action: action.clone() })
                     .await;
@@ -122,21 +155,23 @@ impl RepoState {
                 storage::write(&draft_key(&path), "");
             }
             let status = call(calls::LoadGitStatus { session_id: session_id.clone(), path: path.clone() }).await;
-            if self.queue.try_update(|queue| queue.remove(0)).is_none() {
-                return;
+            work.queue.write().remove(0);
+            if self.status.is_disposed() {
+                self.dock.tool_finished.notify();
+            } else {
+                self.loader.query.cancel();
+                self.show(self.loader.accept(status));
             }
-            self.loader.query.cancel();
-            self.show(self.loader.accept(status));
             if let Some(message) = committed {
                 let summary = outcome.words.lines().find(|line| line.starts_with('[')).unwrap_or(&outcome.words);
-                self.receipt.set(format!("Committed {summary}"));
-                if self.message.get_untracked() == message {
-                    self.message.set(String::new());
+                work.receipt.set(format!("Committed {summary}"));
+                if work.message.get_untracked() == message {
+                    work.message.set(String::new());
                 }
             } else if !outcome.done {
                 let is_silent = outcome.words.is_empty();
                 let words = if is_silent { "git or a hook refused, and gave no reason." } else { &outcome.words };
-                self.failure.set(Some(words.to_owned()));
+                work.failure.set(Some(words.to_owned()));
             }
         }
     }

@@ -93,7 +93,7 @@ pub(super) fn JobForm(applet: Applet, state: JobsState, job: Option<Box<Job>>) -
                 <ScheduleFields schedule />
                 {agent_field(agent_id, model)}
                 {model_fields(agent_id, model, thinking_level)}
-                <TextField id="job-folder" label="Working folder" value=working_dir required=true />
+                <TextField id="job-folder" label="Project folder" value=working_dir required=true />
                 {mode_field(approval_mode)}
                 <TextField
                     id="job-kept"

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use skilldock_protocol::{JobRun, RunState};
+use skilldock_viewmodel::format::prose;
 
 use crate::ui::local_time;
 
@@ -35,7 +36,7 @@ fn run_row(run: JobRun) -> AnyView {
             <span class=class>{state}</span>
             <span class="job-detail">{format!("{} · {trigger}", local_time(run.started_at))}</span>
             {chat}
-            {reason.map(|reason| view! { <p>{reason}</p> })}
+            {reason.map(|reason| view! { <p>{prose(&reason)}</p> })}
         </li>
     }
     .into_any()

@@ -121,6 +121,8 @@ impl Completer {
         match event.key().as_str() {
             "ArrowDown" if count > 0 => self.move_to((active + 1) % count),
             "ArrowUp" if count > 0 => self.move_to((active + count - 1) % count),
+            // A message may end in a dollar sign.
+            "Enter" if active == 0 && self.is_bare_dollar_after_amount() => return false,
             "Enter" | "Tab" if count > 0 && !event.shift_key() => self.choose(active),
             "Escape" if count > 0 => {
                 self.dismissed.set_value(self.typing.read_value().as_ref().map(|typing| typing.start));
@@ -134,6 +136,11 @@ impl Completer {
             }
         }
         true
+    }
+
+    fn is_bare_dollar_after_amount(self) -> bool {
+        let text = self.chat.draft.text.read_untracked();
+        text.strip_suffix('$').is_some_and(|before| before.trim_end().ends_with(|last: char| last.is_ascii_digit()))
     }
 
     fn move_to(self, index: usize) {

@@ -6,6 +6,7 @@ use skilldock_protocol::{
     Block, CORE_PANEL_ID, IntentCall, IntentOption, IntentResult, IntentStatus, SupportedAction, ToolCall, ToolResult,
     TurnKind,
 };
+use skilldock_viewmodel::format::prose;
 use skilldock_viewmodel::intents::{Destination, command_text, fields, intent_label, missing_labels};
 use wasm_bindgen::JsCast;
 
@@ -60,11 +61,13 @@ pub fn heading(chat: Chat, call: &ToolCall, result: Option<Box<IntentResult>>) -
     let list = chat.app.panels.read();
     let panel = list.panels.iter().find(|panel| panel.manifest.panel_id == panel_id);
     let title = panel.map_or(&panel_id, |panel| &panel.manifest.title);
-    view! { <b>{visible(title)}</b>" "{visible(&name.replace('_', " "))} }.into_any()
+    let label = panel.and_then(|panel| panel.manifest.intent(&name)).filter(|_| panel_id == CORE_PANEL_ID);
+    let label = label.map_or_else(|| name.replace('_', " "), intent_label);
+    view! { <b>{visible(title)}</b>" "{visible(&label)} }.into_any()
 }
 
 fn words(class: &'static str, text: String) -> AnyView {
-    view! { <p class=class dir="auto">{text}</p> }.into_any()
+    view! { <p class=class dir="auto">{prose(&text)}</p> }.into_any()
 }
 
 /// An intent's result, with the ways to go on from it.

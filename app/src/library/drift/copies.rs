@@ -9,12 +9,16 @@ use crate::library::LibraryPage;
 use crate::transport::call;
 use crate::ui::{changes_view, retry_callout, use_query};
 
-/// The section that lists a skill's copies, if it has several.
+/// The section that lists a skill's copies, if it has several. It tells `others` how many other ones are enabled.
 #[component]
-pub fn Copies(page: LibraryPage, key: String) -> impl IntoView {
+pub fn Copies(page: LibraryPage, key: String, others: RwSignal<usize>) -> impl IntoView {
     let groups =
         use_query(page.changed, move || call(calls::SkillCopies { scope: page.scope.get(), key: key.clone() }));
     let (asked, done) = (RwSignal::new(None::<Overwrite>), RwSignal::new(String::new()));
+    Effect::new(move || {
+        let groups = groups.get().and_then(Result::ok).unwrap_or_default();
+        others.set(groups.iter().flat_map(|group| &group.copies).filter(|it| !it.is_this && !it.disabled).count());
+    });
     let status = NodeRef::<html::P>::new();
     // The button that had the focus goes with the difference.
     Effect::new(move || _ = status.get().filter(|_| !done.read().is_empty()).map(|status| status.focus()));

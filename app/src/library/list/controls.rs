@@ -17,7 +17,7 @@ type Field = fn(&mut ShelfQuery) -> &mut String;
 
 /// In the order of `ShelfPage::choices`.
 const FILTERS: [(&str, &str, Field); 4] = [
-    ("shelf-provider", "Provider", |query| &mut query.provider),
+    ("shelf-provider", "Found in", |query| &mut query.provider),
     ("shelf-location", "Location", |query| &mut query.location),
     ("shelf-state", "State", |query| &mut query.state),
     ("shelf-problems", "Problems", |query| &mut query.problems),

@@ -6,6 +6,7 @@ use skilldock_protocol::limits::SHELF_ROWS_PER_PAGE;
 use skilldock_protocol::{EvalVerdict, Severity, ShelfRow};
 use skilldock_viewmodel::evals::verdict_label;
 use skilldock_viewmodel::format;
+use skilldock_viewmodel::format::prose;
 use wasm_bindgen::JsCast;
 
 use super::SkillList;
@@ -94,7 +95,9 @@ fn row_view(skills: SkillList, row: &ShelfRow) -> AnyView {
         None => view! { <span class="shelf-name" tabindex="-1">{text}</span> }.into_any(),
     };
     let about = match row.problem.clone().filter(|_| row.copies == 0) {
-        Some((_, message)) => view! { <p class="hint">{message}<br /><code>{row.path.clone()}</code></p> }.into_any(),
+        Some((_, message)) => {
+            view! { <p class="hint">{prose(&message)}<br /><code>{row.path.clone()}</code></p> }.into_any()
+        }
         None => view! { <p class="shelf-description">{marked(pieces(&row.description))}</p> }.into_any(),
     };
     let is_off = row.copies > 0 && row.disabled_copies == row.copies;
@@ -111,7 +114,11 @@ fn row_view(skills: SkillList, row: &ShelfRow) -> AnyView {
 }
 
 fn locations(row: &ShelfRow) -> AnyView {
-    let tools = row.providers.iter().map(|name| badge("tool", label(name), format!("Provider: {name}"))).collect_view();
+    let tools = row
+        .providers
+        .iter()
+        .map(|name| badge("tool", label(name), format!("Found in the skill folders of {name}")))
+        .collect_view();
     // For these two, the provider has said it.
     let places =
         row.locations.iter().map(|location| location.name()).filter(|name| !matches!(*name, "custom" | "starter"));

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use skilldock_protocol::{Severity, SkillFinding};
+use skilldock_viewmodel::format::prose;
 
 use super::SkillPageState;
 use crate::ui::{Icon, IconName};
@@ -27,7 +28,7 @@ fn row(state: SkillPageState, SkillFinding { severity, message, line, excerpt }:
     };
     view! {
         <li>
-            <p><span class=class>{label}</span>" "{message}</p>
+            <p><span class=class>{label}</span>" "{prose(&message)}</p>
             <button type="button" title="Open the file at this line" on:click=move |_| state.edit(None, Some(line))>
                 <span>{format!("Line {line}")}</span>
                 <code>{excerpt}</code>

@@ -20,6 +20,34 @@ pub(super) fn head(state: SkillPageState) -> AnyView {
     view! { <div class="skill-head">{about} {actions(state)}</div> {locked} }.into_any()
 }
 
+/// Says at the top that the skill has other copies, whose list is far down.
+pub(super) fn other_copies(state: SkillPageState, count: RwSignal<usize>, shows_tests: RwSignal<bool>) -> AnyView {
+    let show = move |_| {
+        shows_tests.set(false);
+        request_animation_frame(|| {
+            _ = document().get_element_by_id("copies-title").map(|title| title.scroll_into_view())
+        });
+    };
+    let text = move || {
+        let copies =
+            if count.get() == 1 { "Another copy is".to_owned() } else { format!("{} other copies are", count.get()) };
+        match state.detail.read().skill.disabled {
+            true => format!("{copies} still enabled, so chats still get this skill."),
+            false => format!("{copies} enabled too. A change here does not reach other copies."),
+        }
+    };
+    let note = move || {
+        view! {
+            <div class="callout">
+                <Icon name=IconName::Copy />
+                <p>{text}</p>
+                <button type="button" class="button" on:click=show>"Show the copies"</button>
+            </div>
+        }
+    };
+    (move || (count.get() > 0).then(note)).into_any()
+}
+
 fn about(skill: &Skill, loads: bool) -> AnyView {
     let badges = [
         ("badge danger", (!loads).then_some("Does not load")),

@@ -133,8 +133,10 @@ fn sections(state: SkillPageState) -> AnyView {
     let edit = Callback::new(move |name: String| {
         state.edit(Some(name).filter(|it| !it.trim_start_matches('.').eq_ignore_ascii_case("SKILL.md")), None)
     });
+    let others = RwSignal::new(0);
     view! {
         {head::head(state)}
+        {head::other_copies(state, others, shows_tests)}
         {findings::findings(state)}
         <div class="skill-tabs">{tab("Overview", false)}{tab("Tests", true)}</div>
         {move || shows_tests.get().then(tests)}
@@ -143,7 +145,7 @@ fn sections(state: SkillPageState) -> AnyView {
             <div class="skill-side">{head::cost(state)} {files::files(state)} {record::record(state)}</div>
         </div>
         <div class="skill-rest" hidden=shows_tests>
-            <Copies page key=key.get_value() />
+            <Copies page key=key.get_value() others />
             <SkillSource page key=key.get_value() own_folder edit />
         </div>
         {editing::discard_dialog(state)}

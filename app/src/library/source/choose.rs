@@ -50,7 +50,7 @@ impl InstallFlow {
         let places: Vec<_> =
             destinations.into_iter().enumerate().map(|(at, place)| self.place_row(at, place)).collect();
         view! {
-            {heading("Choose skills")}
+            {heading("Select skills")}
             <div class="source-actions install-from">
                 {version_view(version)}
                 <button type="button" class="button" hidden=move || shown.read().is_empty() on:click=toggle_all>
@@ -78,7 +78,7 @@ impl InstallFlow {
         };
         let counts = move || (skills.read().len(), destinations.read().len());
         let summary = move || match counts() {
-            (0, _) => "Choose at least one skill.".to_owned(),
+            (0, _) => "Select at least one skill.".to_owned(),
             (_, 0) => "Choose where to install.".to_owned(),
             (skills, folders) => format!("{} into {}", counted(skills, "skill"), counted(folders, "folder")),
         };

@@ -105,8 +105,7 @@ fn dropdown(menu: PanelsMenuState) -> AnyView {
             {move || app.panels.get().ignored.into_iter().map(ignored_row).collect_view()}
         </div>
         <p class="panels-footer">
-            "To add your own, put its manifest in "<code>"panels/"</code>" in the data folder, or send it to "
-            <code>"POST /api/panels"</code>"."
+            "To add your own, put its manifest in "<code>"panels/"</code>" in the data folder."
         </p>
         <RemoveDialog menu />
     }

@@ -26,8 +26,9 @@ pub struct EditorDraft {
     pub set_aside: Option<SetAside>,
 }
 
+/// Disabling a skill renames its file, which keeps its draft.
 fn key(path: &str) -> String {
-    format!("skilldock.editor-draft:{path}")
+    format!("skilldock.editor-draft:{}", path.replace("/.SKILL.md", "/SKILL.md"))
 }
 
 /// The stored draft of a file.

@@ -103,7 +103,16 @@ fn autosave_draft(buffer: Buffer, is_unsaved: Memo<bool>) {
         }
     });
     let page_hide = window_event_listener(ev::pagehide, move |_| _ = store.try_run(()));
-    on_cleanup(move || page_hide.remove());
+    // Another tab on the same file has discarded its text, and this one's copy with it.
+    let removed = window_event_listener_untyped("storage", move |_| {
+        if is_unsaved.get_untracked()
+            && had_room.get_value()
+            && draft::read(&buffer.base.read_untracked().info.path).is_none()
+        {
+            store.run(());
+        }
+    });
+    on_cleanup(move || [page_hide, removed].into_iter().for_each(|listener| listener.remove()));
 }
 
 fn bar(buffer: Buffer, name: String, is_edited: Memo<bool>, is_unsaved: Memo<bool>) -> AnyView {

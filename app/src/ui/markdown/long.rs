@@ -1,10 +1,13 @@
-//! A long block that is still growing. It is one element, in which only the last piece is drawn again.
+//! A long block that is still growing. Only its last piece is drawn again.
 
 use leptos::prelude::*;
 use skilldock_viewmodel::markdown::{Block, Stream};
 
 use super::code::code_view;
 use super::tree::{inlines_view, items_view, list_view, rows_view, table_view};
+
+/// The browser lays out a whole list or table for each new row, so after this many pieces another one begins.
+const PIECES_AN_ELEMENT: usize = 4;
 
 /// The block at `index`, if the stream has cut it.
 pub fn long_block_view(stream: Memo<Stream>, index: usize) -> Option<AnyView> {
@@ -31,7 +34,22 @@ pub fn long_block_view(stream: Memo<Stream>, index: usize) -> Option<AnyView> {
         };
         draw.into_any()
     };
-    let pieces = move || view! { <For each=move || 0..count.get() key=|number| *number children=content /> }.into_any();
+    let pieces = move |from: usize, most: usize| {
+        let end = Memo::new(move |_| count.get().min(from.saturating_add(most)));
+        view! { <For each=move || from..end.get() key=|number| *number children=content /> }.into_any()
+    };
+    let elements = move |draw: Callback<usize, AnyView>| {
+        let starts = move || (0..count.get()).step_by(PIECES_AN_ELEMENT);
+        let element = move |from: usize| match from {
+            0 => draw.run(from),
+            _ => view! { <div class="markdown-batch continued">{draw.run(from)}</div> }.into_any(),
+        };
+        view! { <For each=starts key=|from| *from children=element /> }.into_any()
+    };
+    let items_before = move |number: usize| -> u64 {
+        let items = |piece: &Block| if let Block::List { items, .. } = piece { items.len() as u64 } else { 0 };
+        stream.read_untracked().pieces(index).iter().take(number).map(items).sum()
+    };
     Some(match first {
         Block::Code { language, .. } => {
             let code = move |number| match piece(number) {
@@ -40,8 +58,12 @@ pub fn long_block_view(stream: Memo<Stream>, index: usize) -> Option<AnyView> {
             };
             code_view(language, count.into(), Callback::new(code), finished.into())
         }
-        Block::List { start, .. } => list_view(start, pieces()),
-        Block::Table { columns, head, .. } => table_view(&columns, &head, pieces()),
-        _ => view! { <p>{pieces()}</p> }.into_any(),
+        Block::List { start, .. } => elements(Callback::new(move |from| {
+            list_view(start.map(|start| start + items_before(from)), pieces(from, PIECES_AN_ELEMENT))
+        })),
+        Block::Table { columns, head, .. } => {
+            elements(Callback::new(move |from| table_view(&columns, &head, pieces(from, PIECES_AN_ELEMENT))))
+        }
+        _ => view! { <p>{pieces(0, usize::MAX)}</p> }.into_any(),
     })
 }

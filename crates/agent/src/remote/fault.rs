@@ -74,11 +74,11 @@ impl Fault {
             ),
             Self::Malformed => (
                 ErrorCode::ModelError,
-                "sent something that could not be read. Retry, and if it happens again check the provider.".to_owned(),
+                "sent something that could not be read. Retry, and if it happens again check the service.".to_owned(),
             ),
             Self::WrongApi => (
                 ErrorCode::ModelUnreachable,
-                "answered, but not as this provider's API does. Check the base URL and the provider.".to_owned(),
+                "answered, but not as this service's API does. Check the agent's service and address.".to_owned(),
             ),
             Self::TooLarge(limit) => (
                 ErrorCode::ModelError,

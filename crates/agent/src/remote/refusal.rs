@@ -155,7 +155,7 @@ impl Refusal {
             ErrorCode::ModelUnreachable if self.status < 400 => {
                 ("redirects elsewhere", "Set the base URL to the address that it redirects to.")
             }
-            ErrorCode::ModelUnreachable => ("has no such API", "Check the base URL and the provider."),
+            ErrorCode::ModelUnreachable => ("has no such API", "Check the agent's service and address."),
             _ if self.status >= 500 || self.status == 200 => ("failed", "Retry in a moment."),
             _ => ("refused the request", "Retry, or choose another model."),
         });

@@ -268,6 +268,6 @@ fn ending_notice(ending: Ending, answered: bool) -> Option<&'static str> {
         Ending::Complete if answered => None,
         Ending::Complete => Some("The model gave an empty answer. Retry, or word the message another way."),
         Ending::OutputLimit => Some("The answer was cut off at the model's output limit. Ask it to go on."),
-        Ending::ContentFilter => Some("The answer was stopped by the provider's content filter."),
+        Ending::ContentFilter => Some("The answer was stopped by the service's content filter."),
     }
 }

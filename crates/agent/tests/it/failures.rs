@@ -53,8 +53,8 @@ async fn refusals_get_their_own_codes_and_no_retry() {
         (refusal(400, "Range of input length should be [1, 9]"), ErrorCode::ContextOverflow, "fewer skills"),
         (refusal(400, "anthropic-workspace-id is required"), ErrorCode::ModelError, "add \"headers\""),
         (Reply::status(400, wrapped), ErrorCode::ModelError, "Provider returned error: The real cause"),
-        (Reply::status(404, "<html>Gone</html>"), ErrorCode::ModelUnreachable, "base URL"),
-        (Reply::raw("text/html", "<html>Sign in</html>"), ErrorCode::ModelUnreachable, "base URL"),
+        (Reply::status(404, "<html>Gone</html>"), ErrorCode::ModelUnreachable, "service and address"),
+        (Reply::raw("text/html", "<html>Sign in</html>"), ErrorCode::ModelUnreachable, "service and address"),
         (Reply::status(307, "").header("location", "/v2/chat/completions"), ErrorCode::ModelUnreachable, "redirects"),
     ] {
         let rig = Rig::compatible([reply]).await;

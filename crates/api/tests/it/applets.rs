@@ -101,7 +101,7 @@ async fn an_allowed_folder_opens_to_one_sessions_applets_alone() {
         assert!(check(&app, &session, private).await["refused"].is_object(), "{private}");
     }
     let (_, result) = use_tool(&app, &session, "read", json!({"path": app.path("other/b.txt")})).await;
-    assert!(result.contains("outside the working folder"), "{result}");
+    assert!(result.contains("outside the project folder"), "{result}");
     let fork = app.ok("POST", &format!("/api/sessions/{session}/fork"), json!({})).await;
     assert_eq!(check(&app, fork["sessionId"].as_str().unwrap(), "other/b.txt").await, ask);
 }

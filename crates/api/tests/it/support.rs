@@ -50,7 +50,7 @@ impl App {
         tokio::task::spawn_blocking(move || drop(runtime)).await.unwrap();
     }
 
-    /// All tests share the process's working folder, so the agents' relative paths are taken from the fixture's.
+    /// All tests share the process's project folder, so the agents' relative paths are taken from the fixture's.
     fn config_with_full_paths(&self) -> Value {
         let full = |path: &Value| json!(self.path(path.as_str().unwrap_or_default()));
         let mut config = self.config.clone();

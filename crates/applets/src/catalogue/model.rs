@@ -5,7 +5,7 @@ use skilldock_protocol::{AppletMeta, LIST_APPLETS};
 
 const HOW_TO_LINK: &str = "A markdown link to an applet's URL opens it beside the chat. \
 Percent-encode each value: a space is %20, # is %23, & is %26, + is %2B, % is %25, ( is %28 and ) is %29. \
-Paths are absolute, or from the working folder. For one outside the two folders below, the user is asked first.";
+Paths are absolute, or from the project folder. For one outside the two folders below, the user is asked first.";
 
 /// It is sent with every request, so the details are left to the tool.
 pub fn prompt_section(slugs: &[String], with_tools: bool) -> String {
@@ -22,7 +22,7 @@ pub fn prompt_section(slugs: &[String], with_tools: bool) -> String {
 pub fn details(applets: &[AppletMeta], workspace: &Workspace) -> String {
     let (working, scratch) = (workspace.working_dir.display(), workspace.scratch_dir.display());
     let opening = format!(
-        "{HOW_TO_LINK}\nWorking folder: {working}\nScratch folder, for long output, images and drafts: {scratch}"
+        "{HOW_TO_LINK}\nProject folder: {working}\nScratch folder, for long output, images and drafts: {scratch}"
     );
     std::iter::once(opening).chain(applets.iter().map(entry)).collect::<Vec<_>>().join("\n\n")
 }

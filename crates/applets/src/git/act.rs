@@ -32,7 +32,7 @@ fn refused(words: &str) -> GitOutcome {
 
 fn write(repo: &Repo, arguments: &[&str], input: &[u8]) -> Result<GitOutcome, ApiError> {
     let output = run(repo.writer().args(arguments), input, TIME_LIMIT)?;
-    Ok(GitOutcome { done: output.succeeded, words: output.message() })
+    Ok(GitOutcome { done: output.succeeded, words: anstream::adapter::strip_str(&output.message()).to_string() })
 }
 
 /// Only names that git itself listed go back to it, and `update-index` takes them as exact paths, in linear time.

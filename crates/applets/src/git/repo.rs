@@ -92,7 +92,7 @@ impl Repo<'_> {
         }
         let listing = self.view(&["-c", "core.quotePath=false", "count-objects", "-v"], &[])?;
         let stores = lines(&listing).filter_map(|line| line.strip_prefix(b"alternate: "));
-        // A quoted name would pass for a relative one, and so for one in the working folder.
+        // A quoted name would pass for a relative one, and so for one in the project folder.
         Ok(stores.map(|store| Path::new("/").join(real(store))).collect())
     }
 

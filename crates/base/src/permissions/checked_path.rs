@@ -14,7 +14,7 @@ use cap_tempfile::TempFile;
 #[derive(Debug)]
 pub struct CheckedPath {
     pub real: PathBuf,
-    /// The path for messages: from the working folder, if it is in there.
+    /// The path for messages: from the project folder, if it is in there.
     pub shown: String,
     /// Whether a write here is to settings that can run programs, such as `.git` or `.claude`.
     pub is_protected: bool,

@@ -34,7 +34,7 @@ pub struct Workspace {
     pub caches_dir: PathBuf,
     /// The home folder, for `~` and the credentials in it.
     pub home: Option<PathBuf>,
-    /// The folder of which the working folder is a copy. No command writes there, even if it lies in `/tmp`.
+    /// The folder of which the project folder is a copy. No command writes there, even if it lies in `/tmp`.
     pub original_dir: Option<PathBuf>,
 }
 
@@ -100,7 +100,7 @@ impl Permissions {
         }
     }
 
-    /// Judges a path that is absolute, or starts from `~` or the working folder, by where it really leads. It need not exist.
+    /// Judges a path that is absolute, or starts from `~` or the project folder, by where it really leads. It need not exist.
     pub fn locate(&self, path: &Path, access: Access) -> Result<CheckedPath, String> {
         let (asked, real) = (path.display(), self.resolve(path)?);
         let root = if real.starts_with(&self.scratch_dir) {
@@ -116,7 +116,7 @@ impl Permissions {
                 Some(folder) if access == Access::Read => folder.as_path(),
                 Some(_) => return Err(format!("`{asked}` is in a skill's folder, which is read-only.")),
                 None => {
-                    return Err(format!("`{asked}` leads outside the working folder, {}.", self.working_dir.display()));
+                    return Err(format!("`{asked}` leads outside the project folder, {}.", self.working_dir.display()));
                 }
             }
         };
@@ -175,7 +175,7 @@ impl Permissions {
         fs::create_dir_all(&self.scratch_dir).map_err(|error| format!("The scratch folder cannot be made: {error}."))
     }
 
-    /// A path as the model and the person see it: from the working folder if it is in there.
+    /// A path as the model and the person see it: from the project folder if it is in there.
     pub fn shown(&self, real: &Path) -> String {
         match real.strip_prefix(&self.working_dir) {
             Ok(relative) if relative.as_os_str().is_empty() => ".".to_owned(),

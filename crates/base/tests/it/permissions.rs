@@ -6,10 +6,10 @@ use skilldock_base::permissions::{Access, Permissions, Workspace};
 use skilldock_protocol::PathAccess;
 use tempfile::TempDir;
 
-const OUTSIDE: Result<&str, &str> = Err("outside the working folder");
+const OUTSIDE: Result<&str, &str> = Err("outside the project folder");
 const PRIVATE: Result<&str, &str> = Err("Skilldock's own config or data");
 
-/// A working folder that holds the config and the data, beside a skill and other folders.
+/// A project folder that holds the config and the data, beside a skill and other folders.
 fn workspace() -> (TempDir, PathBuf, Workspace) {
     let folder = TempDir::new().unwrap();
     let root = folder.path().canonicalize().unwrap();

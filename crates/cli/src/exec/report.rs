@@ -168,7 +168,7 @@ fn receipt_parts(receipt: &Receipt) -> Vec<String> {
             (_, None) if receipt.delegated => "not seen delivered",
             (SkillUse::Inlined, _) => "inlined",
             (SkillUse::Unread, _) if receipt.delegated => "not seen read",
-            (SkillUse::Unread, _) => "unread",
+            (SkillUse::Unread, _) => "not used",
         };
         format!("{} {used}", skill.id)
     });

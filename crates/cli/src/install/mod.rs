@@ -53,7 +53,7 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", help_heading = "Source", default_value_t = default_timeout())]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     timeout: u64,
-    /// Offer only these: PROVIDER, [PROVIDER:]NAME or @plugins[:PLUGIN[:NAME]], with * and ? in names [repeatable,
+    /// Offer only these: TOOL, [TOOL:]NAME or @plugins[:PLUGIN[:NAME]], with * and ? in names [repeatable,
     /// comma-separated]
     #[arg(long, value_name = "TOKENS", help_heading = "Source")]
     include: Vec<String>,

@@ -18,7 +18,7 @@ use crate::output::{ERROR, GOOD, counted, plain, print, print_json, short_path};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An id, PROVIDER:ID or a key; an id means every installed copy [default: all that were installed]
+    /// An id, TOOL:ID or a key; an id means every installed copy [default: all that were installed]
     #[arg(value_name = "NAME")]
     names: Vec<String>,
     /// Ask nothing, as without a terminal

@@ -9,7 +9,7 @@ use crate::Rule;
 type Translated = (Ruling, String, Result<String, &'static str>);
 
 const NO_FILE_RULES: &str =
-    "There are no rules for files here. Tools stay in the working folder, and ask before they read a secret.";
+    "There are no rules for files here. Tools stay in the project folder, and ask before they read a secret.";
 const NO_SUCH_TOOL: &str = "Rules here are about commands, web hosts and MCP tools.";
 const MAX_ALTERNATIVES: usize = 100;
 

@@ -25,23 +25,31 @@ const ORDINARY_VARIABLES: [&str; 10] =
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default, expecting = "an object")]
 pub struct McpServerConfig {
-    /// It only has to agree with whichever of `command` and `url` is given.
+    /// `stdio` or `http`, and not needed. The older `sse` is not supported.
     #[serde(rename = "type", deserialize_with = "transport")]
     pub transport: Option<McpTransport>,
+    /// A program that speaks MCP on standard input and output. No shell runs it.
     pub command: Option<String>,
+    /// The program's arguments.
     #[serde(deserialize_with = "text_list")]
     pub args: Vec<String>,
+    /// More variables for the program.
     #[serde(deserialize_with = "text_map")]
     pub env: BTreeMap<String, String>,
+    /// The program's folder.
     pub cwd: Option<String>,
+    /// The address of a streamable HTTP server. Redirects are not followed.
     pub url: Option<String>,
+    /// Headers for that server.
     #[serde(deserialize_with = "text_map")]
     pub headers: BTreeMap<String, String>,
+    /// `true` keeps the entry without using it.
     pub disabled: bool,
-    /// How long one call may take.
+    /// How long one call may take; 300 by default.
     pub timeout_seconds: Option<std::num::NonZeroU32>,
-    /// None offers all of its tools.
+    /// The only tools of the server that are offered.
     pub include_tools: Option<Vec<String>>,
+    /// Tools to leave out.
     pub exclude_tools: Vec<String>,
 }
 

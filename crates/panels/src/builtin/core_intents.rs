@@ -14,11 +14,11 @@ pub(super) fn manifest() -> Value {
         intent("new_chat", Read, "Start a new chat", &["new chat"], no_params()),
         intent("open_chat", Read, "Open a chat by its title", &["open a chat"], label("name", "Chat")),
         intent("rename_chat", Write, "Rename this chat", &["rename this chat"], label("title", "Title")),
-        intent("open_workspace", Write, "Change the working folder", &["open a workspace"], folder),
+        intent("open_workspace", Write, "Change the project folder", &["open a project"], folder),
         intent("show_panel", Read, "Show a panel in the dock", &["show a panel"], label("panel", "Panel")),
         intent("hide_panel", Read, "Hide a panel", &["hide a panel"], label("panel", "Panel")),
-        intent("attach_skill", Write, "Attach a skill to this chat", &["attach a skill"], skill.clone()),
-        intent("detach_skill", Write, "Detach a skill", &["detach a skill"], skill),
+        intent("attach_skill", Write, "Select a skill for this chat", &["select a skill"], skill.clone()),
+        intent("detach_skill", Write, "Deselect a skill", &["deselect a skill"], skill),
     ];
     super::manifest(CORE_PANEL_ID, "core", "Core", intents)
 }

@@ -9,6 +9,14 @@ use crate::text::{clipped, folded};
 const CHOICES_NAMED: usize = 10;
 const NAME_SHOWN_CHARS: usize = 80;
 
+/// How much of a name has to be given.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fit {
+    Part,
+    /// For what cannot be taken back.
+    Whole,
+}
+
 pub(super) struct Choice<'a> {
     pub number: i64,
     pub name: &'a str,
@@ -17,20 +25,22 @@ pub(super) struct Choice<'a> {
 
 pub(super) fn name_or_position_schema() -> Value {
     let position = json!({ "type": "integer", "title": "Position", "minimum": 1 });
-    schema(json!({ "name": text_field("Name", URL_CHARS), "position": position }), &[])
+    let mut schema = schema(json!({ "name": text_field("Name", URL_CHARS), "position": position }), &[]);
+    schema["minProperties"] = 1.into();
+    schema
 }
 
 /// The index of the choice that `name` or `position` asks for.
-pub(super) fn by_name_or_position(choices: &[Choice<'_>], noun: &str, params: &Value) -> Outcome<usize> {
+pub(super) fn by_name_or_position(choices: &[Choice<'_>], noun: &str, params: &Value, fit: Fit) -> Outcome<usize> {
     match (params.get("name"), params.get("position")) {
-        (Some(_), None) => by_field(choices, noun, params, "name"),
-        (None, Some(_)) => by_field(choices, noun, params, "position"),
-        _ => Err(Failure::Invalid(format!("Give either `name` or `position`. {}", what_there_is(choices, noun)))),
+        (Some(_), None) => by_field(choices, noun, params, "name", fit),
+        (None, Some(_)) => by_field(choices, noun, params, "position", fit),
+        _ => Err(Failure::Invalid(format!("Give either a name or a position. {}", what_there_is(choices, noun)))),
     }
 }
 
 /// A whole address or name comes first, then a number, then a part of a name.
-pub(super) fn by_field(choices: &[Choice<'_>], noun: &str, params: &Value, field: &str) -> Outcome<usize> {
+pub(super) fn by_field(choices: &[Choice<'_>], noun: &str, params: &Value, field: &str, fit: Fit) -> Outcome<usize> {
     let matching = |test: &dyn Fn(&Choice<'_>) -> bool| -> Vec<usize> {
         (0..choices.len()).filter(|index| test(&choices[*index])).collect()
     };
@@ -44,10 +54,13 @@ pub(super) fn by_field(choices: &[Choice<'_>], noun: &str, params: &Value, field
             matching(&|choice| choice.href.is_some() && choice.href == params[field].as_str()),
             matching(&|choice| folded(choice.name) == name),
             matching(&|choice| {
-                number.map_or_else(|| folded(choice.name).contains(&name), |number| choice.number == number)
+                let is_part = || fit == Fit::Part && folded(choice.name).contains(&name);
+                number.map_or_else(is_part, |number| choice.number == number)
             }),
             matching(&|choice| {
-                number.is_none() && choice.href.is_some_and(|href| href.contains("://") && folded(href).contains(&name))
+                fit == Fit::Part
+                    && number.is_none()
+                    && choice.href.is_some_and(|href| href.contains("://") && folded(href).contains(&name))
             }),
         ];
         (
@@ -57,10 +70,10 @@ pub(super) fn by_field(choices: &[Choice<'_>], noun: &str, params: &Value, field
     };
     match found[..] {
         [only] => Ok(only),
-        [] => Err(Failure::Invalid(format!("No {noun} fits `{field}` {wanted}. {}", what_there_is(choices, noun)))),
+        [] => Err(Failure::Invalid(format!("No {noun} fits {wanted}. {}", what_there_is(choices, noun)))),
         _ => {
             let candidates = listed(found.iter().map(|index| &choices[*index]));
-            Err(Failure::Invalid(format!("Several {noun}s fit `{field}` {wanted}: {candidates}. Give its number.")))
+            Err(Failure::Invalid(format!("Several {noun}s fit {wanted}: {candidates}. Give its number.")))
         }
     }
 }

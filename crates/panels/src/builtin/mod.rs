@@ -47,9 +47,9 @@ pub(crate) fn owns_id(panel_id: &str) -> bool {
         || id.starts_with(quick_links::FURTHER_PREFIX)
 }
 
-pub(crate) async fn run(store: &Store, call: &IntentCall) -> Result<IntentResult, ApiError> {
+pub(crate) async fn run(store: &Store, session_id: &str, call: &IntentCall) -> Result<IntentResult, ApiError> {
     let (outcome, content) = match (call.panel_id.as_str(), quick_links::list_of(&call.panel_id)) {
-        (recent::ID, _) => (recent::run(store, call).await, recent::content(store).await.map(Some)),
+        (recent::ID, _) => (recent::run(store, session_id, call).await, recent::content(store).await.map(Some)),
         (taskboard::ID, _) => (taskboard::run(store, call).await, taskboard::content(store).await.map(Some)),
         (_, Some(list)) => {
             let outcome = quick_links::run(store, list, call).await;

@@ -6,7 +6,7 @@ use skilldock_protocol::{IntentCall, IntentResult, PanelAction, PanelBody, Panel
 use skilldock_store::{Link, LinkList, Store, StoreError};
 use url::Url;
 
-use super::lookup::{Choice, by_name_or_position, name_or_position_schema};
+use super::lookup::{Choice, Fit, by_name_or_position, name_or_position_schema};
 use super::{Failure, Outcome, action, counted, done, intent, no_params, one_text, schema, text_field, text_param};
 use crate::limits::{LABEL_CHARS, LINK_LISTS, LINKS_PER_LIST, NAME_CHARS, URL_CHARS};
 use crate::text::{clipped, is_page_path};
@@ -58,22 +58,22 @@ pub(super) fn manifest(list: &LinkList) -> Value {
 
 pub(super) async fn run(store: &Store, list: i64, call: &IntentCall) -> Outcome {
     let (links, params) = (store.links(list).await?, &call.params);
-    let chosen = || {
+    let chosen = |fit| {
         let choices: Vec<Choice<'_>> = (1..)
             .zip(&links)
             .map(|(number, link)| Choice { number, name: &link.title, href: Some(&link.url) })
             .collect();
-        by_name_or_position(&choices, "link", params).map(|index| &links[index])
+        by_name_or_position(&choices, "link", params, fit).map(|index| &links[index])
     };
     match call.intent_name.as_str() {
         "show_links" => Ok(done(format!("{}.", counted(links.len(), "link")))),
         "open_link" => {
-            let link = chosen()?;
+            let link = chosen(Fit::Part)?;
             Ok(IntentResult { open: Some(link.url.clone()), ..done(format!("Opening “{}”.", link.title)) })
         }
         "add_link" => add_link(store, list, &links, params).await,
         "remove_link" => {
-            let link = chosen()?;
+            let link = chosen(Fit::Whole)?;
             store.remove_link(list, &link.url).await?;
             Ok(done(format!("Removed “{}”.", link.title)))
         }

@@ -5,7 +5,7 @@ use skilldock_protocol::IntentPermission::{Read, Write};
 use skilldock_protocol::{IntentCall, IntentResult, PanelAction, PanelBody, PanelContent, PanelItem};
 use skilldock_store::{RecentItem, Store, StoreError};
 
-use super::lookup::{Choice, by_name_or_position, name_or_position_schema};
+use super::lookup::{Choice, Fit, by_name_or_position, name_or_position_schema};
 use super::{Failure, Outcome, action, counted, done, intent, no_params};
 
 pub(crate) const ID: &str = "recent";
@@ -41,7 +41,7 @@ pub(super) fn manifest() -> Value {
     super::manifest(ID, "recent", "Recent", intents)
 }
 
-pub(super) async fn run(store: &Store, call: &IntentCall) -> Outcome {
+pub(super) async fn run(store: &Store, session_id: &str, call: &IntentCall) -> Outcome {
     let items = store.recent_items().await?;
     match call.intent_name.as_str() {
         "show_recents" => Ok(done(format!("{}.", counted(items.len(), "recent item")))),
@@ -50,7 +50,12 @@ pub(super) async fn run(store: &Store, call: &IntentCall) -> Outcome {
                 .zip(&items)
                 .map(|(number, item)| Choice { number, name: label(item), href: Some(&item.href) })
                 .collect();
-            let item = &items[by_name_or_position(&choices, "recent item", &call.params)?];
+            let mut index = by_name_or_position(&choices, "recent item", &call.params, Fit::Part)?;
+            // The chat that asks is usually the newest item, and opening it would lead nowhere.
+            if call.params["position"] == 1 && items[0].href.strip_prefix("/chat/") == Some(session_id) {
+                index += 1;
+            }
+            let item = items.get(index).ok_or_else(|| Failure::Invalid("Only this chat has been opened.".into()))?;
             Ok(IntentResult { open: Some(item.href.clone()), ..done(format!("Opening “{}”.", label(item))) })
         }
         "clear_recents" => {
@@ -64,7 +69,7 @@ pub(super) async fn run(store: &Store, call: &IntentCall) -> Outcome {
 pub(super) async fn content(store: &Store) -> Result<PanelContent, StoreError> {
     let shown = |item: &RecentItem| PanelItem {
         text: label(item).into(),
-        detail: Some(item.kind.clone()),
+        detail: Some(folder(item).unwrap_or_else(|| item.kind.clone())),
         href: Some(item.href.clone()),
         ..PanelItem::default()
     };
@@ -80,4 +85,11 @@ pub(super) async fn content(store: &Store) -> Result<PanelContent, StoreError> {
 
 fn label(item: &RecentItem) -> &str {
     if item.label.is_empty() { "Untitled" } else { &item.label }
+}
+
+/// Where a file lies, which tells it from another of its name.
+fn folder(item: &RecentItem) -> Option<String> {
+    let query = item.href.split_once('?').filter(|_| item.kind == RecentKind::File.name())?.1;
+    let (_, path) = url::form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == "file")?;
+    Some(path.rsplit_once('/')?.0.to_owned())
 }

@@ -5,7 +5,7 @@ use skilldock_protocol::IntentPermission::{Read, Write};
 use skilldock_protocol::{BoardColumn, IntentCall, PanelAction, PanelBody, PanelContent, PanelItem};
 use skilldock_store::{Store, StoreError, Task};
 
-use super::lookup::{Choice, by_field};
+use super::lookup::{Choice, Fit, by_field};
 use super::{Failure, Outcome, action, counted, done, intent, no_params, schema, text_field, text_param};
 use crate::limits::{LABEL_CHARS, TASKS};
 
@@ -20,7 +20,8 @@ const COLUMNS: [Column; 3] = [TODO, DOING, DONE];
 
 pub(super) fn manifest() -> Value {
     let task = json!({ "type": ["string", "integer"], "title": "Task", "description": "Its number or title" });
-    let column = json!({ "type": "string", "title": "Column", "enum": COLUMNS.map(|(name, _)| name) });
+    let (names, headings) = (COLUMNS.map(|(name, _)| name), COLUMNS.map(|(_, heading)| heading));
+    let column = json!({ "type": "string", "title": "Column", "enum": names, "enumNames": headings });
     let new_task = schema(json!({ "title": text_field("Title", LABEL_CHARS), "column": column }), &["title"]);
     let moved_task = schema(json!({ "task": task, "column": column }), &["task", "column"]);
     let one_task = schema(json!({ "task": task }), &["task"]);
@@ -37,10 +38,10 @@ pub(super) fn manifest() -> Value {
 pub(super) async fn run(store: &Store, call: &IntentCall) -> Outcome {
     let (tasks, params) = (store.tasks().await?, &call.params);
     let (column, heading) = COLUMNS.into_iter().find(|(name, _)| params["column"] == *name).unwrap_or(TODO);
-    let chosen = || {
+    let chosen = |fit| {
         let choices: Vec<Choice<'_>> =
             tasks.iter().map(|task| Choice { number: task.number, name: &task.title, href: None }).collect();
-        by_field(&choices, "task", params, "task").map(|index| &tasks[index])
+        by_field(&choices, "task", params, "task", fit).map(|index| &tasks[index])
     };
     let message = match call.intent_name.as_str() {
         "list_tasks" => {
@@ -56,17 +57,17 @@ pub(super) async fn run(store: &Store, call: &IntentCall) -> Outcome {
             format!("Added #{number} “{title}” to {heading}.")
         }
         "move_task" => {
-            let task = chosen()?;
+            let task = chosen(Fit::Part)?;
             store.move_task(task.number, column).await?;
             format!("Moved #{} “{}” to {heading}.", task.number, task.title)
         }
         "complete_task" => {
-            let task = chosen()?;
+            let task = chosen(Fit::Part)?;
             store.move_task(task.number, DONE.0).await?;
             format!("Completed #{} “{}”.", task.number, task.title)
         }
         "delete_task" => {
-            let task = chosen()?;
+            let task = chosen(Fit::Whole)?;
             store.delete_task(task.number).await?;
             format!("Deleted #{} “{}”.", task.number, task.title)
         }

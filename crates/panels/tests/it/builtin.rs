@@ -13,7 +13,11 @@ async fn tasks_are_found_by_number_or_title_and_outlive_a_restart() {
         fixture.run("taskboard", "add_task", json!({ "title": title })).await;
     }
     assert_eq!(changes.try_recv().unwrap(), PanelChange::Content("taskboard".into()));
-    assert_has(&fixture.say("taskboard", "delete_task", json!({ "task": "buy" })).await, "#1 Buy milk, #2 Buy bread.");
+    assert_has(
+        &fixture.say("taskboard", "complete_task", json!({ "task": "buy" })).await,
+        "#1 Buy milk, #2 Buy bread.",
+    );
+    assert_has(&fixture.say("taskboard", "delete_task", json!({ "task": "milk" })).await, "No task fits “milk”.");
     fixture.run("taskboard", "complete_task", json!({ "task": "BUY MILK" })).await;
     fixture.run("taskboard", "move_task", json!({ "task": "#2", "column": "doing" })).await;
     fixture.run("taskboard", "delete_task", json!({ "task": 3 })).await;

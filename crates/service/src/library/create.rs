@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use skilldock_protocol::{ApiError, ErrorCode, NewSkill, SkillTemplate, skill_description_line, skill_name_fault};
+use skilldock_protocol::{
+    ApiError, ErrorCode, NewSkill, Skill, SkillLocation, SkillTemplate, skill_description_line, skill_name_fault,
+};
 use skilldock_skills::Library;
 
 /// Words that some YAML readers take for something other than text.
@@ -19,6 +21,11 @@ pub fn create(library: &Library, draft: &NewSkill) -> Result<PathBuf, ApiError> 
         return Err(ApiError::invalid(format!("{} is not a folder in which skills are looked for.", draft.home)));
     }
     let folder = Path::new(&draft.home).join(&draft.name);
+    let is_twin = |skill: &&Skill| skill.id == draft.name && skill.location != SkillLocation::Starter;
+    if let Some(twin) = library.skills().find(is_twin).filter(|_| !folder.exists()) {
+        let message = format!("A skill of this name is at {}, and one would hide the other.", twin.skill_path);
+        return Err(ApiError::new(ErrorCode::Conflict, message + " Choose another name."));
+    }
     let failed =
         |error: io::Error| ApiError::invalid(format!("{} cannot be made: {}.", folder.display(), error.kind()));
     fs::create_dir_all(&draft.home).map_err(failed)?;

@@ -53,7 +53,7 @@ impl LibraryService {
 
     /// Gives the id of a new session that has the skill selected.
     pub async fn session_with_skill(&self, scope: &LibraryScope, key: String) -> Result<String> {
-        let session_id = self.sessions.blank_session().await?;
+        let session_id = self.sessions.blank_session(None).await?;
         // The agent that a new session starts with comes first, but it may not look where this skill is.
         let others = self.resources.agent_registry.agents().into_iter().map(|agent| Some(agent.id().to_owned()));
         for agent_id in [None].into_iter().chain(others) {

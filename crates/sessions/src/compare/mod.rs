@@ -7,7 +7,7 @@ use skilldock_protocol::{ApiError, Attributes, ErrorCode, Replay, ReplaySetup};
 use skilldock_store::{SessionKind, SessionRecord};
 
 use crate::manager::new_record;
-use crate::session::{Confinement, library_for};
+use crate::session::Confinement;
 use crate::{Result, SessionHandle, Sessions, blocking, storage_error};
 
 pub(crate) const READ_ONLY: &str = "This is a replay of an earlier turn, which cannot change the chat or its panels.";
@@ -27,7 +27,6 @@ impl SessionHandle<'_> {
     pub async fn start_replay(self, turn_seq: u64, choices: Attributes) -> Result<Replay> {
         let original = self.in_task(move |task| Box::pin(task.original(turn_seq))).await?;
         let attributes = self.sessions.replay_attributes(&original, choices).await?;
-        let library = library_for(self.sessions, &attributes).current().await?;
         // The fork ends just before the turn's start.
         let kind = SessionKind::Replay { source_id: self.id.to_owned() };
         let mut fork = SessionRecord { last_seq: turn_seq - 1, kind, ..new_record(attributes)? };
@@ -38,7 +37,7 @@ impl SessionHandle<'_> {
         let started = async {
             let confinement = self.copy_folder(turn_seq, replay_id.clone()).await?;
             let (snapshot, after) =
-                self.sessions.in_session(&replay_id, |task| Box::pin(task.replay(turn, library, confinement))).await?;
+                self.sessions.in_session(&replay_id, |task| Box::pin(task.replay(turn, confinement))).await?;
             let after = after.wait().await?;
             Ok(Replay { snapshot, differences: self.sessions.differences(self.id, &before, &replay_id, &after).await? })
         };
@@ -49,7 +48,7 @@ impl SessionHandle<'_> {
         started
     }
 
-    /// Copies the working folder as it was before a turn, into a replay's scratch folder.
+    /// Copies the project folder as it was before a turn, into a replay's scratch folder.
     async fn copy_folder(self, turn_seq: u64, replay_id: String) -> Result<Confinement> {
         let (store, checkpoints) =
             self.in_task(move |task| Box::pin(async move { task.folder_before(turn_seq) })).await?;

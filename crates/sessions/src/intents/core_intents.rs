@@ -19,7 +19,13 @@ impl Intents {
         let param = |name: &str| call.params[name].as_str().unwrap_or_default().trim().to_owned();
         let unchanged = AttributesPatch::default();
         let (patch, message) = match call.intent_name.as_str() {
-            "new_chat" => return Ok(opening(&self.sessions.blank_session().await?, "Opened a new chat.".to_owned())),
+            "new_chat" => {
+                let folder = self.sessions.open(&self.session_id).describe().await?.attributes.working_dir;
+                return Ok(opening(
+                    &self.sessions.blank_session(Some(&folder)).await?,
+                    "Opened a new chat.".to_owned(),
+                ));
+            }
             "open_chat" => {
                 let (id, title) = self.find_chat(&param("name")).await?;
                 return Ok(opening(&id, format!("Opened “{title}”.")));
@@ -32,7 +38,7 @@ impl Intents {
                 let folder = self.find_folder(&param("path")).await?;
                 let delay = " Until the next message, tools still work in the old one.";
                 let message =
-                    format!("The working folder is now {folder}.{}", if self.is_model() { delay } else { "" });
+                    format!("The project folder is now {folder}.{}", if self.is_model() { delay } else { "" });
                 (AttributesPatch { working_dir: Some(folder), ..unchanged }, message)
             }
             "show_panel" => {
@@ -44,12 +50,12 @@ impl Intents {
                 (AttributesPatch { hide_panel_ids: vec![id], ..unchanged }, format!("Hid {title}."))
             }
             "attach_skill" => {
-                let message = format!("Attached the skill {}. It applies from the next message on.", param("skill"));
+                let message = format!("Selected the skill {}. It applies from the next message on.", param("skill"));
                 (AttributesPatch { add_skill_ids: vec![param("skill")], ..unchanged }, message)
             }
             "detach_skill" => {
                 let remove_skill_ids = self.selected_as(&param("skill")).await?;
-                (AttributesPatch { remove_skill_ids, ..unchanged }, format!("Detached the skill {}.", param("skill")))
+                (AttributesPatch { remove_skill_ids, ..unchanged }, format!("Deselected the skill {}.", param("skill")))
             }
             other => return Err(ApiError::invalid(format!("There is no core intent `{other}`."))),
         };
@@ -96,8 +102,8 @@ impl Intents {
         };
         let found: Vec<String> = selected.iter().filter(is_named).cloned().collect();
         if found.is_empty() {
-            let attached = if selected.is_empty() { "none".to_owned() } else { selected.join(", ") };
-            return Err(ApiError::invalid(format!("The skill `{name}` is not attached. Attached: {attached}.")));
+            let others = if selected.is_empty() { "none".to_owned() } else { selected.join(", ") };
+            return Err(ApiError::invalid(format!("The skill `{name}` is not selected. Selected: {others}.")));
         }
         Ok(found)
     }

@@ -149,7 +149,7 @@ impl Intents {
             && self.is_model()
         {
             let caution = format!(
-                "This moves the working folder to {folder}. The model can then read all that is in it without asking."
+                "This moves the project folder to {folder}. The model can then read all that is in it without asking."
             );
             (asks, question.grant, question.caution) = (true, None, Some(caution));
         }

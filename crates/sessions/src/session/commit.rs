@@ -58,11 +58,12 @@ impl SessionTask {
             waiting,
             unread,
         };
+        let joins_list = was_blank && change.ends_blankness();
         self.sessions.store.commit(change).await.map_err(storage_error)?;
 
         self.record.last_seq += events.len() as u64;
         self.record.updated_at = updated_at;
-        if was_blank {
+        if joins_list {
             self.record.kind = SessionKind::Chat;
         }
         self.record.unread = unread;
@@ -79,7 +80,7 @@ impl SessionTask {
             self.broadcaster.send(stored.clone());
             self.fold(stored);
         }
-        if was_blank || before != self.summary() {
+        if self.record.kind != SessionKind::Blank && (joins_list || before != self.summary()) {
             self.announce(LiveMessage::SessionListed { session: self.summary() });
         }
         if before.title != self.record.attributes.title {

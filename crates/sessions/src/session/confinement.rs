@@ -18,7 +18,7 @@ const REFUSAL: &str =
 /// What such a turn, and each of its subagents, has in place of the usual. It has no MCP server.
 #[derive(Clone, Default)]
 pub(crate) struct Confinement {
-    /// A copy of the session's working folder, to work in.
+    /// A copy of the session's project folder, to work in.
     pub copy: Option<PathBuf>,
     /// What neither tools nor commands may read.
     pub hidden: Vec<PathBuf>,

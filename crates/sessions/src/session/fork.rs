@@ -27,7 +27,7 @@ impl SessionTask {
     }
 
     pub(super) fn fork_attributes(&self) -> Attributes {
-        let mut attributes = Attributes { job_id: None, ..self.record.attributes.clone() };
+        let mut attributes = Attributes { job_id: None, pinned: false, ..self.record.attributes.clone() };
         let stem = attributes.title.trim_end_matches(FORK_MARK).chars().take(MAX_TITLE_CHARS - FORK_MARK.len());
         attributes.title = stem.chain(FORK_MARK.chars()).collect();
         attributes

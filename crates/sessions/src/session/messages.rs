@@ -64,7 +64,9 @@ impl SessionTask {
         {
             return Err(error);
         }
-        let queued = self.is_busy();
+        let is_paused = self.transcript.queue.iter().any(|message| self.held.contains(&message.seq));
+        let is_held = std::mem::take(&mut input.after_queue) && is_paused && input.replaces_turn_seq.is_none();
+        let queued = self.is_busy() || is_held;
         if queued && self.transcript.queue.len() >= MAX_QUEUED_MESSAGES {
             let message = format!("{MAX_QUEUED_MESSAGES} messages are waiting already. Let some be answered first.");
             return Err(ApiError::new(ErrorCode::QueueFull, message));
@@ -100,6 +102,7 @@ impl SessionTask {
         let events = vec![Event::UserMessage { input, queued }];
         if queued {
             self.commit(Step { events, attributes: Some(attributes), checkpoint: None }).await?;
+            self.held.extend(is_held.then_some(seq));
             self.preempt_wait();
         } else {
             self.start_turn(seq, events, attributes).await?;

@@ -113,7 +113,7 @@ enum Ended {
 }
 
 fn not_found(session_id: &str) -> ApiError {
-    ApiError::new(ErrorCode::NotFound, format!("There is no session `{session_id}`. It may have been deleted."))
+    ApiError::new(ErrorCode::NotFound, format!("There is no chat `{session_id}`. It may have been deleted."))
 }
 
 impl SessionTask {

@@ -8,7 +8,7 @@ use skilldock_agent::limits::MAX_STEPS;
 use skilldock_agent::{Model, READ_SKILL, Steering, TurnEvent, TurnPlan, run_turn};
 use skilldock_agent_registry::{Agent, AgentProgram, ChosenModel};
 use skilldock_delegates::{DelegatedTurn, ThreadKeeper};
-use skilldock_protocol::{Attributes, Block, Event, InputItem, Outcome, Provider, Receipt, Turn, TurnKind};
+use skilldock_protocol::{Attributes, Block, Event, InputItem, Outcome, Provider, Receipt, SkillMode, Turn, TurnKind};
 use skilldock_store::SessionKind;
 use skilldock_tools::{McpTools, Permissions, ToolPolicy, TurnCheckpoint, Workspace, project_instructions};
 
@@ -194,6 +194,10 @@ impl AgentTurn {
         let mut chosen = attributes.clone();
         if agent.skills_unavailable().is_some() {
             chosen.selected_skill_ids.clear();
+        }
+        // The dropdown shows Inline as on for this model, which cannot read a skill by itself.
+        if agent.wants_short_prompt() {
+            chosen.skill_mode = SkillMode::Inline;
         }
         let library = library.expecting(&chosen.selected_skill_ids).await?;
         let request = SkillRequest { library, attributes: chosen, turns, context_tokens, is_replay };

@@ -1,11 +1,8 @@
 //! A session as the source of a replay, and as the replay itself.
 
-use std::sync::Arc;
-
 use skilldock_protocol::{
     ApiError, Attributes, Block, ChatSnapshot, ErrorCode, Event, LiveMessage, Receipt, SkillReceipt, Turn, TurnKind,
 };
-use skilldock_skills::Library;
 use skilldock_store::SessionKind;
 
 use super::{Confinement, SessionTask, Waiter};
@@ -32,7 +29,6 @@ impl SessionTask {
     pub async fn replay(
         &mut self,
         original: Turn,
-        scanned: Arc<Library>,
         confinement: Confinement,
     ) -> Result<(ChatSnapshot, Waiter<Vec<SkillReceipt>>)> {
         let others = self.transcript.queue.iter().filter(|message| message.seq != original.message.seq);
@@ -48,7 +44,7 @@ impl SessionTask {
             let skills = || task.turn.as_ref().map(|turn| turn.checkpoint.receipt.skills.clone()).unwrap_or_default();
             task.skills_are_read().then(skills)
         });
-        Ok((ChatSnapshot { transcript: self.transcript.tail(1), ..self.snapshot(scanned).await? }, skills))
+        Ok((ChatSnapshot { transcript: self.transcript.tail(1), ..self.snapshot().await? }, skills))
     }
 
     /// Makes a replay a chat.

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use skilldock_protocol::{
-    ApiError, ChatSnapshot, ErrorCode, Event, LiveMessage, Receipt, Session, SessionSummary, Transcript, Turn,
+    ApiError, Block, ChatSnapshot, ErrorCode, Event, LiveMessage, Receipt, Session, SessionSummary, Transcript, Turn,
+    UNSCANNED,
 };
 use skilldock_skills::Library;
 
@@ -28,6 +29,8 @@ impl SessionTask {
             session_id: self.record.id.clone(),
             title: self.record.attributes.title.clone(),
             agent_id: self.record.attributes.agent_id.clone(),
+            working_dir: self.record.attributes.working_dir.clone(),
+            pinned: self.record.attributes.pinned,
             created_at: self.record.created_at,
             updated_at: self.record.updated_at,
             running: self.transcript.running_turn().is_some(),
@@ -51,20 +54,26 @@ impl SessionTask {
         self.library.last_scan().unwrap_or(scanned)
     }
 
-    pub async fn snapshot(&mut self, scanned: Arc<Library>) -> Result<ChatSnapshot> {
-        let library = self.library_or(scanned);
+    pub async fn snapshot(&mut self) -> Result<ChatSnapshot> {
+        let library = self.library.last_scan();
         let selected = self.record.attributes.selected_skill_ids.iter();
         Ok(ChatSnapshot {
             session: self.describe(),
             transcript: self.transcript.tail(TURNS_PER_PAGE),
             earlier_turns: self.transcript.turns.len().saturating_sub(TURNS_PER_PAGE),
-            catalog_version: library.version().to_owned(),
-            selected_skills: selected.filter_map(|id| library.find(id)).cloned().collect(),
+            catalog_version: library.as_deref().map_or(UNSCANNED, Library::version).to_owned(),
+            selected_skills: selected.filter_map(|id| library.as_ref()?.find(id)).cloned().collect(),
         })
     }
 
-    pub fn transcript(&self) -> &Transcript {
-        &self.transcript
+    /// The transcript, with the words that have streamed since its last event.
+    pub fn transcript_so_far(&self) -> Transcript {
+        let mut transcript = self.transcript.clone();
+        let text = self.turn.as_ref().map(|turn| turn.checkpoint.unfinished.text.clone());
+        if let (Some(text), Some(turn)) = (text.filter(|text| !text.is_empty()), transcript.turns.last_mut()) {
+            turn.blocks.push(Block::Text { text, replay: None });
+        }
+        transcript
     }
 
     pub fn receipt(&self, turn_seq: u64) -> Result<Receipt> {
@@ -81,7 +90,8 @@ impl SessionTask {
 
     pub async fn join(&mut self, scanned: Arc<Library>, known_catalog_version: Option<String>) -> Result<Joined> {
         let library = self.library_or(scanned);
-        let catalog_is_known = known_catalog_version.as_deref() == Some(library.version());
+        let catalog_is_known =
+            known_catalog_version.is_some_and(|known| known == library.version() || known == UNSCANNED);
         let attributes = self.record.attributes.clone();
         let ready = LiveMessage::SessionReady {
             session_id: self.record.id.clone(),

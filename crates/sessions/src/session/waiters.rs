@@ -15,7 +15,7 @@ pub(crate) struct Waiter<T>(oneshot::Receiver<Result<T>>);
 impl<T> Waiter<T> {
     /// Fails with `not_found` if the session is deleted first.
     pub async fn wait(self) -> Result<T> {
-        self.0.await.unwrap_or_else(|_| Err(ApiError::new(ErrorCode::Internal, "The session stopped. Try again.")))
+        self.0.await.unwrap_or_else(|_| Err(ApiError::new(ErrorCode::Internal, "The chat stopped. Try again.")))
     }
 }
 

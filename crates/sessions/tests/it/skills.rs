@@ -102,7 +102,7 @@ async fn an_invoked_or_read_skill_lasts_with_its_files_until_it_is_taken_out() {
     let before = chat.transcript().await.turns[1].seq;
     chat.patch(json!({"dismissSkillIds": ["plan", "tone"]})).await;
     let turn = chat.turn("Forget it", &[steps]).await;
-    assert!(uses(&turn).is_empty() && results(&turn)[0].contains("outside the working folder"));
+    assert!(uses(&turn).is_empty() && results(&turn)[0].contains("outside the project folder"));
     assert!(!chat.sent().1.contains("Plan a trip") && !chat.sent().1.contains("Be warm."));
     assert!(chat.session().fork(Some(before)).await.unwrap().attributes.dismissed_skills.is_empty());
     chat.turn("/plan again", &[]).await;

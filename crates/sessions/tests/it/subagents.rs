@@ -56,14 +56,17 @@ async fn four_run_at_once_and_stop_ends_them_all() {
     chat.control(ControlAction::Cancel, None).await.unwrap();
     let turn = chat.ended_turn().await;
     assert_eq!(status(&turn), TurnStatus::Interrupted);
-    for call in 1..=5 {
+    let mut started = 0;
+    for call in 1..=6 {
         let id = subagent_id(&chat.id, turn.seq, &format!("call_{call}"));
-        let mut joined = chat.sessions.open(&id).join(None).await.unwrap();
+        // Any of the six may be the one that was left waiting.
+        let Ok(mut joined) = chat.sessions.open(&id).join(None).await else { continue };
+        started += 1;
         while chat.sessions.open(&id).transcript().await.unwrap().running_turn().is_some() {
             within(joined.feed.next()).await.unwrap();
         }
     }
-    assert_eq!(chat.model.requests().len(), 6);
+    assert_eq!((started, chat.model.requests().len()), (5, 6));
 }
 
 #[tokio::test]

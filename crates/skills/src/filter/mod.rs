@@ -6,8 +6,8 @@ use std::fmt;
 
 pub use self::token::FilterError;
 use self::token::{Copies, Token};
+use crate::copy::SkillCopy;
 use crate::resolve::{one_path_a_file, winners};
-use crate::scan::SkillCopy;
 
 /// Whether a filter looks at `SKILL.md`, `.SKILL.md` or both.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]

@@ -2,7 +2,7 @@
 
 use wildmatch::WildMatch;
 
-use crate::scan::SkillCopy;
+use crate::copy::SkillCopy;
 use crate::sources::PROVIDERS;
 
 const PLUGINS: &str = "@plugins";
@@ -103,7 +103,8 @@ impl Token {
     pub fn matcher(&self) -> impl Fn(&SkillCopy) -> bool {
         let [plugin, name] =
             [&self.plugin, &self.name].map(|text| text.as_deref().map(WildMatch::new_case_insensitive));
-        move |SkillCopy { skill, .. }: &SkillCopy| {
+        move |copy: &SkillCopy| {
+            let skill = &copy.skill;
             self.provider.is_none_or(|provider| provider == skill.provider)
                 && (!self.is_key || skill.key.eq_ignore_ascii_case(&self.text))
                 && plugin.as_ref().is_none_or(|wanted| skill.plugin.as_ref().is_some_and(|own| wanted.matches(own)))

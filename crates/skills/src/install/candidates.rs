@@ -120,7 +120,7 @@ impl SourceSkills {
         if found.copies.is_empty() {
             return Err(InstallError::Source("It has no skills.".to_owned()));
         }
-        found.copies.iter_mut().for_each(|copy| mark_as_plugins(&mut copy.skill, &plugin.name));
+        found.copies.iter_mut().for_each(|copy| mark_as_plugins(&mut copy.edit().skill, &plugin.name));
         self.add(&source, found, filter, Some(&source));
         Ok(())
     }
@@ -188,7 +188,7 @@ fn folder_of(skill: &Skill) -> &Path {
 
 fn scan(source: &Source) -> Result<(Scan, Vec<RemotePlugin>), InstallError> {
     let (start, mut remote) = (&source.start, Vec::new());
-    let (mut scan, _) = Scan::run(&Sources::folders(Vec::new()), None);
+    let mut scan = Scan::run(&Sources::folders(Vec::new()));
     if start.is_dir() {
         let marketplace = start.join(MARKETPLACE_FILE);
         if marketplace.exists()
@@ -219,7 +219,8 @@ fn scan(source: &Source) -> Result<(Scan, Vec<RemotePlugin>), InstallError> {
     let agent_folders = agent_folders(source);
     for copy in scan.copies.iter_mut().filter(|copy| copy.skill.plugin.is_none()) {
         if let Some(root) = agent_folders.iter().find(|root| folder_of(&copy.skill).starts_with(&root.path)) {
-            (copy.skill.provider, copy.skill.location) = (root.provider.to_owned(), root.location);
+            let skill = &mut copy.edit().skill;
+            (skill.provider, skill.location) = (root.provider.to_owned(), root.location);
         }
     }
     Ok((scan, remote))
@@ -259,10 +260,10 @@ fn add_marketplace(
 }
 
 fn add_folder(scan: &mut Scan, folder: &Path, plugin: Option<&String>) {
-    let (found, _) = Scan::run(&Sources::folders(vec![folder.to_owned()]), None);
+    let found = Scan::run(&Sources::folders(vec![folder.to_owned()]));
     for mut copy in found.copies {
         copy.root_index = scan.roots.len();
-        plugin.iter().for_each(|plugin| mark_as_plugins(&mut copy.skill, plugin));
+        plugin.iter().for_each(|plugin| mark_as_plugins(&mut copy.edit().skill, plugin));
         scan.copies.push(copy);
     }
     scan.problems.extend(found.problems);

@@ -43,7 +43,7 @@ pub enum Refusal {
     HoldsDestination(PathBuf),
     #[error("It would replace the folder that it is copied from.")]
     ReplacesSource,
-    #[error("The source has moved it, and has different skills of its name at {0}. Install one of them with --force.")]
+    #[error("The source has moved it, and has different skills of its name at {0}. Install one of them in its place.")]
     Moved(String),
     #[error("{0}")]
     NotAsLocked(String),

@@ -79,7 +79,7 @@ impl Source {
         let is_bare_repository = start.join("HEAD").is_file() && start.join("objects").is_dir();
         if is_bare_repository || options.branch.is_some() {
             let url = Url::from_file_path(&start).ok().filter(|_| is_bare_repository || start.join(".git").exists());
-            let not_git = || format!("--branch needs a git repository, and {} is not one.", path.display());
+            let not_git = || format!("A branch needs a git repository, and {} is not one.", path.display());
             return Self::fetch(&Remote::public(url.ok_or_else(|| InstallError::Usage(not_git()))?.as_str()), options);
         }
         if start.is_file() && is_archive(&start) {

@@ -1,46 +1,46 @@
 //! A library that follows the disk.
 
+mod common;
+mod follower;
 mod interest;
 mod watches;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::sync::mpsc::Sender;
 
 use parking_lot::Mutex;
+use skilldock_protocol::SkillLocation;
 
-use self::interest::EventFilter;
+use self::common::CommonRoots;
+use self::follower::{Follower, MakeWatches, Message};
 use self::watches::Watches;
 use crate::library::Library;
 use crate::load::Cache;
-use crate::scan::{Scan, ScanInputs};
+use crate::scan::{Scan, ScanInputs, Scanner};
 use crate::sources::Sources;
 
-/// Saving a file takes several steps. A scan waits for this much quiet, but not for ever.
-const QUIET: Duration = Duration::from_millis(40);
-const LONGEST_WAIT: Duration = Duration::from_millis(200);
-const POLL_INTERVAL: Duration = Duration::from_millis(400);
+type OnChange = Box<dyn Fn(Arc<Library>) + Send + Sync>;
 
-enum Message {
-    Event(notify::Result<notify::Event>),
-    Stop,
-}
-
-/// Keeps a [`Library`] current until it is dropped.
+/// Keeps a [`Library`] current until it is dropped. It scans and watches only its project's folders by itself.
 pub struct LiveLibrary {
     shared: Arc<Shared>,
-    worker: Sender<Message>,
+    _follower: Follower,
 }
 
 struct Shared {
-    sources: Sources,
     /// Held for a whole scan and its callback, so that changes are announced in order.
-    cache: Mutex<Cache>,
+    reader: Mutex<Reader>,
     current: Mutex<Arc<Library>>,
-    on_change: Box<dyn Fn(Arc<Library>) + Send + Sync>,
-    stopped: AtomicBool,
+    on_change: OnChange,
+}
+
+struct Reader {
+    sources: Sources,
+    cache: Cache,
+    watches: MakeWatches,
+    common: Option<Arc<CommonRoots>>,
+    /// Wakes this library's own follower, once that runs.
+    waker: Option<Sender<Message>>,
 }
 
 impl LiveLibrary {
@@ -61,110 +61,52 @@ impl LiveLibrary {
 
     /// Scans now, and blocks until that is done.
     pub fn rescan(&self) -> Arc<Library> {
-        self.shared.rescan();
+        let common = self.shared.reader.lock().common.clone();
+        common.iter().for_each(|common| common.rescan());
+        self.shared.refresh();
         self.current()
     }
 
-    fn start(
-        sources: Sources,
-        on_change: Box<dyn Fn(Arc<Library>) + Send + Sync>,
-        watches: fn(Sender<Message>) -> Option<Watches>,
-    ) -> Self {
-        let mut cache = Cache::default();
-        let (scan, footprint) = Scan::run(&sources, Some(&mut cache));
-        let shared = Arc::new(Shared {
-            sources,
-            cache: Mutex::new(cache),
-            current: Mutex::new(Arc::new(Library::new(scan))),
-            on_change,
-            stopped: AtomicBool::new(false),
-        });
-        let (worker, messages) = mpsc::channel();
-        let (events, background) = (worker.clone(), Arc::clone(&shared));
-        thread::spawn(move || {
-            if let Some(watches) = watches(events) {
-                background.follow_events(watches, footprint, &messages);
-            }
-            background.poll(&messages);
-        });
-        Self { shared, worker }
-    }
-}
-
-impl Drop for LiveLibrary {
-    fn drop(&mut self) {
-        self.shared.stopped.store(true, Ordering::Relaxed);
-        self.worker.send(Message::Stop).ok();
+    fn start(sources: Sources, on_change: OnChange, watches: MakeWatches) -> Self {
+        let mut reader = Reader { sources, cache: Cache::default(), watches, common: None, waker: None };
+        let (library, inputs) = reader.read();
+        let shared = Arc::new(Shared { reader: Mutex::new(reader), current: Mutex::new(Arc::new(library)), on_change });
+        let (mut reader, background) = (shared.reader.lock(), Arc::clone(&shared));
+        let follower = Follower::start(inputs, watches, move || background.refresh());
+        reader.waker = Some(follower.waker());
+        reader.common.iter().for_each(|common| common.listen(follower.waker()));
+        drop(reader);
+        Self { shared, _follower: follower }
     }
 }
 
 impl Shared {
-    fn is_stopped(&self) -> bool {
-        self.stopped.load(Ordering::Relaxed)
-    }
-
-    fn rescan(&self) -> ScanInputs {
-        let mut cache = self.cache.lock();
-        let (scan, footprint) = Scan::run(&self.sources, Some(&mut cache));
-        let library = Arc::new(Library::new(scan));
-        let changed = self.current.lock().version() != library.version();
-        if changed && !self.is_stopped() {
+    fn refresh(&self) -> ScanInputs {
+        let mut reader = self.reader.lock();
+        let (library, inputs) = reader.read();
+        let known = self.current.lock().clone();
+        if known.version() != library.version() {
+            let library = Arc::new(library);
             *self.current.lock() = Arc::clone(&library);
             (self.on_change)(library);
         }
-        footprint
-    }
-
-    /// Returns when stopped, or when the system has no more watches to give.
-    fn follow_events(&self, mut watches: Watches, mut footprint: ScanInputs, messages: &Receiver<Message>) {
-        while !self.is_stopped() {
-            let interest = EventFilter::new(footprint);
-            match watches.cover(&interest) {
-                // A folder may have changed between its scan and the start of its watch.
-                Ok(true) => thread::sleep(QUIET),
-                Ok(false) => wait_for_change(messages, &interest, &mut watches),
-                Err(_) => return,
-            }
-            if self.is_stopped() {
-                return;
-            }
-            footprint = self.rescan();
-        }
-    }
-
-    fn poll(&self, messages: &Receiver<Message>) {
-        let mut pause = POLL_INTERVAL;
-        while !self.is_stopped() {
-            if let Err(RecvTimeoutError::Timeout) = messages.recv_timeout(pause) {
-                let started = Instant::now();
-                self.rescan();
-                // However large the library, scanning takes a fifth of the time at most.
-                pause = POLL_INTERVAL.max(started.elapsed() * 4);
-            }
-        }
+        inputs
     }
 }
 
-fn wait_for_change(messages: &Receiver<Message>, interest: &EventFilter, watches: &mut Watches) {
-    let mut first_change: Option<Instant> = None;
-    let mut scan_at: Option<Instant> = None;
-    loop {
-        let message = match scan_at {
-            None => messages.recv().ok(),
-            Some(time) => time.checked_duration_since(Instant::now()).and_then(|left| messages.recv_timeout(left).ok()),
-        };
-        match message {
-            None | Some(Message::Stop) => return,
-            Some(Message::Event(Ok(event))) if !event.need_rescan() => {
-                if !interest.is_affected_by(&event) {
-                    continue;
-                }
-                watches.notice(&event);
-            }
-            // Events were lost, so any watch may be on a folder that is gone.
-            Some(Message::Event(_)) => watches.distrust_all(),
+impl Reader {
+    /// Scans the project's roots, and takes the others as they were last scanned.
+    fn read(&mut self) -> (Library, ScanInputs) {
+        let mut search = self.sources.search();
+        let roots = search.roots.iter().filter(|root| root.location != SkillLocation::Project);
+        let common = CommonRoots::get(roots.cloned().collect(), self.watches);
+        if self.common.replace(Arc::clone(&common)).is_none_or(|last| !Arc::ptr_eq(&last, &common)) {
+            self.waker.iter().for_each(|waker| common.listen(waker.clone()));
         }
-        let now = Instant::now();
-        scan_at = Some((now + QUIET).min(*first_change.get_or_insert(now) + LONGEST_WAIT));
+        let mut scanner = Scanner::with_cache(&mut self.cache);
+        scanner.inputs.entrances = std::mem::take(&mut search.inputs);
+        let filter = self.sources.filter.clone();
+        let scan = Scan::join(search, filter, |root| common.scan_of(root).unwrap_or_else(|| scanner.scan(root)));
+        (Library::new(scan), scanner.inputs)
     }
 }

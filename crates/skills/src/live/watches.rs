@@ -9,7 +9,7 @@ use std::sync::mpsc::Sender;
 use notify::event::ModifyKind;
 use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, PathOp, RecommendedWatcher, Watcher};
 
-use super::Message;
+use super::follower::Message;
 use super::interest::EventFilter;
 
 pub(super) struct Watches {

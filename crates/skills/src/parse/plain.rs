@@ -1,5 +1,5 @@
-//! A fast path for the frontmatter that most skills have: one-line values, and flat maps or lists
-//! of them. It declines whatever it is not sure that the YAML parser reads the same way.
+//! A fast path for the frontmatter that most skills have: one-line values, flat maps or lists
+//! of them, and evenly indented blocks of text. It declines whatever it is not sure that the YAML parser reads the same way.
 
 use super::{Field, TEXT_KEYS, split_key};
 use crate::finding::Position;
@@ -7,6 +7,7 @@ use crate::finding::Position;
 /// Keeps the search for repeated keys cheap, and the input within the YAML budgets.
 const MAX_LINES: usize = 64;
 const MAX_KEY_BYTES: usize = 64;
+const MAX_LIST_BYTES: usize = 256;
 
 pub(super) fn fields(source: &str, first_line: usize) -> Option<Vec<Field>> {
     let mut fields: Vec<Field> = Vec::new();
@@ -23,14 +24,13 @@ pub(super) fn fields(source: &str, first_line: usize) -> Option<Vec<Field>> {
             return None;
         }
         let wanted = TEXT_KEYS.contains(&key);
-        let text = if rest.is_empty() && !wanted {
-            let nested =
-                std::iter::from_fn(|| lines.next_if(|(index, line)| *index < MAX_LINES && line.starts_with("  ")));
-            check_collection(nested.map(|(_, line)| &line[2..]))?;
-            None
-        } else {
-            let text = scalar(rest)?;
-            wanted.then(|| text.to_owned())
+        let nested = std::iter::from_fn(|| lines.next_if(|(index, line)| *index < MAX_LINES && line.starts_with("  ")));
+        let nested = nested.map(|(_, line)| &line[2..]);
+        let text = match rest {
+            "" if !wanted => check_collection(nested).map(|()| None)?,
+            " |" | " |-" | " >" | " >-" => Some(block(rest, nested)?).filter(|_| wanted),
+            _ if wanted => Some(scalar(rest)?.to_owned()),
+            _ => check_value(rest).map(|()| None)?,
         };
         fields.push(Field { key: key.to_owned(), text, position: Position::line(first_line + index) });
     }
@@ -47,10 +47,32 @@ fn check_collection<'a>(lines: impl Iterator<Item = &'a str>) -> Option<()> {
         } else {
             let (key, rest) = entry(line).filter(|(key, _)| !keys.contains(key))?;
             keys.push(key);
-            scalar(rest)?;
+            check_value(rest)?;
         }
     }
     (!has_items || keys.is_empty()).then_some(())
+}
+
+/// A scalar, or a list of simple ones in brackets.
+fn check_value(rest: &str) -> Option<()> {
+    let Some(items) = rest.strip_prefix(" [").and_then(|list| list.strip_suffix(']')) else {
+        return scalar(rest).map(drop);
+    };
+    let is_simple =
+        |item: &str| !item.contains(['[', ']', '{', '}', ':', '#', '?']) && scalar(&format!(" {item}")).is_some();
+    (items.is_empty() || items.len() <= MAX_LIST_BYTES && items.split(',').all(is_simple)).then_some(())
+}
+
+/// The text of the lines beneath `|` or `>`.
+fn block<'a>(header: &str, lines: impl Iterator<Item = &'a str>) -> Option<String> {
+    let lines: Vec<&str> = lines.collect();
+    let is_even = |line: &&str| !line.is_empty() && !line.starts_with(' ') && !line.contains(is_special);
+    let (joint, end) = (if header.contains('|') { "\n" } else { " " }, if header.ends_with('-') { "" } else { "\n" });
+    (!lines.is_empty() && lines.iter().all(is_even)).then(|| lines.join(joint) + end)
+}
+
+fn is_special(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
 fn entry(line: &str) -> Option<(&str, &str)> {
@@ -62,8 +84,6 @@ fn entry(line: &str) -> Option<(&str, &str)> {
 /// The text of the value that follows a `:` or a `-`.
 fn scalar(rest: &str) -> Option<&str> {
     let value = rest.strip_prefix(' ')?.trim_matches(' ');
-    let is_special =
-        |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
     if value.contains(is_special) {
         return None;
     }
@@ -98,6 +118,8 @@ mod tests {
             2 => r#"["'][a :#'"\\]{0,4}["'] ?"#,
             2 => "null|NULL|~|true|No|1\\.10|007|0x1F|1e999|1_0|9{30}|\\.nan|2025-01-01|",
             1 => "\\PC{0,4}",
+            2 => r#"\[(([a1é]{1,2}|"[a ,]"|'a'|null|[a:#?&*!\- ]{0,3}),? ?){0,3}\] ?"#,
+            2 => r"[|>][\-+2]?(\n {0,3}[a#:\- \t]{0,2})?(\n  [a#:\-][a :#]{0,3}){0,3}",
         ]
         .boxed();
         let nested =

@@ -16,7 +16,7 @@ use crate::finding::{Finding, FindingKind};
 use crate::sources::{Root, Search, tidy};
 
 /// The plugin that a root belongs to.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Plugin {
     pub name: String,
     /// `name@marketplace`, which outlasts an update. The folder does not.
@@ -73,7 +73,7 @@ impl PluginFiles {
         }
     }
 
-    /// The folder in the most specific record that applies to the working folder.
+    /// The folder in the most specific record that applies to the project folder.
     fn install_folder(&self, id: &str, records: &Value, search: &mut Search) -> Option<PathBuf> {
         let mut records: Vec<_> =
             json::one_or_many(records).iter().filter_map(|record| Some((self.strength(record)?, record))).collect();

@@ -1,13 +1,13 @@
 //! Ranks skills by the terms that they share with a query, and judges which fit it.
 
-use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
-use skilldock_protocol::Skill;
+use skilldock_protocol::SkillLocation;
 
-use super::fields::Reader;
 use super::query::Query;
-use super::words::{self, Term};
-use crate::parallel;
+use super::segment::Segment;
+use super::words::Term;
+use crate::copy::SkillCopy;
 
 /// Counted as if they were there and used other words, since a few skills say little about which words are rare.
 const UNSEEN_SKILLS: f32 = 20.0;
@@ -39,36 +39,9 @@ pub(super) struct Hit {
 }
 
 pub(super) struct Index {
-    /// Sorted by term.
-    entries: Vec<Entry>,
-    postings: Vec<Posting>,
-    /// For each skill, the terms of its id and the share of it that each stands for.
-    names: Vec<Vec<(Term, f32)>>,
-}
-
-struct Entry {
-    term: Term,
-    /// Up to 1, whatever the library's size.
-    rarity: f32,
-    postings: Range<u32>,
-}
-
-/// A skill's number in 24 bits and a term's strength there in 8, as these are most of the index.
-#[derive(Clone, Copy)]
-struct Posting(u32);
-
-impl Posting {
-    fn new(skill: u32, strength: f32) -> Self {
-        Self(skill << 8 | u32::from((strength * 255.0).ceil() as u8))
-    }
-
-    fn skill(self) -> usize {
-        (self.0 >> 8) as usize
-    }
-
-    fn strength(self) -> f32 {
-        f32::from(self.0 as u8) / 255.0
-    }
+    /// The project's skills and the others, each with their numbers.
+    segments: [(Arc<OnceLock<Segment>>, Vec<usize>); 2],
+    size: usize,
 }
 
 /// What a skill has gathered from a query's terms.
@@ -79,38 +52,27 @@ struct Tally {
 }
 
 impl Index {
-    /// Reads the start of each skill's file.
-    pub fn new(skills: &[&Skill]) -> Self {
-        let reader = Reader::default();
-        let strengths = parallel::map(skills, |skill| reader.strengths(skill));
-        let mut uses = Vec::with_capacity(strengths.iter().map(Vec::len).sum());
-        for (number, strengths) in (0..).zip(strengths) {
-            uses.extend(strengths.into_iter().map(|(term, strength)| (term, Posting::new(number, strength))));
-        }
-        uses.sort_unstable_by_key(|&(term, _)| term);
-        let mut index = Self { entries: Vec::new(), postings: Vec::with_capacity(uses.len()), names: Vec::new() };
-        for uses in uses.chunk_by(|a, b| a.0 == b.0) {
-            let start = index.postings.len();
-            index.postings.extend(uses.iter().map(|&(_, posting)| posting));
-            let rarity = rarity(&index.postings[start..], skills.len());
-            index.entries.push(Entry { term: uses[0].0, rarity, postings: start as u32..index.postings.len() as u32 });
-        }
-        index.entries.shrink_to_fit();
-        index.names = skills.iter().map(|skill| index.shares(&skill.id)).collect();
-        index
+    pub fn new(copies: &[&SkillCopy]) -> Self {
+        let segments = [true, false].map(|in_project| {
+            let belongs = |&number: &usize| (copies[number].skill.location == SkillLocation::Project) == in_project;
+            let numbers: Vec<usize> = (0..copies.len()).filter(belongs).collect();
+            (Segment::shared(&numbers.iter().map(|&number| copies[number]).collect::<Vec<_>>()), numbers)
+        });
+        Self { segments, size: copies.len() }
     }
 
     /// Every skill that has one of the query's weightiest terms, the best first. Equals keep their order.
     pub fn ranked(&self, query: &str) -> Vec<Hit> {
         let query = Query::new(query);
-        let bar = self.bar(&query);
+        let (bar, tallies) = (self.bar(&query), self.tallies(&query));
         let mut scored = Vec::new();
-        for (number, tally) in self.tallies(&query).into_iter().enumerate().filter(|(_, tally)| tally.sum > 0.0) {
-            let gain = 1.0 + WHOLE_NAME_GAIN * self.name_share(number, &query);
+        let skills = self.segments().flat_map(|(segment, numbers)| segment.names.iter().zip(numbers));
+        for (name, &number) in skills.filter(|(_, number)| tallies[**number].sum > 0.0) {
+            let (tally, gain) = (tallies[number], 1.0 + WHOLE_NAME_GAIN * self.name_share(name, &query));
             let evidence = gain * (tally.sum - LARGEST_PART_DOUBT * tally.largest);
             scored.push((gain * tally.sum, Hit { number, fits: evidence >= bar }));
         }
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.number.cmp(&b.1.number)));
         let floor = scored.first().map_or(0.0, |(best, _)| best * MIN_SHARE_OF_BEST);
         scored.into_iter().map(|(score, hit)| Hit { fits: hit.fits && score >= floor, ..hit }).collect()
     }
@@ -118,50 +80,45 @@ impl Index {
     /// The evidence that a skill needs to fit. Chance matches grow with both the query and the library.
     fn bar(&self, query: &Query) -> f32 {
         // A word that no skill uses counts in full: it shows that the query is about something else.
-        let rarity = |term| self.entry(term).map_or(1.0, |entry| entry.rarity);
+        let rarity = |term| self.rarity(term).unwrap_or(1.0);
         let mut weights: Vec<f32> = query.words.iter().map(|&term| query.weights[&term] * rarity(term)).collect();
         weights.sort_by(|a, b| b.total_cmp(a));
         let asked: f32 = weights.iter().take(QUERY_TERMS_KEPT).sum();
-        let size = self.names.len() as f32 + UNSEEN_SKILLS;
+        let size = self.size as f32 + UNSEEN_SKILLS;
         (BAR + BAR_GROWTH * size.ln()).max(LEAST_BAR) * asked.max(LEAST_ASKED).sqrt()
     }
 
     fn tallies(&self, query: &Query) -> Vec<Tally> {
-        let mut found: Vec<(&Entry, f32)> = query
-            .weights
-            .iter()
-            .filter_map(|(&term, weight)| self.entry(term).map(|entry| (entry, weight * entry.rarity)))
-            .collect();
+        let weighed = |(&term, weight): (&Term, &f32)| Some((term, weight * self.rarity(term)?));
+        let mut found: Vec<(Term, f32)> = query.weights.iter().filter_map(weighed).collect();
         found.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let mut tallies = vec![Tally::default(); self.names.len()];
-        for (entry, weight) in found.into_iter().take(QUERY_TERMS_KEPT) {
-            for posting in &self.postings[entry.postings.start as usize..entry.postings.end as usize] {
-                let (tally, part) = (&mut tallies[posting.skill()], weight * posting.strength());
-                *tally = Tally { sum: tally.sum + part, largest: tally.largest.max(part) };
+        let mut tallies = vec![Tally::default(); self.size];
+        for (term, weight) in found.into_iter().take(QUERY_TERMS_KEPT) {
+            for (segment, numbers) in self.segments() {
+                for posting in segment.postings(term) {
+                    let (tally, part) = (&mut tallies[numbers[posting.skill()]], weight * posting.strength());
+                    *tally = Tally { sum: tally.sum + part, largest: tally.largest.max(part) };
+                }
             }
         }
         tallies
     }
 
     /// How much of a skill's id the query has, from 0 to 1.
-    fn name_share(&self, number: usize, query: &Query) -> f32 {
-        self.names[number].iter().filter(|(term, _)| query.weights.contains_key(term)).map(|(_, share)| share).sum()
+    fn name_share(&self, name: &[Term], query: &Query) -> f32 {
+        let rarity = |&term: &Term| self.rarity(term);
+        let asked: f32 = name.iter().filter(|term| query.weights.contains_key(term)).filter_map(rarity).sum();
+        if asked > 0.0 { asked / name.iter().filter_map(rarity).sum::<f32>() } else { 0.0 }
     }
 
-    fn shares(&self, id: &str) -> Vec<(Term, f32)> {
-        let entries: Vec<&Entry> = words::terms(id).into_iter().filter_map(|term| self.entry(term)).collect();
-        let whole: f32 = entries.iter().map(|entry| entry.rarity).sum();
-        entries.iter().map(|entry| (entry.term, entry.rarity / whole)).collect()
+    /// Up to 1, whatever the library's size. None if no skill has the term.
+    fn rarity(&self, term: Term) -> Option<f32> {
+        let users = self.segments().filter_map(|(segment, _)| segment.users(term)).reduce(|a, b| a + b)?;
+        let size = self.size as f32 + UNSEEN_SKILLS;
+        Some((size / (1.0 + 2.0 * users + RARE_SHARE * size)).log(size).max(LEAST_RARITY))
     }
 
-    fn entry(&self, term: Term) -> Option<&Entry> {
-        self.entries.binary_search_by_key(&term, |entry| entry.term).ok().map(|at| &self.entries[at])
+    fn segments(&self) -> impl Iterator<Item = (&Segment, &[usize])> {
+        self.segments.iter().filter_map(|(segment, numbers)| Some((segment.get()?, numbers.as_slice())))
     }
-}
-
-/// Skills count by how strongly they use the term, so a subject that many mention in passing is still rare.
-fn rarity(postings: &[Posting], skills: usize) -> f32 {
-    let size = skills as f32 + UNSEEN_SKILLS;
-    let users = 1.0 + 2.0 * postings.iter().map(|posting| posting.strength().powi(2)).sum::<f32>();
-    (size / (users + RARE_SHARE * size)).log(size).max(LEAST_RARITY)
 }

@@ -4,6 +4,7 @@ mod fields;
 mod index;
 mod query;
 mod rivals;
+mod segment;
 mod synonyms;
 mod words;
 
@@ -42,9 +43,9 @@ impl Library {
 
     /// Those of [`open_to_model`](Self::open_to_model) that match, the best first. It may wait for the index.
     pub fn search(&self, query: &str) -> Vec<Match<'_>> {
-        let skills: Vec<&Skill> = self.open_to_model().collect();
-        let hits = self.search_index.0.get_or_init(|| Index::new(&skills)).ranked(query);
-        hits.into_iter().map(|hit| Match { skill: skills[hit.number], fits: hit.fits }).collect()
+        let copies: Vec<_> = self.offered_copies().filter(|copy| copy.skill.is_open_to_model()).collect();
+        let hits = self.search_index.0.get_or_init(|| Index::new(&copies)).ranked(query);
+        hits.into_iter().map(|hit| Match { skill: &copies[hit.number].skill, fits: hit.fits }).collect()
     }
 
     /// For each skill, those of [`open_to_model`](Self::open_to_model) whose descriptions compete with its own.

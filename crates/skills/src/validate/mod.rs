@@ -11,11 +11,11 @@ use std::path::{Path, PathBuf};
 
 use skilldock_protocol::Severity;
 
+use crate::copy::SkillCopy;
 use crate::filter::Filter;
 use crate::finding::{Finding, FindingKind, Position};
 use crate::library::Library;
 use crate::names::{self, NameError};
-use crate::scan::SkillCopy;
 use crate::sources::{Root, Sources, tidy};
 use crate::{layout, parallel, resolve};
 

@@ -7,11 +7,11 @@ use skilldock_protocol::Severity;
 
 use super::Diagnostic;
 use super::entries::{Entries, Value};
+use crate::copy::SkillCopy;
 use crate::finding::{Finding, FindingKind, Position};
 use crate::parse::split_frontmatter;
 use crate::read::read_bytes;
 use crate::read::{ReadError, read_skill};
-use crate::scan::SkillCopy;
 use crate::text::FileText;
 
 const MAX_NAME_CHARS: usize = 64;

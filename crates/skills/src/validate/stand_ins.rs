@@ -6,11 +6,11 @@ use std::path::Path;
 use skilldock_protocol::Skill;
 
 use super::root_of;
+use crate::copy::{FoundSkill, SkillCopy};
 use crate::layout;
 use crate::library::Library;
 use crate::load::{Cache, Stamp};
 use crate::parse::Flags;
-use crate::scan::SkillCopy;
 use crate::sources::Root;
 use crate::walk::{Beside, FoundFile, WalkedPath};
 
@@ -45,18 +45,9 @@ pub(super) fn for_problems(library: &Library, roots: &[Root]) -> Vec<SkillCopy> 
             disable_user_invocation: false,
             untrusted: false,
         };
-        Some(SkillCopy {
-            skill,
-            flags: Flags::default(),
-            real_path: path.to_owned(),
-            is_link: false,
-            switched_off_in: None,
-            stamp,
-            root_index: 0,
-            depth: 0,
-            file_number: 0,
-            id_number: 0,
-        })
+        let (flags, real_path) = (Flags::default(), path.to_owned());
+        let found = FoundSkill { skill, flags, real_path, is_link: false, switched_off_in: None, stamp, depth: 0 };
+        Some(SkillCopy::new(found.into(), 0))
     };
     at_fault.into_iter().enumerate().filter_map(stand_in).collect()
 }

@@ -139,3 +139,27 @@ fn switching_and_updating_a_plugin_show() {
         followed.wait_for(&[version]);
     }
 }
+
+#[test]
+fn projects_share_the_users_skills_and_each_follows_them_and_its_own() {
+    let tree = Tree::new();
+    tree.described("home/.claude/skills/oars", "Rows a boat");
+    tree.described("two/.claude/skills/sail", "Sets the sail");
+    let [one, two] = ["one", "two"].map(|project| {
+        let (sender, changes) = mpsc::channel();
+        Followed { live: LiveLibrary::watch(tree.standard(project), move |it| drop(sender.send(it))), changes }
+    });
+    assert_eq!(two.live.current().search("set the sail of a boat").len(), 2);
+    assert_eq!(one.live.current().search("set the sail of a boat").len(), 1);
+
+    for description in ["One", "Two", "Six"] {
+        tree.described("home/.claude/skills/oars", description);
+        one.wait_for(&[description]);
+        two.wait_for(&[description, "Sets the sail"]);
+    }
+    drop(one);
+    tree.described("home/.claude/skills/oars", "Alone");
+    two.wait_for(&["Alone", "Sets the sail"]);
+    tree.remove("two/.claude");
+    two.wait_for(&["Alone"]);
+}

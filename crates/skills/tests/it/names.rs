@@ -61,7 +61,7 @@ fn a_skill_is_disabled_and_enabled_under_one_key_and_no_file_is_overwritten() {
     let before = only_copy();
     assert_eq!(set_enabled(&before, true).unwrap(), file);
     assert_eq!(set_enabled(&before, false).unwrap(), tree.path("root/oars/.SKILL.md"));
-    assert_eq!((only_copy().skill.disabled, only_copy().skill.key), (true, before.skill.key.clone()));
+    assert_eq!((only_copy().skill.disabled, only_copy().skill.key.clone()), (true, before.skill.key.clone()));
     assert_eq!(set_enabled(&only_copy(), true).unwrap(), file);
 
     let other = tree.write("root/oars/.SKILL.md", "An older draft.");

@@ -36,8 +36,8 @@ async fn pages_give_each_chat_once_and_a_job_its_latest() {
         };
         store.create_session(&record).await.unwrap();
     }
-    for (latest_of_jobs, title, expected) in [(false, "", "dc bf ea"), (true, "", "dc bf a"), (false, "öL E", "e")] {
-        let mut filter = SessionFilter { limit: Some(2), before: None, latest_of_jobs, title: title.into() };
+    for (for_sidebar, title, expected) in [(false, "", "dc bf ea"), (true, "", "dc bf a"), (false, "öL E", "e")] {
+        let mut filter = SessionFilter { limit: Some(2), before: None, for_sidebar, title: title.into() };
         let mut pages = Vec::new();
         while pages.is_empty() || filter.before.is_some() {
             let page = store.session_page(&filter).await.unwrap();

@@ -1,4 +1,4 @@
-//! A throwaway copy of the working folder.
+//! A throwaway copy of the project folder.
 
 use std::collections::HashSet;
 use std::fs;

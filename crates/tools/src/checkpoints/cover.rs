@@ -60,7 +60,7 @@ pub(super) enum Presence {
     Blocked,
 }
 
-/// The working folder as a walk found it. Paths start from there.
+/// The project folder as a walk found it. Paths start from there.
 #[derive(Default)]
 pub(super) struct Listing {
     pub files: HashMap<PathBuf, Stamp>,
@@ -70,11 +70,11 @@ pub(super) struct Listing {
 }
 
 impl Listing {
-    /// Walks the working folder. What `skipped` names stays out, even if it could now be covered.
+    /// Walks the project folder. What `skipped` names stays out, even if it could now be covered.
     pub fn of(permissions: &Permissions, skipped: &HashSet<PathBuf>) -> Result<Self> {
         let root = &permissions.working_dir;
         if is_broad(root) {
-            return Err("the working folder is the home folder, or holds it".to_owned());
+            return Err("the project folder is the home folder, or holds it".to_owned());
         }
         let mut listing = Self { skipped: skipped.clone(), ..Self::default() };
         listing.add(permissions, &mut IgnoreRules::above(root, root), Path::new(""), MAX_DEPTH)?;
@@ -105,7 +105,7 @@ impl Listing {
                 if self.files.len() > MAX_FILES || self.bytes > MAX_FOLDER_BYTES {
                     let size = MAX_FOLDER_BYTES >> 30;
                     return Err(format!(
-                        "the working folder has over {MAX_FILES} files or {size} GB that git does not ignore"
+                        "the project folder has over {MAX_FILES} files or {size} GB that git does not ignore"
                     ));
                 }
             } else {
@@ -128,7 +128,7 @@ fn why_left_out(rules: &IgnoreRules, real: &Path, is_folder: bool) -> Option<&'s
     rules.is_ignored(real, is_folder).then_some("git ignores it")
 }
 
-/// Refuses a path from the working folder that a checkpoint would leave out. It need not exist.
+/// Refuses a path from the project folder that a checkpoint would leave out. It need not exist.
 pub(super) fn check(permissions: &Permissions, path: &Path) -> Result<()> {
     let mut real = permissions.working_dir.clone();
     let (mut rules, mut parts) = (IgnoreRules::above(&real, &real), path.iter().peekable());

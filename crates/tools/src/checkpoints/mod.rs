@@ -1,4 +1,4 @@
-//! Checkpoints of a working folder, in a private git repository. The project's own repository plays no part.
+//! Checkpoints of a project folder, in a private git repository. The project's own repository plays no part.
 //!
 //! Everything here blocks. An error completes a sentence, after "because".
 
@@ -25,10 +25,10 @@ const MAX_TOTAL_BYTES: u64 = 4 << 30;
 
 type Result<T> = std::result::Result<T, String>;
 
-/// The checkpoints of one session in one working folder.
+/// The checkpoints of one session in one project folder.
 #[derive(Clone)]
 pub struct CheckpointStore {
-    /// It has a folder for each session, and in that a repository for each working folder.
+    /// It has a folder for each session, and in that a repository for each project folder.
     all_sessions: PathBuf,
     git_dir: PathBuf,
     workspace: Workspace,

@@ -15,7 +15,7 @@ use crate::Permissions;
 /// Past this, a session's repository starts again, and its earlier turns can no longer be undone.
 const MAX_REPOSITORY_BYTES: u64 = 2 * MAX_FOLDER_BYTES;
 
-/// Follows what one turn changes in the working folder.
+/// Follows what one turn changes in the project folder.
 pub struct TurnCheckpoint {
     store: CheckpointStore,
     state: Mutex<State>,

@@ -26,7 +26,7 @@ pub(crate) struct Arguments {
 pub(crate) fn spec(working_dir: &str) -> ToolSpec {
     ToolSpec {
         name: NAME.to_owned(),
-        description: format!("Replace exact text in a file in the working folder, {working_dir}."),
+        description: format!("Replace exact text in a file in the project folder, {working_dir}."),
         parameters: json!({
             "type": "object",
             "properties": {

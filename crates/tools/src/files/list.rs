@@ -22,7 +22,7 @@ pub(crate) fn spec(working_dir: &str) -> ToolSpec {
         parameters: json!({
             "type": "object",
             "properties": {
-                "path": { "type": "string", "description": format!("Default: the working folder, {working_dir}.") },
+                "path": { "type": "string", "description": format!("Default: the project folder, {working_dir}.") },
             },
         }),
     }

@@ -28,12 +28,12 @@ pub(crate) fn spec(working_dir: &str) -> ToolSpec {
     ToolSpec {
         name: NAME.to_owned(),
         description: format!(
-            "Read a text file or look at an image in the working folder, {working_dir}, or in a skill's folder."
+            "Read a text file or look at an image in the project folder, {working_dir}, or in a skill's folder."
         ),
         parameters: json!({
             "type": "object",
             "properties": {
-                "path": { "type": "string", "description": "Absolute, or from the working folder." },
+                "path": { "type": "string", "description": "Absolute, or from the project folder." },
                 "offset": { "type": "integer", "description": "The first line to read, from 1." },
                 "limit": { "type": "integer", "description": format!("How many lines. Default {DEFAULT_LINES}.") },
             },

@@ -37,7 +37,7 @@ pub(crate) fn spec(working_dir: &str) -> ToolSpec {
                 "pattern": { "type": "string", "description": "A regular expression. Start with (?i) for any case." },
                 "path": {
                     "type": "string",
-                    "description": format!("A folder or file. Default: the working folder, {working_dir}."),
+                    "description": format!("A folder or file. Default: the project folder, {working_dir}."),
                 },
                 "glob": { "type": "string", "description": "Only such files, as in *.rs or src/**/*.ts." },
             },

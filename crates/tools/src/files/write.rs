@@ -21,7 +21,7 @@ pub(crate) fn spec(working_dir: &str) -> ToolSpec {
     ToolSpec {
         name: NAME.to_owned(),
         description: format!(
-            "Create a text file in the working folder, {working_dir}, or replace one that you have read."
+            "Create a text file in the project folder, {working_dir}, or replace one that you have read."
         ),
         parameters: json!({
             "type": "object",

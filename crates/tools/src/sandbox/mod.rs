@@ -46,11 +46,11 @@ pub(crate) struct Policy {
 pub fn why_no_sandbox(permissions: &Permissions) -> Option<&'static str> {
     let folder = &permissions.working_dir;
     if holds_home(permissions, folder) {
-        Some("the working folder is the home folder, or holds it")
+        Some("the project folder is the home folder, or holds it")
     } else if permissions.touches_private(folder) {
-        Some("the working folder holds Skilldock's config or data")
+        Some("the project folder holds Skilldock's config or data")
     } else if touches_credentials(permissions, folder) {
-        Some("the working folder holds credentials")
+        Some("the project folder holds credentials")
     } else {
         system::why_unavailable()
     }

@@ -12,11 +12,11 @@ use skilldock_base::permissions::real_path;
 
 const GIT_TIME: Duration = Duration::from_secs(20);
 const MAX_POINTER_BYTES: u64 = 8192;
-/// How far beneath the working folder repositories are looked for. Submodules are found at any depth.
+/// How far beneath the project folder repositories are looked for. Submodules are found at any depth.
 const MAX_DEPTH: usize = 4;
 const BULKY_FOLDERS: [&str; 5] = [".git", ".venv", "__pycache__", "node_modules", "target"];
 
-/// The git folders of the repository at `root`, which may lie outside the working folder.
+/// The git folders of the repository at `root`, which may lie outside the project folder.
 ///
 /// A command can write a `.git` file, so the folder that it names counts only if that names `root` in turn.
 pub(super) fn own_git_dirs(root: &Path) -> Vec<PathBuf> {
@@ -34,7 +34,7 @@ pub(super) fn own_git_dirs(root: &Path) -> Vec<PathBuf> {
     if work_tree.as_deref() == Some(root) { vec![git_dir] } else { Vec::new() }
 }
 
-/// Every git folder of `root` and beneath the working folder, with those of their submodules and work trees.
+/// Every git folder of `root` and beneath the project folder, with those of their submodules and work trees.
 pub(super) fn all_git_dirs(root: &Path, working_dir: &Path) -> BTreeSet<PathBuf> {
     let mut work_trees = vec![root.to_owned()];
     let mut found = BTreeSet::new();

@@ -44,7 +44,7 @@ pub(super) fn way_out(output: &str, access: CommandAccess) -> Option<&'static st
              with access \"network\", and the user will be asked.",
         ),
         CommandAccess::Sandbox | CommandAccess::Network if shows(&ACCESS_SIGNS) => Some(
-            "The sandbox may be the cause: it writes only in the working folder and $TMPDIR, and keeps credentials, \
+            "The sandbox may be the cause: it writes only in the project folder and $TMPDIR, and keeps credentials, \
              other programs' sockets, git's config and hooks out of reach. If it needs them, run it again with access \
              \"full\", and the user will be asked.",
         ),

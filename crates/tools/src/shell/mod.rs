@@ -55,7 +55,7 @@ pub(crate) fn spec(working_dir: &str, no_sandbox: Option<&str>) -> ToolSpec {
     };
     ToolSpec {
         name: SHELL.to_owned(),
-        description: format!("Run a bash command in the working folder, {working_dir}. It gets no input. {limits}"),
+        description: format!("Run a bash command in the project folder, {working_dir}. It gets no input. {limits}"),
         parameters: json!({
             "type": "object",
             "properties": {
@@ -96,7 +96,7 @@ pub(crate) async fn call(
         let permissions = Permissions::new(&workspace);
         permissions.make_scratch()?;
         if !permissions.working_dir.is_dir() {
-            return Err(format!("The working folder, {}, does not exist.", permissions.working_dir.display()));
+            return Err(format!("The project folder, {}, does not exist.", permissions.working_dir.display()));
         }
         let no_sandbox = why_no_sandbox(&permissions);
         Ok((workspace, permissions, no_sandbox))

@@ -22,7 +22,7 @@ async fn no_tool_leaves_the_working_folder() {
     project.link("work/dangling", "../outside/new.txt");
     for tool in FILE_TOOLS {
         for way in ["../outside/file.txt", "to-file", "to-folder", "to-folder/new/new.txt", "dangling"] {
-            project.refused(tool, aimed_at(way), "outside the working folder").await;
+            project.refused(tool, aimed_at(way), "outside the project folder").await;
         }
     }
     assert_eq!(project.text("search", json!({"pattern": "hidden"})).await, "[No line matches.]");
@@ -76,7 +76,7 @@ async fn a_selected_skill_can_be_read_but_not_changed() {
     );
     assert_eq!(project.call("read", json!({"path": "hello.txt"})).await.output.skill_read, None);
     project.refused("write", json!({"path": path, "content": "x"}), "read-only").await;
-    project.refused("read", json!({"path": "../skills/notes/way-out"}), "outside the working folder").await;
+    project.refused("read", json!({"path": "../skills/notes/way-out"}), "outside the project folder").await;
 }
 
 #[tokio::test]

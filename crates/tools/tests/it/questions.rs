@@ -133,7 +133,7 @@ async fn write_never_destroys_what_the_model_has_not_seen() {
 #[tokio::test]
 async fn a_tilde_is_the_home_folder_and_a_missing_file_names_its_neighbours() {
     let mut project = Project::new();
-    project.refused("write", write("~/notes.md"), "outside the working folder").await;
+    project.refused("write", write("~/notes.md"), "outside the project folder").await;
     project.workspace.home = Some(project.path(""));
     assert_eq!(project.text("read", json!({"path": "~/work/hello.txt"})).await, "one\ntwo\nthree\n");
 

@@ -17,7 +17,7 @@ use tokio::sync::mpsc;
 
 pub const TIMEOUT: Duration = Duration::from_secs(30);
 
-/// A working folder, `work`, beside the config, the data and a selected skill.
+/// A project folder, `work`, beside the config, the data and a selected skill.
 pub struct Project {
     folder: TempDir,
     pub workspace: Workspace,
@@ -65,7 +65,7 @@ impl Project {
         project
     }
 
-    /// A project whose working folder holds the config and the data.
+    /// A project whose project folder holds the config and the data.
     pub fn at_root() -> Self {
         let mut project = Self::new();
         project.workspace.working_dir = project.path("");

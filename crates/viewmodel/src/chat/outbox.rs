@@ -43,9 +43,13 @@ impl Outgoing {
         Ok(())
     }
 
+    /// The message with its id, which makes sending it twice harmless.
+    pub fn as_input(&self) -> TextInput {
+        TextInput { client_message_id: Some(self.id.clone()), ..self.input.clone() }
+    }
+
     fn frame(&self, session_id: &str) -> ClientMessage {
-        let input = TextInput { client_message_id: Some(self.id.clone()), ..self.input.clone() };
-        ClientMessage::TextInput { session_id: session_id.to_owned(), input }
+        ClientMessage::TextInput { session_id: session_id.to_owned(), input: self.as_input() }
     }
 }
 

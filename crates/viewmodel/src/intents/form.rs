@@ -11,6 +11,8 @@ pub struct Field {
     pub required: bool,
     pub kind: FieldKind,
     pub default: Option<Value>,
+    /// What each choice is called, if not by its value.
+    pub choice_names: Vec<String>,
 }
 
 /// The kind of control that a field needs.
@@ -51,6 +53,7 @@ impl Field {
             required,
             kind: FieldKind::of(property),
             default: property.get("default").cloned(),
+            choice_names: serde_json::from_value(property["enumNames"].clone()).unwrap_or_default(),
         }
     }
 
@@ -108,6 +111,10 @@ pub fn fields(schema: &Value, given: &Value) -> Vec<Field> {
     let required: Vec<&str> = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
     let properties = &schema["properties"];
     let all = properties.as_object().into_iter().flat_map(|properties| properties.keys().map(String::as_str));
+    // Where any one property will do, the first is asked for.
+    if schema["minProperties"] == 1 && required.is_empty() && given.as_object().is_none_or(|given| given.is_empty()) {
+        return all.take(1).map(|name| Field::new(name, &properties[name], true)).collect();
+    }
     let names = required.iter().copied().chain(all.filter(|name| !required.contains(name)));
     let lacking = names.filter(|name| given.get(name).is_none());
     lacking.map(|name| Field::new(name, &properties[name], required.contains(&name))).collect()

@@ -19,3 +19,8 @@ fn a_small_cost_keeps_its_digits() {
     assert_eq!(costs.map(estimated_cost), shown);
     assert_eq!([3.0, 2.5, 0.075, 0.0375].map(price), ["$3", "$2.50", "$0.075", "$0.0375"]);
 }
+
+#[test]
+fn names_in_backticks_get_quotation_marks_and_a_lone_backtick_stays() {
+    assert_eq!(skilldock_viewmodel::format::prose("No `a` or `b c`, nor ` d"), "No “a” or “b c”, nor ` d");
+}

@@ -10,4 +10,5 @@ mod intents;
 mod markdown;
 mod models;
 mod picker;
+mod sidebar;
 mod usage;

@@ -80,7 +80,7 @@ async fn a_working_folder_that_holds_the_config_is_said_to_have_no_sandbox() {
     let mut bench = Bench::with(|app| app.config["agents"][0]["workingDir"] = json!(".")).await;
     let called = bench.shell("cat work/hello.txt").await;
     let caution = called.asked["caution"].as_str().unwrap();
-    assert!(called.ok && caution.contains("has no sandbox, because the working folder"), "{called:?}");
+    assert!(called.ok && caution.contains("has no sandbox, because the project folder"), "{called:?}");
     assert!(called.asked["grant"].is_null());
 }
 

@@ -127,7 +127,7 @@ async fn core_intents_act_on_the_chat_or_say_why_not() {
         ("open_workspace", json!({"path": "nowhere"}), "no folder"),
         ("show_panel", json!({"panel": "core"}), "Task Board"),
         ("attach_skill", json!({"skill": "juggling"}), "juggling"),
-        ("detach_skill", json!({"skill": "notes"}), "not attached"),
+        ("detach_skill", json!({"skill": "notes"}), "not selected"),
     ] {
         let refused = core(name, params).await;
         assert!(refused["status"] == "invalid" && has(&refused["message"], cause), "{refused}");

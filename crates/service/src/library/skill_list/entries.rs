@@ -78,8 +78,10 @@ fn loaded(copies: &Copies, differs: bool, problems: &mut Problems) -> Entry {
     // Identical copies repeat each other's problems.
     let own = own.max_by_key(Vec::len).unwrap_or_default();
     let (first, standing) = copies[0];
+    let installed = skills().find(|skill| Path::new(&skill.skill_path).with_file_name(RECORD_FILE).is_file());
     let row = ShelfRow {
-        key: Some(first.skill.key.clone()),
+        // Only that copy's page has the source.
+        key: Some(installed.unwrap_or(&first.skill).key.clone()),
         path: first.skill.skill_path.clone(),
         providers: distinct(skills().map(|skill| skill.provider.clone())),
         locations: distinct(skills().map(|skill| skill.location)),
@@ -89,7 +91,7 @@ fn loaded(copies: &Copies, differs: bool, problems: &mut Problems) -> Entry {
         disabled_copies: skills().filter(|skill| skill.disabled).count(),
         shadowed: differs && !matches!(standing, Standing::Winner | Standing::Disabled),
         differs,
-        installed: skills().any(|skill| Path::new(&skill.skill_path).with_file_name(RECORD_FILE).is_file()),
+        installed: installed.is_some(),
         problems: own.len(),
         problem: worst(&own),
         ..ShelfRow::default()

@@ -61,10 +61,18 @@ impl Index {
 
     fn page(&self, query: &ShelfQuery) -> ShelfPage {
         let search = self.picker.search(&query.text);
+        // A search with a slash may also be a part of a skill's whole path.
+        let mut hits = search.hits().to_vec();
+        if query.text.contains('/') {
+            let is_within =
+                |&number: &usize| self.rows[number].0.path.contains(query.text.trim().trim_start_matches('~'));
+            hits.retain(|number| !is_within(number));
+            hits.splice(..0, (0..self.rows.len()).filter(is_within));
+        }
         let wanted = [&query.provider, &query.location, &query.state, &query.problems];
         let mut counts: [BTreeMap<&str, usize>; 4] = Default::default();
         let mut matching = Vec::new();
-        for &number in search.hits() {
+        for number in hits {
             let values = &self.rows[number].1;
             let fits: [bool; 4] = std::array::from_fn(|at| wanted[at].is_empty() || values[at].contains(wanted[at]));
             let misses = fits.iter().filter(|fits| !**fits).count();

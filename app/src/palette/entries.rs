@@ -1,0 +1,108 @@
+//! What the palette can find, and what choosing it does.
+
+use leptos::prelude::*;
+use skilldock_protocol::{AttributesPatch, IntentCall};
+use skilldock_viewmodel::applets::href;
+use skilldock_viewmodel::composer::suggest_skills;
+use skilldock_viewmodel::intents::{Destination, suggest_commands};
+use skilldock_viewmodel::sidebar::{NO_PROJECT, project_name};
+
+use crate::state::{AppState, Chat, follow_link};
+use crate::ui::{new_chat, title_or_default, with_param};
+
+const MOST_OF_A_KIND: usize = 6;
+const LIBRARY_PAGES: [(&str, &str); 3] =
+    [("Library", "/library"), ("New skill", "/library/new"), ("Install skills", "/library/install")];
+const OTHER_PAGES: [(&str, &str); 5] = [
+    ("Usage", "/usage"),
+    ("Settings", "/settings"),
+    ("Add an agent", "/settings/new"),
+    ("Import from other tools", "/settings/import"),
+    ("Delete old chats", "/settings/chats"),
+];
+const APPLETS: [(&str, &str); 3] = [("Git changes", "git-status"), ("Files", "file-browser"), ("Jobs", "jobs")];
+
+#[derive(Clone, PartialEq)]
+pub struct Entry {
+    pub label: String,
+    /// What kind of thing it is, or where it is.
+    pub note: String,
+    action: Action,
+}
+
+#[derive(Clone, PartialEq)]
+enum Action {
+    NewChat,
+    Open(String),
+    Change(Box<AttributesPatch>),
+    Command(String, IntentCall),
+}
+
+impl Entry {
+    fn new(label: impl Into<String>, note: impl Into<String>, action: Action) -> Self {
+        Self { label: label.into(), note: note.into(), action }
+    }
+
+    pub fn run(self, app: AppState) {
+        match (self.action, app.current_chat()) {
+            (Action::NewChat, _) => new_chat(app, None),
+            (Action::Open(address), _) => _ = follow_link(&address, Destination::Page),
+            (Action::Change(patch), Some(chat)) => chat.setup.change(*patch),
+            (Action::Command(text, call), Some(chat)) => _ = chat.outbox.send_command(text, call),
+            (_, None) => {}
+        }
+    }
+}
+
+/// The entries that fit `query`. Skills and commands are too many to list without one.
+pub fn find(app: AppState, query: &str) -> Vec<Entry> {
+    let (query, chat, folder) = (query.trim().to_lowercase(), app.current_chat(), app.chat_folder.get());
+    let fits = |entry: &Entry| query.split_whitespace().all(|word| entry.label.to_lowercase().contains(word));
+    let applets = APPLETS.iter().filter(|_| chat.is_some()).map(|&(label, slug)| {
+        let params = if slug == "jobs" { vec![] } else { vec![("path", folder.as_str())] };
+        Entry::new(label, "Applet", Action::Open(href(slug, &params)))
+    });
+    let library = LIBRARY_PAGES.map(|(label, path)| (label, with_param(path, "folder", &folder)));
+    let pages = library.into_iter().chain(OTHER_PAGES.map(|(label, path)| (label, path.to_owned())));
+    let pages = pages.map(|(label, address)| Entry::new(label, "Page", Action::Open(address)));
+    let sessions = app.sessions.read();
+    let chats = sessions.iter().map(|session| {
+        let project = project_name(&session.working_dir, &session.session_id).unwrap_or(NO_PROJECT);
+        let address = format!("/chat/{}", session.session_id);
+        Entry::new(title_or_default(&session.title), format!("Chat · {project}"), Action::Open(address))
+    });
+
+    let places = [Entry::new("New chat", "", Action::NewChat)].into_iter().chain(applets).chain(pages);
+    let mut entries: Vec<Entry> = places.filter(fits).chain(chats.filter(fits).take(MOST_OF_A_KIND)).collect();
+    if let Some(chat) = chat.filter(|_| !query.is_empty()) {
+        entries.extend(skills(chat, &query));
+        entries.extend(commands(chat, &query));
+    }
+    entries
+}
+
+fn skills(chat: Chat, query: &str) -> Vec<Entry> {
+    let Some(catalog) = chat.skills.catalog.get().filter(|_| chat.setup.offers_skills()) else { return Vec::new() };
+    let entry = |id: String| {
+        let mut patch = AttributesPatch::default();
+        let (note, ids) = match chat.setup.attributes.read().selected_skill_ids.contains(&id) {
+            true => ("Deselect this skill", &mut patch.remove_skill_ids),
+            false => ("Select this skill", &mut patch.add_skill_ids),
+        };
+        ids.push(id.clone());
+        Entry::new(id, note, Action::Change(Box::new(patch)))
+    };
+    let found = suggest_skills(&catalog.skills, &query.replace(' ', "-"));
+    found.into_iter().take(MOST_OF_A_KIND).map(|suggestion| entry(suggestion.name)).collect()
+}
+
+fn commands(chat: Chat, query: &str) -> Vec<Entry> {
+    let (list, attributes) = (chat.app.panels.read(), chat.setup.attributes.read());
+    let found = suggest_commands(&list.panels, &attributes.visible_panel_ids, &format!("/{query}")).into_iter();
+    let found = found.filter(|command| command.call.intent_name != "new_chat").take(MOST_OF_A_KIND);
+    found
+        .map(|it| {
+            Entry::new(it.description, format!("Command · {}", it.panel_title), Action::Command(it.text, it.call))
+        })
+        .collect()
+}
