@@ -64,10 +64,15 @@ impl<Props: Clone + Send + Sync + 'static> Part<Props> {
 
     /// The view as a whole page. The server draws all of it, so the browser must `load` it before it hydrates.
     pub fn page(&'static self, props: Props) -> AnyView {
+        self.load_on_server();
+        self.view_or(props, failure_as_page)
+    }
+
+    /// Has the server draw the view itself. The browser must then `load` it before it hydrates a page that has it.
+    pub fn load_on_server(&self) {
         if cfg!(feature = "ssr") {
             self.load().now_or_never();
         }
-        self.view_or(props, failure_as_page)
     }
 
     fn view_or(&'static self, props: Props, failure: Draw<AnyView>) -> AnyView {

@@ -6,7 +6,7 @@ use leptos_router::components::{Route, Router, Routes};
 use leptos_router::{SsrMode, path};
 
 use crate::applets::intercept_links;
-use crate::chat::ChatPage;
+use crate::chat::{ChatPage, TURN};
 use crate::library::{LIBRARY, LibraryRoute};
 use crate::palette::Palette;
 use crate::settings::{ConfigProblem, SETTINGS, SettingsRoute};
@@ -47,6 +47,7 @@ pub async fn load_page_code() -> bool {
         Some("library") => LIBRARY.load().await,
         Some("settings") => SETTINGS.load().await,
         Some("usage") => USAGE.load().await,
+        _ if matches!(document().query_selector(".turn"), Ok(Some(_))) => TURN.load().await,
         _ => true,
     }
 }

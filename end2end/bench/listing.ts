@@ -1,7 +1,7 @@
 // `skilldock list --json` beside ripgrep, which reads the same files and parses nothing.
 
 import { spawnSync } from "node:child_process";
-import { closeSync, cpSync, globSync, mkdtempSync, openSync, readFileSync } from "node:fs";
+import { closeSync, mkdirSync, mkdtempSync, openSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { binaryPath } from "../support/binary";
 import { count, mb, ms, type Measure } from "./report";
@@ -42,14 +42,16 @@ function sumUp(samples: Sample[]): Sample {
   return { ms: median(samples.map((one) => one.ms)), peakBytes: Math.max(...samples.map((one) => one.peakBytes)) };
 }
 
-/** Copies the skill files of a folder, in their own folders, until there are `REAL_SKILLS`. */
+/** Copies the skill files of a folder, each under a new name, until there are `REAL_SKILLS`. */
 function copiesOf(folder: string): string {
-  const files = globSync("**/SKILL.md", { cwd: folder });
+  const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((file) => file.endsWith("/SKILL.md"));
   const tree = mkdtempSync(path.join(scratch, "copies-"));
   for (let number = 0; number < REAL_SKILLS; number++) {
     const file = files[number % files.length]!;
     const copy = path.join(tree, `${Math.floor(number / files.length)}`, `${path.dirname(file)}-${number}`);
-    cpSync(path.join(folder, file), path.join(copy, "SKILL.md"));
+    const text = readFileSync(path.join(folder, file), "utf8").replace(/^name:.*/m, `name: ${path.basename(copy)}`);
+    mkdirSync(copy, { recursive: true });
+    writeFileSync(path.join(copy, "SKILL.md"), text);
   }
   return tree;
 }

@@ -2,16 +2,17 @@ import { checkAccessibility, expect, test } from "../support";
 
 const LIBRARY_CODE = /\/pkg\/.*\/[^/]*library[^/]*\.wasm$/;
 
-test("a chat loads one module, and the library's code comes when it is opened", async ({ chat, page }) => {
+test("an empty chat loads one module, and other code comes when it is needed", async ({ chat, page }) => {
   const modules: string[] = [];
   page.on("request", (request) => {
     if (request.url().endsWith(".wasm")) modules.push(request.url());
   });
   await chat.open();
-  await chat.send("Hello");
-  await expect(page.getByRole("button", { name: "Copy answer" })).toBeVisible();
   // Once: a preload that the script does not use would be a second request.
   expect(modules).toEqual([expect.stringMatching(/\/skilldock_bg\.wasm$/)]);
+  await chat.send("Hello");
+  await expect(page.getByRole("button", { name: "Copy answer" })).toBeVisible();
+  expect(modules).toContainEqual(expect.stringMatching(/turns\.wasm$/));
 
   await page.getByRole("link", { name: "Library" }).click();
   await expect(page.getByRole("heading", { name: "Library", level: 1 })).toBeVisible();

@@ -146,7 +146,9 @@ test.describe("on a phone", () => {
 
   const smallTargets = (page: Page): Promise<string[]> =>
     page.locator("button, a:not(p a), input, select, summary").evaluateAll((all) => {
-      const box = (target: Element) => (target.closest("label") ?? target).getBoundingClientRect();
+      // These take a touch anywhere within them.
+      const box = (target: Element) =>
+        (target.closest("label, [role=row]:has(input), .shelf-row") ?? target).getBoundingClientRect();
       const small = all.filter((it) => it.checkVisibility() && Math.min(box(it).width, box(it).height) < 43.5);
       return small.map((it) => it.outerHTML.slice(0, 160));
     });

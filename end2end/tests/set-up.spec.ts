@@ -37,7 +37,7 @@ withServer(
     await page.getByLabel("Its entry").fill(`"demo": { "serverUrl": "${address}" }, "lost": { "command": "no-such" }`);
     await button(page, "Add and test").click();
     const row = (name: string) => page.getByRole("listitem").filter({ has: page.getByRole("heading", { name }) });
-    await expect(row("lost")).toContainText("Last error: the command no-such was not found.");
+    await expect(row("lost")).toContainText("Last error: the command “no-such” was not found.");
     await button(row("lost"), "Switch off").click();
     await button(row("demo"), "Sign in").click();
     await expect(row("demo")).toContainText(/Connected.*\d tools, about [\d.k,]+ tokens/);

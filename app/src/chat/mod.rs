@@ -34,6 +34,7 @@ use composer::Composer;
 use header::Header;
 pub use header::THINKING_LEVELS;
 pub use tools::hidden_transcript;
+pub use transcript::TURN;
 use transcript::TranscriptView;
 pub use turn::AnswerView;
 
@@ -65,6 +66,13 @@ fn ChatSwitcher(id: Memo<String>, first_id: String, first: Loaded) -> impl IntoV
     let query = Query::new();
     let load = move || {
         let request = call_optional(calls::LoadSnapshot { session_id: id.get_untracked() });
+        let request = async move {
+            let loaded = request.await;
+            if matches!(&loaded, Ok(Some(snapshot)) if !snapshot.transcript.turns.is_empty()) {
+                TURN.load().await;
+            }
+            loaded
+        };
         query.run(request, move |loaded| shown.update(|shown| *shown = (shown.0 + 1, loaded)));
     };
     Effect::new(move |previous: Option<String>| {

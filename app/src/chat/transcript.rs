@@ -9,13 +9,20 @@ use super::queue::Queue;
 use super::scroll::Scroll;
 use super::turn::TurnView;
 use super::welcome::Welcome;
+use crate::parts::part;
 use crate::state::Chat;
 use crate::ui::{Icon, IconName};
+
+// A first visit opens an empty chat, which needs none of this.
+part!(pub static TURN: Part<(Chat, u64)> = |(chat, seq)| view! { <TurnView chat seq /> }.into_any(), in turns);
 
 /// The scrolling column of turns.
 #[component]
 pub fn TranscriptView(chat: Chat) -> impl IntoView {
     let Chat { stream, outbox, .. } = chat;
+    TURN.load_on_server();
+    let expects_turn = Memo::new(move |_| !chat.draft.is_blank() || !chat.is_empty.get());
+    Effect::new(move || _ = (expects_turn.get() && chat.session.joined.get()).then(|| TURN.prefetch()));
     let scroll = Scroll::new(!chat.is_empty.get_untracked());
     Effect::watch(move || outbox.show_latest.track(), move |(), _, _| scroll.follow(), false);
     let first_drawn = first_drawn(stream, scroll);
@@ -46,9 +53,7 @@ pub fn TranscriptView(chat: Chat) -> impl IntoView {
                     <Show when=move || first_drawn.get() == 0>
                         <EarlierButton stream scroll />
                     </Show>
-                    <For each=turn_seqs key=|seq| *seq let:seq>
-                        <TurnView chat seq />
-                    </For>
+                    <For each=turn_seqs key=|seq| *seq children=move |seq| TURN.view((chat, seq)) />
                     <Queue stream outbox />
                 </div>
             </div>

@@ -8,12 +8,14 @@ use skilldock_viewmodel::picker::{Row, RowId};
 use super::keys::{Focus, on_keydown};
 use super::rows::row_view;
 use super::state::SkillsMenuState;
+use crate::ui::is_touch;
 
 pub const LIST_ID: &str = "skills-list";
 pub const SKILL_HEIGHT: i32 = 52;
 const GROUP_HEIGHT: i32 = 32;
+const GROUP_HEIGHT_FOR_FINGERS: i32 = 44;
 /// No less than the stylesheet lets the list be, so that its size need not be watched.
-const VIEWPORT_HEIGHT: i32 = 640;
+const VIEWPORT_HEIGHT: i32 = 570;
 const OVERSCAN: i32 = 3 * SKILL_HEIGHT;
 
 /// Where a row is drawn. Its texts are drawn again when any of this changes.
@@ -30,11 +32,12 @@ pub struct RowLayout {
 #[component]
 pub fn List(menu: SkillsMenuState) -> impl IntoView {
     let scroll_top = RwSignal::new(0);
+    let group_height = if is_touch() { GROUP_HEIGHT_FOR_FINGERS } else { GROUP_HEIGHT };
     // The top of each row, then the bottom of the last.
     let edges = Memo::new(move |_| {
         let listing = menu.listing.get();
         let bottoms = listing.rows().scan(0, |bottom, row| {
-            *bottom += if matches!(row, Row::Group(_)) { GROUP_HEIGHT } else { SKILL_HEIGHT };
+            *bottom += if matches!(row, Row::Group(_)) { group_height } else { SKILL_HEIGHT };
             Some(*bottom)
         });
         std::iter::once(0).chain(bottoms).collect::<Vec<i32>>()
@@ -43,8 +46,10 @@ pub fn List(menu: SkillsMenuState) -> impl IntoView {
         let (listing, (search, _), scroll_top) = (menu.listing.get(), menu.search.get(), scroll_top.get());
         let edges = edges.read();
         let row_at = |y: i32| edges.partition_point(|&edge| edge <= y).saturating_sub(1);
+        // Each search draws the top of the list again, so there it has no rows to spare.
+        let overscan = if scroll_top == 0 { 0 } else { OVERSCAN };
         let mut positions: Vec<usize> =
-            (row_at(scroll_top - OVERSCAN)..=row_at(scroll_top + VIEWPORT_HEIGHT + OVERSCAN)).collect();
+            (row_at(scroll_top - overscan)..=row_at(scroll_top + VIEWPORT_HEIGHT + overscan)).collect();
         // `aria-activedescendant` needs its row, however far away it has been scrolled.
         if let Some(active) = menu.active.get()
             && let Err(index) = positions.binary_search(&active)
@@ -69,12 +74,12 @@ pub fn List(menu: SkillsMenuState) -> impl IntoView {
         let (Some(list), Some(active)) = (menu.list.get(), menu.active.get_untracked()) else { return };
         let edges = edges.read_untracked();
         // The margin keeps a group's heading in sight above its first skill.
-        let highest = edges[active] - GROUP_HEIGHT;
+        let highest = edges[active] - group_height;
         // Asking the list about itself forces a layout, which most searches can do without.
         if highest <= 0 && scroll_top.get_untracked() == 0 {
             return;
         }
-        let lowest = edges[active + 1] + GROUP_HEIGHT / 2 - list.client_height();
+        let lowest = edges[active + 1] + group_height / 2 - list.client_height();
         list.set_scroll_top(list.scroll_top().max(lowest).min(highest));
         scroll_top.set(list.scroll_top());
     });

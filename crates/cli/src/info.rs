@@ -7,11 +7,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde::Serialize;
 use skilldock_protocol::Skill;
-use skilldock_skills::{Library, SkillCopy, bundled_files, read_skill};
+use skilldock_skills::{Library, SkillCopy, SkillJson, bundled_files, read_skill};
 use skilldock_viewmodel::format;
 
 use crate::discovery_args::LibraryArgs;
-use crate::listing::{SkillJson, folder};
 use crate::miss;
 use crate::output::{BOLD, DIM, badges, plain, print, print_json, report_problems, short_path};
 
@@ -45,7 +44,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let skill = &copy.skill;
     let file = Path::new(&skill.skill_path);
     let text = read_skill(file)?.text;
-    let mut files = bundled_files(folder(skill));
+    let mut files = bundled_files(skill.folder());
     files.retain(|bundled| file.file_name().is_none_or(|own| own != bundled.as_str()));
     let copies = library.copies().map(|(copy, _)| &copy.skill);
     let others: Vec<&Skill> =
@@ -99,7 +98,7 @@ fn write_others(out: &mut dyn Write, others: &[&Skill]) -> io::Result<()> {
         writeln!(out, "\n{BOLD}Other copies{BOLD:#} {DIM}({}){DIM:#}", others.len())?;
     }
     others.iter().try_for_each(|other| {
-        writeln!(out, "  {} {}  {DIM}{}{DIM:#}", short_path(folder(other)), badges(other), plain(&other.key))
+        writeln!(out, "  {} {}  {DIM}{}{DIM:#}", short_path(other.folder()), badges(other), plain(&other.key))
     })
 }
 

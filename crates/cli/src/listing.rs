@@ -2,16 +2,14 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
-use std::path::Path;
 
 use anstyle::Style;
 use anyhow::Result;
 use console::{Term, measure_text_width, truncate_str};
-use serde::Serialize;
 use skilldock_protocol::Skill;
-use skilldock_skills::{Library, State};
+use skilldock_skills::{Library, State, skills_json};
 
-use crate::output::{BOLD, DIM, badges, counted, plain, print_json, report_problems, short_path};
+use crate::output::{BOLD, DIM, badges, counted, delivered, plain, report_problems, short_path};
 
 const INDENT: &str = "    ";
 /// A longer name pushes its own description along, and no other.
@@ -19,27 +17,8 @@ const WIDEST_LABEL_COLUMN: usize = 52;
 /// With less room than this beside the name, the description goes beneath it.
 const NARROWEST_DESCRIPTION: usize = 24;
 
-/// A skill as `--json` prints it.
-#[derive(Serialize)]
-pub struct SkillJson<'a> {
-    #[serde(flatten)]
-    skill: &'a Skill,
-    path: &'a Path,
-}
-
-impl<'a> From<&'a Skill> for SkillJson<'a> {
-    fn from(skill: &'a Skill) -> Self {
-        Self { skill, path: folder(skill) }
-    }
-}
-
-pub fn folder(skill: &Skill) -> &Path {
-    let file = Path::new(&skill.skill_path);
-    file.parent().unwrap_or(file)
-}
-
 pub fn print_skills_json(skills: &[&Skill]) -> Result<()> {
-    print_json(&skills.iter().copied().map(SkillJson::from).collect::<Vec<_>>())
+    delivered(writeln!(io::stdout(), "{}", skills_json(skills)?))
 }
 
 /// The faults of disabled skills matter only to someone who asked for those.
@@ -62,7 +41,7 @@ pub fn write_groups(out: &mut dyn Write, skills: &[&Skill]) -> io::Result<()> {
             for (skill, label) in skills.iter().zip(&labels) {
                 write_row(out, skill, label, column, terminal_width)?;
                 if uses_of_id[skill.id.as_str()] > 1 {
-                    writeln!(out, "{INDENT}  {DIM}{}  {}{DIM:#}", plain(&skill.key), short_path(folder(skill)))?;
+                    writeln!(out, "{INDENT}  {DIM}{}  {}{DIM:#}", plain(&skill.key), short_path(skill.folder()))?;
                 }
             }
         }

@@ -8,10 +8,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde::Serialize;
 use skilldock_protocol::Skill;
-use skilldock_skills::{Filter, Library, NameError, SkillCopy, State, set_enabled};
+use skilldock_skills::{Filter, Library, NameError, SkillCopy, SkillJson, State, set_enabled};
 
 use crate::discovery_args::{FilterArgs, SourceArgs};
-use crate::listing::SkillJson;
 use crate::miss;
 use crate::output::{BOLD, DIM, GOOD, badges, plain, print, print_json, short_path};
 

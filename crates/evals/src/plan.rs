@@ -69,7 +69,7 @@ pub async fn plan(resources: &Resources, tested: &TestedSkill, mut request: Eval
             format!("{name} has no usable case in {}. {}", file.display(), notes.join(" ")).trim_end(),
         ));
     }
-    if request.triggers && !tested.skill.is_open_to_model() {
+    if request.triggers && (tested.skill.disabled || tested.skill.disable_model_invocation) {
         return Err(ApiError::invalid(format!(
             "The model cannot take up {name} by itself, so nothing can trigger it."
         )));

@@ -50,7 +50,9 @@ impl Bench {
             (None, _) => {
                 let agent = self.resources.agent_registry.agent(Some(&model.agent_id))?;
                 let mut sources = self.resources.skill_sources(&agent, &tested.project);
-                if self.resources.library(&agent, &tested.project).await?.find(&tested.skill.key).is_none() {
+                // Naming a skill for a test is consent, even if its project is not trusted.
+                let library = self.resources.library(&agent, &tested.project).await?;
+                if library.find(&tested.skill.key).is_none_or(|skill| skill.untrusted) {
                     sources = sources.with_folders(vec![tested.folder().to_owned()]);
                 }
                 (self.plan.queries[run.case].query.clone(), TrialSkills::Auto(Box::new(sources)))

@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 /// One copy of a skill on disk.
@@ -45,6 +47,12 @@ impl Skill {
     /// Whether the model may take it up with nobody's leave.
     pub fn is_open_to_model(&self) -> bool {
         !(self.disabled || self.disable_model_invocation || self.untrusted)
+    }
+
+    /// The folder that holds its file.
+    pub fn folder(&self) -> &Path {
+        let file = Path::new(&self.skill_path);
+        file.parent().unwrap_or(file)
     }
 }
 

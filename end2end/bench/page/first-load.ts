@@ -1,4 +1,5 @@
 import type { Page } from "@playwright/test";
+import { createSession, Listener } from "../client";
 import { atMost, kb, type Measure } from "../report";
 import { withApp } from "../setup";
 import { openChat, withPage } from "./browser";
@@ -26,11 +27,18 @@ export const firstLoad: Measure = {
   title: "First load, over the wire",
   run: () =>
     withApp({}, (app) =>
-      withPage(async (page) => ({
-        rows: [
-          atMost("First load, with an empty cache", await bytesToLoad(page, app.link), LIMIT_BYTES, kb),
-          { what: "Second load", figure: kb(await bytesToLoad(page, app.origin)) },
-        ],
-      })),
+      withPage(async (page) => {
+        const [first, second] = [await bytesToLoad(page, app.link), await bytesToLoad(page, app.origin)];
+        const sessionId = await createSession(app);
+        await (await Listener.join(app, sessionId)).ask("Hello");
+        const withTurns = await bytesToLoad(page, `${app.origin}/chat/${sessionId}`);
+        return {
+          rows: [
+            atMost("First load, with an empty cache", first, LIMIT_BYTES, kb),
+            { what: "Second load", figure: kb(second) },
+            { what: "Then the first chat that has messages", figure: kb(withTurns) },
+          ],
+        };
+      }),
     ),
 };

@@ -74,3 +74,19 @@ async fn errors_in_one_arm_or_a_planted_grade_earn_no_verdict() {
         assert!(eval(&app, &["./mine"]).await.1.contains("nothing to judge"), "{grades}");
     }
 }
+
+#[tokio::test]
+async fn a_skill_of_a_project_that_is_not_trusted_can_be_tested_for_triggering() {
+    let mut app = App::new().await;
+    app.config["agents"][0].as_object_mut().unwrap().remove("skillsRoots");
+    app.write("config.json", &app.config.to_string());
+    app.write(".agents/skills/local/SKILL.md", "---\nname: local\ndescription: Greets.\n---\nSay AHOY.");
+    app.write(".agents/skills/local/evals/triggers.json", r#"{"should_trigger": ["Greet"]}"#);
+    app.model.answer_with(|body| match body.to_string().contains("- local:") {
+        true => Reply::tool_call("read_skill", json!({"id": "local"})),
+        false => Reply::text("Hello"),
+    });
+    let (status, out, err) = eval(&app, &["local", "--triggers", "--json"]).await;
+    let report: Value = serde_json::from_str(&out).expect(&err);
+    assert_eq!((status, &report["triggers"][0]["hits"]), (0, &json!(1)), "{report}");
+}

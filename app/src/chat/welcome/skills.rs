@@ -36,7 +36,7 @@ fn preset_buttons(setup: SetupState, skills: SkillsState) -> AnyView {
         let is_applied =
             move || setup.attributes.with(|it| !it.auto_skills && it.selected_skill_ids == preset.keys).to_string();
         view! {
-            <button type="button" class="button" title="Preset" aria-pressed=is_applied on:click=move |_| setup.change(patch.clone())>
+            <button type="button" class="button" aria-pressed=is_applied on:click=move |_| setup.change(patch.clone())>
                 <Icon name=IconName::Library />
                 <span>{name}</span>
             </button>
@@ -44,7 +44,7 @@ fn preset_buttons(setup: SetupState, skills: SkillsState) -> AnyView {
     };
     let group = move || {
         let buttons: Vec<_> = presets.get().into_iter().take(LISTED_SKILLS).map(button).collect();
-        (!buttons.is_empty()).then(|| view! { <div class="skill-chips preset-chips" role="group" aria-label="Start with a preset">{buttons}</div> })
+        (!buttons.is_empty()).then(|| view! { <div class="skill-chips preset-chips" role="group" aria-label="Start with a preset">"Presets"{buttons}</div> })
     };
     group.into_any()
 }

@@ -28,7 +28,7 @@ const DEFAULT_PORT: u16 = 3001;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// How clients connect
+    /// How clients connect: stdio or http
     #[arg(long, value_enum, default_value_t = Transport::Stdio)]
     transport: Transport,
     /// The same as --transport http
@@ -56,7 +56,7 @@ pub struct Args {
 enum Transport {
     /// Standard input and output, for a client that starts the program
     Stdio,
-    /// Streamable HTTP at /mcp, with the access token
+    /// Streamable HTTP at /mcp, with the token in mcp-token
     Http,
 }
 

@@ -1,4 +1,4 @@
-//! A fast path for the frontmatter that most skills have: one-line values, flat maps or lists
+//! A fast path for the frontmatter that most skills have: one-line values, shallow maps or lists
 //! of them, and evenly indented blocks of text. It declines whatever it is not sure that the YAML parser reads the same way.
 
 use super::{Field, TEXT_KEYS, split_key};
@@ -7,6 +7,7 @@ use crate::finding::Position;
 /// Keeps the search for repeated keys cheap, and the input within the YAML budgets.
 const MAX_LINES: usize = 64;
 const MAX_KEY_BYTES: usize = 64;
+const MAX_LEVELS: usize = 3;
 const MAX_LIST_BYTES: usize = 256;
 
 pub(super) fn fields(source: &str, first_line: usize) -> Option<Vec<Field>> {
@@ -27,7 +28,7 @@ pub(super) fn fields(source: &str, first_line: usize) -> Option<Vec<Field>> {
         let nested = std::iter::from_fn(|| lines.next_if(|(index, line)| *index < MAX_LINES && line.starts_with("  ")));
         let nested = nested.map(|(_, line)| &line[2..]);
         let text = match rest {
-            "" if !wanted => check_collection(nested).map(|()| None)?,
+            "" if !wanted => check_collection(&nested.collect::<Vec<_>>(), MAX_LEVELS).map(|()| None)?,
             " |" | " |-" | " >" | " >-" => Some(block(rest, nested)?).filter(|_| wanted),
             _ if wanted => Some(scalar(rest)?.to_owned()),
             _ => check_value(rest).map(|()| None)?,
@@ -37,16 +38,22 @@ pub(super) fn fields(source: &str, first_line: usize) -> Option<Vec<Field>> {
     Some(fields)
 }
 
-fn check_collection<'a>(lines: impl Iterator<Item = &'a str>) -> Option<()> {
+fn check_collection(mut lines: &[&str], levels: usize) -> Option<()> {
     let mut keys = Vec::new();
     let mut has_items = false;
-    for line in lines {
+    while let Some(line) = lines.split_off_first() {
         if let Some(item) = line.strip_prefix('-') {
             has_items = true;
             scalar(item)?;
+            continue;
+        }
+        let (key, rest) = entry(line).filter(|(key, _)| !keys.contains(key))?;
+        keys.push(key);
+        if rest.is_empty() {
+            let nested: Vec<&str> = lines.iter().map_while(|line| line.strip_prefix("  ")).collect();
+            lines = &lines[nested.len()..];
+            check_collection(&nested, levels.checked_sub(1)?)?;
         } else {
-            let (key, rest) = entry(line).filter(|(key, _)| !keys.contains(key))?;
-            keys.push(key);
             check_value(rest)?;
         }
     }
@@ -122,8 +129,8 @@ mod tests {
             2 => r"[|>][\-+2]?(\n {0,3}[a#:\- \t]{0,2})?(\n  [a#:\-][a :#]{0,3}){0,3}",
         ]
         .boxed();
-        let nested =
-            ("  (a:|b:|y:|yes:|-)|   a:| -", value.clone()).prop_map(|(start, value)| format!("{start} {value}\n"));
+        let nested = ("(  [ab]:\n  ){0,2}  (a:|b:|y:|yes:|-)|   a:| -", value.clone())
+            .prop_map(|(start, value)| format!("{start} {value}\n"));
         let entry = prop_oneof![
             6 => (key, value).prop_map(|(key, value)| format!("{key}: {value}\n")),
             2 => (key, prop::collection::vec(nested, 0..3))
