@@ -15,7 +15,7 @@ use crate::support::{App, Client, TOKEN, system_prompt};
 /// Where the sets are recorded, so that they hold no path of anyone's machine.
 const RECORDED_IN: &str = "/tmp/skilldock-fixture";
 /// In frames. These vary from run to run or are for people to read, so only their types are promised.
-const VARYING: [&str; 17] = [
+const VARYING: [&str; 18] = [
     "at",
     "catalogVersion",
     "contextTokens",
@@ -28,6 +28,7 @@ const VARYING: [&str; 17] = [
     "message",
     "result",
     "running",
+    "source",
     "tokens",
     "unread",
     "updatedAt",
@@ -217,10 +218,11 @@ async fn expect(client: &mut Client, recorded: &Value) {
     };
     loop {
         if let Some(frame) = client.seen.iter().rfind(is_it) {
-            // An invoked skill now lasts, so later receipts have it too.
+            // In 0.1.0 an invoked skill did not last, so later receipts did not have it.
             let mut frame = frame.clone();
             if let Some(skills) = frame.pointer_mut("/receipt/skills").and_then(Value::as_array_mut) {
-                skills.retain(|skill| skill["earlier"] != true || skill["lasts"] != true);
+                let had_lasting = recorded.to_string().contains(r#""lasts":true"#);
+                skills.retain(|skill| had_lasting || skill["earlier"] != true || skill["lasts"] != true);
             }
             return assert_eq!(loss(recorded, &frame, &VARYING, ""), None, "{frame}");
         }
