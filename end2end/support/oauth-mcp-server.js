@@ -17,7 +17,7 @@ const provider = DemoInMemoryAuthProvider.prototype;
 const exchange = Reflect.get(provider, "exchangeAuthorizationCode");
 
 // The first token is already out of date, so the server can be used only after a refresh.
-provider.exchangeAuthorizationCode = async function (...given) {
+provider.exchangeAuthorizationCode = async function (/** @type {Parameters<typeof exchange>} */ ...given) {
   const tokens = await exchange.apply(this, given);
   /** @type {Map<string, unknown>} */
   const issued = Reflect.get(this, "tokens");

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import { button, checkAccessibility, expect, field, link, test } from "../support";
+import type { ScriptedModel } from "../support/model";
 
 const SKILL = { description: "Greets a sailor.", body: "Say AHOY." };
 const dialog = (page: Page): Locator => page.getByRole("dialog");
@@ -12,6 +13,18 @@ async function shoot(page: Page, name: string): Promise<void> {
     await checkAccessibility(page);
     await page.screenshot({ path: test.info().outputPath(`${name}-${width}.png`) });
   }
+}
+
+/** The model reads the skill if it is on offer, follows it, and grades by its first word. */
+function hailOnlyWithTheSkill(model: ScriptedModel): void {
+  model.rule = (request): void => {
+    const [sent, offered] = [JSON.stringify(request.messages), request.systemPrompt];
+    if (offered.includes("You grade"))
+      model.text(JSON.stringify([{ evidence: "Its first word.", pass: sent.includes("AHOY") }]));
+    else if (sent.includes("AHOY")) model.text("AHOY!");
+    else if (offered.includes("- hail:")) model.toolCall("read_skill", { id: "hail" });
+    else model.text("Hello.");
+  };
 }
 
 test("an answer becomes a test, and the tests give a verdict", async ({ app, chat, model, page }) => {
@@ -36,14 +49,7 @@ test("an answer becomes a test, and the tests give a verdict", async ({ app, cha
   await link(page, "Open the skill's tests").click();
   expect(readFileSync(path.join(app.skills.dir, "hail/evals/evals.json"), "utf8")).toContain("It sounds nautical.");
 
-  model.rule = (request): void => {
-    const [sent, offered] = [JSON.stringify(request.messages), request.systemPrompt];
-    if (offered.includes("You grade"))
-      model.text(JSON.stringify([{ evidence: "Its first word.", pass: sent.includes("AHOY") }]));
-    else if (sent.includes("AHOY")) model.text("AHOY!");
-    else if (offered.includes("- hail:")) model.toolCall("read_skill", { id: "hail" });
-    else model.text("Hello.");
-  };
+  hailOnlyWithTheSkill(model);
   await field(page, "Runs a case").selectOption("1");
   await expect(page.getByText("12 runs of 6 cases")).toBeVisible();
   await button(page, "Run").click();

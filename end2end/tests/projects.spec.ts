@@ -96,6 +96,8 @@ test("Ctrl+K finds pages, chats, skills and commands", async ({ chat, page }) =>
   await expect(page).toHaveURL(/\/usage$/);
   await choose("garden", /^Plan the garden Chat · project/);
   await expect(page.getByText(DEFAULT_REPLY)).toBeVisible();
+  await choose("task board", /^Task board Show this panel/i);
+  await expect(page.getByRole("tab", { name: /Task board/i })).toBeVisible();
   await choose("rename", /^Rename this chat Command/);
   await expect(page.getByRole("textbox", { name: "Title" })).toBeVisible();
 

@@ -1,10 +1,6 @@
 import type { Locator, Page } from "@playwright/test";
 import { checkAccessibility, DEFAULT_REPLY, expect, test, type ChatPage } from "../support";
 
-// A zone in which it is about noon, so that no test crosses midnight. The sign of these names is reversed.
-const hoursPastNoon = new Date().getUTCHours() - 12;
-test.use({ timezoneId: `Etc/GMT${hoursPastNoon < 0 ? "" : "+"}${hoursPastNoon}` });
-
 const sidebar = (page: Page): Locator => page.getByRole("navigation", { name: "Chats" });
 const links = (page: Page): Locator => sidebar(page).getByRole("link");
 
@@ -34,7 +30,7 @@ test("each chat has a title, a row and an address of its own", async ({ chat, pa
   await expect(page.locator(".turn")).toHaveCount(0);
   await ask(chat, "Fix the fence");
 
-  await expect(sidebar(page).getByRole("heading")).toHaveText(["Today"]);
+  await expect(sidebar(page).getByRole("heading")).toHaveText(["project"]);
   await expect(links(page)).toHaveText(["Fix the fence", "Plan the garden"]);
   await links(page).last().click();
   await expect(page).toHaveURL(garden);
@@ -52,21 +48,6 @@ test("each chat has a title, a row and an address of its own", async ({ chat, pa
   await expect(links(page)).toHaveCount(0);
   await search.clear();
   await expect(links(page)).toHaveText(["Fix the fence", "Plan the garden"]);
-});
-
-test("chats are grouped by the reader's calendar", async ({ chat, page }) => {
-  await chat.open();
-  await ask(chat, "Plan the garden");
-  for (const [days, heading] of [
-    [1, "Yesterday"],
-    [30, "Earlier"],
-  ] as const) {
-    const later = new Date();
-    later.setDate(later.getDate() + days);
-    await page.clock.setSystemTime(later);
-    await chat.reload();
-    await expect(sidebar(page).getByRole("heading")).toHaveText([heading]);
-  }
 });
 
 test("a turn goes on, and is marked, while another chat is open", async ({ chat, model, page }) => {

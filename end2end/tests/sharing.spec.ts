@@ -129,7 +129,8 @@ test("a preset is exported and imported", async ({ app, chat, page }, info) => {
   const file = await (await download).path();
   await page.screenshot({ path: info.outputPath("presets.png") });
   await app.api("DELETE", "/api/presets/My%20set");
-  await expect(button(page, "My set")).toBeHidden();
-  await page.getByRole("group", { name: "Presets" }).locator("input[type=file]").setInputFiles(file);
-  await expect(button(page, "My set")).toBeVisible();
+  const presets = page.getByRole("group", { name: "Presets" }).filter({ has: page.locator("input[type=file]") });
+  await expect(button(page, "My set")).toHaveCount(0);
+  await presets.locator("input[type=file]").setInputFiles(file);
+  await expect(button(presets, "My set")).toBeVisible();
 });

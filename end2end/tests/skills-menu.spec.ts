@@ -8,7 +8,7 @@ test("the dropdown lists each skill with its description, path and cost", async 
   app.skills.write("writing/tone", { description: "<b>Plain</b> prose.", body: "word ".repeat(950) });
   await chat.open();
   const menu = new SkillsMenu(page);
-  await expect(menu.button).toHaveAttribute("title", "Select skills to attach to this session");
+  await expect(menu.button).toHaveAttribute("title", "Select the skills for this chat");
   await menu.open();
   await expect(menu.names).toHaveText(ALL);
   await expect(menu.row("lists")).toContainText(SAMPLE_SKILLS["personal/assistant/lists"].description);

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
-import { button, checkAccessibility, expect, picture, test, type Skill } from "../support";
+import { button, expect, picture, test, type Skill } from "../support";
 
 const STEP_LIMIT = 50;
 
@@ -166,7 +166,7 @@ test("the project folder is changed from the header", async ({ app, chat, consol
   consoleErrors.allow(/status of 400/);
   const folder = path.join(app.dir, "website");
   await chat.open();
-  await button(page, "Project folder: project").click();
+  await button(page, "Project: project").click();
   const field = page.getByRole("textbox", { name: "Path" });
   await expect(field).toBeFocused();
   await expect(field).toHaveValue(app.workingDir);
@@ -178,7 +178,7 @@ test("the project folder is changed from the header", async ({ app, chat, consol
   mkdirSync(folder);
   writeFileSync(path.join(folder, "index.txt"), "Welcome to the website.");
   await button(page, "Use this folder").click();
-  await expect(button(page, "Project folder: website")).toBeFocused();
+  await expect(button(page, "Project: website")).toBeFocused();
   model.toolCall("read", { path: "index.txt" });
   await chat.send("Read the index");
   expect((await model.request(1)).toolResults[0]).toContain("Welcome to the website.");

@@ -151,10 +151,10 @@ test("a secret file asks, and a denial carries its reason", async ({ app, chat, 
 test("started at home, a chat offers to choose a project, and then to trust it", async ({ app, chat, page }) => {
   const project = path.join(app.workingDir, "clone");
   write(project, ".claude/skills/deploy/SKILL.md", "---\nname: deploy\ndescription: Deploys.\n---\nShip it.\n");
-  await app.start({ env: { HOME: app.workingDir }, config: (config) => delete config.agents[0].skillsRoots });
+  await app.start({ env: { HOME: app.workingDir }, config: (config) => void delete config.agents[0].skillsRoots });
   await chat.open();
-  const banner = page.getByRole("group", { name: "About this folder" });
-  await expect(button(page, "Project folder: No project")).toBeVisible();
+  const banner = page.getByRole("group", { name: "About this project" });
+  await expect(button(page, "Project: No project")).toBeVisible();
   await expect(banner).toContainText("cannot change your files");
   await picture(page, "no-project");
 

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use skilldock_protocol::{ErrorCode, FilePreview, PreviewContent, calls};
 use skilldock_viewmodel::applets::href;
 use skilldock_viewmodel::files;
+use skilldock_viewmodel::format::prose;
 
 use super::Applet;
 use crate::transport::{call, with_read_key};
@@ -31,7 +32,7 @@ pub fn FilePreviewApplet(applet: Applet) -> impl IntoView {
     use_serial_query(request, move |answer| match answer {
         Ok(preview) if preview.content.is_none() => {}
         Err(error) if error.code == ErrorCode::Network && loaded.read_untracked().is_some() => {}
-        answer => loaded.set(Some(answer.map_err(|error| error.message.replace('`', "")))),
+        answer => loaded.set(Some(answer.map_err(|error| prose(&error.message)))),
     });
     let shown = Memo::new(move |_| loaded.get());
     let facts =

@@ -1,7 +1,7 @@
 //! What the palette can find, and what choosing it does.
 
 use leptos::prelude::*;
-use skilldock_protocol::{AttributesPatch, IntentCall};
+use skilldock_protocol::{AttributesPatch, CORE_PANEL_ID, IntentCall};
 use skilldock_viewmodel::applets::href;
 use skilldock_viewmodel::composer::suggest_skills;
 use skilldock_viewmodel::intents::{Destination, suggest_commands};
@@ -13,10 +13,11 @@ use crate::ui::{new_chat, title_or_default, with_param};
 const MOST_OF_A_KIND: usize = 6;
 const LIBRARY_PAGES: [(&str, &str); 3] =
     [("Library", "/library"), ("New skill", "/library/new"), ("Install skills", "/library/install")];
-const OTHER_PAGES: [(&str, &str); 5] = [
+const OTHER_PAGES: [(&str, &str); 6] = [
     ("Usage", "/usage"),
     ("Settings", "/settings"),
     ("Add an agent", "/settings/new"),
+    ("MCP servers", "/settings#mcp-servers"),
     ("Import from other tools", "/settings/import"),
     ("Delete old chats", "/settings/chats"),
 ];
@@ -35,6 +36,7 @@ enum Action {
     NewChat,
     Open(String),
     Change(Box<AttributesPatch>),
+    ShowPanel(String),
     Command(String, IntentCall),
 }
 
@@ -48,13 +50,14 @@ impl Entry {
             (Action::NewChat, _) => new_chat(app, None),
             (Action::Open(address), _) => _ = follow_link(&address, Destination::Page),
             (Action::Change(patch), Some(chat)) => chat.setup.change(*patch),
+            (Action::ShowPanel(id), Some(chat)) => chat.show_panel(id),
             (Action::Command(text, call), Some(chat)) => _ = chat.outbox.send_command(text, call),
             (_, None) => {}
         }
     }
 }
 
-/// The entries that fit `query`. Skills and commands are too many to list without one.
+/// The entries that fit `query`. Panels, skills and commands are too many to list without one.
 pub fn find(app: AppState, query: &str) -> Vec<Entry> {
     let (query, chat, folder) = (query.trim().to_lowercase(), app.current_chat(), app.chat_folder.get());
     let fits = |entry: &Entry| query.split_whitespace().all(|word| entry.label.to_lowercase().contains(word));
@@ -75,10 +78,17 @@ pub fn find(app: AppState, query: &str) -> Vec<Entry> {
     let places = [Entry::new("New chat", "", Action::NewChat)].into_iter().chain(applets).chain(pages);
     let mut entries: Vec<Entry> = places.filter(fits).chain(chats.filter(fits).take(MOST_OF_A_KIND)).collect();
     if let Some(chat) = chat.filter(|_| !query.is_empty()) {
+        entries.extend(panels(app).into_iter().filter(fits).take(MOST_OF_A_KIND));
         entries.extend(skills(chat, &query));
         entries.extend(commands(chat, &query));
     }
     entries
+}
+
+fn panels(app: AppState) -> Vec<Entry> {
+    let list = app.panels.read();
+    let manifests = list.panels.iter().map(|panel| &panel.manifest).filter(|it| it.panel_id != CORE_PANEL_ID);
+    manifests.map(|it| Entry::new(&it.title, "Show this panel", Action::ShowPanel(it.panel_id.clone()))).collect()
 }
 
 fn skills(chat: Chat, query: &str) -> Vec<Entry> {

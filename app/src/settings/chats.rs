@@ -91,7 +91,7 @@ pub fn page() -> AnyView {
             {move || found.get()?.err().map(|cause| retry_callout(cause, again))}
             <ul class="install-list" hidden=move || page.read().sessions.is_empty()>{move || page.get().sessions.into_iter().map(row).collect_view()}</ul>
             <ConfirmDialog confirmation title=Signal::derive(move || format!("Delete {}?", counted(ticked.read().len(), "chat"))) verb="Delete">
-                "They will be gone for good, with their messages, scratch folders and checkpoints."
+                "A deleted chat is gone for good, with its messages, scratch folder and checkpoints."
             </ConfirmDialog>
         </div>
     }

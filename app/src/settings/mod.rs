@@ -50,9 +50,7 @@ fn page(route: SettingsRoute) -> AnyView {
             |settings| view! { <Frame title="Add agent" nested=true><AgentForm settings /></Frame> }.into_any()
         }
         SettingsRoute::Import => |_| view! { <Frame title="Import" nested=true>{import::page()}</Frame> }.into_any(),
-        SettingsRoute::Chats => {
-            |_| view! { <Frame title="Delete chats" nested=true>{chats::page()}</Frame> }.into_any()
-        }
+        SettingsRoute::Chats => |_| view! { <Frame title="Old chats" nested=true>{chats::page()}</Frame> }.into_any(),
         SettingsRoute::EditAgent => |settings| {
             let params = use_params_map();
             let id = move || params.read().get("id");

@@ -38,8 +38,8 @@ pub fn Overview(settings: Memo<Settings>) -> impl IntoView {
                 <BuiltinModels />
             </Section>
         </Show>
-        <Section title="Old chats" about="Find chats by their title or age, and delete many at once.">
-            <a class="button" href="/settings/chats"><Icon name=IconName::Trash />"Choose chats"</a>
+        <Section title="Old chats" about="Find chats by their title or age, and delete many at once. Pinned chats are left out.">
+            <a class="button" href="/settings/chats"><Icon name=IconName::Trash />"Find old chats"</a>
         </Section>
         <Section title="Files" about="You can edit the config file by hand. Changes apply without a restart.">
             <dl class="paths">

@@ -35,7 +35,7 @@ pub fn section(settings: Memo<Settings>) -> AnyView {
     view! {
         <Show when=move || !settings.read().rules.is_empty()>
             <Section title="Rules" about="They hold in every chat. A denial comes first, and a command is allowed only in the sandbox.">
-                <ul id="rules" class="root-list rule-list">{move || settings.get().rules.into_iter().map(row).collect_view()}</ul>
+                <ul class="root-list rule-list">{move || settings.get().rules.into_iter().map(row).collect_view()}</ul>
             </Section>
         </Show>
     }

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 #[component]
 pub fn Section(title: &'static str, about: &'static str, children: Children) -> impl IntoView {
     view! {
-        <section class="settings-section">
+        <section class="settings-section" id=title.to_lowercase().replace(' ', "-")>
             <h2>{title}</h2>
             <p class="hint">{about}</p>
             {children()}

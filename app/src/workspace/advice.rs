@@ -56,7 +56,7 @@ fn banner(chat: Chat, advice: FolderAdvice) -> AnyView {
         }
     };
     view! {
-        <div class="callout folder-banner" role="group" aria-label="About this folder" hidden=move || is_dismissed.get()>
+        <div class="callout folder-banner" role="group" aria-label="About this project" hidden=move || is_dismissed.get()>
             <Icon name=icon />
             <p>{visible(&text)}</p>
             {action}

@@ -120,7 +120,7 @@ fn trust_section(chat: Chat, info: Memo<WorkspaceInfo>, error: RwSignal<Option<S
                     prop:checked=move || info.read().trusted
                     on:change=move |event| save(event_target_checked(&event), None)
                 />
-                <span>"Trust this folder"<small>"Its skills count as your own, and other agents run its hooks and servers."</small></span>
+                <span>"Trust this project"<small>"Its skills count as your own, and other agents run its hooks and servers."</small></span>
             </label>
             <label class="approvals-choice">
                 <input
@@ -129,7 +129,7 @@ fn trust_section(chat: Chat, info: Memo<WorkspaceInfo>, error: RwSignal<Option<S
                     prop:checked=move || info.read().remembered_mode == ApprovalMode::Sandboxed
                     on:change=remember
                 />
-                <span>"Start new chats here as Sandboxed"<small>"Only a trusted folder remembers this."</small></span>
+                <span>"Start new chats here as Sandboxed"<small>"Only a trusted project remembers this."</small></span>
             </label>
         </fieldset>
     }
@@ -168,7 +168,7 @@ fn grants_section(chat: Chat, info: Memo<WorkspaceInfo>, error: RwSignal<Option<
         };
         view! {
             <li>
-                <span>{visible(&covers)}<small>{if lasting { "Always, in this folder" } else { "In this chat" }}</small></span>
+                <span>{visible(&covers)}<small>{if lasting { "Always, in this project" } else { "In this chat" }}</small></span>
                 <button type="button" class="button" aria-label=format!("Revoke {covers}") on:click=revoke>"Revoke"</button>
             </li>
         }
@@ -177,7 +177,7 @@ fn grants_section(chat: Chat, info: Memo<WorkspaceInfo>, error: RwSignal<Option<
         <section>
             <h2>"Allowed without asking"</h2>
             <p hidden=move || info.read().rules == 0>"Your "<a href="/settings#rules">"rules"</a>" apply in every chat."</p>
-            <p hidden=move || !info.read().grants.is_empty() || info.read().rules != 0>"Nothing yet. A question's answer can allow more than one call."</p>
+            <p hidden=move || !info.read().grants.is_empty() || info.read().rules != 0>"Nothing yet. What you allow for the whole chat, or always, is listed here."</p>
             <ul>{move || info.get().grants.into_iter().map(row).collect_view()}</ul>
         </section>
     }

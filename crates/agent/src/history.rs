@@ -68,6 +68,9 @@ pub(crate) fn messages(opening: Option<String>, turns: &[Turn], style: &Style) -
         for step in steps(turn, style) {
             if turn.kind == TurnKind::Command { history.command(step) } else { history.step(step, style) }
         }
+        if let Some(kept) = turn.kept_answer() {
+            history.assistant(kept.text.as_str().into());
+        }
     }
     history.messages
 }

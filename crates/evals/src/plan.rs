@@ -39,7 +39,7 @@ impl TestedSkill {
     }
 
     pub fn folder(&self) -> &Path {
-        self.file().parent().unwrap_or(self.file())
+        self.skill.folder()
     }
 }
 

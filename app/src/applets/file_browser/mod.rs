@@ -9,6 +9,7 @@ use leptos::ev::{KeyboardEvent, SubmitEvent};
 use leptos::html;
 use leptos::prelude::*;
 use skilldock_protocol::ErrorCode;
+use skilldock_viewmodel::format::prose;
 use skilldock_viewmodel::{files, format};
 
 use self::state::FileBrowserState;
@@ -146,7 +147,7 @@ fn note(browser: FileBrowserState) -> AnyView {
     let words = Memo::new(move |_| {
         if let Some(error) = browser.error.get() {
             let title = if error.code == ErrorCode::NotFound { "No such folder" } else { "This folder cannot be read" };
-            return Some((title, error.message.replace('`', ""), true));
+            return Some((title, prose(&error.message), true));
         }
         let has_filter = !browser.query.read().filter.trim().is_empty();
         let (title, hint) = match browser.page.read().as_ref() {

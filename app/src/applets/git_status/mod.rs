@@ -93,7 +93,7 @@ fn commit_form(repo: RepoState) -> AnyView {
             Some(GitAction::Move { .. }) => "Updating the staged files…".to_owned(),
             None if !receipt.is_empty() && status.total(GitSection::Staged) == 0 => receipt,
             None => commit_blocker(&status).unwrap_or_else(|| {
-                format!("Ctrl+Enter commits {}.", counted(status.total(GitSection::Staged), "file"))
+                format!("The commit will hold {}.", counted(status.total(GitSection::Staged), "file"))
             }),
         }
     };

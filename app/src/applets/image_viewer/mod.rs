@@ -9,6 +9,7 @@ use leptos::prelude::*;
 use skilldock_protocol::{ApiError, ErrorCode, ImageInfo, calls};
 use skilldock_viewmodel::applets::href;
 use skilldock_viewmodel::files;
+use skilldock_viewmodel::format::prose;
 use skilldock_viewmodel::zoom::Placement;
 
 use self::stage::{CENTRE, Stage, ZOOM_STEP};
@@ -169,7 +170,7 @@ fn problem_note(viewer: Viewer, error: ApiError) -> AnyView {
         viewer.broken_version.set(None);
     };
     view! {
-        <Note title=title hint=error.message.replace('`', "")>
+        <Note title=title hint=prose(&error.message)>
             <a class="button" href=editor hidden=!may_be_text>"Open in the editor"</a>
             <a class="button" href=folder>"Open the folder"</a>
             <button type="button" class="button" on:click=try_again>"Try again"</button>

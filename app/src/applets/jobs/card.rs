@@ -30,7 +30,8 @@ pub(super) fn JobCard(state: JobsState, id: i64) -> impl IntoView {
         let (agents, draft) = (agents.read(), &job.draft);
         let agent = agents.iter().find(|agent| agent.agent_id == draft.agent_id);
         let agent = agent.map_or(&draft.agent_id, |agent| &agent.display_name);
-        format!("{agent} · {} · {}", counted(draft.skill_ids.len(), "skill"), draft.working_dir)
+        let model = draft.model.as_ref().map(|model| format!(" · {model}")).unwrap_or_default();
+        format!("{agent}{model} · {} · {}", counted(draft.skill_ids.len(), "skill"), draft.working_dir)
     };
     let shown = move || if state.expanded.get() == Some(id) { usize::MAX } else { 1 };
     let runs = Memo::new(move |_| read(job, |job| job.runs.iter().take(shown()).cloned().collect::<Vec<_>>()));

@@ -154,7 +154,7 @@ fn model_fields(
         let agent = agents.get().into_iter().find(|agent| agent.agent_id == *agent_id.read());
         let mut ids: Vec<String> = agent.into_iter().flat_map(|agent| agent.models).map(|model| model.id).collect();
         ids.extend(model.get().filter(|chosen| !ids.contains(chosen)));
-        [(String::new(), "The agent's first".to_owned())]
+        [(String::new(), "The agent's default".to_owned())]
             .into_iter()
             .chain(ids.into_iter().map(|id| (id.clone(), id)))
             .collect()

@@ -116,7 +116,7 @@ fn matches(picker: Arc<Picker>, query: &str, skill_ids: RwSignal<Vec<String>>) -
     let (search, nothing) = (picker.search(query), picker.selection(&Attributes::default()));
     let listing = Listing::new(picker, &search, &nothing, &Filter::default());
     let note = match listing.skill_count() {
-        0 if search.is_blank() => Some("This agent has no skills in this folder.".to_owned()),
+        0 if search.is_blank() => Some("This agent has no skills in this project.".to_owned()),
         0 => Some("No skill matches.".to_owned()),
         1..=ROWS_SHOWN => None,
         count => Some(format!("{} more. Search to find them.", format::count(count - ROWS_SHOWN))),

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use crate::state::StreamState;
-use crate::ui::Markdown;
+use crate::ui::{CopyButton, Markdown};
 
 /// `shown` is the earlier answer on show in place of the turn's own. A turn that replaced none gets nothing.
 pub fn earlier_answers(stream: StreamState, seq: u64, shown: RwSignal<Option<usize>>) -> Option<AnyView> {
@@ -17,13 +17,20 @@ pub fn earlier_answers(stream: StreamState, seq: u64, shown: RwSignal<Option<usi
         });
         found.flatten()
     });
+    let is_kept = move || at() + 1 >= count && stream.with_turn(seq, |turn| turn.kept_answer().is_some()) == Some(true);
     let body = move || {
         let (message, text) = answer.get()?;
         let note =
             message.map_or("An earlier answer".to_owned(), |message| format!("An earlier answer, to “{message}”"));
-        Some(
-            view! { <div class="earlier-answer"><p class="hint">{note}". The model no longer sees it."</p><Markdown text /></div> },
-        )
+        let standing = move || if is_kept() { ". It still stands." } else { ". The model no longer sees it." };
+        let copied = text.clone();
+        Some(view! {
+            <div class="earlier-answer">
+                <p class="hint">{note}{standing}</p>
+                <Markdown text />
+                <CopyButton text=Callback::new(move |()| copied.clone()) label="Copy earlier answer" />
+            </div>
+        })
     };
     let stepper = view! {
         <div class="answer-steps" role="group" aria-label="Answers to this message" data-repeats>

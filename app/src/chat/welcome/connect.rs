@@ -19,7 +19,7 @@ pub fn ways_to_a_model(setup: SetupState) -> AnyView {
     let summary = || view! { <span>"No key? Try a tiny built-in model"</span> }.into_any();
     view! {
         {key_form(setup)}
-        <p>"For Ollama, LM Studio or llama-server, start it and press Refresh. "<a href="/settings/new">"More ways"</a></p>
+        <p>"For Ollama, LM Studio or llama-server, start it and press Refresh in the header. "<a href="/settings/new">"More ways"</a></p>
         <Show when=move || setup.is_builtin.get() && !models.read().is_empty()>
             <Fold class="first-fallback" open=RwSignal::new(has_begun) summary=summary()>
                 <p>{BUILTIN_CAVEAT}</p>

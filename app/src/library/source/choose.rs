@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use skilldock_protocol::{InstallChoice, InstallPlace, OfferedSkill, Severity, SourceOffer, calls};
-use skilldock_viewmodel::format::counted;
+use skilldock_viewmodel::format::{counted, prose};
 
 use super::install::{InstallFlow, InstallStage, heading};
 use super::{badge, checkbox, notice, version_view};
@@ -100,7 +100,7 @@ impl InstallFlow {
     ) -> AnyView {
         let finding = |(severity, text): (Severity, String)| {
             let tone = if severity == Severity::Error { "danger" } else { "warning" };
-            view! { <span class=format!("install-finding {tone}")>{text}</span> }
+            view! { <span class=format!("install-finding {tone}")>{prose(&text)}</span> }
         };
         let path = (path != id && path != ".").then(|| view! { <code>{path}</code> });
         let text = view! {

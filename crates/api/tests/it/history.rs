@@ -31,6 +31,20 @@ async fn an_edited_message_replaces_its_turn_and_those_after() {
 }
 
 #[tokio::test]
+async fn the_model_still_sees_an_answer_whose_retry_failed() {
+    let app = App::started().await;
+    app.model.push(Reply::text("The good answer."));
+    let (mut client, _) = chat_of(&app, &["one"]).await;
+    app.model.push(Reply::status(400, json!({"error": {"message": "No."}})));
+    client.send("control", json!({"action": "retry"})).await;
+    client.until("turn_settled").await;
+    client.turn(json!({"text": "two"})).await;
+    let sent = app.model.requests().pop().unwrap().body;
+    let texts: Vec<_> = sent["messages"].as_array().unwrap()[1..].iter().map(|it| &it["content"]).collect();
+    assert_eq!(texts, ["one", "The good answer.", "two"]);
+}
+
+#[tokio::test]
 async fn a_fork_goes_on_from_its_turn_and_outlives_its_source() {
     let app = App::started().await;
     let (client, turns) = chat_of(&app, &["one", "two"]).await;

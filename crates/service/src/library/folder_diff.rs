@@ -49,8 +49,7 @@ pub fn diff_files(differences: Vec<Difference>, read_old: impl Fn(&FileState) ->
 }
 
 pub(crate) fn folder_of(copy: &SkillCopy) -> &Path {
-    let file = Path::new(&copy.skill.skill_path);
-    file.parent().unwrap_or(file)
+    copy.skill.folder()
 }
 
 pub(crate) fn changed_lines(

@@ -128,7 +128,7 @@ impl SourceSkills {
     fn add(&mut self, source: &Source, found: Scan, filter: &Filter, elsewhere: Option<&Arc<Source>>) {
         let library = Library::new(found);
         for copy in library.select(filter) {
-            let (skill, folder) = (copy.skill.clone(), folder_of(&copy.skill).to_owned());
+            let (skill, folder) = (copy.skill.clone(), copy.skill.folder().to_owned());
             let (path, elsewhere) = (source.relative(&folder), elsewhere.cloned());
             self.candidates.push(Candidate { skill, path, has_namesake: false, folder, elsewhere });
         }
@@ -181,11 +181,6 @@ impl SourceSkills {
     }
 }
 
-fn folder_of(skill: &Skill) -> &Path {
-    let file = Path::new(&skill.skill_path);
-    file.parent().unwrap_or(file)
-}
-
 fn scan(source: &Source) -> Result<(Scan, Vec<RemotePlugin>), InstallError> {
     let (start, mut remote) = (&source.start, Vec::new());
     let mut scan = Scan::run(&Sources::folders(Vec::new()));
@@ -218,7 +213,7 @@ fn scan(source: &Source) -> Result<(Scan, Vec<RemotePlugin>), InstallError> {
 
     let agent_folders = agent_folders(source);
     for copy in scan.copies.iter_mut().filter(|copy| copy.skill.plugin.is_none()) {
-        if let Some(root) = agent_folders.iter().find(|root| folder_of(&copy.skill).starts_with(&root.path)) {
+        if let Some(root) = agent_folders.iter().find(|root| copy.skill.folder().starts_with(&root.path)) {
             let skill = &mut copy.edit().skill;
             (skill.provider, skill.location) = (root.provider.to_owned(), root.location);
         }
