@@ -57,7 +57,6 @@ function markChats(): void {
     requestAnimationFrame(look);
   };
   requestAnimationFrame(look);
-  addEventListener("click", () => void performance.mark("clicked"), { capture: true });
 }
 
 async function markedAt(page: Page, name: string): Promise<number> {
@@ -73,7 +72,11 @@ async function settle(page: Page, { id }: Chat): Promise<void> {
 }
 
 async function click(page: Page, chat: Chat): Promise<number> {
-  await page.evaluate(() => performance.clearMarks());
+  // The page's loader rewrites the document, which drops the listeners of an init script.
+  await page.evaluate(() => {
+    performance.clearMarks();
+    addEventListener("click", () => void performance.mark("clicked"), { capture: true, once: true });
+  });
   await page.locator(`a[href="/chat/${chat.id}"]`).click();
   const time = (await markedAt(page, "shown")) - (await markedAt(page, "clicked"));
   await settle(page, chat);
