@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use skilldock_protocol::SessionId;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
@@ -26,7 +27,7 @@ extern "C" {
 pub struct Attention(pub RwSignal<&'static str>);
 
 /// The chats that run, each with whether it waits for an answer.
-type Running = Vec<(String, bool)>;
+type Running = Vec<(SessionId, bool)>;
 
 /// Follows every chat, since the person may have left this tab on another one.
 pub fn follow(app: AppState) {
@@ -75,12 +76,12 @@ pub fn follow(app: AppState) {
     });
 }
 
-fn notify(app: AppState, session_id: &str, news: &str) {
+fn notify(app: AppState, session_id: &SessionId, news: &str) {
     let title = app
         .sessions
         .read_untracked()
         .iter()
-        .find(|it| it.session_id == session_id)
+        .find(|it| it.session_id == *session_id)
         .map(|it| title_or_default(&it.title));
     let Some(title) = title.filter(|_| Notification::permission().is_ok_and(|state| state == "granted")) else {
         return;

@@ -14,23 +14,34 @@ const CAUSES: &str = "Skilldock may have stopped, or been updated since this tab
 
 /// A function that makes a view from its props.
 pub type Draw<Props> = fn(Props) -> AnyView;
+/// Gives None on a server that is built without the code.
+type Fetch<Props> = fn() -> LocalBoxFuture<'static, Result<Option<Draw<Props>>, SplitLoaderError>>;
 
 /// A view whose code is fetched when it is first needed.
 pub struct Part<Props> {
     draw: OnceLock<Draw<Props>>,
-    fetch: fn() -> LocalBoxFuture<'static, Result<Draw<Props>, SplitLoaderError>>,
+    fetch: Fetch<Props>,
 }
 
 /// Declares a `Part`. Code that only `$draw` reaches goes into a file named for `$file`, which parts may share.
+///
+/// The server is built without that code and draws only the wait, unless the declaration ends in `and on the server`.
+/// The browser must `load` such a part before it hydrates a page that has it.
 macro_rules! part {
     ($visibility:vis static $name:ident: Part<$props:ty> = $draw:expr, in $file:ident) => {
+        $crate::parts::part!(@ $visibility $name, $props, $draw, $file, false);
+    };
+    ($visibility:vis static $name:ident: Part<$props:ty> = $draw:expr, in $file:ident and on the server) => {
+        $crate::parts::part!(@ $visibility $name, $props, $draw, $file, true);
+    };
+    (@ $visibility:vis $name:ident, $props:ty, $draw:expr, $file:ident, $is_on_server:literal) => {
         $visibility static $name: $crate::parts::Part<$props> = {
             #[cfg_attr(
                 feature = "split",
                 leptos::wasm_split::wasm_split($file, wasm_split_path = ::leptos::wasm_split, fallible)
             )]
-            fn $file() -> Result<$crate::parts::Draw<$props>, leptos::wasm_split::SplitLoaderError> {
-                Ok($draw)
+            fn $file() -> Result<Option<$crate::parts::Draw<$props>>, leptos::wasm_split::SplitLoaderError> {
+                Ok(if const { $is_on_server || !cfg!(feature = "ssr") } { Some($draw) } else { None })
             }
             #[cfg(feature = "split")]
             let part = $crate::parts::Part::new(|| Box::pin($file()));
@@ -43,13 +54,13 @@ macro_rules! part {
 pub(crate) use part;
 
 impl<Props: Clone + Send + Sync + 'static> Part<Props> {
-    pub const fn new(fetch: fn() -> LocalBoxFuture<'static, Result<Draw<Props>, SplitLoaderError>>) -> Self {
+    pub const fn new(fetch: Fetch<Props>) -> Self {
         Self { draw: OnceLock::new(), fetch }
     }
 
     /// Fetches the code, and says whether that worked.
     pub async fn load(&self) -> bool {
-        (self.fetch)().await.map(|draw| self.draw.set(draw)).is_ok()
+        (self.fetch)().await.ok().flatten().map(|draw| self.draw.set(draw)).is_some()
     }
 
     /// Starts to fetch the code of a view that is likely to be wanted soon.
@@ -57,25 +68,20 @@ impl<Props: Clone + Send + Sync + 'static> Part<Props> {
         spawn_local(async { _ = self.load().await });
     }
 
-    /// The view, once its code has come. The server draws only the wait for it.
+    /// The view, once its code has come.
     pub fn view(&'static self, props: Props) -> AnyView {
         self.view_or(props, failure_in_place)
     }
 
-    /// The view as a whole page. The server draws all of it, so the browser must `load` it before it hydrates.
+    /// The view as a whole page.
     pub fn page(&'static self, props: Props) -> AnyView {
-        self.load_on_server();
         self.view_or(props, failure_as_page)
     }
 
-    /// Has the server draw the view itself. The browser must then `load` it before it hydrates a page that has it.
-    pub fn load_on_server(&self) {
+    fn view_or(&'static self, props: Props, failure: Draw<AnyView>) -> AnyView {
         if cfg!(feature = "ssr") {
             self.load().now_or_never();
         }
-    }
-
-    fn view_or(&'static self, props: Props, failure: Draw<AnyView>) -> AnyView {
         match self.draw.get() {
             Some(draw) => untrack(|| draw(props)),
             None => once_loaded(

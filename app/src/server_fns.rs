@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos::server_fn::codec::{GetUrl, Json};
 #[cfg(feature = "ssr")]
 use skilldock_protocol::calls;
-use skilldock_protocol::{AttributesPatch, Catalog, Session};
+use skilldock_protocol::{AttributesPatch, Catalog, Session, SessionId};
 
 #[cfg(feature = "ssr")]
 use crate::transport::call;
@@ -12,7 +12,7 @@ use crate::transport::{ErrorBody, SecretClient};
 
 /// Discovers a session's skills. The browser keeps the answer for good when it is the version that the address names.
 #[server(prefix = "/api/fn", endpoint = "catalog", input = GetUrl, client = SecretClient)]
-pub async fn load_catalog(session_id: String, version: String) -> Result<Catalog, ErrorBody> {
+pub async fn load_catalog(session_id: SessionId, version: String) -> Result<Catalog, ErrorBody> {
     use axum::http::{HeaderValue, header::CACHE_CONTROL};
 
     let response = expect_context::<leptos_axum::ResponseOptions>();
@@ -25,6 +25,6 @@ pub async fn load_catalog(session_id: String, version: String) -> Result<Catalog
 
 /// Changes a session's attributes, and tells every client.
 #[server(prefix = "/api/fn", endpoint = "update_attributes", input = Json, client = SecretClient)]
-pub async fn update_attributes(session_id: String, patch: AttributesPatch) -> Result<Session, ErrorBody> {
+pub async fn update_attributes(session_id: SessionId, patch: AttributesPatch) -> Result<Session, ErrorBody> {
     Ok(call(calls::UpdateAttributes { session_id, patch }).await?)
 }

@@ -7,7 +7,7 @@ use leptos_router::{SsrMode, path};
 
 use crate::applets::intercept_links;
 use crate::chat::{ChatPage, TURN};
-use crate::library::{LIBRARY, LibraryRoute};
+use crate::library::{INSTALL_PAGE, LIBRARY, NEW_SKILL_PAGE, SKILL_PAGE};
 use crate::palette::Palette;
 use crate::settings::{ConfigProblem, SETTINGS, SettingsRoute};
 use crate::sidebar::Sidebar;
@@ -43,10 +43,10 @@ pub fn shell(options: LeptosOptions) -> impl IntoView {
 
 /// Fetches what hydrating the page at this address needs, and says whether that worked.
 pub async fn load_page_code() -> bool {
-    match window().location().pathname().unwrap_or_default().split('/').nth(1) {
-        Some("library") => LIBRARY.load().await,
-        Some("settings") => SETTINGS.load().await,
-        Some("usage") => USAGE.load().await,
+    let path = window().location().pathname().unwrap_or_default();
+    match path.trim_matches('/') {
+        "library" => LIBRARY.load().await,
+        path if path.split('/').next() == Some("settings") => SETTINGS.load().await,
         _ if matches!(document().query_selector(".turn"), Ok(Some(_))) => TURN.load().await,
         _ => true,
     }
@@ -69,10 +69,10 @@ pub fn App() -> impl IntoView {
                     <ConfigProblem />
                     <Routes fallback=|| view! { <NotFound title="Page not found" hint="Nothing lives at this address." /> }>
                         <Route path=path!("/chat/:id") view=ChatPage ssr=SsrMode::Async />
-                        <Route path=path!("/library") view=|| LIBRARY.page(LibraryRoute::List) ssr=SsrMode::Async />
-                        <Route path=path!("/library/skill") view=|| LIBRARY.page(LibraryRoute::Skill) ssr=SsrMode::Async />
-                        <Route path=path!("/library/new") view=|| LIBRARY.page(LibraryRoute::NewSkill) ssr=SsrMode::Async />
-                        <Route path=path!("/library/install") view=|| LIBRARY.page(LibraryRoute::Install) ssr=SsrMode::Async />
+                        <Route path=path!("/library") view=|| LIBRARY.page(()) ssr=SsrMode::Async />
+                        <Route path=path!("/library/skill") view=|| SKILL_PAGE.page(()) ssr=SsrMode::Async />
+                        <Route path=path!("/library/new") view=|| NEW_SKILL_PAGE.page(()) ssr=SsrMode::Async />
+                        <Route path=path!("/library/install") view=|| INSTALL_PAGE.page(()) ssr=SsrMode::Async />
                         <Route path=path!("/settings") view=|| SETTINGS.page(SettingsRoute::Overview) ssr=SsrMode::Async />
                         <Route path=path!("/settings/import") view=|| SETTINGS.page(SettingsRoute::Import) ssr=SsrMode::Async />
                         <Route path=path!("/settings/chats") view=|| SETTINGS.page(SettingsRoute::Chats) ssr=SsrMode::Async />

@@ -64,7 +64,11 @@ fn main() -> ExitCode {
             memory::give_back_when_quiet();
             serve::run(args).map(|()| ExitCode::SUCCESS)
         }
-        Command::Other(command) => command.run(),
+        Command::Other(command) => {
+            #[cfg(all(target_os = "linux", target_env = "gnu"))]
+            memory::grow_in_large_steps();
+            command.run()
+        }
         Command::Completions { shell } => Ok(print_completions(shell)),
     };
     result.unwrap_or_else(|error| {

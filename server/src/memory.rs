@@ -1,10 +1,12 @@
-//! Giving freed memory back to the system.
+//! Tuning glibc's allocator, and giving freed memory back to the system.
 //!
 //! glibc keeps what a scan of many skills or the reading of a long chat has freed, which can double the server's size.
 
 use std::ffi::{c_int, c_long};
 use std::time::Duration;
 
+const M_TOP_PAD: c_int = -2;
+const GROWTH_BYTES: c_int = 32 << 20;
 const M_MMAP_THRESHOLD: c_int = -3;
 /// Left to itself, glibc raises this to the largest block so far, and lets each thread's heap hoard twice that.
 const OWN_MAPPING_FROM_BYTES: c_int = 256 * 1024;
@@ -19,6 +21,11 @@ unsafe extern "C" {
     safe fn malloc_trim(keep_bytes: usize) -> c_int;
     /// The process's processor time, in microseconds.
     safe fn clock() -> c_long;
+}
+
+/// For a command. Left to itself, glibc grows each thread's heap by a page at a time, with a system call for each.
+pub fn grow_in_large_steps() {
+    mallopt(M_TOP_PAD, GROWTH_BYTES);
 }
 
 /// Call it before any other thread starts. Trimming locks the heaps, so it waits until work is followed by quiet.

@@ -52,7 +52,7 @@ pub fn routes(services: Arc<Services>) -> std::io::Result<Router> {
     let new_chat = move |RawQuery(query): RawQuery, Query(params): Query<HashMap<String, String>>| async move {
         let session_id = match scratch_owner(&services, &params).await {
             Some(owner) => owner,
-            None => services.sessions.blank_session(None).await?,
+            None => services.sessions.blank_session(None).await?.into(),
         };
         let query = query.map(|query| format!("?{query}")).unwrap_or_default();
         Ok::<_, Failure>(Redirect::to(&format!("/chat/{session_id}{query}")))

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use leptos::prelude::*;
-use skilldock_protocol::{ErrorCode, FilePreview, PreviewContent, calls};
+use skilldock_protocol::{ErrorCode, FilePreview, PreviewContent, SessionId, calls};
 use skilldock_viewmodel::applets::href;
 use skilldock_viewmodel::files;
 use skilldock_viewmodel::format::prose;
@@ -19,7 +19,7 @@ const POLL: Duration = Duration::from_secs(2);
 pub fn FilePreviewApplet(applet: Applet) -> impl IntoView {
     let (path, id) = (untrack(|| applet.target()), applet.chat.session.id());
     let (folder, name) = files::split(&path);
-    provide_context(ImageSession { id: id.clone(), folder: Some(folder.to_owned()) });
+    provide_context(ImageSession { id: id.to_string().into(), folder: Some(folder.to_owned()) });
     let (name, in_folder) = (name.to_owned(), files::folder_href(folder));
     let (download, path) = (with_read_key(&files::download_href(&id, &path)), StoredValue::new(path));
     let (loaded, network) = (RwSignal::new(None::<Result<FilePreview, String>>), RwSignal::new(false));
@@ -27,7 +27,7 @@ pub fn FilePreviewApplet(applet: Applet) -> impl IntoView {
     let request = move || {
         applet.refresh.track();
         let known = loaded.read_untracked().iter().flatten().map(|preview| preview.version.clone()).next();
-        call(calls::LoadPreview { session_id: id.clone(), path: path.get_value(), known })
+        call(calls::LoadPreview { session_id: id.clone(), path: path.get_value().into(), known })
     };
     use_serial_query(request, move |answer| match answer {
         Ok(preview) if preview.content.is_none() => {}
@@ -100,9 +100,10 @@ fn table(rows: Vec<Vec<String>>, is_cut: bool) -> AnyView {
 }
 
 /// The server's policy, and not this frame's attribute alone, keeps the page from our origin and the network.
-fn page(session_id: String, path: String, name: String, network: RwSignal<bool>) -> AnyView {
-    let open =
-        move || call(calls::OpenPage { session_id: session_id.clone(), path: path.clone(), network: network.get() });
+fn page(session_id: SessionId, path: String, name: String, network: RwSignal<bool>) -> AnyView {
+    let open = move || {
+        call(calls::OpenPage { session_id: session_id.clone(), path: path.clone().into(), network: network.get() })
+    };
     let address = use_query(Trigger::new(), open);
     let frame = move || match address.get()? {
         Ok(src) => Some(

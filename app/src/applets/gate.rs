@@ -20,9 +20,9 @@ pub fn PathGate(dock: DockState, path: Option<String>, content: Callback<(), Any
         access.set(None);
         let request = async move {
             if let Some(folder) = folder_to_allow {
-                call(calls::AllowFolder { session_id: session_id.clone(), folder }).await?;
+                call(calls::AllowFolder { session_id: session_id.clone(), folder: folder.into() }).await?;
             }
-            call(calls::CheckPath { session_id, path }).await
+            call(calls::CheckPath { session_id, path: path.into() }).await
         };
         query.run(request, move |answer| access.set(Some(answer.map_err(|error| error.to_string()))));
     };

@@ -24,7 +24,7 @@ pub fn LocalFolder() -> impl IntoView {
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
 
-        let action = BuiltinAction::UseFolder { path: path.get_untracked().trim().to_owned() };
+        let action = BuiltinAction::UseFolder { path: path.get_untracked().trim().to_owned().into() };
         checking.run("", call(calls::ActOnBuiltin { action }), move |()| {
             open.set(false);
             path.set(String::new());

@@ -2,7 +2,7 @@
 
 use leptos::html;
 use leptos::prelude::*;
-use skilldock_protocol::{AgentInfo, AttributesPatch, ThinkingLevel};
+use skilldock_protocol::{AgentInfo, AttributesPatch, Name, ThinkingLevel};
 
 use super::context_meter::ContextMeter;
 use super::cost::ChatCost;
@@ -117,7 +117,9 @@ fn AgentSelect(setup: SetupState) -> impl IntoView {
         let unavailable = agents.is_empty().then(|| "No agent is set up yet.".to_owned());
         SelectChoices::new(options, setup.attributes.read().agent_id.clone(), unavailable)
     });
-    let on_choose = Callback::new(move |id| setup.change(AttributesPatch { agent_id: Some(id), ..Default::default() }));
+    let on_choose = Callback::new(move |id: String| {
+        setup.change(AttributesPatch { agent_id: Some(id.into()), ..Default::default() })
+    });
     view! { <QuietSelect label="Agent" choices on_choose /> }
 }
 
@@ -140,8 +142,10 @@ fn ModelSelect(setup: SetupState) -> impl IntoView {
         ModelChoices::new(options, chosen, models_unavailable(setup).or(none_found))
     });
     let on_choose = Callback::new(move |option: ModelOption| {
-        setup
-            .change(AttributesPatch { model: Some(option.model.id).filter(|id| !id.is_empty()), ..Default::default() });
+        setup.change(AttributesPatch {
+            model: Some(option.model.id).filter(|id| !id.is_empty()).map(Name::from),
+            ..Default::default()
+        });
     });
     view! { <ModelPicker label="Model" choices on_choose /> }
 }

@@ -47,7 +47,7 @@ pub fn ChatPage() -> impl IntoView {
     let params = use_params_map();
     let id = Memo::new(move |_| params.read().get("id").unwrap_or_default());
     let first_id = StoredValue::new(id.get_untracked());
-    let first = first_answer(move || call_optional(calls::LoadSnapshot { session_id: first_id.get_value() }));
+    let first = first_answer(move || call_optional(calls::LoadSnapshot { session_id: first_id.get_value().into() }));
     view! {
         <Transition>
             {move || Suspend::new(async move {
@@ -65,7 +65,7 @@ fn ChatSwitcher(id: Memo<String>, first_id: String, first: Loaded) -> impl IntoV
     let shown = RwSignal::new((0_u32, first));
     let query = Query::new();
     let load = move || {
-        let request = call_optional(calls::LoadSnapshot { session_id: id.get_untracked() });
+        let request = call_optional(calls::LoadSnapshot { session_id: id.get_untracked().into() });
         let request = async move {
             let loaded = request.await;
             if matches!(&loaded, Ok(Some(snapshot)) if !snapshot.transcript.turns.is_empty()) {

@@ -14,13 +14,12 @@ use crate::state::Chat;
 use crate::ui::{Icon, IconName};
 
 // A first visit opens an empty chat, which needs none of this.
-part!(pub static TURN: Part<(Chat, u64)> = |(chat, seq)| view! { <TurnView chat seq /> }.into_any(), in turns);
+part!(pub static TURN: Part<(Chat, u64)> = |(chat, seq)| view! { <TurnView chat seq /> }.into_any(), in turns and on the server);
 
 /// The scrolling column of turns.
 #[component]
 pub fn TranscriptView(chat: Chat) -> impl IntoView {
     let Chat { stream, outbox, .. } = chat;
-    TURN.load_on_server();
     let expects_turn = Memo::new(move |_| !chat.draft.is_blank() || !chat.is_empty.get());
     Effect::new(move || _ = (expects_turn.get() && chat.session.joined.get()).then(|| TURN.prefetch()));
     let scroll = Scroll::new(!chat.is_empty.get_untracked());

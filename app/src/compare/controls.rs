@@ -76,7 +76,8 @@ fn ModelChoice(comparison: Comparison) -> impl IntoView {
         ModelChoices::of_agents(options, agent_id, model.clone(), unavailable)
     });
     let on_choose = Callback::new(move |ModelOption { agent_id, model, .. }| {
-        let patch = AttributesPatch { agent_id: Some(agent_id), model: Some(model.id), ..Default::default() };
+        let patch =
+            AttributesPatch { agent_id: Some(agent_id.into()), model: Some(model.id.into()), ..Default::default() };
         comparison.choices.write().apply(&patch);
     });
     view! { <ModelPicker label="Model" choices on_choose /> }.into_any()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures::TryFutureExt;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{AgentInfo, Attributes, Catalog, ChatSnapshot, SkillDifference, calls};
+use skilldock_protocol::{AgentInfo, Attributes, Catalog, ChatSnapshot, SessionId, SkillDifference, calls};
 
 use crate::state::Chat;
 use crate::transport::call;
@@ -78,7 +78,8 @@ impl Comparison {
         }
         self.catalog.set(None);
         let folder = self.choices.read_untracked().working_dir.clone();
-        let request = call(calls::FolderCatalog { agent_id: agent.agent_id.clone(), working_dir: folder });
+        let request =
+            call(calls::FolderCatalog { agent_id: agent.agent_id.clone().into(), working_dir: folder.into() });
         self.catalog_query.run(request, move |answer| match answer {
             Ok(catalog) => self.catalog.set(Some(Arc::new(catalog))),
             Err(error) => self.error.set(Some(format!("The skills could not be loaded. {error}"))),
@@ -105,6 +106,6 @@ impl Comparison {
 }
 
 /// Deletes a replay's session. If this fails, the server deletes it when it next starts.
-pub fn drop_replay(replay_id: String) {
+pub fn drop_replay(replay_id: SessionId) {
     spawn_local(async move { _ = call(calls::EndReplay { replay_id, keep: false }).await });
 }

@@ -20,7 +20,7 @@ type Mark = (usize, String, Option<bool>);
 fn columns(eval: &Eval) -> Vec<(usize, Arm, String)> {
     let request = &eval.plan.request;
     let of_model = |(place, choice): (usize, &skilldock_protocol::ModelChoice)| {
-        let model = choice.model.clone().unwrap_or_else(|| choice.agent_id.clone());
+        let model = choice.label().to_owned();
         request.arms().into_iter().map(move |arm| match (request.triggers, request.models.len()) {
             (true, _) => (place, arm, model.clone()),
             (_, 1) => (place, arm, arm.label().to_owned()),
@@ -97,7 +97,7 @@ fn dialog(open: OpenEval, number: usize, chosen: RwSignal<Option<usize>>) -> Any
     );
     let transcript = match session_id.is_empty() {
         true => view! { <p class="hint">{error}</p> }.into_any(),
-        false => view! { {error.map(|cause| view! { <p class="tests-refusal">{prose(&cause)}</p> })} {hidden_transcript(AppState::current(), session_id.clone())} }.into_any(),
+        false => view! { {error.map(|cause| view! { <p class="tests-refusal">{prose(&cause)}</p> })} {hidden_transcript(AppState::current(), session_id.to_string())} }.into_any(),
     };
     let title = if case.is_some() { format!("Run: {}", arm.label().to_lowercase()) } else { "Run".to_owned() };
     view! {

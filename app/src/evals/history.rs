@@ -66,10 +66,10 @@ fn dialog(tests: Tests, digest: String, compared: RwSignal<Option<String>>, can_
     let (title, digest, restoring) =
         (format!("Changes since {}", version_name(&digest)), StoredValue::new(digest), PageAction::new());
     let diff = use_query(tests.changed, move || {
-        call(calls::LoadVersionDiff { skill: tests.skill.get_value(), digest: digest.get_value() })
+        call(calls::LoadVersionDiff { skill: tests.skill.get_value(), digest: digest.get_value().into() })
     });
     let restore = move || {
-        let request = call(calls::RestoreVersion { skill: tests.skill.get_value(), digest: digest.get_value() });
+        let request = call(calls::RestoreVersion { skill: tests.skill.get_value(), digest: digest.get_value().into() });
         restoring.run("It was not restored.", request, move |()| {
             compared.set(None);
             tests.changed.notify();

@@ -2,7 +2,7 @@
 
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use skilldock_protocol::{EvalCase, InputItem, LibraryScope, Skill, SkillRef, SkillUse, Turn, calls};
+use skilldock_protocol::{EvalCase, InputItem, LibraryScope, PathText, Skill, SkillRef, SkillUse, Turn, calls};
 
 use super::case_form::CaseForm;
 use crate::parts::part;
@@ -83,8 +83,10 @@ fn dialog(chat: Chat, seq: u64, open: RwSignal<bool>) -> AnyView {
             return saving.error.set(Some("Choose the skill that this is a test of.".to_owned()));
         }
         let address = with_param(&with_param("/library/skill?tab=tests", "key", &key), "folder", &folder);
-        let skill =
-            SkillRef { scope: LibraryScope { working_dir: Some(folder).filter(|it| !it.is_empty()) }, skill: key };
+        let skill = SkillRef {
+            scope: LibraryScope { working_dir: Some(folder).filter(|it| !it.is_empty()).map(PathText::from) },
+            skill: key,
+        };
         let request = call(calls::SaveCase {
             skill,
             version: String::new(),

@@ -2,7 +2,7 @@
 
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
-use skilldock_protocol::{EvalRequest, ModelChoice, calls};
+use skilldock_protocol::{EvalRequest, ModelChoice, Name, calls};
 use skilldock_viewmodel::evals::plan_sentence;
 use skilldock_viewmodel::format::prose;
 
@@ -39,7 +39,10 @@ fn model_field(label: &'static str, choice: Signal<ModelChoice>, on_choose: Call
         ModelChoices { chosen: options.iter().position(is_it), options, unavailable: None }
     });
     let choose = move |it: ModelOption| {
-        on_choose.run(ModelChoice { agent_id: it.agent_id, model: Some(it.model.id).filter(|id| !id.is_empty()) })
+        on_choose.run(ModelChoice {
+            agent_id: it.agent_id.into(),
+            model: Some(it.model.id).filter(|id| !id.is_empty()).map(Name::from),
+        })
     };
     view! { <div class="field"><span class="field-name">{label}</span><ModelPicker label choices on_choose=Callback::new(choose) /></div> }.into_any()
 }

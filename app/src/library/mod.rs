@@ -6,36 +6,20 @@ mod skill;
 mod source;
 
 use leptos::prelude::*;
-use leptos_router::hooks::use_query_map;
 
-use skilldock_protocol::LibraryScope;
+use skilldock_protocol::{LibraryScope, PathText};
 
 use crate::parts::part;
 use crate::state::AppState;
-use crate::ui::{Icon, IconName, PageTitle, SidebarToggle, with_param};
+use crate::ui::{Icon, IconName, PageTitle, SidebarToggle, use_address_params, with_param};
 use list::SkillListPage;
 use skill::{NewSkillPage, SkillPage};
 use source::InstallPage;
 
-/// A page beneath `/library`.
-#[derive(Clone, Copy)]
-pub enum LibraryRoute {
-    List,
-    Skill,
-    NewSkill,
-    Install,
-}
-
-part!(pub static LIBRARY: Part<LibraryRoute> = page, in library);
-
-fn page(route: LibraryRoute) -> AnyView {
-    match route {
-        LibraryRoute::List => view! { <SkillListPage /> }.into_any(),
-        LibraryRoute::Skill => view! { <SkillPage /> }.into_any(),
-        LibraryRoute::NewSkill => view! { <NewSkillPage /> }.into_any(),
-        LibraryRoute::Install => view! { <InstallPage /> }.into_any(),
-    }
-}
+part!(pub static LIBRARY: Part<()> = |()| view! { <SkillListPage /> }.into_any(), in library and on the server);
+part!(pub static SKILL_PAGE: Part<()> = |()| view! { <SkillPage /> }.into_any(), in library);
+part!(pub static NEW_SKILL_PAGE: Part<()> = |()| view! { <NewSkillPage /> }.into_any(), in library);
+part!(pub static INSTALL_PAGE: Part<()> = |()| view! { <InstallPage /> }.into_any(), in library);
 
 /// What every page of the library shares.
 #[derive(Clone, Copy)]
@@ -48,10 +32,10 @@ pub struct LibraryPage {
 impl LibraryPage {
     /// Reads the project folder from the address. Each page calls this once.
     pub fn new() -> Self {
-        let query = use_query_map();
-        let working_dir = move || query.read().get("folder").filter(|folder| !folder.trim().is_empty());
+        let param = use_address_params();
+        let working_dir = move || Some(param("folder")).filter(|folder| !folder.trim().is_empty());
         Self {
-            scope: Memo::new(move |_| LibraryScope { working_dir: working_dir() }),
+            scope: Memo::new(move |_| LibraryScope { working_dir: working_dir().map(PathText::from) }),
             changed: AppState::current().library_changed,
         }
     }

@@ -99,7 +99,7 @@ fn skills(chat: Chat, query: &str) -> Vec<Entry> {
             true => ("Deselect this skill", &mut patch.remove_skill_ids),
             false => ("Select this skill", &mut patch.add_skill_ids),
         };
-        ids.push(id.clone());
+        ids.push(id.clone().into());
         Entry::new(id, note, Action::Change(Box::new(patch)))
     };
     let found = suggest_skills(&catalog.skills, &query.replace(' ', "-"));

@@ -17,8 +17,8 @@ pub fn example_buttons(
         let text =
             if panel.panel_id == CORE_PANEL_ID { example.clone() } else { format!("{}: {example}", panel.title) };
         let call = IntentCall {
-            panel_id: panel.panel_id.clone(),
-            intent_name: intent.name.clone(),
+            panel_id: panel.panel_id.clone().into(),
+            intent_name: intent.name.clone().into(),
             params: intent.example_params.get(example).cloned().unwrap_or_else(|| json!({})),
         };
         let run = move |_| {

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use serde_json::{Value, json};
 use skilldock_protocol::{
-    IntentCall, IntentResult, IntentStatus, PanelAction, PanelBody, PanelContent, PanelManifest, calls,
+    IntentCall, IntentResult, IntentStatus, PanelAction, PanelBody, PanelContent, PanelManifest, SessionId, calls,
 };
 use skilldock_viewmodel::intents::{Destination, lacks_params};
 use wasm_bindgen::JsCast;
@@ -104,7 +104,7 @@ impl PanelState {
     }
 
     fn call(self, intent_name: String, params: Value) -> IntentCall {
-        IntentCall { panel_id: self.id.get_value(), intent_name, params }
+        IntentCall { panel_id: self.id.get_value().into(), intent_name: intent_name.into(), params }
     }
 
     pub fn load(self) {
@@ -201,7 +201,7 @@ impl PanelState {
         }
         let other_panel = result.call.map(|routed| routed.panel_id).filter(|id| *id != call.panel_id);
         match (other_panel, result.view_panel_content) {
-            (Some(panel_id), _) => self.chat.focus_panel(panel_id),
+            (Some(panel_id), _) => self.chat.focus_panel(panel_id.into()),
             (None, Some(content)) => self.show(number, content),
             (None, None) => {
                 self.note.set(result.message);
@@ -235,7 +235,7 @@ impl PanelState {
 }
 
 /// Anything but `done` is an error, given in words for the person.
-async fn ask(session_id: String, intent: IntentCall) -> Result<IntentResult, String> {
+async fn ask(session_id: SessionId, intent: IntentCall) -> Result<IntentResult, String> {
     let result = call(calls::UsePanel { session_id, call: intent }).await.map_err(|error| error.to_string())?;
     match result.status {
         IntentStatus::Done => Ok(result),

@@ -17,7 +17,7 @@ use crate::ui::{DiscardDialog, ErrorBanner, Icon, IconName, PageAction, PageGuar
 
 /// The form that edits `agent`, or adds one.
 #[component]
-pub fn AgentForm(settings: Memo<Settings>, #[prop(optional)] agent: Option<AgentSettings>) -> impl IntoView {
+pub fn AgentForm(settings: Memo<Settings>, agent: Option<AgentSettings>) -> impl IntoView {
     let ready = AppState::current().ready;
     let form = Form::new(agent.unwrap_or_else(|| AgentSettings {
         display_name: FIRST.name.to_owned(),

@@ -2,16 +2,16 @@
 
 use leptos::prelude::*;
 use leptos_router::NavigateOptions;
-use leptos_router::hooks::{use_navigate, use_query_map};
+use leptos_router::hooks::use_navigate;
 use leptos_router::location::Url;
-use skilldock_protocol::{AgentSettings, ApiError, AttributesPatch, Settings, calls};
+use skilldock_protocol::{AgentId, AgentSettings, ApiError, AttributesPatch, Settings, calls};
 
 use super::remove_dialog::RemoveDialog;
 use super::service::describe;
 use crate::server_fns::update_attributes;
 use crate::state::AppState;
 use crate::transport::call;
-use crate::ui::{Icon, IconName, callout, focus_soon_on, spawn_action};
+use crate::ui::{Icon, IconName, callout, focus_soon_on, spawn_action, use_address_params};
 
 const DETECTED: &str = "The config file names no agents, so these come from what is on this machine. \
                         Saving a change writes them to the file.";
@@ -78,9 +78,9 @@ pub fn Agents(settings: Memo<Settings>) -> impl IntoView {
 #[component]
 pub fn JustSaved(settings: Memo<Settings>) -> impl IntoView {
     let AppState { ready, error, .. } = AppState::current();
-    let query = use_query_map();
+    let param = use_address_params();
     let saved = Memo::new(move |_| {
-        let id = query.read().get("saved")?;
+        let id = param("saved");
         settings.read().agents.iter().find(|agent| agent.agent_id == id).cloned()
     });
     Effect::new(|| focus_soon_on("start-chat".to_owned()));
@@ -118,7 +118,8 @@ pub fn JustSaved(settings: Memo<Settings>) -> impl IntoView {
 async fn chat_with(agent_id: Option<String>) -> Result<String, ApiError> {
     let id = call(calls::BlankChat { folder: None }).await?;
     if agent_id.is_some() {
-        update_attributes(id.clone(), AttributesPatch { agent_id, ..Default::default() }).await?;
+        update_attributes(id.clone(), AttributesPatch { agent_id: agent_id.map(AgentId::from), ..Default::default() })
+            .await?;
     }
-    Ok(id)
+    Ok(id.into())
 }

@@ -1,7 +1,7 @@
 //! The page at `/settings/chats`, which deletes many chats at once.
 
 use leptos::prelude::*;
-use skilldock_protocol::{SessionFilter, SessionSummary, calls};
+use skilldock_protocol::{SessionFilter, SessionId, SessionSummary, calls};
 use skilldock_viewmodel::format::counted;
 
 use crate::state::forget_unsent;
@@ -36,7 +36,7 @@ pub fn page() -> AnyView {
         page
     });
     let (ticked, asking, work) =
-        (RwSignal::new(Vec::<String>::new()), RwSignal::new(None::<Vec<String>>), PageAction::new());
+        (RwSignal::new(Vec::<SessionId>::new()), RwSignal::new(None::<Vec<SessionId>>), PageAction::new());
     // Only what is on show can be deleted.
     Effect::new(move || {
         page.with(|page| ticked.write().retain(|id| page.sessions.iter().any(|it| it.session_id == *id)))
@@ -47,7 +47,7 @@ pub fn page() -> AnyView {
     };
     let confirmation = Confirmation::of(asking, move |ids| {
         work.run("", call(calls::DeleteSessions { ids: ids.clone() }), move |()| {
-            ids.iter().for_each(|id| forget_unsent(id));
+            ids.iter().for_each(forget_unsent);
             again.notify();
         });
     });

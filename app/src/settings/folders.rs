@@ -1,7 +1,7 @@
 //! Where an agent's skills come from, with a count that follows the typing.
 
 use leptos::prelude::*;
-use skilldock_protocol::{RootsPreview, SearchedRoot, Severity, SkillProblem, calls};
+use skilldock_protocol::{RootsPreview, SearchedRoot, Severity, SkillProblem, all_into, calls};
 use skilldock_viewmodel::format;
 
 use super::form::Form;
@@ -29,7 +29,7 @@ pub fn SkillFolders(form: Form) -> impl IntoView {
         let (asked, working_dir) = question.get();
         query.run_after(
             TYPING_PAUSE_MS,
-            call(calls::PreviewRoots { roots: asked.clone(), working_dir }),
+            call(calls::PreviewRoots { roots: asked.clone().map(all_into), working_dir: working_dir.into() }),
             move |answer| {
                 failure.set(answer.as_ref().err().map(|error| format!("The skills could not be counted. {error}")));
                 found.set(answer.ok().map(|preview| Found { asked, preview }));

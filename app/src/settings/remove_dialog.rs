@@ -13,9 +13,12 @@ use crate::ui::{ConfirmDialog, Confirmation, focus_soon_on, spawn_action};
 pub fn RemoveDialog(agent: RwSignal<Option<AgentSettings>>) -> impl IntoView {
     let error = AppState::current().error;
     let remove = move |AgentSettings { agent_id, .. }| {
-        spawn_action(error, "The agent was not removed.", call(calls::RemoveAgent { agent_id }), |()| {
-            focus_soon_on("add-agent".to_owned())
-        });
+        spawn_action(
+            error,
+            "The agent was not removed.",
+            call(calls::RemoveAgent { agent_id: agent_id.into() }),
+            |()| focus_soon_on("add-agent".to_owned()),
+        );
     };
     view! {
         <ConfirmDialog confirmation=Confirmation::of(agent, remove) title="Remove this agent?" verb="Remove">

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
-use skilldock_protocol::SessionSummary;
+use skilldock_protocol::{SessionId, SessionSummary};
 use skilldock_viewmodel::sidebar::{ChatGroup, GroupKey};
 
 use super::row::SessionRow;
@@ -22,8 +22,8 @@ pub fn group_view(groups: Memo<Vec<ChatGroup>>, key: GroupKey, to_delete: RwSign
     let rows = Memo::new(move |_| {
         let ids = group.get().map(|group| group.session_ids).unwrap_or_default();
         let most = if shows_all.get() || groups.read().len() == 1 { usize::MAX } else { FIRST_ROWS };
-        let is_shown = |(place, id): &(usize, &String)| *place < most || path.read().ends_with(id.as_str());
-        let shown: Vec<String> = ids.iter().enumerate().filter(is_shown).map(|(_, id)| id.clone()).collect();
+        let is_shown = |(place, id): &(usize, &SessionId)| *place < most || path.read().ends_with(id.as_str());
+        let shown: Vec<SessionId> = ids.iter().enumerate().filter(is_shown).map(|(_, id)| id.clone()).collect();
         (ids.len() - shown.len(), shown)
     });
     let start = folder.clone().map(|folder| {
@@ -44,7 +44,7 @@ pub fn group_view(groups: Memo<Vec<ChatGroup>>, key: GroupKey, to_delete: RwSign
         <div class="session-group">
             <div class="session-group-head"><h2 title=folder>{name}</h2>{start}</div>
             <ul>
-                <For each=move || rows.get().1 key=String::clone let:id>
+                <For each=move || rows.get().1 key=SessionId::clone let:id>
                     <SessionRow id to_delete />
                 </For>
             </ul>

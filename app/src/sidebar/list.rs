@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use skilldock_protocol::limits::MAX_SEARCH_CHARS;
-use skilldock_protocol::{SessionFilter, calls};
+use skilldock_protocol::{SessionFilter, SessionId, calls};
 use skilldock_viewmodel::sidebar::{ChatGroup, GroupKey, by_project};
 
 use super::delete_dialog::DeleteDialog;
@@ -61,7 +61,7 @@ pub fn SessionList() -> impl IntoView {
             let title = title_or_default(&session.title).to_lowercase();
             filter.split_whitespace().all(|word| title.contains(word))
         });
-        let session_ids: Vec<String> = found.by_ref().take(limit.get()).map(|it| it.session_id.clone()).collect();
+        let session_ids: Vec<SessionId> = found.by_ref().take(limit.get()).map(|it| it.session_id.clone()).collect();
         let group = (!session_ids.is_empty()).then(|| ChatGroup {
             key: GroupKey::Found,
             name: "Titles".to_owned(),

@@ -3,7 +3,7 @@
 use leptos::html;
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
-use skilldock_protocol::{AttributesPatch, SessionSummary};
+use skilldock_protocol::{AttributesPatch, SessionId, SessionSummary};
 
 use crate::server_fns::update_attributes;
 use crate::state::AppState;
@@ -39,7 +39,7 @@ impl Mark {
 
 /// One chat in the list, with Pin, Rename and Delete.
 #[component]
-pub fn SessionRow(id: String, to_delete: RwSignal<Option<SessionSummary>>) -> impl IntoView {
+pub fn SessionRow(id: SessionId, to_delete: RwSignal<Option<SessionSummary>>) -> impl IntoView {
     let AppState { ready, visible, sessions, sheet_open, error, .. } = AppState::current();
     let href = format!("/chat/{id}");
     let path = use_location().pathname;

@@ -2,7 +2,7 @@
 
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
-use skilldock_protocol::{ChangedSkill, calls};
+use skilldock_protocol::{ChangedSkill, SessionId, calls};
 
 use crate::parts::part;
 use crate::state::Chat;
@@ -103,12 +103,12 @@ pub fn ChangedSkills(changes: SkillChanges) -> impl IntoView {
     view! { {line} {move || Some(dialog(changes, changes.chat?.session.id(), changes.shown.get()?))} }.into_any()
 }
 
-fn dialog(changes: SkillChanges, session_id: String, ChangedSkill { key, id }: ChangedSkill) -> AnyView {
+fn dialog(changes: SkillChanges, session_id: SessionId, ChangedSkill { key, id }: ChangedSkill) -> AnyView {
     let on_close = Callback::new(move |()| changes.shown.set(None));
     view! {
         <Modal title=format!("Changes in {id}") class="drift-dialog" on_close>
             <p>"From when this chat last used it to now. The next turn gets the new version."</p>
-            <div class="drift-body">{DIFFERENCE.view((session_id, key))}</div>
+            <div class="drift-body">{DIFFERENCE.view((session_id.into(), key))}</div>
         </Modal>
     }
     .into_any()
@@ -118,7 +118,8 @@ part!(static DIFFERENCE: Part<(String, String)> = difference, in dialogs);
 
 fn difference((session_id, key): (String, String)) -> AnyView {
     let again = Trigger::new();
-    let files =
-        use_query(again, move || call(calls::SkillChanges { session_id: session_id.clone(), key: key.clone() }));
+    let files = use_query(again, move || {
+        call(calls::SkillChanges { session_id: session_id.clone().into(), key: key.clone().into() })
+    });
     changes_view(files, again, true)
 }

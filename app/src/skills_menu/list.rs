@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 
 use leptos::prelude::*;
-use skilldock_viewmodel::picker::{Row, RowId};
+use skilldock_viewmodel::picker::RowId;
 
 use super::keys::{Focus, on_keydown};
 use super::rows::row_view;
@@ -33,15 +33,7 @@ pub struct RowLayout {
 pub fn List(menu: SkillsMenuState) -> impl IntoView {
     let scroll_top = RwSignal::new(0);
     let group_height = if is_touch() { GROUP_HEIGHT_FOR_FINGERS } else { GROUP_HEIGHT };
-    // The top of each row, then the bottom of the last.
-    let edges = Memo::new(move |_| {
-        let listing = menu.listing.get();
-        let bottoms = listing.rows().scan(0, |bottom, row| {
-            *bottom += if matches!(row, Row::Group(_)) { group_height } else { SKILL_HEIGHT };
-            Some(*bottom)
-        });
-        std::iter::once(0).chain(bottoms).collect::<Vec<i32>>()
-    });
+    let edges = Memo::new(move |_| menu.listing.get().edges(group_height, SKILL_HEIGHT));
     let layouts = Memo::new(move |_| {
         let (listing, (search, _), scroll_top) = (menu.listing.get(), menu.search.get(), scroll_top.get());
         let edges = edges.read();

@@ -7,7 +7,7 @@ use leptos::reactive::owner::WeakOwner;
 use leptos::task::spawn_local;
 use skilldock_protocol::{
     AgentInfo, AgentSettings, BuiltinModel, ClientMessage, LiveMessage, Overview, PanelList, ServerMessage,
-    SessionFilter, SessionSummary, calls,
+    SessionFilter, SessionId, SessionSummary, calls,
 };
 
 use super::outbox::send_waiting;
@@ -48,7 +48,7 @@ pub struct AppState {
     /// Where the next page starts, if there is one.
     pub older_sessions: RwSignal<Option<String>>,
     /// The chats that were deleted while this page was open.
-    pub deleted_sessions: RwSignal<Vec<String>>,
+    pub deleted_sessions: RwSignal<Vec<SessionId>>,
     /// Empty until the page has connected.
     pub panels: RwSignal<PanelList>,
     /// The sidebar covers the page, as it does on a narrow screen.
@@ -76,7 +76,7 @@ pub struct AppState {
 #[derive(Clone)]
 enum ListChange {
     Listed(SessionSummary),
-    Deleted(String),
+    Deleted(SessionId),
 }
 
 impl ListChange {
@@ -190,7 +190,7 @@ impl AppState {
         });
     }
 
-    pub fn remove_session(self, session_id: String) {
+    pub fn remove_session(self, session_id: SessionId) {
         if let Some(chat) = self.open_chat.get_value().filter(|chat| chat.session.has_id(&session_id)) {
             chat.session.gone.set(true);
         }
@@ -241,7 +241,7 @@ impl AppState {
                 let path = window().location().pathname().unwrap_or_default();
                 let addressed =
                     path.strip_prefix("/chat/").filter(|_| self.connections.get_untracked() == 0).map(str::to_owned);
-                spawn_local(send_waiting(chat.map(|chat| chat.session.id()).or(addressed)));
+                spawn_local(send_waiting(chat.map(|chat| chat.session.id()).or(addressed.map(SessionId::from))));
                 self.reload();
                 self.reload_panels();
                 self.library_changed.notify();

@@ -111,7 +111,7 @@ impl Chat {
             protocol_version: PROTOCOL_VERSION,
             session_id: self.session.id(),
             after_seq: Some(self.stream.transcript.read_untracked().last_seq),
-            catalog_version: Some(self.skills.version.get_untracked()),
+            catalog_version: Some(self.skills.version.get_untracked().into()),
         });
     }
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use leptos::prelude::*;
-use skilldock_protocol::{InputItem, TextInput};
+use skilldock_protocol::{InputItem, SessionId, TextInput};
 
 use super::SessionState;
 use crate::storage;
@@ -12,16 +12,16 @@ use crate::transport::from_json;
 /// The chat that was left with a draft before it was in the list, where it could be found again.
 const STRANDED_KEY: &str = "skilldock.stranded-draft";
 
-fn text_key(session_id: &str) -> String {
+fn text_key(session_id: &SessionId) -> String {
     format!("skilldock.draft.{session_id}")
 }
 
-fn items_key(session_id: &str) -> String {
+fn items_key(session_id: &SessionId) -> String {
     format!("skilldock.draft-items.{session_id}")
 }
 
 /// Removes a chat's draft from the browser's storage.
-pub(super) fn forget(session_id: &str) {
+pub(super) fn forget(session_id: &SessionId) {
     storage::write(&text_key(session_id), "");
     storage::write(&items_key(session_id), "");
 }
@@ -52,8 +52,9 @@ impl DraftState {
     /// Has a new chat take over the text of one that was left while it was new, and leave its own in the same way.
     pub(super) fn pass_between_new_chats(self, is_new: Signal<bool>) {
         let (id, is_strandable) = (self.session.id(), std::sync::Arc::new(AtomicBool::new(false)));
-        let stranded =
-            storage::read(STRANDED_KEY).filter(|other| *other == id || untrack(|| is_new.get() && self.is_blank()));
+        let stranded = storage::read(STRANDED_KEY)
+            .map(SessionId::from)
+            .filter(|other| *other == id || untrack(|| is_new.get() && self.is_blank()));
         if let Some(other) = stranded {
             let text = storage::read(&text_key(&other)).unwrap_or_default();
             [STRANDED_KEY, &text_key(&other)].into_iter().for_each(|key| storage::write(key, ""));

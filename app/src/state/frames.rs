@@ -1,14 +1,14 @@
 //! How the server's frames change the open chat.
 
 use leptos::prelude::*;
-use skilldock_protocol::{ApiError, ErrorCode, Event, LiveMessage, ServerMessage, StoredEvent};
+use skilldock_protocol::{ApiError, ErrorCode, Event, LiveMessage, ServerMessage, SessionId, StoredEvent};
 
 use super::Chat;
 
 impl Chat {
     pub(super) fn receive(self, message: ServerMessage) {
         // Until `session_ready`, frames belong to an earlier visit, and whatever matters is sent again.
-        let is_live = |session_id: &str| self.session.has_id(session_id) && self.session.joined.get_untracked();
+        let is_live = |session_id: &SessionId| self.session.has_id(session_id) && self.session.joined.get_untracked();
         let live = match message {
             ServerMessage::Stored(stored) if is_live(&stored.session_id) => return self.fold(stored),
             ServerMessage::Stored(_) => return,
@@ -49,7 +49,7 @@ impl Chat {
             // Another tab has answered that approval first, or its turn has ended.
             LiveMessage::Error { call_id: Some(_), error, .. } if error.code == ErrorCode::Conflict => {}
             LiveMessage::Error { session_id, client_message_id, error, .. }
-                if session_id.as_deref().is_none_or(|id| self.session.has_id(id)) =>
+                if session_id.as_ref().is_none_or(|id| self.session.has_id(id)) =>
             {
                 self.on_refusal(client_message_id, error);
             }

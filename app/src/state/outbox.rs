@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use leptos::prelude::*;
-use skilldock_protocol::{ClientMessage, ControlAction, Decision, IntentCall, TextInput, Transcript, calls};
+use skilldock_protocol::{ClientMessage, ControlAction, Decision, IntentCall, SessionId, TextInput, Transcript, calls};
 use skilldock_viewmodel::chat::{Outbox, Outgoing, SyncedAttributes};
 
 use super::{DraftState, SessionState, draft};
@@ -19,16 +19,16 @@ thread_local! {
     static FILLED_IN: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
-fn storage_key(session_id: &str) -> String {
+fn storage_key(session_id: &SessionId) -> String {
     format!("{STORAGE_PREFIX}{session_id}")
 }
 
-fn read_stored(session_id: &str) -> Outbox {
+fn read_stored(session_id: &SessionId) -> Outbox {
     storage::read(&storage_key(session_id)).and_then(|json| from_json(&json).ok()).unwrap_or_default()
 }
 
 /// Reads before it writes, because other tabs keep their messages under the same key.
-fn edit_stored(session_id: &str, edit: impl FnOnce(&mut Outbox)) {
+fn edit_stored(session_id: &SessionId, edit: impl FnOnce(&mut Outbox)) {
     let mut outbox = read_stored(session_id);
     edit(&mut outbox);
     let json = if outbox.is_empty() { String::new() } else { serde_json::to_string(&outbox).unwrap_or_default() };
@@ -36,8 +36,10 @@ fn edit_stored(session_id: &str, edit: impl FnOnce(&mut Outbox)) {
 }
 
 /// Sends what waits for the chats that are not open. A message that is refused stays, and its chat says why.
-pub(super) async fn send_waiting(open_id: Option<String>) {
-    for session_id in storage::keys_after(STORAGE_PREFIX).into_iter().filter(|id| Some(id) != open_id.as_ref()) {
+pub(super) async fn send_waiting(open_id: Option<SessionId>) {
+    for session_id in
+        storage::keys_after(STORAGE_PREFIX).into_iter().map(SessionId::from).filter(|id| Some(id) != open_id.as_ref())
+    {
         for message in read_stored(&session_id).messages() {
             if call(calls::SendWaiting { session_id: session_id.clone(), input: message.as_input() }).await.is_err() {
                 break;
@@ -48,7 +50,7 @@ pub(super) async fn send_waiting(open_id: Option<String>) {
 }
 
 /// Drops the draft and outbox of a deleted chat.
-pub fn forget_unsent(session_id: &str) {
+pub fn forget_unsent(session_id: &SessionId) {
     draft::forget(session_id);
     storage::write(&storage_key(session_id), "");
 }
@@ -179,7 +181,12 @@ impl OutboxState {
     }
 
     pub fn answer_approval(self, call_id: String, decision: Decision, reason: Option<String>) {
-        self.send_now(&ClientMessage::ApprovalResponse { session_id: self.session.id(), call_id, decision, reason });
+        self.send_now(&ClientMessage::ApprovalResponse {
+            session_id: self.session.id(),
+            call_id: call_id.into(),
+            decision,
+            reason,
+        });
     }
 
     fn control(self, action: ControlAction, message_seq: Option<u64>) {

@@ -43,18 +43,22 @@ impl Chat {
     pub fn show_panel(self, panel_id: String) {
         self.dock.chosen.set(Some(Tab::Panel(panel_id.clone())));
         let focused_panel_id =
-            self.setup.attributes.read_untracked().focused_panel_id.as_ref().map(|_| Some(panel_id.clone()));
-        self.setup.change(AttributesPatch { show_panel_ids: vec![panel_id], focused_panel_id, ..Default::default() });
+            self.setup.attributes.read_untracked().focused_panel_id.as_ref().map(|_| Some(panel_id.as_str().into()));
+        self.setup.change(AttributesPatch {
+            show_panel_ids: vec![panel_id.into()],
+            focused_panel_id,
+            ..Default::default()
+        });
     }
 
     pub fn hide_panel(self, panel_id: String) {
-        self.setup.change(AttributesPatch { hide_panel_ids: vec![panel_id], ..Default::default() });
+        self.setup.change(AttributesPatch { hide_panel_ids: vec![panel_id.into()], ..Default::default() });
     }
 
     pub fn focus_panel(self, panel_id: String) {
         self.dock.chosen.set(Some(Tab::Panel(panel_id.clone())));
         if self.setup.attributes.read_untracked().focused_panel_id.as_ref() != Some(&panel_id) {
-            self.setup.change(AttributesPatch { focused_panel_id: Some(Some(panel_id)), ..Default::default() });
+            self.setup.change(AttributesPatch { focused_panel_id: Some(Some(panel_id.into())), ..Default::default() });
         }
     }
 

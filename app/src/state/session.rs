@@ -5,6 +5,7 @@ use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
 use leptos::reactive::owner::WeakOwner;
 use leptos::task::spawn_local;
+use skilldock_protocol::SessionId;
 
 use super::mark_document;
 
@@ -19,12 +20,12 @@ pub struct SessionState {
     pub error: RwSignal<Option<String>>,
     /// Whether it is a replay, which is shown beside the open chat and takes no messages.
     pub is_replay: bool,
-    id: StoredValue<String>,
+    id: StoredValue<SessionId>,
     owner: StoredValue<WeakOwner>,
 }
 
 impl SessionState {
-    pub(super) fn new(id: String, is_replay: bool, owner: WeakOwner) -> Self {
+    pub(super) fn new(id: SessionId, is_replay: bool, owner: WeakOwner) -> Self {
         Self {
             joined: RwSignal::new(false),
             gone: RwSignal::new(false),
@@ -35,12 +36,12 @@ impl SessionState {
         }
     }
 
-    pub fn id(self) -> String {
+    pub fn id(self) -> SessionId {
         self.id.get_value()
     }
 
-    pub fn has_id(self, session_id: &str) -> bool {
-        *self.id.read_value() == session_id
+    pub fn has_id(self, session_id: &SessionId) -> bool {
+        *self.id.read_value() == *session_id
     }
 
     /// Whether both are one opening of the session. A chat that is opened again gets new signals.

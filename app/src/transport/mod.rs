@@ -103,9 +103,9 @@ impl FromServerFnError for ErrorBody {
     fn from_server_fn_error(cause: ServerFnErrorErr) -> Self {
         match cause {
             ServerFnErrorErr::Request(_) => ApiError::new(ErrorCode::Network, "The server could not be reached."),
-            ServerFnErrorErr::Args(_) | ServerFnErrorErr::MissingArg(_) => ApiError::invalid(cause.to_string()),
+            ServerFnErrorErr::Args(_) | ServerFnErrorErr::MissingArg(_) => ApiError::unreadable(cause.to_string()),
             // On the server, what cannot be read is a request.
-            ServerFnErrorErr::Deserialization(_) if cfg!(feature = "ssr") => ApiError::invalid(cause.to_string()),
+            ServerFnErrorErr::Deserialization(_) if cfg!(feature = "ssr") => ApiError::unreadable(cause.to_string()),
             _ => ApiError::new(ErrorCode::Internal, cause.to_string()),
         }
         .into()

@@ -2,8 +2,9 @@
 
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
+use leptos_router::hooks::use_url;
 use leptos_router::location::Url;
-use skilldock_protocol::calls;
+use skilldock_protocol::{PathText, SessionId, calls};
 use skilldock_viewmodel::intents::Destination;
 use wasm_bindgen::JsCast;
 
@@ -28,14 +29,27 @@ pub fn with_param(address: &str, name: &str, value: &str) -> String {
     if value.is_empty() { address.to_owned() } else { format!("{address}{joint}{name}={}", Url::escape(value)) }
 }
 
+/// Reads the address's query parameters by name. One that is missing is empty.
+///
+/// The router's own map decodes each value twice, which turns a `%20` in a folder's name into a space.
+pub fn use_address_params() -> impl Fn(&str) -> String + Copy + Send + Sync + 'static {
+    let url = use_url();
+    move |name| {
+        let url = url.read();
+        let mut pairs = form_urlencoded::parse(url.search().as_bytes());
+        pairs.find(|(key, _)| key == name).map(|(_, value)| value.into_owned()).unwrap_or_default()
+    }
+}
+
 /// Goes to a chat's page.
-pub fn go_to_chat(session_id: &str) {
+pub fn go_to_chat(session_id: &SessionId) {
     _ = follow_link(&format!("/chat/{session_id}"), Destination::Page);
 }
 
 /// Opens a blank chat in `folder` or, given none, in the project of the chat that was last open.
 pub fn new_chat(app: AppState, folder: Option<String>) {
-    let request = call(calls::BlankChat { folder: folder.or_else(|| Some(app.chat_folder.get_untracked())) });
+    let request =
+        call(calls::BlankChat { folder: folder.or_else(|| Some(app.chat_folder.get_untracked())).map(PathText::from) });
     spawn_action(app.error, "A new chat could not be started.", request, move |id| {
         app.sheet_open.set(false);
         go_to_chat(&id);

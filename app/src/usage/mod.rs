@@ -5,13 +5,14 @@ mod report;
 mod table;
 
 use leptos::prelude::*;
-use leptos_router::hooks::use_query_map;
 use skilldock_protocol::{UsageQuery, UsageReport, calls};
 
 use crate::parts::part;
 use crate::state::AppState;
 use crate::transport::call;
-use crate::ui::{Icon, IconName, PageTitle, Query, SidebarToggle, new_chat, retry_callout, time_zone};
+use crate::ui::{
+    Icon, IconName, PageTitle, Query, SidebarToggle, new_chat, retry_callout, time_zone, use_address_params,
+};
 use report::Report;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,10 +36,10 @@ impl Period {
 part!(pub static USAGE: Part<()> = page, in usage);
 
 fn page((): ()) -> AnyView {
-    let params = use_query_map();
+    let param = use_address_params();
     let period = Memo::new(move |_| {
-        let days = params.read().get("days");
-        PERIODS.into_iter().find(|period| days.as_deref() == Some(period.param)).unwrap_or(USUAL_PERIOD)
+        let days = param("days");
+        PERIODS.into_iter().find(|period| days == period.param).unwrap_or(USUAL_PERIOD)
     });
     let (loader, retry) = (Query::pending(), Trigger::new());
     let answer = follow_usage(period, loader, retry);

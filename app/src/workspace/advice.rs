@@ -81,7 +81,7 @@ fn choose_button(chat: Chat) -> AnyView {
 fn trust_button(chat: Chat, folder: String) -> AnyView {
     let saving = PageAction::reporting_to(chat.session.error);
     let trust = move |_| {
-        let request = call(calls::Trust { folder: folder.clone(), trusted: true, mode: None });
+        let request = call(calls::Trust { folder: folder.clone().into(), trusted: true, mode: None });
         saving.run("The folder was not trusted.", request, drop);
     };
     view! { <button type="button" class="button" on:click=trust>"Trust this project"</button> }.into_any()

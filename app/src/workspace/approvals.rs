@@ -105,14 +105,14 @@ fn mode_row(chat: Chat, (mode, name, meaning): (ApprovalMode, &'static str, &'st
 
 fn trust_section(chat: Chat, info: Memo<WorkspaceInfo>, error: RwSignal<Option<String>>) -> AnyView {
     let save = move |trusted: bool, mode: Option<ApprovalMode>| {
-        let request = call(calls::Trust { folder: info.read_untracked().project.clone(), trusted, mode });
+        let request = call(calls::Trust { folder: info.read_untracked().project.clone().into(), trusted, mode });
         spawn_action(error, "That was not saved.", request, drop);
     };
     let remember = move |event| {
         save(true, Some(if event_target_checked(&event) { ApprovalMode::Sandboxed } else { ApprovalMode::Ask }));
     };
     view! {
-        <fieldset hidden=move || info.read().project.ends_with(&chat.session.id())>
+        <fieldset hidden=move || info.read().project.ends_with(chat.session.id().as_str())>
             <legend>"In "{move || visible(&info.read().project)}</legend>
             <label class="approvals-choice">
                 <input
@@ -162,7 +162,7 @@ fn grants_section(chat: Chat, info: Memo<WorkspaceInfo>, error: RwSignal<Option<
         let revoke = move |event: leptos::ev::MouseEvent| {
             // The second half of a double click would land on the next row.
             if event.detail() <= 1 {
-                let request = call(calls::Revoke { session_id: chat.session.id(), grant_id: grant_id.clone() });
+                let request = call(calls::Revoke { session_id: chat.session.id(), grant_id: grant_id.clone().into() });
                 spawn_action(error, "That was not revoked.", request, |()| focus_soon_on(CHOSEN_MODE_ID.to_owned()));
             }
         };

@@ -3,7 +3,7 @@
 use leptos::ev::SubmitEvent;
 use leptos::html;
 use leptos::prelude::*;
-use skilldock_protocol::{AttributesPatch, FolderChoices, calls};
+use skilldock_protocol::{AttributesPatch, FolderChoices, SessionId, calls};
 use skilldock_viewmodel::format::prose;
 use skilldock_viewmodel::sidebar::project_name;
 
@@ -16,7 +16,8 @@ use crate::ui::{Icon, IconName, Modal, callout, is_touch, spawn_action, use_quer
 #[component]
 pub(super) fn FolderDialog(setup: SetupState, on_close: Callback<()>) -> impl IntoView {
     let current = setup.attributes.read_untracked().working_dir.clone();
-    let path = RwSignal::new(if current.ends_with(&setup.session.id()) { String::new() } else { current.clone() });
+    let path =
+        RwSignal::new(if current.ends_with(setup.session.id().as_str()) { String::new() } else { current.clone() });
     let (error, is_warned) = (RwSignal::new(None::<String>), RwSignal::new(false));
     let field = NodeRef::<html::Input>::new();
     let set_path = Callback::new(move |folder: String| {
@@ -28,10 +29,10 @@ pub(super) fn FolderDialog(setup: SetupState, on_close: Callback<()>) -> impl In
         let (id, folder) = (setup.session.id(), path.read_untracked().trim().to_owned());
         let was_warned = is_warned.get_untracked();
         let request = async move {
-            if !was_warned && call(calls::IsBroadFolder { folder: folder.clone() }).await? {
+            if !was_warned && call(calls::IsBroadFolder { folder: folder.clone().into() }).await? {
                 return Ok(false);
             }
-            let patch = AttributesPatch { working_dir: Some(folder), ..Default::default() };
+            let patch = AttributesPatch { working_dir: Some(folder.into()), ..Default::default() };
             update_attributes(id, patch).await.map(|_| true).map_err(skilldock_protocol::ApiError::from)
         };
         spawn_action(error, "", request, move |is_saved| match is_saved {
@@ -102,7 +103,7 @@ fn row(icon: IconName, name: String, detail: String, folder: String, on_press: C
 fn recent_projects(current: String, choose: Callback<String>) -> AnyView {
     let answer = use_query(Trigger::new(), || call(calls::RecentProjects {}));
     let list = move || {
-        let name = |folder: &str| project_name(folder, "").unwrap_or_default().to_owned();
+        let name = |folder: &str| project_name(folder, &SessionId::default()).unwrap_or_default().to_owned();
         let others = answer.get()?.ok()?.into_iter().filter(|folder| *folder != current);
         let rows: Vec<_> = others.map(|it| row(IconName::Folder, name(&it), it.clone(), it, choose)).collect();
         (!rows.is_empty())
@@ -112,7 +113,7 @@ fn recent_projects(current: String, choose: Callback<String>) -> AnyView {
 }
 
 fn subfolders(path: RwSignal<String>, browse: Callback<String>) -> AnyView {
-    let answer = use_query(Trigger::new(), move || call(calls::BrowseFolders { path: path.get() }));
+    let answer = use_query(Trigger::new(), move || call(calls::BrowseFolders { path: path.get().into() }));
     let note = |text: String| view! { <li class="hint">{text}</li> }.into_any();
     let rows = move || match answer.get() {
         None => vec![note("Looking…".to_owned())],

@@ -63,7 +63,8 @@ fn file_row(session: SessionState, seq: u64, ChangedFile { path, change }: Chang
 
 fn diff(session: SessionState, seq: u64, path: String) -> AnyView {
     let again = Trigger::new();
-    let request = move || call(calls::LoadChangeDiff { session_id: session.id(), turn_seq: seq, path: path.clone() });
+    let request =
+        move || call(calls::LoadChangeDiff { session_id: session.id(), turn_seq: seq, path: path.clone().into() });
     let loaded = use_query(again, request);
     let note = |text: &'static str| view! { <p class="hint">{text}</p> }.into_any();
     let content = move || match loaded.get() {

@@ -165,7 +165,7 @@ impl AgentRegistry {
 
     pub async fn act_on_builtin(&self, mut action: BuiltinAction) -> Result<()> {
         if let BuiltinAction::UseFolder { path } = &mut action {
-            *path = skilldock_config::resolve_path(path).to_string_lossy().into_owned();
+            *path = skilldock_config::resolve_path(path).to_string_lossy().into_owned().into();
         }
         self.context.builtin.act(action).await
     }

@@ -6,7 +6,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::header;
 use axum::response::{Html, IntoResponse, Response};
-use skilldock_protocol::AppletList;
+use skilldock_protocol::{AppletList, Name};
 use skilldock_service::Services;
 
 use crate::Failure;
@@ -31,9 +31,9 @@ pub(crate) async fn list_applets(State(services): State<Arc<Services>>) -> Answe
         (status = 404, description = "Why it cannot be opened.", body = String, content_type = "text/plain")
     )
 )]
-pub(crate) async fn applet_document(State(services): State<Arc<Services>>, Id(slug): Id) -> Response {
+pub(crate) async fn applet_document(State(services): State<Arc<Services>>, Id(slug): Id<Name>) -> Response {
     let headers = [(header::CONTENT_SECURITY_POLICY, DOCUMENT_POLICY), (header::X_DNS_PREFETCH_CONTROL, "off")];
-    match services.applets.document(slug).await {
+    match services.applets.document(slug.into()).await {
         Ok(document) => (headers, Html(document)).into_response(),
         // A person reads this in the frame.
         Err(error) => {

@@ -8,52 +8,12 @@ use axum::response::{IntoResponse, Response};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use serde_json::Value;
 use skilldock_protocol::limits::{
-    MAX_ADDRESS_BYTES, MAX_ATTACHMENT_BYTES, MAX_HEADER_BYTES, MAX_ID_BYTES, MAX_JSON_DEPTH, MAX_PATH_BYTES,
-    MAX_REQUEST_BYTES, nests_too_deep,
+    MAX_ADDRESS_BYTES, MAX_ATTACHMENT_BYTES, MAX_HEADER_BYTES, MAX_JSON_DEPTH, MAX_REQUEST_BYTES, nests_too_deep,
 };
 use skilldock_protocol::{ApiError, ErrorCode};
 
 use crate::Failure;
 use crate::extract::unexpected_json;
-
-/// Fields that hold an id or a list of them. The page's calls spell theirs in snake case.
-const ID_FIELDS: &[&str] = &[
-    "addSkillIds",
-    "agentId",
-    "agent_id",
-    "callId",
-    "catalogVersion",
-    "digest",
-    "dismissSkillIds",
-    "focusedPanelId",
-    "from",
-    "grant_id",
-    "hidePanelIds",
-    "intentName",
-    "key",
-    "model",
-    "panelId",
-    "panel_id",
-    "pinSkillIds",
-    "pinnedSkillIds",
-    "preset",
-    "removeSkillIds",
-    "replay_id",
-    "selectedSkillIds",
-    "sessionId",
-    "session_id",
-    "showPanelIds",
-    "skillIds",
-    "skill_id",
-    "taken",
-    "ticket",
-    "to",
-    "unpinSkillIds",
-    "visiblePanelIds",
-];
-const PATH_FIELDS: &[&str] = &["cwds", "folder", "path", "roots", "skillsRoots", "workingDir", "working_dir"];
-/// A panel names the fields in here, so they may mean anything.
-const FOREIGN_FIELD: &str = "params";
 
 /// Refuses by the head where that is enough, so that the body is never read.
 pub(crate) async fn check_request(request: Request, next: Next) -> Result<Response, Response> {
@@ -83,7 +43,7 @@ pub async fn with_checked_body(request: Request) -> Result<Request, ApiError> {
     let (head, body) = request.into_parts();
     let json = read_body(body, MAX_REQUEST_BYTES).await?;
     if !json.is_empty() {
-        check_json(&json)?;
+        read_json(&json)?;
     }
     Ok(Request::from_parts(head, json.into()))
 }
@@ -100,27 +60,11 @@ pub(crate) fn too_large(limit: usize) -> ApiError {
     ApiError::new(ErrorCode::TooLarge, format!("A request may hold at most {limit} bytes."))
 }
 
-pub(crate) fn check_json(json: &[u8]) -> Result<(), ApiError> {
+pub(crate) fn read_json(json: &[u8]) -> Result<Value, ApiError> {
     match serde_json::from_slice(json) {
-        Ok(value) if !nests_too_deep(&value) => check_fields("", &value),
+        Ok(value) if !nests_too_deep(&value) => Ok(value),
         // serde_json tells its own limit from other faults by the text alone.
         Err(error) if !error.to_string().starts_with("recursion limit") => Err(unexpected_json(&error)),
         _ => Err(ApiError::invalid(format!("JSON may be nested at most {MAX_JSON_DEPTH} levels deep."))),
-    }
-}
-
-fn check_fields(name: &str, value: &Value) -> Result<(), ApiError> {
-    let refuse = |what: &str, limit: usize| {
-        Err(ApiError::new(ErrorCode::TooLarge, format!("In `{name}`: {what} may have at most {limit} bytes.")))
-    };
-    match value {
-        _ if name == FOREIGN_FIELD => Ok(()),
-        Value::Object(fields) => fields.iter().try_for_each(|(name, field)| check_fields(name, field)),
-        Value::Array(items) => items.iter().try_for_each(|item| check_fields(name, item)),
-        Value::String(id) if id.len() > MAX_ID_BYTES && ID_FIELDS.contains(&name) => refuse("an id", MAX_ID_BYTES),
-        Value::String(path) if path.len() > MAX_PATH_BYTES && PATH_FIELDS.contains(&name) => {
-            refuse("a path", MAX_PATH_BYTES)
-        }
-        _ => Ok(()),
     }
 }

@@ -12,7 +12,7 @@ use axum::routing::post;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use skilldock_protocol::calls::*;
-use skilldock_protocol::{ApiError, ErrorCode};
+use skilldock_protocol::{ApiError, ErrorCode, Name, all_into};
 use skilldock_service::Services;
 use skilldock_service::library::Conflicts;
 
@@ -37,10 +37,10 @@ pub fn answer_in_process(services: Arc<Services>, kind: CallKind, call: Erased) 
 
 async fn answer_json(
     State(services): State<Arc<Services>>,
-    Id(name): Id,
+    Id(name): Id<Name>,
     RawBody(body): RawBody,
 ) -> Result<Response, Failure> {
-    let Some(&(_, kind)) = CallKind::ALL.iter().find(|(known, _)| *known == name) else {
+    let Some(&(_, kind)) = CallKind::ALL.iter().find(|(known, _)| name == *known) else {
         return Err(Failure::new(ErrorCode::NotFound, format!("There is no route {ROUTE_PREFIX}{name}.")));
     };
     let handler = handler(kind);
@@ -122,12 +122,12 @@ handlers! {
     LoadWorkspace { session_id } => services.sessions.open(&session_id).workspace_info().await?,
     LoadFolderAdvice { session_id } => services.sessions.open(&session_id).folder_advice().await?,
     RecentProjects {} => services.sessions.recent_projects().await?,
-    BrowseFolders { path } => services.sessions.browse_folders(path).await?,
+    BrowseFolders { path } => services.sessions.browse_folders(path.into()).await?,
     IsBroadFolder { folder } => services.sessions.is_broad_folder(&folder),
     Trust { folder, trusted, mode } => services.sessions.set_trust(&folder, trusted, mode).await?,
     Revoke { session_id, grant_id } => services.sessions.open(&session_id).revoke(&grant_id).await?,
     LoadChanges { session_id, turn_seq } => services.sessions.open(&session_id).changes(Some(turn_seq)).await?,
-    LoadChangeDiff { session_id, turn_seq, path } => services.sessions.open(&session_id).change_diff(turn_seq, path).await?,
+    LoadChangeDiff { session_id, turn_seq, path } => services.sessions.open(&session_id).change_diff(turn_seq, path.into()).await?,
     Undo { session_id, turn_seq, force } => services.sessions.open(&session_id).undo(turn_seq, force).await?,
     UndoSince { session_id, turn_seq } => services.sessions.open(&session_id).undo_since(turn_seq).await?,
     Redo { session_id, turn_seq } => services.sessions.open(&session_id).redo(turn_seq).await?,
@@ -148,7 +148,7 @@ handlers! {
     SaveAgent { draft } => services.agents.save_agent(draft).await?,
     RemoveAgent { agent_id } => services.agents.remove_agent(&agent_id).await?,
     TestConnection { draft } => services.agents.test_connection(draft).await,
-    PreviewRoots { roots, working_dir } => services.library.preview_roots(roots, working_dir).await?,
+    PreviewRoots { roots, working_dir } => services.library.preview_roots(roots.map(all_into), working_dir.into()).await?,
     ActOnBuiltin { action } => services.agents.act_on_builtin(action).await?,
     FolderCatalog { agent_id, working_dir } => services.library.catalog(Some(&agent_id), Some(&working_dir)).await?,
 
@@ -207,7 +207,7 @@ handlers! {
 
     LoadApplets { session_id } => services.sessions.open(&session_id).applets().await?,
     CheckPath { session_id, path } => services.applets.check_path(&session_id, path).await?,
-    AllowFolder { session_id, folder } => services.applets.allow_folder(&session_id, folder).await?,
+    AllowFolder { session_id, folder } => services.applets.allow_folder(&session_id, folder.into()).await?,
     NoteAppletOpened { label, href, is_file } => services.applets.note_opened(label, href, is_file).await?,
     ListFolder { session_id, query } => services.applets.list_folder(&session_id, query).await?,
     LoadImageInfo { session_id, path } => services.applets.image_info(&session_id, path).await?,

@@ -6,6 +6,7 @@ use axum::extract::{FromRequestParts, State};
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode};
 use serde::Deserialize;
+use skilldock_protocol::SessionId;
 use skilldock_service::Services;
 use utoipa::ToSchema;
 
@@ -20,13 +21,13 @@ pub(crate) fn is_callback(method: &Method, path: &str) -> bool {
 }
 
 /// The id of the session whose callback token the request bears. It is checked before the body is read.
-pub(crate) struct CalledSession(String);
+pub(crate) struct CalledSession(SessionId);
 
 impl FromRequestParts<Arc<Services>> for CalledSession {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, services: &Arc<Services>) -> Result<Self, Failure> {
-        let Id(id) = Id::<String>::from_request_parts(parts, services).await?;
+        let Id(id) = Id::<SessionId>::from_request_parts(parts, services).await?;
         let token = bearer_tokens(&parts.headers).next().unwrap_or_default().to_owned();
         services.sessions.open(&id).check_callback_token(&token).await?;
         Ok(Self(id))

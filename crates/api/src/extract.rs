@@ -5,11 +5,11 @@ use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use skilldock_protocol::ApiError;
 use skilldock_protocol::limits::MAX_REQUEST_BYTES;
+use skilldock_protocol::{ApiError, SessionId};
 
 use crate::Failure;
-use crate::bounds::{check_json, read_body};
+use crate::bounds::{read_body, read_json};
 
 /// A JSON body, whatever its content type says. An empty one counts as `{}`.
 pub(crate) struct Body<T>(pub T);
@@ -31,7 +31,7 @@ impl<S: Send + Sync> FromRequest<S> for Manifest {
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
         let RawBody(bytes) = RawBody::from_request(request, state).await?;
-        Ok(Self(deserialize(object(json_of(&bytes))?)?))
+        Ok(Self(serde_json::from_slice(object(json_of(&bytes))?).map_err(|error| unexpected_json(&error))?))
     }
 }
 
@@ -55,23 +55,15 @@ pub(crate) fn parse_body<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError
 }
 
 pub(crate) fn parse_json<T: DeserializeOwned>(json: &[u8]) -> Result<T, ApiError> {
-    check_json(object(json)?)?;
-    deserialize(json)
+    serde_path_to_error::deserialize(read_json(object(json)?)?).map_err(|error| unexpected_json(&error))
 }
 
 fn object(json: &[u8]) -> Result<&[u8], ApiError> {
     if json.trim_ascii_start().starts_with(b"{") { Ok(json) } else { Err(ApiError::invalid("Expected a JSON object.")) }
 }
 
-fn deserialize<T: DeserializeOwned>(json: &[u8]) -> Result<T, ApiError> {
-    let mut reader = serde_json::Deserializer::from_slice(json);
-    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| unexpected_json(&error))?;
-    reader.end().map_err(|error| unexpected_json(&error))?;
-    Ok(value)
-}
-
 pub(crate) fn unexpected_json(error: &dyn std::fmt::Display) -> ApiError {
-    ApiError::invalid(format!("The JSON is not as expected: {error}."))
+    ApiError::unreadable(format!("The JSON is not as expected: {error}."))
 }
 
 pub(crate) struct Params<T>(pub T);
@@ -80,19 +72,19 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Params<T> {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Failure> {
-        let Query(params) = Query::try_from_uri(&parts.uri).map_err(|error| ApiError::invalid(error.body_text()))?;
+        let Query(params) = Query::try_from_uri(&parts.uri).map_err(|error| ApiError::unreadable(error.body_text()))?;
         Ok(Self(params))
     }
 }
 
-/// The `{id}` of the route, or a tuple of all its parameters.
-pub(crate) struct Id<T = String>(pub T);
+/// The parameter of the route, or a tuple of all its parameters.
+pub(crate) struct Id<T = SessionId>(pub T);
 
 impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Id<T> {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Failure> {
-        let Path(id) = Path::from_request_parts(parts, state).await.map_err(|e| ApiError::invalid(e.body_text()))?;
+        let Path(id) = Path::from_request_parts(parts, state).await.map_err(|e| ApiError::unreadable(e.body_text()))?;
         Ok(Self(id))
     }
 }

@@ -7,7 +7,7 @@ use axum::extract::State;
 use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
-use skilldock_protocol::PREVIEW_PREFIX;
+use skilldock_protocol::{PREVIEW_PREFIX, PathText, Ticket};
 use skilldock_service::{Download, Services};
 use skilldock_viewmodel::files::encoded;
 use tokio::io::{AsyncRead, AsyncReadExt};
@@ -22,7 +22,8 @@ const CHUNK_BYTES: usize = 64 * 1024;
 #[into_params(parameter_in = Query)]
 pub(crate) struct FileQuery {
     /// Absolute, or from the session's project folder.
-    path: String,
+    #[param(value_type = String)]
+    path: PathText,
     /// Has the browser show a PDF. Any other file is saved all the same.
     inline: Option<bool>,
 }
@@ -55,10 +56,10 @@ pub(crate) async fn download(
 /// The ticket is the only credential, since a sandboxed frame has no origin and sends no cookie.
 pub(crate) async fn page_asset(
     State(services): State<Arc<Services>>,
-    Id((ticket, path)): Id<(String, String)>,
+    Id((ticket, path)): Id<(Ticket, PathText)>,
     request: HeaderMap,
 ) -> Result<Response, Failure> {
-    let (Download { file, media_type, .. }, network) = services.applets.page_asset(&ticket, path).await?;
+    let (Download { file, media_type, .. }, network) = services.applets.page_asset(&ticket, path.into()).await?;
     // The check in front of all routes has found this to be one of our own names. A policy cannot hold an IPv6 one.
     let host = request.get(header::HOST).and_then(|host| host.to_str().ok()).filter(|host| !host.starts_with('['));
     let own = host.map_or_else(|| "'self'".to_owned(), |host| format!("{host}{PREVIEW_PREFIX}{ticket}/"));

@@ -6,6 +6,7 @@ use axum::extract::State;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
+use skilldock_protocol::PathText;
 use skilldock_service::Services;
 use utoipa::IntoParams;
 
@@ -20,7 +21,8 @@ const POLICY: &str =
 #[into_params(parameter_in = Query)]
 pub(crate) struct ImageQuery {
     /// Absolute, or from the session's project folder.
-    path: String,
+    #[param(value_type = String)]
+    path: PathText,
 }
 
 /// Gives an image file from the folders that the session's applets may read.

@@ -6,7 +6,7 @@ use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use skilldock_protocol::limits::MAX_LISTED_FOLDERS;
-use skilldock_protocol::{ErrorCode, Severity, Skill, SkillLocation};
+use skilldock_protocol::{ErrorCode, PathText, Severity, Skill, SkillLocation};
 use skilldock_service::Services;
 use utoipa::ToSchema;
 
@@ -18,7 +18,7 @@ use crate::rest::Answer;
 pub(crate) struct FoldersQuery {
     /// Empty or left out, the folder in which the server was started.
     #[serde(default)]
-    cwds: Vec<String>,
+    cwds: Vec<PathText>,
     /// Changes nothing: every call reads the disk afresh.
     #[serde(rename = "forceReload")]
     _force_reload: Option<bool>,
@@ -72,11 +72,11 @@ pub(crate) async fn list_by_folder(
         return Err(Failure::new(ErrorCode::TooLarge, message));
     }
     if cwds.is_empty() {
-        cwds.push(std::env::current_dir().map_or_else(|_| ".".into(), |own| own.to_string_lossy().into_owned()));
+        cwds.push(std::env::current_dir().map_or_else(|_| ".".into(), |own| own.to_string_lossy().into_owned()).into());
     }
     let mut data = Vec::new();
     for cwd in cwds {
-        data.push(entry(&services, cwd).await);
+        data.push(entry(&services, cwd.into()).await);
     }
     Ok(Json(FolderList { data }))
 }

@@ -7,7 +7,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::Value;
-use skilldock_protocol::{ApiError, IntentCall, IntentResult, Panel, PanelList, PanelManifest};
+use skilldock_protocol::{ApiError, IntentCall, IntentResult, Panel, PanelId, PanelList, PanelManifest};
 use skilldock_service::Services;
 use skilldock_sessions::IntentRequest;
 use utoipa::ToSchema;
@@ -38,7 +38,7 @@ pub(crate) async fn register_panel(
 #[utoipa::path(delete, path = "/api/panels/{panelId}", params(("panelId" = String, Path)), responses((status = 204)))]
 pub(crate) async fn remove_panel(
     State(services): State<Arc<Services>>,
-    Id(panel_id): Id,
+    Id(panel_id): Id<PanelId>,
 ) -> Result<StatusCode, Failure> {
     services.panels.remove(&panel_id).await?;
     Ok(StatusCode::NO_CONTENT)

@@ -7,7 +7,7 @@ use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
-use skilldock_protocol::{Preset, PresetDraft};
+use skilldock_protocol::{AgentId, Name, PathText, Preset, PresetDraft};
 use skilldock_service::Services;
 use utoipa::{IntoParams, ToSchema};
 
@@ -45,7 +45,7 @@ pub(crate) async fn save_preset(
 )]
 pub(crate) async fn export_preset(
     State(services): State<Arc<Services>>,
-    Id(name): Id,
+    Id(name): Id<Name>,
 ) -> Result<impl IntoResponse, Failure> {
     let file = serde_json::json!(services.presets.export(&name).await?);
     Ok(([(header::CONTENT_TYPE, "application/json")], format!("{file:#}\n")))
@@ -74,14 +74,22 @@ pub(crate) async fn import_preset(
     Params(ImportPlace { agent_id, working_dir, replace }): Params<ImportPlace>,
     RawBody(file): RawBody,
 ) -> Answer<Preset> {
-    let place = PresetDraft { agent_id, working_dir, replace: replace.unwrap_or_default(), ..PresetDraft::default() };
+    let place = PresetDraft {
+        agent_id: agent_id.map(AgentId::from),
+        working_dir: working_dir.map(PathText::from),
+        replace: replace.unwrap_or_default(),
+        ..PresetDraft::default()
+    };
     Ok(Json(services.presets.import(&file, place).await?))
 }
 
 /// Deletes a preset. Chats keep their skills.
 #[utoipa::path(delete, path = "/api/presets/{name}", params(("name" = String, Path)), responses((status = 204)))]
-pub(crate) async fn delete_preset(State(services): State<Arc<Services>>, Id(name): Id) -> Result<StatusCode, Failure> {
-    services.presets.delete(name).await?;
+pub(crate) async fn delete_preset(
+    State(services): State<Arc<Services>>,
+    Id(name): Id<Name>,
+) -> Result<StatusCode, Failure> {
+    services.presets.delete(name.into()).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -99,7 +107,7 @@ pub(crate) struct DefaultPreset {
 )]
 pub(crate) async fn set_default_preset(
     State(services): State<Arc<Services>>,
-    Id(agent_id): Id,
+    Id(agent_id): Id<AgentId>,
     Body(body): Body<DefaultPreset>,
 ) -> Result<StatusCode, Failure> {
     services.presets.set_default(&agent_id, body.name).await?;

@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use futures::TryStreamExt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use skilldock_protocol::{ApiError, Attachment, SearchHit};
+use skilldock_protocol::{ApiError, Attachment, Digest, SearchHit, SessionId};
 use skilldock_service::Services;
 use utoipa::{IntoParams, ToSchema};
 
@@ -36,7 +36,7 @@ pub(crate) async fn attach(State(services): State<Arc<Services>>, Id(id): Id, bo
 )]
 pub(crate) async fn content(
     State(services): State<Arc<Services>>,
-    Id((id, digest)): Id<(String, String)>,
+    Id((id, digest)): Id<(SessionId, Digest)>,
 ) -> Result<Response, Failure> {
     let session = services.sessions.open(&id);
     let (media_type, bytes) = match session.content(&digest).await {
@@ -58,7 +58,7 @@ pub(crate) async fn content(
 )]
 pub(crate) async fn request(
     State(services): State<Arc<Services>>,
-    Id((id, digest)): Id<(String, String)>,
+    Id((id, digest)): Id<(SessionId, Digest)>,
 ) -> Answer<Value> {
     Ok(Json(services.sessions.open(&id).request(&digest).await?))
 }

@@ -5,8 +5,8 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use skilldock_protocol::{
-    AgentInfo, AttributesPatch, Catalog, ControlAction, Decision, NewSession, Session, SessionFilter, SessionPage,
-    Skill, StoredEvent, TextInput,
+    AgentInfo, AttributesPatch, Catalog, ControlAction, Decision, Name, NewSession, Session, SessionFilter,
+    SessionPage, Skill, StoredEvent, TextInput,
 };
 use skilldock_service::Services;
 use utoipa::{IntoParams, ToSchema};
@@ -209,7 +209,7 @@ pub(crate) async fn update_attributes(
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct ApprovalAnswer {
-    call_id: String,
+    call_id: Name,
     decision: Decision,
     /// With `deny`: what the model is told.
     reason: Option<String>,
@@ -225,7 +225,7 @@ pub(crate) async fn answer_approval(
     Id(id): Id,
     Body(answer): Body<ApprovalAnswer>,
 ) -> Result<StatusCode, Failure> {
-    services.sessions.open(&id).answer_approval(answer.call_id, answer.decision, answer.reason).await?;
+    services.sessions.open(&id).answer_approval(answer.call_id.into(), answer.decision, answer.reason).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

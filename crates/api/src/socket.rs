@@ -10,7 +10,9 @@ use axum::response::Response;
 use futures::StreamExt;
 use futures::stream::SplitStream;
 use skilldock_protocol::limits::{MAX_REQUEST_BYTES, MAX_SESSIONS_PER_SOCKET};
-use skilldock_protocol::{ApiError, ClientMessage, ErrorCode, LiveMessage, PROTOCOL_VERSION, SOCKET_PROTOCOL};
+use skilldock_protocol::{
+    ApiError, ClientMessage, ErrorCode, LiveMessage, PROTOCOL_VERSION, SOCKET_PROTOCOL, SessionId,
+};
 use skilldock_service::Services;
 use skilldock_sessions::{Feed, FeedEnd, RunSpec, frame};
 use tokio::task::{AbortHandle, JoinSet};
@@ -48,7 +50,7 @@ struct Client {
     outbox: Outbox,
     /// Dropped with the client, which ends them all.
     pumps: JoinSet<Option<()>>,
-    joined: HashMap<String, AbortHandle>,
+    joined: HashMap<SessionId, AbortHandle>,
     watching: bool,
 }
 
@@ -71,7 +73,13 @@ impl Client {
                 Err(error) => Err(error),
             };
             if let Err(error) = handled {
-                self.say(LiveMessage::Error { session_id, client_message_id, call_id, error }).await;
+                self.say(LiveMessage::Error {
+                    session_id: session_id.map(SessionId::from),
+                    client_message_id,
+                    call_id: call_id.map(String::from),
+                    error,
+                })
+                .await;
             }
         }
     }
@@ -79,7 +87,7 @@ impl Client {
     async fn handle(&mut self, message: ClientMessage) -> Result<(), ApiError> {
         match message {
             ClientMessage::Hello { protocol_version: PROTOCOL_VERSION, session_id, after_seq, catalog_version } => {
-                self.join(session_id, after_seq.unwrap_or(0), catalog_version).await?;
+                self.join(session_id, after_seq.unwrap_or(0), catalog_version.map(String::from)).await?;
             }
             ClientMessage::Hello { protocol_version, .. } => {
                 let message =
@@ -116,7 +124,7 @@ impl Client {
                 self.services.sessions.open(&session_id).control(action, message_seq).await?;
             }
             ClientMessage::ApprovalResponse { session_id, call_id, decision, reason } => {
-                self.services.sessions.open(&session_id).answer_approval(call_id, decision, reason).await?;
+                self.services.sessions.open(&session_id).answer_approval(call_id.into(), decision, reason).await?;
             }
             ClientMessage::Seen { session_id } => self.services.sessions.open(&session_id).mark_read().await?,
             ClientMessage::Ping => self.say(LiveMessage::Pong).await,
@@ -126,7 +134,7 @@ impl Client {
 
     async fn join(
         &mut self,
-        session_id: String,
+        session_id: SessionId,
         after_seq: u64,
         catalog_version: Option<String>,
     ) -> Result<(), ApiError> {
@@ -154,7 +162,7 @@ impl Client {
         Ok(())
     }
 
-    async fn leave(&mut self, session_id: &str) {
+    async fn leave(&mut self, session_id: &SessionId) {
         if let Some(pump) = self.joined.remove(session_id) {
             pump.abort();
             // A frame of the old visit that came after the next `session_ready` would be doubled.
@@ -182,13 +190,13 @@ async fn pump(mut feed: Feed, outbox: Outbox) -> Option<()> {
 fn subject(message: &ClientMessage) -> (Option<String>, Option<String>) {
     match message {
         ClientMessage::TextInput { session_id, input } | ClientMessage::Run { session_id, input, .. } => {
-            (Some(session_id.clone()), input.client_message_id.clone())
+            (Some(session_id.to_string()), input.client_message_id.clone())
         }
         ClientMessage::Hello { session_id, .. }
         | ClientMessage::Leave { session_id }
         | ClientMessage::Seen { session_id }
         | ClientMessage::ApprovalResponse { session_id, .. }
-        | ClientMessage::Control { session_id, .. } => (Some(session_id.clone()), None),
+        | ClientMessage::Control { session_id, .. } => (Some(session_id.to_string()), None),
         ClientMessage::Watch | ClientMessage::Ping => (None, None),
     }
 }

@@ -6,7 +6,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
-use skilldock_protocol::{ApprovalMode, ChangedFile, GrantInForce, Restored};
+use skilldock_protocol::{ApprovalMode, ChangedFile, GrantInForce, Name, PathText, Restored, SessionId};
 use skilldock_service::Services;
 use utoipa::{IntoParams, ToSchema};
 
@@ -32,7 +32,7 @@ pub(crate) async fn list_grants(State(services): State<Arc<Services>>, Id(id): I
 )]
 pub(crate) async fn revoke(
     State(services): State<Arc<Services>>,
-    Id((id, grant_id)): Id<(String, String)>,
+    Id((id, grant_id)): Id<(SessionId, Name)>,
 ) -> Result<StatusCode, Failure> {
     services.sessions.open(&id).revoke(&grant_id).await?;
     Ok(StatusCode::NO_CONTENT)
@@ -41,7 +41,7 @@ pub(crate) async fn revoke(
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct TrustChange {
-    folder: String,
+    folder: PathText,
     trusted: bool,
     /// The mode with which new sessions start there. Left out, it stays as it is.
     approval_mode: Option<ApprovalMode>,

@@ -2,7 +2,7 @@
 
 #[cfg(feature = "tokio")]
 mod blocking;
-mod diff;
+pub mod diff;
 mod digest;
 pub mod git;
 #[cfg(feature = "http")]
@@ -14,5 +14,4 @@ pub mod text;
 
 #[cfg(feature = "tokio")]
 pub use blocking::blocking;
-pub use diff::{file_diff, unified_diff};
 pub use digest::sha256_hex;

@@ -7,7 +7,7 @@ use futures::{SinkExt, StreamExt};
 use reqwest::{Method, RequestBuilder, Response};
 use serde::Deserialize;
 use skilldock_protocol::calls::{Call, ROUTE_PREFIX};
-use skilldock_protocol::{ApiError, Attachment, ClientMessage, NewSession, PROTOCOL_VERSION, Session};
+use skilldock_protocol::{ApiError, Attachment, ClientMessage, NewSession, PROTOCOL_VERSION, Session, SessionId};
 use tokio::net::TcpStream;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
@@ -42,21 +42,21 @@ impl Client {
         Ok(self.send(request.json(&call)).await?.json().await?)
     }
 
-    pub async fn create_session(&self, session: &NewSession) -> Result<String> {
+    pub async fn create_session(&self, session: &NewSession) -> Result<SessionId> {
         let created = self.send(self.request(Method::POST, "").json(session)).await?;
         Ok(created.json::<Session>().await?.summary.session_id)
     }
 
-    pub async fn attach(&self, session_id: &str, bytes: Vec<u8>) -> Result<Attachment> {
+    pub async fn attach(&self, session_id: &SessionId, bytes: Vec<u8>) -> Result<Attachment> {
         let request = self.request(Method::POST, &format!("/{session_id}/attachments")).body(bytes);
         Ok(self.send(request).await?.json().await?)
     }
 
-    pub async fn delete_session(&self, session_id: &str) -> Result<()> {
+    pub async fn delete_session(&self, session_id: &SessionId) -> Result<()> {
         self.send(self.request(Method::DELETE, &format!("/{session_id}"))).await.map(drop)
     }
 
-    pub async fn join(&self, session_id: &str) -> Result<Socket> {
+    pub async fn join(&self, session_id: &SessionId) -> Result<Socket> {
         let Endpoint { address, token, .. } = &self.endpoint;
         let mut request = format!("ws://{address}/ws").into_client_request()?;
         request.headers_mut().insert("authorization", format!("Bearer {token}").parse()?);

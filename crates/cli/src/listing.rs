@@ -7,7 +7,7 @@ use anstyle::Style;
 use anyhow::Result;
 use console::{Term, measure_text_width, truncate_str};
 use skilldock_protocol::Skill;
-use skilldock_skills::{Library, State, skills_json};
+use skilldock_skills::{Library, State, write_skills_json};
 
 use crate::output::{BOLD, DIM, badges, counted, delivered, plain, report_problems, short_path};
 
@@ -18,7 +18,7 @@ const WIDEST_LABEL_COLUMN: usize = 52;
 const NARROWEST_DESCRIPTION: usize = 24;
 
 pub fn print_skills_json(skills: &[&Skill]) -> Result<()> {
-    delivered(writeln!(io::stdout(), "{}", skills_json(skills)?))
+    delivered(write_skills_json(&mut io::stdout(), skills))
 }
 
 /// The faults of disabled skills matter only to someone who asked for those.

@@ -103,7 +103,7 @@ pub(crate) async fn judge(
 
 /// Has a turn's own model write sentences for it.
 pub async fn draft_assertions(sessions: &Sessions, turn: &Turn) -> Result<Vec<Assertion>> {
-    let model = ModelChoice { agent_id: turn.agent_id.clone(), model: Some(turn.model.clone()) };
+    let model = ModelChoice { agent_id: turn.agent_id.clone().into(), model: Some(turn.model.clone().into()) };
     let message = json!({ "task": turn.message.input.text, "the_answer": start_of(&answer_of(turn), ANSWER_BYTES) });
     let (answer, _) =
         ask(sessions, TrialSpec::question(model, DRAFTER, format!("{message:#}")), Value::is_string).await;

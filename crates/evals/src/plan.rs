@@ -144,7 +144,7 @@ fn has_sentences(case: &EvalCase) -> bool {
 /// Names the agent and the model, so that a resumed eval goes on with the same. Gives the prices, if they are known.
 async fn settle(resources: &Resources, choice: &mut ModelChoice) -> Result<Option<Prices>> {
     let agent = resources.agent_registry.agent(Some(choice.agent_id.as_str()).filter(|id| !id.is_empty()))?;
-    choice.agent_id = agent.id().to_owned();
+    choice.agent_id = agent.id().to_owned().into();
     if agent.info().is_external {
         return Err(ApiError::invalid(format!(
             "{} runs elsewhere, so it can take no part in an eval.",
@@ -152,9 +152,13 @@ async fn settle(resources: &Resources, choice: &mut ModelChoice) -> Result<Optio
         )));
     }
     if !agent.runs_program() {
-        choice.model = Some(agent.choose_model(choice.model.as_deref()).await?.name);
+        choice.model = Some(agent.choose_model(choice.model.as_deref()).await?.name.into());
     }
-    Ok(agent.models().into_iter().find(|model| Some(&model.id) == choice.model.as_ref()).and_then(|model| model.prices))
+    Ok(agent
+        .models()
+        .into_iter()
+        .find(|model| choice.model.as_deref() == Some(&model.id))
+        .and_then(|model| model.prices))
 }
 
 /// Every run, yet to be made. The arms take turns at going first, so that a change over time favours none.

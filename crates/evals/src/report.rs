@@ -21,10 +21,6 @@ fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
     (count > 0.0).then(|| sum / count)
 }
 
-fn model_name(choice: &ModelChoice) -> String {
-    choice.model.clone().unwrap_or_else(|| choice.agent_id.clone())
-}
-
 pub(crate) fn results(plan: &EvalPlan, runs: &[EvalRun]) -> Vec<EvalResult> {
     let arms = plan.request.arms();
     let comparisons = COMPARISONS.into_iter().filter(|(arm, baseline)| arms.contains(arm) && arms.contains(baseline));
@@ -80,8 +76,8 @@ fn compare(plan: &EvalPlan, runs: &[EvalRun], model: usize, (arm, baseline): (Ar
     });
     let choice = &plan.request.models[model];
     EvalResult {
-        agent_id: choice.agent_id.clone(),
-        model: model_name(choice),
+        agent_id: choice.agent_id.to_string(),
+        model: choice.label().to_owned(),
         errors: sides.iter().flatten().filter(|run| run.has_error()).count(),
         unread: sides[0].iter().filter(|run| run.error.is_none() && run.skill_used.is_none()).count(),
         arm,
@@ -99,8 +95,11 @@ fn compare(plan: &EvalPlan, runs: &[EvalRun], model: usize, (arm, baseline): (Ar
 
 pub(crate) fn triggers(plan: &EvalPlan, runs: &[EvalRun]) -> Vec<TriggerResult> {
     let of_model = |(model, choice): (usize, &ModelChoice)| {
-        let mut result =
-            TriggerResult { agent_id: choice.agent_id.clone(), model: model_name(choice), ..TriggerResult::default() };
+        let mut result = TriggerResult {
+            agent_id: choice.agent_id.to_string(),
+            model: choice.label().to_owned(),
+            ..TriggerResult::default()
+        };
         let mut rivals = BTreeMap::<String, usize>::new();
         for run in runs.iter().filter(|run| run.model == model) {
             match (plan.queries[run.case].should_trigger, run.skill_used.as_ref() == Some(&plan.skill)) {

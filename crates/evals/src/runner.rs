@@ -51,7 +51,7 @@ impl Runner {
     /// Stores an eval with no runs, under the skill's lasting key.
     pub async fn create(&self, key: &str, reference: SkillRef, plan: EvalPlan) -> Result<i64> {
         let first = &plan.request.models[0];
-        let (model, digest) = (first.model.clone().unwrap_or_else(|| first.agent_id.clone()), plan.digest.clone());
+        let (model, digest) = (first.label().to_owned(), plan.digest.clone());
         let summary =
             EvalSummary { at: now_ms(), digest, model, is_triggers: plan.request.triggers, ..EvalSummary::default() };
         self.resources

@@ -97,8 +97,8 @@ impl Jobs {
             return Err(ApiError::invalid("A job needs a project folder."));
         }
         let mut seen = HashSet::new();
-        draft.skill_ids.retain(|id| seen.insert(id.clone()));
-        draft.working_dir = self.sessions.check_attributes(attributes_of(draft)).await?.working_dir;
+        draft.selection.skill_ids.retain(|id| seen.insert(id.clone()));
+        draft.working_dir = self.sessions.check_attributes(attributes_of(draft)).await?.working_dir.into();
         Ok(())
     }
 }

@@ -12,17 +12,17 @@ use crate::plan::LONGEST_SLEEP;
 use crate::{Result, storage_error};
 
 pub(crate) fn attributes_of(draft: &JobDraft) -> Attributes {
-    Attributes {
+    let mut attributes = Attributes {
         title: draft.name.clone(),
-        agent_id: draft.agent_id.clone(),
-        model: draft.model.clone(),
+        agent_id: draft.agent_id.to_string(),
+        model: draft.model.clone().map(String::from),
         thinking_level: draft.thinking_level,
-        working_dir: draft.working_dir.clone(),
-        selected_skill_ids: draft.skill_ids.clone(),
-        skill_mode: draft.skill_mode,
+        working_dir: draft.working_dir.to_string(),
         approval_mode: draft.approval_mode,
         ..Attributes::default()
-    }
+    };
+    attributes.apply(&draft.selection.patch());
+    attributes
 }
 
 /// Runs the job once, and stores how that ended.
@@ -54,7 +54,7 @@ pub(crate) async fn settle_cut_off(sessions: &Sessions) -> Result<()> {
     for (run_id, session_id) in sessions.store().unfinished_runs().await.map_err(storage_error)? {
         // A run is its session's first turn. What the person goes on to say there is no part of it.
         let turns = match session_id {
-            Some(id) => sessions.open(&id).earlier_turns(1).await.unwrap_or_default(),
+            Some(id) => sessions.open(&id.into()).earlier_turns(1).await.unwrap_or_default(),
             None => Vec::new(),
         };
         let ending = turns

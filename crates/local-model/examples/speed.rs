@@ -17,7 +17,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let path = std::env::args().nth(1).ok_or("Give the folder of a SmolLM2-Instruct model.")?;
     let data = tempfile::tempdir()?;
     let models = BuiltinModels::with_hub(data.path().into(), HubSettings::from_variables(|_| None), |_| {});
-    models.act(BuiltinAction::UseFolder { path }).await?;
+    models.act(BuiltinAction::UseFolder { path: path.into() }).await?;
 
     // Each starts with another word, so that none is read from the cache.
     for (label, tokens) in [("cold", 500), ("warm", 500), ("long", 2000)] {

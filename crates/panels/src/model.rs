@@ -104,7 +104,7 @@ pub fn parse_call(arguments: &Value) -> Result<IntentCall, IntentResult> {
             params if params.is_object() => params.clone(),
             _ => return Err("`params` must be an object.".to_owned()),
         };
-        Ok(IntentCall { panel_id: text("panelId")?, intent_name: text("intentName")?, params })
+        Ok(IntentCall { panel_id: text("panelId")?.into(), intent_name: text("intentName")?.into(), params })
     };
     read().map_err(|message: String| IntentResult::new(IntentStatus::Invalid, message))
 }

@@ -131,7 +131,7 @@ impl Panels {
         };
         let mut result = outcome?;
         if intent.permission == IntentPermission::Write {
-            self.announce(PanelChange::Content(call.panel_id.clone()));
+            self.announce(PanelChange::Content(call.panel_id.to_string()));
         }
         result.call.get_or_insert_with(|| call.clone());
         Ok(result)

@@ -1,7 +1,6 @@
 //! Checking an intent's params against its schema.
 
-use jsonschema::error::ValidationErrorKind;
-use jsonschema::{PatternOptions, ValidationError, Validator};
+use boon::{CompileError, Compiler, ErrorKind, InstanceToken, SchemaIndex, Schemas, SchemeUrlLoader, ValidationError};
 use serde_json::Value;
 
 use crate::limits::{PARAMS_BYTES, REFS_PER_SCHEMA};
@@ -10,8 +9,12 @@ use crate::text::clipped;
 const COMPOSING_KEYWORDS: [&str; 5] = ["$ref", "allOf", "anyOf", "oneOf", "if"];
 const PROBLEMS_NAMED: usize = 5;
 const PROBLEM_CHARS: usize = 300;
+const LOCATION: &str = "urn:params-schema";
 
-pub(crate) struct ParamsCheck(Validator);
+pub(crate) struct ParamsCheck {
+    schemas: Schemas,
+    root: SchemaIndex,
+}
 
 impl ParamsCheck {
     pub fn compile(schema: &Value) -> Result<Self, String> {
@@ -27,10 +30,17 @@ impl ParamsCheck {
         let draft = schema["$schema"].as_str().unwrap_or_default();
         let has_unevaluated = !draft.contains("/draft-0");
         refuse_unknown_fields(&mut schema, has_unevaluated);
-        // This engine never backtracks, so a pattern takes time in proportion to its input.
-        let options = jsonschema::options().offline().with_pattern_options(PatternOptions::regex());
-        let built = options.should_validate_formats(true).build(&schema);
-        built.map(Self).map_err(|error| clipped(&error.to_string(), PROBLEM_CHARS))
+        // Its patterns never backtrack, so they take time in proportion to their input.
+        let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
+        // The default loader reads files.
+        compiler.use_loader(Box::new(SchemeUrlLoader::new()));
+        compiler.enable_format_assertions();
+        compiler.add_resource(LOCATION, schema).map_err(|error| error.to_string())?;
+        match compiler.compile(LOCATION, &mut schemas) {
+            Ok(root) => Ok(Self { schemas, root }),
+            Err(CompileError::ValidationError { src, .. }) => Err(problems(&src).trim_end_matches('.').to_owned()),
+            Err(error) => Err(clipped(&format!("{error:#}").replace(LOCATION, ""), PROBLEM_CHARS)),
+        }
     }
 
     pub fn check(&self, params: &Value) -> Result<(), String> {
@@ -40,9 +50,7 @@ impl ParamsCheck {
         if params.to_string().len() > PARAMS_BYTES {
             return Err(format!("`params` is larger than {} KiB.", PARAMS_BYTES / 1024));
         }
-        let errors = self.0.iter_errors(params).take(PROBLEMS_NAMED);
-        let problems: Vec<String> = errors.map(|error| clipped(&describe(&error), PROBLEM_CHARS)).collect();
-        if problems.is_empty() { Ok(()) } else { Err(problems.join(" ")) }
+        self.schemas.validate(params, self.root).map_err(|error| problems(&error))
     }
 }
 
@@ -83,23 +91,48 @@ fn refuse_unknown_fields(schema: &mut Value, has_unevaluated: bool) {
     }
 }
 
-fn describe(error: &ValidationError<'_>) -> String {
-    let path = format!("params{}", error.instance_path().as_str().replace('/', "."));
-    let named = |field: &str| format!("`{}`", format!("{path}.{field}").trim_start_matches("params."));
-    let this = path.trim_start_matches("params.");
-    match error.kind() {
-        ValidationErrorKind::Required { property } => {
-            format!("{} is required.", named(property.as_str().unwrap_or_default()))
+/// A sentence for each of the first few faults.
+fn problems(error: &ValidationError<'_, '_>) -> String {
+    let (mut pending, mut sentences) = (vec![error], Vec::new());
+    while let Some(error) = pending.pop().filter(|_| sentences.len() < PROBLEMS_NAMED) {
+        match error.kind {
+            ErrorKind::Schema { .. } | ErrorKind::Group | ErrorKind::Reference { .. } | ErrorKind::AllOf => {
+                pending.extend(error.causes.iter().rev());
+            }
+            _ => sentences.push(clipped(&describe(error), PROBLEM_CHARS)),
         }
-        ValidationErrorKind::AdditionalProperties { unexpected }
-        | ValidationErrorKind::UnevaluatedProperties { unexpected } => {
+    }
+    sentences.join(" ")
+}
+
+fn describe(error: &ValidationError<'_, '_>) -> String {
+    let step = |token: &InstanceToken<'_>| match token {
+        InstanceToken::Prop(name) => name.to_string(),
+        InstanceToken::Item(index) => index.to_string(),
+    };
+    let path: Vec<String> = error.instance_location.tokens.iter().map(step).collect();
+    let this = if path.is_empty() { "params".to_owned() } else { path.join(".") };
+    let named = |field: &str| if path.is_empty() { format!("`{field}`") } else { format!("`{this}.{field}`") };
+    match &error.kind {
+        ErrorKind::Required { want } => {
+            want.iter().map(|field| format!("{} is required.", named(field))).collect::<Vec<_>>().join(" ")
+        }
+        ErrorKind::AdditionalProperties { got } => {
+            format!("There is no field {}.", got.iter().map(|field| named(field)).collect::<Vec<_>>().join(" or "))
+        }
+        ErrorKind::FalseSchema => format!("There is no field `{this}`."),
+        ErrorKind::MinProperties { want, .. } => format!("Give at least {want} of the fields."),
+        ErrorKind::Enum { want } => format!("`{this}` must be one of {}.", Value::from(want.as_slice())),
+        ErrorKind::Type { want, .. } => {
             format!(
-                "There is no field {}.",
-                unexpected.iter().map(|field| named(field)).collect::<Vec<_>>().join(" or ")
+                "`{this}` must be of type {}.",
+                want.iter().map(|it| it.to_string()).collect::<Vec<_>>().join(" or ")
             )
         }
-        ValidationErrorKind::MinProperties { limit } => format!("Give at least {limit} of the fields."),
-        ValidationErrorKind::Enum { options } => format!("`{this}` must be one of {options}."),
-        _ => format!("`{this}`: {}.", error.masked_with("the value")),
+        ErrorKind::Pattern { want, .. } => format!("`{this}` must match {want:?}."),
+        ErrorKind::Format { want, .. } => format!("`{this}` must have the format {want}."),
+        ErrorKind::AnyOf | ErrorKind::OneOf(None) => format!("`{this}` has none of the allowed forms."),
+        ErrorKind::OneOf(Some(_)) => format!("`{this}` must have only one of the allowed forms."),
+        other => format!("`{this}`: {other}."),
     }
 }

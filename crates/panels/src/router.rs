@@ -174,12 +174,15 @@ impl<'a> Router<'a> {
 
 fn by_example<'a>(entry: &'a Entry, key: &str) -> Option<Candidate<'a>> {
     let (intent, params) = entry.examples.get(key)?.clone();
-    let call =
-        IntentCall { panel_id: entry.id().to_owned(), intent_name: entry.intents()[intent].name.clone(), params };
+    let call = IntentCall {
+        panel_id: entry.id().to_owned().into(),
+        intent_name: entry.intents()[intent].name.clone().into(),
+        params,
+    };
     Some(Candidate { entry, intent, call })
 }
 
 fn by_name<'a>(entry: &'a Entry, call: &IntentCall) -> Option<Candidate<'a>> {
     let intent = entry.intent_index(&call.intent_name)?;
-    Some(Candidate { entry, intent, call: IntentCall { panel_id: entry.id().to_owned(), ..call.clone() } })
+    Some(Candidate { entry, intent, call: IntentCall { panel_id: entry.id().to_owned().into(), ..call.clone() } })
 }

@@ -1,3 +1,5 @@
+use crate::PathText;
+
 use serde::{Deserialize, Serialize};
 
 /// One size of the model that runs inside the server.
@@ -51,7 +53,7 @@ pub enum BuiltinAction {
     },
     /// Uses the model in a folder on the server's machine, whichever size it is.
     UseFolder {
-        path: String,
+        path: PathText,
     },
     Remove {
         id: String,

@@ -1,5 +1,7 @@
 //! What is kept by digest, and what is found by search.
 
+use crate::SessionId;
+
 use serde::{Deserialize, Serialize};
 
 /// An uploaded file. A message refers to it by its digest.
@@ -47,7 +49,7 @@ pub enum SkillNow {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct SearchHit {
-    pub session_id: String,
+    pub session_id: SessionId,
     pub title: String,
     /// The `seq` of its `user_message` or `text_done`.
     pub seq: u64,

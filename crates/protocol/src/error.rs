@@ -52,6 +52,12 @@ impl ApiError {
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorCode::InvalidRequest, message)
     }
+
+    /// Refuses a request that serde could not read, by serde's message.
+    pub fn unreadable(message: String) -> Self {
+        let is_too_large = message.contains(crate::id::TOO_LONG);
+        Self::new(if is_too_large { ErrorCode::TooLarge } else { ErrorCode::InvalidRequest }, message)
+    }
 }
 
 impl std::fmt::Display for ApiError {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::LibraryScope;
+use crate::{AgentId, LibraryScope, Name, SessionId};
 
 /// A skill, by its key, its name or the full path of its folder.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -140,9 +140,16 @@ pub struct KeptVersion {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ModelChoice {
-    pub agent_id: String,
+    pub agent_id: AgentId,
     /// None for the agent's first.
-    pub model: Option<String>,
+    pub model: Option<Name>,
+}
+
+impl ModelChoice {
+    /// The model's name, or else the agent's.
+    pub fn label(&self) -> &str {
+        self.model.as_deref().unwrap_or(&self.agent_id)
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -224,7 +231,7 @@ pub struct EvalRun {
     pub case: usize,
     pub arm: Arm,
     /// Its hidden session. Empty if none could be made.
-    pub session_id: String,
+    pub session_id: SessionId,
     /// Why it gave nothing to grade.
     pub error: Option<String>,
     /// One for each assertion.

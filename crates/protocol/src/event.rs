@@ -1,7 +1,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ApiError, ApprovalRequest, Checkpoints, Decision, FilesChanged, IntentResult, SeenFile, TextInput};
+use crate::{
+    ApiError, ApprovalRequest, Checkpoints, Decision, FilesChanged, IntentResult, SeenFile, SessionId, TextInput,
+};
 
 /// Something that happened in a session and is stored for good.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -317,7 +319,7 @@ pub struct Usage {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct StoredEvent {
-    pub session_id: String,
+    pub session_id: SessionId,
     /// Gapless, from 1.
     pub seq: u64,
     /// Milliseconds since 1970.

@@ -1,5 +1,7 @@
 //! What the file browser and the image viewer show.
 
+use crate::PathText;
+
 use serde::{Deserialize, Serialize};
 
 /// The most entries in one [`FolderPage`].
@@ -9,7 +11,7 @@ pub const FOLDER_PAGE_ENTRIES: usize = 200;
 #[serde(rename_all = "camelCase")]
 pub struct FolderQuery {
     /// A folder, or a file that stands for its folder.
-    pub path: String,
+    pub path: PathText,
     /// Words that a name must all hold, in any case.
     pub filter: String,
     pub show_hidden: bool,

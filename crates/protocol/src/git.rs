@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::DiffHunk;
+use crate::{DiffHunk, PathText};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -109,7 +109,7 @@ pub struct GitOutcome {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct GitDiffQuery {
-    pub path: String,
+    pub path: PathText,
     /// A file or a folder, from `path` or absolute. Without it, all files.
     pub file: Option<String>,
     pub staged: bool,

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{IntentCall, SkillMode};
+use crate::{Digest, IntentCall, PathText, SkillId, SkillMode};
 
 /// What a person or program says to a session. The socket and REST share it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -14,7 +14,7 @@ pub struct TextInput {
     pub client_message_id: Option<String>,
     /// Replaces the session's selection, from this turn on.
     #[serde(default, skip_serializing_if = "crate::is_default")]
-    pub skill_ids: Option<Vec<String>>,
+    pub skill_ids: Option<Vec<SkillId>>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub skill_mode: Option<SkillMode>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
@@ -46,7 +46,7 @@ pub enum InputItem {
     Skill {
         name: String,
         #[serde(default, skip_serializing_if = "crate::is_default")]
-        path: Option<String>,
+        path: Option<PathText>,
     },
     /// Give `data`, in base64, or the `digest` of an upload.
     Image {
@@ -55,7 +55,7 @@ pub enum InputItem {
         #[serde(default, skip_serializing_if = "crate::is_default")]
         data: Option<String>,
         #[serde(default, skip_serializing_if = "crate::is_default")]
-        digest: Option<String>,
+        digest: Option<Digest>,
     },
     /// Give `text`, a `path` in the project folder, or the `digest` of an upload.
     File {
@@ -64,9 +64,9 @@ pub enum InputItem {
         #[serde(default, skip_serializing_if = "crate::is_default")]
         text: Option<String>,
         #[serde(default, skip_serializing_if = "crate::is_default")]
-        path: Option<String>,
+        path: Option<PathText>,
         #[serde(default, skip_serializing_if = "crate::is_default")]
-        digest: Option<String>,
+        digest: Option<Digest>,
     },
 }
 

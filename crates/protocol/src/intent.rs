@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{IntentPermission, PanelContent};
+use crate::{IntentPermission, Name, PanelContent, PanelId};
 
 /// The one tool through which a model runs any intent.
 pub const PANEL_INTENT: &str = "panel_intent";
@@ -12,8 +12,8 @@ pub const PANEL_INTENT: &str = "panel_intent";
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct IntentCall {
-    pub panel_id: String,
-    pub intent_name: String,
+    pub panel_id: PanelId,
+    pub intent_name: Name,
     #[serde(default = "crate::no_params")]
     pub params: Value,
 }

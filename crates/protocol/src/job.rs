@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ApprovalMode, SkillMode};
+use crate::{AgentId, ApprovalMode, Name, PathText, SessionId, SkillSelection};
 
 /// What the person chooses of a job.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -10,18 +10,18 @@ use crate::{ApprovalMode, SkillMode};
 pub struct JobDraft {
     pub name: String,
     pub prompt: String,
-    pub agent_id: String,
+    pub agent_id: AgentId,
     /// None stands for the agent's first.
     #[serde(default, skip_serializing_if = "crate::is_default")]
-    pub model: Option<String>,
+    pub model: Option<Name>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub thinking_level: crate::ThinkingLevel,
     /// How many runs' chats stay. None keeps all.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub kept_chats: Option<std::num::NonZeroU32>,
-    pub skill_ids: Vec<String>,
-    pub skill_mode: SkillMode,
-    pub working_dir: String,
+    #[serde(flatten)]
+    pub selection: SkillSelection,
+    pub working_dir: PathText,
     #[serde(default)]
     pub approval_mode: ApprovalMode,
     pub schedule: Schedule,
@@ -63,7 +63,7 @@ pub struct JobRun {
     pub manual: bool,
     pub state: RunState,
     /// None if the run never came as far as a chat.
-    pub session_id: Option<String>,
+    pub session_id: Option<SessionId>,
     pub session_deleted: bool,
 }
 

@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Severity, SkillLocation};
+use crate::{PathText, Severity, SkillLocation};
 
 /// Whose project's skills are shown beside the user's.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct LibraryScope {
     /// None means the default agent's project folder.
-    pub working_dir: Option<String>,
+    pub working_dir: Option<PathText>,
 }
 
 /// What narrows the list. A filter is the `value` of a choice, or empty for any.

@@ -1,8 +1,6 @@
-use std::collections::HashSet;
-
 use serde::{Deserialize, Serialize};
 
-use crate::{AttributesPatch, SkillMode};
+use crate::{AgentId, PathText, SkillMode, SkillSelection};
 
 /// A selection of skills, with its modes, kept under a name.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -45,15 +43,13 @@ impl PresetSkill {
 #[serde(rename_all = "camelCase", default)]
 pub struct PresetDraft {
     pub name: String,
-    /// Ids or keys, as `agentId` offers them in `workingDir`. They are stored as keys.
-    pub skill_ids: Vec<String>,
-    /// Pinning a skill also selects it.
-    pub pinned_skill_ids: Vec<String>,
-    pub skill_mode: SkillMode,
+    /// Its skills are as `agentId` offers them in `workingDir`. They are stored as keys.
+    #[serde(flatten)]
+    pub selection: SkillSelection,
     /// Null stands for the first agent.
-    pub agent_id: Option<String>,
+    pub agent_id: Option<AgentId>,
     /// Null stands for the agent's.
-    pub working_dir: Option<String>,
+    pub working_dir: Option<PathText>,
     /// Without it, a name that is taken is a conflict.
     pub replace: bool,
 }
@@ -63,27 +59,11 @@ pub struct PresetDraft {
 #[serde(rename_all = "camelCase")]
 pub struct PresetChoice {
     pub name: String,
-    pub skill_mode: SkillMode,
-    pub keys: Vec<String>,
-    pub pinned_keys: Vec<String>,
+    /// By key.
+    pub selection: SkillSelection,
     /// Gone, disabled or out of the agent's reach.
     pub missing: Vec<PresetSkill>,
     pub is_default: bool,
-}
-
-impl PresetChoice {
-    /// Puts the preset in place of the selection, mode and pins.
-    pub fn patch(&self) -> AttributesPatch {
-        let pinned: HashSet<&String> = self.pinned_keys.iter().collect();
-        let unpinned = self.keys.iter().filter(|key| !pinned.contains(key));
-        AttributesPatch {
-            selected_skill_ids: Some(self.keys.clone()),
-            skill_mode: Some(self.skill_mode),
-            pin_skill_ids: self.pinned_keys.clone(),
-            unpin_skill_ids: unpinned.cloned().collect(),
-            ..AttributesPatch::default()
-        }
-    }
 }
 
 /// A broken file is an ordinary thing to show, so it is no failure of the call.

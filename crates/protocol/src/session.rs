@@ -1,8 +1,12 @@
 use std::collections::{BTreeMap, HashSet};
+use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentInfo, ApprovalMode, BuiltinModel, Skill, SkillMode, ThinkingLevel, Transcript};
+use crate::{
+    AgentId, AgentInfo, ApprovalMode, BuiltinModel, Name, PanelId, PathText, SessionId, Skill, SkillId, SkillMode,
+    SkillSelection, ThinkingLevel, Transcript, all_into,
+};
 
 /// In place of a catalogue's version. A client that joins with it is told the version, and fetches the list itself.
 pub const UNSCANNED: &str = "unscanned";
@@ -55,13 +59,13 @@ pub struct AttributesPatch {
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub pinned: Option<bool>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
-    pub agent_id: Option<String>,
+    pub agent_id: Option<AgentId>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
-    pub model: Option<String>,
+    pub model: Option<Name>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub thinking_level: Option<ThinkingLevel>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
-    pub working_dir: Option<String>,
+    pub working_dir: Option<PathText>,
     /// Left out of a patch that changes the folder, it becomes the mode that the new folder remembers.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub approval_mode: Option<ApprovalMode>,
@@ -69,34 +73,34 @@ pub struct AttributesPatch {
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub auto_skills: Option<bool>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
-    pub selected_skill_ids: Option<Vec<String>>,
+    pub selected_skill_ids: Option<Vec<SkillId>>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
-    pub add_skill_ids: Vec<String>,
+    pub add_skill_ids: Vec<SkillId>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
-    pub remove_skill_ids: Vec<String>,
+    pub remove_skill_ids: Vec<SkillId>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub skill_mode: Option<SkillMode>,
     /// Pinning a skill also selects it.
     #[serde(default, skip_serializing_if = "crate::is_default")]
-    pub pin_skill_ids: Vec<String>,
+    pub pin_skill_ids: Vec<SkillId>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
-    pub unpin_skill_ids: Vec<String>,
+    pub unpin_skill_ids: Vec<SkillId>,
     /// Takes skills that were invoked or read out of the conversation, by their ids in the receipts.
     #[serde(default, skip_serializing_if = "crate::is_default")]
-    pub dismiss_skill_ids: Vec<String>,
+    pub dismiss_skill_ids: Vec<SkillId>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub disable_mcp_servers: Vec<String>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub enable_mcp_servers: Vec<String>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
-    pub visible_panel_ids: Option<Vec<String>>,
+    pub visible_panel_ids: Option<Vec<PanelId>>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
-    pub show_panel_ids: Vec<String>,
+    pub show_panel_ids: Vec<PanelId>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
-    pub hide_panel_ids: Vec<String>,
+    pub hide_panel_ids: Vec<PanelId>,
     /// Focusing a panel also shows it. Null takes the focus away.
     #[serde(default, deserialize_with = "crate::present", skip_serializing_if = "crate::is_default")]
-    pub focused_panel_id: Option<Option<String>>,
+    pub focused_panel_id: Option<Option<PanelId>>,
 }
 
 impl Attributes {
@@ -106,14 +110,14 @@ impl Attributes {
             self.title = title.split_whitespace().collect::<Vec<_>>().join(" ");
         }
         if let Some(agent_id) = patch.agent_id.as_ref().filter(|id| **id != self.agent_id) {
-            self.agent_id = agent_id.clone();
+            self.agent_id = agent_id.to_string();
             self.model = None;
         }
-        if patch.model.is_some() {
-            self.model = patch.model.clone();
+        if let Some(model) = &patch.model {
+            self.model = Some(model.to_string());
         }
         if let Some(working_dir) = &patch.working_dir {
-            self.working_dir = working_dir.clone();
+            self.working_dir = working_dir.to_string();
         }
         self.pinned = patch.pinned.unwrap_or(self.pinned);
         self.thinking_level = patch.thinking_level.unwrap_or(self.thinking_level);
@@ -124,29 +128,46 @@ impl Attributes {
             patch.selected_skill_ids.is_some() || !patch.add_skill_ids.is_empty() || !patch.pin_skill_ids.is_empty();
         self.auto_skills = patch.auto_skills.unwrap_or(self.auto_skills && !selects);
         // The server lowers this to the session's last `seq`.
-        self.dismissed_skills.extend(patch.dismiss_skill_ids.iter().map(|id| (id.clone(), u64::MAX)));
-        let base = patch.selected_skill_ids.as_ref().unwrap_or(&self.selected_skill_ids);
-        self.selected_skill_ids = merged(&[base, &patch.add_skill_ids, &patch.pin_skill_ids], &patch.remove_skill_ids);
+        self.dismissed_skills.extend(patch.dismiss_skill_ids.iter().map(|id| (id.to_string(), u64::MAX)));
+        let base = patch.selected_skill_ids.as_deref().map_or_else(|| texts(&self.selected_skill_ids), texts);
+        let pins = texts(&patch.pin_skill_ids);
+        self.selected_skill_ids = merged(&[&base, &texts(&patch.add_skill_ids), &pins], texts(&patch.remove_skill_ids));
         let selected: HashSet<&String> = self.selected_skill_ids.iter().collect();
-        let mut pinned = merged(&[&self.pinned_skill_ids, &patch.pin_skill_ids], &patch.unpin_skill_ids);
+        let mut pinned = merged(&[&texts(&self.pinned_skill_ids), &pins], texts(&patch.unpin_skill_ids));
         pinned.retain(|id| selected.contains(id));
         self.pinned_skill_ids = pinned;
 
-        self.disabled_mcp_servers =
-            merged(&[&self.disabled_mcp_servers, &patch.disable_mcp_servers], &patch.enable_mcp_servers);
+        let disabled = [&self.disabled_mcp_servers, &patch.disable_mcp_servers].map(|names| texts(names));
+        self.disabled_mcp_servers = merged(&[&disabled.concat()], texts(&patch.enable_mcp_servers));
 
-        let base = patch.visible_panel_ids.as_ref().unwrap_or(&self.visible_panel_ids);
-        let newly_focused = patch.focused_panel_id.as_ref().map_or(&[][..], Option::as_slice);
-        self.visible_panel_ids = merged(&[base, &patch.show_panel_ids, newly_focused], &patch.hide_panel_ids);
-        let focused = patch.focused_panel_id.clone().unwrap_or(self.focused_panel_id.take());
-        self.focused_panel_id = focused.filter(|id| self.visible_panel_ids.contains(id));
+        let base = patch.visible_panel_ids.as_deref().map_or_else(|| texts(&self.visible_panel_ids), texts);
+        let newly_focused = texts(patch.focused_panel_id.as_ref().map_or(&[][..], Option::as_slice));
+        self.visible_panel_ids =
+            merged(&[&base, &texts(&patch.show_panel_ids), &newly_focused], texts(&patch.hide_panel_ids));
+        if let Some(focused) = &patch.focused_panel_id {
+            self.focused_panel_id = focused.clone().map(String::from);
+        }
+        self.focused_panel_id.take_if(|id| !self.visible_panel_ids.contains(id));
+    }
+
+    /// The selected skills, with their pins and mode.
+    pub fn selection(&self) -> SkillSelection {
+        SkillSelection {
+            skill_ids: all_into(self.selected_skill_ids.clone()),
+            pinned_skill_ids: all_into(self.pinned_skill_ids.clone()),
+            skill_mode: self.skill_mode,
+        }
     }
 }
 
+fn texts<T: Deref<Target = str>>(ids: &[T]) -> Vec<&str> {
+    ids.iter().map(|id| &**id).collect()
+}
+
 /// Each id of `lists` once, in order, less those in `without`.
-fn merged(lists: &[&[String]], without: &[String]) -> Vec<String> {
-    let mut seen: HashSet<&String> = without.iter().collect();
-    lists.iter().copied().flatten().filter(|id| seen.insert(id)).cloned().collect()
+fn merged(lists: &[&[&str]], without: Vec<&str>) -> Vec<String> {
+    let mut seen: HashSet<&str> = without.into_iter().collect();
+    lists.iter().copied().flatten().filter(|id| seen.insert(id)).map(|id| (*id).to_owned()).collect()
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -154,12 +175,12 @@ fn merged(lists: &[&[String]], without: &[String]) -> Vec<String> {
 #[serde(rename_all = "camelCase")]
 pub struct NewSession {
     #[serde(default, skip_serializing_if = "crate::is_default")]
-    pub agent_id: Option<String>,
+    pub agent_id: Option<AgentId>,
     #[serde(default, skip_serializing_if = "crate::is_default")]
-    pub working_dir: Option<String>,
+    pub working_dir: Option<PathText>,
     /// The preset to start with, in place of the agent's default.
     #[serde(default, skip_serializing_if = "crate::is_default")]
-    pub preset: Option<String>,
+    pub preset: Option<Name>,
 }
 
 /// A row of the session list. Times are milliseconds since 1970.
@@ -167,7 +188,7 @@ pub struct NewSession {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct SessionSummary {
-    pub session_id: String,
+    pub session_id: SessionId,
     pub title: String,
     pub agent_id: String,
     #[serde(default)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Severity, Skill, SkillLocation};
+use crate::{SessionId, Severity, Skill, SkillLocation};
 
 pub const RECORD_PAGE_TURNS: u32 = 10;
 const MAX_NAME_CHARS: usize = 64;
@@ -54,7 +54,7 @@ pub struct SkillRecord {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct RecordedTurn {
-    pub session_id: String,
+    pub session_id: SessionId,
     pub title: String,
     /// An event of the turn.
     pub seq: u64,

@@ -1,8 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ApiError, Attributes, BuiltinModel, ControlAction, Decision, PanelContent, SessionSummary, Skill, SkillMode,
-    StoredEvent, TextInput,
+    ApiError, Attributes, BuiltinModel, ControlAction, Decision, Name, PanelContent, SessionId, SessionSummary, Skill,
+    SkillMode, StoredEvent, TextInput,
 };
 
 pub const PROTOCOL_VERSION: u32 = 1;
@@ -23,38 +23,38 @@ pub const SECRET_STORAGE_KEY: &str = "skilldock.secret";
 pub enum ClientMessage {
     Hello {
         protocol_version: u32,
-        session_id: String,
+        session_id: SessionId,
         #[serde(default, skip_serializing_if = "crate::is_default")]
         after_seq: Option<u64>,
         #[serde(default, skip_serializing_if = "crate::is_default")]
-        catalog_version: Option<String>,
+        catalog_version: Option<Name>,
     },
     Leave {
-        session_id: String,
+        session_id: SessionId,
     },
     /// Asks for `session_listed`, `session_deleted`, `agents_changed` and the changes to panels, for the whole server.
     Watch,
     TextInput {
-        session_id: String,
+        session_id: SessionId,
         #[serde(flatten)]
         input: TextInput,
     },
     /// Like `text_input`, and the server answers that turn's approvals for as long as this socket is open.
     Run {
-        session_id: String,
+        session_id: SessionId,
         approvals: crate::ApprovalPolicy,
         #[serde(flatten)]
         input: TextInput,
     },
     Control {
-        session_id: String,
+        session_id: SessionId,
         action: ControlAction,
         #[serde(default, skip_serializing_if = "crate::is_default")]
         message_seq: Option<u64>,
     },
     ApprovalResponse {
-        session_id: String,
-        call_id: String,
+        session_id: SessionId,
+        call_id: Name,
         decision: Decision,
         /// With `deny`: what the model is told.
         #[serde(default, skip_serializing_if = "crate::is_default")]
@@ -62,7 +62,7 @@ pub enum ClientMessage {
     },
     /// The person has the session in sight, so it is no longer unread.
     Seen {
-        session_id: String,
+        session_id: SessionId,
     },
     /// Answered by `pong`, so that a page can notice a dead connection.
     Ping,
@@ -83,7 +83,7 @@ pub enum ServerMessage {
 pub enum LiveMessage {
     /// Missed events follow, and then all the unfinished thinking and text as one delta each.
     SessionReady {
-        session_id: String,
+        session_id: SessionId,
         #[serde(default, skip_serializing_if = "crate::is_default")]
         available_skills: Option<Vec<Skill>>,
         catalog_version: String,
@@ -94,36 +94,36 @@ pub enum LiveMessage {
         last_seq: u64,
     },
     SessionUpdated {
-        session_id: String,
+        session_id: SessionId,
         attributes: Attributes,
         revision: u64,
     },
     SkillsChanged {
-        session_id: String,
+        session_id: SessionId,
         catalog_version: String,
     },
     TextDelta {
-        session_id: String,
+        session_id: SessionId,
         delta: String,
     },
     ThinkingDelta {
-        session_id: String,
+        session_id: SessionId,
         delta: String,
     },
     /// What a running call has printed. A client that joins gets the last of it as one delta.
     ToolOutput {
-        session_id: String,
+        session_id: SessionId,
         call_id: String,
         delta: String,
     },
     /// What a turn is waiting for. It holds until the turn's next delta or event.
     TurnProgress {
-        session_id: String,
+        session_id: SessionId,
         message: String,
     },
     /// Answers a `text_input` that repeats a `clientMessageId`.
     AlreadyAccepted {
-        session_id: String,
+        session_id: SessionId,
         client_message_id: String,
         message_seq: u64,
     },
@@ -131,7 +131,7 @@ pub enum LiveMessage {
         session: SessionSummary,
     },
     SessionDeleted {
-        session_id: String,
+        session_id: SessionId,
     },
     /// The agents, their models or the state of the config file changed.
     AgentsChanged,
@@ -150,7 +150,7 @@ pub enum LiveMessage {
     },
     /// An intent of this session gave something to show in the dock.
     PanelShown {
-        session_id: String,
+        session_id: SessionId,
         panel_id: String,
         content: PanelContent,
     },
@@ -160,7 +160,7 @@ pub enum LiveMessage {
     /// A request was refused, and nothing changed.
     Error {
         #[serde(default, skip_serializing_if = "crate::is_default")]
-        session_id: Option<String>,
+        session_id: Option<SessionId>,
         #[serde(default, skip_serializing_if = "crate::is_default")]
         client_message_id: Option<String>,
         /// The call whose approval was answered, if that is what was refused.

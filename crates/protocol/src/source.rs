@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FileDiff, Severity};
+use crate::{FileDiff, Severity, Ticket};
 
 /// Where an installed skill came from.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ pub enum UpdateStatus {
 pub struct UpdateCheck {
     pub status: UpdateStatus,
     /// None if there is nothing to apply.
-    pub ticket: Option<String>,
+    pub ticket: Option<Ticket>,
     pub files: Vec<FileDiff>,
     /// The files whose local edits the update would overwrite.
     pub overwritten: Vec<String>,
@@ -66,7 +66,7 @@ impl UpdateCheck {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct AllUpdates {
     /// It stands for the plain updates.
-    pub ticket: String,
+    pub ticket: Ticket,
     pub checked: usize,
     /// Those that have an update or a problem.
     pub skills: Vec<SkillUpdate>,
@@ -90,7 +90,7 @@ pub struct UnmetSkill {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SourceOffer {
-    pub ticket: String,
+    pub ticket: Ticket,
     pub version: SourceVersion,
     pub skills: Vec<OfferedSkill>,
     /// What could not be offered, each with its cause.
@@ -124,7 +124,7 @@ pub struct InstallChoice {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct InstallPreview {
-    pub ticket: String,
+    pub ticket: Ticket,
     pub skills: Vec<PreviewedSkill>,
 }
 

@@ -1,5 +1,7 @@
 //! The tools that the page draws in a way of their own.
 
+use crate::SessionId;
+
 use serde_json::Value;
 
 pub const ASK_USER: &str = "ask_user";
@@ -29,6 +31,6 @@ pub fn todo_items(arguments: &Value) -> Option<Vec<(&str, TodoStatus)>> {
 }
 
 /// The id of the session in which a call of `task` runs its subagent.
-pub fn subagent_id(session_id: &str, turn_seq: u64, call_id: &str) -> String {
-    format!("{session_id}-{turn_seq}-{call_id}")
+pub fn subagent_id(session_id: &SessionId, turn_seq: u64, call_id: &str) -> SessionId {
+    format!("{session_id}-{turn_seq}-{call_id}").into()
 }

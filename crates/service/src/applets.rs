@@ -8,7 +8,7 @@ use skilldock_base::permissions::Permissions;
 use skilldock_panels::RecentKind;
 use skilldock_protocol::{
     ApiError, AppletList, CodeKind, ErrorCode, FolderPage, FolderQuery, GitAction, GitDiffQuery, GitOutcome, GitView,
-    Grant, ImageInfo, PathAccess, RepoDiff, RepoStatus, TextReply, TextRequest,
+    Grant, ImageInfo, PathAccess, PathText, RepoDiff, RepoStatus, SessionId, TextReply, TextRequest,
 };
 use skilldock_sessions::{Resources, Sessions, storage_error};
 
@@ -54,14 +54,14 @@ impl AppletService {
     }
 
     /// Says whether the session's applets may reach a path.
-    pub async fn check_path(&self, session_id: &str, path: String) -> Result<PathAccess> {
+    pub async fn check_path(&self, session_id: &SessionId, path: PathText) -> Result<PathAccess> {
         self.with_permissions(session_id, move |permissions| Ok(permissions.check(Path::new(&path)))).await
     }
 
     /// Opens a folder to the session's applets. It takes the folder as `check_path` named it, so that what is allowed
     /// is what the person was shown.
-    pub async fn allow_folder(&self, session_id: &str, folder: String) -> Result<()> {
-        match self.check_path(session_id, folder.clone()).await? {
+    pub async fn allow_folder(&self, session_id: &SessionId, folder: String) -> Result<()> {
+        match self.check_path(session_id, folder.clone().into()).await? {
             PathAccess::Allowed => Ok(()),
             PathAccess::Refused { reason } => Err(ApiError::new(ErrorCode::Forbidden, reason)),
             PathAccess::Ask { folder: real } if Path::new(&real) == Path::new(&folder) => {
@@ -75,37 +75,37 @@ impl AppletService {
     }
 
     /// Lists one page of a folder.
-    pub async fn list_folder(&self, session_id: &str, query: FolderQuery) -> Result<FolderPage> {
+    pub async fn list_folder(&self, session_id: &SessionId, query: FolderQuery) -> Result<FolderPage> {
         self.with_permissions(session_id, move |permissions| browse::list_folder(permissions, &query)).await
     }
 
     /// Gives an image file's kind and size.
-    pub async fn image_info(&self, session_id: &str, path: String) -> Result<ImageInfo> {
+    pub async fn image_info(&self, session_id: &SessionId, path: PathText) -> Result<ImageInfo> {
         self.with_permissions(session_id, move |permissions| image::image_info(permissions, &path)).await
     }
 
     /// Reads an image file.
-    pub async fn read_image(&self, session_id: &str, path: String) -> Result<(ImageInfo, Vec<u8>)> {
+    pub async fn read_image(&self, session_id: &SessionId, path: PathText) -> Result<(ImageInfo, Vec<u8>)> {
         self.with_permissions(session_id, move |permissions| image::read_image(permissions, &path)).await
     }
 
     /// Reads or saves a file for the editor.
-    pub async fn text_file(&self, session_id: &str, path: String, request: TextRequest) -> Result<TextReply> {
+    pub async fn text_file(&self, session_id: &SessionId, path: PathText, request: TextRequest) -> Result<TextReply> {
         self.with_permissions(session_id, move |permissions| text::answer(permissions, &path, request)).await
     }
 
     /// Gives a repository's status.
-    pub async fn git_status(&self, session_id: &str, path: String) -> Result<GitView<RepoStatus>> {
+    pub async fn git_status(&self, session_id: &SessionId, path: PathText) -> Result<GitView<RepoStatus>> {
         self.with_permissions(session_id, move |permissions| git::status(permissions, &path)).await
     }
 
     /// Gives a repository's diff, unless the version that the query knows still holds.
-    pub async fn git_diff(&self, session_id: &str, query: GitDiffQuery) -> Result<GitView<Option<RepoDiff>>> {
+    pub async fn git_diff(&self, session_id: &SessionId, query: GitDiffQuery) -> Result<GitView<Option<RepoDiff>>> {
         self.with_permissions(session_id, move |permissions| git::diff(permissions, &query)).await
     }
 
     /// Changes a repository.
-    pub async fn act_on_git(&self, session_id: &str, path: String, action: GitAction) -> Result<GitOutcome> {
+    pub async fn act_on_git(&self, session_id: &SessionId, path: PathText, action: GitAction) -> Result<GitOutcome> {
         self.with_permissions(session_id, move |permissions| git::act(permissions, &path, &action)).await
     }
 
@@ -122,7 +122,7 @@ impl AppletService {
     /// Runs `work` with the tools' own check, plus the folders that the person has allowed the session's applets.
     pub(crate) async fn with_permissions<T: Send + 'static>(
         &self,
-        session_id: &str,
+        session_id: &SessionId,
         work: impl FnOnce(&Permissions) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let workspace = self.sessions.open(session_id).workspace().await?;

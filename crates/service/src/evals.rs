@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use skilldock_evals::{CASES_FILE, Runner, TestedSkill, load_suite};
 use skilldock_protocol::{
-    ApiError, Assertion, ErrorCode, Eval, EvalAction, EvalCase, EvalPlan, EvalRequest, InputItem, SkillLocation,
-    SkillRef, SkillTests, Turn,
+    ApiError, Assertion, ErrorCode, Eval, EvalAction, EvalCase, EvalPlan, EvalRequest, InputItem, SessionId,
+    SkillLocation, SkillRef, SkillTests, Turn,
 };
 use skilldock_sessions::{Resources, Sessions, copy_files, storage_error};
 use tokio::io::AsyncReadExt;
@@ -71,7 +71,7 @@ impl EvalService {
         reference: &SkillRef,
         version: String,
         case: EvalCase,
-        turn: Option<(String, u64)>,
+        turn: Option<(SessionId, u64)>,
     ) -> Result<()> {
         let attachments = match turn.filter(|_| case.index.is_none()) {
             Some((session_id, turn_seq)) => self.attachments(&session_id, turn_seq).await?,
@@ -88,7 +88,7 @@ impl EvalService {
     }
 
     /// Has a turn's model write assertions for it.
-    pub async fn draft_assertions(&self, session_id: &str, turn_seq: u64) -> Result<Vec<Assertion>> {
+    pub async fn draft_assertions(&self, session_id: &SessionId, turn_seq: u64) -> Result<Vec<Assertion>> {
         skilldock_evals::draft_assertions(&self.sessions, &self.turn(session_id, turn_seq).await?).await
     }
 
@@ -211,14 +211,14 @@ impl EvalService {
         blocking(work).await?
     }
 
-    async fn turn(&self, session_id: &str, turn_seq: u64) -> Result<Turn> {
+    async fn turn(&self, session_id: &SessionId, turn_seq: u64) -> Result<Turn> {
         let turn =
             self.sessions.open(session_id).transcript().await?.turns.into_iter().find(|turn| turn.seq == turn_seq);
         turn.ok_or_else(|| ApiError::new(ErrorCode::NotFound, "This chat has no such turn."))
     }
 
     /// Each with a name that is safe in a path.
-    async fn attachments(&self, session_id: &str, turn_seq: u64) -> Result<Vec<(String, Vec<u8>)>> {
+    async fn attachments(&self, session_id: &SessionId, turn_seq: u64) -> Result<Vec<(String, Vec<u8>)>> {
         let (session, mut files) = (self.sessions.open(session_id), Vec::<(String, Vec<u8>)>::new());
         for item in self.turn(session_id, turn_seq).await?.message.input.items {
             let mut bytes = Vec::new();

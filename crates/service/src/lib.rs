@@ -16,7 +16,7 @@ use skilldock_agent_registry::AgentRegistry;
 use skilldock_base::blocking;
 use skilldock_jobs::Jobs;
 use skilldock_panels::Panels;
-use skilldock_protocol::{AgentInfo, Overview, SessionFilter};
+use skilldock_protocol::{AgentInfo, Overview, SessionFilter, SessionId};
 use skilldock_sessions::{Resources, Result, Sessions};
 
 pub use applets::AppletService;
@@ -77,7 +77,7 @@ impl Services {
     }
 
     /// The paths in a session's project folder that fit `query`, the best first.
-    pub async fn find_files(&self, session_id: &str, query: String) -> Result<Vec<String>> {
+    pub async fn find_files(&self, session_id: &SessionId, query: String) -> Result<Vec<String>> {
         let paths = self.sessions.open(session_id).list_files(query.clone()).await?;
         blocking(move || skilldock_viewmodel::composer::rank_paths(paths, &query)).await
     }

@@ -7,7 +7,7 @@ use skilldock_config::{PresetFinder, SharedPreset, find_preset};
 use skilldock_protocol::limits::{MAX_PRESET_NAME_CHARS, MAX_PRESET_SKILLS};
 use skilldock_protocol::{
     ApiError, Attributes, ErrorCode, LiveMessage, Preset, PresetChoice, PresetChoices, PresetDraft, PresetEdit,
-    PresetSkill, tidy_preset_name,
+    PresetSkill, SkillId, tidy_preset_name,
 };
 use skilldock_sessions::{Resources, Sessions, require_skills, working_dir};
 
@@ -64,7 +64,7 @@ impl PresetService {
     pub async fn save(&self, draft: PresetDraft) -> Result<Preset> {
         let mut preset = Preset {
             name: checked_name(&draft.name)?,
-            skill_mode: draft.skill_mode,
+            skill_mode: draft.selection.skill_mode,
             skills: self.skills_of(&draft).await?,
             default_for: Vec::new(),
         };
@@ -131,8 +131,8 @@ impl PresetService {
 
     async fn skills_of(&self, draft: &PresetDraft) -> Result<Vec<PresetSkill>> {
         let mut seen = HashSet::new();
-        let ids = draft.skill_ids.iter().chain(&draft.pinned_skill_ids);
-        let ids: Vec<String> = ids.filter(|id| seen.insert(*id)).cloned().collect();
+        let ids = draft.selection.skill_ids.iter().chain(&draft.selection.pinned_skill_ids);
+        let ids: Vec<SkillId> = ids.filter(|id| seen.insert(*id)).cloned().collect();
         if !(1..=MAX_PRESET_SKILLS).contains(&ids.len()) {
             return Err(ApiError::invalid(format!("A preset has 1 to {MAX_PRESET_SKILLS} skills, not {}.", ids.len())));
         }
@@ -145,7 +145,7 @@ impl PresetService {
         self.sessions.check_skills(&place, &ids).await?;
         let library = self.resources.library(&agent, Path::new(&place.working_dir)).await?;
         let pinned: HashSet<&String> =
-            draft.pinned_skill_ids.iter().filter_map(|id| Some(&library.find(id)?.key)).collect();
+            draft.selection.pinned_skill_ids.iter().filter_map(|id| Some(&library.find(id)?.key)).collect();
         let mut seen = HashSet::new();
         let skills = ids.iter().filter_map(|id| library.find(id)).filter(|skill| seen.insert(skill.key.clone()));
         Ok(skills

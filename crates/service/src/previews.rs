@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use parking_lot::Mutex;
 use skilldock_applets::preview::{self, Download};
-use skilldock_protocol::{ApiError, ErrorCode, FilePreview, PREVIEW_PREFIX};
+use skilldock_protocol::{ApiError, ErrorCode, FilePreview, PREVIEW_PREFIX, PathText, SessionId, Ticket};
 use skilldock_viewmodel::files::encoded;
 
 use crate::Result;
@@ -20,25 +20,25 @@ pub(crate) struct OpenPages(Mutex<VecDeque<OpenPage>>);
 #[derive(Clone)]
 struct OpenPage {
     ticket: String,
-    session_id: String,
+    session_id: SessionId,
     folder: PathBuf,
     network: bool,
 }
 
 impl AppletService {
     /// Describes a file, with its content unless the version `known` still holds.
-    pub async fn preview(&self, session_id: &str, path: String, known: Option<String>) -> Result<FilePreview> {
+    pub async fn preview(&self, session_id: &SessionId, path: PathText, known: Option<String>) -> Result<FilePreview> {
         self.with_permissions(session_id, move |permissions| preview::preview(permissions, &path, known.as_deref()))
             .await
     }
 
     /// Opens a file to send it.
-    pub async fn download(&self, session_id: &str, path: String) -> Result<Download> {
+    pub async fn download(&self, session_id: &SessionId, path: PathText) -> Result<Download> {
         self.with_permissions(session_id, move |permissions| preview::download(permissions, &path)).await
     }
 
     /// Gives the address at which a frame can load an HTML file.
-    pub async fn open_page(&self, session_id: &str, path: String, network: bool) -> Result<String> {
+    pub async fn open_page(&self, session_id: &SessionId, path: PathText, network: bool) -> Result<String> {
         let file = self.with_permissions(session_id, move |permissions| preview::page_path(permissions, &path)).await?;
         let mut random = [0; 24];
         getrandom::fill(&mut random).map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))?;
@@ -52,8 +52,8 @@ impl AppletService {
     }
 
     /// Opens a page or what it embeds, and says whether the page may use the network.
-    pub async fn page_asset(&self, ticket: &str, inside: String) -> Result<(Download, bool)> {
-        let page = self.pages.0.lock().iter().find(|page| page.ticket == ticket).cloned();
+    pub async fn page_asset(&self, ticket: &Ticket, inside: String) -> Result<(Download, bool)> {
+        let page = self.pages.0.lock().iter().find(|page| page.ticket == *ticket).cloned();
         let OpenPage { session_id, folder, network, .. } =
             page.ok_or_else(|| ApiError::new(ErrorCode::Unauthorized, "This preview has ended. Open the file again."))?;
         let asset =

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use skilldock_base::sha256_hex;
-use skilldock_protocol::{Skill, SkillReceipt};
+use skilldock_protocol::{SessionId, Skill, SkillReceipt};
 use skilldock_skills::{Difference, FileState, Reach, Snapshot};
 
 use crate::{Result, SessionHandle, Sessions, blocking, storage_error};
@@ -47,7 +47,12 @@ impl SessionHandle<'_> {
 }
 
 impl Sessions {
-    pub(crate) async fn note_skill_files(&self, id: &str, seq: u64, skill_files: BTreeSet<PathBuf>) -> Result<()> {
+    pub(crate) async fn note_skill_files(
+        &self,
+        id: &SessionId,
+        seq: u64,
+        skill_files: BTreeSet<PathBuf>,
+    ) -> Result<()> {
         if skill_files.is_empty() {
             return Ok(());
         }

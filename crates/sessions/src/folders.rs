@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use skilldock_agent_registry::Agent;
 use skilldock_base::project::{agent_settings, is_broad, project_root};
 use skilldock_config::Trust;
-use skilldock_protocol::{ApiError, ApprovalMode, Attributes, ErrorCode, FolderAdvice, LiveMessage, WorkspaceInfo};
+use skilldock_protocol::{
+    ApiError, ApprovalMode, Attributes, ErrorCode, FolderAdvice, LiveMessage, SessionId, WorkspaceInfo,
+};
 use skilldock_tools::{Permissions, why_no_sandbox};
 use walkdir::WalkDir;
 
@@ -39,24 +41,26 @@ impl Sessions {
     }
 
     /// `folder`, unless that is a scratch folder: a session can work in no other than its own.
-    pub(crate) fn own_folder(&self, session_id: &str, folder: &str) -> String {
-        let own = || self.scratch_folders().join(session_id).to_string_lossy().into_owned();
+    pub(crate) fn own_folder(&self, session_id: &SessionId, folder: &str) -> String {
+        let own = || self.scratch_folders().join(session_id.as_str()).to_string_lossy().into_owned();
         if self.is_scratch(folder) { own() } else { folder.to_owned() }
     }
 
     /// Gives a new session its own scratch folder if it is to work in one, with a copy of what `source_id` has in its.
     pub(crate) async fn settle_folder(
         &self,
-        session_id: &str,
+        session_id: &SessionId,
         attributes: &mut Attributes,
-        source_id: Option<&str>,
+        source_id: Option<&SessionId>,
     ) -> Result<()> {
         if !self.is_scratch(&attributes.working_dir) {
             return Ok(());
         }
         attributes.working_dir = self.own_folder(session_id, &attributes.working_dir);
-        let (own, source) =
-            (self.scratch_folders().join(session_id), source_id.map(|id| self.scratch_folders().join(id)));
+        let (own, source) = (
+            self.scratch_folders().join(session_id.as_str()),
+            source_id.map(|id| self.scratch_folders().join(id.as_str())),
+        );
         let made =
             blocking(move || fs::create_dir_all(&own).and_then(|()| source.map_or(Ok(()), |it| copy_files(&it, &own))));
         made.await?
@@ -64,8 +68,8 @@ impl Sessions {
     }
 
     /// Makes an empty folder for a session to work in, within its scratch folder. It blocks.
-    pub(crate) fn throwaway_folder(&self, session_id: &str) -> std::io::Result<PathBuf> {
-        let folder = self.scratch_folders().join(session_id).join("trial");
+    pub(crate) fn throwaway_folder(&self, session_id: &SessionId) -> std::io::Result<PathBuf> {
+        let folder = self.scratch_folders().join(session_id.as_str()).join("trial");
         // The data folder may lie in a repository, which must not pass for this folder's own.
         [".git", "work"].iter().try_for_each(|name| fs::create_dir_all(folder.join(name)))?;
         Ok(folder.join("work"))

@@ -6,7 +6,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use skilldock_protocol::limits::EVENTS_PER_PAGE;
 use skilldock_protocol::{
-    Catalog, ChatSnapshot, ControlAction, Decision, LiveMessage, Session, StoredEvent, Transcript, Turn,
+    Catalog, ChatSnapshot, ControlAction, Decision, LiveMessage, Session, SessionId, StoredEvent, Transcript, Turn,
 };
 use skilldock_skills::Library;
 use skilldock_tools::{Background, Workspace};
@@ -23,7 +23,7 @@ const CATCH_UP_BYTES: u32 = 1024 * 1024;
 #[derive(Clone, Copy)]
 pub struct SessionHandle<'a> {
     pub(crate) sessions: &'a Sessions,
-    pub(crate) id: &'a str,
+    pub(crate) id: &'a SessionId,
 }
 
 /// Some of a session's stored events, in order.

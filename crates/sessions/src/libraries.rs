@@ -1,6 +1,7 @@
 //! Sessions that look in the same folders share one scan and one watcher.
 
 use std::collections::{HashMap, VecDeque};
+use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
@@ -86,7 +87,7 @@ impl SharedLibrary {
     }
 
     /// The current library, scanned again if it lacks one of `ids`: a file may be newer than the watcher's last look.
-    pub async fn expecting(&self, ids: &[String]) -> Result<Arc<Library>> {
+    pub async fn expecting(&self, ids: &[impl Deref<Target = str>]) -> Result<Arc<Library>> {
         let library = self.current().await?;
         if ids.iter().all(|id| library.find(id).is_some()) { Ok(library) } else { self.rescan().await }
     }

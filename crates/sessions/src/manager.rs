@@ -10,7 +10,7 @@ use skilldock_delegates::Delegates;
 use skilldock_panels::Panels;
 use skilldock_protocol::limits::MAX_SEARCH_CHARS;
 use skilldock_protocol::{
-    AgentInfo, ApiError, Attributes, ErrorCode, LiveMessage, NewSession, SearchHit, Session, SessionFilter,
+    AgentInfo, ApiError, Attributes, ErrorCode, LiveMessage, NewSession, SearchHit, Session, SessionFilter, SessionId,
     SessionPage, SessionSummary,
 };
 use skilldock_store::{SessionKind, SessionRecord, Store};
@@ -43,7 +43,7 @@ pub struct Shared {
     pub(crate) delegates: Delegates,
     pub(crate) callbacks: Callbacks,
     /// By session. They outlast a session's task, which retires when it is idle.
-    pub(crate) background: Mutex<HashMap<String, Arc<Background>>>,
+    pub(crate) background: Mutex<HashMap<SessionId, Arc<Background>>>,
     /// Sessions run here, whichever runtime asks for them.
     pub(crate) runtime: tokio::runtime::Handle,
     /// Once it is cancelled, no turn starts.
@@ -80,7 +80,7 @@ impl Sessions {
         sessions.drop_stray_trials().await?;
         for id in sessions.store.delete_blank_sessions(now_ms() - BLANK_SESSION_MS).await.unwrap_or_default() {
             // This leaves a folder that holds anything.
-            _ = tokio::fs::remove_dir(sessions.scratch_folders().join(id)).await;
+            _ = tokio::fs::remove_dir(sessions.scratch_folders().join(id.as_str())).await;
         }
         for session_id in sessions.store.sessions_in_mid_turn().await.map_err(storage_error)? {
             if let Err(error) = sessions.open(&session_id).describe().await {
@@ -93,7 +93,7 @@ impl Sessions {
     }
 
     /// Gives the handle for one session's calls. This is the one place where its owner could be checked.
-    pub fn open<'a>(&'a self, id: &'a str) -> SessionHandle<'a> {
+    pub fn open<'a>(&'a self, id: &'a SessionId) -> SessionHandle<'a> {
         SessionHandle { sessions: self, id }
     }
 
@@ -113,7 +113,7 @@ impl Sessions {
     }
 
     /// A session's background commands.
-    pub(crate) fn background_of(&self, session_id: &str) -> Arc<Background> {
+    pub(crate) fn background_of(&self, session_id: &SessionId) -> Arc<Background> {
         self.background.lock().entry(session_id.to_owned()).or_default().clone()
     }
 
@@ -144,7 +144,7 @@ impl Sessions {
     }
 
     /// Deletes those of the sessions that are still there.
-    pub async fn delete_sessions(&self, ids: Vec<String>) -> Result<()> {
+    pub async fn delete_sessions(&self, ids: Vec<SessionId>) -> Result<()> {
         for id in &ids {
             match self.open(id).delete_without_erasing().await {
                 Err(error) if error.code != ErrorCode::NotFound => return Err(error),
@@ -168,7 +168,7 @@ impl Sessions {
     /// Gives the id of a session in which nothing has happened, and which nobody else has. One that stays so is swept up in time.
     ///
     /// It works in `folder` if that is still there, and otherwise in its agent's.
-    pub async fn blank_session(&self, folder: Option<&str>) -> Result<String> {
+    pub async fn blank_session(&self, folder: Option<&str>) -> Result<SessionId> {
         let mut attributes = Attributes::default();
         if let Ok(agent) = self.agent_registry.agent(None) {
             attributes =
@@ -228,7 +228,7 @@ impl Sessions {
         Attributes { agent_id: agent.id().to_owned(), working_dir, approval_mode, ..Attributes::default() }
     }
 
-    pub(crate) async fn insert_session(&self, attributes: Attributes, kind: SessionKind) -> Result<String> {
+    pub(crate) async fn insert_session(&self, attributes: Attributes, kind: SessionKind) -> Result<SessionId> {
         let mut record = SessionRecord { kind, ..new_record(attributes)? };
         self.settle_folder(&record.id, &mut record.attributes, None).await?;
         self.store.create_session(&record).await.map_err(storage_error)?;
@@ -248,7 +248,7 @@ pub(crate) fn new_record(attributes: Attributes) -> Result<SessionRecord> {
     getrandom::fill(&mut random).map_err(|error| ApiError::new(ErrorCode::Internal, error.to_string()))?;
     let (id, now) = (hex::encode(random), now_ms());
     Ok(SessionRecord {
-        id,
+        id: id.into(),
         attributes,
         revision: 0,
         last_seq: 0,

@@ -1,6 +1,6 @@
 //! Sessions whose choices are made before they exist.
 
-use skilldock_protocol::{Attributes, LiveMessage};
+use skilldock_protocol::{Attributes, LiveMessage, SessionId, SkillId, all_into};
 use skilldock_store::{SessionKind, Store};
 
 use crate::session::{check_skills, working_dir};
@@ -13,8 +13,8 @@ impl Sessions {
     }
 
     /// Refuses those of `ids` that a session with this agent and folder would not be offered.
-    pub async fn check_skills(&self, attributes: &Attributes, ids: &[String]) -> Result<()> {
-        check_skills(self, attributes, ids).await
+    pub async fn check_skills(&self, attributes: &Attributes, ids: &[SkillId]) -> Result<()> {
+        check_skills(self, attributes, &all_into(ids.to_vec())).await
     }
 
     /// Refuses an agent, a folder or a skill that does not exist, and gives the folder its full path.
@@ -29,7 +29,7 @@ impl Sessions {
     }
 
     /// Gives the new session's id. Refused attributes leave no session behind.
-    pub async fn create_session_with(&self, attributes: Attributes) -> Result<String> {
+    pub async fn create_session_with(&self, attributes: Attributes) -> Result<SessionId> {
         let id = self.insert_session(self.check_attributes(attributes).await?, SessionKind::Chat).await?;
         self.announce(LiveMessage::SessionListed { session: self.open(&id).describe().await?.summary });
         Ok(id)

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use skilldock_agent_registry::Agent;
 use skilldock_config::{PresetFinder, find_preset};
-use skilldock_protocol::{ApiError, AttributesPatch, ErrorCode, PresetSkill};
+use skilldock_protocol::{ApiError, AttributesPatch, ErrorCode, PresetSkill, SkillId, all_into};
 
 use crate::{Result, Sessions, blocking};
 
@@ -32,7 +32,7 @@ impl Sessions {
         };
         let Some(preset) = preset else {
             return Ok(AttributesPatch {
-                selected_skill_ids: Some(agent.default_skill_ids()),
+                selected_skill_ids: Some(all_into(agent.default_skill_ids())),
                 auto_skills: Some(agent.starts_in_auto()),
                 ..Default::default()
             });
@@ -42,11 +42,11 @@ impl Sessions {
         // They stay selected, so that the dropdown and each receipt name them.
         for PresetSkill { key, pinned, .. } in std::mem::take(&mut choice.missing) {
             // A bare id, written by hand, would select whichever copy has it.
-            let key = if key.contains(':') { key } else { format!("missing:{key}") };
-            choice.pinned_keys.extend(pinned.then(|| key.clone()));
-            choice.keys.push(key);
+            let key = SkillId::from(if key.contains(':') { key } else { format!("missing:{key}") });
+            choice.selection.pinned_skill_ids.extend(pinned.then(|| key.clone()));
+            choice.selection.skill_ids.push(key);
         }
-        Ok(choice.patch())
+        Ok(choice.selection.patch())
     }
 }
 

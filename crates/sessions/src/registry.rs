@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use futures::future::{BoxFuture, join_all};
 use parking_lot::Mutex;
-use skilldock_protocol::{ApiError, ErrorCode};
+use skilldock_protocol::{ApiError, ErrorCode, SessionId};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::session::{self, SessionTask};
@@ -17,12 +17,12 @@ pub(crate) type Requests = mpsc::UnboundedReceiver<Request>;
 /// Requests are sent under the lock, so a task that finds its queue empty under it can leave without losing one.
 #[derive(Default)]
 pub(crate) struct TaskRegistry {
-    tasks: Mutex<HashMap<String, mpsc::UnboundedSender<Request>>>,
+    tasks: Mutex<HashMap<SessionId, mpsc::UnboundedSender<Request>>>,
 }
 
 impl TaskRegistry {
     /// Takes a task out, unless work is waiting for it.
-    pub fn retire(&self, session_id: &str, requests: &Requests) -> bool {
+    pub fn retire(&self, session_id: &SessionId, requests: &Requests) -> bool {
         let mut tasks = self.tasks.lock();
         let idle = requests.is_empty();
         if idle {
@@ -34,7 +34,7 @@ impl TaskRegistry {
 
 impl Sessions {
     /// Runs `work` in the session's task. It finishes even if the caller goes away.
-    pub(crate) async fn in_session<T, Work>(&self, session_id: &str, work: Work) -> Result<T>
+    pub(crate) async fn in_session<T, Work>(&self, session_id: &SessionId, work: Work) -> Result<T>
     where
         T: Send + 'static,
         Work: for<'a> FnOnce(&'a mut SessionTask) -> BoxFuture<'a, Result<T>> + Send + 'static,
@@ -55,7 +55,7 @@ impl Sessions {
     }
 
     /// Ends the task of a session whose row is gone, if it has one.
-    pub(crate) fn end_deleted(&self, session_id: String) {
+    pub(crate) fn end_deleted(&self, session_id: SessionId) {
         if self.registry.tasks.lock().contains_key(&session_id) {
             let sessions = self.clone();
             self.runtime.spawn(async move { sessions.in_session(&session_id, |task| Box::pin(task.delete())).await });
@@ -63,11 +63,11 @@ impl Sessions {
     }
 
     pub(crate) async fn in_open_sessions(&self, work: for<'a> fn(&'a mut SessionTask) -> BoxFuture<'a, Result<()>>) {
-        let open: Vec<String> = self.registry.tasks.lock().keys().cloned().collect();
+        let open: Vec<SessionId> = self.registry.tasks.lock().keys().cloned().collect();
         join_all(open.iter().map(|id| self.in_session(id, work))).await;
     }
 
-    fn dispatch(&self, session_id: &str, request: Request) {
+    fn dispatch(&self, session_id: &SessionId, request: Request) {
         let mut tasks = self.registry.tasks.lock();
         let request = match tasks.get(session_id) {
             Some(task) => match task.send(request) {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use skilldock_protocol::limits::MAX_INPUT_ITEMS;
-use skilldock_protocol::{ApiError, Attributes, ErrorCode, InputItem, ModelChoice, TextInput, Turn};
+use skilldock_protocol::{ApiError, Attributes, ErrorCode, InputItem, ModelChoice, SessionId, TextInput, Turn};
 use skilldock_skills::Sources;
 use skilldock_store::{SessionKind, SessionRecord};
 
@@ -73,7 +73,7 @@ impl TrialSpec {
 /// A trial's session. It is deleted when this is dropped, unless it is kept.
 pub struct Trial {
     sessions: Sessions,
-    pub session_id: String,
+    pub session_id: SessionId,
     is_kept: bool,
 }
 
@@ -96,8 +96,12 @@ impl Sessions {
     /// Runs the turn to its end. Dropping the future stops it.
     pub async fn run_trial(&self, spec: TrialSpec) -> Result<(Trial, Turn)> {
         let ModelChoice { agent_id, model } = spec.model.clone();
-        let mut record = new_record(Attributes { agent_id, model, ..Attributes::default() })?;
-        let folder = self.scratch_folders().join(&record.id).join("trial/work");
+        let mut record = new_record(Attributes {
+            agent_id: agent_id.into(),
+            model: model.map(String::from),
+            ..Attributes::default()
+        })?;
+        let folder = self.scratch_folders().join(record.id.as_str()).join("trial/work");
         record.attributes.working_dir = folder.to_string_lossy().into_owned();
         let id = record.id.clone();
         // Stored first, so that whatever is made from here on goes with the session.
@@ -140,7 +144,7 @@ impl Sessions {
         let item = |(_, path): (PathBuf, String)| InputItem::File {
             name: String::new(),
             text: None,
-            path: Some(path),
+            path: Some(path.into()),
             digest: None,
         };
         let input = TextInput { text: spec.prompt, items: attached.map(item).collect(), ..TextInput::default() };

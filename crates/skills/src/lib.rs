@@ -38,7 +38,7 @@ mod walk;
 pub use copy::SkillCopy;
 pub use filter::{Filter, FilterError, State};
 pub use finding::{Finding, FindingKind, Position, Problem};
-pub use json::{SkillJson, skills_json};
+pub use json::{SkillJson, write_skills_json};
 pub use library::Library;
 pub use live::LiveLibrary;
 pub use missing::Missing;

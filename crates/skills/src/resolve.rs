@@ -1,9 +1,9 @@
 //! Decides which copy of a skill counts. Copies are known by their index, and ordered by relative path.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::time::UNIX_EPOCH;
 
+use foldhash::{HashMap, HashMapExt};
 use skilldock_protocol::SkillLocation;
 
 use crate::copy::{FoundSkill, SkillCopy};

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -182,15 +182,19 @@ fn examine(file: &FoundFile, root: &Root, cache: &Cache) -> Outcome {
     };
     let parsed = &loaded.parsed;
     let mut findings = parsed.findings.clone();
-    let mut parts: Vec<Cow<str>> =
-        file.folder().strip_prefix(&root.path).into_iter().flatten().map(|part| part.to_string_lossy()).collect();
+    // The walk has joined each path to the root's, so the text can be cut, which is faster than comparing parts.
+    let within_root = file.folder().to_str().zip(root.path.to_str()).and_then(|(all, top)| all.strip_prefix(top));
+    let parts = within_root.into_iter().flat_map(|within| within.split(MAIN_SEPARATOR));
+    let mut parts: Vec<Cow<str>> = parts.filter(|part| !part.is_empty()).map(Cow::from).collect();
     if root.holds_commands {
         // The specification's rules are not for commands.
         findings.retain(|finding| finding.severity == Severity::Error);
         parts = ["commands".into()].into_iter().chain(parts).chain([id.clone()]).collect();
     }
     let copy = parsed.frontmatter.as_ref().map(|frontmatter| {
-        if !root.holds_commands && file.name() != layout::SKILL_FILE && file.name() != layout::DISABLED_SKILL_FILE {
+        if !root.holds_commands
+            && ![layout::SKILL_FILE, layout::DISABLED_SKILL_FILE].map(OsStr::new).contains(&file.name())
+        {
             let message = "Other tools find a skill only if its file is named exactly SKILL.md.";
             findings.push(Finding::warning(FindingKind::FileName, message));
         }

@@ -3,10 +3,12 @@
 //! Real folders are walked first and links after them, and no folder is entered twice. So a skill
 //! keeps its own path when a link to it appears, and no web of links multiplies the work.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
+
+use foldhash::HashSet;
 
 use crate::finding::{Finding, FindingKind, Problem};
 use crate::install::RECORD_FILE;

@@ -9,7 +9,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 use sqlx::{ConnectOptions, Connection, SqlStr, SqlitePool};
 
 use crate::usage::record_stored_turns;
-use crate::{Result, StoreError};
+use crate::{Result, StoreError, upgrade_copy};
 
 /// In order. A released one is never edited, since its checksum is stored.
 const MIGRATIONS: &[(&str, &str)] = &[
@@ -30,8 +30,6 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("pins", include_str!("../migrations/0015_pins.sql")),
 ];
 const READERS: u32 = 2;
-/// After the database's name: its copy from before the last migration.
-pub const UPGRADE_COPY_ENDING: &str = ".before-upgrade";
 
 /// The database: one connection that writes, and a few that read.
 #[derive(Clone)]
@@ -49,7 +47,7 @@ impl Store {
     pub async fn open(file: &Path) -> Result<Self> {
         match schema_version(file).await.map(|version| version.cmp(&(MIGRATIONS.len() as i64))) {
             Ok(Ordering::Greater) => return Err(StoreError::NewerVersion),
-            Ok(Ordering::Less) => keep_copy(file).await?,
+            Ok(Ordering::Less) => upgrade_copy::keep(file).await?,
             // Any other fault shows below.
             _ => {}
         }
@@ -88,16 +86,6 @@ impl Store {
         self.readers.close().await;
         self.writer.close().await;
     }
-}
-
-/// Copies the file itself, which works even if a part of it is damaged. No connection may be open meanwhile.
-async fn keep_copy(file: &Path) -> Result<()> {
-    let mut connection = SqliteConnectOptions::new().filename(file).connect().await?;
-    sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&mut connection).await?;
-    connection.close().await?;
-    let mut copy = file.as_os_str().to_owned();
-    copy.push(UPGRADE_COPY_ENDING);
-    std::fs::copy(file, &copy).and_then(|_| std::fs::File::open(&copy)?.sync_all()).map_err(StoreError::NoUpgradeCopy)
 }
 
 /// Only reads, since a connection that may write sets the journal mode and folds the log into the file.

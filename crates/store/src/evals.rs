@@ -1,6 +1,6 @@
 //! Evals, and their finished runs.
 
-use skilldock_protocol::{EvalPlan, EvalRun, EvalSummary, SkillRef};
+use skilldock_protocol::{EvalPlan, EvalRun, EvalSummary, SessionId, SkillRef, all_into};
 
 use crate::{Result, Store};
 
@@ -50,7 +50,7 @@ impl Store {
     /// It takes the place of an earlier run with its number.
     pub async fn save_eval_run(&self, eval_id: i64, run: &EvalRun) -> Result<()> {
         let query = sqlx::query("INSERT OR REPLACE INTO eval_runs VALUES (?, ?, ?, ?)").bind(eval_id);
-        let query = query.bind(run.number as i64).bind(&run.session_id).bind(serde_json::to_string(run)?);
+        let query = query.bind(run.number as i64).bind(run.session_id.as_str()).bind(serde_json::to_string(run)?);
         query.execute(&self.writer).await?;
         Ok(())
     }
@@ -61,8 +61,8 @@ impl Store {
     }
 
     /// The sessions of runs that a crash cut off.
-    pub async fn stray_trials(&self) -> Result<Vec<String>> {
+    pub async fn stray_trials(&self) -> Result<Vec<SessionId>> {
         let query = "SELECT id FROM sessions WHERE kind = 'trial' AND id NOT IN (SELECT session_id FROM eval_runs)";
-        Ok(sqlx::query_scalar(query).fetch_all(&self.readers).await?)
+        Ok(all_into::<String, _>(sqlx::query_scalar(query).fetch_all(&self.readers).await?))
     }
 }

@@ -1,7 +1,7 @@
 //! Jobs and their runs.
 
 use skilldock_protocol::limits::JOB_RUNS_KEPT;
-use skilldock_protocol::{JobDraft, JobRun, RunState};
+use skilldock_protocol::{JobDraft, JobRun, RunState, SessionId};
 
 use crate::{Result, Store};
 
@@ -66,7 +66,10 @@ impl Store {
                     None => RunState::Running,
                 };
                 let session_deleted = session_id.is_some() && waiting.is_none();
-                Ok((job_id, JobRun { started_at, manual, state, session_id, session_deleted }))
+                Ok((
+                    job_id,
+                    JobRun { started_at, manual, state, session_id: session_id.map(SessionId::from), session_deleted },
+                ))
             })
             .collect()
     }

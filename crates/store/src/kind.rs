@@ -1,5 +1,6 @@
 //! The kinds of session, and what each may do.
 
+use skilldock_protocol::SessionId;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
@@ -11,11 +12,11 @@ pub enum SessionKind {
     Chat,
     /// A hidden fork that answers a turn of another session again. It becomes a chat if it is kept.
     Replay {
-        source_id: String,
+        source_id: SessionId,
     },
     /// Runs the one turn that another session's call of `task` gave it.
     Subagent {
-        parent_id: String,
+        parent_id: SessionId,
     },
     /// Runs one turn of an eval.
     Trial,
@@ -61,8 +62,8 @@ impl SessionKind {
         Ok(match row.try_get("kind")? {
             "blank" => Self::Blank,
             "trial" => Self::Trial,
-            "replay" => Self::Replay { source_id: row.try_get("replay_of")? },
-            "subagent" => Self::Subagent { parent_id: row.try_get("replay_of")? },
+            "replay" => Self::Replay { source_id: row.try_get::<String, _>("replay_of")?.into() },
+            "subagent" => Self::Subagent { parent_id: row.try_get::<String, _>("replay_of")?.into() },
             _ => Self::Chat,
         })
     }

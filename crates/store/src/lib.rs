@@ -20,12 +20,13 @@ mod sessions;
 mod skill_uses;
 mod snapshots;
 mod threads;
+mod upgrade_copy;
 mod usage;
 mod versions;
 
 pub use backup::copy_database;
 pub use damage::{Damage, check_database};
-pub use database::{Store, UPGRADE_COPY_ENDING};
+pub use database::Store;
 pub use evals::EvalRecord;
 pub use events::{Change, Checkpoint, CheckpointChange};
 pub use jobs::JobRecord;
@@ -33,6 +34,7 @@ pub use kind::{SessionKind, SessionPolicy};
 pub use panels::{Link, LinkList, RecentItem, Task};
 pub use sessions::SessionRecord;
 pub use threads::ThreadRecord;
+pub use upgrade_copy::UPGRADE_COPY_ENDING;
 pub use usage::UsagePeriod;
 
 /// Why the database failed or was refused.

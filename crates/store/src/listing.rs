@@ -1,6 +1,6 @@
 //! The list of chats, a page at a time.
 
-use skilldock_protocol::{SessionFilter, SessionPage, SessionSummary};
+use skilldock_protocol::{SessionFilter, SessionId, SessionPage, SessionSummary, all_into};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{QueryBuilder, Row, Sqlite};
 
@@ -69,20 +69,20 @@ impl Store {
     }
 
     /// A job's chats past its newest `kept`, but for those that run, are pinned or in which the person went on.
-    pub async fn spare_job_chats(&self, job_id: i64, kept: u32) -> Result<Vec<String>> {
+    pub async fn spare_job_chats(&self, job_id: i64, kept: u32) -> Result<Vec<SessionId>> {
         let query = sqlx::query_scalar(
             "SELECT id FROM (SELECT id, checkpoint FROM sessions WHERE kind = 'chat' AND job_id = ? AND NOT pinned ORDER BY updated_at DESC LIMIT -1 OFFSET ?)
              WHERE checkpoint IS NULL AND 1 >= (
                  SELECT count(*) FROM events WHERE session_id = id AND iif(json_valid(body), body ->> 'type' = 'user_message', 1))",
         );
-        Ok(query.bind(job_id).bind(kept).fetch_all(&self.searcher).await?)
+        Ok(all_into::<String, _>(query.bind(job_id).bind(kept).fetch_all(&self.searcher).await?))
     }
 }
 
 fn summary(row: &SqliteRow) -> Result<SessionSummary> {
     let attributes = attributes_in(row, "attributes");
     Ok(SessionSummary {
-        session_id: row.try_get(0)?,
+        session_id: row.try_get::<String, _>(0)?.into(),
         title: attributes.title,
         agent_id: attributes.agent_id,
         working_dir: attributes.working_dir,

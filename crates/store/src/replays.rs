@@ -1,12 +1,14 @@
 //! Hidden sessions that replay a turn of another.
 
+use skilldock_protocol::{SessionId, all_into};
+
 use crate::index::index_session;
 use crate::{Result, Store};
 
 impl Store {
-    pub async fn replays_of(&self, source_id: &str) -> Result<Vec<String>> {
+    pub async fn replays_of(&self, source_id: &str) -> Result<Vec<SessionId>> {
         let query = sqlx::query_scalar("SELECT id FROM sessions WHERE replay_of = ? AND kind = 'replay'");
-        Ok(query.bind(source_id).fetch_all(&self.readers).await?)
+        Ok(all_into::<String, _>(query.bind(source_id).fetch_all(&self.readers).await?))
     }
 
     /// Makes a replay a chat, active at `at`.

@@ -42,7 +42,7 @@ impl Store {
         let hits = rows.iter().map(|row| {
             let (before, matched, after) = excerpt(row.try_get(5)?, longest);
             Ok(SearchHit {
-                session_id: row.try_get(0)?,
+                session_id: row.try_get::<String, _>(0)?.into(),
                 title: row.try_get(1)?,
                 seq: row.try_get(2)?,
                 at: row.try_get(3)?,

@@ -1,4 +1,4 @@
-use skilldock_protocol::Attributes;
+use skilldock_protocol::{Attributes, SessionId, all_into};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
@@ -10,7 +10,7 @@ use crate::{Checkpoint, Result, SessionKind, Store};
 /// A session's row: all of it but its events.
 #[derive(Debug, Clone, PartialEq)]
 pub struct SessionRecord {
-    pub id: String,
+    pub id: SessionId,
     pub attributes: Attributes,
     pub revision: u64,
     pub last_seq: u64,
@@ -30,24 +30,24 @@ impl Store {
         let mut transaction = self.writer.begin().await?;
         insert(&mut transaction, fork).await?;
         sqlx::query("INSERT INTO events SELECT ?, seq, at, format, body FROM events WHERE session_id = ? AND seq <= ? ORDER BY seq")
-            .bind(&fork.id)
+            .bind(fork.id.as_str())
             .bind(source_id)
             .bind(fork.last_seq.cast_signed())
             .execute(&mut *transaction)
             .await?;
         sqlx::query("UPDATE sessions SET applets = (SELECT applets FROM sessions WHERE id = ?) WHERE id = ?")
             .bind(source_id)
-            .bind(&fork.id)
+            .bind(fork.id.as_str())
             .execute(&mut *transaction)
             .await?;
         sqlx::query("INSERT INTO skill_snapshots SELECT ?, path, seq, snapshot FROM skill_snapshots WHERE session_id = ? AND seq <= ?")
-            .bind(&fork.id)
+            .bind(fork.id.as_str())
             .bind(source_id)
             .bind(fork.last_seq.cast_signed())
             .execute(&mut *transaction)
             .await?;
         sqlx::query("INSERT INTO session_contents SELECT ?, digest FROM session_contents WHERE session_id = ?")
-            .bind(&fork.id)
+            .bind(fork.id.as_str())
             .bind(source_id)
             .execute(&mut *transaction)
             .await?;
@@ -84,24 +84,26 @@ impl Store {
     }
 
     /// Deletes the sessions from before `time` in which nothing has happened or been attached, and gives their ids.
-    pub async fn delete_blank_sessions(&self, time: i64) -> Result<Vec<String>> {
+    pub async fn delete_blank_sessions(&self, time: i64) -> Result<Vec<SessionId>> {
         let query = sqlx::query_scalar(
             "DELETE FROM sessions WHERE kind = 'blank' AND updated_at < ?
              AND NOT EXISTS (SELECT 1 FROM session_contents WHERE session_id = id) RETURNING id",
         );
-        Ok(query.bind(time).fetch_all(&self.writer).await?)
+        Ok(all_into::<String, _>(query.bind(time).fetch_all(&self.writer).await?))
     }
 
-    pub async fn sessions_in_mid_turn(&self) -> Result<Vec<String>> {
-        Ok(sqlx::query_scalar("SELECT id FROM sessions WHERE checkpoint IS NOT NULL").fetch_all(&self.writer).await?)
+    pub async fn sessions_in_mid_turn(&self) -> Result<Vec<SessionId>> {
+        Ok(all_into::<String, _>(
+            sqlx::query_scalar("SELECT id FROM sessions WHERE checkpoint IS NOT NULL").fetch_all(&self.writer).await?,
+        ))
     }
 
     /// Deletes a session and its replays and subagents. What their turns used stays counted. Gives the ids of those.
-    pub async fn delete_session(&self, id: &str) -> Result<Vec<String>> {
+    pub async fn delete_session(&self, id: &str) -> Result<Vec<SessionId>> {
         self.mending(|| self.try_delete(id)).await
     }
 
-    async fn try_delete(&self, id: &str) -> Result<Vec<String>> {
+    async fn try_delete(&self, id: &str) -> Result<Vec<SessionId>> {
         let mut transaction = self.writer.begin().await?;
         let replays = sqlx::query_scalar("SELECT id FROM sessions WHERE replay_of = ?");
         let replays: Vec<String> = replays.bind(id).fetch_all(&mut *transaction).await?;
@@ -111,7 +113,7 @@ impl Store {
             sqlx::query("DELETE FROM sessions WHERE id = ?").bind(id).execute(&mut *transaction).await?;
         }
         transaction.commit().await?;
-        Ok(replays)
+        Ok(all_into(replays))
     }
 }
 
@@ -121,7 +123,7 @@ async fn insert(connection: &mut SqliteConnection, session: &SessionRecord) -> R
         "INSERT INTO sessions (id, attributes, revision, last_seq, kind, replay_of, created_at, updated_at, job_id)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )
-    .bind(&session.id)
+    .bind(session.id.as_str())
     .bind(serde_json::to_string(&session.attributes)?)
     .bind(session.revision.cast_signed())
     .bind(session.last_seq.cast_signed())
@@ -137,7 +139,7 @@ async fn insert(connection: &mut SqliteConnection, session: &SessionRecord) -> R
 
 fn record(row: &SqliteRow) -> Result<SessionRecord> {
     Ok(SessionRecord {
-        id: row.try_get("id")?,
+        id: row.try_get::<String, _>("id")?.into(),
         attributes: attributes_in(row, "attributes"),
         revision: row.try_get("revision")?,
         last_seq: row.try_get("last_seq")?,

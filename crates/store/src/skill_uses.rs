@@ -54,7 +54,7 @@ impl Store {
         .await?;
         let turns = rows.iter().map(|row| {
             Ok(RecordedTurn {
-                session_id: row.try_get(0)?,
+                session_id: row.try_get::<String, _>(0)?.into(),
                 title: row.try_get(1)?,
                 seq: row.try_get(2)?,
                 at: row.try_get(3)?,

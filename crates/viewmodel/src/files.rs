@@ -1,6 +1,6 @@
 //! Paths, sizes and links as the file browser and the image viewer show them.
 
-use skilldock_protocol::{EntryKind, FOLDER_PAGE_ENTRIES, FolderEntry};
+use skilldock_protocol::{EntryKind, FOLDER_PAGE_ENTRIES, FolderEntry, SessionId};
 
 use crate::applets::{href, viewer_href};
 
@@ -32,12 +32,12 @@ pub fn new_file_href(folder: &str, name: &str) -> Result<String, &'static str> {
 }
 
 /// The address of an image's bytes. `version` makes the browser load a changed file again.
-pub fn image_src(session_id: &str, path: &str, version: &str) -> String {
+pub fn image_src(session_id: &SessionId, path: &str, version: &str) -> String {
     format!("/api/sessions/{session_id}/image?path={}&v={version}", encoded(path))
 }
 
 /// The address that downloads a file.
-pub fn download_href(session_id: &str, path: &str) -> String {
+pub fn download_href(session_id: &SessionId, path: &str) -> String {
     format!("/api/sessions/{session_id}/file?path={}", encoded(path))
 }
 

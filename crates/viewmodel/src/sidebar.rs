@@ -1,6 +1,6 @@
 //! The sidebar's groups of chats.
 
-use skilldock_protocol::SessionSummary;
+use skilldock_protocol::{SessionId, SessionSummary};
 
 pub const NO_PROJECT: &str = "No project";
 
@@ -19,13 +19,13 @@ pub enum GroupKey {
 pub struct ChatGroup {
     pub key: GroupKey,
     pub name: String,
-    pub session_ids: Vec<String>,
+    pub session_ids: Vec<SessionId>,
 }
 
 /// The last part of a chat's folder, unless that is its scratch folder, which has the chat's id for a name.
-pub fn project_name<'a>(folder: &'a str, session_id: &str) -> Option<&'a str> {
+pub fn project_name<'a>(folder: &'a str, session_id: &SessionId) -> Option<&'a str> {
     let name = folder.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(folder);
-    (!name.is_empty() && name != session_id).then_some(name)
+    (!name.is_empty() && *session_id != *name).then_some(name)
 }
 
 /// The pinned chats, then each project's. `sessions` has the newest first, and so do the projects.
@@ -50,7 +50,7 @@ pub fn by_project<'a>(sessions: impl Iterator<Item = &'a SessionSummary>) -> Vec
             groups.insert(place, ChatGroup { key, name: name.to_owned(), session_ids: Vec::new() });
             place
         });
-        groups[place].session_ids.push(session.session_id.clone());
+        groups[place].session_ids.push(session.session_id.to_string().into());
     }
     tell_apart(&mut groups);
     groups

@@ -69,11 +69,11 @@ fn inputs() -> Vec<(Value, &'static str)> {
     vec![
         (json!({"text": text(MIB + 1)}), "the limit is 1048576"),
         (json!({"text": "hi", "clientMessageId": text(257)}), "256 bytes"),
-        (json!({"text": "hi", "skillIds": ["lists", text(1025)]}), "`skillIds`: an id may have at most 1024 bytes"),
+        (json!({"text": "hi", "skillIds": ["lists", text(1025)]}), "a skill's id may have at most 1024 bytes"),
         (json!({"items": vec![file("a".into(), "a".into()); 21]}), "20 items"),
         (json!({"items": [file(text(1025), "a".into())]}), "1024 characters"),
         (json!({"items": [file("a".into(), text(256 * KIB + 1))]}), "256 KB"),
-        (json!({"items": [{"type": "file", "path": text(4097)}]}), "`path`: a path may have at most 4096 bytes"),
+        (json!({"items": [{"type": "file", "path": text(4097)}]}), "a path may have at most 4096 bytes"),
         (json!({"items": [{"type": "image", "digest": text(1025)}]}), "1024 bytes"),
         (json!({"text": "hi", "intent": call}), "64 levels"),
     ]

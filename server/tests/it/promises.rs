@@ -169,6 +169,21 @@ async fn a_released_database_gives_what_it_held_and_its_chat_goes_on() {
 }
 
 #[tokio::test]
+async fn a_deleted_chat_leaves_the_copy_from_before_the_upgrade_too() {
+    let mut set = sets().await.into_iter().find(|set| set.folder.ends_with("0.1.0")).unwrap();
+    set.app.start().await;
+    let (app, copy) = (&set.app, set.app.path("data/skilldock.db.before-upgrade"));
+    let newer = app.new_session().await;
+    Client::join(app, &newer, json!({})).await.turn(json!({"text": "hi"})).await;
+    assert_eq!(app.call("DELETE", &format!("/api/sessions/{newer}"), Value::Null).await.0, 204);
+    assert!(fs::read(&copy).unwrap().windows(12).any(|bytes| bytes == b"Plan my week"));
+
+    let older = set.text("sessionId");
+    assert_eq!(app.call("DELETE", &format!("/api/sessions/{older}"), Value::Null).await.0, 204);
+    assert!(!copy.exists());
+}
+
+#[tokio::test]
 async fn a_released_config_preset_and_install_record_mean_the_same() {
     for mut set in sets().await {
         set.app.start().await;

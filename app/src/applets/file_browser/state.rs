@@ -37,7 +37,7 @@ impl FileBrowserState {
     pub fn new(applet: Applet) -> Self {
         let path = Some(untrack(|| applet.target())).filter(|path| !path.is_empty()).unwrap_or_else(|| ".".to_owned());
         let show_hidden = storage::read(SHOW_HIDDEN_KEY).is_some();
-        let query = RwSignal::new(FolderQuery { path, show_hidden, ..FolderQuery::default() });
+        let query = RwSignal::new(FolderQuery { path: path.into(), show_hidden, ..FolderQuery::default() });
         let (page, answered) = (RwSignal::new(None::<FolderPage>), RwSignal::new(FolderQuery::default()));
         let browser = Self {
             applet,
@@ -46,7 +46,7 @@ impl FileBrowserState {
             error: RwSignal::new(None),
             is_behind: Memo::new(move |_| *query.read() != *answered.read()),
             folder: Memo::new(move |_| {
-                page.read().as_ref().map_or_else(|| query.read().path.clone(), |page| page.folder.clone())
+                page.read().as_ref().map_or_else(|| query.read().path.to_string(), |page| page.folder.clone())
             }),
             total: Memo::new(move |_| page.read().as_ref().map_or(0, |page| page.total)),
             active: RwSignal::new(0),

@@ -38,7 +38,7 @@ pub fn GitDiff(applet: Applet) -> impl IntoView {
     });
     let request = move || {
         let known = diff.read_untracked().as_ref().map(|diff| diff.version.clone());
-        let query = GitDiffQuery { path: path.clone(), file: file.clone(), staged: staged.get(), known };
+        let query = GitDiffQuery { path: path.clone().into(), file: file.clone(), staged: staged.get(), known };
         call(calls::LoadGitDiff { session_id: applet.chat.session.id(), query })
     };
     loader.start(request, move |newer: Option<RepoDiff>| _ = newer.map(|newer| diff.set(Some(newer))));

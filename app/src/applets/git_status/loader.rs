@@ -110,7 +110,7 @@ impl GitLoader {
         spawn_action(
             chat.app.error,
             "",
-            call(calls::AllowFolder { session_id: chat.session.id(), folder }),
+            call(calls::AllowFolder { session_id: chat.session.id(), folder: folder.into() }),
             move |_| self.again.notify(),
         );
     }

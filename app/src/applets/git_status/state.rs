@@ -77,11 +77,11 @@ impl RepoState {
             queue: work.queue.into(),
             dock: applet.chat.dock,
             list: NodeRef::new(),
-            source: StoredValue::new((applet.chat.session.id(), path)),
+            source: StoredValue::new((applet.chat.session.id().into(), path)),
         };
         let request = move || {
             let (session_id, path) = repo.source.get_value();
-            call(calls::LoadGitStatus { session_id, path })
+            call(calls::LoadGitStatus { session_id: session_id.into(), path: path.into() })
         };
         repo.loader.start(request, move |status| repo.show(Some(status)));
         repo
@@ -143,9 +143,12 @@ impl RepoState {
     async fn work(self, (session_id, path): (String, String)) {
         let work = work_in(&path);
         while let Some(action) = work.queue.with_untracked(|queue| queue.first().cloned()) {
-            let outcome =
-                call(calls::ActOnGit { session_id: session_id.clone(), path: path.clone(), action: action.clone() })
-                    .await;
+            let outcome = call(calls::ActOnGit {
+                session_id: session_id.clone().into(),
+                path: path.clone().into(),
+                action: action.clone(),
+            })
+            .await;
             let outcome = outcome.unwrap_or_else(|error| GitOutcome { done: false, words: error.to_string() });
             let committed = match action {
                 GitAction::Commit { message, .. } if outcome.done => Some(message),
@@ -154,7 +157,8 @@ impl RepoState {
             if committed.is_some() && storage::read(&draft_key(&path)) == committed {
                 storage::write(&draft_key(&path), "");
             }
-            let status = call(calls::LoadGitStatus { session_id: session_id.clone(), path: path.clone() }).await;
+            let status =
+                call(calls::LoadGitStatus { session_id: session_id.clone().into(), path: path.clone().into() }).await;
             work.queue.write().remove(0);
             if self.status.is_disposed() {
                 self.dock.tool_finished.notify();

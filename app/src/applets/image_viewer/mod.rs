@@ -39,7 +39,7 @@ pub fn ImageViewer(applet: Applet) -> impl IntoView {
     applet.poll(POLL);
     let request = move || {
         applet.refresh.track();
-        call(calls::LoadImageInfo { session_id: applet.chat.session.id(), path: path.get_value() })
+        call(calls::LoadImageInfo { session_id: applet.chat.session.id(), path: path.get_value().into() })
     };
     use_serial_query(request, move |result| {
         // While the server is away, the image that is showing stays.

@@ -29,9 +29,9 @@ pub(super) fn JobCard(state: JobsState, id: i64) -> impl IntoView {
     let setup = move |job: &Job| {
         let (agents, draft) = (agents.read(), &job.draft);
         let agent = agents.iter().find(|agent| agent.agent_id == draft.agent_id);
-        let agent = agent.map_or(&draft.agent_id, |agent| &agent.display_name);
+        let agent = agent.map_or(draft.agent_id.as_str(), |agent| &agent.display_name);
         let model = draft.model.as_ref().map(|model| format!(" · {model}")).unwrap_or_default();
-        format!("{agent}{model} · {} · {}", counted(draft.skill_ids.len(), "skill"), draft.working_dir)
+        format!("{agent}{model} · {} · {}", counted(draft.selection.skill_ids.len(), "skill"), draft.working_dir)
     };
     let shown = move || if state.expanded.get() == Some(id) { usize::MAX } else { 1 };
     let runs = Memo::new(move |_| read(job, |job| job.runs.iter().take(shown()).cloned().collect::<Vec<_>>()));

@@ -5,7 +5,9 @@ use std::num::NonZeroU32;
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use skilldock_protocol::limits::{JOB_APPROVAL_MINUTES, JOB_RUNS_KEPT};
-use skilldock_protocol::{ApprovalMode, Job, JobAction, JobDraft, Schedule, ThinkingLevel, calls};
+use skilldock_protocol::{
+    ApprovalMode, Job, JobAction, JobDraft, Name, Schedule, SkillSelection, ThinkingLevel, all_into, calls,
+};
 
 use super::JobsState;
 use super::schedule::{DEFAULT_CRON, ScheduleFields};
@@ -24,15 +26,14 @@ use crate::workspace::MODES;
 fn blank_draft(applet: Applet) -> JobDraft {
     let attributes = applet.chat.setup.attributes.get_untracked();
     JobDraft {
+        selection: SkillSelection { pinned_skill_ids: Vec::new(), ..attributes.selection() },
         name: String::new(),
         prompt: String::new(),
-        agent_id: attributes.agent_id,
-        model: attributes.model,
+        agent_id: attributes.agent_id.into(),
+        model: attributes.model.map(Name::from),
         thinking_level: attributes.thinking_level,
         kept_chats: NonZeroU32::new(JOB_RUNS_KEPT),
-        skill_ids: attributes.selected_skill_ids,
-        skill_mode: attributes.skill_mode,
-        working_dir: attributes.working_dir,
+        working_dir: attributes.working_dir.into(),
         approval_mode: attributes.approval_mode,
         schedule: Schedule::Cron { expression: DEFAULT_CRON.to_owned(), time_zone: time_zone() },
     }
@@ -45,25 +46,31 @@ pub(super) fn JobForm(applet: Applet, state: JobsState, job: Option<Box<Job>>) -
     let first = job.map_or_else(|| blank_draft(applet), |job| job.draft);
     let name = RwSignal::new(first.name.clone());
     let prompt = RwSignal::new(first.prompt.clone());
-    let agent_id = RwSignal::new(first.agent_id.clone());
-    let skill_ids = RwSignal::new(first.skill_ids.clone());
-    let skill_mode = RwSignal::new(first.skill_mode);
-    let working_dir = RwSignal::new(first.working_dir.clone());
+    let agent_id = RwSignal::new(first.agent_id.to_string());
+    let skill_ids = RwSignal::new(all_into::<_, String>(first.selection.skill_ids.clone()));
+    let skill_mode = RwSignal::new(first.selection.skill_mode);
+    let working_dir = RwSignal::new(first.working_dir.to_string());
     let approval_mode = RwSignal::new(first.approval_mode);
     let schedule = RwSignal::new(first.schedule.clone());
-    let (model, thinking_level, seen) =
-        (RwSignal::new(first.model.clone()), RwSignal::new(first.thinking_level), Box::new(first.clone()));
+    let (model, thinking_level, seen) = (
+        RwSignal::new(first.model.clone().map(String::from)),
+        RwSignal::new(first.thinking_level),
+        Box::new(first.clone()),
+    );
     let kept_chats = RwSignal::new(first.kept_chats.map(|kept| kept.to_string()).unwrap_or_default());
     let draft = move || JobDraft {
-        model: model.get(),
+        model: model.get().map(Name::from),
         thinking_level: thinking_level.get(),
         kept_chats: kept_chats.read().parse().ok(),
         name: name.get(),
         prompt: prompt.get(),
-        agent_id: agent_id.get(),
-        skill_ids: skill_ids.get(),
-        skill_mode: skill_mode.get(),
-        working_dir: working_dir.get(),
+        agent_id: agent_id.get().into(),
+        selection: SkillSelection {
+            skill_ids: all_into(skill_ids.get()),
+            pinned_skill_ids: Vec::new(),
+            skill_mode: skill_mode.get(),
+        },
+        working_dir: working_dir.get().into(),
         approval_mode: approval_mode.get(),
         schedule: schedule.get(),
     };

@@ -71,7 +71,7 @@ fn follow_catalog(agent_id: RwSignal<String>, working_dir: RwSignal<String>) -> 
         let (agent_id, working_dir) = (agent_id.get(), working_dir.get());
         query.run_after(
             earlier.map_or(0, |()| PAUSE_MS),
-            call(calls::FolderCatalog { agent_id, working_dir }),
+            call(calls::FolderCatalog { agent_id: agent_id.into(), working_dir: working_dir.into() }),
             move |found| {
                 let picker = found.map(|catalog| Arc::new(Picker::new(Arc::new(catalog))));
                 loaded.set(Some(picker.map_err(|error| error.message)));

@@ -23,7 +23,7 @@ pub fn TextEditor(applet: Applet) -> impl IntoView {
         let folder = applet.chat.setup.attributes.read_untracked().working_dir.clone();
         let path = if path.starts_with(['/', '~']) { path.clone() } else { format!("{folder}/{path}") };
         move |request| {
-            call(calls::TextFile { session_id: session_id.clone(), path: path.clone(), request }).boxed_local()
+            call(calls::TextFile { session_id: session_id.clone(), path: path.clone().into(), request }).boxed_local()
         }
     });
     let fallback = Callback::new(move |reason: Option<String>| match reason {

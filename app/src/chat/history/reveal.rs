@@ -38,7 +38,7 @@ pub fn reveal_search_hits(stream: StreamState, scroll: Scroll, first_drawn: RwSi
     Effect::new(move || {
         let url = url.read();
         // This chat stays on the page while the next one loads.
-        let is_here = url.path().ends_with(&stream.session.id());
+        let is_here = url.path().ends_with(stream.session.id().as_str());
         let seq = url.search_params().get_str("at").filter(|_| is_here).and_then(|seq| seq.parse().ok());
         wanted.set_value(seq);
         let Some(seq) = seq else { return };

@@ -1,7 +1,7 @@
 //! Items as chips, and images as thumbnails.
 
 use leptos::prelude::*;
-use skilldock_protocol::InputItem;
+use skilldock_protocol::{InputItem, SessionId};
 
 use super::{Field, Uploads, focus};
 use crate::state::DraftState;
@@ -9,7 +9,7 @@ use crate::ui::{Icon, IconName};
 
 /// The items of a message that has been sent. Without any, it shows nothing.
 #[component]
-pub fn MessageItems(session_id: String, items: Vec<InputItem>) -> impl IntoView {
+pub fn MessageItems(session_id: SessionId, items: Vec<InputItem>) -> impl IntoView {
     let chips: Vec<AnyView> = items.iter().map(|item| chip(&session_id, item, None)).collect();
     (!chips.is_empty()).then(|| view! { <ul class="chips message-items" aria-label="Included">{chips}</ul> }).into_any()
 }
@@ -68,7 +68,7 @@ pub(super) fn remove_button(name: &str, remove: Remove) -> AnyView {
     .into_any()
 }
 
-fn chip(session_id: &str, item: &InputItem, remove: Option<Remove>) -> AnyView {
+fn chip(session_id: &SessionId, item: &InputItem, remove: Option<Remove>) -> AnyView {
     let (class, icon, path) = match item {
         InputItem::Skill { path, .. } => ("chip skill", IconName::Sparkles, path.as_deref()),
         InputItem::File { path, .. } => ("chip", IconName::File, path.as_deref()),

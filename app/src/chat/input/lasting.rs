@@ -27,7 +27,8 @@ pub fn LastingSkills(chat: Chat, field: Field) -> impl IntoView {
     let chip = move |id: String| {
         let name = skill_label(&id).to_owned();
         let dismiss = move || {
-            chat.setup.change(AttributesPatch { dismiss_skill_ids: vec![id.clone()], ..AttributesPatch::default() });
+            chat.setup
+                .change(AttributesPatch { dismiss_skill_ids: vec![id.clone().into()], ..AttributesPatch::default() });
             focus(field);
         };
         let button = remove_button(&format!("{name} from the conversation"), Box::new(dismiss));

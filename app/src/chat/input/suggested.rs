@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use skilldock_protocol::limits::SUGGESTION_DRAFT_CHARS;
-use skilldock_protocol::{AttributesPatch, InputItem, Skill, calls};
+use skilldock_protocol::{AttributesPatch, InputItem, Skill, all_into, calls};
 use skilldock_viewmodel::format;
 
 use super::{Field, focus};
@@ -37,7 +37,8 @@ pub fn SuggestedSkills(chat: Chat, field: Field) -> impl IntoView {
         is_held.set(false);
         let (Some(text), false) = (draft.get(), is_dismissed.get()) else { return matching.set(Vec::new()) };
         let request = async move {
-            call(calls::SuggestSkills { session_id: chat.session.id(), draft: text, taken: taken(chat) }).await
+            call(calls::SuggestSkills { session_id: chat.session.id(), draft: text, taken: all_into(taken(chat)) })
+                .await
         };
         // Nobody asked for these, so a failure only means that there are none.
         query.run_after(TYPING_PAUSE_MS, request, move |skills| matching.set(skills.unwrap_or_default()));
@@ -94,7 +95,7 @@ fn skill_button(setup: SetupState, skill: Skill) -> AnyView {
     let toggle = move |_| {
         let mut patch = AttributesPatch::default();
         let ids = if untrack(is_selected) { &mut patch.remove_skill_ids } else { &mut patch.add_skill_ids };
-        ids.push(id.get_value());
+        ids.push(id.get_value().into());
         setup.change(patch);
     };
     let title = format!("{description}\n~{} tokens when read", format::tokens(tokens.into()));

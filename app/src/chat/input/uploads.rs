@@ -1,8 +1,8 @@
 //! Files on their way to the server, which become the draft's items.
 
 use leptos::prelude::*;
-use skilldock_protocol::InputItem;
 use skilldock_protocol::limits::{MAX_ATTACHMENT_BYTES, MAX_INPUT_ITEMS};
+use skilldock_protocol::{Digest, InputItem};
 use skilldock_viewmodel::format::counted;
 use web_sys::{ClipboardEvent, File, FileList};
 
@@ -133,9 +133,9 @@ impl Uploads {
         let attachment: skilldock_protocol::Attachment = upload(&address, file, goes_on).await?;
         let (name, digest) = (file.name(), Some(attachment.digest));
         Ok(if attachment.media_type.starts_with("image/") {
-            InputItem::Image { name, data: None, digest }
+            InputItem::Image { name, data: None, digest: digest.map(Digest::from) }
         } else {
-            InputItem::File { name, text: None, path: None, digest }
+            InputItem::File { name, text: None, path: None, digest: digest.map(Digest::from) }
         })
     }
 }

@@ -57,10 +57,10 @@ pub fn heading(chat: Chat, call: &ToolCall, result: Option<Box<IntentResult>>) -
     }
     let argument = |name: &str| call.arguments[name].as_str().unwrap_or_default().to_owned();
     let routed = result.and_then(|result| result.call).map(|call| (call.panel_id, call.intent_name));
-    let (panel_id, name) = routed.unwrap_or_else(|| (argument("panelId"), argument("intentName")));
+    let (panel_id, name) = routed.unwrap_or_else(|| (argument("panelId").into(), argument("intentName").into()));
     let list = chat.app.panels.read();
     let panel = list.panels.iter().find(|panel| panel.manifest.panel_id == panel_id);
-    let title = panel.map_or(&panel_id, |panel| &panel.manifest.title);
+    let title = panel.map_or(panel_id.as_str(), |panel| &panel.manifest.title);
     let label = panel.and_then(|panel| panel.manifest.intent(&name)).filter(|_| panel_id == CORE_PANEL_ID);
     let label = label.map_or_else(|| name.replace('_', " "), intent_label);
     view! { <b>{visible(title)}</b>" "{visible(&label)} }.into_any()
@@ -86,7 +86,7 @@ pub fn outcome(position: CallPosition, ToolResult { result: text, intent, .. }: 
     actions.extend(
         shown_panel
             .filter(|id| id != CORE_PANEL_ID && !position.chat.session.is_replay)
-            .map(|id| dock_button(position.chat, id)),
+            .map(|id| dock_button(position.chat, id.into())),
     );
     let actions = (!actions.is_empty()).then(|| view! { <div class="intent-actions">{actions}</div> });
     let form = call.filter(|_| status == IntentStatus::Invalid).map(|call| params_form(position, call, missing));
@@ -178,7 +178,8 @@ fn params_form(position: CallPosition, call: IntentCall, missing: Vec<String>) -
     let on_submit = Callback::new(move |params: Value| {
         let text = untrack(|| chat.app.with_intent(&call, |panel, intent| command_text(panel, intent, &params)));
         focus_composer();
-        let (text, call) = (text.unwrap_or_else(|| call.intent_name.clone()), IntentCall { params, ..call.clone() });
+        let (text, call) =
+            (text.unwrap_or_else(|| call.intent_name.to_string()), IntentCall { params, ..call.clone() });
         if shows_all { chat.outbox.send_filled_in(text, call) } else { _ = chat.outbox.send_command(text, call) }
     });
     let on_cancel = Some(Callback::new(move |()| {

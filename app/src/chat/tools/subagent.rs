@@ -21,7 +21,7 @@ pub(super) fn subagent_button(chat: Chat, seq: u64, call_id: &str) -> AnyView {
         <button type="button" class="button ghost subagent-opener" disabled=move || !chat.app.ready.get() on:click=move |_| open.set(true)>
             "Open the subagent"
         </button>
-        {move || open.get().then(|| DIALOG.view((chat, id.clone(), open)))}
+        {move || open.get().then(|| DIALOG.view((chat, id.to_string(), open)))}
     }
     .into_any()
 }
@@ -34,7 +34,8 @@ fn dialog(parent: Chat, id: String, open: RwSignal<bool>) -> AnyView {
 
 /// The one turn of a subagent, or of an eval's run.
 pub fn hidden_transcript(app: AppState, id: String) -> AnyView {
-    let loaded = use_query(Trigger::new(), move || call_optional(calls::LoadSnapshot { session_id: id.clone() }));
+    let loaded =
+        use_query(Trigger::new(), move || call_optional(calls::LoadSnapshot { session_id: id.clone().into() }));
     let note = |text: String| view! { <p class="hint">{text}</p> }.into_any();
     let body = move || match loaded.get() {
         None => note("Loading…".to_owned()),

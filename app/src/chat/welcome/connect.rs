@@ -3,7 +3,8 @@
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use skilldock_protocol::{
-    AgentDraft, AgentSettings, ApiError, AttributesPatch, BuiltinState, ConnectionTest, KeyChange, VENDORS, calls,
+    AgentDraft, AgentId, AgentSettings, ApiError, AttributesPatch, BuiltinState, ConnectionTest, KeyChange, VENDORS,
+    calls,
 };
 
 use crate::builtin::{BUILTIN_CAVEAT, BuiltinModels};
@@ -88,6 +89,6 @@ async fn connect(setup: SetupState, draft: AgentDraft) -> Result<(), ApiError> {
         | ConnectionTest::Failed { message } => return Err(ApiError::invalid(message)),
     }
     let agent_id = Some(call(calls::SaveAgent { draft }).await?);
-    setup.change(AttributesPatch { agent_id, ..Default::default() });
+    setup.change(AttributesPatch { agent_id: agent_id.map(AgentId::from), ..Default::default() });
     Ok(())
 }

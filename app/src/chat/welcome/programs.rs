@@ -27,7 +27,8 @@ pub fn AgentShortcuts(setup: SetupState) -> impl IntoView {
     });
     let adding = PageAction::reporting_to(setup.session.error);
     let take = move |agent: AgentSettings| {
-        let switch = move |id| setup.change(AttributesPatch { agent_id: Some(id), ..Default::default() });
+        let switch =
+            move |id: String| setup.change(AttributesPatch { agent_id: Some(id.into()), ..Default::default() });
         if !agent.agent_id.is_empty() {
             return switch(agent.agent_id);
         }

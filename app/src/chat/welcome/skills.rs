@@ -27,14 +27,18 @@ fn preset_buttons(setup: SetupState, skills: SkillsState) -> AnyView {
         let (agent_id, working_dir) = scope.get();
         if skills.catalog.read().is_some() {
             // The Skills menu says why there are none.
-            let request = call(calls::LoadPresets { agent_id, working_dir });
+            let request = call(calls::LoadPresets { agent_id: agent_id.into(), working_dir: working_dir.into() });
             query.run(request, move |answer| presets.set(answer.unwrap_or_default().presets));
         }
     });
     let button = move |preset: PresetChoice| {
-        let (name, patch) = (preset.name.clone(), preset.patch());
-        let is_applied =
-            move || setup.attributes.with(|it| !it.auto_skills && it.selected_skill_ids == preset.keys).to_string();
+        let (name, patch) = (preset.name.clone(), preset.selection.patch());
+        let is_applied = move || {
+            setup
+                .attributes
+                .with(|it| !it.auto_skills && it.selected_skill_ids == preset.selection.skill_ids)
+                .to_string()
+        };
         view! {
             <button type="button" class="button" aria-pressed=is_applied on:click=move |_| setup.change(patch.clone())>
                 <Icon name=IconName::Library />
@@ -56,8 +60,8 @@ fn Chip(setup: SetupState, skill: Skill, chips_used: RwSignal<bool>) -> impl Int
     let toggle = move |_| {
         chips_used.set(true);
         setup.change(match selected.get_untracked() {
-            true => AttributesPatch { remove_skill_ids: vec![id.get_value()], ..Default::default() },
-            false => AttributesPatch { add_skill_ids: vec![id.get_value()], ..Default::default() },
+            true => AttributesPatch { remove_skill_ids: vec![id.get_value().into()], ..Default::default() },
+            false => AttributesPatch { add_skill_ids: vec![id.get_value().into()], ..Default::default() },
         });
     };
     view! {

@@ -13,7 +13,7 @@ use crate::ui::{changes_view, retry_callout, use_query};
 #[component]
 pub fn Copies(page: LibraryPage, key: String, others: RwSignal<usize>) -> impl IntoView {
     let groups =
-        use_query(page.changed, move || call(calls::SkillCopies { scope: page.scope.get(), key: key.clone() }));
+        use_query(page.changed, move || call(calls::SkillCopies { scope: page.scope.get(), key: key.clone().into() }));
     let (asked, done) = (RwSignal::new(None::<Overwrite>), RwSignal::new(String::new()));
     Effect::new(move || {
         let groups = groups.get().and_then(Result::ok).unwrap_or_default();
@@ -104,7 +104,7 @@ fn difference(page: LibraryPage, this: &CopyFolder, that: &CopyFolder, starts_op
     let files = move || {
         let (from, to) = keys.get_value();
         let changes = use_query(page.changed, move || {
-            call(calls::PreviewCopy { scope: page.scope.get(), from: from.clone(), to: to.clone() })
+            call(calls::PreviewCopy { scope: page.scope.get(), from: from.clone().into(), to: to.clone().into() })
         });
         changes_view(changes, page.changed, false)
     };

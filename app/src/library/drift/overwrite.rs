@@ -31,7 +31,7 @@ pub fn OverwriteDialog(
     let again = Trigger::new();
     let preview = use_query(again, move || {
         let (from, to) = keys.get_value();
-        call(calls::PreviewCopy { scope: page.scope.get_untracked(), from, to })
+        call(calls::PreviewCopy { scope: page.scope.get_untracked(), from: from.into(), to: to.into() })
     });
     let token = Memo::new(move |_| preview.read().as_ref()?.as_ref().ok()?.token.clone());
     let copying = PageAction::reporting_to(RwSignal::new(None));
@@ -39,7 +39,7 @@ pub fn OverwriteDialog(
         let Some(token) = token.get_untracked() else { return };
         let ((from, to), scope, report) = (keys.get_value(), page.scope.get_untracked(), report.get_value());
         let request = async move {
-            let answer = call(calls::CopyOver { scope, from, to, token }).await;
+            let answer = call(calls::CopyOver { scope, from: from.into(), to: to.into(), token }).await;
             page.changed.notify();
             answer.inspect_err(|_| again.notify())?;
             request_animation_frame(move || _ = done.try_set(report));

@@ -119,8 +119,9 @@ pub fn summary(skills: SkillList) -> AnyView {
 
 fn folder(skills: SkillList) -> AnyView {
     let (ready, editing, typed) = (AppState::current().ready, RwSignal::new(false), RwSignal::new(String::new()));
-    let folder =
-        move || skills.page.scope.get().working_dir.unwrap_or_else(|| skills.loaded.read().working_dir.clone());
+    let folder = move || {
+        skills.page.scope.get().working_dir.map_or_else(|| skills.loaded.read().working_dir.clone(), String::from)
+    };
     let edit = move |on: bool| {
         editing.set(on);
         focus_soon_on(if on { FOLDER_ID } else { CHANGE_FOLDER_ID }.to_owned());

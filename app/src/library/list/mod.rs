@@ -5,14 +5,14 @@ mod rows;
 
 use leptos::prelude::*;
 use leptos_router::NavigateOptions;
-use leptos_router::hooks::{use_navigate, use_query_map};
+use leptos_router::hooks::use_navigate;
 use skilldock_protocol::{ApiError, ShelfPage, ShelfQuery, calls};
 
 use super::LibraryPage;
 use super::source::{lock_offer, update_all};
 use crate::state::AppState;
 use crate::transport::{call, first_answer};
-use crate::ui::{Icon, IconName, PageTitle, Query, SidebarToggle, retry_callout, with_param};
+use crate::ui::{Icon, IconName, PageTitle, Query, SidebarToggle, retry_callout, use_address_params, with_param};
 
 #[derive(Clone, Copy)]
 struct SkillList {
@@ -52,17 +52,14 @@ fn address_without_folder(ShelfQuery { text, provider, location, state, problems
 /// The library's list of skills.
 #[component]
 pub fn SkillListPage() -> impl IntoView {
-    let (page, params) = (LibraryPage::new(), use_query_map());
-    let query = Memo::new(move |_| {
-        let param = |name| params.read().get(name).unwrap_or_default();
-        ShelfQuery {
-            text: param("q"),
-            provider: param("provider"),
-            location: param("location"),
-            state: param("state"),
-            problems: param("problems"),
-            page: param("page").parse::<usize>().unwrap_or(1).saturating_sub(1),
-        }
+    let (page, param) = (LibraryPage::new(), use_address_params());
+    let query = Memo::new(move |_| ShelfQuery {
+        text: param("q"),
+        provider: param("provider"),
+        location: param("location"),
+        state: param("state"),
+        problems: param("problems"),
+        page: param("page").parse::<usize>().unwrap_or(1).saturating_sub(1),
     });
     let first = first_answer(move || {
         call(calls::LoadShelf { scope: page.scope.get_untracked(), query: query.get_untracked() })

@@ -15,7 +15,8 @@ pub(super) fn editor(state: SkillPageState, file: Option<String>) -> AnyView {
     let name = name_of(file.clone());
     let (scope, key) = (page.scope.get_untracked(), key.get_value());
     let source = TextSource::new(move |request| {
-        let asked = call(calls::SkillFile { scope: scope.clone(), key: key.clone(), file: file.clone(), request });
+        let asked =
+            call(calls::SkillFile { scope: scope.clone(), key: key.clone().into(), file: file.clone(), request });
         let tell = move |reply: &Result<_, _>| {
             if matches!(reply, Ok(TextReply::Saved(_))) && !state.key.is_disposed() {
                 page.changed.notify();

@@ -75,14 +75,14 @@ fn actions(state: SkillPageState) -> AnyView {
     let toggle = move |_| {
         let request = call(calls::EnableSkill {
             scope: page.scope.get_untracked(),
-            key: key.get_value(),
+            key: key.get_value().into(),
             enabled: untrack(is_disabled),
         });
         // A refusal may mean that the skill has changed.
         toggling.run("", request.inspect(move |_| page.changed.notify()), move |_| error.set(None));
     };
     let start_chat = move || {
-        let request = call(calls::ChatWithSkill { scope: page.scope.get_untracked(), key: key.get_value() });
+        let request = call(calls::ChatWithSkill { scope: page.scope.get_untracked(), key: key.get_value().into() });
         spawn_action(error, "", request, |id| go_to_chat(&id));
     };
     let is_locked = move || detail.read().locked.is_some();

@@ -8,7 +8,6 @@ mod new;
 mod record;
 
 use leptos::prelude::*;
-use leptos_router::hooks::use_query_map;
 use skilldock_protocol::{SkillDetail, SkillLocation, SkillRef, calls};
 
 use super::drift::Copies;
@@ -16,7 +15,7 @@ use super::source::SkillSource;
 use super::{LibraryFrame, LibraryPage};
 use crate::evals::tests_section;
 use crate::transport::call_optional;
-use crate::ui::{ErrorBanner, LongText, Markdown, Note, PageGuard, use_serial_query};
+use crate::ui::{ErrorBanner, LongText, Markdown, Note, PageGuard, use_address_params, use_serial_query};
 pub use new::NewSkillPage;
 
 /// A longer text is shown plain and in parts, which keeps the page quick.
@@ -53,11 +52,11 @@ impl SkillPageState {
 /// The page of the skill that the address names.
 #[component]
 pub fn SkillPage() -> impl IntoView {
-    let (page, query) = (LibraryPage::new(), use_query_map());
-    let key = Memo::new(move |_| query.read().get("key").unwrap_or_default());
+    let (page, param) = (LibraryPage::new(), use_address_params());
+    let key = Memo::new(move |_| param("key"));
     let skill = move || {
         let key = key.get();
-        untrack(|| load(page, key, query.read().get_str("edit").is_some()))
+        untrack(|| load(page, key, !param("edit").is_empty()))
     };
     view! { <LibraryFrame title="Skill">{skill}</LibraryFrame> }.into_any()
 }
@@ -67,7 +66,7 @@ fn load(page: LibraryPage, key: String, starts_editing: bool) -> AnyView {
     let (editing, error) = (RwSignal::new(starts_editing.then_some(None)), RwSignal::new(None));
     let request = move || {
         page.changed.track();
-        call_optional(calls::LoadSkillDetail { scope: page.scope.get(), key: key.get_value() })
+        call_optional(calls::LoadSkillDetail { scope: page.scope.get(), key: key.get_value().into() })
     };
     use_serial_query(request, move |answer| match answer {
         Ok(detail) => {
@@ -112,7 +111,7 @@ fn sections(state: SkillPageState) -> AnyView {
         Some(file) => untrack(|| editing::editor(state, file)),
         None => untrack(|| text(state)),
     };
-    let shows_tests = RwSignal::new(use_query_map().read_untracked().get_str("tab") == Some("tests"));
+    let shows_tests = RwSignal::new(untrack(|| use_address_params()("tab")) == "tests");
     Effect::new(move || _ = state.editing.read().as_ref().map(|_| shows_tests.set(false)));
     let tab = move |label: &'static str, is_tests: bool| {
         let is_on = move || (shows_tests.get() == is_tests).to_string();

@@ -15,7 +15,11 @@ pub(super) fn record(state: SkillPageState) -> AnyView {
     let record = Memo::new(move |_| loaded.get());
     let request = move || {
         page.changed.track();
-        call_optional(calls::LoadSkillRecord { scope: page.scope.get(), key: key.get_value(), page: number.get() })
+        call_optional(calls::LoadSkillRecord {
+            scope: page.scope.get(),
+            key: key.get_value().into(),
+            page: number.get(),
+        })
     };
     use_serial_query(request, move |answer| {
         loaded.set(Some(answer.map(Option::unwrap_or_default).map_err(|cause| cause.to_string())))

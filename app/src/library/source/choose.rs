@@ -64,7 +64,7 @@ impl InstallFlow {
             {skipped}
             <h2>"Install into"</h2>
             <ul class="install-list">{places}</ul>
-            {self.preview_button(ticket)}
+            {self.preview_button(ticket.into())}
         }
         .into_any()
     }
@@ -73,7 +73,7 @@ impl InstallFlow {
         let Self { skills, destinations, .. } = self;
         let preview = move |_| {
             let choice = InstallChoice { skills: skills.get_untracked(), destinations: destinations.get_untracked() };
-            let call = call(calls::PreviewInstall { ticket: ticket.clone(), choice });
+            let call = call(calls::PreviewInstall { ticket: ticket.clone().into(), choice });
             self.work.run("Reading the files…", call, move |preview| self.go_to(InstallStage::Preview(preview)));
         };
         let counts = move || (skills.read().len(), destinations.read().len());

@@ -13,8 +13,10 @@ use crate::ui::{ConfirmDialog, Confirmation, Icon, IconName};
 pub(super) fn delete_section(page: LibraryPage, key: String, folder: String) -> AnyView {
     let (asking, work) = (RwSignal::new(None), LabelledAction::new());
     let confirmation = Confirmation::of(asking, move |()| {
-        let (call, library) =
-            (call(calls::DeleteSkill { scope: page.scope.get_untracked(), key: key.clone() }), page.href("/library"));
+        let (call, library) = (
+            call(calls::DeleteSkill { scope: page.scope.get_untracked(), key: key.clone().into() }),
+            page.href("/library"),
+        );
         // Not left to `then`: the page may drop this section as soon as the skill is gone.
         work.run(
             "Deleting…",

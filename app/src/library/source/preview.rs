@@ -92,7 +92,7 @@ fn file_row(ticket: String, id: String, file: PreviewedFile) -> AnyView {
     let (work, text, shown_name) = (LabelledAction::new(), RwSignal::new(None::<Option<String>>), name.clone());
     let load = move |_| {
         if text.read_untracked().is_none() {
-            let call = call(calls::PreviewedText { ticket: ticket.clone(), id: id.clone(), name: name.clone() });
+            let call = call(calls::PreviewedText { ticket: ticket.clone().into(), id: id.clone(), name: name.clone() });
             work.run("Reading…", call, move |read| text.set(Some(read)));
         }
     };

@@ -37,7 +37,7 @@ pub fn SkillSource(
     let (query, has_record) = (Query::new(), RwSignal::new(None));
     Effect::new(move || {
         page.changed.track();
-        query.run(call(calls::LoadOrigin { scope: page.scope.get(), key: key.get_value() }), move |answer| {
+        query.run(call(calls::LoadOrigin { scope: page.scope.get(), key: key.get_value().into() }), move |answer| {
             origin.set(answer.map_err(|error| error.to_string()).transpose());
             has_record.set(Some(origin.read_untracked().is_some()));
         });
@@ -56,7 +56,7 @@ impl SourceState {
         let check_for_update = move |_| {
             check.set(None);
             is_updated.set(false);
-            let call = call(calls::CheckUpdate { scope: page.scope.get_untracked(), key: key.get_value() });
+            let call = call(calls::CheckUpdate { scope: page.scope.get_untracked(), key: key.get_value().into() });
             work.run("Fetching the source…", call, move |found| check.set(Some(found)));
         };
         let facts = move || origin.get().map(|origin| origin.map_or_else(|cause| notice("warning", cause), facts));
@@ -152,7 +152,7 @@ impl SourceState {
             let (seen, library) = untrack(|| (shown().map(|origin| origin.edits), self.page.href("/library")));
             let call = call(calls::RemoveSkill {
                 scope: self.page.scope.get_untracked(),
-                key: self.key.get_value(),
+                key: self.key.get_value().into(),
                 seen: seen.unwrap_or_default(),
             });
             // Not left to `then`: the page may drop this section as soon as the skill is gone.

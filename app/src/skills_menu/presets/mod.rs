@@ -120,7 +120,7 @@ fn chip(bar: PresetBarState, name: String) -> AnyView {
             class="button preset-chip"
             title=move || summary(&preset.read())
             aria-pressed=move || bar.presets.is_applied(&preset.read()).to_string()
-            on:click=move |_| bar.menu.choices.on_change.run(preset.read_untracked().patch())
+            on:click=move |_| bar.menu.choices.on_change.run(preset.read_untracked().selection.patch())
         >
             <Icon name=IconName::Check />
             <span>{label}</span>
@@ -131,11 +131,11 @@ fn chip(bar: PresetBarState, name: String) -> AnyView {
 }
 
 fn summary(preset: &PresetChoice) -> String {
-    let mut parts = vec![format::counted(preset.keys.len() + preset.missing.len(), "skill")];
-    if preset.skill_mode == SkillMode::Inline {
+    let mut parts = vec![format::counted(preset.selection.skill_ids.len() + preset.missing.len(), "skill")];
+    if preset.selection.skill_mode == SkillMode::Inline {
         parts.push("inline".to_owned());
     }
-    for (count, what) in [(preset.pinned_keys.len(), "pinned"), (preset.missing.len(), "unavailable")] {
+    for (count, what) in [(preset.selection.pinned_skill_ids.len(), "pinned"), (preset.missing.len(), "unavailable")] {
         parts.extend((count > 0).then(|| format!("{count} {what}")));
     }
     parts.join(", ")

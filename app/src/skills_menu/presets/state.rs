@@ -32,12 +32,15 @@ impl Presets {
             if !choices.loaded.get() || app.reconnecting.get() {
                 return;
             }
-            query.run(call(calls::LoadPresets { agent_id, working_dir }), move |answer| {
-                loaded.set(answer.unwrap_or_else(|error| PresetChoices {
-                    presets: Vec::new(),
-                    problem: Some(format!("The presets could not be loaded. {error}")),
-                }));
-            });
+            query.run(
+                call(calls::LoadPresets { agent_id: agent_id.into(), working_dir: working_dir.into() }),
+                move |answer| {
+                    loaded.set(answer.unwrap_or_else(|error| PresetChoices {
+                        presets: Vec::new(),
+                        problem: Some(format!("The presets could not be loaded. {error}")),
+                    }));
+                },
+            );
         });
         Self { listed: Memo::new(move |_| loaded.get()), attributes, choices }
     }
@@ -47,7 +50,7 @@ impl Presets {
     }
 
     pub(super) fn is_applied(self, preset: &PresetChoice) -> bool {
-        let is_inline = preset.skill_mode == SkillMode::Inline;
+        let is_inline = preset.selection.skill_mode == SkillMode::Inline;
         let same_mode = self.choices.always_inline.get() || self.choices.inline.get() == is_inline;
         same_mode && self.choices.selection.read().is_preset(preset)
     }
@@ -64,11 +67,9 @@ impl Presets {
         let chat = self.attributes.get_untracked();
         PresetDraft {
             name,
-            skill_ids: chat.selected_skill_ids,
-            pinned_skill_ids: chat.pinned_skill_ids,
-            skill_mode: chat.skill_mode,
-            agent_id: Some(chat.agent_id),
-            working_dir: Some(chat.working_dir),
+            selection: chat.selection(),
+            agent_id: Some(chat.agent_id.into()),
+            working_dir: Some(chat.working_dir.into()),
             replace,
         }
     }

@@ -1,6 +1,7 @@
 //! An image file of the chat's, in an answer.
 
 use leptos::prelude::*;
+use skilldock_protocol::SessionId;
 use skilldock_viewmodel::applets::viewer_href;
 use skilldock_viewmodel::files::image_src;
 
@@ -9,7 +10,7 @@ use crate::transport::with_read_key;
 /// In the context: the session whose files the images are, and the folder from which their paths start, if not its own.
 #[derive(Clone)]
 pub struct ImageSession {
-    pub id: String,
+    pub id: SessionId,
     pub folder: Option<String>,
 }
 

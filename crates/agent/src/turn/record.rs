@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use skilldock_protocol::{Block, Compaction, Event, StoredEvent, Transcript, Turn};
+use skilldock_protocol::{Block, Compaction, Event, SessionId, StoredEvent, Transcript, Turn};
 use tokio::sync::mpsc;
 
 use super::TurnEvent;
@@ -59,7 +59,7 @@ impl Record {
 
     pub async fn store(&mut self, event: Event) {
         let seq = self.transcript.last_seq + 1;
-        self.transcript.apply(StoredEvent { session_id: String::new(), seq, at: 0, event: event.clone() });
+        self.transcript.apply(StoredEvent { session_id: SessionId::default(), seq, at: 0, event: event.clone() });
         self.send(TurnEvent::Stored(event)).await;
     }
 

@@ -96,7 +96,7 @@ pub(crate) fn bearer_tokens(headers: &HeaderMap) -> impl Iterator<Item = &str> {
 }
 
 fn values(headers: &HeaderMap, name: HeaderName) -> impl Iterator<Item = &str> {
-    // Not `to_str`: another app's cookie on this host may hold more than ASCII.
+    // The `headers` crate reads only ASCII, and a token or another app's cookie on this host may hold more.
     headers.get_all(name).into_iter().filter_map(|value| std::str::from_utf8(value.as_bytes()).ok())
 }
 

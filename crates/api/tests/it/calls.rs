@@ -39,7 +39,7 @@ async fn a_call_is_answered_alike_in_process_and_over_http() {
     let app = App::started().await;
     let ask = |session_id| answer_in_process(app.services(), LoadSnapshot::KIND, Box::new(LoadSnapshot { session_id }));
     let session = app.new_session().await;
-    let snapshot = ask(session.clone()).await.unwrap().downcast::<ChatSnapshot>().unwrap();
+    let snapshot = ask(session.clone().into()).await.unwrap().downcast::<ChatSnapshot>().unwrap();
     assert_eq!(json!(snapshot), app.ok("POST", "/api/fn/snapshot", json!({"session_id": session})).await);
-    assert_eq!(ask("gone".to_owned()).await.unwrap_err().code, ErrorCode::NotFound);
+    assert_eq!(ask("gone".into()).await.unwrap_err().code, ErrorCode::NotFound);
 }

@@ -51,7 +51,8 @@ async fn a_previewed_page_loads_only_the_web_files_beside_it() {
     for file in ["site/index.html", "site/app.js", "site/.hidden.js", "site/keys.json", "outside.js"] {
         app.write(file, "x");
     }
-    let address = app.services().applets.open_page(&session, "site/index.html".into(), false).await.unwrap();
+    let address =
+        app.services().applets.open_page(&session.as_str().into(), "site/index.html".into(), false).await.unwrap();
     for (name, status) in
         [("index.html", 200), ("app.js", 200), (".hidden.js", 403), ("keys.json", 403), ("..%2Foutside.js", 403)]
     {
@@ -88,7 +89,8 @@ async fn a_table_is_split_by_its_own_delimiter() {
         "a\tb\nx\t1,50",
     ] {
         app.write("t.csv", text);
-        let content = app.services().applets.preview(&session, "t.csv".into(), None).await.unwrap().content;
+        let content =
+            app.services().applets.preview(&session.as_str().into(), "t.csv".into(), None).await.unwrap().content;
         let Some(skilldock_protocol::PreviewContent::Table { rows, .. }) = content else { panic!("{text}") };
         assert_eq!(rows.last().unwrap(), &["x", "1,50"], "{text}");
     }

@@ -53,7 +53,7 @@ async fn the_markdown_export_gives_the_costs_that_are_known() {
         ]
     };
     let stored = |(seq, event)| StoredEvent {
-        session_id: session.clone(),
+        session_id: session.clone().into(),
         seq,
         at: 1,
         event: serde_json::from_value(event).unwrap(),

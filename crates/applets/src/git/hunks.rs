@@ -1,9 +1,9 @@
 //! Compares two texts line by line, and colours the result.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices_deadline, group_diff_ops};
+use skilldock_base::diff::{DiffTag, group_diff_ops, line_changes};
 use skilldock_protocol::{CodeKind, CodeSpan, DiffEnding, DiffHunk, DiffLine};
 
 use crate::highlight::highlight;
@@ -32,7 +32,7 @@ pub(super) fn hunks(name: &str, old: &[u8], new: &[u8], budget: &mut usize) -> V
         [.., b'\n'] => None,
         _ => is_changed.then_some(DiffEnding::Missing),
     };
-    let changes = capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + EFFORT));
+    let changes = line_changes(&old, &new, EFFORT);
     let mut hunks = Vec::new();
     for group in group_diff_ops(changes, CONTEXT_LINES) {
         let steps: Vec<_> = group.iter().map(|step| step.as_tag_tuple()).collect();

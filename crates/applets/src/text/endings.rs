@@ -1,8 +1,8 @@
 //! A textarea turns every line ending into LF. This puts a file's own back.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use similar::{Algorithm, DiffableStr, capture_diff_slices_deadline};
+use skilldock_base::diff::{DiffableStr, line_changes};
 use skilldock_protocol::LineEndings;
 
 const DIFF_EFFORT: Duration = Duration::from_secs(2);
@@ -47,8 +47,9 @@ fn restore_mixed(edited: &str, original: &str) -> String {
     let commonest = tally(original).into_iter().max_by_key(|(.., count)| *count).map_or("\n", |(_, ending, _)| ending);
     let ((old_lines, old_endings), (new_lines, new_endings)) = (split(original), split(edited));
     let mut endings = vec![commonest; new_lines.len()];
-    let deadline = Some(Instant::now() + DIFF_EFFORT);
-    for step in capture_diff_slices_deadline(Algorithm::Myers, &old_lines, &new_lines, deadline) {
+    let [old_bytes, new_bytes] =
+        [&old_lines, &new_lines].map(|lines| Vec::from_iter(lines.iter().map(|it| it.as_bytes())));
+    for step in line_changes(&old_bytes, &new_bytes, DIFF_EFFORT) {
         for (old, new) in step.old_range().zip(step.new_range()).filter(|(old, _)| !old_endings[*old].is_empty()) {
             endings[new] = old_endings[old];
         }

@@ -7,10 +7,10 @@ use std::path::Path;
 
 use cap_std::fs::Metadata;
 use parking_lot::Mutex;
-use similar::TextMerge;
+use skilldock_base::diff::{merge_lines, unified_diff};
 use skilldock_base::permissions::{Access, CheckedPath, Permissions};
+use skilldock_base::sha256_hex;
 use skilldock_base::text::{decode, encode, is_binary};
-use skilldock_base::{sha256_hex, unified_diff};
 use skilldock_protocol::limits::MAX_EDITOR_BYTES;
 use skilldock_protocol::{ApiError, ErrorCode, TextComparison, TextFile, TextFormat, TextInfo, TextReply, TextRequest};
 
@@ -153,8 +153,6 @@ fn compare(checked: &CheckedPath, access: Access, base: &str, mine: &str) -> Res
     let disk = OnDisk::read(checked, access)?.to_file()?;
     let theirs = disk.text.as_str();
     let diff = unified_diff(mine, theirs);
-    let mut merge = TextMerge::from_lines(base, mine, theirs);
-    merge.labels("before", "mine", "on disk");
-    let (merged, overlaps) = (merge.to_string(), merge.conflict_count());
+    let (merged, overlaps) = merge_lines(base, mine, theirs, ["before", "mine", "on disk"]);
     Ok(TextReply::Compared(TextComparison { disk, diff, merged, overlaps }))
 }

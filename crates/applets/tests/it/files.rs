@@ -48,7 +48,7 @@ impl Project {
 }
 
 fn at(path: &str) -> FolderQuery {
-    FolderQuery { path: path.to_owned(), ..FolderQuery::default() }
+    FolderQuery { path: path.to_owned().into(), ..FolderQuery::default() }
 }
 
 fn names(page: &FolderPage) -> Vec<&str> {

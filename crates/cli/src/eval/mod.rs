@@ -10,7 +10,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use indicatif::ProgressBar;
-use skilldock_protocol::{Eval, EvalAction, EvalRequest, EvalVerdict, LibraryScope, ModelChoice, SkillRef, calls};
+use skilldock_protocol::{
+    Eval, EvalAction, EvalRequest, EvalVerdict, LibraryScope, ModelChoice, Name, SkillRef, calls,
+};
 use skilldock_viewmodel::evals::plan_sentence;
 
 use crate::backend::with_backend;
@@ -68,7 +70,7 @@ fn say(text: &str) {
 
 fn model_choice(written: &str) -> ModelChoice {
     let (agent_id, model) = written.split_once(':').map_or((written, None), |(id, model)| (id, Some(model.to_owned())));
-    ModelChoice { agent_id: agent_id.to_owned(), model }
+    ModelChoice { agent_id: agent_id.to_owned().into(), model: model.map(Name::from) }
 }
 
 /// A folder by its full path, or else the name.
@@ -85,7 +87,7 @@ fn skill_of(written: &str) -> Result<String> {
 pub async fn run(args: Args) -> Result<ExitCode> {
     let Args { skill, paths, agent, judge, runs, max_cost, inlined, earlier, triggers, resume, yes, json, junit } =
         args;
-    let scope = LibraryScope { working_dir: Some(std::env::current_dir()?.to_string_lossy().into_owned()) };
+    let scope = LibraryScope { working_dir: Some(std::env::current_dir()?.to_string_lossy().into_owned().into()) };
     let skill = SkillRef { scope, skill: skill_of(&skill)? };
     let mut named = std::collections::HashSet::new();
     let agent: Vec<&String> = agent.iter().filter(|it| named.insert(*it)).collect();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use skilldock_protocol::limits::{MAX_IMAGE_BYTES, MAX_INPUT_ITEMS, MAX_MESSAGE_BYTES};
-use skilldock_protocol::{InputItem, NewSession, TextInput, image_media_type};
+use skilldock_protocol::{AgentId, InputItem, Name, NewSession, SessionId, TextInput, image_media_type};
 
 use crate::UsageError;
 use crate::client::Client;
@@ -59,17 +59,21 @@ impl Message {
         }
         let here = std::env::current_dir().context("the current folder cannot be read")?;
         let here = here.to_str().context("the current folder's path is not UTF-8")?;
-        let session = NewSession { agent_id: args.agent, working_dir: Some(here.to_owned()), preset: args.preset };
+        let session = NewSession {
+            agent_id: args.agent.map(AgentId::from),
+            working_dir: Some(here.to_owned().into()),
+            preset: args.preset.map(Name::from),
+        };
         Ok(Self { session, text, skills: args.skill, images })
     }
 
     /// Images are uploaded first, since a few would not fit in one frame.
-    pub async fn input(&self, client: &Client, session_id: &str) -> Result<TextInput> {
+    pub async fn input(&self, client: &Client, session_id: &SessionId) -> Result<TextInput> {
         let mut items: Vec<InputItem> =
             self.skills.iter().map(|name| InputItem::Skill { name: name.clone(), path: None }).collect();
         for Image { name, bytes } in &self.images {
             let digest = client.attach(session_id, bytes.clone()).await?.digest;
-            items.push(InputItem::Image { name: name.clone(), data: None, digest: Some(digest) });
+            items.push(InputItem::Image { name: name.clone(), data: None, digest: Some(digest.into()) });
         }
         Ok(TextInput { text: self.text.clone(), items, ..TextInput::default() })
     }

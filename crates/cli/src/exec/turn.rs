@@ -3,7 +3,9 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use skilldock_protocol::{ApprovalPolicy, ClientMessage, ControlAction, Event, LiveMessage, ServerMessage, TurnStatus};
+use skilldock_protocol::{
+    ApprovalPolicy, ClientMessage, ControlAction, Event, LiveMessage, ServerMessage, SessionId, TurnStatus,
+};
 
 use super::message::Message;
 use super::report::Report;
@@ -33,7 +35,7 @@ impl Turn<'_> {
         Ok(if completed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 
-    async fn follow(&mut self, client: &Client, id: &str, accepted: &mut bool) -> Result<TurnStatus> {
+    async fn follow(&mut self, client: &Client, id: &SessionId, accepted: &mut bool) -> Result<TurnStatus> {
         let input = self.stop.interrupt(self.message.input(client, id)).await?;
         let mut socket = self.stop.interrupt(client.join(id)).await?;
         let approvals = if self.allow { ApprovalPolicy::Allow } else { ApprovalPolicy::Deny };

@@ -53,7 +53,8 @@ pub fn follow(
             note(&format!("`{}` is not served: {} is gone, disabled or broken", skill.id(), skill.skill_path));
         }
         named = choice.missing;
-        let all_served = ServedSkills::of_keys(library, choice.keys.into_iter().collect());
+        let all_served =
+            ServedSkills::of_keys(library, choice.selection.skill_ids.into_iter().map(String::from).collect());
         on_update(&all_served);
         Arc::new(all_served)
     };

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use serde_json::{Value, json};
-use skilldock_base::unified_diff;
+use skilldock_base::diff::unified_diff;
 use skilldock_protocol::UpdateStatus;
 use skilldock_skills::install::{Change, Update, Version};
 

@@ -19,15 +19,15 @@ impl<'a> PresetFinder<'a> {
     }
 
     pub fn choice(&self, preset: &Preset) -> PresetChoice {
-        let mut choice =
-            PresetChoice { name: preset.name.clone(), skill_mode: preset.skill_mode, ..PresetChoice::default() };
+        let mut choice = PresetChoice { name: preset.name.clone(), ..PresetChoice::default() };
+        choice.selection.skill_mode = preset.skill_mode;
         for wanted in &preset.skills {
             match self.find(wanted) {
                 None => choice.missing.push(wanted.clone()),
-                Some(skill) if choice.keys.contains(&skill.key) => {}
+                Some(skill) if choice.selection.skill_ids.iter().any(|key| *key == skill.key) => {}
                 Some(skill) => {
-                    choice.keys.push(skill.key.clone());
-                    choice.pinned_keys.extend(wanted.pinned.then(|| skill.key.clone()));
+                    choice.selection.skill_ids.push(skill.key.clone().into());
+                    choice.selection.pinned_skill_ids.extend(wanted.pinned.then(|| skill.key.as_str().into()));
                 }
             }
         }

@@ -90,15 +90,15 @@ impl SharedPreset {
         {
             by_id.entry(bare(&copy.skill.id)).or_default().push(&copy.skill);
         }
-        let (mut draft, mut missing) =
-            (PresetDraft { name: self.name, skill_mode: self.skill_mode, ..PresetDraft::default() }, Vec::new());
+        let (mut draft, mut missing) = (PresetDraft { name: self.name, ..PresetDraft::default() }, Vec::new());
+        draft.selection.skill_mode = self.skill_mode;
         for wanted in &self.skills {
             let namesakes = by_id.get(&bare(&wanted.id)).map_or(&[][..], Vec::as_slice);
             let is_first = |skill: &Skill| library.find(&skill.id).is_some_and(|first| first.key == skill.key);
             match namesakes.iter().map(|skill| (wanted.likeness(skill), is_first(skill), &skill.key)).max() {
                 Some((1.., _, key)) => {
-                    draft.skill_ids.push(key.clone());
-                    draft.pinned_skill_ids.extend(wanted.pinned.then(|| key.clone()));
+                    draft.selection.skill_ids.push(key.clone().into());
+                    draft.selection.pinned_skill_ids.extend(wanted.pinned.then(|| key.as_str().into()));
                 }
                 found => {
                     let from = wanted

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use skilldock_agent::{ToolOutput, ToolSpec};
-use skilldock_base::file_diff;
+use skilldock_base::diff::file_diff;
 use skilldock_base::text::decode;
 use skilldock_tools::{Access, Permissions};
 

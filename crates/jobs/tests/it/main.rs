@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use skilldock_jobs::{Timetable, plan, preview};
-use skilldock_protocol::{JobDraft, Schedule, SkillMode};
+use skilldock_protocol::{JobDraft, Schedule, SkillSelection};
 use skilldock_store::JobRecord;
 
 fn at(time: &str) -> i64 {
@@ -27,8 +27,7 @@ fn job(schedule: Schedule, next_run_at: &str) -> JobRecord {
         name: "Report".into(),
         prompt: "Write it.".into(),
         agent_id: "coding".into(),
-        skill_ids: Vec::new(),
-        skill_mode: SkillMode::Reference,
+        selection: SkillSelection::default(),
         approval_mode: Default::default(),
         working_dir: "/".into(),
         schedule,

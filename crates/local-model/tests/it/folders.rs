@@ -9,7 +9,7 @@ use tokio::sync::mpsc;
 use crate::support::{FILES, SMALLEST, Server, question, ready};
 
 async fn use_folder(server: &Server, folder: &Path) -> Result<(), ApiError> {
-    server.models.act(BuiltinAction::UseFolder { path: folder.display().to_string() }).await
+    server.models.act(BuiltinAction::UseFolder { path: folder.display().to_string().into() }).await
 }
 
 #[tokio::test]

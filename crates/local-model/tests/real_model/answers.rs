@@ -25,7 +25,7 @@ async fn models(real: &Path) -> (BuiltinModels, TempDir) {
     let path = real.display().to_string();
     let data = TempDir::new().unwrap();
     let models = Server::new(data.path(), &[]).models;
-    models.act(BuiltinAction::UseFolder { path }).await.unwrap();
+    models.act(BuiltinAction::UseFolder { path: path.into() }).await.unwrap();
     (models, data)
 }
 
@@ -157,7 +157,7 @@ pub async fn a_chosen_folder_is_remembered_and_only_forgotten(real: &Path) {
     let data = TempDir::new().unwrap();
     Server::new(data.path(), &[])
         .models
-        .act(BuiltinAction::UseFolder { path: real.display().to_string() })
+        .act(BuiltinAction::UseFolder { path: real.display().to_string().into() })
         .await
         .unwrap();
     let restarted = Server::new(data.path(), &[]);

@@ -82,7 +82,7 @@ pub(super) async fn run(store: &Store, list: i64, call: &IntentCall) -> Outcome 
             if store.link_lists().await?.len() >= LINK_LISTS {
                 return Err(Failure::Invalid(format!("There can be at most {LINK_LISTS} lists of links.")));
             }
-            let call = IntentCall { panel_id: panel_id(store.add_link_list(&title).await?), ..call.clone() };
+            let call = IntentCall { panel_id: panel_id(store.add_link_list(&title).await?).into(), ..call.clone() };
             Ok(IntentResult { call: Some(call), ..done(format!("Made the list “{title}”.")) })
         }
         "rename_list" => {

@@ -98,6 +98,17 @@ async fn unknown_fields_are_refused_in_nested_and_composed_schemas() {
             "no field `town`.",
         ),
         (json!({ "allOf": [{ "$ref": "#" }], "required": ["city"] }), json!({}), "`city` is required"),
+        (
+            json!({ "properties": { "day": { "format": "date" } } }),
+            json!({ "day": "soon" }),
+            "`day` must have the format date.",
+        ),
+        (
+            json!({ "properties": { "days": { "items": { "type": "integer" } } } }),
+            json!({ "days": [1, "2"] }),
+            "`days.1` must be of type integer.",
+        ),
+        (json!({ "properties": { "city": { "pattern": "^\\w+$" } } }), json!({ "city": "a b" }), "`city` must match"),
     ];
     for (schema, params, named) in cases {
         fixture.panels.register(weather_with("/intents/0/paramsSchema", schema)).await.unwrap();

@@ -9,7 +9,7 @@ const BOTH: &[&str] = &["recent", "quick-links"];
 /// The panel that runs it, or the answer as the model reads it.
 fn outcome(routed: Routed) -> String {
     match routed {
-        Routed::Run { call, .. } => call.panel_id,
+        Routed::Run { call, .. } => call.panel_id.into(),
         Routed::Answer(result) => model_text(&result),
     }
 }

@@ -1,8 +1,8 @@
 //! Reading, changing and making one skill.
 
 use skilldock_protocol::{
-    ApiError, AttributesPatch, ErrorCode, LibraryScope, NewSkill, SkillDetail, SkillHome, SkillRecord, TextReply,
-    TextRequest,
+    AgentId, ApiError, AttributesPatch, ErrorCode, LibraryScope, NewSkill, SessionId, SkillDetail, SkillHome, SkillId,
+    SkillRecord, TextReply, TextRequest, all_into,
 };
 use skilldock_sessions::storage_error;
 
@@ -12,14 +12,15 @@ use crate::Result;
 
 impl LibraryService {
     /// Gives all that a skill's page shows of it.
-    pub async fn detail(&self, scope: &LibraryScope, key: String) -> Result<SkillDetail> {
+    pub async fn detail(&self, scope: &LibraryScope, key: SkillId) -> Result<SkillDetail> {
         let mcp_servers = self.mcp_server_names();
-        self.with_skill(scope, key, move |skill| Ok(skill.detail(&mcp_servers))).await
+        self.with_skill(scope, key.into(), move |skill| Ok(skill.detail(&mcp_servers))).await
     }
 
     /// Gives one page of what the turns' receipts say of a skill.
-    pub async fn record(&self, scope: &LibraryScope, key: String, page: u32) -> Result<SkillRecord> {
-        let (paths, digest) = self.with_skill(scope, key, |skill| Ok((skill.receipt_paths(), skill.digest()))).await?;
+    pub async fn record(&self, scope: &LibraryScope, key: SkillId, page: u32) -> Result<SkillRecord> {
+        let (paths, digest) =
+            self.with_skill(scope, key.into(), |skill| Ok((skill.receipt_paths(), skill.digest()))).await?;
         self.resources.store.skill_record(&paths, &digest, page).await.map_err(storage_error)
     }
 
@@ -27,7 +28,7 @@ impl LibraryService {
     pub async fn text_file(
         &self,
         scope: &LibraryScope,
-        key: String,
+        key: SkillId,
         file: Option<String>,
         request: TextRequest,
     ) -> Result<TextReply> {
@@ -35,10 +36,11 @@ impl LibraryService {
         if let Some(key) = &versioned {
             self.note_version(scope, key).await;
         }
-        let reply = match self.with_skill(scope, key, move |skill| Ok(skill.answer(file.as_deref(), request))).await {
-            Err(error) if error.code == ErrorCode::NotFound => TextReply::Refused(error.message),
-            reply => reply?,
-        };
+        let reply =
+            match self.with_skill(scope, key.into(), move |skill| Ok(skill.answer(file.as_deref(), request))).await {
+                Err(error) if error.code == ErrorCode::NotFound => TextReply::Refused(error.message),
+                reply => reply?,
+            };
         if matches!(reply, TextReply::Saved(_)) {
             self.watched.rescan(scope).await?;
         }
@@ -46,19 +48,24 @@ impl LibraryService {
     }
 
     /// Turns a skill on or off.
-    pub async fn set_enabled(&self, scope: &LibraryScope, key: String, enabled: bool) -> Result<()> {
-        self.with_skill(scope, key, move |skill| skill.set_enabled(enabled)).await?;
+    pub async fn set_enabled(&self, scope: &LibraryScope, key: SkillId, enabled: bool) -> Result<()> {
+        self.with_skill(scope, key.into(), move |skill| skill.set_enabled(enabled)).await?;
         self.watched.rescan(scope).await.map(drop)
     }
 
     /// Gives the id of a new session that has the skill selected.
-    pub async fn session_with_skill(&self, scope: &LibraryScope, key: String) -> Result<String> {
+    pub async fn session_with_skill(&self, scope: &LibraryScope, key: SkillId) -> Result<SessionId> {
         let session_id = self.sessions.blank_session(None).await?;
         // The agent that a new session starts with comes first, but it may not look where this skill is.
         let others = self.resources.agent_registry.agents().into_iter().map(|agent| Some(agent.id().to_owned()));
         for agent_id in [None].into_iter().chain(others) {
             let (working_dir, add_skill_ids) = (scope.working_dir.clone(), vec![key.clone()]);
-            let patch = AttributesPatch { agent_id, working_dir, add_skill_ids, ..AttributesPatch::default() };
+            let patch = AttributesPatch {
+                agent_id: agent_id.map(AgentId::from),
+                working_dir,
+                add_skill_ids: all_into(add_skill_ids),
+                ..AttributesPatch::default()
+            };
             match self.sessions.open(&session_id).update_attributes(patch).await {
                 Err(error) if matches!(error.code, ErrorCode::UnknownSkill | ErrorCode::SkillsUnavailable) => {}
                 outcome => return outcome.map(|_| session_id),

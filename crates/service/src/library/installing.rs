@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use skilldock_protocol::{
     AllUpdates, ApiError, ErrorCode, InstallAction, InstallChoice, InstallPreview, InstallStep, LibraryScope,
-    LocalEdit, SkillLocation, SkillOrigin, SourceOffer, UpdateCheck,
+    LocalEdit, SkillId, SkillLocation, SkillOrigin, SourceOffer, Ticket, UpdateCheck,
 };
 use skilldock_skills::install::{Conflicts, Update, is_archive};
 
@@ -24,19 +24,19 @@ pub(super) enum Fetched {
 
 impl LibraryService {
     /// Says where a skill was installed from, if it was. Nothing is fetched.
-    pub async fn origin(&self, scope: &LibraryScope, key: String) -> Result<Option<SkillOrigin>> {
+    pub async fn origin(&self, scope: &LibraryScope, key: SkillId) -> Result<Option<SkillOrigin>> {
         self.with_library(scope, move |library| source::origin(library, &key)).await
     }
 
     /// Fetches an installed skill's source, and says what an update would change.
-    pub async fn check_update(&self, scope: &LibraryScope, key: String) -> Result<UpdateCheck> {
+    pub async fn check_update(&self, scope: &LibraryScope, key: SkillId) -> Result<UpdateCheck> {
         let (check, update) = self.with_library(scope, move |library| source::check(library, &key)).await?;
         let ticket = (!check.files.is_empty()).then(|| self.previews.insert(Fetched::Update(Arc::new(update))));
-        Ok(UpdateCheck { ticket, ..check })
+        Ok(UpdateCheck { ticket: ticket.map(Ticket::from), ..check })
     }
 
     /// Applies the update that was checked.
-    pub async fn apply_update(&self, scope: &LibraryScope, ticket: &str, conflicts: Conflicts) -> Result<()> {
+    pub async fn apply_update(&self, scope: &LibraryScope, ticket: &Ticket, conflicts: Conflicts) -> Result<()> {
         let Some(Fetched::Update(update)) = self.previews.get(ticket) else { return Err(expired()) };
         blocking(move || source::apply(&update, conflicts)).await??;
         self.previews.remove(ticket);
@@ -46,11 +46,11 @@ impl LibraryService {
     /// Fetches the source of every installed skill, and says what updates there are.
     pub async fn check_updates(&self, scope: &LibraryScope) -> Result<AllUpdates> {
         let (skills, checked, plain) = self.with_library(scope, |library| Ok(source::check_all(library))).await?;
-        Ok(AllUpdates { ticket: self.previews.insert(Fetched::Updates(plain.into())), checked, skills })
+        Ok(AllUpdates { ticket: self.previews.insert(Fetched::Updates(plain.into())).into(), checked, skills })
     }
 
     /// Applies the plain updates that were checked, and gives a sentence for each that failed.
-    pub async fn apply_updates(&self, scope: &LibraryScope, ticket: &str) -> Result<Vec<String>> {
+    pub async fn apply_updates(&self, scope: &LibraryScope, ticket: &Ticket) -> Result<Vec<String>> {
         let Some(Fetched::Updates(updates)) = self.previews.get(ticket) else { return Err(expired()) };
         let failure =
             |it: &Update| Some(format!("{}: {}", it.installed.folder.display(), it.apply(Conflicts::Refuse).err()?));
@@ -60,7 +60,7 @@ impl LibraryService {
     }
 
     /// Deletes a skill that was not installed from a source.
-    pub async fn delete(&self, scope: &LibraryScope, key: String) -> Result<()> {
+    pub async fn delete(&self, scope: &LibraryScope, key: SkillId) -> Result<()> {
         self.with_library(scope, move |library| source::delete(library, &key)).await?;
         self.watched.rescan(scope).await.map(drop)
     }
@@ -83,7 +83,7 @@ impl LibraryService {
     }
 
     /// Removes an installed skill. `seen` holds the local edits that the person agreed to lose.
-    pub async fn remove(&self, scope: &LibraryScope, key: String, seen: Vec<LocalEdit>) -> Result<()> {
+    pub async fn remove(&self, scope: &LibraryScope, key: SkillId, seen: Vec<LocalEdit>) -> Result<()> {
         self.with_library(scope, move |library| source::remove(library, &key, &seen)).await?;
         self.watched.rescan(scope).await.map(drop)
     }
@@ -102,25 +102,30 @@ impl LibraryService {
         let open =
             move || Opened::new(&address, &branch, plugin, &project, &own).map(|opened| (opened.offer(), opened));
         let (offer, opened) = blocking(open).await??;
-        Ok(SourceOffer { ticket: self.previews.insert(Fetched::Source(Arc::new(opened))), ..offer })
+        Ok(SourceOffer { ticket: self.previews.insert(Fetched::Source(Arc::new(opened))).into(), ..offer })
     }
 
     /// Says what installing some skills of a fetched source would do.
-    pub async fn preview_install(&self, ticket: &str, choice: InstallChoice) -> Result<InstallPreview> {
+    pub async fn preview_install(&self, ticket: &Ticket, choice: InstallChoice) -> Result<InstallPreview> {
         let Some(Fetched::Source(opened)) = self.previews.get(ticket) else { return Err(expired()) };
         let mcp_servers = self.mcp_server_names();
         let (preview, skills) = blocking(move || Preview::new(opened, &choice, &mcp_servers)).await??;
-        Ok(InstallPreview { ticket: self.previews.insert(Fetched::Install(Arc::new(preview))), skills })
+        Ok(InstallPreview { ticket: self.previews.insert(Fetched::Install(Arc::new(preview))).into(), skills })
     }
 
     /// Gives the text of a previewed skill's file, or none for a binary file.
-    pub async fn previewed_text(&self, ticket: &str, id: String, name: String) -> Result<Option<String>> {
+    pub async fn previewed_text(&self, ticket: &Ticket, id: String, name: String) -> Result<Option<String>> {
         let Some(Fetched::Install(preview)) = self.previews.get(ticket) else { return Err(expired()) };
         blocking(move || preview.text(&id, &name)).await?
     }
 
     /// Installs what was previewed. `replace` holds the targets that the person chose to overwrite.
-    pub async fn install(&self, scope: &LibraryScope, ticket: &str, replace: Vec<String>) -> Result<Vec<InstallStep>> {
+    pub async fn install(
+        &self,
+        scope: &LibraryScope,
+        ticket: &Ticket,
+        replace: Vec<String>,
+    ) -> Result<Vec<InstallStep>> {
         let Some(Fetched::Install(preview)) = self.previews.get(ticket) else { return Err(expired()) };
         let mut steps = blocking(move || preview.install(&replace)).await??;
         self.previews.remove(ticket);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use skilldock_protocol::Skill;
+use skilldock_protocol::{SessionId, Skill, SkillId, all_into};
 use skilldock_skills::Library;
 
 use super::LibraryService;
@@ -19,9 +19,9 @@ impl LibraryService {
     }
 
     /// Lists the session's skills that fit `draft`, the best first, without the ids and keys in `taken`.
-    pub async fn suggest(&self, session_id: &str, draft: String, taken: Vec<String>) -> Result<Vec<Skill>> {
+    pub async fn suggest(&self, session_id: &SessionId, draft: String, taken: Vec<SkillId>) -> Result<Vec<Skill>> {
         let library = self.sessions.open(session_id).library().await?;
-        blocking(move || suggestions(&library, &draft, &taken)).await
+        blocking(move || suggestions(&library, &draft, &all_into(taken))).await
     }
 }
 

@@ -60,7 +60,7 @@ impl LibraryService {
     pub async fn restore_version(&self, reference: &SkillRef, digest: &str) -> Result<()> {
         let skill = self.locate(reference).await?.skill;
         let text = self.version_text(&skill, digest).await?.replace("\r\n", "\n");
-        let ask = |request| self.text_file(&reference.scope, skill.key.clone(), None, request);
+        let ask = |request| self.text_file(&reference.scope, skill.key.clone().into(), None, request);
         let reply = match ask(TextRequest::Read { known: None }).await? {
             TextReply::File(now) => {
                 ask(TextRequest::Save { text, version: now.info.version, format: now.info.format }).await?

@@ -5,7 +5,7 @@ mod tool;
 use std::path::Path;
 
 use skilldock_applets::catalogue;
-use skilldock_protocol::AppletList;
+use skilldock_protocol::{AppletList, SessionId};
 
 pub(crate) use self::tool::AppletTool;
 use crate::{Result, SessionHandle, Sessions, blocking, storage_error};
@@ -23,7 +23,7 @@ impl SessionHandle<'_> {
 
 impl Sessions {
     /// Gives the session's slugs, and makes them today's if it has none yet.
-    pub(crate) async fn freeze_applets(&self, session_id: &str) -> Result<Vec<String>> {
+    pub(crate) async fn freeze_applets(&self, session_id: &SessionId) -> Result<Vec<String>> {
         if let Some(slugs) = self.store.applet_slugs(session_id).await.map_err(storage_error)? {
             return Ok(slugs);
         }
@@ -38,7 +38,7 @@ impl Sessions {
         let real = tokio::fs::canonicalize(&folder).await.unwrap_or_else(|_| folder.clone());
         let within = path.strip_prefix(&folder).or_else(|_| path.strip_prefix(&real)).ok()?;
         let (record, _) = self.store.session(within.iter().next()?.to_str()?).await.ok()??;
-        Some(record.id)
+        Some(record.id.into())
     }
 
     async fn list_applets(&self) -> Result<AppletList> {

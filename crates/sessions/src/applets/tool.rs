@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use serde_json::json;
 use skilldock_agent::{CallContext, ToolOutput, ToolSpec, Toolbox};
 use skilldock_applets::catalogue::{details, prompt_section};
-use skilldock_protocol::{LIST_APPLETS, ToolCall};
+use skilldock_protocol::{LIST_APPLETS, SessionId, ToolCall};
 use skilldock_tools::Workspace;
 
 use crate::{Result, Sessions};
@@ -13,13 +13,13 @@ const DESCRIPTION: &str = "Lists the applets that a link can open for the user, 
 
 pub(crate) struct AppletTool {
     sessions: Sessions,
-    session_id: String,
+    session_id: SessionId,
     slugs: Vec<String>,
     workspace: Workspace,
 }
 
 impl AppletTool {
-    pub async fn new(sessions: &Sessions, session_id: &str, workspace: Workspace) -> Result<Self> {
+    pub async fn new(sessions: &Sessions, session_id: &SessionId, workspace: Workspace) -> Result<Self> {
         let slugs = sessions.freeze_applets(session_id).await?;
         Ok(Self { sessions: sessions.clone(), session_id: session_id.to_owned(), slugs, workspace })
     }

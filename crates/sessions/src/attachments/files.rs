@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use skilldock_agent::attachment_path;
 use skilldock_base::sha256_hex;
 use skilldock_protocol::limits::{MAX_ATTACHMENT_BYTES, MAX_IMAGE_BYTES};
-use skilldock_protocol::{ApiError, Attachment, ErrorCode, InputItem, Turn};
+use skilldock_protocol::{ApiError, Attachment, ErrorCode, InputItem, SessionId, Turn};
 use skilldock_tools::{CheckedPath, Permissions, Workspace};
 use tokio::io::AsyncWriteExt;
 
@@ -64,18 +64,18 @@ impl SessionHandle<'_> {
 }
 
 impl Sessions {
-    pub(crate) fn upload_folder(&self, session_id: &str) -> PathBuf {
-        self.agent_registry.paths().data_dir.join("attachments").join(session_id)
+    pub(crate) fn upload_folder(&self, session_id: &SessionId) -> PathBuf {
+        self.agent_registry.paths().data_dir.join("attachments").join(session_id.as_str())
     }
 
     /// None for what is not a digest.
-    pub(crate) fn upload_file(&self, session_id: &str, digest: &str) -> Option<PathBuf> {
+    pub(crate) fn upload_file(&self, session_id: &SessionId, digest: &str) -> Option<PathBuf> {
         let is_digest = digest.len() == 64 && digest.bytes().all(|digit| digit.is_ascii_hexdigit());
         is_digest.then(|| self.upload_folder(session_id).join(digest))
     }
 
     /// Gives a fork its source's uploads. They never change, so a second name for each will do.
-    pub(crate) async fn share_uploads(&self, source_id: &str, fork_id: &str) -> Result<()> {
+    pub(crate) async fn share_uploads(&self, source_id: &SessionId, fork_id: &SessionId) -> Result<()> {
         let (from, to) = (self.upload_folder(source_id), self.upload_folder(fork_id));
         let share = |entry: fs::DirEntry, to: &Path| {
             let target = to.join(entry.file_name());
@@ -89,7 +89,7 @@ impl Sessions {
     /// Copies the attachments of `turns` that are not in the scratch folder yet. Gives their folder, and the failures.
     pub(crate) async fn place_attachments(
         &self,
-        session_id: &str,
+        session_id: &SessionId,
         workspace: &Workspace,
         turns: &[Turn],
     ) -> Result<(PathBuf, Vec<String>)> {

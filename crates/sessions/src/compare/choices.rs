@@ -65,7 +65,7 @@ fn select_as_in(choices: &mut Attributes, library: &Library, turn: &Turn, receip
     let mut skills: Vec<&SkillReceipt> = receipt.skills.iter().collect();
     for item in &turn.message.input.items {
         let InputItem::Skill { name, path } = item else { continue };
-        let is_item = |skill: &&SkillReceipt| skill.id == *name || Some(&skill.path) == path.as_ref();
+        let is_item = |skill: &&SkillReceipt| skill.id == *name || path.as_deref() == Some(&skill.path);
         if let Some(index) = skills.iter().rposition(is_item) {
             skills.remove(index);
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use skilldock_applets::git::diff_texts;
-use skilldock_protocol::{SkillDifference, SkillDifferenceKind as Kind, SkillReceipt, SkillUse};
+use skilldock_protocol::{SessionId, SkillDifference, SkillDifferenceKind as Kind, SkillReceipt, SkillUse};
 use skilldock_skills::read_skill;
 
 use crate::{Result, Sessions, blocking};
@@ -17,9 +17,9 @@ fn by_id(skills: &[SkillReceipt]) -> BTreeMap<&str, &SkillReceipt> {
 impl Sessions {
     pub(super) async fn differences(
         &self,
-        source_id: &str,
+        source_id: &SessionId,
         before: &[SkillReceipt],
-        replay_id: &str,
+        replay_id: &SessionId,
         after: &[SkillReceipt],
     ) -> Result<Vec<SkillDifference>> {
         let (before, after) = (by_id(before), by_id(after));
@@ -47,7 +47,7 @@ impl Sessions {
     /// Against the same skills' files as they are now.
     pub(super) async fn differences_on_disk(
         &self,
-        source_id: &str,
+        source_id: &SessionId,
         before: Vec<SkillReceipt>,
     ) -> Result<Vec<SkillDifference>> {
         let changed = blocking(move || {
@@ -69,13 +69,13 @@ impl Sessions {
         Ok(found)
     }
 
-    async fn edit(&self, source_id: &str, old: &SkillReceipt, new: String) -> Result<Kind> {
+    async fn edit(&self, source_id: &SessionId, old: &SkillReceipt, new: String) -> Result<Kind> {
         // The first versions kept a skill's digest without its text.
         let Ok(old) = self.kept_text(source_id, old).await else { return Ok(Kind::Edited(Vec::new())) };
         blocking(move || Kind::Edited(diff_texts("SKILL.md", &old, &new))).await
     }
 
-    async fn kept_text(&self, session_id: &str, skill: &SkillReceipt) -> Result<String> {
+    async fn kept_text(&self, session_id: &SessionId, skill: &SkillReceipt) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.open(session_id).content(&skill.digest).await?.1).into_owned())
     }
 }

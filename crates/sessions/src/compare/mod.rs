@@ -3,7 +3,7 @@
 mod choices;
 mod differences;
 
-use skilldock_protocol::{ApiError, Attributes, ErrorCode, Replay, ReplaySetup};
+use skilldock_protocol::{ApiError, Attributes, ErrorCode, Replay, ReplaySetup, SessionId};
 use skilldock_store::{SessionKind, SessionRecord};
 
 use crate::manager::new_record;
@@ -49,7 +49,7 @@ impl SessionHandle<'_> {
     }
 
     /// Copies the project folder as it was before a turn, into a replay's scratch folder.
-    async fn copy_folder(self, turn_seq: u64, replay_id: String) -> Result<Confinement> {
+    async fn copy_folder(self, turn_seq: u64, replay_id: SessionId) -> Result<Confinement> {
         let (store, checkpoints) =
             self.in_task(move |task| Box::pin(async move { task.folder_before(turn_seq) })).await?;
         let sessions = self.sessions.clone();
@@ -82,7 +82,7 @@ impl SessionHandle<'_> {
 }
 
 impl Sessions {
-    pub(crate) async fn drop_replays_of(&self, id: &str) -> Result<()> {
+    pub(crate) async fn drop_replays_of(&self, id: &SessionId) -> Result<()> {
         for replay_id in self.store.replays_of(id).await.map_err(storage_error)? {
             self.open(&replay_id).drop_replay().await?;
         }

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use serde_json::json;
 use skilldock_agent_registry::Agent;
 use skilldock_protocol::limits::MAX_MESSAGE_BYTES;
-use skilldock_protocol::{ApiError, ErrorCode};
+use skilldock_protocol::{ApiError, ErrorCode, SessionId};
 
 pub(crate) use self::post::Post;
 use self::tokens::Tokens;
@@ -62,7 +62,7 @@ impl Sessions {
         self.callbacks.origin.get_or_init(|| origin);
     }
 
-    pub(crate) async fn external_post(&self, agent: &Agent, session_id: &str, text: &str) -> Result<Post> {
+    pub(crate) async fn external_post(&self, agent: &Agent, session_id: &SessionId, text: &str) -> Result<Post> {
         let (name, url) = (agent.info().display_name, agent.input_url()?);
         let Some(origin) = self.callbacks.origin.get() else {
             let message = format!("{name} replies by calling the server, and none is running. Start Skilldock first.");

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
-use skilldock_protocol::{ApiError, ErrorCode};
+use skilldock_protocol::{ApiError, ErrorCode, SessionId};
 use tokio::sync::OnceCell;
 
 use crate::{Result, blocking};
@@ -19,14 +19,14 @@ pub(super) struct Tokens {
 }
 
 impl Tokens {
-    pub async fn issue(&self, data_dir: &Path, session_id: &str) -> Result<String> {
-        Ok(hex::encode(self.signer(data_dir).await?.chain_update(session_id).finalize().into_bytes()))
+    pub async fn issue(&self, data_dir: &Path, session_id: &SessionId) -> Result<String> {
+        Ok(hex::encode(self.signer(data_dir).await?.chain_update(session_id.as_bytes()).finalize().into_bytes()))
     }
 
     /// Compares in constant time.
-    pub async fn verify(&self, data_dir: &Path, session_id: &str, token: &str) -> Result<bool> {
+    pub async fn verify(&self, data_dir: &Path, session_id: &SessionId, token: &str) -> Result<bool> {
         let Ok(signature) = hex::decode(token) else { return Ok(false) };
-        Ok(self.signer(data_dir).await?.chain_update(session_id).verify_slice(&signature).is_ok())
+        Ok(self.signer(data_dir).await?.chain_update(session_id.as_bytes()).verify_slice(&signature).is_ok())
     }
 
     async fn signer(&self, data_dir: &Path) -> Result<Hmac<Sha256>> {

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use skilldock_protocol::{ApiError, AttributesPatch, CORE_PANEL_ID, IntentCall, IntentResult, IntentStatus};
+use skilldock_protocol::{
+    ApiError, AttributesPatch, CORE_PANEL_ID, IntentCall, IntentResult, IntentStatus, SessionId, all_into,
+};
 
 use super::{Intents, OwnWork};
 use crate::Result;
@@ -28,7 +30,7 @@ impl Intents {
             }
             "open_chat" => {
                 let (id, title) = self.find_chat(&param("name")).await?;
-                return Ok(opening(&id, format!("Opened “{title}”.")));
+                return Ok(opening(&id.into(), format!("Opened “{title}”.")));
             }
             "rename_chat" => {
                 let message = format!("Renamed this chat to “{}”.", param("title"));
@@ -39,23 +41,26 @@ impl Intents {
                 let delay = " Until the next message, tools still work in the old one.";
                 let message =
                     format!("The project folder is now {folder}.{}", if self.is_model() { delay } else { "" });
-                (AttributesPatch { working_dir: Some(folder), ..unchanged }, message)
+                (AttributesPatch { working_dir: Some(folder.into()), ..unchanged }, message)
             }
             "show_panel" => {
                 let (id, title) = self.find_panel(&param("panel")).await?;
-                (self.showing(id), format!("Showing {title}."))
+                (self.showing(id.into()), format!("Showing {title}."))
             }
             "hide_panel" => {
                 let (id, title) = self.find_panel(&param("panel")).await?;
-                (AttributesPatch { hide_panel_ids: vec![id], ..unchanged }, format!("Hid {title}."))
+                (AttributesPatch { hide_panel_ids: vec![id.into()], ..unchanged }, format!("Hid {title}."))
             }
             "attach_skill" => {
                 let message = format!("Selected the skill {}. It applies from the next message on.", param("skill"));
-                (AttributesPatch { add_skill_ids: vec![param("skill")], ..unchanged }, message)
+                (AttributesPatch { add_skill_ids: vec![param("skill").into()], ..unchanged }, message)
             }
             "detach_skill" => {
                 let remove_skill_ids = self.selected_as(&param("skill")).await?;
-                (AttributesPatch { remove_skill_ids, ..unchanged }, format!("Deselected the skill {}.", param("skill")))
+                (
+                    AttributesPatch { remove_skill_ids: all_into(remove_skill_ids), ..unchanged },
+                    format!("Deselected the skill {}.", param("skill")),
+                )
             }
             other => return Err(ApiError::invalid(format!("There is no core intent `{other}`."))),
         };
@@ -64,7 +69,7 @@ impl Intents {
     }
 
     async fn find_chat(&self, name: &str) -> Result<Named> {
-        let chats = self.sessions.list_sessions().await?.into_iter().map(|chat| (chat.session_id, chat.title));
+        let chats = self.sessions.list_sessions().await?.into_iter().map(|chat| (chat.session_id.into(), chat.title));
         // This chat's title may be the very message that asks for another.
         let is_meant = |(id, title): &Named| *id != self.session_id || id == name || title.eq_ignore_ascii_case(name);
         find("chat", name, chats.filter(|chat| is_meant(chat) && (!chat.1.is_empty() || chat.0 == name)).collect())
@@ -109,7 +114,7 @@ impl Intents {
     }
 }
 
-fn opening(session_id: &str, message: String) -> OwnWork {
+fn opening(session_id: &SessionId, message: String) -> OwnWork {
     let result = IntentResult { open: Some(chat_href(session_id)), ..IntentResult::new(IntentStatus::Done, message) };
     OwnWork { patch: None, result }
 }

@@ -8,7 +8,7 @@ use skilldock_agent::{CallContext, ToolOutput};
 use skilldock_panels::{Caller, Registry, Routed, Router, model_text};
 use skilldock_protocol::{
     ApiError, Attributes, AttributesPatch, CORE_PANEL_ID, ErrorCode, Grant, IntentCall, IntentPermission, IntentResult,
-    IntentStatus, Preview, ToolCall,
+    IntentStatus, PanelId, Preview, SessionId, ToolCall,
 };
 use skilldock_tools::Question;
 
@@ -32,7 +32,7 @@ pub(crate) enum Source {
 /// The intents of one session, as one source may use them.
 pub(crate) struct Intents {
     sessions: Sessions,
-    session_id: String,
+    session_id: SessionId,
     source: Source,
 }
 
@@ -60,7 +60,7 @@ impl From<IntentResult> for Prepared {
 }
 
 impl Sessions {
-    pub(crate) fn intents(&self, session_id: &str, source: Source) -> Intents {
+    pub(crate) fn intents(&self, session_id: &SessionId, source: Source) -> Intents {
         Intents { sessions: self.clone(), session_id: session_id.to_owned(), source }
     }
 
@@ -177,8 +177,13 @@ impl Intents {
                 if !self.is_writable().await? {
                     return Ok(());
                 }
-                self.sessions.open(&self.session_id).update_attributes(self.showing(panel_id.clone())).await?;
-                self.sessions.in_session(&self.session_id, |task| Box::pin(task.show_panel(panel_id, content))).await
+                self.sessions
+                    .open(&self.session_id)
+                    .update_attributes(self.showing(panel_id.to_string().into()))
+                    .await?;
+                self.sessions
+                    .in_session(&self.session_id, |task| Box::pin(task.show_panel(panel_id.into(), content)))
+                    .await
             };
             // The intent is done by now, and must not look as if it had failed.
             if let Err(error) = shown.await {
@@ -189,7 +194,7 @@ impl Intents {
     }
 
     /// The focus follows the person's chat alone.
-    fn showing(&self, panel_id: String) -> AttributesPatch {
+    fn showing(&self, panel_id: PanelId) -> AttributesPatch {
         let focuses = matches!(self.source, Source::Chat | Source::Model(_));
         let focused_panel_id = focuses.then(|| Some(panel_id.clone()));
         AttributesPatch { show_panel_ids: vec![panel_id], focused_panel_id, ..AttributesPatch::default() }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use skilldock_agent_registry::Agent;
 use skilldock_protocol::limits::MAX_TITLE_CHARS;
-use skilldock_protocol::{ApiError, Attributes, AttributesPatch, ErrorCode, Session, SkillMode, skill_label};
+use skilldock_protocol::{
+    ApiError, Attributes, AttributesPatch, ErrorCode, Session, SessionId, SkillMode, skill_label,
+};
 use skilldock_skills::{Library, Missing, Sources};
 
 use super::SessionTask;
@@ -104,7 +106,11 @@ impl SessionHandle<'_> {
 
 impl Sessions {
     /// The session's revision, and what its attributes would be after `patch`.
-    pub(crate) async fn check_patch(&self, session_id: &str, patch: &AttributesPatch) -> Result<(u64, Attributes)> {
+    pub(crate) async fn check_patch(
+        &self,
+        session_id: &SessionId,
+        patch: &AttributesPatch,
+    ) -> Result<(u64, Attributes)> {
         let session = self.open(session_id).describe().await?;
         let mut attributes = session.attributes.clone();
         if let Some(agent_id) = patch.agent_id.as_ref().filter(|id| **id != attributes.agent_id) {
@@ -141,7 +147,12 @@ impl Sessions {
     }
 
     /// Before the first message, whatever was the old agent's default becomes the new one's.
-    async fn take_agent_defaults(&self, session_id: &str, attributes: &mut Attributes, new: &Agent) -> Result<()> {
+    async fn take_agent_defaults(
+        &self,
+        session_id: &SessionId,
+        attributes: &mut Attributes,
+        new: &Agent,
+    ) -> Result<()> {
         let old = self.agent(&attributes.agent_id).ok();
         let old_skills = match &old {
             Some(old) => self.first_skills(old, &attributes.working_dir, None).await?,

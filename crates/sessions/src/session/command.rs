@@ -36,7 +36,7 @@ impl SessionTask {
     /// What the chat shows for a message that has an intent and no text.
     pub(super) async fn describe_intent(&self, call: &IntentCall) -> String {
         let registry = self.sessions.panels.registry().await;
-        let title = registry.panel(&call.panel_id).map_or(&call.panel_id, |panel| &panel.title);
+        let title = registry.panel(&call.panel_id).map_or(call.panel_id.as_str(), |panel| &panel.title);
         let mut text = format!("{title}: {}", call.intent_name.replace('_', " "));
         let values = call.params.as_object().into_iter().flat_map(|params| params.values());
         let values: Vec<String> =

@@ -45,8 +45,8 @@ impl SessionTask {
     pub(super) fn check_external_input(&self, input: &TextInput, attributes: &Attributes) -> Result<()> {
         let Some(agent) = self.external_agent(&attributes.agent_id) else { return Ok(()) };
         let has_skill_item = input.items.iter().any(|item| matches!(item, InputItem::Skill { .. }));
-        let selection = input.skill_ids.as_ref().or(input.skill_mode.map(|_| &attributes.selected_skill_ids));
-        if has_skill_item || selection.is_some_and(|ids| !ids.is_empty()) {
+        let kept = input.skill_mode.map_or(0, |_| attributes.selected_skill_ids.len());
+        if has_skill_item || input.skill_ids.as_ref().map_or(kept, Vec::len) > 0 {
             return Err(ApiError::new(ErrorCode::SkillsUnavailable, agent.skills_unavailable().unwrap_or_default()));
         }
         if !input.items.is_empty() {

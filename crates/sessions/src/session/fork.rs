@@ -1,7 +1,7 @@
 //! Starting another session from a point in this one.
 
 use skilldock_protocol::limits::MAX_TITLE_CHARS;
-use skilldock_protocol::{ApiError, Attributes, ErrorCode, Event, Session};
+use skilldock_protocol::{ApiError, Attributes, ErrorCode, Event, Session, SessionId};
 use skilldock_store::SessionRecord;
 
 use super::SessionTask;
@@ -13,7 +13,7 @@ const FORK_MARK: &str = " (fork)";
 
 impl SessionTask {
     /// Gives the new session's id.
-    pub async fn fork(&mut self, through_turn_seq: Option<u64>) -> Result<String> {
+    pub async fn fork(&mut self, through_turn_seq: Option<u64>) -> Result<SessionId> {
         let mut finished = self.transcript.turns.iter().filter(|turn| turn.outcome.is_some());
         let turn = finished.rfind(|turn| through_turn_seq.is_none_or(|seq| turn.seq == seq));
         let turn =

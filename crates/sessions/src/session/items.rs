@@ -7,7 +7,7 @@ use base64::Engine;
 use skilldock_agent_registry::Agent;
 use skilldock_base::sha256_hex;
 use skilldock_protocol::limits::{MAX_INPUT_ITEMS, MAX_ITEM_NAME_CHARS};
-use skilldock_protocol::{ApiError, ErrorCode, InputItem, MentionKind, Skill, TextInput, mentions};
+use skilldock_protocol::{ApiError, Digest, ErrorCode, InputItem, MentionKind, PathText, Skill, TextInput, mentions};
 use skilldock_skills::Library;
 
 use super::SessionTask;
@@ -35,7 +35,7 @@ impl SessionTask {
         let (mut resolved, mut contents) = (Vec::new(), Vec::new());
         for item in items {
             let item = match item {
-                InputItem::Skill { name, path } => self.resolved_skill(name, path)?,
+                InputItem::Skill { name, path } => self.resolved_skill(name, path.map(String::from))?,
                 other => match self.content_of(other).await? {
                     Content::OnDisk(item) => item,
                     Content::Bytes { name, path, bytes } => match attachments::checked(&name, bytes) {
@@ -43,11 +43,18 @@ impl SessionTask {
                             let digest = Some(sha256_hex(&bytes));
                             contents.extend(digest.clone().zip(Some(bytes)));
                             match media_type {
-                                attachments::TEXT => InputItem::File { name, text: None, path, digest },
-                                _ => InputItem::Image { name, data: None, digest },
+                                attachments::TEXT => InputItem::File {
+                                    name,
+                                    text: None,
+                                    path: path.map(PathText::from),
+                                    digest: digest.map(Digest::from),
+                                },
+                                _ => InputItem::Image { name, data: None, digest: digest.map(Digest::from) },
                             }
                         }
-                        Err(_) if path.is_some() => InputItem::File { name, text: None, path, digest: None },
+                        Err(_) if path.is_some() => {
+                            InputItem::File { name, text: None, path: path.map(PathText::from), digest: None }
+                        }
                         Err(error) => return Err(error),
                     },
                 },
@@ -82,7 +89,7 @@ impl SessionTask {
                 let read = blocking(move || skilldock_tools::read_mentioned_file(&workspace, &wanted)).await?;
                 let (name, path) = (named(name, &path), Some(path));
                 return Ok(match read.map_err(ApiError::invalid)? {
-                    Some(bytes) => Content::Bytes { name, path, bytes },
+                    Some(bytes) => Content::Bytes { name, path: path.map(String::from), bytes },
                     None => Content::OnDisk(InputItem::File { name, text: None, path, digest: None }),
                 });
             }
@@ -93,7 +100,7 @@ impl SessionTask {
             }
         };
         match self.sessions.open(&self.record.id).content(&digest).await {
-            Ok((_, bytes)) => Ok(Content::Bytes { name, path, bytes }),
+            Ok((_, bytes)) => Ok(Content::Bytes { name, path: path.map(String::from), bytes }),
             Err(_) if self.sessions.upload_file(&self.record.id, &digest).is_some_and(|file| file.exists()) => {
                 Ok(Content::OnDisk(InputItem::File { name, text: None, path: None, digest: Some(digest) }))
             }
@@ -115,7 +122,8 @@ impl SessionTask {
         }
         let workspace = self.workspace();
         let files = blocking(move || skilldock_tools::attachable_files(&workspace, paths)).await?.into_iter();
-        let item = |path| InputItem::File { name: String::new(), text: None, path: Some(path), digest: None };
+        let item =
+            |path: String| InputItem::File { name: String::new(), text: None, path: Some(path.into()), digest: None };
         Ok(files.take(MAX_INPUT_ITEMS.saturating_sub(input.items.len())).map(item).collect())
     }
 
@@ -125,7 +133,9 @@ impl SessionTask {
         let name = slash_name(text)?;
         match library.resolve_reference(name) {
             Some(skill) if skill.disable_user_invocation => None,
-            Some(skill) => Some(InputItem::Skill { name: skill.id.clone(), path: Some(skill.skill_path.clone()) }),
+            Some(skill) => {
+                Some(InputItem::Skill { name: skill.id.clone(), path: Some(skill.skill_path.clone().into()) })
+            }
             // So that the message is refused with the reason.
             None => why_unknown(&library, name).map(|_| InputItem::Skill { name: name.to_owned(), path: None }),
         }
@@ -142,7 +152,7 @@ impl SessionTask {
             (Some(skill), _) if skill.disable_user_invocation => Err(ApiError::invalid(format!(
                 "`{name}` has user-invocable: false. Select it, and the model can use it."
             ))),
-            (Some(skill), _) => Ok(InputItem::Skill { name: skill.id, path: Some(skill.skill_path) }),
+            (Some(skill), _) => Ok(InputItem::Skill { name: skill.id, path: Some(skill.skill_path.into()) }),
             (None, Some(path)) => {
                 Err(ApiError::new(ErrorCode::UnknownSkill, format!("Unknown skill: `{name}` at {path}.{why}")))
             }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use skilldock_protocol::{Event, Outcome, Transcript, TurnStatus};
+use skilldock_protocol::{Event, Outcome, SessionId, Transcript, TurnStatus};
 
 use super::attributes::library_for;
 use super::{SessionTask, not_found};
@@ -10,7 +10,7 @@ use crate::feed::Broadcaster;
 use crate::{Result, Sessions, storage_error};
 
 impl SessionTask {
-    pub(super) async fn load(sessions: Sessions, session_id: &str) -> Result<Self> {
+    pub(super) async fn load(sessions: Sessions, session_id: &SessionId) -> Result<Self> {
         let found = sessions.store.session(session_id).await.map_err(storage_error)?;
         let (record, checkpoint) = found.ok_or_else(|| not_found(session_id))?;
         let events = sessions.store.events(session_id, 0, record.last_seq).await.map_err(storage_error)?;

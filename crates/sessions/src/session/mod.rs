@@ -36,7 +36,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use skilldock_agent_registry::Agent;
-use skilldock_protocol::{ApiError, Compaction, ErrorCode, Event, LiveMessage, Transcript};
+use skilldock_protocol::{ApiError, Compaction, ErrorCode, Event, LiveMessage, SessionId, Transcript};
 use skilldock_store::{SessionKind, SessionPolicy, SessionRecord};
 use tokio::sync::watch;
 use tokio::time::{Instant, MissedTickBehavior};
@@ -92,7 +92,7 @@ pub(crate) struct SessionTask {
     deleted: bool,
 }
 
-pub(crate) async fn run(sessions: Sessions, session_id: String, mut requests: Requests) {
+pub(crate) async fn run(sessions: Sessions, session_id: SessionId, mut requests: Requests) {
     let error = match SessionTask::load(sessions.clone(), &session_id).await {
         Ok(mut task) => match task.serve(&mut requests).await {
             Ended::Idle => return,
@@ -112,7 +112,7 @@ enum Ended {
     Deleted,
 }
 
-fn not_found(session_id: &str) -> ApiError {
+fn not_found(session_id: &SessionId) -> ApiError {
     ApiError::new(ErrorCode::NotFound, format!("There is no chat `{session_id}`. It may have been deleted."))
 }
 
@@ -209,9 +209,14 @@ impl SessionTask {
         }
         let _ = tokio::fs::remove_dir_all(self.sessions.upload_folder(&self.record.id)).await;
         for folders in [self.sessions.scratch_folders(), self.sessions.checkpoint_folders()] {
-            let _ = tokio::fs::remove_dir_all(folders.join(&self.record.id)).await;
+            let _ = tokio::fs::remove_dir_all(folders.join(self.record.id.as_str())).await;
         }
         self.sessions.panels.forget_opened(&chat_href(&self.record.id)).await;
+        if self.record.kind == SessionKind::Chat
+            && let Err(error) = self.sessions.store.drop_upgrade_copy_with(&self.record.id).await
+        {
+            tracing::warn!("a deleted chat may linger in the copy from before the last upgrade: {error}");
+        }
         if erases && let Err(error) = self.sessions.store.erase_deleted().await {
             tracing::warn!("a deleted session may linger in the database's files: {error}");
         }

@@ -8,7 +8,9 @@ use skilldock_agent::limits::MAX_STEPS;
 use skilldock_agent::{Model, READ_SKILL, Steering, TurnEvent, TurnPlan, run_turn};
 use skilldock_agent_registry::{Agent, AgentProgram, ChosenModel};
 use skilldock_delegates::{DelegatedTurn, ThreadKeeper};
-use skilldock_protocol::{Attributes, Block, Event, InputItem, Outcome, Provider, Receipt, SkillMode, Turn, TurnKind};
+use skilldock_protocol::{
+    Attributes, Block, Event, InputItem, Outcome, Provider, Receipt, SessionId, SkillMode, Turn, TurnKind,
+};
 use skilldock_store::SessionKind;
 use skilldock_tools::{McpTools, Permissions, ToolPolicy, TurnCheckpoint, Workspace, project_instructions};
 
@@ -105,7 +107,7 @@ impl SessionTask {
         let agent_registry = self.sessions.agent_registry();
         Workspace {
             working_dir: PathBuf::from(&self.record.attributes.working_dir),
-            scratch_dir: self.sessions.scratch_folders().join(&self.record.id),
+            scratch_dir: self.sessions.scratch_folders().join(self.record.id.as_str()),
             skill_folders: Vec::new(),
             private_paths: agent_registry.private_paths(),
             secret_variables: agent_registry.secret_variables(),
@@ -165,7 +167,7 @@ impl AgentTurn {
     }
 
     /// It may list the provider's models, and scan and hash skill folders.
-    async fn outline(self, sessions: &Sessions, session_id: &str, turns: Arc<Vec<Turn>>) -> Result<Outline> {
+    async fn outline(self, sessions: &Sessions, session_id: &SessionId, turns: Arc<Vec<Turn>>) -> Result<Outline> {
         let Self {
             agent,
             attributes,
@@ -241,7 +243,7 @@ impl Outline {
     async fn complete(
         self,
         sessions: &Sessions,
-        session_id: &str,
+        session_id: &SessionId,
         turns: Vec<Turn>,
         steering: Steering,
     ) -> Result<(Plan, Vec<String>)> {
@@ -264,7 +266,7 @@ impl Outline {
         self,
         model: Arc<dyn Model>,
         sessions: &Sessions,
-        session_id: &str,
+        session_id: &SessionId,
         turns: Vec<Turn>,
         notices: &mut Vec<String>,
     ) -> Result<TurnPlan> {
@@ -343,7 +345,7 @@ impl Outline {
         self,
         program: AgentProgram,
         sessions: &Sessions,
-        session_id: &str,
+        session_id: &SessionId,
         turns: Vec<Turn>,
         attachment_folder: PathBuf,
     ) -> Result<Plan> {
@@ -363,7 +365,7 @@ impl Outline {
             thread: thread.resumable(&turns).await?,
             permissions: blocking(move || Permissions::new(&workspace)).await?,
             checkpoint: self.checkpoint,
-            session_id: session_id.to_owned(),
+            session_id: session_id.to_owned().into(),
             launch: program.launch,
             working_dir: self.workspace.working_dir,
             model: program.model,
@@ -381,7 +383,7 @@ impl Outline {
     }
 }
 
-async fn attachments(sessions: &Sessions, session_id: &str, turns: &[Turn]) -> Result<HashMap<String, Vec<u8>>> {
+async fn attachments(sessions: &Sessions, session_id: &SessionId, turns: &[Turn]) -> Result<HashMap<String, Vec<u8>>> {
     // A turn that a summary stands for is never sent again.
     let mut blocks = turns.iter().flat_map(|turn| &turn.blocks).rev();
     let summarised =

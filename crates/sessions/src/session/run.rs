@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use skilldock_protocol::{ApiError, ApprovalPolicy, ControlAction, Decision, ErrorCode, TextInput, Turn};
+use skilldock_protocol::{ApiError, ApprovalPolicy, ControlAction, Decision, ErrorCode, SessionId, TextInput, Turn};
 
 use super::SessionTask;
 use crate::{Result, SessionHandle, Sessions};
@@ -21,7 +21,7 @@ pub struct RunSpec {
 /// A run whose message is stored. Dropping it leaves an ordinary turn, with no deadline, whose approvals wait.
 pub struct Run {
     sessions: Sessions,
-    session_id: String,
+    session_id: SessionId,
     pub(super) message_seq: u64,
     approvals: ApprovalPolicy,
     deadline: Option<Instant>,

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skilldock_agent::{EarlierSkill, TurnSkill, TurnSkills};
-use skilldock_protocol::{Attributes, InputItem, Skill, SkillMode, SkillUse, Turn, lasting_uses, skill_label};
+use skilldock_protocol::{
+    Attributes, InputItem, SessionId, Skill, SkillMode, SkillUse, Turn, lasting_uses, skill_label,
+};
 use skilldock_skills::{Library, Missing, ReadError};
 use skilldock_tools::{ReachableSkills, load_skill};
 
@@ -43,7 +45,7 @@ struct Reader<'a> {
 
 impl Sessions {
     /// Also keeps the text of those that are selected or invoked, for the receipt.
-    pub(super) async fn turn_skills(&self, session_id: &str, request: SkillRequest) -> Result<Skills> {
+    pub(super) async fn turn_skills(&self, session_id: &SessionId, request: SkillRequest) -> Result<Skills> {
         let earlier = self.earlier_skills(session_id, &request).await?;
         let (library, attributes) = (request.library.clone(), request.attributes.clone());
         let (mut skills, missing) = blocking(move || request.read(earlier)).await?;
@@ -63,7 +65,7 @@ impl Sessions {
     }
 
     /// Each with the text that its turn had, so that the conversation's start stays as it was sent.
-    async fn earlier_skills(&self, session_id: &str, request: &SkillRequest) -> Result<Vec<EarlierSkill>> {
+    async fn earlier_skills(&self, session_id: &SessionId, request: &SkillRequest) -> Result<Vec<EarlierSkill>> {
         let SkillRequest { library, attributes, turns, is_replay, .. } = request;
         let selected = attributes.selected_skill_ids.iter().filter_map(|id| library.find(id));
         let selected: HashSet<&str> = selected.map(|skill| skill.skill_path.as_str()).collect();

@@ -40,7 +40,7 @@ impl SessionTask {
         };
         let (agent_id, seq) = (attributes.agent_id.clone(), self.next_seq() + events.len() as u64);
         // Never the message or the answer.
-        let span = tracing::info_span!("turn", session = self.record.id, seq, ?kind, agent = agent_id);
+        let span = tracing::info_span!("turn", session = %self.record.id, seq, ?kind, agent = agent_id);
         events.push(Event::TurnStarted { message_seq, agent_id, kind, model });
         events.extend(opening.into_iter().chain(self.inherited.take().map(Event::Compacted)));
         self.commit(Step { events, attributes: Some(attributes), checkpoint: Some(Checkpoint::default()) }).await?;

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use skilldock_agent::{CallContext, Verdict};
-use skilldock_protocol::{ApprovalRequest, Attributes, Block, Decision, ErrorCode, Receipt, TextInput, Turn};
+use skilldock_protocol::{
+    ApprovalRequest, Attributes, Block, Decision, ErrorCode, Receipt, SessionId, TextInput, Turn,
+};
 use skilldock_store::{SessionKind, SessionRecord};
 use skilldock_tools::{Background, ToolPolicy, TurnCheckpoint, Workspace};
 use tokio::sync::Mutex;
@@ -27,15 +29,15 @@ pub(super) struct Delegation {
 
 /// One subagent to run.
 pub(super) struct Subagent {
-    pub id: String,
-    pub parent_id: String,
+    pub id: SessionId,
+    pub parent_id: SessionId,
     pub attributes: Attributes,
     pub delegation: Delegation,
     pub task: String,
 }
 
 /// Stops the subagent when its call is dropped, as by Stop.
-struct Stopper(Sessions, String);
+struct Stopper(Sessions, SessionId);
 
 impl Drop for Stopper {
     fn drop(&mut self) {
@@ -63,7 +65,7 @@ impl Sessions {
         let record =
             SessionRecord { id: id.clone(), kind: SessionKind::Subagent { parent_id }, ..new_record(attributes)? };
         self.store.create_session(&record).await.map_err(storage_error)?;
-        let (session, _stopper) = (self.open(&id), Stopper(self.clone(), id.clone()));
+        let (session, _stopper) = (self.open(&id), Stopper(self.clone(), id.to_string().into()));
         session.in_task(|task| Box::pin(async { Ok(task.delegation.replace(delegation)) })).await?;
         let input = TextInput { text: task, ..TextInput::default() };
         let run = session.start_run(RunSpec { input, ..RunSpec::default() }).await?;

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::json;
 use skilldock_agent::{CallContext, FORKED_SKILL, READ_SKILL, ToolOutput, ToolSpec, Toolbox};
-use skilldock_protocol::{Attributes, Block, TASK, ToolCall, Turn, TurnStatus, subagent_id};
+use skilldock_protocol::{Attributes, Block, SessionId, TASK, ToolCall, Turn, TurnStatus, subagent_id};
 use skilldock_skills::Subagent as Kind;
 use skilldock_tools::{ReachableSkills, ToolPolicy, arguments_of, our_tool_name};
 use tokio::sync::{Mutex, Semaphore};
@@ -33,7 +33,7 @@ struct Arguments {
 pub(super) struct TaskTool {
     pub others: Arc<dyn Toolbox>,
     pub sessions: Sessions,
-    pub session_id: String,
+    pub session_id: SessionId,
     pub turn_seq: u64,
     pub attributes: Attributes,
     pub skills: Arc<ReachableSkills>,
@@ -81,7 +81,7 @@ impl TaskTool {
         let (policy, role) = (narrowed(&self.delegation.policy, &kind), format!("{}\n\n{ROLE}", kind.prompt));
         let subagent = Subagent {
             id: subagent_id(&self.session_id, self.turn_seq, &call.call_id),
-            parent_id: self.session_id.clone(),
+            parent_id: self.session_id.to_string().into(),
             attributes,
             delegation: Delegation { policy, prompt: role.trim_start().to_owned(), ..self.delegation.clone() },
             task: prompt,

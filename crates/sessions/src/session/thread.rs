@@ -2,14 +2,14 @@
 
 use async_trait::async_trait;
 use skilldock_delegates::{Thread, ThreadKeeper};
-use skilldock_protocol::Turn;
+use skilldock_protocol::{SessionId, Turn};
 use skilldock_store::{Store, ThreadRecord};
 
 use crate::{Result, storage_error};
 
 pub(super) struct SessionThread {
     pub store: Store,
-    pub session_id: String,
+    pub session_id: SessionId,
     pub agent_id: String,
     pub working_dir: String,
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use skilldock_agent::{Toolbox, Toolboxes};
-use skilldock_protocol::{ASK_USER, Attributes, LIST_APPLETS, PANEL_INTENT, TASK, Turn};
+use skilldock_protocol::{ASK_USER, Attributes, LIST_APPLETS, PANEL_INTENT, SessionId, TASK, Turn};
 use skilldock_tools::{ConversationTools, McpTools, SeenFiles, SessionTools, ToolPolicy};
 
 use super::Confinement;
@@ -19,7 +19,7 @@ impl Outline {
     pub(super) async fn toolbox(
         &self,
         sessions: &Sessions,
-        session_id: &str,
+        session_id: &SessionId,
         turns: &[Turn],
         mut policy: ToolPolicy,
         mcp_tools: McpTools,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use skilldock_agent::{Steering, ToolOutput, TurnEvent, Verdict};
 use skilldock_protocol::{
-    ApiError, ErrorCode, Event, LiveMessage, Outcome, Receipt, SentRequest, Turn, TurnStatus, Unfinished,
+    ApiError, ErrorCode, Event, LiveMessage, Outcome, Receipt, SentRequest, SessionId, Turn, TurnStatus, Unfinished,
 };
 use skilldock_store::Checkpoint;
 use tokio::sync::{mpsc, oneshot, watch};
@@ -48,7 +48,7 @@ pub(super) struct RunningTurn {
 /// The turn's end of the same: what its own task has to work with.
 pub(super) struct TurnContext {
     pub sessions: Sessions,
-    pub session_id: String,
+    pub session_id: SessionId,
     /// The history, ending with this turn. Empty for a turn that needs none.
     pub turns: Vec<Turn>,
     pub events: mpsc::Sender<TurnEvent>,

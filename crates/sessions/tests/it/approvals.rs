@@ -133,8 +133,10 @@ async fn only_a_trusted_folder_remembers_its_mode() {
     assert_eq!(first_mode().await, ApprovalMode::Sandboxed);
 
     chat.set_mode(ApprovalMode::Sandboxed).await;
-    let moved =
-        chat.session().update_attributes(AttributesPatch { working_dir: Some(data), ..Default::default() }).await;
+    let moved = chat
+        .session()
+        .update_attributes(AttributesPatch { working_dir: Some(data.into()), ..Default::default() })
+        .await;
     assert_eq!(moved.unwrap().attributes.approval_mode, ApprovalMode::Ask);
     chat.sessions.set_trust(&work, false, None).await.unwrap();
     assert_eq!(first_mode().await, ApprovalMode::Ask);

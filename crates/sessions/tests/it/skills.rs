@@ -1,7 +1,7 @@
 //! Auto, skills that last, and skills that reach one another.
 
 use serde_json::{Value, json};
-use skilldock_protocol::{ApprovalMode, Block, Decision, TextInput, Turn};
+use skilldock_protocol::{ApprovalMode, Block, Decision, TextInput, Turn, all_into};
 use skilldock_test_support::{Reply, ScriptedModel};
 
 use crate::support::{Chat, input, results};
@@ -177,7 +177,7 @@ async fn the_person_is_told_why_a_skill_is_missing_and_when_it_is_another_copy()
         .await;
     let gone = chat.session().library().await.unwrap().find("gone").unwrap().key.clone();
     let skill_ids = Some(vec!["off".to_owned(), "broken".to_owned(), gone, "twin".to_owned()]);
-    chat.send(TextInput { skill_ids, ..input("One") }).await.unwrap();
+    chat.send(TextInput { skill_ids: skill_ids.map(all_into), ..input("One") }).await.unwrap();
     assert_eq!(notices(&chat.ended_turn().await), "");
 
     std::fs::rename(chat.path("skills/a/off/SKILL.md"), chat.path("skills/a/off/.SKILL.md")).unwrap();

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use skilldock_agent_registry::AgentRegistry;
 use skilldock_config::Paths;
 use skilldock_protocol::{
-    ApiError, ApprovalMode, AttributesPatch, Block, ControlAction, Decision, NewSession, TextInput, ToolResult,
-    Transcript, Turn, TurnStatus,
+    ApiError, ApprovalMode, AttributesPatch, Block, ControlAction, Decision, NewSession, SessionId, TextInput,
+    ToolResult, Transcript, Turn, TurnStatus,
 };
 use skilldock_sessions::{Feed, Resources, Run, RunSpec, SessionHandle, Sessions};
 use skilldock_test_support::{Hold, Reply, ScriptedModel, system_prompt};
@@ -21,7 +21,7 @@ pub struct Chat {
     pub registry: std::sync::Arc<AgentRegistry>,
     pub model: ScriptedModel,
     pub sessions: Sessions,
-    pub id: String,
+    pub id: SessionId,
     feed: Feed,
     folder: tempfile::TempDir,
 }

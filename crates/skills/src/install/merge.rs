@@ -1,6 +1,6 @@
 //! Merging a file that was edited here and in its source.
 
-use similar::TextMerge;
+use skilldock_base::diff::merge_lines;
 use skilldock_base::text::decode;
 
 const MAX_BYTES: usize = 2 << 20;
@@ -21,8 +21,7 @@ pub(super) fn merge(base: &str, mine: &[u8], theirs: &[u8]) -> Option<Merged> {
         return None;
     }
     let [base, own, other] = [base, &mine.text, &theirs.text].map(|text| text.replace("\r\n", "\n"));
-    let mut merge = TextMerge::from_lines(&base, &own, &other);
-    merge.labels("installed", "mine", "source");
-    let text = if mine.text.contains("\r\n") { merge.to_string().replace('\n', "\r\n") } else { merge.to_string() };
-    Some(Merged { bytes: mine.encode_edit(&text).ok()?, has_conflicts: merge.conflict_count() > 0 })
+    let (merged, conflicts) = merge_lines(&base, &own, &other, ["installed", "mine", "source"]);
+    let text = if mine.text.contains("\r\n") { merged.replace('\n', "\r\n") } else { merged };
+    Some(Merged { bytes: mine.encode_edit(&text).ok()?, has_conflicts: conflicts > 0 })
 }

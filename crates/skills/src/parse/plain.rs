@@ -73,13 +73,19 @@ fn check_value(rest: &str) -> Option<()> {
 /// The text of the lines beneath `|` or `>`.
 fn block<'a>(header: &str, lines: impl Iterator<Item = &'a str>) -> Option<String> {
     let lines: Vec<&str> = lines.collect();
-    let is_even = |line: &&str| !line.is_empty() && !line.starts_with(' ') && !line.contains(is_special);
+    let is_even = |line: &&str| !line.is_empty() && !line.starts_with(' ') && !has_special(line);
     let (joint, end) = (if header.contains('|') { "\n" } else { " " }, if header.ends_with('-') { "" } else { "\n" });
     (!lines.is_empty() && lines.iter().all(is_even)).then(|| lines.join(joint) + end)
 }
 
-fn is_special(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+fn has_special(text: &str) -> bool {
+    // Every special character starts with one of these bytes, and most texts have none.
+    let may_have =
+        text.bytes().fold(false, |found, byte| found | (byte < 0x20) | matches!(byte, 0x7f | 0xc2 | 0xe2 | 0xef));
+    may_have
+        && text.contains(|c: char| {
+            c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+        })
 }
 
 fn entry(line: &str) -> Option<(&str, &str)> {
@@ -91,7 +97,7 @@ fn entry(line: &str) -> Option<(&str, &str)> {
 /// The text of the value that follows a `:` or a `-`.
 fn scalar(rest: &str) -> Option<&str> {
     let value = rest.strip_prefix(' ')?.trim_matches(' ');
-    if value.contains(is_special) {
+    if has_special(value) {
         return None;
     }
     match value.chars().next()? {

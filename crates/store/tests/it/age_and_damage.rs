@@ -41,7 +41,7 @@ async fn pages_give_each_chat_once_and_a_job_its_latest() {
         let mut pages = Vec::new();
         while pages.is_empty() || filter.before.is_some() {
             let page = store.session_page(&filter).await.unwrap();
-            pages.push(page.sessions.into_iter().map(|it| it.session_id).collect::<String>());
+            pages.push(page.sessions.into_iter().map(|it| it.session_id.to_string()).collect::<String>());
             filter.before = page.next;
         }
         assert_eq!(pages.join(" "), expected);

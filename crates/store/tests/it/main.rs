@@ -79,7 +79,7 @@ async fn checkpoints_saved_at_once_each_reach_their_own_session() {
     };
     let ids: Vec<String> = (0..20).map(|number| number.to_string()).collect();
     for id in &ids {
-        store.create_session(&SessionRecord { id: id.clone(), ..record.clone() }).await.unwrap();
+        store.create_session(&SessionRecord { id: id.clone().into(), ..record.clone() }).await.unwrap();
     }
     let mut saves = tokio::task::JoinSet::new();
     for id in ids.clone() {

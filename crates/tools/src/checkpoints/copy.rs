@@ -1,15 +1,15 @@
 //! A throwaway copy of the project folder.
 
-use std::collections::HashSet;
 use std::fs;
 use std::io;
 use std::path::Path;
 use std::time::Duration;
 
+use foldhash::HashSet;
 use skilldock_base::git;
 use skilldock_protocol::Checkpoints;
 
-use super::cover::Listing;
+use super::listing::Listing;
 use super::{CheckpointStore, Result};
 use crate::Permissions;
 
@@ -29,7 +29,7 @@ impl CheckpointStore {
                 self.open(checkpoints)?.export(&checkpoints.before, target)?;
             }
             None => {
-                let files = Listing::of(&permissions, &HashSet::new())?.files;
+                let files = Listing::of(&permissions, &HashSet::default())?.files;
                 share_history(root, target);
                 files
                     .keys()

@@ -1,23 +1,17 @@
 //! Which files a checkpoint covers, and noticing that one has changed without reading it.
 
-use std::collections::{HashMap, HashSet};
-use std::fs::{self, Metadata};
+use std::fs::Metadata;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, SystemTime};
-
-use skilldock_base::project::is_broad;
 
 use super::Result;
 use crate::Permissions;
 use crate::files::IgnoreRules;
 
 const MAX_FILE_BYTES: u64 = 10 << 20;
-const MAX_FILES: usize = 100_000;
-pub(super) const MAX_FOLDER_BYTES: u64 = 1 << 30;
 /// What a file takes on disk at least.
 const BLOCK_BYTES: u64 = 4096;
-const MAX_DEPTH: usize = 64;
 /// Left out even where no `.gitignore` names them.
 const NEVER_COVERED: [&str; 4] = [".git", ".venv", "__pycache__", "node_modules"];
 /// A file system's clock may be this coarse, so a newer file could change again and keep its times.
@@ -60,64 +54,8 @@ pub(super) enum Presence {
     Blocked,
 }
 
-/// The project folder as a walk found it. Paths start from there.
-#[derive(Default)]
-pub(super) struct Listing {
-    pub files: HashMap<PathBuf, Stamp>,
-    /// The files and whole folders that are not covered.
-    pub skipped: HashSet<PathBuf>,
-    bytes: u64,
-}
-
-impl Listing {
-    /// Walks the project folder. What `skipped` names stays out, even if it could now be covered.
-    pub fn of(permissions: &Permissions, skipped: &HashSet<PathBuf>) -> Result<Self> {
-        let root = &permissions.working_dir;
-        if is_broad(root) {
-            return Err("the project folder is the home folder, or holds it".to_owned());
-        }
-        let mut listing = Self { skipped: skipped.clone(), ..Self::default() };
-        listing.add(permissions, &mut IgnoreRules::above(root, root), Path::new(""), MAX_DEPTH)?;
-        Ok(listing)
-    }
-
-    fn add(&mut self, permissions: &Permissions, rules: &mut IgnoreRules, folder: &Path, depth: usize) -> Result<()> {
-        let real_folder = permissions.working_dir.join(folder);
-        let Some(entries) = fs::read_dir(&real_folder).ok().filter(|_| depth > 0) else {
-            self.skipped.insert(folder.to_owned());
-            return Ok(());
-        };
-        // Asked once for the folder, since these are the dearest tests and nearly always false.
-        let is_near = |path: &PathBuf| path.starts_with(&real_folder) || real_folder.starts_with(path);
-        let may_hide = permissions.private_paths.iter().chain(&permissions.credential_paths).any(is_near);
-        rules.enter(&real_folder);
-        for entry in entries.flatten() {
-            let (path, real) = (folder.join(entry.file_name()), entry.path());
-            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-            let is_hidden = may_hide && (permissions.is_private(&real) || permissions.is_secret_file(&real));
-            if is_hidden || self.skipped.contains(&path) || why_left_out(rules, &real, is_folder).is_some() {
-                self.skipped.insert(path);
-            } else if is_folder {
-                self.add(permissions, rules, &path, depth - 1)?;
-            } else if let Ok(Presence::Covered(stamp)) = entry.metadata().map(|metadata| presence_of(&metadata)) {
-                self.bytes += stamp.bytes;
-                self.files.insert(path, stamp);
-                if self.files.len() > MAX_FILES || self.bytes > MAX_FOLDER_BYTES {
-                    let size = MAX_FOLDER_BYTES >> 30;
-                    return Err(format!(
-                        "the project folder has over {MAX_FILES} files or {size} GB that git does not ignore"
-                    ));
-                }
-            } else {
-                self.skipped.insert(path);
-            }
-        }
-        rules.leave();
-        Ok(())
-    }
-}
-
-fn why_left_out(rules: &IgnoreRules, real: &Path, is_folder: bool) -> Option<&'static str> {
+/// The reason for which no checkpoint holds this file or folder, if there is one.
+pub(super) fn why_left_out(rules: &IgnoreRules, real: &Path, is_folder: bool) -> Option<&'static str> {
     if !is_folder && skilldock_base::permissions::is_secret_name(real) {
         return Some("such a file usually holds secrets");
     }
@@ -133,7 +71,7 @@ pub(super) fn check(permissions: &Permissions, path: &Path) -> Result<()> {
     let mut real = permissions.working_dir.clone();
     let (mut rules, mut parts) = (IgnoreRules::above(&real, &real), path.iter().peekable());
     while let Some(part) = parts.next() {
-        rules.enter(&real);
+        rules = rules.inside(&real);
         real.push(part);
         if let Some(reason) = why_left_out(&rules, &real, parts.peek().is_some()) {
             return Err(reason.to_owned());
@@ -155,7 +93,7 @@ pub(super) fn presence(root: &Path, path: &Path) -> Presence {
     root.join(path).symlink_metadata().map_or(Presence::Missing, |metadata| presence_of(&metadata))
 }
 
-fn presence_of(metadata: &Metadata) -> Presence {
+pub(super) fn presence_of(metadata: &Metadata) -> Presence {
     if metadata.is_dir() {
         return Presence::Folder;
     }

@@ -4,6 +4,7 @@
 
 mod copy;
 mod cover;
+mod listing;
 mod repository;
 mod revert;
 mod turn;
@@ -65,7 +66,7 @@ impl CheckpointStore {
             let bytes = entry.map(|entry| repository.content(&entry)).transpose()?.unwrap_or_default();
             Ok(decode(&bytes).into_text())
         };
-        Ok(text(found.old)?.zip(text(found.new)?).map(|(old, new)| skilldock_base::unified_diff(&old, &new)))
+        Ok(text(found.old)?.zip(text(found.new)?).map(|(old, new)| skilldock_base::diff::unified_diff(&old, &new)))
     }
 
     /// Takes the folder from `after` back to `before`, and keeps what has changed since. With `force`, a file that

@@ -1,11 +1,11 @@
 //! The private repository: its index mirrors the covered files, and a checkpoint is the id of a tree.
 
-use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use foldhash::HashMap;
 use skilldock_base::git::{self, GitError};
 
 use super::Result;
@@ -102,7 +102,7 @@ impl Repository {
 
     /// Brings the index up to date for these paths alone, and gives the checkpoint. One that is too large stays as it was.
     pub fn record_paths<'a>(&mut self, paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<String> {
-        let (mut present, mut gone) = (HashMap::new(), Vec::new());
+        let (mut present, mut gone) = (HashMap::default(), Vec::new());
         self.look_at(paths, &mut present, &mut gone);
         self.record(present, gone)
     }

@@ -1,13 +1,14 @@
 //! The checkpoints around one turn. The first is taken only when something is about to change.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use foldhash::HashSet;
 use parking_lot::Mutex;
 use skilldock_protocol::{Checkpoints, FilesChanged};
 
-use super::cover::{self, Identity, Listing, MAX_FOLDER_BYTES};
+use super::cover::{self, Identity};
+use super::listing::{Listing, MAX_FOLDER_BYTES};
 use super::repository::Repository;
 use super::{CheckpointStore, Result};
 use crate::Permissions;
@@ -131,7 +132,7 @@ impl TurnCheckpoint {
 
     fn begin(&self) -> Result<Begun> {
         let permissions = Permissions::new(&self.store.workspace);
-        let Listing { files, skipped, .. } = Listing::of(&permissions, &HashSet::new())?;
+        let Listing { files, skipped, .. } = Listing::of(&permissions, &HashSet::default())?;
         let mut repository = self.open()?;
         if repository.stored_bytes > MAX_REPOSITORY_BYTES {
             let _ = std::fs::remove_dir_all(&self.store.git_dir);

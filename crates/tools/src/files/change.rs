@@ -5,7 +5,7 @@ use std::path::Path;
 
 use cap_std::fs::Metadata;
 use skilldock_agent::ToolOutput;
-use skilldock_base::file_diff;
+use skilldock_base::diff::file_diff;
 use skilldock_base::text::{Decoded, decode};
 
 use super::SeenFiles;

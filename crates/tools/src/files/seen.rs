@@ -25,7 +25,7 @@ impl SeenFiles {
                     && let Some(real) = real_path(&working_dir.join(path))
                 {
                     seen.mentioned.insert(real.clone());
-                    seen.digests.insert(real, digest.clone());
+                    seen.digests.insert(real, digest.to_string());
                 }
             }
             turn.results().filter_map(|result| result.seen.as_deref()).for_each(|file| seen.add(file));

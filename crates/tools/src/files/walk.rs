@@ -31,22 +31,21 @@ type Visit<'a> = &'a mut dyn FnMut(&Dir, &OsStr, &Path) -> ControlFlow<()>;
 /// Visits the regular files beneath a folder that git would not ignore.
 pub(super) fn walk(permissions: &Permissions, start: &CheckedPath, visit: Visit) -> io::Result<()> {
     let rules = IgnoreRules::above(&start.real, &permissions.working_dir);
-    let _ = Walk { permissions, rules, visit }.folder(&start.open_folder()?, &start.real, 1);
+    let _ = Walk { permissions, visit }.folder(&start.open_folder()?, &start.real, &rules, 1);
     Ok(())
 }
 
 struct Walk<'a, 'v> {
     permissions: &'a Permissions,
-    rules: IgnoreRules,
     visit: Visit<'v>,
 }
 
 impl Walk<'_, '_> {
-    fn folder(&mut self, folder: &Dir, real: &Path, depth: usize) -> ControlFlow<()> {
-        self.rules.enter(real);
+    fn folder(&mut self, folder: &Dir, real: &Path, rules: &IgnoreRules, depth: usize) -> ControlFlow<()> {
+        let rules = rules.inside(real);
         for (name, kind) in entries(self.permissions, folder, real).unwrap_or_default() {
             let real = real.join(&name);
-            if name == ".git" || self.rules.is_ignored(&real, kind.is_dir()) {
+            if name == ".git" || rules.is_ignored(&real, kind.is_dir()) {
                 continue;
             }
             if kind.is_file() {
@@ -55,10 +54,9 @@ impl Walk<'_, '_> {
                 && depth < MAX_DEPTH
                 && let Ok(inner) = folder.open_dir_nofollow(&name)
             {
-                self.folder(&inner, &real, depth + 1)?;
+                self.folder(&inner, &real, &rules, depth + 1)?;
             }
         }
-        self.rules.leave();
         ControlFlow::Continue(())
     }
 }

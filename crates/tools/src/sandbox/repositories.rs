@@ -1,7 +1,7 @@
 //! Finding the git folders that a command could change.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -60,14 +60,17 @@ pub(super) fn all_git_dirs(root: &Path, working_dir: &Path) -> BTreeSet<PathBuf>
 }
 
 fn search(folder: &Path, depth: usize, work_trees: &mut Vec<PathBuf>, git_dirs: &mut BTreeSet<PathBuf>) {
-    let entries: Vec<fs::DirEntry> = fs::read_dir(folder).into_iter().flatten().flatten().collect();
-    let has = |name: &str| entries.iter().any(|entry| entry.file_name() == name);
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let entries: Vec<(OsString, fs::DirEntry)> = entries.map(|entry| (entry.file_name(), entry)).collect();
+    let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
     if has("HEAD") && (has("objects") || has("commondir")) {
         return git_dirs.extend(folder.canonicalize().ok());
     }
     work_trees.extend(has(".git").then(|| folder.to_owned()));
-    for entry in entries.iter().filter(|entry| depth > 0 && entry.file_type().is_ok_and(|kind| kind.is_dir())) {
-        if !BULKY_FOLDERS.iter().any(|name| entry.file_name() == *name) {
+    for (name, entry) in
+        entries.iter().filter(|(_, entry)| depth > 0 && entry.file_type().is_ok_and(|kind| kind.is_dir()))
+    {
+        if !BULKY_FOLDERS.iter().any(|bulky| name == bulky) {
             search(&entry.path(), depth - 1, work_trees, git_dirs);
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use skilldock_protocol::limits::{MAX_INPUT_ITEMS, MAX_MESSAGE_BYTES, MAX_REQUEST_BYTES};
-use skilldock_protocol::{ClientMessage, TextInput};
+use skilldock_protocol::{ClientMessage, SessionId, TextInput};
 
 /// A message in the outbox, in the form in which the browser stores it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -30,7 +30,7 @@ impl Outgoing {
     }
 
     /// Checks the message against the server's limits. The error is for the person.
-    pub fn check(&self, session_id: &str) -> Result<(), String> {
+    pub fn check(&self, session_id: &SessionId) -> Result<(), String> {
         if self.input.items.len() > MAX_INPUT_ITEMS {
             return Err(format!("A message may have {MAX_INPUT_ITEMS} skills and files. Remove some."));
         }
@@ -48,7 +48,7 @@ impl Outgoing {
         TextInput { client_message_id: Some(self.id.clone()), ..self.input.clone() }
     }
 
-    fn frame(&self, session_id: &str) -> ClientMessage {
+    fn frame(&self, session_id: &SessionId) -> ClientMessage {
         ClientMessage::TextInput { session_id: session_id.to_owned(), input: self.as_input() }
     }
 }
@@ -82,7 +82,7 @@ impl Outbox {
     }
 
     /// Gives `send` each message that this connection has not carried. `send` says whether the frame went out.
-    pub fn flush(&mut self, session_id: &str, send: &mut dyn FnMut(&ClientMessage) -> bool) {
+    pub fn flush(&mut self, session_id: &SessionId, send: &mut dyn FnMut(&ClientMessage) -> bool) {
         for message in &mut self.0 {
             if message.delivery != Delivery::Sent && send(&message.frame(session_id)) {
                 message.delivery = Delivery::Sent;

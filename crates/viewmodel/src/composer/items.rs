@@ -14,7 +14,7 @@ pub(super) fn is_amount(name: &str) -> bool {
 }
 
 pub(super) fn skill_item(skill: &Skill) -> InputItem {
-    InputItem::Skill { name: skill.id.clone(), path: Some(skill.skill_path.clone()) }
+    InputItem::Skill { name: skill.id.clone(), path: Some(skill.skill_path.clone().into()) }
 }
 
 /// Drops the items whose mention the edit took away, and adds the skills whose id it brought in.

@@ -92,7 +92,7 @@ pub fn suggest_files(paths: &[String], query: &str) -> Vec<Suggestion> {
         let (folder, file) = path.rsplit_once('/').unwrap_or(("", path));
         Suggestion {
             name: path.clone(),
-            item: InputItem::File { name: String::new(), text: None, path: Some(path.clone()), digest: None },
+            item: InputItem::File { name: String::new(), text: None, path: Some(path.clone().into()), digest: None },
             label: label(file, &mut term),
             detail: folder.to_owned(),
             tokens: None,

@@ -69,7 +69,11 @@ pub fn suggest_commands(panels: &[Panel], visible_ids: &[String], draft: &str) -
                 panel_title: panel.title.clone(),
                 permission: intent.permission,
                 text: command_text(panel, intent, &params),
-                call: IntentCall { panel_id: panel.panel_id.clone(), intent_name: intent.name.clone(), params },
+                call: IntentCall {
+                    panel_id: panel.panel_id.clone().into(),
+                    intent_name: intent.name.clone().into(),
+                    params,
+                },
             };
             hits.push((rank, command));
         }

@@ -100,7 +100,7 @@ impl Listing {
         let mut group_of_folder = vec![None; picker.folders.len()];
         for &number in &search.hits {
             let selected = selection.flags[number];
-            if !selected && (filter.selected_only || picker.is_shadowed(number) || picker.skill(number).disabled) {
+            if !selected && (filter.selected_only || picker.is_hidden[number]) {
                 continue;
             }
             let folder = picker.folder_of[number];
@@ -160,6 +160,15 @@ impl Listing {
 
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         (0..self.slots.len()).filter_map(|position| self.row(position))
+    }
+
+    /// The top of each row, then the bottom of the last.
+    pub fn edges(&self, group_height: i32, skill_height: i32) -> Vec<i32> {
+        let bottoms = self.slots.iter().scan(0, |bottom, slot| {
+            *bottom += if matches!(slot, Slot::Group(_)) { group_height } else { skill_height };
+            Some(*bottom)
+        });
+        std::iter::once(0).chain(bottoms).collect()
     }
 
     pub fn position(&self, id: &RowId) -> Option<usize> {

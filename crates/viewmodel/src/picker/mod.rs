@@ -25,6 +25,8 @@ pub struct Picker {
     /// In alphabetical order, so that the top level, which is empty, comes first.
     folders: Vec<String>,
     folder_of: Vec<usize>,
+    /// Whether a skill is disabled or shadowed, and so listed only while it is selected.
+    is_hidden: Vec<bool>,
     /// Filled later, so that opening the dropdown does not wait for it.
     index: Mutex<index::Index>,
 }
@@ -49,7 +51,9 @@ impl Picker {
             skills.iter().for_each(|&number| folder_of[number] = folder);
         }
         let folders = members.into_keys().map(str::to_owned).collect();
-        Self { catalog, numbers, folders, folder_of, index: Mutex::default() }
+        let is_hidden =
+            catalog.skills.iter().map(|skill| skill.disabled).chain(catalog.shadowed.iter().map(|_| true)).collect();
+        Self { catalog, numbers, folders, folder_of, is_hidden, index: Mutex::default() }
     }
 
     pub fn catalog(&self) -> &Catalog {

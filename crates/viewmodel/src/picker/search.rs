@@ -1,7 +1,7 @@
 //! Which skills match a query, how well, and where.
 
 use std::ops::Range;
-use std::sync::{MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use skilldock_protocol::Skill;
 
@@ -11,7 +11,6 @@ use super::{Picker, display_name};
 
 /// The rest of a longer query, such as a pasted page, is ignored.
 const MAX_QUERY_CHARS: usize = 200;
-const MIN_LETTERS_FOR_TYPO: usize = 5;
 const WHOLE_NAME_BONUS: u32 = 1 << 20;
 /// A description whose first match lies further in than this is shown from just before the match.
 const VISIBLE_LEAD_BYTES: usize = 36;
@@ -19,8 +18,9 @@ const EXCERPT_LEAD_BYTES: usize = 20;
 
 /// The result of a query.
 pub struct Search {
-    /// Each word of the query, and whether it was allowed a typo.
-    terms: Vec<(String, bool)>,
+    /// The words of the query. Each has a matcher, which is slow to make and changes as it works.
+    terms: Mutex<Vec<Term>>,
+    is_blank: bool,
     /// The skills' numbers, the best match first.
     pub(super) hits: Vec<usize>,
 }
@@ -52,38 +52,40 @@ pub fn ranked<'a, T>(items: &[&'a T], skill_of: impl Fn(&'a T) -> &'a Skill, que
 impl Search {
     fn new(skills: &[&Skill], index: &mut Index, query: &str) -> Self {
         let query = query.trim().chars().take(MAX_QUERY_CHARS).collect::<String>().to_lowercase();
-        let mut terms: Vec<_> = words(&query).map(|(_, word)| (word.to_owned(), false)).collect();
-        if terms.is_empty() && !query.is_empty() {
-            terms.push((query.clone(), false));
+        let mut texts: Vec<&str> = words(&query).map(|(_, word)| word).collect();
+        if texts.is_empty() && !query.is_empty() {
+            texts.push(&query);
         }
-        if terms.is_empty() {
-            return Self { terms, hits: (0..skills.len()).collect() };
+        if texts.is_empty() {
+            return Self { terms: Mutex::default(), is_blank: true, hits: (0..skills.len()).collect() };
         }
         skills[index.skill_count()..].iter().for_each(|skill| index.add(skill));
         let mut hits: Vec<(usize, u32)> = (0..skills.len()).map(|number| (number, 0)).collect();
-        for (text, allow_typo) in &mut terms {
-            let mut scores = index.scores(skills, Term::new(text, false));
-            if text.chars().count() >= MIN_LETTERS_FOR_TYPO && scores.iter().all(|&score| score == 0) {
-                *allow_typo = true;
-                scores = index.scores(skills, Term::new(text, true));
-            }
+        let mut known = std::mem::take(&mut index.last_terms);
+        for text in texts {
+            let found = known.extract_if(.., |term| term.text == text).next();
+            let term = found.unwrap_or_else(|| index.score_term(skills, text));
             hits.retain_mut(|(number, total)| {
-                *total += scores[*number];
-                scores[*number] > 0
+                *total += term.scores[*number];
+                term.scores[*number] > 0
             });
+            index.last_terms.push(term);
             if hits.is_empty() {
                 break;
             }
         }
+        let terms = index.last_terms.iter().map(|term| Term::new(&term.text, term.allows_typo)).collect();
         // One integer sorts several times faster than a tuple: the score, the name's length, then the number.
         let rank = |(number, score): (usize, u32)| {
-            let name = display_name(skills[number]);
-            let bonus = if name.eq_ignore_ascii_case(&query) { WHOLE_NAME_BONUS } else { 0 };
-            (u64::from(!(score + bonus)) << 40) | ((name.len().min(0xff) as u64) << 32) | number as u64
+            let length = index.name(number).length;
+            let is_whole_name = length == query.len() && display_name(skills[number]).eq_ignore_ascii_case(&query);
+            let bonus = if is_whole_name { WHOLE_NAME_BONUS } else { 0 };
+            (u64::from(!(score + bonus)) << 40) | ((length.min(0xff) as u64) << 32) | number as u64
         };
         let mut ranks: Vec<u64> = hits.into_iter().map(rank).collect();
         ranks.sort_unstable();
-        Self { terms, hits: ranks.into_iter().map(|rank| rank as u32 as usize).collect() }
+        let hits = ranks.into_iter().map(|rank| rank as u32 as usize).collect();
+        Self { terms: Mutex::new(terms), is_blank: false, hits }
     }
 }
 
@@ -111,19 +113,19 @@ impl Search {
     }
 
     pub fn is_blank(&self) -> bool {
-        self.terms.is_empty()
+        self.is_blank
     }
 
     /// Where the query matched `skill`. This costs more than finding it, so ask only for rows on screen.
     pub fn marks(&self, skill: &Skill) -> Marks {
         let (mut name, mut description, mut path) = (Vec::new(), Vec::new(), Vec::new());
-        for (text, allow_typo) in &self.terms {
-            let mut term = Term::new(text, *allow_typo);
+        let mut terms = self.terms.lock().unwrap_or_else(PoisonError::into_inner);
+        for term in terms.iter_mut() {
             term.mark_name(display_name(skill), &mut name);
             term.mark_words(&skill.description, &mut description);
             term.mark_words(&skill.relative_path, &mut path);
         }
-        let explained_by_name = !name.is_empty() && self.terms.len() == 1;
+        let explained_by_name = !name.is_empty() && terms.len() == 1;
         let description = Marked::new(&skill.description, description);
         Marks {
             name: Marked::new(display_name(skill), name),

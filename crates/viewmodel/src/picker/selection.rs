@@ -4,7 +4,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use skilldock_protocol::{Attributes, AttributesPatch, PresetChoice, Skill, SkillMode, copy_of, estimate_tokens};
+use skilldock_protocol::{
+    Attributes, AttributesPatch, PresetChoice, Skill, SkillId, SkillMode, SkillSelection, all_into, copy_of,
+    estimate_tokens,
+};
 
 use super::Picker;
 
@@ -90,9 +93,12 @@ impl Selection {
 
     /// Whether it has the preset's skills and pins and no others, in any order.
     pub fn is_preset(&self, preset: &PresetChoice) -> bool {
-        let agrees = |key| self.chosen.get(key).is_some_and(|choice| choice.pinned == preset.pinned_keys.contains(key));
-        self.chosen.len() == preset.keys.len()
-            && preset.keys.iter().all(agrees)
+        let SkillSelection { skill_ids, pinned_skill_ids, .. } = &preset.selection;
+        let agrees = |key: &SkillId| {
+            self.chosen.get(key.as_str()).is_some_and(|choice| choice.pinned == pinned_skill_ids.contains(key))
+        };
+        self.chosen.len() == skill_ids.len()
+            && skill_ids.iter().all(agrees)
             && self.missing.iter().all(|entry| preset.missing.iter().any(|skill| skill.key == *entry))
     }
 
@@ -103,17 +109,17 @@ impl Selection {
         if add_skill_ids.is_empty() {
             removal(skills.iter().flat_map(|skill| self.entries(skill)).collect())
         } else {
-            AttributesPatch { add_skill_ids, ..AttributesPatch::default() }
+            AttributesPatch { add_skill_ids: all_into(add_skill_ids), ..AttributesPatch::default() }
         }
     }
 
     pub fn toggle_pin(&self, skill: &Skill) -> AttributesPatch {
         let entries = self.entries(skill);
         if self.is_pinned(skill) {
-            AttributesPatch { unpin_skill_ids: entries, ..AttributesPatch::default() }
+            AttributesPatch { unpin_skill_ids: all_into(entries), ..AttributesPatch::default() }
         } else {
             let entry = entries.into_iter().next().unwrap_or_else(|| skill.id.clone());
-            AttributesPatch { pin_skill_ids: vec![entry], ..AttributesPatch::default() }
+            AttributesPatch { pin_skill_ids: vec![entry.into()], ..AttributesPatch::default() }
         }
     }
 
@@ -127,5 +133,5 @@ impl Selection {
 }
 
 pub(super) fn removal(remove_skill_ids: Vec<String>) -> AttributesPatch {
-    AttributesPatch { remove_skill_ids, ..AttributesPatch::default() }
+    AttributesPatch { remove_skill_ids: all_into(remove_skill_ids), ..AttributesPatch::default() }
 }

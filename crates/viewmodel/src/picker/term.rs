@@ -38,6 +38,8 @@ pub(crate) struct Term {
     text: String,
     letters: Letters,
     typos: u32,
+    /// How many of its letters a text must have.
+    shortest_match: usize,
     names: Matcher,
     words: Matcher,
     /// The score of the term's letters side by side.
@@ -70,8 +72,9 @@ impl Term {
         };
         let starts_words = text.len() <= 2 && text.is_ascii();
         let (names, words) = (matcher(caseless), matcher(tight));
+        let shortest_match = (letters as usize).saturating_sub(allow_typo.into());
         let (text, letters, typos) = (text.to_owned(), Letters::of(text), allow_typo.into());
-        Self { text, letters, typos, names, words, unbroken, name_floor, word_floor, starts_words }
+        Self { text, letters, typos, shortest_match, names, words, unbroken, name_floor, word_floor, starts_words }
     }
 
     /// Rules out most texts for far less than scoring them costs.
@@ -86,6 +89,9 @@ impl Term {
     }
 
     pub(super) fn score_word(&mut self, word: &str) -> Option<u32> {
+        if word.len() < self.shortest_match {
+            return None;
+        }
         if self.starts_words && word.is_ascii() {
             let bonus = if word.len() == self.text.len() { WORD_START + WHOLE_WORD } else { WORD_START };
             let start = word.get(..self.text.len())?;
@@ -103,7 +109,7 @@ impl Term {
 
     pub(super) fn mark_words(&mut self, text: &str, ranges: &mut Vec<Range<usize>>) {
         for (offset, word) in words(text) {
-            if self.score_word(word).is_some() {
+            if self.may_match(Letters::of(word)) && self.score_word(word).is_some() {
                 mark(&mut self.words, word, offset, ranges);
             }
         }

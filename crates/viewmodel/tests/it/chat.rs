@@ -16,7 +16,7 @@ fn outbox_of(ids: &[&str]) -> Outbox {
 /// The ids in the frames that a flush sends.
 fn flush(outbox: &mut Outbox) -> Vec<String> {
     let mut ids = Vec::new();
-    outbox.flush("chat", &mut |frame| {
+    outbox.flush(&"chat".into(), &mut |frame| {
         let ClientMessage::TextInput { session_id, input } = frame else { panic!("not a message") };
         assert_eq!(session_id, "chat");
         ids.extend(input.client_message_id.clone());
@@ -43,7 +43,7 @@ fn only_a_message_that_never_left_can_be_taken_back() {
     flush(&mut outbox);
     outbox.push(message("waiting", "Hello"));
     outbox.reconnect();
-    outbox.flush("chat", &mut |_| false);
+    outbox.flush(&"chat".into(), &mut |_| false);
     assert_eq!(outbox.unsent_ids(), ["waiting"]);
     assert_eq!(flush(&mut outbox), ["sent", "waiting"]);
     assert!(outbox.unsent_ids().is_empty());
@@ -61,13 +61,13 @@ fn a_stored_message_may_have_arrived_so_it_is_sent_again_and_not_taken_back() {
 
 #[test]
 fn a_message_past_the_servers_limits_is_refused() {
-    let check = |text: String| message("a", &text).check("chat");
+    let check = |text: String| message("a", &text).check(&"chat".into());
     assert_eq!(check("x".repeat(MAX_MESSAGE_BYTES)), Ok(()));
     assert!(check("x".repeat(MAX_MESSAGE_BYTES + 1)).unwrap_err().starts_with("The message is too long."));
 
     let items = vec![InputItem::Image { name: "a.png".into(), data: None, digest: None }; MAX_INPUT_ITEMS + 1];
     let crowded = Outgoing::new("a".into(), TextInput { items, ..Default::default() });
-    assert!(crowded.check("chat").unwrap_err().ends_with("skills and files. Remove some."));
+    assert!(crowded.check(&"chat".into()).unwrap_err().ends_with("skills and files. Remove some."));
 }
 
 fn titled(title: &str) -> Attributes {

@@ -90,7 +90,7 @@ impl Fixture {
 }
 
 fn query(file: Option<&str>, staged: bool) -> GitDiffQuery {
-    GitDiffQuery { path: ".".to_owned(), file: file.map(str::to_owned), staged, known: None }
+    GitDiffQuery { path: ".".into(), file: file.map(str::to_owned), staged, known: None }
 }
 
 fn ready<T: std::fmt::Debug>(view: GitView<T>) -> T {

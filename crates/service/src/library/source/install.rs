@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use skilldock_protocol::{
     ApiError, ErrorCode, InstallAction, InstallChoice, InstallPlace, InstallStep, OfferedSkill, PreviewedFile,
-    PreviewedSkill, Severity, SourceOffer,
+    PreviewedSkill, Severity, SourceOffer, Ticket,
 };
 use skilldock_skills::install::{
     Action, Address, Candidate, Destination, InstallError, Inventory, Plan, Refusal, Scope, Source, SourceOptions,
@@ -55,7 +55,7 @@ impl Opened {
     pub fn offer(&self) -> SourceOffer {
         let errors = self.offer.problems.iter().filter(|problem| problem.finding.severity == Severity::Error);
         SourceOffer {
-            ticket: String::new(),
+            ticket: Ticket::default(),
             version: version_of(&self.source.origin),
             skills: self.offer.candidates.iter().map(offered).collect(),
             skipped: errors.map(|problem| format!("{}: {}", problem.path.display(), problem.finding.message)).collect(),

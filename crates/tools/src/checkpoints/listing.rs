@@ -1,0 +1,109 @@
+//! Walking the project folder for the files that a checkpoint covers. Each turn waits for it, so it uses every core.
+
+use std::ffi::OsString;
+use std::fs::{self, DirEntry};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+
+use foldhash::{HashMap, HashSet};
+use parking_lot::Mutex;
+use skilldock_base::project::is_broad;
+
+use super::Result;
+use super::cover::{Presence, Stamp, presence_of, why_left_out};
+use crate::Permissions;
+use crate::files::IgnoreRules;
+
+const MAX_FILES: usize = 100_000;
+pub(super) const MAX_FOLDER_BYTES: u64 = 1 << 30;
+const MAX_DEPTH: usize = 64;
+
+/// The project folder as a walk found it. Paths start from there.
+pub(super) struct Listing {
+    pub files: HashMap<PathBuf, Stamp>,
+    /// The files and whole folders that are not covered.
+    pub skipped: HashSet<PathBuf>,
+}
+
+impl Listing {
+    /// Walks the project folder. What `skipped` names stays out, even if it could now be covered.
+    pub fn of(permissions: &Permissions, skipped: &HashSet<PathBuf>) -> Result<Self> {
+        let root = &permissions.working_dir;
+        if is_broad(root) {
+            return Err("the project folder is the home folder, or holds it".to_owned());
+        }
+        let walk = Walk { permissions, skipped, found: Mutex::default(), file_count: 0.into(), bytes: 0.into() };
+        rayon::scope(|scope| walk.folder(scope, Path::new(""), &IgnoreRules::above(root, root), MAX_DEPTH));
+        if walk.is_over_limit() {
+            let size = MAX_FOLDER_BYTES >> 30;
+            return Err(format!("the project folder has over {MAX_FILES} files or {size} GB that git does not ignore"));
+        }
+        let found = walk.found.into_inner();
+        Ok(Self {
+            files: found.files.into_iter().collect(),
+            skipped: skipped.iter().cloned().chain(found.skipped).collect(),
+        })
+    }
+}
+
+struct Walk<'a> {
+    permissions: &'a Permissions,
+    skipped: &'a HashSet<PathBuf>,
+    found: Mutex<Found>,
+    file_count: AtomicUsize,
+    bytes: AtomicU64,
+}
+
+#[derive(Default)]
+struct Found {
+    files: Vec<(PathBuf, Stamp)>,
+    skipped: Vec<PathBuf>,
+}
+
+impl Walk<'_> {
+    fn is_over_limit(&self) -> bool {
+        self.file_count.load(Ordering::Relaxed) > MAX_FILES || self.bytes.load(Ordering::Relaxed) > MAX_FOLDER_BYTES
+    }
+
+    fn folder<'s>(&'s self, scope: &rayon::Scope<'s>, folder: &Path, rules: &IgnoreRules, depth: usize) {
+        let permissions = self.permissions;
+        let real_folder = permissions.working_dir.join(folder);
+        let Some(entries) = fs::read_dir(&real_folder).ok().filter(|_| depth > 0) else {
+            return self.found.lock().skipped.push(folder.to_owned());
+        };
+        let entries: Vec<(OsString, DirEntry)> = entries.flatten().map(|entry| (entry.file_name(), entry)).collect();
+        let rules = rules.inside_listed(&real_folder, entries.iter().map(|(name, _)| name));
+        // Asked once for the folder, since these are the dearest tests and nearly always false.
+        let is_near = |path: &PathBuf| path.starts_with(&real_folder) || real_folder.starts_with(path);
+        let may_hide = permissions.private_paths.iter().chain(&permissions.credential_paths).any(is_near);
+        let mut found = Found::default();
+        for (name, entry) in entries.iter().take_while(|_| !self.is_over_limit()) {
+            let (path, real) = (joined(folder, name), joined(&real_folder, name));
+            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+            let is_hidden = may_hide && (permissions.is_private(&real) || permissions.is_secret_file(&real));
+            if is_hidden || self.skipped.contains(&path) || why_left_out(&rules, &real, is_folder).is_some() {
+                found.skipped.push(path);
+            } else if is_folder {
+                let rules = rules.clone();
+                scope.spawn(move |scope| self.folder(scope, &path, &rules, depth - 1));
+            } else if let Ok(Presence::Covered(stamp)) = entry.metadata().map(|metadata| presence_of(&metadata)) {
+                self.file_count.fetch_add(1, Ordering::Relaxed);
+                self.bytes.fetch_add(stamp.bytes, Ordering::Relaxed);
+                found.files.push((path, stamp));
+            } else {
+                found.skipped.push(path);
+            }
+        }
+        let mut all = self.found.lock();
+        all.files.append(&mut found.files);
+        all.skipped.append(&mut found.skipped);
+    }
+}
+
+/// `Path::join` in one allocation.
+fn joined(folder: &Path, name: &OsString) -> PathBuf {
+    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
+    path.push(folder);
+    path.push(name);
+    path
+}
