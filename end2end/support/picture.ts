@@ -1,5 +1,5 @@
 import { expect, test, type Page } from "@playwright/test";
-import { checkAccessibility } from "./accessibility";
+import { checkAccessibility, checkColours } from "./accessibility";
 
 /** Pictures the page in each look, and checks that it is accessible and fits. */
 export async function picture(page: Page, state: string): Promise<void> {
@@ -11,7 +11,7 @@ export async function picture(page: Page, state: string): Promise<void> {
   for (const [look, colorScheme, width] of looks) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 780 });
-    await checkAccessibility(page);
+    await (look === "dark" ? checkColours(page) : checkAccessibility(page));
     await page.screenshot({ path: test.info().outputPath(`${state}-${look}.png`) });
     expect(await page.locator(".chat-header").evaluate((header) => header.scrollWidth - header.clientWidth)).toBe(0);
   }

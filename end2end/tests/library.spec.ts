@@ -31,7 +31,7 @@ test("every tool's skills are listed, searched and filtered, and follow the disk
   claude.write("broken", "---\nname: broken\n");
   codex.write("resting", { description: "Waits its turn." });
   renameSync(codex.pathOf("resting"), path.join(codex.dir, "resting/.SKILL.md"));
-  const elsewhere = path.join(app.dir, "R&D + more");
+  const elsewhere = path.join(app.dir, "R&D + more%20");
   root(elsewhere, ".agents").write("faraway", { description: "Lives in another project." });
   const { rows, names, row, search, count, filter, open } = library(page);
 
