@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
 use crate::state::AppState;
-use crate::ui::{go_to_chat, title_or_default};
+use crate::ui::{TitleMark, go_to_chat, title_or_default};
 
 #[wasm_bindgen]
 extern "C" {
@@ -22,17 +22,13 @@ extern "C" {
     fn set_onclick(this: &Notification, handler: &JsValue);
 }
 
-/// In the context: what goes before the tab's title.
-#[derive(Clone, Copy)]
-pub struct Attention(pub RwSignal<&'static str>);
-
 /// The chats that run, each with whether it waits for an answer.
 type Running = Vec<(SessionId, bool)>;
 
 /// Follows every chat, since the person may have left this tab on another one.
 pub fn follow(app: AppState) {
     let (mark, has_finished) = (RwSignal::new(""), RwSignal::new(false));
-    provide_context(Attention(mark));
+    provide_context(TitleMark(mark));
     let running = Memo::new(move |_| -> Running {
         app.sessions.read().iter().filter(|it| it.running).map(|it| (it.session_id.clone(), it.waiting)).collect()
     });
@@ -97,7 +93,7 @@ fn notify(app: AppState, session_id: &SessionId, news: &str) {
     }
 }
 
-/// While a turn runs, and until the person has given the browser an answer.
+/// The button that asks leave to notify. It shows while a turn runs, until the browser has been given an answer.
 #[component]
 pub fn NotifyButton(running: Memo<bool>) -> impl IntoView {
     let may_ask = RwSignal::new(false);

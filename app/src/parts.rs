@@ -58,7 +58,7 @@ impl<Props: Clone + Send + Sync + 'static> Part<Props> {
         Self { draw: OnceLock::new(), fetch }
     }
 
-    /// Fetches the code, and says whether that worked.
+    /// Fetches the code, and says whether it is there. On the server that is false for a browser-only part.
     pub async fn load(&self) -> bool {
         (self.fetch)().await.ok().flatten().map(|draw| self.draw.set(draw)).is_some()
     }

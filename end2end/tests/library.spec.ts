@@ -42,7 +42,7 @@ test("every tool's skills are listed, searched and filtered, and follow the disk
   await expect(row("resting")).toContainText("Disabled");
   await expect(row("broken")).toContainText(["Not loaded"]);
   await expect(row("broken")).toContainText(claude.pathOf("broken"));
-  await expect(row("tone")).toContainText("Custom");
+  await expect(row("tone")).toContainText("Configured folder");
   await checkAccessibility(page);
 
   await filter("Found in").selectOption({ label: "Claude (3)" });

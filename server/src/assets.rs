@@ -16,6 +16,7 @@ pub fn folder() -> String {
     format!("{}/{VERSION}", ASSET_PREFIX.trim_start_matches('/'))
 }
 
+/// The routes of the page's static files.
 pub fn routes() -> Router {
     let lifetime = if cfg!(feature = "embed") { "public, max-age=31536000, immutable" } else { "no-store" };
     // An unoptimised build would spend seconds on each load to compress its far larger page.

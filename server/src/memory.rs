@@ -23,12 +23,14 @@ unsafe extern "C" {
     safe fn clock() -> c_long;
 }
 
-/// For a command. Left to itself, glibc grows each thread's heap by a page at a time, with a system call for each.
+/// Makes a command's heaps grow in large steps. Left to itself, glibc grows each thread's by a page at a time, with a
+/// system call for each.
 pub fn grow_in_large_steps() {
     mallopt(M_TOP_PAD, GROWTH_BYTES);
 }
 
-/// Call it before any other thread starts. Trimming locks the heaps, so it waits until work is followed by quiet.
+/// Returns freed memory to the system. Trimming locks the heaps, so it waits until work is followed by quiet.
+/// Call it before any other thread starts.
 pub fn give_back_when_quiet() {
     mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_FROM_BYTES);
     std::thread::spawn(|| {

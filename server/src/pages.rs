@@ -25,6 +25,7 @@ use crate::assets;
 /// Nested views recurse deeply, most of all in a debug build.
 const RENDER_STACK_BYTES: usize = 16 * 1024 * 1024;
 
+/// The routes of the pages that Leptos draws.
 pub fn routes(services: Arc<Services>) -> std::io::Result<Router> {
     let options = LeptosOptions::builder().output_name("skilldock").site_pkg_dir(assets::folder()).build();
     let dispatcher = Dispatcher(Arc::new({

@@ -26,6 +26,7 @@ pub struct ServeArgs {
     no_open: bool,
 }
 
+/// Runs the `serve` command.
 #[tokio::main]
 pub async fn run(args: ServeArgs) -> Result<()> {
     if let Some(file) = args.paths.missing_config() {

@@ -19,7 +19,7 @@ const POLL: Duration = Duration::from_secs(2);
 pub fn FilePreviewApplet(applet: Applet) -> impl IntoView {
     let (path, id) = (untrack(|| applet.target()), applet.chat.session.id());
     let (folder, name) = files::split(&path);
-    provide_context(ImageSession { id: id.to_string().into(), folder: Some(folder.to_owned()) });
+    provide_context(ImageSession { id: id.clone(), folder: Some(folder.to_owned()) });
     let (name, in_folder) = (name.to_owned(), files::folder_href(folder));
     let (download, path) = (with_read_key(&files::download_href(&id, &path)), StoredValue::new(path));
     let (loaded, network) = (RwSignal::new(None::<Result<FilePreview, String>>), RwSignal::new(false));

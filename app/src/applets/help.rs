@@ -4,6 +4,7 @@ use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use skilldock_protocol::AppletMeta;
 use skilldock_viewmodel::applets::{AppletLink, href, nearest_first};
+use skilldock_viewmodel::files::folder_href;
 
 use super::menu::applet_links;
 use crate::state::Chat;
@@ -55,7 +56,7 @@ pub fn MissingParams(chat: Chat, applet: AppletMeta, link: AppletLink) -> impl I
         "git-diff" => {
             Some(("Choose a changed file", href("git-status", &[("path", link.param("path").unwrap_or(&folder))])))
         }
-        _ => link.is_viewer().then(|| ("Browse files", href("file-browser", &[("path", &folder)]))),
+        _ => link.is_viewer().then(|| ("Browse files", folder_href(&folder))),
     };
     let picker = picker.map(|(label, href)| view! { <a class="button" href=href>{label}</a> }.into_any());
     let filled = StoredValue::new(link);

@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use skilldock_protocol::AppletMeta;
 use skilldock_viewmodel::applets::AppletLink;
 use skilldock_viewmodel::format;
+use skilldock_viewmodel::search::has_every_word;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 
@@ -54,11 +55,10 @@ fn dropdown((chat, close): (Chat, Callback<()>)) -> AnyView {
     Effect::new(move || _ = input.get().map(|input| input.focus()));
     let loaded = Memo::new(move |_| chat.dock.applets.get());
     let found = Memo::new(move |_| {
-        let query = query.read().to_lowercase();
+        let query = query.read();
         let mut applets = loaded.get().and_then(Result::ok).unwrap_or_default().applets;
         applets.retain(|applet| {
-            let text = format!("{} {} {}", applet.slug, applet.name, applet.description).to_lowercase();
-            query.split_whitespace().all(|word| text.contains(word))
+            has_every_word(&format!("{} {} {}", applet.slug, applet.name, applet.description), &query)
         });
         applets
     });

@@ -109,7 +109,7 @@ pub fn ModelRow(first: BuiltinModel) -> impl IntoView {
             <div class="builtin-head">
                 <div class="builtin-name">
                     <strong>{name}</strong>
-                    <span class="badge is-ready" hidden=move || !is_ready()>"Ready"</span>
+                    <span class="badge success" hidden=move || !is_ready()>"Ready"</span>
                     <p>
                         <span>{format!("{} download ·", bytes(download_bytes))}</span>
                         " "

@@ -62,14 +62,6 @@ pub fn PartView(chat: Chat, seq: u64, part: AnswerPart, thinking_open: RwSignal<
     }
 }
 
-/// The texts of a turn's answer, in order.
-pub fn texts(turn: &Turn) -> impl Iterator<Item = &str> {
-    turn.blocks.iter().filter_map(|block| match block {
-        Block::Text { text, .. } => Some(text.as_str()),
-        _ => None,
-    })
-}
-
 fn run_view(chat: Chat, seq: u64, start: usize) -> AnyView {
     let run = Memo::new(move |_| {
         let of_turn = |turn: &Turn| {
@@ -89,7 +81,7 @@ fn run_view(chat: Chat, seq: u64, start: usize) -> AnyView {
 }
 
 fn text_view(stream: StreamState, seq: u64, number: usize) -> AnyView {
-    let stored = move || stream.with_turn(seq, |turn| texts(turn).nth(number).map(str::to_owned)).flatten();
+    let stored = move || stream.with_turn(seq, |turn| turn.texts().nth(number).map(str::to_owned)).flatten();
     if let Some(text) = untrack(stored) {
         return stored_text(text);
     }

@@ -12,13 +12,8 @@ use super::input::{
 };
 use crate::attention::NotifyButton;
 use crate::state::Chat;
-use crate::ui::{ErrorBanner, Icon, IconName, is_composing};
+use crate::ui::{ErrorBanner, Icon, IconName, is_composing, is_wide, mirrored};
 use crate::workspace::FolderBanner;
-
-/// More than enough to fill the field at its tallest.
-const MIRRORED_CHARS: usize = 4000;
-/// Up to this width, focusing the field unasked would cover the chat with a keyboard.
-const NARROW_SCREEN_PX: f64 = 760.0;
 
 /// The message field and all that surrounds it.
 #[component]
@@ -31,8 +26,7 @@ pub fn Composer(chat: Chat) -> impl IntoView {
         }
     };
     Effect::new(move || {
-        let width = window().inner_width().ok().and_then(|width| width.as_f64());
-        if ready.get() && width > Some(NARROW_SCREEN_PX) {
+        if ready.get() && is_wide() {
             request_animation_frame(move || {
                 if document()
                     .active_element()
@@ -78,7 +72,7 @@ pub fn Composer(chat: Chat) -> impl IntoView {
         (false, true) => "Send when the files are uploaded (Enter)",
         (false, false) => "Send (Enter)",
     };
-    let mirrored = move || chat.draft.text.read().chars().take(MIRRORED_CHARS).collect::<String>();
+    let mirrored = move || mirrored(&chat.draft.text.read());
     let send = move |_| {
         uploads.send_when_done();
         focus();

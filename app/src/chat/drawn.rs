@@ -3,7 +3,6 @@
 use leptos::prelude::*;
 use skilldock_protocol::Turn;
 
-use super::blocks::texts;
 use super::scroll::Scroll;
 use crate::state::StreamState;
 
@@ -33,7 +32,7 @@ pub fn first_drawn(stream: StreamState, scroll: Scroll) -> RwSignal<u64> {
 
 /// The `seq` of the turn that starts a screen above the one at `end`, or 0 if no turn is above that.
 fn screen_before(stream: StreamState, end: u64) -> u64 {
-    let height = |turn: &Turn| TURN_PX + texts(turn).map(str::len).sum::<usize>() / BYTES_A_PX;
+    let height = |turn: &Turn| TURN_PX + turn.texts().map(str::len).sum::<usize>() / BYTES_A_PX;
     let transcript = stream.transcript.read_untracked();
     let mut filled = 0;
     let top = transcript.turns.iter().skip(1).rev().filter(|turn| turn.seq < end).find(|turn| {

@@ -51,8 +51,8 @@ fn fact(name: String, words: &'static str, class: &'static str) -> AnyView {
 
 fn skill_fact(SkillDifference { id, kind }: &SkillDifference) -> AnyView {
     let (words, class) = match kind {
-        Kind::Added => ("added", "badge is-added"),
-        Kind::Removed => ("removed", "badge is-removed"),
+        Kind::Added => ("added", "badge success"),
+        Kind::Removed => ("removed", "badge danger"),
         Kind::Inlined => ("now inlined", "badge"),
         Kind::NotInlined => ("no longer inlined", "badge"),
         Kind::Edited(_) => ("text changed", "badge warning"),

@@ -97,7 +97,7 @@ fn dialog(open: OpenEval, number: usize, chosen: RwSignal<Option<usize>>) -> Any
     );
     let transcript = match session_id.is_empty() {
         true => view! { <p class="hint">{error}</p> }.into_any(),
-        false => view! { {error.map(|cause| view! { <p class="tests-refusal">{prose(&cause)}</p> })} {hidden_transcript(AppState::current(), session_id.to_string())} }.into_any(),
+        false => view! { {error.map(|cause| view! { <p class="tests-refusal">{prose(&cause)}</p> })} {hidden_transcript(AppState::current(), session_id.clone())} }.into_any(),
     };
     let title = if case.is_some() { format!("Run: {}", arm.label().to_lowercase()) } else { "Run".to_owned() };
     view! {

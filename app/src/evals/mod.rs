@@ -26,7 +26,7 @@ struct Tests {
     chosen: RwSignal<Option<i64>>,
 }
 
-/// `href_of` gives the address of another skill's page.
+/// The Tests section of a skill's page. `href_of` gives the address of another skill's page.
 pub fn tests_section(
     skill: SkillRef,
     changed: Trigger,

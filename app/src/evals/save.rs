@@ -12,6 +12,7 @@ use crate::ui::{ErrorBanner, Modal, PageAction, SelectField, with_param};
 
 part!(static DIALOG: Part<(Chat, u64, RwSignal<bool>)> = |(chat, seq, open)| dialog(chat, seq, open), in compare);
 
+/// The button that makes a turn into one of a skill's cases.
 #[component]
 pub fn SaveAsTestButton(chat: Chat, seq: u64) -> impl IntoView {
     let open = RwSignal::new(false);

@@ -78,3 +78,19 @@ fn needs(needs: Vec<String>) -> Option<AnyView> {
     });
     view.map(IntoAny::into_any)
 }
+
+/// What the library calls a provider, a location or another value of a filter.
+fn label(value: &str) -> String {
+    match value {
+        "agents" => "Shared (.agents)".to_owned(),
+        "custom" => "Configured folder".to_owned(),
+        "opencode" => "OpenCode".to_owned(),
+        "differs" => "Copies differ".to_owned(),
+        "any" => "With problems".to_owned(),
+        "none" => "No problems".to_owned(),
+        _ => value
+            .char_indices()
+            .map(|(at, letter)| if at == 0 { letter.to_ascii_uppercase() } else { letter })
+            .collect(),
+    }
+}

@@ -18,6 +18,7 @@ fn option_id(index: usize) -> String {
     format!("palette-option-{index}")
 }
 
+/// The open palette.
 pub fn dialog(app: AppState) -> AnyView {
     let (dialog, query, active) = (NodeRef::<html::Dialog>::new(), RwSignal::new(String::new()), RwSignal::new(0));
     Effect::new(move || _ = dialog.get().map(|dialog| dialog.show_modal()));

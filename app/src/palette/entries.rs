@@ -1,14 +1,15 @@
 //! What the palette can find, and what choosing it does.
 
 use leptos::prelude::*;
-use skilldock_protocol::{AttributesPatch, CORE_PANEL_ID, IntentCall};
+use skilldock_protocol::{AttributesPatch, CORE_PANEL_ID, IntentCall, Skill};
 use skilldock_viewmodel::applets::href;
 use skilldock_viewmodel::composer::suggest_skills;
-use skilldock_viewmodel::intents::{Destination, suggest_commands};
+use skilldock_viewmodel::intents::Destination;
+use skilldock_viewmodel::search::has_every_word;
 use skilldock_viewmodel::sidebar::{NO_PROJECT, project_name};
 
-use crate::state::{AppState, Chat, follow_link};
-use crate::ui::{new_chat, title_or_default, with_param};
+use crate::state::{AppState, Chat};
+use crate::ui::{follow_link, new_chat, title_or_default, with_param};
 
 const MOST_OF_A_KIND: usize = 6;
 const LIBRARY_PAGES: [(&str, &str); 3] =
@@ -23,6 +24,7 @@ const OTHER_PAGES: [(&str, &str); 6] = [
 ];
 const APPLETS: [(&str, &str); 3] = [("Git changes", "git-status"), ("Files", "file-browser"), ("Jobs", "jobs")];
 
+/// A row of the palette.
 #[derive(Clone, PartialEq)]
 pub struct Entry {
     pub label: String,
@@ -60,7 +62,7 @@ impl Entry {
 /// The entries that fit `query`. Panels, skills and commands are too many to list without one.
 pub fn find(app: AppState, query: &str) -> Vec<Entry> {
     let (query, chat, folder) = (query.trim().to_lowercase(), app.current_chat(), app.chat_folder.get());
-    let fits = |entry: &Entry| query.split_whitespace().all(|word| entry.label.to_lowercase().contains(word));
+    let fits = |entry: &Entry| has_every_word(&entry.label, &query);
     let applets = APPLETS.iter().filter(|_| chat.is_some()).map(|&(label, slug)| {
         let params = if slug == "jobs" { vec![] } else { vec![("path", folder.as_str())] };
         Entry::new(label, "Applet", Action::Open(href(slug, &params)))
@@ -93,22 +95,18 @@ fn panels(app: AppState) -> Vec<Entry> {
 
 fn skills(chat: Chat, query: &str) -> Vec<Entry> {
     let Some(catalog) = chat.skills.catalog.get().filter(|_| chat.setup.offers_skills()) else { return Vec::new() };
-    let entry = |id: String| {
-        let mut patch = AttributesPatch::default();
-        let (note, ids) = match chat.setup.attributes.read().selected_skill_ids.contains(&id) {
-            true => ("Deselect this skill", &mut patch.remove_skill_ids),
-            false => ("Select this skill", &mut patch.add_skill_ids),
-        };
-        ids.push(id.clone().into());
-        Entry::new(id, note, Action::Change(Box::new(patch)))
+    let attributes = chat.setup.attributes.read();
+    let entry = |skill: &Skill| {
+        let note = if attributes.selects(skill) { "Deselect this skill" } else { "Select this skill" };
+        Entry::new(&skill.id, note, Action::Change(Box::new(attributes.toggle_skill(skill))))
     };
     let found = suggest_skills(&catalog.skills, &query.replace(' ', "-"));
-    found.into_iter().take(MOST_OF_A_KIND).map(|suggestion| entry(suggestion.name)).collect()
+    let found = found.iter().filter_map(|it| catalog.skills.iter().find(|skill| skill.id == it.name));
+    found.take(MOST_OF_A_KIND).map(entry).collect()
 }
 
 fn commands(chat: Chat, query: &str) -> Vec<Entry> {
-    let (list, attributes) = (chat.app.panels.read(), chat.setup.attributes.read());
-    let found = suggest_commands(&list.panels, &attributes.visible_panel_ids, &format!("/{query}")).into_iter();
+    let found = chat.commands_for(&format!("/{query}")).into_iter();
     let found = found.filter(|command| command.call.intent_name != "new_chat").take(MOST_OF_A_KIND);
     found
         .map(|it| {

@@ -11,8 +11,9 @@ use skilldock_viewmodel::intents::{Destination, lacks_params};
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
-use crate::state::{Chat, follow_link};
+use crate::state::Chat;
 use crate::transport::call;
+use crate::ui::follow_link;
 
 /// An action that was clicked, with the text of its item if it has one.
 #[derive(Clone, PartialEq)]

@@ -62,7 +62,7 @@ fn action_form(pane: PanelState, request: ClickedAction) -> AnyView {
     let (name, schema) = (request.name(), pane.schema(&request.action));
     let heading = name.clone();
     let on_submit = Callback::new(move |params| pane.submit_form(params));
-    let on_cancel = Some(Callback::new(move |()| pane.close_form()));
+    let on_cancel = Callback::new(move |()| pane.close_form());
     view! {
         <div class="panel-form" role="group" aria-label=name>
             <h2>{heading}</h2>

@@ -11,14 +11,12 @@ use super::folders::SkillFolders;
 use super::form::Form;
 use super::section::Section;
 use super::service::FIRST;
-use crate::state::AppState;
 use crate::transport::call;
 use crate::ui::{DiscardDialog, ErrorBanner, Icon, IconName, PageAction, PageGuard, TextAreaField, TextField, callout};
 
 /// The form that edits `agent`, or adds one.
 #[component]
 pub fn AgentForm(settings: Memo<Settings>, agent: Option<AgentSettings>) -> impl IntoView {
-    let ready = AppState::current().ready;
     let form = Form::new(agent.unwrap_or_else(|| AgentSettings {
         display_name: FIRST.name.to_owned(),
         connection: Some(FIRST.connection()),
@@ -55,7 +53,7 @@ pub fn AgentForm(settings: Memo<Settings>, agent: Option<AgentSettings>) -> impl
 
     view! {
         <form on:submit=save>
-            <fieldset disabled=move || !ready.get()>
+            <fieldset>
                 <TextField id="agent-name" label="Name" value=form.name required=form.is_new() />
                 {move || match external.get() {
                     Some(address) => external_note(&address),

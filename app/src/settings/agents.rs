@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos_router::NavigateOptions;
 use leptos_router::hooks::use_navigate;
 use leptos_router::location::Url;
-use skilldock_protocol::{AgentId, AgentSettings, ApiError, AttributesPatch, Settings, calls};
+use skilldock_protocol::{AgentId, AgentSettings, ApiError, AttributesPatch, SessionId, Settings, calls};
 
 use super::remove_dialog::RemoveDialog;
 use super::service::describe;
@@ -37,7 +37,7 @@ pub fn Agents(settings: Memo<Settings>) -> impl IntoView {
             <li>
                 <div class="agent-text">
                     <h3>{name}</h3>
-                    <span class="badge" hidden=move || place.get() != Some(0)>"Default"</span>
+                    <span class="badge accent" hidden=move || place.get() != Some(0)>"Default"</span>
                     <p class="hint">{move || describe(&agent.read())}</p>
                 </div>
                 <a class="button" href=href aria-label=move || format!("Edit {}", name())>"Edit"</a>
@@ -115,11 +115,11 @@ pub fn JustSaved(settings: Memo<Settings>) -> impl IntoView {
 }
 
 /// Gives the id of a blank chat with this agent or, given none, the default one.
-async fn chat_with(agent_id: Option<String>) -> Result<String, ApiError> {
+async fn chat_with(agent_id: Option<String>) -> Result<SessionId, ApiError> {
     let id = call(calls::BlankChat { folder: None }).await?;
     if agent_id.is_some() {
         update_attributes(id.clone(), AttributesPatch { agent_id: agent_id.map(AgentId::from), ..Default::default() })
             .await?;
     }
-    Ok(id.into())
+    Ok(id)
 }

@@ -21,6 +21,7 @@ const AGES: [(&str, &str); 5] = [
     ("365", "Over a year ago"),
 ];
 
+/// The page that deletes old chats.
 pub fn page() -> AnyView {
     let (title, days, again) = (RwSignal::new(String::new()), RwSignal::new(String::new()), Trigger::new());
     let found = use_query(again, move || {

@@ -10,6 +10,7 @@ use crate::ui::{ErrorBanner, IconName, PageAction, callout, retry_callout, use_q
 const NOTHING: &str =
     "Claude Code, Codex, Gemini CLI, opencode and Cursor have no servers, instructions or rules on this machine.";
 
+/// The page that imports other tools' settings.
 pub fn page() -> AnyView {
     let (again, action, brought) = (Trigger::new(), PageAction::new(), RwSignal::new(None));
     let offer = use_query(again, || call(calls::LoadImportOffer {}));
@@ -71,7 +72,7 @@ fn row(ImportItem { id, tool, title, detail, state, .. }: ImportItem, ticked: Rw
         ticked.write().extend(event_target_checked(&event).then(|| id.clone()));
     };
     let mark = match state {
-        ImportState::Present => Some(("badge good", "Already here")),
+        ImportState::Present => Some(("badge success", "Already here")),
         ImportState::NoEqual => Some(("badge warning", "No equal here")),
         _ => None,
     };

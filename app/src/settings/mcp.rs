@@ -16,6 +16,7 @@ use crate::ui::{
 const EXAMPLE: &str = r#"{"mcpServers": {"notes": {"command": "npx", "args": ["-y", "notes-mcp"]}}}"#;
 const RECHECK_MS: u32 = 1000;
 
+/// The MCP servers' section of Settings.
 pub fn servers() -> AnyView {
     let (app, again, to_remove) = (AppState::current(), Trigger::new(), RwSignal::new(None::<String>));
     let loaded = use_query(again, move || {
@@ -74,7 +75,7 @@ fn row(server: Memo<McpServerInfo>, again: Trigger, to_remove: RwSignal<Option<S
         McpState::Idle => ("badge", "Starts when needed"),
         McpState::Off => ("badge", "Off"),
         McpState::Starting => ("badge", "Starting…"),
-        McpState::Ready => ("badge good", "Connected"),
+        McpState::Ready => ("badge success", "Connected"),
         McpState::NeedsSignIn => ("badge warning", "Needs a sign-in"),
         McpState::Failed => ("badge danger", "Failed"),
         McpState::Skipped => ("badge danger", "Left out"),

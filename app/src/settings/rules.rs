@@ -9,7 +9,7 @@ use crate::state::AppState;
 use crate::transport::call;
 use crate::ui::{Icon, IconName, spawn_action};
 
-/// It is shown only if there are rules.
+/// The rules' section of Settings. It is shown only if there are rules.
 pub fn section(settings: Memo<Settings>) -> AnyView {
     let error = AppState::current().error;
     let row = move |(ruling, rule): (Ruling, String)| {

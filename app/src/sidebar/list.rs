@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use skilldock_protocol::limits::MAX_SEARCH_CHARS;
 use skilldock_protocol::{SessionFilter, SessionId, calls};
+use skilldock_viewmodel::search::has_every_word;
 use skilldock_viewmodel::sidebar::{ChatGroup, GroupKey, by_project};
 
 use super::delete_dialog::DeleteDialog;
@@ -50,17 +51,14 @@ pub fn SessionList() -> impl IntoView {
 
     // With whether a search found more than is shown.
     let listed = Memo::new(move |_| {
-        let (filter, sessions, since) = (query.read().to_lowercase(), sessions.read(), loaded_since());
+        let (filter, sessions, since) = (query.read(), sessions.read(), loaded_since());
         if filter.is_empty() {
             return (
                 by_project(sessions.iter().filter(|session| session.pinned || session.updated_at >= since)),
                 false,
             );
         }
-        let mut found = sessions.iter().filter(|session| {
-            let title = title_or_default(&session.title).to_lowercase();
-            filter.split_whitespace().all(|word| title.contains(word))
-        });
+        let mut found = sessions.iter().filter(|session| has_every_word(&title_or_default(&session.title), &filter));
         let session_ids: Vec<SessionId> = found.by_ref().take(limit.get()).map(|it| it.session_id.clone()).collect();
         let group = (!session_ids.is_empty()).then(|| ChatGroup {
             key: GroupKey::Found,

@@ -10,10 +10,9 @@ use leptos::ev::KeyboardEvent;
 use leptos::html;
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
-use leptos_router::location::Location;
 
 use crate::state::AppState;
-use crate::ui::{Icon, IconName, focus_soon, new_chat, with_param};
+use crate::ui::{Icon, IconName, focus_soon, new_chat, use_address_params, with_param};
 use list::SessionList;
 
 /// The left column.
@@ -21,10 +20,11 @@ use list::SessionList;
 pub fn Sidebar() -> impl IntoView {
     let app = AppState::current();
     let AppState { ready, sheet_open, .. } = app;
-    let Location { pathname: path, query, .. } = use_location();
+    // Outside a route, both follow the router's own address.
+    let (path, param) = (use_location().pathname, use_address_params());
     let in_library = move || path.read().starts_with("/library");
-    let folder = move || if in_library() { query.read().get("folder") } else { Some(app.chat_folder.get()) };
-    let library_href = move || with_param("/library", "folder", &folder().unwrap_or_default());
+    let folder = move || if in_library() { param("folder") } else { app.chat_folder.get() };
+    let library_href = move || with_param("/library", "folder", &folder());
     let page_link = move |label: &'static str, icon: IconName, root: &'static str, href: Signal<String>| {
         view! {
             <div class="session">

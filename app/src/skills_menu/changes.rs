@@ -108,18 +108,17 @@ fn dialog(changes: SkillChanges, session_id: SessionId, ChangedSkill { key, id }
     view! {
         <Modal title=format!("Changes in {id}") class="drift-dialog" on_close>
             <p>"From when this chat last used it to now. The next turn gets the new version."</p>
-            <div class="drift-body">{DIFFERENCE.view((session_id.into(), key))}</div>
+            <div class="drift-body">{DIFFERENCE.view((session_id, key))}</div>
         </Modal>
     }
     .into_any()
 }
 
-part!(static DIFFERENCE: Part<(String, String)> = difference, in dialogs);
+part!(static DIFFERENCE: Part<(SessionId, String)> = difference, in dialogs);
 
-fn difference((session_id, key): (String, String)) -> AnyView {
+fn difference((session_id, key): (SessionId, String)) -> AnyView {
     let again = Trigger::new();
-    let files = use_query(again, move || {
-        call(calls::SkillChanges { session_id: session_id.clone().into(), key: key.clone().into() })
-    });
+    let files =
+        use_query(again, move || call(calls::SkillChanges { session_id: session_id.clone(), key: key.clone().into() }));
     changes_view(files, again, true)
 }

@@ -6,6 +6,7 @@ use skilldock_viewmodel::picker::{Row, RowId};
 
 use super::list::SKILL_HEIGHT;
 use super::state::SkillsMenuState;
+use crate::ui::is_composing;
 
 /// Where in the dropdown a key was pressed.
 #[derive(Clone, Copy, PartialEq)]
@@ -16,7 +17,7 @@ pub enum Focus {
 
 /// Handles a key in the search box or the list.
 pub fn on_keydown(menu: SkillsMenuState, event: &KeyboardEvent, focus: Focus) {
-    if event.is_composing() || event.alt_key() {
+    if is_composing(event) || event.alt_key() {
         return;
     }
     let key = event.key();

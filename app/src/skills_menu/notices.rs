@@ -123,8 +123,8 @@ pub fn Problems(choices: SkillChoices) -> impl IntoView {
 
 fn problem(problem: &SkillProblem) -> AnyView {
     let (class, label) = match problem.severity {
-        Severity::Error => ("badge is-error", "Error"),
-        Severity::Warning => ("badge is-warning", "Warning"),
+        Severity::Error => ("badge danger", "Error"),
+        Severity::Warning => ("badge warning", "Warning"),
     };
     view! {
         <li>

@@ -128,7 +128,7 @@ fn missing_cells(menu: SkillsMenuState, layout: Memo<RowLayout>) -> AnyView {
         <div class="skills-text" role="gridcell">
             <div class="skills-title">
                 <span class="skills-name">{move || name(menu, layout)}</span>
-                <span class="badge is-warning">"Missing"</span>
+                <span class="badge warning">"Missing"</span>
             </div>
             <div class="skills-description" title=reason>{reason}</div>
         </div>
@@ -201,7 +201,7 @@ fn badges(skill: &Skill, shadowed: bool) -> Vec<AnyView> {
         None => ("badge", skill.provider.clone(), format!("Found among the skills of {}", skill.provider)),
     });
     let shadows = skill.shadows.as_ref().map(|path| {
-        ("badge is-warning", "Shadows yours".to_owned(), format!("This project's skill hides your own at {path}"))
+        ("badge warning", "Shadows yours".to_owned(), format!("This project's skill hides your own at {path}"))
     });
     let untrusted = skill.untrusted.then(|| {
         (

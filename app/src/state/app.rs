@@ -57,7 +57,8 @@ pub struct AppState {
     pub error: RwSignal<Option<String>>,
     pub(super) open_chat: StoredValue<Option<Chat>>,
     pub(super) open_draft: StoredValue<Option<DraftState>>,
-    pub(super) replay: StoredValue<Option<Chat>>,
+    /// The hidden sessions on show: a replay, a subagent or a trial. One may be opened from within another.
+    pub(super) replays: StoredValue<Vec<Chat>>,
     pub(super) owner: StoredValue<Option<WeakOwner>>,
     /// How often the socket has opened.
     pub(super) connections: RwSignal<u32>,
@@ -120,7 +121,7 @@ impl AppState {
             error: RwSignal::new(None),
             open_chat: StoredValue::new(None),
             open_draft: StoredValue::new(None),
-            replay: StoredValue::new(None),
+            replays: StoredValue::new(Vec::new()),
             owner: StoredValue::new(Owner::current().map(|owner| owner.downgrade())),
             first_overview: first_answer(|| call(calls::LoadOverview {})),
             is_seeded: StoredValue::new(false),
@@ -231,12 +232,12 @@ impl AppState {
     }
 
     fn on_socket_event(self, event: SocketEvent) {
-        let (chat, replay) = (self.open_chat.get_value(), self.replay.get_value());
+        let (chat, replays) = (self.open_chat.get_value(), self.replays.get_value());
         match event {
             SocketEvent::Opened => {
                 self.reconnecting.set(false);
                 socket::send(&ClientMessage::Watch);
-                chat.into_iter().chain(replay).for_each(Chat::join);
+                chat.into_iter().chain(replays).for_each(Chat::join);
                 // On the first connection, the chat in the address may not have opened yet.
                 let path = window().location().pathname().unwrap_or_default();
                 let addressed =
@@ -249,7 +250,7 @@ impl AppState {
             }
             SocketEvent::Lost { failures } => {
                 self.reconnecting.set(true);
-                chat.into_iter().chain(replay).for_each(|chat| chat.session.set_joined(false));
+                chat.into_iter().chain(replays).for_each(|chat| chat.session.set_joined(false));
                 if failures >= FAILURES_BEFORE_ACCESS_CHECK {
                     self.reload();
                 }
@@ -276,7 +277,7 @@ impl AppState {
                     *self.panel_changes.write().entry(panel_id).or_default() += 1;
                 }
                 message => {
-                    if let Some(replay) = replay {
+                    for replay in replays {
                         replay.receive(message.clone());
                     }
                     if let Some(chat) = chat {

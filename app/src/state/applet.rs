@@ -5,7 +5,8 @@ use skilldock_viewmodel::applets::AppletLink;
 use skilldock_viewmodel::intents::Destination;
 use wasm_bindgen::JsValue;
 
-use super::{DockState, PendingNavigation, Tab, follow_link};
+use super::{DockState, PendingNavigation, Tab};
+use crate::ui::follow_link;
 
 impl DockState {
     pub fn addressed_applet(self) -> Option<AppletLink> {

@@ -60,13 +60,15 @@ impl Chat {
     /// Follows a replay beside the open chat, until the calling component is removed. The server never renders one.
     pub fn open_replay(app: AppState, snapshot: ChatSnapshot) -> Self {
         let chat = Self::owned(app, snapshot, true);
-        app.replay.set_value(Some(chat));
+        app.replays.write_value().push(chat);
         chat.join();
         let (guard, session_id) = (chat.session.keep_alive(), chat.session.id());
         on_cleanup(move || {
-            // The next replay may have taken its place already.
-            app.replay.write_value().take_if(|replay| replay.session.has_id(&session_id));
-            socket::send(&ClientMessage::Leave { session_id });
+            app.replays.write_value().retain(|replay| !replay.session.is(chat.session));
+            // The session may have been opened again already.
+            if !app.replays.read_value().iter().any(|replay| replay.session.has_id(&session_id)) {
+                socket::send(&ClientMessage::Leave { session_id });
+            }
             drop(guard);
         });
         chat

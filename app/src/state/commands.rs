@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 use skilldock_protocol::{Event, StoredEvent};
-use skilldock_viewmodel::intents::{Destination, is_command};
-use wasm_bindgen::{JsCast, JsValue};
+use skilldock_viewmodel::intents::{Command, Destination, is_command, suggest_commands};
 
 use super::Chat;
+use crate::ui::follow_link;
 
 impl Chat {
     /// Whether the draft is for a model, and there is none yet.
@@ -16,6 +16,15 @@ impl Chat {
                 && is_command(&list.panels, &attributes.visible_panel_ids, &self.draft.text.read())
         };
         self.setup.awaits_model.get() && !is_command()
+    }
+
+    /// The commands that fit `text`, of those that the agent may run.
+    pub fn commands_for(self, text: &str) -> Vec<Command> {
+        let (list, attributes) = (self.app.panels.read(), self.setup.attributes.read());
+        let limit = self.setup.agent.read().as_ref().map(|agent| agent.panel_permission).unwrap_or_default();
+        let mut commands = suggest_commands(&list.panels, &attributes.visible_panel_ids, text);
+        commands.retain(|command| command.permission <= limit);
+        commands
     }
 
     /// Sends the draft, if something can answer it.
@@ -43,18 +52,4 @@ impl Chat {
             _ => {}
         }
     }
-}
-
-/// Goes to an address by a click on a link, since the socket's messages cannot reach the router.
-pub fn follow_link(address: &str, destination: Destination) -> Result<(), JsValue> {
-    let link = document().create_element("a")?;
-    link.set_attribute("href", address)?;
-    if destination == Destination::NewTab {
-        link.set_attribute("target", "_blank")?;
-        link.set_attribute("rel", "noopener noreferrer")?;
-    }
-    document().body().ok_or(JsValue::NULL)?.append_child(&link)?;
-    link.unchecked_ref::<web_sys::HtmlElement>().click();
-    link.remove();
-    Ok(())
 }

@@ -16,7 +16,6 @@ mod stream;
 
 pub use app::AppState;
 pub use chat::Chat;
-pub use commands::follow_link;
 pub use dock::{DockState, PendingNavigation, Tab};
 pub use draft::DraftState;
 pub use outbox::{OutboxState, forget_unsent};

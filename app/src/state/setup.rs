@@ -1,7 +1,7 @@
 //! What a chat's next turn runs with.
 
 use leptos::prelude::*;
-use skilldock_protocol::{AgentInfo, Attributes, AttributesPatch, ModelInfo, Provider};
+use skilldock_protocol::{AgentInfo, Attributes, AttributesPatch, ModelInfo, Provider, Skill};
 use skilldock_viewmodel::chat::SyncedAttributes;
 
 use super::{OutboxState, SessionState};
@@ -52,7 +52,7 @@ impl SetupState {
 
     /// Whether the agent has our tools and MCP servers, and not those of another program.
     pub fn runs_own_tools(self) -> bool {
-        self.agent.read().as_ref().is_some_and(|agent| !agent.is_external && !agent.is_program())
+        self.agent.read().as_ref().is_some_and(AgentInfo::can_replay)
     }
 
     /// Whether the chat has an agent that takes skills.
@@ -67,6 +67,12 @@ impl SetupState {
         if was_settled {
             self.session.spawn(Box::pin(self.send_patches()));
         }
+    }
+
+    /// Selects a skill, or deselects it.
+    pub fn toggle_skill(self, skill: &Skill) {
+        let patch = self.attributes.read_untracked().toggle_skill(skill);
+        self.change(patch);
     }
 
     async fn send_patches(self) {

@@ -120,6 +120,7 @@ pub fn from_json<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
 /// An answer that the server draws the page with, and then hands to the browser.
 pub type FirstAnswer<T> = Resource<Result<T, ApiError>, JsonCodec>;
 
+/// Makes a [`FirstAnswer`] from a call.
 pub fn first_answer<T, Answer>(call: impl Fn() -> Answer + Send + Sync + 'static) -> FirstAnswer<T>
 where
     T: Serialize + DeserializeOwned + Send + Sync + 'static,
@@ -128,6 +129,7 @@ where
     Resource::new_with_options(|| (), move |()| call(), false)
 }
 
+/// The JSON encoding in which a [`FirstAnswer`] reaches the browser.
 pub struct JsonCodec;
 
 impl<T: Serialize> Encoder<T> for JsonCodec {

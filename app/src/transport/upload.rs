@@ -3,11 +3,11 @@
 use futures::channel::oneshot;
 use js_sys::Function;
 use serde::de::DeserializeOwned;
-use skilldock_protocol::{ApiError, SECRET_HEADER};
+use skilldock_protocol::SECRET_HEADER;
 use wasm_bindgen::prelude::*;
 use web_sys::File;
 
-use super::{from_json, secret_or_sign_in};
+use super::{ErrorBody, from_json, secret_or_sign_in};
 
 #[wasm_bindgen]
 extern "C" {
@@ -37,11 +37,6 @@ extern "C" {
     fn loaded(this: &Progress) -> f64;
 }
 
-#[derive(serde::Deserialize)]
-struct Refusal {
-    error: ApiError,
-}
-
 /// Posts a file, and gives the reply. `goes_on` is told the percentage sent, and can cancel.
 pub async fn upload<T: DeserializeOwned>(
     address: &str,
@@ -64,9 +59,7 @@ pub async fn upload<T: DeserializeOwned>(
     match request.status() {
         0 => Err("It is a folder or could not be read, or the server could not be reached.".to_owned()),
         200 => from_json(&request.text()).map_err(|error| error.to_string()),
-        status => {
-            Err(from_json(&request.text())
-                .map_or(format!("The server answered {status}."), |it: Refusal| it.error.message))
-        }
+        status => Err(from_json(&request.text())
+            .map_or(format!("The server answered {status}."), |it: ErrorBody| it.error.message)),
     }
 }

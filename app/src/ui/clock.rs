@@ -8,7 +8,7 @@ pub fn time_zone() -> String {
     Reflect::get(&options, &"timeZone".into()).ok().and_then(|zone| zone.as_string()).unwrap_or_else(|| "UTC".into())
 }
 
-/// Such as `Mon, Mar 9, 9:00 AM`. The year shows when it is not this one, and the seconds when there are any.
+/// A local time, such as `Mon, Mar 9, 9:00 AM`. The year shows when it is not this one, and any seconds do too.
 pub fn local_time(ms: i64) -> String {
     let date = Date::new(&(ms as f64).into());
     let year = if date.get_full_year() == Date::new_0().get_full_year() { "" } else { r#","year":"numeric""# };

@@ -4,7 +4,7 @@ use leptos::html;
 use leptos::prelude::*;
 use web_sys::File;
 
-/// `accept` lists the endings that the picker shows.
+/// A button that opens the file picker. `accept` lists the endings that the picker shows.
 pub fn file_button(label: &'static str, class: &'static str, accept: &'static str, on_file: Callback<File>) -> AnyView {
     let picker = NodeRef::<html::Input>::new();
     let on_picked = move |_| {

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use skilldock_protocol::{FileChange, FileDiff, FolderChanges};
+use skilldock_viewmodel::diff::tally;
 use skilldock_viewmodel::format::{count, counted};
 
 use crate::ui::{DiffView, Icon, IconName, LayoutSwitch, retry_callout};
@@ -53,14 +54,18 @@ fn word(change: FileChange) -> &'static str {
 }
 
 fn file_view(FileDiff { path, change, notes, hunks }: FileDiff, open: bool, split: RwSignal<bool>) -> AnyView {
-    let lines = || hunks.iter().flat_map(|hunk| &hunk.lines);
-    let (added, removed) = (lines().filter(|line| line.old.is_none()), lines().filter(|line| line.new.is_none()));
-    let figures = (!hunks.is_empty()).then(|| format!("+{} −{}", count(added.count()), count(removed.count())));
+    let (added, removed) = tally(&hunks);
+    let figures = (!hunks.is_empty()).then(|| format!("+{} −{}", count(added), count(removed)));
+    let class = match change {
+        FileChange::Added => "badge success",
+        FileChange::Changed => "badge",
+        FileChange::Removed => "badge danger",
+    };
     let summary = view! {
         <summary>
             <Icon name=IconName::ChevronDown />
             <code>{path}</code>
-            <span class=format!("badge is-{}", word(change))>{word(change)}</span>
+            <span class=class>{word(change)}</span>
             <small>{figures}</small>
         </summary>
     }

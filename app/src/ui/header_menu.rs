@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
 use crate::state::AppState;
-use crate::ui::{Icon, IconName};
+use crate::ui::{Icon, IconName, is_composing};
 
 /// One id serves every select, since only one dropdown is open at a time.
 const SELECT_POPOVER_ID: &str = "select-popover";
@@ -64,7 +64,7 @@ pub fn HeaderMenu(
         _ = opener.get_untracked().map(|opener| opener.focus());
     });
     let on_keydown = move |event: KeyboardEvent| {
-        if event.key() == "Escape" && !event.is_composing() && shown.get_untracked() {
+        if event.key() == "Escape" && !is_composing(&event) && shown.get_untracked() {
             event.stop_propagation();
             // Or a dialog around the menu would close too.
             event.prevent_default();

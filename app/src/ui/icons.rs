@@ -111,7 +111,7 @@ impl IconName {
     }
 }
 
-/// Decoration alone: the control around it carries the name.
+/// An icon. It is decoration alone: the control around it carries the name.
 #[component]
 pub fn Icon(name: IconName) -> impl IntoView {
     view! {

@@ -16,7 +16,13 @@ pub fn is_touch() -> bool {
     window().match_media("(hover: none) and (pointer: coarse)").ok().flatten().is_some_and(|it| it.matches())
 }
 
-/// Enter, but not on a touch screen, whose keyboard has no other way to break a line. Ctrl+Enter sends there too.
+/// Whether the screen is wide enough to focus a field unasked. On a narrow one, a keyboard would cover the page.
+pub fn is_wide() -> bool {
+    const NARROW_SCREEN_PX: f64 = 760.0;
+    window().inner_width().ok().and_then(|width| width.as_f64()) > Some(NARROW_SCREEN_PX)
+}
+
+/// Whether the key sends: Enter, or Ctrl+Enter on a touch screen, where Enter is the only way to break a line.
 pub fn is_send_key(event: &KeyboardEvent) -> bool {
     event.key() == "Enter" && !event.shift_key() && (event.ctrl_key() || event.meta_key() || !is_touch())
 }

@@ -6,9 +6,9 @@ use leptos_router::hooks::use_url;
 use leptos_router::location::Url;
 use skilldock_protocol::{PathText, SessionId, calls};
 use skilldock_viewmodel::intents::Destination;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 
-use crate::state::{AppState, follow_link};
+use crate::state::AppState;
 use crate::transport::call;
 use crate::ui::spawn_action;
 
@@ -39,6 +39,20 @@ pub fn use_address_params() -> impl Fn(&str) -> String + Copy + Send + Sync + 's
         let mut pairs = form_urlencoded::parse(url.search().as_bytes());
         pairs.find(|(key, _)| key == name).map(|(_, value)| value.into_owned()).unwrap_or_default()
     }
+}
+
+/// Goes to an address by a click on a link, since the socket's messages cannot reach the router.
+pub fn follow_link(address: &str, destination: Destination) -> Result<(), JsValue> {
+    let link = document().create_element("a")?;
+    link.set_attribute("href", address)?;
+    if destination == Destination::NewTab {
+        link.set_attribute("target", "_blank")?;
+        link.set_attribute("rel", "noopener noreferrer")?;
+    }
+    document().body().ok_or(JsValue::NULL)?.append_child(&link)?;
+    link.unchecked_ref::<web_sys::HtmlElement>().click();
+    link.remove();
+    Ok(())
 }
 
 /// Goes to a chat's page.

@@ -16,7 +16,7 @@ pub fn ParamsForm(
     given: Value,
     #[prop(into)] submit_label: String,
     on_submit: Callback<Value>,
-    on_cancel: Option<Callback<()>>,
+    on_cancel: Callback<()>,
     /// What the fields hold at first, in place of the schema's defaults.
     #[prop(optional)]
     start: Value,
@@ -46,22 +46,19 @@ pub fn ParamsForm(
         }
     };
     let on_keydown = move |event: KeyboardEvent| {
-        if let Some(on_cancel) = on_cancel.filter(|_| event.key() == "Escape" && !is_composing(&event)) {
+        if event.key() == "Escape" && !is_composing(&event) {
             event.prevent_default();
             event.stop_propagation();
             on_cancel.run(());
         }
     };
-    let cancel = on_cancel.map(|on_cancel| {
-        view! { <button type="button" class="button ghost" on:click=move |_| on_cancel.run(())>"Cancel"</button> }
-    });
     view! {
         <form node_ref=form class="params-form" novalidate on:submit=submit on:keydown=on_keydown>
             {rows}
             {move || problem.get().map(|problem| view! { <p class="params-problem" role="alert">{problem}</p> })}
             <div class="params-actions">
                 <button type="submit" class="button primary">{submit_label}</button>
-                {cancel}
+                <button type="button" class="button ghost" on:click=move |_| on_cancel.run(())>"Cancel"</button>
             </div>
         </form>
     }

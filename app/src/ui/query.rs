@@ -21,7 +21,7 @@ impl Query {
         Self { newest: StoredValue::new(0), loading: RwSignal::new(false) }
     }
 
-    /// A query that counts as loading from the start, so that the server draws the wait for it.
+    /// A query that counts as loading from the start, so that the wait shows before its first request has begun.
     pub fn pending() -> Self {
         Self { newest: StoredValue::new(0), loading: RwSignal::new(true) }
     }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, MouseEvent};
 
-/// Call it once. A button within `[data-repeats]` may be pressed as fast as one likes.
+/// Makes a double click act once. Call it once. A button within `[data-repeats]` may be pressed as fast as one likes.
 pub fn ignore_second_clicks() {
     let mut first: Option<Element> = None;
     let listener = Closure::<dyn FnMut(MouseEvent)>::new(move |event: MouseEvent| {

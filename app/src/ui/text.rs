@@ -41,3 +41,10 @@ pub fn marked(pieces: Vec<(&str, bool)>) -> Vec<AnyView> {
     };
     pieces.into_iter().map(piece).collect()
 }
+
+/// The start of a field's text, for the hidden copy that gives the field its height.
+pub fn mirrored(text: &str) -> String {
+    /// More than enough to fill a field at its tallest.
+    const MIRRORED_CHARS: usize = 4000;
+    text.chars().take(MIRRORED_CHARS).collect()
+}

@@ -8,6 +8,10 @@ use skilldock_protocol::limits::MAX_TITLE_CHARS;
 
 use crate::ui::{focus_soon, is_composing};
 
+/// What goes before the tab's title. It is in the context.
+#[derive(Clone, Copy)]
+pub struct TitleMark(pub RwSignal<&'static str>);
+
 /// What a chat is called until it has a title.
 pub fn title_or_default(title: &str) -> String {
     if title.is_empty() { "New chat" } else { title }.to_owned()
@@ -16,9 +20,9 @@ pub fn title_or_default(title: &str) -> String {
 /// Names the browser's tab. Use it in place of `Title`, which writes its text into the server's HTML unescaped.
 #[component]
 pub fn PageTitle(#[prop(into)] text: Signal<String>) -> impl IntoView {
-    let attention = use_context::<crate::attention::Attention>();
+    let mark = use_context::<TitleMark>();
     let text = move || {
-        let mark = attention.and_then(|attention| attention.0.try_get()).unwrap_or_default();
+        let mark = mark.and_then(|mark| mark.0.try_get()).unwrap_or_default();
         let title = format!("{mark}{} · Skilldock", text.try_get().unwrap_or_default());
         if cfg!(feature = "ssr") { title.replace('&', "&amp;").replace('<', "&lt;") } else { title }
     };

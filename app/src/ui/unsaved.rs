@@ -7,8 +7,7 @@ use leptos::prelude::*;
 use skilldock_viewmodel::intents::Destination;
 use wasm_bindgen::JsValue;
 
-use crate::state::follow_link;
-use crate::ui::{Confirmation, clicked_address};
+use crate::ui::{Confirmation, clicked_address, follow_link};
 
 /// A guard that holds a link, Back or another step while a page has unsaved text.
 #[derive(Clone, Copy)]

@@ -41,6 +41,7 @@ pub enum BuiltinState {
     },
 }
 
+/// What can be done to a built-in model.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum BuiltinAction {

@@ -21,6 +21,7 @@ pub struct Replay {
     pub differences: Vec<SkillDifference>,
 }
 
+/// A skill that a replay does not have as the original had it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SkillDifference {
     pub id: String,

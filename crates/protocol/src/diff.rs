@@ -10,7 +10,7 @@ pub struct DiffHunk {
     pub lines: Vec<DiffLine>,
 }
 
-/// A removed line has only its old number, and an added line only its new one.
+/// A line of a diff. A removed one has only its old number, and an added one only its new one.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct DiffLine {
     pub old: Option<usize>,
@@ -21,6 +21,7 @@ pub struct DiffLine {
     pub ending: Option<DiffEnding>,
 }
 
+/// How a line ends, if not in a plain line feed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DiffEnding {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::DiffHunk;
 
+/// How a file differs between two folders.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FileChange {
@@ -12,6 +13,7 @@ pub enum FileChange {
     Removed,
 }
 
+/// A file that differs between two folders, with its lines.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct FileDiff {
     /// Within the skill's folder.

@@ -26,6 +26,7 @@ pub struct EvalCase {
     pub assertions: Vec<Assertion>,
 }
 
+/// One thing that must hold of a case's run.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Assertion {
     pub kind: AssertionKind,
@@ -36,6 +37,7 @@ pub struct Assertion {
     pub status: i32,
 }
 
+/// What an assertion checks.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AssertionKind {
@@ -137,6 +139,7 @@ pub struct KeptVersion {
     pub at: i64,
 }
 
+/// An agent, and optionally one of its models.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ModelChoice {
@@ -152,6 +155,7 @@ impl ModelChoice {
     }
 }
 
+/// What the person chooses of an eval.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct EvalRequest {
@@ -253,6 +257,7 @@ impl EvalRun {
     }
 }
 
+/// Whether an assertion held in one run, and the evidence.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Grade {
     /// None for an error, which `evidence` names.
@@ -268,6 +273,7 @@ impl Grade {
     }
 }
 
+/// What an eval says of a skill.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum EvalVerdict {
@@ -305,6 +311,7 @@ pub struct EvalResult {
     pub always_passed: Vec<String>,
 }
 
+/// How often one case passed, in an arm and in its baseline.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CaseResult {
@@ -313,6 +320,7 @@ pub struct CaseResult {
     pub baseline_pass_rate: f64,
 }
 
+/// What a run took on average.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RunMeans {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 /// The most entries in one [`FolderPage`].
 pub const FOLDER_PAGE_ENTRIES: usize = 200;
 
+/// Which stretch of a folder's entries to list.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct FolderQuery {
@@ -56,6 +57,7 @@ pub enum EntryKind {
     Special,
 }
 
+/// What the viewer knows of an image before it loads the bytes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ImageInfo {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{DiffHunk, PathText};
 
+/// What a git applet shows, or why it has nothing to show.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum GitView<T> {
@@ -13,6 +14,7 @@ pub enum GitView<T> {
     Elsewhere(String),
 }
 
+/// What is checked out, and how far that is from its upstream.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct GitHead {
@@ -25,6 +27,7 @@ pub struct GitHead {
     pub distance: Option<(usize, usize)>,
 }
 
+/// A repository's head and its changed files.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RepoStatus {
@@ -52,6 +55,7 @@ impl RepoStatus {
     }
 }
 
+/// The part of a status in which a file is listed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum GitSection {
@@ -65,6 +69,7 @@ impl GitSection {
     pub const ALL: [Self; 4] = [Self::Conflicted, Self::Staged, Self::Changed, Self::Untracked];
 }
 
+/// What happened to a file, or how it conflicts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum GitChange {
@@ -82,6 +87,7 @@ pub enum GitChange {
     DeletedByThem,
 }
 
+/// A row of a status.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct GitFile {
     pub path: String,
@@ -91,6 +97,7 @@ pub struct GitFile {
     pub change: GitChange,
 }
 
+/// A change that the page makes to a repository.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum GitAction {
@@ -100,13 +107,14 @@ pub enum GitAction {
     Commit { message: String, staged: usize, listed: Vec<GitFile> },
 }
 
-/// A refusal by git or a hook is an ordinary outcome, told in their words.
+/// How an action ended. A refusal by git or a hook is an ordinary outcome, told in their words.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct GitOutcome {
     pub done: bool,
     pub words: String,
 }
 
+/// Which of a repository's changes to show.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct GitDiffQuery {
     pub path: PathText,
@@ -117,6 +125,7 @@ pub struct GitDiffQuery {
     pub known: Option<String>,
 }
 
+/// The answer to a [`GitDiffQuery`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct RepoDiff {

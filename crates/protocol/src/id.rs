@@ -1,7 +1,7 @@
 //! Ids and paths that check their own length as they are read, so that no request can carry a longer one.
 //!
-//! A request's fields have these types. What is stored or found on disk keeps plain strings wherever a longer one
-//! could be, since it must always open.
+//! A request's fields have these types, and so do some stored records: messages, jobs and evals. The limits must
+//! therefore never be lowered, or such a record might not open. What is found on disk keeps plain strings.
 
 use std::borrow::Borrow;
 use std::ffi::OsStr;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+/// What other tools' settings hold that could be imported.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ImportOffer {
     pub items: Vec<ImportItem>,
@@ -17,6 +18,7 @@ impl ImportOffer {
     }
 }
 
+/// One server, rule or file of instructions from another tool.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ImportItem {
     /// It changes with the content, so that only what was shown is brought over.
@@ -47,6 +49,7 @@ impl ImportKind {
     }
 }
 
+/// Whether an item can be imported, and whether that is suggested.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ImportState {

@@ -27,6 +27,7 @@ pub struct JobDraft {
     pub schedule: Schedule,
 }
 
+/// When a job runs.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Schedule {
@@ -34,6 +35,7 @@ pub enum Schedule {
     Interval { seconds: u64 },
 }
 
+/// A schedule in words, with the times of its next runs.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SchedulePreview {
@@ -41,6 +43,7 @@ pub struct SchedulePreview {
     pub next_runs: Vec<i64>,
 }
 
+/// A prompt that runs on a schedule, with its history.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Job {
@@ -67,6 +70,7 @@ pub struct JobRun {
     pub session_deleted: bool,
 }
 
+/// How a job's run stands, or how it ended.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum RunState {
@@ -84,6 +88,7 @@ impl RunState {
     }
 }
 
+/// A change that the page makes to the jobs.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum JobAction {

@@ -13,7 +13,9 @@ pub const MAX_SIGN_IN_BYTES: usize = 256 * 1024;
 pub const MAX_SOCKETS: usize = 10_000;
 /// Half of what serde_json reads, so that a value can still be read once it is stored inside an event.
 pub const MAX_JSON_DEPTH: usize = 64;
+/// An id or a name. Never lower it: stored messages, jobs and evals are read under it too.
 pub const MAX_ID_BYTES: usize = 1024;
+/// A path. Never lower it, for the same reason as [`MAX_ID_BYTES`].
 pub const MAX_PATH_BYTES: usize = 4096;
 pub const MAX_API_KEY_BYTES: usize = 64 * 1024;
 pub const MAX_MESSAGE_BYTES: usize = 1024 * 1024;

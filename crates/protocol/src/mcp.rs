@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// Where an authorization server sends the browser back to.
 pub const MCP_CALLBACK_PATH: &str = "/mcp/callback";
 
+/// An MCP server as Settings shows it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct McpServerInfo {
     pub name: String,
@@ -18,6 +19,7 @@ pub struct McpServerInfo {
     pub is_signed_in: bool,
 }
 
+/// How an MCP server stands.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum McpState {
@@ -33,6 +35,7 @@ pub enum McpState {
     Skipped,
 }
 
+/// What can be done to an MCP server.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum McpAction {

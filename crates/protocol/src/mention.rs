@@ -14,7 +14,7 @@ pub enum MentionKind {
     File,
 }
 
-/// Offsets count bytes.
+/// A `$skill` or an `@file` in a text. Offsets count bytes.
 pub struct Mention<'a> {
     pub kind: MentionKind,
     pub name: &'a str,

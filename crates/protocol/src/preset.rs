@@ -66,7 +66,7 @@ pub struct PresetChoice {
     pub is_default: bool,
 }
 
-/// A broken file is an ordinary thing to show, so it is no failure of the call.
+/// The presets, or why there are none. A broken file is an ordinary thing to show, so it is no failure of the call.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct PresetChoices {
     pub presets: Vec<PresetChoice>,
@@ -78,7 +78,7 @@ pub fn tidy_preset_name(written: &str) -> String {
     written.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// Case and spacing do not tell presets apart.
+/// Whether two names mean one preset. Case and spacing do not tell presets apart.
 pub fn same_preset_name(one: &str, other: &str) -> bool {
     tidy_preset_name(one).to_lowercase() == tidy_preset_name(other).to_lowercase()
 }

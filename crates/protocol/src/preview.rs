@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// Beneath this, an HTML preview's ticket opens its page and what that embeds.
 pub const PREVIEW_PREFIX: &str = "/api/previews/";
 
+/// A file as the preview applet shows it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct FilePreview {
     /// Its type in words, such as `Word document`.
@@ -16,6 +17,7 @@ pub struct FilePreview {
     pub content: Option<PreviewContent>,
 }
 
+/// How a file is previewed, with its text where the page draws that.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum PreviewContent {
     Pdf,
@@ -31,6 +33,7 @@ pub enum PreviewContent {
     Other,
 }
 
+/// A command that a chat started in the background.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct BackgroundCommand {
     pub id: u32,

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AttributesPatch, SkillId, SkillMode};
+use crate::{Attributes, AttributesPatch, Skill, SkillId, SkillMode};
 
 /// The skills that a chat, a preset or a job is narrowed to, and how the model gets them.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -30,5 +30,20 @@ impl SkillSelection {
             unpin_skill_ids: self.skill_ids.iter().filter(|id| !pinned.contains(id)).cloned().collect(),
             ..AttributesPatch::default()
         }
+    }
+}
+
+impl Attributes {
+    /// Whether `skill` is selected, by its id or by its key.
+    pub fn selects(&self, skill: &Skill) -> bool {
+        self.selected_skill_ids.iter().any(|entry| skill.is_named_by(entry))
+    }
+
+    /// The patch that removes every entry for `skill`, or selects it if there is none.
+    pub fn toggle_skill(&self, skill: &Skill) -> AttributesPatch {
+        let entries = self.selected_skill_ids.iter().filter(|entry| skill.is_named_by(entry));
+        let remove_skill_ids: Vec<SkillId> = entries.map(|entry| entry.as_str().into()).collect();
+        let add_skill_ids = if remove_skill_ids.is_empty() { vec![skill.id.as_str().into()] } else { Vec::new() };
+        AttributesPatch { add_skill_ids, remove_skill_ids, ..AttributesPatch::default() }
     }
 }

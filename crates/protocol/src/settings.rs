@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{ModelInfo, Provider, SearchedRoot, SkillProblem};
 
+/// What the Settings page shows.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Settings {
@@ -19,6 +20,7 @@ pub struct Settings {
     pub detected: bool,
 }
 
+/// An agent as Settings shows and edits it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct AgentSettings {
@@ -37,6 +39,7 @@ pub struct AgentSettings {
     pub external: Option<String>,
 }
 
+/// How an agent reaches its service or program.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ConnectionSettings {
@@ -64,6 +67,7 @@ pub struct AgentDraft {
     pub make_default: bool,
 }
 
+/// What a form does to an agent's stored key.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum KeyChange {
@@ -86,6 +90,7 @@ impl std::fmt::Debug for KeyChange {
     }
 }
 
+/// What came of trying a connection.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum ConnectionTest {

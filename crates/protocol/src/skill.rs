@@ -49,6 +49,11 @@ impl Skill {
         !(self.disabled || self.disable_model_invocation || self.untrusted)
     }
 
+    /// Whether an entry of a selection, which is an id or a key, stands for this skill.
+    pub fn is_named_by(&self, entry: &str) -> bool {
+        self.id == entry || copy_of(entry).is_some_and(|copy| copy_of(&self.key) == Some(copy))
+    }
+
     /// The folder that holds its file.
     pub fn folder(&self) -> &Path {
         let file = Path::new(&self.skill_path);

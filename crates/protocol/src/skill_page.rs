@@ -8,6 +8,7 @@ pub const RECORD_PAGE_TURNS: u32 = 10;
 const MAX_NAME_CHARS: usize = 64;
 const MAX_DESCRIPTION_CHARS: usize = 1024;
 
+/// What a skill's page shows.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SkillDetail {
     pub skill: Skill,
@@ -24,6 +25,7 @@ pub struct SkillDetail {
     pub needs: Vec<String>,
 }
 
+/// A file in a skill's folder.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SkillFile {
     /// Within the skill's folder.
@@ -32,6 +34,7 @@ pub struct SkillFile {
     pub is_script: bool,
 }
 
+/// Something wrong with a skill, and the line where it is.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SkillFinding {
     pub severity: Severity,
@@ -41,6 +44,7 @@ pub struct SkillFinding {
     pub excerpt: String,
 }
 
+/// How chats have used a skill.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct SkillRecord {
     /// Every turn that had the skill, whatever came of it.
@@ -52,6 +56,7 @@ pub struct SkillRecord {
     pub turns: Vec<RecordedTurn>,
 }
 
+/// A turn in a skill's record.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct RecordedTurn {
     pub session_id: SessionId,
@@ -65,6 +70,7 @@ pub struct RecordedTurn {
     pub is_older_version: bool,
 }
 
+/// What a turn did with a skill.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum RecordedUse {
     Inlined,
@@ -83,6 +89,7 @@ pub struct SkillHome {
     pub skill_count: usize,
 }
 
+/// What a new skill starts from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SkillTemplate {
     Instructions,
@@ -90,6 +97,7 @@ pub enum SkillTemplate {
     Script,
 }
 
+/// A skill as it stands in the form that makes one.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct NewSkill {
     pub name: String,

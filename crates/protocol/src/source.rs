@@ -14,6 +14,7 @@ pub struct SkillOrigin {
     pub edits: Vec<LocalEdit>,
 }
 
+/// A source, with its branch and commit if it has them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SourceVersion {
     pub source: String,
@@ -21,6 +22,7 @@ pub struct SourceVersion {
     pub commit: Option<String>,
 }
 
+/// A file of an installed skill that was changed here.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct LocalEdit {
     pub name: String,
@@ -28,6 +30,7 @@ pub struct LocalEdit {
     pub change: String,
 }
 
+/// How an installed skill stands against its source.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum UpdateStatus {
@@ -39,6 +42,7 @@ pub enum UpdateStatus {
     Unreachable(String),
 }
 
+/// What a source has for one installed skill, and what updating would do.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct UpdateCheck {
     pub status: UpdateStatus,
@@ -72,6 +76,7 @@ pub struct AllUpdates {
     pub skills: Vec<SkillUpdate>,
 }
 
+/// One skill's part of [`AllUpdates`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SkillUpdate {
     pub id: String,
@@ -88,6 +93,7 @@ pub struct UnmetSkill {
     pub state: String,
 }
 
+/// The skills that a source holds, and where they can be installed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SourceOffer {
     pub ticket: Ticket,
@@ -100,6 +106,7 @@ pub struct SourceOffer {
     pub destinations: Vec<InstallPlace>,
 }
 
+/// A skill of a [`SourceOffer`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct OfferedSkill {
     pub id: String,
@@ -108,6 +115,7 @@ pub struct OfferedSkill {
     pub findings: Vec<(Severity, String)>,
 }
 
+/// A folder into which skills can be installed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct InstallPlace {
     pub label: String,
@@ -122,12 +130,14 @@ pub struct InstallChoice {
     pub destinations: Vec<usize>,
 }
 
+/// What an install would write, to be read first.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct InstallPreview {
     pub ticket: Ticket,
     pub skills: Vec<PreviewedSkill>,
 }
 
+/// A skill of an [`InstallPreview`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PreviewedSkill {
     pub id: String,
@@ -139,6 +149,7 @@ pub struct PreviewedSkill {
     pub steps: Vec<InstallStep>,
 }
 
+/// A file that an install would write.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PreviewedFile {
     pub name: String,
@@ -158,6 +169,7 @@ pub struct InstallStep {
     pub key: Option<String>,
 }
 
+/// What an install does with one skill at one destination.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum InstallAction {

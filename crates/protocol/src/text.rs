@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+/// What the editor asks about a file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum TextRequest {
     /// Gives `File`, or `Unchanged` while the file is at the `known` version.
@@ -12,6 +13,7 @@ pub enum TextRequest {
     Compare { base: String, mine: String },
 }
 
+/// The answer to a [`TextRequest`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum TextReply {
     Unchanged,
@@ -23,12 +25,14 @@ pub enum TextReply {
     Refused(String),
 }
 
+/// A file as the editor opens it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct TextFile {
     pub text: String,
     pub info: TextInfo,
 }
 
+/// What the editor knows of a file, besides its text.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct TextInfo {
     /// Absolute, with links resolved.
@@ -45,6 +49,7 @@ impl TextInfo {
     }
 }
 
+/// The editor's text against the file on disk, and their merge.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TextComparison {
     pub disk: TextFile,
@@ -55,6 +60,7 @@ pub struct TextComparison {
     pub overlaps: usize,
 }
 
+/// A file's encoding and line endings.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TextFormat {
     pub encoding: TextEncoding,

@@ -20,6 +20,7 @@ pub struct Transcript {
     pub usage: UsageTotals,
 }
 
+/// A message that the person sent, with its place and time.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct UserMessage {
@@ -28,6 +29,7 @@ pub struct UserMessage {
     pub input: TextInput,
 }
 
+/// A message and everything that answered it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Turn {
@@ -60,6 +62,7 @@ pub struct EarlierAnswer {
     pub text: String,
 }
 
+/// One part of an answer.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[allow(clippy::large_enum_variant, reason = "most blocks are calls")]
@@ -88,6 +91,7 @@ pub enum Block {
     Error(ApiError),
 }
 
+/// A request for leave to run a tool call, with the decision once there is one.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Approval {
     pub request: ApprovalRequest,
@@ -295,11 +299,14 @@ impl Transcript {
 impl Turn {
     /// All that it said, without its thinking and its calls.
     pub fn answer(&self) -> String {
-        let texts = self
-            .blocks
+        self.texts().collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// The texts of its answer, in order.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.blocks
             .iter()
-            .filter_map(|block| if let Block::Text { text, .. } = block { Some(text.as_str()) } else { None });
-        texts.collect::<Vec<_>>().join("\n\n")
+            .filter_map(|block| if let Block::Text { text, .. } = block { Some(text.as_str()) } else { None })
     }
 
     /// The answer that still stands, if this turn was a retry that ended with none of its own.

@@ -20,6 +20,7 @@ pub fn verdict_label(verdict: EvalVerdict) -> &'static str {
     }
 }
 
+/// What an eval will do and cost, in words.
 pub fn plan_sentence(plan: &EvalPlan) -> String {
     let cost = plan.estimated_cost_usd.map_or_else(
         || "no known price".to_owned(),
@@ -30,6 +31,7 @@ pub fn plan_sentence(plan: &EvalPlan) -> String {
     format!("{} of {subject}, at {cost}.", counted(plan.total_runs, "run"))
 }
 
+/// How one arm did against its baseline, in words.
 pub fn verdict_sentence(result: &EvalResult) -> String {
     let EvalResult { model, difference, interval: [low, high], .. } = result;
     let subject = match (result.arm, result.baseline) {
@@ -95,6 +97,7 @@ pub fn remarks(result: &EvalResult) -> Vec<String> {
     .collect()
 }
 
+/// How often a model read the skill, in words.
 pub fn trigger_sentence(result: &TriggerResult) -> String {
     let TriggerResult { model, hits, misses, false_alarms, rightly_silent, errors, rivals, .. } = result;
     let (wanted, unwanted) = (counted(hits + misses, "run"), counted(false_alarms + rightly_silent, "run"));

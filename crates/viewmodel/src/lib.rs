@@ -14,6 +14,7 @@ pub mod intents;
 pub mod markdown;
 pub mod models;
 pub mod picker;
+pub mod search;
 pub mod sidebar;
 pub mod tool_call;
 pub mod usage;

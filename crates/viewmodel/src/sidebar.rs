@@ -15,6 +15,7 @@ pub enum GroupKey {
     Found,
 }
 
+/// A heading of the sidebar, with its chats.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ChatGroup {
     pub key: GroupKey,
@@ -50,7 +51,7 @@ pub fn by_project<'a>(sessions: impl Iterator<Item = &'a SessionSummary>) -> Vec
             groups.insert(place, ChatGroup { key, name: name.to_owned(), session_ids: Vec::new() });
             place
         });
-        groups[place].session_ids.push(session.session_id.to_string().into());
+        groups[place].session_ids.push(session.session_id.clone());
     }
     tell_apart(&mut groups);
     groups

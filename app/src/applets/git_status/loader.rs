@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 use skilldock_protocol::{ApiError, GitView, calls};
-use skilldock_viewmodel::applets::href;
+use skilldock_viewmodel::files::folder_href;
 
 use crate::applets::Applet;
 use crate::transport::call;
@@ -88,8 +88,7 @@ impl GitLoader {
             Phase::NoRepository => (
                 "Not a git repository",
                 format!("{path} is not in a repository's work tree. Run git init there to start one."),
-                view! { <a class="button" href=href("file-browser", &[("path", &path)])>"Browse its files"</a> }
-                    .into_any(),
+                view! { <a class="button" href=folder_href(&path)>"Browse its files"</a> }.into_any(),
             ),
             Phase::Elsewhere(folder) => (
                 "This repository reaches outside the allowed folders",

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use skilldock_protocol::{GitAction, GitOutcome, GitSection, RepoStatus, calls};
+use skilldock_protocol::{GitAction, GitOutcome, GitSection, RepoStatus, SessionId, calls};
 use skilldock_viewmodel::git::commit_blocker;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
@@ -30,7 +30,7 @@ pub struct RepoState {
     pub queue: RwSignal<Vec<GitAction>>,
     pub list: NodeRef<html::Div>,
     /// The session and the path.
-    source: StoredValue<(String, String)>,
+    source: StoredValue<(SessionId, String)>,
     dock: DockState,
 }
 
@@ -77,11 +77,11 @@ impl RepoState {
             queue: work.queue.into(),
             dock: applet.chat.dock,
             list: NodeRef::new(),
-            source: StoredValue::new((applet.chat.session.id().into(), path)),
+            source: StoredValue::new((applet.chat.session.id(), path)),
         };
         let request = move || {
             let (session_id, path) = repo.source.get_value();
-            call(calls::LoadGitStatus { session_id: session_id.into(), path: path.into() })
+            call(calls::LoadGitStatus { session_id, path: path.into() })
         };
         repo.loader.start(request, move |status| repo.show(Some(status)));
         repo
@@ -140,11 +140,11 @@ impl RepoState {
         }
     }
 
-    async fn work(self, (session_id, path): (String, String)) {
+    async fn work(self, (session_id, path): (SessionId, String)) {
         let work = work_in(&path);
         while let Some(action) = work.queue.with_untracked(|queue| queue.first().cloned()) {
             let outcome = call(calls::ActOnGit {
-                session_id: session_id.clone().into(),
+                session_id: session_id.clone(),
                 path: path.clone().into(),
                 action: action.clone(),
             })
@@ -157,8 +157,7 @@ impl RepoState {
             if committed.is_some() && storage::read(&draft_key(&path)) == committed {
                 storage::write(&draft_key(&path), "");
             }
-            let status =
-                call(calls::LoadGitStatus { session_id: session_id.clone().into(), path: path.clone().into() }).await;
+            let status = call(calls::LoadGitStatus { session_id: session_id.clone(), path: path.clone().into() }).await;
             work.queue.write().remove(0);
             if self.status.is_disposed() {
                 self.dock.tool_finished.notify();

@@ -6,7 +6,7 @@ use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use skilldock_protocol::limits::{JOB_APPROVAL_MINUTES, JOB_RUNS_KEPT};
 use skilldock_protocol::{
-    ApprovalMode, Job, JobAction, JobDraft, Name, Schedule, SkillSelection, ThinkingLevel, all_into, calls,
+    ApprovalMode, Job, JobAction, JobDraft, Name, Schedule, SkillId, SkillSelection, ThinkingLevel, all_into, calls,
 };
 
 use super::JobsState;
@@ -26,7 +26,7 @@ use crate::workspace::MODES;
 fn blank_draft(applet: Applet) -> JobDraft {
     let attributes = applet.chat.setup.attributes.get_untracked();
     JobDraft {
-        selection: SkillSelection { pinned_skill_ids: Vec::new(), ..attributes.selection() },
+        selection: attributes.selection(),
         name: String::new(),
         prompt: String::new(),
         agent_id: attributes.agent_id.into(),
@@ -48,6 +48,8 @@ pub(super) fn JobForm(applet: Applet, state: JobsState, job: Option<Box<Job>>) -
     let prompt = RwSignal::new(first.prompt.clone());
     let agent_id = RwSignal::new(first.agent_id.to_string());
     let skill_ids = RwSignal::new(all_into::<_, String>(first.selection.skill_ids.clone()));
+    let pins = StoredValue::new(first.selection.pinned_skill_ids.clone());
+    let is_selected = move |pin: &SkillId| skill_ids.read().iter().any(|id| id == pin);
     let skill_mode = RwSignal::new(first.selection.skill_mode);
     let working_dir = RwSignal::new(first.working_dir.to_string());
     let approval_mode = RwSignal::new(first.approval_mode);
@@ -67,7 +69,7 @@ pub(super) fn JobForm(applet: Applet, state: JobsState, job: Option<Box<Job>>) -
         agent_id: agent_id.get().into(),
         selection: SkillSelection {
             skill_ids: all_into(skill_ids.get()),
-            pinned_skill_ids: Vec::new(),
+            pinned_skill_ids: pins.get_value().into_iter().filter(is_selected).collect(),
             skill_mode: skill_mode.get(),
         },
         working_dir: working_dir.get().into(),

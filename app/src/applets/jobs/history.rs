@@ -22,7 +22,7 @@ fn run_row(run: JobRun) -> AnyView {
     let (class, state, reason) = match run.state {
         RunState::Running => ("badge accent", "Running", None),
         RunState::Waiting => ("badge warning", "Waiting for approval", None),
-        RunState::Completed => ("badge completed", "Completed", None),
+        RunState::Completed => ("badge success", "Completed", None),
         RunState::Interrupted(reason) => ("badge", "Interrupted", Some(reason)),
         RunState::Failed(reason) => ("badge danger", "Failed", Some(reason)),
     };

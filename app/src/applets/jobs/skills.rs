@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use skilldock_protocol::{Attributes, Skill, SkillMode, calls, copy_of, skill_label};
+use skilldock_protocol::{Attributes, Skill, SkillMode, calls, skill_label};
 use skilldock_viewmodel::format;
 use skilldock_viewmodel::picker::{Filter, Listing, Picker, Row, display_name};
 
@@ -131,14 +131,14 @@ fn matches(picker: Arc<Picker>, query: &str, skill_ids: RwSignal<Vec<String>>) -
 }
 
 fn skill_row(skill: &Skill, skill_ids: RwSignal<Vec<String>>) -> AnyView {
-    let (id, key) = (StoredValue::new(skill.id.clone()), StoredValue::new(skill.key.clone()));
-    let means_it = move |entry: &String| *entry == *id.read_value() || copy_of(entry) == copy_of(&key.read_value());
+    let stored = StoredValue::new(skill.clone());
+    let means_it = move |entry: &String| stored.read_value().is_named_by(entry);
     let is_chosen = move || skill_ids.read().iter().any(means_it);
     let toggle = move |event| {
         let mut ids = skill_ids.write();
         ids.retain(|entry| !means_it(entry));
         // By its key, so that no other copy can take its place in a run that nobody watches.
-        ids.extend(event_target_checked(&event).then(|| key.get_value()));
+        ids.extend(event_target_checked(&event).then(|| stored.read_value().key.clone()));
     };
     view! {
         <label>

@@ -8,11 +8,8 @@ use skilldock_viewmodel::composer::items_after_edit;
 
 use crate::chat::input::MessageItems;
 use crate::state::{Chat, StreamState};
-use crate::ui::{Icon, IconName, PageAction, focus_soon, is_composing, is_send_key};
+use crate::ui::{Icon, IconName, PageAction, focus_soon, is_composing, is_send_key, mirrored};
 use crate::workspace::{standing_changes, undo_then};
-
-/// More than enough to fill the field at its tallest.
-const MIRRORED_CHARS: usize = 4000;
 
 /// The element id of a turn's message.
 pub(super) fn element_id(turn_seq: u64) -> String {
@@ -119,7 +116,7 @@ fn Editor(chat: Chat, seq: u64, editing: RwSignal<bool>, opener: NodeRef<html::B
             resend();
         }
     };
-    let mirrored = move || text.read().chars().take(MIRRORED_CHARS).collect::<String>();
+    let mirrored = move || mirrored(&text.read());
     let consequence = move || match chat.stream.transcript.read().turns.last() {
         _ if chat.stream.running.get() => "You can resend once the answer has ended.",
         Some(last) if last.seq == seq => "Resending replaces the answer below.",

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use crate::state::StreamState;
 use crate::ui::{CopyButton, Markdown};
 
-/// `shown` is the earlier answer on show in place of the turn's own. A turn that replaced none gets nothing.
+/// The answers that a turn replaced, if any. `shown` is the one on show in place of the turn's own.
 pub fn earlier_answers(stream: StreamState, seq: u64, shown: RwSignal<Option<usize>>) -> Option<AnyView> {
     let count = stream.with_turn_untracked(seq, |turn| turn.earlier.len()).filter(|count| *count > 0)?;
     let at = move || shown.get().unwrap_or(count);

@@ -6,7 +6,7 @@ use skilldock_protocol::{McpPrompt, Skill, calls};
 use skilldock_viewmodel::composer::{
     ActiveMention, MentionKind, Suggestion, items_after_edit, suggest_files, suggest_prompts, suggest_skills,
 };
-use skilldock_viewmodel::intents::{Command, suggest_commands};
+use skilldock_viewmodel::intents::Command;
 use wasm_bindgen::JsCast;
 
 use super::Field;
@@ -92,7 +92,7 @@ impl Completer {
             self.before_skills.write_value().get_or_insert(before);
         }
 
-        let commands = untrack(|| self.matching_commands());
+        let commands = untrack(|| self.chat.commands_for(&self.chat.draft.text.read()));
         let skills = self.slash_skills();
         if !commands.is_empty() || !skills.is_empty() {
             self.close();
@@ -180,14 +180,6 @@ impl Completer {
             ]
         };
         query.into_iter().flat_map(both).flatten().collect()
-    }
-
-    fn matching_commands(self) -> Vec<Command> {
-        let (list, attributes) = (self.chat.app.panels.read(), self.chat.setup.attributes.read());
-        let limit = self.chat.setup.agent.read().as_ref().map(|agent| agent.panel_permission).unwrap_or_default();
-        let mut commands = suggest_commands(&list.panels, &attributes.visible_panel_ids, &self.chat.draft.text.read());
-        commands.retain(|command| command.permission <= limit);
-        commands
     }
 
     /// Closes the list. Removing the field blurs it, so this may run after the composer has gone.

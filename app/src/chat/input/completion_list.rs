@@ -1,7 +1,7 @@
 //! The list above the composer. The focus stays in the field.
 
 use leptos::prelude::*;
-use skilldock_protocol::IntentPermission;
+use skilldock_protocol::{InputItem, IntentPermission};
 use skilldock_viewmodel::composer::Suggestion;
 use skilldock_viewmodel::format;
 use skilldock_viewmodel::intents::Command;
@@ -18,6 +18,8 @@ pub fn CompletionList(completer: Completer) -> impl IntoView {
             _ if !commands.is_empty() => ("completions commands", "Commands"),
             None => return None,
             Some(first) if first.tokens.is_some() => ("completions", "Matching skills"),
+            // An MCP prompt's item names no file.
+            Some(Suggestion { item: InputItem::File { path: None, .. }, .. }) => ("completions", "Matching prompts"),
             Some(_) => ("completions", "Matching files"),
         };
         let cells = commands.into_iter().map(command_cells).chain(suggestions.into_iter().map(suggestion_cells));

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use skilldock_protocol::limits::SUGGESTION_DRAFT_CHARS;
-use skilldock_protocol::{AttributesPatch, InputItem, Skill, all_into, calls};
+use skilldock_protocol::{InputItem, Skill, all_into, calls};
 use skilldock_viewmodel::format;
 
 use super::{Field, focus};
@@ -89,16 +89,10 @@ pub fn SuggestedSkills(chat: Chat, field: Field) -> impl IntoView {
 
 /// Once pressed it keeps its place until the next edit, and a second press undoes the first.
 fn skill_button(setup: SetupState, skill: Skill) -> AnyView {
-    let Skill { id, name, description, tokens, .. } = skill;
-    let id = StoredValue::new(id);
-    let is_selected = move || setup.attributes.read().selected_skill_ids.contains(&id.read_value());
-    let toggle = move |_| {
-        let mut patch = AttributesPatch::default();
-        let ids = if untrack(is_selected) { &mut patch.remove_skill_ids } else { &mut patch.add_skill_ids };
-        ids.push(id.get_value().into());
-        setup.change(patch);
-    };
-    let title = format!("{description}\n~{} tokens when read", format::tokens(tokens.into()));
+    let title = format!("{}\n~{} tokens when read", skill.description, format::tokens(skill.tokens.into()));
+    let (name, skill) = (skill.name.clone(), StoredValue::new(skill));
+    let is_selected = move || setup.attributes.read().selects(&skill.read_value());
+    let toggle = move |_| setup.toggle_skill(&skill.read_value());
     view! {
         <button
             type="button"

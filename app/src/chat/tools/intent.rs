@@ -182,10 +182,10 @@ fn params_form(position: CallPosition, call: IntentCall, missing: Vec<String>) -
             (text.unwrap_or_else(|| call.intent_name.to_string()), IntentCall { params, ..call.clone() });
         if shows_all { chat.outbox.send_filled_in(text, call) } else { _ = chat.outbox.send_command(text, call) }
     });
-    let on_cancel = Some(Callback::new(move |()| {
+    let on_cancel = Callback::new(move |()| {
         focus_composer();
         is_cancelled.set(true);
-    }));
+    });
     let form = move || {
         if !is_live.get() {
             return (!missing.is_empty()).then(|| words("intent-note", format!("Asked for: {}", missing.join(", "))));
@@ -210,7 +210,7 @@ struct FormProps {
     start: Value,
     takes_focus: bool,
     on_submit: Callback<Value>,
-    on_cancel: Option<Callback<()>>,
+    on_cancel: Callback<()>,
 }
 
 part!(static FORM: Part<FormProps> = form, in panel);

@@ -1,7 +1,7 @@
 //! A subagent's own transcript, in a dialog.
 
 use leptos::prelude::*;
-use skilldock_protocol::{ChatSnapshot, calls, subagent_id};
+use skilldock_protocol::{ChatSnapshot, SessionId, calls, subagent_id};
 
 use crate::chat::AnswerView;
 use crate::parts::part;
@@ -13,7 +13,7 @@ use crate::ui::{Modal, use_query};
 #[derive(Clone)]
 pub(super) struct InSubagent;
 
-part!(static DIALOG: Part<(Chat, String, RwSignal<bool>)> = |(chat, id, open)| dialog(chat, id, open), in compare);
+part!(static DIALOG: Part<(Chat, SessionId, RwSignal<bool>)> = |(chat, id, open)| dialog(chat, id, open), in compare);
 
 pub(super) fn subagent_button(chat: Chat, seq: u64, call_id: &str) -> AnyView {
     let (id, open) = (subagent_id(&chat.session.id(), seq, call_id), RwSignal::new(false));
@@ -21,21 +21,20 @@ pub(super) fn subagent_button(chat: Chat, seq: u64, call_id: &str) -> AnyView {
         <button type="button" class="button ghost subagent-opener" disabled=move || !chat.app.ready.get() on:click=move |_| open.set(true)>
             "Open the subagent"
         </button>
-        {move || open.get().then(|| DIALOG.view((chat, id.to_string(), open)))}
+        {move || open.get().then(|| DIALOG.view((chat, id.clone(), open)))}
     }
     .into_any()
 }
 
-fn dialog(parent: Chat, id: String, open: RwSignal<bool>) -> AnyView {
+fn dialog(parent: Chat, id: SessionId, open: RwSignal<bool>) -> AnyView {
     let body = hidden_transcript(parent.app, id);
     view! { <Modal title="Subagent" class="subagent" on_close=Callback::new(move |()| open.set(false))>{body}</Modal> }
         .into_any()
 }
 
 /// The one turn of a subagent, or of an eval's run.
-pub fn hidden_transcript(app: AppState, id: String) -> AnyView {
-    let loaded =
-        use_query(Trigger::new(), move || call_optional(calls::LoadSnapshot { session_id: id.clone().into() }));
+pub fn hidden_transcript(app: AppState, id: SessionId) -> AnyView {
+    let loaded = use_query(Trigger::new(), move || call_optional(calls::LoadSnapshot { session_id: id.clone() }));
     let note = |text: String| view! { <p class="hint">{text}</p> }.into_any();
     let body = move || match loaded.get() {
         None => note("Loading…".to_owned()),

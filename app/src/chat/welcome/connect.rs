@@ -14,6 +14,7 @@ use crate::state::{AppState, SetupState};
 use crate::transport::call;
 use crate::ui::{ErrorBanner, PageAction, SelectField, TextField};
 
+/// The ways to get a first model.
 pub fn ways_to_a_model(setup: SetupState) -> AnyView {
     let models = AppState::current().builtin_models;
     let has_begun = models.read_untracked().iter().any(|model| model.state != BuiltinState::Absent { kept_bytes: 0 });

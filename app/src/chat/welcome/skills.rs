@@ -1,7 +1,10 @@
 //! The skills and presets with which an empty chat can start.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
-use skilldock_protocol::{AttributesPatch, PresetChoice, Skill, SkillLocation, calls, copy_of, skill_label};
+use skilldock_protocol::{PresetChoice, Skill, SkillLocation, calls, skill_label};
+use skilldock_viewmodel::picker::Picker;
 
 use crate::state::{AppState, SetupState, SkillsState};
 use crate::transport::call;
@@ -31,13 +34,15 @@ fn preset_buttons(setup: SetupState, skills: SkillsState) -> AnyView {
             query.run(request, move |answer| presets.set(answer.unwrap_or_default().presets));
         }
     });
+    // Memos are lazy, so the catalogue is indexed only if there is a preset.
+    let picker =
+        Memo::new_with_compare(move |_| Arc::new(Picker::new(skills.catalog.get().unwrap_or_default())), |_, _| true);
+    let selection = Memo::new(move |_| picker.get().selection(&setup.attributes.read()));
     let button = move |preset: PresetChoice| {
         let (name, patch) = (preset.name.clone(), preset.selection.patch());
         let is_applied = move || {
-            setup
-                .attributes
-                .with(|it| !it.auto_skills && it.selected_skill_ids == preset.selection.skill_ids)
-                .to_string()
+            let mode = (!setup.is_builtin.get()).then(|| setup.attributes.read().skill_mode);
+            selection.read().is_preset(&preset, mode).to_string()
         };
         view! {
             <button type="button" class="button" aria-pressed=is_applied on:click=move |_| setup.change(patch.clone())>
@@ -55,32 +60,29 @@ fn preset_buttons(setup: SetupState, skills: SkillsState) -> AnyView {
 
 #[component]
 fn Chip(setup: SetupState, skill: Skill, chips_used: RwSignal<bool>) -> impl IntoView {
-    let id = StoredValue::new(skill.id);
-    let selected = Memo::new(move |_| setup.attributes.read().selected_skill_ids.contains(&id.read_value()));
+    let (name, description, skill) = (skill.name.clone(), skill.description.clone(), StoredValue::new(skill));
+    let selected = Memo::new(move |_| setup.attributes.read().selects(&skill.read_value()));
     let toggle = move |_| {
         chips_used.set(true);
-        setup.change(match selected.get_untracked() {
-            true => AttributesPatch { remove_skill_ids: vec![id.get_value().into()], ..Default::default() },
-            false => AttributesPatch { add_skill_ids: vec![id.get_value().into()], ..Default::default() },
-        });
+        setup.toggle_skill(&skill.read_value());
     };
     view! {
         <button
             type="button"
             class="button"
-            title=skill.description
+            title=description
             aria-pressed=move || selected.get().to_string()
             on:click=toggle
         >
             {move || view! { <Icon name=if selected.get() { IconName::Check } else { IconName::Plus } /> }}
-            <span>{skill.name}</span>
+            <span>{name}</span>
         </button>
     }
 }
 
 /// The name and description of a selected skill, as far as they are known.
-fn describe(skills: SkillsState, id: &String) -> (String, String) {
-    let is_it = |skill: &&Skill| skill.id == *id || copy_of(id).is_some_and(|it| copy_of(&skill.key) == Some(it));
+fn describe(skills: SkillsState, id: &str) -> (String, String) {
+    let is_it = |skill: &&Skill| skill.is_named_by(id);
     let found = match &*skills.catalog.read() {
         Some(catalog) => catalog.skills.iter().chain(&catalog.shadowed).find(is_it).cloned(),
         None => skills.first_selected.read_value().iter().find(is_it).cloned(),
@@ -127,7 +129,7 @@ pub fn StartingSkills(setup: SetupState, skills: SkillsState) -> impl IntoView {
     // Once used, the chips stay for as long as they can show the whole selection.
     let chips_used = RwSignal::new(false);
     let shows_chips = move || {
-        let is_suggested = |id: &String| chips_used.get() && suggested.read().iter().any(|skill| skill.id == *id);
+        let is_suggested = |id: &String| chips_used.get() && suggested.read().iter().any(|skill| skill.is_named_by(id));
         let has_none = skills.catalog.read().is_some() && recent.read().is_some() && suggested.read().is_empty();
         !has_none && setup.attributes.read().selected_skill_ids.iter().all(is_suggested)
     };

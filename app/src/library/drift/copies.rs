@@ -77,7 +77,7 @@ fn copy_view(page: LibraryPage, copy: &CopyFolder, actions: Option<AnyView>) -> 
     };
     let badges = [
         (copy.is_this, "badge accent", "This page"),
-        (copy.wins, "badge is-added", "Wins"),
+        (copy.wins, "badge success", "Wins"),
         (copy.disabled, "badge", "Disabled"),
     ];
     let badges = badges.map(|(applies, class, text)| applies.then(|| view! { <span class=class>{text}</span> }));

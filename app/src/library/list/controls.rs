@@ -6,8 +6,9 @@ use skilldock_protocol::ShelfQuery;
 use skilldock_viewmodel::format;
 
 use super::{SkillList, address_without_folder};
+use crate::library::label;
 use crate::state::AppState;
-use crate::ui::{Icon, IconName, SelectField, focus_soon_on, with_param};
+use crate::ui::{Icon, IconName, SelectField, focus_soon_on, is_wide, with_param};
 
 pub const SEARCH_ID: &str = "shelf-search";
 const FOLDER_ID: &str = "shelf-folder";
@@ -23,28 +24,13 @@ const FILTERS: [(&str, &str, Field); 4] = [
     ("shelf-problems", "Problems", |query| &mut query.problems),
 ];
 
-/// What the page calls a filter's value.
-pub fn label(value: &str) -> String {
-    match value {
-        "opencode" => "OpenCode".to_owned(),
-        "differs" => "Copies differ".to_owned(),
-        "any" => "With problems".to_owned(),
-        "none" => "No problems".to_owned(),
-        _ => value
-            .char_indices()
-            .map(|(at, letter)| if at == 0 { letter.to_ascii_uppercase() } else { letter })
-            .collect(),
-    }
-}
-
 /// The search field.
 pub fn search(skills: SkillList) -> AnyView {
     let ready = AppState::current().ready;
     let on_input =
         move |event| skills.navigate.run((skills.address(|query| query.text = event_target_value(&event)), true));
     Effect::new(|| {
-        // On a phone the keyboard would cover the list.
-        if window().inner_width().ok().and_then(|width| width.as_f64()).is_some_and(|width| width > 760.0) {
+        if is_wide() {
             focus_soon_on(SEARCH_ID.to_owned());
         }
     });

@@ -10,7 +10,8 @@ use skilldock_viewmodel::format::prose;
 use wasm_bindgen::JsCast;
 
 use super::SkillList;
-use super::controls::{SEARCH_ID, label};
+use super::controls::SEARCH_ID;
+use crate::library::label;
 use crate::ui::{focus_soon_on, is_composing, marked};
 
 const LIST_ID: &str = "shelf-rows";
@@ -77,7 +78,7 @@ fn marks(row: &ShelfRow) -> Vec<AnyView> {
         (row.verdict.is_some(), tone, &*tested, "What its last eval found"),
         (!row.rivals.is_empty(), "", &rivals, "Their descriptions ask for the same job"),
         (row.disabled_copies > 0, "", &*disabled, "No tool uses a disabled copy"),
-        (row.problems > 0, if is_error { "error" } else { "warning" }, &problems, problem),
+        (row.problems > 0, if is_error { "danger" } else { "warning" }, &problems, problem),
         (row.differs, "warning", "Copies differ", "Another skill has this id and other content"),
         (row.shadowed, "", "Shadowed", "Its id means another copy"),
         (row.installed, "accent", "Installed", "Installed from a source, so it can be updated"),

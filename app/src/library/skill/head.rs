@@ -6,7 +6,8 @@ use skilldock_protocol::{Skill, calls};
 use skilldock_viewmodel::format;
 use skilldock_viewmodel::picker::reference_tokens;
 
-use super::{SkillPageState, location_label, tool_label};
+use super::{SkillPageState, tool_label};
+use crate::library::label;
 use crate::transport::call;
 use crate::ui::{Icon, IconName, PageAction, go_to_chat, spawn_action};
 
@@ -49,11 +50,12 @@ pub(super) fn other_copies(state: SkillPageState, count: RwSignal<usize>, shows_
 }
 
 fn about(skill: &Skill, loads: bool) -> AnyView {
+    let (tool, location) = (tool_label(&skill.provider), label(skill.location.name()));
     let badges = [
         ("badge danger", (!loads).then_some("Does not load")),
         ("badge warning", skill.disabled.then_some("Disabled")),
-        ("badge accent", tool_label(&skill.provider)),
-        ("badge", Some(location_label(skill.location))),
+        ("badge accent", tool.as_deref()),
+        ("badge", Some(location.as_str())),
         ("badge", skill.plugin.as_deref()),
         ("badge", skill.disable_model_invocation.then_some("Only when you send it")),
     ];

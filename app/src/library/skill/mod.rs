@@ -8,11 +8,11 @@ mod new;
 mod record;
 
 use leptos::prelude::*;
-use skilldock_protocol::{SkillDetail, SkillLocation, SkillRef, calls};
+use skilldock_protocol::{SkillDetail, SkillRef, calls};
 
 use super::drift::Copies;
 use super::source::SkillSource;
-use super::{LibraryFrame, LibraryPage};
+use super::{LibraryFrame, LibraryPage, label};
 use crate::evals::tests_section;
 use crate::transport::call_optional;
 use crate::ui::{ErrorBanner, LongText, Markdown, Note, PageGuard, use_address_params, use_serial_query};
@@ -169,26 +169,7 @@ fn text(state: SkillPageState) -> AnyView {
     view! { <section class="skill-text" aria-label="Instructions">{content}</section> }.into_any()
 }
 
-fn location_label(location: SkillLocation) -> &'static str {
-    match location {
-        SkillLocation::Custom => "Configured folder",
-        SkillLocation::Project => "Project",
-        SkillLocation::User => "User",
-        SkillLocation::Plugin => "Plugin",
-        SkillLocation::Starter => "Starter",
-    }
-}
-
-/// None for what belongs to no tool.
-fn tool_label(provider: &str) -> Option<&str> {
-    Some(match provider {
-        "custom" | "starter" => return None,
-        "agents" => "Shared (.agents)",
-        "claude" => "Claude",
-        "codex" => "Codex",
-        "gemini" => "Gemini",
-        "opencode" => "OpenCode",
-        "copilot" => "Copilot",
-        other => other,
-    })
+/// The name of a provider's tool. None for what belongs to no tool.
+fn tool_label(provider: &str) -> Option<String> {
+    (!matches!(provider, "custom" | "starter")).then(|| label(provider))
 }

@@ -8,7 +8,8 @@ use skilldock_protocol::{
     NewSkill, SkillHome, SkillLocation, SkillTemplate, calls, skill_description_line, skill_name_fault,
 };
 
-use super::{location_label, tool_label};
+use super::tool_label;
+use crate::library::label;
 use crate::library::{LibraryFrame, LibraryPage};
 use crate::transport::call;
 use crate::ui::{ErrorBanner, Icon, IconName, PageAction, use_serial_query};
@@ -169,8 +170,7 @@ fn template_field(form: NewSkillForm) -> AnyView {
 fn home_field(NewSkillForm { home, homes, name, .. }: NewSkillForm) -> AnyView {
     let option = move |SkillHome { path, provider, location, .. }| {
         let tool = tool_label(&provider).map(|tool| format!("{tool} · ")).unwrap_or_default();
-        let (label, selected) =
-            (format!("{tool}{} · {path}", location_label(location)), *home.read_untracked() == path);
+        let (label, selected) = (format!("{tool}{} · {path}", label(location.name())), *home.read_untracked() == path);
         view! { <option value=path selected=selected>{label}</option> }.into_any()
     };
     let file = move || match name.get() {

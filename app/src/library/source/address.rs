@@ -47,10 +47,7 @@ impl InstallFlow {
     }
 
     pub fn address_form(self) -> AnyView {
-        // Until the page is alive, the browser would submit the form by itself.
-        let is_alive = RwSignal::new(false);
         Effect::new(move || {
-            is_alive.set(true);
             let file_in = |event: &ev::DragEvent| {
                 let data = event.data_transfer().filter(|data| data.types().includes(&"Files".into(), 0))?;
                 event.prevent_default();
@@ -70,7 +67,7 @@ impl InstallFlow {
         };
         view! {
             <form on:submit=submit>
-                <fieldset class="install-address" disabled=move || !is_alive.get()>
+                <fieldset class="install-address">
                     <TextField id="install-address" label="Repository, folder or archive" value=self.address placeholder="owner/skills" required=true />
                     <TextField id="install-branch" label="Branch or tag" value=self.branch placeholder="The default" />
                     <button type="submit" class="button" class:primary=move || matches!(*self.stage.read(), InstallStage::Start)>

@@ -1,8 +1,9 @@
 //! Which of a source's skills, and where to.
 
 use leptos::prelude::*;
-use skilldock_protocol::{InstallChoice, InstallPlace, OfferedSkill, Severity, SourceOffer, calls};
+use skilldock_protocol::{InstallChoice, InstallPlace, OfferedSkill, Severity, SourceOffer, Ticket, calls};
 use skilldock_viewmodel::format::{counted, prose};
+use skilldock_viewmodel::search::has_every_word;
 
 use super::install::{InstallFlow, InstallStage, heading};
 use super::{badge, checkbox, notice, version_view};
@@ -24,9 +25,8 @@ impl InstallFlow {
             return vec![Some(notice("", advice.to_owned())), skipped].into_any();
         }
         let (search, has_search) = (RwSignal::new(String::new()), total + unfetched.len() > SHORT_LIST);
-        let fits = move |text: &str| search.read().to_lowercase().split_whitespace().all(|word| text.contains(word));
-        let texts: Vec<String> =
-            skills.iter().map(|it| format!("{} {} {}", it.id, it.path, it.description).to_lowercase()).collect();
+        let fits = move |text: &str| has_every_word(text, &search.read());
+        let texts: Vec<String> = skills.iter().map(|it| format!("{} {} {}", it.id, it.path, it.description)).collect();
         let shown = Memo::new(move |_| (0..total).filter(|&at| fits(&texts[at])).collect::<Vec<_>>());
         let has_all = move || shown.read().iter().all(|at| self.skills.read().contains(at));
         let toggle_all = move |_| {
@@ -38,7 +38,7 @@ impl InstallFlow {
             |(at, skill)| self.skill_row(at, skill, Signal::derive(move || shown.read().binary_search(&at).is_err()));
         let skills: Vec<_> = skills.into_iter().enumerate().map(row).collect();
         let plugin = move |name: String| {
-            let (text, label) = (name.to_lowercase(), name.clone());
+            let (text, label) = (name.clone(), name.clone());
             view! { <button type="button" class="button" hidden=move || !fits(&text) on:click=move |_| self.fetch(Some(name.clone()))>{label}</button> }
         };
         let plugins = (!unfetched.is_empty()).then(|| {
@@ -64,16 +64,16 @@ impl InstallFlow {
             {skipped}
             <h2>"Install into"</h2>
             <ul class="install-list">{places}</ul>
-            {self.preview_button(ticket.into())}
+            {self.preview_button(ticket)}
         }
         .into_any()
     }
 
-    fn preview_button(self, ticket: String) -> AnyView {
+    fn preview_button(self, ticket: Ticket) -> AnyView {
         let Self { skills, destinations, .. } = self;
         let preview = move |_| {
             let choice = InstallChoice { skills: skills.get_untracked(), destinations: destinations.get_untracked() };
-            let call = call(calls::PreviewInstall { ticket: ticket.clone().into(), choice });
+            let call = call(calls::PreviewInstall { ticket: ticket.clone(), choice });
             self.work.run("Reading the files…", call, move |preview| self.go_to(InstallStage::Preview(preview)));
         };
         let counts = move || (skills.read().len(), destinations.read().len());

@@ -6,9 +6,8 @@ use skilldock_viewmodel::intents::Destination;
 
 use super::LabelledAction;
 use crate::library::LibraryPage;
-use crate::state::follow_link;
 use crate::transport::call;
-use crate::ui::{ConfirmDialog, Confirmation, Icon, IconName};
+use crate::ui::{ConfirmDialog, Confirmation, Icon, IconName, follow_link};
 
 pub(super) fn delete_section(page: LibraryPage, key: String, folder: String) -> AnyView {
     let (asking, work) = (RwSignal::new(None), LabelledAction::new());

@@ -75,8 +75,8 @@ impl InstallFlow {
     fn results(self, steps: Vec<InstallStep>) -> AnyView {
         let row = |InstallStep { id, target, action, key }| {
             let (tone, label, cause) = match action {
-                InstallAction::Install => ("good", "Installed", None),
-                InstallAction::Replace => ("good", "Replaced", None),
+                InstallAction::Install => ("success", "Installed", None),
+                InstallAction::Replace => ("success", "Replaced", None),
                 InstallAction::AlreadyInstalled => ("", "Already installed", None),
                 InstallAction::Conflict => ("warning", "Left alone", Some("A different skill is there.".to_owned())),
                 InstallAction::Refuse(cause) => ("danger", "Not installed", Some(cause)),

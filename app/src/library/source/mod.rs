@@ -56,10 +56,10 @@ impl LabelledAction {
     }
 }
 
-/// `tone` is `good`, `warning`, `danger` or nothing.
+/// `tone` is `success`, `warning`, `danger` or nothing.
 fn notice(tone: &str, text: String) -> AnyView {
     let icon = match tone {
-        "good" => IconName::Check,
+        "success" => IconName::Check,
         "" => IconName::Info,
         _ => IconName::Warning,
     };

@@ -1,7 +1,7 @@
 //! Every file that would be installed, and what happens at each destination.
 
 use leptos::prelude::*;
-use skilldock_protocol::{InstallAction, InstallPreview, InstallStep, PreviewedFile, PreviewedSkill, calls};
+use skilldock_protocol::{InstallAction, InstallPreview, InstallStep, PreviewedFile, PreviewedSkill, Ticket, calls};
 use skilldock_viewmodel::files::size;
 use skilldock_viewmodel::format::counted;
 
@@ -47,14 +47,14 @@ impl InstallFlow {
 }
 
 fn card(
-    ticket: &str,
+    ticket: &Ticket,
     PreviewedSkill { id, files, needs, facts, steps }: PreviewedSkill,
     replace: RwSignal<Vec<String>>,
 ) -> AnyView {
     let total = format!("{}, {}", counted(files.len(), "file"), size(files.iter().map(|file| file.bytes).sum()));
     let runnable = files.iter().filter(|file| file.script || file.executable).count();
     let runnable = (runnable > 0).then(|| badge("warning", format!("{runnable} can be run")));
-    let files: Vec<_> = files.into_iter().map(|file| file_row(ticket.to_owned(), id.clone(), file)).collect();
+    let files: Vec<_> = files.into_iter().map(|file| file_row(ticket.clone(), id.clone(), file)).collect();
     let steps: Vec<_> = steps.into_iter().map(|step| step_row(step, replace)).collect();
     let label = id.clone();
     view! {
@@ -71,7 +71,7 @@ fn card(
 
 fn step_row(InstallStep { target, action, .. }: InstallStep, replace: RwSignal<Vec<String>>) -> AnyView {
     let (tone, label, more) = match action {
-        InstallAction::Install | InstallAction::Replace => ("good", "New", None),
+        InstallAction::Install | InstallAction::Replace => ("success", "New", None),
         InstallAction::AlreadyInstalled => ("", "Already installed", None),
         InstallAction::Refuse(cause) => ("danger", "Cannot be installed", Some(cause.into_any())),
         InstallAction::Conflict => {
@@ -84,7 +84,7 @@ fn step_row(InstallStep { target, action, .. }: InstallStep, replace: RwSignal<V
     view! { <div class="source-line">{badge(tone, label.to_owned())} <code>{target}</code> {more}</div> }.into_any()
 }
 
-fn file_row(ticket: String, id: String, file: PreviewedFile) -> AnyView {
+fn file_row(ticket: Ticket, id: String, file: PreviewedFile) -> AnyView {
     let PreviewedFile { name, bytes, link, script, executable } = file;
     let marks = [(script, "Script"), (executable, "Executable")].into_iter().filter(|(is_so, _)| *is_so);
     let marks: Vec<_> = marks.map(|(_, mark)| badge("warning", mark.to_owned())).collect();
@@ -92,7 +92,7 @@ fn file_row(ticket: String, id: String, file: PreviewedFile) -> AnyView {
     let (work, text, shown_name) = (LabelledAction::new(), RwSignal::new(None::<Option<String>>), name.clone());
     let load = move |_| {
         if text.read_untracked().is_none() {
-            let call = call(calls::PreviewedText { ticket: ticket.clone().into(), id: id.clone(), name: name.clone() });
+            let call = call(calls::PreviewedText { ticket: ticket.clone(), id: id.clone(), name: name.clone() });
             work.run("Reading…", call, move |read| text.set(Some(read)));
         }
     };

@@ -8,9 +8,8 @@ use skilldock_viewmodel::intents::Destination;
 use super::delete::delete_section;
 use super::{LabelledAction, facts_notice, notice, version_view};
 use crate::library::LibraryPage;
-use crate::state::follow_link;
 use crate::transport::call;
-use crate::ui::{ConfirmDialog, Confirmation, FolderDiff, Icon, IconName, Query};
+use crate::ui::{ConfirmDialog, Confirmation, FolderDiff, Icon, IconName, Query, follow_link};
 
 #[derive(Clone, Copy)]
 struct SourceState {
@@ -73,7 +72,7 @@ impl SourceState {
                 </div>
                 {work.view()}
                 <div role="status" class="source-status">
-                    {move || is_updated.get().then(|| notice("good", "Updated.".to_owned()))}
+                    {move || is_updated.get().then(|| notice("success", "Updated.".to_owned()))}
                     {move || check.read().as_ref().map(verdict)}
                 </div>
                 {move || check.get().and_then(|check| self.update(check))}
@@ -203,8 +202,8 @@ fn listed(edits: &[LocalEdit]) -> String {
 pub(super) fn verdict(check: &UpdateCheck) -> AnyView {
     let changes = format!("An update changes {}.", counted(check.files.len(), "file"));
     match &check.status {
-        UpdateStatus::UpToDate => notice("good", "Up to date.".to_owned()),
-        UpdateStatus::EditedLocally => notice("good", "The source has nothing new. Your edits stay.".to_owned()),
+        UpdateStatus::UpToDate => notice("success", "Up to date.".to_owned()),
+        UpdateStatus::EditedLocally => notice("success", "The source has nothing new. Your edits stay.".to_owned()),
         UpdateStatus::Available => notice("", changes),
         UpdateStatus::BothChanged if check.overwritten.is_empty() => notice("", format!("{changes} Your edits stay.")),
         UpdateStatus::BothChanged => {

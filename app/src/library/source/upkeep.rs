@@ -10,7 +10,7 @@ use crate::library::LibraryPage;
 use crate::transport::call;
 use crate::ui::{FolderDiff, Icon, IconName, use_query};
 
-/// Nothing, unless the project has a lock that is not met.
+/// The offer to install what the project's lock names. It shows only if the lock is not met.
 pub fn lock_offer(page: LibraryPage) -> AnyView {
     let unmet = use_query(page.changed, move || call(calls::UnmetLock { scope: page.scope.get() }));
     let (work, notes) = (LabelledAction::new(), RwSignal::new(Vec::new()));
@@ -63,11 +63,11 @@ pub fn update_all(page: LibraryPage, is_open: RwSignal<bool>) -> AnyView {
         );
     };
     let summary = move || match (outcome.get(), found.read().as_ref()?) {
-        (Some(failures), _) => facts_notice(&failures).or_else(|| Some(notice("good", "Updated.".to_owned()))),
+        (Some(failures), _) => facts_notice(&failures).or_else(|| Some(notice("success", "Updated.".to_owned()))),
         (_, AllUpdates { checked: 0, .. }) => Some(notice("", "No skill here was installed from a source.".to_owned())),
-        (_, AllUpdates { checked, skills, .. }) => {
-            skills.is_empty().then(|| notice("good", format!("Up to date: {}.", counted(*checked, "installed skill"))))
-        }
+        (_, AllUpdates { checked, skills, .. }) => skills
+            .is_empty()
+            .then(|| notice("success", format!("Up to date: {}.", counted(*checked, "installed skill")))),
     };
     view! {
         <section class="source" aria-label="Updates">

@@ -95,7 +95,7 @@ fn intent_row(menu: PanelsMenuState, panel: &PanelManifest, intent: IntentSpec) 
     view! {
         <li>
             <p title=intent.name>{intent.description}</p>
-            <span class="badge" class:writes=writes>{if writes { "write" } else { "read" }}</span>
+            <span class="badge" class:warning=writes>{if writes { "write" } else { "read" }}</span>
             <div class="panel-examples">{examples}</div>
         </li>
     }

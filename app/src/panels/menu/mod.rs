@@ -9,6 +9,7 @@ use leptos::html;
 use leptos::prelude::*;
 use skilldock_protocol::{IntentSpec, Panel, PanelManifest, calls};
 use skilldock_viewmodel::format;
+use skilldock_viewmodel::search::has_every_word;
 
 use crate::parts::part;
 use crate::state::Chat;
@@ -34,11 +35,10 @@ impl PanelsMenuState {
 
     /// The intents in whose texts every word of the query is found.
     fn matches(self, panel: &PanelManifest) -> Vec<IntentSpec> {
-        let query = self.query.read().to_lowercase();
+        let query = self.query.read();
         let fits = |intent: &&IntentSpec| {
             let text = [panel.title.as_str(), &intent.name, &intent.description, &intent.examples.join(" ")].join(" ");
-            let text = text.to_lowercase();
-            query.split_whitespace().all(|word| text.contains(word))
+            has_every_word(&text, &query)
         };
         panel.intents.iter().filter(fits).cloned().collect()
     }

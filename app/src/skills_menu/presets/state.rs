@@ -1,7 +1,7 @@
 //! The presets as this chat can use them, kept current while the dropdown is closed too.
 
 use leptos::prelude::*;
-use skilldock_protocol::{Attributes, PresetChoice, PresetChoices, PresetDraft, SkillMode, calls};
+use skilldock_protocol::{Attributes, PresetChoice, PresetChoices, PresetDraft, calls};
 
 use crate::skills_menu::state::SkillChoices;
 use crate::state::AppState;
@@ -50,9 +50,8 @@ impl Presets {
     }
 
     pub(super) fn is_applied(self, preset: &PresetChoice) -> bool {
-        let is_inline = preset.selection.skill_mode == SkillMode::Inline;
-        let same_mode = self.choices.always_inline.get() || self.choices.inline.get() == is_inline;
-        same_mode && self.choices.selection.read().is_preset(preset)
+        let mode = (!self.choices.always_inline.get()).then(|| self.attributes.read().skill_mode);
+        self.choices.selection.read().is_preset(preset, mode)
     }
 
     pub(super) fn agent_id(self) -> String {

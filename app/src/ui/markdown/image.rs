@@ -7,14 +7,15 @@ use skilldock_viewmodel::files::image_src;
 
 use crate::transport::with_read_key;
 
-/// In the context: the session whose files the images are, and the folder from which their paths start, if not its own.
+/// The session whose files the images are, and the folder from which their paths start, if not its own.
+/// It is in the context.
 #[derive(Clone)]
 pub struct ImageSession {
     pub id: SessionId,
     pub folder: Option<String>,
 }
 
-/// It opens in the viewer, which says why if it cannot be shown.
+/// An image from the session's files. It opens in the viewer, which says why if it cannot be shown.
 pub fn local_image(path: &str, alt: &str) -> AnyView {
     let Some(ImageSession { id, folder }) = use_context() else { return alt.to_owned().into_any() };
     let path =

@@ -8,6 +8,7 @@ use crate::parts::part;
 
 part!(static TYPESET: Part<(String, bool)> = |(source, is_block)| typeset(&source, is_block), in math);
 
+/// A formula. It shows as its source until the code that typesets it has come.
 pub fn math_view(source: &str, is_block: bool) -> AnyView {
     let (source, is_loaded) = (source.trim().to_owned(), RwSignal::new(false));
     Effect::new(move || spawn_local(async move { _ = is_loaded.try_set(TYPESET.load().await) }));

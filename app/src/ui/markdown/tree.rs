@@ -1,6 +1,7 @@
 //! The element for each node of the tree.
 
 use leptos::prelude::*;
+use skilldock_viewmodel::intents::Destination;
 use skilldock_viewmodel::markdown::{Align, Block, Cell, Inline};
 
 use super::code::whole_code_view;
@@ -88,7 +89,7 @@ fn inline_view(inline: &Inline) -> AnyView {
         Inline::Strong(content) => view! { <strong>{inlines_view(content)}</strong> }.into_any(),
         Inline::Strikethrough(content) => view! { <del>{inlines_view(content)}</del> }.into_any(),
         Inline::Link { href, content } => {
-            let outside = !href.starts_with('/');
+            let outside = Destination::of(href) != Some(Destination::Page);
             view! {
                 <a
                     href=href.clone()

@@ -6,7 +6,7 @@ const SPECIAL: &str = "\\`*_[]<>#|&";
 /// Escaping HTML can bring Markdown within it to light.
 const PASSES: usize = 3;
 
-/// For a title or a name.
+/// A title or a name, made harmless for an export.
 pub fn exported_line(text: &str) -> String {
     let (line, mut escaped) = (text.split_whitespace().collect::<Vec<_>>().join(" "), String::new());
     for (at, letter) in line.char_indices() {
@@ -18,7 +18,7 @@ pub fn exported_line(text: &str) -> String {
     escaped
 }
 
-/// For what a person wrote, which is no Markdown. It is fenced if it could be taken for some.
+/// What a person wrote, for an export. It is no Markdown, so it is fenced if it could be taken for some.
 pub fn exported_text(text: &str) -> String {
     let is_prose = |event: Event| {
         matches!(event, Event::Text(_) | Event::SoftBreak | Event::Start(Tag::Paragraph) | Event::End(_))
@@ -30,7 +30,7 @@ pub fn exported_text(text: &str) -> String {
     }
 }
 
-/// For a model's Markdown, which keeps its formatting where that can be made harmless.
+/// A model's Markdown, for an export. It keeps its formatting where that can be made harmless.
 pub fn exported_answer(answer: &str) -> String {
     let mut text = answer.trim_end().to_owned();
     for _ in 0..PASSES {

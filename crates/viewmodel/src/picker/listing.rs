@@ -142,10 +142,6 @@ impl Listing {
         self.groups.iter().map(Group::count).sum()
     }
 
-    pub fn groups(&self) -> &[Group] {
-        &self.groups
-    }
-
     pub fn row(&self, position: usize) -> Option<Row<'_>> {
         Some(match *self.slots.get(position)? {
             Slot::Missing(ref entry) => Row::Missing(entry),

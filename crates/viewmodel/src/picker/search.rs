@@ -107,7 +107,7 @@ pub struct Marks {
 }
 
 impl Search {
-    /// The skills' places in the catalogue, the best match first.
+    /// The skills' numbers, the best match first.
     pub fn hits(&self) -> &[usize] {
         &self.hits
     }

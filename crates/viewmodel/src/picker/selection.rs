@@ -91,13 +91,16 @@ impl Selection {
         self.chosen.get(&skill.key).is_some_and(|choice| choice.pinned)
     }
 
-    /// Whether it has the preset's skills and pins and no others, in any order.
-    pub fn is_preset(&self, preset: &PresetChoice) -> bool {
-        let SkillSelection { skill_ids, pinned_skill_ids, .. } = &preset.selection;
+    /// Whether it has the preset's skills and pins and no others, in any order, and the chat has the preset's mode.
+    ///
+    /// `mode` is None where it does not count, as for a model that gets every skill inline.
+    pub fn is_preset(&self, preset: &PresetChoice, mode: Option<SkillMode>) -> bool {
+        let SkillSelection { skill_ids, pinned_skill_ids, skill_mode } = &preset.selection;
         let agrees = |key: &SkillId| {
             self.chosen.get(key.as_str()).is_some_and(|choice| choice.pinned == pinned_skill_ids.contains(key))
         };
-        self.chosen.len() == skill_ids.len()
+        mode.is_none_or(|mode| mode == *skill_mode)
+            && self.chosen.len() == skill_ids.len()
             && skill_ids.iter().all(agrees)
             && self.missing.iter().all(|entry| preset.missing.iter().any(|skill| skill.key == *entry))
     }

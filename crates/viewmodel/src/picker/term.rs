@@ -38,7 +38,7 @@ pub(crate) struct Term {
     text: String,
     letters: Letters,
     typos: u32,
-    /// How many of its letters a text must have.
+    /// The least length of a word that can match.
     shortest_match: usize,
     names: Matcher,
     words: Matcher,

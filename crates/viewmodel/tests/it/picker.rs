@@ -160,7 +160,14 @@ fn matches_are_marked_and_brought_into_sight() {
 #[test]
 fn a_group_selects_the_rest_then_nothing() {
     let mut menu = Menu::selecting(&["lists", "pdf"]);
-    let home = |menu: &Menu| menu.listing("").groups().iter().find(|group| group.folder == "home").unwrap().checked();
+    let home = |menu: &Menu| {
+        let listing = menu.listing("");
+        let checked = listing.rows().find_map(|row| match row {
+            Row::Group(group) if group.folder == "home" => Some(group.checked()),
+            _ => None,
+        });
+        checked.unwrap()
+    };
     assert_eq!(home(&menu), Checked::Some);
     assert_eq!(menu.toggle("", RowId::Group("home".into())).add_skill_ids, ["notes"]);
     assert_eq!(home(&menu), Checked::All);
