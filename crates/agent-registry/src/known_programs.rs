@@ -79,15 +79,32 @@ pub(crate) const KNOWN_PROGRAMS: [KnownProgram; 4] = [
     },
 ];
 
+/// The options of `npx` and its like that take no value, so that a program's name may follow.
+const LAUNCHER_SWITCHES: [&str; 11] = [
+    "--",
+    "--bun",
+    "--no",
+    "--no-install",
+    "--offline",
+    "--prefer-offline",
+    "--quiet",
+    "--silent",
+    "--yes",
+    "-q",
+    "-y",
+];
+
 impl KnownProgram {
     /// The program that a command line starts, be it by a path, through `npx` or through an adapter such as `codex-acp`.
     pub fn started_by(provider: Provider, words: &[String]) -> &'static Self {
-        let names = || words.iter().filter_map(|word| Path::new(word).file_name()?.to_str());
-        let is_meant = |known: &&Self| match provider {
-            Provider::Codex => known.provider == provider,
-            _ => known.commands.iter().any(|command| names().any(|name| name.starts_with(command))),
+        if provider == Provider::Codex {
+            return KNOWN_PROGRAMS.iter().find(|known| known.provider == provider).unwrap_or(&UNKNOWN);
+        }
+        let named = |word: &str| {
+            let name = Path::new(word).file_name()?.to_str()?;
+            KNOWN_PROGRAMS.iter().find(|known| known.commands.iter().any(|command| name.starts_with(command)))
         };
-        KNOWN_PROGRAMS.iter().find(is_meant).unwrap_or(&UNKNOWN)
+        program_words(words).into_iter().find_map(named).unwrap_or(&UNKNOWN)
     }
 
     /// The variables that it needs, by name or by how their names start.
@@ -95,4 +112,22 @@ impl KnownProgram {
         let clouds = self.clouds.iter().filter(|(switch, _)| std::env::var_os(switch).is_some());
         self.variables.iter().chain(clouds.flat_map(|(_, variables)| *variables)).copied()
     }
+}
+
+/// The words that say which program a command line starts: all but its options, their values and assignments.
+pub(crate) fn program_words(words: &[String]) -> Vec<&str> {
+    let mut words: Vec<&str> = match words {
+        [shell, option, script, rest @ ..] if shell.ends_with("sh") && matches!(option.as_str(), "-c" | "-lc") => {
+            script.split_whitespace().chain(rest.iter().map(String::as_str)).collect()
+        }
+        _ => words.iter().map(String::as_str).collect(),
+    };
+    let mut awaits_value = false;
+    words.retain(|word| {
+        let (is_option, is_assignment) = (word.starts_with('-'), word.contains('='));
+        let is_kept = !awaits_value && !is_option && !is_assignment;
+        awaits_value = is_option && !is_assignment && !LAUNCHER_SWITCHES.contains(word);
+        is_kept
+    });
+    words
 }

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use skilldock_base::process::TOKEN_VARIABLE;
 use skilldock_config::{ChatConfig, McpServerConfig, resolve_path};
 use skilldock_protocol::{VENDORS, Vendor};
 
 use crate::AgentRegistry;
 
-const OWN_VARIABLES: [&str; 2] = ["SKILLDOCK_TOKEN", "HF_TOKEN"];
+const OWN_VARIABLES: [&str; 2] = [TOKEN_VARIABLE, "HF_TOKEN"];
 
 impl AgentRegistry {
     /// The data folder, the config and every key file.
@@ -21,6 +22,7 @@ impl AgentRegistry {
         let agents = self.agents();
         let key_files = agents.iter().filter_map(|agent| agent.chat.as_ref()?.api_key_file.as_deref());
         paths.extend(key_files.filter(|file| !file.trim().is_empty()).map(resolve_path));
+        paths.extend(agents.iter().flat_map(|agent| &agent.chat).flat_map(ChatConfig::secret_files).map(resolve_path));
         paths.extend(self.mcp_servers().values().flat_map(McpServerConfig::secret_files).map(resolve_path));
         paths.into_iter().collect()
     }

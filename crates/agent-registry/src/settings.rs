@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use skilldock_config::{AgentConfig, ChatConfig, edit_agents};
+use skilldock_protocol::limits::{MAX_ID_BYTES, MAX_PATH_BYTES};
 use skilldock_protocol::{
     AgentDraft, AgentSettings, ApiError, ConnectionSettings, ConnectionTest, ErrorCode, KeyChange, Provider,
     RootsPreview, SearchedRoot, Settings,
@@ -13,6 +14,7 @@ use crate::agent::model_info;
 use crate::connection::connection;
 use crate::detect::unused_id;
 use crate::keys::KeyFolder;
+use crate::known_programs::program_words;
 use crate::{Agent, AgentRegistry, Result};
 
 impl AgentRegistry {
@@ -32,6 +34,7 @@ impl AgentRegistry {
 
     /// Adds or changes an agent in the config file, and gives its id.
     pub async fn save_agent(self: &Arc<Self>, draft: AgentDraft) -> Result<String> {
+        check_lengths(&draft.agent)?;
         let mut agent_id = draft.agent.agent_id.clone();
         if !agent_id.is_empty() {
             self.agent(Some(&agent_id))?;
@@ -162,6 +165,19 @@ impl AgentRegistry {
     }
 }
 
+/// No request could name a longer id or folder afterwards.
+fn check_lengths(form: &AgentSettings) -> Result<()> {
+    let id = if form.agent_id.is_empty() { &unused_id(&form.display_name, &[]) } else { &form.agent_id };
+    let roots = form.skills_roots.iter().flatten().map(|root| ("A skill folder", root, MAX_PATH_BYTES));
+    let fields = [("An agent's id", id, MAX_ID_BYTES), ("The project folder", &form.working_dir, MAX_PATH_BYTES)];
+    match fields.into_iter().chain(roots).find(|(_, text, limit)| text.len() > *limit) {
+        Some((what, _, limit)) => {
+            Err(ApiError::new(ErrorCode::TooLarge, format!("{what} may have at most {limit} bytes.")))
+        }
+        None => Ok(()),
+    }
+}
+
 /// A stored key goes to another address only on the person's word.
 fn check_key(saved: &AgentConfig, draft: &AgentDraft) -> Result<()> {
     let (old, new) =
@@ -240,7 +256,7 @@ fn with_draft(old: AgentConfig, draft: &AgentDraft) -> AgentConfig {
         let origin = |address: &str| url::Url::parse(address.trim()).ok().map(|url| url.origin());
         let is_same_service = connection.provider == old_chat.provider
             && origin(&connection.base_url) == old_chat.base_url.as_deref().and_then(origin);
-        ChatConfig {
+        let mut chat = ChatConfig {
             headers: if is_same_service { old_chat.headers.clone() } else { Default::default() },
             prices: old_chat.prices.filter(|_| is_same_service),
             command,
@@ -252,8 +268,13 @@ fn with_draft(old: AgentConfig, draft: &AgentDraft) -> AgentConfig {
             api_key_file: old_chat.api_key_file.clone().filter(|_| keeps_key),
             models: filled(&connection.models),
             context_tokens: connection.context_tokens,
-            ..old_chat
+            ..old_chat.clone()
+        };
+        // Nor does it show `env`, which may hold one program's keys.
+        if !is_same_program(&old_chat, &chat) {
+            chat.env.clear();
         }
+        chat
     });
     AgentConfig {
         display_name: text(&form.display_name),
@@ -264,6 +285,12 @@ fn with_draft(old: AgentConfig, draft: &AgentDraft) -> AgentConfig {
         chat,
         ..old
     }
+}
+
+/// Other options leave it the same program.
+fn is_same_program(old: &ChatConfig, new: &ChatConfig) -> bool {
+    let [old_words, new_words] = [old, new].map(|chat| chat.command_words().unwrap_or_default());
+    old.provider == new.provider && program_words(&old_words) == program_words(&new_words)
 }
 
 fn unstored(error: std::io::Error) -> ApiError {

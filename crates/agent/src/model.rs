@@ -10,6 +10,7 @@ use tokio::sync::mpsc;
 use crate::ToolSpec;
 use crate::limits::IMAGE_TOKENS;
 
+/// Whatever answers a turn's requests: a service, or the built-in model.
 #[async_trait]
 pub trait Model: Send + Sync {
     /// False when the model of this name is known to take no tools.
@@ -32,6 +33,7 @@ pub trait Model: Send + Sync {
     async fn answer(&self, request: &ModelRequest, events: mpsc::Sender<ModelEvent>) -> Result<Ending, ModelFailure>;
 }
 
+/// All that a model is given for one answer.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ModelRequest {
     pub model_name: String,
@@ -43,6 +45,7 @@ pub struct ModelRequest {
     pub thinking: ThinkingLevel,
 }
 
+/// One entry of the conversation that a model is sent.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Message {
     User(UserContent),
@@ -51,6 +54,7 @@ pub enum Message {
     ToolResults(Vec<NamedResult>),
 }
 
+/// What the person's side says in one message.
 #[derive(Debug, Clone, PartialEq)]
 pub struct UserContent {
     pub text: String,
@@ -63,6 +67,7 @@ impl<T: Into<String>> From<T> for UserContent {
     }
 }
 
+/// An image, encoded as requests carry it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Image {
     pub media_type: &'static str,
@@ -127,6 +132,7 @@ impl AssistantMessage {
     }
 }
 
+/// A tool's result with the tool's name, which some formats need.
 #[derive(Debug, Clone, PartialEq)]
 pub struct NamedResult {
     pub name: String,
@@ -143,6 +149,7 @@ impl NamedResult {
     }
 }
 
+/// What a model reports while it answers.
 #[derive(Debug, Clone, PartialEq)]
 pub enum ModelEvent {
     /// What is about to go out. The address has no credentials or query.
@@ -166,6 +173,7 @@ pub enum ModelEvent {
     Notice(String),
 }
 
+/// A tool call as the model wrote it, before it is checked.
 #[derive(Debug, Clone, PartialEq)]
 pub struct RequestedCall {
     pub id: Option<String>,
@@ -175,6 +183,7 @@ pub struct RequestedCall {
     pub replay: Option<Value>,
 }
 
+/// Why an answer ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
     Complete,
@@ -182,6 +191,7 @@ pub enum Ending {
     ContentFilter,
 }
 
+/// Why a request failed. A turn can try again without what was refused.
 #[derive(Debug, Clone, PartialEq)]
 pub enum ModelFailure {
     /// The request was refused, before any output, because it offered tools.

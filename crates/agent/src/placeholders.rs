@@ -124,15 +124,18 @@ impl TurnSkill {
     /// A message less the word that invokes this skill.
     pub(crate) fn arguments_in(&self, message: &str) -> String {
         let names_it = |word: &&str| {
-            let name = word.strip_prefix(['$', '/']).map(|name| name.trim_matches(|c| "\".,;:!?".contains(c)));
+            let name =
+                word.trim_end().strip_prefix(['$', '/']).map(|name| name.trim_matches(|c| "\".,;:!?".contains(c)));
             let last_part = |name: &str| name.rsplit(':').next().unwrap_or_default().to_lowercase();
             let is_own = |name: &str| Some(name.to_owned()) == self.field("name:").map(str::to_lowercase);
             name.map(last_part).is_some_and(|name| name == last_part(&self.id) || is_own(&name))
         };
-        match message.split_whitespace().find(names_it).and_then(|word| message.split_once(word)) {
-            Some((before, after)) => format!("{before}{}", after.trim_start()).trim().to_owned(),
-            None => message.trim().to_owned(),
-        }
+        let mut words: Vec<&str> = message.split_inclusive(char::is_whitespace).collect();
+        let Some(at) = words.iter().position(names_it) else {
+            return message.trim().to_owned();
+        };
+        let after = words.split_off(at)[1..].concat();
+        format!("{}{}", words.concat(), after.trim_start()).trim().to_owned()
     }
 }
 

@@ -19,6 +19,7 @@ pub const SHELL: &str = "shell";
 /// How the name of every tool from an MCP server starts.
 pub const MCP_TOOL_PREFIX: &str = "mcp__";
 
+/// A tool as the model is told of it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ToolSpec {
     pub name: String,
@@ -27,6 +28,7 @@ pub struct ToolSpec {
     pub parameters: Value,
 }
 
+/// What came of one tool call.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ToolOutput {
     pub ok: bool,
@@ -133,6 +135,7 @@ impl CallContext {
     }
 }
 
+/// A set of tools that a turn offers and runs.
 #[async_trait]
 pub trait Toolbox: Send + Sync {
     fn specs(&self) -> Vec<ToolSpec>;

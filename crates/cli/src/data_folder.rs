@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
+use skilldock_base::process::TOKEN_VARIABLE;
 
 use crate::holder::{Announcement, Endpoint, Holder};
 use crate::output::short_path;
 
-pub const TOKEN_VARIABLE: &str = "SKILLDOCK_TOKEN";
 pub(crate) const DATABASE_FILE: &str = "skilldock.db";
 const LOOK_INTERVAL: Duration = Duration::from_millis(25);
 /// Ample for an `exec` to get from taking the folder to saying so.

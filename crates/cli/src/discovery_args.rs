@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use skilldock_skills::{Environment, Filter, Sources, State};
 
 use crate::UsageError;
+use crate::path_args::current_folder;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Where to look")]
@@ -27,7 +28,7 @@ impl SourceArgs {
     }
 
     pub fn sources(&self) -> Result<Sources> {
-        let working_dir = std::env::current_dir().context("the current folder cannot be read")?;
+        let working_dir = current_folder()?;
         Ok(Sources::standard(Environment::from_process(), working_dir)
             .with_folders(self.skill_dir.clone())
             .with_claude_plugins(self.claude_plugins_file.clone(), self.claude_plugins_root.clone()))

@@ -10,10 +10,9 @@ use skilldock_skills::Environment;
 
 use crate::PathArgs;
 use crate::data_folder::private_folder;
-use crate::install::pickers::style;
-use crate::install::report::warn;
-use crate::installed::may_ask;
-use crate::output::{BOLD, DIM, GOOD, counted, plain, print};
+use crate::output::{BOLD, DIM, GOOD, counted, plain, print, warn};
+use crate::path_args::current_folder;
+use crate::prompt::{may_ask, style};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(Args { yes, dry_run, paths }: Args) -> Result<ExitCode> {
-    let (paths, folder) = (paths.resolve()?, std::env::current_dir().context("the current folder cannot be read")?);
+    let (paths, folder) = (paths.resolve()?, current_folder()?);
     let import = Import::find(&paths, &Environment::from_process(), &[project_root(&folder).to_path_buf()])
         .map_err(|cause| anyhow!(cause))?;
     let offer = import.offer();

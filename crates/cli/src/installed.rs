@@ -1,19 +1,18 @@
-//! What `update` and `remove` share: finding installed skills by name, and asking.
+//! What `update` and `remove` share: finding installed skills by name.
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use inquire::{Confirm, InquireError};
 use skilldock_protocol::SkillLocation;
 use skilldock_skills::install::{Destination, Edit, Installed, Refusal, Scope};
 use skilldock_skills::{Environment, Library};
 
 use crate::discovery_args::SourceArgs;
-use crate::install::{explain, pickers};
+use crate::install::explain;
 use crate::output::{plain, short_path};
+use crate::path_args::current_folder;
 
 #[derive(clap::Args)]
 pub struct PlaceArgs {
@@ -96,7 +95,7 @@ impl PlaceArgs {
 
     fn places(&self) -> Result<Vec<Place>> {
         let environment = Environment::from_process();
-        let working_dir = std::env::current_dir().context("the current folder cannot be read")?;
+        let working_dir = current_folder()?;
         let mut destinations =
             Destination::resolve(&self.out_dir, &self.out_scope, &environment, &working_dir).map_err(explain)?;
         let mut places = Vec::new();
@@ -140,15 +139,4 @@ pub fn listed<'a>(edits: impl IntoIterator<Item = &'a Edit>) -> String {
 
 pub fn edits_json(edits: &[Edit]) -> serde_json::Value {
     edits.iter().map(|edit| serde_json::json!({ "path": edit.name, "change": edit.kind.word() })).collect()
-}
-
-pub fn may_ask(yes: bool) -> bool {
-    !yes && io::stdin().is_terminal() && io::stderr().is_terminal()
-}
-
-pub fn ask(question: &str, default: bool) -> Result<bool> {
-    match Confirm::new(question).with_default(default).with_render_config(pickers::style()).prompt() {
-        Err(InquireError::OperationCanceled | InquireError::OperationInterrupted) => bail!("Cancelled."),
-        answer => Ok(answer?),
-    }
 }

@@ -21,6 +21,7 @@ mod mcp;
 mod miss;
 mod output;
 mod path_args;
+mod prompt;
 mod remove;
 mod search;
 mod stop;
@@ -31,10 +32,11 @@ mod validate;
 
 use std::process::ExitCode;
 
-pub use data_folder::{DataFolder, TOKEN_VARIABLE};
+pub use data_folder::DataFolder;
 pub use holder::Holder;
 pub use instance::Instance;
 pub use path_args::PathArgs;
+pub use skilldock_base::process::TOKEN_VARIABLE;
 pub use stop::StopSignals;
 
 #[derive(clap::Subcommand)]

@@ -9,8 +9,8 @@ use skilldock_skills::install::{Installed, LOCK_FILE, Lock, LockedSkill};
 use skilldock_skills::project_skill_folders;
 
 use crate::PathArgs;
-use crate::install::report::warn;
-use crate::output::{counted, plain, print, short_path};
+use crate::output::{counted, plain, print, short_path, warn};
+use crate::path_args::current_folder;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(Args { preset, paths }: Args) -> Result<ExitCode> {
-    let project = Lock::project_of(&std::env::current_dir().context("the current folder cannot be read")?);
+    let project = Lock::project_of(&current_folder()?);
     let old = Lock::read(&project).map_err(|cause| anyhow!(cause))?.unwrap_or_default();
     let (mut lock, mut faults) = (Lock::default(), Vec::new());
     for folder in skill_folders(&project, preset.as_deref(), paths)? {

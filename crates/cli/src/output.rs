@@ -57,6 +57,13 @@ pub fn badges(skill: &Skill) -> String {
     format!("{style}[{}]{plugin}{state}{style:#}", skill.provider)
 }
 
+/// Writes a warning to standard error.
+pub fn warn(text: &str) {
+    for line in text.lines() {
+        anstream::eprintln!("{WARNING}{}{WARNING:#}", plain(line));
+    }
+}
+
 /// Names what was skipped on standard error, and sums up the warnings in one line.
 pub fn report_problems<'a>(problems: impl Iterator<Item = &'a Problem>) {
     let mut report = String::new();

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use skilldock_config::Paths;
 
 #[derive(clap::Args)]
@@ -30,4 +30,9 @@ impl PathArgs {
     pub fn missing_config(&self) -> Option<PathBuf> {
         self.config.clone().filter(|file| !file.exists())
     }
+}
+
+/// The folder in which the command was run.
+pub fn current_folder() -> Result<PathBuf> {
+    std::env::current_dir().context("the current folder cannot be read")
 }

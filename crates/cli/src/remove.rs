@@ -7,8 +7,9 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 use skilldock_skills::install::Edit;
 
-use crate::installed::{Found, PlaceArgs, ask, edits_json, listed, may_ask};
+use crate::installed::{Found, PlaceArgs, edits_json, listed};
 use crate::output::{BOLD, DIM, ERROR, GOOD, WARNING, counted, plain, print, print_json, short_path};
+use crate::prompt::{ask, may_ask};
 
 #[derive(clap::Args)]
 pub struct Args {

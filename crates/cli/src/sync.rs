@@ -10,8 +10,9 @@ use skilldock_skills::Environment;
 use skilldock_skills::install::{Destination, LOCK_FILE, Lock, LockState, Scope, Syncer};
 
 use crate::install::{default_timeout, explain};
-use crate::installed::{ask, may_ask};
 use crate::output::{DIM, ERROR, GOOD, WARNING, counted, place, plain, print};
+use crate::path_args::current_folder;
+use crate::prompt::{ask, may_ask};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,11 +30,12 @@ pub struct Args {
     out_scope: Vec<Scope>,
     /// How long git may take for each source
     #[arg(long, value_name = "SECONDS", default_value_t = default_timeout())]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     timeout: u64,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let project = Lock::project_of(&std::env::current_dir().context("the current folder cannot be read")?);
+    let project = Lock::project_of(&current_folder()?);
     let lock = Lock::read(&project).map_err(|cause| anyhow!(cause))?;
     let lock = lock.with_context(|| format!("this folder has no {LOCK_FILE}. `skilldock lock` writes one"))?;
     let destinations = Destination::resolve(&args.out_dir, &args.out_scope, &Environment::from_process(), &project);

@@ -5,6 +5,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use skilldock_protocol::Provider;
 
+use crate::variables::named_files;
 use crate::{ChatConfig, resolve_path};
 
 impl ChatConfig {
@@ -22,6 +23,12 @@ impl ChatConfig {
     /// The variables that `env` and `headers` draw on, which are taken to hold keys.
     pub fn secret_variables(&self) -> impl Iterator<Item = &str> {
         crate::mcp::secrets_named_in(self.env.values().chain(self.headers.values()))
+    }
+
+    /// The files that it draws on with `${file:PATH}`.
+    pub fn secret_files(&self) -> impl Iterator<Item = &str> {
+        let texts = self.env.values().chain(self.headers.values()).chain(&self.command).chain(&self.args);
+        texts.flat_map(|text| named_files(text))
     }
 
     /// The command and its arguments as one line. Empty when neither is given.

@@ -14,6 +14,7 @@ use crate::mcp::read_entry;
 
 pub const MAX_CONFIG_BYTES: u64 = 1024 * 1024;
 
+/// A config that can be used, with the faults that were passed over.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct LoadedConfig {
     pub config: Config,

@@ -22,7 +22,7 @@ pub struct Rules {
 pub enum Rule<'a> {
     Command(&'a str),
     Host(&'a str),
-    /// Such as `mcp__notes__*`.
+    /// Such as `mcp__notes__*`, or `mcp__notes` for the same.
     McpTool(&'a str),
 }
 

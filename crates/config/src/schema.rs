@@ -12,6 +12,7 @@ use skilldock_skills::{Filter, State};
 use crate::McpServerConfig;
 use crate::document::ANY_NAME;
 
+/// The whole of config.json.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default, expecting = "an object")]
 pub struct Config {
@@ -29,6 +30,7 @@ pub struct Config {
     pub command_variables: Vec<String>,
 }
 
+/// An entry of `agents`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default, expecting = "an object")]
 pub struct AgentConfig {
@@ -72,6 +74,7 @@ pub struct AgentConfig {
     pub external: Option<crate::ExternalConfig>,
 }
 
+/// Whether an agent's turns run here or elsewhere.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum AgentKind {
@@ -81,6 +84,7 @@ pub enum AgentKind {
     External,
 }
 
+/// Whether an agent is offered skills, the other tools, or both.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ToolExposure {
@@ -90,6 +94,7 @@ pub enum ToolExposure {
     Tools,
 }
 
+/// An agent's `chat`: the service or program that answers.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default, expecting = "an object")]
 pub struct ChatConfig {

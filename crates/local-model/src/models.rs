@@ -21,6 +21,7 @@ use crate::store::{ModelStore, Source};
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 const DEFAULT_OUTPUT_TOKENS: u32 = 512;
 
+/// The built-in models: their downloads, and running them.
 #[derive(Clone)]
 pub struct BuiltinModels(Arc<Shared>);
 

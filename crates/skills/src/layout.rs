@@ -4,6 +4,8 @@ use std::ffi::OsStr;
 
 pub(crate) const SKILL_FILE: &str = "SKILL.md";
 pub(crate) const DISABLED_SKILL_FILE: &str = ".SKILL.md";
+/// Holds a plugin's or a marketplace's manifest.
+pub(crate) const MANIFEST_FOLDER: &str = ".claude-plugin";
 
 const SEARCHED_HIDDEN_FOLDERS: [&str; 3] = [".curated", ".experimental", ".system"];
 const RESOURCE_FOLDERS: [&str; 5] = ["assets", "references", "scripts", "templates", "examples"];

@@ -15,7 +15,7 @@ use crate::plugins::Plugin;
 use crate::resolve::{self, Rule, Standing};
 use crate::scan::Scan;
 use crate::search::SearchIndex;
-use crate::sources::{Root, Sources};
+use crate::sources::{Root, Sources, root_of};
 
 /// The result of one scan.
 #[derive(Debug)]
@@ -152,8 +152,7 @@ impl Library {
 
     /// The provider and location of the nearest root that holds `path`.
     pub fn origin_of(&self, path: &Path) -> Option<(&'static str, SkillLocation)> {
-        let holding = self.roots.iter().zip(&self.origins).filter(|(root, _)| path.starts_with(&root.path));
-        holding.max_by_key(|(root, _)| root.path.len()).map(|(_, origin)| (origin.provider, origin.location))
+        root_of(path, &self.origins).map(|root| (root.provider, root.location))
     }
 
     /// Changes when any skill file, the filter or anything in the catalogue does, and survives a restart.

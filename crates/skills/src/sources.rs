@@ -268,3 +268,8 @@ fn project_folders(environment: &Environment, working_dir: &Path) -> Vec<(PathBu
     };
     working_dir.ancestors().take(levels_to_repository.unwrap_or(0) + 1).map(locate).collect()
 }
+
+/// The innermost root that holds `path`.
+pub(crate) fn root_of<'a>(path: &Path, roots: &'a [Root]) -> Option<&'a Root> {
+    roots.iter().filter(|root| path.starts_with(&root.path)).max_by_key(|root| root.path.as_os_str().len())
+}

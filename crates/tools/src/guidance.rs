@@ -24,7 +24,9 @@ pub(crate) fn surroundings(workspace: &Workspace, with_tools: bool) -> String {
 }
 
 /// Claude Code's names for our tools.
-const THEIR_NAMES: [(&str, &str); 11] = [
+const THEIR_NAMES: [(&str, &str); 14] = [
+    ("Agent", "task"),
+    ("AskUserQuestion", "ask_user"),
     ("Bash", "shell"),
     ("Edit", "edit"),
     ("Glob", "list"),
@@ -33,6 +35,7 @@ const THEIR_NAMES: [(&str, &str); 11] = [
     ("MultiEdit", "edit"),
     ("Read", "read"),
     ("Skill", "read_skill"),
+    ("Task", "task"),
     ("TodoWrite", "todo"),
     ("WebFetch", "web_fetch"),
     ("Write", "write"),

@@ -33,9 +33,12 @@ pub fn ruling_on<'a>(rules: &'a Rules, request: &ApprovalRequest) -> Option<(Rul
                 host.is_some_and(|host| WildMatch::new_case_insensitive(pattern).matches(host.trim_end_matches('.')))
             }
             (Some(Rule::McpTool(pattern)), Preview::Arguments { server, tool }) => {
-                [&format!("mcp__{server}__{tool}"), &request.name]
-                    .into_iter()
-                    .any(|name| WildMatch::new(pattern).matches(name))
+                // Claude Code writes a whole server as `mcp__SERVER`.
+                let whole_server = (pattern.matches("__").count() == 1).then(|| format!("{pattern}__"));
+                [&format!("mcp__{server}__{tool}"), &request.name].into_iter().any(|name| {
+                    WildMatch::new(pattern).matches(name)
+                        || whole_server.as_ref().is_some_and(|it| name.starts_with(it))
+                })
             }
             _ => false,
         };

@@ -7,7 +7,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use skilldock_agent_registry::AgentRegistry;
 use skilldock_config::Paths;
-use skilldock_protocol::{AgentDraft, ErrorCode, KeyChange};
+use skilldock_protocol::limits::{MAX_ID_BYTES, MAX_PATH_BYTES};
+use skilldock_protocol::{AgentDraft, AgentSettings, ErrorCode, KeyChange};
 use skilldock_test_support::ScriptedModel;
 use tempfile::TempDir;
 
@@ -18,11 +19,14 @@ struct Setup {
 }
 
 impl Setup {
-    /// Each agent gets the scripted service, along with the `chat` fields that it has.
+    /// Each agent with no command gets the scripted service, along with the `chat` fields that it has.
     async fn with(mut agents: Value) -> Self {
         let (folder, model) = (TempDir::new().unwrap(), ScriptedModel::start().await);
         model.serve("/v1/models", 200, json!({"data": [{"id": "listed"}]}));
         for agent in agents.as_array_mut().unwrap() {
+            if agent["chat"]["command"].is_string() {
+                continue;
+            }
             agent["chat"]["provider"] = json!("openai-compatible");
             agent["chat"]["baseUrl"] = json!(model.base_url());
         }
@@ -110,5 +114,57 @@ async fn tool_exposure_narrows_the_tools() {
         let setup = Setup::with(json!([{"agentId": "one", "toolExposure": exposure}])).await;
         let policy = setup.registry.agent(None).unwrap().tool_policy();
         assert_eq!(["read_skill", "shell"].map(|tool| policy.allows(tool)), expected, "{exposure}");
+    }
+}
+
+#[tokio::test]
+async fn a_program_is_known_by_its_earliest_word_and_not_by_an_options_value() {
+    let project = TempDir::new().unwrap();
+    for (command, is_opencode) in [
+        ("opencode acp --model google/gemini-2.5-pro", true),
+        ("npx -y opencode-ai acp gemini", true),
+        ("sh -c 'opencode acp --model google/gemini-2.5-pro'", true),
+        ("other --like opencode --as=x/opencode", false),
+    ] {
+        let setup = Setup::with(json!([{"agentId": "one", "chat": {"provider": "acp", "command": command}}])).await;
+        let program = setup.registry.agent(None).unwrap().program(None, project.path()).unwrap().unwrap();
+        assert_eq!(program.launch.env.contains_key("OPENCODE_PERMISSION"), is_opencode, "{command}");
+    }
+}
+
+#[tokio::test]
+async fn the_files_that_an_agent_draws_on_are_private() {
+    let program = json!({"provider": "acp", "command": "a ${file:/keys/a}", "env": {"B": "${B:-${file:/keys/b}}"}});
+    let service = json!({"headers": {"x-team": "${file:/keys/c}"}});
+    let setup = Setup::with(json!([{"agentId": "one", "chat": program}, {"agentId": "two", "chat": service}])).await;
+    let private = setup.registry.private_paths();
+    for file in ["/keys/a", "/keys/b", "/keys/c"] {
+        assert!(private.contains(&skilldock_config::resolve_path(file)), "{file}: {private:?}");
+    }
+}
+
+#[tokio::test]
+async fn variables_do_not_follow_an_agent_to_another_program() {
+    let chat = json!({"provider": "acp", "command": "npx -y first", "env": {"KEY": "own"}});
+    let setup = Setup::with(json!([{"agentId": "one", "chat": chat}])).await;
+    for (command, count) in [("npx -y first --model large", 1), ("npx -y second", 0)] {
+        let mut agent = setup.registry.settings().await.agents.remove(0);
+        agent.connection.as_mut().unwrap().command = command.into();
+        setup.registry.save_agent(AgentDraft { agent, key: KeyChange::Keep, make_default: false }).await.unwrap();
+        assert_eq!(setup.registry.agent(None).unwrap().chat.as_ref().unwrap().env.len(), count, "{command}");
+    }
+}
+
+#[tokio::test]
+async fn an_agent_with_too_long_an_id_or_folder_is_not_saved() {
+    let setup = Setup::with(json!([{"agentId": "one"}])).await;
+    let (saved, path) = (setup.registry.settings().await.agents.remove(0), "a".repeat(MAX_PATH_BYTES + 1));
+    for agent in [
+        AgentSettings { agent_id: "a".repeat(MAX_ID_BYTES + 1), ..saved.clone() },
+        AgentSettings { working_dir: path.clone(), ..saved.clone() },
+        AgentSettings { skills_roots: Some(vec![path]), ..saved },
+    ] {
+        let draft = AgentDraft { agent, key: KeyChange::Keep, make_default: false };
+        assert_eq!(setup.registry.save_agent(draft).await.unwrap_err().code, ErrorCode::TooLarge);
     }
 }

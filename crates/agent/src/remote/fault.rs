@@ -1,8 +1,8 @@
 //! What can go wrong with a request, and how it is put to a person.
 
-use std::error::Error;
 use std::time::Duration;
 
+use skilldock_base::http::root_cause;
 use skilldock_protocol::{ApiError, ErrorCode};
 
 use super::refusal::Refusal;
@@ -28,9 +28,7 @@ impl From<reqwest::Error> for Fault {
         if !error.is_connect() && !error.is_builder() {
             return Self::Cut;
         }
-        let error = error.without_url();
-        let causes = std::iter::successors(Some(&error as &dyn Error), |&cause| cause.source());
-        Self::Unreachable(causes.last().map(ToString::to_string).unwrap_or_default())
+        Self::Unreachable(root_cause(&error.without_url()))
     }
 }
 

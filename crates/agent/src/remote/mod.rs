@@ -28,6 +28,7 @@ use self::service::Service;
 use crate::formats::{self, Feature};
 use crate::{Ending, Model, ModelEvent, ModelFacts, ModelFailure, ModelRequest};
 
+/// How to reach a model's service.
 #[derive(Clone)]
 pub struct Connection {
     pub provider: Provider,

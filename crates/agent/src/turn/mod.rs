@@ -31,6 +31,7 @@ use self::skills::SkillRead;
 use crate::items::Attachments;
 use crate::{Ending, Model, ModelFailure, READ_SKILL, ToolSpec, Toolbox, TurnSkills, Verdict};
 
+/// All that one turn needs in order to run.
 pub struct TurnPlan {
     pub model: Arc<dyn Model>,
     pub model_name: String,
@@ -57,6 +58,7 @@ pub struct TurnPlan {
 /// Messages that wait to join the running turn, each with its `seq`.
 pub type Steering = Arc<parking_lot::Mutex<Vec<(u64, String)>>>;
 
+/// What a running turn reports to its session.
 #[derive(Debug)]
 pub enum TurnEvent {
     /// A request that is about to go out, exactly as it will. It holds no secret.

@@ -11,6 +11,7 @@ fn arguments_and_folders_are_filled_in_and_prices_are_not() {
     for (text, message, expected) in [
         ("Close $ARGUMENTS today.", "$move 4711 now", "Close 4711 now today."),
         ("Close ${ARGUMENTS}.", "Please $move 4711", "Close Please 4711."),
+        ("Close $ARGUMENTS.", "$move-tools and $move  it", "Close $move-tools and it."),
         ("Close $ARGUMENTS.", "/set:move\nit", "Close it."),
         ("From $ARGUMENTS[0] to $ARGUMENTS[1]$ARGUMENTS[7].", "/move \"old town\" Lyon", "From old town to Lyon."),
         ("From $0 to $1.", "/move Paris Lyon", "From Paris to Lyon."),

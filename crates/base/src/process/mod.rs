@@ -11,4 +11,4 @@ pub use environment::{DESKTOP, inherited_variables, looks_secret};
 pub use group::ProcessGroup;
 
 /// The variable that holds the server's access token, which no child inherits.
-pub(crate) const TOKEN_VARIABLE: &str = "SKILLDOCK_TOKEN";
+pub const TOKEN_VARIABLE: &str = "SKILLDOCK_TOKEN";

@@ -17,8 +17,9 @@ use skilldock_viewmodel::evals::plan_sentence;
 
 use crate::backend::with_backend;
 use crate::client::Client;
-use crate::installed::{ask, may_ask};
 use crate::output::{self, plain};
+use crate::path_args::current_folder;
+use crate::prompt::{ask, may_ask};
 use crate::{PathArgs, StopSignals};
 
 const POLL: Duration = Duration::from_millis(200);
@@ -70,7 +71,7 @@ fn say(text: &str) {
 
 fn model_choice(written: &str) -> ModelChoice {
     let (agent_id, model) = written.split_once(':').map_or((written, None), |(id, model)| (id, Some(model.to_owned())));
-    ModelChoice { agent_id: agent_id.to_owned().into(), model: model.map(Name::from) }
+    ModelChoice { agent_id: agent_id.into(), model: model.map(Name::from) }
 }
 
 /// A folder by its full path, or else the name.
@@ -87,7 +88,7 @@ fn skill_of(written: &str) -> Result<String> {
 pub async fn run(args: Args) -> Result<ExitCode> {
     let Args { skill, paths, agent, judge, runs, max_cost, inlined, earlier, triggers, resume, yes, json, junit } =
         args;
-    let scope = LibraryScope { working_dir: Some(std::env::current_dir()?.to_string_lossy().into_owned().into()) };
+    let scope = LibraryScope { working_dir: Some(current_folder()?.to_string_lossy().into_owned().into()) };
     let skill = SkillRef { scope, skill: skill_of(&skill)? };
     let mut named = std::collections::HashSet::new();
     let agent: Vec<&String> = agent.iter().filter(|it| named.insert(*it)).collect();

@@ -10,6 +10,7 @@ use skilldock_protocol::{AgentId, InputItem, Name, NewSession, SessionId, TextIn
 
 use crate::UsageError;
 use crate::client::Client;
+use crate::path_args::current_folder;
 
 /// The longest prompt, as UTF-16 with CRLF and a byte order mark.
 const MAX_PIPED_BYTES: usize = 4 * MAX_MESSAGE_BYTES + 2;
@@ -57,11 +58,11 @@ impl Message {
         if text.trim().is_empty() && items == 0 {
             return Err(no_prompt());
         }
-        let here = std::env::current_dir().context("the current folder cannot be read")?;
+        let here = current_folder()?;
         let here = here.to_str().context("the current folder's path is not UTF-8")?;
         let session = NewSession {
             agent_id: args.agent.map(AgentId::from),
-            working_dir: Some(here.to_owned().into()),
+            working_dir: Some(here.into()),
             preset: args.preset.map(Name::from),
         };
         Ok(Self { session, text, skills: args.skill, images })

@@ -1,16 +1,15 @@
 //! `skilldock install`.
 
-pub mod pickers;
+mod pickers;
 mod preview;
-pub mod report;
+mod report;
 
 use std::collections::HashSet;
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use indicatif::ProgressBar;
 use skilldock_skills::install::{
     Address, Candidate, Destination, InstallError, Plan, Scope, Source, SourceOptions, SourceSkills, Step,
@@ -18,7 +17,9 @@ use skilldock_skills::install::{
 use skilldock_skills::{Environment, Filter, State};
 
 use crate::UsageError;
-use crate::output::{plain, short_path};
+use crate::output::{plain, short_path, warn};
+use crate::path_args::current_folder;
+use crate::prompt::may_ask;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -75,12 +76,12 @@ pub fn default_timeout() -> u64 {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let may_ask = !args.yes && io::stdin().is_terminal() && io::stderr().is_terminal();
+    let may_ask = may_ask(args.yes);
     let filter = Filter::parse(&args.include, &args.exclude, State::Enabled);
     let filter = filter.map_err(|error| UsageError(error.to_string()))?;
     let address = Address::typed(&args.source).map_err(explain)?;
     let environment = Environment::from_process();
-    let working_dir = std::env::current_dir().context("the current folder cannot be read")?;
+    let working_dir = current_folder()?;
     let standard = Destination::standard(&environment, &working_dir);
     let mut destinations =
         Destination::resolve(&args.out_dir, &args.out_scope, &environment, &working_dir).map_err(explain)?;
@@ -93,7 +94,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let offer = SourceSkills::with_plugins(&source, filter, &args.names, &options).map_err(explain)?;
     report::problems(&offer.problems);
     if !offer.unfetched.is_empty() && args.names.is_empty() {
-        report::warn(&format!(
+        warn(&format!(
             "These plugins live in other repositories. Name one to install it: {}.",
             offer.unfetched.join(", ")
         ));
@@ -118,7 +119,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             chosen = pickers::skills(&offer.candidates, &chosen, &destinations)?;
         }
         match Plan::new(&source, &chosen, &destinations, args.force) {
-            Err(InstallError::Clash(clash)) if picks_skills => report::warn(&format!("{clash}\nKeep one of each.")),
+            Err(InstallError::Clash(clash)) if picks_skills => warn(&format!("{clash}\nKeep one of each.")),
             planned => break planned.map_err(explain)?,
         }
     };
@@ -126,7 +127,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut pointed_out = HashSet::new();
     for step in plan.steps.iter().filter(|step| step.writes() && pointed_out.insert(step.candidate.skill.id.clone())) {
         let facts = step.inventory().map(|inventory| inventory.facts()).unwrap_or_default();
-        facts.iter().for_each(|fact| report::warn(&format!("{}: {fact}", step.candidate.skill.id)));
+        facts.iter().for_each(|fact| warn(&format!("{}: {fact}", step.candidate.skill.id)));
     }
     if may_ask {
         let command = preview::command(&args, &address, &offer, &chosen, &destinations)?;

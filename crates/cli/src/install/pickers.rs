@@ -1,16 +1,14 @@
 //! The questions that are asked on a terminal.
 
-use std::io;
-
 use anyhow::{Result, anyhow, bail};
 use console::{Term, measure_text_width, truncate_str};
 use inquire::list_option::ListOption;
-use inquire::ui::RenderConfig;
 use inquire::validator::MinLengthValidator;
 use inquire::{Confirm, InquireError, MultiSelect};
 use skilldock_skills::install::{Candidate, Destination};
 
 use crate::output::{DIM, badges, counted, plain, short_path};
+use crate::prompt::{has_colour, style};
 
 const CANCELLED: &str = "Cancelled. Nothing was installed.";
 const KEYS: &str = "space picks, → all, ← none, type to filter, enter goes on, esc cancels";
@@ -95,14 +93,6 @@ fn pick(question: &str, rows: Vec<String>, answers: &[String], checked: &[usize]
         .raw_prompt()
         .map_err(cancelled)?;
     Ok(picked.into_iter().map(|row| row.index).collect())
-}
-
-fn has_colour() -> bool {
-    anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never
-}
-
-pub fn style<'a>() -> RenderConfig<'a> {
-    if has_colour() { RenderConfig::default_colored() } else { RenderConfig::empty() }
 }
 
 fn cancelled(error: InquireError) -> anyhow::Error {

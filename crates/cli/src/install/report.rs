@@ -20,12 +20,6 @@ pub fn problems(problems: &[Problem]) {
     output::report_problems(problems.iter().filter(|problem| problem.finding.severity == Severity::Error));
 }
 
-pub fn warn(text: &str) {
-    for line in text.lines() {
-        anstream::eprintln!("{WARNING}{}{WARNING:#}", plain(line));
-    }
-}
-
 pub fn command(command: &str) {
     anstream::eprintln!("{DIM}Command preview:{DIM:#}\n  {}\n", plain(command));
 }

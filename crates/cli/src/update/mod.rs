@@ -13,8 +13,9 @@ use skilldock_protocol::UpdateStatus;
 use skilldock_skills::install::{Conflicts, Installed, Update, Updater};
 
 use crate::install::default_timeout;
-use crate::installed::{Found, PlaceArgs, ask, may_ask};
+use crate::installed::{Found, PlaceArgs};
 use crate::output::{ERROR, GOOD, counted, plain, print, print_json, short_path};
+use crate::prompt::{ask, may_ask};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -130,6 +131,6 @@ fn settle(skill: &Found, update: &Update, args: &Args) -> Result<Outcome> {
         return Ok(Outcome::Unchanged);
     }
     let conflicts = if args.mark_conflicts { Conflicts::Mark } else { Conflicts::Overwrite };
-    let applied = if args.dry_run { Ok(()) } else { update.apply(conflicts) };
+    let applied = if args.dry_run { update.check_conflicts(conflicts) } else { update.apply(conflicts) };
     Ok(applied.map_or_else(|refusal| Outcome::Failed(refusal.to_string()), |()| Outcome::Updated))
 }

@@ -32,19 +32,16 @@ pub fn add_mcp_servers(paths: &Paths, mut servers: Vec<(String, McpServerConfig)
     let unwritten =
         |error: std::io::Error| EditError::File(ConfigProblem::of_file(&folder, format!("cannot be written: {error}")));
     for (_, server) in &mut servers {
-        let origin =
-            server.url.as_deref().and_then(|url| Some(url::Url::parse(url).ok()?.origin().ascii_serialization() + "/"));
-        for secret in server.secrets_mut() {
-            // An address keeps its host in sight.
-            let start = origin.as_deref().filter(|origin| secret.starts_with(origin)).unwrap_or_default();
-            std::fs::create_dir_all(&folder).map_err(unwritten)?;
-            let stored = tempfile::Builder::new().prefix("mcp-").tempfile_in(&folder).map_err(unwritten)?;
-            std::fs::write(stored.path(), &secret[start.len()..])
-                .and_then(|()| stored.as_file().sync_all())
-                .map_err(unwritten)?;
-            *secret = format!("{start}${{file:{}}}", stored.path().display());
+        let store = |secret: &str| {
+            std::fs::create_dir_all(&folder)?;
+            let stored = tempfile::Builder::new().prefix("mcp-").tempfile_in(&folder)?;
+            std::fs::write(stored.path(), secret)?;
+            stored.as_file().sync_all()?;
+            let reference = format!("${{file:{}}}", stored.path().display());
             kept.push(stored);
-        }
+            Ok(reference)
+        };
+        server.replace_secrets(store).map_err(unwritten)?;
     }
     edit_file(file, |top| {
         let list = list_in(top);

@@ -21,7 +21,7 @@ use crate::variables::{named_files, named_variables};
 const ORDINARY_VARIABLES: [&str; 10] =
     ["HOME", "LANG", "LOGNAME", "PATH", "PWD", "SHELL", "TERM", "TMPDIR", "TZ", "USER"];
 
-/// Every text in it may hold `${VAR}`, which is left for [`crate::expand_variables`].
+/// One MCP server. A `${VAR}` in its command, arguments, variables, folder, address or headers is expanded at its start.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default, expecting = "an object")]
 pub struct McpServerConfig {
@@ -72,7 +72,7 @@ impl McpServerConfig {
     /// The files that it draws on with `${file:PATH}`.
     pub fn secret_files(&self) -> impl Iterator<Item = &str> {
         let texts = self.env.values().chain(self.headers.values()).chain(&self.url).chain(&self.args);
-        texts.flat_map(|text| named_files(text))
+        texts.chain(&self.command).flat_map(|text| named_files(text))
     }
 
     /// The variables that `env`, `headers` and `url` draw on, as those are where keys go.

@@ -8,6 +8,7 @@ use std::path::Path;
 use skilldock_protocol::{Preset, PresetChoice, PresetSkill, Skill};
 use skilldock_skills::Library;
 
+/// Finds a preset's skills in a library.
 pub struct PresetFinder<'a> {
     library: &'a Library,
     keys_by_path: OnceCell<HashMap<&'a OsStr, &'a str>>,

@@ -30,6 +30,7 @@ struct Contents {
     presets: Vec<Preset>,
 }
 
+/// The file that holds the saved presets.
 pub struct PresetFile(PathBuf);
 
 impl PresetFile {

@@ -13,6 +13,7 @@ use crate::MAX_CONFIG_BYTES;
 
 const VERSION: u64 = 1;
 
+/// A preset in the form in which it is exported and imported.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SharedPreset {

@@ -130,3 +130,54 @@ fn a_secret_is_neither_shown_nor_written_into_the_config() {
     remove_mcp_server(&paths, "a").unwrap();
     assert_eq!(paths.data_dir.join("secrets").read_dir().unwrap().count(), 2);
 }
+
+/// The entry as `add_mcp_servers` writes it, and as it was given.
+fn stored(folder: &Path, entry: &str) -> (McpServerConfig, McpServerConfig) {
+    let paths = Paths { config_file: folder.join("config.json"), data_dir: folder.join("data") };
+    let mut given = read_snippet(entry, "a").unwrap();
+    add_mcp_servers(&paths, given.clone()).unwrap();
+    assert!(!std::fs::read_to_string(&paths.config_file).unwrap().contains("s3cret"), "{entry}");
+    let stored = load(&paths.config_file).unwrap().config.mcp_servers.remove("a").unwrap();
+    (stored, given.remove(0).1)
+}
+
+#[test]
+fn a_secret_beside_a_reference_or_as_its_default_is_moved_and_means_the_same() {
+    for entry in [
+        r#"{"command": "db", "env": {"MY_KEY": "${UNSET:-s3cret}", "A": "${API_KEY:-s3cret}", "PASS": "s3cret${"}}"#,
+        r#"{"command": "db", "args": ["postgres://u:s3cret@${HOST}/db", "x://u:${UNSET:-s3cret}@h:${HOST}"]}"#,
+        r#"{"command": "db", "args": ["--token=${HOST:-s3cret}", "--key", "s3cret ${HOST}"]}"#,
+        r#"{"command": "db --host ${HOST} --token s3cret"}"#,
+        r#"{"url": "${HOST}/mcp?k=s3cret", "headers": {"Authorization": "Bearer ${UNSET:-s3cret}"}}"#,
+        r#"{"url": "https://b.example/${HOST}?k=s3cret"}"#,
+        r#"{"url": "https://u:s3cret@${HOST}/mcp"}"#,
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let (after, before) = stored(folder.path(), entry);
+        assert!(!before.shown().contains("s3cret") && before.shown() == after.shown(), "{entry}");
+        let look_up = |name: &str| match name.strip_prefix("file:") {
+            Some(file) => Some(std::fs::read_to_string(file).unwrap().trim().to_owned()),
+            None => (name == "HOST").then(|| "host".to_owned()),
+        };
+        let texts = |it: &McpServerConfig| -> Vec<String> {
+            let texts = it.command.iter().chain(&it.args).chain(&it.url).chain(it.env.values());
+            texts.chain(it.headers.values()).map(|text| expand_variables(text, look_up).unwrap()).collect()
+        };
+        assert_eq!(texts(&before), texts(&after));
+        let files = folder.path().join("data/secrets").read_dir().unwrap().count();
+        assert_eq!(after.secret_files().count(), files, "{entry}");
+    }
+}
+
+#[test]
+fn a_text_whose_secrets_are_all_references_stays_readable() {
+    for entry in [
+        r#"{"url": "https://${HOST:-b.example}/mcp?k=${KEY}", "headers": {"Authorization": "Bearer ${TOKEN}"}}"#,
+        r#"{"command": "db", "args": ["postgres://u:${PASS}@db/x", "--token=${T}", "--header", "Authorization: Bearer ${T}"]}"#,
+        r#"{"command": "db", "env": {"KEY": "${KEY:-}", "PORT": "${PORT:-80}", "DATA": "${HOME}/notes-of-the-year-2024"}}"#,
+        r#"{"command": "db --token ${TOKEN}"}"#,
+    ] {
+        let (after, before) = stored(tempfile::tempdir().unwrap().path(), entry);
+        assert_eq!(after, before);
+    }
+}

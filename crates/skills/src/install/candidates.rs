@@ -47,6 +47,7 @@ impl Candidate {
     }
 }
 
+/// The skills that a source offers.
 #[derive(Default)]
 pub struct SourceSkills {
     /// What the filter leaves, ordered by id. No copy of an id hides another.
@@ -60,10 +61,6 @@ pub struct SourceSkills {
 }
 
 impl SourceSkills {
-    pub fn new(source: &Source, filter: Filter) -> Result<Self, InstallError> {
-        Self::with_plugins(source, filter, &[], &SourceOptions::default())
-    }
-
     /// The candidates that lie in the source itself.
     pub(super) fn own(source: &Source) -> Vec<Candidate> {
         let mut skills = Self::default();

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use super::error::InstallError;
@@ -35,14 +35,14 @@ impl Scope {
     }
 
     fn folder(self, environment: &Environment, working_dir: &Path) -> Option<PathBuf> {
-        let configured = match self {
-            Self::ClaudeUser => environment.claude_config_dir.clone(),
-            Self::CodexUser => environment.codex_home.clone(),
-            _ => None,
+        let tools_folder = match self {
+            Self::ClaudeProject => working_dir.join(".claude"),
+            Self::ClaudeUser => environment.claude_folder()?,
+            Self::CodexUser => environment.codex_folder()?,
+            Self::AgentsProject => working_dir.join(".agents"),
+            Self::AgentsUser => environment.home.as_ref()?.join(".agents"),
         };
-        let parent = if self.is_project() { Some(working_dir) } else { environment.home.as_deref() };
-        let usual = parent.map(|parent| parent.join(format!(".{}", self.provider())));
-        Some(configured.or(usual)?.join("skills"))
+        Some(tools_folder.join("skills"))
     }
 }
 
@@ -72,6 +72,7 @@ impl FromStr for Scope {
     }
 }
 
+/// A folder that skills are installed into.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Destination {
     /// Absolute. It may not exist yet.
@@ -128,13 +129,7 @@ fn each_once(mut destinations: Vec<Destination>) -> Vec<Destination> {
     destinations
 }
 
-/// Resolves the links in as much of `path` as exists.
+/// Resolves the links in as much of `path` as exists. A loop of links stays as written, and fails when it is used.
 pub(super) fn real_path(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut real, part| {
-        match part {
-            Component::ParentDir => _ = real.pop(),
-            _ => real.push(part),
-        }
-        real.canonicalize().unwrap_or(real)
-    })
+    skilldock_base::permissions::real_path(path).unwrap_or_else(|| path.to_owned())
 }

@@ -33,6 +33,7 @@ impl From<&Entry> for Fingerprint {
     }
 }
 
+/// How a file differs from what was installed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum EditKind {
     Edited,
@@ -64,6 +65,7 @@ impl Edit {
     }
 }
 
+/// A skill's folder, with the record of its install.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Installed {
     pub folder: PathBuf,

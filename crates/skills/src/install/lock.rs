@@ -22,6 +22,7 @@ const GITHUB: &str = "https://github.com/";
 /// `npx skills` writes its lock just after the files.
 const CLOCK_SLACK: Duration = Duration::from_secs(2);
 
+/// A project's skills-lock.json, which names its skills at their exact versions.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Lock {
     version: u64,
@@ -29,6 +30,7 @@ pub struct Lock {
     pub skills: BTreeMap<String, LockedSkill>,
 }
 
+/// Where one skill of a lock comes from, and what it must hold.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct LockedSkill {

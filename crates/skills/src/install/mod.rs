@@ -1,8 +1,8 @@
 //! Copies skills from a source into skill folders.
 //!
-//! An [`Address`] is opened as a [`Source`], which [`SourceSkills`]s candidates. A [`Plan`] compares the chosen ones with what
-//! each [`Destination`] holds, and changes nothing until its steps are applied. An [`Updater`] later compares
-//! what is [`Installed`] with its source.
+//! An [`Address`] is opened as a [`Source`], whose candidates [`SourceSkills`] lists. A [`Plan`] compares the chosen
+//! ones with what each [`Destination`] holds, and changes nothing until its steps are applied. An [`Updater`] later
+//! compares what is [`Installed`] with its source.
 
 mod address;
 mod archive;

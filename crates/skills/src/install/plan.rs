@@ -15,6 +15,7 @@ use super::source::Source;
 use super::write;
 use crate::layout;
 
+/// What an install does with one skill at one destination.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Action {
     Install,
@@ -40,6 +41,7 @@ pub struct Step<'a> {
     stock: ReadContents,
 }
 
+/// The steps of an install, before any is applied.
 pub struct Plan<'a> {
     /// Ordered by destination, then by id.
     pub steps: Vec<Step<'a>>,

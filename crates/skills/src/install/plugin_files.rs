@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::source::PLUGIN_FOLDER;
+use crate::layout::MANIFEST_FOLDER;
 use crate::read_bundled;
 
 /// The folder within an installed skill that stands for its plugin's.
@@ -12,7 +12,7 @@ const VARIABLE: &str = "CLAUDE_PLUGIN_ROOT";
 
 /// The nearest folder above `skill`, within `root`, that has a manifest or holds it in `skills`.
 pub(super) fn plugin_of(root: &Path, skill: &Path) -> Option<PathBuf> {
-    let is_plugin = |it: &&Path| it.join(PLUGIN_FOLDER).is_dir() || skill.starts_with(it.join("skills"));
+    let is_plugin = |it: &&Path| it.join(MANIFEST_FOLDER).is_dir() || skill.starts_with(it.join("skills"));
     skill
         .ancestors()
         .take_while(|it| it.starts_with(root))

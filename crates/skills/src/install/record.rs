@@ -17,6 +17,7 @@ pub(super) const VERSION: u32 = 1;
 pub(super) const MAX_RECORD_MB: u64 = 16;
 const MAX_TEXT_BYTES: usize = 1 << 20;
 
+/// Where a skill was installed from.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {
     /// A repository's URL without credentials, or an absolute folder.
@@ -25,6 +26,7 @@ pub struct Origin {
     pub commit: Option<String>,
 }
 
+/// What an install wrote, kept in the skill's folder so that edits and updates can be told apart.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
     pub version: u32,

@@ -14,8 +14,7 @@ use super::record::Origin;
 use super::stage::Stage;
 use crate::{layout, parse_skill, read_skill};
 
-pub(super) const PLUGIN_FOLDER: &str = ".claude-plugin";
-
+/// Which part of a source is opened, and how long that may take.
 #[derive(Debug, Clone)]
 pub struct SourceOptions {
     /// A branch, a tag or a commit's full hash.
@@ -150,7 +149,7 @@ impl Source {
 /// The skill's folder for a SKILL.md, and the marketplace's for a marketplace file.
 fn folder_described_by(file: &Path) -> &Path {
     let parent = file.parent().unwrap_or(file);
-    parent.parent().filter(|_| parent.ends_with(PLUGIN_FOLDER)).unwrap_or(parent)
+    parent.parent().filter(|_| parent.ends_with(layout::MANIFEST_FOLDER)).unwrap_or(parent)
 }
 
 /// The name in the folder's own SKILL.md, if it is fit to be a folder's.

@@ -13,6 +13,7 @@ use super::updater::{Updater, find_skill};
 use super::write;
 use crate::sources::project_skill_folders;
 
+/// How a folder compares with its entry in the lock.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum LockState {
     Met,

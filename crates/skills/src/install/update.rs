@@ -64,6 +64,14 @@ impl Update {
         self.changes.iter().any(|change| change.overwrites_edit)
     }
 
+    /// Refuses an edit that `conflicts` does not settle, such as one in a binary file, which takes no markers.
+    pub fn check_conflicts(&self, conflicts: Conflicts) -> Result<(), Refusal> {
+        let is_settled =
+            |it: &Change| conflicts == Conflicts::Overwrite || conflicts == Conflicts::Mark && it.marked.is_some();
+        let unsettled = self.changes.iter().find(|change| change.overwrites_edit && !is_settled(change));
+        unsettled.map_or(Ok(()), |change| Err(Refusal::Edited(change.name.clone())))
+    }
+
     /// What a reader of the diff could easily miss, a sentence each.
     pub fn facts(&self) -> Vec<String> {
         let (old, new) = (&self.installed.record.path, &self.record.path);
@@ -156,11 +164,7 @@ impl Update {
     /// Makes the changes and touches no other file. The record goes last, so an interrupted update can be run again.
     pub fn apply(&self, conflicts: Conflicts) -> Result<(), Refusal> {
         let Installed { folder, .. } = &self.installed;
-        let is_settled =
-            |it: &Change| conflicts == Conflicts::Overwrite || conflicts == Conflicts::Mark && it.marked.is_some();
-        if let Some(change) = self.changes.iter().find(|change| change.overwrites_edit && !is_settled(change)) {
-            return Err(Refusal::Edited(change.name.clone()));
-        }
+        self.check_conflicts(conflicts)?;
         let stage = self.installed.stage()?;
         let staged = |index: usize| stage.path().join(index.to_string());
         for (index, change) in self.changes.iter().enumerate() {

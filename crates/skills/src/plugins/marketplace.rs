@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::json;
-use crate::layout::SKILL_FILE;
+use crate::layout::{MANIFEST_FOLDER, SKILL_FILE};
 use crate::read::stays_inside;
 use crate::sources::tidy;
-
-pub(super) const MANIFEST_FOLDER: &str = ".claude-plugin";
 
 /// What a marketplace file offers.
 #[derive(Debug, Default)]

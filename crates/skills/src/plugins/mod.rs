@@ -10,9 +10,10 @@ use serde_json::Value;
 use skilldock_protocol::SkillLocation;
 
 pub(crate) use self::json::read as read_json;
-use self::marketplace::{MANIFEST_FOLDER, manifest_file, skill_folders};
 pub(crate) use self::marketplace::{RemotePlugin, marketplace_skill_folders};
+use self::marketplace::{manifest_file, skill_folders};
 use crate::finding::{Finding, FindingKind};
+use crate::layout::MANIFEST_FOLDER;
 use crate::sources::{Root, Search, tidy};
 
 /// The plugin that a root belongs to.

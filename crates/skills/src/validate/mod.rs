@@ -16,7 +16,7 @@ use crate::filter::Filter;
 use crate::finding::{Finding, FindingKind, Position};
 use crate::library::Library;
 use crate::names::{self, NameError};
-use crate::sources::{Root, Sources, tidy};
+use crate::sources::{Root, Sources, root_of, tidy};
 use crate::{layout, parallel, resolve};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,7 +57,8 @@ pub struct Validator {
 
 impl Validator {
     pub fn new(sources: &Sources) -> Self {
-        Self { library: Library::scan(sources), roots: sources.search().roots }
+        let library = Library::scan(sources);
+        Self { roots: library.origins.clone(), library }
     }
 
     /// Every copy that fits `filter`, those that lose to another too.
@@ -153,9 +154,4 @@ pub fn check_path(given: &Path, sources: &Sources) -> Result<Vec<Checked>, PathE
     let validator = Validator { library: Library::scan(&Sources::folders(folders)), roots };
     let checked = validator.check(|found| skill_folder.is_none() || found == path);
     if checked.is_empty() { Err(PathError::NoSkills(given.to_owned())) } else { Ok(checked) }
-}
-
-/// The innermost root that holds `path`.
-fn root_of<'a>(path: &Path, roots: &'a [Root]) -> Option<&'a Root> {
-    roots.iter().filter(|root| path.starts_with(&root.path)).max_by_key(|root| root.path.as_os_str().len())
 }

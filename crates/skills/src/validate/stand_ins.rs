@@ -5,13 +5,12 @@ use std::path::Path;
 
 use skilldock_protocol::Skill;
 
-use super::root_of;
 use crate::copy::{FoundSkill, SkillCopy};
 use crate::layout;
 use crate::library::Library;
 use crate::load::{Cache, Stamp};
 use crate::parse::Flags;
-use crate::sources::Root;
+use crate::sources::{Root, root_of};
 use crate::walk::{Beside, FoundFile, WalkedPath};
 
 /// One for each path beneath a root that has a problem and is no loaded skill. Its id is that of the folder at fault.

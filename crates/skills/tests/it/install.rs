@@ -18,7 +18,8 @@ fn install_with(tree: &Tree, source: &str, out: &str, force: bool, meanwhile: im
     let address = Address::parse(tree.path(source).to_str().unwrap()).unwrap();
     let source = Source::open(&address, &SourceOptions::default()).unwrap();
     let no_tokens: Vec<String> = Vec::new();
-    let offer = SourceSkills::new(&source, Filter::parse(&no_tokens, &no_tokens, State::Enabled).unwrap()).unwrap();
+    let filter = Filter::parse(&no_tokens, &no_tokens, State::Enabled).unwrap();
+    let offer = SourceSkills::with_plugins(&source, filter, &[], &SourceOptions::default()).unwrap();
     let destinations = [Destination { path: tree.path(out), scope: None }];
     let mut plan = Plan::new(&source, &Vec::from_iter(&offer.candidates), &destinations, force).unwrap();
     meanwhile();

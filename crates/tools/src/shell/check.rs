@@ -10,7 +10,7 @@ use tokio::time::timeout;
 
 use super::output::Output;
 use super::process::Running;
-use super::{DEFAULT_SECONDS, LAST_OUTPUT_WAIT, read_some};
+use super::{DEFAULT_SECONDS, read_rest, read_some};
 use crate::toolbox::crashed;
 use crate::{Permissions, Workspace, why_no_sandbox};
 
@@ -37,7 +37,7 @@ pub async fn run_check(workspace: Workspace, skill_folder: PathBuf, command: Str
     };
     let ending = timeout(Duration::from_secs(DEFAULT_SECONDS), follow).await;
     blocking(move || running.finish()).await.map_err(crashed)?;
-    let _ = timeout(LAST_OUTPUT_WAIT, async { while read_some(&mut pipe, &mut output).await {} }).await;
+    read_rest(&mut pipe, &mut output).await;
     let status = ending.map_err(|_| format!("The command was stopped at its time limit of {DEFAULT_SECONDS} s."))?;
     let code = status.ok().and_then(|status| status.code()).ok_or("The command was ended by a signal.")?;
     Ok((code, output.end().to_owned()))

@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::output::Output;
 use super::process::Running;
-use super::{BATCH_INTERVAL, LAST_OUTPUT_WAIT, failure_of, read_some, secrets, set_aside_note};
+use super::{BATCH_INTERVAL, failure_of, read_rest, read_some, secrets, set_aside_note};
 use crate::background::State;
 use crate::{Background, Permissions};
 
@@ -62,7 +62,7 @@ async fn follow(
         }
     };
     let put_back = blocking(move || running.finish()).await.unwrap_or_default();
-    let _ = timeout(LAST_OUTPUT_WAIT, async { while read_some(&mut pipe, &mut output).await {} }).await;
+    read_rest(&mut pipe, &mut output).await;
     ending.extend(set_aside_note(&put_back, &permissions).map(|note| format!(" {note}")));
     state.send_replace(State { log: log_of(&output).await, ending: Some(ending) });
 }

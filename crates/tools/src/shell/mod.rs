@@ -123,7 +123,7 @@ pub(crate) async fn call(
     let mut output = Output::new();
     let ending = timeout(Duration::from_secs(seconds), watch(&mut running, &mut pipe, &mut output, context)).await;
     let put_back = blocking(move || running.finish()).await.map_err(crashed)?;
-    let _ = timeout(LAST_OUTPUT_WAIT, async { while read_some(&mut pipe, &mut output).await {} }).await;
+    read_rest(&mut pipe, &mut output).await;
     show(&mut output, context).await;
 
     let failure = match ending {
@@ -132,10 +132,12 @@ pub(crate) async fn call(
         Err(_) => Some(format!("The command was stopped at its time limit of {seconds} s.")),
     };
     let undone = set_aside_note(&put_back, &permissions);
-    let mut text = blocking(move || match output.into_result(&permissions) {
+    let mut text = blocking(move || {
         // The person has agreed to a command that names the file.
-        text if secret.is_some() => text,
-        text => secrets::hide_values(text, &permissions.working_dir),
+        if secret.is_none() {
+            output.hide_values(&permissions.working_dir);
+        }
+        output.into_result(&permissions)
     })
     .await
     .map_err(crashed)?;
@@ -184,6 +186,11 @@ async fn read_some(pipe: &mut Receiver, output: &mut Output) -> bool {
     let count = pipe.read(&mut bytes).await.unwrap_or(0);
     output.push(&bytes[..count]);
     count > 0
+}
+
+/// Reads what is left in the pipe once the command has ended.
+async fn read_rest(pipe: &mut Receiver, output: &mut Output) {
+    let _ = timeout(LAST_OUTPUT_WAIT, async { while read_some(pipe, output).await {} }).await;
 }
 
 async fn show(output: &mut Output, context: &CallContext) {

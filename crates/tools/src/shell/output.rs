@@ -1,9 +1,11 @@
 //! What a command prints, kept within bounds however much that is.
 
+use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use encoding_rs::{Decoder, UTF_8};
 
+use super::secrets;
 use crate::{Access, Permissions};
 
 const HEAD_BYTES: usize = 10 * 1024;
@@ -56,6 +58,17 @@ impl Output {
         let gap = if text.len() < unshown { "\n[…]\n" } else { "" };
         let close = if self.streamed > MAX_STREAMED_BYTES { "\n[The rest comes when the command ends.]\n" } else { "" };
         Some(format!("{gap}{text}{close}"))
+    }
+
+    /// Hides the secrets of `folder`. It comes before the text is cut or saved, since the model can read the file.
+    pub fn hide_values(&mut self, folder: &Path) {
+        let is_whole = self.start.len() == self.total;
+        self.start = secrets::hide_values(std::mem::take(&mut self.start), folder);
+        if is_whole {
+            (self.total, self.end) = (self.start.len(), last(&self.start, TAIL_BYTES).to_owned());
+        } else {
+            self.end = secrets::hide_values(std::mem::take(&mut self.end), folder);
+        }
     }
 
     pub fn into_result(self, permissions: &Permissions) -> String {

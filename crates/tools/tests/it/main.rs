@@ -7,6 +7,7 @@ mod files;
 mod mcp;
 mod project;
 mod questions;
+mod rules;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod shell;

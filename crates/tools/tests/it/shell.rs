@@ -84,3 +84,14 @@ async fn the_time_limit_ends_the_whole_group() {
     assert_eq!((output.ok, &*output.text), (false, "started\n[The command was stopped at its time limit of 2 s.]"));
     all_ended(witness).await;
 }
+
+#[tokio::test]
+async fn a_projects_secret_is_hidden_in_saved_output_and_in_a_background_log() {
+    let project = Project::new();
+    project.write("work/.env", "API_KEY=hush-hush-hush\n");
+    let text = shell(&project, "seq 20000; echo hush-hush-hush; seq 20000").await.output.text;
+    let saved = project.file(text.split('`').nth(1).unwrap());
+    assert!(saved.contains("20000\n[secret hidden]\n1\n") && !saved.contains("hush"));
+    let log = project.text("shell", json!({"command": "echo hush-hush-hush", "background": true})).await;
+    assert!(log.contains("[secret hidden]"), "{log}");
+}
