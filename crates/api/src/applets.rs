@@ -10,8 +10,8 @@ use skilldock_protocol::{AppletList, Name};
 use skilldock_service::Services;
 
 use crate::Failure;
+use crate::error::Answer;
 use crate::extract::Id;
-use crate::rest::Answer;
 
 /// The sandbox gives the document an origin of its own, even when it is opened outside the frame.
 const DOCUMENT_POLICY: &str = "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline'; \

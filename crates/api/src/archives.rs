@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use axum::Json;
-use axum::body::{Body, to_bytes};
+use axum::body::Body;
 use axum::extract::State;
 use serde::Deserialize;
-use skilldock_protocol::ApiError;
 use skilldock_protocol::limits::MAX_ATTACHMENT_BYTES;
 use skilldock_service::Services;
 
+use crate::bounds::read_body;
+use crate::error::Answer;
 use crate::extract::Params;
-use crate::rest::Answer;
 
 #[derive(Deserialize)]
 pub(crate) struct Named {
@@ -24,7 +24,6 @@ pub(crate) async fn keep(
     Params(Named { name }): Params<Named>,
     body: Body,
 ) -> Answer<String> {
-    let bytes = to_bytes(body, MAX_ATTACHMENT_BYTES as usize).await;
-    let bytes = bytes.map_err(|error| ApiError::invalid(format!("The body cannot be read: {error}.")))?;
+    let bytes = read_body(body, MAX_ATTACHMENT_BYTES as usize).await?;
     Ok(Json(services.library.keep_archive(&name, bytes.into()).await?))
 }

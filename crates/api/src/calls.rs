@@ -207,7 +207,7 @@ handlers! {
 
     LoadApplets { session_id } => services.sessions.open(&session_id).applets().await?,
     CheckPath { session_id, path } => services.applets.check_path(&session_id, path).await?,
-    AllowFolder { session_id, folder } => services.applets.allow_folder(&session_id, folder.into()).await?,
+    AllowFolder { session_id, folder } => services.applets.allow_folder(&session_id, folder).await?,
     NoteAppletOpened { label, href, is_file } => services.applets.note_opened(label, href, is_file).await?,
     ListFolder { session_id, query } => services.applets.list_folder(&session_id, query).await?,
     LoadImageInfo { session_id, path } => services.applets.image_info(&session_id, path).await?,

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use skilldock_protocol::{ApiError, ErrorCode};
 use utoipa::ToSchema;
 
+/// What a route gives: JSON, or a failure.
+pub(crate) type Answer<T> = Result<Json<T>, Failure>;
+
 /// The body of every HTTP error.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Failure {

@@ -93,7 +93,7 @@ fn turn_paragraphs(turn: &Turn) -> Vec<String> {
     let item = |item: &InputItem| {
         format!(
             "> With {}: {}",
-            if item.digest().is_some() { "the file" } else { "the skill" },
+            if matches!(item, InputItem::Skill { .. }) { "the skill" } else { "the file" },
             exported_line(item.name())
         )
     };

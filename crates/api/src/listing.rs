@@ -11,8 +11,8 @@ use skilldock_service::Services;
 use utoipa::ToSchema;
 
 use crate::Failure;
+use crate::error::Answer;
 use crate::extract::Body;
-use crate::rest::Answer;
 
 #[derive(Deserialize, ToSchema)]
 pub(crate) struct FoldersQuery {

@@ -13,8 +13,8 @@ use skilldock_sessions::IntentRequest;
 use utoipa::ToSchema;
 
 use crate::Failure;
+use crate::error::Answer;
 use crate::extract::{Body, Id, Manifest};
-use crate::rest::Answer;
 
 /// Lists the panels, and the manifests that were ignored.
 #[utoipa::path(get, path = "/api/panels", responses((status = 200, body = PanelList)))]

@@ -12,8 +12,8 @@ use skilldock_service::Services;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::Failure;
+use crate::error::Answer;
 use crate::extract::{Body, Id, Params, RawBody};
-use crate::rest::Answer;
 
 #[derive(Serialize, ToSchema)]
 pub(crate) struct PresetList {
@@ -56,9 +56,11 @@ pub(crate) async fn export_preset(
 #[into_params(parameter_in = Query)]
 pub(crate) struct ImportPlace {
     /// Left out, the first agent.
-    agent_id: Option<String>,
+    #[param(value_type = Option<String>)]
+    agent_id: Option<AgentId>,
     /// Left out, the agent's.
-    working_dir: Option<String>,
+    #[param(value_type = Option<String>)]
+    working_dir: Option<PathText>,
     /// Without it, a name that is taken is a conflict.
     replace: Option<bool>,
 }
@@ -74,12 +76,7 @@ pub(crate) async fn import_preset(
     Params(ImportPlace { agent_id, working_dir, replace }): Params<ImportPlace>,
     RawBody(file): RawBody,
 ) -> Answer<Preset> {
-    let place = PresetDraft {
-        agent_id: agent_id.map(AgentId::from),
-        working_dir: working_dir.map(PathText::from),
-        replace: replace.unwrap_or_default(),
-        ..PresetDraft::default()
-    };
+    let place = PresetDraft { agent_id, working_dir, replace: replace.unwrap_or_default(), ..PresetDraft::default() };
     Ok(Json(services.presets.import(&file, place).await?))
 }
 

@@ -15,8 +15,8 @@ use skilldock_service::Services;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::Failure;
+use crate::error::Answer;
 use crate::extract::{Id, Params};
-use crate::rest::Answer;
 
 /// Stores the body, which may be any file, for a message's items to name by digest.
 #[utoipa::path(

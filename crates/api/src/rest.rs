@@ -5,16 +5,15 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use skilldock_protocol::{
-    AgentInfo, AttributesPatch, Catalog, ControlAction, Decision, Name, NewSession, Session, SessionFilter,
+    AgentId, AgentInfo, AttributesPatch, Catalog, ControlAction, Decision, Name, NewSession, Session, SessionFilter,
     SessionPage, Skill, StoredEvent, TextInput,
 };
 use skilldock_service::Services;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::Failure;
+use crate::error::Answer;
 use crate::extract::{Body, Id, Params};
-
-pub(crate) type Answer<T> = Result<Json<T>, Failure>;
 
 #[derive(Serialize, ToSchema)]
 pub(crate) struct Health {
@@ -43,7 +42,8 @@ pub(crate) async fn list_agents(State(services): State<Arc<Services>>) -> Json<A
 #[into_params(parameter_in = Query)]
 pub(crate) struct SkillsQuery {
     /// Left out, the first agent.
-    agent_id: Option<String>,
+    #[param(value_type = Option<String>)]
+    agent_id: Option<AgentId>,
 }
 
 /// Lists an agent's skills, and the problems met in finding them.
@@ -60,7 +60,8 @@ pub(crate) async fn list_skills(
 pub(crate) struct SkillSearch {
     query: String,
     /// Left out, the first agent.
-    agent_id: Option<String>,
+    #[schema(value_type = Option<String>)]
+    agent_id: Option<AgentId>,
     /// Left out, 10.
     limit: Option<usize>,
 }

@@ -74,7 +74,7 @@ impl Client {
             };
             if let Err(error) = handled {
                 self.say(LiveMessage::Error {
-                    session_id: session_id.map(SessionId::from),
+                    session_id,
                     client_message_id,
                     call_id: call_id.map(String::from),
                     error,
@@ -187,16 +187,16 @@ async fn pump(mut feed: Feed, outbox: Outbox) -> Option<()> {
 }
 
 /// The session and the message that an error about `message` should name.
-fn subject(message: &ClientMessage) -> (Option<String>, Option<String>) {
+fn subject(message: &ClientMessage) -> (Option<SessionId>, Option<String>) {
     match message {
         ClientMessage::TextInput { session_id, input } | ClientMessage::Run { session_id, input, .. } => {
-            (Some(session_id.to_string()), input.client_message_id.clone())
+            (Some(session_id.clone()), input.client_message_id.clone())
         }
         ClientMessage::Hello { session_id, .. }
         | ClientMessage::Leave { session_id }
         | ClientMessage::Seen { session_id }
         | ClientMessage::ApprovalResponse { session_id, .. }
-        | ClientMessage::Control { session_id, .. } => (Some(session_id.to_string()), None),
+        | ClientMessage::Control { session_id, .. } => (Some(session_id.clone()), None),
         ClientMessage::Watch | ClientMessage::Ping => (None, None),
     }
 }

@@ -7,8 +7,8 @@ use axum::extract::State;
 use skilldock_protocol::{UsageQuery, UsageReport};
 use skilldock_service::Services;
 
+use crate::error::Answer;
 use crate::extract::Params;
-use crate::rest::Answer;
 
 /// Adds up the tokens and the estimated cost of turns, those of deleted sessions too.
 #[utoipa::path(get, path = "/api/usage", params(UsageQuery), responses((status = 200, body = UsageReport)))]

@@ -11,8 +11,8 @@ use skilldock_service::Services;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::Failure;
+use crate::error::Answer;
 use crate::extract::{Body, Id, Params};
-use crate::rest::Answer;
 
 #[derive(Serialize, ToSchema)]
 pub(crate) struct GrantList {

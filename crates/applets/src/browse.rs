@@ -17,6 +17,7 @@ struct Found {
     is_link: bool,
 }
 
+/// Lists one page of a folder.
 pub fn list_folder(permissions: &Permissions, query: &FolderQuery) -> Result<FolderPage, ApiError> {
     let mut checked = locate(permissions, Path::new(&query.path))?;
     let mut named_file = None;

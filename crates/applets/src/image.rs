@@ -25,10 +25,12 @@ const RASTER_FORMATS: [(&str, &str); 7] = [
     ("image/vnd.microsoft.icon", "ICO"),
 ];
 
+/// Gives an image file's kind and size.
 pub fn image_info(permissions: &Permissions, path: &str) -> Result<ImageInfo, ApiError> {
     Ok(read(permissions, path, HEAD_BYTES)?.0)
 }
 
+/// Reads an image file.
 pub fn read_image(permissions: &Permissions, path: &str) -> Result<(ImageInfo, Vec<u8>), ApiError> {
     read(permissions, path, MAX_VIEWED_IMAGE_BYTES)
 }

@@ -41,6 +41,7 @@ pub struct Download {
     pub is_pdf: bool,
 }
 
+/// Opens a file to send.
 pub fn download(permissions: &Permissions, path: &str) -> Result<Download, ApiError> {
     open(&locate(permissions, Path::new(path))?)
 }
@@ -78,7 +79,7 @@ fn open(checked: &CheckedPath) -> Result<Download, ApiError> {
     opened().map_err(|error| failure(checked, &error))
 }
 
-/// Leaves the content out if the version is `known`.
+/// Gives what the page shows of a file. Leaves the content out if the version is `known`.
 pub fn preview(permissions: &Permissions, path: &str, known: Option<&str>) -> Result<FilePreview, ApiError> {
     let checked = locate(permissions, Path::new(path))?;
     let Download { file, bytes, is_pdf, .. } = open(&checked)?;

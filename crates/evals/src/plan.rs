@@ -43,7 +43,7 @@ impl TestedSkill {
     }
 }
 
-/// It may ask each service for its models.
+/// Checks a request, and works out its runs and their cost. It may ask each service for its models.
 pub async fn plan(resources: &Resources, tested: &TestedSkill, mut request: EvalRequest) -> Result<EvalPlan> {
     if !(1..=MAX_RUNS_A_CASE).contains(&request.runs) || request.models.len() > MAX_MODELS {
         return Err(ApiError::invalid(format!(
@@ -69,7 +69,7 @@ pub async fn plan(resources: &Resources, tested: &TestedSkill, mut request: Eval
             format!("{name} has no usable case in {}. {}", file.display(), notes.join(" ")).trim_end(),
         ));
     }
-    if request.triggers && (tested.skill.disabled || tested.skill.disable_model_invocation) {
+    if request.triggers && tested.skill.disable_model_invocation {
         return Err(ApiError::invalid(format!(
             "The model cannot take up {name} by itself, so nothing can trigger it."
         )));
@@ -144,7 +144,7 @@ fn has_sentences(case: &EvalCase) -> bool {
 /// Names the agent and the model, so that a resumed eval goes on with the same. Gives the prices, if they are known.
 async fn settle(resources: &Resources, choice: &mut ModelChoice) -> Result<Option<Prices>> {
     let agent = resources.agent_registry.agent(Some(choice.agent_id.as_str()).filter(|id| !id.is_empty()))?;
-    choice.agent_id = agent.id().to_owned().into();
+    choice.agent_id = agent.id().into();
     if agent.info().is_external {
         return Err(ApiError::invalid(format!(
             "{} runs elsewhere, so it can take no part in an eval.",

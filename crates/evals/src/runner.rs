@@ -19,7 +19,7 @@ use crate::run::Bench;
 /// Over all evals.
 const RUNS_AT_ONCE: usize = 4;
 
-/// A clone shares the evals that run.
+/// Starts, stops and follows evals. A clone shares the evals that run.
 #[derive(Clone)]
 pub struct Runner {
     resources: Resources,

@@ -10,6 +10,7 @@ const LEAST_SQUARES: f64 = 0.5;
 const NARROW: f64 = 0.1;
 const MAX_CASES: usize = 1000;
 
+/// How much a skill changes the pass rate, and how sure that is.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Estimate {
     pub difference: f64,
@@ -20,6 +21,7 @@ pub struct Estimate {
     pub more_cases: Option<usize>,
 }
 
+/// Estimates a skill's effect.
 /// Takes one difference of pass rates for each case, since the runs of one case are not independent.
 pub fn estimate(differences: &[f64]) -> Estimate {
     let count = differences.len();

@@ -61,7 +61,7 @@ pub fn save_case(
     })
 }
 
-/// Its files stay, since another case may use them.
+/// Deletes a case. Its files stay, since another case may use them.
 pub fn delete_case(folder: &Path, version: &str, index: usize) -> Result<()> {
     edit(folder, "", Some(version), |list| {
         list.elements().into_iter().nth(index).ok_or_else(|| ApiError::new(ErrorCode::Conflict, STALE))?.remove();

@@ -6,19 +6,12 @@ mod run;
 mod scheduler;
 mod timetable;
 
-use skilldock_protocol::{ApiError, ErrorCode};
-use skilldock_store::StoreError;
+use skilldock_protocol::ApiError;
+use skilldock_sessions::now_ms;
+use skilldock_store::storage_error;
 
 pub use plan::{Plan, plan};
 pub use scheduler::Jobs;
 pub use timetable::{Timetable, preview};
 
 type Result<T> = std::result::Result<T, ApiError>;
-
-fn storage_error(error: StoreError) -> ApiError {
-    ApiError::new(ErrorCode::Storage, format!("The database of jobs failed: {error}. Is its disk full?"))
-}
-
-fn now_ms() -> i64 {
-    jiff::Timestamp::now().as_millisecond()
-}

@@ -37,10 +37,7 @@ pub(crate) async fn run(sessions: &Sessions, job_id: i64, run_id: i64, draft: Jo
     };
     if let Some(kept) = kept_chats {
         let spare = sessions.store().spare_job_chats(job_id, kept.get()).await.unwrap_or_default();
-        _ = sessions
-            .delete_sessions(spare)
-            .await
-            .inspect_err(|error| tracing::warn!("a job's old chats stay: {error}"));
+        _ = sessions.prune_sessions(spare).await.inspect_err(|error| tracing::warn!("a job's old chats stay: {error}"));
     }
     // The job counts as busy until this is stored.
     while let Err(error) = sessions.store().end_run(run_id, &ending).await {

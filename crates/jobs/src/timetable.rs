@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use skilldock_protocol::limits::{MAX_CRON_BYTES, MAX_JOB_INTERVAL_DAYS, MIN_JOB_INTERVAL_SECONDS};
 use skilldock_protocol::{ApiError, Schedule, SchedulePreview, interval_in_units};
+use skilldock_store::find_time_zone;
 
 use crate::{Result, now_ms};
 
@@ -24,7 +25,7 @@ impl Timetable {
     pub fn new(schedule: &Schedule) -> Result<Self> {
         match *schedule {
             Schedule::Cron { ref expression, ref time_zone } => {
-                Ok(Self(Rule::Cron(Box::new(parse_cron(expression)?), find_zone(time_zone)?)))
+                Ok(Self(Rule::Cron(Box::new(parse_cron(expression)?), find_time_zone(time_zone)?)))
             }
             Schedule::Interval { seconds }
                 if (MIN_JOB_INTERVAL_SECONDS..=MAX_JOB_INTERVAL_DAYS * SECONDS_A_DAY).contains(&seconds) =>
@@ -89,10 +90,4 @@ fn parse_cron(expression: &str) -> Result<Cron> {
     // With this rule `30 2,14 * * *` runs twice on a day when the clocks change, as on any other.
     let parser = CronParser::builder().seconds(Seconds::Disallowed).fixed_time_rule(FixedTimeRule::NoWildcard).build();
     parser.parse(expression).map_err(|error| ApiError::invalid(format!("The cron expression is not valid. {error}")))
-}
-
-fn find_zone(name: &str) -> Result<TimeZone> {
-    TimeZone::get(name.trim()).map_err(|_| {
-        ApiError::invalid(format!("There is no time zone “{name}”. Give one such as Europe/Paris or UTC."))
-    })
 }

@@ -83,7 +83,7 @@ pub fn tool_parameters() -> Value {
     })
 }
 
-/// Params that are null or left out count as none.
+/// Reads the arguments of `panel_intent` as a call. Params that are null or left out count as none.
 #[allow(clippy::result_large_err, reason = "the refusal is passed on as the call's result")]
 pub fn parse_call(arguments: &Value) -> Result<IntentCall, IntentResult> {
     let read = || {

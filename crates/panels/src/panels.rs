@@ -8,7 +8,7 @@ use serde_json::Value;
 use skilldock_base::blocking;
 use skilldock_base::text::one_line;
 use skilldock_protocol::{ApiError, ErrorCode, IntentCall, IntentPermission, IntentResult, Panel, PanelSource};
-use skilldock_store::{RecentItem, Store, StoreError};
+use skilldock_store::{RecentItem, Store, StoreError, storage_error};
 use tokio::sync::{Mutex, broadcast};
 
 use crate::builtin::{self, RECENT_ID, RecentKind};
@@ -22,6 +22,7 @@ use crate::text::{clipped, safe_href};
 /// How often the folder is looked at while nobody asks for the registry.
 const LOOK_INTERVAL: Duration = Duration::from_secs(1);
 
+/// What has changed among the panels.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum PanelChange {
     Registry,
@@ -29,6 +30,7 @@ pub enum PanelChange {
     Content(String),
 }
 
+/// All panels: keeps their registry up to date, and runs their intents. A clone shares them.
 #[derive(Clone)]
 pub struct Panels(Arc<Shared>);
 
@@ -201,8 +203,4 @@ async fn watch_manifests(shared: Weak<Shared>) {
 
 fn no_panel(panel_id: &str) -> ApiError {
     ApiError::new(ErrorCode::NotFound, format!("There is no panel `{panel_id}`."))
-}
-
-pub(crate) fn storage_error(error: StoreError) -> ApiError {
-    ApiError::new(ErrorCode::Storage, format!("The database failed: {error}."))
 }

@@ -9,7 +9,8 @@ use crate::text::clipped;
 const COMPOSING_KEYWORDS: [&str; 5] = ["$ref", "allOf", "anyOf", "oneOf", "if"];
 const PROBLEMS_NAMED: usize = 5;
 const PROBLEM_CHARS: usize = 300;
-const LOCATION: &str = "urn:params-schema";
+/// The address of a schema. It has a path, so that a relative `$id` can be joined to it.
+const LOCATION: &str = "json-schema:///params";
 
 pub(crate) struct ParamsCheck {
     schemas: Schemas,
@@ -93,16 +94,21 @@ fn refuse_unknown_fields(schema: &mut Value, has_unevaluated: bool) {
 
 /// A sentence for each of the first few faults.
 fn problems(error: &ValidationError<'_, '_>) -> String {
-    let (mut pending, mut sentences) = (vec![error], Vec::new());
-    while let Some(error) = pending.pop().filter(|_| sentences.len() < PROBLEMS_NAMED) {
+    let (mut pending, mut faults) = (vec![error], Vec::new());
+    while let Some(error) = pending.pop() {
         match error.kind {
             ErrorKind::Schema { .. } | ErrorKind::Group | ErrorKind::Reference { .. } | ErrorKind::AllOf => {
                 pending.extend(error.causes.iter().rev());
             }
-            _ => sentences.push(clipped(&describe(error), PROBLEM_CHARS)),
+            _ => faults.push(error),
         }
     }
-    sentences.join(" ")
+    // The fields of a `$ref` or an `allOf` that failed count as unevaluated, and would be called unknown.
+    if faults.iter().any(|fault| !matches!(fault.kind, ErrorKind::FalseSchema)) {
+        faults.retain(|fault| !matches!(fault.kind, ErrorKind::FalseSchema));
+    }
+    let sentences = faults.into_iter().take(PROBLEMS_NAMED).map(|fault| clipped(&describe(fault), PROBLEM_CHARS));
+    sentences.collect::<Vec<_>>().join(" ")
 }
 
 fn describe(error: &ValidationError<'_, '_>) -> String {

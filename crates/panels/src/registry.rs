@@ -10,6 +10,7 @@ use crate::limits::CUSTOM_PANELS;
 use crate::manifest::Entry;
 use crate::text::folded;
 
+/// The panels at one moment, and the manifests that were ignored.
 #[derive(Default)]
 pub struct Registry {
     pub(crate) entries: Vec<Entry>,

@@ -15,6 +15,7 @@ use crate::text::{clipped, command_key, folded};
 /// No title and example together come near this, so a longer message is not looked at.
 const COMMAND_BYTES: usize = 8 * (2 * NAME_CHARS + EXAMPLE_CHARS);
 
+/// Finds the intent that a call or a message means, among one session's panels.
 pub struct Router<'a> {
     pub registry: &'a Registry,
     pub visible: &'a [String],
@@ -23,6 +24,7 @@ pub struct Router<'a> {
     pub limit: IntentPermission,
 }
 
+/// Who makes a call.
 #[derive(Debug, Clone, Copy)]
 pub enum Caller<'a> {
     /// Names the panel explicitly.
@@ -31,6 +33,7 @@ pub enum Caller<'a> {
     Model { message: &'a str },
 }
 
+/// What routing gave: an intent to run, or an answer with nothing run.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Routed {
     Run { call: IntentCall, panel_title: String, endpoint: Option<String>, spec: IntentSpec },
@@ -44,7 +47,7 @@ struct Candidate<'a> {
 }
 
 impl<'a> Router<'a> {
-    /// None for an ordinary sentence.
+    /// Routes a message that is a command. None for an ordinary sentence.
     pub fn route_text(&self, text: &str) -> Option<Routed> {
         if text.trim().len() > COMMAND_BYTES {
             return None;
@@ -174,15 +177,12 @@ impl<'a> Router<'a> {
 
 fn by_example<'a>(entry: &'a Entry, key: &str) -> Option<Candidate<'a>> {
     let (intent, params) = entry.examples.get(key)?.clone();
-    let call = IntentCall {
-        panel_id: entry.id().to_owned().into(),
-        intent_name: entry.intents()[intent].name.clone().into(),
-        params,
-    };
+    let call =
+        IntentCall { panel_id: entry.id().into(), intent_name: entry.intents()[intent].name.clone().into(), params };
     Some(Candidate { entry, intent, call })
 }
 
 fn by_name<'a>(entry: &'a Entry, call: &IntentCall) -> Option<Candidate<'a>> {
     let intent = entry.intent_index(&call.intent_name)?;
-    Some(Candidate { entry, intent, call: IntentCall { panel_id: entry.id().to_owned().into(), ..call.clone() } })
+    Some(Candidate { entry, intent, call: IntentCall { panel_id: entry.id().into(), ..call.clone() } })
 }

@@ -33,8 +33,7 @@ impl AppletService {
 
     /// Lists the built-in applets, and those that are in the folder now.
     pub async fn list(&self) -> Result<AppletList> {
-        let folder = self.resources.applets_folder();
-        blocking(move || catalogue::list(&folder)).await
+        self.resources.applets().await
     }
 
     /// Gives one of people's own applets as a whole HTML document.
@@ -60,8 +59,8 @@ impl AppletService {
 
     /// Opens a folder to the session's applets. It takes the folder as `check_path` named it, so that what is allowed
     /// is what the person was shown.
-    pub async fn allow_folder(&self, session_id: &SessionId, folder: String) -> Result<()> {
-        match self.check_path(session_id, folder.clone().into()).await? {
+    pub async fn allow_folder(&self, session_id: &SessionId, folder: PathText) -> Result<()> {
+        match self.check_path(session_id, folder.clone()).await? {
             PathAccess::Allowed => Ok(()),
             PathAccess::Refused { reason } => Err(ApiError::new(ErrorCode::Forbidden, reason)),
             PathAccess::Ask { folder: real } if Path::new(&real) == Path::new(&folder) => {

@@ -173,14 +173,13 @@ impl EvalService {
     async fn tested(&self, Located { skill, library, project }: Located) -> Result<TestedSkill> {
         let ((digest, _), stand_in) = (self.library.keep_version(&skill).await?, self.stand_in(&skill.key));
         blocking(move || {
-            let folder_of = |file: &str| Path::new(file).parent().unwrap_or(Path::new(file)).to_owned();
             let real = Path::new(&skill.skill_path).canonicalize().ok();
             let others = library
                 .copies()
                 .map(|(copy, _)| copy)
                 .filter(|it| it.skill.name == skill.name && Some(&it.real_path) != real.as_ref());
-            let copies = others.map(|copy| folder_of(&copy.skill.skill_path)).collect();
-            let suite_folder = if stand_in.is_dir() { stand_in } else { folder_of(&skill.skill_path) };
+            let copies = others.map(|copy| copy.skill.folder().to_owned()).collect();
+            let suite_folder = if stand_in.is_dir() { stand_in } else { skill.folder().to_owned() };
             TestedSkill { skill, digest, suite_folder, copies, project }
         })
         .await

@@ -73,7 +73,7 @@ impl Services {
 
     /// The agents and their models, as clients see them.
     pub fn list_agents(&self) -> Vec<AgentInfo> {
-        self.agents.agents().iter().map(|agent| agent.info()).collect()
+        self.sessions.agents()
     }
 
     /// The paths in a session's project folder that fit `query`, the best first.

@@ -13,6 +13,7 @@ const FRAME_OVERHEAD_BYTES: usize = 64;
 /// A server message as JSON, made once for all clients.
 pub type Frame = Arc<str>;
 
+/// Writes a server message as a frame.
 pub fn frame(message: impl Into<ServerMessage>) -> Frame {
     serde_json::to_string(&message.into()).expect("wire types have string keys alone").into()
 }
@@ -23,6 +24,7 @@ pub struct Feed {
     room: Arc<Semaphore>,
 }
 
+/// Why a feed gives no more frames.
 #[derive(Debug, PartialEq, Eq)]
 pub enum FeedEnd {
     /// Nothing more will ever come, as when the session is deleted.

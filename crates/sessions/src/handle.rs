@@ -11,7 +11,7 @@ use skilldock_protocol::{
 use skilldock_skills::Library;
 use skilldock_tools::{Background, Workspace};
 
-use crate::session::{Joined, SessionTask};
+use crate::session::{Deletion, Joined, SessionTask};
 use crate::{Result, Sessions, blocking, storage_error};
 
 /// About how much of what a client missed is held for it at once.
@@ -40,14 +40,12 @@ impl SessionHandle<'_> {
 
     /// Deletes the session and its replays, stopping its turn.
     pub async fn delete(self) -> Result<()> {
-        self.sessions.drop_replays_of(self.id).await?;
-        self.in_task(|task| Box::pin(task.delete())).await
+        self.delete_as(Deletion::Single).await
     }
 
-    /// Leaves it to the caller to erase what lingers in the database's files, which is slow.
-    pub(crate) async fn delete_without_erasing(self) -> Result<()> {
+    pub(crate) async fn delete_as(self, deletion: Deletion) -> Result<()> {
         self.sessions.drop_replays_of(self.id).await?;
-        self.in_task(|task| Box::pin(task.delete_erasing(false))).await
+        self.in_task(move |task| Box::pin(task.delete(deletion))).await
     }
 
     /// Gives the last `seq`, the unfinished text and a feed in one step, so that a client misses nothing.

@@ -27,8 +27,7 @@ mod undo;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use skilldock_base::blocking;
-use skilldock_protocol::{ApiError, ErrorCode};
-use skilldock_store::StoreError;
+use skilldock_protocol::ApiError;
 
 pub use drift::SkillDrift;
 pub use feed::{Announcer, Feed, FeedEnd, Frame, frame};
@@ -40,20 +39,11 @@ pub use manager::Sessions;
 pub use presets::require_skills;
 pub use resources::Resources;
 pub use session::{Accepted, Joined, Run, RunSpec, working_dir};
+pub use skilldock_store::storage_error;
 pub use trial::{Trial, TrialSkills, TrialSpec};
 
+/// A value, or a refusal that a person can read.
 pub type Result<T> = std::result::Result<T, ApiError>;
-
-/// Logs a failure of the database, and puts it in words for a person.
-pub fn storage_error(error: StoreError) -> ApiError {
-    tracing::error!("the database failed: {error}");
-    let advice = match error {
-        _ if error.is_damage() => " It is damaged. Run skilldock doctor, which names the next step.",
-        StoreError::Database(_) => " If its disk is full, free some space and try again.",
-        _ => "",
-    };
-    ApiError::new(ErrorCode::Storage, format!("The chat database failed: {error}.{advice}"))
-}
 
 /// The time, in milliseconds since 1970.
 pub fn now_ms() -> i64 {

@@ -23,8 +23,8 @@ use crate::external::Callbacks;
 use crate::feed::Feed;
 use crate::libraries::Libraries;
 use crate::registry::TaskRegistry;
-use crate::session::working_dir;
-use crate::{Resources, Result, SessionHandle, now_ms, storage_error};
+use crate::session::{Deletion, working_dir};
+use crate::{Resources, Result, SessionHandle, blocking, now_ms, storage_error};
 
 const BLANK_SESSION_MS: i64 = 30 * 24 * 60 * 60 * 1000;
 
@@ -32,6 +32,7 @@ const BLANK_SESSION_MS: i64 = 30 * 24 * 60 * 60 * 1000;
 #[derive(Clone)]
 pub struct Sessions(Arc<Shared>);
 
+/// What every clone of [`Sessions`] shares.
 pub struct Shared {
     pub(crate) resources: Resources,
     pub(crate) store: Store,
@@ -61,7 +62,6 @@ impl Deref for Sessions {
 impl Sessions {
     /// Settles the turns that were running when the server last stopped.
     pub async fn start(resources: Resources) -> Result<Self> {
-        resources.store.delete_replays().await.map_err(storage_error)?;
         let mcp_servers = McpServers::new(resources.agent_registry.paths().data_dir.join("secrets"));
         let sessions = Self(Arc::new(Shared {
             store: resources.store.clone(),
@@ -77,11 +77,9 @@ impl Sessions {
             runtime: tokio::runtime::Handle::current(),
             stopping: CancellationToken::new(),
         }));
-        sessions.drop_stray_trials().await?;
-        for id in sessions.store.delete_blank_sessions(now_ms() - BLANK_SESSION_MS).await.unwrap_or_default() {
-            // This leaves a folder that holds anything.
-            _ = tokio::fs::remove_dir(sessions.scratch_folders().join(id.as_str())).await;
-        }
+        sessions.drop_strays().await?;
+        // The next start tries again.
+        _ = sessions.sweep_blank_sessions().await;
         for session_id in sessions.store.sessions_in_mid_turn().await.map_err(storage_error)? {
             if let Err(error) = sessions.open(&session_id).describe().await {
                 tracing::warn!("session {session_id} cannot be opened: {error}");
@@ -90,6 +88,33 @@ impl Sessions {
         tokio::spawn(sessions.clone().relay(sessions.agent_registry.changes()));
         sessions.agent_registry.spawn_watcher();
         Ok(sessions)
+    }
+
+    /// Deletes the replays that were open, and the trials that were running, when the server last stopped.
+    async fn drop_strays(&self) -> Result<()> {
+        let replays = self.store.all_replays().await.map_err(storage_error)?;
+        for id in replays.into_iter().chain(self.store.stray_trials().await.map_err(storage_error)?) {
+            if let Err(error) = self.open(&id).delete().await {
+                tracing::warn!("the replay or run {id} cannot be deleted: {error}");
+            }
+        }
+        Ok(())
+    }
+
+    /// Deletes the old sessions in which nothing has happened or been attached.
+    async fn sweep_blank_sessions(&self) -> Result<()> {
+        let mut blank = self.store.blank_sessions(now_ms() - BLANK_SESSION_MS).await.map_err(storage_error)?;
+        let sessions = self.clone();
+        let unused = blocking(move || {
+            blank.retain(|id| !sessions.has_uploads(id));
+            blank
+        });
+        for id in self.store.delete_blank_sessions(&unused.await?).await.map_err(storage_error)? {
+            _ = tokio::fs::remove_dir_all(self.upload_folder(&id)).await;
+            // This leaves a folder that holds anything.
+            _ = tokio::fs::remove_dir(self.scratch_folders().join(id.as_str())).await;
+        }
+        Ok(())
     }
 
     /// Gives the handle for one session's calls. This is the one place where its owner could be checked.
@@ -117,11 +142,8 @@ impl Sessions {
         self.background.lock().entry(session_id.to_owned()).or_default().clone()
     }
 
-    pub(crate) fn agent_registry(&self) -> &Arc<AgentRegistry> {
-        &self.agent_registry
-    }
-
-    pub(crate) fn agents(&self) -> Vec<AgentInfo> {
+    /// The agents and their models, as clients see them.
+    pub fn agents(&self) -> Vec<AgentInfo> {
         self.agent_registry.agents().iter().map(|agent| agent.info()).collect()
     }
 
@@ -145,8 +167,17 @@ impl Sessions {
 
     /// Deletes those of the sessions that are still there.
     pub async fn delete_sessions(&self, ids: Vec<SessionId>) -> Result<()> {
+        self.delete_all(ids, Deletion::Batch).await
+    }
+
+    /// Deletes sessions without a person's asking, and so keeps the database's copy from before an upgrade.
+    pub async fn prune_sessions(&self, ids: Vec<SessionId>) -> Result<()> {
+        self.delete_all(ids, Deletion::Pruning).await
+    }
+
+    async fn delete_all(&self, ids: Vec<SessionId>, deletion: Deletion) -> Result<()> {
         for id in &ids {
-            match self.open(id).delete_without_erasing().await {
+            match self.open(id).delete_as(deletion).await {
                 Err(error) if error.code != ErrorCode::NotFound => return Err(error),
                 _ => {}
             }

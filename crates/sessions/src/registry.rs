@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use skilldock_protocol::{ApiError, ErrorCode, SessionId};
 use tokio::sync::{mpsc, oneshot};
 
-use crate::session::{self, SessionTask};
+use crate::session::{self, Deletion, SessionTask};
 use crate::{Result, Sessions};
 
 /// Work for a session's task. It is given the error instead when the session cannot be opened.
@@ -58,7 +58,9 @@ impl Sessions {
     pub(crate) fn end_deleted(&self, session_id: SessionId) {
         if self.registry.tasks.lock().contains_key(&session_id) {
             let sessions = self.clone();
-            self.runtime.spawn(async move { sessions.in_session(&session_id, |task| Box::pin(task.delete())).await });
+            self.runtime.spawn(async move {
+                sessions.in_session(&session_id, |task| Box::pin(task.delete(Deletion::Single))).await
+            });
         }
     }
 

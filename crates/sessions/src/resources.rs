@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skilldock_agent_registry::{Agent, AgentRegistry};
+use skilldock_applets::catalogue;
 use skilldock_config::PresetFile;
 use skilldock_panels::Panels;
-use skilldock_protocol::{ApiError, ErrorCode, Preset};
+use skilldock_protocol::{ApiError, AppletList, ErrorCode, Preset};
 use skilldock_skills::{Library, Sources};
 use skilldock_store::Store;
 
@@ -61,6 +62,12 @@ impl Resources {
     pub async fn presets(&self) -> Result<Vec<Preset>> {
         let file = self.preset_file();
         blocking(move || file.read()).await?
+    }
+
+    /// The built-in applets, and those that are in the folder now.
+    pub async fn applets(&self) -> Result<AppletList> {
+        let folder = self.applets_folder();
+        blocking(move || catalogue::list(&folder)).await
     }
 
     /// The folder that holds people's own applets.

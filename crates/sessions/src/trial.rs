@@ -16,6 +16,7 @@ use crate::{Result, RunSpec, Sessions, blocking, storage_error};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10 * 60);
 
+/// What a trial runs: its model, prompt, files and skills.
 #[derive(Clone)]
 pub struct TrialSpec {
     pub model: ModelChoice,
@@ -27,6 +28,7 @@ pub struct TrialSpec {
     pub hidden: Vec<PathBuf>,
 }
 
+/// The skills that a trial has.
 #[derive(Clone)]
 pub enum TrialSkills {
     None,
@@ -154,15 +156,5 @@ impl Sessions {
         self.delegates.dismiss(&trial.session_id);
         self.background.lock().remove(&trial.session_id);
         Ok((trial, turn))
-    }
-
-    /// Deletes the sessions of runs that a crash cut off.
-    pub(crate) async fn drop_stray_trials(&self) -> Result<()> {
-        for id in self.store.stray_trials().await.map_err(storage_error)? {
-            if let Err(error) = self.open(&id).delete().await {
-                tracing::warn!("the run {id} cannot be deleted: {error}");
-            }
-        }
-        Ok(())
     }
 }

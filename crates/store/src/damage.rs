@@ -10,6 +10,7 @@ use crate::{Result, Store, StoreError};
 const SQLITE_CORRUPT: u32 = 11;
 const SQLITE_NOTADB: u32 = 26;
 
+/// What is damaged in a database.
 #[derive(Debug, PartialEq)]
 pub enum Damage {
     /// SQLite's own words.
@@ -27,7 +28,7 @@ impl StoreError {
     }
 }
 
-/// Reads the whole file, and changes nothing.
+/// Looks for damage. It reads the whole file, and changes nothing.
 pub async fn check_database(file: &Path) -> Option<Damage> {
     let checked = async {
         let mut connection = SqliteConnectOptions::new().filename(file).read_only(true).connect().await?;

@@ -47,7 +47,7 @@ impl Store {
         Ok(())
     }
 
-    /// It takes the place of an earlier run with its number.
+    /// Stores one run of an eval. It takes the place of an earlier run with its number.
     pub async fn save_eval_run(&self, eval_id: i64, run: &EvalRun) -> Result<()> {
         let query = sqlx::query("INSERT OR REPLACE INTO eval_runs VALUES (?, ?, ?, ?)").bind(eval_id);
         let query = query.bind(run.number as i64).bind(run.session_id.as_str()).bind(serde_json::to_string(run)?);

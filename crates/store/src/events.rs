@@ -158,7 +158,7 @@ pub(crate) async fn read_events(
         let event = row.try_get(3).ok().and_then(|body| serde_json::from_str(body).ok());
         let event = event.unwrap_or_else(|| Event::Notice { message: DAMAGED_EVENT.to_owned() });
         let (seq, at) = (row.try_get(0)?, row.try_get(1)?);
-        Ok(StoredEvent { session_id: session_id.to_owned().into(), seq, at, event })
+        Ok(StoredEvent { session_id: session_id.into(), seq, at, event })
     };
     // Each row is decoded while SQLite's thread fetches the next.
     let events = sqlx::query(

@@ -24,6 +24,8 @@ mod upgrade_copy;
 mod usage;
 mod versions;
 
+use skilldock_protocol::{ApiError, ErrorCode};
+
 pub use backup::copy_database;
 pub use damage::{Damage, check_database};
 pub use database::Store;
@@ -35,7 +37,7 @@ pub use panels::{Link, LinkList, RecentItem, Task};
 pub use sessions::SessionRecord;
 pub use threads::ThreadRecord;
 pub use upgrade_copy::UPGRADE_COPY_ENDING;
-pub use usage::UsagePeriod;
+pub use usage::{UsagePeriod, find_time_zone};
 
 /// Why the database failed or was refused.
 #[derive(Debug, thiserror::Error)]
@@ -54,4 +56,16 @@ pub enum StoreError {
     Record(#[from] serde_json::Error),
 }
 
+/// A value, or a failure of the database.
 pub type Result<T> = std::result::Result<T, StoreError>;
+
+/// Logs a failure of the database, and puts it in words for a person.
+pub fn storage_error(error: StoreError) -> ApiError {
+    tracing::error!("the database failed: {error}");
+    let advice = match error {
+        _ if error.is_damage() => " It is damaged. Run skilldock doctor, which names the next step.",
+        StoreError::Database(_) => " If its disk is full, free some space and try again.",
+        _ => "",
+    };
+    ApiError::new(ErrorCode::Storage, format!("The chat database failed: {error}.{advice}"))
+}

@@ -2,6 +2,7 @@
 
 use crate::{Result, Store};
 
+/// A chat, a file or an applet that was opened lately.
 #[derive(Debug, Clone, PartialEq)]
 pub struct RecentItem {
     pub kind: String,
@@ -9,18 +10,21 @@ pub struct RecentItem {
     pub href: String,
 }
 
+/// A named list of quick links.
 #[derive(Debug, Clone, PartialEq)]
 pub struct LinkList {
     pub id: i64,
     pub title: String,
 }
 
+/// A quick link.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Link {
     pub url: String,
     pub title: String,
 }
 
+/// A card on the task board.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Task {
     pub number: i64,

@@ -24,12 +24,9 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
-    pub async fn delete_replays(&self) -> Result<()> {
+    /// The replays of every session.
+    pub async fn all_replays(&self) -> Result<Vec<SessionId>> {
         let query = sqlx::query_scalar("SELECT id FROM sessions WHERE kind = 'replay'");
-        let ids: Vec<String> = query.fetch_all(&self.writer).await?;
-        for id in ids {
-            self.delete_session(&id).await?;
-        }
-        Ok(())
+        Ok(all_into::<String, _>(query.fetch_all(&self.writer).await?))
     }
 }

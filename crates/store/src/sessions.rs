@@ -1,4 +1,4 @@
-use skilldock_protocol::{Attributes, SessionId, all_into};
+use skilldock_protocol::{Attributes, SessionId, all_into, subagent_id};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
@@ -25,32 +25,12 @@ impl Store {
         insert(&mut *self.writer.acquire().await?, session).await
     }
 
-    /// Makes `fork` with the source's events through its own `last_seq`. Nothing that was allowed carries over.
+    /// Makes `fork` with the source's events and subagents through its own `last_seq`. No grant carries over.
     pub async fn fork_session(&self, source_id: &str, fork: &SessionRecord) -> Result<()> {
         let mut transaction = self.writer.begin().await?;
         insert(&mut transaction, fork).await?;
-        sqlx::query("INSERT INTO events SELECT ?, seq, at, format, body FROM events WHERE session_id = ? AND seq <= ? ORDER BY seq")
-            .bind(fork.id.as_str())
-            .bind(source_id)
-            .bind(fork.last_seq.cast_signed())
-            .execute(&mut *transaction)
-            .await?;
-        sqlx::query("UPDATE sessions SET applets = (SELECT applets FROM sessions WHERE id = ?) WHERE id = ?")
-            .bind(source_id)
-            .bind(fork.id.as_str())
-            .execute(&mut *transaction)
-            .await?;
-        sqlx::query("INSERT INTO skill_snapshots SELECT ?, path, seq, snapshot FROM skill_snapshots WHERE session_id = ? AND seq <= ?")
-            .bind(fork.id.as_str())
-            .bind(source_id)
-            .bind(fork.last_seq.cast_signed())
-            .execute(&mut *transaction)
-            .await?;
-        sqlx::query("INSERT INTO session_contents SELECT ?, digest FROM session_contents WHERE session_id = ?")
-            .bind(fork.id.as_str())
-            .bind(source_id)
-            .execute(&mut *transaction)
-            .await?;
+        copy_history(&mut transaction, source_id, &fork.id, fork.last_seq).await?;
+        copy_subagents(&mut transaction, source_id, fork).await?;
         if fork.kind.policy().indexed {
             index_session(&mut transaction, &fork.id).await?;
         }
@@ -83,13 +63,21 @@ impl Store {
         Ok(Some((record(&row)?, checkpoint)))
     }
 
-    /// Deletes the sessions from before `time` in which nothing has happened or been attached, and gives their ids.
-    pub async fn delete_blank_sessions(&self, time: i64) -> Result<Vec<SessionId>> {
+    /// The sessions from before `time` in which nothing has happened, and for which no content is stored.
+    pub async fn blank_sessions(&self, time: i64) -> Result<Vec<SessionId>> {
         let query = sqlx::query_scalar(
-            "DELETE FROM sessions WHERE kind = 'blank' AND updated_at < ?
-             AND NOT EXISTS (SELECT 1 FROM session_contents WHERE session_id = id) RETURNING id",
+            "SELECT id FROM sessions WHERE kind = 'blank' AND updated_at < ?
+             AND NOT EXISTS (SELECT 1 FROM session_contents WHERE session_id = id)",
         );
         Ok(all_into::<String, _>(query.bind(time).fetch_all(&self.writer).await?))
+    }
+
+    /// Deletes those of the sessions that are still blank, and gives their ids.
+    pub async fn delete_blank_sessions(&self, ids: &[SessionId]) -> Result<Vec<SessionId>> {
+        let query = sqlx::query_scalar(
+            "DELETE FROM sessions WHERE kind = 'blank' AND id IN (SELECT value FROM json_each(?)) RETURNING id",
+        );
+        Ok(all_into::<String, _>(query.bind(serde_json::to_string(ids)?).fetch_all(&self.writer).await?))
     }
 
     pub async fn sessions_in_mid_turn(&self) -> Result<Vec<SessionId>> {
@@ -105,7 +93,11 @@ impl Store {
 
     async fn try_delete(&self, id: &str) -> Result<Vec<SessionId>> {
         let mut transaction = self.writer.begin().await?;
-        let replays = sqlx::query_scalar("SELECT id FROM sessions WHERE replay_of = ?");
+        // A replay's own subagents come first, or they would go with its row and leave their contents.
+        let replays = sqlx::query_scalar(
+            "SELECT id FROM sessions WHERE replay_of = ?1 OR replay_of IN (SELECT id FROM sessions WHERE replay_of = ?1)
+             ORDER BY replay_of = ?1",
+        );
         let replays: Vec<String> = replays.bind(id).fetch_all(&mut *transaction).await?;
         for id in replays.iter().map(String::as_str).chain([id]) {
             record_running_turn(&mut transaction, id).await?;
@@ -135,6 +127,57 @@ async fn insert(connection: &mut SqliteConnection, session: &SessionRecord) -> R
     .execute(connection)
     .await?;
     Ok(())
+}
+
+/// Gives a session another's events through `last_seq`, with all that they refer to. No usage is counted.
+async fn copy_history(connection: &mut SqliteConnection, source_id: &str, copy_id: &str, last_seq: u64) -> Result<()> {
+    sqlx::query(
+        "INSERT INTO events SELECT ?, seq, at, format, body FROM events WHERE session_id = ? AND seq <= ? ORDER BY seq",
+    )
+    .bind(copy_id)
+    .bind(source_id)
+    .bind(last_seq.cast_signed())
+    .execute(&mut *connection)
+    .await?;
+    sqlx::query("UPDATE sessions SET applets = (SELECT applets FROM sessions WHERE id = ?) WHERE id = ?")
+        .bind(source_id)
+        .bind(copy_id)
+        .execute(&mut *connection)
+        .await?;
+    sqlx::query("INSERT INTO skill_snapshots SELECT ?, path, seq, snapshot FROM skill_snapshots WHERE session_id = ? AND seq <= ?")
+            .bind(copy_id)
+            .bind(source_id)
+            .bind(last_seq.cast_signed())
+            .execute(&mut *connection)
+            .await?;
+    sqlx::query("INSERT INTO session_contents SELECT ?, digest FROM session_contents WHERE session_id = ?")
+        .bind(copy_id)
+        .bind(source_id)
+        .execute(&mut *connection)
+        .await?;
+    Ok(())
+}
+
+/// Copies the subagents of the turns that a fork has, since each is found by an id that is made from its chat's.
+async fn copy_subagents(connection: &mut SqliteConnection, source_id: &str, fork: &SessionRecord) -> Result<()> {
+    let query = sqlx::query("SELECT * FROM sessions WHERE replay_of = ? AND kind = 'subagent'");
+    for row in query.bind(source_id).fetch_all(&mut *connection).await? {
+        let subagent = record(&row)?;
+        let call = call_of(&subagent.id, source_id).filter(|(turn_seq, _)| *turn_seq <= fork.last_seq);
+        let Some((turn_seq, call_id)) = call else { continue };
+        let (id, kind) =
+            (subagent_id(&fork.id, turn_seq, call_id), SessionKind::Subagent { parent_id: fork.id.clone() });
+        let copy = SessionRecord { id, kind, ..subagent.clone() };
+        insert(connection, &copy).await?;
+        copy_history(connection, &subagent.id, &copy.id, copy.last_seq).await?;
+    }
+    Ok(())
+}
+
+/// The turn and the call from which [`subagent_id`] made `id`.
+fn call_of<'a>(id: &'a str, parent_id: &str) -> Option<(u64, &'a str)> {
+    let (turn_seq, call_id) = id.strip_prefix(parent_id)?.strip_prefix('-')?.split_once('-')?;
+    Some((turn_seq.parse().ok()?, call_id))
 }
 
 fn record(row: &SqliteRow) -> Result<SessionRecord> {

@@ -22,12 +22,16 @@ pub(crate) async fn keep(database: &Path) -> Result<()> {
     sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").execute(&mut connection).await?;
     connection.close().await?;
     let copy = path_of(database);
-    let copied = std::fs::copy(database, &copy).and_then(|_| std::fs::File::open(&copy)?.sync_all());
-    copied.map_err(StoreError::NoUpgradeCopy)
+    // Under another name until it is whole, so that half a copy never stands for a way back.
+    let unfinished = copy.with_extension("unfinished-copy");
+    let copied = std::fs::copy(database, &unfinished)
+        .and_then(|_| std::fs::File::open(&unfinished)?.sync_all())
+        .and_then(|()| std::fs::rename(&unfinished, &copy));
+    copied.inspect_err(|_| _ = std::fs::remove_file(&unfinished)).map_err(StoreError::NoUpgradeCopy)
 }
 
 impl Store {
-    /// Removes the copy if it holds a session that has been deleted. Its schema is an older one, so it is not edited.
+    /// Removes the copy if it holds this session. Its schema is an older one, so it is not edited.
     pub async fn drop_upgrade_copy_with(&self, session_id: &str) -> sqlx::Result<()> {
         let copy = path_of(self.writer.connect_options().get_filename());
         if !copy.exists() {
@@ -35,7 +39,7 @@ impl Store {
         }
         let mut connection =
             SqliteConnectOptions::new().filename(&copy).immutable(true).read_only(true).connect().await?;
-        let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM events WHERE session_id = ?)");
+        let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM sessions WHERE id = ?)");
         let holds_it: bool = query.bind(session_id).fetch_one(&mut connection).await?;
         connection.close().await?;
         if holds_it {

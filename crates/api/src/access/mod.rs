@@ -72,6 +72,7 @@ pub fn guard(routes: Router, access: Arc<Access>) -> Guarded {
     Guarded(bounded.layer(from_fn_with_state(access, check)))
 }
 
+/// The content security policy of a page.
 /// Images come from our own origin alone: an address that a model wrote could carry the chat away.
 /// So do frames, which also keeps an applet from sending its own frame elsewhere. Only applets let themselves be framed.
 pub fn content_policy(nonce: &str) -> HeaderValue {

@@ -51,6 +51,16 @@ async fn a_replay_starts_from_the_receipt_and_gets_the_same_messages() {
 }
 
 #[tokio::test]
+async fn a_replay_takes_no_model_that_its_agent_lacks() {
+    let app = App::started().await;
+    let mut client = app.chat().await;
+    client.turn(json!({"text": "one"})).await;
+    let mut asked = with_its_choices(&app, turn_of(&client, 0)).await;
+    asked["choices"]["model"] = json!("m".repeat(skilldock_protocol::limits::MAX_ID_BYTES + 1));
+    assert_eq!(app.call("POST", "/api/fn/start_replay", asked).await.1["error"]["code"], "unknown_model");
+}
+
+#[tokio::test]
 async fn a_replay_cannot_change_the_chat() {
     let app = App::started().await;
     let mut client = app.chat().await;

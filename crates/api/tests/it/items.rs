@@ -114,3 +114,15 @@ async fn a_skill_kept_from_the_model_is_used_only_when_the_person_brings_it_in()
         !system_prompt(&requests[0]).contains("deploy") && requests[1].body.to_string().contains("Push the button.")
     );
 }
+
+#[tokio::test]
+async fn an_export_tells_a_file_that_was_not_stored_from_a_skill() {
+    let app = app_with_project().await;
+    app.write("project/scan.pdf", "%PDF-1.7\n\0\0\0\u{1}");
+    let mut client = app.chat().await;
+    let items = json!([{"type": "file", "path": "scan.pdf"}, {"type": "skill", "name": "notes"}]);
+    client.turn(json!({"text": "Read it", "items": items})).await;
+    let export = app.bare("GET", &format!("/api/sessions/{}/export", client.session)).bearer_auth(TOKEN);
+    let text = export.send().await.unwrap().text().await.unwrap();
+    assert!(text.contains("With the file: scan") && text.contains("With the skill: notes"), "{text}");
+}

@@ -2,6 +2,7 @@
 
 mod access;
 mod applets;
+mod bounds;
 mod calls;
 mod compare;
 mod drift;

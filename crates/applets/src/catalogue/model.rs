@@ -7,7 +7,7 @@ const HOW_TO_LINK: &str = "A markdown link to an applet's URL opens it beside th
 Percent-encode each value: a space is %20, # is %23, & is %26, + is %2B, % is %25, ( is %28 and ) is %29. \
 Paths are absolute, or from the project folder. For one outside the two folders below, the user is asked first.";
 
-/// It is sent with every request, so the details are left to the tool.
+/// The prompt's section on applets. It is sent with every request, so the details are left to the tool.
 pub fn prompt_section(slugs: &[String], with_tools: bool) -> String {
     let pointer =
         if with_tools { format!(" Use {LIST_APPLETS} tool for URL params and details.") } else { String::new() };
@@ -18,7 +18,7 @@ pub fn prompt_section(slugs: &[String], with_tools: bool) -> String {
     )
 }
 
-/// The tool's answer.
+/// Describes each applet and its params, as the answer of `list_applets`.
 pub fn details(applets: &[AppletMeta], workspace: &Workspace) -> String {
     let (working, scratch) = (workspace.working_dir.display(), workspace.scratch_dir.display());
     let opening = format!(

@@ -14,6 +14,7 @@ use super::status::status_of;
 /// Hooks may run a project's tests.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 
+/// Stages, unstages or commits.
 pub fn act(permissions: &Permissions, path: &str, action: &GitAction) -> Result<GitOutcome, ApiError> {
     let view = with_repo(permissions, path, Access::Write, |repo| match action {
         GitAction::Move { section, file } => move_files(repo, *section, file.as_deref()),

@@ -14,7 +14,7 @@ const MAX_LINES: usize = 20_000;
 /// Once an answer has this many lines, its later files are only named.
 const ENOUGH_LINES: usize = 3000;
 
-/// None within the view means that the page's version still holds.
+/// Gives a repository's diff. None within the view means that the page's version still holds.
 pub fn diff(permissions: &Permissions, query: &GitDiffQuery) -> Result<GitView<Option<RepoDiff>>, ApiError> {
     with_repo(permissions, &query.path, Access::Read, |repo| diff_of(repo, query))
 }

@@ -22,6 +22,7 @@ pub enum Version {
     },
 }
 
+/// One change in a status.
 /// A file that is both staged and changed has two entries. Paths are from the repository's root.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Entry {
@@ -34,7 +35,7 @@ pub struct Entry {
     pub new: Version,
 }
 
-/// None if the output is not in that format.
+/// Reads the porcelain output of `git status`. None if the output is not in that format.
 pub fn parse_status(output: &[u8]) -> Option<(GitHead, Vec<Entry>)> {
     let (mut head, mut entries) = (GitHead::default(), Vec::new());
     let mut records = fields(output);

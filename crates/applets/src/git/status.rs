@@ -16,6 +16,7 @@ const OPERATIONS: [(&str, &str); 5] = [
     ("REVERT_HEAD", "revert"),
 ];
 
+/// Gives a repository's status.
 pub fn status(permissions: &Permissions, path: &str) -> Result<GitView<RepoStatus>, ApiError> {
     with_repo(permissions, path, Access::Read, status_of)
 }

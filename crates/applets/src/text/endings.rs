@@ -7,6 +7,7 @@ use skilldock_protocol::LineEndings;
 
 const DIFF_EFFORT: Duration = Duration::from_secs(2);
 
+/// Makes every line end in LF.
 pub fn to_lf(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
@@ -18,6 +19,7 @@ fn tally(text: &str) -> [(LineEndings, &'static str, usize); 3] {
     [(LineEndings::Cr, "\r", lone('\r')), (LineEndings::CrLf, "\r\n", pairs), (LineEndings::Lf, "\n", lone('\n'))]
 }
 
+/// Says how a text's lines end.
 pub fn detect(text: &str) -> LineEndings {
     let mut used = tally(text).into_iter().filter(|(.., count)| *count > 0);
     match (used.next(), used.next()) {

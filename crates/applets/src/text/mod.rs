@@ -17,7 +17,7 @@ use skilldock_protocol::{ApiError, ErrorCode, TextComparison, TextFile, TextForm
 /// Held from a save's check of the version to its write, so that of two saves from one version only one passes.
 static SAVING: Mutex<()> = Mutex::new(());
 
-/// Answers for a path within a session's confinement.
+/// Reads or saves a text file that the session may reach.
 pub fn answer(permissions: &Permissions, path: &str, request: TextRequest) -> Result<TextReply, ApiError> {
     let locate = |access| permissions.locate(Path::new(path), access);
     let (checked, access) = match locate(Access::Write) {
@@ -27,7 +27,7 @@ pub fn answer(permissions: &Permissions, path: &str, request: TextRequest) -> Re
     Ok(answer_at(&checked, access, request))
 }
 
-/// With `Access::Read`, the file is read-only whatever its mode.
+/// Reads or saves a text file whose path is checked. With `Access::Read`, the file is read-only whatever its mode.
 pub fn answer_at(checked: &CheckedPath, access: Access, request: TextRequest) -> TextReply {
     let reply = match request {
         TextRequest::Read { known } => read(checked, access, known),

@@ -12,12 +12,11 @@ use skilldock_protocol::{
     ApiError, CORE_PANEL_ID, ErrorCode, IntentCall, IntentPermission, IntentResult, IntentStatus, PanelAction,
     PanelContent,
 };
-use skilldock_store::{LinkList, Store, StoreError};
+use skilldock_store::{LinkList, Store, StoreError, storage_error};
 
 pub(crate) use self::quick_links::changes_registry;
 pub(crate) use self::recent::ID as RECENT_ID;
 pub use self::recent::RecentKind;
-use crate::panels::storage_error;
 
 enum Failure {
     /// The params fit the schema, but not what the panel holds.

@@ -10,6 +10,7 @@ use super::{Failure, Outcome, action, counted, done, intent, no_params};
 
 pub(crate) const ID: &str = "recent";
 
+/// What an item in Recent leads to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RecentKind {
     /// Its href is `/chat/ID`.

@@ -102,3 +102,11 @@ async fn recent_follows_its_chats_and_stays_bounded() {
     fixture.run("recent", "clear_recents", json!({})).await;
     assert_eq!(fixture.say("recent", "show_recents", json!({})).await, "0 recent items.");
 }
+
+#[tokio::test]
+async fn a_failure_of_the_database_comes_with_advice() {
+    let fixture = Fixture::new().await;
+    fixture.store.close().await;
+    let error = fixture.panels.register(crate::weather()).await.unwrap_err();
+    crate::assert_has(&error.message, "free some space");
+}

@@ -117,3 +117,21 @@ async fn unknown_fields_are_refused_in_nested_and_composed_schemas() {
         assert_has(&result.message.unwrap(), named);
     }
 }
+
+#[tokio::test]
+async fn a_schema_may_have_a_relative_id() {
+    let fixture = Fixture::new().await;
+    let schema = json!({ "$id": "forecast.json", "required": ["city"] });
+    fixture.panels.register(weather_with("/intents/0/paramsSchema", schema)).await.unwrap();
+    assert_eq!(fixture.say("weather", "forecast", json!({})).await, "`city` is required.");
+}
+
+#[tokio::test]
+async fn a_field_of_the_wrong_type_is_not_called_unknown() {
+    let fixture = Fixture::new().await;
+    let place = json!({ "properties": { "city": { "type": "string" } } });
+    for schema in [json!({ "$ref": "#/$defs/place", "$defs": { "place": place } }), json!({ "allOf": [place] })] {
+        fixture.panels.register(weather_with("/intents/0/paramsSchema", schema)).await.unwrap();
+        assert_eq!(fixture.say("weather", "forecast", json!({ "city": 5 })).await, "`city` must be of type string.");
+    }
+}

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use skilldock_protocol::{ApiError, CopyFolder, CopyGroup, ErrorCode, FolderChanges, SkillLocation};
-use skilldock_skills::install::{Overwrite, Refusal};
+use skilldock_skills::install::Overwrite;
 use skilldock_skills::{Library, SkillCopy, Standing};
 
 use crate::library::folder_diff::{diff_folders, folder_of, same_content};
+use crate::library::source::refused;
 
 type Found<'a> = (&'a SkillCopy, Standing);
 
@@ -56,10 +57,6 @@ fn plan(library: &Library, from: &SkillCopy, to: &SkillCopy) -> Result<Overwrite
         return Err(ApiError::new(ErrorCode::Forbidden, reason));
     }
     Overwrite::plan(from.skill.skill_path.as_ref(), to.skill.skill_path.as_ref()).map_err(refused)
-}
-
-fn refused(refusal: Refusal) -> ApiError {
-    ApiError::new(ErrorCode::Conflict, refusal.to_string())
 }
 
 fn find<'a>(library: &'a Library, key: &str) -> Result<&'a SkillCopy, ApiError> {

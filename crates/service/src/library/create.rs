@@ -11,7 +11,7 @@ use skilldock_skills::Library;
 /// Words that some YAML readers take for something other than text.
 const YAML_WORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
 
-/// Gives the new skill file's path. A folder that exists is never touched.
+/// Makes a skill, and gives its file's path. A folder that exists is never touched.
 pub fn create(library: &Library, draft: &NewSkill) -> Result<PathBuf, ApiError> {
     if let Some(fault) = skill_name_fault(&draft.name) {
         return Err(ApiError::invalid(fault));

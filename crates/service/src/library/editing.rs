@@ -2,7 +2,7 @@
 
 use skilldock_protocol::{
     AgentId, ApiError, AttributesPatch, ErrorCode, LibraryScope, NewSkill, SessionId, SkillDetail, SkillHome, SkillId,
-    SkillRecord, TextReply, TextRequest, all_into,
+    SkillRecord, TextReply, TextRequest,
 };
 use skilldock_sessions::storage_error;
 
@@ -14,13 +14,12 @@ impl LibraryService {
     /// Gives all that a skill's page shows of it.
     pub async fn detail(&self, scope: &LibraryScope, key: SkillId) -> Result<SkillDetail> {
         let mcp_servers = self.mcp_server_names();
-        self.with_skill(scope, key.into(), move |skill| Ok(skill.detail(&mcp_servers))).await
+        self.with_skill(scope, key, move |skill| Ok(skill.detail(&mcp_servers))).await
     }
 
     /// Gives one page of what the turns' receipts say of a skill.
     pub async fn record(&self, scope: &LibraryScope, key: SkillId, page: u32) -> Result<SkillRecord> {
-        let (paths, digest) =
-            self.with_skill(scope, key.into(), |skill| Ok((skill.receipt_paths(), skill.digest()))).await?;
+        let (paths, digest) = self.with_skill(scope, key, |skill| Ok((skill.receipt_paths(), skill.digest()))).await?;
         self.resources.store.skill_record(&paths, &digest, page).await.map_err(storage_error)
     }
 
@@ -36,11 +35,10 @@ impl LibraryService {
         if let Some(key) = &versioned {
             self.note_version(scope, key).await;
         }
-        let reply =
-            match self.with_skill(scope, key.into(), move |skill| Ok(skill.answer(file.as_deref(), request))).await {
-                Err(error) if error.code == ErrorCode::NotFound => TextReply::Refused(error.message),
-                reply => reply?,
-            };
+        let reply = match self.with_skill(scope, key, move |skill| Ok(skill.answer(file.as_deref(), request))).await {
+            Err(error) if error.code == ErrorCode::NotFound => TextReply::Refused(error.message),
+            reply => reply?,
+        };
         if matches!(reply, TextReply::Saved(_)) {
             self.watched.rescan(scope).await?;
         }
@@ -49,7 +47,7 @@ impl LibraryService {
 
     /// Turns a skill on or off.
     pub async fn set_enabled(&self, scope: &LibraryScope, key: SkillId, enabled: bool) -> Result<()> {
-        self.with_skill(scope, key.into(), move |skill| skill.set_enabled(enabled)).await?;
+        self.with_skill(scope, key, move |skill| skill.set_enabled(enabled)).await?;
         self.watched.rescan(scope).await.map(drop)
     }
 
@@ -63,7 +61,7 @@ impl LibraryService {
             let patch = AttributesPatch {
                 agent_id: agent_id.map(AgentId::from),
                 working_dir,
-                add_skill_ids: all_into(add_skill_ids),
+                add_skill_ids,
                 ..AttributesPatch::default()
             };
             match self.sessions.open(&session_id).update_attributes(patch).await {
@@ -90,7 +88,7 @@ impl LibraryService {
     async fn with_skill<T: Send + 'static>(
         &self,
         scope: &LibraryScope,
-        key: String,
+        key: SkillId,
         work: impl FnOnce(OpenSkill) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         self.with_library(scope, move |library| work(OpenSkill::find(library, &key)?)).await

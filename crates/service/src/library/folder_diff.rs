@@ -23,6 +23,7 @@ pub fn diff_folders(old: &Path, new: &Path) -> Vec<FileDiff> {
     diff_files(old.differences(&new), |file| file.read(MAX_FILE_BYTES))
 }
 
+/// Makes a diff of each file that differs.
 /// `read_old` gives what an old side held, if that is known. New sides are read from disk.
 pub fn diff_files(differences: Vec<Difference>, read_old: impl Fn(&FileState) -> Option<Vec<u8>>) -> Vec<FileDiff> {
     let (mut lines, mut bytes) = (0, 0);

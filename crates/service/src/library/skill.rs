@@ -47,7 +47,7 @@ impl<'a> OpenSkill<'a> {
             SkillFinding { severity: found.severity, message: found.message, line: found.position.line, excerpt }
         });
         let own = self.file_name();
-        let bundled: Vec<String> = bundled_files(self.folder()).into_iter().filter(|file| *file != own).collect();
+        let bundled: Vec<String> = bundled_files(self.skill.folder()).into_iter().filter(|file| *file != own).collect();
         let (frontmatter, body) = split_frontmatter(&text);
         SkillDetail {
             skill: self.skill.clone(),
@@ -56,7 +56,7 @@ impl<'a> OpenSkill<'a> {
             locked: self.locked().map(str::to_owned),
             frontmatter: frontmatter.to_owned(),
             body: body.to_owned(),
-            files: [own.clone()].into_iter().chain(bundled).map(|file| describe(self.folder(), file)).collect(),
+            files: [own.clone()].into_iter().chain(bundled).map(|file| describe(self.skill.folder(), file)).collect(),
             findings: findings.collect(),
         }
     }
@@ -98,7 +98,7 @@ impl<'a> OpenSkill<'a> {
 
     /// As a receipt would have it now.
     pub fn digest(&self) -> String {
-        let of_bytes = |_| read_bundled_bytes(self.folder(), &self.file_name()).map(|bytes| sha256_hex(&bytes));
+        let of_bytes = |_| read_bundled_bytes(self.skill.folder(), &self.file_name()).map(|bytes| sha256_hex(&bytes));
         read_skill(self.path()).map(|file| file.digest).or_else(of_bytes).unwrap_or_default()
     }
 
@@ -114,7 +114,7 @@ impl<'a> OpenSkill<'a> {
         let name = file.map_or_else(|| self.file_name(), str::to_owned);
         let unusable = |error: std::io::Error| format!("`{name}` cannot be opened: {}.", error.kind());
         let outside = || format!("`{name}` is outside the skill's folder.");
-        let folder = self.folder().canonicalize().map_err(unusable)?;
+        let folder = self.skill.folder().canonicalize().map_err(unusable)?;
         let asked = folder.join(&name);
         if !asked.starts_with(&folder) || asked.iter().any(|part| part == "..") {
             return Err(outside());
@@ -133,10 +133,6 @@ impl<'a> OpenSkill<'a> {
 
     fn path(&self) -> &'a Path {
         Path::new(&self.skill.skill_path)
-    }
-
-    fn folder(&self) -> &'a Path {
-        self.path().parent().unwrap_or(self.path())
     }
 
     fn file_name(&self) -> String {

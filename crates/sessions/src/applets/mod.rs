@@ -4,16 +4,15 @@ mod tool;
 
 use std::path::Path;
 
-use skilldock_applets::catalogue;
 use skilldock_protocol::{AppletList, SessionId};
 
 pub(crate) use self::tool::AppletTool;
-use crate::{Result, SessionHandle, Sessions, blocking, storage_error};
+use crate::{Result, SessionHandle, Sessions, storage_error};
 
 impl SessionHandle<'_> {
     /// Lists today's applets, less those that were added after the session's first message.
     pub async fn applets(self) -> Result<AppletList> {
-        let mut list = self.sessions.list_applets().await?;
+        let mut list = self.sessions.resources.applets().await?;
         if let Some(slugs) = self.sessions.store.applet_slugs(self.id).await.map_err(storage_error)? {
             list.applets.retain(|applet| applet.builtin || slugs.contains(&applet.slug));
         }
@@ -27,7 +26,8 @@ impl Sessions {
         if let Some(slugs) = self.store.applet_slugs(session_id).await.map_err(storage_error)? {
             return Ok(slugs);
         }
-        let slugs: Vec<String> = self.list_applets().await?.applets.into_iter().map(|applet| applet.slug).collect();
+        let slugs: Vec<String> =
+            self.resources.applets().await?.applets.into_iter().map(|applet| applet.slug).collect();
         self.store.set_applet_slugs(session_id, &slugs).await.map_err(storage_error)?;
         Ok(slugs)
     }
@@ -39,10 +39,5 @@ impl Sessions {
         let within = path.strip_prefix(&folder).or_else(|_| path.strip_prefix(&real)).ok()?;
         let (record, _) = self.store.session(within.iter().next()?.to_str()?).await.ok()??;
         Some(record.id.into())
-    }
-
-    async fn list_applets(&self) -> Result<AppletList> {
-        let folder = self.resources.applets_folder();
-        blocking(move || catalogue::list(&folder)).await
     }
 }

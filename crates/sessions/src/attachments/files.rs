@@ -20,6 +20,10 @@ fn unsaved(error: io::Error) -> ApiError {
     ApiError::new(ErrorCode::Storage, format!("The file could not be saved: {error}."))
 }
 
+fn is_digest(name: &str) -> bool {
+    name.len() == 64 && name.bytes().all(|digit| digit.is_ascii_hexdigit())
+}
+
 impl SessionHandle<'_> {
     /// Stores any file as it comes, for a message to name by its digest.
     pub async fn attach(self, mut chunks: BoxStream<'_, Result<Vec<u8>>>) -> Result<Attachment> {
@@ -70,8 +74,15 @@ impl Sessions {
 
     /// None for what is not a digest.
     pub(crate) fn upload_file(&self, session_id: &SessionId, digest: &str) -> Option<PathBuf> {
-        let is_digest = digest.len() == 64 && digest.bytes().all(|digit| digit.is_ascii_hexdigit());
-        is_digest.then(|| self.upload_folder(session_id).join(digest))
+        is_digest(digest).then(|| self.upload_folder(session_id).join(digest))
+    }
+
+    /// Whether a whole upload is in the session's folder, or may be. It blocks.
+    pub(crate) fn has_uploads(&self, session_id: &SessionId) -> bool {
+        match fs::read_dir(self.upload_folder(session_id)) {
+            Ok(entries) => entries.flatten().any(|entry| is_digest(&entry.file_name().to_string_lossy())),
+            Err(error) => error.kind() != io::ErrorKind::NotFound,
+        }
     }
 
     /// Gives a fork its source's uploads. They never change, so a second name for each will do.

@@ -32,7 +32,7 @@ impl SessionHandle<'_> {
             .sessions
             .callbacks
             .tokens
-            .verify(&self.sessions.agent_registry().paths().data_dir, self.id, token)
+            .verify(&self.sessions.agent_registry.paths().data_dir, self.id, token)
             .await?
         {
             return Err(refusal());
@@ -68,12 +68,12 @@ impl Sessions {
             let message = format!("{name} replies by calling the server, and none is running. Start Skilldock first.");
             return Err(ApiError::new(ErrorCode::ModelUnreachable, message));
         };
-        let base = self.agent_registry().public_url().unwrap_or_else(|| origin.clone());
+        let base = self.agent_registry.public_url().unwrap_or_else(|| origin.clone());
         let body = json!({
             "sessionId": session_id,
             "text": text,
             "callbackUrl": format!("{}/api/external/{session_id}/reply", base.trim().trim_end_matches('/')),
-            "callbackToken": self.callbacks.tokens.issue(&self.agent_registry().paths().data_dir, session_id).await?,
+            "callbackToken": self.callbacks.tokens.issue(&self.agent_registry.paths().data_dir, session_id).await?,
         });
         Ok(Post { name, url, body })
     }

@@ -177,10 +177,7 @@ impl Intents {
                 if !self.is_writable().await? {
                     return Ok(());
                 }
-                self.sessions
-                    .open(&self.session_id)
-                    .update_attributes(self.showing(panel_id.to_string().into()))
-                    .await?;
+                self.sessions.open(&self.session_id).update_attributes(self.showing(panel_id.clone())).await?;
                 self.sessions
                     .in_session(&self.session_id, |task| Box::pin(task.show_panel(panel_id.into(), content)))
                     .await

@@ -17,14 +17,14 @@ pub enum IntentRequest {
 }
 
 impl SessionHandle<'_> {
-    /// The person's own click needs no approval, and leaves no trace in the chat.
+    /// Runs an intent from the dock. The person's own click needs no approval, and leaves no trace in the chat.
     pub async fn use_panel(self, call: IntentCall) -> Result<IntentResult> {
         let intents = self.sessions.intents(self.id, Source::Dock);
         let prepared = intents.prepare(intents.route(call).await?).await?;
         intents.perform(prepared.work).await
     }
 
-    /// Answers at once, and stores nothing, unless the person has to be asked.
+    /// Runs an intent sent over REST. Answers at once, and stores nothing, unless the person has to be asked.
     pub async fn run_intent(self, request: IntentRequest) -> Result<IntentResult> {
         let intents = self.sessions.intents(self.id, Source::Rest);
         let Prepared { work, question } = intents.prepare(intents.route_request(request).await?).await?;

@@ -17,7 +17,7 @@ use crate::{Result, storage_error};
 
 impl SessionTask {
     pub(super) async fn ask_approval(&mut self, request: ApprovalRequest, answer: oneshot::Sender<Verdict>) {
-        if let Some((Ruling::Deny, rule)) = ruling_on(&self.sessions.agent_registry().rules(), &request) {
+        if let Some((Ruling::Deny, rule)) = ruling_on(&self.sessions.agent_registry.rules(), &request) {
             _ = answer.send(Verdict::Denied {
                 reason: Some(format!("My rule {rule} forbids it. Do not try it another way.")),
             });
@@ -41,7 +41,7 @@ impl SessionTask {
     }
 
     fn mode_allows(&self, request: &ApprovalRequest) -> bool {
-        match ruling_on(&self.sessions.agent_registry().rules(), request) {
+        match ruling_on(&self.sessions.agent_registry.rules(), request) {
             Some((ruling, _)) => ruling == Ruling::Allow,
             None => request.is_contained && self.record.attributes.approval_mode == ApprovalMode::Sandboxed,
         }

@@ -107,6 +107,16 @@ pub(crate) async fn run(sessions: Sessions, session_id: SessionId, mut requests:
     }
 }
 
+/// How a session comes to be deleted, which decides what else is cleared.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Deletion {
+    Single,
+    /// One of several. The caller erases what lingers in the database's files, which is slow.
+    Batch,
+    /// A batch that nobody asked for, so the database's copy from before an upgrade stays.
+    Pruning,
+}
+
 enum Ended {
     Idle,
     Deleted,
@@ -190,11 +200,7 @@ impl SessionTask {
         Ok(())
     }
 
-    pub async fn delete(&mut self) -> Result<()> {
-        self.delete_erasing(self.policy().indexed).await
-    }
-
-    pub async fn delete_erasing(&mut self, erases: bool) -> Result<()> {
+    pub async fn delete(&mut self, deletion: Deletion) -> Result<()> {
         // A replay that began just now has lost its row, and its task has to end too.
         for id in self.sessions.store.delete_session(&self.record.id).await.map_err(storage_error)? {
             self.sessions.end_deleted(id);
@@ -213,11 +219,15 @@ impl SessionTask {
         }
         self.sessions.panels.forget_opened(&chat_href(&self.record.id)).await;
         if self.record.kind == SessionKind::Chat
+            && deletion != Deletion::Pruning
             && let Err(error) = self.sessions.store.drop_upgrade_copy_with(&self.record.id).await
         {
             tracing::warn!("a deleted chat may linger in the copy from before the last upgrade: {error}");
         }
-        if erases && let Err(error) = self.sessions.store.erase_deleted().await {
+        if deletion == Deletion::Single
+            && self.policy().indexed
+            && let Err(error) = self.sessions.store.erase_deleted().await
+        {
             tracing::warn!("a deleted session may linger in the database's files: {error}");
         }
         self.deleted = true;

@@ -104,7 +104,7 @@ impl SessionTask {
     }
 
     pub fn workspace(&self) -> Workspace {
-        let agent_registry = self.sessions.agent_registry();
+        let agent_registry = &self.sessions.agent_registry;
         Workspace {
             working_dir: PathBuf::from(&self.record.attributes.working_dir),
             scratch_dir: self.sessions.scratch_folders().join(self.record.id.as_str()),
@@ -254,8 +254,9 @@ impl Outline {
         notices.extend(failures);
         let plan = match self.engine.clone() {
             Engine::Model(model) => {
-                let plan = self.own_plan(model, sessions, session_id, turns, &mut notices).await?;
-                Plan::Own(Box::new(TurnPlan { steering, attachment_folder: Some(folder), ..plan }))
+                let (plan, own_notices) = self.own_plan(model, sessions, session_id, turns, folder, steering).await?;
+                notices.extend(own_notices);
+                Plan::Own(Box::new(plan))
             }
             Engine::Program(program) => self.delegated_plan(*program, sessions, session_id, turns, folder).await?,
         };
@@ -268,8 +269,10 @@ impl Outline {
         sessions: &Sessions,
         session_id: &SessionId,
         turns: Vec<Turn>,
-        notices: &mut Vec<String>,
-    ) -> Result<TurnPlan> {
+        attachment_folder: PathBuf,
+        steering: Steering,
+    ) -> Result<(TurnPlan, Vec<String>)> {
+        let mut notices = Vec::new();
         let Self { model_name, agent, workspace, .. } = &self;
         let supports_tools = agent.chat.as_ref().and_then(|chat| chat.supports_tools).unwrap_or(true);
         let mut policy = match &self.delegation {
@@ -282,7 +285,7 @@ impl Outline {
             let instructions = blocking(move || project_instructions(&Permissions::new(&workspace))).await?;
             // An eval's result should not depend on who runs it.
             let (paths, is_personal) =
-                (sessions.agent_registry().paths().clone(), self.is_replay || self.confinement.is_none());
+                (sessions.agent_registry.paths().clone(), self.is_replay || self.confinement.is_none());
             let personal =
                 blocking(move || paths.instructions()).await?.map_err(|problem| notices.push(format!("{problem}.")));
             let personal = personal
@@ -313,7 +316,7 @@ impl Outline {
                 sessions
                     .mcp_servers
                     .tools(
-                        &sessions.agent_registry().mcp_servers(),
+                        &sessions.agent_registry.mcp_servers(),
                         &self.attributes.disabled_mcp_servers,
                         &policy,
                         &workspace.secret_variables,
@@ -322,12 +325,12 @@ impl Outline {
             }
         };
         notices.extend(failures);
-        Ok(TurnPlan {
+        let plan = TurnPlan {
             context_tokens: self.context_tokens,
             max_steps: agent.config.max_steps.map_or(MAX_STEPS, Into::into),
             ends_at_skill: self.confinement.as_ref().is_some_and(|it| it.ends_at_skill),
-            attachment_folder: None,
-            steering: Steering::default(),
+            attachment_folder: Some(attachment_folder),
+            steering,
             toolbox: self.toolbox(sessions, session_id, &turns, policy, mcp_tools).await?,
             attachments: attachments(sessions, session_id, &turns).await?,
             model,
@@ -337,7 +340,8 @@ impl Outline {
             system_prompt: own_prompt.unwrap_or(system_prompt),
             skills: self.skills.turn,
             turns,
-        })
+        };
+        Ok((plan, notices))
     }
 
     /// The program has its own tools for files and commands, its own MCP servers and its own project instructions.

@@ -8,7 +8,7 @@ use crate::{Result, SessionHandle};
 impl SessionHandle<'_> {
     /// Lists the prompts of the session's servers, which it starts.
     pub async fn mcp_prompts(self) -> Result<Vec<McpPrompt>> {
-        let (off, registry) = (self.describe().await?.attributes.disabled_mcp_servers, self.sessions.agent_registry());
+        let (off, registry) = (self.describe().await?.attributes.disabled_mcp_servers, &self.sessions.agent_registry);
         Ok(self.sessions.mcp_servers.prompts(&registry.mcp_servers(), &off, &registry.secret_variables()).await)
     }
 
@@ -17,7 +17,7 @@ impl SessionHandle<'_> {
         if !slash_name(&input.text).is_some_and(|name| name.contains(':')) {
             return Ok(());
         }
-        let (off, registry) = (self.describe().await?.attributes.disabled_mcp_servers, self.sessions.agent_registry());
+        let (off, registry) = (self.describe().await?.attributes.disabled_mcp_servers, &self.sessions.agent_registry);
         let found = self
             .sessions
             .mcp_servers

@@ -5,7 +5,7 @@ use skilldock_protocol::{
 };
 use skilldock_store::SessionKind;
 
-use super::{Confinement, SessionTask, Waiter};
+use super::{Confinement, Deletion, SessionTask, Waiter};
 use crate::{Result, now_ms, storage_error};
 
 /// A finished turn that can be replayed.
@@ -64,6 +64,6 @@ impl SessionTask {
 
     pub async fn drop_replay(&mut self) -> Result<()> {
         let SessionKind::Replay { .. } = self.record.kind else { return Ok(()) };
-        self.delete().await
+        self.delete(Deletion::Single).await
     }
 }

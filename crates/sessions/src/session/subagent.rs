@@ -65,7 +65,7 @@ impl Sessions {
         let record =
             SessionRecord { id: id.clone(), kind: SessionKind::Subagent { parent_id }, ..new_record(attributes)? };
         self.store.create_session(&record).await.map_err(storage_error)?;
-        let (session, _stopper) = (self.open(&id), Stopper(self.clone(), id.to_string().into()));
+        let (session, _stopper) = (self.open(&id), Stopper(self.clone(), id.clone()));
         session.in_task(|task| Box::pin(async { Ok(task.delegation.replace(delegation)) })).await?;
         let input = TextInput { text: task, ..TextInput::default() };
         let run = session.start_run(RunSpec { input, ..RunSpec::default() }).await?;

@@ -81,7 +81,7 @@ impl TaskTool {
         let (policy, role) = (narrowed(&self.delegation.policy, &kind), format!("{}\n\n{ROLE}", kind.prompt));
         let subagent = Subagent {
             id: subagent_id(&self.session_id, self.turn_seq, &call.call_id),
-            parent_id: self.session_id.to_string().into(),
+            parent_id: self.session_id.clone(),
             attributes,
             delegation: Delegation { policy, prompt: role.trim_start().to_owned(), ..self.delegation.clone() },
             task: prompt,

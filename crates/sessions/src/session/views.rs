@@ -14,6 +14,7 @@ use crate::{Feed, Result};
 const TURNS_PER_PAGE: usize = 25;
 const WAITING_FOR_DISK: &str = "Waiting to save this answer. If the disk is full, free some space.";
 
+/// What a client gets on joining a session.
 /// Taken in one step. A client that gets `ready`, the events through `last_seq`, `unfinished` and then `feed`
 /// misses nothing and sees nothing twice.
 pub struct Joined {

@@ -1,4 +1,5 @@
 mod approvals;
+mod deletion;
 mod long_tasks;
 mod own_settings;
 mod queue;

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use skilldock_protocol::{ControlAction, Decision, TurnStatus, subagent_id};
 use skilldock_test_support::{Recorded, Reply, ScriptedModel, system_prompt};
 
-use crate::support::{Chat, results, status, within};
+use crate::support::{Chat, answer, results, status, within};
 
 fn tool_names(request: &Recorded) -> Vec<&str> {
     request.body["tools"].as_array().unwrap().iter().map(|tool| tool["function"]["name"].as_str().unwrap()).collect()
@@ -42,6 +42,10 @@ async fn a_subagent_starts_fresh_asks_in_its_parents_chat_and_its_cost_counts() 
     assert!(own_cost > 0.0 && outcome.receipt.cost_usd.unwrap() > own_cost, "{:?}", outcome.receipt);
     assert!(outcome.changes.is_some() && chat.path("work/note.txt").exists());
     assert_eq!(chat.sessions.list_sessions().await.unwrap().len(), 1);
+
+    let fork_id = chat.session().fork(None).await.unwrap().summary.session_id;
+    let in_fork = chat.sessions.open(&subagent_id(&fork_id, turn.seq, "call_1")).transcript().await.unwrap();
+    assert_eq!(answer(&in_fork.turns[0]), "Written.");
 }
 
 #[tokio::test]

@@ -73,6 +73,14 @@ impl Chat {
         self.feed = self.session().join(None).await.unwrap().feed;
     }
 
+    /// Stops the sessions, and starts them again on the same data.
+    pub async fn restart(&mut self) {
+        self.sessions.shut_down().await;
+        let resources = Resources::open(self.registry.clone(), &self.path("data/test.db")).await.unwrap();
+        self.sessions = Sessions::start(resources).await.unwrap();
+        self.feed = self.session().join(None).await.unwrap().feed;
+    }
+
     /// Scripts an answer that stays open.
     pub fn hold(&self) -> Hold {
         let (reply, hold) = Reply::held();

@@ -4,4 +4,4 @@ mod record;
 mod report;
 
 pub(crate) use record::{record_running_turn, record_stored_turns, record_turn};
-pub use report::UsagePeriod;
+pub use report::{UsagePeriod, find_time_zone};

@@ -31,6 +31,13 @@ const BY_QUARTER_HOUR: &str = totals_by!("at / 900000 * 900000", "turn_usage");
 const BY_MODEL: &str = totals_by!("model", "turn_usage");
 const BY_SKILL: &str = totals_by!("skill_id", "turn_usage JOIN turn_usage_skills ON turn_id = id");
 
+/// Looks up a time zone by the name that a person gave.
+pub fn find_time_zone(name: &str) -> std::result::Result<TimeZone, ApiError> {
+    TimeZone::get(name.trim()).map_err(|_| {
+        ApiError::invalid(format!("There is no time zone “{name}”. Give one such as Europe/Paris or UTC."))
+    })
+}
+
 /// A [`UsageQuery`] that has been checked.
 pub struct UsagePeriod {
     zone: TimeZone,
@@ -44,9 +51,7 @@ impl UsagePeriod {
     pub fn new(query: &UsageQuery, now: i64) -> std::result::Result<Self, ApiError> {
         let zone = match query.time_zone.as_deref().map(str::trim) {
             None | Some("") => TimeZone::UTC,
-            Some(name) => TimeZone::get(name).map_err(|_| {
-                ApiError::invalid(format!("There is no time zone “{name}”. Give one such as Europe/Paris or UTC."))
-            })?,
+            Some(name) => find_time_zone(name)?,
         };
         if query.days.is_some_and(|days| !(1..=MAX_USAGE_DAYS).contains(&days)) {
             return Err(ApiError::invalid(format!("`days` is from 1 to {MAX_USAGE_DAYS}. Leave it out for all time.")));

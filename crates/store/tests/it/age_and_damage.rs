@@ -113,3 +113,12 @@ async fn a_zeroed_page_is_named_and_the_search_index_mends_itself() {
         }
     }
 }
+
+#[tokio::test]
+async fn damage_is_not_blamed_on_a_full_disk() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("test.db");
+    std::fs::write(&file, "This is no database. ".repeat(100)).unwrap();
+    let message = skilldock_store::storage_error(Store::open(&file).await.err().unwrap()).message;
+    assert!(message.contains("skilldock doctor") && !message.contains("full"), "{message}");
+}

@@ -100,7 +100,8 @@ async fn a_blank_session_joins_the_list_when_used_and_deleting_takes_its_events(
     assert!(store.list_sessions().await.unwrap().is_empty());
     append(&store, 0, "first").await.unwrap();
     assert_eq!(store.list_sessions().await.unwrap().len(), 1);
-    assert_eq!(store.delete_blank_sessions(i64::MAX).await.unwrap(), [""; 0]);
+    assert_eq!(store.blank_sessions(i64::MAX).await.unwrap(), [""; 0]);
+    assert_eq!(store.delete_blank_sessions(&["s".into()]).await.unwrap(), [""; 0]);
     store.delete_session("s").await.unwrap();
     assert!(store.events("s", 0, u64::MAX).await.unwrap().is_empty());
 }

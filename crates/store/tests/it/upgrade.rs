@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use skilldock_protocol::{Event, ToolStatus, TurnKind};
-use skilldock_store::{SessionKind, Store};
+use skilldock_store::{SessionKind, Store, StoreError};
 use sqlx::SqlitePool;
 use sqlx::sqlite::SqliteConnectOptions;
 
@@ -96,4 +96,38 @@ async fn each_session_gets_its_kind_and_one_trigger_is_left() {
     }
     let triggers = sqlx::query_scalar::<_, String>("SELECT name FROM sqlite_schema WHERE type IN ('trigger', 'view')");
     assert_eq!(triggers.fetch_all(&pool).await.unwrap(), ["unindex_event"]);
+}
+
+#[tokio::test]
+async fn a_copy_that_fails_leaves_no_part_of_itself_and_spares_the_last_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let [file, copy, unfinished] =
+        ["test.db", "test.db.before-upgrade", "test.db.unfinished-copy"].map(|name| folder.path().join(name));
+    released(&file).await.close().await;
+    std::fs::create_dir(&copy).unwrap();
+    assert!(matches!(Store::open(&file).await, Err(StoreError::NoUpgradeCopy(_))));
+    assert!(!unfinished.exists());
+
+    std::fs::rename(&copy, &unfinished).unwrap();
+    std::fs::write(&copy, "the last copy").unwrap();
+    assert!(matches!(Store::open(&file).await, Err(StoreError::NoUpgradeCopy(_))));
+    assert_eq!(std::fs::read(&copy).unwrap(), b"the last copy");
+}
+
+#[tokio::test]
+async fn the_copy_goes_with_a_session_that_has_a_title_and_no_events() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, copy) = (folder.path().join("test.db"), folder.path().join("test.db.before-upgrade"));
+    let pool = released(&file).await;
+    let session = sqlx::query(
+        r#"INSERT INTO sessions (id, attributes, revision, last_seq, blank, created_at, updated_at)
+           VALUES ('named', '{"title": "Private"}', 0, 0, 0, 1, 1)"#,
+    );
+    session.execute(&pool).await.unwrap();
+    pool.close().await;
+    let store = Store::open(&file).await.unwrap();
+    store.drop_upgrade_copy_with("newer").await.unwrap();
+    assert!(copy.exists());
+    store.drop_upgrade_copy_with("named").await.unwrap();
+    assert!(!copy.exists());
 }

@@ -140,10 +140,35 @@ async fn a_turn_counts_once_through_forks_replays_and_deletion() {
     let before = report(&store).await;
     assert_eq!((before.total.turns, before.total.cost_usd), (3, 5.0));
 
-    store.delete_replays().await.unwrap();
-    for id in ["s", "fork", "kept"] {
+    assert_eq!(store.all_replays().await.unwrap(), ["dropped"]);
+    for id in ["dropped", "s", "fork", "kept"] {
         store.delete_session(id).await.unwrap();
     }
+    assert_eq!(report(&store).await, before);
+}
+
+#[tokio::test]
+async fn a_fork_gets_the_subagents_of_its_turns_and_counts_none_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = chat(&folder).await;
+    append(&store, "s", NOW, &turn("m", receipt(1, Some(1.0)))).await;
+    let (source, _) = store.session("s").await.unwrap().unwrap();
+    let id_in = |chat: &str, turn_seq| skilldock_protocol::subagent_id(&chat.into(), turn_seq, "call-1");
+    let later = source.last_seq + 10;
+    for id in [id_in("s", 2), id_in("s", later)] {
+        let kind = SessionKind::Subagent { parent_id: "s".into() };
+        store.create_session(&SessionRecord { id: id.clone(), kind, last_seq: 0, ..source.clone() }).await.unwrap();
+        append(&store, &id, NOW, &turn("m", receipt(1, Some(1.0)))).await;
+        store.save_contents(&id, &[("digest", b"request")]).await.unwrap();
+    }
+    let (before, events) = (report(&store).await, store.events(&id_in("s", 2), 0, u64::MAX).await.unwrap());
+    store.fork_session("s", &SessionRecord { id: "fork".into(), ..source }).await.unwrap();
+    store.delete_session("s").await.unwrap();
+
+    let copy = id_in("fork", 2);
+    assert_eq!(store.events(&copy, 0, u64::MAX).await.unwrap().len(), events.len());
+    assert_eq!(store.content(&copy, "digest").await.unwrap().unwrap(), b"request");
+    assert_eq!(store.delete_session("fork").await.unwrap(), [copy]);
     assert_eq!(report(&store).await, before);
 }
 

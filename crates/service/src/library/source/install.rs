@@ -3,8 +3,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skilldock_protocol::{
-    ApiError, ErrorCode, InstallAction, InstallChoice, InstallPlace, InstallStep, OfferedSkill, PreviewedFile,
-    PreviewedSkill, Severity, SourceOffer, Ticket,
+    ApiError, InstallAction, InstallChoice, InstallPlace, InstallStep, OfferedSkill, PreviewedFile, PreviewedSkill,
+    Severity, SourceOffer, Ticket,
 };
 use skilldock_skills::install::{
     Action, Address, Candidate, Destination, InstallError, Inventory, Plan, Refusal, Scope, Source, SourceOptions,
@@ -42,7 +42,9 @@ impl Opened {
         let text = in_home.unwrap_or_else(|| PathBuf::from(address));
         let address = Address::typed(&text.to_string_lossy()).map_err(unusable)?;
         if !address.is_remote() && !text.is_absolute() {
-            return Err(invalid("Give owner/name on GitHub, a git URL, or the full path of a folder or an archive."));
+            return Err(ApiError::invalid(
+                "Give owner/name on GitHub, a git URL, or the full path of a folder or an archive.",
+            ));
         }
         let options = SourceOptions { branch: (!branch.is_empty()).then(|| branch.to_owned()), ..Default::default() };
         let source = Source::open(&address, &options).map_err(unusable)?;
@@ -51,7 +53,7 @@ impl Opened {
         Ok(Self { source, offer, destinations })
     }
 
-    /// It has no ticket yet.
+    /// Says what the source holds, and where it can go. It has no ticket yet.
     pub fn offer(&self) -> SourceOffer {
         let errors = self.offer.problems.iter().filter(|problem| problem.finding.severity == Severity::Error);
         SourceOffer {
@@ -110,7 +112,7 @@ impl Preview {
     /// None for a binary file.
     pub fn text(&self, id: &str, name: &str) -> Result<Option<String>, ApiError> {
         let found = self.inventories.get(id).and_then(|inventory| inventory.read(name));
-        Ok(found.ok_or_else(|| invalid("The preview has no such file."))?.map_err(refused)?.text())
+        Ok(found.ok_or_else(|| ApiError::invalid("The preview has no such file."))?.map_err(refused)?.text())
     }
 
     /// A skill that is no longer as it was shown is refused. A conflict stays unless `replace` names its target.
@@ -132,7 +134,7 @@ impl Preview {
     fn plan(&self) -> Result<Plan<'_>, ApiError> {
         let skills: Vec<&Candidate> = self.skills.iter().collect();
         Plan::new(&self.opened.source, &skills, &self.destinations, false).map_err(|error| match error {
-            InstallError::Clash(clash) => invalid(&format!("{clash}\nChoose one of each.")),
+            InstallError::Clash(clash) => ApiError::invalid(format!("{clash}\nChoose one of each.")),
             other => unusable(other),
         })
     }
@@ -140,7 +142,9 @@ impl Preview {
 
 fn chosen<T: Clone>(all: &[T], indexes: &[usize], noun: &str) -> Result<Vec<T>, ApiError> {
     let picked: Option<Vec<T>> = indexes.iter().map(|&index| all.get(index).cloned()).collect();
-    picked.filter(|picked| !picked.is_empty()).ok_or_else(|| invalid(&format!("Choose a {noun} from the list.")))
+    picked
+        .filter(|picked| !picked.is_empty())
+        .ok_or_else(|| ApiError::invalid(format!("Choose a {noun} from the list.")))
 }
 
 fn offered(candidate: &Candidate) -> OfferedSkill {
@@ -193,10 +197,6 @@ fn outcome(step: &Step) -> InstallStep {
     InstallStep { id: step.candidate.skill.id.clone(), target, action, key: None }
 }
 
-fn invalid(message: &str) -> ApiError {
-    ApiError::new(ErrorCode::InvalidRequest, message)
-}
-
 fn unusable(error: InstallError) -> ApiError {
-    invalid(&error.to_string())
+    ApiError::invalid(error.to_string())
 }

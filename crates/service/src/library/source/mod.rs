@@ -9,7 +9,7 @@ use skilldock_skills::install::{Origin, Refusal};
 pub use install::{Opened, Preview};
 pub use update::{apply, check, check_all, delete, origin, remove};
 
-fn refused(refusal: Refusal) -> ApiError {
+pub(super) fn refused(refusal: Refusal) -> ApiError {
     ApiError::new(ErrorCode::Conflict, refusal.to_string())
 }
 

@@ -26,13 +26,14 @@ pub fn origin(library: &Library, key: &str) -> Result<Option<SkillOrigin>, ApiEr
     }))
 }
 
-/// Fetches the source. The check has no ticket yet.
+/// Fetches a skill's source, and looks for an update. The check has no ticket yet.
 pub fn check(library: &Library, key: &str) -> Result<(UpdateCheck, Update), ApiError> {
     let mut updater = Updater::new(SourceOptions::default().time_limit);
     let update = updater.check(require(library, key)?).map_err(refused)?;
     Ok((described(&update), update))
 }
 
+/// Looks for updates to every installed skill.
 /// Fetches each source once. Gives what there is to say, how many skills were checked, and the plain updates.
 pub fn check_all(library: &Library) -> (Vec<SkillUpdate>, usize, Vec<Update>) {
     let mut updater = Updater::new(SourceOptions::default().time_limit);
@@ -108,7 +109,7 @@ fn own_skills(library: &Library) -> impl Iterator<Item = (&Skill, &Path)> {
     let skills = library.copies().map(|(copy, _)| &copy.skill).chain(library.unloaded());
     let own = skills
         .filter(|skill| !matches!(skill.location, SkillLocation::Plugin | SkillLocation::Starter) && !skill.command);
-    own.filter_map(|skill| Some((skill, Path::new(&skill.skill_path).parent()?)))
+    own.map(|skill| (skill, skill.folder()))
 }
 
 fn find(library: &Library, key: &str) -> Result<Option<Installed>, ApiError> {
