@@ -9,6 +9,7 @@ use foldhash::HashSet;
 use skilldock_base::git;
 use skilldock_protocol::Checkpoints;
 
+use super::cover::is_readable;
 use super::listing::Listing;
 use super::{CheckpointStore, Result};
 use crate::Permissions;
@@ -33,6 +34,7 @@ impl CheckpointStore {
                 share_history(root, target);
                 files
                     .keys()
+                    .filter(|path| is_readable(&root.join(path)))
                     .try_for_each(|path| copy_file(&root.join(path), &target.join(path)))
                     .map_err(unwritable)?;
             }

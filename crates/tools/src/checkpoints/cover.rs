@@ -1,6 +1,6 @@
 //! Which files a checkpoint covers, and noticing that one has changed without reading it.
 
-use std::fs::Metadata;
+use std::fs::{File, Metadata};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
@@ -82,6 +82,11 @@ pub(super) fn check(permissions: &Permissions, path: &Path) -> Result<()> {
         Presence::Covered(_) | Presence::Missing => Ok(()),
         _ => Err(format!("it is not a file of at most {} MB", MAX_FILE_BYTES >> 20)),
     }
+}
+
+/// Whether a file's content can be taken. A link's is its target's name.
+pub(super) fn is_readable(real: &Path) -> bool {
+    real.is_symlink() || File::open(real).is_ok()
 }
 
 /// Looks at one path from `root`, with no link followed.

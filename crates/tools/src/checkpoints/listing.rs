@@ -1,12 +1,15 @@
-//! Walking the project folder for the files that a checkpoint covers. Each turn waits for it, so it uses every core.
+//! Walking the project folder for the files that a checkpoint covers. Each turn waits for it, so it uses several cores.
 
 use std::ffi::OsString;
 use std::fs::{self, DirEntry};
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::thread;
 
 use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
+use rayon::{Scope, ThreadPoolBuilder};
 use skilldock_base::project::is_broad;
 
 use super::Result;
@@ -17,6 +20,8 @@ use crate::files::IgnoreRules;
 const MAX_FILES: usize = 100_000;
 pub(super) const MAX_FOLDER_BYTES: u64 = 1 << 30;
 const MAX_DEPTH: usize = 64;
+/// More only queue in the file system.
+const MAX_THREADS: usize = 8;
 
 /// The project folder as a walk found it. Paths start from there.
 pub(super) struct Listing {
@@ -33,7 +38,11 @@ impl Listing {
             return Err("the project folder is the home folder, or holds it".to_owned());
         }
         let walk = Walk { permissions, skipped, found: Mutex::default(), file_count: 0.into(), bytes: 0.into() };
-        rayon::scope(|scope| walk.folder(scope, Path::new(""), &IgnoreRules::above(root, root), MAX_DEPTH));
+        let rules = IgnoreRules::above(root, root);
+        // Threads of its own, since the built-in model may be using the shared ones.
+        let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| error.to_string())?;
+        pool.scope(|scope| walk.folder(scope, Path::new(""), &rules, MAX_DEPTH));
         if walk.is_over_limit() {
             let size = MAX_FOLDER_BYTES >> 30;
             return Err(format!("the project folder has over {MAX_FILES} files or {size} GB that git does not ignore"));
@@ -65,7 +74,10 @@ impl Walk<'_> {
         self.file_count.load(Ordering::Relaxed) > MAX_FILES || self.bytes.load(Ordering::Relaxed) > MAX_FOLDER_BYTES
     }
 
-    fn folder<'s>(&'s self, scope: &rayon::Scope<'s>, folder: &Path, rules: &IgnoreRules, depth: usize) {
+    fn folder<'s>(&'s self, scope: &Scope<'s>, folder: &Path, rules: &IgnoreRules, depth: usize) {
+        if self.is_over_limit() {
+            return;
+        }
         let permissions = self.permissions;
         let real_folder = permissions.working_dir.join(folder);
         let Some(entries) = fs::read_dir(&real_folder).ok().filter(|_| depth > 0) else {
@@ -77,7 +89,7 @@ impl Walk<'_> {
         let is_near = |path: &PathBuf| path.starts_with(&real_folder) || real_folder.starts_with(path);
         let may_hide = permissions.private_paths.iter().chain(&permissions.credential_paths).any(is_near);
         let mut found = Found::default();
-        for (name, entry) in entries.iter().take_while(|_| !self.is_over_limit()) {
+        for (name, entry) in &entries {
             let (path, real) = (joined(folder, name), joined(&real_folder, name));
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
             let is_hidden = may_hide && (permissions.is_private(&real) || permissions.is_secret_file(&real));

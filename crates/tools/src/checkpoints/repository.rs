@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use skilldock_base::git::{self, GitError};
 
 use super::Result;
-use super::cover::{Presence, Stamp, presence};
+use super::cover::{Presence, Stamp, is_readable, presence};
 use crate::Permissions;
 
 const TIME_LIMIT: Duration = Duration::from_secs(300);
@@ -128,7 +128,7 @@ impl Repository {
         let root = &self.permissions.working_dir;
         present.retain(|path, stamp| stamp.hash.is_none() || self.stamps.get(path) != Some(&stamp.hash));
         // One file that cannot be read would make git give up.
-        present.retain(|path, _| root.join(path).is_symlink() || File::open(root.join(path)).is_ok());
+        present.retain(|path, _| is_readable(&root.join(path)));
         gone.retain(|path| self.stamps.contains_key(path));
         if let Some(tree) = self.tree.clone().filter(|_| present.is_empty() && gone.is_empty()) {
             return Ok(tree);

@@ -132,7 +132,7 @@ impl TurnCheckpoint {
 
     fn begin(&self) -> Result<Begun> {
         let permissions = Permissions::new(&self.store.workspace);
-        let Listing { files, skipped, .. } = Listing::of(&permissions, &HashSet::default())?;
+        let Listing { files, skipped } = Listing::of(&permissions, &HashSet::default())?;
         let mut repository = self.open()?;
         if repository.stored_bytes > MAX_REPOSITORY_BYTES {
             let _ = std::fs::remove_dir_all(&self.store.git_dir);

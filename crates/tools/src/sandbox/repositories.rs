@@ -5,6 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::thread;
 use std::time::Duration;
 
 use skilldock_base::git::{self, fields};
@@ -38,9 +39,11 @@ pub(super) fn own_git_dirs(root: &Path) -> Vec<PathBuf> {
 pub(super) fn all_git_dirs(root: &Path, working_dir: &Path) -> BTreeSet<PathBuf> {
     let mut work_trees = vec![root.to_owned()];
     let mut found = BTreeSet::new();
-    search(working_dir, MAX_DEPTH, &mut work_trees, &mut found);
     // Git looks into a submodule by itself, and then obeys that one's config.
-    let index = output(root, &["ls-files", "-z", "--stage"]);
+    let index = thread::scope(|scope| {
+        scope.spawn(|| search(working_dir, MAX_DEPTH, &mut work_trees, &mut found));
+        output(root, &["ls-files", "-z", "--stage"])
+    });
     let submodules = fields(&index).filter(|entry| entry.starts_with(b"160000"));
     let path_of = |entry: &[u8]| Some(root.join(OsStr::from_bytes(entry.splitn(2, |byte| *byte == b'\t').nth(1)?)));
     work_trees.extend(submodules.filter_map(path_of));
