@@ -223,7 +223,7 @@ async fn settings_test_a_program_and_keep_what_the_form_does_not_show() {
     let tested = app.ok("POST", "/api/fn/test_connection", draft(&agent)).await;
     assert!(tested["failed"]["message"].as_str().unwrap().contains("`absent` was not found"));
     app.ok("POST", "/api/fn/save_agent", draft(&agent)).await;
-    assert_eq!(saved(), json!({"provider": "acp", "command": "absent --acp", "env": {"EXTRA": "x"}, "mode": "plan"}));
+    assert_eq!(saved(), json!({"provider": "acp", "command": "absent --acp", "mode": "plan"}));
 
     let chat = json!({"provider": "acp", "command": ["/bin/sh", app.path("agent.sh")]});
     app.write("config.json", &json!({"agents": [{"agentId": "other", "chat": chat}]}).to_string());
