@@ -31,11 +31,13 @@ function fill(folder: string, files: number): void {
   execSync(`git init -q && git add -A && git ${author} commit -qm First && sync`, { cwd: folder });
 }
 
-async function timesWith(files: number): Promise<Times> {
+/** If git ignores everything, a checkpoint has nothing to cover, and the sandbox does as much as before. */
+async function timesWith(isIgnored: boolean): Promise<Times> {
   const model = await ScriptedModel.start();
   const config = (edited: Config): void => void delete edited.agents[0].chat.contextTokens;
   return withApp({ modelUrl: model.baseUrl, config }, async (app) => {
-    fill(app.workingDir, files);
+    fill(app.workingDir, FILES);
+    if (isIgnored) writeFileSync(path.join(app.workingDir, ".gitignore"), "*\n");
     const sessionId = await createSession(app);
     await app.api("PATCH", `/api/sessions/${sessionId}/attributes`, { approvalMode: "sandboxed" });
     const client = await Listener.join(app, sessionId);
@@ -51,7 +53,8 @@ async function timesWith(files: number): Promise<Times> {
     return {
       first: await command(),
       command: median(await repeat(TURNS, command)),
-      write: median(await repeat(TURNS, write)),
+      // A write to an ignored file would ask.
+      write: isIgnored ? NaN : median(await repeat(TURNS, write)),
       talk: median(await repeat(TURNS, () => turn(() => undefined))),
     };
   }).finally(() => model.stop());
@@ -61,13 +64,20 @@ export const checkpoints: Measure = {
   name: "checkpoints",
   title: "Checkpoints",
   run: async () => {
-    const [small, large] = [await timesWith(1), await timesWith(FILES)];
+    const [ignored, covered] = [await timesWith(true), await timesWith(false)];
     return {
       rows: [
-        { what: `The first turn with a command, in ${count(FILES)} files`, figure: ms(large.first) },
-        atMost("A later turn with a command", large.command, TARGET_MS, ms),
-        atMost("A later turn that writes a file", large.write, TARGET_MS, ms),
-        { what: "A turn with no tool, and the same with one file", figure: `${ms(large.talk)} and ${ms(small.talk)}` },
+        { what: `The first turn with a command, in ${count(FILES)} files`, figure: ms(covered.first) },
+        {
+          what: "A later one, and the same with all files ignored",
+          figure: `${ms(covered.command)} and ${ms(ignored.command)}`,
+        },
+        atMost("What checkpoints add to it", covered.command - ignored.command, TARGET_MS, ms),
+        atMost("A whole later turn that writes a file", covered.write, TARGET_MS, ms),
+        {
+          what: "A turn with no tool, and the same with all files ignored",
+          figure: `${ms(covered.talk)} and ${ms(ignored.talk)}`,
+        },
       ],
     };
   },

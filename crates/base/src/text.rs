@@ -49,10 +49,11 @@ pub fn decode_stream(mut source: impl Read + 'static) -> io::Result<Box<dyn Read
 }
 
 fn detect(bytes: &[u8], is_whole: bool) -> &'static Encoding {
-    match (Encoding::for_bom(bytes), str::from_utf8(bytes)) {
+    let valid = Encoding::utf8_valid_up_to(bytes);
+    match (Encoding::for_bom(bytes), str::from_utf8(&bytes[valid..])) {
         (Some((marked, _)), _) => marked,
         (None, Err(error)) if (is_whole || error.error_len().is_some()) && !bytes.contains(&0) => {
-            let sample = &bytes[..bytes.len().min(error.valid_up_to() + DETECTOR_BYTES)];
+            let sample = &bytes[..bytes.len().min(valid + DETECTOR_BYTES)];
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
             detector.feed(sample, is_whole && sample.len() == bytes.len());
             detector.guess(None, Utf8Detection::Deny)

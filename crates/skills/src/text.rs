@@ -1,5 +1,6 @@
 use std::borrow::Cow;
 
+use memchr::memchr;
 use skilldock_base::text::Decoded;
 use skilldock_protocol::TextEncoding;
 
@@ -16,7 +17,7 @@ impl<'a> FileText<'a> {
     pub fn new(decoded: Decoded<'a>) -> Self {
         let (encoding, is_guessed) = (decoded.encoding(), decoded.is_guessed());
         let Decoded { mut text, is_malformed, .. } = decoded;
-        if text.contains('\r') {
+        if memchr(b'\r', text.as_bytes()).is_some() {
             text = text.replace("\r\n", "\n").replace('\r', "\n").into();
         }
         Self { text, encoding, is_guessed, is_malformed }
@@ -26,7 +27,7 @@ impl<'a> FileText<'a> {
     pub fn unreadable_line(&self, end: usize) -> Option<usize> {
         let text = &self.text[..end];
         let replaced = self.is_malformed.then(|| text.find(char::REPLACEMENT_CHARACTER));
-        replaced.flatten().or_else(|| text.find('\0')).map(|offset| self.line_at(offset))
+        replaced.flatten().or_else(|| memchr(0, text.as_bytes())).map(|offset| self.line_at(offset))
     }
 
     /// The first line before the offset `end` that is in a guessed encoding, and so is not UTF-8.

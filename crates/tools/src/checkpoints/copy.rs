@@ -33,7 +33,8 @@ impl CheckpointStore {
                 let files = Listing::of(&permissions, &HashSet::default())?.files;
                 share_history(root, target);
                 files
-                    .keys()
+                    .iter()
+                    .map(|(path, _)| path)
                     .filter(|path| is_readable(&root.join(path)))
                     .try_for_each(|path| copy_file(&root.join(path), &target.join(path)))
                     .map_err(unwritable)?;

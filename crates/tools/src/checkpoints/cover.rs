@@ -1,5 +1,6 @@
 //! Which files a checkpoint covers, and noticing that one has changed without reading it.
 
+use std::ffi::OsStr;
 use std::fs::{File, Metadata};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -55,11 +56,10 @@ pub(super) enum Presence {
 }
 
 /// The reason for which no checkpoint holds this file or folder, if there is one.
-pub(super) fn why_left_out(rules: &IgnoreRules, real: &Path, is_folder: bool) -> Option<&'static str> {
-    if !is_folder && skilldock_base::permissions::is_secret_name(real) {
+pub(super) fn why_left_out(rules: &IgnoreRules, real: &Path, name: &OsStr, is_folder: bool) -> Option<&'static str> {
+    if !is_folder && skilldock_base::permissions::is_secret_name(Path::new(name)) {
         return Some("such a file usually holds secrets");
     }
-    let name = real.file_name().unwrap_or_default();
     if NEVER_COVERED.iter().any(|never| name.eq_ignore_ascii_case(never)) {
         return Some("it is in a folder that tools fill");
     }
@@ -73,7 +73,7 @@ pub(super) fn check(permissions: &Permissions, path: &Path) -> Result<()> {
     while let Some(part) = parts.next() {
         rules = rules.inside(&real);
         real.push(part);
-        if let Some(reason) = why_left_out(&rules, &real, parts.peek().is_some()) {
+        if let Some(reason) = why_left_out(&rules, &real, part, parts.peek().is_some()) {
             return Err(reason.to_owned());
         }
     }

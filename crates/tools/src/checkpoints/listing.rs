@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::thread;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use parking_lot::Mutex;
 use rayon::{Scope, ThreadPoolBuilder};
 use skilldock_base::project::is_broad;
@@ -25,14 +25,14 @@ const MAX_THREADS: usize = 8;
 
 /// The project folder as a walk found it. Paths start from there.
 pub(super) struct Listing {
-    pub files: HashMap<PathBuf, Stamp>,
+    pub files: Vec<(PathBuf, Stamp)>,
     /// The files and whole folders that are not covered.
-    pub skipped: HashSet<PathBuf>,
+    pub skipped: HashSet<OsString>,
 }
 
 impl Listing {
     /// Walks the project folder. What `skipped` names stays out, even if it could now be covered.
-    pub fn of(permissions: &Permissions, skipped: &HashSet<PathBuf>) -> Result<Self> {
+    pub fn of(permissions: &Permissions, skipped: &HashSet<OsString>) -> Result<Self> {
         let root = &permissions.working_dir;
         if is_broad(root) {
             return Err("the project folder is the home folder, or holds it".to_owned());
@@ -49,15 +49,15 @@ impl Listing {
         }
         let found = walk.found.into_inner();
         Ok(Self {
-            files: found.files.into_iter().collect(),
-            skipped: skipped.iter().cloned().chain(found.skipped).collect(),
+            files: found.files,
+            skipped: skipped.iter().cloned().chain(found.skipped.into_iter().map(OsString::from)).collect(),
         })
     }
 }
 
 struct Walk<'a> {
     permissions: &'a Permissions,
-    skipped: &'a HashSet<PathBuf>,
+    skipped: &'a HashSet<OsString>,
     found: Mutex<Found>,
     file_count: AtomicUsize,
     bytes: AtomicU64,
@@ -93,7 +93,10 @@ impl Walk<'_> {
             let (path, real) = (joined(folder, name), joined(&real_folder, name));
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
             let is_hidden = may_hide && (permissions.is_private(&real) || permissions.is_secret_file(&real));
-            if is_hidden || self.skipped.contains(&path) || why_left_out(&rules, &real, is_folder).is_some() {
+            if is_hidden
+                || self.skipped.contains(path.as_os_str())
+                || why_left_out(&rules, &real, name, is_folder).is_some()
+            {
                 found.skipped.push(path);
             } else if is_folder {
                 let rules = rules.clone();

@@ -7,6 +7,7 @@ mod cover;
 mod listing;
 mod repository;
 mod revert;
+mod stamps;
 mod turn;
 
 use std::fs;

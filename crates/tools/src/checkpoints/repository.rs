@@ -5,11 +5,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use foldhash::HashMap;
 use skilldock_base::git::{self, GitError};
 
 use super::Result;
 use super::cover::{Presence, Stamp, is_readable, presence};
+use super::stamps::Stamps;
 use crate::Permissions;
 
 const TIME_LIMIT: Duration = Duration::from_secs(300);
@@ -25,8 +25,7 @@ const ATTRIBUTES: &str = "* -text -filter -ident -working-tree-encoding\n";
 pub(super) struct Repository {
     pub permissions: Permissions,
     pub git_dir: PathBuf,
-    /// For each file in the index.
-    pub stamps: HashMap<PathBuf, Option<u64>>,
+    pub stamps: Stamps,
     /// An upper bound on what the repository holds.
     pub stored_bytes: u64,
     tree: Option<String>,
@@ -85,12 +84,7 @@ impl Repository {
         if tree.is_none() {
             let _ = fs::remove_file(git_dir.join("index"));
         }
-        let stamp = |record: &[u8]| {
-            let (hash, path) = record.split_at_checked(16)?;
-            let hash = u64::from_str_radix(str::from_utf8(hash).ok()?, 16).ok();
-            Some((path_from(path), hash))
-        };
-        let stamps = stamps.split(|byte| *byte == 0).filter_map(stamp).collect();
+        let stamps = Stamps::from_bytes(&stamps);
         let stored_bytes = stored_bytes.unwrap_or(0);
         Ok(Self { permissions, git_dir: git_dir.to_owned(), stamps, stored_bytes, tree, lock })
     }
@@ -102,7 +96,7 @@ impl Repository {
 
     /// Brings the index up to date for these paths alone, and gives the checkpoint. One that is too large stays as it was.
     pub fn record_paths<'a>(&mut self, paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<String> {
-        let (mut present, mut gone) = (HashMap::default(), Vec::new());
+        let (mut present, mut gone) = (Vec::new(), Vec::new());
         self.look_at(paths, &mut present, &mut gone);
         self.record(present, gone)
     }
@@ -111,12 +105,12 @@ impl Repository {
     pub fn look_at<'a>(
         &self,
         paths: impl IntoIterator<Item = &'a PathBuf>,
-        present: &mut HashMap<PathBuf, Stamp>,
+        present: &mut Vec<(PathBuf, Stamp)>,
         gone: &mut Vec<PathBuf>,
     ) {
         for path in paths {
             match presence(&self.permissions.working_dir, path) {
-                Presence::Covered(stamp) => _ = present.insert(path.clone(), stamp),
+                Presence::Covered(stamp) => present.push((path.clone(), stamp)),
                 Presence::Folder | Presence::Missing | Presence::Blocked => gone.push(path.clone()),
                 Presence::Uncovered => {}
             }
@@ -124,12 +118,12 @@ impl Repository {
     }
 
     /// Puts `present` into the index and takes `gone` out, and gives the checkpoint. With no change, git is not run.
-    pub fn record(&mut self, mut present: HashMap<PathBuf, Stamp>, mut gone: Vec<PathBuf>) -> Result<String> {
+    pub fn record(&mut self, mut present: Vec<(PathBuf, Stamp)>, mut gone: Vec<PathBuf>) -> Result<String> {
         let root = &self.permissions.working_dir;
-        present.retain(|path, stamp| stamp.hash.is_none() || self.stamps.get(path) != Some(&stamp.hash));
+        present.retain(|(path, stamp)| !self.stamps.is_current(path, stamp));
         // One file that cannot be read would make git give up.
-        present.retain(|path, _| is_readable(&root.join(path)));
-        gone.retain(|path| self.stamps.contains_key(path));
+        present.retain(|(path, _)| is_readable(&root.join(path)));
+        gone.retain(|path| self.stamps.has(path));
         if let Some(tree) = self.tree.clone().filter(|_| present.is_empty() && gone.is_empty()) {
             return Ok(tree);
         }
@@ -137,8 +131,11 @@ impl Repository {
         if !gone.is_empty() {
             self.git(&["update-index", "--force-remove", "-z", "--stdin"], &path_list(&gone))?;
         }
-        self.git(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], &path_list(present.keys()))?;
-        gone.iter().for_each(|path| _ = self.stamps.remove(path));
+        self.git(
+            &["update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
+            &path_list(present.iter().map(|(path, _)| path)),
+        )?;
+        gone.iter().for_each(|path| self.stamps.remove(path));
         for (path, stamp) in present {
             // One that was too new to tell has most likely been counted.
             if self.stamps.insert(path, stamp.hash) != Some(None) || stamp.hash.is_none() {
@@ -157,13 +154,7 @@ impl Repository {
     }
 
     fn save(&self, tree: &str) -> io::Result<()> {
-        let mut records = Vec::new();
-        for (path, hash) in &self.stamps {
-            records.extend(hash.map_or_else(|| "-".repeat(16), |hash| format!("{hash:016x}")).bytes());
-            records.extend_from_slice(path.as_os_str().as_encoded_bytes());
-            records.push(0);
-        }
-        fs::write(self.git_dir.join(STAMPS_FILE), records)?;
+        fs::write(self.git_dir.join(STAMPS_FILE), self.stamps.to_bytes())?;
         fs::write(self.git_dir.join(STATE_FILE), format!("{tree} {}", self.stored_bytes))
     }
 
@@ -224,6 +215,7 @@ pub(super) fn path_list<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec
     paths.into_iter().flat_map(|path| path.as_os_str().as_encoded_bytes().iter().copied().chain([0])).collect()
 }
 
+/// With this system's separators, as a walk gives them.
 fn path_from(bytes: &[u8]) -> PathBuf {
-    git::os_string(bytes).into()
+    Path::new(&git::os_string(bytes)).components().collect()
 }

@@ -1,5 +1,7 @@
 //! The checkpoints around one turn. The first is taken only when something is about to change.
 
+use std::cell::OnceCell;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -10,6 +12,7 @@ use skilldock_protocol::{Checkpoints, FilesChanged};
 use super::cover::{self, Identity};
 use super::listing::{Listing, MAX_FOLDER_BYTES};
 use super::repository::Repository;
+use super::stamps::Comparison;
 use super::{CheckpointStore, Result};
 use crate::Permissions;
 
@@ -33,13 +36,15 @@ struct State {
 struct Begun {
     before: String,
     /// What was there but not covered. It must never pass for something that the turn made.
-    skipped: HashSet<PathBuf>,
+    skipped: HashSet<OsString>,
     origins: Origins,
 }
 
 /// Tells a file that the turn moved in from outside its cover. Undo would delete the only copy of that.
 struct Origins {
-    covered: HashSet<Identity>,
+    covered: Vec<Identity>,
+    /// Made on first use, which few turns come to.
+    covered_set: OnceCell<HashSet<Identity>>,
     skipped: HashSet<Identity>,
     /// By the file system's own clock, which is coarser than ours.
     began: Option<SystemTime>,
@@ -48,7 +53,8 @@ struct Origins {
 impl Origins {
     fn is_moved_in(&self, file: &Identity) -> bool {
         let is_older = file.created.zip(self.began).is_some_and(|(created, began)| created < began);
-        self.skipped.contains(file) || is_older && !self.covered.contains(file)
+        let covered = || self.covered_set.get_or_init(|| self.covered.iter().copied().collect());
+        self.skipped.contains(file) || is_older && !covered().contains(file)
     }
 }
 
@@ -96,7 +102,7 @@ impl TurnCheckpoint {
         let Ok(path) = real.strip_prefix(&permissions.working_dir) else { return Ok(()) };
         cover::check(&permissions, path)?;
         match self.state.lock().begun.get_or_insert_with(|| self.begin()) {
-            Ok(begun) if path.ancestors().any(|it| begun.skipped.contains(it)) => {
+            Ok(begun) if path.ancestors().any(|it| begun.skipped.contains(it.as_os_str())) => {
                 Err("it was left out when this turn began".to_owned())
             }
             Ok(_) => Ok(()),
@@ -110,12 +116,12 @@ impl TurnCheckpoint {
         let Some(begun) = begun.filter(|_| ran_command || !touched.is_empty()) else { return Ok(None) };
         let (Begun { before, skipped, origins }, mut repository) = (begun?, self.open()?);
         let after = if ran_command {
-            let (mut present, mut gone) = (Listing::of(&repository.permissions, &skipped)?.files, Vec::new());
-            present.retain(|path, stamp| repository.stamps.contains_key(path) || !origins.is_moved_in(&stamp.identity));
+            let files = Listing::of(&repository.permissions, &skipped)?.files;
+            let (Comparison { mut changed, unseen }, mut gone) = (repository.stamps.compare(&files), Vec::new());
+            changed.retain(|(path, stamp)| repository.stamps.has(path) || !origins.is_moved_in(&stamp.identity));
             // One that the turn has made git ignore is still followed, and does not pass for deleted.
-            let unseen: Vec<&PathBuf> = repository.stamps.keys().filter(|path| !present.contains_key(*path)).collect();
-            repository.look_at(unseen, &mut present, &mut gone);
-            repository.record(present, gone)?
+            repository.look_at(&unseen, &mut changed, &mut gone);
+            repository.record(changed, gone)?
         } else {
             repository.record_paths(&touched)?
         };
@@ -139,15 +145,16 @@ impl TurnCheckpoint {
             repository = self.open()?;
         }
         let is_first = repository.stamps.is_empty();
-        let gone = repository.stamps.keys().filter(|path| !files.contains_key(*path)).cloned().collect();
+        let Comparison { changed, unseen } = repository.stamps.compare(&files);
         let identity =
-            |path: &PathBuf| Some(Identity::of(&permissions.working_dir.join(path).symlink_metadata().ok()?));
+            |path: &OsString| Some(Identity::of(&permissions.working_dir.join(path).symlink_metadata().ok()?));
         let origins = Origins {
-            covered: files.values().map(|stamp| stamp.identity).collect(),
+            covered: files.iter().map(|(_, stamp)| stamp.identity).collect(),
+            covered_set: OnceCell::new(),
             skipped: skipped.iter().filter_map(identity).collect(),
             began: repository.opened_at(),
         };
-        let before = repository.record(files, gone)?;
+        let before = repository.record(changed, unseen)?;
         if is_first {
             self.store.make_room();
         }
