@@ -94,7 +94,7 @@ fn patch(object: &CstObject, old: &Value, new: &Value) {
     for (key, value) in changed {
         let existing = property(object, key);
         let is_empty = value.as_array().is_some_and(Vec::is_empty) || value.as_object().is_some_and(Map::is_empty);
-        if value.is_null() || (is_empty && ["models", "args", "headers"].contains(&key.as_str())) {
+        if value.is_null() || (is_empty && ["models", "args", "env", "headers"].contains(&key.as_str())) {
             existing.into_iter().for_each(CstObjectProp::remove);
             continue;
         }
