@@ -40,7 +40,7 @@ export function appletHref(slug: string, params: Record<string, string> = {}): s
 /** The dock's page that is in front. */
 export const dockPage = (page: Page): Locator => page.getByRole("tabpanel");
 
-/** Loads the open chat afresh with this applet in its address, and gives the applet's page. */
+/** Loads the open chat again with this applet in its address, and gives the applet's page. */
 export async function openApplet(chat: ChatPage, slug: string, params: Record<string, string> = {}): Promise<Locator> {
   const address = new URL(appletHref(slug, params), chat.page.url());
   address.pathname = `/chat/${chat.sessionId}`;

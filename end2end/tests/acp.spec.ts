@@ -151,7 +151,7 @@ test.describe("the Codex adapter", () => {
     expect(session.all("tool_result")).toMatchObject([{ ok: true }]);
   });
 
-  test("is started afresh after it is killed in mid-turn", async ({ app, responses }) => {
+  test("is started again after it is killed in mid-turn", async ({ app, responses }) => {
     const session = await startAdapter(app, responses);
     responses.held().send("Half a poem");
     await session.send("A poem");

@@ -270,7 +270,7 @@ test("Stop keeps the words so far and ends a running command", async ({ app, res
   expect(existsSync(path.join(app.workingDir, "made"))).toBe(false);
 });
 
-test("a thread resumes after a restart, or starts afresh with a recap", async ({ app, responses }) => {
+test("a thread resumes after a restart, or starts again with a recap", async ({ app, responses }) => {
   const session = await start(app, responses);
   responses.text("Noted: heron.");
   await session.ask("Remember the bird", { skillIds: ["tone"], skillMode: "inline" });

@@ -16,7 +16,7 @@ async function save(page: Page): Promise<void> {
   await expect(page.locator(".editor-state")).toHaveText("Saved");
 }
 
-test("a skill is made, broken, mended, used and disabled", async ({ app, chat, page }) => {
+test("a skill is made, broken, fixed, used and disabled", async ({ app, chat, page }) => {
   test.slow();
   await chat.open();
   await page.goto(`${app.origin}/library/new`);

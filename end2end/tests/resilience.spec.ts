@@ -24,7 +24,7 @@ class Link {
     for (const socket of this.sockets.splice(0)) await socket.close();
   }
 
-  mend(): void {
+  restore(): void {
     this.isDown = this.isDeaf = false;
   }
 }
@@ -56,13 +56,13 @@ test("a reconnect in mid-answer loses and doubles nothing", async ({ chat, model
   await expect(page.getByText("Reconnecting…")).toBeVisible();
   await expect(page.locator("html")).not.toHaveAttribute("data-joined");
   reply.send(" two,");
-  link.mend();
+  link.restore();
   await expect(page.locator(".answer .markdown")).toHaveText(["One, two,"]);
   await expect(page.getByText("Reconnecting…")).toBeHidden();
 
   await link.cut();
   reply.send(" three.").finish();
-  link.mend();
+  link.restore();
   await expect(page.getByRole("button", { name: "Retry" })).toBeVisible();
   await expect(page.locator(".answer .markdown")).toHaveText(["One, two, three."]);
 });
@@ -77,7 +77,7 @@ test("a link that falls silent is replaced, and an unacknowledged message runs o
 
   await page.clock.runFor(21_000);
   await expect(page.locator("html")).not.toHaveAttribute("data-joined");
-  link.mend();
+  link.restore();
   await expect(async () => {
     await page.clock.fastForward(10_000);
     await expect(page.getByText(DEFAULT_REPLY)).toBeVisible({ timeout: 2000 });
@@ -94,7 +94,7 @@ test("a message written while the link is down is sent after a reload", async ({
   await page.reload();
   await expect(page.getByText("Will be sent when the server is back")).toBeVisible();
 
-  link.mend();
+  link.restore();
   await expect(page.getByText(DEFAULT_REPLY)).toBeVisible();
   await expect(page.locator(".user-message")).toHaveText(["Keep this"]);
   expect(model.requests.map((request) => request.userTexts)).toEqual([["Keep this"]]);

@@ -141,8 +141,8 @@ test("a broken file is a problem with its path and cause, and hides no other ski
   await expect(problem).toContainText(/^Error.*frontmatter/i);
   await checkAccessibility(page);
 
-  app.skills.write("code/broken", { description: "Mended." });
-  await expect(menu.row("broken")).toContainText("Mended.");
+  app.skills.write("code/broken", { description: "Fixed." });
+  await expect(menu.row("broken")).toContainText("Fixed.");
   await expect(problem).toBeHidden();
 });
 

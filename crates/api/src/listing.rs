@@ -19,7 +19,7 @@ pub(crate) struct FoldersQuery {
     /// Empty or left out, the folder in which the server was started.
     #[serde(default)]
     cwds: Vec<PathText>,
-    /// Changes nothing: every call reads the disk afresh.
+    /// Changes nothing: every call reads the disk again.
     #[serde(rename = "forceReload")]
     _force_reload: Option<bool>,
 }

@@ -24,7 +24,7 @@ pub fn check(input: &[u8]) {
     if !text.contains('\r') {
         assert_eq!(parse(&text.replace('\n', "\r\n")), tree, "CRLF changed the tree");
     }
-    // Later text may change a reference link or a block that was cut, which only `finish` mends.
+    // Later text may change a reference link or a block that was cut, which only `finish` fixes.
     if !text.contains("]:") && text.len() <= UNCUT_BYTES {
         a_stream_equals_a_whole_parse(text);
     }

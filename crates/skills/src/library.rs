@@ -120,7 +120,7 @@ impl Library {
         names::look_up(&self.copies, filter, name.trim())
     }
 
-    /// Files that do not parse, each with the key that it will have once mended. Their problems say why.
+    /// Files that do not parse, each with the key that it will have once fixed. Their problems say why.
     pub fn unloaded(&self) -> &[Skill] {
         &self.unloaded
     }

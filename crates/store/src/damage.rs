@@ -1,4 +1,4 @@
-//! Finding damage in the database, and mending the search index, which can be made again.
+//! Finding damage in the database, and repairing the search index, which can be made again.
 
 use std::path::Path;
 
@@ -63,7 +63,7 @@ async fn check(connection: &mut SqliteConnection) -> Result<Option<Damage>> {
 
 impl Store {
     /// Runs `work`, and once more if it failed for a damaged search index, which is rebuilt in between.
-    pub(crate) async fn mending<T, Work: Future<Output = Result<T>>>(&self, work: impl Fn() -> Work) -> Result<T> {
+    pub(crate) async fn repairing<T, Work: Future<Output = Result<T>>>(&self, work: impl Fn() -> Work) -> Result<T> {
         match work().await {
             Err(error) if error.is_damage() && self.is_index_damaged().await => {
                 self.rebuild_search_index().await?;

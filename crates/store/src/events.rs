@@ -51,7 +51,7 @@ pub enum CheckpointChange<'a> {
 impl Store {
     /// Stores a change with its usage and index entries. Fails with `Conflict` unless `expected_seq` is the last.
     pub async fn commit(&self, change: Change<'_>) -> Result<()> {
-        self.mending(|| self.try_commit(&change)).await
+        self.repairing(|| self.try_commit(&change)).await
     }
 
     async fn try_commit(&self, change: &Change<'_>) -> Result<()> {

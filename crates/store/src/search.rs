@@ -13,7 +13,7 @@ const CHARS_AFTER: usize = 100;
 impl Store {
     /// What holds every word of `query`, in any case, the newest first.
     pub async fn search(&self, query: &str) -> Result<Vec<SearchHit>> {
-        self.mending(|| self.try_search(query)).await
+        self.repairing(|| self.try_search(query)).await
     }
 
     async fn try_search(&self, query: &str) -> Result<Vec<SearchHit>> {

@@ -88,7 +88,7 @@ impl Store {
 
     /// Deletes a session and its replays and subagents. What their turns used stays counted. Gives the ids of those.
     pub async fn delete_session(&self, id: &str) -> Result<Vec<SessionId>> {
-        self.mending(|| self.try_delete(id)).await
+        self.repairing(|| self.try_delete(id)).await
     }
 
     async fn try_delete(&self, id: &str) -> Result<Vec<SessionId>> {

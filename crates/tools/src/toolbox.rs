@@ -229,7 +229,7 @@ impl Toolbox for SessionTools {
     }
 }
 
-/// A call's arguments, or what the model should mend in them.
+/// A call's arguments, or what the model should fix in them.
 pub fn arguments_of<A: DeserializeOwned>(call: &ToolCall) -> Result<A, String> {
     serde_path_to_error::deserialize(&call.arguments).map_err(|error| match error.path().iter().next() {
         Some(_) => format!("The argument `{}` is not valid: {}.", error.path(), error.inner()),

@@ -180,8 +180,8 @@ async fn an_update_that_would_not_load_needs_force_and_can_be_updated_again() {
     commit(&app);
     update(&app, "--yes").await.fails(1, &["would not load"]);
     update(&app, "--force").await.ok();
-    skill(&app, &format!("{REPOSITORY}/pdf"), "Mended.");
+    skill(&app, &format!("{REPOSITORY}/pdf"), "Fixed.");
     commit(&app);
     update(&app, "--yes").await.ok();
-    assert!(read(&app, &format!("{PDF}/SKILL.md")).contains("Mended."));
+    assert!(read(&app, &format!("{PDF}/SKILL.md")).contains("Fixed."));
 }

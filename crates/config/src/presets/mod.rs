@@ -41,7 +41,7 @@ impl PresetFile {
     /// A file that does not exist holds none.
     pub fn read(&self) -> Result<Vec<Preset>, ApiError> {
         read_text(&self.0).and_then(|text| self.parse(&text)).map_err(|problem| {
-            ApiError::new(ErrorCode::Storage, format!("The presets cannot be used until this is mended: {problem}"))
+            ApiError::new(ErrorCode::Storage, format!("The presets cannot be used until this is fixed: {problem}"))
         })
     }
 

@@ -80,7 +80,7 @@ impl<'a> OpenSkill<'a> {
             return Err(ApiError::new(ErrorCode::Forbidden, reason));
         }
         let copy = self.library.copies().find(|(copy, _)| copy.skill.key == self.skill.key);
-        let (copy, _) = copy.ok_or_else(|| ApiError::invalid("This skill does not load. Mend its file first."))?;
+        let (copy, _) = copy.ok_or_else(|| ApiError::invalid("This skill does not load. Fix its file first."))?;
         skilldock_skills::set_enabled(copy, enabled)
             .map(drop)
             .map_err(|error| ApiError::new(ErrorCode::Conflict, format!("The skill cannot be switched: {error}")))

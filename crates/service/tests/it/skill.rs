@@ -66,7 +66,7 @@ fn a_skill_is_made_only_under_a_good_name_in_a_new_folder_of_a_root() {
 }
 
 #[test]
-fn a_broken_skill_keeps_its_key_when_mended_and_its_record_when_disabled() {
+fn a_broken_skill_keeps_its_key_when_fixed_and_its_record_when_disabled() {
     let home = tempfile::tempdir().unwrap();
     let file = home.path().join(".claude/skills/lists/SKILL.md");
     fs::create_dir_all(file.parent().unwrap()).unwrap();

@@ -34,7 +34,7 @@ pub(super) struct Skills {
     pub notices: Vec<String>,
 }
 
-/// Reads the files afresh, so that an edit made a moment ago is used.
+/// Reads the files again, so that an edit made a moment ago is used.
 struct Reader<'a> {
     library: &'a Library,
     key_by_id: HashMap<String, String>,

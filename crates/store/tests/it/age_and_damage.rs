@@ -91,7 +91,7 @@ async fn a_session_with_bad_rows_is_listed_read_as_far_as_it_goes_and_deleted() 
 }
 
 #[tokio::test]
-async fn a_zeroed_page_is_named_and_the_search_index_mends_itself() {
+async fn a_zeroed_page_is_named_and_the_search_index_fixes_itself() {
     for is_index in [true, false] {
         let folder = tempfile::tempdir().unwrap();
         let (store, file) = (store_with_session(&folder).await, folder.path().join("test.db"));

@@ -34,23 +34,23 @@ pub fn exported_text(text: &str) -> String {
 pub fn exported_answer(answer: &str) -> String {
     let mut text = answer.trim_end().to_owned();
     for _ in 0..PASSES {
-        let Some(mut insertions) = mends(&text) else { break };
+        let Some(mut insertions) = insertions_for(&text) else { break };
         if insertions.is_empty() {
             return text;
         }
         insertions.sort();
-        let (mut mended, mut done) = (String::new(), 0);
+        let (mut fixed, mut done) = (String::new(), 0);
         for (at, insertion) in insertions {
-            mended.extend([&text[done..at], &insertion]);
+            fixed.extend([&text[done..at], &insertion]);
             done = at;
         }
-        text = mended + &text[done..];
+        text = fixed + &text[done..];
     }
     fenced("markdown", answer)
 }
 
 /// What to insert where, or None if that is not enough.
-fn mends(text: &str) -> Option<Vec<(usize, String)>> {
+fn insertions_for(text: &str) -> Option<Vec<(usize, String)>> {
     // Another answer may define what a reference leads to.
     let defined = |_: BrokenLink| Some(("".into(), "".into()));
     let (followed, mut insertions) = (format!("{text}\n\n## Next"), Vec::new());

@@ -159,7 +159,7 @@ fn a_long_block_is_frozen_in_pieces_that_mean_what_the_whole_does() {
 }
 
 #[test]
-fn finishing_mends_what_later_text_has_changed() {
+fn finishing_fixes_what_later_text_has_changed() {
     let (lines, items) = ("A line of text\n".repeat(600), "- An item\n".repeat(900));
     for source in [
         "See [this].\n\nMore.\n\n[this]: https://a.example\n".to_owned(),

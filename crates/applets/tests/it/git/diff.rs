@@ -59,6 +59,6 @@ fn a_conflict_shows_its_markers_and_is_sent_again_only_once_changed() {
     assert_eq!(lines(&diff.files[0].hunks)[..2], ["_ 1 <<<<<<< HEAD", "1 2 ours"]);
     let again = GitDiffQuery { known: Some(diff.version), ..query(None, false) };
     assert_eq!(ready(git::diff(&repo.permissions(), &again).unwrap()), None);
-    repo.sh("echo mended > a");
+    repo.sh("echo fixed > a");
     assert!(ready(git::diff(&repo.permissions(), &again).unwrap()).is_some());
 }
