@@ -17,6 +17,8 @@ const BLOCK_BYTES: u64 = 4096;
 const NEVER_COVERED: [&str; 4] = [".git", ".venv", "__pycache__", "node_modules"];
 /// A file system's clock may be this coarse, so a newer file could change again and keep its times.
 const CLOCK_STEP: Duration = Duration::from_secs(2);
+/// The same for one that gives fractions of a second, whose clock moves at least every 10 ms.
+const FINE_CLOCK_STEP: Duration = Duration::from_millis(30);
 
 /// What tells one version of a file from the next.
 #[derive(Clone, Copy)]
@@ -112,9 +114,13 @@ pub(super) fn presence_of(metadata: &Metadata) -> Presence {
         use std::os::unix::fs::MetadataExt;
         // Unlike the time of modification, no program can set this one back.
         (metadata.ctime(), metadata.ctime_nsec(), metadata.ino(), metadata.mode()).hash(&mut hasher);
-        changed = Some(SystemTime::UNIX_EPOCH + Duration::from_secs(metadata.ctime().try_into().unwrap_or(0)));
+        let (seconds, nanos) = (metadata.ctime().try_into(), metadata.ctime_nsec().try_into());
+        changed = Some(SystemTime::UNIX_EPOCH + Duration::new(seconds.unwrap_or(0), nanos.unwrap_or(0)));
     }
-    let is_settled = changed.and_then(|time| time.elapsed().ok()).is_some_and(|age| age > CLOCK_STEP);
+    let is_settled = changed.is_some_and(|time| {
+        let is_fine = time.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| since.subsec_nanos() != 0);
+        time.elapsed().is_ok_and(|age| age > if is_fine { FINE_CLOCK_STEP } else { CLOCK_STEP })
+    });
     let (hash, bytes) = (is_settled.then(|| hasher.finish()), metadata.len().max(BLOCK_BYTES));
     Presence::Covered(Stamp { hash, bytes, identity: Identity::of(metadata) })
 }
