@@ -30,13 +30,12 @@ impl CheckpointStore {
                 self.open(checkpoints)?.export(&checkpoints.before, target)?;
             }
             None => {
-                let files = Listing::of(&permissions, &HashSet::default())?.files;
+                let listing = Listing::of(&permissions, &HashSet::default())?;
                 share_history(root, target);
-                files
-                    .iter()
-                    .map(|(path, _)| path)
+                listing
+                    .paths()
                     .filter(|path| is_readable(&root.join(path)))
-                    .try_for_each(|path| copy_file(&root.join(path), &target.join(path)))
+                    .try_for_each(|path| copy_file(&root.join(&path), &target.join(&path)))
                     .map_err(unwritable)?;
             }
         }

@@ -1,6 +1,6 @@
 //! Walking the project folder for the files that a checkpoint covers. Each turn waits for it, so it uses several cores.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, DirEntry};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -14,6 +14,7 @@ use skilldock_base::project::is_broad;
 
 use super::Result;
 use super::cover::{Presence, Stamp, presence_of, why_left_out};
+use super::stamps::PackedFiles;
 use crate::Permissions;
 use crate::files::IgnoreRules;
 
@@ -25,9 +26,17 @@ const MAX_THREADS: usize = 8;
 
 /// The project folder as a walk found it. Paths start from there.
 pub(super) struct Listing {
-    pub files: Vec<(PathBuf, Stamp)>,
+    pub folders: Vec<ListedFolder>,
     /// The files and whole folders that are not covered.
     pub skipped: HashSet<OsString>,
+}
+
+/// The covered files that lie directly in one folder.
+pub(super) struct ListedFolder {
+    pub path: PathBuf,
+    pub files: PackedFiles,
+    /// In the order of `files`.
+    pub stamps: Vec<Stamp>,
 }
 
 impl Listing {
@@ -49,9 +58,14 @@ impl Listing {
         }
         let found = walk.found.into_inner();
         Ok(Self {
-            files: found.files,
+            folders: found.folders,
             skipped: skipped.iter().cloned().chain(found.skipped.into_iter().map(OsString::from)).collect(),
         })
+    }
+
+    /// The path of each covered file.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.folders.iter().flat_map(|folder| folder.files.iter().map(|(name, _)| folder.path.join(name)))
     }
 }
 
@@ -65,7 +79,7 @@ struct Walk<'a> {
 
 #[derive(Default)]
 struct Found {
-    files: Vec<(PathBuf, Stamp)>,
+    folders: Vec<ListedFolder>,
     skipped: Vec<PathBuf>,
 }
 
@@ -83,42 +97,59 @@ impl Walk<'_> {
         let Some(entries) = fs::read_dir(&real_folder).ok().filter(|_| depth > 0) else {
             return self.found.lock().skipped.push(folder.to_owned());
         };
-        let entries: Vec<(OsString, DirEntry)> = entries.flatten().map(|entry| (entry.file_name(), entry)).collect();
+        let mut entries: Vec<(OsString, DirEntry)> =
+            entries.flatten().map(|entry| (entry.file_name(), entry)).collect();
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let rules = rules.inside_listed(&real_folder, entries.iter().map(|(name, _)| name));
         // Asked once for the folder, since these are the dearest tests and nearly always false.
         let is_near = |path: &PathBuf| path.starts_with(&real_folder) || real_folder.starts_with(path);
         let may_hide = permissions.private_paths.iter().chain(&permissions.credential_paths).any(is_near);
-        let mut found = Found::default();
+        let stamps = Vec::with_capacity(entries.len());
+        let mut listed = ListedFolder { path: folder.to_owned(), files: PackedFiles::default(), stamps };
+        let (mut paths, mut real_paths) = (Joiner::new(folder), Joiner::new(&real_folder));
+        let mut skipped = Vec::new();
         for (name, entry) in &entries {
-            let (path, real) = (joined(folder, name), joined(&real_folder, name));
+            let (path, real) = (paths.join(name), real_paths.join(name));
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-            let is_hidden = may_hide && (permissions.is_private(&real) || permissions.is_secret_file(&real));
+            let is_hidden = may_hide && (permissions.is_private(real) || permissions.is_secret_file(real));
             if is_hidden
                 || self.skipped.contains(path.as_os_str())
-                || why_left_out(&rules, &real, name, is_folder).is_some()
+                || why_left_out(&rules, real, name, is_folder).is_some()
             {
-                found.skipped.push(path);
+                skipped.push(path.to_owned());
             } else if is_folder {
-                let rules = rules.clone();
+                let (path, rules) = (path.to_owned(), rules.clone());
                 scope.spawn(move |scope| self.folder(scope, &path, &rules, depth - 1));
             } else if let Ok(Presence::Covered(stamp)) = entry.metadata().map(|metadata| presence_of(&metadata)) {
-                self.file_count.fetch_add(1, Ordering::Relaxed);
-                self.bytes.fetch_add(stamp.bytes, Ordering::Relaxed);
-                found.files.push((path, stamp));
+                listed.files.push(name, stamp.hash);
+                listed.stamps.push(stamp);
             } else {
-                found.skipped.push(path);
+                skipped.push(path.to_owned());
             }
         }
-        let mut all = self.found.lock();
-        all.files.append(&mut found.files);
-        all.skipped.append(&mut found.skipped);
+        self.file_count.fetch_add(listed.stamps.len(), Ordering::Relaxed);
+        self.bytes.fetch_add(listed.stamps.iter().map(|stamp| stamp.bytes).sum(), Ordering::Relaxed);
+        let mut found = self.found.lock();
+        found.folders.push(listed);
+        found.skipped.append(&mut skipped);
     }
 }
 
-/// `Path::join` in one allocation.
-fn joined(folder: &Path, name: &OsString) -> PathBuf {
-    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
-    path.push(folder);
-    path.push(name);
-    path
+/// Joins one name after another to a folder's path, in the same memory.
+struct Joiner {
+    start: PathBuf,
+    joined: OsString,
+}
+
+impl Joiner {
+    fn new(folder: &Path) -> Self {
+        Self { start: folder.join(""), joined: OsString::new() }
+    }
+
+    fn join(&mut self, name: &OsStr) -> &Path {
+        self.joined.clear();
+        self.joined.push(&self.start);
+        self.joined.push(name);
+        Path::new(&self.joined)
+    }
 }

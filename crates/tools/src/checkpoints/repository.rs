@@ -14,7 +14,7 @@ use crate::Permissions;
 
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 /// Ours, beside git's files: the stamp of each file in the index, and the last tree with the bytes stored so far.
-const STAMPS_FILE: &str = "stamps";
+const STAMPS_FILE: &str = "folder-stamps";
 const STATE_FILE: &str = "state";
 const CONFIG: &str =
     "[core]\n\trepositoryformatversion = 0\n\tcompression = 1\n\thooksPath = /dev/null\n[index]\n\tskipHash = true\n";
@@ -80,11 +80,12 @@ impl Repository {
         let lock = set_up().map_err(unwritable)?;
         let (tree, stored_bytes) = read_state(git_dir).unzip();
         // A crash in mid-update leaves no state, and then the index starts again.
-        let stamps = tree.as_ref().and_then(|_| fs::read(git_dir.join(STAMPS_FILE)).ok()).unwrap_or_default();
+        let stamps = fs::read(git_dir.join(STAMPS_FILE)).ok().and_then(|bytes| Stamps::from_bytes(&bytes));
+        let (tree, stamps) = tree.zip(stamps).unzip();
         if tree.is_none() {
             let _ = fs::remove_file(git_dir.join("index"));
         }
-        let stamps = Stamps::from_bytes(&stamps);
+        let stamps = stamps.unwrap_or_default();
         let stored_bytes = stored_bytes.unwrap_or(0);
         Ok(Self { permissions, git_dir: git_dir.to_owned(), stamps, stored_bytes, tree, lock })
     }
@@ -138,7 +139,7 @@ impl Repository {
         gone.iter().for_each(|path| self.stamps.remove(path));
         for (path, stamp) in present {
             // One that was too new to tell has most likely been counted.
-            if self.stamps.insert(path, stamp.hash) != Some(None) || stamp.hash.is_none() {
+            if self.stamps.insert(&path, stamp.hash) != Some(None) || stamp.hash.is_none() {
                 self.stored_bytes += stamp.bytes;
             }
         }
@@ -168,7 +169,9 @@ impl Repository {
 
     /// The files in which two trees differ, ordered by path.
     pub fn differences(&self, old: &str, new: &str) -> Result<Vec<Difference>> {
-        let listed = self.git(&["diff-tree", "-r", "-z", "--no-renames", old, new], &[])?;
+        // Git would read the index for nothing, so it is given one that does not exist.
+        let arguments = ["diff-tree", "-r", "-z", "--no-renames", old, new];
+        let listed = self.git_with(&self.permissions.working_dir, "no-index", &arguments, &[])?;
         let fields: Vec<&[u8]> = listed.split(|byte| *byte == 0).collect();
         let difference = |pair: &[&[u8]]| {
             let header: Vec<&str> = str::from_utf8(pair[0]).ok()?.strip_prefix(':')?.split(' ').collect();

@@ -100,7 +100,7 @@ fn write(repository: &mut Repository, writes: &[(PathBuf, Entry)]) -> Result<()>
     let mut entries = Vec::new();
     for (path, Entry { mode, id }) in writes {
         entries.extend(format!("{mode} {id}\t").bytes().chain(path_list([path])));
-        repository.stamps.insert(path.clone(), None);
+        repository.stamps.insert(path, None);
     }
     repository.begin_update();
     repository.git(&["update-index", "--replace", "-z", "--index-info"], &entries)?;

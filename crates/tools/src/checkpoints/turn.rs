@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use skilldock_protocol::{Checkpoints, FilesChanged};
 
 use super::cover::{self, Identity};
-use super::listing::{Listing, MAX_FOLDER_BYTES};
+use super::listing::{ListedFolder, Listing, MAX_FOLDER_BYTES};
 use super::repository::Repository;
 use super::stamps::Comparison;
 use super::{CheckpointStore, Result};
@@ -42,7 +42,7 @@ struct Begun {
 
 /// Tells a file that the turn moved in from outside its cover. Undo would delete the only copy of that.
 struct Origins {
-    covered: Vec<Identity>,
+    covered: Vec<ListedFolder>,
     /// Made on first use, which few turns come to.
     covered_set: OnceCell<HashSet<Identity>>,
     skipped: HashSet<Identity>,
@@ -53,7 +53,8 @@ struct Origins {
 impl Origins {
     fn is_moved_in(&self, file: &Identity) -> bool {
         let is_older = file.created.zip(self.began).is_some_and(|(created, began)| created < began);
-        let covered = || self.covered_set.get_or_init(|| self.covered.iter().copied().collect());
+        let stamps = self.covered.iter().flat_map(|folder| &folder.stamps);
+        let covered = || self.covered_set.get_or_init(|| stamps.map(|stamp| stamp.identity).collect());
         self.skipped.contains(file) || is_older && !covered().contains(file)
     }
 }
@@ -116,8 +117,8 @@ impl TurnCheckpoint {
         let Some(begun) = begun.filter(|_| ran_command || !touched.is_empty()) else { return Ok(None) };
         let (Begun { before, skipped, origins }, mut repository) = (begun?, self.open()?);
         let after = if ran_command {
-            let files = Listing::of(&repository.permissions, &skipped)?.files;
-            let (Comparison { mut changed, unseen }, mut gone) = (repository.stamps.compare(&files), Vec::new());
+            let folders = Listing::of(&repository.permissions, &skipped)?.folders;
+            let (Comparison { mut changed, unseen }, mut gone) = (repository.stamps.compare(&folders), Vec::new());
             changed.retain(|(path, stamp)| repository.stamps.has(path) || !origins.is_moved_in(&stamp.identity));
             // One that the turn has made git ignore is still followed, and does not pass for deleted.
             repository.look_at(&unseen, &mut changed, &mut gone);
@@ -138,18 +139,18 @@ impl TurnCheckpoint {
 
     fn begin(&self) -> Result<Begun> {
         let permissions = Permissions::new(&self.store.workspace);
-        let Listing { files, skipped } = Listing::of(&permissions, &HashSet::default())?;
+        let Listing { folders, skipped } = Listing::of(&permissions, &HashSet::default())?;
         let mut repository = self.open()?;
         if repository.stored_bytes > MAX_REPOSITORY_BYTES {
             let _ = std::fs::remove_dir_all(&self.store.git_dir);
             repository = self.open()?;
         }
         let is_first = repository.stamps.is_empty();
-        let Comparison { changed, unseen } = repository.stamps.compare(&files);
+        let Comparison { changed, unseen } = repository.stamps.compare(&folders);
         let identity =
             |path: &OsString| Some(Identity::of(&permissions.working_dir.join(path).symlink_metadata().ok()?));
         let origins = Origins {
-            covered: files.iter().map(|(_, stamp)| stamp.identity).collect(),
+            covered: folders,
             covered_set: OnceCell::new(),
             skipped: skipped.iter().filter_map(identity).collect(),
             began: repository.opened_at(),

@@ -128,3 +128,22 @@ async fn undo_never_deletes_a_file_that_was_moved_in_from_outside_its_cover() {
     assert_eq!(revert(&project, &checkpoints, true).0, "moved.txt new plain.txt");
     assert_eq!(project.run("cat work/conf.txt work/old.txt"), "KEY=1log");
 }
+
+#[tokio::test]
+async fn each_turn_names_its_own_changes_among_folders_that_stay_as_they_are() {
+    let project = Project::new();
+    project.run("cd work; mkdir -p a/deep b c; for f in a/1 a/2 a/deep/1 b/1 b/2 c/1; do echo old >$f; done");
+    let steps = [
+        ("echo new >a/2", "a/2"),
+        ("echo NEW >a/2; echo new >b/0", "a/2 b/0"),
+        ("rm -r a/deep b/1", "a/deep/1 b/1"),
+        ("rm c/1; mkdir a/deep; echo new >a/deep/1", "a/deep/1 c/1"),
+        ("mv b d", "b/0 b/2 d/0 d/2"),
+    ];
+    for (command, paths) in steps {
+        // The person's own change between turns.
+        project.run("cd work; echo more >>a/1");
+        let changes = project.checkpoints().changes(&turn(&project, command).await).unwrap();
+        assert_eq!(changes.iter().map(|file| file.path.as_str()).collect::<Vec<_>>().join(" "), paths, "{command}");
+    }
+}
