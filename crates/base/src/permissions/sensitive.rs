@@ -141,15 +141,17 @@ pub fn credential_paths(home: &Path) -> impl Iterator<Item = PathBuf> {
 
 /// Whether a file of this name usually holds secrets.
 pub fn is_secret_name(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    let extension = name.rsplit_once('.').map(|(_, extension)| extension);
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    // A checkpoint asks this of every file, so the usual name is not copied.
+    let name = if name.bytes().any(|byte| byte.is_ascii_uppercase()) { name.to_ascii_lowercase().into() } else { name };
+    let extension = name.bytes().rposition(|byte| byte == b'.').map(|dot| &name[dot + 1..]);
     let is_secret = SECRET_NAMES.contains(&&*name)
         || name.starts_with(".env.")
         || name.starts_with(".env-")
         || extension.is_some_and(|extension| SECRET_EXTENSIONS.contains(&extension))
         || SSH_KEYS.iter().any(|key| name.starts_with(key))
         // A remote's address may hold a token.
-        || path.ends_with(".git/config");
+        || name == "config" && path.ends_with(".git/config");
     is_secret && !name.split(['.', '-', '_']).any(|part| HARMLESS_PARTS.contains(&part))
 }
 

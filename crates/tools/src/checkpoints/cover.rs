@@ -2,9 +2,11 @@
 
 use std::ffi::OsStr;
 use std::fs::{File, Metadata};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
+
+use foldhash::quality::FixedState;
 
 use super::Result;
 use crate::Permissions;
@@ -107,7 +109,8 @@ pub(super) fn presence_of(metadata: &Metadata) -> Presence {
     if !(metadata.is_file() || metadata.is_symlink()) || metadata.len() > MAX_FILE_BYTES {
         return Presence::Uncovered;
     }
-    let (mut hasher, mut changed) = (DefaultHasher::new(), metadata.modified().ok());
+    // A new version of the library may hash differently, and then each file is only read once more.
+    let (mut hasher, mut changed) = (FixedState::default().build_hasher(), metadata.modified().ok());
     (metadata.len(), changed).hash(&mut hasher);
     #[cfg(unix)]
     {

@@ -97,8 +97,8 @@ impl Walk<'_> {
         let Some(entries) = fs::read_dir(&real_folder).ok().filter(|_| depth > 0) else {
             return self.found.lock().skipped.push(folder.to_owned());
         };
-        let mut entries: Vec<(OsString, DirEntry)> =
-            entries.flatten().map(|entry| (entry.file_name(), entry)).collect();
+        let entries: Vec<(OsString, DirEntry)> = entries.flatten().map(|entry| (entry.file_name(), entry)).collect();
+        let mut entries: Vec<&(OsString, DirEntry)> = entries.iter().collect();
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let rules = rules.inside_listed(&real_folder, entries.iter().map(|(name, _)| name));
         // Asked once for the folder, since these are the dearest tests and nearly always false.
@@ -108,7 +108,7 @@ impl Walk<'_> {
         let mut listed = ListedFolder { path: folder.to_owned(), files: PackedFiles::default(), stamps };
         let (mut paths, mut real_paths) = (Joiner::new(folder), Joiner::new(&real_folder));
         let mut skipped = Vec::new();
-        for (name, entry) in &entries {
+        for (name, entry) in entries {
             let (path, real) = (paths.join(name), real_paths.join(name));
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
             let is_hidden = may_hide && (permissions.is_private(real) || permissions.is_secret_file(real));
