@@ -11,7 +11,9 @@ pub mod permissions;
 pub mod process;
 pub mod project;
 pub mod text;
+mod threads;
 
 #[cfg(feature = "tokio")]
 pub use blocking::blocking;
 pub use digest::sha256_hex;
+pub use threads::file_threads;

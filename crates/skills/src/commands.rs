@@ -6,7 +6,7 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use crate::layout;
-use crate::walk::{Beside, FoundFile, Walk, WalkedPath};
+use crate::walk::{Beside, Examine, FoundFile, Walk, WalkedPath};
 
 const MAX_DEPTH: usize = 4;
 const MAX_ENTRIES: usize = 5000;
@@ -18,7 +18,7 @@ pub(crate) fn is_command_file(name: &OsStr) -> bool {
 }
 
 /// Finds the command files beneath a root. Links to folders are not followed.
-pub(crate) fn walk(root: &WalkedPath) -> Walk {
+pub(crate) fn walk<T: Default>(root: &WalkedPath, examine: Examine<T>) -> Walk<T> {
     let mut walk = Walk::default();
     let entries = WalkDir::new(&root.real).max_depth(MAX_DEPTH).sort_by_file_name().into_iter();
     let entries = entries.filter_entry(|entry| entry.depth() == 0 || !layout::is_ignored(entry.file_name()));
@@ -29,8 +29,7 @@ pub(crate) fn walk(root: &WalkedPath) -> Walk {
         } else if let Some(inside) = real.strip_prefix(&root.real).ok().filter(|_| is_command_file(entry.file_name())) {
             walk.links.extend(kind.is_symlink().then(|| real.clone()));
             let place = WalkedPath { path: root.path.join(inside), real };
-            let (is_link, is_regular) = (kind.is_symlink(), kind.is_file());
-            walk.files.push(FoundFile { place, is_link, is_regular, beside: Beside::default() });
+            walk.files.push(examine(FoundFile { place, kind: kind.into(), beside: Beside::default(), within: None }));
         }
     }
     walk

@@ -24,22 +24,19 @@ impl<'a> From<&'a Skill> for SkillJson<'a> {
 
 /// Writes a JSON array. It is made on several cores, since that would take a sixth of a listing's time on one.
 pub fn write_skills_json(out: &mut dyn Write, skills: &[&Skill]) -> io::Result<()> {
-    const SKILLS_PER_PIECE: usize = 32;
-    const PIECES_AT_ONCE: usize = 64;
-    out.write_all(b"[")?;
-    // A part at a time, so that the same memory serves again.
-    for (number, part) in skills.chunks(SKILLS_PER_PIECE * PIECES_AT_ONCE).enumerate() {
-        let pieces = parallel::map(&Vec::from_iter(part.chunks(SKILLS_PER_PIECE)), |skills| {
-            let mut json = Vec::with_capacity(skills.iter().map(|skill| skill.description.len() + 512).sum());
-            for &skill in *skills {
-                json.push(b',');
-                serde_json::to_writer(&mut json, &SkillJson::from(skill))?;
-            }
-            io::Result::Ok(json)
-        });
-        for (place, piece) in pieces.into_iter().enumerate() {
-            out.write_all(&piece?[usize::from(number + place == 0)..])?;
+    const SKILLS_PER_PIECE: usize = 128;
+    let piece_of = |skills: &&[&Skill]| {
+        let mut json = Vec::with_capacity(skills.iter().map(|skill| skill.description.len() + 640).sum());
+        for &skill in *skills {
+            json.push(b',');
+            serde_json::to_writer(&mut json, &SkillJson::from(skill))?;
         }
-    }
+        io::Result::Ok(json)
+    };
+    out.write_all(b"[")?;
+    // The first piece goes without its comma.
+    let mut start = 1;
+    let pieces = Vec::from_iter(skills.chunks(SKILLS_PER_PIECE));
+    parallel::stream(&pieces, piece_of, |piece| out.write_all(&piece?[std::mem::take(&mut start)..]))?;
     out.write_all(b"]\n")
 }

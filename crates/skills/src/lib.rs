@@ -7,6 +7,7 @@ mod commands;
 mod copy;
 mod filter;
 mod finding;
+mod folder;
 mod index;
 pub mod install;
 mod json;

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use crate::finding::{Finding, FindingKind};
+use crate::folder::Kind;
 use crate::parse::{Parsed, parse_head, parse_skill};
 use crate::read::MAX_FILE_BYTES;
 use crate::walk::{FoundFile, unreachable_path};
@@ -52,9 +53,9 @@ pub(crate) struct Loaded {
 pub(crate) struct Cache(HashMap<OsString, Loaded>);
 
 impl Cache {
-    pub fn keep(&mut self, path: &Path, loaded: &Loaded, scan_started: SystemTime) {
+    pub fn keep(&mut self, path: PathBuf, loaded: Loaded, scan_started: SystemTime) {
         if scan_started.duration_since(loaded.stamp.modified).is_ok_and(|age| age > CLOCK_TICK) {
-            self.0.insert(path.into(), loaded.clone());
+            self.0.insert(path.into(), loaded);
         }
     }
 
@@ -62,7 +63,7 @@ impl Cache {
         let path = &found.place.path;
         let known = self.0.get(path.as_os_str());
         // Asking an open file saves a walk along its path. Opening a pipe, though, waits for a writer.
-        let open = (found.is_regular && known.is_none()).then(|| File::open(path).ok()).flatten();
+        let open = (found.kind == Kind::File && known.is_none()).then(|| found.open().ok()).flatten();
         let metadata = open.as_ref().map_or_else(|| fs::metadata(path), File::metadata);
         let metadata = metadata.map_err(|error| unreachable_path(path, &error))?;
         if !metadata.is_file() {
@@ -77,7 +78,7 @@ impl Cache {
         if let Some(known) = known.filter(|known| known.stamp == stamp) {
             return Ok(known.clone());
         }
-        let file = open.map_or_else(|| File::open(path), Ok);
+        let file = open.map_or_else(|| found.open(), Ok);
         let parsed = file.and_then(|file| read(file, stamp.size, id)).map_err(|error| {
             let message = format!("The file cannot be read: {}.", error.kind());
             Finding::error(FindingKind::Unreadable, message)

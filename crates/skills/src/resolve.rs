@@ -110,8 +110,8 @@ pub(crate) fn one_path_a_file(copies: &[SkillCopy], candidates: &[usize]) -> Vec
 pub(crate) fn winners(copies: &[SkillCopy], candidates: &[usize]) -> Vec<usize> {
     let contest = |index: usize| (copies[index].id_number, copies[index].skill.disabled);
     let mut order = one_path_a_file(copies, candidates);
-    order.sort_by_cached_key(|&index| (contest(index), precedence(copies, index)));
-    order.chunk_by(|&a, &b| contest(a) == contest(b)).map(|rivals| winner(rivals, copies)).collect()
+    order.sort_by_key(|&index| contest(index));
+    order.chunk_by_mut(|&a, &b| contest(a) == contest(b)).map(|rivals| winner(rivals, copies)).collect()
 }
 
 /// Within one provider, the lowest wins.
@@ -140,11 +140,12 @@ fn rank(copy: &SkillCopy) -> [(Rule, i128); 6] {
     ]
 }
 
-/// `rivals` share an id, and are in order of precedence.
-fn winner(rivals: &[usize], copies: &[SkillCopy]) -> usize {
+/// `rivals` share an id.
+fn winner(rivals: &mut [usize], copies: &[SkillCopy]) -> usize {
     if let [only] = rivals {
         return *only;
     }
+    rivals.sort_by_cached_key(|&index| precedence(copies, index));
     let mut providers = Vec::new();
     let best_of_each_provider = rivals.iter().copied().filter(|&index| {
         let provider = &copies[index].skill.provider;

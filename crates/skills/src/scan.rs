@@ -14,12 +14,13 @@ use skilldock_protocol::{KEY_DIGITS, SearchedRoot, Severity, Skill, SkillLocatio
 use crate::copy::{FoundSkill, SkillCopy};
 use crate::filter::Filter;
 use crate::finding::{Finding, FindingKind, Problem};
+use crate::folder::Kind;
 use crate::load::{Cache, Loaded, Stamp};
 use crate::parse::{Flags, Frontmatter};
 use crate::plugins::Plugin;
 use crate::sources::{Root, Search, Sources};
 use crate::walk::{FoundFile, Walk, WalkedPath, unreachable_path};
-use crate::{commands, install, layout, parallel, switches};
+use crate::{commands, install, layout, switches};
 
 /// A clone's skills folder may be a link to any tree, and each folder that is walked is watched too.
 const MAX_PROJECT_FOLDERS: usize = 5000;
@@ -74,31 +75,33 @@ impl<'a> Scanner<'a> {
         let real = open_root(root).map_err(|finding| scan.problems.extend(finding.map(|it| it.about(&root.path))));
         scan.exists = real.is_ok();
         let limit = (root.location == SkillLocation::Project).then_some(MAX_PROJECT_FOLDERS);
+        let (earlier, has_cache) = (&self.earlier, self.cache.is_some());
+        let outcome_of = |file: FoundFile| {
+            let Examined { copy, unloaded, findings, loaded } = examine(&file, root, earlier);
+            let problem = |finding: Finding| Problem {
+                disabled: layout::is_disabled_skill_file(file.name()),
+                ..finding.about(&file.place.path)
+            };
+            let problems = findings.into_iter().map(problem).collect();
+            let to_keep = loaded.filter(|_| has_cache).map(|loaded| Box::new((file.place.path, loaded)));
+            Outcome { copy, unloaded, problems, to_keep }
+        };
         let walk = match real.map(|real| WalkedPath { path: root.path.clone(), real }) {
-            Ok(top) if root.holds_commands => commands::walk(&top),
-            Ok(top) => Walk::new(top, limit),
+            Ok(top) if root.holds_commands => commands::walk(&top, &outcome_of),
+            Ok(top) => Walk::new(top, limit, &outcome_of),
             Err(()) => Walk::default(),
         };
-        let has_cache = self.cache.is_some();
         scan.problems.extend(walk.problems);
         self.inputs.folders.extend(has_cache.then_some(walk.folders).into_iter().flatten());
         self.inputs.entrances.extend(walk.links.into_iter().chain([root.path.clone()]));
 
-        let outcomes = parallel::map(&walk.files, |file| {
-            let mut outcome = examine(file, root, &self.earlier);
-            outcome.loaded.take_if(|_| !has_cache);
-            outcome
-        });
-        for (file, outcome) in walk.files.iter().zip(outcomes) {
-            if let (Some(cache), Some(loaded)) = (&mut self.cache, &outcome.loaded) {
-                cache.keep(&file.place.path, loaded, started);
+        for outcome in walk.files {
+            if let (Some(cache), Some((path, loaded))) = (&mut self.cache, outcome.to_keep.map(|boxed| *boxed)) {
+                cache.keep(path, loaded, started);
             }
             scan.found.extend(outcome.copy);
             scan.unloaded.extend(outcome.unloaded.map(|skill| *skill));
-            scan.problems.extend(outcome.findings.into_iter().map(|finding| Problem {
-                disabled: layout::is_disabled_skill_file(file.name()),
-                ..finding.about(&file.place.path)
-            }));
+            scan.problems.extend(outcome.problems);
         }
         scan
     }
@@ -159,15 +162,25 @@ fn open_root(root: &Root) -> Result<PathBuf, Option<Finding>> {
     }
 }
 
+/// What a scan keeps of one skill file.
 #[derive(Default)]
 struct Outcome {
+    copy: Option<Arc<FoundSkill>>,
+    unloaded: Option<Box<Skill>>,
+    problems: Vec<Problem>,
+    /// For the cache.
+    to_keep: Option<Box<(PathBuf, Loaded)>>,
+}
+
+#[derive(Default)]
+struct Examined {
     copy: Option<Arc<FoundSkill>>,
     unloaded: Option<Box<Skill>>,
     findings: Vec<Finding>,
     loaded: Option<Loaded>,
 }
 
-fn examine(file: &FoundFile, root: &Root, cache: &Cache) -> Outcome {
+fn examine(file: &FoundFile, root: &Root, cache: &Cache) -> Examined {
     let WalkedPath { path, real } = &file.place;
     let id = folder_name(file, root);
     let loaded = match path.to_str() {
@@ -177,7 +190,7 @@ fn examine(file: &FoundFile, root: &Root, cache: &Cache) -> Outcome {
     let loaded = match loaded {
         Ok(loaded) => loaded,
         Err(reason) => {
-            return Outcome { findings: vec![reason], ..Outcome::default() };
+            return Examined { findings: vec![reason], ..Examined::default() };
         }
     };
     let parsed = &loaded.parsed;
@@ -198,12 +211,13 @@ fn examine(file: &FoundFile, root: &Root, cache: &Cache) -> Outcome {
             let message = "Other tools find a skill only if its file is named exactly SKILL.md.";
             findings.push(Finding::warning(FindingKind::FileName, message));
         }
-        let target = file.is_link.then(|| real.canonicalize().ok()).flatten();
+        let is_link = file.kind == Kind::Link;
+        let target = is_link.then(|| real.canonicalize().ok()).flatten();
         let mut copy = FoundSkill {
             skill: describe(file, root, &id, &parts, frontmatter, loaded.stamp),
             flags: frontmatter.flags,
             real_path: target.unwrap_or_else(|| real.clone()),
-            is_link: file.is_link,
+            is_link,
             switched_off_in: None,
             stamp: loaded.stamp,
             depth: parts.len(),
@@ -217,7 +231,7 @@ fn examine(file: &FoundFile, root: &Root, cache: &Cache) -> Outcome {
         let blank = Frontmatter { name: id.to_string(), description: String::new(), flags: Flags::default() };
         Box::new(describe(file, root, &id, &parts, &blank, loaded.stamp))
     });
-    Outcome { copy, unloaded, findings, loaded: Some(loaded) }
+    Examined { copy, unloaded, findings, loaded: Some(loaded) }
 }
 
 fn folder_name<'a>(file: &'a FoundFile, root: &'a Root) -> Cow<'a, str> {

@@ -11,11 +11,14 @@ use std::{fs, io};
 use foldhash::HashSet;
 
 use crate::finding::{Finding, FindingKind, Problem};
+use crate::folder::{Folder, Kind};
 use crate::install::RECORD_FILE;
 use crate::{layout, parallel};
 
 /// With fewer folders than this in hand, go down one level only, to have work for every core.
 const FOLDERS_TO_SHARE: usize = 32;
+/// A thread with more than this in hand gives them back, to be shared out.
+const FOLDERS_TO_KEEP: usize = 256;
 
 /// A path as it was reached, and the same with the links to its folder resolved.
 pub(crate) struct WalkedPath {
@@ -40,13 +43,16 @@ struct Link {
     is_in_skill_folder: bool,
 }
 
-pub(crate) struct FoundFile {
+pub(crate) struct FoundFile<'a> {
     pub place: WalkedPath,
-    pub is_link: bool,
-    /// Neither a link, a folder nor a pipe.
-    pub is_regular: bool,
+    pub kind: Kind,
     pub beside: Beside,
+    /// Its folder, if the walk has that open.
+    pub within: Option<&'a Folder>,
 }
+
+/// What is made of each skill file. It runs within the walk, on several threads, while the file's folder is open.
+pub(crate) type Examine<'a, T> = &'a (dyn Fn(FoundFile) -> T + Sync);
 
 /// What lies beside a skill file and is worth reading. Noting it in the walk spares each other skill a look.
 #[derive(Default, Clone, Copy)]
@@ -55,7 +61,11 @@ pub(crate) struct Beside {
     pub install_record: bool,
 }
 
-impl FoundFile {
+impl FoundFile<'_> {
+    pub fn open(&self) -> io::Result<fs::File> {
+        self.within.map_or_else(|| fs::File::open(&self.place.path), |folder| folder.open_file(self.name()))
+    }
+
     pub fn name(&self) -> &OsStr {
         self.place.path.file_name().unwrap_or_default()
     }
@@ -66,9 +76,9 @@ impl FoundFile {
 }
 
 #[derive(Default)]
-pub(crate) struct Walk {
-    /// The one skill file of each skill folder.
-    pub files: Vec<FoundFile>,
+pub(crate) struct Walk<T> {
+    /// What was made of the one skill file of each skill folder.
+    pub files: Vec<T>,
     /// The real path of every folder that was entered.
     pub folders: HashSet<OsString>,
     /// Every link that leads, or might come to lead, to a skill.
@@ -81,8 +91,9 @@ pub(crate) struct Walk {
 
 /// What one thread saw beneath one folder.
 #[derive(Default)]
-struct Listing {
-    files: Vec<FoundFile>,
+struct Listing<T> {
+    files: Vec<T>,
+    linked_files: Vec<PathBuf>,
     entered: Vec<OsString>,
     /// Folders that are yet to be listed.
     pending: Vec<WalkedPath>,
@@ -90,14 +101,14 @@ struct Listing {
     problems: Vec<Problem>,
 }
 
-impl Walk {
-    pub fn new(root: WalkedPath, limit: Option<usize>) -> Self {
+impl<T: Default + Send> Walk<T> {
+    pub fn new(root: WalkedPath, limit: Option<usize>, examine: Examine<T>) -> Self {
         let mut walk = Self { limit, ..Self::default() };
         let (root_path, real_root) = (root.path.clone(), root.real.clone());
         let mut links = BTreeMap::new();
         let mut next = Some(root);
         while let Some(folder) = next {
-            let found = walk.enter(folder);
+            let found = walk.enter(folder, examine);
             links.extend(
                 found.into_iter().map(|link| ((link.place.path.iter().count(), link.place.path.clone()), link)),
             );
@@ -111,7 +122,7 @@ impl Walk {
     }
 
     /// Walks the real folders from `top` down, and returns the links among them.
-    fn enter(&mut self, top: WalkedPath) -> Vec<Link> {
+    fn enter(&mut self, top: WalkedPath, examine: Examine<T>) -> Vec<Link> {
         let mut links = Vec::new();
         let mut pending = vec![top];
         while !pending.is_empty() {
@@ -119,13 +130,14 @@ impl Walk {
             self.is_cut |= pending.len() > room;
             pending.truncate(room);
             let descend = pending.len() >= FOLDERS_TO_SHARE && self.limit.is_none();
-            let listings = parallel::map(&pending, |folder| list(folder, descend, &self.folders));
+            let entered = &self.folders;
+            let listings = parallel::map(&pending, |folder| Listing::of(folder, descend, entered, examine));
             pending.clear();
             self.folders.reserve(listings.iter().map(|listing| listing.entered.len()).sum());
             for listing in listings {
                 self.folders.extend(listing.entered);
                 self.problems.extend(listing.problems);
-                self.links.extend(listing.files.iter().filter(|file| file.is_link).map(|file| file.place.real.clone()));
+                self.links.extend(listing.linked_files);
                 self.files.extend(listing.files);
                 pending.extend(listing.pending);
                 links.extend(listing.links);
@@ -155,34 +167,33 @@ impl Walk {
     }
 }
 
-fn list(top: &WalkedPath, descend: bool, entered_before: &HashSet<OsString>) -> Listing {
-    let mut listing = Listing::default();
-    listing.add(top, entered_before);
-    while let Some(folder) = listing.pending.pop_if(|_| descend) {
-        listing.add(&folder, entered_before);
+impl<T: Default> Listing<T> {
+    fn of(top: &WalkedPath, descend: bool, entered_before: &HashSet<OsString>, examine: Examine<T>) -> Self {
+        let mut listing = Self::default();
+        listing.add(top, entered_before, examine);
+        while descend
+            && listing.pending.len() <= FOLDERS_TO_KEEP
+            && let Some(folder) = listing.pending.pop()
+        {
+            listing.add(&folder, entered_before, examine);
+        }
+        listing
     }
-    listing
-}
 
-impl Listing {
-    fn add(&mut self, folder: &WalkedPath, entered_before: &HashSet<OsString>) {
+    fn add(&mut self, folder: &WalkedPath, entered_before: &HashSet<OsString>, examine: Examine<T>) {
         self.entered.push(folder.real.clone().into());
         let (mut skill_files, mut others) = (Vec::new(), Vec::new());
-        let mut beside = Beside::default();
-        let outcome = fs::read_dir(&folder.real).and_then(|entries| {
-            for entry in entries {
-                let entry = entry?;
-                // An entry that was removed in mid-walk has no type.
-                let (name, Ok(kind)) = (entry.file_name(), entry.file_type()) else { continue };
+        let (mut beside, mut open) = (Beside::default(), None);
+        let outcome = Folder::open(&folder.real).and_then(|opened| {
+            open.insert(opened).list(|name, kind| {
                 beside.agents_folder |= name == "agents";
                 beside.install_record |= name == RECORD_FILE;
-                if layout::is_skill_file(&name) {
-                    skill_files.push((name, kind));
-                } else if (kind.is_dir() || kind.is_symlink()) && !layout::is_ignored(&name) {
-                    others.push((name, kind));
+                if layout::is_skill_file(name) {
+                    skill_files.push((name.to_owned(), kind));
+                } else if matches!(kind, Kind::Folder | Kind::Link) && !layout::is_ignored(name) {
+                    others.push((name.to_owned(), kind));
                 }
-            }
-            Ok(())
+            })
         });
         if let Some(cause) = outcome.err().filter(|cause| cause.kind() != io::ErrorKind::NotFound) {
             let message = format!("This folder cannot be read: {}.", cause.kind());
@@ -192,7 +203,7 @@ impl Listing {
         let is_skill = !skill_files.is_empty();
         for (name, kind) in others.into_iter().filter(|(name, _)| !(is_skill && layout::is_resource_folder(name))) {
             let place = folder.join(&name);
-            if kind.is_symlink() {
+            if kind == Kind::Link {
                 self.links.push(Link { place, is_in_skill_folder: is_skill });
             } else if !entered_before.contains(place.real.as_os_str()) {
                 self.pending.push(place);
@@ -203,12 +214,9 @@ impl Listing {
         skill_files.sort_by_cached_key(|(name, _)| (layout::is_disabled_skill_file(name), name.clone()));
         let mut skill_files = skill_files.into_iter();
         if let Some((name, kind)) = skill_files.next() {
-            self.files.push(FoundFile {
-                place: folder.join(&name),
-                is_link: kind.is_symlink(),
-                is_regular: kind.is_file(),
-                beside,
-            });
+            let place = folder.join(&name);
+            self.linked_files.extend((kind == Kind::Link).then(|| place.real.clone()));
+            self.files.push(examine(FoundFile { place, kind, beside, within: open.as_ref() }));
         }
         for (name, _) in skill_files {
             let message = "This file is ignored, as its folder has another skill file.";

@@ -27,11 +27,14 @@ const SPELLED_OUT: [(&str, &str); 4] = [("c++", "cpp "), ("c#", "csharp "), ("f#
 /// A pair with one of these nearly always spans two words.
 const CHINESE_PARTICLES: &str = "的了和与及或是我你他她它们这那吗呢吧把被";
 
+const COMMON_ENGLISH: &str = include_str!(concat!(env!("OUT_DIR"), "/stop-words-en"));
+const COMMON_CHINESE: &str = include_str!(concat!(env!("OUT_DIR"), "/stop-words-zh"));
+
 static IGNORED: LazyLock<HashSet<&str>> =
-    LazyLock::new(|| GRAMMAR.split_whitespace().chain(stop_words::get("zh").iter().copied()).collect());
+    LazyLock::new(|| GRAMMAR.split_whitespace().chain(COMMON_CHINESE.lines()).collect());
 static COMMON: LazyLock<HashSet<Term>> = LazyLock::new(|| {
     let subjects = terms(SUBJECTS);
-    stop_words::get("en").iter().filter_map(|word| Term::of(word)).filter(|term| !subjects.contains(term)).collect()
+    COMMON_ENGLISH.lines().filter_map(Term::of).filter(|term| !subjects.contains(term)).collect()
 });
 static SYNONYMS: LazyLock<HashMap<Term, Vec<Term>>> = LazyLock::new(|| {
     let phrases =

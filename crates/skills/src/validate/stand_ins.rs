@@ -6,6 +6,7 @@ use std::path::Path;
 use skilldock_protocol::Skill;
 
 use crate::copy::{FoundSkill, SkillCopy};
+use crate::folder::Kind;
 use crate::layout;
 use crate::library::Library;
 use crate::load::{Cache, Stamp};
@@ -57,7 +58,7 @@ fn any_stamp(library: &Library) -> Option<Stamp> {
         let place = WalkedPath { path: path.to_owned(), real: path.to_owned() };
         Some(
             Cache::default()
-                .load(&FoundFile { place, is_link: false, is_regular: false, beside: Beside::default() }, "")
+                .load(&FoundFile { place, kind: Kind::Other, beside: Beside::default(), within: None }, "")
                 .ok()?
                 .stamp,
         )
