@@ -66,7 +66,9 @@ fn main() -> ExitCode {
         }
         Command::Other(command) => {
             #[cfg(all(target_os = "linux", target_env = "gnu"))]
-            memory::grow_in_large_steps();
+            if !command.runs_long() {
+                memory::grow_in_large_steps();
+            }
             command.run()
         }
         Command::Completions { shell } => Ok(print_completions(shell)),

@@ -23,7 +23,7 @@ unsafe extern "C" {
     safe fn clock() -> c_long;
 }
 
-/// Makes a command's heaps grow in large steps. Left to itself, glibc grows each thread's by a page at a time, with a
+/// Makes a short command's heaps grow in large steps. Left to itself, glibc grows each thread's by a page at a time, with a
 /// system call for each.
 pub fn grow_in_large_steps() {
     mallopt(M_TOP_PAD, GROWTH_BYTES);

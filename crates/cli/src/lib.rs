@@ -78,6 +78,11 @@ pub enum Command {
 }
 
 impl Command {
+    /// Whether it may serve or run turns for minutes, rather than read the skills and end.
+    pub fn runs_long(&self) -> bool {
+        matches!(self, Self::Mcp(_) | Self::Exec(_) | Self::Eval(_))
+    }
+
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::List(args) => list::run(args),

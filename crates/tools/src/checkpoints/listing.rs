@@ -2,14 +2,13 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, DirEntry};
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::thread;
 
 use foldhash::HashSet;
 use parking_lot::Mutex;
 use rayon::{Scope, ThreadPoolBuilder};
+use skilldock_base::file_threads;
 use skilldock_base::project::is_broad;
 
 use super::Result;
@@ -21,8 +20,6 @@ use crate::files::IgnoreRules;
 const MAX_FILES: usize = 100_000;
 pub(super) const MAX_FOLDER_BYTES: u64 = 1 << 30;
 const MAX_DEPTH: usize = 64;
-/// More only queue in the file system.
-const MAX_THREADS: usize = 8;
 
 /// The project folder as a walk found it. Paths start from there.
 pub(super) struct Listing {
@@ -49,8 +46,7 @@ impl Listing {
         let walk = Walk { permissions, skipped, found: Mutex::default(), file_count: 0.into(), bytes: 0.into() };
         let rules = IgnoreRules::above(root, root);
         // Threads of its own, since the built-in model may be using the shared ones.
-        let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
-        let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| error.to_string())?;
+        let pool = ThreadPoolBuilder::new().num_threads(file_threads()).build().map_err(|error| error.to_string())?;
         pool.scope(|scope| walk.folder(scope, Path::new(""), &rules, MAX_DEPTH));
         if walk.is_over_limit() {
             let size = MAX_FOLDER_BYTES >> 30;
@@ -109,6 +105,9 @@ impl Walk<'_> {
         let (mut paths, mut real_paths) = (Joiner::new(folder), Joiner::new(&real_folder));
         let mut skipped = Vec::new();
         for (name, entry) in entries {
+            if listed.stamps.len() > MAX_FILES {
+                break;
+            }
             let (path, real) = (paths.join(name), real_paths.join(name));
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
             let is_hidden = may_hide && (permissions.is_private(real) || permissions.is_secret_file(real));

@@ -16,6 +16,7 @@ use crate::{Permissions, Workspace, why_no_sandbox};
 
 /// Runs it in the sandbox, and gives its exit status and the end of its output. Nobody is asked, so it never runs without.
 pub async fn run_check(workspace: Workspace, skill_folder: PathBuf, command: String) -> Result<(i32, String), String> {
+    let folder = workspace.working_dir.clone();
     let start = move || {
         let permissions = Permissions::new(&workspace);
         if let Some(reason) = why_no_sandbox(&permissions) {
@@ -40,5 +41,9 @@ pub async fn run_check(workspace: Workspace, skill_folder: PathBuf, command: Str
     read_rest(&mut pipe, &mut output).await;
     let status = ending.map_err(|_| format!("The command was stopped at its time limit of {DEFAULT_SECONDS} s."))?;
     let code = status.ok().and_then(|status| status.code()).ok_or("The command was ended by a signal.")?;
-    Ok((code, output.end().to_owned()))
+    let hide = move || {
+        output.hide_values(&folder);
+        (code, output.end().to_owned())
+    };
+    blocking(hide).await.map_err(crashed)
 }

@@ -3,6 +3,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 use skilldock_protocol::Preview;
+use skilldock_tools::run_check;
 use tokio::process::{Child, Command};
 
 use crate::support::{Called, Project, TIMEOUT};
@@ -86,7 +87,7 @@ async fn the_time_limit_ends_the_whole_group() {
 }
 
 #[tokio::test]
-async fn a_projects_secret_is_hidden_in_saved_output_and_in_a_background_log() {
+async fn a_projects_secret_is_hidden_in_saved_output_a_background_log_and_an_evals_check() {
     let project = Project::new();
     project.write("work/.env", "API_KEY=hush-hush-hush\n");
     let text = shell(&project, "seq 20000; echo hush-hush-hush; seq 20000").await.output.text;
@@ -94,4 +95,6 @@ async fn a_projects_secret_is_hidden_in_saved_output_and_in_a_background_log() {
     assert!(saved.contains("20000\n[secret hidden]\n1\n") && !saved.contains("hush"));
     let log = project.text("shell", json!({"command": "echo hush-hush-hush", "background": true})).await;
     assert!(log.contains("[secret hidden]"), "{log}");
+    let check = run_check(project.workspace.clone(), project.path("skills/notes"), "cat .env".to_owned()).await;
+    assert_eq!(check, Ok((0, "API_KEY=[secret hidden]\n".to_owned())));
 }
