@@ -23,7 +23,8 @@ pub struct Part<Props> {
     fetch: Fetch<Props>,
 }
 
-/// Declares a `Part`. Code that only `$draw` reaches goes into a file named for `$file`, which parts may share.
+/// Declares a `Part`. Code that only `$draw` reaches goes into a file named for `$file`, which parts share.
+/// Keep the names few: each set of them with code in common gets one more file, and so one more request.
 ///
 /// The server is built without that code and draws only the wait, unless the declaration ends in `and on the server`.
 /// The browser must `load` such a part before it hydrates a page that has it.

@@ -41,15 +41,9 @@ pub fn shell(options: LeptosOptions) -> impl IntoView {
     }
 }
 
-/// Fetches what hydrating the page at this address needs, and says whether that worked.
+/// Fetches what hydrating this page needs, and says whether that worked.
 pub async fn load_page_code() -> bool {
-    let path = window().location().pathname().unwrap_or_default();
-    match path.trim_matches('/') {
-        "library" => LIBRARY.load().await,
-        path if path.split('/').next() == Some("settings") => SETTINGS.load().await,
-        _ if matches!(document().query_selector(".turn"), Ok(Some(_))) => TURN.load().await,
-        _ => true,
-    }
+    !matches!(document().query_selector(".turn"), Ok(Some(_))) || TURN.load().await
 }
 
 /// The sidebar, and the page that the address names.

@@ -1,6 +1,6 @@
 import { checkAccessibility, expect, test } from "../support";
 
-const LIBRARY_CODE = /\/pkg\/.*\/[^/]*library[^/]*\.wasm$/;
+const LIBRARY_CODE = /\/split_pages\.wasm$/;
 
 test("an empty chat loads one module, and other code comes when it is needed", async ({ chat, page }) => {
   const modules: string[] = [];
@@ -13,6 +13,7 @@ test("an empty chat loads one module, and other code comes when it is needed", a
   await chat.send("Hello");
   await expect(page.getByRole("button", { name: "Copy answer" })).toBeVisible();
   expect(modules).toContainEqual(expect.stringMatching(/turns\.wasm$/));
+  expect(modules.length, "each file is a request that the first answer waits for").toBeLessThan(20);
 
   await page.getByRole("link", { name: "Library" }).click();
   await expect(page.getByRole("heading", { name: "Library", level: 1 })).toBeVisible();

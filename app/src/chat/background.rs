@@ -12,7 +12,7 @@ use crate::ui::{ErrorBanner, Icon, IconName, Modal, PageAction, use_query, visib
 
 const POLL: Duration = Duration::from_secs(2);
 
-part!(static LIST: Part<(Chat, Memo<Vec<BackgroundCommand>>, Trigger)> = |(chat, running, again)| list(chat, running, again), in dialogs);
+part!(static LIST: Part<(Chat, Memo<Vec<BackgroundCommand>>, Trigger)> = |(chat, running, again)| list(chat, running, again), in menus);
 
 /// A row for each, with Log and Stop.
 #[component]

@@ -8,7 +8,7 @@ use crate::parts::part;
 use crate::state::{AppState, SetupState};
 use crate::ui::{Icon, IconName};
 
-part!(static CHOOSER: Part<()> = |()| view! { <BuiltinModels /> }.into_any(), in first_run);
+part!(static CHOOSER: Part<()> = |()| view! { <BuiltinModels /> }.into_any(), in menus);
 
 /// A link to the form that adds an agent.
 #[component]

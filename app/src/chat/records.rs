@@ -10,9 +10,9 @@ use crate::transport::call;
 use crate::ui::{CopyButton, LongText, Modal, Query};
 
 part!(static REQUEST_DIALOG: Part<(StreamState, u64, RwSignal<bool>)> =
-    |(stream, seq, open)| view! { <RequestDialog stream seq open /> }.into_any(), in dialogs);
+    |(stream, seq, open)| view! { <RequestDialog stream seq open /> }.into_any(), in menus);
 part!(pub static SKILL_DIALOG: Part<(SessionState, u64, SkillReceipt, Callback<()>)> =
-    |(session, seq, skill, on_close)| view! { <SkillDialog session seq skill on_close /> }.into_any(), in dialogs);
+    |(session, seq, skill, on_close)| view! { <SkillDialog session seq skill on_close /> }.into_any(), in menus);
 
 /// None while it is on its way.
 type Fetched = RwSignal<Option<Result<String, String>>>;

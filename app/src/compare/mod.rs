@@ -16,7 +16,7 @@ use differences::Differences;
 use replay::ReplayView;
 use state::Comparison;
 
-part!(static COMPARISON: Part<(Chat, u64)> = |(chat, seq)| view! { <OpenComparison chat seq /> }.into_any(), in compare);
+part!(static COMPARISON: Part<(Chat, u64)> = |(chat, seq)| view! { <OpenComparison chat seq /> }.into_any(), in dock);
 
 /// The button that opens a turn's comparison.
 #[component]

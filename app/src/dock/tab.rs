@@ -9,9 +9,9 @@ use crate::parts::part;
 use crate::state::{Chat, Tab};
 
 part!(static PANEL: Part<(Chat, String, Memo<bool>)> =
-    |(chat, panel_id, is_front)| view! { <PanelView chat panel_id is_front /> }.into_any(), in panel);
+    |(chat, panel_id, is_front)| view! { <PanelView chat panel_id is_front /> }.into_any(), in dock);
 part!(static APPLET: Part<(Chat, Memo<bool>)> =
-    |(chat, is_front)| view! { <AppletFrame chat is_front /> }.into_any(), in applet);
+    |(chat, is_front)| view! { <AppletFrame chat is_front /> }.into_any(), in dock);
 
 /// The open tabs, in order. Until the registry has come every visible panel counts, so that nothing jumps.
 pub fn open_tabs(chat: Chat) -> Vec<Tab> {

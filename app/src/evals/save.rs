@@ -10,7 +10,7 @@ use crate::state::Chat;
 use crate::transport::call;
 use crate::ui::{ErrorBanner, Modal, PageAction, SelectField, with_param};
 
-part!(static DIALOG: Part<(Chat, u64, RwSignal<bool>)> = |(chat, seq, open)| dialog(chat, seq, open), in compare);
+part!(static DIALOG: Part<(Chat, u64, RwSignal<bool>)> = |(chat, seq, open)| dialog(chat, seq, open), in dock);
 
 /// The button that makes a turn into one of a skill's cases.
 #[component]

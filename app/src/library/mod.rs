@@ -16,10 +16,10 @@ use list::SkillListPage;
 use skill::{NewSkillPage, SkillPage};
 use source::InstallPage;
 
-part!(pub static LIBRARY: Part<()> = |()| view! { <SkillListPage /> }.into_any(), in library and on the server);
-part!(pub static SKILL_PAGE: Part<()> = |()| view! { <SkillPage /> }.into_any(), in library);
-part!(pub static NEW_SKILL_PAGE: Part<()> = |()| view! { <NewSkillPage /> }.into_any(), in library);
-part!(pub static INSTALL_PAGE: Part<()> = |()| view! { <InstallPage /> }.into_any(), in library);
+part!(pub static LIBRARY: Part<()> = |()| view! { <SkillListPage /> }.into_any(), in pages);
+part!(pub static SKILL_PAGE: Part<()> = |()| view! { <SkillPage /> }.into_any(), in pages);
+part!(pub static NEW_SKILL_PAGE: Part<()> = |()| view! { <NewSkillPage /> }.into_any(), in pages);
+part!(pub static INSTALL_PAGE: Part<()> = |()| view! { <InstallPage /> }.into_any(), in pages);
 
 /// What every page of the library shares.
 #[derive(Clone, Copy)]

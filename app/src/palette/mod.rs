@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use crate::parts::part;
 use crate::state::AppState;
 
-part!(static DIALOG: Part<AppState> = dialog::dialog, in palette);
+part!(static DIALOG: Part<AppState> = dialog::dialog, in menus);
 
 /// Listens for the shortcut, and shows the palette while it is open.
 #[component]

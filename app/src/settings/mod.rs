@@ -20,7 +20,7 @@ pub use self::service::{OTHER, Service};
 
 use leptos::prelude::*;
 use leptos_router::hooks::use_params_map;
-use skilldock_protocol::{AgentSettings, ApiError, Settings, calls};
+use skilldock_protocol::{ApiError, Settings, calls};
 use skilldock_viewmodel::format::prose;
 
 use crate::parts::part;
@@ -39,11 +39,7 @@ pub enum SettingsRoute {
     Chats,
 }
 
-part!(pub static SETTINGS: Part<SettingsRoute> = page, in settings and on the server);
-part!(static AGENT_FORM: Part<(Memo<Settings>, Option<AgentSettings>)> =
-    |(settings, agent)| view! { <AgentForm settings agent /> }.into_any(), in settings);
-part!(static IMPORT: Part<()> = |()| import::page(), in settings);
-part!(static OLD_CHATS: Part<()> = |()| chats::page(), in settings);
+part!(pub static SETTINGS: Part<SettingsRoute> = page, in pages);
 
 fn page(route: SettingsRoute) -> AnyView {
     with_settings(match route {
@@ -51,12 +47,10 @@ fn page(route: SettingsRoute) -> AnyView {
             |settings| view! { <Frame title="Settings"><overview::Overview settings /></Frame> }.into_any()
         }
         SettingsRoute::NewAgent => |settings| {
-            view! { <Frame title="Add agent" nested=true>{AGENT_FORM.view((settings, None))}</Frame> }.into_any()
+            view! { <Frame title="Add agent" nested=true><AgentForm settings agent=None /></Frame> }.into_any()
         },
-        SettingsRoute::Import => |_| view! { <Frame title="Import" nested=true>{IMPORT.view(())}</Frame> }.into_any(),
-        SettingsRoute::Chats => {
-            |_| view! { <Frame title="Old chats" nested=true>{OLD_CHATS.view(())}</Frame> }.into_any()
-        }
+        SettingsRoute::Import => |_| view! { <Frame title="Import" nested=true>{import::page()}</Frame> }.into_any(),
+        SettingsRoute::Chats => |_| view! { <Frame title="Old chats" nested=true>{chats::page()}</Frame> }.into_any(),
         SettingsRoute::EditAgent => |settings| {
             let params = use_params_map();
             let id = move || params.read().get("id");
@@ -69,8 +63,7 @@ fn edit_agent(settings: Memo<Settings>, id: &str) -> AnyView {
     let found = settings.read_untracked().agents.iter().find(|agent| agent.agent_id == id).cloned();
     match found {
         Some(agent) => {
-            view! { <Frame title="Edit agent" nested=true>{AGENT_FORM.view((settings, Some(agent)))}</Frame> }
-                .into_any()
+            view! { <Frame title="Edit agent" nested=true><AgentForm settings agent=Some(agent) /></Frame> }.into_any()
         }
         None => view! {
             <MessagePage title="Agent not found" hint="It has been removed, or the link is wrong.".to_owned()>

@@ -114,7 +114,7 @@ fn dialog(changes: SkillChanges, session_id: SessionId, ChangedSkill { key, id }
     .into_any()
 }
 
-part!(static DIFFERENCE: Part<(SessionId, String)> = difference, in dialogs);
+part!(static DIFFERENCE: Part<(SessionId, String)> = difference, in menus);
 
 fn difference((session_id, key): (SessionId, String)) -> AnyView {
     let again = Trigger::new();

@@ -113,7 +113,11 @@ impl FromServerFnError for ErrorBody {
 }
 
 /// Reads JSON as calls do. Each other way into serde_json puts every type's reader in the page again.
+/// The server has no socket, storage or first answer to read, so it is built without the readers.
 pub fn from_json<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+    if const { cfg!(feature = "ssr") } {
+        return Err(serde::de::Error::custom("only the browser reads JSON"));
+    }
     serde_json::from_slice(json.as_bytes())
 }
 

@@ -33,7 +33,7 @@ impl Period {
     }
 }
 
-part!(pub static USAGE: Part<()> = page, in usage);
+part!(pub static USAGE: Part<()> = page, in pages);
 
 fn page((): ()) -> AnyView {
     let param = use_address_params();

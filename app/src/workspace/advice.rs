@@ -10,7 +10,7 @@ use crate::storage;
 use crate::transport::call;
 use crate::ui::{Icon, IconName, PageAction, Query, visible};
 
-part!(static BANNER: Part<(Chat, FolderAdvice)> = |(chat, advice)| banner(chat, advice), in dialogs);
+part!(static BANNER: Part<(Chat, FolderAdvice)> = |(chat, advice)| banner(chat, advice), in menus);
 
 /// What the person should decide about the project folder, if anything.
 #[component]

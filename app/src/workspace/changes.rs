@@ -12,8 +12,8 @@ use crate::ui::{ErrorBanner, Icon, IconName, Modal, PageAction, visible};
 
 const NAMED_CONFLICTS: usize = 10;
 
-part!(static LINE: Part<(Chat, u64)> = |(chat, seq)| line(chat, seq), in dialogs);
-part!(static RETRY: Part<(Chat, u64, RwSignal<bool>)> = |(chat, seq, open)| retry_dialog(chat, seq, open), in dialogs);
+part!(static LINE: Part<(Chat, u64)> = |(chat, seq)| line(chat, seq), in menus);
+part!(static RETRY: Part<(Chat, u64, RwSignal<bool>)> = |(chat, seq, open)| retry_dialog(chat, seq, open), in menus);
 
 /// What a turn changed, if it changed anything.
 #[component]

@@ -11,7 +11,7 @@ use crate::state::{Chat, SetupState};
 use crate::ui::{Icon, IconName, focus_soon};
 
 part!(pub(super) static FOLDER_DIALOG: Part<(SetupState, Callback<()>)> =
-    |(setup, on_close)| view! { <FolderDialog setup on_close /> }.into_any(), in dialogs);
+    |(setup, on_close)| view! { <FolderDialog setup on_close /> }.into_any(), in menus);
 
 /// A button that names the project and opens the picker, and a link to the project's git changes.
 #[component]

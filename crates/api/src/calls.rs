@@ -18,7 +18,7 @@ use skilldock_service::library::Conflicts;
 
 use crate::Failure;
 use crate::error::method_not_allowed;
-use crate::extract::{Id, RawBody, parse_body};
+use crate::extract::{Id, RawBody, parse_call};
 
 type Pending<T> = BoxFuture<'static, Result<T, ApiError>>;
 /// A call or its reply.
@@ -55,7 +55,7 @@ struct Handler {
 }
 
 fn read<C: Call>(body: &Bytes) -> Result<Erased, ApiError> {
-    Ok(Box::new(parse_body::<C>(body)?))
+    Ok(Box::new(parse_call::<C>(body)?))
 }
 
 fn write<C: Call>(reply: Erased) -> Vec<u8> {

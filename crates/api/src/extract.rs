@@ -19,7 +19,7 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
         let RawBody(bytes) = RawBody::from_request(request, state).await?;
-        Ok(Self(parse_body(&bytes)?))
+        Ok(Self(parse_json(json_of(&bytes))?))
     }
 }
 
@@ -50,8 +50,9 @@ fn json_of(body: &[u8]) -> &[u8] {
     if json.is_empty() { b"{}" } else { json }
 }
 
-pub(crate) fn parse_body<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
-    parse_json(json_of(body))
+/// Reads a call of the page. Its fields are made by our own code, so a refusal need not give their paths.
+pub(crate) fn parse_call<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
+    serde_json::from_value(read_json(object(json_of(body))?)?).map_err(|error| unexpected_json(&error))
 }
 
 pub(crate) fn parse_json<T: DeserializeOwned>(json: &[u8]) -> Result<T, ApiError> {

@@ -213,7 +213,7 @@ struct FormProps {
     on_cancel: Callback<()>,
 }
 
-part!(static FORM: Part<FormProps> = form, in panel);
+part!(static FORM: Part<FormProps> = form, in dock);
 
 fn form(FormProps { schema, given, start, takes_focus, on_submit, on_cancel }: FormProps) -> AnyView {
     view! { <ParamsForm schema given start takes_focus submit_label="Run" on_submit on_cancel /> }.into_any()

@@ -13,7 +13,7 @@ use crate::ui::{Modal, use_query};
 #[derive(Clone)]
 pub(super) struct InSubagent;
 
-part!(static DIALOG: Part<(Chat, SessionId, RwSignal<bool>)> = |(chat, id, open)| dialog(chat, id, open), in compare);
+part!(static DIALOG: Part<(Chat, SessionId, RwSignal<bool>)> = |(chat, id, open)| dialog(chat, id, open), in dock);
 
 pub(super) fn subagent_button(chat: Chat, seq: u64, call_id: &str) -> AnyView {
     let (id, open) = (subagent_id(&chat.session.id(), seq, call_id), RwSignal::new(false));

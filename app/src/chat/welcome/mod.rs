@@ -16,7 +16,7 @@ use crate::ui::{Icon, IconName, Query};
 
 const CHATS_OF_A_NEWCOMER: usize = 3;
 
-part!(static CONNECT: Part<SetupState> = connect::ways_to_a_model, in first_run);
+part!(static CONNECT: Part<SetupState> = connect::ways_to_a_model, in menus);
 
 /// What an empty chat shows.
 #[component]

@@ -19,7 +19,7 @@ async fn a_refusal_is_an_error_with_its_own_status() {
     let job_folder = json!({"agent_id": "coding", "working_dir": app.path("nowhere")});
     for (name, arguments, status, code, words) in [
         ("snapshot", json!({}), 400, "invalid_request", "session_id"),
-        ("earlier_turns", json!({"session_id": session, "before": "one"}), 400, "invalid_request", "before"),
+        ("earlier_turns", json!({"session_id": session, "before": "one"}), 400, "invalid_request", "\"one\""),
         ("snapshot", json!([session]), 400, "invalid_request", "object"),
         ("snapshot", json!({"session_id": "gone"}), 404, "not_found", "gone"),
         ("image_info", json!({"session_id": session, "path": "gone.png"}), 404, "not_found", "gone.png"),

@@ -20,7 +20,6 @@ const EXCERPT_LEAD_BYTES: usize = 20;
 pub struct Search {
     /// The words of the query. Each has a matcher, which is slow to make and changes as it works.
     terms: Mutex<Vec<Term>>,
-    is_blank: bool,
     /// The skills' numbers, the best match first.
     pub(super) hits: Vec<usize>,
 }
@@ -57,7 +56,7 @@ impl Search {
             texts.push(&query);
         }
         if texts.is_empty() {
-            return Self { terms: Mutex::default(), is_blank: true, hits: (0..skills.len()).collect() };
+            return Self { terms: Mutex::default(), hits: (0..skills.len()).collect() };
         }
         skills[index.skill_count()..].iter().for_each(|skill| index.add(skill));
         let mut hits: Vec<(usize, u32)> = (0..skills.len()).map(|number| (number, 0)).collect();
@@ -85,7 +84,7 @@ impl Search {
         let mut ranks: Vec<u64> = hits.into_iter().map(rank).collect();
         ranks.sort_unstable();
         let hits = ranks.into_iter().map(|rank| rank as u32 as usize).collect();
-        Self { terms: Mutex::new(terms), is_blank: false, hits }
+        Self { terms: Mutex::new(terms), hits }
     }
 }
 
@@ -113,13 +112,17 @@ impl Search {
     }
 
     pub fn is_blank(&self) -> bool {
-        self.is_blank
+        self.terms().is_empty()
+    }
+
+    fn terms(&self) -> MutexGuard<'_, Vec<Term>> {
+        self.terms.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Where the query matched `skill`. This costs more than finding it, so ask only for rows on screen.
     pub fn marks(&self, skill: &Skill) -> Marks {
         let (mut name, mut description, mut path) = (Vec::new(), Vec::new(), Vec::new());
-        let mut terms = self.terms.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut terms = self.terms();
         for term in terms.iter_mut() {
             term.mark_name(display_name(skill), &mut name);
             term.mark_words(&skill.description, &mut description);

@@ -84,7 +84,7 @@ impl Term {
 
     /// A good match in a name outweighs any other; a far-fetched one does not.
     pub(crate) fn score_name(&mut self, name: &str) -> Option<u32> {
-        let score = u32::from(self.names.match_one(name, 0)?.score);
+        let score = u32::from(score(&mut self.names, name)?);
         (score >= self.name_floor).then(|| if score >= self.unbroken { score * NAME_WEIGHT } else { score })
     }
 
@@ -97,7 +97,7 @@ impl Term {
             let start = word.get(..self.text.len())?;
             return start.eq_ignore_ascii_case(&self.text).then(|| self.unbroken + u32::from(bonus));
         }
-        let score = u32::from(self.words.match_one(word, 0)?.score);
+        let score = u32::from(score(&mut self.words, word)?);
         (score >= self.word_floor).then_some(score)
     }
 
@@ -114,6 +114,16 @@ impl Term {
             }
         }
     }
+}
+
+/// How well `text` matches, if it does.
+pub(crate) fn score(matcher: &mut Matcher, text: &str) -> Option<u16> {
+    #[cfg(target_arch = "wasm32")]
+    let found = matcher.match_one(text, 0);
+    // The same score, and one method for all: each is compiled for every kind of processor, at nearly 1 MB.
+    #[cfg(not(target_arch = "wasm32"))]
+    let found = matcher.match_one_indices(text, 0);
+    Some(found?.score)
 }
 
 fn mark(matcher: &mut Matcher, text: &str, offset: usize, ranges: &mut Vec<Range<usize>>) {
