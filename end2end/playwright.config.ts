@@ -16,7 +16,8 @@ export default defineConfig({
   expect: { timeout: WAIT_MS },
   use: {
     browserName: "chromium",
-    launchOptions,
+    // See support/contexts.ts.
+    launchOptions: { ...launchOptions, args: [...(launchOptions.args ?? []), "--process-per-site"] },
     actionTimeout: WAIT_MS,
     navigationTimeout: 2 * WAIT_MS,
     screenshot: "only-on-failure",

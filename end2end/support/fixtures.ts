@@ -1,8 +1,9 @@
-import { test as base, expect, type BrowserContext, type BrowserContextOptions } from "@playwright/test";
+import { test as base, expect, type BrowserContextOptions } from "@playwright/test";
 import { checkAccessibility } from "./accessibility";
 import { App } from "./app";
 import { ChatPage } from "./chat";
 import { ConsoleErrors } from "./console-errors";
+import { Contexts, type Lease } from "./contexts";
 import { ScriptedModel } from "./model";
 
 interface Fixtures {
@@ -14,11 +15,17 @@ interface Fixtures {
   /** Opens another client, with its own cookies and storage: on `sessionId`, else on the chat that `page` shows. */
   openTab: (sessionId?: string, options?: BrowserContextOptions) => Promise<ChatPage>;
   consoleErrors: ConsoleErrors;
-  /** Every browser context of the test. Their pages are checked when it ends. */
-  checkedContexts: BrowserContext[];
+  /** Options for the browser context, such as a phone's screen. With any, even `{}`, no other test has used it. */
+  ownContext: BrowserContextOptions | undefined;
+  /** Gives a browser context, whose pages are checked when the test ends. */
+  openContext: (options?: BrowserContextOptions) => Promise<Lease>;
 }
 
-export const test = base.extend<Fixtures>({
+export const test = base.extend<Fixtures, { contexts: Contexts }>({
+  contexts: [({ browser }, use) => use(new Contexts(browser)), { scope: "worker" }],
+
+  ownContext: [undefined, { option: true }],
+
   model: async ({}, use) => {
     const model = await ScriptedModel.start();
     await use(model);
@@ -38,36 +45,39 @@ export const test = base.extend<Fixtures>({
     await use(new ConsoleErrors());
   },
 
-  checkedContexts: [
-    // Asking for `app` keeps the server running until the checks are done.
-    async ({ app, context, consoleErrors }, use, testInfo) => {
-      void app;
-      const contexts = [context];
-      consoleErrors.watch(context);
-      await use(contexts);
-      try {
-        // A failed test's page is in no state worth scanning, but its console may say why it failed.
-        if (testInfo.status === "passed") {
-          const pages = contexts.flatMap((each) => each.pages()).filter((page) => page.url().startsWith("http"));
-          for (const page of pages) await checkAccessibility(page);
-        }
-      } finally {
-        expect.soft(consoleErrors.unexpected, "console errors, warnings and uncaught exceptions").toEqual([]);
-        await Promise.all(contexts.slice(1).map((extra) => extra.close()));
+  // Asking for `app` keeps the server running until the checks are done.
+  openContext: async ({ app, consoleErrors, contexts }, use, testInfo) => {
+    void app;
+    const leases: Lease[] = [];
+    await use(async (options) => {
+      const lease = await contexts.take(options);
+      leases.push(lease);
+      consoleErrors.watch(lease.context);
+      return lease;
+    });
+    try {
+      // A failed test's page is in no state worth scanning, but its console may say why it failed.
+      if (testInfo.status === "passed") {
+        const pages = leases.flatMap((lease) => lease.pages).filter((page) => page.url().startsWith("http"));
+        for (const page of pages) await checkAccessibility(page);
       }
-    },
-    { auto: true },
-  ],
+    } finally {
+      expect.soft(consoleErrors.unexpected, "console errors, warnings and uncaught exceptions").toEqual([]);
+      for (const lease of leases.reverse()) await contexts.giveBack(lease);
+    }
+  },
+
+  context: async ({ openContext, ownContext }, use) => {
+    await use((await openContext(ownContext)).context);
+  },
 
   chat: async ({ page, app }, use) => {
     await use(new ChatPage(page, app));
   },
 
-  openTab: async ({ browser, app, chat, checkedContexts, consoleErrors }, use) => {
+  openTab: async ({ app, chat, openContext }, use) => {
     await use(async (sessionId = chat.sessionId, options) => {
-      const context = await browser.newContext(options);
-      checkedContexts.push(context);
-      consoleErrors.watch(context);
+      const { context } = await openContext(options);
       const tab = new ChatPage(await context.newPage(), app);
       await tab.open(sessionId);
       return tab;

@@ -1,7 +1,7 @@
 import type { Locator, Page } from "@playwright/test";
 import { checkAccessibility, expect, test } from "../support";
 
-test.use({ timezoneId: "Asia/Tokyo", locale: "en-US", viewport: { width: 390, height: 860 } });
+test.use({ ownContext: { timezoneId: "Asia/Tokyo", locale: "en-US", viewport: { width: 390, height: 860 } } });
 
 // Hours away, so that the schedule cannot come due during a test.
 const [HOUR, IN_TOKYO] = Math.abs(new Date().getUTCHours() - 8) > 6 ? ["08", /5:30\sPM/] : ["20", /5:30\sAM/];

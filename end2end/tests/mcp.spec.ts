@@ -74,8 +74,6 @@ class Mcp {
 }
 
 const test = base.extend<{ mcp: Mcp }>({
-  // There are no pages to check, so no browser is started.
-  checkedContexts: async ({}, use) => use([]),
   mcp: async ({ app }, use) => {
     const mcp = new Mcp(app);
     await use(mcp);

@@ -144,7 +144,7 @@ test("what is written while the server is away goes in order, whichever chat is 
 });
 
 test.describe("on a phone", () => {
-  test.use({ viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true });
+  test.use({ ownContext: { viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true } });
 
   const smallTargets = (page: Page): Promise<string[]> =>
     page.locator("button, a:not(p a), input, select, summary").evaluateAll((all) => {

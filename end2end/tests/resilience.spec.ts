@@ -67,23 +67,31 @@ test("a reconnect in mid-answer loses and doubles nothing", async ({ chat, model
   await expect(page.locator(".answer .markdown")).toHaveText(["One, two, three."]);
 });
 
-test("a link that falls silent is replaced, and an unacknowledged message runs once", async ({ chat, model, page }) => {
-  await page.clock.install();
-  const link = await Link.to(page);
-  await chat.open();
-  link.isDeaf = true;
-  await chat.send("Only once");
-  await model.request();
+test.describe("with a fake clock", () => {
+  test.use({ ownContext: {} });
 
-  await page.clock.runFor(21_000);
-  await expect(page.locator("html")).not.toHaveAttribute("data-joined");
-  link.restore();
-  await expect(async () => {
-    await page.clock.fastForward(10_000);
-    await expect(page.getByText(DEFAULT_REPLY)).toBeVisible({ timeout: 2000 });
-  }).toPass();
-  await expect(page.locator(".user-message")).toHaveText(["Only once"]);
-  expect(model.requests).toHaveLength(1);
+  test("a link that falls silent is replaced, and an unacknowledged message runs once", async ({
+    chat,
+    model,
+    page,
+  }) => {
+    await page.clock.install();
+    const link = await Link.to(page);
+    await chat.open();
+    link.isDeaf = true;
+    await chat.send("Only once");
+    await model.request();
+
+    await page.clock.runFor(21_000);
+    await expect(page.locator("html")).not.toHaveAttribute("data-joined");
+    link.restore();
+    await expect(async () => {
+      await page.clock.fastForward(10_000);
+      await expect(page.getByText(DEFAULT_REPLY)).toBeVisible({ timeout: 2000 });
+    }).toPass();
+    await expect(page.locator(".user-message")).toHaveText(["Only once"]);
+    expect(model.requests).toHaveLength(1);
+  });
 });
 
 test("a message written while the link is down is sent after a reload", async ({ chat, model, page }) => {

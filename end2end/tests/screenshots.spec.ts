@@ -40,7 +40,7 @@ async function addChat(app: App, title: string): Promise<void> {
 
 for (const [look, options] of Object.entries(LOOKS)) {
   test.describe(look, () => {
-    test.use({ ...options, deviceScaleFactor: 2 });
+    test.use({ ownContext: { ...options, deviceScaleFactor: 2 } });
 
     test("the chat is accessible in each state, and pictured", async ({ app, chat, model, page }, testInfo) => {
       test.slow();
