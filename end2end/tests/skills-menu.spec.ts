@@ -1,11 +1,13 @@
 import path from "node:path";
 import { SAMPLE_SKILLS, SkillsRoot, checkAccessibility, expect, test } from "../support";
+import { checkColours } from "../support/accessibility";
 import { SkillsMenu } from "../support/skills-menu";
 
 const ALL = ["explore-repo", "review-diff", "lists", "notes", "tone"];
 
-test("the dropdown lists each skill with its description, path and cost", async ({ app, chat, page }) => {
+test("the dropdown lists each skill with its details, and a broken file as a problem", async ({ app, chat, page }) => {
   app.skills.write("writing/tone", { description: "<b>Plain</b> prose.", body: "word ".repeat(950) });
+  app.skills.write("code/broken", "---\nname: broken\ndescription: never closed\n");
   await chat.open();
   const menu = new SkillsMenu(page);
   await expect(menu.button).toHaveAttribute("title", "Select the skills for this chat");
@@ -16,6 +18,16 @@ test("the dropdown lists each skill with its description, path and cost", async 
   await expect(menu.row("tone")).toContainText("<b>Plain</b> prose.");
   await expect(menu.row("tone")).toContainText("1.2k tokens");
 
+  await menu.dialog.getByRole("button", { name: /1 problem/ }).click();
+  const problem = menu.dialog.getByRole("list", { name: "Problems" }).getByRole("listitem");
+  await expect(problem).toContainText(app.skills.pathOf("code/broken"));
+  await expect(problem).toContainText(/^Error.*frontmatter/i);
+  await checkAccessibility(page);
+
+  app.skills.write("code/broken", { description: "Fixed." });
+  await expect(menu.row("broken")).toContainText("Fixed.");
+  await expect(problem).toBeHidden();
+
   await menu.row("tone").click();
   await expect(menu.button).toHaveText("Skills (1)");
   await expect(menu.dialog).toContainText(/~\d\d of 8k tokens/);
@@ -23,13 +35,13 @@ test("the dropdown lists each skill with its description, path and cost", async 
   await expect(menu.dialog).toContainText("~1.2k of 8k tokens");
   await checkAccessibility(page);
   await page.emulateMedia({ colorScheme: "dark" });
-  await checkAccessibility(page);
+  await checkColours(page);
 
   await page.mouse.click(400, 400);
   await expect(menu.dialog).toBeHidden();
 });
 
-test("search finds by name, description and path, and marks the matches", async ({ chat, page }) => {
+test("search finds and marks by name, description and path, and a group selects and folds", async ({ chat, page }) => {
   await chat.open();
   const menu = new SkillsMenu(page);
   await menu.open();
@@ -49,12 +61,7 @@ test("search finds by name, description and path, and marks the matches", async 
   await checkAccessibility(page);
   await menu.dialog.getByRole("button", { name: "Show all skills" }).click();
   await expect(menu.names).toHaveText(ALL);
-});
 
-test("a group selects as a whole and folds", async ({ chat, page }) => {
-  await chat.open();
-  const menu = new SkillsMenu(page);
-  await menu.open();
   const group = "Select all in personal/assistant";
   await menu.checkbox("notes").check();
   await expect(menu.checkbox(group)).toBeChecked({ indeterminate: true });
@@ -129,23 +136,6 @@ test("two tabs that tick different skills at once keep both", async ({ chat, mod
   expect((await model.request()).systemPrompt).toMatch(/\n- lists: .*\n- tone: /);
 });
 
-test("a broken file is a problem with its path and cause, and hides no other skill", async ({ app, chat, page }) => {
-  app.skills.write("code/broken", "---\nname: broken\ndescription: never closed\n");
-  await chat.open();
-  const menu = new SkillsMenu(page);
-  await menu.open();
-  await expect(menu.names).toHaveText(ALL);
-  await menu.dialog.getByRole("button", { name: /1 problem/ }).click();
-  const problem = menu.dialog.getByRole("list", { name: "Problems" }).getByRole("listitem");
-  await expect(problem).toContainText(app.skills.pathOf("code/broken"));
-  await expect(problem).toContainText(/^Error.*frontmatter/i);
-  await checkAccessibility(page);
-
-  app.skills.write("code/broken", { description: "Fixed." });
-  await expect(menu.row("broken")).toContainText("Fixed.");
-  await expect(problem).toBeHidden();
-});
-
 test("a project's skill shows its provider, and shadows the user's once it is trusted", async ({ app, chat, page }) => {
   new SkillsRoot(path.join(app.homeDir, ".claude/skills")).write("deploy", { description: "Mine." });
   new SkillsRoot(path.join(app.workingDir, ".claude/skills")).write("deploy", { description: "The project's." });
@@ -158,7 +148,7 @@ test("a project's skill shows its provider, and shadows the user's once it is tr
   await page.getByRole("button", { name: "Trust this project" }).click();
   await menu.open();
   await expect(menu.row("deploy")).toContainText("The project's.");
-  await expect(menu.row("deploy").locator(".badge")).toHaveText(["claude", "Shadows yours"]);
+  await expect(menu.row("deploy").locator(".badge")).toHaveText(["Claude", "Shadows yours"]);
 });
 
 test("an agent that offers no skills disables the button, with the reason", async ({ app, chat, page }) => {

@@ -6,6 +6,7 @@ mod skill;
 mod source;
 
 use leptos::prelude::*;
+use skilldock_viewmodel::format;
 
 use skilldock_protocol::{LibraryScope, PathText};
 
@@ -82,15 +83,9 @@ fn needs(needs: Vec<String>) -> Option<AnyView> {
 /// What the library calls a provider, a location or another value of a filter.
 fn label(value: &str) -> String {
     match value {
-        "agents" => "Shared (.agents)".to_owned(),
-        "custom" => "Configured folder".to_owned(),
-        "opencode" => "OpenCode".to_owned(),
         "differs" => "Copies differ".to_owned(),
         "any" => "With problems".to_owned(),
         "none" => "No problems".to_owned(),
-        _ => value
-            .char_indices()
-            .map(|(at, letter)| if at == 0 { letter.to_ascii_uppercase() } else { letter })
-            .collect(),
+        _ => format::provider(value),
     }
 }

@@ -193,12 +193,11 @@ fn skill_cells(menu: SkillsMenuState, layout: Memo<RowLayout>) -> AnyView {
 }
 
 fn badges(skill: &Skill, shadowed: bool) -> Vec<AnyView> {
+    let tool = format::provider(&skill.provider);
     let provider = (skill.provider != "custom").then(|| match &skill.plugin {
-        Some(plugin) => ("badge", format!("{} · {plugin}", skill.provider), format!("From the plugin {plugin}")),
-        None if skill.location == SkillLocation::Starter => {
-            ("badge", skill.provider.clone(), "Comes with Skilldock".to_owned())
-        }
-        None => ("badge", skill.provider.clone(), format!("Found among the skills of {}", skill.provider)),
+        Some(plugin) => ("badge tool", format!("{tool} · {plugin}"), format!("From the plugin {plugin}")),
+        None if skill.location == SkillLocation::Starter => ("badge tool", tool, "Comes with Skilldock".to_owned()),
+        None => ("badge tool", tool.clone(), format!("Found in: {tool}")),
     });
     let shadows = skill.shadows.as_ref().map(|path| {
         ("badge warning", "Shadows yours".to_owned(), format!("This project's skill hides your own at {path}"))

@@ -61,3 +61,15 @@ pub fn prose(message: &str) -> String {
     }
     text + rest
 }
+
+/// What the page calls the tool in whose folder a skill lies, or a kind of such folder.
+pub fn provider(name: &str) -> String {
+    match name {
+        "agents" => "Shared (.agents)".to_owned(),
+        "custom" => "Configured folder".to_owned(),
+        "opencode" => "OpenCode".to_owned(),
+        _ => {
+            name.char_indices().map(|(at, letter)| if at == 0 { letter.to_ascii_uppercase() } else { letter }).collect()
+        }
+    }
+}

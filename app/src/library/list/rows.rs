@@ -118,7 +118,7 @@ fn locations(row: &ShelfRow) -> AnyView {
     let tools = row
         .providers
         .iter()
-        .map(|name| badge("tool", label(name), format!("Found in the skill folders of {name}")))
+        .map(|name| badge("tool", label(name), format!("Found in: {}", label(name))))
         .collect_view();
     // For these two, the provider has said it.
     let places =

@@ -54,7 +54,7 @@ fn about(skill: &Skill, loads: bool) -> AnyView {
     let badges = [
         ("badge danger", (!loads).then_some("Does not load")),
         ("badge warning", skill.disabled.then_some("Disabled")),
-        ("badge accent", tool.as_deref()),
+        ("badge tool", tool.as_deref()),
         ("badge", Some(location.as_str())),
         ("badge", skill.plugin.as_deref()),
         ("badge", skill.disable_model_invocation.then_some("Only when you send it")),

@@ -4,8 +4,6 @@ use std::cmp::Reverse;
 
 use frizbee::{CaseMatching, Config, Matcher};
 
-use crate::picker::term::score;
-
 const MAX_RESULTS: usize = 20;
 const MAX_QUERY_BYTES: usize = 256;
 
@@ -19,8 +17,8 @@ pub fn rank_paths(paths: Vec<String>, query: &str) -> Vec<String> {
     let mut ranked: Vec<_> = paths
         .into_iter()
         .filter_map(|path| {
-            let in_path = score(&mut matcher, &path)?;
-            let in_name = score(&mut matcher, path.rsplit('/').next()?);
+            let in_path = matcher.match_one(path.as_str(), 0)?.score;
+            let in_name = matcher.match_one(path.rsplit('/').next()?, 0).map(|found| found.score);
             Some((Reverse((in_name.is_some(), in_name.unwrap_or(in_path))), path.matches('/').count(), path))
         })
         .collect();

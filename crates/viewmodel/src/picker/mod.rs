@@ -2,6 +2,7 @@
 
 mod index;
 mod listing;
+mod places;
 mod search;
 mod selection;
 pub(crate) mod term;

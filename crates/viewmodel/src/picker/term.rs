@@ -7,6 +7,8 @@ use std::ops::Range;
 
 use frizbee::{CaseMatching, Config, Matcher, Scoring};
 
+use super::places::places;
+
 /// What frizbee awards for each matched letter.
 const LETTER: u32 = 12;
 /// What a match in a word may lose to gaps: one gap of up to two letters.
@@ -84,7 +86,7 @@ impl Term {
 
     /// A good match in a name outweighs any other; a far-fetched one does not.
     pub(crate) fn score_name(&mut self, name: &str) -> Option<u32> {
-        let score = u32::from(score(&mut self.names, name)?);
+        let score = u32::from(self.names.match_one(name, 0)?.score);
         (score >= self.name_floor).then(|| if score >= self.unbroken { score * NAME_WEIGHT } else { score })
     }
 
@@ -97,39 +99,21 @@ impl Term {
             let start = word.get(..self.text.len())?;
             return start.eq_ignore_ascii_case(&self.text).then(|| self.unbroken + u32::from(bonus));
         }
-        let score = u32::from(score(&mut self.words, word)?);
+        let score = u32::from(self.words.match_one(word, 0)?.score);
         (score >= self.word_floor).then_some(score)
     }
 
     pub(crate) fn mark_name(&mut self, name: &str, ranges: &mut Vec<Range<usize>>) {
         if self.score_name(name).is_some() {
-            mark(&mut self.names, name, 0, ranges);
+            ranges.extend(places(&self.text, name));
         }
     }
 
     pub(super) fn mark_words(&mut self, text: &str, ranges: &mut Vec<Range<usize>>) {
         for (offset, word) in words(text) {
             if self.may_match(Letters::of(word)) && self.score_word(word).is_some() {
-                mark(&mut self.words, word, offset, ranges);
+                ranges.extend(places(&self.text, word).into_iter().map(|it| offset + it.start..offset + it.end));
             }
         }
-    }
-}
-
-/// How well `text` matches, if it does.
-pub(crate) fn score(matcher: &mut Matcher, text: &str) -> Option<u16> {
-    #[cfg(target_arch = "wasm32")]
-    let found = matcher.match_one(text, 0);
-    // The same score, and one method for all: each is compiled for every kind of processor, at nearly 1 MB.
-    #[cfg(not(target_arch = "wasm32"))]
-    let found = matcher.match_one_indices(text, 0);
-    Some(found?.score)
-}
-
-fn mark(matcher: &mut Matcher, text: &str, offset: usize, ranges: &mut Vec<Range<usize>>) {
-    // frizbee's indices count bytes.
-    for byte in matcher.match_one_indices(text, 0).into_iter().flat_map(|found| found.indices) {
-        let byte = byte as usize;
-        ranges.push(offset + text.floor_char_boundary(byte)..offset + text.ceil_char_boundary(byte + 1));
     }
 }
