@@ -8,7 +8,8 @@ export default defineConfig({
   outputDir: process.env.SKILLDOCK_TEST_OUTPUT || "test-results",
   globalSetup: "./support/binary.ts",
   fullyParallel: true,
-  workers: 2,
+  // One more than the cores, since a test often waits for its page.
+  workers: 3,
   retries: 0,
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
@@ -18,6 +19,8 @@ export default defineConfig({
     browserName: "chromium",
     // See support/contexts.ts.
     launchOptions: { ...launchOptions, args: [...(launchOptions.args ?? []), "--process-per-site"] },
+    // Without a GPU, each frame of a spinner is dear.
+    reducedMotion: "reduce",
     actionTimeout: WAIT_MS,
     navigationTimeout: 2 * WAIT_MS,
     screenshot: "only-on-failure",

@@ -31,9 +31,16 @@ async function faultsBy(runOnly: RunOnly): Promise<string[]> {
   );
 }
 
+/** As a script, which V8 compiles once for a process. `page.evaluate` would have it compiled for each page. */
+async function loadAxe(page: Page): Promise<void> {
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Runtime.evaluate", { expression: `${AXE_SOURCE}; undefined` });
+  await devtools.detach();
+}
+
 async function expectNoFaults(page: Page, runOnly: RunOnly): Promise<void> {
   await page.waitForLoadState();
-  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(`${AXE_SOURCE}; undefined`);
+  if (!(await page.evaluate(() => "axe" in window))) await loadAxe(page);
   expect(await page.evaluate(faultsBy, runOnly), `accessibility faults at ${page.url()}`).toEqual([]);
 }
 

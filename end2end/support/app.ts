@@ -55,6 +55,10 @@ export class App {
     return this.runs.at(-1)!.pid;
   }
 
+  get isRunning(): boolean {
+    return this.runs.at(-1)?.isRunning ?? false;
+  }
+
   /** The standard error of every run so far. */
   get stderr(): string {
     return this.runs.map((run) => run.stderr).join("\n--- restarted ---\n");

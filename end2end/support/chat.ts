@@ -21,12 +21,13 @@ export class ChatPage {
     return id;
   }
 
-  /** Signs in with the server's link, starting the server if need be. Then goes to `sessionId`, if given. */
+  /** Signs in with the server's link, at `sessionId` if given. Starts the server if need be. */
   async open(sessionId?: string): Promise<void> {
     await this.app.ensureStarted();
-    await this.page.goto(this.app.link);
+    const link = new URL(this.app.link);
+    if (sessionId !== undefined) link.pathname = `/chat/${sessionId}`;
+    await this.page.goto(link.href);
     await this.ready();
-    if (sessionId !== undefined && sessionId !== this.sessionId) await this.goTo(sessionId);
   }
 
   /** Loads a session in a tab that has signed in. */

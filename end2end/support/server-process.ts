@@ -43,6 +43,10 @@ export class ServerProcess {
     return this.child.pid!;
   }
 
+  get isRunning(): boolean {
+    return this.child.exitCode === null && this.child.signalCode === null;
+  }
+
   async kill(): Promise<void> {
     this.child.kill("SIGKILL");
     await this.closed;

@@ -13,8 +13,9 @@ function write(app: App, file: string, content: string | Buffer = ""): void {
 }
 
 async function open(app: App, chat: ChatPage, page: Page, params: Record<string, string>): Promise<void> {
-  await chat.open();
-  await page.goto(`${app.origin}/chat/${chat.sessionId}?${new URLSearchParams(params).toString()}`);
+  await app.start();
+  await page.goto(`${app.link}&${new URLSearchParams(params).toString()}`);
+  await chat.ready();
 }
 
 test("the file browser sorts, filters, follows changes and opens things", async ({ app, chat, page }) => {

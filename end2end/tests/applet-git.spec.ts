@@ -1,6 +1,6 @@
 import { chmodSync, rmSync } from "node:fs";
 import type { Locator, Page } from "@playwright/test";
-import { button, checkAccessibility, expect, link, openApplet, Repository, test } from "../support";
+import { button, checkAccessibility, dockPage, expect, link, openApplet, Repository, test } from "../support";
 
 const NAME = "src/-a #1 & é.ts";
 const source = (rate: string): string =>
@@ -17,8 +17,10 @@ async function picture(page: Page, state: string, colorScheme: "light" | "dark")
 
 test("changes are read, staged and committed", async ({ app, chat, page }) => {
   test.slow();
-  await chat.open();
-  const dock = await openApplet(chat, "git-status", { path: app.workingDir });
+  await app.start();
+  await page.goto(`${app.link}&applet=git-status&path=${encodeURIComponent(app.workingDir)}`);
+  await chat.ready();
+  const dock = dockPage(page);
   await expect(dock).toContainText("Not a git repository");
 
   const repo = new Repository(app.workingDir);

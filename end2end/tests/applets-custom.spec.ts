@@ -84,8 +84,9 @@ test("an applet reaches nothing but the bridge", async ({ app, chat, page, conso
       appletAPI.onUrlParamsChange(({ day }) => (document.querySelector("output").textContent = [...first, day].join(" ")));`,
   };
   for (const [name, text] of Object.entries(files)) writeFileSync(path.join(folder, name), text);
-  await chat.open();
-  await page.goto(`${app.origin}/chat/${chat.sessionId}?applet=probe&day=Monday`);
+  await app.start();
+  await page.goto(`${app.link}&applet=probe&day=Monday`);
+  await chat.ready();
   const output = applet(page).locator("output");
   await expect(output).toHaveText(`probe ${chat.sessionId} <!--<script></script> Monday`);
   await expect(output).toHaveCSS("color", "rgb(1, 2, 3)");

@@ -228,9 +228,11 @@ test("a wrong, incomplete or far-reaching link gets help or a question", async (
   repo.write("inside.txt", "Inside\n");
   const elsewhere = new Repository(path.join(app.dir, "elsewhere"));
   const outside = elsewhere.write("outside.txt", "Outside\n");
-  await chat.open();
+  await app.start();
+  await page.goto(`${app.link}&applet=editor`);
+  await chat.ready();
 
-  const applet = await openApplet(chat, "editor");
+  const applet = dockPage(page);
   await expect(applet.getByRole("heading")).toHaveText("This chat has no applet called “editor”");
   await checkAccessibility(page);
   await picture(page, "unknown");

@@ -25,7 +25,13 @@ test("an answer streams into two tabs", async ({ chat, model, openTab, page }) =
   await expect(chat.composer).toHaveValue("");
 });
 
-test("Markdown is drawn, and an answer can be copied as it was written", async ({ chat, context, model, page }) => {
+test("an answer shows Markdown that can be copied, folded thinking and calls, and a receipt", async ({
+  app,
+  chat,
+  context,
+  model,
+  page,
+}) => {
   const markdown = "Some **bold** words.\n\n| Fruit | Count |\n|---|---|\n| Pear | 2 |\n\n```rust\nfn main() {}\n```";
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await chat.open();
@@ -37,26 +43,29 @@ test("Markdown is drawn, and an answer can be copied as it was written", async (
   await expect(page.locator(".answer strong")).toHaveText("bold");
   await expect(page.getByRole("cell")).toHaveText(["Pear", "2"]);
   await expect(page.locator(".answer pre")).toHaveText("fn main() {}");
-});
 
-test("thinking and tool calls are folded, and the receipt says what was read", async ({ app, chat, model, page }) => {
-  await chat.open();
   await app.api("PATCH", `/api/sessions/${chat.sessionId}/attributes`, { addSkillIds: ["lists", "notes"] });
-  await expect(page.locator(".selected-skills strong")).toHaveText(["lists", "notes"]);
+  await expect(button(page, "Skills (2)")).toBeVisible();
   model.toolCall("read_skill", { id: "lists" }).thinking("One item a line.", "Milk");
   await chat.send("Add milk");
 
-  await expect(page.locator(".receipt")).toHaveText("lists read · notes not used · 300 tokens");
+  await expect(page.locator(".receipt").last()).toHaveText("lists read · notes not used · 300 tokens");
   await expect(page.getByText("One item a line.")).toBeHidden();
   await conversation(page).getByText("Thinking").click();
   await expect(page.getByText("One item a line.")).toBeVisible();
   await page.getByText("read_skill lists").click();
   await expect(page.getByText("Put each item on its own line")).toBeVisible();
-  await page.locator(".receipt summary").click();
+  await page.locator(".receipt summary").last().click();
   await expect(page.getByText("240 in · 60 out")).toBeVisible();
 });
 
-test("Shift+Enter breaks the line, and an input method's Enter sends nothing", async ({ chat, model }) => {
+test("Enter sends, but not with Shift, in an input method or past the limit", async ({
+  chat,
+  context,
+  model,
+  page,
+}) => {
+  await context.grantPermissions(["clipboard-write"]);
   await chat.open();
   await chat.composer.fill("one");
   await chat.composer.press("Shift+Enter");
@@ -64,11 +73,8 @@ test("Shift+Enter breaks the line, and an input method's Enter sends nothing", a
   await chat.composer.pressSequentially("two");
   await chat.composer.press("Enter");
   expect((await model.request()).userTexts).toEqual(["one\ntwo"]);
-});
+  await expect(button(page, "Retry")).toBeVisible();
 
-test("a message past the limit stays in the composer", async ({ chat, context, page }) => {
-  await context.grantPermissions(["clipboard-write"]);
-  await chat.open();
   // Under the limit in characters, and over it in bytes.
   const text = `${"é".repeat(70)}\n`.repeat(7500);
   await page.evaluate((text) => navigator.clipboard.writeText(text), text);
@@ -79,65 +85,31 @@ test("a message past the limit stays in the composer", async ({ chat, context, p
   await chat.composer.clear();
 });
 
-for (const [way, stop] of [
-  ["the button", (page: Page) => button(page, "Stop").click()],
-  ["Escape", (page: Page) => page.keyboard.press("Escape")],
-] as const) {
-  test(`${way} stops a turn and keeps its words`, async ({ chat, model, page }) => {
-    await chat.open();
-    const reply = model.held().send("So far");
+test("the button and Escape each stop a turn and keep its words", async ({ chat, model, page }) => {
+  await chat.open();
+  const kept: string[] = [];
+  for (const [words, stop] of [
+    ["Up to the key", () => page.keyboard.press("Escape")],
+    ["Up to the button", () => button(page, "Stop").click()],
+  ] as const) {
+    const reply = model.held().send(words);
     await chat.send("Go on");
-    await expect(page.getByText("So far")).toBeVisible();
+    await expect(page.getByText(words)).toBeVisible();
 
-    await stop(page);
+    await stop();
     await reply.closed();
-    await expect(page.getByText("Interrupted")).toBeVisible();
-    await expect(page.locator(".answer .markdown")).toHaveText(["So far"]);
+    kept.push(words);
+    await expect(page.locator(".turn").last().getByText("Interrupted")).toBeVisible();
+    await expect(page.locator(".answer .markdown")).toHaveText(kept);
     await expect(button(page, "Stop")).toBeHidden();
-  });
-}
-
-test("Retry replaces the last answer, with the model chosen since", async ({ chat, model, page }) => {
-  await chat.open();
-  model.text("First try.").text("Second try.");
-  await chat.send("Question");
-  await expect(button(page, "Retry")).toBeVisible();
-
-  await chooseModel(page, "other-model");
-  await button(page, "Retry").click();
-  await expect(page.locator(".answer .markdown")).toHaveText(["Second try."]);
-  const retried = await model.request(1);
-  expect(retried.model).toBe("other-model");
-  expect(retried.messages).toEqual([{ role: "user", content: "Question" }]);
+  }
 });
 
-test("a message waits for the change that was made just before it", async ({ chat, model, page }) => {
-  await chat.open();
-  let release = (): void => {};
-  const released = new Promise<void>((resolve) => (release = resolve));
-  await page.route("**/api/fn/update_attributes", (route) => released.then(() => route.continue()));
-
-  await chooseModel(page, "other-model");
-  await chat.send("Quick");
-  await expect(page.getByText("Sending…")).toBeVisible();
-  release();
-  expect((await model.request()).model).toBe("other-model");
-});
-
-test("messages sent during a turn are queued, and can be taken back", async ({ chat, model, page }) => {
-  await chat.open();
-  const reply = model.held().send("Working");
-  for (const text of ["first", "second", "third"]) await chat.send(text);
-  await expect(page.locator(".queued .user-message")).toHaveText(["second", "third"]);
-
-  await button(page, "Remove from queue").first().click();
-  await expect(page.locator(".queued .user-message")).toHaveText(["third"]);
-  reply.finish();
-  await expect(page.locator(".answer .markdown")).toHaveText(["Working", DEFAULT_REPLY]);
-  expect((await model.request(1)).userTexts).toEqual(["first", "third"]);
-});
-
-test("a provider's error is shown in its words, with Retry", async ({ chat, model, page }) => {
+test("Retry replaces a provider's error, and then an answer with the model chosen since", async ({
+  chat,
+  model,
+  page,
+}) => {
   await chat.open();
   model.error(400, { error: { message: "The moon is in the wrong phase." } });
   await chat.send("Question");
@@ -147,6 +119,41 @@ test("a provider's error is shown in its words, with Retry", async ({ chat, mode
   await expect(page.getByText(DEFAULT_REPLY)).toBeVisible();
   await expect(page.locator(".answer .callout")).toBeHidden();
   await expect(page.locator(".user-message")).toHaveText(["Question"]);
+  await expect(button(page, "Retry")).toBeVisible();
+
+  model.text("Another try.");
+  await chooseModel(page, "other-model");
+  await button(page, "Retry").click();
+  await expect(page.locator(".answer .markdown")).toHaveText(["Another try."]);
+  const retried = await model.request(2);
+  expect(retried.model).toBe("other-model");
+  expect(retried.messages).toEqual([{ role: "user", content: "Question" }]);
+});
+
+test("a message waits for the change before it, and later ones queue and can be taken back", async ({
+  chat,
+  model,
+  page,
+}) => {
+  await chat.open();
+  const reply = model.held().send("Working");
+  let release = (): void => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await page.route("**/api/fn/update_attributes", (route) => released.then(() => route.continue()));
+
+  await chooseModel(page, "other-model");
+  await chat.send("first");
+  await expect(page.getByText("Sending…")).toBeVisible();
+  release();
+  for (const text of ["second", "third"]) await chat.send(text);
+  await expect(page.locator(".queued .user-message")).toHaveText(["second", "third"]);
+  expect((await model.request(0)).model).toBe("other-model");
+
+  await button(page, "Remove from queue").first().click();
+  await expect(page.locator(".queued .user-message")).toHaveText(["third"]);
+  reply.finish();
+  await expect(page.locator(".answer .markdown")).toHaveText(["Working", DEFAULT_REPLY]);
+  expect((await model.request(1)).userTexts).toEqual(["first", "third"]);
 });
 
 test("the view follows the answer until the reader scrolls up", async ({ chat, model, page }) => {
@@ -173,11 +180,14 @@ test("earlier messages load above the reader's place", async ({ app, chat, page 
   const texts = Array.from({ length: 55 }, (_, index) => `Message ${index + 1}`);
   const { sessionId } = await app.api<{ sessionId: string }>("POST", "/api/sessions", {});
   for (const text of texts) await app.api("POST", `/api/sessions/${sessionId}/messages`, { text });
+  const settled = async (): Promise<number> => {
+    const { events } = await app.api<{ events: { type: string }[] }>("GET", `/api/sessions/${sessionId}/events`);
+    return events.filter(({ type }) => type === "turn_settled").length;
+  };
+  await expect.poll(settled).toBe(texts.length);
   await chat.open(sessionId);
   await expect(page.locator(".turn .user-message").last()).toHaveText("Message 55");
   await expect(page.locator(".turn").last().getByRole("button", { name: "Retry" })).toBeVisible();
-  await chat.reload();
-  await expect(page.getByText("Message 55")).toBeInViewport();
 
   await expect(page.locator(".turn")).toHaveCount(25);
   await expect(page.getByText("Message 55")).toBeInViewport();

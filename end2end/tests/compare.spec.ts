@@ -96,9 +96,8 @@ test("a skill edited in the library is compared with its old version", async ({ 
   await chat.send("Describe the sea");
   await expect(tryButtons(page)).toHaveCount(1);
 
-  await page.goto(`${app.origin}/library`);
-  await expect(page.locator("html")).toHaveAttribute("data-hydrated", "true");
-  await page.getByRole("main").getByRole("link", { name: /^tone/ }).click();
+  await page.locator(".sidebar").getByRole("link", { name: "Library" }).click();
+  await page.locator(".shelf-rows").getByRole("link", { name: /^tone/ }).click();
   await button(page, "Edit").click();
   const file = app.skills.pathOf("writing/tone");
   const edited = readFileSync(file, "utf8").replace("Prefer the shorter word.", "Always write in rhyme.");

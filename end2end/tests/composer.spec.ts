@@ -66,7 +66,14 @@ test("$skill puts its body into the conversation, and the selection stays", asyn
   expect(session.attributes.selectedSkillIds).toEqual([]);
 });
 
-test("a chip follows its word, and one that is removed is not sent", async ({ chat, model, page }) => {
+test("a chip follows its word, one that is removed is not sent, and @file sends a file", async ({
+  app,
+  chat,
+  model,
+  page,
+}) => {
+  mkdirSync(path.join(app.workingDir, "docs"));
+  writeFileSync(path.join(app.workingDir, "docs/launch plan.md"), "We ship on Friday.");
   await chat.open();
   await chat.composer.fill("$tone and $lists, please");
   await expect(chips(page)).toHaveText(["tone", "lists"]);
@@ -81,9 +88,17 @@ test("a chip follows its word, and one that is removed is not sent", async ({ ch
   const sent = (await model.request()).userTexts.join();
   expect(sent).toContain(SAMPLE_SKILLS["code/review-diff"].body);
   expect(sent).not.toContain(TONE);
+  await expect(chat.composer).toHaveValue("");
+
+  await chat.composer.pressSequentially("Read @laun");
+  await options(page).filter({ hasText: "launch plan.md" }).click();
+  await expect(chat.composer).toHaveValue('Read @"docs/launch plan.md" ');
+  await expect(chips(page)).toHaveText(["docs/launch plan.md"]);
+  await page.keyboard.press("Enter");
+  expect((await model.request(1)).userTexts.join()).toContain("We ship on Friday.");
 });
 
-test("amounts, variables, code, addresses and skills for the model alone stay text", async ({
+test("what only looks like a skill stays text, and Escape closes the list but not the turn", async ({
   app,
   chat,
   model,
@@ -100,15 +115,9 @@ test("amounts, variables, code, addresses and skills for the model alone stay te
     await chat.send(text);
     expect((await model.request(index)).userTexts.at(-1)).toBe(text);
   }
-});
 
-test("Escape closes the list without stopping the turn, and a queued message shows its skill", async ({
-  chat,
-  model,
-  page,
-}) => {
+  // A skill that is typed out with the list closed still counts, and shows in the queue.
   const reply = model.held().send("Working");
-  await chat.open();
   await chat.send("First");
   await expect(page.getByText("Working", { exact: true })).toBeVisible();
   await chat.composer.fill("$ton");
@@ -119,22 +128,15 @@ test("Escape closes the list without stopping the turn, and a queued message sho
   await chat.composer.press("Enter");
   await expect(page.locator(".queued").getByRole("listitem")).toHaveText(["tone"]);
   reply.send(" to the end").finish();
-  expect((await model.request(1)).messages[1]?.content).toBe("Working to the end");
+  expect((await model.request(texts.length + 1)).messages.at(-2)?.content).toBe("Working to the end");
 });
 
-test("@file sends a file of the project folder", async ({ app, chat, model, page }) => {
-  mkdirSync(path.join(app.workingDir, "docs"));
-  writeFileSync(path.join(app.workingDir, "docs/launch plan.md"), "We ship on Friday.");
-  await chat.open();
-  await chat.composer.pressSequentially("Read @laun");
-  await options(page).filter({ hasText: "launch plan.md" }).click();
-  await expect(chat.composer).toHaveValue('Read @"docs/launch plan.md" ');
-  await expect(chips(page)).toHaveText(["docs/launch plan.md"]);
-  await page.keyboard.press("Enter");
-  expect((await model.request()).userTexts.join()).toContain("We ship on Friday.");
-});
-
-test("a pasted image and a dropped text file are sent without text, once uploaded", async ({ chat, model, page }) => {
+test("pasted and dropped files are sent once uploaded, and too large or too many are refused", async ({
+  app,
+  chat,
+  model,
+  page,
+}) => {
   await chat.open();
   await carry(chat.composer, "paste", image);
   await expect(chips(page).getByRole("img", { name: "dot.png" })).toHaveJSProperty("naturalWidth", 1);
@@ -156,10 +158,8 @@ test("a pasted image and a dropped text file are sent without text, once uploade
   expect(JSON.stringify(request.body)).toContain(`data:image/png;base64,${PNG}`);
   await expect(page.getByText(DEFAULT_REPLY)).toBeVisible();
   await expect(sentItems(page).getByRole("link", { name: "dot.png" })).toHaveAttribute("href", /\/contents\/\w+/);
-});
+  await checkAccessibility(page);
 
-test("a file that is too large or one too many is refused by name", async ({ app, chat, page }) => {
-  await chat.open();
   const [huge, small] = ["huge.zip", "ok.txt"].map((name) => path.join(app.dir, name)) as [string, string];
   for (const file of [huge, small]) writeFileSync(file, "a");
   truncateSync(huge, 100 * 1024 * 1024 + 1);

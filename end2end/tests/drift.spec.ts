@@ -3,17 +3,18 @@ import path from "node:path";
 import { checkAccessibility, DEFAULT_REPLY, expect, SAMPLE_SKILLS, SkillsRoot, test } from "../support";
 import { SkillsMenu } from "../support/skills-menu";
 
-test("copies show how they differ, and one is copied over another after a preview", async ({ app, chat, page }) => {
+test("copies show how they differ, and one is copied over another after a preview", async ({ app, page }) => {
   const rootOf = (tool: string): SkillsRoot => new SkillsRoot(path.join(app.homeDir, tool, "skills"));
   const [claude, codex] = [rootOf(".claude"), rootOf(".codex")];
   claude.write("tone", SAMPLE_SKILLS["writing/tone"]);
   codex.write("tone", { ...SAMPLE_SKILLS["writing/tone"], body: "# Tone\n\nBe grand.", files: { "old.md": "Old\n" } });
-  await chat.open();
+  const { sessionId } = await app.api<{ sessionId: string }>("POST", "/api/sessions", {});
   const catalog = await app.api<{ skills: { id: string; key: string }[] }>(
     "GET",
-    `/api/fn/catalog?session_id=${chat.sessionId}&version=any`,
+    `/api/fn/catalog?session_id=${sessionId}&version=any`,
   );
-  await page.goto(`${app.origin}/library/skill?key=${catalog.skills.find(({ id }) => id === "tone")!.key}`);
+  const { key } = catalog.skills.find(({ id }) => id === "tone")!;
+  await page.goto(`${app.origin}/library/skill?key=${key}&token=${app.token}`);
 
   const copies = page.getByRole("region", { name: "Copies" });
   await expect(copies.getByRole("heading", { level: 3 })).toHaveText(["2 identical copies", "A copy that differs"]);

@@ -105,12 +105,14 @@ test("from the printed link to a real answer with a starter skill, by clicks alo
   await expect(button(page, "Retry")).toBeEnabled();
 });
 
-test("nothing downloads before the click, and a download shows, pauses and resumes", async ({
+test("a wrong folder is refused, and a download waits for its click, shows, pauses and resumes", async ({
   app,
   chat,
+  consoleErrors,
   hub,
   page,
 }) => {
+  consoleErrors.allow(/Failed to load resource.*builtin_action/);
   await app.start({ config: null, env: hub.env });
   await chat.open();
   await expect(page.getByLabel("Paste an API key")).toBeVisible();
@@ -128,6 +130,15 @@ test("nothing downloads before the click, and a download shows, pauses and resum
   await picture(page, "welcome");
   await expect(chat.composer).toHaveValue("Hello");
   expect(hub.requests).toEqual([]);
+
+  await button(page, "Use a local folder").click();
+  const field = page.getByRole("textbox", { name: "Model folder" });
+  await expect(field).toBeFocused();
+  await field.fill(app.workingDir);
+  await field.press("Enter");
+  await expect(page.getByRole("alert")).toContainText("config.json");
+  await expect(field).toHaveValue(app.workingDir);
+  await picture(page, "folder");
 
   await button(page, "Download 135M").click();
   await expect(sizes(page).first()).toContainText(/[1-9]\d* MB of 2\d\d MB · \d+%/);
@@ -157,21 +168,6 @@ test("a refused download says so, and offers the smallest", async ({ app, chat, 
   hub.refuses = undefined;
   await button(page, "Try again 1.7B").click();
   await expect(button(page, "Pause 1.7B")).toBeVisible();
-});
-
-test("a folder without a model is refused with the cause", async ({ app, chat, consoleErrors, hub, page }) => {
-  consoleErrors.allow(/Failed to load resource.*builtin_action/);
-  await app.start({ config: null, env: hub.env });
-  await chat.open();
-  await unfoldBuiltin(page);
-  await button(page, "Use a local folder").click();
-  const field = page.getByRole("textbox", { name: "Model folder" });
-  await expect(field).toBeFocused();
-  await field.fill(app.workingDir);
-  await field.press("Enter");
-  await expect(page.getByRole("alert")).toContainText("config.json");
-  await expect(field).toHaveValue(app.workingDir);
-  await picture(page, "folder");
 });
 
 test("a pasted key is tried first, and then answers the draft", async ({ app, chat, model, page }) => {

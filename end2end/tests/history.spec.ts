@@ -74,10 +74,17 @@ test("an edited message replaces its turn and later ones in every tab", async ({
   }
 });
 
-test("an edited message keeps its files", async ({ app, chat, model, page }) => {
-  await chat.open();
+test("an edit keeps its files, and a link to the old message leads to its turn or says why not", async ({
+  app,
+  chat,
+  model,
+  page,
+}) => {
+  const { sessionId } = await app.api<{ sessionId: string }>("POST", "/api/sessions", {});
   const items = [{ type: "file", name: "notes.txt", text: "Water the ferns." }];
-  await app.api("POST", `/api/sessions/${chat.sessionId}/messages`, { text: "Read this", items });
+  await app.api("POST", `/api/sessions/${sessionId}/messages`, { text: "Read this", items });
+  await chat.open(sessionId);
+  await expect(button(page, "Retry")).toBeVisible();
   await edit(page, "Read this", "Sum this up");
   await button(page, "Resend").click();
 
@@ -85,6 +92,12 @@ test("an edited message keeps its files", async ({ app, chat, model, page }) => 
   expect(sent).toContain("Water the ferns.");
   expect(sent).not.toContain("Read this");
   await expect(turn(page, "Sum this up")).toContainText("notes.txt");
+  await checkAccessibility(page);
+
+  await page.goto(`${app.origin}/chat/${sessionId}?at=1`);
+  await expect(page.locator(".turn.found")).toContainText("Sum this up");
+  await page.goto(`${app.origin}/chat/${sessionId}?at=999`);
+  await expect(page.getByRole("alert")).toHaveText("That message has since been replaced or removed.");
 });
 
 test("a tab stays right when an edit takes more turns than it holds", async ({ app, chat, openTab, page }) => {
@@ -116,10 +129,29 @@ test("a fork goes on from a turn and leaves the original as it was", async ({ ap
   await expect(answers(page)).toHaveText(["Red.", "Green."]);
 });
 
-test("a search finds words in any chat and leads to their turn", async ({ app, chat, model, page }) => {
+test("the latest search wins, finds words in any chat and leads to their turn", async ({ app, chat, model, page }) => {
   model.text("Hello.").text("A <b>Heron</b> stood by the pond.");
   await answeredSession(app, numbered(56));
-  await chat.open(await answeredSession(app, ["Heron facts"]));
+  await chat.open(await answeredSession(app, ["Heron facts", "A finch"]));
+
+  // A slow search does not overwrite a later one.
+  let release = (): void => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await page.route("**/api/fn/search", async (route) => {
+    if (route.request().postData()?.includes("heron")) await released;
+    await route.continue();
+  });
+  const asked = page.waitForRequest("**/api/fn/search");
+  await searchBox(page).fill("heron");
+  const slow = await asked;
+  await expect(sidebar(page).getByRole("status")).toHaveText("Searching…");
+  await searchBox(page).fill("finch");
+  await expect(sidebar(page).locator("mark")).toHaveText(["finch"]);
+  release();
+  await (await slow.response())?.finished();
+  await page.evaluate(() => new Promise(requestAnimationFrame));
+  await expect(sidebar(page).locator("mark")).toHaveText(["finch"]);
+  await checkAccessibility(page);
 
   await searchBox(page).fill("heron");
   await expect(sidebar(page).locator(".session a")).toHaveText(["Heron facts"]);
@@ -137,38 +169,6 @@ test("a search finds words in any chat and leads to their turn", async ({ app, c
   await expect(turn(page, "Message 2")).toBeInViewport({ ratio: 1 });
   await chat.reload();
   await expect(turn(page, "Message 2")).toBeInViewport({ ratio: 1 });
-});
-
-test("a slow search does not overwrite a later one", async ({ app, chat, page }) => {
-  await chat.open(await answeredSession(app, ["Birds", "A heron", "A finch"]));
-  let release = (): void => {};
-  const released = new Promise<void>((resolve) => (release = resolve));
-  await page.route("**/api/fn/search", async (route) => {
-    if (route.request().postData()?.includes("heron")) await released;
-    await route.continue();
-  });
-  const asked = page.waitForRequest("**/api/fn/search");
-  await searchBox(page).fill("heron");
-  const slow = await asked;
-  await expect(sidebar(page).getByRole("status")).toHaveText("Searching…");
-  await searchBox(page).fill("finch");
-  await expect(sidebar(page).locator("mark")).toHaveText(["finch"]);
-
-  release();
-  await (await slow.response())?.finished();
-  await page.evaluate(() => new Promise(requestAnimationFrame));
-  await expect(sidebar(page).locator("mark")).toHaveText(["finch"]);
-});
-
-test("a link to a replaced message leads to its turn, or says what became of it", async ({ app, chat, page }) => {
-  await chat.open(await answeredSession(app, ["First"]));
-  await edit(page, "First", "Reworded");
-  await editor(page).press("Enter");
-  await expect(messages(page)).toHaveText(["Reworded"]);
-  await page.goto(`${app.origin}/chat/${chat.sessionId}?at=1`);
-  await expect(page.locator(".turn.found")).toContainText("Reworded");
-  await page.goto(`${app.origin}/chat/${chat.sessionId}?at=999`);
-  await expect(page.getByRole("alert")).toHaveText("That message has since been replaced or removed.");
 });
 
 test("a chat is exported as Markdown and as JSON", async ({ chat, model, page }) => {
@@ -196,29 +196,12 @@ test("a chat is exported as Markdown and as JSON", async ({ chat, model, page })
   await expect(messages(page)).toHaveText(["Plan the garden"]);
 });
 
-test("the list marks a chat that runs, needs approval or is unread", async ({ app, chat, model, page }) => {
-  await chat.open();
-  const reply = model.held();
-  const { sessionId } = await app.api<{ sessionId: string }>("POST", "/api/sessions", {});
-  await app.api("POST", `/api/sessions/${sessionId}/messages`, { text: "Say hello" });
-  const row = sidebar(page).getByRole("link", { name: "Say hello" });
-  const marks = row.getByRole("img");
-  await expect(marks).toHaveAccessibleName("Answering");
-
-  reply.callTool({ name: "shell", arguments: { command: "echo hello" } }).finish();
-  await expect(marks).toHaveAccessibleName("Needs approval");
-  await chat.reload();
-  await expect(marks).toHaveAccessibleName("Needs approval");
-  await checkAccessibility(page);
-
-  await app.api("POST", `/api/sessions/${sessionId}/control`, { action: "cancel" });
-  await expect(marks).toHaveAccessibleName("Unread");
-  await row.click();
-  await expect(marks).toHaveCount(0);
-  await expect.poll(() => app.api("GET", `/api/sessions/${sessionId}`)).toMatchObject({ unread: false });
-});
-
-test("the open chat is unread only while its tab is hidden", async ({ app, chat, page }) => {
+test("the list marks a chat that runs, needs approval or is unread, and the open one only while hidden", async ({
+  app,
+  chat,
+  model,
+  page,
+}) => {
   await chat.open();
   const session = (): Promise<unknown> => app.api("GET", `/api/sessions/${chat.sessionId}`);
   await sidebar(page).evaluate((list) => {
@@ -238,4 +221,24 @@ test("the open chat is unread only while its tab is hidden", async ({ app, chat,
   await setHidden(chat, false);
   await expect(mark(page, "Unread")).toBeHidden();
   await expect.poll(session).toMatchObject({ unread: false });
+
+  // Another chat.
+  const reply = model.held();
+  const { sessionId } = await app.api<{ sessionId: string }>("POST", "/api/sessions", {});
+  await app.api("POST", `/api/sessions/${sessionId}/messages`, { text: "Say hello" });
+  const row = sidebar(page).getByRole("link", { name: "Say hello" });
+  const marks = row.getByRole("img");
+  await expect(marks).toHaveAccessibleName("Answering");
+
+  reply.callTool({ name: "shell", arguments: { command: "echo hello" } }).finish();
+  await expect(marks).toHaveAccessibleName("Needs approval");
+  await chat.reload();
+  await expect(marks).toHaveAccessibleName("Needs approval");
+  await checkAccessibility(page);
+
+  await app.api("POST", `/api/sessions/${sessionId}/control`, { action: "cancel" });
+  await expect(marks).toHaveAccessibleName("Unread");
+  await row.click();
+  await expect(marks).toHaveCount(0);
+  await expect.poll(() => app.api("GET", `/api/sessions/${sessionId}`)).toMatchObject({ unread: false });
 });

@@ -77,29 +77,12 @@ test("core intents work with no panels, and only the tab that asked follows them
   expect(model.requests).toHaveLength(1);
 });
 
-test("an example goes to its panel while that is visible, and other words to the model", async ({
+test("an example goes to a visible panel, and two that match ask unless one is focused or named", async ({
   app,
   chat,
   model,
   page,
 }) => {
-  await chat.open();
-  await setPanels(app, chat, ["recent"]);
-  await say(chat, "show recents");
-  await expect(card(page).locator("summary")).toHaveText("Recent show recents");
-  expect(model.requests).toHaveLength(0);
-
-  await say(chat, "Why would I show recents here?");
-  await expect(lastTurn(page)).toContainText(DEFAULT_REPLY);
-  expect((await model.request(0)).systemPrompt).toContain("show_recents");
-
-  await setPanels(app, chat, []);
-  await say(chat, "show recents");
-  await expect(lastTurn(page)).toContainText(DEFAULT_REPLY);
-  expect((await model.request(1)).systemPrompt).not.toContain("show_recents");
-});
-
-test("two panels that match bring a question, unless one is focused or named", async ({ app, chat, model, page }) => {
   await chat.open();
   await setPanels(app, chat, ["recent", "quick-links"]);
   await say(chat, "show all");
@@ -118,9 +101,24 @@ test("two panels that match bring a question, unless one is focused or named", a
   await say(chat, "quick links: Show all!");
   await expect(card(page).locator("summary")).toHaveText("Quick Links show links");
   expect(model.requests).toHaveLength(0);
+
+  // Other words go to the model, and so does the example of a hidden panel.
+  await setPanels(app, chat, ["recent"]);
+  await say(chat, "show recents");
+  await expect(card(page).locator("summary")).toHaveText("Recent show recents");
+  expect(model.requests).toHaveLength(0);
+
+  await say(chat, "Why would I show recents here?");
+  await expect(lastTurn(page)).toContainText(DEFAULT_REPLY);
+  expect((await model.request(0)).systemPrompt).toContain("show_recents");
+
+  await setPanels(app, chat, []);
+  await say(chat, "show recents");
+  await expect(lastTurn(page)).toContainText(DEFAULT_REPLY);
+  expect((await model.request(1)).systemPrompt).not.toContain("show_recents");
 });
 
-test("the model's write waits for an approval, and an unknown intent lists the known", async ({
+test("the model's write waits for an approval, even after a form, and an unknown intent lists the known", async ({
   app,
   chat,
   model,
@@ -128,6 +126,15 @@ test("the model's write waits for an approval, and an unknown intent lists the k
 }) => {
   await chat.open();
   await setPanels(app, chat, ["taskboard"]);
+  // The form hides the params that the model gave, so filling it in is no approval.
+  model.toolCall("panel_intent", { panelId: "taskboard", intentName: "add_task", params: { column: "done" } });
+  await say(chat, "Note something down");
+  await card(page).getByRole("textbox").fill("Pay the rent");
+  await button(card(page), "Run").click();
+  await expect(page.getByRole("group", { name: "Approval" })).toContainText("done");
+  await allow(page);
+  await expect(card(page)).toContainText("Pay the rent");
+
   model
     .toolCall("panel_intent", { panelId: "taskboard", intentName: "archive", params: {} })
     .toolCall("panel_intent", { panelId: "taskboard", intentName: "add_task", params: { title: "Buy milk" } })
@@ -147,23 +154,6 @@ test("the model's write waits for an approval, and an unknown intent lists the k
   await expect(page.getByText("It is on the board.")).toBeVisible();
   await picture(page, "approved");
   expect(await tasks()).toContain("Buy milk");
-});
-
-test("a form that finishes the model's call still asks, since it hides the model's params", async ({
-  app,
-  chat,
-  model,
-  page,
-}) => {
-  await chat.open();
-  await setPanels(app, chat, ["taskboard"]);
-  model.toolCall("panel_intent", { panelId: "taskboard", intentName: "add_task", params: { column: "done" } });
-  await say(chat, "Note something down");
-  await card(page).getByRole("textbox").fill("Pay the rent");
-  await button(card(page), "Run").click();
-  await expect(page.getByRole("group", { name: "Approval" })).toContainText("done");
-  await allow(page);
-  await expect(card(page)).toContainText("Pay the rent");
 });
 
 test("a slash lists the intents on offer, and leaves a path alone", async ({ app, chat, model, page }) => {

@@ -17,9 +17,10 @@ async function picture(page: Page, state: string, colorScheme: "light" | "dark")
 
 test("a job is made, waits for an approval, runs by itself and is deleted", async ({ app, chat, model, page }) => {
   test.slow();
-  await chat.open();
-  const address = `${page.url()}?applet=jobs`;
-  await page.goto(address);
+  await app.start();
+  await page.goto(`${app.link}&applet=jobs`);
+  await chat.ready();
+  const address = page.url();
   await expect(page.getByText("No jobs yet")).toBeVisible();
 
   await button(page, "New job").click();

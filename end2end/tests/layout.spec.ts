@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { expect, test, type App, type ChatPage } from "../support";
+import { checkAccessibility, expect, test, type App, type ChatPage } from "../support";
 
 const PHONE = { width: 390, height: 780 };
 
@@ -17,7 +17,11 @@ async function resize(page: Page, size: { width: number; height: number }): Prom
   await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
 }
 
-test("on a laptop the header is whole, and the receipt stays a line beside an applet", async ({ app, chat, page }) => {
+test("header and receipt fit beside an applet, which outlasts a narrowing window until it is left", async ({
+  app,
+  chat,
+  page,
+}) => {
   await app.start({
     config: ({ agents: [agent] }) => {
       agent.displayName = "Local server 11434";
@@ -36,11 +40,8 @@ test("on a laptop the header is whole, and the receipt stays a line beside an ap
   expect(await labels.count()).toBeGreaterThan(3);
   expect(cut).toEqual([]);
   expect((await page.locator(".receipt").boundingBox())!.height).toBeLessThan(40);
-});
+  await checkAccessibility(page);
 
-test("an open applet outlasts a narrowing window, and stays shut once it is left", async ({ app, chat, page }) => {
-  await chat.open();
-  await openFiles(app, chat);
   await resize(page, PHONE);
   await page.getByRole("button", { name: "Back to the chat" }).click();
   await expect(dock(page)).toBeHidden();

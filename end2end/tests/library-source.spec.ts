@@ -4,7 +4,7 @@ import { checkAccessibility, expect, Repository, SkillsRoot, test } from "../sup
 
 const skill = (name: string, body: string) => `---\nname: ${name}\ndescription: Works with ${name}.\n---\n${body}\n`;
 
-test("a skill is previewed, installed, updated and removed", async ({ app, chat, page }) => {
+test("a skill is previewed, installed, updated and removed", async ({ app, page }) => {
   const repository = new Repository(path.join(app.dir, "tools"));
   repository.write("pdf/SKILL.md", skill("pdf", "First text."));
   chmodSync(repository.write("pdf/scripts/fill.sh", "#!/bin/sh\necho '<b>filled</b>'\n"), 0o755);
@@ -18,8 +18,8 @@ test("a skill is previewed, installed, updated and removed", async ({ app, chat,
   const text = (id: string) => readFileSync(path.join(home, id, "SKILL.md"), "utf8");
   const press = (name: string) => page.getByRole("button", { name, exact: true }).click();
 
-  await chat.open();
-  await page.goto(`${app.origin}/library/install`);
+  await app.start();
+  await page.goto(`${app.origin}/library/install?token=${app.token}`);
   await page.getByLabel("Repository, folder or archive").fill(`file://${repository.dir}`);
   await press("Find skills");
   await expect(page.getByText(/Not offered:\s+broken\/SKILL.md/)).toBeVisible();

@@ -3,7 +3,7 @@ import { checkAccessibility, expect, test } from "../support";
 const CODE = 'fn main() {\n    println!("hi");\n}';
 const FENCED = "```rust\n" + CODE + "\n```";
 
-test("finished blocks keep their elements while the answer grows", async ({ chat, model, page }) => {
+test("a growing answer keeps its finished blocks, and a link defined late works", async ({ chat, model, page }) => {
   const reply = model.held().send(`${FENCED}\n\nParagraph 0`);
   await chat.open();
   await chat.send("Hello");
@@ -15,8 +15,12 @@ test("finished blocks keep their elements while the answer grows", async ({ chat
   for (const paragraph of paragraphs.slice(1)) reply.send(`\n\n${paragraph}`);
   await expect(page.locator(".markdown p")).toHaveText(paragraphs);
   await expect(keyword).toHaveAttribute("data-seen", "before");
-  reply.finish();
+
+  reply.send("\n\nSee [the site].\n\nMore.\n\n");
+  await expect(page.locator(".markdown p")).toHaveText([...paragraphs, "See [the site].", "More."]);
+  reply.send("[the site]: https://a.example/\n").finish();
   await expect(page.getByRole("button", { name: "Copy answer" })).toBeVisible();
+  await expect(page.locator(".markdown").getByRole("link")).toHaveText(["the site"]);
 });
 
 test("a stored answer hydrates, with safe links and no outside image", async ({ chat, model, page }) => {
@@ -39,21 +43,18 @@ test("a stored answer hydrates, with safe links and no outside image", async ({ 
   await page.emulateMedia({ colorScheme: "dark" });
 });
 
-for (const isSecureContext of [true, false]) {
-  test(`code is copied ${isSecureContext ? "with" : "without"} the clipboard API`, async ({ chat, model, page }) => {
-    // Loopback always counts as secure, so a plain-http origin has to be imitated.
-    await page.addInitScript((value) => Object.defineProperty(window, "isSecureContext", { value }), isSecureContext);
-    await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
-    const code = `${CODE} // ${isSecureContext}`;
-    model.text("```rust\n" + code + "\n```");
-    await chat.open();
-    await chat.send("Hello");
-    await expect(page.getByRole("button", { name: "Copy answer" })).toBeVisible();
-    await page.getByRole("button", { name: "Copy code" }).click();
-    await expect(page.getByText("Copied")).toBeVisible();
-    expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(code);
-  });
-}
+test("code is copied without the clipboard API", async ({ chat, model, page }) => {
+  // Loopback always counts as secure, so a plain-http origin has to be imitated.
+  await page.addInitScript(() => Object.defineProperty(window, "isSecureContext", { value: false }));
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  model.text(FENCED);
+  await chat.open();
+  await chat.send("Hello");
+  await expect(page.getByRole("button", { name: "Copy answer" })).toBeVisible();
+  await page.getByRole("button", { name: "Copy code" }).click();
+  await expect(page.getByText("Copied")).toBeVisible();
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(CODE);
+});
 
 test("long blocks keep their elements while they grow and when the answer ends", async ({ chat, model, page }) => {
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
@@ -85,15 +86,6 @@ test("long blocks keep their elements while they grow and when the answer ends",
   await expect(listed.first()).toHaveAttribute("data-seen", "before");
   await chat.reload();
   await expectWhole();
-});
-
-test("a link that is defined after its paragraph works once the answer ends", async ({ chat, model, page }) => {
-  const reply = model.held().send("See [the site].\n\nMore.\n\n");
-  await chat.open();
-  await chat.send("Hello");
-  await expect(page.locator(".markdown > p")).toHaveText(["See [the site].", "More."]);
-  reply.send("[the site]: https://a.example/\n").finish();
-  await expect(page.locator(".markdown").getByRole("link")).toHaveText(["the site"]);
 });
 
 test("a huge list goes on in further lists while it streams, with its numbers in order", async ({

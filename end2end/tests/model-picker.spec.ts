@@ -41,8 +41,17 @@ test("one of 400 models is found and chosen with the keyboard alone", async ({ a
   expect((await model.request()).model).toBe("maker-7/model-391");
 });
 
-test("a chosen model that is no longer listed stays chosen, and says so", async ({ app, chat, page }) => {
+test("a chat keeps the highest thinking levels, and a model that is no longer listed", async ({ app, chat, page }) => {
   await chat.open();
+  for (const [label, thinkingLevel] of [
+    ["Extra high", "xhigh"],
+    ["Max", "max"],
+  ]) {
+    await field(page, "Thinking").selectOption({ label });
+    await expect
+      .poll(() => app.api("GET", `/api/sessions/${chat.sessionId}`))
+      .toMatchObject({ attributes: { thinkingLevel } });
+  }
   await chooseModel(page, "other-model");
   const sessionId = chat.sessionId;
   await expect
@@ -52,6 +61,7 @@ test("a chosen model that is no longer listed stays chosen, and says so", async 
   await app.restart(offering(["test-model"]));
   await chat.goTo(sessionId);
 
+  await expect(field(page, "Thinking")).toHaveValue("max");
   await expect(modelPicker(page)).toHaveText("other-model");
   await expect(modelPicker(page)).toHaveAttribute("title", /no longer lists it/);
   await modelPicker(page).click();
@@ -88,19 +98,4 @@ test("Settings searches 400 models, and its list is one stop for Tab", async ({ 
   await page.keyboard.press("Enter");
   await expect(modelPicker(page, "Default model")).toHaveText("maker-4/model-12");
   await expect(page.getByText("Chats offer only the 2 ticked models.")).toBeVisible();
-});
-
-test("the highest thinking levels are kept with the chat", async ({ app, chat, page }) => {
-  await chat.open();
-  for (const [label, thinkingLevel] of [
-    ["Extra high", "xhigh"],
-    ["Max", "max"],
-  ]) {
-    await field(page, "Thinking").selectOption({ label });
-    await expect
-      .poll(() => app.api("GET", `/api/sessions/${chat.sessionId}`))
-      .toMatchObject({ attributes: { thinkingLevel } });
-  }
-  await chat.reload();
-  await expect(field(page, "Thinking")).toHaveValue("max");
 });

@@ -36,7 +36,7 @@ function notes(fields: object, permission = "read"): object {
   return { panelId: "notes", panelType: "notes", title: "Notes", version: "1.0", intents: [intent], ...fields };
 }
 
-test("the board works by mouse, is live in another tab, and outlives a restart", async ({
+test("the dock and its board work by mouse, are live in another tab, and outlive a restart", async ({
   app,
   chat,
   page,
@@ -45,8 +45,27 @@ test("the board works by mouse, is live in another tab, and outlives a restart",
 }) => {
   consoleErrors.allow(CONNECTION_LOST);
   await chat.open();
-  await show(page, "Task Board");
   const other = (await openTab()).page;
+  await show(page, "Recent", "Task Board");
+  await expect(tab(page, "Task Board")).toHaveAttribute("aria-selected", "true");
+  await expect(other.getByRole("tab")).toHaveText(["Recent", "Task Board"]);
+  await expect(tab(other, "Recent")).toHaveAttribute("aria-selected", "true");
+  await tab(page, "Task Board").click();
+  await expect(tab(other, "Task Board")).toHaveAttribute("aria-selected", "true");
+  await page.keyboard.press("ArrowLeft");
+  await expect(tab(page, "Recent")).toBeFocused();
+  await expect(tab(other, "Recent")).toHaveAttribute("aria-selected", "true");
+  await button(other, "Close Recent").click();
+  await expect(page.getByRole("tab")).toHaveText(["Task Board"]);
+
+  const handle = page.getByRole("separator", { name: "Resize the dock" });
+  await handle.press("ArrowLeft");
+  const box = (await handle.boundingBox())!;
+  await page.mouse.move(box.x + 4, 300);
+  await page.mouse.down();
+  await page.mouse.move(box.x - 96, 300);
+  await page.mouse.up();
+
   await button(panel(other), "Add a task").click();
   await panel(other).getByLabel("Title").fill("Half typed");
 
@@ -63,6 +82,7 @@ test("the board works by mouse, is live in another tab, and outlives a restart",
 
   await app.restart();
   await chat.reload();
+  await expect(page.getByRole("region", { name: "Dock" })).toHaveCSS("width", "484px");
   await expect(column(page, "Done")).toContainText("Paint");
   await button(page, "Reopen: Paint").click();
   await expect(column(other, "To do")).toContainText("Paint");
@@ -113,32 +133,6 @@ test("an example runs with no model, and Recent lists the chat until it is clear
   await button(panel(page), "Clear").click();
   await button(page.getByRole("dialog"), "Clear").click();
   await expect(panel(other).getByRole("link")).toHaveCount(0);
-});
-
-test("tabs and their focus are shared, and the width is kept", async ({ chat, page, openTab }) => {
-  await chat.open();
-  const other = (await openTab()).page;
-  await show(page, "Recent", "Task Board");
-  await expect(tab(page, "Task Board")).toHaveAttribute("aria-selected", "true");
-  await expect(other.getByRole("tab")).toHaveText(["Recent", "Task Board"]);
-  await expect(tab(other, "Recent")).toHaveAttribute("aria-selected", "true");
-  await tab(page, "Task Board").click();
-  await expect(tab(other, "Task Board")).toHaveAttribute("aria-selected", "true");
-  await page.keyboard.press("ArrowLeft");
-  await expect(tab(page, "Recent")).toBeFocused();
-  await expect(tab(other, "Recent")).toHaveAttribute("aria-selected", "true");
-  await button(other, "Close Recent").click();
-  await expect(page.getByRole("tab")).toHaveText(["Task Board"]);
-
-  const handle = page.getByRole("separator", { name: "Resize the dock" });
-  await handle.press("ArrowLeft");
-  const box = (await handle.boundingBox())!;
-  await page.mouse.move(box.x + 4, 300);
-  await page.mouse.down();
-  await page.mouse.move(box.x - 96, 300);
-  await page.mouse.up();
-  await chat.reload();
-  await expect(page.getByRole("region", { name: "Dock" })).toHaveCSS("width", "484px");
 });
 
 test("on a phone the dock is a sheet that waits to be opened", async ({ chat, page }) => {

@@ -29,23 +29,7 @@ class Link {
   }
 }
 
-test("a reload in mid-answer loses and doubles nothing", async ({ chat, model, page }) => {
-  await chat.open();
-  const reply = model.held().send("One,");
-  await chat.send("Count");
-  await expect(page.getByText("One,")).toBeVisible();
-
-  reply.send(" two,");
-  await chat.reload();
-  await expect(page.locator(".answer .markdown")).toHaveText(["One, two,"]);
-  reply.send(" three.").finish();
-  await expect(page.getByRole("button", { name: "Retry" })).toBeVisible();
-  await expect(page.locator(".answer .markdown")).toHaveText(["One, two, three."]);
-  await expect(page.locator(".user-message")).toHaveText(["Count"]);
-  expect(model.requests).toHaveLength(1);
-});
-
-test("a reconnect in mid-answer loses and doubles nothing", async ({ chat, model, page }) => {
+test("a reconnect or a reload in mid-answer loses and doubles nothing", async ({ chat, model, page }) => {
   const link = await Link.to(page);
   await chat.open();
   const reply = model.held().send("One,");
@@ -60,11 +44,19 @@ test("a reconnect in mid-answer loses and doubles nothing", async ({ chat, model
   await expect(page.locator(".answer .markdown")).toHaveText(["One, two,"]);
   await expect(page.getByText("Reconnecting…")).toBeHidden();
 
+  reply.send(" three,");
+  await chat.reload();
+  await expect(page.locator(".answer .markdown")).toHaveText(["One, two, three,"]);
+  reply.send(" four,");
+  await expect(page.locator(".answer .markdown")).toHaveText(["One, two, three, four,"]);
+
   await link.cut();
-  reply.send(" three.").finish();
+  reply.send(" five.").finish();
   link.restore();
   await expect(page.getByRole("button", { name: "Retry" })).toBeVisible();
-  await expect(page.locator(".answer .markdown")).toHaveText(["One, two, three."]);
+  await expect(page.locator(".answer .markdown")).toHaveText(["One, two, three, four, five."]);
+  await expect(page.locator(".user-message")).toHaveText(["Count"]);
+  expect(model.requests).toHaveLength(1);
 });
 
 test.describe("with a fake clock", () => {

@@ -1,10 +1,10 @@
 import { checkAccessibility, expect, test, type App, type Skill } from "../support";
+import { checkColours } from "../support/accessibility";
 
 const LOOKS = {
-  light: { colorScheme: "light", viewport: { width: 1440, height: 820 } },
-  dark: { colorScheme: "dark", viewport: { width: 1440, height: 820 } },
-  phone: { colorScheme: "light", viewport: { width: 390, height: 780 } },
-} as const;
+  desktop: { width: 1440, height: 820 },
+  phone: { width: 390, height: 780 },
+};
 
 const MORE_SKILLS: Record<string, Skill> = {
   "code/write-tests": {
@@ -38,49 +38,52 @@ async function addChat(app: App, title: string): Promise<void> {
   await app.api("POST", `/api/sessions/${sessionId}/messages`, { text: title });
 }
 
-for (const [look, options] of Object.entries(LOOKS)) {
-  test.describe(look, () => {
-    test.use({ ownContext: { ...options, deviceScaleFactor: 2 } });
-
-    test("the chat is accessible in each state, and pictured", async ({ app, chat, model, page }, testInfo) => {
-      test.slow();
-      const picture = async (state: string): Promise<void> => {
-        await checkAccessibility(page);
-        await page.screenshot({ path: testInfo.outputPath(`${look}-${state}.png`) });
-      };
-      for (const [relativePath, skill] of Object.entries(MORE_SKILLS)) app.skills.write(relativePath, skill);
-      for (const [index, title] of EARLIER_CHATS.entries()) {
-        await addChat(app, title);
-        await model.request(index);
+for (const [look, viewport] of Object.entries(LOOKS)) {
+  test(`the ${look} chat is accessible in each state, and pictured`, async ({ app, chat, model, page }, testInfo) => {
+    test.slow();
+    await page.setViewportSize(viewport);
+    const picture = async (state: string): Promise<void> => {
+      if (look === "desktop") {
+        await page.emulateMedia({ colorScheme: "dark" });
+        await checkColours(page);
+        await page.screenshot({ path: testInfo.outputPath(`dark-${state}.png`) });
+        await page.emulateMedia({ colorScheme: "light" });
       }
-      await chat.open();
-      await picture("empty");
+      await checkAccessibility(page);
+      await page.screenshot({ path: testInfo.outputPath(`${look}-${state}.png`) });
+    };
+    for (const [relativePath, skill] of Object.entries(MORE_SKILLS)) app.skills.write(relativePath, skill);
+    for (const [index, title] of EARLIER_CHATS.entries()) {
+      await addChat(app, title);
+      await model.request(index);
+    }
+    await chat.open();
+    await picture("empty");
 
-      const addSkillIds = ["review-diff", "write-tests", "tone"];
-      await app.api("PATCH", `/api/sessions/${chat.sessionId}/attributes`, { addSkillIds });
-      await expect(page.locator(".selected-skills li")).toHaveCount(3);
-      await picture("attached");
+    const addSkillIds = ["review-diff", "write-tests", "tone"];
+    await app.api("PATCH", `/api/sessions/${chat.sessionId}/attributes`, { addSkillIds });
+    await expect(page.locator(".selected-skills strong")).toHaveText(addSkillIds);
+    await picture("attached");
 
-      model.toolCalls(["review-diff", "write-tests"].map((id) => ({ name: "read_skill", arguments: { id } })));
-      model.text(ANSWER);
-      await chat.send("Review my change to the retry logic");
-      await expect(page.locator(".receipt")).toContainText("review-diff read");
-      await picture("chat");
+    model.toolCalls(["review-diff", "write-tests"].map((id) => ({ name: "read_skill", arguments: { id } })));
+    model.text(ANSWER);
+    await chat.send("Review my change to the retry logic");
+    await expect(page.locator(".receipt")).toContainText("review-diff read");
+    await picture("chat");
 
-      await page.getByRole("button", { name: "Skills (3)" }).click();
-      await expect(page.getByText("Find your way around an unfamiliar repository.")).toBeVisible();
-      await picture("skills");
-      await page.keyboard.press("Escape");
+    await page.getByRole("button", { name: "Skills (3)" }).click();
+    await expect(page.getByText("Find your way around an unfamiliar repository.")).toBeVisible();
+    await picture("skills");
+    await page.keyboard.press("Escape");
 
-      model.error(400, { error: { message: "This model is not loaded." } });
-      await chat.send("Write those tests");
-      await expect(page.locator(".answer .callout")).toBeVisible();
-      model.held().think("Start with the overflow.").send("Here is the first test");
-      await chat.send("Try once more");
-      await chat.send("Then update the changelog");
-      await expect(page.getByText("Here is the first test")).toBeVisible();
-      await expect(page.getByText("Queued", { exact: true })).toBeVisible();
-      await picture("busy");
-    });
+    model.error(400, { error: { message: "This model is not loaded." } });
+    await chat.send("Write those tests");
+    await expect(page.locator(".answer .callout")).toBeVisible();
+    model.held().think("Start with the overflow.").send("Here is the first test");
+    await chat.send("Try once more");
+    await chat.send("Then update the changelog");
+    await expect(page.getByText("Here is the first test")).toBeVisible();
+    await expect(page.getByText("Queued", { exact: true })).toBeVisible();
+    await picture("busy");
   });
 }

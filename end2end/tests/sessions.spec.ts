@@ -21,7 +21,7 @@ async function rowAction(page: Page, action: string, title: string): Promise<voi
   await page.getByRole("button", { name: `${action} ${title}` }).click();
 }
 
-test("each chat has a title, a row and an address of its own", async ({ chat, page }) => {
+test("each chat has a title, a row and an address of its own", async ({ app, chat, consoleErrors, page }) => {
   await chat.open();
   await expect(page.getByText("Your chats will appear here.")).toBeVisible();
   await ask(chat, "Plan the garden");
@@ -48,6 +48,13 @@ test("each chat has a title, a row and an address of its own", async ({ chat, pa
   await expect(links(page)).toHaveCount(0);
   await search.clear();
   await expect(links(page)).toHaveText(["Fix the fence", "Plan the garden"]);
+
+  // An unknown address offers a way back.
+  consoleErrors.allow(/status of 404/);
+  await page.goto(`${app.origin}/nowhere`);
+  await expect(page.getByRole("heading", { name: "Page not found" })).toBeVisible();
+  await page.getByRole("button", { name: "Start a chat", exact: true }).click();
+  await chat.ready();
 });
 
 test("a turn goes on, and is marked, while another chat is open", async ({ chat, model, page }) => {
@@ -66,7 +73,7 @@ test("a turn goes on, and is marked, while another chat is open", async ({ chat,
   await expect(page.locator(".answer .markdown")).toHaveText(["One, two, three."]);
 });
 
-test("a rename in the header or the list reaches every tab", async ({ chat, openTab, page }) => {
+test("a rename reaches every tab, and so does a deletion, which asks first", async ({ chat, openTab, page }) => {
   await chat.open();
   await ask(chat, "Plan the garden");
   const other = await openTab();
@@ -89,19 +96,13 @@ test("a rename in the header or the list reaches every tab", async ({ chat, open
   await field.press("Enter");
   await expect(heading).toHaveText("Tulips");
   await expect(other.page).toHaveTitle("Tulips · Skilldock");
-});
 
-test("deleting asks first, and other tabs say that the chat is gone", async ({ chat, openTab, page }) => {
-  await chat.open();
-  await ask(chat, "Plan the garden");
   const deleted = page.url();
-  const other = await openTab();
-
-  await rowAction(page, "Delete", "Plan the garden");
+  await rowAction(page, "Delete", "Tulips");
   await checkAccessibility(page);
   await page.getByRole("dialog").getByRole("button", { name: "Cancel" }).click();
   await expect(page.getByText(DEFAULT_REPLY)).toBeVisible();
-  await rowAction(page, "Delete", "Plan the garden");
+  await rowAction(page, "Delete", "Tulips");
   await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
 
   await expect(page).not.toHaveURL(deleted);
@@ -109,18 +110,9 @@ test("deleting asks first, and other tabs say that the chat is gone", async ({ c
   await expect(links(page)).toHaveCount(0);
   await expect(other.page.getByRole("heading", { name: "Chat not found" })).toBeVisible();
   await other.page.reload();
-  await other.page.getByRole("button", { name: "Start a chat" }).click();
+  await other.page.getByRole("button", { name: "Start a chat", exact: true }).click();
   await expect(other.page).not.toHaveURL(deleted);
   await other.ready();
-});
-
-test("an unknown address offers a way back", async ({ app, chat, consoleErrors, page }) => {
-  consoleErrors.allow(/status of 404/);
-  await chat.open();
-  await page.goto(`${app.origin}/nowhere`);
-  await expect(page.getByRole("heading", { name: "Page not found" })).toBeVisible();
-  await page.getByRole("button", { name: "Start a chat" }).click();
-  await chat.ready();
 });
 
 test("on a phone the list is a sheet, and the header fits", async ({ chat, page }) => {

@@ -32,7 +32,7 @@ withServer(
   async ({ address, app, chat, model, page }, info) => {
     await chat.open();
     const sessionId = chat.sessionId;
-    await page.goto(`${app.origin}/settings`);
+    await page.getByRole("link", { name: "Settings", exact: true }).click();
     await button(page, "Add server").click();
     await page.getByLabel("Its entry").fill(`"demo": { "serverUrl": "${address}" }, "lost": { "command": "no-such" }`);
     await button(page, "Add and test").click();

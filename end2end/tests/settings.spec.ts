@@ -4,18 +4,18 @@ import { connect, createServer, type AddressInfo } from "node:net";
 import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
 import { button, checkAccessibility, chooseModel, DEFAULT_REPLY, expect, field, SkillsRoot, test } from "../support";
-import type { App, ChatPage, Config } from "../support";
+import type { App, Config } from "../support";
 
 const KEY = "sk-typed-into-the-form";
 
 const agents = (page: Page): Locator => page.getByRole("list", { name: "Agents" }).getByRole("listitem");
 const readConfig = (file: string): Config => JSON.parse(readFileSync(file, "utf8")) as Config;
 
-/** Signs in, then loads a page as the server renders it. */
-async function visit(chat: ChatPage, route: string): Promise<void> {
-  await chat.open();
-  await chat.page.goto(new URL(route, chat.page.url()).href);
-  await expect(chat.page.locator("html")).toHaveAttribute("data-hydrated", "true");
+/** Signs in at a page, which loads as the server renders it. */
+async function visit(app: App, page: Page, route: string): Promise<void> {
+  await app.ensureStarted();
+  await page.goto(app.origin + route + new URL(app.link).search);
+  await expect(page.locator("html")).toHaveAttribute("data-hydrated", "true");
 }
 
 async function connectTo(page: Page, address: string): Promise<void> {
@@ -109,9 +109,9 @@ test("with no config, an agent with a typed key answers, and the key stays priva
   await page.unrouteAll({ behavior: "ignoreErrors" });
 });
 
-test("a connection test tells a wrong key from a wrong address", async ({ chat, model, page }) => {
+test("a connection test tells a wrong key from a wrong address, and the last counts", async ({ app, model, page }) => {
   model.requireApiKey(KEY);
-  await visit(chat, "/settings/new");
+  await visit(app, page, "/settings/new");
   const [address, key] = [field(page, "Address"), field(page, "API key")];
   await connectTo(page, model.baseUrl);
   await key.fill("sk-another");
@@ -128,14 +128,15 @@ test("a connection test tells a wrong key from a wrong address", async ({ chat, 
   await expect(page.getByText("No model service answers at this address.")).toBeVisible();
   await expect(address).toHaveAttribute("aria-invalid", "true");
   await expect(key).not.toHaveAttribute("aria-invalid");
-});
+  await checkAccessibility(page);
 
-test("a slow test does not overwrite a newer one", async ({ chat, model, page }) => {
-  await visit(chat, "/settings/new");
+  // A slow test does not overwrite a newer one.
+  model.requireApiKey(undefined);
   let release = (): void => {};
   const held = new Promise<void>((resolve) => (release = resolve));
   await page.route("**/test_connection", (route) => held.then(() => route.continue()), { times: 1 });
-  await connectTo(page, await closedAddress());
+  await key.clear();
+  await address.fill(await closedAddress());
   await button(page, "Test connection").click();
   await expect(page.getByText("Asking the service for its models…")).toBeVisible();
   await field(page, "Address").fill(model.baseUrl);
@@ -151,8 +152,18 @@ test("a slow test does not overwrite a newer one", async ({ chat, model, page })
   await expect(page.getByText("Connected.")).toBeVisible();
 });
 
-test("a service fills in its address, and the built-in model needs none", async ({ chat, page }) => {
-  await visit(chat, "/settings/new");
+test("a service fills in its address and key variable, and the built-in model needs neither", async ({ app, page }) => {
+  await visit(app, page, "/settings/new");
+  // A vendor's variable is suggested only at the vendor's own address.
+  const variable = field(page, "Or an environment variable");
+  await expect(variable).toHaveAttribute("placeholder", "ANTHROPIC_API_KEY");
+  await expect(field(page, "Address")).toHaveValue("");
+  await field(page, "Service").selectOption("Mistral");
+  await expect(field(page, "Address")).toHaveValue("https://api.mistral.ai/v1");
+  await expect(variable).toHaveAttribute("placeholder", "MISTRAL_API_KEY");
+  await field(page, "Address").fill("https://proxy.example/v1");
+  await expect(variable).toHaveAttribute("placeholder", "");
+
   await field(page, "Service").selectOption("LM Studio");
   await expect(field(page, "Address")).toHaveValue("http://127.0.0.1:1234/v1");
   await expect(field(page, "Name")).toHaveValue("LM Studio");
@@ -165,23 +176,11 @@ test("a service fills in its address, and the built-in model needs none", async 
   await expect(field(page, "Name")).toHaveValue("Mine");
 });
 
-test("a vendor's key variable is suggested only at the vendor's own address", async ({ chat, page }) => {
-  await visit(chat, "/settings/new");
-  const variable = field(page, "Or an environment variable");
-  await expect(variable).toHaveAttribute("placeholder", "ANTHROPIC_API_KEY");
-  await expect(field(page, "Address")).toHaveValue("");
-  await field(page, "Service").selectOption("Mistral");
-  await expect(field(page, "Address")).toHaveValue("https://api.mistral.ai/v1");
-  await expect(variable).toHaveAttribute("placeholder", "MISTRAL_API_KEY");
-  await field(page, "Address").fill("https://proxy.example/v1");
-  await expect(variable).toHaveAttribute("placeholder", "");
-});
-
-test("the count of skills follows the folders as they are typed", async ({ app, chat, page }) => {
+test("the count of skills follows the folders as they are typed", async ({ app, page }) => {
   const more = new SkillsRoot(path.join(app.dir, "more"));
   more.write("poems", { description: "Write a short poem." });
   more.write("broken", "---\nname: [\n---\n");
-  await visit(chat, "/settings/agents/coding");
+  await visit(app, page, "/settings/agents/coding");
   await expect(field(page, "Folder 1")).toHaveAccessibleDescription("5 skills");
 
   await button(page, "Add folder").click();
@@ -200,7 +199,7 @@ test("the count of skills follows the folders as they are typed", async ({ app, 
   expect(readConfig(app.configFile).agents[0].skillsRoots).toEqual([more.dir]);
 });
 
-test("saving keeps the comments and unknown keys of the config file", async ({ app, chat, page }) => {
+test("saving keeps the comments and unknown keys of the config file", async ({ app, page }) => {
   await app.start({
     config: (config) => {
       config.theme = "sepia";
@@ -208,7 +207,7 @@ test("saving keeps the comments and unknown keys of the config file", async ({ a
     },
   });
   writeFileSync(app.configFile, readFileSync(app.configFile, "utf8").replace('"agents"', '// Ours.\n  "agents"'));
-  await visit(chat, "/settings");
+  await visit(app, page, "/settings");
   await expect(page.locator(".callout", { hasText: "theme" })).toBeVisible();
   await page.getByRole("link", { name: "Edit Coding" }).click();
   await field(page, "Name").fill("Reviewer");
@@ -224,7 +223,9 @@ test("saving keeps the comments and unknown keys of the config file", async ({ a
 });
 
 test("a second agent can be chatted with and removed, and its chat stays", async ({ app, chat, model, page }) => {
-  await visit(chat, "/settings/new");
+  await chat.open();
+  await page.getByRole("link", { name: "Settings", exact: true }).click();
+  await page.getByRole("link", { name: "Add agent" }).click();
   await field(page, "Name").fill("Spare");
   await connectTo(page, model.baseUrl);
   await field(page, "Use for new chats").uncheck();
@@ -248,8 +249,12 @@ test("a second agent can be chatted with and removed, and its chat stays", async
   await expect(page.locator(".answer")).toContainText(DEFAULT_REPLY);
 });
 
-test("an edit by hand shows at once, and spares a form that is being filled in", async ({ app, chat, page }) => {
-  await visit(chat, "/settings");
+test("a dead link leads back, and an edit by hand shows at once but spares a form in use", async ({ app, page }) => {
+  await visit(app, page, "/settings/agents/nobody");
+  await expect(page.getByRole("heading", { name: "Agent not found" })).toBeVisible();
+  await page.getByRole("link", { name: "Go to Settings" }).click();
+  await expect(agents(page)).toHaveCount(1);
+
   editByHand(app, (config) => (config.agents[0].displayName = "By hand"));
   await page.getByRole("link", { name: "Edit By hand" }).click();
   await expect(field(page, "Name")).toHaveValue("By hand");
@@ -304,11 +309,4 @@ test("at 390 px the settings are reached through the sheet and fit the screen", 
   await expect(page.getByText("5 skills in all")).toBeVisible();
   await expect(button(page, "Save")).toBeInViewport({ ratio: 1 });
   expect(await overflow()).toBe(0);
-});
-
-test("a link to an agent that is gone leads back to the settings", async ({ chat, page }) => {
-  await visit(chat, "/settings/agents/nobody");
-  await expect(page.getByRole("heading", { name: "Agent not found" })).toBeVisible();
-  await page.getByRole("link", { name: "Go to Settings" }).click();
-  await expect(agents(page)).toHaveCount(1);
 });

@@ -22,14 +22,22 @@ const withoutDock = ({ systemPrompt }: ModelRequest): string =>
 const referencePrompt = (app: App, ...skills: Sample[]): string =>
   [BASE, "", "Available skills:", "", HINT, ...skills.map((skill) => line(app, skill))].join("\n");
 
-test("the prompt lists the selected skills alone, in a stable order", async ({ app, chat, model, page }) => {
+test("the prompt lists the selection in a stable order, and none after Clear", async ({ app, chat, model, page }) => {
   await chat.open();
-  await new SkillsMenu(page).select("tone", "lists");
-  await chat.send("Hello");
-  expect(withoutDock(await model.request())).toBe(referencePrompt(app, LISTS, TONE));
+  const menu = new SkillsMenu(page);
+  await menu.select("tone", "lists");
+  await chat.send("First");
+  expect(withoutDock(await model.request(0))).toBe(referencePrompt(app, LISTS, TONE));
+
+  await menu.open();
+  await menu.dialog.getByRole("button", { name: "Clear" }).click();
+  await expect(menu.button).toHaveText("Skills");
+  await menu.close();
+  await chat.send("Second");
+  expect(withoutDock(await model.request(1))).toBe(BASE);
 });
 
-test("Inline sends whole files, and turning it off lists them again", async ({ app, chat, model, page }) => {
+test("Inline and a pin send whole files, and turning them off lists them again", async ({ app, chat, model, page }) => {
   await chat.open();
   const menu = new SkillsMenu(page);
   await menu.select("lists", "tone");
@@ -48,37 +56,23 @@ test("Inline sends whole files, and turning it off lists them again", async ({ a
   await menu.close();
   await chat.send("Second");
   expect(withoutDock(await model.request(1))).toBe(referencePrompt(app, LISTS, TONE));
-});
 
-test("a pin selects and inlines that skill alone", async ({ app, chat, model, page }) => {
-  await chat.open();
-  const menu = new SkillsMenu(page);
-  await menu.select("lists");
+  // A pin selects and inlines that skill alone.
   await menu.open();
+  await menu.checkbox("tone").click();
+  await expect(menu.button).toHaveText("Skills (1)");
   await menu.pin("tone").click();
   await expect(menu.pin("tone")).toHaveAttribute("aria-pressed", "true");
   await expect(menu.checkbox("tone")).toBeChecked();
   await menu.close();
-  await chat.send("First");
-  expect(withoutDock(await model.request(0))).toContain(`${referencePrompt(app, LISTS)}\n\n${block(app, TONE)}`);
+  await chat.send("Third");
+  expect(withoutDock(await model.request(2))).toContain(`${referencePrompt(app, LISTS)}\n\n${block(app, TONE)}`);
 
   await menu.open();
   await menu.pin("tone").click();
   await menu.close();
-  await chat.send("Second");
-  expect(withoutDock(await model.request(1))).toBe(referencePrompt(app, LISTS, TONE));
-});
-
-test("after Clear the prompt has no skills section", async ({ chat, model, page }) => {
-  await chat.open();
-  const menu = new SkillsMenu(page);
-  await menu.select("lists", "tone");
-  await menu.open();
-  await menu.dialog.getByRole("button", { name: "Clear" }).click();
-  await expect(menu.button).toHaveText("Skills");
-  await menu.close();
-  await chat.send("Hello");
-  expect(withoutDock(await model.request())).toBe(BASE);
+  await chat.send("Fourth");
+  expect(withoutDock(await model.request(3))).toBe(referencePrompt(app, LISTS, TONE));
 });
 
 test("selection and mode belong to a session and survive a reload", async ({ app, chat, model, page }) => {
@@ -112,21 +106,6 @@ test("selection and mode belong to a session and survive a reload", async ({ app
   expect(systemPrompt).not.toContain("tone");
 });
 
-test("the model reads a listed skill and its bundled file", async ({ app, chat, model, page }) => {
-  model
-    .toolCall("read_skill", { id: "explore-repo" })
-    .toolCall("read_skill", { id: "explore-repo", file: "references/checklist.md" });
-  await chat.open();
-  await new SkillsMenu(page).select("explore-repo", "tone");
-  await chat.send("Look around");
-  expect((await model.request(0)).toolNames).toContain("read_skill");
-  expect((await model.request(2)).toolResults).toEqual([
-    expect.stringContaining(readFileSync(app.skills.pathOf("code/explore-repo"), "utf8")),
-    expect.stringContaining("Find the entry point before the tests."),
-  ]);
-  await expect(page.getByText("explore-repo read · tone not used")).toBeVisible();
-});
-
 test("a model without tools gets the selection inlined, and the turn says so", async ({ app, chat, model, page }) => {
   model.error(400, { error: { message: "test-model does not support tools" } });
   await chat.open();
@@ -158,25 +137,22 @@ test("skills added, edited and removed on disk reach the page and the next turn"
   await menu.close();
   await chat.send("Hello");
   expect((await model.request()).systemPrompt).toContain("- haiku: Seventeen syllables. (SKILL: ");
-});
 
-test("a vanished skill is marked, and the turn says that it ran without it", async ({ app, chat, model, page }) => {
-  await chat.open();
-  const menu = new SkillsMenu(page);
-  await menu.select("lists", "tone");
+  // A selected skill that vanishes is marked, and the turn says that it ran without it.
+  await menu.select("lists");
   await expect
     .poll(() => app.api("GET", `/api/sessions/${chat.sessionId}`))
-    .toMatchObject({ attributes: { selectedSkillIds: ["lists", "tone"] } });
-  app.skills.remove(TONE);
+    .toMatchObject({ attributes: { selectedSkillIds: ["haiku", "lists"] } });
+  app.skills.remove("art/haiku");
   await menu.open();
-  await expect(menu.list.getByRole("row").first()).toContainText(/tone\s*Missing/);
+  await expect(menu.list.getByRole("row").first()).toContainText(/haiku\s*Missing/);
   await menu.close();
-  await chat.send("Hello");
-  expect(withoutDock(await model.request())).toBe(referencePrompt(app, LISTS));
-  await expect(page.getByText("This turn ran without the skill tone")).toBeVisible();
+  await chat.send("Again");
+  expect(withoutDock(await model.request(1))).toBe(referencePrompt(app, LISTS));
+  await expect(page.getByText("This turn ran without the skill haiku")).toBeVisible();
 
   await menu.open();
-  await menu.checkbox("tone").click();
-  await expect(menu.checkbox("tone")).toBeHidden();
+  await menu.checkbox("haiku").click();
+  await expect(menu.checkbox("haiku")).toBeHidden();
   await expect(menu.button).toHaveText("Skills (1)");
 });

@@ -61,7 +61,8 @@ test("a skill is carried out, and the receipt shows what it used", async ({ app,
   await test.step("the rows and the receipt say what happened", async () => {
     expect(readFileSync(manifest, "utf8")).toBe(MANIFEST.replace("2.4.0", "2.5.0"));
     const [skill, reference, script] = (await model.request(4)).toolResults;
-    expect(skill).toContain(RELEASE.body);
+    expect((await model.request(0)).toolNames).toContain("read_skill");
+    expect(skill).toContain(readFileSync(app.skills.pathOf("release"), "utf8"));
     expect(reference).toContain("Raise the version in package.toml.");
     expect(script).toContain("The next version is 2.5.0");
     await expect(page.locator(".tool-summary")).toHaveText([
@@ -106,10 +107,11 @@ test("a skill is carried out, and the receipt shows what it used", async ({ app,
   });
 });
 
-test("a denied command does not run, and its hidden characters show", async ({ app, chat, model, page }) => {
+test("a denied command does not run, and those allowed for the chat just run", async ({ app, chat, model, page }) => {
   await chat.open();
   model.toolCall("shell", { command: "touch made # <b>é\u202e\u200b</b>\r" }).text("I left it alone.");
   await chat.send("Make a file");
+  // Its hidden characters show.
   await expect(approval(page).locator("pre")).toHaveText("touch made # <b>éU+202E U+200B</b>U+000D");
   await page.screenshot({ path: test.info().outputPath("hidden.png") });
   // Both answers leave before the first has come back, as they may from two tabs.
@@ -122,14 +124,8 @@ test("a denied command does not run, and its hidden characters show", async ({ a
   await expect(row(page, "shell").locator(".badge")).toHaveText("denied");
   await expect(page.getByRole("alert")).toHaveCount(0);
   expect(existsSync(path.join(app.workingDir, "made"))).toBe(false);
-});
 
-test("commands allowed for the chat ask no more, show their output and can be stopped", async ({
-  chat,
-  model,
-  page,
-}) => {
-  await chat.open();
+  // Allowed commands show their output, and can be stopped.
   model.toolCall("shell", { command: "true" }).toolCall("read", { path: "absent.txt" });
   model.toolCall("shell", { command: "seq 40; sleep 600" });
   await chat.send("Count");
@@ -141,7 +137,7 @@ test("commands allowed for the chat ask no more, show their output and can be st
   await expect(page.locator(".live-output")).toHaveText(counted);
   await page.screenshot({ path: test.info().outputPath("running.png") });
   await button(page, "Stop").click();
-  await expect(page.locator(".tool .badge")).toHaveText(["failed", "interrupted"]);
+  await expect(page.locator(".tool .badge")).toHaveText(["denied", "failed", "interrupted"]);
   await expect(page.locator(".live-output")).toHaveCount(0);
 });
 

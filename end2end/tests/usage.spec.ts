@@ -4,10 +4,16 @@ import { button, checkAccessibility, chooseModel, expect, link, modelPicker, tes
 const cells = (page: Page, subject: string) =>
   page.getByRole("table", { name: `Usage by ${subject}` }).locator("tbody :is(th, td)");
 
-test("with no turns, the page says how to get some", async ({ chat, page }) => {
+test("a failed load is tried again, and no usage says how to get some", async ({ chat, consoleErrors, page }) => {
+  consoleErrors.allow(/net::ERR_FAILED/);
   await chat.open();
+  await page.route("**/api/fn/usage", (route) => route.abort());
   await link(page, "Usage").click();
+  await expect(page.getByRole("alert")).toContainText("The usage could not be loaded.");
+  await page.unroute("**/api/fn/usage");
+  await button(page, "Try again").click();
   await expect(page.getByRole("heading", { name: "No usage in the last 30 days" })).toBeVisible();
+
   await link(page, "Show all time").click();
   await expect(page.getByRole("heading", { name: "No usage yet" })).toBeVisible();
   await page.reload();
@@ -64,28 +70,26 @@ test("a price shows in the picker, on each receipt, for the chat and on the page
 });
 
 // At any hour, one of these is on another date than UTC.
-for (const timezoneId of ["Pacific/Kiritimati", "Pacific/Pago_Pago"]) {
-  test(`days are those of a browser in ${timezoneId}`, async ({ app, chat, openTab, page }) => {
+const [EAST, WEST] = ["Pacific/Kiritimati", "Pacific/Pago_Pago"];
+
+test.describe("far from UTC", () => {
+  test.use({ ownContext: { timezoneId: EAST } });
+
+  test("days are those of each browser", async ({ app, chat, openTab, page }) => {
     await chat.open();
     await chat.send("Hello");
     await expect(page.locator(".receipt")).toBeVisible();
     const { events } = await app.api<{ events: { at: number }[] }>("GET", `/api/sessions/${chat.sessionId}/events`);
-    const day = new Date(events.at(-1)!.at).toLocaleDateString("en-US", { dateStyle: "medium", timeZone: timezoneId });
+    const other = await openTab(undefined, { timezoneId: WEST });
 
-    const tab = (await openTab(undefined, { timezoneId })).page;
-    await link(tab, "Usage").click();
-    await tab.getByText("Show the days as a table").click();
-    await expect(cells(tab, "day")).toHaveText([day, "1", "120", "30", "Unknown"]);
+    for (const [tab, timeZone] of [
+      [page, EAST],
+      [other.page, WEST],
+    ] as const) {
+      const day = new Date(events.at(-1)!.at).toLocaleDateString("en-US", { dateStyle: "medium", timeZone });
+      await link(tab, "Usage").click();
+      await tab.getByText("Show the days as a table").click();
+      await expect(cells(tab, "day")).toHaveText([day, "1", "120", "30", "Unknown"]);
+    }
   });
-}
-
-test("a failed load says so, and can be tried again", async ({ chat, consoleErrors, page }) => {
-  consoleErrors.allow(/net::ERR_FAILED/);
-  await chat.open();
-  await page.route("**/api/fn/usage", (route) => route.abort());
-  await link(page, "Usage").click();
-  await expect(page.getByRole("alert")).toContainText("The usage could not be loaded.");
-  await page.unroute("**/api/fn/usage");
-  await button(page, "Try again").click();
-  await expect(page.getByRole("heading", { name: "No usage in the last 30 days" })).toBeVisible();
 });
