@@ -15,7 +15,8 @@ use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 use skilldock_cli::UsageError;
-use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::prelude::*;
 
 #[derive(Parser)]
 #[command(name = "skilldock", version, about, propagate_version = true)]
@@ -51,13 +52,7 @@ fn main() -> ExitCode {
         ColorChoice::Never => anstream::ColorChoice::Never,
     }
     .write_global();
-    // rmcp's own messages can quote an address that holds a key.
-    let filter =
-        EnvFilter::try_from_env("SKILLDOCK_LOG").unwrap_or_else(|_| EnvFilter::new("warn,sqlx=error,rmcp=off"));
-    let coloured = anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
-    let log = tracing_subscriber::fmt().with_env_filter(filter).with_ansi(coloured).with_writer(std::io::stderr);
-    // It would report a failed write with `eprintln!`, which panics when the log's disk is full.
-    log.log_internal_errors(false).init();
+    start_log();
     let result = match arguments.command.unwrap_or(Command::Serve(arguments.serve)) {
         Command::Serve(args) => {
             #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -78,6 +73,17 @@ fn main() -> ExitCode {
         let _ = writeln!(anstream::StripStream::new(std::io::stderr()), "error: {error:#}");
         if error.is::<UsageError>() { ExitCode::from(2) } else { ExitCode::FAILURE }
     })
+}
+
+fn start_log() {
+    let wanted = std::env::var("SKILLDOCK_LOG").ok().and_then(|targets| targets.parse().ok());
+    // rmcp's own messages can quote an address that holds a key.
+    let usual = [("sqlx", LevelFilter::ERROR), ("rmcp", LevelFilter::OFF)];
+    let targets = wanted.unwrap_or_else(|| Targets::new().with_default(LevelFilter::WARN).with_targets(usual));
+    let coloured = anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
+    let log = tracing_subscriber::fmt::layer().with_ansi(coloured).with_writer(std::io::stderr);
+    // It would report a failed write with `eprintln!`, which panics when the log's disk is full.
+    tracing_subscriber::registry().with(log.log_internal_errors(false)).with(targets).init();
 }
 
 /// The server's options may stand without `serve`, but not before a command, which would not see them.
