@@ -38,7 +38,7 @@ export class Lease {
     return this.context.pages().filter((page) => page !== this.holder);
   }
 
-  /** Takes away all that a test can leave, apart from a fake clock. */
+  /** Takes away what tests leave. A context's fake clock, scripts and headers stay, so those need `ownContext`. */
   async clear(): Promise<void> {
     const { context, holder } = this;
     await context.removeAllListeners("console").removeAllListeners("weberror").unrouteAll({ behavior: "ignoreErrors" });
@@ -79,8 +79,10 @@ export class Contexts {
     return new Lease(context, holder);
   }
 
-  async giveBack(lease: Lease): Promise<void> {
-    if (!lease.holder) return lease.context.close();
+  /** After a failure the context is closed, at which Playwright pictures its pages. */
+  async giveBack(lease: Lease, hasFailed: boolean): Promise<void> {
+    if (hasFailed) await lease.holder?.close();
+    if (hasFailed || !lease.holder) return lease.context.close();
     await lease.clear();
     this.idle.push(lease);
   }

@@ -55,15 +55,18 @@ export const test = base.extend<Fixtures, { contexts: Contexts }>({
       consoleErrors.watch(lease.context);
       return lease;
     });
+    let isAccessible = false;
     try {
       // A failed test's page is in no state worth scanning, but its console may say why it failed.
       if (testInfo.status === "passed") {
         const pages = leases.flatMap((lease) => lease.pages).filter((page) => page.url().startsWith("http"));
         for (const page of pages) await checkAccessibility(page);
+        isAccessible = true;
       }
     } finally {
       expect.soft(consoleErrors.unexpected, "console errors, warnings and uncaught exceptions").toEqual([]);
-      for (const lease of leases.reverse()) await contexts.giveBack(lease);
+      const hasFailed = !isAccessible || testInfo.errors.length > 0;
+      for (const lease of leases.reverse()) await contexts.giveBack(lease, hasFailed);
     }
   },
 

@@ -11,11 +11,11 @@ const KEY = "sk-typed-into-the-form";
 const agents = (page: Page): Locator => page.getByRole("list", { name: "Agents" }).getByRole("listitem");
 const readConfig = (file: string): Config => JSON.parse(readFileSync(file, "utf8")) as Config;
 
-/** Signs in at a page, which loads as the server renders it. */
+/** Signs in at a page, and waits for its code. */
 async function visit(app: App, page: Page, route: string): Promise<void> {
   await app.ensureStarted();
   await page.goto(app.origin + route + new URL(app.link).search);
-  await expect(page.locator("html")).toHaveAttribute("data-hydrated", "true");
+  await expect(page.getByRole("main").getByRole("heading").first()).toBeVisible();
 }
 
 async function connectTo(page: Page, address: string): Promise<void> {

@@ -121,7 +121,7 @@ pub fn from_json<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
     serde_json::from_slice(json.as_bytes())
 }
 
-/// An answer that the server draws the page with, and then hands to the browser.
+/// The answer that a view waits for. If the server draws the view, it hands this to the browser.
 pub type FirstAnswer<T> = Resource<Result<T, ApiError>, JsonCodec>;
 
 /// Makes a [`FirstAnswer`] from a call.

@@ -18,8 +18,8 @@ pub(crate) fn is_command_file(name: &OsStr) -> bool {
 }
 
 /// Finds the command files beneath a root. Links to folders are not followed.
-pub(crate) fn walk<T: Default>(root: &WalkedPath, examine: Examine<T>) -> Walk<T> {
-    let mut walk = Walk::default();
+pub(crate) fn walk<T: Default + Send>(root: &WalkedPath, examine: Examine<T>) -> Walk<T> {
+    let mut walk = Walk::<T>::default();
     let entries = WalkDir::new(&root.real).max_depth(MAX_DEPTH).sort_by_file_name().into_iter();
     let entries = entries.filter_entry(|entry| entry.depth() == 0 || !layout::is_ignored(entry.file_name()));
     for entry in entries.flatten().take(MAX_ENTRIES) {
@@ -29,8 +29,8 @@ pub(crate) fn walk<T: Default>(root: &WalkedPath, examine: Examine<T>) -> Walk<T
         } else if let Some(inside) = real.strip_prefix(&root.real).ok().filter(|_| is_command_file(entry.file_name())) {
             walk.links.extend(kind.is_symlink().then(|| real.clone()));
             let place = WalkedPath { path: root.path.join(inside), real };
-            walk.files.push(examine(FoundFile { place, kind: kind.into(), beside: Beside::default(), within: None }));
+            walk.unexamined.push(FoundFile { place, kind: kind.into(), beside: Beside::default(), within: None });
         }
     }
-    walk
+    walk.finish(examine)
 }

@@ -78,7 +78,7 @@ impl Cache {
         if let Some(known) = known.filter(|known| known.stamp == stamp) {
             return Ok(known.clone());
         }
-        let file = open.map_or_else(|| found.open(), Ok);
+        let file = open.map_or_else(|| File::open(path), Ok);
         let parsed = file.and_then(|file| read(file, stamp.size, id)).map_err(|error| {
             let message = format!("The file cannot be read: {}.", error.kind());
             Finding::error(FindingKind::Unreadable, message)

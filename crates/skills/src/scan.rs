@@ -76,14 +76,14 @@ impl<'a> Scanner<'a> {
         scan.exists = real.is_ok();
         let limit = (root.location == SkillLocation::Project).then_some(MAX_PROJECT_FOLDERS);
         let (earlier, has_cache) = (&self.earlier, self.cache.is_some());
-        let outcome_of = |file: FoundFile| {
-            let Examined { copy, unloaded, findings, loaded } = examine(&file, root, earlier);
+        let outcome_of = |file: &FoundFile| {
+            let Examined { copy, unloaded, findings, loaded } = examine(file, root, earlier);
             let problem = |finding: Finding| Problem {
                 disabled: layout::is_disabled_skill_file(file.name()),
                 ..finding.about(&file.place.path)
             };
             let problems = findings.into_iter().map(problem).collect();
-            let to_keep = loaded.filter(|_| has_cache).map(|loaded| Box::new((file.place.path, loaded)));
+            let to_keep = loaded.filter(|_| has_cache).map(|loaded| Box::new((file.place.path.clone(), loaded)));
             Outcome { copy, unloaded, problems, to_keep }
         };
         let walk = match real.map(|real| WalkedPath { path: root.path.clone(), real }) {

@@ -51,8 +51,8 @@ pub(crate) struct FoundFile<'a> {
     pub within: Option<&'a Folder>,
 }
 
-/// What is made of each skill file. It runs within the walk, on several threads, while the file's folder is open.
-pub(crate) type Examine<'a, T> = &'a (dyn Fn(FoundFile) -> T + Sync);
+/// What is made of each skill file. It runs on several threads, if possible while the file's folder is open.
+pub(crate) type Examine<'a, T> = &'a (dyn Fn(&FoundFile) -> T + Sync);
 
 /// What lies beside a skill file and is worth reading. Noting it in the walk spares each other skill a look.
 #[derive(Default, Clone, Copy)]
@@ -79,6 +79,8 @@ impl FoundFile<'_> {
 pub(crate) struct Walk<T> {
     /// What was made of the one skill file of each skill folder.
     pub files: Vec<T>,
+    /// Those that one thread alone came upon, which wait to be shared out.
+    pub unexamined: Vec<FoundFile<'static>>,
     /// The real path of every folder that was entered.
     pub folders: HashSet<OsString>,
     /// Every link that leads, or might come to lead, to a skill.
@@ -93,6 +95,7 @@ pub(crate) struct Walk<T> {
 #[derive(Default)]
 struct Listing<T> {
     files: Vec<T>,
+    unexamined: Vec<FoundFile<'static>>,
     linked_files: Vec<PathBuf>,
     entered: Vec<OsString>,
     /// Folders that are yet to be listed.
@@ -106,9 +109,10 @@ impl<T: Default + Send> Walk<T> {
         let mut walk = Self { limit, ..Self::default() };
         let (root_path, real_root) = (root.path.clone(), root.real.clone());
         let mut links = BTreeMap::new();
-        let mut next = Some(root);
+        // Links are entered one at a time, so what lies behind them is examined at the end.
+        let (mut next, mut at_once) = (Some(root), Some(examine));
         while let Some(folder) = next {
-            let found = walk.enter(folder, examine);
+            let found = walk.enter(folder, at_once.take());
             links.extend(
                 found.into_iter().map(|link| ((link.place.path.iter().count(), link.place.path.clone()), link)),
             );
@@ -118,11 +122,17 @@ impl<T: Default + Send> Walk<T> {
             let message = format!("Only the first {limit} folders of a project's skills are searched.");
             walk.problems.push(Finding::warning(FindingKind::Unreadable, message).about(&root_path));
         }
-        walk
+        walk.finish(examine)
+    }
+
+    /// Examines the files that are left.
+    pub fn finish(mut self, examine: Examine<T>) -> Self {
+        self.files.extend(parallel::map(&std::mem::take(&mut self.unexamined), |file| examine(file)));
+        self
     }
 
     /// Walks the real folders from `top` down, and returns the links among them.
-    fn enter(&mut self, top: WalkedPath, examine: Examine<T>) -> Vec<Link> {
+    fn enter(&mut self, top: WalkedPath, examine: Option<Examine<T>>) -> Vec<Link> {
         let mut links = Vec::new();
         let mut pending = vec![top];
         while !pending.is_empty() {
@@ -139,6 +149,7 @@ impl<T: Default + Send> Walk<T> {
                 self.problems.extend(listing.problems);
                 self.links.extend(listing.linked_files);
                 self.files.extend(listing.files);
+                self.unexamined.extend(listing.unexamined);
                 pending.extend(listing.pending);
                 links.extend(listing.links);
             }
@@ -168,7 +179,7 @@ impl<T: Default + Send> Walk<T> {
 }
 
 impl<T: Default> Listing<T> {
-    fn of(top: &WalkedPath, descend: bool, entered_before: &HashSet<OsString>, examine: Examine<T>) -> Self {
+    fn of(top: &WalkedPath, descend: bool, entered_before: &HashSet<OsString>, examine: Option<Examine<T>>) -> Self {
         let mut listing = Self::default();
         listing.add(top, entered_before, examine);
         while descend
@@ -180,7 +191,7 @@ impl<T: Default> Listing<T> {
         listing
     }
 
-    fn add(&mut self, folder: &WalkedPath, entered_before: &HashSet<OsString>, examine: Examine<T>) {
+    fn add(&mut self, folder: &WalkedPath, entered_before: &HashSet<OsString>, examine: Option<Examine<T>>) {
         self.entered.push(folder.real.clone().into());
         let (mut skill_files, mut others) = (Vec::new(), Vec::new());
         let (mut beside, mut open) = (Beside::default(), None);
@@ -216,7 +227,10 @@ impl<T: Default> Listing<T> {
         if let Some((name, kind)) = skill_files.next() {
             let place = folder.join(&name);
             self.linked_files.extend((kind == Kind::Link).then(|| place.real.clone()));
-            self.files.push(examine(FoundFile { place, kind, beside, within: open.as_ref() }));
+            match examine {
+                Some(examine) => self.files.push(examine(&FoundFile { place, kind, beside, within: open.as_ref() })),
+                None => self.unexamined.push(FoundFile { place, kind, beside, within: None }),
+            }
         }
         for (name, _) in skill_files {
             let message = "This file is ignored, as its folder has another skill file.";

@@ -19,13 +19,15 @@ pub(super) fn places(term: &str, text: &str) -> Vec<Range<usize>> {
             let length = letters[start..].iter().zip(rest).take_while(|(a, b)| a == b).count();
             (length > 0).then_some(start..start + length)
         };
-        let best = (from..letters.len()).filter_map(run_at).max_by_key(|run| {
-            let mut later = letters[run.end..].iter();
-            let leaves_room = rest[run.len()..].iter().all(|wanted| later.any(|letter| letter == wanted));
+        let fits = |wanted: &[char], start: usize| {
+            let mut later = letters[start..].iter();
+            wanted.iter().all(|wanted| later.any(|letter| letter == wanted))
+        };
+        let is_typo = !fits(rest, from) && fits(&rest[1..], from);
+        let best = (from..letters.len()).filter(|_| !is_typo).filter_map(run_at).max_by_key(|run| {
             let starts_word = run.start == 0 || !letters[run.start - 1].is_alphanumeric();
-            (leaves_room, run.len(), starts_word, Reverse(run.start))
+            (fits(&rest[run.len()..], run.end), run.len(), starts_word, Reverse(run.start))
         });
-        // With no run, the letter is a typo.
         rest = &rest[best.as_ref().map_or(1, Range::len)..];
         if let Some(run) = best {
             from = run.end;

@@ -154,7 +154,8 @@ fn matches_are_marked_and_brought_into_sight() {
     assert_eq!(menu.marks("list", 2), ["[list]s", "Structured [list]s with items and tags.", "home/[list]s"]);
     assert_eq!(menu.marks("drdev", 1)[0], "test-[dr]iven-[dev]elopment");
     assert_eq!(menu.marks("tdd", 1)[0], "[t]est-[d]riven-[d]evelopment");
-    assert_eq!(menu.marks("developmnet", 1)[0], "test-driven-[developm]e[nt]");
+    assert_eq!(menu.marks("developmnet", 1)[0], "test-driven-[developme]n[t]");
+    assert_eq!(menu.marks("mriven", 1)[0], "test-d[riven]-development");
     assert_eq!(menu.marks("python", 0)[1], "…guide to it with [Python] examples.");
     assert_eq!(menu.marks("議事録 café", 3)[1], "[Café] notes in a UI. 会議の[議事録]を作成します");
 }
