@@ -5,18 +5,15 @@ SECTIONS { .text.startup : {
   .text._ZN100*
   .text._ZN101_$LT$futures_util..stream..stream..map..Map$LT$St$C$F$GT$$u20$as$u20$futures_core..stream..Stream$GT$9p*
   .text._ZN102*
-  .text._ZN103_$LT$t*
-  .text._ZN105*
+  .text._ZN103*
+  .text._ZN104_$LT$tracing_subscriber..registry..sharded..Registry$u20$as$u20$tracing_core..subscriber..Subscriber$GT$5*
   .text._ZN106*
-  .text._ZN107*
-  .text._ZN108*
-  .text._ZN109*
-  .text._ZN10tok*
+  .text._ZN108_$LT$futures_util..stream..stream..chain..Chain$LT$St1$C$St2$GT$$u20$as$u20$futures_core..stream..Stream$GT$9p*
+  .text._ZN109_$LT$f*
+  .text._ZN10s*
   .text._ZN10tower_http1*
-  .text._ZN110_$LT$r*
-  .text._ZN112*
-  .text._ZN113_$LT$tracing_subscriber..fmt..Subscriber$LT$N$C$E$C$F$C$W$GT$$u20$as$u20$tracing_core..subscriber..Subscriber$GT$1*
-  .text._ZN113_$LT$tracing_subscriber..layer..layered..Layered$LT$L$C$S$GT$$u20$as$u20$tracing_core..subscriber..Subscriber$GT$12d*
+  .text._ZN110*
+  .text._ZN113_$LT$tracing_subscriber..layer..layered..Layered$LT$L$C$S$GT$$u20$as$u20$tracing_core..subscriber..Subscriber$GT$1*
   .text._ZN114*
   .text._ZN115*
   .text._ZN116*
@@ -26,179 +23,21 @@ SECTIONS { .text.startup : {
   .text._ZN11leptos_axum20a*
   .text._ZN11leptos_axum21*
   .text._ZN11s*
-  .text._ZN120*
-  .text._ZN121*
   .text._ZN124_$LT$tracing_subscriber..fmt..fmt_layer..Layer$LT$S$C$N$C$E$C$W$GT$$u20$as$u20$tracing_subscriber..layer..Layer$LT$S$GT$$GT$1*
-  .text._ZN129*
+  .text._ZN129_$LT$axum..boxed..MakeErasedHandler$LT$H$C$S$GT$$u20$as$u20$axum..boxed..ErasedIntoRoute$LT$S$C$core..convert..Infallible$GT$$GT$10*
+  .text._ZN129_$LT$axum..boxed..MakeErasedHandler$LT$H$C$S$GT$$u20$as$u20$axum..boxed..ErasedIntoRoute$LT$S$C$core..convert..Infallible$GT$$GT$9*
   .text._ZN12c*
-  .text._ZN12futures_util6stream6stream9StreamExt5*
   .text._ZN135_$LT$clap_builder..builder..value_parser..EnumValueParser$LT$E$GT$$u20$as$u20$clap_builder..builder..value_parser..TypedValueParser$GT$9parse_ref1*
-  .text._ZN136*
-  .text._ZN137_$LT$a*
-  .text._ZN13leptos_router19generate_route_list9RouteList8*
   .text._ZN13skilldock_cli8*
-  .text._ZN14h*
   .text._ZN14reactive_graph5owner7context15*
-  .text._ZN14reactive_graph6s*
   .text._ZN14s*
   .text._ZN15skilldock_store8d*
-  .text._ZN16s*
+  .text._ZN16*
   .text._ZN17*
   .text._ZN18skilldock_sessions7m*
   .text._ZN18skilldock_sessions9*
-  .text._ZN18t*
-  .text._ZN36*
-  .text._ZN3std1*
-  .text._ZN3std2r*
-  .text._ZN3std3*
-  .text._ZN3std4sync4mpmc4list16Channel$LT$T$GT$8*
-  .text._ZN3std4sync4o*
-  .text._ZN3std4sync6poison6rwlock1*
-  .text._ZN3std6*
-  .text._ZN44*
-  .text._ZN4a*
-  .text._ZN4core3m*
-  .text._ZN4core3o*
-  .text._ZN4core3ptr10*
-  .text._ZN4core3ptr11*
-  .text._ZN4core3ptr12*
-  .text._ZN4core3ptr130drop_in_place$LT$s*
-  .text._ZN4core3ptr131drop_in_place$LT$alloc..s*
-  .text._ZN4core3ptr134drop_in_place$LT$c*
-  .text._ZN4core3ptr135drop_in_place$LT$h*
-  .text._ZN4core3ptr136drop_in_place$LT$a*
-  .text._ZN4core3ptr136drop_in_place$LT$skilldock_store..p*
-  .text._ZN4core3ptr137drop_in_place$LT$a*
-  .text._ZN4core3ptr137drop_in_place$LT$core..option..Option$LT$a*
-  .text._ZN4core3ptr137drop_in_place$LT$skilldock_store..e*
-  .text._ZN4core3ptr138drop_in_place$LT$sq*
-  .text._ZN4core3ptr139*
-  .text._ZN4core3ptr140drop_in_place$LT$a*
-  .text._ZN4core3ptr141drop_in_place$LT$i*
-  .text._ZN4core3ptr141drop_in_place$LT$skilldock_store..p*
-  .text._ZN4core3ptr142*
-  .text._ZN4core3ptr143drop_in_place$LT$a*
-  .text._ZN4core3ptr144drop_in_place$LT$f*
-  .text._ZN4core3ptr146drop_in_place$LT$a*
-  .text._ZN4core3ptr146drop_in_place$LT$core..o*
-  .text._ZN4core3ptr147*
-  .text._ZN4core3ptr148drop_in_place$LT$skilldock_sessions..f*
-  .text._ZN4core3ptr149*
-  .text._ZN4core3ptr150drop_in_place$LT$a*
-  .text._ZN4core3ptr150drop_in_place$LT$core..o*
-  .text._ZN4core3ptr150drop_in_place$LT$t*
-  .text._ZN4core3ptr151drop_in_place$LT$$*
-  .text._ZN4core3ptr152drop_in_place$LT$alloc..sync..Arc$LT$s*
-  .text._ZN4core3ptr156drop_in_place$LT$c*
-  .text._ZN4core3ptr1571*
-  .text._ZN4core3ptr157drop_in_place$LT$a*
-  .text._ZN4core3ptr158drop_in_place$LT$sq*
-  .text._ZN4core3ptr159d*
-  .text._ZN4core3ptr160drop_in_place$LT$core..o*
-  .text._ZN4core3ptr163drop_in_place$LT$t*
-  .text._ZN4core3ptr165d*
-  .text._ZN4core3ptr166*
-  .text._ZN4core3ptr168*
-  .text._ZN4core3ptr17*
-  .text._ZN4core3ptr18*
-  .text._ZN4core3ptr192*
-  .text._ZN4core3ptr194drop_in_place$LT$h*
-  .text._ZN4core3ptr195*
-  .text._ZN4core3ptr196*
-  .text._ZN4core3ptr197drop_in_place$LT$tow*
-  .text._ZN4core3ptr199drop_in_place$LT$$*
-  .text._ZN4core3ptr199drop_in_place$LT$s*
-  .text._ZN4core3ptr2*
-  .text._ZN4core3ptr3*
-  .text._ZN4core3ptr402*
-  .text._ZN4core3ptr408*
-  .text._ZN4core3ptr40drop_in_place$LT$b*
-  .text._ZN4core3ptr41d*
-  .text._ZN4core3ptr42*
-  .text._ZN4core3ptr43*
-  .text._ZN4core3ptr44*
-  .text._ZN4core3ptr46*
-  .text._ZN4core3ptr47drop_in_place$LT$se*
-  .text._ZN4core3ptr47drop_in_place$LT$t*
-  .text._ZN4core3ptr48drop_in_place$LT$a*
-  .text._ZN4core3ptr48drop_in_place$LT$m*
-  .text._ZN4core3ptr48drop_in_place$LT$skilldock.*
-  .text._ZN4core3ptr491*
-  .text._ZN4core3ptr49d*
-  .text._ZN4core3ptr50*
-  .text._ZN4core3ptr51*
-  .text._ZN4core3ptr520*
-  .text._ZN4core3ptr529*
-  .text._ZN4core3ptr52drop_in_place$LT$skilldock_c*
-  .text._ZN4core3ptr53drop_in_place$LT$leptos_m*
-  .text._ZN4core3ptr53drop_in_place$LT$skilldock_panels..p*
-  .text._ZN4core3ptr53drop_in_place$LT$tokio..runtime..b*
-  .text._ZN4core3ptr54*
-  .text._ZN4core3ptr55drop_in_place$LT$r*
-  .text._ZN4core3ptr55drop_in_place$LT$skilldock_c*
-  .text._ZN4core3ptr55drop_in_place$LT$skilldock_st*
-  .text._ZN4core3ptr560*
-  .text._ZN4core3ptr56drop_in_place$LT$skilldock_sessions..f*
-  .text._ZN4core3ptr56drop_in_place$LT$t*
-  .text._ZN4core3ptr571*
-  .text._ZN4core3ptr57drop_in_place$LT$l*
-  .text._ZN4core3ptr57drop_in_place$LT$r*
-  .text._ZN4core3ptr57drop_in_place$LT$skilldock_config..s*
-  .text._ZN4core3ptr57drop_in_place$LT$skilldock_protocol..panel..PanelL*
-  .text._ZN4core3ptr57drop_in_place$LT$t*
-  .text._ZN4core3ptr588*
-  .text._ZN4core3ptr58drop_in_place$LT$skilldock_ses*
-  .text._ZN4core3ptr58drop_in_place$LT$t*
-  .text._ZN4core3ptr59drop_in_place$LT$c*
-  .text._ZN4core3ptr59drop_in_place$LT$sq*
-  .text._ZN4core3ptr60*
-  .text._ZN4core3ptr614*
-  .text._ZN4core3ptr61drop_in_place$LT$h*
-  .text._ZN4core3ptr62drop_in_place$LT$alloc..b*
-  .text._ZN4core3ptr632drop_in_place$LT$r*
-  .text._ZN4core3ptr63drop_in_place$LT$a*
-  .text._ZN4core3ptr63drop_in_place$LT$sq*
-  .text._ZN4core3ptr65*
-  .text._ZN4core3ptr668*
-  .text._ZN4core3ptr66drop_in_place$LT$t*
-  .text._ZN4core3ptr674*
-  .text._ZN4core3ptr67drop_in_place$LT$com*
-  .text._ZN4core3ptr68d*
-  .text._ZN4core3ptr69*
-  .text._ZN4core3ptr70*
-  .text._ZN4core3ptr71drop_in_place$LT$f*
-  .text._ZN4core3ptr72d*
-  .text._ZN4core3ptr737*
-  .text._ZN4core3ptr73d*
-  .text._ZN4core3ptr74*
-  .text._ZN4core3ptr75*
-  .text._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$skilldock_store..j*
-  .text._ZN4core3ptr76drop_in_place$LT$s*
-  .text._ZN4core3ptr77d*
-  .text._ZN4core3ptr78*
-  .text._ZN4core3ptr79drop_in_place$LT$al*
-  .text._ZN4core3ptr8*
-  .text._ZN4core3ptr90*
-  .text._ZN4core3ptr91drop_in_place$LT$alloc..s*
-  .text._ZN4core3ptr91drop_in_place$LT$core..option..Option$LT$skilldock_c*
-  .text._ZN4core3ptr91drop_in_place$LT$skilldock_p*
-  .text._ZN4core3ptr91drop_in_place$LT$skilldock_store..d*
-  .text._ZN4core3ptr92d*
-  .text._ZN4core3ptr93drop_in_place$LT$core..option..Option$LT$a*
-  .text._ZN4core3ptr93drop_in_place$LT$sq*
-  .text._ZN4core3ptr94*
-  .text._ZN4core3ptr95drop_in_place$LT$alloc..sync..Arc$LT$sq*
-  .text._ZN4core3ptr95drop_in_place$LT$skilldock_c*
-  .text._ZN4core3ptr96drop_in_place$LT$skilldock_se*
-  .text._ZN4core3ptr96drop_in_place$LT$tow*
-  .text._ZN4core3ptr97*
-  .text._ZN4core3ptr98drop_in_place$LT$a*
-  .text._ZN4core3ptr99*
-  .text._ZN4core3s*
-  .text._ZN4core4*
-  .text._ZN4core5c*
-  .text._ZN4core6*
-  .text._ZN4h*
+  .text._ZN3*
+  .text._ZN4*
   .text._ZN5*
   .text._ZN6*
   .text._ZN70*
@@ -206,16 +45,15 @@ SECTIONS { .text.startup : {
   .text._ZN71_$LT$skilldock_s*
   .text._ZN72*
   .text._ZN73_$LT$P*
-  .text._ZN74_$LT$T*
-  .text._ZN74_$LT$skilldock.*
+  .text._ZN74*
   .text._ZN75*
-  .text._ZN77*
+  .text._ZN77_$LT$skilldock.*
   .text._ZN78*
   .text._ZN79_$LT$s*
   .text._ZN8*
   .text._ZN9*
   .text.m*
-  .text.u*
+  .text.unlikely._ZN9*
 )
 */libaddr2line-*(
   .text._RNvM*
@@ -225,36 +63,35 @@ SECTIONS { .text.startup : {
   .text._Z*
 )
 */libaho_corasick-*(
-  .text._RNvN*
+  .text._R*
   .text._ZN4core3ptr46*
   .text._ZN5alloc3vec9*
+  .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$1*
+  .text._ZN67_$LT$alloc..v*
   .text._ZN70*
-  .text._ZN97*
+  .text._ZN77_$LT$al*
+  .text._ZN87_$LT$T*
 )
 */liballoc-*(
   .text.*
 )
 */libannotate_snippets-*(
   .text._R*
-  .text._ZN5alloc3vec6splice55_$LT$impl$u20$alloc..vec..drain..Drain$LT$T$C$A$GT$$GT$9*
-  .text._ZN5alloc5slice9*
 )
 */libanstream-*(
+  .text._RNvN*
   .text._ZN4core3p*
   .text._ZN8anstream4*
 )
 */libanstyle_query-*(
-  .text.*
+  .text._ZN13anstyle_query9*
 )
 */libany_spawner-*(
   .text.*
 )
 */libanyhow-*(
-  .text._RNvXs7*
-  .text._ZN15*
+  .text._R*
   .text._ZN4core3s*
-  .text._ZN5*
-  .text._ZN79*
 )
 */libappendlist-*(
   .text.*
@@ -272,12 +109,15 @@ SECTIONS { .text.startup : {
   .text.*
 )
 */libaxum-*(
-  .text.*
+  .text._*
+  .text.unlikely._ZN9*
 )
 */libaxum_core-*(
   .text.*
 )
 */libbase64-*(
+  .text._R*
+  .text._ZN106*
   .text._ZN6base646enc*
   .text._ZN90_$LT$base64..engine..general_purpose..GeneralPurpose$u20$as$u20$base64..engine..Engine$GT$15internal_e*
 )
@@ -285,11 +125,12 @@ SECTIONS { .text.startup : {
   .text._R*
 )
 */libboon-*(
-  .text._RNvX*
+  .text._R*
   .text._ZN1*
-  .text._ZN3std1*
-  .text._ZN3url3Url6*
+  .text._ZN3*
+  .text._ZN44*
   .text._ZN45*
+  .text._ZN47_$LT$u*
   .text._ZN4boon4*
   .text._ZN4boon5*
   .text._ZN4boon6l*
@@ -299,42 +140,34 @@ SECTIONS { .text.startup : {
   .text._ZN4boon9validator6*
   .text._ZN4boon9validator9*
   .text._ZN4c*
+  .text._ZN52_$LT$Q*
   .text._ZN57*
   .text._ZN58_$LT$a*
   .text._ZN59*
   .text._ZN5a*
   .text._ZN61_$LT$b*
   .text._ZN63*
-  .text._ZN66_$LT$b*
+  .text._ZN66*
   .text._ZN67_$LT$a*
-  .text._ZN70_$LT$a*
-  .text._ZN76_$LT$h*
-  .text._ZN77*
-  .text._ZN78*
-  .text._ZN79_$LT$h*
+  .text._ZN7*
   .text._ZN8*
   .text._ZN9*
   .text.unlikely._ZN9*
 )
 */libbrotli_decompressor-*(
-  .text._ZN106*
-  .text._ZN110_$LT$core..ops..range..RangeFrom$LT$usize$GT$$u20$as$u20$core..slice..index..SliceIndex$LT$$u5b$T$u5d$$GT$$GT$5*
-  .text._ZN4core5slice20*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$11*
-  .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$1*
+  .text._R*
 )
 */libbytes-*(
   .text.*
 )
 */libcap_primitives-*(
-  .text._RNvMs5*
-  .text._ZN14cap_primitives4*
+  .text._R*
 )
 */libcap_std-*(
   .text.*
 )
 */libcap_tempfile-*(
-  .text._RNvM*
+  .text._R*
   .text._ZN3std2fs10D*
 )
 */libclap_builder-*(
@@ -364,22 +197,19 @@ SECTIONS { .text.startup : {
   .text._ZN12clap_builder6parser7*
   .text._ZN12clap_builder6parser9*
   .text._ZN12clap_builder7*
-  .text._ZN132*
   .text._ZN142*
-  .text._ZN15*
+  .text._ZN157*
+  .text._ZN36*
   .text._ZN4*
-  .text._ZN53*
-  .text._ZN5alloc11collections5btree4node12s*
-  .text._ZN5alloc11collections5btree8navigate7*
+  .text._ZN53_$LT$T*
   .text._ZN5alloc3vec16V*
   .text._ZN5alloc4*
-  .text._ZN5alloc5boxed1*
-  .text._ZN5alloc6*
   .text._ZN5alloc7*
   .text._ZN6*
   .text._ZN70*
   .text._ZN72*
   .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$1*
+  .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$7*
   .text._ZN77*
   .text._ZN79_$LT$u*
   .text._ZN8*
@@ -387,20 +217,6 @@ SECTIONS { .text.startup : {
 )
 */libclap_complete-*(
   .text._R*
-  .text._ZN15*
-  .text._ZN45*
-  .text._ZN4core3ptr76*
-  .text._ZN4core3ptr95*
-  .text._ZN4core5a*
-  .text._ZN55*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$15*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$5*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$7*
-  .text._ZN5alloc7*
-  .text._ZN6*
-  .text._ZN77*
-  .text._ZN81*
-  .text._ZN87_$LT$T*
 )
 */libclap_lex-*(
   .text._*
@@ -422,7 +238,10 @@ SECTIONS { .text.startup : {
   .text.*
 )
 */libconsole-*(
-  .text._ZN72*
+  .text._R*
+)
+*/libconst_oid-*(
+  .text.*
 )
 */libcore-*(
   .text._RNvMN*
@@ -442,11 +261,11 @@ SECTIONS { .text.startup : {
   .text._RNvXs3_NtNtN*
   .text._RNvXs4_NtNtC*
   .text._RNvXs6*
-  .text._RNvXs8*
-  .text._RNvXs9*
+  .text._RNvXs8_NtN*
+  .text._RNvXs9_NtNtN*
   .text._RNvXsd*
   .text._RNvXsg_NtC*
-  .text._RNvXsh*
+  .text._RNvXsh_NtC*
   .text._RNvXsi*
   .text._RNvXsm*
 )
@@ -455,6 +274,7 @@ SECTIONS { .text.startup : {
 )
 */libcrc32fast-*(
   .text._R*
+  .text._ZN1*
   .text._ZN4*
   .text._ZN6*
   .text._ZN9crc32fast11specialized9pclmulqdq17*
@@ -464,54 +284,62 @@ SECTIONS { .text.startup : {
 )
 */libcroner-*(
   .text._R*
-  .text._ZN13*
-  .text._ZN4core3str21_$LT$impl$u20$str$GT$11*
-  .text._ZN4core3str21_$LT$impl$u20$str$GT$9*
+)
+*/libcrossbeam_epoch-*(
+  .text._R*
 )
 */libcrossterm-*(
   .text._R*
-  .text._ZN157*
   .text._ZN3s*
-  .text._ZN48_$LT$$R*
-  .text._ZN4core5*
-  .text._ZN5alloc11collections9vec_deque21VecDeque$LT$T$C$A$GT$2*
-  .text._ZN72*
-  .text._ZN86_$LT$a*
+  .text._ZN78*
 )
 */libcrypto_common-*(
-  .text._ZN1*
+  .text.*
+)
+*/libcsv-*(
+  .text._R*
 )
 */libdaachorse-*(
-  .text.u*
+  .text._RNvM*
+  .text._ZN5alloc7*
+)
+*/libego_tree-*(
+  .text._R*
 )
 */libencoding_rs-*(
   .text._RNvMN*
+  .text._ZN110_$LT$core..ops..range..RangeFrom$LT$usize$GT$$u20$as$u20$core..slice..index..SliceIndex$LT$$u5b$T$u5d$$GT$$GT$5*
   .text._ZN11c*
   .text._ZN11encoding_rs5u*
   .text._ZN11encoding_rs8Encoding16*
   .text._ZN11encoding_rs8Encoding2*
+  .text._ZN5alloc7*
   .text._ZN8simdutf814implementation3x864avx22*
+  .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$1*
+)
+*/libesaxx_rs-*(
+  .text._R*
 )
 */libetcetera-*(
-  .text.*
+  .text._*
 )
 */libevent_listener-*(
   .text.*
 )
 */libeventsource_stream-*(
-  .text._ZN45*
+  .text._R*
 )
-*/libfancy_regex-*(
-  .text._ZN4core3ptr119*
-  .text._ZN4core3s*
-  .text._ZN4core4h*
-  .text._ZN52*
+*/libfastrand-*(
+  .text._R*
 )
 */libflate2-*(
   .text.*
 )
 */libfluent_uri-*(
+  .text._R*
+  .text._ZN13*
   .text._ZN4core3str21_$LT$impl$u20$str$GT$12strip_p*
+  .text._ZN5*
 )
 */libflume-*(
   .text.*
@@ -523,7 +351,8 @@ SECTIONS { .text.startup : {
   .text.*
 )
 */libfrizbee-*(
-  .text._RNvM*
+  .text._R*
+  .text._ZN70*
   .text._ZN77*
 )
 */libfutures_core-*(
@@ -545,21 +374,24 @@ SECTIONS { .text.startup : {
   .text.*
 )
 */libgemm_common-*(
-  .text._R*
-  .text._ZN4core4*
+  .text._RNvXs_*
 )
 */libgetrandom-*(
+  .text._RNvM*
+  .text._ZN9getrandom8backends9*
   .text.unlikely._ZN9getrandom8backends2*
 )
 */libgimli-*(
+  .text._RNvMs2*
   .text._RNvMs4_NtC*
+  .text._RNvX*
   .text.u*
 )
 */libglobset-*(
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
+  .text._R*
 )
 */libgloo_timers-*(
-  .text._Z*
+  .text._*
 )
 */libgranit_parser-*(
   .text._RNvXsZ*
@@ -572,12 +404,9 @@ SECTIONS { .text.startup : {
 )
 */libhtmd-*(
   .text._R*
-  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4f*
-  .text._ZN54*
 )
 */libhtml5ever-*(
-  .text._ZN5alloc7*
-  .text._ZN7tendril7tendril20Tendril$LT$F$C$A$GT$7*
+  .text._R*
 )
 */libhttp-*(
   .text.*
@@ -585,36 +414,28 @@ SECTIONS { .text.startup : {
 */libhttp_range_header-*(
   .text._R*
   .text._ZN10*
+  .text._ZN4core3str1*
   .text._ZN4core3str21_$LT$impl$u20$str$GT$12*
+  .text._ZN9*
 )
 */libhttparse-*(
-  .text._ZN8*
+  .text.*
 )
 */libhttpdate-*(
+  .text._ZN4c*
+  .text._ZN53*
   .text._ZN63*
   .text._ZN9*
 )
 */libhydration_context-*(
-  .text._R*
-  .text._ZN108_$LT$futures_util..stream..stream..chain..Chain$LT$St1$C$St2$GT$$u20$as$u20$futures_core..stream..Stream$GT$9p*
-  .text._ZN17*
-  .text._ZN2*
-  .text._ZN3*
-  .text._ZN4c*
-  .text._ZN5*
-  .text._ZN68*
-  .text._ZN70*
-  .text._ZN79_$LT$h*
-  .text._ZN8*
-  .text._ZN92*
-  .text._ZN93*
+  .text._*
 )
 */libhyper-*(
   .text._*
   .text.unlikely._ZN3*
 )
 */libhyper_rustls-*(
-  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9*
+  .text.*
 )
 */libhyper_util-*(
   .text._R*
@@ -628,21 +449,29 @@ SECTIONS { .text.startup : {
   .text._ZN127_$LT$hyper_util..client..legacy..connect..ExtraEnvelope$LT$T$GT$$u20$as$u20$hyper_util..client..legacy..connect..ExtraInner$GT$3*
   .text._ZN4*
   .text._ZN53*
+  .text._ZN58_$LT$b*
+  .text._ZN5alloc4*
   .text._ZN5alloc7*
   .text._ZN64*
   .text._ZN68_$LT$h*
   .text._ZN7*
-  .text._ZN84*
-  .text._ZN87*
+  .text._ZN8*
+  .text._ZN99*
 )
 */libiana_time_zone-*(
-  .text._ZN5*
+  .text._R*
 )
 */libicu_normalizer-*(
+  .text._R*
   .text._ZN14icu_normalizer2*
+  .text._ZN4core3*
+  .text._ZN5*
+  .text._ZN7*
   .text._ZN8smallvec10i*
+  .text.unlikely._ZN5*
 )
 */libidna-*(
+  .text._R*
   .text._ZN4core3ptr4*
   .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$12st*
   .text._ZN4idna1*
@@ -650,8 +479,9 @@ SECTIONS { .text.startup : {
   .text._ZN4idna5uts465Uts4617*
   .text._ZN4idna5uts465Uts463*
   .text._ZN4idna5uts465Uts467*
-  .text._ZN5alloc6*
+  .text._ZN5a*
   .text._ZN6*
+  .text._ZN71*
   .text._ZN8smallvec17SmallVec$LT$A$GT$4*
 )
 */libidna_adapter-*(
@@ -659,87 +489,90 @@ SECTIONS { .text.startup : {
 )
 */libignore-*(
   .text._R*
-  .text._ZN4core3ptr81*
-  .text._ZN4core4h*
-  .text._ZN4core5*
-  .text._ZN60*
+  .text._ZN15*
+  .text._ZN3std4path4Path4*
+  .text._ZN48_$LT$$R*
+  .text._ZN4core3c*
+  .text._ZN4core3ptr46*
+  .text._ZN4core3ptr49drop_in_place$LT$$*
+  .text._ZN4core4i*
+  .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$12st*
+  .text._ZN5alloc7raw_vec2*
+  .text._ZN63_$LT$A*
+  .text._ZN67_$LT$alloc..v*
+  .text._ZN70_$LT$a*
+  .text._ZN77*
+  .text._ZN86*
+  .text._ZN98*
 )
 */libindicatif-*(
   .text._R*
-  .text._ZN3std4sync6poison5*
-  .text._ZN3std4sync6poison6rwlock15RwLock$LT$T$GT$5*
-  .text._ZN44*
-  .text._ZN4core3ops8function6FnOnce9*
-  .text._ZN4core3s*
-  .text._ZN52*
-  .text._ZN66_$LT$a*
-  .text._ZN72*
-  .text._ZN81_$LT$a*
-  .text.unlikely._ZN3std3*
 )
 */libinotify-*(
   .text.*
 )
 */libinquire-*(
   .text._R*
-  .text._ZN4core3str6*
-  .text._ZN4core4h*
-  .text._ZN5alloc7*
-  .text._ZN71_$LT$co*
 )
 */libinventory-*(
   .text.*
 )
-*/libis_docker-*(
-  .text._ZN3std2fs8*
-)
-*/libis_wsl-*(
-  .text._ZN3*
-)
 */libitoa-*(
   .text.*
+)
+*/libjiff-*(
+  .text._R*
+)
+*/libjiff_core-*(
+  .text._R*
 )
 */libjs_sys-*(
   .text._ZN4*
   .text._ZN5a*
-  .text._ZN63_$LT$c*
+  .text._ZN63*
   .text._ZN65*
-  .text._ZN77*
+  .text._ZN66*
+  .text._ZN7*
   .text._ZN8*
 )
 */libjsonc_parser-*(
-  .text._RNvN*
-  .text._RNvXs3*
+  .text._R*
   .text._ZN12jsonc_parser1*
-  .text._ZN12jsonc_parser3ast10*
+  .text._ZN12jsonc_parser3a*
   .text._ZN12jsonc_parser6parser11JsoncParser3*
   .text._ZN12jsonc_parser6parser11JsoncParser4*
   .text._ZN12jsonc_parser6parser11JsoncParser8*
   .text._ZN12jsonc_parser7*
+  .text._ZN157*
   .text._ZN3*
-  .text._ZN4c*
-  .text._ZN5alloc11collections5*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
-  .text._ZN5alloc3vec16in_place_collect13*
-  .text._ZN5alloc3vec9*
-  .text._ZN66_$LT$jsonc_parser..t*
-  .text._ZN70_$LT$alloc..v*
-  .text._ZN73*
+  .text._ZN4*
+  .text._ZN5a*
+  .text._ZN66*
+  .text._ZN7*
   .text._ZN86*
+  .text._ZN87_$LT$T*
   .text._ZN99_$LT$a*
   .text._ZN9hashbrown3raw13RawTableInner17*
+  .text.unlikely._ZN3*
+)
+*/liblandlock-*(
+  .text._RNvMs*
 )
 */libleptos-*(
   .text._R*
+  .text._ZN103_$LT$r*
   .text._ZN107_$LT$r*
   .text._ZN108*
   .text._ZN110_$LT$r*
   .text._ZN112*
+  .text._ZN113_$LT$l*
   .text._ZN121*
   .text._ZN125*
   .text._ZN128*
   .text._ZN14*
-  .text._ZN15futures_channel7*
+  .text._ZN15*
+  .text._ZN16*
+  .text._ZN17*
   .text._ZN22*
   .text._ZN3*
   .text._ZN4*
@@ -748,61 +581,50 @@ SECTIONS { .text.startup : {
   .text._ZN53_$LT$T$u20$as$u20$tachys..view..any_view..IntoAny$GT$8into_any1*
   .text._ZN53_$LT$T$u20$as$u20$tachys..view..any_view..IntoAny$GT$8into_any7t*
   .text._ZN59*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
-  .text._ZN5alloc4*
-  .text._ZN61*
-  .text._ZN64*
-  .text._ZN67*
-  .text._ZN68*
-  .text._ZN6l*
-  .text._ZN6tachys3*
-  .text._ZN6tachys4h*
-  .text._ZN6tachys4view1*
-  .text._ZN6tachys4view6either85_$LT$impl$u20$tachys..view..RenderHtml$u20$for$u20$either_of..Either$LT$A$C$B$GT$$GT$2*
-  .text._ZN6tachys4view9iterators84*
-  .text._ZN6tachys6erased6*
+  .text._ZN5a*
+  .text._ZN6*
   .text._ZN71*
-  .text._ZN77*
+  .text._ZN72*
+  .text._ZN77_$LT$l*
   .text._ZN78_$LT$T$u20$as$u20$tachys..html..attribute..any_attribute..IntoAnyAttribute$GT$13into_any_attr1*
   .text._ZN78_$LT$T$u20$as$u20$tachys..html..attribute..any_attribute..IntoAnyAttribute$GT$13into_any_attr7t*
   .text._ZN82*
+  .text._ZN83*
   .text._ZN88_$LT$g*
-  .text._ZN90*
-  .text._ZN92_$LT$f*
-  .text._ZN96*
-  .text._ZN97_$LT$t*
-  .text._ZN98_$LT$t*
-  .text._ZN9h*
+  .text._ZN9*
   .text.unlikely._ZN3*
   .text.unlikely._ZN9*
 )
 */libleptos_axum-*(
-  .text.*
+  .text._*
 )
 */libleptos_config-*(
   .text.*
 )
 */libleptos_dom-*(
   .text._ZN10leptos_dom7helpers9*
-  .text._ZN12w*
+  .text._ZN4core3ptr13*
 )
 */libleptos_hot_reload-*(
   .text.*
 )
 */libleptos_meta-*(
   .text._R*
-  .text._ZN11leptos_meta17*
+  .text._ZN109*
+  .text._ZN11leptos_meta1*
   .text._ZN11leptos_meta2*
   .text._ZN11leptos_meta5*
   .text._ZN11leptos_meta8*
   .text._ZN14reactive_graph5*
   .text._ZN21*
   .text._ZN36*
+  .text._ZN3std1*
   .text._ZN3std4sync4mpmc4list16Channel$LT$T$GT$18*
   .text._ZN3std4sync4mpmc4list16Channel$LT$T$GT$2*
   .text._ZN3std4sync4mpmc7*
   .text._ZN3std4sync4mps*
-  .text._ZN4*
+  .text._ZN3std4sync6poison6*
+  .text._ZN4c*
   .text._ZN53_$LT$T$u20$as$u20$tachys..view..any_view..IntoAny$GT$8into_any1*
   .text._ZN53_$LT$T$u20$as$u20$tachys..view..any_view..IntoAny$GT$8into_any7t*
   .text._ZN5a*
@@ -814,60 +636,66 @@ SECTIONS { .text.startup : {
   .text._ZN74*
   .text._ZN75*
   .text._ZN76_$LT$std..sync..m*
+  .text._ZN77*
   .text._ZN8*
+  .text._ZN93*
+  .text._ZN94_$LT$s*
+  .text._ZN9h*
 )
 */libleptos_router-*(
-  .text._RNvM*
+  .text._R*
   .text._ZN10*
   .text._ZN11*
-  .text._ZN121*
-  .text._ZN125*
-  .text._ZN128*
-  .text._ZN12futures_util6future6future9FutureExt1*
+  .text._ZN12*
   .text._ZN13*
   .text._ZN141*
   .text._ZN148*
   .text._ZN14reactive_graph5*
+  .text._ZN14reactive_graph6signal17subscriber_traits155_$LT$impl$u20$reactive_graph..graph..node..ReactiveNode$u20$for$u20$std..sync..poison..rwlock..RwLock$LT$reactive_graph..graph..sets..SubscriberSet$GT$$GT$10*
   .text._ZN14reactive_graph6signal6*
   .text._ZN14reactive_graph6traits1*
   .text._ZN14reactive_graph8computed5*
   .text._ZN15*
   .text._ZN2*
   .text._ZN3*
-  .text._ZN4c*
+  .text._ZN4*
   .text._ZN50*
   .text._ZN51*
   .text._ZN53_$LT$T$u20$as$u20$tachys..view..any_view..IntoAny$GT$8into_any1*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
-  .text._ZN5alloc4*
-  .text._ZN5alloc5*
+  .text._ZN5a*
   .text._ZN62*
   .text._ZN63*
   .text._ZN67*
+  .text._ZN68_$LT$c*
   .text._ZN6tachys14reactive_graph56_$LT$impl$u20$tachys..view..RenderHtml$u20$for$u20$F$GT$2*
   .text._ZN6tachys14reactive_graph78_$LT$impl$u20$tachys..html..attribute..value..AttributeValue$u20$for$u20$F$GT$1*
+  .text._ZN6tachys14reactive_graph78_$LT$impl$u20$tachys..html..attribute..value..AttributeValue$u20$for$u20$F$GT$2*
   .text._ZN6tachys14reactive_graph78_$LT$impl$u20$tachys..html..attribute..value..AttributeValue$u20$for$u20$F$GT$7t*
   .text._ZN6tachys4*
   .text._ZN6tachys6erased6*
   .text._ZN70_$LT$alloc..v*
+  .text._ZN71*
   .text._ZN72*
-  .text._ZN77_$LT$c*
+  .text._ZN77*
   .text._ZN78_$LT$T$u20$as$u20$tachys..html..attribute..any_attribute..IntoAnyAttribute$GT$13into_any_attr1*
   .text._ZN78_$LT$T$u20$as$u20$tachys..html..attribute..any_attribute..IntoAnyAttribute$GT$13into_any_attr7t*
   .text._ZN79*
   .text._ZN7o*
   .text._ZN8*
-  .text._ZN94_$LT$l*
+  .text._ZN93*
+  .text._ZN94*
   .text._ZN95_$LT$l*
   .text._ZN95_$LT$tachys..reactive_graph..suspense..Suspend$LT$T$GT$$u20$as$u20$tachys..view..RenderHtml$GT$22to_html_async_with_buf1*
   .text._ZN96_$LT$core..option..Option$LT$V$GT$$u20$as$u20$tachys..html..attribute..value..AttributeValue$GT$7t*
   .text._ZN97_$LT$f*
-  .text._ZN98_$LT$tachys..html..element..HtmlElement$LT$E$C$At$C$Ch$GT$$u20$as$u20$tachys..view..RenderHtml$GT$10*
   .text._ZN99_$LT$reactive_graph..signal..g*
   .text._ZN9h*
   .text.u*
 )
 */libleptos_server-*(
+  .text.*
+)
+*/liblibc-*(
   .text.*
 )
 */liblibsqlite3_sys-*(
@@ -892,6 +720,7 @@ SECTIONS { .text.startup : {
   .text.fts3Reh*
   .text.fts3St*
   .text.fts5Be*
+  .text.fts5Com*
   .text.fts5Con*
   .text.fts5Cr*
   .text.fts5DataW*
@@ -914,8 +743,7 @@ SECTIONS { .text.startup : {
   .text.fts5StructureI*
   .text.fts5StructureW*
   .text.fts5Sy*
-  .text.fts5TriC*
-  .text.fts5Trip*
+  .text.fts5Tr*
   .text.fu*
   .text.generateS*
   .text.get*
@@ -1061,10 +889,13 @@ SECTIONS { .text.startup : {
   .text.zeroP*
 )
 */liblog-*(
-  .text._ZN3log1*
+  .text._ZN3log16*
+)
+*/libmarkup5ever-*(
+  .text._R*
 )
 */libmatchit-*(
-  .text._Z*
+  .text._*
 )
 */libmath_core-*(
   .text.*
@@ -1075,11 +906,15 @@ SECTIONS { .text.startup : {
   .text._ZN6memchr4arch6x86_646memchr10*
 )
 */libmime-*(
-  .text._RNvMs*
+  .text._R*
   .text._ZN4mime6*
+)
+*/libmime_guess-*(
+  .text._RNvXN*
 )
 */libminiz_oxide-*(
   .text._RINvNtC*
+  .text._RNvY*
   .text._ZN10*
   .text._ZN11miniz_oxide7d*
   .text._ZN8*
@@ -1087,8 +922,14 @@ SECTIONS { .text.startup : {
 */libmio-*(
   .text.*
 )
+*/libmonostate-*(
+  .text._R*
+)
 */libmulter-*(
   .text.*
+)
+*/libnatord-*(
+  .text._R*
 )
 */libnotify-*(
   .text._R*
@@ -1096,17 +937,16 @@ SECTIONS { .text.startup : {
   .text._ZN11*
   .text._ZN121*
   .text._ZN131*
-  .text._ZN157*
+  .text._ZN15*
   .text._ZN3m*
   .text._ZN3std11collections4hash3map2*
-  .text._ZN3std2fs1*
-  .text._ZN3std2io5error1*
+  .text._ZN3std2*
   .text._ZN3std3*
-  .text._ZN3std4p*
   .text._ZN3std4sync4mpmc1*
   .text._ZN3std4sync4mpmc4l*
   .text._ZN3std4sync4mpmc7*
   .text._ZN3std4sync4mps*
+  .text._ZN3std4sync6*
   .text._ZN3std6*
   .text._ZN4c*
   .text._ZN52*
@@ -1115,17 +955,19 @@ SECTIONS { .text.startup : {
   .text._ZN5alloc11collections5btree4node1*
   .text._ZN5alloc11collections5btree4node208Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..KV$GT$5*
   .text._ZN5alloc11collections5btree4node210*
+  .text._ZN5alloc11collections5btree6search142_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$1*
+  .text._ZN5alloc11collections5btree6search91_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$Type$GT$$GT$1*
   .text._ZN5alloc11collections5btree8navigate7*
   .text._ZN5alloc3vec16V*
   .text._ZN5alloc3vec9into_iter21IntoIter$LT$T$C$A$GT$1*
   .text._ZN5alloc5*
+  .text._ZN5alloc7*
   .text._ZN65*
   .text._ZN67*
   .text._ZN68_$LT$a*
   .text._ZN6notify5p*
   .text._ZN6notify6*
   .text._ZN6notify7inotify14I*
-  .text._ZN6notify7inotify18*
   .text._ZN6notify7inotify19*
   .text._ZN6notify7inotify2*
   .text._ZN6notify7inotify9EventLoop14*
@@ -1139,17 +981,14 @@ SECTIONS { .text.startup : {
 */libnotify_types-*(
   .text.*
 )
-*/libnu_ansi_term-*(
-  .text._ZN4c*
-)
 */liboauth2-*(
+  .text._R*
   .text._ZN15form_urlencoded19Serializer$LT$T$GT$3*
-  .text._ZN4http6header3map15*
-  .text._ZN4http6header3map18HeaderMap$LT$T$GT$2*
+  .text._ZN3*
   .text._ZN4http6header3map19*
-  .text._ZN4http6header5*
-  .text._ZN5alloc3v*
-  .text._ZN66*
+  .text._ZN4http6header5value11HeaderValue11*
+  .text._ZN5b*
+  .text._ZN67*
 )
 */liboco_ref-*(
   .text.*
@@ -1158,35 +997,35 @@ SECTIONS { .text.startup : {
   .text.*
 )
 */libonig-*(
-  .text._RNvN*
+  .text._R*
 )
 */libopen-*(
   .text._R*
-  .text._ZN10*
-  .text._ZN4c*
-  .text._ZN5*
-  .text._ZN77*
 )
 */libopenssl_probe-*(
   .text.*
 )
 */libparking_lot-*(
-  .text._ZN69*
+  .text._R*
+  .text._ZN78*
+)
+*/libparking_lot_core-*(
+  .text._R*
 )
 */libpercent_encoding-*(
   .text.*
 )
+*/libproc_macro2-*(
+  .text._R*
+)
 */libproc_macro2_diagnostics-*(
-  .text.*
+  .text._ZN4c*
 )
 */libpulldown_cmark-*(
-  .text._RNvN*
-  .text._RNvXs*
-  .text._ZN14pulldown_cmark5parse9LinkStack5*
-  .text._ZN4core4h*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
-  .text._ZN81_$LT$a*
-  .text._ZN9hashbrown3raw21RawI*
+  .text._R*
+  .text._ZN13*
+  .text._ZN4core5slice5i*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$15*
 )
 */libquote-*(
   .text.*
@@ -1196,14 +1035,22 @@ SECTIONS { .text.startup : {
 )
 */librand_chacha-*(
   .text._R*
+  .text._ZN110*
   .text._ZN11rand_chacha4guts10*
   .text._ZN11rand_chacha4guts11i*
   .text._ZN11rand_chacha4guts11refill_wide17*
   .text._ZN11rand_chacha4guts11refill_wide9*
+  .text._ZN4*
   .text._ZN8*
 )
 */librand_core-*(
   .text.*
+)
+*/libraw_cpuid-*(
+  .text._R*
+)
+*/librayon_core-*(
+  .text._R*
 )
 */libreactive_graph-*(
   .text.*
@@ -1212,23 +1059,16 @@ SECTIONS { .text.startup : {
   .text.*
 )
 */libregex_automata-*(
-  .text._ZN101*
+  .text._R*
   .text._ZN102_$LT$c*
-  .text._ZN104_$LT$regex_automata..util..p*
-  .text._ZN105_$LT$regex_automata..d*
-  .text._ZN106_$LT$regex_automata..d*
-  .text._ZN108_$LT$a*
-  .text._ZN108_$LT$regex_automata..u*
+  .text._ZN104*
+  .text._ZN107_$LT$regex_automata..util..p*
   .text._ZN11*
   .text._ZN12regex_syntax3hir1*
   .text._ZN12regex_syntax3hir3Hir5c*
-  .text._ZN14regex_automata3dfa1*
-  .text._ZN14regex_automata3dfa5accel5*
-  .text._ZN14regex_automata3dfa5d*
-  .text._ZN14regex_automata3dfa7s*
-  .text._ZN14regex_automata3dfa8remapper8*
+  .text._ZN132*
   .text._ZN14regex_automata3nfa8thompson10range_trie9*
-  .text._ZN14regex_automata3nfa8thompson3*
+  .text._ZN14regex_automata3nfa8thompson3nfa5*
   .text._ZN14regex_automata3nfa8thompson6pikevm6C*
   .text._ZN14regex_automata3nfa8thompson6pikevm7*
   .text._ZN14regex_automata3nfa8thompson7*
@@ -1237,57 +1077,39 @@ SECTIONS { .text.startup : {
   .text._ZN14regex_automata3nfa8thompson9backtrack7B*
   .text._ZN14regex_automata4meta5r*
   .text._ZN14regex_automata4meta8strategy3*
-  .text._ZN14regex_automata4util1*
-  .text._ZN14regex_automata4util4look7*
+  .text._ZN14regex_automata4util10*
+  .text._ZN14regex_automata4util11determinize5*
   .text._ZN14regex_automata4util4p*
-  .text._ZN14regex_automata4util5start1*
   .text._ZN14regex_automata4util8*
+  .text._ZN14regex_automata6hybrid3dfa2*
+  .text._ZN14regex_automata6hybrid3dfa6*
+  .text._ZN14regex_automata6hybrid3dfa7B*
   .text._ZN3std6*
-  .text._ZN4core1*
+  .text._ZN48_$LT$$R*
+  .text._ZN4core3ops8function6FnOnce9*
   .text._ZN4core3p*
   .text._ZN4core4*
   .text._ZN4core5array8e*
-  .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$4*
   .text._ZN4core6result19Result$LT$T$C$E$GT$6*
-  .text._ZN52*
-  .text._ZN5alloc11collections5btree3m*
-  .text._ZN5alloc11collections5btree3s*
-  .text._ZN5alloc11collections5btree4node115*
-  .text._ZN5alloc11collections5btree4node117*
-  .text._ZN5alloc11collections5btree4node125*
-  .text._ZN5alloc11collections5btree4node127NodeRef$LT$alloc..collections..btree..node..marker..D*
-  .text._ZN5alloc11collections5btree4node173*
-  .text._ZN5alloc11collections5btree4node208Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..KV$GT$6*
-  .text._ZN5alloc11collections5btree4node210*
-  .text._ZN5alloc11collections5btree6*
-  .text._ZN5alloc11collections5btree8*
-  .text._ZN5alloc3*
-  .text._ZN5alloc4*
-  .text._ZN5alloc5b*
-  .text._ZN5alloc7raw_vec2*
+  .text._ZN5*
   .text._ZN62*
   .text._ZN63_$LT$A*
-  .text._ZN66_$LT$a*
+  .text._ZN66_$LT$alloc..sync..Arc$LT$T$C$A$GT$$u20$as$u20$core..h*
   .text._ZN67_$LT$alloc..v*
   .text._ZN68*
-  .text._ZN70_$LT$alloc..v*
-  .text._ZN72_$LT$al*
-  .text._ZN73_$LT$regex_automata..d*
-  .text._ZN74_$LT$regex_automata..m*
+  .text._ZN70_$LT$a*
+  .text._ZN71_$LT$c*
+  .text._ZN72_$LT$alloc..s*
+  .text._ZN74_$LT$r*
   .text._ZN77_$LT$al*
-  .text._ZN79_$LT$h*
   .text._ZN79_$LT$regex_automata..util..sy*
-  .text._ZN86_$LT$a*
+  .text._ZN81_$LT$a*
   .text._ZN87_$LT$T*
   .text._ZN91*
-  .text._ZN98_$LT$c*
-  .text._ZN99_$LT$a*
-  .text._ZN9h*
-  .text.unlikely._ZN9*
+  .text._ZN9hashbrown3raw13RawTableInner17*
 )
 */libregex_syntax-*(
-  .text._RNvN*
-  .text._RNvXs_*
+  .text._R*
   .text._ZN102*
   .text._ZN11*
   .text._ZN12regex_syntax3ast12*
@@ -1313,10 +1135,11 @@ SECTIONS { .text.startup : {
   .text._ZN12regex_syntax3ast5parse9*
   .text._ZN12regex_syntax3ast6*
   .text._ZN12regex_syntax3ast7v*
+  .text._ZN12regex_syntax3hir10ClassBytes6r*
   .text._ZN12regex_syntax3hir10P*
   .text._ZN12regex_syntax3hir12*
   .text._ZN12regex_syntax3hir3Hir10*
-  .text._ZN12regex_syntax3hir3Hir5*
+  .text._ZN12regex_syntax3hir3Hir5c*
   .text._ZN12regex_syntax3hir3Hir6*
   .text._ZN12regex_syntax3hir3Hir7*
   .text._ZN12regex_syntax3hir5*
@@ -1332,12 +1155,15 @@ SECTIONS { .text.startup : {
   .text._ZN12regex_syntax3hir9translate17*
   .text._ZN12regex_syntax3hir9translate8*
   .text._ZN12regex_syntax4*
-  .text._ZN12regex_syntax6parser13ParserBuilder3*
-  .text._ZN137*
+  .text._ZN12regex_syntax6p*
+  .text._ZN13*
   .text._ZN15*
   .text._ZN4core3p*
-  .text._ZN4core4iter8adapters3*
-  .text._ZN4core5slice2*
+  .text._ZN4core3str1*
+  .text._ZN4core3str6*
+  .text._ZN4core4*
+  .text._ZN4core5array8*
+  .text._ZN4core5slice29*
   .text._ZN4core5slice5*
   .text._ZN59_$LT$c*
   .text._ZN5alloc3v*
@@ -1353,13 +1179,13 @@ SECTIONS { .text.startup : {
   .text._ZN9*
 )
 */libreqwest-*(
-  .text._RNvMs3*
-  .text._RNvMs5*
+  .text._R*
   .text._ZN100*
   .text._ZN101_$LT$h*
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4f*
   .text._ZN102_$LT$f*
   .text._ZN104_$LT$h*
-  .text._ZN108*
+  .text._ZN108_$LT$t*
   .text._ZN109*
   .text._ZN10hyper_util6client6*
   .text._ZN10t*
@@ -1377,6 +1203,7 @@ SECTIONS { .text.startup : {
   .text._ZN36*
   .text._ZN3std1*
   .text._ZN3std2io5error1*
+  .text._ZN3std4*
   .text._ZN3u*
   .text._ZN4*
   .text._ZN5*
@@ -1387,7 +1214,7 @@ SECTIONS { .text.startup : {
   .text._ZN73_$LT$re*
   .text._ZN74_$LT$h*
   .text._ZN76_$LT$ht*
-  .text._ZN77_$LT$r*
+  .text._ZN77*
   .text._ZN78*
   .text._ZN79*
   .text._ZN7reqwest1*
@@ -1397,8 +1224,7 @@ SECTIONS { .text.startup : {
   .text._ZN7reqwest7connect16ConnectorService24*
   .text._ZN7reqwest7connect7*
   .text._ZN80_$LT$h*
-  .text._ZN81_$LT$h*
-  .text._ZN81_$LT$t*
+  .text._ZN81*
   .text._ZN82_$LT$h*
   .text._ZN82_$LT$tokio..sync..mpsc..chan..R*
   .text._ZN83_$LT$b*
@@ -1412,51 +1238,49 @@ SECTIONS { .text.startup : {
   .text.unlikely._ZN9*
 )
 */libring-*(
-  .text._ZN4core4iter8*
+  .text._R*
+  .text._ZN132*
+  .text._ZN4core4iter8adapters3*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$15*
   .text._ZN9untrusted6*
 )
 */librmcp-*(
-  .text._RNvMNtC*
-  .text._RNvX*
+  .text._R*
   .text._ZN100_$LT$$*
-  .text._ZN102_$LT$rmcp..transport..common..s*
   .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_u*
-  .text._ZN109_$LT$a*
-  .text._ZN10serde_core2de5impls7*
   .text._ZN10serde_core3ser10Serializer11collect_s*
   .text._ZN10serde_core3ser12*
-  .text._ZN10serde_core3ser17*
-  .text._ZN10serde_core3ser5*
+  .text._ZN10serde_core3ser5impls60_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$u*
+  .text._ZN10serde_core3ser5impls7*
   .text._ZN10serde_json3*
+  .text._ZN10serde_json5value5*
   .text._ZN10serde_json6number6Number6as_f*
+  .text._ZN12futures_util6f*
   .text._ZN158_$LT$serde_core..de..impls..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$u32$GT$..deserialize..PrimitiveVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_u*
-  .text._ZN3url3Url6*
-  .text._ZN42*
-  .text._ZN44*
-  .text._ZN4core3ptr111drop_in_place$LT$c*
+  .text._ZN3std2io5i*
+  .text._ZN3u*
+  .text._ZN47*
   .text._ZN4core3ptr58drop_in_place$LT$s*
-  .text._ZN4core4hash1*
-  .text._ZN4core4iter6traits8iterator8Iterator8*
   .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$8*
   .text._ZN4http6*
-  .text._ZN52*
-  .text._ZN56*
-  .text._ZN5alloc11collections5btree8navigate7*
-  .text._ZN5alloc11collections9vec_deque21VecDeque$LT$T$C$A$GT$9*
-  .text._ZN5alloc7*
-  .text._ZN5serde7private2de7content24MapDeserializer$LT$E$GT$9*
+  .text._ZN58*
+  .text._ZN5b*
   .text._ZN5serde7private2de7content28*
   .text._ZN5tokio4task4*
+  .text._ZN5tokio6*
   .text._ZN63_$LT$s*
   .text._ZN65_$LT$b*
-  .text._ZN66_$LT$alloc..sync..Arc$LT$T$C$A$GT$$u20$as$u20$core..h*
   .text._ZN69_$LT$$*
-  .text._ZN70_$LT$alloc..s*
+  .text._ZN70_$LT$s*
+  .text._ZN71_$LT$h*
+  .text._ZN82_$LT$s*
   .text._ZN88_$LT$serde_json..s*
-  .text._ZN92_$LT$hashbrown..map..Iter$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4n*
   .text._ZN94_$LT$se*
   .text._ZN97_$LT$u*
-  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14*
+  .text._ZN99_$LT$hashbrown..c*
+  .text._ZN9hashbrown3raw11*
+  .text._ZN9hashbrown3raw13RawTableInner17f*
+  .text._ZN9hashbrown3raw13RawTableInner26*
 )
 */librstml-*(
   .text.*
@@ -1466,31 +1290,44 @@ SECTIONS { .text.startup : {
 )
 */librustc_demangle-*(
   .text._RINvMN*
+  .text._RNvXNtNtC*
+  .text._RNvXs1i*
   .text._RNvXsv*
+)
+*/librustc_hash-*(
+  .text.*
 )
 */librustix-*(
   .text._ZN4core3s*
+  .text._ZN53*
 )
 */librustls-*(
-  .text._RNvN*
+  .text._R*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8*
-  .text._ZN106*
+  .text._ZN104_$LT$rustls..crypto..ring..tls12..GcmAlgorithm$u20$as$u20$rustls..crypto..cipher..Tls12AeadAlgorithm$GT$4*
+  .text._ZN106_$LT$core..i*
   .text._ZN111_$LT$a*
   .text._ZN111_$LT$c*
-  .text._ZN3std4*
+  .text._ZN157*
+  .text._ZN3std4sync4*
   .text._ZN3std6*
+  .text._ZN4core3ops8function6FnOnce9*
   .text._ZN4core3ptr56*
   .text._ZN4core3ptr63drop_in_place$LT$$*
+  .text._ZN4core3ptr75drop_in_place$LT$alloc..sync..Arc$LT$rustls..c*
   .text._ZN4core3ptr90drop_in_place$LT$a*
-  .text._ZN4core4i*
-  .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$12*
+  .text._ZN4core4*
+  .text._ZN4core5slice2*
   .text._ZN4core5slice5*
+  .text._ZN52*
   .text._ZN53*
-  .text._ZN5alloc11collections9vec_deque21VecDeque$LT$T$C$A$GT$4g*
   .text._ZN5alloc3s*
+  .text._ZN5alloc3vec10*
   .text._ZN5alloc3vec12*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
   .text._ZN5alloc4sync12*
   .text._ZN5alloc5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$4*
+  .text._ZN5alloc7*
   .text._ZN63_$LT$A*
   .text._ZN6rustls4msgs5e*
   .text._ZN6rustls5tls1316Tls13CipherSuite4*
@@ -1502,66 +1339,70 @@ SECTIONS { .text.startup : {
   .text._ZN6rustls6crypto4ring1*
   .text._ZN6rustls6suites20SupportedCipherSuite4*
   .text._ZN6rustls6webpki1*
+  .text._ZN6rustls6webpki7*
   .text._ZN6rustls7b*
   .text._ZN6rustls8compress16CompressionCache3*
   .text._ZN6rustls8v*
   .text._ZN6s*
   .text._ZN70_$LT$a*
+  .text._ZN71_$LT$c*
   .text._ZN71_$LT$rustls..enums..P*
   .text._ZN74_$LT$a*
+  .text._ZN77_$LT$a*
   .text._ZN77_$LT$rustls..co*
   .text._ZN82_$LT$rustls..cl*
   .text._ZN86_$LT$a*
   .text._ZN86_$LT$rustls..crypto..ring..kx..KxGroup$u20$as$u20$rustls..crypto..SupportedKxGroup$GT$4*
   .text._ZN9hashbrown3raw1*
   .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$16*
-  .text.unlikely._ZN3*
+  .text.unlikely._ZN3std4*
 )
 */librustls_native_certs-*(
   .text.*
 )
 */librustls_pki_types-*(
-  .text._RNvM*
-  .text._ZN10*
-  .text._ZN16rustls_pki_types11T*
-  .text._ZN16rustls_pki_types3p*
-  .text._ZN4c*
-  .text._ZN5a*
-  .text._ZN99_$LT$rustls_pki_types..p*
+  .text.*
 )
 */librustls_platform_verifier-*(
   .text.*
 )
 */libsafetensors-*(
-  .text._RNvX*
+  .text._R*
   .text._ZN10serde_core7*
   .text._ZN4core3ptr46*
   .text._ZN4core4*
-  .text._ZN70*
-  .text._ZN79*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$7*
+  .text._ZN5alloc7raw_vec2*
+  .text._ZN6*
+  .text._ZN7*
   .text._ZN9hashbrown3map24*
-  .text._ZN9hashbrown3r*
+  .text._ZN9hashbrown3raw13RawTableInner16*
+  .text._ZN9hashbrown3raw13RawTableInner2*
+  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$16*
 )
 */libschemars-*(
+  .text._R*
   .text._ZN108*
-  .text._ZN116*
-  .text._ZN5alloc11collections5btree3map25I*
+  .text._ZN10serde_json5value5Value6*
   .text._ZN63_$LT$s*
   .text._ZN82*
   .text._ZN98*
 )
 */libseccompiler-*(
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
+  .text._R*
 )
 */libserde-*(
   .text._R*
   .text._ZN53*
+  .text._ZN77*
 )
 */libserde_core-*(
+  .text._R*
   .text._ZN10serde_core6*
   .text._ZN60_$LT$serde_core..f*
 )
 */libserde_json-*(
+  .text._R*
   .text._ZN100*
   .text._ZN10serde_json4*
   .text._ZN10serde_json5value3*
@@ -1579,18 +1420,24 @@ SECTIONS { .text.startup : {
   .text._ZN90*
   .text._ZN92*
   .text.unlikely._ZN10serde_json4read9*
+  .text.unlikely._ZN5*
+)
+*/libserde_path_to_error-*(
+  .text._R*
+  .text._ZN19serde_path_to_error5Track3*
 )
 */libserde_qs-*(
-  .text._ZN4core3ptr25*
+  .text._R*
   .text._ZN5alloc11collections5btree3ma*
-  .text._ZN5alloc11collections5btree4node11*
-  .text._ZN5alloc11collections5btree4node127*
-  .text._ZN5alloc11collections5btree4node171Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$NodeType$GT$$C$alloc..collections..btree..node..marker..KV$GT$6*
+  .text._ZN5alloc11collections5btree4node115*
+  .text._ZN5alloc11collections5btree4node117*
+  .text._ZN5alloc11collections5btree4node12*
   .text._ZN5alloc11collections5btree4node210*
-  .text._ZN5alloc11collections5btree4node214Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Internal$GT$$C$alloc..collections..btree..node..marker..Edge$GT$1*
   .text._ZN5alloc11collections5btree6s*
-  .text._ZN5alloc11collections5btree8*
+  .text._ZN5alloc11collections5btree8navigate263_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Dying$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$$GT$16*
+  .text._ZN5alloc11collections5btree8navigate7*
   .text._ZN5alloc5b*
+  .text._ZN62*
   .text._ZN86_$LT$s*
   .text._ZN8serde_qs2de14*
   .text._ZN8serde_qs2de5parse37_$LT$impl$u20$serde_qs..de..Level$GT$16insert_m*
@@ -1599,14 +1446,10 @@ SECTIONS { .text.startup : {
 )
 */libserde_saphyr-*(
   .text._R*
-  .text._ZN4core3cmp9*
-  .text._ZN4core3str21_$LT$impl$u20$str$GT$18*
-  .text._ZN5alloc11collections5btree4node119NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Internal$GT$3*
-  .text._ZN5alloc11collections5btree4node121NodeRef$LT$alloc..collections..btree..node..marker..Owned$C$K$C$V$C$alloc..collections..btree..node..marker..Internal$GT$17*
-  .text._ZN5alloc11collections5btree4node210Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$10*
+  .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$16w*
   .text._ZN67_$LT$a*
   .text._ZN70_$LT$alloc..v*
-  .text._ZN85_$LT$std..io..buffered..bufreader..BufReader$LT$R$GT$$u20$as$u20$std..io..BufRead$GT$7*
+  .text._ZN77_$LT$a*
 )
 */libserde_urlencoded-*(
   .text.*
@@ -1618,16 +1461,16 @@ SECTIONS { .text.startup : {
   .text._Z*
 )
 */libsha2-*(
-  .text.*
-)
-*/libsharded_slab-*(
-  .text.*
+  .text._R*
+  .text._ZN4sha26sha2561*
+  .text._ZN4sha26sha5*
+  .text.u*
 )
 */libshlex-*(
-  .text._ZN13*
-  .text._ZN4core3ptr4*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$17*
-  .text._ZN70*
+  .text.*
+)
+*/libsignal_hook-*(
+  .text._R*
 )
 */libsignal_hook_registry-*(
   .text.*
@@ -1636,27 +1479,22 @@ SECTIONS { .text.startup : {
   .text._ZN8*
 )
 */libsimilar-*(
-  .text._RNvMN*
+  .text._R*
+  .text._ZN5alloc7raw_vec1*
+)
+*/libsiphasher-*(
+  .text.*
 )
 */libskilldock_agent-*(
-  .text._RNvMN*
-  .text._RNvX*
+  .text._R*
   .text._ZN100_$LT$serde..private..de..content..I*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4f*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8*
   .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8*
-  .text._ZN103_$LT$skilldock_agent..formats..responses..Responses$u20$as$u20$skilldock_agent..formats..WireFormat$GT$9*
   .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4f*
   .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_a*
   .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_o*
-  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_stri*
-  .text._ZN10serde_core2de5impls7*
-  .text._ZN10serde_core2de9*
-  .text._ZN10serde_json2de10*
-  .text._ZN10serde_json2de21Deserializer$LT$R$GT$18p*
-  .text._ZN10serde_json2de21Deserializer$LT$R$GT$3*
-  .text._ZN10serde_json2de21Deserializer$LT$R$GT$7*
-  .text._ZN10serde_json2de8*
+  .text._ZN10serde_core2de9MapAccess10*
   .text._ZN10serde_json5value2de13*
   .text._ZN10serde_json5value2de15*
   .text._ZN10serde_json5value2de82*
@@ -1669,9 +1507,11 @@ SECTIONS { .text.startup : {
   .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4*
   .text._ZN116_$LT$a*
   .text._ZN116_$LT$skilldock_agent..formats..chat_completions..ChatCompletions$u20$as$u20$skilldock_agent..formats..WireFormat$GT$7di*
+  .text._ZN116_$LT$skilldock_agent..formats..chat_completions..ChatCompletions$u20$as$u20$skilldock_agent..formats..WireFormat$GT$9*
   .text._ZN118_$LT$$*
   .text._ZN120*
   .text._ZN129_$LT$$*
+  .text._ZN157*
   .text._ZN15skilldock_agent5facts10ModelFacts2*
   .text._ZN15skilldock_agent6remote1*
   .text._ZN15skilldock_agent6remote6f*
@@ -1683,42 +1523,40 @@ SECTIONS { .text.startup : {
   .text._ZN15skilldock_agent7formats13*
   .text._ZN15skilldock_agent7formats2*
   .text._ZN15skilldock_agent7formats4*
-  .text._ZN175_$LT$serde_json..value..de..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$serde_json..value..Value$GT$..deserialize..ValueVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_m*
+  .text._ZN175*
   .text._ZN182_$LT$serde_core..de..impls..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$..deserialize..VecVisitor$LT$T$GT$$u20$as$u20$serde_core..de..Visitor$GT$9v*
   .text._ZN220_$LT$skilldock_agent..formats..o*
   .text._ZN3u*
-  .text._ZN4core3ptr107drop_in_place$LT$c*
+  .text._ZN47*
+  .text._ZN49*
+  .text._ZN4core3ptr107drop_in_place$LT$core..option..Option$LT$s*
   .text._ZN4core3ptr109drop_in_place$LT$a*
-  .text._ZN4core3ptr110drop_in_place$LT$core..option..Option$LT$h*
-  .text._ZN4core3ptr114*
+  .text._ZN4core3ptr11*
   .text._ZN4core3ptr121drop_in_place$LT$core..option..Option$LT$core..p*
   .text._ZN4core3ptr137drop_in_place$LT$core..option..Option$LT$a*
   .text._ZN4core3ptr1551*
   .text._ZN4core3ptr194*
+  .text._ZN4core3ptr222*
   .text._ZN4core3ptr3*
   .text._ZN4core3ptr4*
-  .text._ZN4core3ptr52*
-  .text._ZN4core3ptr54d*
-  .text._ZN4core3ptr56drop_in_place$LT$u*
-  .text._ZN4core3ptr57drop_in_place$LT$r*
-  .text._ZN4core3ptr58drop_in_place$LT$r*
-  .text._ZN4core3ptr58drop_in_place$LT$se*
-  .text._ZN4core3ptr59*
+  .text._ZN4core3ptr5*
   .text._ZN4core3ptr60drop_in_place$LT$r*
   .text._ZN4core3ptr62*
   .text._ZN4core3ptr64drop_in_place$LT$r*
   .text._ZN4core3ptr65drop_in_place$LT$a*
-  .text._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$t*
+  .text._ZN4core3ptr70drop_in_place$LT$c*
   .text._ZN4core3ptr73drop_in_place$LT$c*
   .text._ZN4core3ptr74drop_in_place$LT$c*
-  .text._ZN4core3ptr80drop_in_place$LT$c*
-  .text._ZN4core3ptr89drop_in_place$LT$s*
-  .text._ZN4core3ptr91drop_in_place$LT$s*
+  .text._ZN4core3ptr78drop_in_place$LT$alloc..b*
+  .text._ZN4core3ptr8*
+  .text._ZN4core3ptr91*
   .text._ZN4core3ptr93drop_in_place$LT$c*
   .text._ZN4core3ptr94drop_in_place$LT$t*
   .text._ZN4core3ptr97drop_in_place$LT$t*
+  .text._ZN4core3str1*
   .text._ZN4core3str21_$LT$impl$u20$str$GT$12strip_s*
   .text._ZN4core3str21_$LT$impl$u20$str$GT$16*
+  .text._ZN4core3str21_$LT$impl$u20$str$GT$5s*
   .text._ZN4core3str4*
   .text._ZN4core3str7pattern15*
   .text._ZN4core4iter8adapters7*
@@ -1726,33 +1564,40 @@ SECTIONS { .text.startup : {
   .text._ZN4core5slice4sort6shared9smallsort2*
   .text._ZN4core6*
   .text._ZN4http6header5*
-  .text._ZN5alloc3*
-  .text._ZN5alloc5slice2*
-  .text._ZN5alloc7*
+  .text._ZN5alloc3str2*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$1*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6r*
+  .text._ZN5alloc3vec16in_place_collect18*
+  .text._ZN5alloc3vec9into_iter21IntoIter$LT$T$C$A$GT$3*
+  .text._ZN5alloc5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$1*
+  .text._ZN5alloc7raw_vec2*
+  .text._ZN5b*
   .text._ZN5serde7private2de7content17visit_content_m*
   .text._ZN5serde7private2de7content24M*
   .text._ZN5serde7private2de7content28*
   .text._ZN5tokio4t*
-  .text._ZN63*
-  .text._ZN72*
-  .text._ZN79_$LT$h*
+  .text._ZN63_$LT$s*
+  .text._ZN67_$LT$h*
+  .text._ZN68_$LT$serde_json..read..StrRead$u20$as$u20$serde_json..read..Read$GT$4p*
+  .text._ZN72_$LT$alloc..b*
+  .text._ZN77*
+  .text._ZN78_$LT$p*
   .text._ZN7reqwest10async_impl6*
   .text._ZN7reqwest10async_impl8*
-  .text._ZN80_$LT$serde_j*
+  .text._ZN80_$LT$serde_json..value..de..KeyClassifier$u20$as$u20$serde_core..de..Visitor$GT$9*
+  .text._ZN82_$LT$serde_json..value..ser..Serializer$u20$as$u20$serde_core..ser..Serializer$GT$13*
   .text._ZN84_$LT$serde_json..value..de..M*
   .text._ZN86_$LT$a*
   .text._ZN86_$LT$skilldock_agent..f*
+  .text._ZN87_$LT$T*
   .text._ZN87_$LT$serde_*
   .text._ZN87_$LT$t*
-  .text._ZN88_$LT$serde_json..v*
   .text._ZN89_$LT$serde_c*
   .text._ZN90_$LT$c*
   .text._ZN92_$LT$serde..private..de..content..TagOrContentVisitor$u20$as$u20$serde_core..de..Visitor$GT$12*
   .text._ZN96_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone17*
-  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_a*
   .text._ZN98_$LT$s*
   .text._ZN99_$LT$serde..private..de..content..MapDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15*
-  .text._ZN9hashbrown3raw13RawTableInner16*
 )
 */libskilldock_agent_registry-*(
   .text._R*
@@ -1765,10 +1610,10 @@ SECTIONS { .text.startup : {
   .text._ZN24skilldock_agent_registry7program9*
   .text._ZN24skilldock_agent_registry8r*
   .text._ZN24skilldock_agent_registry9*
-  .text._ZN3std3*
+  .text._ZN3*
   .text._ZN41_$LT$$RF$T$u20$as$u20$which..sys..Sys$GT$15*
-  .text._ZN4core3o*
-  .text._ZN4core3p*
+  .text._ZN48*
+  .text._ZN4core3*
   .text._ZN4core4*
   .text._ZN4core6*
   .text._ZN5alloc3*
@@ -1778,8 +1623,11 @@ SECTIONS { .text.startup : {
   .text._ZN5w*
   .text._ZN6*
   .text._ZN7*
+  .text._ZN81_$LT$tokio..sync..m*
   .text._ZN84*
   .text._ZN86_$LT$a*
+  .text._ZN87_$LT$T*
+  .text._ZN89*
   .text._ZN9*
 )
 */libskilldock_api-*(
@@ -1797,11 +1645,11 @@ SECTIONS { .text.startup : {
   .text._ZN10serde_core2de5v*
   .text._ZN10serde_core3ser10Serializer11collect_s*
   .text._ZN10serde_core3ser12*
-  .text._ZN10serde_core3ser17*
   .text._ZN10serde_core3ser5*
   .text._ZN10serde_json3*
   .text._ZN10serde_json5value2de135_$LT$impl$u20$serde_core..de..Deserializer$u20$for$u20$serde_json..map..Map$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$15*
   .text._ZN10serde_json5value2de83_$LT$impl$u20$serde_core..de..Deserializer$u20$for$u20$serde_json..value..Value$GT$18*
+  .text._ZN10serde_json5value5Value6*
   .text._ZN111_$LT$a*
   .text._ZN113_$LT$c*
   .text._ZN113_$LT$futures_util..stream..s*
@@ -1809,6 +1657,7 @@ SECTIONS { .text.startup : {
   .text._ZN115*
   .text._ZN116_$LT$c*
   .text._ZN118*
+  .text._ZN119_$LT$s*
   .text._ZN11t*
   .text._ZN11u*
   .text._ZN120*
@@ -1817,8 +1666,10 @@ SECTIONS { .text.startup : {
   .text._ZN129*
   .text._ZN12futures_util4*
   .text._ZN12futures_util6future6*
+  .text._ZN12futures_util6stream10*
   .text._ZN12futures_util6stream6*
   .text._ZN12h*
+  .text._ZN12s*
   .text._ZN13*
   .text._ZN142_$LT$al*
   .text._ZN143*
@@ -1867,7 +1718,7 @@ SECTIONS { .text.startup : {
   .text._ZN24skilldock_agent_registry9*
   .text._ZN3*
   .text._ZN47*
-  .text._ZN48_$LT$T*
+  .text._ZN48*
   .text._ZN4a*
   .text._ZN4core1*
   .text._ZN4core3c*
@@ -1878,18 +1729,21 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr111*
   .text._ZN4core3ptr112drop_in_place$LT$core..option..Option$LT$u*
   .text._ZN4core3ptr113*
-  .text._ZN4core3ptr114drop_in_place$LT$alloc..s*
+  .text._ZN4core3ptr114drop_in_place$LT$alloc..sync..Arc$LT$f*
   .text._ZN4core3ptr114drop_in_place$LT$core..option..Option$LT$u*
   .text._ZN4core3ptr115drop_in_place$LT$core..option..Option$LT$core..a*
   .text._ZN4core3ptr118*
   .text._ZN4core3ptr119drop_in_place$LT$t*
   .text._ZN4core3ptr121drop_in_place$LT$core..option..Option$LT$u*
   .text._ZN4core3ptr123drop_in_place$LT$a*
+  .text._ZN4core3ptr123drop_in_place$LT$core..result..Result$LT$h*
   .text._ZN4core3ptr124drop_in_place$LT$core..result..I*
+  .text._ZN4core3ptr125drop_in_place$LT$core..t*
   .text._ZN4core3ptr126*
   .text._ZN4core3ptr1271*
   .text._ZN4core3ptr129drop_in_place$LT$skilldock_service..p*
   .text._ZN4core3ptr129drop_in_place$LT$tokio..s*
+  .text._ZN4core3ptr130drop_in_place$LT$core..result..Result$LT$$*
   .text._ZN4core3ptr131*
   .text._ZN4core3ptr132drop_in_place$LT$f*
   .text._ZN4core3ptr133*
@@ -1900,12 +1754,13 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr138drop_in_place$LT$skilldock_a*
   .text._ZN4core3ptr139*
   .text._ZN4core3ptr141drop_in_place$LT$skilldock_store..l*
-  .text._ZN4core3ptr148drop_in_place$LT$a*
+  .text._ZN4core3ptr147drop_in_place$LT$st*
   .text._ZN4core3ptr149drop_in_place$LT$skilldock_sessions..s*
   .text._ZN4core3ptr152drop_in_place$LT$core..r*
   .text._ZN4core3ptr152drop_in_place$LT$skilldock_sessions..f*
+  .text._ZN4core3ptr153drop_in_place$LT$skilldock_sessions..session..v*
   .text._ZN4core3ptr155drop_in_place$LT$a*
-  .text._ZN4core3ptr156drop_in_place$LT$core..o*
+  .text._ZN4core3ptr156drop_in_place$LT$core..option..Option$LT$c*
   .text._ZN4core3ptr156drop_in_place$LT$skilldock_ser*
   .text._ZN4core3ptr157drop_in_place$LT$core..option..Option$LT$core..result..Result$LT$skilldock_s*
   .text._ZN4core3ptr157drop_in_place$LT$skilldock_sessions..session..p*
@@ -1924,15 +1779,17 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr172drop_in_place$LT$alloc..sync..Arc$LT$tokio..u*
   .text._ZN4core3ptr174drop_in_place$LT$s*
   .text._ZN4core3ptr176drop_in_place$LT$a*
+  .text._ZN4core3ptr178drop_in_place$LT$core..o*
   .text._ZN4core3ptr181drop_in_place$LT$s*
+  .text._ZN4core3ptr182drop_in_place$LT$core..option..Option$LT$a*
   .text._ZN4core3ptr186drop_in_place$LT$t*
-  .text._ZN4core3ptr187drop_in_place$LT$a*
+  .text._ZN4core3ptr187drop_in_place$LT$alloc..sync..Arc$LT$t*
   .text._ZN4core3ptr188*
   .text._ZN4core3ptr193drop_in_place$LT$tokio..s*
   .text._ZN4core3ptr194*
   .text._ZN4core3ptr195drop_in_place$LT$a*
-  .text._ZN4core3ptr196drop_in_place$LT$s*
-  .text._ZN4core3ptr197drop_in_place$LT$c*
+  .text._ZN4core3ptr196*
+  .text._ZN4core3ptr197drop_in_place$LT$core..option..Option$LT$t*
   .text._ZN4core3ptr199drop_in_place$LT$tokio..r*
   .text._ZN4core3ptr2*
   .text._ZN4core3ptr304drop_in_place$LT$skilldock_sessions..registry..$LT$impl$u20$skilldock_sessions..manager..Sessions$GT$..in_session$LT$s*
@@ -1956,10 +1813,13 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr384drop_in_place$LT$c*
   .text._ZN4core3ptr391*
   .text._ZN4core3ptr399drop_in_place$LT$$LT$skilldock_api..r*
+  .text._ZN4core3ptr39d*
+  .text._ZN4core3ptr40drop_in_place$LT$b*
   .text._ZN4core3ptr40drop_in_place$LT$u*
   .text._ZN4core3ptr41d*
+  .text._ZN4core3ptr427drop_in_place$LT$c*
   .text._ZN4core3ptr428drop_in_place$LT$$LT$skilldock_api..c*
-  .text._ZN4core3ptr42drop_in_place$LT$a*
+  .text._ZN4core3ptr42drop_in_place$LT$axum_*
   .text._ZN4core3ptr435drop_in_place$LT$tokio..r*
   .text._ZN4core3ptr45d*
   .text._ZN4core3ptr465drop_in_place$LT$$*
@@ -1967,61 +1827,64 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr46drop_in_place$LT$h*
   .text._ZN4core3ptr47drop_in_place$LT$ax*
   .text._ZN4core3ptr47drop_in_place$LT$se*
+  .text._ZN4core3ptr48drop_in_place$LT$a*
   .text._ZN4core3ptr48drop_in_place$LT$u*
   .text._ZN4core3ptr49*
   .text._ZN4core3ptr50drop_in_place$LT$skilldock_a*
   .text._ZN4core3ptr51d*
   .text._ZN4core3ptr52drop_in_place$LT$utoipa..openapi..sc*
+  .text._ZN4core3ptr532*
   .text._ZN4core3ptr53drop_in_place$LT$skilldock_c*
   .text._ZN4core3ptr53drop_in_place$LT$utoipa..openapi..path..O*
   .text._ZN4core3ptr55drop_in_place$LT$skilldock_protocol..s*
-  .text._ZN4core3ptr55drop_in_place$LT$sq*
-  .text._ZN4core3ptr56drop_in_place$LT$t*
+  .text._ZN4core3ptr56drop_in_place$LT$tokio..r*
   .text._ZN4core3ptr56drop_in_place$LT$utoipa..openapi..s*
+  .text._ZN4core3ptr57drop_in_place$LT$c*
   .text._ZN4core3ptr57drop_in_place$LT$skilldock_config..l*
   .text._ZN4core3ptr57drop_in_place$LT$skilldock_protocol..panel..PanelL*
   .text._ZN4core3ptr57drop_in_place$LT$skilldock_protocol..s*
   .text._ZN4core3ptr57drop_in_place$LT$u*
   .text._ZN4core3ptr58drop_in_place$LT$skilldock_protocol..s*
+  .text._ZN4core3ptr58drop_in_place$LT$skilldock_sessions..m*
   .text._ZN4core3ptr58drop_in_place$LT$t*
   .text._ZN4core3ptr593*
   .text._ZN4core3ptr59drop_in_place$LT$se*
   .text._ZN4core3ptr59drop_in_place$LT$skilldock_sk*
   .text._ZN4core3ptr59drop_in_place$LT$t*
   .text._ZN4core3ptr60drop_in_place$LT$skilldock_protocol..i*
-  .text._ZN4core3ptr60drop_in_place$LT$skilldock_protocol..se*
+  .text._ZN4core3ptr60drop_in_place$LT$skilldock_protocol..ses*
   .text._ZN4core3ptr60drop_in_place$LT$t*
   .text._ZN4core3ptr62drop_in_place$LT$a*
   .text._ZN4core3ptr62drop_in_place$LT$skilldock_protocol..p*
-  .text._ZN4core3ptr63drop_in_place$LT$$*
-  .text._ZN4core3ptr63drop_in_place$LT$skilldock_protocol..ses*
+  .text._ZN4core3ptr63d*
   .text._ZN4core3ptr64drop_in_place$LT$skilldock_protocol..ses*
   .text._ZN4core3ptr64drop_in_place$LT$skilldock_protocol..workspace..Fo*
   .text._ZN4core3ptr65drop_in_place$LT$a*
   .text._ZN4core3ptr65drop_in_place$LT$tokio..sync..s*
   .text._ZN4core3ptr668*
-  .text._ZN4core3ptr68drop_in_place$LT$a*
+  .text._ZN4core3ptr66drop_in_place$LT$a*
+  .text._ZN4core3ptr67drop_in_place$LT$tokio..runtime..t*
+  .text._ZN4core3ptr68d*
   .text._ZN4core3ptr715*
   .text._ZN4core3ptr71drop_in_place$LT$alloc..vec..Vec$LT$s*
+  .text._ZN4core3ptr72drop_in_place$LT$alloc..sync..Arc$LT$skilldock_s*
   .text._ZN4core3ptr72drop_in_place$LT$h*
-  .text._ZN4core3ptr73drop_in_place$LT$c*
-  .text._ZN4core3ptr74drop_in_place$LT$core..option..Option$LT$u*
+  .text._ZN4core3ptr73drop_in_place$LT$core..option..Option$LT$se*
+  .text._ZN4core3ptr74d*
   .text._ZN4core3ptr75drop_in_place$LT$core..option..Option$LT$a*
   .text._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$skilldock_protocol..s*
   .text._ZN4core3ptr77drop_in_place$LT$core..option..Option$LT$u*
   .text._ZN4core3ptr77drop_in_place$LT$skilldock_api..s*
-  .text._ZN4core3ptr78drop_in_place$LT$alloc..vec..Vec$LT$skilldock_protocol..p*
-  .text._ZN4core3ptr78drop_in_place$LT$s*
+  .text._ZN4core3ptr78d*
+  .text._ZN4core3ptr79drop_in_place$LT$alloc..sync..Arc$LT$skilldock_s*
   .text._ZN4core3ptr79drop_in_place$LT$core..option..Option$LT$u*
   .text._ZN4core3ptr80drop_in_place$LT$alloc..vec..Vec$LT$skilldock_protocol..agent..A*
   .text._ZN4core3ptr80drop_in_place$LT$core..option..Option$LT$utoipa..openapi..p*
   .text._ZN4core3ptr80drop_in_place$LT$skilldock_api..s*
-  .text._ZN4core3ptr81drop_in_place$LT$alloc..vec..Vec$LT$s*
+  .text._ZN4core3ptr81drop_in_place$LT$a*
   .text._ZN4core3ptr81drop_in_place$LT$core..option..Option$LT$u*
-  .text._ZN4core3ptr82drop_in_place$LT$alloc..vec..Vec$LT$skilldock_protocol..i*
-  .text._ZN4core3ptr82drop_in_place$LT$skilldock_api..b*
-  .text._ZN4core3ptr82drop_in_place$LT$skilldock_api..rest..list_s*
-  .text._ZN4core3ptr82drop_in_place$LT$utoipa..openapi..RefOr$LT$utoipa..openapi..s*
+  .text._ZN4core3ptr82d*
+  .text._ZN4core3ptr83drop_in_place$LT$alloc..sync..Arc$LT$s*
   .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$skilldock_protocol..sk*
   .text._ZN4core3ptr83drop_in_place$LT$skilldock_api..c*
   .text._ZN4core3ptr84drop_in_place$LT$alloc..vec..Vec$LT$skilldock_protocol..p*
@@ -2033,16 +1896,18 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr86*
   .text._ZN4core3ptr87*
   .text._ZN4core3ptr88drop_in_place$LT$c*
-  .text._ZN4core3ptr90drop_in_place$LT$$*
+  .text._ZN4core3ptr89drop_in_place$LT$alloc..sync..Arc$LT$skilldock_s*
+  .text._ZN4core3ptr90drop_in_place$LT$$L*
   .text._ZN4core3ptr90drop_in_place$LT$alloc..vec..Vec$LT$u*
   .text._ZN4core3ptr90drop_in_place$LT$f*
-  .text._ZN4core3ptr91drop_in_place$LT$core..option..Option$LT$$*
+  .text._ZN4core3ptr91drop_in_place$LT$core..o*
   .text._ZN4core3ptr91drop_in_place$LT$skilldock_panels..p*
   .text._ZN4core3ptr92drop_in_place$LT$core..option..Option$LT$skilldock_protocol..w*
   .text._ZN4core3ptr92drop_in_place$LT$skilldock_panels..panels..Panels..registr*
   .text._ZN4core3ptr92drop_in_place$LT$t*
   .text._ZN4core3ptr93drop_in_place$LT$core..o*
   .text._ZN4core3ptr93drop_in_place$LT$u*
+  .text._ZN4core3ptr95drop_in_place$LT$core..r*
   .text._ZN4core3ptr95drop_in_place$LT$tokio..t*
   .text._ZN4core3ptr96drop_in_place$LT$core..option..Option$LT$a*
   .text._ZN4core3ptr96drop_in_place$LT$sq*
@@ -2051,39 +1916,31 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr99drop_in_place$LT$skilldock_sessions..r*
   .text._ZN4core3s*
   .text._ZN4core4*
-  .text._ZN4core5a*
+  .text._ZN4core5array40*
   .text._ZN4core5c*
   .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$8*
+  .text._ZN4core5slice3*
   .text._ZN4core5slice4sort6shared9smallsort11*
   .text._ZN4core5slice4sort6shared9smallsort2*
   .text._ZN4core6option15*
-  .text._ZN4core6result19Result$LT$T$C$E$GT$2*
-  .text._ZN4core6result19Result$LT$T$C$E$GT$6*
+  .text._ZN4core6r*
   .text._ZN4h*
   .text._ZN51*
   .text._ZN54*
   .text._ZN56_$LT$F*
   .text._ZN56_$LT$u*
+  .text._ZN58_$LT$b*
   .text._ZN5alloc11collections5btree3*
   .text._ZN5alloc11collections5btree4node115*
   .text._ZN5alloc11collections5btree4node117*
-  .text._ZN5alloc11collections5btree4node119NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Internal$GT$3*
-  .text._ZN5alloc11collections5btree4node121NodeRef$LT$alloc..collections..btree..node..marker..Owned$C$K$C$V$C$alloc..collections..btree..node..marker..Internal$GT$17*
   .text._ZN5alloc11collections5btree4node127NodeRef$LT$alloc..collections..btree..node..marker..D*
+  .text._ZN5alloc11collections5btree4node12s*
   .text._ZN5alloc11collections5btree4node173*
   .text._ZN5alloc11collections5btree4node210*
   .text._ZN5alloc11collections5btree6a*
   .text._ZN5alloc11collections5btree6s*
   .text._ZN5alloc11collections5btree8*
-  .text._ZN5alloc11collections9vec_deque21VecDeque$LT$T$C$A$GT$4g*
-  .text._ZN5alloc3s*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$16e*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$17*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$7*
-  .text._ZN5alloc3vec16i*
-  .text._ZN5alloc3vec9*
+  .text._ZN5alloc3*
   .text._ZN5alloc4*
   .text._ZN5alloc5b*
   .text._ZN5alloc7raw_vec1*
@@ -2094,12 +1951,13 @@ SECTIONS { .text.startup : {
   .text._ZN5tokio5*
   .text._ZN5tokio7runtime4*
   .text._ZN5tokio7runtime6*
-  .text._ZN5tokio7runtime7*
+  .text._ZN5tokio7runtime7context7*
   .text._ZN5tokio7runtime9scheduler12*
   .text._ZN5tokio7runtime9scheduler6*
   .text._ZN5tow*
+  .text._ZN61_$LT$h*
   .text._ZN62_$LT$h*
-  .text._ZN63_$LT$s*
+  .text._ZN63*
   .text._ZN64*
   .text._ZN65_$LT$s*
   .text._ZN66_$LT$s*
@@ -2120,7 +1978,7 @@ SECTIONS { .text.startup : {
   .text._ZN6utoipa7openapi8r*
   .text._ZN6utoipa7openapi8security19*
   .text._ZN70_$LT$a*
-  .text._ZN70_$LT$skilldock_a*
+  .text._ZN70_$LT$s*
   .text._ZN70_$LT$utoipa..openapi..R*
   .text._ZN70_$LT$utoipa..openapi..p*
   .text._ZN70_$LT$utoipa..openapi..sc*
@@ -2153,7 +2011,7 @@ SECTIONS { .text.startup : {
   .text._ZN84_$LT$serde_json..value..de..M*
   .text._ZN84_$LT$skilldock_a*
   .text._ZN84_$LT$t*
-  .text._ZN85_$LT$sk*
+  .text._ZN85_$LT$skilldock_a*
   .text._ZN86_$LT$al*
   .text._ZN86_$LT$sk*
   .text._ZN86_$LT$t*
@@ -2164,7 +2022,8 @@ SECTIONS { .text.startup : {
   .text._ZN88_$LT$t*
   .text._ZN89_$LT$serde_c*
   .text._ZN89_$LT$serde_path_to_error..de..M*
-  .text._ZN89_$LT$sk*
+  .text._ZN89_$LT$skilldock_a*
+  .text._ZN89_$LT$t*
   .text._ZN8i*
   .text._ZN90_$LT$axum..extract..path..de..PathDeserializer$u20$as$u20$serde_core..de..Deserializer$GT$18*
   .text._ZN90_$LT$c*
@@ -2208,7 +2067,7 @@ SECTIONS { .text.startup : {
 )
 */libskilldock_app-*(
   .text._R*
-  .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$1*
+  .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13*
   .text._ZN100_$LT$futures_util..future..f*
   .text._ZN100_$LT$l*
   .text._ZN100_$LT$tachys..html..property..Property$LT$K$C$P$GT$$u20$as$u20$tachys..html..attribute..Attribute$GT$2*
@@ -2233,9 +2092,10 @@ SECTIONS { .text.startup : {
   .text._ZN10a*
   .text._ZN10leptos_dom7helpers21window_event_listener1*
   .text._ZN10serde_core3*
-  .text._ZN10serde_json2de21Deserializer$LT$R$GT$16*
   .text._ZN10serde_json3ser9F*
-  .text._ZN110_$LT$c*
+  .text._ZN10serde_json5*
+  .text._ZN110_$LT$core..iter..adapters..enumerate..Enumerate$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4n*
+  .text._ZN110_$LT$core..o*
   .text._ZN110_$LT$r*
   .text._ZN111*
   .text._ZN112*
@@ -2251,6 +2111,7 @@ SECTIONS { .text.startup : {
   .text._ZN11l*
   .text._ZN11t*
   .text._ZN121*
+  .text._ZN123_$LT$r*
   .text._ZN124*
   .text._ZN125*
   .text._ZN128*
@@ -2267,50 +2128,36 @@ SECTIONS { .text.startup : {
   .text._ZN137_$LT$r*
   .text._ZN13l*
   .text._ZN13skilldock_app10server_fns1_9*
-  .text._ZN13skilldock_app11*
-  .text._ZN13skilldock_app2ui11*
-  .text._ZN13skilldock_app2ui12mo*
-  .text._ZN13skilldock_app2ui14*
+  .text._ZN13skilldock_app10server_fns21*
+  .text._ZN13skilldock_app11skills_menu7*
+  .text._ZN13skilldock_app2ui1*
   .text._ZN13skilldock_app2ui4text8*
   .text._ZN13skilldock_app2ui5i*
-  .text._ZN13skilldock_app2ui5links10w*
-  .text._ZN13skilldock_app2ui5links18*
   .text._ZN13skilldock_app2ui5query5Query1*
   .text._ZN13skilldock_app2ui5query5Query3n*
-  .text._ZN13skilldock_app2ui5query9*
   .text._ZN13skilldock_app2ui5title1*
-  .text._ZN13skilldock_app2ui5title22*
   .text._ZN13skilldock_app2ui6action10PageAction7*
-  .text._ZN13skilldock_app2ui7confirm12Confirmation2of1*
   .text._ZN13skilldock_app2ui7confirm2*
-  .text._ZN13skilldock_app2ui7unsaved9PageGuard7provide1*
   .text._ZN13skilldock_app4chat1*
   .text._ZN13skilldock_app4chat2*
-  .text._ZN13skilldock_app4chat4c*
   .text._ZN13skilldock_app4chat5d*
-  .text._ZN13skilldock_app4chat5input5chips23__component_draft_items1*
   .text._ZN13skilldock_app4chat5input6*
-  .text._ZN13skilldock_app4chat5input7lasting26__component_lasting_skills1*
   .text._ZN13skilldock_app4chat5input7uploads7Uploads10*
   .text._ZN13skilldock_app4chat5input7uploads7Uploads3*
   .text._ZN13skilldock_app4chat5input7uploads7Uploads7*
   .text._ZN13skilldock_app4chat5input9completer9Completer5co*
   .text._ZN13skilldock_app4chat5input9completer9Completer7l*
-  .text._ZN13skilldock_app4chat5input9suggested28__component_suggested_skills1*
-  .text._ZN13skilldock_app4chat5queue17__component_queue1*
-  .text._ZN13skilldock_app4chat6h*
+  .text._ZN13skilldock_app4chat6header1*
+  .text._ZN13skilldock_app4chat6header22*
+  .text._ZN13skilldock_app4chat6header26*
   .text._ZN13skilldock_app4chat6scroll6Scroll3*
   .text._ZN13skilldock_app4chat6se*
   .text._ZN13skilldock_app4chat7history6*
-  .text._ZN13skilldock_app4chat7history7earlier1*
   .text._ZN13skilldock_app4chat7history7earlier26__component_earlier_button28_$u7b$$u7b$closure$u7d$$u7d$1*
-  .text._ZN13skilldock_app4chat7history8versions15earlier_answers28_$u7b$$u7b$closure$u7d$$u7d$2*
   .text._ZN13skilldock_app4chat7welcome1*
   .text._ZN13skilldock_app4chat7welcome6skills2*
-  .text._ZN13skilldock_app4chat7welcome8programs27__component_agent_shortcuts1*
   .text._ZN13skilldock_app4chat8*
   .text._ZN13skilldock_app4dock2*
-  .text._ZN13skilldock_app4dock3tab9*
   .text._ZN13skilldock_app4dock4Dock8*
   .text._ZN13skilldock_app4dock5strip2*
   .text._ZN13skilldock_app4dock6resize2*
@@ -2323,17 +2170,9 @@ SECTIONS { .text.startup : {
   .text._ZN13skilldock_app5state4*
   .text._ZN13skilldock_app5state5draft10DraftState8i*
   .text._ZN13skilldock_app5state5setup10SetupState13*
-  .text._ZN13skilldock_app5state5setup10SetupState3*
   .text._ZN13skilldock_app5state6outbox11OutboxState8i*
-  .text._ZN13skilldock_app5state6sk*
-  .text._ZN13skilldock_app5state6stream11StreamState3*
   .text._ZN13skilldock_app5state7session12SessionState2*
   .text._ZN13skilldock_app5state8commands50_$LT$impl$u20$skilldock_app..state..chat..Chat$GT$18*
-  .text._ZN13skilldock_app6panels4menu23__component_panels_menu1*
-  .text._ZN13skilldock_app7applets4menu24__component_applets_menu1*
-  .text._ZN13skilldock_app7applets5links1*
-  .text._ZN13skilldock_app7applets5links2*
-  .text._ZN13skilldock_app7compare26__component_compare_d*
   .text._ZN13skilldock_app7p*
   .text._ZN13skilldock_app7sidebar1*
   .text._ZN13skilldock_app7sidebar4l*
@@ -2347,6 +2186,7 @@ SECTIONS { .text.startup : {
   .text._ZN14reactive_graph5o*
   .text._ZN14reactive_graph5s*
   .text._ZN14reactive_graph6effect6*
+  .text._ZN14reactive_graph6signal17subscriber_traits155_$LT$impl$u20$reactive_graph..graph..node..ReactiveNode$u20$for$u20$std..sync..poison..rwlock..RwLock$LT$reactive_graph..graph..sets..SubscriberSet$GT$$GT$10*
   .text._ZN14reactive_graph6signal17subscriber_traits6*
   .text._ZN14reactive_graph6signal17subscriber_traits74*
   .text._ZN14reactive_graph6signal2*
@@ -2378,6 +2218,7 @@ SECTIONS { .text.startup : {
   .text._ZN22*
   .text._ZN23e*
   .text._ZN36*
+  .text._ZN3std1*
   .text._ZN3std2*
   .text._ZN3std4sync4o*
   .text._ZN3std4sync6*
@@ -2392,15 +2233,12 @@ SECTIONS { .text.startup : {
   .text._ZN53_$LT$T$u20$as$u20$tachys..view..any_view..IntoAny$GT$8into_any17h*
   .text._ZN53_$LT$T$u20$as$u20$tachys..view..any_view..IntoAny$GT$8into_any7t*
   .text._ZN55*
-  .text._ZN56*
   .text._ZN59*
   .text._ZN5alloc11collections5btree3m*
-  .text._ZN5alloc11collections5btree4node117*
   .text._ZN5alloc11collections5btree4node125*
   .text._ZN5alloc11collections5btree4node208Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..KV$GT$6*
   .text._ZN5alloc11collections5btree6*
-  .text._ZN5alloc11collections5btree8*
-  .text._ZN5alloc2rc11*
+  .text._ZN5alloc11collections5btree8navigate7*
   .text._ZN5alloc3str21_$LT$impl$u20$str$GT$7*
   .text._ZN5alloc3vec10*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14*
@@ -2412,6 +2250,7 @@ SECTIONS { .text.startup : {
   .text._ZN5alloc4*
   .text._ZN5alloc5*
   .text._ZN5alloc7*
+  .text._ZN5b*
   .text._ZN61*
   .text._ZN62*
   .text._ZN63*
@@ -2438,7 +2277,6 @@ SECTIONS { .text.startup : {
   .text._ZN6tachys4view9iterators79_$LT$impl$u20$tachys..view..RenderHtml$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$10*
   .text._ZN6tachys4view9iterators79_$LT$impl$u20$tachys..view..RenderHtml$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$11*
   .text._ZN6tachys4view9iterators79_$LT$impl$u20$tachys..view..RenderHtml$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$2*
-  .text._ZN6tachys4view9iterators79_$LT$impl$u20$tachys..view..RenderHtml$u20$for$u20$alloc..vec..Vec$LT$T$GT$$GT$8*
   .text._ZN6tachys4view9iterators84_$LT$impl$u20$tachys..view..RenderHtml$u20$for$u20$core..option..Option$LT$T$GT$$GT$1*
   .text._ZN6tachys4view9iterators84_$LT$impl$u20$tachys..view..RenderHtml$u20$for$u20$core..option..Option$LT$T$GT$$GT$2*
   .text._ZN6tachys6*
@@ -2447,11 +2285,11 @@ SECTIONS { .text.startup : {
   .text._ZN70_$LT$alloc..v*
   .text._ZN70_$LT$c*
   .text._ZN70_$LT$s*
-  .text._ZN71_$LT$l*
-  .text._ZN71_$LT$r*
+  .text._ZN71*
   .text._ZN72*
   .text._ZN73_$LT$leptos..children..ViewFn$u20$as$u20$core..convert..From$LT$F$GT$$GT$4from1*
   .text._ZN74_$LT$se*
+  .text._ZN75_$LT$skilldock_protocol..a*
   .text._ZN76_$LT$h*
   .text._ZN76_$LT$l*
   .text._ZN76_$LT$se*
@@ -2461,12 +2299,13 @@ SECTIONS { .text.startup : {
   .text._ZN77_$LT$serde_qs..de..Q*
   .text._ZN78_$LT$T$u20$as$u20$tachys..html..attribute..any_attribute..IntoAnyAttribute$GT$13into_any_attr1*
   .text._ZN78_$LT$T$u20$as$u20$tachys..html..attribute..any_attribute..IntoAnyAttribute$GT$13into_any_attr7t*
-  .text._ZN78_$LT$s*
+  .text._ZN78_$LT$skilldock_a*
+  .text._ZN78_$LT$skilldock_protocol..s*
   .text._ZN79_$LT$h*
   .text._ZN7s*
   .text._ZN80_$LT$serde_c*
   .text._ZN80_$LT$serde_q*
-  .text._ZN81*
+  .text._ZN81_$LT$skilldock_protocol..i*
   .text._ZN82_$LT$g*
   .text._ZN82_$LT$h*
   .text._ZN82_$LT$skilldock_protocol..ses*
@@ -2477,10 +2316,11 @@ SECTIONS { .text.startup : {
   .text._ZN84_$LT$server_fn..codec..json..JsonEncoding$u20$as$u20$server_fn..E*
   .text._ZN85_$LT$g*
   .text._ZN85_$LT$l*
-  .text._ZN86_$LT$a*
+  .text._ZN86_$LT$alloc..v*
   .text._ZN87*
   .text._ZN88*
-  .text._ZN89*
+  .text._ZN89_$LT$e*
+  .text._ZN89_$LT$l*
   .text._ZN8guardian30*
   .text._ZN8guardian31ArcRwLockWriteGuardian$LT$T$GT$8*
   .text._ZN8s*
@@ -2491,7 +2331,7 @@ SECTIONS { .text.startup : {
   .text._ZN91_$LT$tachys..h*
   .text._ZN92_$LT$E*
   .text._ZN92_$LT$r*
-  .text._ZN93_$LT$alloc..v*
+  .text._ZN93*
   .text._ZN94_$LT$alloc..c*
   .text._ZN94_$LT$s*
   .text._ZN94_$LT$tachys..reactive_graph..owned..OwnedView$LT$T$GT$$u20$as$u20$tachys..view..RenderHtml$GT$1*
@@ -2504,6 +2344,7 @@ SECTIONS { .text.startup : {
   .text._ZN97_$LT$a*
   .text._ZN97_$LT$futures_util..future..j*
   .text._ZN97_$LT$reactive_graph..se*
+  .text._ZN97_$LT$tachys..html..attribute..Attr$LT$K$C$V$GT$$u20$as$u20$tachys..html..attribute..Attribute$GT$2*
   .text._ZN97_$LT$tachys..html..attribute..Attr$LT$K$C$V$GT$$u20$as$u20$tachys..html..attribute..Attribute$GT$8*
   .text._ZN98_$LT$a*
   .text._ZN98_$LT$core..iter..adapters..rev..Rev$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8*
@@ -2528,51 +2369,63 @@ SECTIONS { .text.startup : {
 */libskilldock_applets-*(
   .text._R*
   .text._ZN65_$LT$s*
-  .text._ZN70*
+  .text._ZN70_$LT$a*
+  .text._ZN77_$LT$a*
 )
 */libskilldock_base-*(
   .text._R*
   .text._ZN102_$LT$t*
-  .text._ZN104_$LT$core..iter..adapters..co*
+  .text._ZN104_$LT$core..iter..adapters..copied..Copied$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8*
   .text._ZN108_$LT$c*
+  .text._ZN110_$LT$core..o*
   .text._ZN111*
   .text._ZN115_$LT$core..iter..adapters..t*
   .text._ZN11e*
+  .text._ZN12h*
   .text._ZN14skilldock_base4h*
   .text._ZN14skilldock_base4t*
   .text._ZN14skilldock_base6*
   .text._ZN14skilldock_base7proj*
   .text._ZN14skilldock_base8*
+  .text._ZN32*
   .text._ZN3h*
-  .text._ZN3std2io1*
-  .text._ZN3std2io4R*
+  .text._ZN3std2*
   .text._ZN3std4*
   .text._ZN4core3ops8function5*
+  .text._ZN4core3ptr100drop_in_place$LT$alloc..sync..Arc$LT$t*
   .text._ZN4core3ptr114*
-  .text._ZN4core3ptr121*
+  .text._ZN4core3ptr26*
   .text._ZN4core3ptr3*
   .text._ZN4core3ptr42drop_in_place$LT$std..i*
   .text._ZN4core3ptr46drop_in_place$LT$a*
-  .text._ZN4core3ptr51d*
-  .text._ZN4core3ptr56*
+  .text._ZN4core3ptr5*
   .text._ZN4core3ptr63drop_in_place$LT$a*
-  .text._ZN4core3ptr90drop_in_place$LT$core..r*
+  .text._ZN4core3ptr67drop_in_place$LT$tokio..runtime..t*
+  .text._ZN4core3ptr9*
+  .text._ZN4core3str1*
   .text._ZN4core3str2*
   .text._ZN56*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$16*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$1*
+  .text._ZN5alloc7raw_vec2*
   .text._ZN5tokio7r*
   .text._ZN68_$LT$b*
+  .text._ZN72_$LT$alloc..b*
+  .text._ZN75_$LT$h*
+  .text._ZN77_$LT$$*
   .text._ZN7reqwest10async_impl6client13ClientBuilder10*
   .text._ZN80_$LT$b*
+  .text._ZN87_$LT$T*
+  .text._ZN88*
   .text._ZN89*
   .text._ZN90*
   .text._ZN95*
-  .text.u*
+  .text.unlikely._ZN3*
 )
 */libskilldock_cli-*(
   .text._R*
-  .text._ZN100*
-  .text._ZN101_$LT$f*
+  .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_st*
+  .text._ZN100_$LT$tow*
+  .text._ZN101_$LT$futures_util..stream..stream..map..Map$LT$St$C$F$GT$$u20$as$u20$futures_core..stream..Stream$GT$9p*
   .text._ZN101_$LT$h*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4f*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8*
@@ -2612,7 +2465,6 @@ SECTIONS { .text.startup : {
   .text._ZN13skilldock_cli8instance8Instance8*
   .text._ZN13skilldock_cli9path_args8*
   .text._ZN140_$LT$clap_builder..builder..value_parser..RangedI*
-  .text._ZN152*
   .text._ZN157*
   .text._ZN15c*
   .text._ZN168*
@@ -2623,29 +2475,29 @@ SECTIONS { .text.startup : {
   .text._ZN36*
   .text._ZN3std11collections4hash3map28HashMap$LT$K$C$V$C$S$C$A$GT$3*
   .text._ZN3std2io5*
-  .text._ZN3std4path4Path11*
-  .text._ZN3std4sync4mpmc7counter15Sender$LT$C$GT$7a*
   .text._ZN3std4sync4once4Once1*
   .text._ZN44*
   .text._ZN45*
-  .text._ZN48*
   .text._ZN4a*
-  .text._ZN4core3cmp5*
+  .text._ZN4core3cmp5impls69_$LT$impl$u20$core..cmp..PartialEq$LT$$RF$B$GT$$u20$for$u20$$RF$A$GT$2e*
   .text._ZN4core3mem4d*
   .text._ZN4core3ops5*
   .text._ZN4core3ops8function6*
-  .text._ZN4core3ptr102*
+  .text._ZN4core3ptr100drop_in_place$LT$alloc..s*
+  .text._ZN4core3ptr1027*
+  .text._ZN4core3ptr103drop_in_place$LT$core..option..Option$LT$t*
   .text._ZN4core3ptr106drop_in_place$LT$t*
-  .text._ZN4core3ptr107*
+  .text._ZN4core3ptr107drop_in_place$LT$t*
   .text._ZN4core3ptr109drop_in_place$LT$alloc..v*
   .text._ZN4core3ptr110drop_in_place$LT$core..option..Option$LT$http..request..Request$LT$h*
+  .text._ZN4core3ptr115drop_in_place$LT$a*
   .text._ZN4core3ptr117drop_in_place$LT$core..p*
   .text._ZN4core3ptr119drop_in_place$LT$h*
   .text._ZN4core3ptr121drop_in_place$LT$tokio..sync..m*
   .text._ZN4core3ptr122drop_in_place$LT$h*
   .text._ZN4core3ptr123drop_in_place$LT$core..option..Option$LT$c*
   .text._ZN4core3ptr124drop_in_place$LT$t*
-  .text._ZN4core3ptr127drop_in_place$LT$t*
+  .text._ZN4core3ptr127*
   .text._ZN4core3ptr132drop_in_place$LT$c*
   .text._ZN4core3ptr137drop_in_place$LT$c*
   .text._ZN4core3ptr147*
@@ -2654,19 +2506,19 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr151drop_in_place$LT$s*
   .text._ZN4core3ptr161drop_in_place$LT$c*
   .text._ZN4core3ptr168drop_in_place$LT$core..i*
-  .text._ZN4core3ptr205drop_in_place$LT$t*
   .text._ZN4core3ptr213drop_in_place$LT$c*
-  .text._ZN4core3ptr222drop_in_place$LT$s*
   .text._ZN4core3ptr227drop_in_place$LT$ax*
-  .text._ZN4core3ptr238*
-  .text._ZN4core3ptr248*
+  .text._ZN4core3ptr238drop_in_place$LT$h*
+  .text._ZN4core3ptr24*
   .text._ZN4core3ptr251*
+  .text._ZN4core3ptr254drop_in_place$LT$s*
   .text._ZN4core3ptr29*
-  .text._ZN4core3ptr317*
+  .text._ZN4core3ptr317drop_in_place$LT$ax*
   .text._ZN4core3ptr34*
   .text._ZN4core3ptr35d*
   .text._ZN4core3ptr387*
-  .text._ZN4core3ptr40drop_in_place$LT$t*
+  .text._ZN4core3ptr39*
+  .text._ZN4core3ptr40d*
   .text._ZN4core3ptr41drop_in_place$LT$http..m*
   .text._ZN4core3ptr42drop_in_place$LT$a*
   .text._ZN4core3ptr43drop_in_place$LT$tr*
@@ -2678,9 +2530,10 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr529*
   .text._ZN4core3ptr52drop_in_place$LT$hyper..p*
   .text._ZN4core3ptr544*
+  .text._ZN4core3ptr54drop_in_place$LT$t*
   .text._ZN4core3ptr55drop_in_place$LT$tokio..n*
   .text._ZN4core3ptr566*
-  .text._ZN4core3ptr56drop_in_place$LT$t*
+  .text._ZN4core3ptr56drop_in_place$LT$tokio..r*
   .text._ZN4core3ptr58drop_in_place$LT$t*
   .text._ZN4core3ptr63drop_in_place$LT$alloc..s*
   .text._ZN4core3ptr63drop_in_place$LT$t*
@@ -2689,7 +2542,7 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr65*
   .text._ZN4core3ptr66drop_in_place$LT$a*
   .text._ZN4core3ptr67drop_in_place$LT$tokio..r*
-  .text._ZN4core3ptr68drop_in_place$LT$core..option..Option$LT$h*
+  .text._ZN4core3ptr68drop_in_place$LT$c*
   .text._ZN4core3ptr69*
   .text._ZN4core3ptr70drop_in_place$LT$alloc..s*
   .text._ZN4core3ptr70drop_in_place$LT$c*
@@ -2697,46 +2550,45 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr72drop_in_place$LT$c*
   .text._ZN4core3ptr73drop_in_place$LT$c*
   .text._ZN4core3ptr74drop_in_place$LT$core..option..Option$LT$h*
-  .text._ZN4core3ptr75drop_in_place$LT$a*
+  .text._ZN4core3ptr75drop_in_place$LT$alloc..vec..Vec$LT$c*
   .text._ZN4core3ptr77*
   .text._ZN4core3ptr78drop_in_place$LT$$*
   .text._ZN4core3ptr79drop_in_place$LT$ax*
   .text._ZN4core3ptr80drop_in_place$LT$alloc..vec..Vec$LT$c*
-  .text._ZN4core3ptr81drop_in_place$LT$alloc..vec..Vec$LT$skilldock_pa*
-  .text._ZN4core3ptr82drop_in_place$LT$alloc..sync..Arc$LT$t*
+  .text._ZN4core3ptr81drop_in_place$LT$al*
   .text._ZN4core3ptr86drop_in_place$LT$ax*
-  .text._ZN4core3ptr88drop_in_place$LT$core..option..Option$LT$a*
+  .text._ZN4core3ptr86drop_in_place$LT$core..t*
+  .text._ZN4core3ptr87drop_in_place$LT$alloc..sync..Arc$LT$t*
+  .text._ZN4core3ptr88drop_in_place$LT$c*
   .text._ZN4core3ptr89drop_in_place$LT$skilldock_ap*
-  .text._ZN4core3ptr90drop_in_place$LT$alloc..s*
+  .text._ZN4core3ptr90drop_in_place$LT$alloc..sync..Arc$LT$t*
+  .text._ZN4core3ptr90drop_in_place$LT$core..result..Result$LT$std..fs..M*
+  .text._ZN4core3ptr91drop_in_place$LT$core..option..Option$LT$h*
   .text._ZN4core3ptr91drop_in_place$LT$skilldock_panels..panels..P*
   .text._ZN4core3ptr92drop_in_place$LT$skilldock_p*
   .text._ZN4core3ptr96drop_in_place$LT$tokio..n*
   .text._ZN4core3ptr97drop_in_place$LT$c*
   .text._ZN4core3ptr98drop_in_place$LT$core..r*
-  .text._ZN4core3str21_$LT$impl$u20$str$GT$5s*
-  .text._ZN4core3str4iter22SplitInternal$LT$P$GT$7*
+  .text._ZN4core3str21_$LT$impl$u20$str$GT$5p*
   .text._ZN4core3str6*
   .text._ZN4core4cell16RefCell$LT$T$GT$6*
-  .text._ZN4core4iter5*
   .text._ZN4core4iter8adapters7*
   .text._ZN4core4s*
   .text._ZN4core5array4i*
-  .text._ZN4core5slice3*
+  .text._ZN4core5error5Error5*
   .text._ZN4core6*
   .text._ZN4http6header5*
   .text._ZN56_$LT$F*
-  .text._ZN5alloc11collections5btree4node12s*
-  .text._ZN5alloc11collections5btree8*
   .text._ZN5alloc3vec10*
-  .text._ZN5alloc3vec12*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$10*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$15*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$16i*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6retain1*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$7*
-  .text._ZN5alloc4*
+  .text._ZN5alloc4sync12*
+  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9do*
+  .text._ZN5alloc4sync17*
   .text._ZN5alloc5b*
   .text._ZN5alloc7raw_vec1*
   .text._ZN5b*
@@ -2756,33 +2608,37 @@ SECTIONS { .text.startup : {
   .text._ZN5tokio7runtime9scheduler6*
   .text._ZN5tow*
   .text._ZN61*
-  .text._ZN63*
+  .text._ZN63_$LT$s*
   .text._ZN66_$LT$alloc..borrow..Cow$LT$B$GT$$u20$as$u20$core..clone..Clone$GT$5*
   .text._ZN67*
   .text._ZN68*
-  .text._ZN6anyhow7context89*
   .text._ZN6anyhow7context9*
   .text._ZN70_$LT$al*
   .text._ZN70_$LT$c*
   .text._ZN71_$LT$a*
   .text._ZN71_$LT$skilldock_c*
-  .text._ZN71_$LT$st*
+  .text._ZN71_$LT$skilldock_s*
   .text._ZN72_$LT$al*
   .text._ZN72_$LT$core..p*
   .text._ZN72_$LT$skilldock_c*
   .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$10*
+  .text._ZN73_$LT$P$u20$as$u20$clap_builder..builder..value_parser..AnyValueParser$GT$7*
   .text._ZN73_$LT$i*
   .text._ZN74_$LT$T*
   .text._ZN74_$LT$skilldock_cl*
   .text._ZN75_$LT$$*
-  .text._ZN75_$LT$sk*
+  .text._ZN75_$LT$skilldock_c*
   .text._ZN76_$LT$skilldock_c*
   .text._ZN77_$LT$a*
   .text._ZN78*
   .text._ZN79_$LT$hashbrown..raw..RawT*
   .text._ZN79_$LT$i*
+  .text._ZN79_$LT$skilldock_s*
   .text._ZN7tracing1*
-  .text._ZN81*
+  .text._ZN81_$LT$skilldock_cli..mcp..T*
+  .text._ZN81_$LT$skilldock_cli..p*
+  .text._ZN81_$LT$sq*
+  .text._ZN81_$LT$tokio..t*
   .text._ZN82_$LT$se*
   .text._ZN82_$LT$skilldock_cli..ins*
   .text._ZN84_$LT$tokio..sync..o*
@@ -2790,13 +2646,14 @@ SECTIONS { .text.startup : {
   .text._ZN86_$LT$t*
   .text._ZN87*
   .text._ZN88_$LT$s*
-  .text._ZN89_$LT$sk*
+  .text._ZN89_$LT$skilldock_c*
   .text._ZN91*
   .text._ZN93_$LT$ax*
   .text._ZN98_$LT$a*
   .text._ZN99_$LT$t*
   .text._ZN9hashbrown3raw13RawTableInner16*
-  .text._ZN9hashbrown3raw2*
+  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$4*
+  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$7*
   .text._ZN9sqlx_core12query_scalar9*
   .text._ZN9sqlx_core2*
   .text._ZN9sqlx_core4pool5inner19PoolInner$LT$DB$GT$7n*
@@ -2807,9 +2664,7 @@ SECTIONS { .text.startup : {
   .text.unlikely._ZN3std4*
 )
 */libskilldock_config-*(
-  .text._RNvMNtC*
-  .text._RNvMs5*
-  .text._RNvX*
+  .text._R*
   .text._ZN102*
   .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8*
   .text._ZN104_$LT$core..iter..adapters..co*
@@ -2824,6 +2679,7 @@ SECTIONS { .text.startup : {
   .text._ZN12jsonc_parser5serde104_$LT$impl$u20$serde_core..de..Deserializer$u20$for$u20$$RF$mut$u20$jsonc_parser..parser..JsoncParser$GT$18*
   .text._ZN12jsonc_parser5serde2*
   .text._ZN13*
+  .text._ZN157*
   .text._ZN16skilldock_config3mcp7snippet10*
   .text._ZN16skilldock_config4l*
   .text._ZN16skilldock_config5check13check_a*
@@ -2847,30 +2703,33 @@ SECTIONS { .text.startup : {
   .text._ZN19*
   .text._ZN267*
   .text._ZN3*
-  .text._ZN4core3ops8function5impls7*
-  .text._ZN4core3p*
-  .text._ZN4core3str7pattern14TwoWaySearcher4*
-  .text._ZN4core3str7pattern8*
+  .text._ZN4core3*
   .text._ZN4core4iter8*
+  .text._ZN4core5array4i*
+  .text._ZN4core6option15Option$LT$T$GT$8as*
   .text._ZN4core6result19Result$LT$T$C$E$GT$1*
   .text._ZN53*
-  .text._ZN57*
   .text._ZN59*
   .text._ZN5alloc11collections5btree3fix178*
   .text._ZN5alloc11collections5btree3map2*
   .text._ZN5alloc11collections5btree3map3*
   .text._ZN5alloc11collections5btree4node115*
+  .text._ZN5alloc11collections5btree4node117*
   .text._ZN5alloc11collections5btree6a*
   .text._ZN5alloc11collections5btree6s*
-  .text._ZN5alloc11collections5btree8navigate1*
-  .text._ZN5alloc11collections5btree8navigate75*
+  .text._ZN5alloc11collections5btree8*
   .text._ZN5alloc3*
+  .text._ZN5alloc5b*
   .text._ZN5alloc7*
-  .text._ZN63_$LT$s*
-  .text._ZN65_$LT$serde_p*
-  .text._ZN7*
+  .text._ZN6*
+  .text._ZN70_$LT$a*
+  .text._ZN75_$LT$se*
+  .text._ZN77*
+  .text._ZN79_$LT$h*
+  .text._ZN82*
   .text._ZN84_$LT$s*
   .text._ZN86*
+  .text._ZN87_$LT$T*
   .text._ZN88_$LT$serde_path_to_error..de..CaptureKey$LT$X$GT$$u20$as$u20$serde_core..de..Visitor$GT$12*
   .text._ZN89_$LT$s*
   .text._ZN92*
@@ -2888,19 +2747,19 @@ SECTIONS { .text.startup : {
   .text._ZN100_$LT$f*
   .text._ZN102_$LT$f*
   .text._ZN10hyper_util6server4conn4auto16Builder$LT$E$GT$3n*
-  .text._ZN10serde_json5value8*
+  .text._ZN10serde_json5value5Value6as_s*
   .text._ZN110*
   .text._ZN118_$LT$axum..r*
-  .text._ZN12f*
+  .text._ZN12*
   .text._ZN14h*
-  .text._ZN3*
+  .text._ZN3std11collections4hash3map28*
   .text._ZN48_$LT$T$u20$as$u20$http..extensions..AnyClone$GT$9c*
   .text._ZN4axum7routing11path_router23PathRouter$LT$S$C$_$GT$1*
   .text._ZN4axum7routing14method_routing25MethodRouter$LT$S$C$E$GT$1*
   .text._ZN4axum7routing15Router$LT$S$GT$1*
   .text._ZN4axum7routing5route14Route$LT$E$GT$1*
+  .text._ZN4core3ptr100drop_in_place$LT$alloc..s*
   .text._ZN4core3ptr109drop_in_place$LT$al*
-  .text._ZN4core3ptr115*
   .text._ZN4core3ptr119drop_in_place$LT$h*
   .text._ZN4core3ptr122drop_in_place$LT$h*
   .text._ZN4core3ptr128drop_in_place$LT$a*
@@ -2916,40 +2775,46 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr54*
   .text._ZN4core3ptr55drop_in_place$LT$t*
   .text._ZN4core3ptr61drop_in_place$LT$a*
-  .text._ZN4core3ptr67drop_in_place$LT$t*
+  .text._ZN4core3ptr67drop_in_place$LT$tokio..runtime..i*
   .text._ZN4core3ptr68drop_in_place$LT$c*
-  .text._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$a*
+  .text._ZN4core3ptr69drop_in_place$LT$c*
+  .text._ZN4core3ptr70*
   .text._ZN4core3ptr72drop_in_place$LT$c*
-  .text._ZN4core3ptr75drop_in_place$LT$core..option..Option$LT$b*
-  .text._ZN4core3ptr77*
+  .text._ZN4core3ptr73drop_in_place$LT$core..option..Option$LT$st*
+  .text._ZN4core3ptr77drop_in_place$LT$c*
+  .text._ZN4core3ptr86drop_in_place$LT$core..t*
   .text._ZN4core3ptr87drop_in_place$LT$ax*
   .text._ZN4core3ptr89drop_in_place$LT$core..option..Option$LT$ax*
+  .text._ZN4core3ptr90drop_in_place$LT$a*
+  .text._ZN4core3ptr91drop_in_place$LT$core..option..Option$LT$h*
+  .text._ZN4core3str6*
   .text._ZN4core6option15Option$LT$T$GT$6e*
   .text._ZN4core6result19Result$LT$T$C$E$GT$7*
   .text._ZN4h*
   .text._ZN53*
   .text._ZN59*
-  .text._ZN5alloc3vec12*
   .text._ZN5alloc7raw_vec2*
   .text._ZN5b*
+  .text._ZN5hyper5proto2h11*
   .text._ZN5hyper5proto2h12*
   .text._ZN5hyper5proto2h14*
   .text._ZN5hyper5proto2h16decode7*
   .text._ZN5hyper5proto2h18dispatch17*
   .text._ZN5hyper7upgrade8*
-  .text._ZN5tokio4sync4mpsc9unbounded24UnboundedSender$LT$T$GT$1*
   .text._ZN5tokio4sync5*
   .text._ZN5tokio4task4*
   .text._ZN5tokio5*
+  .text._ZN5tokio6*
+  .text._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$6*
   .text._ZN5tow*
   .text._ZN6*
   .text._ZN72*
   .text._ZN74_$LT$t*
   .text._ZN76_$LT$t*
+  .text._ZN78_$LT$p*
   .text._ZN81_$LT$tokio..t*
   .text._ZN82_$LT$s*
   .text._ZN85_$LT$h*
-  .text._ZN87_$LT$T*
   .text._ZN87_$LT$c*
   .text._ZN87_$LT$h*
   .text._ZN90*
@@ -2958,15 +2823,16 @@ SECTIONS { .text.startup : {
   .text._ZN95*
   .text._ZN96_$LT$hyper_util..server..conn..auto..rewind..Rewind$LT$T$GT$$u20$as$u20$hyper..rt..io..Write$GT$10*
   .text._ZN97_$LT$a*
-  .text._ZN99_$LT$t*
+  .text._ZN99_$LT$tower..util..map_future..MapFuture$LT$S$C$F$GT$$u20$as$u20$tower_service..Service$LT$R$GT$$GT$4*
   .text._ZN9axum_core4*
+  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$4find2*
 )
 */libskilldock_evals-*(
   .text._R*
+  .text._ZN10serde_json5value5*
   .text._ZN15skilldock_evals6ru*
-  .text._ZN53*
+  .text._ZN4core3ops8function6*
   .text._ZN68*
-  .text._ZN77*
 )
 */libskilldock_jobs-*(
   .text._R*
@@ -2974,6 +2840,7 @@ SECTIONS { .text.startup : {
   .text._ZN14skilldock_jobs9s*
   .text._ZN5t*
   .text._ZN68*
+  .text._ZN77*
 )
 */libskilldock_local_model-*(
   .text._R*
@@ -2985,28 +2852,21 @@ SECTIONS { .text.startup : {
   .text._ZN21skilldock_local_model6models13BuiltinModels4*
   .text._ZN21skilldock_local_model6models13BuiltinModels5r*
   .text._ZN21skilldock_local_model6models13BuiltinModels5stat*
-  .text._ZN3std3sys9*
-  .text._ZN4core3ptr238*
+  .text._ZN44*
   .text._ZN4core3ptr280*
   .text._ZN4core3ptr42drop_in_place$LT$s*
-  .text._ZN4core3ptr62drop_in_place$LT$a*
   .text._ZN4core3s*
-  .text._ZN4core4*
   .text._ZN5tokio4t*
-  .text._ZN71*
-  .text.unlikely._ZN5*
 )
 */libskilldock_panels-*(
-  .text._RNvX*
+  .text._R*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4f*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8*
   .text._ZN106_$LT$core..iter..adapters..G*
   .text._ZN10s*
-  .text._ZN111*
-  .text._ZN113*
-  .text._ZN115*
-  .text._ZN118*
-  .text._ZN12*
+  .text._ZN11*
+  .text._ZN129*
+  .text._ZN15*
   .text._ZN16skilldock_panels4text11*
   .text._ZN16skilldock_panels4text6*
   .text._ZN16skilldock_panels5f*
@@ -3025,29 +2885,30 @@ SECTIONS { .text.startup : {
   .text._ZN198_$LT$skilldock_protocol..panel.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$skilldock_protocol..panel..I*
   .text._ZN19serde_path_to_error2*
   .text._ZN20*
-  .text._ZN3u*
+  .text._ZN3*
   .text._ZN45*
   .text._ZN4core1*
-  .text._ZN4core3p*
-  .text._ZN4core3str21_$LT$impl$u20$str$GT$1*
+  .text._ZN4core3*
   .text._ZN4core4iter8*
-  .text._ZN4core5a*
-  .text._ZN4core6r*
+  .text._ZN4core5array40*
+  .text._ZN4core6*
   .text._ZN56*
+  .text._ZN57_$LT$$RF$T$u20$as$u20$serde_json..value..index..Index$GT$15*
+  .text._ZN59*
   .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$7*
   .text._ZN5alloc11collections5btree6s*
+  .text._ZN5alloc11collections5btree8*
+  .text._ZN5alloc3vec12*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$15*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$7*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8p*
-  .text._ZN5tokio4sync9broadcast12*
-  .text._ZN5tokio4sync9broadcast15Se*
+  .text._ZN5alloc7*
+  .text._ZN5t*
   .text._ZN6*
   .text._ZN7*
-  .text._ZN80_$LT$serde_j*
-  .text._ZN84*
-  .text._ZN86*
-  .text._ZN88_$LT$serde_path_to_error..de..CaptureKey$LT$X$GT$$u20$as$u20$serde_core..de..Visitor$GT$12*
-  .text._ZN89_$LT$serde_p*
+  .text._ZN8*
   .text._ZN90*
   .text._ZN93*
   .text._ZN95_$LT$serde_path_to_error..de..Deserializer$LT$D$GT$$u20$as$u20$serde_core..de..Deserializer$GT$1*
@@ -3077,8 +2938,10 @@ SECTIONS { .text.startup : {
   .text._ZN18skilldock_protocol7s*
   .text._ZN18skilldock_protocol8approval1_*
   .text._ZN18skilldock_protocol9selection1_*
+  .text._ZN4core3ops8function6FnOnce9*
   .text._ZN4core3ptr10*
   .text._ZN4core3ptr15*
+  .text._ZN4core3ptr196*
   .text._ZN4core3ptr46*
   .text._ZN4core3ptr52*
   .text._ZN4core3ptr6*
@@ -3087,6 +2950,7 @@ SECTIONS { .text.startup : {
   .text._ZN4core3s*
   .text._ZN4core4h*
   .text._ZN4core5a*
+  .text._ZN4core5slice2*
   .text._ZN5*
   .text._ZN6*
   .text._ZN7*
@@ -3097,51 +2961,54 @@ SECTIONS { .text.startup : {
 */libskilldock_service-*(
   .text._R*
   .text._ZN102_$LT$s*
+  .text._ZN152*
   .text._ZN17skilldock_service5evals11EvalService3*
   .text._ZN17skilldock_service6*
   .text._ZN17skilldock_service7a*
   .text._ZN17skilldock_service7library14LibraryService3*
   .text._ZN17skilldock_service7library7watched16WatchedLibraries3*
   .text._ZN17skilldock_service8*
-  .text._ZN4core3ptr18*
-  .text._ZN5alloc11collections5btree4node127NodeRef$LT$alloc..collections..btree..node..marker..D*
-  .text._ZN5alloc11collections5btree8*
+  .text._ZN4core3m*
+  .text._ZN4core3ops8function6FnOnce9*
+  .text._ZN4core3ptr138*
+  .text._ZN4core3ptr86drop_in_place$LT$core..t*
   .text._ZN5t*
-  .text._ZN68*
-  .text._ZN71*
-  .text._ZN77*
+  .text._ZN68_$LT$a*
+  .text._ZN71_$LT$s*
+  .text._ZN79_$LT$s*
   .text._ZN81_$LT$t*
   .text._ZN83*
   .text._ZN86_$LT$t*
-  .text._ZN9hashbrown3raw13RawTableInner16*
-  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14*
 )
 */libskilldock_sessions-*(
   .text._R*
-  .text._ZN100_$LT$f*
-  .text._ZN101_$LT$f*
-  .text._ZN102_$LT$c*
+  .text._ZN100*
+  .text._ZN101_$LT$futures_util..stream..stream..map..Map$LT$St$C$F$GT$$u20$as$u20$futures_core..stream..Stream$GT$9p*
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4f*
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8*
   .text._ZN102_$LT$f*
   .text._ZN102_$LT$sq*
   .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8*
   .text._ZN103_$LT$futures_util..future..t*
-  .text._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4*
-  .text._ZN10serde_core3ser10Serializer11collect_s*
-  .text._ZN10serde_core3ser12*
-  .text._ZN10serde_core3ser17*
+  .text._ZN106_$LT$core..iter..adapters..G*
+  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4n*
+  .text._ZN10serde_core3*
+  .text._ZN10serde_json3ser9*
+  .text._ZN10serde_json5value5*
   .text._ZN110_$LT$futures_util..stream..t*
-  .text._ZN111*
+  .text._ZN111_$LT$a*
   .text._ZN11s*
   .text._ZN12*
   .text._ZN131_$LT$futures_util..stream..try_stream..try_filter_map..TryFilterMap$LT$St$C$Fut$C$F$GT$$u20$as$u20$futures_core..stream..Stream$GT$9p*
-  .text._ZN142*
-  .text._ZN14e*
-  .text._ZN15c*
+  .text._ZN137_$LT$c*
+  .text._ZN14*
+  .text._ZN157*
+  .text._ZN15crossbeam_q*
   .text._ZN16skilldock_skills4*
   .text._ZN18skilldock_protocol10i*
   .text._ZN18skilldock_protocol2*
   .text._ZN18skilldock_protocol5a*
-  .text._ZN18skilldock_protocol5panel1_1*
+  .text._ZN18skilldock_protocol5panel1_100*
   .text._ZN18skilldock_protocol5skill1_93*
   .text._ZN18skilldock_protocol6s*
   .text._ZN18skilldock_protocol7b*
@@ -3151,6 +3018,7 @@ SECTIONS { .text.startup : {
   .text._ZN18skilldock_sessions6n*
   .text._ZN18skilldock_sessions7folders55_$LT$impl$u20$skilldock_sessions..manager..Sessions$GT$10i*
   .text._ZN18skilldock_sessions7folders55_$LT$impl$u20$skilldock_sessions..manager..Sessions$GT$12*
+  .text._ZN18skilldock_sessions7folders55_$LT$impl$u20$skilldock_sessions..manager..Sessions$GT$15*
   .text._ZN18skilldock_sessions7ma*
   .text._ZN18skilldock_sessions7session10attributes11l*
   .text._ZN18skilldock_sessions7session11SessionTask5*
@@ -3164,43 +3032,56 @@ SECTIONS { .text.startup : {
   .text._ZN18skilldock_sessions8registry55_$LT$impl$u20$skilldock_sessions..manager..Sessions$GT$8*
   .text._ZN18skilldock_sessions9l*
   .text._ZN18skilldock_sessions9resources9Resources1*
-  .text._ZN3std2io5impls70_$LT$impl$u20$std..io..Read$u20$for$u20$alloc..boxed..Box$LT$R$GT$$GT$16*
+  .text._ZN32*
+  .text._ZN36*
+  .text._ZN3std2io5impls5*
   .text._ZN3std4sync4o*
   .text._ZN3std4sync6*
-  .text._ZN4core3ops8function6FnOnce4*
-  .text._ZN4core3ptr101drop_in_place$LT$sq*
+  .text._ZN48*
+  .text._ZN4core1*
+  .text._ZN4core3cmp5*
+  .text._ZN4core3ops8function6*
+  .text._ZN4core3pi*
+  .text._ZN4core3ptr100*
+  .text._ZN4core3ptr101*
+  .text._ZN4core3ptr103drop_in_place$LT$skilldock_sessions..l*
   .text._ZN4core3ptr103drop_in_place$LT$t*
+  .text._ZN4core3ptr104drop_in_place$LT$core..option..Option$LT$a*
   .text._ZN4core3ptr106*
-  .text._ZN4core3ptr107drop_in_place$LT$s*
-  .text._ZN4core3ptr116drop_in_place$LT$core..option..Option$LT$$*
-  .text._ZN4core3ptr117drop_in_place$LT$s*
-  .text._ZN4core3ptr120drop_in_place$LT$f*
-  .text._ZN4core3ptr126*
-  .text._ZN4core3ptr127*
-  .text._ZN4core3ptr129drop_in_place$LT$s*
+  .text._ZN4core3ptr107drop_in_place$LT$st*
+  .text._ZN4core3ptr11*
+  .text._ZN4core3ptr12*
   .text._ZN4core3ptr130drop_in_place$LT$e*
-  .text._ZN4core3ptr132drop_in_place$LT$skilldock_st*
+  .text._ZN4core3ptr132drop_in_place$LT$skilldock_store..events..$LT$impl$u20$skilldock_store..database..Store$GT$..e*
+  .text._ZN4core3ptr135drop_in_place$LT$skilldock_store..p*
   .text._ZN4core3ptr136drop_in_place$LT$sq*
-  .text._ZN4core3ptr140drop_in_place$LT$alloc..vec..V*
+  .text._ZN4core3ptr140drop_in_place$LT$a*
+  .text._ZN4core3ptr144drop_in_place$LT$f*
+  .text._ZN4core3ptr145drop_in_place$LT$c*
   .text._ZN4core3ptr148drop_in_place$LT$skilldock_sessions..s*
-  .text._ZN4core3ptr150drop_in_place$LT$core..o*
+  .text._ZN4core3ptr150*
+  .text._ZN4core3ptr151drop_in_place$LT$core..option..Option$LT$core..r*
   .text._ZN4core3ptr1549*
   .text._ZN4core3ptr158drop_in_place$LT$sq*
-  .text._ZN4core3ptr158drop_in_place$LT$tokio..sync..o*
+  .text._ZN4core3ptr158drop_in_place$LT$t*
   .text._ZN4core3ptr159drop_in_place$LT$t*
   .text._ZN4core3ptr161drop_in_place$LT$c*
+  .text._ZN4core3ptr162drop_in_place$LT$sq*
   .text._ZN4core3ptr169*
-  .text._ZN4core3ptr177drop_in_place$LT$c*
+  .text._ZN4core3ptr177drop_in_place$LT$core..p*
+  .text._ZN4core3ptr178drop_in_place$LT$core..o*
+  .text._ZN4core3ptr182drop_in_place$LT$a*
+  .text._ZN4core3ptr183drop_in_place$LT$c*
   .text._ZN4core3ptr184drop_in_place$LT$f*
+  .text._ZN4core3ptr187drop_in_place$LT$sqlx_s*
   .text._ZN4core3ptr19*
-  .text._ZN4core3ptr217drop_in_place$LT$s*
-  .text._ZN4core3ptr219*
+  .text._ZN4core3ptr200drop_in_place$LT$c*
+  .text._ZN4core3ptr205drop_in_place$LT$a*
+  .text._ZN4core3ptr21*
   .text._ZN4core3ptr222drop_in_place$LT$s*
-  .text._ZN4core3ptr236*
-  .text._ZN4core3ptr238drop_in_place$LT$sq*
-  .text._ZN4core3ptr242*
-  .text._ZN4core3ptr248drop_in_place$LT$sq*
-  .text._ZN4core3ptr258*
+  .text._ZN4core3ptr23*
+  .text._ZN4core3ptr24*
+  .text._ZN4core3ptr25*
   .text._ZN4core3ptr267*
   .text._ZN4core3ptr291*
   .text._ZN4core3ptr308drop_in_place$LT$sq*
@@ -3208,17 +3089,19 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr349*
   .text._ZN4core3ptr350*
   .text._ZN4core3ptr390*
-  .text._ZN4core3ptr40drop_in_place$LT$t*
+  .text._ZN4core3ptr40*
   .text._ZN4core3ptr43drop_in_place$LT$t*
   .text._ZN4core3ptr44drop_in_place$LT$s*
   .text._ZN4core3ptr46drop_in_place$LT$a*
   .text._ZN4core3ptr46drop_in_place$LT$t*
   .text._ZN4core3ptr488*
   .text._ZN4core3ptr48drop_in_place$LT$sq*
-  .text._ZN4core3ptr50drop_in_place$LT$t*
+  .text._ZN4core3ptr50d*
   .text._ZN4core3ptr520*
   .text._ZN4core3ptr53drop_in_place$LT$skilldock_sk*
+  .text._ZN4core3ptr54drop_in_place$LT$t*
   .text._ZN4core3ptr55drop_in_place$LT$skilldock_skills..s*
+  .text._ZN4core3ptr55drop_in_place$LT$sq*
   .text._ZN4core3ptr562*
   .text._ZN4core3ptr57drop_in_place$LT$skilldock_pa*
   .text._ZN4core3ptr57drop_in_place$LT$skilldock_protocol..a*
@@ -3227,6 +3110,7 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr593*
   .text._ZN4core3ptr59drop_in_place$LT$skilldock_skills..so*
   .text._ZN4core3ptr60drop_in_place$LT$skilldock_protocol..s*
+  .text._ZN4core3ptr615*
   .text._ZN4core3ptr62drop_in_place$LT$a*
   .text._ZN4core3ptr62drop_in_place$LT$skilldock_p*
   .text._ZN4core3ptr633drop_in_place$LT$t*
@@ -3235,75 +3119,101 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr65drop_in_place$LT$tokio..sync..w*
   .text._ZN4core3ptr66drop_in_place$LT$$*
   .text._ZN4core3ptr69drop_in_place$LT$$u5b$skilldock_protocol..e*
-  .text._ZN4core3ptr70drop_in_place$LT$c*
+  .text._ZN4core3ptr69drop_in_place$LT$c*
+  .text._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$t*
   .text._ZN4core3ptr71drop_in_place$LT$alloc..vec..Vec$LT$s*
-  .text._ZN4core3ptr74drop_in_place$LT$$u5b$skilldock_protocol..s*
+  .text._ZN4core3ptr74*
   .text._ZN4core3ptr764*
-  .text._ZN4core3ptr80drop_in_place$LT$alloc..vec..Vec$LT$skilldock_protocol..agent..M*
-  .text._ZN4core3ptr82drop_in_place$LT$alloc..vec..Vec$LT$skilldock_skills..f*
-  .text._ZN4core3ptr86drop_in_place$LT$alloc..vec..Vec$LT$skilldock_protocol..p*
+  .text._ZN4core3ptr79drop_in_place$LT$alloc..sync..Arc$LT$skilldock_s*
+  .text._ZN4core3ptr80drop_in_place$LT$alloc..vec..Vec$LT$skilldock_protocol..a*
+  .text._ZN4core3ptr82drop_in_place$LT$a*
+  .text._ZN4core3ptr83drop_in_place$LT$alloc..sync..Arc$LT$s*
+  .text._ZN4core3ptr84drop_in_place$LT$core..option..Option$LT$s*
+  .text._ZN4core3ptr86*
+  .text._ZN4core3ptr87drop_in_place$LT$alloc..s*
+  .text._ZN4core3ptr88drop_in_place$LT$core..option..Option$LT$skilldock_protocol..so*
+  .text._ZN4core3ptr89drop_in_place$LT$alloc..sync..Arc$LT$skilldock_s*
+  .text._ZN4core3ptr90drop_in_place$LT$sq*
+  .text._ZN4core3ptr92drop_in_place$LT$tokio..sync..s*
+  .text._ZN4core3ptr94*
+  .text._ZN4core3ptr97drop_in_place$LT$tok*
   .text._ZN4core4*
+  .text._ZN4core6*
   .text._ZN4h*
+  .text._ZN50*
   .text._ZN52*
   .text._ZN56*
   .text._ZN5alloc11collections9*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$10*
+  .text._ZN5alloc3vec10partial_eq117_$LT$impl$u20$core..cmp..PartialEq$LT$alloc..vec..Vec$LT$U$C$A2$GT$$GT$$u20$for$u20$alloc..vec..Vec$LT$T$C$A1$GT$$GT$2e*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$10r*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6ret*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$15*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6retain1*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$7*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8*
   .text._ZN5alloc3vec16i*
   .text._ZN5alloc3vec9*
   .text._ZN5alloc4*
-  .text._ZN5alloc5*
+  .text._ZN5alloc5boxed7convert9*
   .text._ZN5alloc7*
-  .text._ZN5tokio4sync4mpsc4*
-  .text._ZN5tokio4sync4mpsc5*
-  .text._ZN5tokio4sync4mpsc9*
-  .text._ZN5tokio4sync5mutex14Mutex$LT$T$GT$3*
-  .text._ZN5tokio4sync5watch15Sender$LT$T$GT$3*
-  .text._ZN5tokio4sync7*
-  .text._ZN5tokio4sync9*
-  .text._ZN5tokio4t*
-  .text._ZN5tokio7runtime4task3*
+  .text._ZN5tokio4*
+  .text._ZN5tokio5*
+  .text._ZN5tokio6*
+  .text._ZN5tokio7runtime4task3raw4*
+  .text._ZN5tokio7runtime4task3raw7RawTask3*
   .text._ZN5tokio7runtime4task4core17Ce*
   .text._ZN5tokio7runtime4task4core17Core$LT$T$C$S$GT$4*
   .text._ZN5tokio7runtime4task4l*
   .text._ZN5tokio7runtime4task7harness11p*
   .text._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$10*
-  .text._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$2*
   .text._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$4*
   .text._ZN5tokio7runtime6*
   .text._ZN5tokio7runtime7*
   .text._ZN5tokio7runtime9scheduler12*
   .text._ZN5tokio7runtime9scheduler6*
   .text._ZN6*
-  .text._ZN70_$LT$a*
+  .text._ZN70*
+  .text._ZN71_$LT$$*
   .text._ZN71_$LT$c*
   .text._ZN71_$LT$skilldock_protocol..s*
+  .text._ZN71_$LT$skilldock_s*
+  .text._ZN72*
   .text._ZN73_$LT$skilldock_s*
-  .text._ZN74_$LT$a*
+  .text._ZN74_$LT$alloc..sy*
   .text._ZN76_$LT$sk*
   .text._ZN77_$LT$a*
-  .text._ZN78_$LT$skilldock_protocol..s*
-  .text._ZN78_$LT$t*
+  .text._ZN77_$LT$tokio..sync..m*
+  .text._ZN78*
   .text._ZN79_$LT$h*
-  .text._ZN79_$LT$skilldock_s*
+  .text._ZN79_$LT$tokio..sync..o*
   .text._ZN7tracing1*
-  .text._ZN81_$LT$sk*
+  .text._ZN80_$LT$sh*
+  .text._ZN81_$LT$skilldock_s*
   .text._ZN81_$LT$tokio..s*
   .text._ZN82_$LT$tokio..sync..mpsc..chan..R*
+  .text._ZN83_$LT$tokio..sync..m*
   .text._ZN85_$LT$c*
   .text._ZN86_$LT$a*
+  .text._ZN87_$LT$T*
   .text._ZN87_$LT$c*
   .text._ZN87_$LT$to*
+  .text._ZN88_$LT$serde_j*
   .text._ZN88_$LT$t*
-  .text._ZN90*
+  .text._ZN89_$LT$to*
+  .text._ZN90_$LT$a*
+  .text._ZN91_$LT$serde_*
   .text._ZN91_$LT$t*
   .text._ZN98_$LT$alloc..c*
+  .text._ZN98_$LT$t*
   .text._ZN99_$LT$serde..private..de..content..MapDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15*
+  .text._ZN9g*
+  .text._ZN9hashbrown3map1*
   .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6*
-  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$6*
+  .text._ZN9hashbrown3raw13RawTableInner16*
+  .text._ZN9hashbrown3raw13RawTableInner2*
+  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$4*
+  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$7*
   .text._ZN9s*
   .text.unlikely._ZN14*
   .text.unlikely._ZN3*
@@ -3345,31 +3255,27 @@ SECTIONS { .text.startup : {
   .text._ZN16skilldock_skills7plugins13*
   .text._ZN16skilldock_skills7plugins4*
   .text._ZN16skilldock_skills7r*
-  .text._ZN16skilldock_skills7sources1*
-  .text._ZN16skilldock_skills7sources4*
-  .text._ZN16skilldock_skills7sources7Sources11*
-  .text._ZN16skilldock_skills7sources7Sources13*
-  .text._ZN16skilldock_skills7sources7Sources6*
-  .text._ZN16skilldock_skills7sources7Sources7*
-  .text._ZN16skilldock_skills7sources7Sources8*
-  .text._ZN16skilldock_skills8c*
+  .text._ZN16skilldock_skills7s*
   .text._ZN16skilldock_skills8st*
   .text._ZN16skilldock_skills8sw*
   .text._ZN3std2io19default_read_to_end17*
-  .text._ZN3std3sys9*
+  .text._ZN3std3*
   .text._ZN3std4sync4mpmc15*
   .text._ZN3std4sync4mpmc4l*
+  .text._ZN3std4sync4mpmc7*
   .text._ZN3std4sync4o*
   .text._ZN42_$LT$F*
+  .text._ZN44*
   .text._ZN4core3o*
-  .text._ZN4core3ptr106drop_in_place$LT$alloc..vec..Vec$LT$$*
-  .text._ZN4core3ptr110drop_in_place$LT$std..c*
+  .text._ZN4core3ptr110drop_in_place$LT$std..collections..hash..map..HashMap$LT$a*
   .text._ZN4core3ptr111drop_in_place$LT$alloc..vec..Vec$LT$$LP$sk*
+  .text._ZN4core3ptr116drop_in_place$LT$c*
   .text._ZN4core3ptr134drop_in_place$LT$a*
   .text._ZN4core3ptr42drop_in_place$LT$std..i*
   .text._ZN4core3ptr45drop_in_place$LT$serde_json..v*
   .text._ZN4core3ptr47*
   .text._ZN4core3ptr50drop_in_place$LT$sk*
+  .text._ZN4core3ptr52drop_in_place$LT$skilldock_skills..so*
   .text._ZN4core3ptr53drop_in_place$LT$skilldock_skills..s*
   .text._ZN4core3ptr54drop_in_place$LT$skilldock_skills..r*
   .text._ZN4core3ptr55drop_in_place$LT$skilldock_skills..l*
@@ -3377,14 +3283,14 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr57drop_in_place$LT$skilldock_skills..sw*
   .text._ZN4core3ptr58drop_in_place$LT$skilldock_skills..se*
   .text._ZN4core3ptr59drop_in_place$LT$skilldock_skills..pl*
-  .text._ZN4core3ptr62drop_in_place$LT$$*
-  .text._ZN4core3ptr66drop_in_place$LT$skilldock_skills..l*
-  .text._ZN4core3ptr70drop_in_place$LT$st*
-  .text._ZN4core3ptr82drop_in_place$LT$a*
-  .text._ZN4core3ptr93drop_in_place$LT$s*
+  .text._ZN4core3ptr70drop_in_place$LT$std..t*
+  .text._ZN4core3ptr82drop_in_place$LT$alloc..vec..Vec$LT$skilldock_skills..f*
+  .text._ZN4core3ptr82drop_in_place$LT$alloc..vec..d*
+  .text._ZN4core3ptr93drop_in_place$LT$std..sync..m*
   .text._ZN4core3s*
   .text._ZN4core4h*
   .text._ZN4core5slice4sort6shared5*
+  .text._ZN4core5slice4sort6shared9smallsort11*
   .text._ZN4core5slice4sort6shared9smallsort2*
   .text._ZN4core5slice4sort8unstable7*
   .text._ZN4core5slice4sort8unstable9*
@@ -3392,12 +3298,12 @@ SECTIONS { .text.startup : {
   .text._ZN5alloc11collections5btree3map25I*
   .text._ZN5alloc3s*
   .text._ZN67*
+  .text._ZN71_$LT$c*
   .text._ZN71_$LT$skilldock_p*
+  .text._ZN72_$LT$skilldock_skills..s*
   .text._ZN75*
   .text._ZN89_$LT$st*
-  .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$1*
-  .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6*
-  .text._ZN9hashbrown3raw1*
+  .text._ZN9hashbrown3m*
   .text.unlikely._ZN3std3*
   .text.unlikely._ZN3std4sync9*
   .text.unlikely._ZN4*
@@ -3405,99 +3311,113 @@ SECTIONS { .text.startup : {
   .text.unlikely._ZN9*
 )
 */libskilldock_store-*(
-  .text._RNvXs_*
+  .text._R*
   .text._ZN10serde_core2de5*
   .text._ZN10serde_json2de21Deserializer$LT$R$GT$7*
   .text._ZN15skilldock_store4*
   .text._ZN15skilldock_store8d*
   .text._ZN15skilldock_store8s*
   .text._ZN20*
+  .text._ZN4core3ptr65*
   .text._ZN8*
   .text._ZN98*
   .text._ZN9sqlx_core3*
 )
 */libskilldock_tools-*(
   .text._R*
-  .text._ZN106_$LT$a*
-  .text._ZN157*
+  .text._ZN10serde_json5value5*
   .text._ZN15skilldock_tools3mcp10M*
+  .text._ZN3std4sync6poison5*
   .text._ZN3u*
+  .text._ZN47*
   .text._ZN4axum7*
   .text._ZN4core1*
-  .text._ZN4core3mem4d*
+  .text._ZN4core3ops8function6FnOnce9*
+  .text._ZN4core3ptr119drop_in_place$LT$core..option..Option$LT$r*
   .text._ZN4core3ptr122drop_in_place$LT$h*
-  .text._ZN4core3ptr126drop_in_place$LT$core..option..Option$LT$core..result..Result$LT$core..convert..Infallible$C$a*
+  .text._ZN4core3ptr147drop_in_place$LT$s*
+  .text._ZN4core3ptr148drop_in_place$LT$a*
+  .text._ZN4core3ptr196drop_in_place$LT$h*
   .text._ZN4core3ptr46drop_in_place$LT$a*
-  .text._ZN4core3ptr49drop_in_place$LT$a*
+  .text._ZN4core3ptr49drop_in_place$LT$alloc..v*
   .text._ZN4core3ptr52drop_in_place$LT$m*
   .text._ZN4core3ptr60drop_in_place$LT$axum..routing..E*
   .text._ZN4core3ptr69drop_in_place$LT$alloc..vec..Vec$LT$a*
   .text._ZN4core3ptr77drop_in_place$LT$m*
-  .text._ZN4core3ptr88drop_in_place$LT$core..option..Option$LT$a*
+  .text._ZN4core3ptr86drop_in_place$LT$core..t*
+  .text._ZN4core3ptr88drop_in_place$LT$core..option..Option$LT$ax*
   .text._ZN4core3ptr93drop_in_place$LT$alloc..vec..Vec$LT$m*
   .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$12r*
+  .text._ZN4core5slice3*
   .text._ZN4htt*
+  .text._ZN58_$LT$b*
   .text._ZN59_$LT$h*
-  .text._ZN5alloc11collections5btree4node117*
-  .text._ZN5alloc11collections5btree6s*
-  .text._ZN5alloc11collections9vec_deque21VecDeque$LT$T$C$A$GT$4g*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6i*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$7*
   .text._ZN5alloc4sync12Arc$LT$T$GT$3*
+  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$11*
   .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$8*
-  .text._ZN5alloc5boxed1*
-  .text._ZN5bytes9bytes_mut8BytesMut1*
+  .text._ZN5alloc7*
+  .text._ZN5b*
   .text._ZN5tokio2io8*
   .text._ZN5tokio3*
   .text._ZN5tokio4task4*
   .text._ZN5tokio4task8join_set16JoinSet$LT$T$GT$3*
   .text._ZN5tokio4task8join_set16JoinSet$LT$T$GT$6*
-  .text._ZN5tokio4util11*
+  .text._ZN5tokio4util11linked_list19LinkedList$LT$L$GT$1*
   .text._ZN5tokio4util17idle_notified_set14*
+  .text._ZN5tokio4util17idle_notified_set17c*
   .text._ZN5tokio4util17idle_notified_set24IdleNotifiedSet$LT$T$GT$11*
   .text._ZN5tokio4util17idle_notified_set24IdleNotifiedSet$LT$T$GT$3*
+  .text._ZN5tokio4util17idle_notified_set29EntryInOneOfTheLists$LT$T$GT$2*
+  .text._ZN5tokio6*
+  .text._ZN5tokio7runtime4task3raw7RawTask1*
+  .text._ZN5tokio7runtime4task4join19JoinHandle$LT$T$GT$14*
   .text._ZN5tow*
+  .text._ZN63_$LT$A*
   .text._ZN63_$LT$s*
   .text._ZN65_$LT$s*
-  .text._ZN68_$LT$a*
-  .text._ZN72_$LT$alloc..s*
+  .text._ZN68_$LT$alloc..sync..Arc$LT$T$G*
+  .text._ZN72_$LT$alloc..b*
   .text._ZN72_$LT$b*
-  .text._ZN77_$LT$a*
+  .text._ZN74_$LT$T*
+  .text._ZN78_$LT$p*
   .text._ZN7matchit4*
   .text._ZN7matchit6*
+  .text._ZN81_$LT$a*
+  .text._ZN87_$LT$T*
   .text._ZN87_$LT$c*
   .text._ZN94_$LT$ax*
   .text._ZN96_$LT$t*
   .text._ZN98_$LT$alloc..collections..b*
-  .text._ZN99_$LT$core..a*
   .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6i*
   .text._ZN9hashbrown3raw13RawTableInner2*
-  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14*
+  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14r*
   .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$2*
   .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$7*
   .text.unlikely._ZN9*
 )
 */libskilldock_viewmodel-*(
   .text._R*
-  .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_m*
+  .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4f*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9*
   .text._ZN104_$LT$core..iter..adapters..copied..Copied$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4*
   .text._ZN104_$LT$core..s*
   .text._ZN105*
-  .text._ZN106_$LT$core..iter..adapters..c*
+  .text._ZN106*
   .text._ZN108_$LT$a*
   .text._ZN109_$LT$alloc..c*
   .text._ZN10s*
   .text._ZN110_$LT$a*
   .text._ZN111*
   .text._ZN116_$LT$a*
-  .text._ZN15*
+  .text._ZN157*
   .text._ZN18skilldock_protocol1*
   .text._ZN18skilldock_protocol5s*
   .text._ZN19skilldock_viewmodel4chat1*
-  .text._ZN19skilldock_viewmodel4chat6outbox6Outbox8i*
+  .text._ZN19skilldock_viewmodel4chat6outbox6Outbox8*
   .text._ZN19skilldock_viewmodel6picker6Picker3*
   .text._ZN19skilldock_viewmodel6picker9selection5*
   .text._ZN19skilldock_viewmodel6picker9selection9Selection5*
@@ -3506,6 +3426,9 @@ SECTIONS { .text.startup : {
   .text._ZN19skilldock_viewmodel7intents8commands5p*
   .text._ZN19skilldock_viewmodel7s*
   .text._ZN3std2*
+  .text._ZN44_$LT$T*
+  .text._ZN48*
+  .text._ZN4core3ops8function6FnOnce9*
   .text._ZN4core3ptr101*
   .text._ZN4core3ptr4*
   .text._ZN4core3ptr50drop_in_place$LT$a*
@@ -3513,36 +3436,35 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr53drop_in_place$LT$s*
   .text._ZN4core3ptr65drop_in_place$LT$a*
   .text._ZN4core3ptr76*
+  .text._ZN4core3ptr79*
   .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$skilldock_p*
   .text._ZN4core3ptr84drop_in_place$LT$alloc..vec..Vec$LT$s*
   .text._ZN4core3ptr90drop_in_place$LT$alloc..vec..Vec$LT$s*
+  .text._ZN4core3str1*
   .text._ZN4core3str21_$LT$impl$u20$str$GT$16*
-  .text._ZN4core3str21_$LT$impl$u20$str$GT$6*
   .text._ZN4core3str4iter22SplitInternal$LT$P$GT$9*
-  .text._ZN4core4i*
-  .text._ZN4core5a*
+  .text._ZN4core4iter6traits8iterator8Iterator7*
+  .text._ZN4core4iter8adapters3m*
   .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$12*
   .text._ZN4i*
   .text._ZN54*
   .text._ZN5alloc11collections5btree3map25I*
-  .text._ZN5alloc11collections5btree4node117*
-  .text._ZN5alloc11collections5btree8*
+  .text._ZN5alloc11collections5btree8navigate7*
   .text._ZN5alloc11collections9*
   .text._ZN5alloc3s*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$7*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$15*
   .text._ZN5alloc4*
-  .text._ZN5alloc5b*
-  .text._ZN5alloc7*
+  .text._ZN5alloc7raw_vec2*
   .text._ZN63_$LT$s*
+  .text._ZN68*
   .text._ZN70*
-  .text._ZN72*
+  .text._ZN72_$LT$alloc..s*
   .text._ZN77_$LT$$u5b$c*
+  .text._ZN77_$LT$a*
   .text._ZN79_$LT$h*
   .text._ZN8*
   .text._ZN91_$LT$core..slice..iter..Iter$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4*
-  .text._ZN92_$LT$h*
   .text._ZN95_$LT$a*
   .text._ZN96_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone17*
   .text._ZN99_$LT$alloc..collections..btree..map..I*
@@ -3558,27 +3480,16 @@ SECTIONS { .text.startup : {
   .text._R*
 )
 */libsqlx_core-*(
-  .text._ZN1*
-  .text._ZN3std2fs8m*
-  .text._ZN44_$LT$D*
-  .text._ZN47*
-  .text._ZN4core1*
-  .text._ZN4core3*
-  .text._ZN4core4*
-  .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$4*
-  .text._ZN4core5slice4sort6shared9smallsort11*
-  .text._ZN4core5slice4sort6shared9smallsort2*
-  .text._ZN5alloc4*
-  .text._ZN65_$LT$s*
-  .text._ZN7*
-  .text._ZN88*
-  .text._ZN9*
-  .text.unlikely._ZN9h*
+  .text.*
 )
 */libsqlx_sqlite-*(
   .text._*
   .text.unlikely._ZN8s*
   .text.unlikely._ZN9h*
+)
+*/libsse_stream-*(
+  .text._RNvM*
+  .text._ZN5b*
 )
 */libstd-*(
   .text._RINvMN*
@@ -3592,7 +3503,7 @@ SECTIONS { .text.startup : {
   .text._RNvMNt*
   .text._RNvMs0_NtNtN*
   .text._RNvMs16*
-  .text._RNvMs2*
+  .text._RNvMs2_NtC*
   .text._RNvMs3*
   .text._RNvMs5*
   .text._RNvMs8_NtC*
@@ -3606,7 +3517,8 @@ SECTIONS { .text.startup : {
   .text._RNvMso*
   .text._RNvMsr*
   .text._RNvN*
-  .text._RNvXN*
+  .text._RNvXNtN*
+  .text._RNvXNvN*
   .text._RNvXs0_NtNtC*
   .text._RNvXs1Y*
   .text._RNvXs1_Nt*
@@ -3616,17 +3528,18 @@ SECTIONS { .text.startup : {
   .text._RNvXs6_NtC*
   .text._RNvXs7_NtC*
   .text._RNvXs8_NtC*
-  .text._RNvXs9_NtN*
   .text._RNvXsB*
-  .text._RNvXsZ*
+  .text._RNvXsZ_NtC*
   .text._RNvXs_NtC*
   .text._RNvXs_NtNtC*
   .text._RNvXsa*
   .text._RNvXsb*
   .text._RNvXsc_NtN*
-  .text._RNvXsf*
+  .text._RNvXsf_NtN*
   .text._RNvXsi*
   .text._RNvXsj*
+  .text._RNvXsq*
+  .text._RNvXsr*
   .text._RNvXst_NtN*
   .text._RNvYNC*
   .text.unlikely._RINvM*
@@ -3637,31 +3550,25 @@ SECTIONS { .text.startup : {
 */libstd_detect-*(
   .text.*
 )
-*/libstring_cache-*(
-  .text._ZN8*
-)
 */libstrsim-*(
+  .text._R*
   .text._ZN3*
-  .text._ZN5alloc3vec9*
+  .text._ZN4core3ptr2*
+  .text._ZN5alloc3*
+  .text._ZN7*
+  .text._ZN9h*
 )
 */libsyn-*(
   .text.*
 )
 */libsyntect-*(
-  .text._RNvMN*
-  .text._RNvX*
-  .text._ZN7syntect7parsing10syntax_set16*
+  .text._R*
 )
 */libtachys-*(
   .text._R*
   .text._ZN102*
   .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8*
-  .text._ZN111_$LT$t*
-  .text._ZN113_$LT$reactive_graph..computed..inner..MemoInner$LT$T$C$S$GT$$u20$as$u20$reactive_graph..graph..source..Source$GT$14*
-  .text._ZN114_$LT$r*
-  .text._ZN116*
-  .text._ZN117_$LT$reactive_graph..computed..inner..MemoInner$LT$T$C$S$GT$$u20$as$u20$reactive_graph..graph..node..ReactiveNode$GT$19*
-  .text._ZN118*
+  .text._ZN11*
   .text._ZN122*
   .text._ZN14r*
   .text._ZN15*
@@ -3678,56 +3585,71 @@ SECTIONS { .text.startup : {
   .text._ZN6tachys14reactive_graph8suspense17SuspendSubscriber3*
   .text._ZN6tachys3*
   .text._ZN6tachys4html9*
-  .text._ZN6tachys4view6tuples6*
+  .text._ZN6tachys4view6tuples63*
   .text._ZN6tachys4view7*
   .text._ZN6tachys6erased6*
   .text._ZN7*
   .text._ZN8*
+  .text._ZN93*
   .text._ZN94*
   .text._ZN99*
 )
 */libtempfile-*(
   .text._R*
-  .text._ZN87*
 )
 */libthrow_error-*(
   .text.*
 )
 */libtokenizers-*(
-  .text._RNvMNtC*
-  .text._RNvX*
+  .text._R*
+  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18*
   .text._ZN10serde_core2de5impls7*
-  .text._ZN150*
-  .text._ZN175_$LT$serde_json..value..de..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$serde_json..value..Value$GT$..deserialize..ValueVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_s*
-  .text._ZN4i*
-  .text._ZN4z*
+  .text._ZN10serde_json2de10*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$16*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$18p*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$3*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$7*
+  .text._ZN10serde_json2de8*
+  .text._ZN10serde_json5value2de83_$LT$impl$u20$serde_core..de..Deserializer$u20$for$u20$serde_json..value..Value$GT$18deserialize_stri*
+  .text._ZN116_$LT$a*
+  .text._ZN175*
+  .text._ZN4core3ptr46*
+  .text._ZN4core3ptr52*
+  .text._ZN4core3ptr73*
+  .text._ZN4core3ptr84drop_in_place$LT$$*
   .text._ZN5ahash1*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$7*
-  .text._ZN5alloc7*
-  .text._ZN79*
-  .text._ZN81_$LT$alloc..vec..V*
+  .text._ZN5alloc1*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8*
+  .text._ZN5alloc3vec9into_iter21IntoIter$LT$T$C$A$GT$3*
+  .text._ZN5alloc5boxed1*
+  .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$16*
+  .text._ZN68_$LT$serde_json..read..StrRead$u20$as$u20$serde_json..read..Read$GT$4p*
+  .text._ZN70_$LT$alloc..v*
+  .text._ZN77_$LT$a*
+  .text._ZN79_$LT$h*
+  .text._ZN80_$LT$serde_j*
+  .text._ZN82_$LT$se*
   .text._ZN84_$LT$ran*
-  .text._ZN98_$LT$s*
-  .text._ZN9g*
-  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14i*
-  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$17*
-  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$22*
+  .text._ZN87_$LT$T*
+  .text._ZN88_$LT$serde_json..v*
+  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_a*
+  .text._ZN9hashbrown3raw13RawTableInner16*
 )
 */libtokio-*(
   .text._R*
   .text._ZN102_$LT$t*
+  .text._ZN103*
   .text._ZN109_$LT$tokio..u*
-  .text._ZN111*
+  .text._ZN111_$LT$a*
   .text._ZN20signal_hook_registry8register1*
   .text._ZN3*
   .text._ZN4core3o*
-  .text._ZN4core3ptr10*
-  .text._ZN4core3ptr110*
-  .text._ZN4core3ptr12*
+  .text._ZN4core3ptr1*
   .text._ZN4core3ptr25s*
   .text._ZN4core3ptr54*
   .text._ZN4core3ptr6*
   .text._ZN4core3ptr70*
+  .text._ZN4core3ptr73drop_in_place$LT$std..s*
   .text._ZN4core3ptr75drop_in_place$LT$t*
   .text._ZN4core4*
   .text._ZN4core5a*
@@ -3741,7 +3663,25 @@ SECTIONS { .text.startup : {
   .text._ZN5tokio7process3imp17*
   .text._ZN5tokio7runtime1*
   .text._ZN5tokio7runtime2*
-  .text._ZN5tokio7runtime4*
+  .text._ZN5tokio7runtime4p*
+  .text._ZN5tokio7runtime4task13Task$LT$S$GT$6*
+  .text._ZN5tokio7runtime4task2*
+  .text._ZN5tokio7runtime4task3*
+  .text._ZN5tokio7runtime4task4core11*
+  .text._ZN5tokio7runtime4task4core17Ce*
+  .text._ZN5tokio7runtime4task4core17Core$LT$T$C$S$GT$4*
+  .text._ZN5tokio7runtime4task4core6*
+  .text._ZN5tokio7runtime4task4core7*
+  .text._ZN5tokio7runtime4task5*
+  .text._ZN5tokio7runtime4task7harness11p*
+  .text._ZN5tokio7runtime4task7harness14*
+  .text._ZN5tokio7runtime4task7harness15*
+  .text._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$10*
+  .text._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$4*
+  .text._ZN5tokio7runtime4task7harness26*
+  .text._ZN5tokio7runtime4task7harness5*
+  .text._ZN5tokio7runtime4task7harness9*
+  .text._ZN5tokio7runtime4ti*
   .text._ZN5tokio7runtime5*
   .text._ZN5tokio7runtime6*
   .text._ZN5tokio7runtime7*
@@ -3750,12 +3690,12 @@ SECTIONS { .text.startup : {
   .text._ZN5tokio7runtime8blocking4pool7Spawner20*
   .text._ZN5tokio7runtime8blocking8*
   .text._ZN5tokio7runtime9*
-  .text._ZN70_$LT$alloc..v*
+  .text._ZN70*
   .text._ZN71*
   .text._ZN72*
   .text._ZN73_$LT$tokio..si*
   .text._ZN74_$LT$tokio..t*
-  .text._ZN77_$LT$t*
+  .text._ZN77*
   .text._ZN78_$LT$tokio..sync..n*
   .text._ZN79*
   .text._ZN8*
@@ -3771,30 +3711,42 @@ SECTIONS { .text.startup : {
   .text.*
 )
 */libtokio_util-*(
+  .text._R*
   .text._ZN10tokio_util4sync18cancellation_token17CancellationToken3*
   .text._ZN5*
 )
 */libtoml-*(
-  .text._RNvXs_*
+  .text._R*
   .text._ZN4core3fmt5Write9*
-  .text._ZN75*
+  .text._ZN5alloc4*
+  .text._ZN5alloc7raw_vec2*
+  .text._ZN66*
+  .text._ZN77*
+  .text._ZN87_$LT$T*
+)
+*/libtoml_datetime-*(
+  .text._R*
 )
 */libtoml_parser-*(
   .text._R*
   .text._ZN4core3str21_$LT$impl$u20$str$GT$12strip_s*
 )
 */libtower_http-*(
+  .text._R*
   .text._ZN10tower_http11*
   .text._ZN10tower_http16content_encoding8Encoding17*
+  .text._ZN3std4path4*
   .text._ZN4core3ptr109*
+  .text._ZN4core3ptr78drop_in_place$LT$a*
+  .text._ZN4core4*
   .text._ZN4http6*
   .text._ZN4http8*
   .text._ZN5*
-  .text._ZN62*
-  .text._ZN7*
-  .text._ZN9*
+  .text._ZN6*
+  .text._ZN71_$LT$http.*
 )
 */libtracing-*(
+  .text._RNvM*
   .text._ZN12tracing_core10dispatcher1*
   .text._ZN7tracing4span4Span7*
 )
@@ -3806,82 +3758,70 @@ SECTIONS { .text.startup : {
   .text._ZN4core3p*
   .text._ZN4core4*
   .text._ZN5a*
-  .text._ZN82*
+  .text._ZN94*
 )
 */libtracing_log-*(
+  .text._R*
   .text._ZN11tracing_log10*
-  .text._ZN5a*
-  .text._ZN72*
-  .text._ZN77*
+  .text._ZN5alloc3*
 )
 */libtracing_subscriber-*(
   .text._R*
-  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4f*
-  .text._ZN103_$LT$a*
+  .text._ZN103_$LT$tracing_subscriber..fi*
   .text._ZN104_$LT$tracing_subscriber..registry..sharded..Registry$u20$as$u20$tracing_core..subscriber..Subscriber$GT$12*
-  .text._ZN111_$LT$a*
-  .text._ZN125_$LT$tracing_subscriber..fi*
   .text._ZN12sharded_slab5shard18A*
   .text._ZN12thread_local20ThreadLocal$LT$T$GT$3*
   .text._ZN12tracing_core10s*
-  .text._ZN131*
-  .text._ZN136_$LT$t*
-  .text._ZN15*
-  .text._ZN18tracing_subscriber3fmt1*
-  .text._ZN18tracing_subscriber3fmt3*
-  .text._ZN18tracing_subscriber5layer7context16Context$LT$S$GT$3*
-  .text._ZN18tracing_subscriber5layer7context16Context$LT$S$GT$4*
-  .text._ZN18tracing_subscriber6filter3env7builder7Builder12*
-  .text._ZN18tracing_subscriber6filter3env7builder7Builder2*
-  .text._ZN18tracing_subscriber6filter3env9EnvFilter14*
-  .text._ZN18tracing_subscriber6filter3env9EnvFilter7*
-  .text._ZN18tracing_subscriber6filter3env9directive9*
-  .text._ZN18tracing_subscriber6filter9directive2*
-  .text._ZN3s*
-  .text._ZN4*
-  .text._ZN5*
-  .text._ZN64_$LT$c*
-  .text._ZN67_$LT$a*
-  .text._ZN7*
-  .text._ZN85_$LT$tracing_subscriber..fmt..S*
-  .text._ZN86_$LT$a*
-  .text._ZN89_$LT$tracing_subscriber..filter..d*
+  .text._ZN18tracing_subscriber5layer1*
+  .text._ZN18tracing_subscriber6*
+  .text._ZN18tracing_subscriber8registry17*
+  .text._ZN3std6*
+  .text._ZN4core3ops8function6*
+  .text._ZN4core3ptr46*
+  .text._ZN4core5s*
+  .text._ZN53_$LT$dyn$u20$tracing_core..subscriber..Subscriber$GT$2*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$16i*
+  .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$1*
+  .text._ZN89_$LT$tracing_s*
   .text._ZN8smallvec17SmallVec$LT$A$GT$6*
   .text._ZN90_$LT$t*
   .text._ZN93_$LT$t*
-  .text._ZN94_$LT$s*
-  .text._ZN9hashbrown3raw21RawIterRange$LT$T$GT$9n*
 )
 */libtungstenite-*(
   .text._R*
   .text._ZN101*
   .text._ZN103*
-  .text._ZN110*
+  .text._ZN110_$LT$g*
   .text._ZN111_$LT$c*
   .text._ZN11tungstenite8protocol1*
   .text._ZN11tungstenite8protocol5*
-  .text._ZN4core3ptr84drop_in_place$LT$$*
-  .text._ZN4core4*
-  .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$12a*
-  .text._ZN4core6*
-  .text._ZN4http6header3map18HeaderMap$LT$T$GT$1*
-  .text._ZN4http6header3map18HeaderMap$LT$T$GT$6a*
-  .text._ZN4http6header3map18HeaderMap$LT$T$GT$8t*
-  .text._ZN4http6header5*
+  .text._ZN157*
+  .text._ZN4c*
+  .text._ZN4http6*
+  .text._ZN4http8*
   .text._ZN5*
   .text._ZN62*
-  .text._ZN67_$LT$alloc..v*
+  .text._ZN67*
   .text._ZN69_$LT$h*
+  .text._ZN71*
+  .text._ZN77_$LT$a*
   .text._ZN79*
-  .text._ZN81_$LT$s*
+  .text._ZN84_$LT$r*
   .text._ZN86_$LT$a*
   .text._ZN9*
 )
 */libtwo_face-*(
-  .text._RNvXs3*
+  .text._R*
 )
 */libunicase-*(
+  .text._R*
   .text._ZN5alloc7*
+)
+*/libunicode_segmentation-*(
+  .text._RNvXN*
+)
+*/libuntrusted-*(
+  .text._ZN9*
 )
 */liburl-*(
   .text._*
@@ -3893,10 +3833,13 @@ SECTIONS { .text.startup : {
   .text.*
 )
 */libuuid-*(
-  .text._ZN9*
+  .text._R*
+  .text._ZN9getrandom4*
 )
 */libwalkdir-*(
-  .text._ZN3std2fs8*
+  .text._R*
+  .text._ZN4core3ptr25*
+  .text._ZN5alloc7raw_vec2*
   .text._ZN67*
 )
 */libwant-*(
@@ -3908,30 +3851,52 @@ SECTIONS { .text.startup : {
 */libwasm_bindgen_shared-*(
   .text.*
 )
-*/libweb_sys-*(
-  .text._ZN12wasm_bindgen7convert5impls98*
+*/libwasm_streams-*(
+  .text._R*
 )
 */libwebpki-*(
   .text._R*
   .text._ZN43*
   .text._ZN45*
+  .text._ZN4core3cmp5impls69_$LT$impl$u20$core..cmp..PartialEq$LT$$RF$B$GT$$u20$for$u20$$RF$A$GT$2e*
   .text._ZN4core3ptr105*
   .text._ZN4core3ptr4*
+  .text._ZN4core5slice3*
   .text._ZN59_$LT$webpki..error..Error$u20$as$u20$core..c*
+  .text._ZN5alloc7*
+  .text._ZN63_$LT$A*
   .text._ZN64*
+  .text._ZN67*
   .text._ZN6webpki11signed_data10*
   .text._ZN6webpki12t*
   .text._ZN6webpki16*
   .text._ZN6webpki3d*
   .text._ZN6webpki4c*
+  .text._ZN87_$LT$T*
   .text._ZN9u*
 )
 */libwhich-*(
+  .text._R*
+  .text._ZN59*
+)
+*/libxmlparser-*(
+  .text._R*
+)
+*/libzeroize-*(
+  .text._ZN4*
+)
+*/libzerovec-*(
   .text.*
 )
 */libzip-*(
-  .text._RNvN*
-  .text._ZN11*
+  .text._R*
+  .text._ZN102*
+  .text._ZN111*
+  .text._ZN3std4path4Path3*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14*
+  .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$16w*
+  .text._ZN99*
+  .text._ZN9hashbrown3raw1*
 )
 */libzmij-*(
   .text._ZN45_$LT$f6*
