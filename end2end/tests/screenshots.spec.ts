@@ -2,9 +2,9 @@ import { checkAccessibility, expect, test, type App, type Skill } from "../suppo
 import { checkColours } from "../support/accessibility";
 
 const LOOKS = {
-  desktop: { width: 1440, height: 820 },
-  phone: { width: 390, height: 780 },
-};
+  desktop: { viewport: { width: 1440, height: 820 }, otherSchemes: ["dark"] },
+  phone: { viewport: { width: 390, height: 780 }, otherSchemes: [] },
+} as const;
 
 const MORE_SKILLS: Record<string, Skill> = {
   "code/write-tests": {
@@ -38,15 +38,15 @@ async function addChat(app: App, title: string): Promise<void> {
   await app.api("POST", `/api/sessions/${sessionId}/messages`, { text: title });
 }
 
-for (const [look, viewport] of Object.entries(LOOKS)) {
+for (const [look, { viewport, otherSchemes }] of Object.entries(LOOKS)) {
   test(`the ${look} chat is accessible in each state, and pictured`, async ({ app, chat, model, page }, testInfo) => {
     test.slow();
     await page.setViewportSize(viewport);
     const picture = async (state: string): Promise<void> => {
-      if (look === "desktop") {
-        await page.emulateMedia({ colorScheme: "dark" });
+      for (const colorScheme of otherSchemes) {
+        await page.emulateMedia({ colorScheme });
         await checkColours(page);
-        await page.screenshot({ path: testInfo.outputPath(`dark-${state}.png`) });
+        await page.screenshot({ path: testInfo.outputPath(`${colorScheme}-${state}.png`) });
         await page.emulateMedia({ colorScheme: "light" });
       }
       await checkAccessibility(page);
