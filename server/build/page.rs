@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, io, thread};
 
 #[path = "split.rs"]
 mod split;
@@ -93,15 +93,20 @@ fn embed(files: &[(&str, Vec<u8>)], out: &Path, optimised: bool) -> Result<Strin
     files.hash(&mut hasher);
     let mut code = format!("pub const VERSION: &str = \"{:016x}\";\n", hasher.finish());
     writeln!(code, "const IS_BROTLI: bool = {optimised};\nconst FILES: &[(&str, &[u8])] = &[")?;
-    for (name, bytes) in files {
-        let path = out.join(format!("{name}.embedded"));
-        fs::write(&path, if optimised { brotli(bytes)? } else { bytes.clone() })?;
-        writeln!(code, "({name:?}, include_bytes!({path:?})),")?;
-    }
+    // A thread for each, since compressing takes a minute and the rest of the build waits for it.
+    thread::scope(|scope| -> Result<()> {
+        let mut writers = Vec::new();
+        for (name, bytes) in files {
+            let path = out.join(format!("{name}.embedded"));
+            writeln!(code, "({name:?}, include_bytes!({path:?})),")?;
+            writers.push(scope.spawn(move || fs::write(path, if optimised { brotli(bytes)? } else { bytes.clone() })));
+        }
+        writers.into_iter().try_for_each(|writer| Ok(writer.join().map_err(|_| "a file's compression panicked")??))
+    })?;
     Ok(code + "];\n")
 }
 
-fn brotli(bytes: &[u8]) -> Result<Vec<u8>> {
+fn brotli(bytes: &[u8]) -> io::Result<Vec<u8>> {
     let mut writer = brotli::CompressorWriter::new(Vec::new(), 1 << 16, 11, 22);
     writer.write_all(bytes)?;
     Ok(writer.into_inner())
