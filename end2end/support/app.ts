@@ -38,6 +38,13 @@ export class App {
     return this.printedLink.href;
   }
 
+  /** The same link to another address of the page, such as `/library?q=pdf`. */
+  linkTo(address: string): string {
+    const link = new URL(address, this.origin);
+    link.searchParams.set("token", this.token);
+    return link.href;
+  }
+
   get origin(): string {
     return new URL(this.link).origin;
   }

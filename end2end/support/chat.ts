@@ -24,9 +24,7 @@ export class ChatPage {
   /** Signs in with the server's link, at `sessionId` if given. Starts the server if need be. */
   async open(sessionId?: string): Promise<void> {
     await this.app.ensureStarted();
-    const link = new URL(this.app.link);
-    if (sessionId !== undefined) link.pathname = `/chat/${sessionId}`;
-    await this.page.goto(link.href);
+    await this.page.goto(this.app.linkTo(sessionId === undefined ? "/" : `/chat/${sessionId}`));
     await this.ready();
   }
 

@@ -14,7 +14,7 @@ test("copies show how they differ, and one is copied over another after a previe
     `/api/fn/catalog?session_id=${sessionId}&version=any`,
   );
   const { key } = catalog.skills.find(({ id }) => id === "tone")!;
-  await page.goto(`${app.origin}/library/skill?key=${key}&token=${app.token}`);
+  await page.goto(app.linkTo(`/library/skill?key=${key}`));
 
   const copies = page.getByRole("region", { name: "Copies" });
   await expect(copies.getByRole("heading", { level: 3 })).toHaveText(["2 identical copies", "A copy that differs"]);

@@ -19,7 +19,7 @@ async function save(page: Page): Promise<void> {
 test("a skill is made, broken, fixed, used and disabled", async ({ app, chat, page }) => {
   test.slow();
   await app.start();
-  await page.goto(`${app.origin}/library/new?token=${app.token}`);
+  await page.goto(app.linkTo("/library/new"));
   await expect(page.getByLabel("Where to put it")).toHaveValue(app.skills.dir);
   await page.getByLabel("Name", { exact: true }).fill("Disk use");
   await expect(page.getByText("Put hyphens in place of spaces.")).toBeVisible();

@@ -19,7 +19,7 @@ test("a skill is previewed, installed, updated and removed", async ({ app, page 
   const press = (name: string) => page.getByRole("button", { name, exact: true }).click();
 
   await app.start();
-  await page.goto(`${app.origin}/library/install?token=${app.token}`);
+  await page.goto(app.linkTo("/library/install"));
   await page.getByLabel("Repository, folder or archive").fill(`file://${repository.dir}`);
   await press("Find skills");
   await expect(page.getByText(/Not offered:\s+broken\/SKILL.md/)).toBeVisible();
