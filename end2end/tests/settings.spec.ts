@@ -14,7 +14,7 @@ const readConfig = (file: string): Config => JSON.parse(readFileSync(file, "utf8
 /** Signs in at a page, and waits for its code. */
 async function visit(app: App, page: Page, route: string): Promise<void> {
   await app.ensureStarted();
-  await page.goto(app.origin + route + new URL(app.link).search);
+  await page.goto(app.linkTo(route));
   await expect(page.getByRole("main").getByRole("heading").first()).toBeVisible();
 }
 
