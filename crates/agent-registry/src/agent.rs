@@ -271,7 +271,7 @@ impl Agent {
             (Some(chat), _) => return Ok(chat),
             (None, _) => format!("{name} has no model. Connect one in Settings."),
         };
-        Err(ApiError::new(ErrorCode::UnknownModel, message))
+        Err(unknown_model(message))
     }
 }
 

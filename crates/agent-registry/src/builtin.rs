@@ -4,7 +4,7 @@
 pub(crate) use skilldock_local_model::BuiltinModels;
 
 #[cfg(not(feature = "builtin-model"))]
-pub(crate) use self::absent::BuiltinModels;
+pub(crate) use self::absent::{BuiltinModels, model};
 
 pub(crate) const IS_BUILT: bool = cfg!(feature = "builtin-model");
 
@@ -15,9 +15,6 @@ pub(crate) fn model(
 ) -> crate::Result<std::sync::Arc<dyn skilldock_agent::Model>> {
     Ok(models.model(max_output_tokens))
 }
-
-#[cfg(not(feature = "builtin-model"))]
-pub(crate) use self::absent::model;
 
 #[cfg(not(feature = "builtin-model"))]
 mod absent {

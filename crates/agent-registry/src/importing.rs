@@ -42,10 +42,6 @@ impl AgentRegistry {
 
     /// The trusted ones, and those in which the agents start.
     fn projects(&self) -> Vec<PathBuf> {
-        self.agents()
-            .iter()
-            .map(|agent| project_root(&agent.working_dir()).to_path_buf())
-            .chain(self.trust().projects())
-            .collect()
+        self.agents().iter().map(|agent| project_root(&agent.working_dir())).chain(self.trust().projects()).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use skilldock_config::{AgentConfig, ChatConfig, edit_agents};
+use skilldock_config::{AgentConfig, ChatConfig, edit_agents, resolve_path};
 use skilldock_protocol::limits::{MAX_ID_BYTES, MAX_PATH_BYTES};
 use skilldock_protocol::{
     AgentDraft, AgentSettings, ApiError, ConnectionSettings, ConnectionTest, ErrorCode, KeyChange, Provider,
@@ -43,10 +43,7 @@ impl AgentRegistry {
         }
         self.check_draft(&draft)?;
         let keys = KeyFolder::within(&self.paths.data_dir);
-        let new_key_file = match typed_key(&draft.key) {
-            Some(key) => Some(keys.store(key).map_err(unstored)?),
-            None => None,
-        };
+        let new_key_file = typed_key(&draft.key).map(|key| keys.store(key)).transpose().map_err(unstored)?;
         let change = |agents: &mut Vec<AgentConfig>| {
             if agent_id.is_empty() {
                 agent_id = unused_id(&draft.agent.display_name, agents);
@@ -67,9 +64,7 @@ impl AgentRegistry {
     fn check_draft(&self, draft: &AgentDraft) -> Result<()> {
         let saved = self.agent(Some(&draft.agent.agent_id)).map(|agent| agent.config.clone()).unwrap_or_default();
         let folder = text(&draft.agent.working_dir).filter(|folder| saved.working_dir.as_ref() != Some(folder));
-        if let Some(folder) =
-            folder.map(|folder| skilldock_config::resolve_path(&folder)).filter(|folder| !folder.is_dir())
-        {
+        if let Some(folder) = folder.as_deref().map(resolve_path).filter(|folder| !folder.is_dir()) {
             return Err(ApiError::invalid(format!("There is no folder at {}.", folder.display())));
         }
         let name = text(&draft.agent.display_name).filter(|name| saved.display_name.as_ref() != Some(name));
@@ -156,7 +151,7 @@ impl AgentRegistry {
         let agent = Agent::new(config, None, self.context.clone());
         let catalog = Library::scan(&agent.skill_sources(&agent.working_dir())).catalog();
         let searched = |written: &String| {
-            let path = skilldock_config::resolve_path(written);
+            let path = resolve_path(written);
             let found = catalog.roots.iter().find(|root| path.as_os_str() == root.path.as_str());
             found.cloned().unwrap_or(SearchedRoot { path: written.clone(), exists: false, skill_count: 0 })
         };

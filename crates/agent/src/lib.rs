@@ -26,4 +26,4 @@ pub use prompt::{inlined, matches_note, system_prompt};
 pub use remote::{Connection, connect, is_ollama, list_models};
 pub use skills::{AutoSkills, EarlierSkill, ListedSkill, TurnSkill, TurnSkills, by_id, count_read};
 pub use toolbox::*;
-pub use turn::{CallIds, Steering, TurnEvent, TurnPlan, run_turn};
+pub use turn::{CallIds, Steering, TurnEvent, TurnPlan, add_usage, run_turn};

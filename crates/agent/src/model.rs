@@ -75,7 +75,7 @@ pub struct Image {
 }
 
 impl Image {
-    pub(crate) fn data_url(&self) -> String {
+    pub fn data_url(&self) -> String {
         format!("data:{};base64,{}", self.media_type, self.base64)
     }
 }

@@ -35,7 +35,6 @@ pub(crate) enum Dialect {
     Bare,
 }
 
-#[derive(Debug)]
 pub(crate) enum Incoming {
     Request { id: Value, method: String, params: Value },
     Notification { method: String, params: Value },
@@ -45,7 +44,6 @@ pub(crate) enum Incoming {
 pub(crate) type RpcResult = std::result::Result<Value, RpcError>;
 
 /// The error with which the program answered a request.
-#[derive(Debug, Clone)]
 pub(crate) struct RpcError {
     pub code: i64,
     pub message: String,
@@ -56,8 +54,8 @@ enum Line {
     Message(Incoming),
     /// Such as a launcher's banner.
     Stray(String),
-    TooLong,
-    TooDeep,
+    /// Says what the program sent that is over a limit.
+    Excessive(String),
 }
 
 /// A running program. Dropping it ends the program and its process group.
@@ -133,9 +131,8 @@ impl Peer {
 
     /// Like `request`, where a refusal is an error.
     pub async fn call(&mut self, method: &str, params: Value) -> Result<Value> {
-        self.request(method, params).await?.map_err(|refusal| {
-            ApiError::new(ErrorCode::ModelError, format!("{} refused {method}: {}", self.name, refusal.message))
-        })
+        let answer = self.request(method, params).await?;
+        answer.map_err(|refusal| program_error(format!("{} refused {method}: {}", self.name, refusal.message)))
     }
 
     /// Null `params` are left out.
@@ -216,15 +213,8 @@ impl Peer {
             match line {
                 Ok(Some(Line::Message(message))) => return Ok(message),
                 Ok(Some(Line::Stray(text))) => self.last_stray = Some(text),
-                Ok(Some(Line::TooLong)) => {
-                    let message = format!("{} sent a message of over {MAX_LINE_MIB} MB, and was stopped.", self.name);
-                    return Err(ApiError::new(ErrorCode::ModelError, message));
-                }
-                Ok(Some(Line::TooDeep)) => {
-                    let name = &self.name;
-                    let message =
-                        format!("{name} sent JSON nested over {MAX_JSON_DEPTH} levels deep, and was stopped.");
-                    return Err(ApiError::new(ErrorCode::ModelError, message));
+                Ok(Some(Line::Excessive(what))) => {
+                    return Err(program_error(format!("{} sent {what}, and was stopped.", self.name)));
                 }
                 Ok(None) => return Err(self.death().await),
                 Err(_) => break,
@@ -261,6 +251,15 @@ pub(crate) fn read<T: DeserializeOwned>(message: &Value) -> Option<T> {
     T::deserialize(message).inspect_err(unread).ok()
 }
 
+/// The items of a list. A missing one has none.
+pub(crate) fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub(crate) fn program_error(message: impl Into<String>) -> ApiError {
+    ApiError::new(ErrorCode::ModelError, message)
+}
+
 /// The end of what a program printed, without its colours.
 fn quoted(text: &str) -> String {
     let text = console::strip_ansi_codes(text.trim());
@@ -279,7 +278,7 @@ async fn read_lines(output: ChildStdout, lines: mpsc::Sender<Line>) {
         let mut bytes = Vec::new();
         let line = match (&mut output).take(limit).read_until(b'\n', &mut bytes).await {
             Ok(0) | Err(_) => return,
-            Ok(count) if count as u64 == limit => Line::TooLong,
+            Ok(count) if count as u64 == limit => Line::Excessive(format!("a message of over {MAX_LINE_MIB} MB")),
             Ok(_) if bytes.trim_ascii().is_empty() => continue,
             Ok(_) => read_line(&bytes),
         };
@@ -292,7 +291,9 @@ async fn read_lines(output: ChildStdout, lines: mpsc::Sender<Line>) {
 fn read_line(bytes: &[u8]) -> Line {
     let stray = || Line::Stray(quoted(&String::from_utf8_lossy(bytes)));
     match serde_json::from_slice(bytes) {
-        Ok(value) if nests_too_deep(&value) => Line::TooDeep,
+        Ok(value) if nests_too_deep(&value) => {
+            Line::Excessive(format!("JSON nested over {MAX_JSON_DEPTH} levels deep"))
+        }
         Ok(Value::Object(fields)) => parse(fields).map_or_else(stray, Line::Message),
         _ => stray(),
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::Value;
-use skilldock_agent::{CallContext, CallIds, ToolOutput, Toolbox, TurnEvent, TurnSkill, count_read};
+use skilldock_agent::{CallContext, CallIds, ToolOutput, Toolbox, TurnEvent, TurnSkill, add_usage, count_read};
 use skilldock_protocol::{Event, Outcome, Receipt, SkillDelivery, SkillUse, ToolCall, TurnStatus, Unfinished, Usage};
 use skilldock_tools::Question;
 use tokio::sync::mpsc;
@@ -171,9 +171,9 @@ impl TurnReporter {
         self.send(TurnEvent::Request { url: target.to_owned(), body }).await;
     }
 
-    /// The whole turn's figures so far.
-    pub fn usage(&mut self, usage: Usage) {
-        self.receipt.usage = Some(usage);
+    /// Adds to the turn's figures.
+    pub fn used(&mut self, usage: &Usage) {
+        add_usage(&mut self.receipt.usage, usage);
     }
 
     /// How full the program's context is.

@@ -1,5 +1,6 @@
 //! What is said to a program, as text.
 
+use serde_json::{Value, json};
 use skilldock_agent::{
     Attachments, ListedSkill, TurnSkill, UNDONE_NOTE, UserContent, inlined, matches_note, system_prompt, tagged_block,
 };
@@ -32,6 +33,11 @@ pub(crate) fn context(turn: &DelegatedTurn, with_tools: bool) -> String {
     let prompt = system_prompt(&turn.instructions, sections, &listed, auto);
     let text = format!("{prompt}\n\n{selection} This replaces any earlier selection.");
     tagged_block("context", "skilldock", text.trim_start())
+}
+
+/// A text as an item of a prompt, which both protocols write alike.
+pub(crate) fn text_item(text: &str) -> Value {
+    json!({ "type": "text", "text": text })
 }
 
 /// A skill's text in a block, and where its folder is.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use skilldock_protocol::{ThinkingLevel, Usage};
 
+use super::openai_models::Meta;
 use super::output::NO_REPLAY;
 use super::{BodyOptions, Decoder, Dialect, Feature, Lax, OPENAI_DIALECT, Origin, Output, Path, Size, WireFormat};
 use crate::{
@@ -184,22 +185,12 @@ fn assistant(said: &AssistantMessage, replay_to: Option<&Origin>) -> Value {
 #[derive(Deserialize)]
 struct Entry {
     id: String,
-    #[serde(default)]
     lifecycle: Lax<String>,
-    #[serde(default)]
     max_input_tokens: Size,
-    #[serde(default)]
     max_tokens: Size,
-    #[serde(default)]
     capabilities: Lax<Capabilities>,
     /// llama-server lists its models in OpenAI's form alone.
-    #[serde(default)]
-    meta: Lax<ServedSize>,
-}
-
-#[derive(Default, Deserialize)]
-struct ServedSize {
-    n_ctx: Size,
+    meta: Lax<Meta>,
 }
 
 #[derive(Default, Deserialize)]
@@ -243,7 +234,6 @@ impl Entry {
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Event {
     MessageStart {
-        #[serde(default)]
         message: Lax<Started>,
     },
     ContentBlockStart {
@@ -259,7 +249,6 @@ enum Event {
     },
     MessageDelta {
         delta: Stop,
-        #[serde(default)]
         usage: Lax<Tokens>,
     },
     MessageStop,
@@ -282,7 +271,6 @@ enum Block {
     Thinking {
         #[serde(default)]
         thinking: String,
-        #[serde(default)]
         signature: Lax<String>,
     },
     RedactedThinking {
@@ -327,7 +315,6 @@ struct StopDetails {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Tokens {
     input_tokens: Lax<u64>,
     cache_creation_input_tokens: Lax<u64>,

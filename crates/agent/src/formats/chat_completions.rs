@@ -8,10 +8,8 @@ use serde_json::{Map, Value, json};
 use skilldock_protocol::{Quirk, ThinkingLevel, Usage};
 
 use super::output::arguments_text;
-use super::{
-    BodyOptions, Decoder, Dialect, Failure, Feature, Lax, OPENAI_DIALECT, Output, Path, WireFormat, openai_models,
-};
-use crate::{AssistantMessage, Ending, ListedModel, Message, ModelRequest, NamedResult, Part, ToolSpec, UserContent};
+use super::{BodyOptions, Decoder, Dialect, Failure, Feature, Lax, OPENAI_DIALECT, Output, Path, WireFormat};
+use crate::{AssistantMessage, Ending, Message, ModelRequest, NamedResult, Part, ToolSpec, UserContent};
 
 const BEFORE_IMAGES: &str = "[The results' images follow.]";
 const SHORT_ID_CHARS: usize = 9;
@@ -46,7 +44,7 @@ impl WireFormat for ChatCompletions {
     }
 
     fn body(&self, request: &ModelRequest, options: &BodyOptions) -> Value {
-        let mut messages = messages(request, options);
+        let mut messages = messages(request, options, written);
         if options.has(Quirk::CacheMarkersForClaude) && request.model_name.contains("anthropic/") {
             mark_for_cache(&mut messages);
         }
@@ -73,14 +71,6 @@ impl WireFormat for ChatCompletions {
     fn decoder(&self) -> Box<dyn Decoder> {
         Box::<Stream>::default()
     }
-
-    fn list_path(&self) -> Path {
-        Path::new(&["models"])
-    }
-
-    fn read_list(&self, list: &Value) -> serde_json::Result<Vec<ListedModel>> {
-        openai_models::read(list)
-    }
 }
 
 pub(super) fn tool(tool: &ToolSpec) -> Value {
@@ -88,29 +78,34 @@ pub(super) fn tool(tool: &ToolSpec) -> Value {
     json!({ "type": "function", "function": function })
 }
 
-fn messages(request: &ModelRequest, options: &BodyOptions) -> Vec<Value> {
-    let mut messages = Vec::new();
-    if !request.system.is_empty() {
-        messages.push(json!({ "role": "system", "content": request.system }));
-    }
-    for (position, message) in request.messages.iter().enumerate() {
-        match message {
-            Message::User(content) => messages.push(user(content)),
-            Message::Assistant(said) => messages.push(assistant(said, request.is_in_tool_loop(position), options)),
-            Message::ToolResults(results) => {
-                messages.extend(results.iter().map(|NamedResult { result, .. }| {
-                    json!({ "role": "tool", "tool_call_id": call_id(&result.call_id, options), "content": result.result })
-                }));
-                if let Some(images) = NamedResult::images_as_message(results) {
-                    if !options.allows(Feature::UserAfterResults) {
-                        messages.push(json!({ "role": "assistant", "content": BEFORE_IMAGES }));
-                    }
-                    messages.push(user(&images));
+/// Gives the entries for one message. It is told whether that is part of a tool loop.
+type Writer = fn(&Message, bool, &BodyOptions) -> Vec<Value>;
+
+pub(super) fn messages(request: &ModelRequest, options: &BodyOptions, write: Writer) -> Vec<Value> {
+    let system = (!request.system.is_empty()).then(|| json!({ "role": "system", "content": request.system }));
+    let entries = |(position, message)| write(message, request.is_in_tool_loop(position), options);
+    system.into_iter().chain(request.messages.iter().enumerate().flat_map(entries)).collect()
+}
+
+fn written(message: &Message, is_in_tool_loop: bool, options: &BodyOptions) -> Vec<Value> {
+    match message {
+        Message::User(content) => vec![user(content)],
+        Message::Assistant(said) => vec![assistant(said, is_in_tool_loop, options)],
+        Message::ToolResults(results) => {
+            let mut messages: Vec<Value> = results.iter().map(|named| result(named, options)).collect();
+            if let Some(images) = NamedResult::images_as_message(results) {
+                if !options.allows(Feature::UserAfterResults) {
+                    messages.push(json!({ "role": "assistant", "content": BEFORE_IMAGES }));
                 }
+                messages.push(user(&images));
             }
+            messages
         }
     }
-    messages
+}
+
+fn result(NamedResult { result, .. }: &NamedResult, options: &BodyOptions) -> Value {
+    json!({ "role": "tool", "tool_call_id": call_id(&result.call_id, options), "content": result.result })
 }
 
 /// Plain text unless there are images, since not every server takes a list of parts.
@@ -241,7 +236,6 @@ struct FunctionDelta {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct ChunkUsage {
     prompt_tokens: Lax<u64>,
     completion_tokens: Lax<u64>,
@@ -250,7 +244,6 @@ struct ChunkUsage {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub(super) struct InputDetails {
     pub cached_tokens: Lax<u64>,
     pub cache_write_tokens: Lax<u64>,

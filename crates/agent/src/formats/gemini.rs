@@ -169,7 +169,6 @@ fn result(named: &NamedResult, call: &ToolCall, with_images: bool, options: &Bod
 #[serde(rename_all = "camelCase")]
 struct Entry {
     name: String,
-    #[serde(default)]
     input_token_limit: Size,
     supported_generation_methods: Option<Vec<String>>,
     thinking: Option<bool>,
@@ -219,7 +218,7 @@ struct Feedback {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 struct Tokens {
     prompt_token_count: Lax<u64>,
     candidates_token_count: Lax<u64>,

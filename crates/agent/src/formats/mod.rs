@@ -46,10 +46,14 @@ pub(crate) trait WireFormat: Sync {
 
     fn decoder(&self) -> Box<dyn Decoder>;
 
-    fn list_path(&self) -> Path;
+    fn list_path(&self) -> Path {
+        Path::new(&["models"])
+    }
 
-    /// Leaves out the models that the list itself marks as unable to chat.
-    fn read_list(&self, list: &Value) -> serde_json::Result<Vec<ListedModel>>;
+    /// Leaves out the models that the list itself marks as unable to chat. Most lists are like OpenAI's.
+    fn read_list(&self, list: &Value) -> serde_json::Result<Vec<ListedModel>> {
+        openai_models::read(list)
+    }
 
     /// The format to speak to a server that lacks this one.
     fn fallback(&self) -> Option<&'static dyn WireFormat> {
@@ -111,13 +115,15 @@ pub(crate) trait Decoder: Send {
     fn finish(&mut self, _output: &mut Output) {}
 }
 
-/// A field that servers also fill with null or with another type, which then counts as left out.
+/// A field that servers also leave out, or fill with null or with another type. It then has its default.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Lax<T>(pub T);
 
 impl<'de, T: DeserializeOwned + Default> Deserialize<'de> for Lax<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self(T::deserialize(Value::deserialize(deserializer)?).unwrap_or_default()))
+        // Read as an option, since that is what lets serde do without a field.
+        let value = Option::<Value>::deserialize(deserializer)?;
+        Ok(Self(value.and_then(|value| T::deserialize(value).ok()).unwrap_or_default()))
     }
 }
 
@@ -125,6 +131,10 @@ impl<'de, T: DeserializeOwned + Default> Deserialize<'de> for Lax<T> {
 pub(crate) type Size = Lax<Option<std::num::NonZeroU32>>;
 
 impl Size {
+    pub fn tokens_in(value: &Value) -> Option<u32> {
+        Self::deserialize(value).ok()?.tokens()
+    }
+
     pub fn tokens(self) -> Option<u32> {
         self.0.map(Into::into)
     }

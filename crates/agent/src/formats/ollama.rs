@@ -33,7 +33,7 @@ impl WireFormat for Chat {
     fn body(&self, request: &ModelRequest, options: &BodyOptions) -> Value {
         let mut body = json!({
             "model": request.model_name,
-            "messages": messages(request, options),
+            "messages": chat_completions::messages(request, options, written),
             "stream": true,
             // Without these, a long prompt is cut, and a long answer pushes the prompt out, both without a word.
             "truncate": false,
@@ -70,24 +70,15 @@ impl WireFormat for Chat {
     }
 }
 
-fn messages(request: &ModelRequest, options: &BodyOptions) -> Vec<Value> {
-    let mut messages = Vec::new();
-    if !request.system.is_empty() {
-        messages.push(json!({ "role": "system", "content": request.system }));
-    }
-    for (position, message) in request.messages.iter().enumerate() {
-        match message {
-            Message::User(content) => messages.push(user(content)),
-            Message::Assistant(said) => messages.push(assistant(said, request.is_in_tool_loop(position), options)),
-            Message::ToolResults(results) => {
-                let result =
-                    |it: &NamedResult| json!({ "role": "tool", "tool_name": it.name, "content": it.result.result });
-                messages.extend(results.iter().map(result));
-                messages.extend(NamedResult::images_as_message(results).as_ref().map(user));
-            }
+fn written(message: &Message, is_in_tool_loop: bool, options: &BodyOptions) -> Vec<Value> {
+    let result = |it: &NamedResult| json!({ "role": "tool", "tool_name": it.name, "content": it.result.result });
+    match message {
+        Message::User(content) => vec![user(content)],
+        Message::Assistant(said) => vec![assistant(said, is_in_tool_loop, options)],
+        Message::ToolResults(results) => {
+            results.iter().map(result).chain(NamedResult::images_as_message(results).as_ref().map(user)).collect()
         }
     }
-    messages
 }
 
 fn user(UserContent { text, images }: &UserContent) -> Value {
@@ -150,7 +141,6 @@ struct Said {
 
 #[derive(Deserialize)]
 struct Call {
-    #[serde(default)]
     id: Lax<String>,
     function: Function,
 }

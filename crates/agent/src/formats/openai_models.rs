@@ -8,7 +8,6 @@ use super::{Lax, Size};
 use crate::{ListedModel, ModelFacts};
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Entry {
     id: Lax<String>,
     shutdown_date: Lax<Option<String>>,
@@ -27,9 +26,8 @@ struct Entry {
 
 /// llama-server's.
 #[derive(Default, Deserialize)]
-#[serde(default)]
-struct Meta {
-    n_ctx: Size,
+pub(super) struct Meta {
+    pub n_ctx: Size,
     n_ctx_train: Size,
 }
 

@@ -7,9 +7,8 @@ use skilldock_protocol::{ThinkingLevel, Usage};
 use super::chat_completions::InputDetails;
 use super::{
     BodyOptions, ChatCompletions, Decoder, Dialect, Failure, Feature, Lax, OPENAI_DIALECT, Output, Path, WireFormat,
-    openai_models,
 };
-use crate::{AssistantMessage, Ending, Image, ListedModel, Message, ModelRequest, NamedResult, Part};
+use crate::{AssistantMessage, Ending, Image, Message, ModelRequest, NamedResult, Part};
 
 const MIN_OUTPUT_TOKENS: u32 = 16;
 
@@ -99,14 +98,6 @@ impl WireFormat for Responses {
 
     fn decoder(&self) -> Box<dyn Decoder> {
         Box::<Stream>::default()
-    }
-
-    fn list_path(&self) -> Path {
-        Path::new(&["models"])
-    }
-
-    fn read_list(&self, list: &Value) -> serde_json::Result<Vec<ListedModel>> {
-        openai_models::read(list)
     }
 
     fn fallback(&self) -> Option<&'static dyn WireFormat> {

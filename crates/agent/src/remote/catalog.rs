@@ -1,6 +1,6 @@
 //! Asking a service which models it has.
 
-use reqwest::{Method, RequestBuilder};
+use reqwest::RequestBuilder;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use skilldock_protocol::{ApiError, ErrorCode, Provider, Vendor};
@@ -27,7 +27,7 @@ pub async fn list_models(connection: &Connection) -> Result<Vec<ListedModel>, Ap
 
 async fn listed(service: &Service, connection: &Connection) -> Result<Vec<ListedModel>, Fault> {
     let deadline = Instant::now() + LOOKUP_TIMEOUT;
-    let list: Value = fetch(service.request(Method::GET, service.url(&service.format.list_path())), deadline).await?;
+    let list: Value = fetch(service.get(&service.format.list_path()), deadline).await?;
     let mut models = service.format.read_list(&list).map_err(|_| Fault::WrongApi)?;
     if connection.provider == Provider::Ollama {
         return Ok(ollama::described(service, models, deadline).await);

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use futures::StreamExt;
-use reqwest::{Method, RequestBuilder, Response};
+use reqwest::{RequestBuilder, Response};
 use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
@@ -45,11 +45,10 @@ pub(super) enum Passed {
 
 impl Exchange<'_> {
     pub async fn run(&mut self, format: &dyn WireFormat, body: &Value) -> Result<Ending, Fault> {
-        let request = self.service.request(Method::POST, self.service.url(&format.chat_path(self.model_name)));
+        let request = self.service.post(&format.chat_path(self.model_name), body);
         let request =
             format.headers_for(body).iter().fold(request, |request, &(name, value)| request.header(name, value));
-        let mut frames =
-            frames(send(request.json(body), self.stall).await?, format.dialect().streams_lines, self.stall);
+        let mut frames = frames(send(request, self.stall).await?, format.dialect().streams_lines, self.stall);
         let mut decoder = format.decoder();
         let mut output = Output::new(self.service.origin(self.model_name));
         let patience = self.stall.saturating_mul(KEEP_ALIVE_STALLS);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use skilldock_protocol::{ErrorCode, ThinkingLevel};
 
 use super::refusal::Refusal;
@@ -13,6 +13,9 @@ use crate::{MCP_TOOL_PREFIX, ToolSpec};
 
 /// A refusal is forgotten in time, since the server may have been restarted with other settings.
 const MEMORY: Duration = Duration::from_secs(60 * 60);
+
+/// When each feature was refused, by origin.
+static REFUSALS: LazyLock<Mutex<HashMap<String, HashMap<Feature, Instant>>>> = LazyLock::new(Mutex::default);
 
 const NO_TOOLS_PHRASES: [&str; 13] = [
     "does not support tool",
@@ -135,18 +138,11 @@ fn named_tool<'a>(refusal: &Refusal, tools: &'a [ToolSpec]) -> Option<&'a ToolSp
 
 /// What this model has lately refused.
 pub(super) fn refused_by(origin: &Origin) -> Vec<Feature> {
-    let refusals = refusals();
+    let refusals = REFUSALS.lock();
     let known = refusals.get(&origin.0).into_iter().flatten();
     known.filter(|(_, at)| at.elapsed() < MEMORY).map(|(feature, _)| *feature).collect()
 }
 
 pub(super) fn remember_refusal(origin: &Origin, feature: Feature) {
-    refusals().entry(origin.0.clone()).or_default().insert(feature, Instant::now());
-}
-
-type Refusals = HashMap<String, HashMap<Feature, Instant>>;
-
-fn refusals() -> MutexGuard<'static, Refusals> {
-    static REFUSALS: LazyLock<Mutex<Refusals>> = LazyLock::new(Mutex::default);
-    REFUSALS.lock()
+    REFUSALS.lock().entry(origin.0.clone()).or_default().insert(feature, Instant::now());
 }

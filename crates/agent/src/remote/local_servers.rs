@@ -1,6 +1,5 @@
 //! The context that llama-server and LM Studio really serve, which their usual lists leave out.
 
-use reqwest::Method;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::Instant;
@@ -8,17 +7,7 @@ use tokio::time::Instant;
 use super::catalog::fetch;
 use super::service::Service;
 use crate::ListedModel;
-use crate::formats::{Path, Size};
-
-#[derive(Deserialize)]
-struct LlamaProps {
-    default_generation_settings: LlamaSettings,
-}
-
-#[derive(Deserialize)]
-struct LlamaSettings {
-    n_ctx: Size,
-}
+use crate::formats::Size;
 
 #[derive(Deserialize)]
 struct StudioList {
@@ -48,21 +37,20 @@ struct StudioConfig {
 
 /// Fills in what the server tells elsewhere, if `list` is one of theirs.
 pub(super) async fn describe(service: &Service, list: &Value, models: &mut [ListedModel], deadline: Instant) {
-    let beside = |segments| service.request(Method::GET, service.sibling_url(&Path::new(segments)));
     let first = &list["data"][0];
     match first["owned_by"].as_str() {
         Some("llamacpp") => {
             // An older one lists only the size that the model was trained for.
             if let [model] = models
                 && first["meta"]["n_ctx"].is_null()
-                && let Ok(props) = fetch::<LlamaProps>(beside(&["props"]), deadline).await
+                && let Ok(props) = fetch::<Value>(service.get_beside(&["props"]), deadline).await
             {
-                let served = props.default_generation_settings.n_ctx.tokens();
+                let served = Size::tokens_in(&props["default_generation_settings"]["n_ctx"]);
                 model.facts.context_tokens = served.or(model.facts.context_tokens);
             }
         }
         Some("organization_owner") => {
-            if let Ok(studio) = fetch::<StudioList>(beside(&["api", "v1", "models"]), deadline).await {
+            if let Ok(studio) = fetch::<StudioList>(service.get_beside(&["api", "v1", "models"]), deadline).await {
                 models.iter_mut().for_each(|model| model.facts.context_tokens = studio.context_of(&model.id));
             }
         }

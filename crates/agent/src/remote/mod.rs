@@ -12,7 +12,6 @@ mod preferences;
 mod refusal;
 mod service;
 
-use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -28,7 +27,7 @@ use self::service::Service;
 use crate::formats::{self, Feature};
 use crate::{Ending, Model, ModelEvent, ModelFacts, ModelFailure, ModelRequest};
 
-/// How to reach a model's service.
+/// How to reach a model's service. It holds secrets, so it has no `Debug`.
 #[derive(Clone)]
 pub struct Connection {
     pub provider: Provider,
@@ -64,17 +63,6 @@ impl Connection {
     /// Whether the service runs on this machine.
     pub fn is_local(&self) -> bool {
         service::api_root(self).is_ok_and(|(_, root)| skilldock_base::http::is_loopback(&root))
-    }
-}
-
-impl fmt::Debug for Connection {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter
-            .debug_struct("Connection")
-            .field("provider", &self.provider)
-            .field("address", &service::api_root(self).ok().map(|(_, root)| service::shown(&root)))
-            .field("has_key", &self.api_key.is_some())
-            .finish_non_exhaustive()
     }
 }
 

@@ -1,11 +1,8 @@
 //! What Ollama tells of its models, and how much context to ask it for.
 
-use std::collections::HashMap;
-
 use futures::stream::{self, StreamExt};
-use reqwest::Method;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use skilldock_protocol::{ApiError, ErrorCode, Provider};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
@@ -17,7 +14,7 @@ use super::preferences::is_named_for_chat;
 use super::refusal::SHORTEN;
 use super::service::Service;
 use crate::formats::ollama::Tags;
-use crate::formats::{Lax, Path, Size};
+use crate::formats::{Path, Size};
 use crate::limits::LOOKUP_TIMEOUT;
 use crate::{ListedModel, ModelEvent, ModelRequest};
 
@@ -32,7 +29,7 @@ const DENSE_BYTES_PER_TOKEN: u64 = 2;
 #[serde(default)]
 struct Details {
     capabilities: Option<Vec<String>>,
-    model_info: Lax<HashMap<String, serde_json::Value>>,
+    model_info: Value,
 }
 
 /// The answer of `/api/ps`.
@@ -44,7 +41,6 @@ struct Running {
 #[derive(Deserialize)]
 struct Loaded {
     name: String,
-    #[serde(default)]
     context_length: Size,
 }
 
@@ -53,8 +49,7 @@ pub async fn is_ollama(connection: &Connection) -> bool {
     let Ok(service) = Service::new(&Connection { provider: Provider::Ollama, ..connection.clone() }) else {
         return false;
     };
-    let request = service.request(Method::GET, service.url(&service.format.list_path()));
-    let tags = fetch::<Tags>(request, Instant::now() + LOOKUP_TIMEOUT).await;
+    let tags = fetch::<Tags>(service.get(&service.format.list_path()), Instant::now() + LOOKUP_TIMEOUT).await;
     tags.is_ok_and(|tags| tags.models.iter().flatten().all(|tag| tag.digest.as_deref() != Some("")))
 }
 
@@ -100,8 +95,7 @@ async fn allocated(
     events: &mpsc::Sender<ModelEvent>,
 ) -> Option<u32> {
     let loaded = || async {
-        let request = service.request(Method::GET, service.url(&Path::new(&["ps"])));
-        let running = fetch::<Running>(request, Instant::now() + LOOKUP_TIMEOUT).await.ok()?;
+        let running = fetch::<Running>(service.get(&Path::new(&["ps"])), Instant::now() + LOOKUP_TIMEOUT).await.ok()?;
         let names = [model_name.to_owned(), format!("{model_name}:latest")];
         Some(running.models.into_iter().find(|model| names.contains(&model.name)))
     };
@@ -110,21 +104,19 @@ async fn allocated(
     }
     let _ = events.send(ModelEvent::Progress("Loading the model…".to_owned())).await;
     // With no prompt, this only loads it.
-    let load = service.request(Method::POST, service.url(&Path::new(&["generate"])));
-    send(load.json(&json!({ "model": model_name, "stream": false })), connection.stall_timeout).await.ok()?;
+    let load = service.post(&Path::new(&["generate"]), &json!({ "model": model_name, "stream": false }));
+    send(load, connection.stall_timeout).await.ok()?;
     loaded().await??.context_length.tokens()
 }
 
 /// Empty when Ollama does not tell, since a model works without them.
 async fn details(service: &Service, model_name: &str, deadline: Instant) -> Details {
-    let request = service.request(Method::POST, service.url(&Path::new(&["show"])));
-    fetch(request.json(&json!({ "model": model_name })), deadline).await.unwrap_or_default()
+    fetch(service.post(&Path::new(&["show"]), &json!({ "model": model_name })), deadline).await.unwrap_or_default()
 }
 
 impl Details {
     fn context_tokens(&self) -> Option<u32> {
-        let facts = &self.model_info.0;
-        let architecture = facts.get("general.architecture")?.as_str()?;
-        Size::deserialize(facts.get(&format!("{architecture}.context_length"))?).ok()?.tokens()
+        let architecture = self.model_info["general.architecture"].as_str()?;
+        Size::tokens_in(&self.model_info[format!("{architecture}.context_length")])
     }
 }

@@ -1,7 +1,8 @@
 //! Where a service is, and how requests reach it.
 
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
-use reqwest::{Client, Method, RequestBuilder, Url};
+use reqwest::{Client, RequestBuilder, Url};
+use serde_json::Value;
 use skilldock_protocol::{ApiError, ErrorCode, Vendor};
 
 use super::Connection;
@@ -26,7 +27,8 @@ pub(super) struct Service {
 impl Service {
     pub fn new(connection: &Connection) -> Result<Self, ApiError> {
         let (format, root) = api_root(connection)?;
-        let client = client_for(&root)?;
+        let failure = |error| ApiError::new(ErrorCode::Internal, format!("The HTTP client could not start: {error}."));
+        let client = skilldock_base::http::client_for(&root).map_err(failure)?;
         let key = connection.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty());
         let in_headers = connection.headers.iter().map(|(_, value)| without_scheme(value.trim()));
         Ok(Self {
@@ -48,7 +50,7 @@ impl Service {
     }
 
     /// A segment stays one segment, whatever it holds.
-    pub fn url(&self, path: &Path) -> Url {
+    fn url(&self, path: &Path) -> Url {
         let mut url = self.root.clone();
         if let Ok(mut segments) = url.path_segments_mut() {
             segments.pop_if_empty().extend(&path.segments);
@@ -59,21 +61,25 @@ impl Service {
         url
     }
 
-    /// A path next to the API's own, as `/props` is to `/v1`.
-    pub fn sibling_url(&self, path: &Path) -> Url {
-        let mut url = self.root.clone();
-        if let Ok(mut segments) = url.path_segments_mut() {
-            segments.pop().extend(&path.segments);
-        }
-        url
-    }
-
     pub fn shown_url(&self, path: &Path) -> String {
         shown(&self.url(path))
     }
 
-    pub fn request(&self, method: Method, url: Url) -> RequestBuilder {
-        self.client.request(method, url).headers(self.headers.clone())
+    pub fn get(&self, path: &Path) -> RequestBuilder {
+        self.client.get(self.url(path)).headers(self.headers.clone())
+    }
+
+    /// Asks for a path next to the API's own, as `/props` is to `/v1`.
+    pub fn get_beside(&self, path: &[&str]) -> RequestBuilder {
+        let mut url = self.root.clone();
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop().extend(path);
+        }
+        self.client.get(url).headers(self.headers.clone())
+    }
+
+    pub fn post(&self, path: &Path, body: &Value) -> RequestBuilder {
+        self.client.post(self.url(path)).headers(self.headers.clone()).json(body)
     }
 
     /// Makes a service's words fit to show and store: one short line, with no secret in it.
@@ -89,7 +95,7 @@ impl Service {
     }
 }
 
-pub(super) fn shown(url: &Url) -> String {
+fn shown(url: &Url) -> String {
     format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'))
 }
 
@@ -186,9 +192,4 @@ fn secrets<'a>(client: &Client, root: &Url, given: impl Iterator<Item = &'a str>
     secrets.retain(|secret| secret.len() >= MIN_SECRET_BYTES);
     secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
     secrets
-}
-
-fn client_for(url: &Url) -> Result<Client, ApiError> {
-    let failure = |error| ApiError::new(ErrorCode::Internal, format!("The HTTP client could not start: {error}."));
-    skilldock_base::http::client_for(url).map_err(failure)
 }

@@ -5,17 +5,17 @@ use skilldock_protocol::{Event, Usage, estimate_tokens};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
-use super::TurnEvent;
 use super::record::Record;
-use crate::{Ending, Model, ModelEvent, ModelFailure, ModelRequest, RequestedCall, written_call};
+use super::{Run, TurnEvent, add_usage};
+use crate::{Ending, ModelEvent, ModelFailure, ModelRequest, RequestedCall, written_call};
 
 const EVENTS_IN_FLIGHT: usize = 64;
 const MAX_REASON_CHARS: usize = 500;
 
 #[derive(Clone, Copy)]
 pub(super) enum Purpose<'a> {
-    /// An answer that is a written call of one of these tools counts as that call, and not as text.
-    Reply(&'a [String]),
+    /// An answer that is a written call counts as that call, and not as text.
+    Reply,
     /// For the turn's own use. The person sees this line of progress, and none of the words.
     Aside(&'a str),
 }
@@ -40,47 +40,54 @@ impl Answer {
     }
 }
 
-pub(super) async fn stream(
-    model: &dyn Model,
-    request: &ModelRequest,
-    purpose: Purpose<'_>,
-    record: &mut Record,
-    cancel: &CancellationToken,
-) -> Answer {
-    let (sender, receiver) = mpsc::channel(EVENTS_IN_FLIGHT);
-    let mut reader = Reader {
-        record,
-        purpose,
-        answer: Answer::default(),
-        thinking: String::new(),
-        text: String::new(),
-        output_bytes: 0,
-        holds_text: matches!(purpose, Purpose::Reply([_, ..])),
-    };
-    let (ending, ()) =
-        tokio::join!(cancel.run_until_cancelled(model.answer(request, sender)), reader.read(receiver, cancel));
-    let Reader { mut answer, output_bytes, .. } = reader;
-    answer.ending = ending.filter(|_| !cancel.is_cancelled());
+impl Run {
+    /// Streams one answer, and counts what it used.
+    pub(super) async fn ask(&mut self, request: &ModelRequest, purpose: Purpose<'_>) -> Answer {
+        let (model, cancel) = (&self.plan.model, &self.cancel);
+        let (sender, receiver) = mpsc::channel(EVENTS_IN_FLIGHT);
+        let mut reader = Reader {
+            record: &mut self.record,
+            purpose,
+            written_tools: &self.written_tools,
+            answer: Answer::default(),
+            thinking: String::new(),
+            text: String::new(),
+            output_bytes: 0,
+            holds_text: !self.written_tools.is_empty(),
+        };
+        let (ending, ()) =
+            tokio::join!(cancel.run_until_cancelled(model.answer(request, sender)), reader.read(receiver, cancel));
+        let Reader { mut answer, output_bytes, .. } = reader;
+        answer.ending = ending.filter(|_| !cancel.is_cancelled());
 
-    let was_served = output_bytes > 0 || matches!(answer.ending, Some(Ok(_)));
-    let output_tokens = estimate_tokens(output_bytes as u64).into();
-    match &mut answer.usage {
-        None if was_served => {
-            let input_tokens = request.estimated_tokens();
-            answer.usage = Some(Usage { input_tokens, output_tokens, estimated: true, ..Usage::default() });
+        let has_ended = matches!(answer.ending, Some(Ok(_)));
+        let output_tokens = estimate_tokens(output_bytes as u64).into();
+        match &mut answer.usage {
+            None if has_ended || output_bytes > 0 => {
+                let input_tokens = request.estimated_tokens();
+                answer.usage = Some(Usage { input_tokens, output_tokens, estimated: true, ..Usage::default() });
+            }
+            // The final count comes last, so an answer that broke off has only an early one.
+            Some(usage) if !has_ended && usage.output_tokens < output_tokens => {
+                *usage = Usage { output_tokens, estimated: true, ..*usage };
+            }
+            _ => {}
         }
-        // The final count comes last, so an answer that broke off has only an early one.
-        Some(usage) if !matches!(answer.ending, Some(Ok(_))) && usage.output_tokens < output_tokens => {
-            *usage = Usage { output_tokens, estimated: true, ..*usage };
+        if let Some(usage) = &answer.usage {
+            add_usage(&mut self.usage, usage);
+            // Request by request, since a long prompt may have other prices.
+            if let Some(cost) = model.cost(usage) {
+                *self.cost_usd.get_or_insert_default() += cost;
+            }
         }
-        _ => {}
+        answer
     }
-    answer
 }
 
 struct Reader<'a> {
     record: &'a mut Record,
     purpose: Purpose<'a>,
+    written_tools: &'a [String],
     answer: Answer,
     thinking: String,
     text: String,
@@ -151,7 +158,7 @@ impl Reader<'_> {
             ModelEvent::Progress(message) => {
                 let message = match self.purpose {
                     Purpose::Aside(progress) => format!("{progress} {message}"),
-                    Purpose::Reply(_) => message,
+                    Purpose::Reply => message,
                 };
                 self.record.send(TurnEvent::Progress(message)).await;
             }
@@ -172,11 +179,8 @@ impl Reader<'_> {
     }
 
     async fn close_text(&mut self, replay: Option<Value>) {
-        if let Purpose::Reply(tools) = self.purpose
-            && self.holds_text
-            && !self.text.is_empty()
-        {
-            match written_call::parse(&self.text, tools) {
+        if self.holds_text && !self.text.is_empty() {
+            match written_call::parse(&self.text, self.written_tools) {
                 Some(call) => {
                     self.answer.calls.push((call, self.answer.blocks));
                     self.text.clear();

@@ -180,10 +180,7 @@ impl Run {
                 }
                 return Err(error);
             }
-            let model = self.plan.model.as_ref();
-            let purpose = Purpose::Reply(&self.written_tools);
-            let answer = answer::stream(model, &request, purpose, &mut self.record, &self.cancel).await;
-            self.add_usage(answer.usage.as_ref());
+            let answer = self.ask(&request, Purpose::Reply).await;
             if let Some(usage) = &answer.usage {
                 self.context_tokens = usage.input_tokens.saturating_add(usage.output_tokens);
                 self.room.measured = Some((usage.input_tokens, request.estimated_tokens()));
@@ -237,27 +234,20 @@ impl Run {
         Ok(TurnStatus::Completed)
     }
 
-    fn add_usage(&mut self, usage: Option<&Usage>) {
-        let Some(usage) = usage else { return };
-        add(self.usage.get_or_insert_default(), usage);
-        // Request by request, since a long prompt may have other prices.
-        if let Some(cost) = self.plan.model.cost(usage) {
-            *self.cost_usd.get_or_insert_default() += cost;
-        }
-    }
-
     fn receipt(&self) -> Receipt {
         let receipt = self.skills_receipt();
         let (mut usage, mut cost_usd) = (self.usage.clone(), self.cost_usd);
         for (used, cost) in self.record.spent.lock().values() {
-            add(usage.get_or_insert_default(), used);
+            add_usage(&mut usage, used);
             cost_usd = cost.map(|cost| cost + cost_usd.unwrap_or_default()).or(cost_usd);
         }
         Receipt { usage, cost_usd, context_tokens: self.context_tokens, ..receipt }
     }
 }
 
-fn add(total: &mut Usage, usage: &Usage) {
+/// The counts saturate, since a service may report any figure.
+pub fn add_usage(total: &mut Option<Usage>, usage: &Usage) {
+    let total = total.get_or_insert_default();
     total.input_tokens = total.input_tokens.saturating_add(usage.input_tokens);
     total.output_tokens = total.output_tokens.saturating_add(usage.output_tokens);
     total.cached_input_tokens = total.cached_input_tokens.saturating_add(usage.cached_input_tokens);

@@ -4,8 +4,7 @@ use skilldock_protocol::Turn;
 
 use super::Run;
 use crate::history::{self, Style};
-use crate::markup::SKILL_TAG;
-use crate::markup::{add_paragraph, block};
+use crate::markup::{SKILL_TAG, add_paragraph, block};
 use crate::{Message, ModelRequest, prompt};
 
 const SUMMARY_HEADING: &str = "The earlier part of this conversation was replaced by a summary, to save room.";

@@ -3,7 +3,7 @@
 use skilldock_protocol::{ErrorCode, ThinkingLevel};
 
 use super::Run;
-use super::answer::{self, Purpose};
+use super::answer::Purpose;
 use super::images::NO_IMAGES;
 use crate::history::{self, Style};
 use crate::markup::{add_paragraph, block};
@@ -44,10 +44,7 @@ impl Run {
                 0 if piece.len() == rest.len() => format!("{PROGRESS}…"),
                 _ => format!("{PROGRESS}, part {}…", done + 1),
             };
-            let (request, purpose) = (self.summary_request(&summary, piece, words), Purpose::Aside(&progress));
-            let model = self.plan.model.as_ref();
-            let answer = answer::stream(model, &request, purpose, &mut self.record, &self.cancel).await;
-            self.add_usage(answer.usage.as_ref());
+            let answer = self.ask(&self.summary_request(&summary, piece, words), Purpose::Aside(&progress)).await;
             match answer.ending.as_ref().ok_or(NoSummary::Stopped)? {
                 Err(ModelFailure::Failed(error))
                     if error.code == ErrorCode::ContextOverflow && piece.len() > MIN_PIECE_BYTES =>

@@ -9,10 +9,10 @@ use skilldock_base::diff::file_diff;
 use skilldock_base::text::decode;
 use skilldock_tools::{Access, Permissions};
 
-use super::choices::list;
 use super::endpoint::SERVER_NAME;
 use super::messages::{CallContent, CallUpdate, Diff};
 use crate::DelegatedTurn;
+use crate::peer::list;
 
 const MAX_OLD_TEXT_BYTES: u64 = 2 << 20;
 const MAX_PRINTED_BYTES: usize = 1 << 20;
@@ -169,12 +169,8 @@ impl Call {
     }
 
     pub fn diff(&self, folder: &Path) -> Option<String> {
-        let diffs = self.diffs.iter().map(|diff| {
-            file_diff(
-                &shown(&diff.path, folder),
-                diff.old_text.as_deref(),
-                diff.new_text.as_deref().unwrap_or_default(),
-            )
+        let diffs = self.diffs.iter().map(|Diff { path, old_text, new_text }| {
+            file_diff(&shown(path, folder), old_text.as_deref(), new_text.as_deref().unwrap_or_default())
         });
         Some(diffs.collect::<String>()).filter(|diff| !diff.is_empty())
     }
@@ -185,7 +181,7 @@ impl Call {
         if let Some(code) = self.exit_code.filter(|code| *code != 0) {
             text = format!("{text}\n[Exit status {code}]").trim_start().to_owned();
         }
-        let read_paths = if self.kind == "read" { self.paths() } else { Vec::new() };
+        let read_paths = if self.is_read() { self.paths() } else { Vec::new() };
         let skills = &turn.reachable_skills;
         let mut skill_files = read_paths.into_iter().filter(|path| path.ends_with("SKILL.md"));
         let skill_read = skill_files.find_map(|path| skills.holding(path)).or_else(|| {
@@ -200,7 +196,7 @@ impl Call {
         let raw = &self.raw_output;
         let mut parts: Vec<&str> = self.texts.iter().map(String::as_str).collect();
         if parts.is_empty() {
-            parts.extend(list(&raw["result"]["content"]).filter_map(|part| part["text"].as_str()));
+            parts.extend(list(&raw["result"]["content"]).iter().filter_map(|part| part["text"].as_str()));
         }
         match raw {
             _ if !parts.is_empty() => parts.join("\n"),

@@ -2,17 +2,17 @@
 
 use serde_json::{Value, json};
 
+use crate::peer::list;
+
 /// Modes that ask before a change: Codex's, then Claude Code's and Gemini CLI's, then names that say so.
 const ASKING_MODES: [&str; 4] = ["read-only", "default", "manual", "ask"];
 
-#[derive(Debug, Clone, Default)]
 pub(super) struct Choices {
     pub mode: Option<Choice>,
     pub model: Option<Choice>,
     pub thinking: Option<Choice>,
 }
 
-#[derive(Debug, Clone)]
 pub(super) struct Choice {
     /// What held when the agent told of this choice.
     pub initial: String,
@@ -21,7 +21,6 @@ pub(super) struct Choice {
     setter: Setter,
 }
 
-#[derive(Debug, Clone)]
 enum Setter {
     ConfigOption(String),
     /// From before config options, each choice has a method of its own.
@@ -52,9 +51,10 @@ impl Choices {
 }
 
 impl Choice {
-    fn new<'a>(current: &Value, entries: impl Iterator<Item = &'a Value>, key: &str, setter: Setter) -> Option<Self> {
+    fn new<'a>(current: &Value, items: impl IntoIterator<Item = &'a Value>, key: &str, setter: Setter) -> Option<Self> {
         let read = |entry: &Value| Some((entry[key].as_str()?.into(), entry["name"].as_str().unwrap_or("").into()));
-        Some(Self { initial: current.as_str()?.to_owned(), offered: entries.filter_map(read).collect(), setter })
+        let offered = items.into_iter().filter_map(read).collect();
+        Some(Self { initial: current.as_str()?.to_owned(), offered, setter })
     }
 
     /// The offered value that `wanted` spells or names.
@@ -85,13 +85,9 @@ impl Choice {
 }
 
 fn config_option(opened: &Value, category: &str) -> Option<Choice> {
-    let by = |key: &str| list(&opened["configOptions"]).find(|option| option[key] == category);
+    let by = |key: &str| list(&opened["configOptions"]).iter().find(|option| option[key] == category);
     let option = by("id").or_else(|| by("category"))?;
     // An entry is a value or a group of values.
-    let entries = list(&option["options"]).flat_map(|entry| list(&entry["options"]).chain([entry]));
+    let entries = list(&option["options"]).iter().flat_map(|entry| list(&entry["options"]).iter().chain([entry]));
     Choice::new(&option["currentValue"], entries, "value", Setter::ConfigOption(option["id"].as_str()?.to_owned()))
-}
-
-pub(super) fn list(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
 }

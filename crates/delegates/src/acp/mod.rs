@@ -9,7 +9,7 @@ mod permission;
 mod prompt;
 mod session;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
@@ -18,13 +18,11 @@ use skilldock_agent::tagged_block;
 use skilldock_protocol::{ApiError, ErrorCode, TurnStatus, Usage};
 use tokio_util::sync::CancellationToken;
 
-use self::choices::list;
 use self::endpoint::Endpoint;
 use self::exchange::Exchange;
 use self::messages::{PromptResponse, Tokens};
-use self::prompt::text_block;
 use self::session::Session;
-use crate::peer::{Dialect, Peer, RpcError, read};
+use crate::peer::{Dialect, Peer, RpcError, list, program_error, read};
 use crate::report::TurnReporter;
 use crate::{DelegatedTurn, Driver, Launch, Result, words};
 
@@ -35,8 +33,8 @@ const MAX_DETAIL_BYTES: usize = 600;
 pub(crate) struct Acp {
     peer: Peer,
     agent: Agent,
-    working_dir: PathBuf,
-    is_trusted: bool,
+    /// The params with which a session is opened or resumed.
+    opening: Value,
     /// None for an agent without MCP over HTTP, which writes its calls instead.
     endpoint: Option<Endpoint>,
     session: Option<Session>,
@@ -59,7 +57,7 @@ impl Agent {
     fn failure(&self, doing: &str, RpcError { code, message, data }: RpcError) -> ApiError {
         let name = &self.name;
         if code == AUTH_REQUIRED {
-            let ways: Vec<&str> = list(&self.hello["authMethods"]).filter_map(|way| way["name"].as_str()).collect();
+            let ways: Vec<_> = list(&self.hello["authMethods"]).iter().filter_map(|way| way["name"].as_str()).collect();
             let ways = if ways.is_empty() { String::new() } else { format!(" It offers: {}.", ways.join(", ")) };
             let advice = "Sign in with its own program in a terminal, or give it a key in the agent's chat.env";
             let message = format!("{name} is not signed in. {advice}, and retry.{ways} It said: {message}");
@@ -69,7 +67,7 @@ impl Agent {
         let detail = [&data["message"], &data["details"], &data].into_iter().find_map(Value::as_str);
         let detail = detail.filter(|detail| !message.contains(detail));
         let detail = detail.map(|it| format!(": {}", words::shortened(it, MAX_DETAIL_BYTES))).unwrap_or_default();
-        ApiError::new(ErrorCode::ModelError, format!("{name} could not {doing}. {message}{detail}"))
+        program_error(format!("{name} could not {doing}. {message}{detail}"))
     }
 }
 
@@ -86,7 +84,7 @@ impl Driver for Acp {
         let (name, version) = (&agent.name, &agent.hello["protocolVersion"]);
         if *version != PROTOCOL_VERSION {
             let message = format!("{name} speaks version {version} of ACP, and Skilldock version {PROTOCOL_VERSION}.");
-            return Err(ApiError::new(ErrorCode::ModelError, message));
+            return Err(program_error(message));
         }
         let mut endpoint = None;
         if agent.can("mcpCapabilities/http") {
@@ -94,14 +92,13 @@ impl Driver for Acp {
                 |error| ApiError::new(ErrorCode::Internal, format!("No port is free for {name}'s tools: {error}."));
             endpoint = Some(Endpoint::start().await.map_err(failed)?);
         }
-        Ok(Self {
-            peer,
-            agent,
-            working_dir: working_dir.to_owned(),
-            is_trusted: launch.trusted,
-            endpoint,
-            session: None,
-        })
+        let servers: Vec<Value> = endpoint.iter().map(Endpoint::entry).collect();
+        let mut opening = json!({ "cwd": working_dir.to_string_lossy(), "mcpServers": servers });
+        if !launch.trusted {
+            // Claude Code's adapter would otherwise run the project's hooks and servers unasked.
+            opening["_meta"] = json!({ "claudeCode": { "options": { "settingSources": ["user"] } } });
+        }
+        Ok(Self { peer, agent, opening, endpoint, session: None })
     }
 
     async fn run(
@@ -127,15 +124,14 @@ impl Driver for Acp {
 
         let mut blocks = session.sent.prompt(&self.agent, turn, resumed, report).await;
         report.thread(&session.id).await;
-        let (mut usage, mut steps) = (Usage::default(), 0);
+        let mut steps = 0;
         let status = loop {
             let exchange = Exchange::new(&mut self.peer, &mut session, pending.as_mut(), turn, report, cancel);
             let (answer, written) = exchange.run(blocks).await?;
             let answer = answer.map_err(|refusal| self.agent.failure("answer", refusal))?;
             let response: PromptResponse = read(&answer).unwrap_or_default();
             if let Some(tokens) = &response.usage {
-                add_usage(&mut usage, tokens);
-                report.usage(usage.clone());
+                report.used(&usage(tokens));
             }
             let reason = response.stop_reason.as_str();
             // Such a prompt may be left out of the agent's conversation.
@@ -158,7 +154,7 @@ impl Driver for Acp {
             if cancel.is_cancelled() {
                 break TurnStatus::Interrupted;
             }
-            blocks = vec![text_block(tagged_block("result", &call.name, &output.text))];
+            blocks = vec![words::text_item(&tagged_block("result", &call.name, &output.text))];
         };
         self.session = Some(session);
         Ok(status)
@@ -178,14 +174,12 @@ impl Driver for Acp {
     }
 }
 
-fn add_usage(usage: &mut Usage, tokens: &Tokens) {
+fn usage(tokens: &Tokens) -> Usage {
     let (input, output, cached) = (tokens.input_tokens, tokens.output_tokens, tokens.cached_read_tokens.unwrap_or(0));
     // Some agents count cached tokens as input too, which their total gives away.
     let summed = input.saturating_add(cached).saturating_add(tokens.cached_write_tokens.unwrap_or(0));
     let read = if summed.saturating_add(output) > tokens.total_tokens { input } else { summed };
-    usage.input_tokens = usage.input_tokens.saturating_add(read);
-    usage.output_tokens = usage.output_tokens.saturating_add(output);
-    usage.cached_input_tokens = usage.cached_input_tokens.saturating_add(cached);
+    Usage { input_tokens: read, output_tokens: output, cached_input_tokens: cached, ..Usage::default() }
 }
 
 fn stop_notice(reason: &str) -> Option<&'static str> {

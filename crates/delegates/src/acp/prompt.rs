@@ -9,8 +9,9 @@ use skilldock_protocol::SkillDelivery;
 use url::Url;
 
 use super::Agent;
+use crate::DelegatedTurn;
 use crate::report::TurnReporter;
-use crate::{DelegatedTurn, words};
+use crate::words::{self, text_item};
 
 /// An agent may compact its conversation without a word, so all is said again after this many turns.
 const TRUSTED_TURNS: u32 = 10;
@@ -54,9 +55,9 @@ impl SentContext {
         self.turns += 1;
         let context = context(turn, agent.can("mcpCapabilities/http"));
         let is_news = context != self.context;
-        let mut blocks: Vec<Value> = context.iter().filter(|_| is_news).cloned().map(text_block).collect();
+        let mut blocks: Vec<Value> = context.iter().filter(|_| is_news).map(|text| text_item(text)).collect();
         self.context = context;
-        blocks.extend(words::recap(turn, resumed).map(text_block));
+        blocks.extend(words::recap(turn, resumed).as_deref().map(text_item));
 
         let earlier = std::mem::take(&mut self.skills);
         for skill in turn.whole_skills() {
@@ -65,7 +66,7 @@ impl SentContext {
             if !earlier.contains(&version) || turn.invoking(skill).is_some() {
                 blocks.push(block);
             } else if is_news {
-                blocks.push(text_block(format!("The skill {:?} holds as it was given earlier.", skill.id)));
+                blocks.push(text_item(&format!("The skill {:?} holds as it was given earlier.", skill.id)));
             }
             self.skills.insert(version);
             report.delivered(&skill.id, delivery);
@@ -82,7 +83,7 @@ impl SentContext {
             report.notice(format!("{} takes no images, so the message went without them.", agent.name)).await;
         }
         if !message.text.is_empty() || blocks.is_empty() {
-            blocks.push(text_block(message.text));
+            blocks.push(text_item(&message.text));
         }
         blocks
     }
@@ -101,10 +102,6 @@ fn skill_block(skill: &TurnSkill, turn: &DelegatedTurn, takes_resources: bool) -
             let resource = json!({ "uri": uri.as_str(), "mimeType": "text/markdown", "text": text });
             (json!({ "type": "resource", "resource": resource }), SkillDelivery::Resource)
         }
-        _ => (text_block(text), SkillDelivery::Text),
+        _ => (text_item(&text), SkillDelivery::Text),
     }
-}
-
-pub(super) fn text_block(text: String) -> Value {
-    json!({ "type": "text", "text": text })
 }

@@ -6,10 +6,9 @@ use skilldock_protocol::{ApiError, ErrorCode, Grant, Preview, ThinkingLevel};
 use skilldock_tools::Question;
 
 use super::choices::{Choice, Choices};
-use super::endpoint::Endpoint;
 use super::prompt::SentContext;
 use super::{AUTH_REQUIRED, Acp, permission};
-use crate::peer::Incoming;
+use crate::peer::{Incoming, program_error};
 use crate::report::TurnReporter;
 use crate::{DelegatedTurn, Result};
 
@@ -60,9 +59,9 @@ impl Acp {
     }
 
     pub(super) async fn new_session(&mut self) -> Result<Session> {
-        let answer = self.peer.request("session/new", self.opening()).await?;
+        let answer = self.peer.request("session/new", self.opening.clone()).await?;
         let opened = answer.map_err(|refusal| self.agent.failure("open a session", refusal))?;
-        let nameless = || ApiError::new(ErrorCode::ModelError, format!("{} gave its session no id.", self.agent.name));
+        let nameless = || program_error(format!("{} gave its session no id.", self.agent.name));
         Ok(Session::new(opened["sessionId"].as_str().ok_or_else(nameless)?, &opened))
     }
 
@@ -71,7 +70,7 @@ impl Acp {
         let Some((_, method)) = ways.into_iter().find(|(capability, _)| self.agent.can(capability)) else {
             return Ok(None);
         };
-        let mut params = self.opening();
+        let mut params = self.opening.clone();
         params["sessionId"] = id.into();
         match self.peer.request(method, params).await? {
             Ok(opened) => Ok(Some(Session::new(id, &opened))),
@@ -81,16 +80,6 @@ impl Acp {
                 Ok(None)
             }
         }
-    }
-
-    fn opening(&self) -> Value {
-        let servers: Vec<Value> = self.endpoint.iter().map(Endpoint::entry).collect();
-        let mut params = json!({ "cwd": self.working_dir.to_string_lossy(), "mcpServers": servers });
-        if !self.is_trusted {
-            // Claude Code's adapter would otherwise run the project's hooks and servers unasked.
-            params["_meta"] = json!({ "claudeCode": { "options": { "settingSources": ["user"] } } });
-        }
-        params
     }
 
     pub(super) async fn configure(

@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 
 use serde_json::{Value, json};
-use skilldock_protocol::{ApiError, ErrorCode, SkillDelivery};
+use skilldock_protocol::SkillDelivery;
 
 use super::skills::NativeSkills;
 use super::text;
 use super::thread::OpenThread;
-use crate::peer::Peer;
+use crate::peer::{Peer, program_error};
 use crate::report::TurnReporter;
-use crate::{DelegatedTurn, Result, words};
+use crate::words::{self, text_item};
+use crate::{DelegatedTurn, Result};
 
 /// What the thread's history has already, which goes to the model with every request and so is not sent again.
 #[derive(Default)]
@@ -54,12 +55,7 @@ pub(super) async fn start_turn(
                 return Ok((text(&started["turn"]["id"]).to_owned(), SentContext { context, skills }));
             }
             Err(_) if has_native => native.clear(),
-            Err(refusal) => {
-                return Err(ApiError::new(
-                    ErrorCode::ModelError,
-                    format!("Codex refused the turn: {}", refusal.message),
-                ));
-            }
+            Err(refusal) => return Err(program_error(format!("Codex refused the turn: {}", refusal.message))),
         }
     }
 }
@@ -103,13 +99,6 @@ fn skill_items(
 
 fn message_items(turn: &DelegatedTurn) -> Vec<Value> {
     let message = words::message(turn);
-    let images = message.images.iter().map(|image| {
-        let url = format!("data:{};base64,{}", image.media_type, image.base64);
-        json!({ "type": "image", "url": url })
-    });
+    let images = message.images.iter().map(|image| json!({ "type": "image", "url": image.data_url() }));
     images.chain([text_item(&message.text)]).collect()
-}
-
-fn text_item(text: &str) -> Value {
-    json!({ "type": "text", "text": text })
 }

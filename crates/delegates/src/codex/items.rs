@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use skilldock_agent::ToolOutput;
 
 use super::messages::{Command, Item, ItemKind, McpCall, PlanStep};
-use super::{changes, list, text};
+use super::{changes, text};
+use crate::peer::list;
 
 /// The name and arguments of the call that an item is, if it is one. Our own tools come as requests.
 pub(super) fn call(item: &Item, working_dir: &Path) -> Option<(String, Value)> {

@@ -87,10 +87,7 @@ impl Driver for Codex {
 
     async fn check(&mut self) -> Result<String> {
         self.require_login().await?;
-        Ok(self
-            .version
-            .as_ref()
-            .map_or_else(|| "Codex is ready.".to_owned(), |found| format!("Codex {found} is ready.")))
+        Ok(self.version.as_ref().map_or("Codex is ready.".to_owned(), |found| format!("Codex {found} is ready.")))
     }
 
     fn peer(&mut self) -> &mut Peer {
@@ -116,8 +113,4 @@ fn sign_in_error(cause: &str) -> ApiError {
 /// Fields differ between versions of Codex, so a missing one is empty.
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }

@@ -3,8 +3,9 @@
 use serde_json::{Map, Value, json};
 use skilldock_protocol::ThinkingLevel;
 
-use super::{list, text};
+use super::text;
 use crate::DelegatedTurn;
+use crate::peer::list;
 
 /// Each sandbox as a config names it, and as the protocol does.
 const SANDBOXES: [(&str, &str); 3] =

@@ -9,8 +9,8 @@ use skilldock_agent::TurnSkill;
 use skilldock_base::blocking;
 
 use super::messages::{Command, CommandAction};
-use super::{list, text};
-use crate::peer::Peer;
+use super::text;
+use crate::peer::{Peer, list};
 use crate::{DelegatedTurn, Result};
 
 /// Input items, by our id of the skill.
@@ -36,7 +36,8 @@ pub(super) async fn offer(peer: &mut Peer, turn: &DelegatedTurn) -> Result<Nativ
         .collect();
     let mut native = NativeSkills::new();
     for skill in skills {
-        if let Some(listed) = enabled.get(real_path(&skill.path).await.as_path()) {
+        let real = tokio::fs::canonicalize(&skill.path).await;
+        if let Some(listed) = enabled.get(real.as_deref().unwrap_or(&skill.path)) {
             native.insert(skill.id.clone(), json!({ "type": "skill", "name": listed["name"], "path": listed["path"] }));
         }
     }
@@ -53,8 +54,4 @@ pub(super) async fn read_by(command: &Command, turn: &DelegatedTurn) -> Vec<(Arc
     let (skills, bytes) = (turn.reachable_skills.clone(), command.aggregated_output.as_ref().map_or(0, String::len));
     let read = blocking(move || paths.iter().filter_map(|path| skills.holding(path)).collect::<Vec<_>>()).await;
     read.unwrap_or_default().into_iter().map(|skill| (skill.clone(), skill.text.len().min(bytes))).collect()
-}
-
-async fn real_path(path: &Path) -> PathBuf {
-    tokio::fs::canonicalize(path).await.unwrap_or_else(|_| path.to_path_buf())
 }

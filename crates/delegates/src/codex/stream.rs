@@ -23,7 +23,6 @@ pub(super) struct Stream<'a> {
     open_items: HashMap<String, ItemKind>,
     /// The items whose words came as deltas.
     streamed: HashSet<String>,
-    usage: Usage,
     /// The thread's total when usage was last counted. Codex may report the same figures twice.
     counted_total: Option<Tokens>,
     is_answered: bool,
@@ -48,7 +47,6 @@ impl<'a> Stream<'a> {
             warnings,
             open_items: HashMap::new(),
             streamed: HashSet::new(),
-            usage: Usage::default(),
             counted_total: None,
             is_answered: false,
             is_compacted: false,
@@ -212,11 +210,9 @@ impl<'a> Stream<'a> {
             return;
         }
         self.counted_total = Some(total);
-        self.usage.input_tokens += last.input_tokens;
-        self.usage.output_tokens += last.output_tokens;
-        self.usage.cached_input_tokens += last.cached_input_tokens;
-        self.report.usage(self.usage.clone());
-        self.report.context_tokens(last.total_tokens);
+        let Tokens { input_tokens, output_tokens, cached_input_tokens, total_tokens } = last;
+        self.report.used(&Usage { input_tokens, output_tokens, cached_input_tokens, ..Usage::default() });
+        self.report.context_tokens(total_tokens);
     }
 }
 

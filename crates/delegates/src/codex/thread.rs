@@ -1,11 +1,10 @@
 //! Resumes Codex's own conversation, or starts one.
 
 use serde_json::{Value, json};
-use skilldock_protocol::{ApiError, ErrorCode};
 
 use super::input::SentContext;
 use super::settings::Settings;
-use crate::peer::Peer;
+use crate::peer::{Peer, program_error};
 use crate::report::TurnReporter;
 use crate::{DelegatedTurn, Result};
 
@@ -19,14 +18,13 @@ pub(super) struct OpenThread {
 impl OpenThread {
     pub async fn open(peer: &mut Peer, turn: &DelegatedTurn, report: &mut TurnReporter) -> Result<Self> {
         let cwd = turn.working_dir.to_string_lossy();
-        let config = peer.request("config/read", json!({ "cwd": cwd })).await?.unwrap_or_default()["config"].take();
+        let config = peer.request("config/read", json!({ "cwd": cwd })).await?.unwrap_or_default()["config"].clone();
         let (opened, has_tools) = match resume(peer, turn, report).await? {
             Some(resumed) => (resumed, true),
             None => start(peer, turn, report).await?,
         };
         let id = opened["thread"]["id"].as_str().map(str::to_owned);
-        let id =
-            id.ok_or_else(|| ApiError::new(ErrorCode::ModelError, "Codex gave its thread no id. Update Codex."))?;
+        let id = id.ok_or_else(|| program_error("Codex gave its thread no id. Update Codex."))?;
         Ok(Self { id, has_tools, settings: Settings::new(config, opened), held: SentContext::default() })
     }
 }

@@ -1,6 +1,7 @@
 use std::time::Duration;
 
-use skilldock_protocol::TurnStatus;
+use serde_json::json;
+use skilldock_protocol::{Provider, TurnStatus};
 
 use crate::support::{ANSWER, Chat};
 
@@ -52,4 +53,19 @@ async fn a_program_that_ignores_stop_is_ended() {
     assert_eq!(stopped.outcome.status, TurnStatus::Interrupted);
     assert_eq!(stopped.all("text_done", "text"), ["Half"]);
     chat.all_ended(watcher).await;
+}
+
+#[tokio::test]
+async fn codex_may_give_a_config_that_is_no_object_and_counts_of_any_size() {
+    let mut chat = Chat::new();
+    chat.provider = Provider::Codex;
+    let used = |total: u64| {
+        let usage = json!({"total": {"totalTokens": total}, "last": {"inputTokens": u64::MAX, "outputTokens": 2}});
+        json!({"method": "thread/tokenUsage/updated", "params": {"threadId": "t", "tokenUsage": usage}})
+    };
+    let (first, second, started) = (used(1), used(2), json!({"turn": {"id": "u"}}));
+    let ended = json!({"method": "turn/completed", "params": {"turn": {"id": "u", "status": "completed"}}});
+    let ran = chat.turn(&format!("reply '{started}'; echo '{first}'; echo '{second}'; echo '{ended}'")).await;
+    let usage = ran.outcome.receipt.usage.unwrap();
+    assert_eq!((usage.input_tokens, usage.output_tokens), (u64::MAX, 4));
 }

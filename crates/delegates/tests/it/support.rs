@@ -33,7 +33,9 @@ while read -r line; do
   case $line in
     *'"method":"initialize"'*) reply '{"protocolVersion":1,"agentCapabilities":{"loadSession":true}}' ;;
     *'"method":"session/new"'*) reply "$(cat opened 2>/dev/null || echo '{"sessionId":"t"}')" ;;
-    *'"method":"session/prompt"'*) . ./act ;;
+    *'"method":"thread/start"'*) reply '{"thread":{"id":"t"}}' ;;
+    *'"method":"config/read"'*) reply '[]' ;;
+    *'"method":"session/prompt"'* | *'"method":"turn/start"'*) . ./act ;;
     '{"id":'*) reply '{}' ;;
   esac
 done
@@ -44,6 +46,7 @@ pub const ANSWER: &str = "say Hello; finish";
 pub struct Chat {
     folder: TempDir,
     data: TempDir,
+    pub provider: Provider,
     pub launch: Launch,
     /// Whether the turn is stopped at its first words.
     pub stops: bool,
@@ -94,6 +97,7 @@ impl Chat {
         Self {
             folder: TempDir::new().unwrap(),
             data: TempDir::new().unwrap(),
+            provider: Provider::Acp,
             launch,
             stops: false,
             approves: true,
@@ -116,7 +120,7 @@ impl Chat {
         fs::write(self.path("act"), act).unwrap();
         let (sender, mut received) = mpsc::channel(8);
         let (cancel, mut events, mut approvals) = (CancellationToken::new(), Vec::new(), Vec::new());
-        let run = self.delegates.run(Provider::Acp, self.plan(), self.thread.clone(), sender, cancel.clone());
+        let run = self.delegates.run(self.provider, self.plan(), self.thread.clone(), sender, cancel.clone());
         let (outcome, ()) = tokio::join!(run, async {
             while let Some(event) = received.recv().await {
                 match event {
