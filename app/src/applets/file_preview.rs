@@ -17,7 +17,7 @@ const POLL: Duration = Duration::from_secs(2);
 /// The applet that previews a file, and follows its changes.
 #[component]
 pub fn FilePreviewApplet(applet: Applet) -> impl IntoView {
-    let (path, id) = (untrack(|| applet.target()), applet.chat.session.id());
+    let (path, id) = (applet.target(), applet.chat.session.id());
     let (folder, name) = files::split(&path);
     provide_context(ImageSession { id: id.clone(), folder: Some(folder.to_owned()) });
     let (name, in_folder) = (name.to_owned(), files::folder_href(folder));

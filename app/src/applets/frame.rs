@@ -34,6 +34,11 @@ pub(super) fn load_list(dock: DockState) {
     }));
 }
 
+/// Why the list of applets did not load.
+pub(super) fn list_failure(dock: DockState, cause: String) -> AnyView {
+    failure("The applets could not be loaded", cause, Callback::new(move |()| load_list(dock)))
+}
+
 fn meta(dock: DockState, slug: &str) -> Option<AppletMeta> {
     dock.applets.read().as_ref()?.as_ref().ok()?.applets.iter().find(|applet| applet.slug == slug).cloned()
 }
@@ -74,9 +79,7 @@ pub fn AppletFrame(chat: Chat, is_front: Memo<bool>) -> impl IntoView {
     let noted_slug = StoredValue::new(String::new());
     let draw = move |phase: AppletPhase| match phase {
         AppletPhase::Loading => opening(),
-        AppletPhase::Failed(cause) => {
-            failure("The applets could not be loaded", cause, Callback::new(move |()| load_list(chat.dock)))
-        }
+        AppletPhase::Failed(cause) => list_failure(chat.dock, cause),
         AppletPhase::Unknown(slug) => view! { <UnknownApplet chat slug /> }.into_any(),
         AppletPhase::Incomplete(applet, link) => view! { <MissingParams chat applet link /> }.into_any(),
         AppletPhase::Ready(link) => {

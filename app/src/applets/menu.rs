@@ -12,8 +12,8 @@ use skilldock_viewmodel::search::has_every_word;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 
-use super::frame::load_list;
-use super::help::{failure, opening};
+use super::frame::{list_failure, load_list};
+use super::help::opening;
 use crate::parts::part;
 use crate::state::Chat;
 use crate::ui::{HeaderMenu, IconName, MenuButton, MenuSearch, ignored_row, is_composing};
@@ -64,9 +64,7 @@ fn dropdown((chat, close): (Chat, Callback<()>)) -> AnyView {
     });
     let rows = move || match loaded.get() {
         None => opening(),
-        Some(Err(cause)) => {
-            failure("The applets could not be loaded", cause, Callback::new(move |()| load_list(chat.dock)))
-        }
+        Some(Err(cause)) => list_failure(chat.dock, cause),
         Some(Ok(_)) if found.read().is_empty() => {
             view! { <p class="panel-empty">"No applet has these words."</p> }.into_any()
         }

@@ -62,10 +62,6 @@ fn skill_fact(SkillDifference { id, kind }: &SkillDifference) -> AnyView {
 
 fn edit(SkillDifference { id, kind }: &SkillDifference) -> Option<AnyView> {
     let Kind::Edited(hunks) = kind else { return None };
-    let (name, hunks) = (format!("{id}/SKILL.md"), hunks.clone());
-    let has_lines = !hunks.is_empty();
-    has_lines.then(|| {
-        view! { <div class="compare-edit"><code>{name}</code><DiffView hunks split=Signal::stored(false) /></div> }
-            .into_any()
-    })
+    let (name, hunks) = (format!("{id}/SKILL.md"), Some(hunks.clone()).filter(|hunks| !hunks.is_empty())?);
+    Some(view! { <div class="compare-edit"><code>{name}</code><DiffView hunks split=false /></div> }.into_any())
 }

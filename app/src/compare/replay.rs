@@ -35,14 +35,11 @@ fn Ending(comparison: Comparison, chat: Chat) -> impl IntoView {
     let keeping = PageAction::reporting_to(comparison.error);
     let keep = move |_| {
         let id = chat.session.id();
-        keeping.run(
-            "The replay was not kept.",
-            call(calls::EndReplay { replay_id: id.clone(), keep: true }),
-            move |()| {
-                comparison.chat.compared_turn.set(None);
-                go_to_chat(&id);
-            },
-        );
+        let request = call(calls::EndReplay { replay_id: id.clone(), keep: true });
+        keeping.run("The replay was not kept.", request, move |()| {
+            comparison.chat.compared_turn.set(None);
+            go_to_chat(&id);
+        });
     };
     let cannot_keep = move || chat.stream.running.get() || keeping.is_busy() || comparison.starting.is_busy();
     view! {

@@ -27,7 +27,6 @@ pub struct Comparison {
     /// From the original to the replay or, before there is one, to the files on disk.
     pub differences: RwSignal<Vec<SkillDifference>>,
     pub error: RwSignal<Option<String>>,
-    catalog_query: Query,
 }
 
 impl Comparison {
@@ -49,10 +48,10 @@ impl Comparison {
             replay: RwSignal::new(None),
             differences: RwSignal::default(),
             error: starting.error,
-            catalog_query: Query::new(),
         };
         comparison.load();
-        Effect::new(move || comparison.follow_catalog());
+        let query = Query::new();
+        Effect::new(move || comparison.follow_catalog(query));
         comparison
     }
 
@@ -70,8 +69,8 @@ impl Comparison {
         });
     }
 
-    fn follow_catalog(self) {
-        self.catalog_query.cancel();
+    fn follow_catalog(self, query: Query) {
+        query.cancel();
         let Some(agent) = self.agent.get().filter(|agent| agent.skills_unavailable.is_none()) else { return };
         if self.chat.setup.agent.read().as_ref().is_some_and(|own| own.agent_id == agent.agent_id) {
             return self.catalog.set(self.chat.skills.catalog.get());
@@ -80,7 +79,7 @@ impl Comparison {
         let folder = self.choices.read_untracked().working_dir.clone();
         let request =
             call(calls::FolderCatalog { agent_id: agent.agent_id.clone().into(), working_dir: folder.into() });
-        self.catalog_query.run(request, move |answer| match answer {
+        query.run(request, move |answer| match answer {
             Ok(catalog) => self.catalog.set(Some(Arc::new(catalog))),
             Err(error) => self.error.set(Some(format!("The skills could not be loaded. {error}"))),
         });

@@ -18,16 +18,8 @@ pub fn open_tabs(chat: Chat) -> Vec<Tab> {
     let app = chat.app;
     let exists = |id: &&String| *id != CORE_PANEL_ID && (!app.has_panels() || app.manifest(id).is_some());
     let applet = chat.dock.applet.read().is_some().then_some(Tab::Applet);
-    chat.setup
-        .attributes
-        .read()
-        .visible_panel_ids
-        .iter()
-        .filter(exists)
-        .cloned()
-        .map(Tab::Panel)
-        .chain(applet)
-        .collect()
+    let attributes = chat.setup.attributes.read();
+    attributes.visible_panel_ids.iter().filter(exists).cloned().map(Tab::Panel).chain(applet).collect()
 }
 
 impl Tab {

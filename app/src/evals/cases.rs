@@ -10,6 +10,8 @@ use super::{Tests, button, list, named_button};
 use crate::transport::call;
 use crate::ui::{ConfirmDialog, Confirmation, ErrorBanner, Modal, PageAction};
 
+const NO_CASES: &str = "There are no cases yet. Add one here, or choose \"Save as a test\" under an answer in a chat.";
+
 pub(super) fn cases(tests: Tests) -> AnyView {
     let suite = Memo::new(move |_| tests.loaded.read().suite.clone());
     let (editing, deleting, action) = (RwSignal::new(None), RwSignal::new(None), PageAction::new());
@@ -36,13 +38,9 @@ pub(super) fn cases(tests: Tests) -> AnyView {
         }
         .into_any()
     };
-    let rows = move || {
-        match suite.get().cases {
-        cases if cases.is_empty() => {
-            view! { <p class="hint">"There are no cases yet. Add one here, or choose \"Save as a test\" under an answer in a chat."</p> }.into_any()
-        }
+    let rows = move || match suite.get().cases {
+        cases if cases.is_empty() => view! { <p class="hint">{NO_CASES}</p> }.into_any(),
         cases => view! { <ul class="tests-rows">{cases.into_iter().map(row).collect_view()}</ul> }.into_any(),
-    }
     };
     view! {
         <section aria-label="Cases">
@@ -66,12 +64,8 @@ fn dialog(tests: Tests, version: String, case: EvalCase, editing: RwSignal<Optio
     let (form, saving) = (CaseForm::new(case), PageAction::new());
     let save = move |event: SubmitEvent| {
         event.prevent_default();
-        let request = call(calls::SaveCase {
-            skill: tests.skill.get_value(),
-            version: version.clone(),
-            case: form.case(),
-            turn: None,
-        });
+        let (skill, version) = (tests.skill.get_value(), version.clone());
+        let request = call(calls::SaveCase { skill, version, case: form.case(), turn: None });
         saving.run("The case was not saved.", request, move |()| editing.set(None));
     };
     // Also after a refusal, whose cause may be a newer file.

@@ -13,8 +13,8 @@ use crate::state::AppState;
 use crate::transport::with_read_key;
 use crate::ui::{ErrorBanner, Icon, IconName, Modal, visible};
 
-/// A run's number, its label and whether it went well.
-type Mark = (usize, String, Option<bool>);
+/// A run's number, then its label and whether it went well.
+type Mark = (usize, (String, Option<bool>));
 
 /// Each column's model and arm, with its title.
 fn columns(eval: &Eval) -> Vec<(usize, Arm, String)> {
@@ -33,27 +33,20 @@ fn columns(eval: &Eval) -> Vec<(usize, Arm, String)> {
 pub(super) fn grid(open: OpenEval) -> AnyView {
     let chosen = RwSignal::new(None::<usize>);
     let shape = Memo::new(move |_| {
-        let prompts = |it: &Eval| {
-            it.plan
-                .cases
-                .iter()
-                .map(|case| &case.prompt)
-                .chain(it.plan.queries.iter().map(|it| &it.query))
-                .cloned()
-                .collect()
-        };
-        open.eval.read().as_ref().map(|it| -> (Vec<String>, _) { (prompts(it), columns(it)) })
+        let eval = open.eval.read();
+        let eval = eval.as_ref()?;
+        let (cases, queries) = (eval.plan.cases.iter(), eval.plan.queries.iter());
+        let prompts = cases.map(|case| case.prompt.clone()).chain(queries.map(|it| it.query.clone()));
+        Some((prompts.collect::<Vec<_>>(), columns(eval)))
     });
     let cell = move |case: usize, model: usize, arm: Arm| {
         let marks = move || -> Vec<Mark> {
             let eval = open.eval.read();
             let runs = eval.iter().flat_map(|eval| eval.runs.iter().map(move |run| (eval, run)));
             let own = runs.filter(|(_, run)| (run.case, run.model, run.arm) == (case, model, arm));
-            own.map(|(eval, run)| (run.number, run_label(eval, run)))
-                .map(|(number, (label, is_good))| (number, label, is_good))
-                .collect()
+            own.map(|(eval, run)| (run.number, run_label(eval, run))).collect()
         };
-        let mark = move |(number, label, is_good): Mark| {
+        let mark = move |(number, (label, is_good)): Mark| {
             let class =
                 is_good.map_or("run-mark", |is_good| if is_good { "run-mark is-good" } else { "run-mark is-bad" });
             button(class, label, move || chosen.set(Some(number)))

@@ -35,10 +35,8 @@ pub(super) fn history(tests: Tests, shown: Memo<Option<i64>>, can_restore: bool)
     let rows = move || {
         let (versions, history, present) = state.get();
         let row = |KeptVersion { digest, at }| {
-            let (name, evals) = (
-                version_name(&digest).to_owned(),
-                history.iter().filter(|it| it.digest == digest).cloned().map(eval).collect_view(),
-            );
+            let name = version_name(&digest).to_owned();
+            let evals = history.iter().filter(|it| it.digest == digest).cloned().map(eval).collect_view();
             let ending = match digest == present {
                 true => view! { <span class="badge accent">"Present"</span> }.into_any(),
                 false => named_button(
@@ -76,7 +74,7 @@ fn dialog(tests: Tests, digest: String, compared: RwSignal<Option<String>>, can_
         });
     };
     let content = move || match diff.get() {
-        Some(Ok(hunks)) if !hunks.is_empty() => view! { <DiffView hunks split=Signal::stored(false) /> }.into_any(),
+        Some(Ok(hunks)) if !hunks.is_empty() => view! { <DiffView hunks split=false /> }.into_any(),
         Some(Ok(_)) => view! { <p class="hint">"Only the encoding differs."</p> }.into_any(),
         other => view! { <p class="hint">{other.and_then(Result::err).unwrap_or_else(|| "Loading…".to_owned())}</p> }
             .into_any(),

@@ -51,16 +51,10 @@ pub(super) fn report(tests: Tests, id: i64) -> AnyView {
     let confirmation = Confirmation::of(deleting, move |()| open.act(EvalAction::Delete));
     // Apart from the rest, so that a button is not drawn again under the pointer.
     let state = Memo::new(move |_| {
-        let is_whole = |it: &Eval| it.runs.len() == it.plan.total_runs;
-        let of = |it: &Eval| {
-            (
-                it.is_running,
-                is_whole(it),
-                it.runs.iter().any(|run| run.has_error()) && !it.is_running,
-                it.plan.request.max_cost_usd,
-            )
-        };
-        open.eval.read().as_ref().map(of)
+        let eval = open.eval.read();
+        let Eval { is_running, runs, plan, .. } = eval.as_ref()?;
+        let has_errors = !is_running && runs.iter().any(|run| run.has_error());
+        Some((*is_running, runs.len() == plan.total_runs, has_errors, plan.request.max_cost_usd))
     });
     let buttons = move || {
         let (is_running, is_whole, has_errors, limit) = state.get()?;

@@ -27,15 +27,11 @@ pub fn SaveAsTestButton(chat: Chat, seq: u64) -> impl IntoView {
 
 /// A run without the skill has no use for the word that invoked it.
 fn prompt_of(turn: &Turn) -> String {
-    let invoked = turn.message.input.items.iter().filter(|item| matches!(item, InputItem::Skill { .. }));
+    let input = &turn.message.input;
+    let invoked = input.items.iter().filter(|item| matches!(item, InputItem::Skill { .. }));
     let words: Vec<String> = invoked.flat_map(|item| ['$', '/'].map(|sign| format!("{sign}{}", item.name()))).collect();
-    let kept = turn
-        .message
-        .input
-        .text
-        .split_inclusive(char::is_whitespace)
-        .filter(|word| !words.iter().any(|it| it == word.trim_end()));
-    kept.collect::<String>().trim().to_owned()
+    let is_kept = |word: &&str| !words.iter().any(|it| it == word.trim_end());
+    input.text.split_inclusive(char::is_whitespace).filter(is_kept).collect::<String>().trim().to_owned()
 }
 
 /// Each a key and a label, with those that the turn used first.
@@ -53,14 +49,8 @@ fn choices(turn: &Turn, skills: &[Skill]) -> Vec<(String, String)> {
 fn dialog(chat: Chat, seq: u64, open: RwSignal<bool>) -> AnyView {
     let Some(turn) = chat.stream.with_turn_untracked(seq, Turn::clone) else { return ().into_any() };
     let form = CaseForm::new(EvalCase { prompt: prompt_of(&turn), ..EvalCase::default() });
-    let attached: Vec<&str> = turn
-        .message
-        .input
-        .items
-        .iter()
-        .filter(|it| !matches!(it, InputItem::Skill { .. }))
-        .map(InputItem::name)
-        .collect();
+    let files = turn.message.input.items.iter().filter(|it| !matches!(it, InputItem::Skill { .. }));
+    let attached: Vec<&str> = files.map(InputItem::name).collect();
     let attached = (!attached.is_empty()).then(|| format!(" It takes a copy of {}.", attached.join(", ")));
     let about = format!(
         "A test runs this one message in an empty folder, without the rest of the chat.{}",
@@ -88,12 +78,8 @@ fn dialog(chat: Chat, seq: u64, open: RwSignal<bool>) -> AnyView {
             scope: LibraryScope { working_dir: Some(folder).filter(|it| !it.is_empty()).map(PathText::from) },
             skill: key,
         };
-        let request = call(calls::SaveCase {
-            skill,
-            version: String::new(),
-            case: form.case(),
-            turn: Some((chat.session.id(), seq)),
-        });
+        let turn = Some((chat.session.id(), seq));
+        let request = call(calls::SaveCase { skill, version: String::new(), case: form.case(), turn });
         saving.run("The test was not saved.", request, move |()| saved_at.set(Some(address)));
     };
     let draft_button = view! {

@@ -72,11 +72,8 @@ pub(super) fn start_form(tests: Tests) -> AnyView {
     let model_count = Memo::new(move |_| draft.read().models.len());
     let model = move |place: usize| {
         let choice = Signal::derive(move || draft.read().models.get(place).cloned().unwrap_or_default());
-        model_field(
-            if place == 0 { "Model" } else { "Also on" },
-            choice,
-            Callback::new(move |it| draft.write().models[place] = it),
-        )
+        let label = if place == 0 { "Model" } else { "Also on" };
+        model_field(label, choice, Callback::new(move |it| draft.write().models[place] = it))
     };
     let judge = Signal::derive(move || draft.with(|it| it.judge.clone().unwrap_or_else(|| it.models[0].clone())));
     let pairs = |pairs: &[(&str, &str)]| {

@@ -6,9 +6,8 @@ mod skill;
 mod source;
 
 use leptos::prelude::*;
-use skilldock_viewmodel::format;
-
 use skilldock_protocol::{LibraryScope, PathText};
+use skilldock_viewmodel::format;
 
 use crate::parts::part;
 use crate::state::AppState;
@@ -80,12 +79,13 @@ fn needs(needs: Vec<String>) -> Option<AnyView> {
     view.map(IntoAny::into_any)
 }
 
-/// What the library calls a provider, a location or another value of a filter.
+/// What the library calls a location, a state or a choice of problems.
 fn label(value: &str) -> String {
     match value {
+        "custom" => "Configured folder".to_owned(),
         "differs" => "Copies differ".to_owned(),
         "any" => "With problems".to_owned(),
         "none" => "No problems".to_owned(),
-        _ => format::provider(value),
+        _ => format::capitalised(value),
     }
 }

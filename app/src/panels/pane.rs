@@ -209,8 +209,8 @@ impl PanelState {
                 self.load();
             }
         }
-        if let Some((address, destination)) =
-            result.open.and_then(|address| Some((address.clone(), Destination::of(&address)?)))
+        if let Some(address) = result.open
+            && let Some(destination) = Destination::of(&address)
         {
             _ = follow_link(&address, destination);
         }

@@ -12,7 +12,9 @@ use super::form::Form;
 use super::section::Section;
 use super::service::FIRST;
 use crate::transport::call;
-use crate::ui::{DiscardDialog, ErrorBanner, Icon, IconName, PageAction, PageGuard, TextAreaField, TextField, callout};
+use crate::ui::{
+    DiscardDialog, ErrorBanner, Icon, IconName, PageAction, PageGuard, TextAreaField, TextField, callout, with_param,
+};
 
 /// The form that edits `agent`, or adds one.
 #[component]
@@ -46,8 +48,7 @@ pub fn AgentForm(settings: Memo<Settings>, agent: Option<AgentSettings>) -> impl
         let (draft, navigate) = (form.draft(), navigate.clone());
         saving.run("The agent was not saved.", call(calls::SaveAgent { draft }), move |id| {
             is_saved.set(true);
-            let address = format!("/settings?saved={}", js_sys::encode_uri_component(&id));
-            navigate(&address, NavigateOptions::default());
+            navigate(&with_param("/settings", "saved", &id), NavigateOptions::default());
         });
     };
 

@@ -1,31 +1,33 @@
 //! The list of agents.
 
 use leptos::prelude::*;
-use leptos_router::NavigateOptions;
-use leptos_router::hooks::use_navigate;
 use leptos_router::location::Url;
 use skilldock_protocol::{AgentId, AgentSettings, ApiError, AttributesPatch, SessionId, Settings, calls};
 
-use super::remove_dialog::RemoveDialog;
 use super::service::describe;
 use crate::server_fns::update_attributes;
 use crate::state::AppState;
 use crate::transport::call;
-use crate::ui::{Icon, IconName, callout, focus_soon_on, spawn_action, use_address_params};
+use crate::ui::{
+    ConfirmDialog, Confirmation, Icon, IconName, callout, focus_soon_on, go_to_chat, spawn_action, use_address_params,
+};
 
 const DETECTED: &str = "The config file names no agents, so these come from what is on this machine. \
                         Saving a change writes them to the file.";
 
 /// An agent's display name, or else its id.
-pub fn name_of(agent: &AgentSettings) -> String {
+fn name_of(agent: &AgentSettings) -> String {
     if agent.display_name.is_empty() { &agent.agent_id } else { &agent.display_name }.clone()
 }
 
 /// The list of agents, with Add agent.
 #[component]
 pub fn Agents(settings: Memo<Settings>) -> impl IntoView {
-    let ready = AppState::current().ready;
-    let to_remove = RwSignal::new(None);
+    let (error, to_remove) = (AppState::current().error, RwSignal::new(None));
+    let confirmation = Confirmation::of(to_remove, move |AgentSettings { agent_id, .. }| {
+        let request = call(calls::RemoveAgent { agent_id: agent_id.into() });
+        spawn_action(error, "The agent was not removed.", request, |()| focus_soon_on("add-agent".to_owned()));
+    });
     let row = move |id: String| {
         let href = format!("/settings/agents/{}", Url::escape(&id));
         let place = Memo::new(move |_| settings.read().agents.iter().position(|agent| agent.agent_id == id));
@@ -46,7 +48,6 @@ pub fn Agents(settings: Memo<Settings>) -> impl IntoView {
                     class="icon-button"
                     title="Remove"
                     aria-label=move || format!("Remove {}", name())
-                    disabled=move || !ready.get()
                     on:click=move |_| to_remove.set(Some(agent.get()))
                 >
                     <Icon name=IconName::Trash />
@@ -70,43 +71,34 @@ pub fn Agents(settings: Memo<Settings>) -> impl IntoView {
             <Icon name=IconName::Plus />
             "Add agent"
         </a>
-        <RemoveDialog agent=to_remove />
+        <ConfirmDialog confirmation title="Remove this agent?" verb="Remove">
+            <strong>{move || to_remove.read().as_ref().map(name_of)}</strong>
+            " will be removed from the config. Its chats stay, and you can go on with them with another agent."
+        </ConfirmDialog>
     }
 }
 
 /// Confirms the save that led here, and offers a chat with that agent.
 #[component]
 pub fn JustSaved(settings: Memo<Settings>) -> impl IntoView {
-    let AppState { ready, error, .. } = AppState::current();
-    let param = use_address_params();
+    let (error, param) = (AppState::current().error, use_address_params());
     let saved = Memo::new(move |_| {
         let id = param("saved");
         settings.read().agents.iter().find(|agent| agent.agent_id == id).cloned()
     });
-    Effect::new(|| focus_soon_on("start-chat".to_owned()));
-    let navigate = use_navigate();
-    let start_chat = Callback::new(move |()| {
+    focus_soon_on("start-chat".to_owned());
+    let start_chat = move |_| {
         let Some(AgentSettings { agent_id, .. }) = saved.get_untracked() else { return };
         let is_default = settings.read_untracked().agents.first().is_some_and(|first| first.agent_id == agent_id);
-        let navigate = navigate.clone();
         let request = chat_with((!is_default).then_some(agent_id));
-        spawn_action(error, "A new chat could not be started.", request, move |id| {
-            navigate(&format!("/chat/{id}"), NavigateOptions::default())
-        });
-    });
+        spawn_action(error, "A new chat could not be started.", request, |id| go_to_chat(&id));
+    };
     view! {
         <Show when=move || saved.read().is_some()>
             <div class="callout success">
                 <Icon name=IconName::Check />
                 <p id="just-saved">{move || saved.read().as_ref().map(|agent| format!("{} is saved.", name_of(agent)))}</p>
-                <button
-                    id="start-chat"
-                    type="button"
-                    class="button primary"
-                    aria-describedby="just-saved"
-                    disabled=move || !ready.get()
-                    on:click=move |_| start_chat.run(())
-                >
+                <button id="start-chat" type="button" class="button primary" aria-describedby="just-saved" on:click=start_chat>
                     "Start a chat"
                 </button>
             </div>

@@ -1,13 +1,12 @@
-//! Where an agent's model is, the key to it, and the Test button.
+//! The service or program that answers for an agent, the key to it, and the Test button.
 
 use leptos::prelude::*;
-use skilldock_protocol::{ConnectionTest, ModelInfo, Provider, calls};
-use skilldock_viewmodel::format;
+use skilldock_protocol::{ConnectionTest, Provider, calls};
+use skilldock_viewmodel::format::counted;
 
 use super::form::Form;
 use super::models::Models;
-use super::program::Program;
-use super::service::{OTHER, Service};
+use super::service::{OTHER, OTHER_ACP, Service};
 use crate::state::AppState;
 use crate::transport::call;
 use crate::ui::{IconName, Query, SelectField, TextField, callout};
@@ -41,9 +40,9 @@ pub fn Connection(form: Form) -> impl IntoView {
     }
 }
 
-/// The button that tests a connection, and what it found.
+/// The button that tests a connection, what it found, and the choice among the models that it lists.
 #[component]
-pub fn TestButton(form: Form, outcome: RwSignal<Option<ConnectionTest>>, waiting: &'static str) -> impl IntoView {
+fn TestAndModels(form: Form, outcome: RwSignal<Option<ConnectionTest>>, is_program: bool) -> impl IntoView {
     let query = Query::new();
     // An outcome holds only for what was tested.
     Effect::new(move || {
@@ -60,6 +59,11 @@ pub fn TestButton(form: Form, outcome: RwSignal<Option<ConnectionTest>>, waiting
             outcome.set(Some(answer.unwrap_or_else(|error| ConnectionTest::Failed { message: error.to_string() })));
         });
     };
+    let waiting = if is_program { "Starting the program…" } else { "Asking the service for its models…" };
+    let listed = Memo::new(move |_| match &*outcome.read() {
+        Some(ConnectionTest::Works { models }) => models.clone(),
+        _ => Vec::new(),
+    });
     view! {
         <div class="connection-test">
             <button type="button" class="button" on:click=test>"Test connection"</button>
@@ -71,22 +75,33 @@ pub fn TestButton(form: Form, outcome: RwSignal<Option<ConnectionTest>>, waiting
                 {move || outcome.get().map(verdict)}
             </div>
         </div>
+        <Models chosen=form.models listed program_chooses=is_program />
     }
     .into_any()
 }
 
-/// The models that the last test found.
-pub fn listed_models(outcome: RwSignal<Option<ConnectionTest>>) -> Memo<Vec<ModelInfo>> {
-    Memo::new(move |_| match &*outcome.read() {
-        Some(ConnectionTest::Works { models }) => models.clone(),
-        _ => Vec::new(),
-    })
+/// The fields of an agent that another program answers for.
+#[component]
+fn Program(form: Form) -> impl IntoView {
+    let service = move || form.service.get().unwrap_or(OTHER_ACP);
+    let is_acp = move || service().provider == Provider::Acp;
+    view! {
+        <TextField
+            id="command"
+            label="Command"
+            value=form.command
+            required=Signal::derive(is_acp)
+            placeholder=Signal::derive(move || if is_acp() { "my-agent --acp" } else { "codex" })
+            hint=Signal::derive(move || service().advice)
+        />
+        <TestAndModels form outcome=RwSignal::new(None) is_program=true />
+    }
+    .into_any()
 }
 
 #[component]
 fn Remote(form: Form) -> impl IntoView {
     let outcome = RwSignal::new(None::<ConnectionTest>);
-    let listed = listed_models(outcome);
     let service = move || form.service.get().unwrap_or(OTHER);
     let needs_address = move || service().provider == Provider::OpenaiCompatible;
     let address_fault = Signal::derive(move || {
@@ -106,8 +121,7 @@ fn Remote(form: Form) -> impl IntoView {
             fault=address_fault
         />
         <Key form is_wrong=is_key_wrong />
-        <TestButton form outcome waiting="Asking the service for its models…" />
-        <Models chosen=form.models listed />
+        <TestAndModels form outcome is_program=false />
         <TextField
             id="context-size"
             label="Context size"
@@ -120,21 +134,15 @@ fn Remote(form: Form) -> impl IntoView {
 }
 
 fn verdict(outcome: ConnectionTest) -> AnyView {
-    let failure = match outcome {
-        ConnectionTest::Works { models } => {
-            let text = format!("Connected. The service lists {}.", format::counted(models.len(), "model"));
-            return callout("success", IconName::Check, text);
-        }
-        ConnectionTest::Ready { message } => {
-            return callout("success", IconName::Check, format!("Connected. {message}"));
-        }
-        ConnectionTest::WrongKey { message } => {
-            format!("The key is wrong or missing.\n{message}")
-        }
-        ConnectionTest::WrongAddress { message } => format!("No model service answers at this address.\n{message}"),
-        ConnectionTest::Failed { message } => format!("The test failed.\n{message}"),
-    };
-    callout("danger", IconName::Warning, failure)
+    let works = |text| callout("success", IconName::Check, format!("Connected. {text}"));
+    let fails = |cause, message| callout("danger", IconName::Warning, format!("{cause}\n{message}"));
+    match outcome {
+        ConnectionTest::Works { models } => works(format!("The service lists {}.", counted(models.len(), "model"))),
+        ConnectionTest::Ready { message } => works(message),
+        ConnectionTest::WrongKey { message } => fails("The key is wrong or missing.", message),
+        ConnectionTest::WrongAddress { message } => fails("No model service answers at this address.", message),
+        ConnectionTest::Failed { message } => fails("The test failed.", message),
+    }
 }
 
 #[component]

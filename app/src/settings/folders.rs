@@ -27,14 +27,11 @@ pub fn SkillFolders(form: Form) -> impl IntoView {
     let question = Memo::new(move |_| (form.roots(), form.working_dir.read().trim().to_owned()));
     Effect::new(move || {
         let (asked, working_dir) = question.get();
-        query.run_after(
-            TYPING_PAUSE_MS,
-            call(calls::PreviewRoots { roots: asked.clone().map(all_into), working_dir: working_dir.into() }),
-            move |answer| {
-                failure.set(answer.as_ref().err().map(|error| format!("The skills could not be counted. {error}")));
-                found.set(answer.ok().map(|preview| Found { asked, preview }));
-            },
-        );
+        let request = call(calls::PreviewRoots { roots: asked.clone().map(all_into), working_dir: working_dir.into() });
+        query.run_after(TYPING_PAUSE_MS, request, move |answer| {
+            failure.set(answer.as_ref().err().map(|error| format!("The skills could not be counted. {error}")));
+            found.set(answer.ok().map(|preview| Found { asked, preview }));
+        });
     });
 
     let choose = move |has_own: bool| {
@@ -49,7 +46,6 @@ pub fn SkillFolders(form: Form) -> impl IntoView {
                 <input
                     type="radio"
                     name="skill-folders"
-                    checked=form.has_own_folders.get_untracked() == has_own
                     prop:checked=move || form.has_own_folders.get() == has_own
                     on:change=move |_| choose(has_own)
                 />

@@ -6,7 +6,7 @@ use skilldock_protocol::{AgentDraft, AgentSettings, ConnectionSettings, KeyChang
 use super::service::Service;
 
 /// The values in the agent's form.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Form {
     /// The agent that the form was filled from.
     pub saved: RwSignal<AgentSettings>,
@@ -32,25 +32,8 @@ pub struct Form {
 
 impl Form {
     pub fn new(agent: AgentSettings) -> Self {
-        let form = Self {
-            saved: RwSignal::default(),
-            name: RwSignal::default(),
-            service: RwSignal::default(),
-            address: RwSignal::default(),
-            command: RwSignal::default(),
-            typed_key: RwSignal::default(),
-            key_variable: RwSignal::default(),
-            drops_stored_key: RwSignal::default(),
-            key_may_go_to: RwSignal::default(),
-            models: RwSignal::default(),
-            context_tokens: RwSignal::default(),
-            system_prompt: RwSignal::default(),
-            max_steps: RwSignal::default(),
-            working_dir: RwSignal::default(),
-            has_own_folders: RwSignal::default(),
-            folders: RwSignal::default(),
-            make_default: RwSignal::new(agent.agent_id.is_empty()),
-        };
+        let form = Self::default();
+        form.make_default.set(agent.agent_id.is_empty());
         form.fill(agent);
         form
     }

@@ -3,14 +3,13 @@
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use skilldock_protocol::{McpAction, McpServerInfo, McpState, calls};
-use skilldock_viewmodel::format::prose;
-use skilldock_viewmodel::format::{counted, tokens};
+use skilldock_viewmodel::format::{counted, prose, tokens};
 
 use crate::state::AppState;
 use crate::transport::call;
 use crate::ui::{
-    ConfirmDialog, Confirmation, ErrorBanner, Icon, IconName, PageAction, TextAreaField, TextField, focus_soon_on,
-    retry_callout, spawn_action, use_query,
+    ConfirmDialog, Confirmation, ErrorBanner, Icon, IconName, PageAction, Query, TextAreaField, TextField,
+    focus_soon_on, retry_callout, spawn_action, use_query,
 };
 
 const EXAMPLE: &str = r#"{"mcpServers": {"notes": {"command": "npx", "args": ["-y", "notes-mcp"]}}}"#;
@@ -26,22 +25,15 @@ pub fn servers() -> AnyView {
     let servers = Memo::new(move |_| loaded.get().and_then(Result::ok).unwrap_or_default());
     let names = move || servers.read().iter().map(|server| server.name.clone()).collect::<Vec<_>>();
     let row = move |name: String| {
-        row(
-            Memo::new(move |_| servers.read().iter().find(|it| it.name == name).cloned().unwrap_or_default()),
-            again,
-            to_remove,
-        )
+        let server = Memo::new(move |_| servers.read().iter().find(|it| it.name == name).cloned().unwrap_or_default());
+        row(server, again, to_remove)
     };
     let confirmation = Confirmation::of(to_remove, move |name| {
-        spawn_action(
-            app.error,
-            "It was not removed.",
-            call(calls::ActOnMcpServer { name, action: McpAction::Remove }),
-            drop,
-        );
+        let request = call(calls::ActOnMcpServer { name, action: McpAction::Remove });
+        spawn_action(app.error, "It was not removed.", request, drop);
     });
     // Nothing announces that a start has ended.
-    let recheck = crate::ui::Query::new();
+    let recheck = Query::new();
     Effect::new(move || {
         again.track();
         if servers.read().iter().any(|server| server.state == McpState::Starting) {
@@ -130,7 +122,7 @@ fn add_form(again: Trigger) -> AnyView {
         focus_soon_on("mcp-snippet".to_owned());
     };
     view! {
-        <button type="button" class="button" hidden=is_open disabled=move || !app.ready.get() on:click=open><Icon name=IconName::Plus />"Add server"</button>
+        <button type="button" class="button" hidden=is_open on:click=open><Icon name=IconName::Plus />"Add server"</button>
         <form class="mcp-form" hidden=move || !is_open.get() on:submit=add>
             <TextAreaField id="mcp-snippet" label="Its entry, as JSON or TOML, or its address" value=snippet placeholder=EXAMPLE required=true />
             <TextField id="mcp-name" label="Server name" value=name hint="Needed only if the entry has none." />

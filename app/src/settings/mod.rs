@@ -10,8 +10,6 @@ mod import;
 mod mcp;
 mod models;
 mod overview;
-mod program;
-mod remove_dialog;
 mod rules;
 mod section;
 mod service;
@@ -20,12 +18,12 @@ pub use self::service::{OTHER, Service};
 
 use leptos::prelude::*;
 use leptos_router::hooks::use_params_map;
-use skilldock_protocol::{ApiError, Settings, calls};
+use skilldock_protocol::{Settings, calls};
 use skilldock_viewmodel::format::prose;
 
 use crate::parts::part;
 use crate::state::AppState;
-use crate::transport::{call, first_answer};
+use crate::transport::call;
 use crate::ui::{Icon, IconName, MessagePage, PageTitle, Query, SidebarToggle};
 use agent_form::AgentForm;
 
@@ -74,62 +72,43 @@ fn edit_agent(settings: Memo<Settings>, id: &str) -> AnyView {
     }
 }
 
-type Page = fn(Memo<Settings>) -> AnyView;
-
 /// Builds `page` once, with settings that follow the config file.
-fn with_settings(page: Page) -> AnyView {
-    let app = AppState::current();
-    let first = first_answer(|| call(calls::LoadSettings {}));
-    view! {
-        <Transition fallback=|| view! { <div class="loading-bar"></div> }>
-            {move || Suspend::new(async move {
-                app.loaded().await;
-                let first = first.await;
-                view! { <LiveSettings first page /> }
-            })}
-        </Transition>
-    }
-    .into_any()
-}
-
-#[component]
-fn LiveSettings(first: Result<Settings, ApiError>, page: Page) -> impl IntoView {
-    let AppState { agents_changed, ready, reconnecting, error, .. } = AppState::current();
-    let loaded = RwSignal::new(first);
-    let settings = Memo::new(move |_| loaded.get().unwrap_or_default());
-    let failure = Memo::new(move |_| loaded.read().as_ref().err().map(ApiError::to_string));
+fn with_settings(page: fn(Memo<Settings>) -> AnyView) -> AnyView {
+    let AppState { agents_changed, reconnecting, error, .. } = AppState::current();
+    let loaded = RwSignal::new(None::<Result<Settings, String>>);
+    let settings = Memo::new(move |_| loaded.get().and_then(Result::ok).unwrap_or_default());
+    let outcome = Memo::new(move |_| loaded.get().map(|answer| answer.map(drop)));
     let query = Query::new();
-    let reload = move || {
+    let load = move || {
         query.run(call(calls::LoadSettings {}), move |answer| match answer {
             // What is on the page stays, since it may be a form that is half filled in.
-            Err(cause) if failure.read_untracked().is_none() => {
+            Err(cause) if outcome.get_untracked() == Some(Ok(())) => {
                 if !reconnecting.get_untracked() {
                     error.set(Some(format!("The settings shown may be out of date. {cause}")));
                 }
             }
-            answer => loaded.set(answer),
+            answer => loaded.set(Some(answer.map_err(|cause| cause.message))),
         });
     };
     // `reconnecting` is set each time the socket opens, and until then changes go unheard.
     Effect::new(move |has_run: Option<()>| {
         agents_changed.track();
-        if !reconnecting.get() && has_run.is_some() {
-            reload();
+        if !reconnecting.get() || has_run.is_none() {
+            load();
         }
     });
 
-    let show = move |failure: Option<String>| match failure {
-        None => page(settings),
-        Some(hint) => view! {
+    let show = move |outcome: Option<Result<(), String>>| match outcome {
+        None => view! { <div class="loading-bar"></div> }.into_any(),
+        Some(Ok(())) => page(settings),
+        Some(Err(hint)) => view! {
             <MessagePage title="The settings could not be loaded" hint>
-                <button type="button" class="button primary" disabled=move || !ready.get() on:click=move |_| reload()>
-                    "Try again"
-                </button>
+                <button type="button" class="button primary" on:click=move |_| load()>"Try again"</button>
             </MessagePage>
         }
         .into_any(),
     };
-    view! { <For each=move || [failure.get()] key=Option::clone children=show /> }
+    view! { <For each=move || [outcome.get()] key=Option::clone children=show /> }.into_any()
 }
 
 #[component]

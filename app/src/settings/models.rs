@@ -18,7 +18,6 @@ pub fn Models(
     chosen: RwSignal<Vec<String>>,
     listed: Memo<Vec<ModelInfo>>,
     /// With none chosen, another program picks the model.
-    #[prop(optional)]
     program_chooses: bool,
 ) -> impl IntoView {
     // Rows keep their place as they are ticked and unticked.

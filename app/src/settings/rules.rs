@@ -1,6 +1,5 @@
 //! The config's rules.
 
-use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use skilldock_protocol::{Ruling, Settings, calls};
 
@@ -14,16 +13,9 @@ pub fn section(settings: Memo<Settings>) -> AnyView {
     let error = AppState::current().error;
     let row = move |(ruling, rule): (Ruling, String)| {
         let (text, label) = (rule.clone(), format!("Remove {rule}"));
-        let remove = move |event: MouseEvent| {
-            // The second half of a double click would land on the next row.
-            if event.detail() <= 1 {
-                spawn_action(
-                    error,
-                    "The rule was not removed.",
-                    call(calls::RemoveRule { ruling, rule: rule.clone() }),
-                    drop,
-                );
-            }
+        let remove = move |_| {
+            let request = call(calls::RemoveRule { ruling, rule: rule.clone() });
+            spawn_action(error, "The rule was not removed.", request, drop);
         };
         view! {
             <li>

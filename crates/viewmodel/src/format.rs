@@ -1,4 +1,4 @@
-//! Numbers as the page shows them.
+//! Numbers and words as the page shows them.
 
 /// A count of tokens, shortened: `950`, `1.2k`, `128k`, `1M`.
 pub fn tokens(count: u64) -> String {
@@ -68,8 +68,11 @@ pub fn provider(name: &str) -> String {
         "agents" => "Shared (.agents)".to_owned(),
         "custom" => "Configured folder".to_owned(),
         "opencode" => "OpenCode".to_owned(),
-        _ => {
-            name.char_indices().map(|(at, letter)| if at == 0 { letter.to_ascii_uppercase() } else { letter }).collect()
-        }
+        _ => capitalised(name),
     }
+}
+
+/// A text with its first letter in upper case, if that is an ASCII one.
+pub fn capitalised(text: &str) -> String {
+    text.char_indices().map(|(at, letter)| if at == 0 { letter.to_ascii_uppercase() } else { letter }).collect()
 }

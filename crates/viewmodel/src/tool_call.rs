@@ -3,7 +3,7 @@
 use serde_json::Value;
 use skilldock_protocol::{ASK_USER, Block, PANEL_INTENT, TASK, TODO, ToolCall};
 
-use crate::format::counted;
+use crate::format::{capitalised, counted};
 
 const SUBJECT_CHARS: usize = 160;
 
@@ -63,7 +63,5 @@ pub fn run_summary(blocks: &[Block]) -> String {
     let mut parts: Vec<String> =
         done.map(|((_, verb, noun), count)| format!("{verb} {}", counted(count, noun))).collect();
     parts.extend((failed > 0).then(|| format!("{} failed", counted(failed, "call"))));
-    let mut line = parts.join(", ");
-    line.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
-    line
+    capitalised(&parts.join(", "))
 }

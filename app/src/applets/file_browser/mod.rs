@@ -9,8 +9,8 @@ use leptos::ev::{KeyboardEvent, SubmitEvent};
 use leptos::html;
 use leptos::prelude::*;
 use skilldock_protocol::ErrorCode;
-use skilldock_viewmodel::format::prose;
-use skilldock_viewmodel::{files, format};
+use skilldock_viewmodel::files;
+use skilldock_viewmodel::format::{self, prose};
 
 use self::state::FileBrowserState;
 use super::Applet;
@@ -164,7 +164,7 @@ fn note(browser: FileBrowserState) -> AnyView {
         let (title, hint, has_failed) = words.get()?;
         let above = files::folder_href(files::split(&browser.folder.get()).0);
         let note = view! {
-            <Note title=title.to_owned() hint=hint>
+            <Note title hint>
                 <div class="applet-note-actions" hidden=!has_failed>
                     <a class="button" href=above>"Open the folder above"</a>
                     <button type="button" class="button" on:click=move |_| browser.applet.refresh.notify()>

@@ -35,7 +35,7 @@ pub struct FileBrowserState {
 
 impl FileBrowserState {
     pub fn new(applet: Applet) -> Self {
-        let path = Some(untrack(|| applet.target())).filter(|path| !path.is_empty()).unwrap_or_else(|| ".".to_owned());
+        let path = Some(applet.target()).filter(|path| !path.is_empty()).unwrap_or_else(|| ".".to_owned());
         let show_hidden = storage::read(SHOW_HIDDEN_KEY).is_some();
         let query = RwSignal::new(FolderQuery { path: path.into(), show_hidden, ..FolderQuery::default() });
         let (page, answered) = (RwSignal::new(None::<FolderPage>), RwSignal::new(FolderQuery::default()));

@@ -7,6 +7,7 @@ use skilldock_protocol::{ApiError, GitView, calls};
 use skilldock_viewmodel::files::folder_href;
 
 use crate::applets::Applet;
+use crate::applets::help::failure;
 use crate::transport::call;
 use crate::ui::{Note, Query, spawn_action};
 
@@ -78,43 +79,39 @@ impl GitLoader {
     }
 
     pub fn note(self) -> AnyView {
-        let path = self.applet.param("path").unwrap_or_default();
-        let (title, hint, step) = match self.phase.get() {
-            Phase::Ready => return ().into_any(),
+        match self.phase.get() {
+            Phase::Ready => ().into_any(),
             Phase::Loading => {
-                return view! { <div class="applet-note" role="status"><span class="spinner"></span>"Asking git…"</div> }
-                    .into_any();
+                view! { <div class="applet-note" role="status"><span class="spinner"></span>"Asking git…"</div> }
+                    .into_any()
             }
-            Phase::NoRepository => (
-                "Not a git repository",
-                format!("{path} is not in a repository's work tree. Run git init there to start one."),
-                view! { <a class="button" href=folder_href(&path)>"Browse its files"</a> }.into_any(),
-            ),
-            Phase::Elsewhere(folder) => (
-                "This repository reaches outside the allowed folders",
-                format!(
-                    "It keeps its history or its files in {folder}. Nothing from there is shown until you allow it."
-                ),
-                button("Allow that folder", Callback::new(move |()| self.allow(folder.clone()))),
-            ),
-            Phase::Failed(message) => {
-                ("This cannot be shown", message, button("Try again", Callback::new(move |()| self.again.notify())))
+            Phase::NoRepository => no_repository(self.applet.param("path").unwrap_or_default()),
+            Phase::Elsewhere(folder) => self.offer_to_allow(folder),
+            Phase::Failed(cause) => {
+                failure("This cannot be shown", cause, Callback::new(move |()| self.again.notify()))
             }
-        };
-        view! { <Note title=title.to_owned() hint>{step}</Note> }.into_any()
+        }
     }
 
-    fn allow(self, folder: String) {
+    fn offer_to_allow(self, folder: String) -> AnyView {
+        let hint =
+            format!("It keeps its history or its files in {folder}. Nothing from there is shown until you allow it.");
         let chat = self.applet.chat;
-        spawn_action(
-            chat.app.error,
-            "",
-            call(calls::AllowFolder { session_id: chat.session.id(), folder: folder.into() }),
-            move |_| self.again.notify(),
-        );
+        let allow = move |_| {
+            let request = call(calls::AllowFolder { session_id: chat.session.id(), folder: folder.clone().into() });
+            spawn_action(chat.app.error, "", request, move |_| self.again.notify());
+        };
+        view! {
+            <Note title="This repository reaches outside the allowed folders" hint>
+                <button type="button" class="button" on:click=allow>"Allow that folder"</button>
+            </Note>
+        }
+        .into_any()
     }
 }
 
-fn button(name: &'static str, on_click: Callback<()>) -> AnyView {
-    view! { <button type="button" class="button" on:click=move |_| on_click.run(())>{name}</button> }.into_any()
+fn no_repository(path: String) -> AnyView {
+    let hint = format!("{path} is not in a repository's work tree. Run git init there to start one.");
+    view! { <Note title="Not a git repository" hint><a class="button" href=folder_href(&path)>"Browse its files"</a></Note> }
+        .into_any()
 }

@@ -70,10 +70,8 @@ fn body(repo: RepoState) -> AnyView {
         })
     };
     let clean = move || {
-        status.read().files.is_empty().then(|| {
-            view! { <Note title="No changes".to_owned() hint="Files appear here as they change.".to_owned() /> }
-                .into_any()
-        })
+        let note = || view! { <Note title="No changes" hint="Files appear here as they change." /> }.into_any();
+        status.read().files.is_empty().then(note)
     };
     let sections = Vec::from(GitSection::ALL.map(|section| section_view(repo, section)));
     view! { <div class="applet-body" node_ref=repo.list>{place} {operation} {sections} {clean}</div> }.into_any()

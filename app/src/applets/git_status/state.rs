@@ -143,13 +143,9 @@ impl RepoState {
     async fn work(self, (session_id, path): (SessionId, String)) {
         let work = work_in(&path);
         while let Some(action) = work.queue.with_untracked(|queue| queue.first().cloned()) {
-            let outcome = call(calls::ActOnGit {
-                session_id: session_id.clone(),
-                path: path.clone().into(),
-                action: action.clone(),
-            })
-            .await;
-            let outcome = outcome.unwrap_or_else(|error| GitOutcome { done: false, words: error.to_string() });
+            let request =
+                calls::ActOnGit { session_id: session_id.clone(), path: path.clone().into(), action: action.clone() };
+            let outcome = call(request).await.unwrap_or_else(|error| GitOutcome { done: false, words: error.message });
             let committed = match action {
                 GitAction::Commit { message, .. } if outcome.done => Some(message),
                 _ => None,

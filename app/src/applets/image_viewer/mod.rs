@@ -14,7 +14,7 @@ use skilldock_viewmodel::zoom::Placement;
 
 use self::stage::{CENTRE, Stage, ZOOM_STEP};
 use super::Applet;
-use crate::transport::call;
+use crate::transport::{call, with_read_key};
 use crate::ui::{Icon, IconName, Note, use_serial_query};
 
 const POLL: Duration = Duration::from_secs(2);
@@ -34,7 +34,7 @@ struct Viewer {
 /// The applet that shows an image.
 #[component]
 pub fn ImageViewer(applet: Applet) -> impl IntoView {
-    let path = StoredValue::new(untrack(|| applet.target()));
+    let path = StoredValue::new(applet.target());
     let answer = RwSignal::new(None::<Result<ImageInfo, ApiError>>);
     applet.poll(POLL);
     let request = move || {
@@ -49,7 +49,7 @@ pub fn ImageViewer(applet: Applet) -> impl IntoView {
         }
     });
     let info = Memo::new(move |_| answer.get()?.ok());
-    let viewer = Viewer { applet, path, info, broken_version: RwSignal::new(None), stage: Stage::new() };
+    let viewer = Viewer { applet, path, info, broken_version: RwSignal::new(None), stage: Stage::default() };
     let problem = Memo::new(move |_| match answer.get()? {
         Err(error) => Some(error),
         Ok(info) => (viewer.broken_version.get() == Some(info.version)).then(|| {
@@ -108,13 +108,8 @@ fn picture(viewer: Viewer) -> AnyView {
     let Viewer { applet, path, info, broken_version, stage } = viewer;
     let image = NodeRef::<html::Img>::new();
     let src = move || {
-        info.get().map(|info| {
-            crate::transport::with_read_key(&files::image_src(
-                &applet.chat.session.id(),
-                &path.read_value(),
-                &info.version,
-            ))
-        })
+        let version = info.get()?.version;
+        Some(with_read_key(&files::image_src(&applet.chat.session.id(), &path.read_value(), &version)))
     };
     let on_load = move |_| {
         let Some(image) = image.try_get_untracked().flatten() else { return };

@@ -12,7 +12,7 @@ const PAN_STEP: f64 = 60.0;
 const PIXELATED_SCALE: f64 = 3.0;
 
 /// The area in which the image is zoomed and panned.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Stage {
     pub element: NodeRef<html::Div>,
     /// None until the image has loaded.
@@ -23,15 +23,6 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn new() -> Self {
-        Self {
-            element: NodeRef::new(),
-            image_size: RwSignal::new(None),
-            placement: RwSignal::new(None),
-            pressed: StoredValue::new(Vec::new()),
-        }
-    }
-
     pub fn image_style(self) -> String {
         let Some((width, height)) = self.image_size.get() else { return "visibility: hidden".to_owned() };
         let ratio = width / height;

@@ -1,10 +1,9 @@
-//! One job in the list.
+//! One job in the list, with its runs.
 
 use leptos::prelude::*;
-use skilldock_protocol::{Job, JobAction};
-use skilldock_viewmodel::format::counted;
+use skilldock_protocol::{Job, JobAction, JobRun, RunState};
+use skilldock_viewmodel::format::{counted, prose};
 
-use super::history::History;
 use super::{JobsPage, JobsState};
 use crate::state::AppState;
 use crate::ui::{Icon, IconName, local_time};
@@ -43,7 +42,9 @@ pub(super) fn JobCard(state: JobsState, id: i64) -> impl IntoView {
             <p class="job-detail">{move || read(job, |job| job.schedule_words.clone())}</p>
             <p class="job-next">{move || read(job, next)}</p>
             {actions(state, id, job)}
-            <History runs />
+            <ol class="job-runs" aria-label="Runs" hidden=move || runs.read().is_empty()>
+                {move || runs.get().into_iter().map(run_row).collect_view()}
+            </ol>
         </article>
     }
     .into_any()
@@ -83,6 +84,31 @@ fn actions(state: JobsState, id: i64, job: LiveJob) -> AnyView {
                 <Icon name=IconName::Trash />
             </button>
         </div>
+    }
+    .into_any()
+}
+
+fn run_row(run: JobRun) -> AnyView {
+    let link_text = if run.state == RunState::Waiting { "Answer in chat" } else { "Open chat" };
+    let (class, state, reason) = match run.state {
+        RunState::Running => ("badge accent", "Running", None),
+        RunState::Waiting => ("badge warning", "Waiting for approval", None),
+        RunState::Completed => ("badge success", "Completed", None),
+        RunState::Interrupted(reason) => ("badge", "Interrupted", Some(reason)),
+        RunState::Failed(reason) => ("badge danger", "Failed", Some(reason)),
+    };
+    let chat = run.session_id.map(|id| match run.session_deleted {
+        true => view! { <span class="job-chat job-detail">"Chat deleted"</span> }.into_any(),
+        false => view! { <a class="job-chat" href=format!("/chat/{id}")>{link_text}</a> }.into_any(),
+    });
+    let trigger = if run.manual { "manual" } else { "scheduled" };
+    view! {
+        <li>
+            <span class=class>{state}</span>
+            <span class="job-detail">{format!("{} · {trigger}", local_time(run.started_at))}</span>
+            {chat}
+            {reason.map(|reason| view! { <p>{prose(&reason)}</p> })}
+        </li>
     }
     .into_any()
 }

@@ -54,11 +54,8 @@ pub(super) fn JobForm(applet: Applet, state: JobsState, job: Option<Box<Job>>) -
     let working_dir = RwSignal::new(first.working_dir.to_string());
     let approval_mode = RwSignal::new(first.approval_mode);
     let schedule = RwSignal::new(first.schedule.clone());
-    let (model, thinking_level, seen) = (
-        RwSignal::new(first.model.clone().map(String::from)),
-        RwSignal::new(first.thinking_level),
-        Box::new(first.clone()),
-    );
+    let model = RwSignal::new(first.model.clone().map(String::from));
+    let thinking_level = RwSignal::new(first.thinking_level);
     let kept_chats = RwSignal::new(first.kept_chats.map(|kept| kept.to_string()).unwrap_or_default());
     let draft = move || JobDraft {
         model: model.get().map(Name::from),
@@ -76,6 +73,7 @@ pub(super) fn JobForm(applet: Applet, state: JobsState, job: Option<Box<Job>>) -
         approval_mode: approval_mode.get(),
         schedule: schedule.get(),
     };
+    let seen = Box::new(first.clone());
     Effect::new(move || applet.unsaved.set(draft() != first));
     focus_soon_on("job-name".to_owned());
 
@@ -163,10 +161,8 @@ fn model_fields(
         let agent = agents.get().into_iter().find(|agent| agent.agent_id == *agent_id.read());
         let mut ids: Vec<String> = agent.into_iter().flat_map(|agent| agent.models).map(|model| model.id).collect();
         ids.extend(model.get().filter(|chosen| !ids.contains(chosen)));
-        [(String::new(), "The agent's default".to_owned())]
-            .into_iter()
-            .chain(ids.into_iter().map(|id| (id.clone(), id)))
-            .collect()
+        let default = (String::new(), "The agent's default".to_owned());
+        std::iter::once(default).chain(ids.into_iter().map(|id| (id.clone(), id))).collect()
     });
     let on_model = Callback::new(move |id: String| model.set(Some(id).filter(|id| !id.is_empty())));
     let name =

@@ -2,7 +2,6 @@
 
 mod card;
 mod form;
-mod history;
 mod schedule;
 mod skills;
 
@@ -23,14 +22,15 @@ use form::JobForm;
 const POLL: Duration = Duration::from_secs(1);
 const NEW_JOB_ID: &str = "job-new";
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default)]
 enum JobsPage {
+    #[default]
     List,
     /// Given no job, the form makes one.
     Form(Option<Box<Job>>),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct JobsState {
     /// None until the first answer.
     jobs: RwSignal<Option<Vec<Job>>>,
@@ -62,15 +62,7 @@ impl JobsState {
 /// The applet that lists and edits scheduled jobs.
 #[component]
 pub fn Jobs(applet: Applet) -> impl IntoView {
-    let state = JobsState {
-        jobs: RwSignal::new(None),
-        page: RwSignal::new(JobsPage::List),
-        expanded: RwSignal::new(None),
-        deleting: RwSignal::new(None),
-        error: RwSignal::new(None),
-        load_error: RwSignal::new(None),
-        reload: Trigger::new(),
-    };
+    let state = JobsState::default();
     applet.poll(POLL);
     let request = move || {
         applet.refresh.track();
@@ -99,7 +91,7 @@ fn job_list(state: JobsState) -> AnyView {
         None => view! { <p class="applet-note" role="status">"Loading jobs…"</p> }.into_any(),
         Some(true) => {
             let hint = "A job sends a prompt to an agent on a schedule, while Skilldock runs. Each run is a new chat.";
-            view! { <Note title="No jobs yet".to_owned() hint=hint.to_owned() /> }.into_any()
+            view! { <Note title="No jobs yet" hint /> }.into_any()
         }
         Some(false) => {
             view! { <For each=ids key=|id| *id children=move |id| view! { <JobCard state id /> } /> }.into_any()

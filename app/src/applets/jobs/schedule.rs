@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use skilldock_protocol::{INTERVAL_UNITS, Schedule, SchedulePreview, calls, interval_in_units};
 
 use crate::transport::call;
-use crate::ui::{Query, SelectField, TextField, local_time, time_zone};
+use crate::ui::{SelectField, TextField, local_time, time_zone, use_query};
 
 pub const DEFAULT_CRON: &str = "0 9 * * MON-FRI";
 const DEFAULT_INTERVAL_SECONDS: u64 = 3600;
@@ -58,13 +58,7 @@ fn interval_fields(count: RwSignal<String>, unit: RwSignal<String>) -> AnyView {
 }
 
 fn preview(schedule: RwSignal<Schedule>) -> AnyView {
-    let (answer, query) = (RwSignal::new(None::<Result<SchedulePreview, String>>), Query::new());
-    Effect::new(move || {
-        let schedule = schedule.get();
-        query.run(call(calls::PreviewSchedule { schedule }), move |found| {
-            answer.set(Some(found.map_err(|error| error.message)))
-        });
-    });
+    let answer = use_query(Trigger::new(), move || call(calls::PreviewSchedule { schedule: schedule.get() }));
     let content = move || match answer.get() {
         None => "Working out the next runs…".into_any(),
         Some(Err(fault)) => view! { <p class="job-fault">{fault}</p> }.into_any(),

@@ -68,15 +68,12 @@ fn follow_catalog(agent_id: RwSignal<String>, working_dir: RwSignal<String>) -> 
     const PAUSE_MS: u32 = 300;
     let (loaded, query): (LoadedPicker, _) = (RwSignal::new(None), Query::new());
     Effect::new(move |earlier: Option<()>| {
-        let (agent_id, working_dir) = (agent_id.get(), working_dir.get());
-        query.run_after(
-            earlier.map_or(0, |()| PAUSE_MS),
-            call(calls::FolderCatalog { agent_id: agent_id.into(), working_dir: working_dir.into() }),
-            move |found| {
-                let picker = found.map(|catalog| Arc::new(Picker::new(Arc::new(catalog))));
-                loaded.set(Some(picker.map_err(|error| error.message)));
-            },
-        );
+        let request =
+            call(calls::FolderCatalog { agent_id: agent_id.get().into(), working_dir: working_dir.get().into() });
+        query.run_after(earlier.map_or(0, |()| PAUSE_MS), request, move |found| {
+            let picker = found.map(|catalog| Arc::new(Picker::new(Arc::new(catalog))));
+            loaded.set(Some(picker.map_err(|error| error.message)));
+        });
     });
     loaded
 }

@@ -7,7 +7,6 @@ use skilldock_viewmodel::format;
 
 use super::{SkillList, address_without_folder};
 use crate::library::label;
-use crate::state::AppState;
 use crate::ui::{Icon, IconName, SelectField, focus_soon_on, is_wide, with_param};
 
 pub const SEARCH_ID: &str = "shelf-search";
@@ -15,25 +14,24 @@ const FOLDER_ID: &str = "shelf-folder";
 const CHANGE_FOLDER_ID: &str = "shelf-change-folder";
 
 type Field = fn(&mut ShelfQuery) -> &mut String;
+/// A filter's element id, its name, the field that it sets, and what its values are called.
+type Filter = (&'static str, &'static str, Field, fn(&str) -> String);
 
 /// In the order of `ShelfPage::choices`.
-const FILTERS: [(&str, &str, Field); 4] = [
-    ("shelf-provider", "Found in", |query| &mut query.provider),
-    ("shelf-location", "Location", |query| &mut query.location),
-    ("shelf-state", "State", |query| &mut query.state),
-    ("shelf-problems", "Problems", |query| &mut query.problems),
+const FILTERS: [Filter; 4] = [
+    ("shelf-provider", "Found in", |query| &mut query.provider, format::provider),
+    ("shelf-location", "Location", |query| &mut query.location, label),
+    ("shelf-state", "State", |query| &mut query.state, label),
+    ("shelf-problems", "Problems", |query| &mut query.problems, label),
 ];
 
 /// The search field.
 pub fn search(skills: SkillList) -> AnyView {
-    let ready = AppState::current().ready;
     let on_input =
         move |event| skills.navigate.run((skills.address(|query| query.text = event_target_value(&event)), true));
-    Effect::new(|| {
-        if is_wide() {
-            focus_soon_on(SEARCH_ID.to_owned());
-        }
-    });
+    if is_wide() {
+        focus_soon_on(SEARCH_ID.to_owned());
+    }
     view! {
         <div class="shelf-search">
             <Icon name=IconName::Search />
@@ -45,8 +43,6 @@ pub fn search(skills: SkillList) -> AnyView {
                 placeholder="Search by name, description or folder"
                 autocomplete="off"
                 spellcheck="false"
-                disabled=move || !ready.get()
-                value=skills.query.get_untracked().text
                 prop:value=move || skills.query.get().text
                 on:input=on_input
             />
@@ -58,8 +54,7 @@ pub fn search(skills: SkillList) -> AnyView {
 
 /// The row of filters.
 pub fn filters(skills: SkillList) -> AnyView {
-    let ready = AppState::current().ready;
-    let filter = |(at, (id, name, field)): (usize, (&'static str, &'static str, Field))| {
+    let filter = |(at, (id, name, field, label)): (usize, Filter)| {
         let value = Signal::derive(move || field(&mut skills.query.get()).clone());
         let options = Signal::derive(move || {
             let option =
@@ -77,8 +72,7 @@ pub fn filters(skills: SkillList) -> AnyView {
         view! { <SelectField id label=name options value on_choose /> }.into_any()
     };
     let filters = FILTERS.into_iter().enumerate().map(filter).collect_view();
-    view! { <fieldset class="shelf-filters" aria-label="Filters" disabled=move || !ready.get()>{filters}</fieldset> }
-        .into_any()
+    view! { <fieldset class="shelf-filters" aria-label="Filters">{filters}</fieldset> }.into_any()
 }
 
 /// The count of skills, Clear filters and the project folder.
@@ -104,7 +98,7 @@ pub fn summary(skills: SkillList) -> AnyView {
 }
 
 fn folder(skills: SkillList) -> AnyView {
-    let (ready, editing, typed) = (AppState::current().ready, RwSignal::new(false), RwSignal::new(String::new()));
+    let (editing, typed) = (RwSignal::new(false), RwSignal::new(String::new()));
     let folder = move || {
         skills.page.scope.get().working_dir.map_or_else(|| skills.loaded.read().working_dir.clone(), String::from)
     };
@@ -145,7 +139,6 @@ fn folder(skills: SkillList) -> AnyView {
             type="button"
             class="button ghost shelf-folder"
             title="Change the project folder, whose skills are shown beside your own"
-            disabled=move || !ready.get()
             hidden=move || editing.get()
             on:click=begin
         >

@@ -11,7 +11,7 @@ use skilldock_protocol::{ApiError, ShelfPage, ShelfQuery, calls};
 use super::LibraryPage;
 use super::source::{lock_offer, update_all};
 use crate::state::AppState;
-use crate::transport::{call, first_answer};
+use crate::transport::call;
 use crate::ui::{Icon, IconName, PageTitle, Query, SidebarToggle, retry_callout, use_address_params, with_param};
 
 #[derive(Clone, Copy)]
@@ -61,64 +61,59 @@ pub fn SkillListPage() -> impl IntoView {
         problems: param("problems"),
         page: param("page").parse::<usize>().unwrap_or(1).saturating_sub(1),
     });
-    let first = first_answer(move || {
-        call(calls::LoadShelf { scope: page.scope.get_untracked(), query: query.get_untracked() })
-    });
     let href = move |path| move || with_param(path, "folder", &page.scope.get().working_dir.unwrap_or_default());
-    let (shows_updates, ready) = (RwSignal::new(false), AppState::current().ready);
+    let shows_updates = RwSignal::new(false);
     view! {
         <PageTitle text="Library" />
         <header class="settings-header shelf-header">
             <SidebarToggle />
             <h1>"Library"</h1>
-            <button type="button" class="button" disabled=move || !ready.get() on:click=move |_| shows_updates.set(true)>
+            <button type="button" class="button" on:click=move |_| shows_updates.set(true)>
                 <Icon name=IconName::Refresh />"Update all"
             </button>
             <a class="button" href=href("/library/install")><Icon name=IconName::Download />"Install"</a>
             <a class="button primary" href=href("/library/new")><Icon name=IconName::Plus />"New skill"</a>
         </header>
-        <Transition fallback=|| view! { <div class="loading-bar"></div> }>
-            {move || Suspend::new(async move {
-                let first = first.await;
-                view! { <LiveSkillList page query first shows_updates /> }
-            })}
-        </Transition>
+        {live_list(page, query, shows_updates)}
     }
     .into_any()
 }
 
-#[component]
-fn LiveSkillList(
-    page: LibraryPage,
-    query: Memo<ShelfQuery>,
-    first: Result<ShelfPage, ApiError>,
-    shows_updates: RwSignal<bool>,
-) -> impl IntoView {
+fn live_list(page: LibraryPage, query: Memo<ShelfQuery>, shows_updates: RwSignal<bool>) -> AnyView {
     let (navigate, reconnecting) = (use_navigate(), AppState::current().reconnecting);
     let skills = SkillList {
         page,
         query,
-        failure: RwSignal::new(first.as_ref().err().map(ApiError::to_string)),
-        loaded: RwSignal::new(first.unwrap_or_default()),
+        failure: RwSignal::new(None),
+        loaded: RwSignal::default(),
         loader: Query::new(),
         navigate: Callback::new(move |(address, replace): (String, bool)| {
             navigate(&address, NavigateOptions { replace, scroll: false, ..NavigateOptions::default() });
         }),
     };
-
-    Effect::new(move |has_run: Option<()>| {
+    let is_answered = RwSignal::new(false);
+    Effect::new(move || {
         page.changed.track();
-        let (scope, query) = (page.scope.get(), query.get());
-        if has_run.is_none() {
-            return;
-        }
-        skills.loader.run(call(calls::LoadShelf { scope, query }), move |answer| {
+        skills.loader.run(call(calls::LoadShelf { scope: page.scope.get(), query: query.get() }), move |answer| {
+            let is_first = !is_answered.get_untracked();
             // The socket's return asks again.
-            let failure = answer.as_ref().err().filter(|_| !reconnecting.get_untracked());
+            let failure = answer.as_ref().err().filter(|_| is_first || !reconnecting.get_untracked());
             skills.failure.set(failure.map(ApiError::to_string));
             _ = answer.map(|answer| skills.loaded.set(answer));
+            if is_first {
+                is_answered.set(true);
+            }
         });
     });
+    let content = move || match is_answered.get() {
+        true => untrack(|| column(skills, shows_updates)),
+        false => view! { <div class="loading-bar"></div> }.into_any(),
+    };
+    content.into_any()
+}
+
+fn column(skills: SkillList, shows_updates: RwSignal<bool>) -> AnyView {
+    let page = skills.page;
     let failure = move || {
         let cause = skills.failure.get()?;
         Some(retry_callout(format!("The library could not be loaded. {cause}"), page.changed))

@@ -5,8 +5,7 @@ use leptos::prelude::*;
 use skilldock_protocol::limits::SHELF_ROWS_PER_PAGE;
 use skilldock_protocol::{EvalVerdict, Severity, ShelfRow};
 use skilldock_viewmodel::evals::verdict_label;
-use skilldock_viewmodel::format;
-use skilldock_viewmodel::format::prose;
+use skilldock_viewmodel::format::{self, prose};
 use wasm_bindgen::JsCast;
 
 use super::SkillList;
@@ -115,11 +114,8 @@ fn row_view(skills: SkillList, row: &ShelfRow) -> AnyView {
 }
 
 fn locations(row: &ShelfRow) -> AnyView {
-    let tools = row
-        .providers
-        .iter()
-        .map(|name| badge("tool", label(name), format!("Found in: {}", label(name))))
-        .collect_view();
+    let tools = row.providers.iter().map(|name| format::provider(name));
+    let tools = tools.map(|tool| badge("tool", tool.clone(), format!("Found in: {tool}"))).collect_view();
     // For these two, the provider has said it.
     let places =
         row.locations.iter().map(|location| location.name()).filter(|name| !matches!(*name, "custom" | "starter"));

@@ -9,10 +9,11 @@ mod record;
 
 use leptos::prelude::*;
 use skilldock_protocol::{SkillDetail, SkillRef, calls};
+use skilldock_viewmodel::format;
 
 use super::drift::Copies;
 use super::source::SkillSource;
-use super::{LibraryFrame, LibraryPage, label};
+use super::{LibraryFrame, LibraryPage};
 use crate::evals::tests_section;
 use crate::transport::call_optional;
 use crate::ui::{ErrorBanner, LongText, Markdown, Note, PageGuard, use_address_params, use_serial_query};
@@ -123,11 +124,8 @@ fn sections(state: SkillPageState) -> AnyView {
         untrack(|| tests_section(skill, page.changed, state.detail.read().locked.is_none(), href_of))
     };
     let own_folder = state.detail.with_untracked(|it| {
-        it.skill
-            .skill_path
-            .rsplit_once('/')
-            .filter(|_| it.locked.is_none() && !it.skill.command)
-            .map(|(folder, _)| folder.to_owned())
+        let (folder, _) = it.skill.skill_path.rsplit_once('/')?;
+        (it.locked.is_none() && !it.skill.command).then(|| folder.to_owned())
     });
     let edit = Callback::new(move |name: String| {
         state.edit(Some(name).filter(|it| !it.trim_start_matches('.').eq_ignore_ascii_case("SKILL.md")), None)
@@ -171,5 +169,5 @@ fn text(state: SkillPageState) -> AnyView {
 
 /// The name of a provider's tool. None for what belongs to no tool.
 fn tool_label(provider: &str) -> Option<String> {
-    (!matches!(provider, "custom" | "starter")).then(|| label(provider))
+    (!matches!(provider, "custom" | "starter")).then(|| format::provider(provider))
 }

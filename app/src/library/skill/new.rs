@@ -9,8 +9,7 @@ use skilldock_protocol::{
 };
 
 use super::tool_label;
-use crate::library::label;
-use crate::library::{LibraryFrame, LibraryPage};
+use crate::library::{LibraryFrame, LibraryPage, label};
 use crate::transport::call;
 use crate::ui::{ErrorBanner, Icon, IconName, PageAction, use_serial_query};
 
@@ -69,7 +68,7 @@ fn form(page: LibraryPage) -> AnyView {
             NewSkill { name, description, template: form.template.get_untracked(), home: form.home.get_untracked() };
         let navigate = navigate.clone();
         saving.run("", call(calls::CreateSkill { scope: page.scope.get_untracked(), draft }), move |key| {
-            let address = untrack(|| page.skill_href(&key)) + "&edit=1";
+            let address = page.skill_href(&key) + "&edit=1";
             navigate(&address, NavigateOptions { replace: true, ..Default::default() });
         });
     };

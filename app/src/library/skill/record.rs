@@ -33,26 +33,14 @@ pub(super) fn record(state: SkillPageState) -> AnyView {
         }
         Some(Ok(record)) => summary(record),
     };
-    let pages = move || {
-        record
-            .with(|record| record.iter().flatten().map(|record| record.offered).sum::<u32>())
-            .div_ceil(RECORD_PAGE_TURNS)
-    };
-    let is_last = move || number.get() + 1 >= pages();
+    let pages = move || record.read().iter().flatten().map(|it| it.offered.div_ceil(RECORD_PAGE_TURNS)).sum::<u32>();
+    let (is_first, is_last) = (move || number.get() == 0, move || number.get() + 1 >= pages());
     view! {
         <section aria-label="Record">
             <h3>"Record"</h3>
             {content}
-            <div class="skill-pages" hidden=move || pages() <= 1 && number.get() == 0>
-                <button
-                    type="button"
-                    class="button"
-                    disabled=move || number.get() == 0
-                    on:click=move |_| *number.write()
-                    -= 1
-                >
-                    "Newer"
-                </button>
+            <div class="skill-pages" hidden=move || is_first() && is_last()>
+                <button type="button" class="button" disabled=is_first on:click=move |_| *number.write() -= 1>"Newer"</button>
                 <span class="skill-quiet">{move || format!("Page {} of {}", number.get() + 1, pages())}</span>
                 <button type="button" class="button" disabled=is_last on:click=move |_| *number.write() += 1>"Older"</button>
             </div>

@@ -47,20 +47,16 @@ impl InstallFlow {
     }
 
     pub fn address_form(self) -> AnyView {
-        Effect::new(move || {
-            let file_in = |event: &ev::DragEvent| {
-                let data = event.data_transfer().filter(|data| data.types().includes(&"Files".into(), 0))?;
-                event.prevent_default();
-                data.files()?.get(0)
-            };
-            let listeners = [
-                window_event_listener(ev::dragover, move |event| drop(file_in(&event))),
-                window_event_listener(ev::drop, move |event| {
-                    file_in(&event).into_iter().for_each(|file| self.open_archive(file))
-                }),
-            ];
-            on_cleanup(move || listeners.into_iter().for_each(|listener| listener.remove()));
-        });
+        let file_in = |event: &ev::DragEvent| {
+            let data = event.data_transfer().filter(|data| data.types().includes(&"Files".into(), 0))?;
+            event.prevent_default();
+            data.files()?.get(0)
+        };
+        let listeners = [
+            window_event_listener(ev::dragover, move |event| drop(file_in(&event))),
+            window_event_listener(ev::drop, move |event| _ = file_in(&event).map(|file| self.open_archive(file))),
+        ];
+        on_cleanup(move || listeners.into_iter().for_each(|listener| listener.remove()));
         let submit = move |event: SubmitEvent| {
             event.prevent_default();
             self.fetch(None);

@@ -12,16 +12,11 @@ use crate::ui::{ConfirmDialog, Confirmation, Icon, IconName, follow_link};
 pub(super) fn delete_section(page: LibraryPage, key: String, folder: String) -> AnyView {
     let (asking, work) = (RwSignal::new(None), LabelledAction::new());
     let confirmation = Confirmation::of(asking, move |()| {
-        let (call, library) = (
-            call(calls::DeleteSkill { scope: page.scope.get_untracked(), key: key.clone().into() }),
-            page.href("/library"),
-        );
+        let request = call(calls::DeleteSkill { scope: page.scope.get_untracked(), key: key.clone().into() });
+        let library = page.href("/library");
         // Not left to `then`: the page may drop this section as soon as the skill is gone.
-        work.run(
-            "Deleting…",
-            async move { call.await.map(|()| _ = follow_link(&library, Destination::Page)) },
-            |()| {},
-        );
+        let request = async move { request.await.map(|()| _ = follow_link(&library, Destination::Page)) };
+        work.run("Deleting…", request, drop);
     });
     let warning = format!("{folder} is deleted with all its files. It has no source to install it from again.");
     view! {

@@ -53,7 +53,7 @@ pub fn InstallPage() -> impl IntoView {
         InstallStage::Done(steps) => Some(flow.results(steps)),
     };
     view! {
-        <LibraryFrame title="Install skills".to_owned()>
+        <LibraryFrame title="Install skills">
             <div class="source install">{flow.address_form()} {stage} {flow.work.view()}</div>
         </LibraryFrame>
     }

@@ -9,13 +9,13 @@ use super::delete::delete_section;
 use super::{LabelledAction, facts_notice, notice, version_view};
 use crate::library::LibraryPage;
 use crate::transport::call;
-use crate::ui::{ConfirmDialog, Confirmation, FolderDiff, Icon, IconName, Query, follow_link};
+use crate::ui::{ConfirmDialog, Confirmation, FolderDiff, Icon, IconName, follow_link, use_query};
 
 #[derive(Clone, Copy)]
 struct SourceState {
     page: LibraryPage,
     key: StoredValue<String>,
-    origin: RwSignal<Option<Result<SkillOrigin, String>>>,
+    origin: Memo<Option<Result<SkillOrigin, String>>>,
     check: RwSignal<Option<UpdateCheck>>,
     is_updated: RwSignal<bool>,
     work: LabelledAction,
@@ -30,18 +30,12 @@ pub fn SkillSource(
     own_folder: Option<String>,
     edit: Callback<String>,
 ) -> impl IntoView {
-    let origin = RwSignal::new(None);
     let (key, check, is_updated) = (StoredValue::new(key), RwSignal::new(None), RwSignal::new(false));
+    let request = move || call(calls::LoadOrigin { scope: page.scope.get(), key: key.get_value().into() });
+    let answer = use_query(page.changed, request);
+    let origin = Memo::new(move |_| answer.get()?.transpose());
+    let has_record = Memo::new(move |_| Some(answer.get()?.transpose().is_some()));
     let section = SourceState { page, key, origin, check, is_updated, work: LabelledAction::new(), edit };
-    let (query, has_record) = (Query::new(), RwSignal::new(None));
-    Effect::new(move || {
-        page.changed.track();
-        query.run(call(calls::LoadOrigin { scope: page.scope.get(), key: key.get_value().into() }), move |answer| {
-            origin.set(answer.map_err(|error| error.to_string()).transpose());
-            has_record.set(Some(origin.read_untracked().is_some()));
-        });
-    });
-    let has_record = Memo::new(move |_| has_record.get());
     let shown = move || match has_record.get()? {
         true => Some(section.view()),
         false => own_folder.clone().map(|folder| delete_section(page, key.get_value(), folder)),
@@ -93,18 +87,13 @@ impl SourceState {
         };
         let apply = move |_| {
             let (scope, overwrite) = (self.page.scope.get_untracked(), agreed.get_untracked());
-            self.work.run(
-                "Updating…",
-                call(calls::ApplyUpdate { scope, ticket: ticket.get_value(), overwrite }),
-                move |()| done(),
-            );
+            let call = call(calls::ApplyUpdate { scope, ticket: ticket.get_value(), overwrite });
+            self.work.run("Updating…", call, move |()| done());
         };
         let mark = overwritten.first().filter(|_| can_mark).cloned().map(|first| {
             let mark = move |_| {
-                let (call, first) = (
-                    call(calls::MarkUpdate { scope: self.page.scope.get_untracked(), ticket: ticket.get_value() }),
-                    first.clone(),
-                );
+                let (scope, first) = (self.page.scope.get_untracked(), first.clone());
+                let call = call(calls::MarkUpdate { scope, ticket: ticket.get_value() });
                 self.work.run("Updating…", call, move |()| {
                     done();
                     self.edit.run(first);

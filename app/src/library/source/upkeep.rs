@@ -52,15 +52,12 @@ pub fn update_all(page: LibraryPage, is_open: RwSignal<bool>) -> AnyView {
     let plain = move || found.read().iter().flat_map(|it| &it.skills).filter(|it| is_plain(it)).count();
     let apply = move |_| {
         let ticket = found.get_untracked().map(|found| found.ticket).unwrap_or_default();
-        work.run(
-            "Updating…",
-            call(calls::ApplyUpdates { scope: page.scope.get_untracked(), ticket }),
-            move |failures| {
-                found.write().iter_mut().for_each(|found| found.skills.retain(|skill| !is_plain(skill)));
-                outcome.set(Some(failures));
-                page.changed.notify();
-            },
-        );
+        let request = call(calls::ApplyUpdates { scope: page.scope.get_untracked(), ticket });
+        work.run("Updating…", request, move |failures| {
+            found.write().iter_mut().for_each(|found| found.skills.retain(|skill| !is_plain(skill)));
+            outcome.set(Some(failures));
+            page.changed.notify();
+        });
     };
     let summary = move || match (outcome.get(), found.read().as_ref()?) {
         (Some(failures), _) => facts_notice(&failures).or_else(|| Some(notice("success", "Updated.".to_owned()))),

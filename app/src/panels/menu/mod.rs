@@ -116,12 +116,8 @@ fn dropdown(menu: PanelsMenuState) -> AnyView {
 fn RemoveDialog(menu: PanelsMenuState) -> impl IntoView {
     let (panel, error) = (menu.to_remove, menu.chat.app.error);
     let confirmation = Confirmation::of(panel, move |PanelManifest { panel_id, .. }| {
-        spawn_action(
-            error,
-            "The panel was not removed.",
-            call(calls::RemovePanel { panel_id: panel_id.into() }),
-            move |()| menu.focus_search(),
-        );
+        let request = call(calls::RemovePanel { panel_id: panel_id.into() });
+        spawn_action(error, "The panel was not removed.", request, move |()| menu.focus_search());
     });
     view! {
         <ConfirmDialog confirmation title="Remove this panel?" verb="Remove">

@@ -17,7 +17,6 @@ impl LiveOutput {
         }
         self.text.push_str(delta);
         let excess = self.text.len().saturating_sub(KEPT_BYTES);
-        let start = (excess..).find(|index| self.text.is_char_boundary(*index)).unwrap_or(0);
-        self.text.drain(..start);
+        self.text.drain(..self.text.ceil_char_boundary(excess));
     }
 }

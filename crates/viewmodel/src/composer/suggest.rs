@@ -47,12 +47,8 @@ pub fn suggest_prompts(prompts: &[McpPrompt], query: &str) -> Vec<Suggestion> {
         detail: about.clone(),
         tokens: None,
     };
-    prompts
-        .iter()
-        .filter(|prompt| prompt.name.to_lowercase().contains(&query))
-        .take(MAX_SUGGESTIONS)
-        .map(suggestion)
-        .collect()
+    let fitting = prompts.iter().filter(|prompt| prompt.name.to_lowercase().contains(&query));
+    fitting.take(MAX_SUGGESTIONS).map(suggestion).collect()
 }
 
 /// The skills whose id fits `query`, the best first. Descriptions do not count: any `$word` would find one.

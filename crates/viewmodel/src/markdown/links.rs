@@ -7,14 +7,14 @@ use crate::applets::AppletLink;
 const MAX_LABEL_SPANS: usize = 8;
 
 /// Whether an address may become a link.
-pub fn is_allowed(address: &str) -> bool {
+pub(crate) fn is_allowed(address: &str) -> bool {
     let has_scheme = |scheme: &str| address.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
     is_same_origin(address) || ["http://", "https://", "mailto:"].into_iter().any(has_scheme)
 }
 
 /// Whether an address stays on this origin. Browsers read `//host` and `/\host` as another, and drop tabs and newlines
 /// before they look.
-pub fn is_same_origin(address: &str) -> bool {
+pub(crate) fn is_same_origin(address: &str) -> bool {
     address.strip_prefix('/').is_some_and(|rest| !rest.starts_with(['/', '\\']) && !rest.contains(char::is_control))
 }
 

@@ -10,7 +10,7 @@ mod pieces;
 mod stream;
 
 pub use export::{exported_answer, exported_line, exported_text, fenced};
-pub use links::{is_allowed, is_same_origin};
+pub(crate) use links::{is_allowed, is_same_origin};
 pub use math::mathml;
 pub use stream::Stream;
 

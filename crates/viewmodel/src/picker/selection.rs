@@ -12,9 +12,8 @@ use skilldock_protocol::{
 use super::Picker;
 
 /// The state of a row's checkbox.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Checked {
-    #[default]
     None,
     Some,
     All,
@@ -108,11 +107,11 @@ impl Selection {
     /// Unselects `skills` if all are selected, and otherwise selects the rest.
     pub(super) fn toggle(&self, skills: &[&Skill]) -> AttributesPatch {
         let unselected = skills.iter().filter(|skill| !self.is_selected(skill));
-        let add_skill_ids: Vec<String> = unselected.map(|skill| skill.id.clone()).collect();
+        let add_skill_ids: Vec<SkillId> = unselected.map(|skill| skill.id.clone().into()).collect();
         if add_skill_ids.is_empty() {
             removal(skills.iter().flat_map(|skill| self.entries(skill)).collect())
         } else {
-            AttributesPatch { add_skill_ids: all_into(add_skill_ids), ..AttributesPatch::default() }
+            AttributesPatch { add_skill_ids, ..AttributesPatch::default() }
         }
     }
 
