@@ -27,9 +27,12 @@ pub(super) fn hide_values(mut output: String, folder: &Path) -> String {
     let is_small = |path: &Path| path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES);
     for bytes in entries.filter(|path| is_secret_name(path) && is_small(path)).filter_map(|path| fs::read(path).ok()) {
         for (name, value) in decode(&bytes).text.lines().filter_map(|line| line.split_once('=')) {
-            let value = value.trim().trim_matches(['"', '\'']);
-            if value.len() >= MIN_SECRET_CHARS && looks_secret(name.trim(), value) {
-                output = output.replace(value, "[secret hidden]");
+            // A `#` may start a comment, or be part of the value.
+            for value in [value, value.split(" #").next().unwrap_or_default()] {
+                let value = value.trim().trim_matches(['"', '\'']);
+                if value.len() >= MIN_SECRET_CHARS && looks_secret(name.trim(), value) {
+                    output = output.replace(value, "[secret hidden]");
+                }
             }
         }
     }

@@ -98,3 +98,11 @@ async fn a_projects_secret_is_hidden_in_saved_output_a_background_log_and_an_eva
     let check = run_check(project.workspace.clone(), project.path("skills/notes"), "cat .env".to_owned()).await;
     assert_eq!(check, Ok((0, "API_KEY=[secret hidden]\n".to_owned())));
 }
+
+#[tokio::test]
+async fn a_secret_with_a_comment_after_it_is_hidden() {
+    let project = Project::new();
+    project.write("work/.env", "API_KEY=hush-plain # live\nTOKEN='hush-quoted' # see #12\nPASSWORD='hush #inner'\n");
+    let text = project.shell("echo hush-plain hush-quoted 'hush #inner'").await.text;
+    assert_eq!(text, "[secret hidden] [secret hidden] [secret hidden]\n");
+}
