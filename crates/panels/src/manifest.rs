@@ -70,10 +70,6 @@ impl Entry {
     pub fn intents(&self) -> &[IntentSpec] {
         &self.panel.manifest.intents
     }
-
-    pub fn intent_index(&self, name: &str) -> Option<usize> {
-        self.intents().iter().position(|intent| intent.name == name)
-    }
 }
 
 pub(crate) fn too_large() -> String {

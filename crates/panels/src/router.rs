@@ -183,6 +183,6 @@ fn by_example<'a>(entry: &'a Entry, key: &str) -> Option<Candidate<'a>> {
 }
 
 fn by_name<'a>(entry: &'a Entry, call: &IntentCall) -> Option<Candidate<'a>> {
-    let intent = entry.intent_index(&call.intent_name)?;
+    let intent = entry.intents().iter().position(|intent| intent.name == *call.intent_name)?;
     Some(Candidate { entry, intent, call: IntentCall { panel_id: entry.id().into(), ..call.clone() } })
 }

@@ -10,6 +10,8 @@ use skilldock_protocol::BackgroundCommand;
 use tokio::sync::watch;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
+use crate::toolbox::tool_spec;
+
 pub(crate) const NAME: &str = "background";
 const MAX_RUNNING: usize = 8;
 const MAX_KEPT: usize = 32;
@@ -42,15 +44,8 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn spec() -> ToolSpec {
-    ToolSpec {
-        name: NAME.to_owned(),
-        description: "Read the log of a background command, or stop it.".to_owned(),
-        parameters: json!({
-            "type": "object",
-            "properties": { "id": { "type": "integer" }, "stop": { "type": "boolean" } },
-            "required": ["id"],
-        }),
-    }
+    let properties = json!({ "id": { "type": "integer" }, "stop": { "type": "boolean" } });
+    tool_spec(NAME, "Read the log of a background command, or stop it.", properties, &["id"])
 }
 
 impl Entry {

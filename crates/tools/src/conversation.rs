@@ -4,9 +4,10 @@ use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use skilldock_agent::{CallContext, ToolOutput, ToolSpec, Toolbox, Verdict};
-use skilldock_protocol::{ASK_USER, ApprovalRequest, Preview, TODO, TodoStatus, ToolCall, todo_items};
+use skilldock_protocol::{ASK_USER, Preview, TODO, TodoStatus, ToolCall, todo_items};
 
-use crate::{ToolPolicy, arguments_of};
+use crate::toolbox::tool_spec;
+use crate::{Question, ToolPolicy, arguments_of};
 
 const MAX_OPTIONS: usize = 12;
 const MAX_ITEMS: usize = 100;
@@ -36,19 +37,7 @@ impl ConversationTools {
         if !self.has_listener {
             return Ok(NO_ANSWER.to_owned());
         }
-        let ToolCall { call_id, name, arguments, .. } = call.clone();
-        let preview = Preview::Question { question, options };
-        let request = ApprovalRequest {
-            call_id,
-            name,
-            arguments,
-            preview,
-            grant: None,
-            rule: None,
-            is_contained: false,
-            caution: None,
-        };
-        Ok(match context.approve(request).await {
+        Ok(match Question::new(Preview::Question { question, options }).verdict(call, context).await {
             Verdict::Answered(answer) | Verdict::Denied { reason: Some(answer) } => {
                 format!("The user answered: {answer}")
             }
@@ -67,19 +56,15 @@ fn note_list(call: &ToolCall) -> Result<String, String> {
 #[async_trait]
 impl Toolbox for ConversationTools {
     fn specs(&self) -> Vec<ToolSpec> {
-        let spec = |name: &str, description: &str, required: &str, properties: Value| ToolSpec {
-            name: name.to_owned(),
-            description: description.to_owned(),
-            parameters: json!({ "type": "object", "properties": properties, "required": [required] }),
-        };
         let status = json!({ "type": "string", "enum": ["pending", "in_progress", "completed"] });
         let item = json!({ "type": "object", "properties": { "text": { "type": "string" }, "status": status } });
         let options = json!({ "type": "array", "items": { "type": "string" } });
         let question = json!({ "question": { "type": "string" }, "options": options });
         let items = json!({ "items": { "type": "array", "items": item } });
+        let checklist = "Show the user a checklist for a long task. Send the whole list each time.";
         let specs = [
-            spec(ASK_USER, "Ask the user one question, and wait for the answer.", "question", question),
-            spec(TODO, "Show the user a checklist for a long task. Send the whole list each time.", "items", items),
+            tool_spec(ASK_USER, "Ask the user one question, and wait for the answer.", question, &["question"]),
+            tool_spec(TODO, checklist, items, &["items"]),
         ];
         specs.into_iter().filter(|spec| self.policy.allows(&spec.name)).collect()
     }

@@ -1,14 +1,13 @@
 //! A project's AGENTS.md or CLAUDE.md files, and those that they import, for the prompt.
 
 use std::collections::HashSet;
-use std::fs::OpenOptions;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use skilldock_base::project::project_root;
 use skilldock_base::text::{decode, decode_start};
 
-use crate::Permissions;
+use crate::{CheckedPath, Permissions};
 
 const NAMES: [(&str, &str); 3] = [("", "AGENTS.md"), ("", "CLAUDE.md"), (".claude", "CLAUDE.md")];
 const MAX_FILES: usize = 20;
@@ -130,15 +129,10 @@ fn read_within(permissions: &Permissions, file: &Path, bound: &Path) -> io::Resu
     if !target.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    let mut options = OpenOptions::new();
-    // In case a pipe or a link has taken the file's place since.
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(
-        &mut options,
-        (rustix::fs::OFlags::NONBLOCK | rustix::fs::OFlags::NOFOLLOW).bits().cast_signed(),
-    );
+    // A pipe or a link may have taken the file's place since, which this refuses.
+    let opened = CheckedPath::within(bound, String::new(), target)?.open_file()?;
     let mut bytes = Vec::new();
-    options.read(true).open(target)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    opened.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     let is_cut = bytes.len() > MAX_BYTES;
     bytes.truncate(MAX_BYTES);
     let text = if is_cut { decode_start(&bytes) } else { decode(&bytes) }.text.replace("\r\n", "\n");

@@ -33,6 +33,7 @@ pub use mcp::{McpServers, McpTools};
 pub use mention::{attachable_files, read_mentioned_file};
 pub use policy::ToolPolicy;
 pub use question::Question;
+pub use rules::ruling_on;
 #[cfg(unix)]
 pub use sandbox::why_no_sandbox;
 #[cfg(unix)]
@@ -53,4 +54,3 @@ pub fn why_no_sandbox(_: &Permissions) -> Option<&'static str> {
 pub async fn run_check(_: Workspace, _: std::path::PathBuf, _: String) -> Result<(i32, String), String> {
     Err("Commands do not run on this system.".to_owned())
 }
-pub use rules::ruling_on;

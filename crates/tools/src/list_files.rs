@@ -1,6 +1,5 @@
 //! The files that `@` completes to.
 
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use ignore::WalkBuilder;
@@ -18,17 +17,11 @@ pub fn list_files(workspace: &Workspace) -> Vec<String> {
 }
 
 pub(crate) fn files_of(permissions: &Permissions) -> Vec<String> {
-    let root = permissions.working_dir.clone();
-    let shallow = walk(&root, permissions.clone(), 1, Some(SHALLOW_DEPTH));
-    shallow.chain(walk(&root, permissions.clone(), SHALLOW_DEPTH + 1, None)).collect()
+    walk(permissions, 1, Some(SHALLOW_DEPTH)).chain(walk(permissions, SHALLOW_DEPTH + 1, None)).collect()
 }
 
-fn walk(
-    root: &Path,
-    permissions: Permissions,
-    min_depth: usize,
-    max_depth: Option<usize>,
-) -> impl Iterator<Item = String> {
+fn walk(permissions: &Permissions, min_depth: usize, max_depth: Option<usize>) -> impl Iterator<Item = String> {
+    let (root, permissions) = (&permissions.working_dir, permissions.clone());
     let entries = WalkBuilder::new(root)
         .hidden(false)
         .require_git(false)

@@ -11,12 +11,12 @@ const RUNNING_WORDS: &[&str] = &["-m", "compose", "dlx", "exec", "pip", "run", "
 /// Outside single quotes, these join commands, redirect, or expand into more words.
 const OPERATORS: &str = ";&|<>()$`\\\n\r{}#";
 
-/// What a rule would allow.
-pub(crate) enum Prefix {
-    /// Every simple command that starts with these words.
-    Start(String),
-    /// This very command.
-    Whole(String),
+/// What a rule would allow: every simple command that starts with some words, or else this very command.
+pub(crate) struct Prefix {
+    /// The same for all commands that one rule allows.
+    pub key: String,
+    /// Completes "Allow …".
+    pub covers: String,
 }
 
 impl Prefix {
@@ -42,25 +42,10 @@ impl Prefix {
             let is_vague = last.starts_with('-') || last.contains(['*', '?', '[']) || RUNNING_WORDS.contains(&&**last);
             !is_vague && !WRAPPERS.contains(&program) && !WRAPPERS.contains(&&**last)
         });
-        match start {
-            Some(start) => shlex::try_join(start.iter().map(String::as_str)).ok().map(Self::Start),
-            None => Some(Self::Whole(command.to_owned())),
-        }
-    }
-
-    /// The same for all commands that one rule allows.
-    pub fn key(&self) -> String {
-        match self {
-            Self::Start(words) => format!("start:{words}"),
-            Self::Whole(command) => format!("whole:{command}"),
-        }
-    }
-
-    /// Completes "Allow …".
-    pub fn covers(&self) -> String {
-        match self {
-            Self::Start(words) => format!("“{words} …”"),
-            Self::Whole(command) => format!("“{command}”"),
-        }
+        let Some(start) = start else {
+            return Some(Self { key: format!("whole:{command}"), covers: format!("“{command}”") });
+        };
+        let start = shlex::try_join(start.iter().map(String::as_str)).ok()?;
+        Some(Self { key: format!("start:{start}"), covers: format!("“{start} …”") })
     }
 }

@@ -70,43 +70,37 @@ impl Question {
     #[cfg(unix)]
     pub(crate) fn for_command(
         permissions: &Permissions,
-        command: String,
+        command: &str,
         access: CommandAccess,
         no_sandbox: Option<&str>,
         secret: Option<&str>,
     ) -> Self {
         let working_dir = permissions.working_dir.display().to_string();
-        let rule = |kind: &str, ending: &str| prefix_grant(&command, &format!("{kind}:{working_dir:?}"), ending);
-        let (grant, rule, caution) = match (access, secret) {
+        let rule = |kind: &str, ending: &str| prefix_grant(command, &format!("{kind}:{working_dir:?}"), ending);
+        let preview = Preview::Command { command: command.to_owned(), working_dir: working_dir.clone(), access };
+        let with_caution = |caution| Self { caution: Some(caution), ..Self::new(preview.clone()) };
+        match (access, secret) {
             (CommandAccess::Full, _) => {
                 let why = no_sandbox.map(|reason| format!(", because {reason}")).unwrap_or_default();
-                (
-                    None,
-                    None,
-                    Some(format!("This command has no sandbox{why}. It can read, change and send all that you can.")),
-                )
+                with_caution(format!(
+                    "This command has no sandbox{why}. It can read, change and send all that you can."
+                ))
             }
-            (_, Some(file)) => (
-                None,
-                None,
-                Some(format!(
-                    "It names {file}, which usually holds secrets. What it prints goes to the model's service."
-                )),
-            ),
+            (_, Some(file)) => with_caution(format!(
+                "It names {file}, which usually holds secrets. What it prints goes to the model's service."
+            )),
             (CommandAccess::Network, None) => {
                 let caution =
                     "It stays in the sandbox, but can send what it reads to any server, also one on this machine.";
                 let rule = rule("network", " with the network");
-                (rule.clone(), rule, Some(caution.to_owned()))
+                Self { grant: rule.clone(), rule, ..with_caution(caution.to_owned()) }
             }
             (CommandAccess::Sandbox, None) => {
                 let all =
                     Grant { scope: format!("commands:{working_dir}"), covers: "all sandboxed commands".to_owned() };
-                (Some(all), rule("sandbox", ""), None)
+                Self { grant: Some(all), rule: rule("sandbox", ""), is_contained: true, ..Self::new(preview) }
             }
-        };
-        let is_contained = access == CommandAccess::Sandbox && secret.is_none();
-        Self { preview: Preview::Command { command, working_dir, access }, grant, rule, is_contained, caution }
+        }
     }
 
     /// The question before a command that another agent's program runs, in `working_dir`. `why` ends the caution.
@@ -126,12 +120,16 @@ impl Question {
         Self { grant: Some(grant), ..Self::new(Preview::Arguments { server, tool }) }
     }
 
-    /// Asks, and waits for the answer. The error tells the model of a denial.
-    pub async fn ask(self, call: &ToolCall, context: &CallContext) -> Result<(), String> {
+    /// Asks, and waits for the answer.
+    pub(crate) async fn verdict(self, call: &ToolCall, context: &CallContext) -> Verdict {
         let Self { preview, grant, rule, is_contained, caution } = self;
         let ToolCall { call_id, name, arguments, .. } = call.clone();
-        let request = ApprovalRequest { call_id, name, arguments, preview, grant, rule, is_contained, caution };
-        let advice = match context.approve(request).await {
+        context.approve(ApprovalRequest { call_id, name, arguments, preview, grant, rule, is_contained, caution }).await
+    }
+
+    /// Asks for leave. The error tells the model of a denial.
+    pub async fn ask(self, call: &ToolCall, context: &CallContext) -> Result<(), String> {
+        let advice = match self.verdict(call, context).await {
             Verdict::Allowed | Verdict::Answered(_) => return Ok(()),
             Verdict::Denied { reason: Some(reason) } => format!("They said: {reason}"),
             Verdict::Denied { reason: None } => "Do not try it another way; ask what they want.".to_owned(),
@@ -141,8 +139,8 @@ impl Question {
 }
 
 fn prefix_grant(command: &str, scope: &str, ending: &str) -> Option<Grant> {
-    let prefix = Prefix::of(command)?;
-    Some(Grant { scope: format!("command:{scope}:{}", prefix.key()), covers: format!("{}{ending}", prefix.covers()) })
+    let Prefix { key, covers } = Prefix::of(command)?;
+    Some(Grant { scope: format!("command:{scope}:{key}"), covers: format!("{covers}{ending}") })
 }
 
 /// Git's config may put the hooks in a folder of any name.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
-use serde_json::json;
+use serde_json::{Value, json};
 use skilldock_agent::{CallContext, FIND_SKILLS, READ_SKILL, SHELL, ToolOutput, ToolSpec, Toolbox};
 use skilldock_base::blocking;
-use skilldock_protocol::{ApiError, Preview, ToolCall};
+use skilldock_protocol::{Preview, ToolCall};
 
 use crate::files::{Change, edit, list, read, search, write};
 #[cfg(unix)]
@@ -81,7 +81,7 @@ impl SessionTools {
                 if planned.checked.is_secret && !self.seen.lock().is_mentioned(&planned.checked.real) {
                     Question::for_secret(&planned.checked).ask(call, context).await?;
                 }
-                blocking(move || planned.run(&skills)).await.map_err(crashed)?
+                run_blocking(move || planned.run(&skills)).await?
             }
             write::NAME => self.change(call, context, write::plan).await,
             edit::NAME => self.change(call, context, edit::plan).await,
@@ -99,14 +99,16 @@ impl SessionTools {
                     let skill_read = skills.printed_by(command.as_str().unwrap_or_default(), &folder, &output.text);
                     ToolOutput { skill_read, ..output }
                 };
-                blocking(with_read).await.map_err(crashed)
+                run_blocking(with_read).await
             }
             name => {
-                let (server, tool) = self.mcp.origin(name).ok_or_else(unknown)?;
-                Question::for_mcp_tool(server, tool).ask(call, context).await?;
+                let offered = self.mcp.tools.get(name).ok_or_else(unknown)?;
+                Question::for_mcp_tool(offered.server.clone(), offered.tool.name.to_string())
+                    .ask(call, context)
+                    .await?;
                 let checkpoint = self.checkpoint.clone();
-                blocking(move || checkpoint.before_command()).await.map_err(crashed)?;
-                Ok(self.mcp.call(name, &call.arguments).await)
+                run_blocking(move || checkpoint.before_command()).await?;
+                Ok(offered.call(&call.arguments).await)
             }
         }
     }
@@ -163,7 +165,7 @@ impl SessionTools {
             path.and_then(|path| skills.holding(&path));
             work(&Permissions::new(&Workspace { skill_folders: skills.folders(), ..workspace }), arguments)
         };
-        blocking(checked_work).await.map_err(crashed)?
+        run_blocking(checked_work).await?
     }
 
     async fn change<A: DeserializeOwned + Send + 'static>(
@@ -186,9 +188,7 @@ impl SessionTools {
         };
         question.ask(call, context).await?;
         let checkpoint = self.checkpoint.clone();
-        blocking(move || checkpoint.around_change(&change.checked.real.clone(), || change.apply()))
-            .await
-            .map_err(crashed)?
+        run_blocking(move || checkpoint.around_change(&change.checked.real.clone(), || change.apply())).await?
     }
 }
 
@@ -237,7 +237,16 @@ pub fn arguments_of<A: DeserializeOwned>(call: &ToolCall) -> Result<A, String> {
     })
 }
 
-/// What the model is told of a panic in a tool.
-pub(crate) fn crashed(error: ApiError) -> String {
-    format!("The tool failed: {}.", error.message)
+/// A tool whose arguments are an object with these `properties`.
+pub(crate) fn tool_spec(name: &str, description: &str, properties: Value, required: &[&str]) -> ToolSpec {
+    let mut parameters = json!({ "type": "object", "properties": properties });
+    if !required.is_empty() {
+        parameters["required"] = required.into();
+    }
+    ToolSpec { name: name.to_owned(), description: description.to_owned(), parameters }
+}
+
+/// Runs work off the async threads. The error tells the model of a panic in it.
+pub(crate) async fn run_blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, String> {
+    blocking(work).await.map_err(|error| format!("The tool failed: {}.", error.message))
 }

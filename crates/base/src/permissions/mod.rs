@@ -9,8 +9,8 @@ use std::path::{Component, Path, PathBuf};
 use skilldock_protocol::PathAccess;
 
 pub use self::checked_path::{CheckedPath, open_regular};
-use self::sensitive::names_settings;
-pub use self::sensitive::{AGENT_SETTINGS, AUTOMATIC_SCRIPTS, credential_paths, is_secret_name};
+pub use self::sensitive::{AGENT_SETTINGS, AUTOMATIC_SCRIPTS, is_secret_name};
+use self::sensitive::{CREDENTIALS, names_settings};
 use crate::process::looks_secret;
 
 const MAX_PATH_BYTES: usize = 4096;
@@ -68,7 +68,7 @@ impl Permissions {
         // A private path that is a link has two places to guard: whoever replaces the link replaces the file.
         let link_itself = |path: &PathBuf| Some(real_path(path.parent()?)?.join(path.file_name()?));
         let private = &workspace.private_paths;
-        let credentials = workspace.home.iter().flat_map(|home| credential_paths(home));
+        let credentials = workspace.home.iter().flat_map(|home| CREDENTIALS.iter().map(|relative| home.join(relative)));
         Self {
             credential_paths: credentials.filter_map(|path| path.canonicalize().ok()).collect(),
             home: workspace.home.as_ref().map(real),

@@ -1,9 +1,9 @@
 //! The files that hold secrets, and those that make other programs run code.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// From the home folder: keys, logins, shell histories and browser profiles.
-const CREDENTIALS: &[&str] = &[
+pub(super) const CREDENTIALS: &[&str] = &[
     ".aws",
     ".azure",
     ".bash_history",
@@ -133,11 +133,6 @@ const SETTINGS_NAMES: &[&str] = &[
     "opencode.json",
     "opencode.jsonc",
 ];
-
-/// The usual places of credentials under `home`, whether they exist or not.
-pub fn credential_paths(home: &Path) -> impl Iterator<Item = PathBuf> {
-    CREDENTIALS.iter().map(move |relative| home.join(relative))
-}
 
 /// Whether a file of this name usually holds secrets.
 pub fn is_secret_name(path: &Path) -> bool {

@@ -73,12 +73,8 @@ impl Process {
         Ok((Self { child, group, errors, error_reader }, (output, input)))
     }
 
-    /// Ends the process, once its input has closed. Gives the end of what it wrote to standard error.
-    pub async fn stop(mut self) -> String {
-        self.end().await.1
-    }
-
-    /// Like `stop`, and also gives its status if it ended by itself.
+    /// Ends the process, once its input has closed.
+    /// Gives its status if it ended by itself, and the end of what it wrote to standard error.
     pub async fn end(&mut self) -> (Option<ExitStatus>, String) {
         let status = timeout(GRACE, self.ended()).await.ok().flatten();
         self.group = None;

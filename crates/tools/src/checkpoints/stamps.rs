@@ -31,19 +31,15 @@ impl PackedFiles {
     pub fn iter(&self) -> impl Iterator<Item = (OsString, Option<u64>)> {
         let mut rest = self.0.as_slice();
         std::iter::from_fn(move || {
-            let hash = u64::from_le_bytes(*take(&mut rest, HASH_BYTES)?.first_chunk()?);
+            let hash = u64::from_le_bytes(*rest.split_off(..HASH_BYTES)?.first_chunk()?);
             Some((os_string(take_name(&mut rest)?), Some(hash).filter(|hash| *hash != UNKNOWN)))
         })
     }
 }
 
-fn take<'a>(bytes: &mut &'a [u8], count: usize) -> Option<&'a [u8]> {
-    bytes.split_off(..count)
-}
-
 fn take_name<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     let length = bytes.iter().position(|byte| *byte == 0)?;
-    Some(&take(bytes, length + 1)?[..length])
+    Some(&bytes.split_off(..=length)?[..length])
 }
 
 type Hashes = BTreeMap<OsString, Option<u64>>;
@@ -87,8 +83,8 @@ impl Stamps {
         let mut folders = HashMap::default();
         while !bytes.is_empty() {
             let path = os_string(take_name(&mut bytes)?);
-            let length = str::from_utf8(take_name(&mut bytes)?).ok()?.parse().ok()?;
-            let packed = PackedFiles(take(&mut bytes, length)?.to_vec());
+            let length: usize = str::from_utf8(take_name(&mut bytes)?).ok()?.parse().ok()?;
+            let packed = PackedFiles(bytes.split_off(..length)?.to_vec());
             folders.insert(path, Folder { packed, unpacked: OnceCell::new() });
         }
         Some(Self(folders))

@@ -7,6 +7,7 @@ use skilldock_agent::ToolSpec;
 use super::change::{Change, check_size, with_line_ends_of};
 use super::{SeenFiles, near_matches};
 use crate::Permissions;
+use crate::toolbox::tool_spec;
 
 pub(crate) const NAME: &str = "edit";
 
@@ -24,20 +25,14 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn spec(working_dir: &str) -> ToolSpec {
-    ToolSpec {
-        name: NAME.to_owned(),
-        description: format!("Replace exact text in a file in the project folder, {working_dir}."),
-        parameters: json!({
-            "type": "object",
-            "properties": {
-                "path": { "type": "string" },
-                "oldText": { "type": "string", "description": "It must occur once, unless replaceAll is set." },
-                "newText": { "type": "string" },
-                "replaceAll": { "type": "boolean" },
-            },
-            "required": ["path", "oldText", "newText"],
-        }),
-    }
+    let description = format!("Replace exact text in a file in the project folder, {working_dir}.");
+    let properties = json!({
+        "path": { "type": "string" },
+        "oldText": { "type": "string", "description": "It must occur once, unless replaceAll is set." },
+        "newText": { "type": "string" },
+        "replaceAll": { "type": "boolean" },
+    });
+    tool_spec(NAME, &description, properties, &["path", "oldText", "newText"])
 }
 
 pub(crate) fn plan(permissions: &Permissions, seen: &SeenFiles, arguments: Arguments) -> Result<Change, String> {

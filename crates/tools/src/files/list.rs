@@ -5,6 +5,7 @@ use serde_json::json;
 use skilldock_agent::{ToolOutput, ToolSpec};
 
 use super::{MAX_RESULT_BYTES, walk};
+use crate::toolbox::tool_spec;
 use crate::{Access, Permissions};
 
 pub(crate) const NAME: &str = "list";
@@ -16,16 +17,10 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn spec(working_dir: &str) -> ToolSpec {
-    ToolSpec {
-        name: NAME.to_owned(),
-        description: "List a folder. The name of a folder ends in /, and that of a link in @.".to_owned(),
-        parameters: json!({
-            "type": "object",
-            "properties": {
-                "path": { "type": "string", "description": format!("Default: the project folder, {working_dir}.") },
-            },
-        }),
-    }
+    let properties = json!({
+        "path": { "type": "string", "description": format!("Default: the project folder, {working_dir}.") },
+    });
+    tool_spec(NAME, "List a folder. The name of a folder ends in /, and that of a link in @.", properties, &[])
 }
 
 pub(crate) fn call(permissions: &Permissions, Arguments { path }: Arguments) -> Result<ToolOutput, String> {

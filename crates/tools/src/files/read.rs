@@ -12,6 +12,7 @@ use super::change::MAX_FILE_BYTES;
 use super::lines::Lines;
 use super::seen::seen_file;
 use super::{MAX_RESULT_BYTES, near_matches};
+use crate::toolbox::tool_spec;
 use crate::{Access, CheckedPath, Permissions, ReachableSkills};
 
 pub(crate) const NAME: &str = "read";
@@ -25,21 +26,14 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn spec(working_dir: &str) -> ToolSpec {
-    ToolSpec {
-        name: NAME.to_owned(),
-        description: format!(
-            "Read a text file or look at an image in the project folder, {working_dir}, or in a skill's folder."
-        ),
-        parameters: json!({
-            "type": "object",
-            "properties": {
-                "path": { "type": "string", "description": "Absolute, or from the project folder." },
-                "offset": { "type": "integer", "description": "The first line to read, from 1." },
-                "limit": { "type": "integer", "description": format!("How many lines. Default {DEFAULT_LINES}.") },
-            },
-            "required": ["path"],
-        }),
-    }
+    let description =
+        format!("Read a text file or look at an image in the project folder, {working_dir}, or in a skill's folder.");
+    let properties = json!({
+        "path": { "type": "string", "description": "Absolute, or from the project folder." },
+        "offset": { "type": "integer", "description": "The first line to read, from 1." },
+        "limit": { "type": "integer", "description": format!("How many lines. Default {DEFAULT_LINES}.") },
+    });
+    tool_spec(NAME, &description, properties, &["path"])
 }
 
 /// A read whose path has passed the check. A secret file still needs the person's consent.

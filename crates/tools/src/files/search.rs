@@ -13,6 +13,7 @@ use skilldock_base::permissions::open_regular;
 
 use super::lines::Lines;
 use super::{MAX_RESULT_BYTES, walk};
+use crate::toolbox::tool_spec;
 use crate::{Access, Permissions};
 
 pub(crate) const NAME: &str = "search";
@@ -28,22 +29,16 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn spec(working_dir: &str) -> ToolSpec {
-    ToolSpec {
-        name: NAME.to_owned(),
-        description: "Find the lines of text files that match a pattern. What .gitignore names is skipped.".to_owned(),
-        parameters: json!({
-            "type": "object",
-            "properties": {
-                "pattern": { "type": "string", "description": "A regular expression. Start with (?i) for any case." },
-                "path": {
-                    "type": "string",
-                    "description": format!("A folder or file. Default: the project folder, {working_dir}."),
-                },
-                "glob": { "type": "string", "description": "Only such files, as in *.rs or src/**/*.ts." },
-            },
-            "required": ["pattern"],
-        }),
-    }
+    let description = "Find the lines of text files that match a pattern. What .gitignore names is skipped.";
+    let properties = json!({
+        "pattern": { "type": "string", "description": "A regular expression. Start with (?i) for any case." },
+        "path": {
+            "type": "string",
+            "description": format!("A folder or file. Default: the project folder, {working_dir}."),
+        },
+        "glob": { "type": "string", "description": "Only such files, as in *.rs or src/**/*.ts." },
+    });
+    tool_spec(NAME, description, properties, &["pattern"])
 }
 
 pub(crate) fn call(permissions: &Permissions, arguments: Arguments) -> Result<ToolOutput, String> {

@@ -8,6 +8,7 @@ use super::SeenFiles;
 use super::change::{Change, Existing, with_line_ends_of};
 use super::seen::Knowledge;
 use crate::Permissions;
+use crate::toolbox::tool_spec;
 
 pub(crate) const NAME: &str = "write";
 
@@ -18,20 +19,13 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn spec(working_dir: &str) -> ToolSpec {
-    ToolSpec {
-        name: NAME.to_owned(),
-        description: format!(
-            "Create a text file in the project folder, {working_dir}, or replace one that you have read."
-        ),
-        parameters: json!({
-            "type": "object",
-            "properties": {
-                "path": { "type": "string", "description": "Missing folders are made." },
-                "content": { "type": "string", "description": "The whole file." },
-            },
-            "required": ["path", "content"],
-        }),
-    }
+    let description =
+        format!("Create a text file in the project folder, {working_dir}, or replace one that you have read.");
+    let properties = json!({
+        "path": { "type": "string", "description": "Missing folders are made." },
+        "content": { "type": "string", "description": "The whole file." },
+    });
+    tool_spec(NAME, &description, properties, &["path", "content"])
 }
 
 pub(crate) fn plan(permissions: &Permissions, seen: &SeenFiles, arguments: Arguments) -> Result<Change, String> {

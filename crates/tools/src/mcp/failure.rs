@@ -19,7 +19,7 @@ use super::transport::TransportError;
 const MIN_SECRET_BYTES: usize = 6;
 const MAX_BRIEF_BYTES: usize = 500;
 pub(super) const NO_ACCESS: &str = "it refused access; sign in to it in Settings, or check the key in its `headers`";
-const CLOSED: &str = "it closed the connection";
+pub(super) const CLOSED: &str = "it closed the connection";
 const NOT_MCP: &str = "its answer was not one that MCP allows";
 
 /// The values that a server was given, which it may repeat in an error.

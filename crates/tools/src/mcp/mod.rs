@@ -22,7 +22,7 @@ use skilldock_config::McpServerConfig;
 
 use self::connection::Connection;
 use self::launch::Launch;
-use self::oauth::SignIns;
+use self::oauth::SignIn;
 use self::server::Server;
 pub use self::tools::McpTools;
 use crate::ToolPolicy;
@@ -34,7 +34,9 @@ type Configs = BTreeMap<String, McpServerConfig>;
 #[derive(Default)]
 pub struct McpServers {
     running: Mutex<Running>,
-    sign_ins: SignIns,
+    tokens_dir: PathBuf,
+    /// Those that have begun, by their `state`.
+    sign_ins: Mutex<HashMap<String, SignIn>>,
 }
 
 #[derive(Default)]
@@ -47,7 +49,7 @@ struct Running {
 impl McpServers {
     /// `tokens_dir` keeps what signing in to a server gives.
     pub fn new(tokens_dir: PathBuf) -> Self {
-        Self { running: Mutex::default(), sign_ins: SignIns::new(tokens_dir) }
+        Self { tokens_dir, ..Self::default() }
     }
 
     /// The tools that `policy` allows of the servers that are not `off`, and a notice for each that could give none.
@@ -85,13 +87,13 @@ impl McpServers {
             for (name, config) in
                 configs.iter().filter(|(name, config)| !*is_shut_down && !config.disabled && is_needed(name))
             {
-                let launch = || Launch::new(config, secret_variables, self.sign_ins.folder());
+                let launch = || Launch::new(config, secret_variables, &self.tokens_dir);
                 let server = match servers.remove(name) {
                     Some(server) => server.revived(launch),
                     None => Server::start(config.clone(), launch()),
                 };
                 needed.push(name.clone());
-                waits.push(server.status().connection());
+                waits.push(server.connection());
                 servers.insert(name.clone(), server);
             }
         }

@@ -1,11 +1,9 @@
 //! Signing in to a remote server. rmcp does the discovery, registration, PKCE and refresh, and this keeps the tokens.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use parking_lot::Mutex;
 use reqwest::Url;
 use rmcp::transport::auth::{
     AuthError, AuthorizationRequest, AuthorizationSession, CredentialStore, StoredCredentials,
@@ -51,26 +49,11 @@ impl CredentialStore for TokenFile {
     }
 }
 
-/// The sign-ins that have begun, by their `state`.
-#[derive(Default)]
-pub(super) struct SignIns {
-    folder: PathBuf,
-    begun: Mutex<HashMap<String, (String, AuthorizationSession, Instant)>>,
-}
-
-impl SignIns {
-    pub fn new(folder: PathBuf) -> Self {
-        Self { folder, begun: Mutex::default() }
-    }
-
-    pub fn folder(&self) -> &Path {
-        &self.folder
-    }
-
-    /// None for a server that is a command.
-    pub fn tokens_of(&self, config: &McpServerConfig) -> Option<TokenFile> {
-        Address::new(config, &self.folder).ok().map(|address| address.tokens)
-    }
+/// A sign-in that waits for the browser to come back.
+pub(super) struct SignIn {
+    name: String,
+    session: AuthorizationSession,
+    begun_at: Instant,
 }
 
 fn parameter(url: &Url, name: &str) -> Option<String> {
@@ -78,6 +61,11 @@ fn parameter(url: &Url, name: &str) -> Option<String> {
 }
 
 impl McpServers {
+    /// None for a server that is a command.
+    pub(super) fn tokens_of(&self, config: &McpServerConfig) -> Option<TokenFile> {
+        Address::new(config, &self.tokens_dir).ok().map(|address| address.tokens)
+    }
+
     /// Gives the address to which the browser goes. It comes back at `callback`.
     pub async fn begin_sign_in(
         &self,
@@ -86,7 +74,7 @@ impl McpServers {
         callback: String,
     ) -> Result<String, String> {
         let brief = |error: AuthError| Secrets::of(config).brief(&error.to_string());
-        let mut manager = Address::new(config, &self.sign_ins.folder)?.authorization().await?;
+        let mut manager = Address::new(config, &self.tokens_dir)?.authorization().await?;
         let metadata = manager.resolve_metadata().await.map_err(brief)?.metadata;
         manager.set_metadata(metadata);
         let request = AuthorizationRequest::new(callback).with_client_name("Skilldock");
@@ -94,18 +82,20 @@ impl McpServers {
         let url =
             Url::parse(session.get_authorization_url()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or("its sign-in page is not a web address")?;
-        let mut begun = self.sign_ins.begun.lock();
-        begun.retain(|_, (other, ..)| other != name);
-        begun.insert(parameter(&url, "state").unwrap_or_default(), (name.to_owned(), session, Instant::now()));
+        let sign_in = SignIn { name: name.to_owned(), session, begun_at: Instant::now() };
+        let mut begun = self.sign_ins.lock();
+        begun.retain(|_, other| other.name != name);
+        begun.insert(parameter(&url, "state").unwrap_or_default(), sign_in);
         Ok(url.into())
     }
 
     /// Takes the query with which the browser came back, and gives the server's name.
     pub async fn finish_sign_in(&self, query: &str) -> Result<String, String> {
         let url = Url::parse(&format!("http://localhost/?{query}")).map_err(|error| error.to_string())?;
-        let begun = parameter(&url, "state").and_then(|state| self.sign_ins.begun.lock().remove(&state));
-        let (name, session, _) =
-            begun.filter(|(.., at)| at.elapsed() < TIME_TO_SIGN_IN).ok_or("it was not begun here, or has expired")?;
+        let begun = parameter(&url, "state").and_then(|state| self.sign_ins.lock().remove(&state));
+        let SignIn { name, session, .. } = begun
+            .filter(|it| it.begun_at.elapsed() < TIME_TO_SIGN_IN)
+            .ok_or("it was not begun here, or has expired")?;
         if let Some(error) = parameter(&url, "error") {
             return Err(format!("the server answered {}", parameter(&url, "error_description").unwrap_or(error)));
         }
@@ -117,7 +107,7 @@ impl McpServers {
     /// Forgets the tokens. It does not revoke them at the server.
     pub async fn sign_out(&self, name: &str, config: &McpServerConfig) -> Result<(), String> {
         self.running.lock().servers.remove(name);
-        let Some(tokens) = self.sign_ins.tokens_of(config) else { return Ok(()) };
+        let Some(tokens) = self.tokens_of(config) else { return Ok(()) };
         tokens.clear().await.map_err(|error| error.to_string())
     }
 }

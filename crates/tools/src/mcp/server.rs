@@ -23,16 +23,11 @@ const CLOSE_LIMIT: Duration = Duration::from_secs(1);
 
 pub(super) struct Server {
     pub config: McpServerConfig,
-    status: Status,
+    state: watch::Receiver<State>,
+    wait_until: Instant,
     /// Dropping it ends the task.
     keep_running: oneshot::Sender<()>,
     task: JoinHandle<()>,
-}
-
-#[derive(Clone)]
-pub(super) struct Status {
-    state: watch::Receiver<State>,
-    wait_until: Instant,
 }
 
 #[derive(Clone)]
@@ -47,46 +42,40 @@ impl Server {
         let (state, states) = watch::channel(State::Starting);
         let (keep_running, stop) = oneshot::channel();
         let task = tokio::spawn(run(launch, config.clone(), state, stop));
-        Self { config, status: Status { state: states, wait_until: Instant::now() + FIRST_WAIT }, keep_running, task }
+        Self { config, state: states, wait_until: Instant::now() + FIRST_WAIT, keep_running, task }
     }
 
     /// Itself or, if it has died or failed long enough ago, a new start.
     pub fn revived(self, launch: impl FnOnce() -> Result<Launch, String>) -> Self {
-        let state = self.status.state.borrow().clone();
-        match state {
+        match self.state() {
             State::Ready(connection) if connection.is_lost() => Self::start(self.config, launch()),
             State::Failed { at, .. } if at.elapsed() >= FAILURE_MEMORY => {
-                let mut server = Self::start(self.config, launch());
-                server.status.wait_until = Instant::now() + WAIT_AFTER_FAILURE;
-                server
+                Self { wait_until: Instant::now() + WAIT_AFTER_FAILURE, ..Self::start(self.config, launch()) }
             }
             _ => self,
         }
     }
 
-    pub fn status(&self) -> Status {
-        self.status.clone()
+    pub fn state(&self) -> State {
+        self.state.borrow().clone()
+    }
+
+    /// The way to call the server, or why there is none.
+    pub fn connection(&self) -> impl Future<Output = Result<Arc<Connection>, String>> + use<> {
+        let (mut state, wait_until) = (self.state.clone(), self.wait_until);
+        async move {
+            let _ = timeout_at(wait_until, state.wait_for(|state| !matches!(state, State::Starting))).await;
+            match state.borrow().clone() {
+                State::Ready(connection) => Ok(connection),
+                State::Failed { reason, .. } => Err(reason),
+                State::Starting => Err("it is still starting".to_owned()),
+            }
+        }
     }
 
     pub async fn stop(self) {
         drop(self.keep_running);
         let _ = self.task.await;
-    }
-}
-
-impl Status {
-    pub fn now(&self) -> State {
-        self.state.borrow().clone()
-    }
-
-    /// The way to call the server, or why there is none.
-    pub async fn connection(mut self) -> Result<Arc<Connection>, String> {
-        let _ = timeout_at(self.wait_until, self.state.wait_for(|state| !matches!(state, State::Starting))).await;
-        match self.now() {
-            State::Ready(connection) => Ok(connection),
-            State::Failed { reason, .. } => Err(reason),
-            State::Starting => Err("it is still starting".to_owned()),
-        }
     }
 }
 
@@ -107,14 +96,14 @@ async fn run(
         Ok((connection, service)) => {
             state.send_replace(State::Ready(Arc::new(connection)));
             serve(service, stop).await;
-            if let Some(process) = process {
-                process.stop().await;
+            if let Some(mut process) = process {
+                process.end().await;
             }
         }
         Err(reason) => {
             let mut reason = secrets.brief(&reason);
             let last_words = match process {
-                Some(process) => secrets.brief(&process.stop().await),
+                Some(mut process) => secrets.brief(&process.end().await.1),
                 None => String::new(),
             };
             if !last_words.is_empty() {

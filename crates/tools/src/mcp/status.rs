@@ -2,8 +2,8 @@
 
 use skilldock_protocol::{McpServerInfo, McpState};
 
-use super::failure::NO_ACCESS;
-use super::server::State;
+use super::failure::{CLOSED, NO_ACCESS};
+use super::server::{Server, State};
 use super::{Configs, McpServers, McpTools, sentence};
 use crate::ToolPolicy;
 
@@ -16,10 +16,10 @@ impl McpServers {
         servers.retain(|name, server| configs.get(name) == Some(&server.config));
         let mut described = Vec::new();
         for (name, config) in configs {
-            let is_signed_in = self.sign_ins.tokens_of(config).is_some_and(|tokens| tokens.exists());
+            let is_signed_in = self.tokens_of(config).is_some_and(|tokens| tokens.exists());
             let mut info =
                 McpServerInfo { name: name.clone(), target: config.shown(), is_signed_in, ..McpServerInfo::default() };
-            (info.state, info.error) = match servers.get(name).map(|server| server.status().now()) {
+            (info.state, info.error) = match servers.get(name).map(Server::state) {
                 None => (if config.disabled { McpState::Off } else { McpState::Idle }, None),
                 Some(State::Starting) => (McpState::Starting, None),
                 Some(State::Failed { reason, .. }) => (McpState::Failed, Some(reason)),
@@ -31,10 +31,10 @@ impl McpServers {
                         specs.iter().map(|it| it.name.len() + it.description.len() + it.parameters.to_string().len());
                     info.tokens =
                         (sizes.chain(tools.instructions.iter().map(String::len)).sum::<usize>() / BYTES_A_TOKEN) as u32;
-                    info.tools = specs.iter().filter_map(|spec| Some(tools.origin(&spec.name)?.1)).collect();
+                    info.tools = tools.tools.values().map(|offered| offered.tool.name.to_string()).collect();
                     let error = connection.last_error.lock().clone();
                     match connection.is_lost() {
-                        true => (McpState::Failed, error.or(Some("it closed the connection".to_owned()))),
+                        true => (McpState::Failed, error.or(Some(CLOSED.to_owned()))),
                         false => (McpState::Ready, error),
                     }
                 }
@@ -51,7 +51,7 @@ impl McpServers {
 
     /// Asks a running server for its tools, or else starts it. [`Self::describe`] has the outcome.
     pub async fn test(&self, configs: &Configs, name: &str, secret_variables: &[String]) {
-        let state = self.running.lock().servers.get(name).map(|server| server.status().now());
+        let state = self.running.lock().servers.get(name).map(Server::state);
         let is_kept = match state {
             Some(State::Ready(connection)) => connection.list_again().await,
             state => matches!(state, Some(State::Starting)),

@@ -24,14 +24,15 @@ const MAX_DESCRIPTION_BYTES: usize = 16 * 1024;
 /// Ordered by name, so that the prompt stays the same from turn to turn.
 #[derive(Default)]
 pub struct McpTools {
-    tools: BTreeMap<String, McpTool>,
+    pub(crate) tools: BTreeMap<String, McpTool>,
     /// A section of the prompt for each server that has instructions and offers a tool.
     pub(crate) instructions: Vec<String>,
 }
 
-struct McpTool {
-    server: String,
-    tool: Tool,
+pub(crate) struct McpTool {
+    /// The server's name in the config.
+    pub server: String,
+    pub tool: Tool,
     connection: Arc<Connection>,
 }
 
@@ -51,20 +52,15 @@ impl McpTools {
         }
     }
 
-    pub fn specs(&self) -> Vec<ToolSpec> {
+    pub(crate) fn specs(&self) -> Vec<ToolSpec> {
         self.tools.iter().map(|(name, offered)| spec(name, &offered.tool)).collect()
     }
+}
 
-    /// The server's name in the config, and the tool's name at the server.
-    pub fn origin(&self, name: &str) -> Option<(String, String)> {
-        self.tools.get(name).map(|offered| (offered.server.clone(), offered.tool.name.to_string()))
-    }
-
-    pub async fn call(&self, name: &str, arguments: &Value) -> ToolOutput {
+impl McpTool {
+    pub async fn call(&self, arguments: &Value) -> ToolOutput {
         let output = |ok, text| ToolOutput { ok, text: cut(text, MAX_RESULT_BYTES), ..ToolOutput::default() };
-        let Some(McpTool { server, tool, connection }) = self.tools.get(name) else {
-            return output(false, format!("There is no tool named `{name}`."));
-        };
+        let Self { server, tool, connection } = self;
         match connection.call(&tool.name, arguments.as_object().cloned().unwrap_or_default()).await {
             Ok(result) => {
                 let (ok, mut images) = (result.is_error != Some(true), Vec::new());

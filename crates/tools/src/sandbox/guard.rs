@@ -35,7 +35,8 @@ pub(crate) struct Guard {
     writable: Vec<PathBuf>,
     git_dirs: BTreeSet<PathBuf>,
     guarded: BTreeMap<PathBuf, Before>,
-    locked: Vec<PathBuf>,
+    /// Those of them that are read-only while the command runs.
+    pub(super) locked: Vec<PathBuf>,
     is_finished: bool,
 }
 
@@ -108,10 +109,6 @@ impl Guard {
     pub(super) fn lockable(&self) -> Vec<PathBuf> {
         let is_lockable = |it: &Before| it.is_own && matches!(it.node, Some(Node::File { .. } | Node::Folder(_)));
         self.guarded.iter().filter(|(_, before)| is_lockable(before)).map(|(path, _)| path.clone()).collect()
-    }
-
-    pub(super) fn set_locked(&mut self, locked: Vec<PathBuf>) {
-        self.locked = locked;
     }
 
     /// Puts back what the command changed, once it has ended. Gives the paths.

@@ -92,7 +92,7 @@ pub(crate) fn sandboxed(
     let working_dir = permissions.working_dir.clone();
     let policy = Policy { working_dir, writable, read_only: guard.lockable(), hidden, network, loopback };
     let (mut command, holds_read_only) = system::command(program, &policy)?;
-    guard.set_locked(if holds_read_only { policy.read_only } else { Vec::new() });
+    guard.locked = if holds_read_only { policy.read_only } else { Vec::new() };
     command.env_clear().env("TMPDIR", temporary);
     Ok((command, guard))
 }

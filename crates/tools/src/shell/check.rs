@@ -4,14 +4,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use skilldock_agent::SKILL_VARIABLE;
-use skilldock_base::blocking;
 use skilldock_protocol::CommandAccess;
 use tokio::time::timeout;
 
 use super::output::Output;
 use super::process::Running;
-use super::{DEFAULT_SECONDS, read_rest, read_some};
-use crate::toolbox::crashed;
+use super::{DEFAULT_SECONDS, read_rest, watch};
+use crate::toolbox::run_blocking;
 use crate::{Permissions, Workspace, why_no_sandbox};
 
 /// Runs it in the sandbox, and gives its exit status and the end of its output. Nobody is asked, so it never runs without.
@@ -26,18 +25,9 @@ pub async fn run_check(workspace: Workspace, skill_folder: PathBuf, command: Str
         Running::start(&command, &workspace, &variables, &permissions, CommandAccess::Sandbox, None)
             .map_err(|error| format!("The command could not be started: {error}."))
     };
-    let ((mut running, mut pipe), mut output) = (blocking(start).await.map_err(crashed)??, Output::new());
-    let follow = async {
-        let mut is_open = true;
-        loop {
-            tokio::select! {
-                status = running.wait() => return status,
-                more = read_some(&mut pipe, &mut output), if is_open => is_open = more,
-            }
-        }
-    };
-    let ending = timeout(Duration::from_secs(DEFAULT_SECONDS), follow).await;
-    blocking(move || running.finish()).await.map_err(crashed)?;
+    let ((mut running, mut pipe), mut output) = (run_blocking(start).await??, Output::new());
+    let ending = timeout(Duration::from_secs(DEFAULT_SECONDS), watch(&mut running, &mut pipe, &mut output, None)).await;
+    run_blocking(move || running.finish()).await?;
     read_rest(&mut pipe, &mut output).await;
     let status = ending.map_err(|_| format!("The command was stopped at its time limit of {DEFAULT_SECONDS} s."))?;
     let code = status.ok().and_then(|status| status.code()).ok_or("The command was ended by a signal.")?;
@@ -45,5 +35,5 @@ pub async fn run_check(workspace: Workspace, skill_folder: PathBuf, command: Str
         output.hide_values(&folder);
         (code, output.end().to_owned())
     };
-    blocking(hide).await.map_err(crashed)
+    run_blocking(hide).await
 }

@@ -17,7 +17,6 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 use skilldock_agent::{CallContext, SHELL, ToolOutput, ToolSpec};
-use skilldock_base::blocking;
 use skilldock_protocol::{CommandAccess, ToolCall};
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe::Receiver;
@@ -26,7 +25,7 @@ use tokio::time::{MissedTickBehavior, interval, timeout};
 pub use self::check::run_check;
 use self::output::Output;
 use self::process::Running;
-use crate::toolbox::{arguments_of, crashed};
+use crate::toolbox::{arguments_of, run_blocking, tool_spec};
 use crate::{Background, Permissions, Question, TurnCheckpoint, Workspace, why_no_sandbox};
 
 const DEFAULT_SECONDS: u64 = 120;
@@ -53,27 +52,21 @@ pub(crate) fn spec(working_dir: &str, no_sandbox: Option<&str>) -> ToolSpec {
         None => "Its sandbox writes only there and in $TMPDIR, and has no network or credentials.".to_owned(),
         Some(reason) => format!("It has no sandbox, because {reason}, so the user is asked about each one."),
     };
-    ToolSpec {
-        name: SHELL.to_owned(),
-        description: format!("Run a bash command in the project folder, {working_dir}. It gets no input. {limits}"),
-        parameters: json!({
-            "type": "object",
-            "properties": {
-                "command": { "type": "string" },
-                "access": {
-                    "type": "string",
-                    "enum": ["sandbox", "network", "full"],
-                    "description": "network to download or install; full for no sandbox. Both ask the user.",
-                },
-                "background": { "type": "boolean", "description": "Keep it running, as for a server. Else all ends with the call." },
-                "timeoutSeconds": {
-                    "type": "integer",
-                    "description": format!("Default {DEFAULT_SECONDS}, at most {MAX_SECONDS}."),
-                },
-            },
-            "required": ["command"],
-        }),
-    }
+    let description = format!("Run a bash command in the project folder, {working_dir}. It gets no input. {limits}");
+    let properties = json!({
+        "command": { "type": "string" },
+        "access": {
+            "type": "string",
+            "enum": ["sandbox", "network", "full"],
+            "description": "network to download or install; full for no sandbox. Both ask the user.",
+        },
+        "background": { "type": "boolean", "description": "Keep it running, as for a server. Else all ends with the call." },
+        "timeoutSeconds": {
+            "type": "integer",
+            "description": format!("Default {DEFAULT_SECONDS}, at most {MAX_SECONDS}."),
+        },
+    });
+    tool_spec(SHELL, &description, properties, &["command"])
 }
 
 pub(crate) async fn call(
@@ -92,7 +85,7 @@ pub(crate) async fn call(
         return Err(format!("A command must be text of 1 to {MAX_COMMAND_BYTES} bytes, with no NUL."));
     }
     let seconds = timeout_seconds.filter(|seconds| *seconds > 0).unwrap_or(DEFAULT_SECONDS).min(MAX_SECONDS);
-    let (workspace, permissions, no_sandbox) = blocking(move || {
+    let (workspace, permissions, no_sandbox) = run_blocking(move || {
         let permissions = Permissions::new(&workspace);
         permissions.make_scratch()?;
         if !permissions.working_dir.is_dir() {
@@ -101,30 +94,27 @@ pub(crate) async fn call(
         let no_sandbox = why_no_sandbox(&permissions);
         Ok((workspace, permissions, no_sandbox))
     })
-    .await
-    .map_err(crashed)??;
+    .await??;
     let access = if no_sandbox.is_some() { CommandAccess::Full } else { access.unwrap_or_default() };
     let secret = secrets::named_secret(&command).map(str::to_owned);
-    Question::for_command(&permissions, command.clone(), access, no_sandbox, secret.as_deref())
-        .ask(call, context)
-        .await?;
+    Question::for_command(&permissions, &command, access, no_sandbox, secret.as_deref()).ask(call, context).await?;
 
     // Apart from the start, so that Stop during a first checkpoint keeps the command from running.
-    blocking(move || checkpoint.before_command()).await.map_err(crashed)?;
+    run_blocking(move || checkpoint.before_command()).await?;
     let (for_start, script, loopback) = (permissions.clone(), command.clone(), background.loopback());
     let (mut running, mut pipe) =
-        blocking(move || Running::start(&script, &workspace, &skill_variables, &for_start, access, loopback))
-            .await
-            .map_err(crashed)?
+        run_blocking(move || Running::start(&script, &workspace, &skill_variables, &for_start, access, loopback))
+            .await?
             .map_err(|error| format!("The command could not be started: {error}."))?;
     if stays == Some(true) {
         return detached::detach(background, command, (running, pipe), permissions).await;
     }
     let mut output = Output::new();
-    let ending = timeout(Duration::from_secs(seconds), watch(&mut running, &mut pipe, &mut output, context)).await;
-    let put_back = blocking(move || running.finish()).await.map_err(crashed)?;
+    let ending =
+        timeout(Duration::from_secs(seconds), watch(&mut running, &mut pipe, &mut output, Some(context))).await;
+    let put_back = run_blocking(move || running.finish()).await?;
     read_rest(&mut pipe, &mut output).await;
-    show(&mut output, context).await;
+    show(&mut output, Some(context)).await;
 
     let failure = match ending {
         Ok(Ok(status)) => failure_of(status),
@@ -132,15 +122,14 @@ pub(crate) async fn call(
         Err(_) => Some(format!("The command was stopped at its time limit of {seconds} s.")),
     };
     let undone = set_aside_note(&put_back, &permissions);
-    let mut text = blocking(move || {
+    let mut text = run_blocking(move || {
         // The person has agreed to a command that names the file.
         if secret.is_none() {
             output.hide_values(&permissions.working_dir);
         }
         output.into_result(&permissions)
     })
-    .await
-    .map_err(crashed)?;
+    .await?;
     let ok = failure.is_none() && put_back.is_empty();
     let advice = advice::way_out(&text, access).filter(|_| failure.is_some()).map(str::to_owned);
     let silence = (ok && text.is_empty()).then(|| "The command succeeded, with no output.".to_owned());
@@ -162,11 +151,12 @@ fn set_aside_note(put_back: &[PathBuf], permissions: &Permissions) -> Option<Str
     })
 }
 
+/// Reads the output until the command ends. With a `context`, the person sees it as it comes.
 async fn watch(
     running: &mut Running,
     pipe: &mut Receiver,
     output: &mut Output,
-    context: &CallContext,
+    context: Option<&CallContext>,
 ) -> std::io::Result<ExitStatus> {
     let mut batches = interval(BATCH_INTERVAL);
     batches.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -193,8 +183,8 @@ async fn read_rest(pipe: &mut Receiver, output: &mut Output) {
     let _ = timeout(LAST_OUTPUT_WAIT, async { while read_some(pipe, output).await {} }).await;
 }
 
-async fn show(output: &mut Output, context: &CallContext) {
-    if let Some(batch) = output.next_batch() {
+async fn show(output: &mut Output, context: Option<&CallContext>) {
+    if let Some((context, batch)) = context.zip(output.next_batch()) {
         context.show_output(batch).await;
     }
 }

@@ -5,6 +5,7 @@ use serde_json::json;
 use skilldock_agent::{FIND_SKILLS, ListedSkill, ToolOutput, ToolSpec};
 
 use super::{ReachableSkills, listed};
+use crate::toolbox::tool_spec;
 
 const RESULTS: usize = 8;
 
@@ -14,15 +15,8 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn spec() -> ToolSpec {
-    ToolSpec {
-        name: FIND_SKILLS.to_owned(),
-        description: "Search the user's skills by their words.".to_owned(),
-        parameters: json!({
-            "type": "object",
-            "properties": { "query": { "type": "string", "description": "The task, in a few plain words." } },
-            "required": ["query"],
-        }),
-    }
+    let properties = json!({ "query": { "type": "string", "description": "The task, in a few plain words." } });
+    tool_spec(FIND_SKILLS, "Search the user's skills by their words.", properties, &["query"])
 }
 
 pub(crate) fn call(skills: &ReachableSkills, Arguments { query }: Arguments) -> Result<ToolOutput, String> {

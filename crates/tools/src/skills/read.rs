@@ -10,6 +10,7 @@ use skilldock_base::permissions::real_path;
 
 use super::ReachableSkills;
 use crate::Permissions;
+use crate::toolbox::tool_spec;
 
 #[derive(Deserialize)]
 pub(crate) struct Arguments {
@@ -25,19 +26,12 @@ pub(crate) enum Reading {
 }
 
 pub(crate) fn spec() -> ToolSpec {
-    ToolSpec {
-        name: READ_SKILL.to_owned(),
-        description: "Read a skill: its SKILL.md, or a file bundled with it.".to_owned(),
-        parameters: json!({
-            "type": "object",
-            "properties": {
-                "id": { "type": "string", "description": "The skill's id, as listed or as another skill names it." },
-                "file": { "type": "string", "description": "A path from the skill's folder. Leave out for SKILL.md." },
-                "arguments": { "type": "string", "description": "For a skill that takes arguments." },
-            },
-            "required": ["id"],
-        }),
-    }
+    let properties = json!({
+        "id": { "type": "string", "description": "The skill's id, as listed or as another skill names it." },
+        "file": { "type": "string", "description": "A path from the skill's folder. Leave out for SKILL.md." },
+        "arguments": { "type": "string", "description": "For a skill that takes arguments." },
+    });
+    tool_spec(READ_SKILL, "Read a skill: its SKILL.md, or a file bundled with it.", properties, &["id"])
 }
 
 pub(crate) fn call(

@@ -12,13 +12,12 @@ use reqwest::{Client, Response, Url};
 use serde::Deserialize;
 use serde_json::json;
 use skilldock_agent::{CallContext, ToolOutput, ToolSpec};
-use skilldock_base::blocking;
 use skilldock_base::http::{client, is_loopback, root_cause};
 use skilldock_protocol::{Grant, Preview, ToolCall};
 
 pub use self::address::is_public_address;
 use crate::Question;
-use crate::toolbox::{arguments_of, crashed};
+use crate::toolbox::{arguments_of, run_blocking, tool_spec};
 
 pub(crate) const NAME: &str = "web_fetch";
 const MAX_REDIRECTS: usize = 5;
@@ -35,15 +34,8 @@ struct Arguments {
 }
 
 pub(crate) fn spec() -> ToolSpec {
-    ToolSpec {
-        name: NAME.to_owned(),
-        description: "Fetch a web page as Markdown. The user is asked about each new host.".to_owned(),
-        parameters: json!({
-            "type": "object",
-            "properties": { "url": { "type": "string" }, "offset": { "type": "integer" } },
-            "required": ["url"],
-        }),
-    }
+    let properties = json!({ "url": { "type": "string" }, "offset": { "type": "integer" } });
+    tool_spec(NAME, "Fetch a web page as Markdown. The user is asked about each new host.", properties, &["url"])
 }
 
 /// `working_dir` is where a lasting rule holds.
@@ -126,7 +118,7 @@ async fn read(mut response: Response, host: &str, offset: usize) -> Result<ToolO
             return Err(format!("The page is over {} MB. Download it with a command.", MAX_BODY_BYTES >> 20));
         }
     }
-    let text = blocking(move || page::text_of(&content_type, &body)).await.map_err(crashed)?;
+    let text = run_blocking(move || page::text_of(&content_type, &body)).await?;
     let text = text.ok_or("What is there is not text. Download it with a command.")?;
     let start = text.floor_char_boundary(offset);
     let end = text.floor_char_boundary(start + PAGE_BYTES);

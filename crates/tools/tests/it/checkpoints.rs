@@ -1,3 +1,4 @@
+use std::fs::File;
 use std::time::{Duration, SystemTime};
 
 use serde_json::json;
@@ -146,4 +147,15 @@ async fn each_turn_names_its_own_changes_among_folders_that_stay_as_they_are() {
         let changes = project.checkpoints().changes(&turn(&project, command).await).unwrap();
         assert_eq!(changes.iter().map(|file| file.path.as_str()).collect::<Vec<_>>().join(" "), paths, "{command}");
     }
+}
+
+#[test]
+fn a_project_folder_over_the_limit_is_refused_and_not_taken_in_part() {
+    let project = Project::new();
+    // They are sparse, so they take no room.
+    for number in 0..103 {
+        File::create(project.path(&format!("work/{number}"))).unwrap().set_len(10 << 20).unwrap();
+    }
+    let refusal = project.checkpoints().copy_to(None, &project.path("copy")).unwrap_err();
+    assert!(refusal.contains("over 100000 files or 1 GB") && !project.path("copy").exists(), "{refusal}");
 }
