@@ -9,6 +9,7 @@ use url::Url;
 use crate::document::Finding;
 use crate::{AgentConfig, ChatConfig, Config, McpServerConfig, McpTransport, Rule};
 
+const EXPECTED_ENV: &str = r#"expected names with their values, such as {"API_KEY": "${MY_KEY}"}"#;
 const EXPECTED_HEADERS: &str = r#"expected names with their values, such as {"Authorization": "Bearer ${MY_KEY}"}"#;
 /// Far above any real price, and low enough that no sum overflows.
 const MAX_PRICE: f64 = 1e6;
@@ -106,9 +107,7 @@ fn check_program(key: &str, chat: &ChatConfig) -> Result<(), Finding> {
         _ if chat.command_words().is_none() => {
             refuse("command", "a quote is left open, or the program's name is empty")
         }
-        _ if chat.env.keys().any(|name| name.is_empty() || name.contains(['=', '\0'])) => {
-            refuse("env", r#"expected names with their values, such as {"API_KEY": "${MY_KEY}"}"#)
-        }
+        _ if !chat.env.keys().all(|name| is_env_name(name)) => refuse("env", EXPECTED_ENV),
         _ if chat.base_url.is_some() => {
             refuse("baseUrl", "this program chooses its own service; set the address in its config, or in `env`")
         }
@@ -132,13 +131,15 @@ pub(crate) fn check_mcp_server(key: &str, server: &McpServerConfig) -> Result<()
         (_, Some(_), Some(McpTransport::Stdio)) => refuse(".type", "a server with a `url` is of type `http`"),
         (Some(command), ..) if command.trim().is_empty() => refuse(".command", "a command cannot be empty"),
         (Some(_), ..) if !server.headers.is_empty() => refuse(".headers", "a server with a `command` takes `env`"),
-        _ if server.env.keys().any(|name| name.is_empty() || name.contains(['=', '\0'])) => {
-            refuse(".env", r#"expected names with their values, such as {"API_KEY": "${MY_KEY}"}"#)
-        }
+        _ if !server.env.keys().all(|name| is_env_name(name)) => refuse(".env", EXPECTED_ENV),
         _ if !server.headers.keys().all(|name| is_header_name(name)) => refuse(".headers", EXPECTED_HEADERS),
         (_, Some(url), _) if !url.contains("${") => check_address(&format!("{key}.url"), url),
         _ => Ok(()),
     }
+}
+
+fn is_env_name(name: &str) -> bool {
+    !name.is_empty() && !name.contains(['=', '\0'])
 }
 
 fn is_header_name(name: &str) -> bool {

@@ -117,6 +117,16 @@ fn whole_number(node: &ast::Value<'_>) -> Option<u64> {
     written.strip_suffix(".0").unwrap_or(written).parse().ok()
 }
 
+/// Lets `change` alter every string in `value`, at any depth.
+pub(crate) fn change_texts(value: &mut Value, change: &dyn Fn(&mut String)) {
+    match value {
+        Value::String(text) => change(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| change_texts(item, change)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| change_texts(field, change)),
+        _ => {}
+    }
+}
+
 /// The same for `agentId`, `AgentID` and `agent_id`.
 pub(crate) fn plain_spelling(key: &str) -> String {
     key.trim().replace(['_', '-'], "").to_lowercase()

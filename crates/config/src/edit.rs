@@ -29,10 +29,7 @@ pub fn edit_agents(file: &Path, change: impl FnOnce(&mut Vec<AgentConfig>)) -> R
     let before = load(file).map_err(EditError::File)?.config.agents;
     let mut after = before.clone();
     change(&mut after);
-    let list = |top: &CstObject| {
-        property(top, "agents").map_or_else(|| top.array_value_or_set("agents"), |p| p.array_value_or_set())
-    };
-    edit_checked(file, |top| rewrite(&list(top), &before, &after), |config| config.agents == after)
+    edit_checked(file, |top| rewrite(&list_at(top, "agents"), &before, &after), |config| config.agents == after)
 }
 
 pub(crate) fn edit_file(file: &Path, change: impl FnOnce(&CstObject)) -> Result<(), EditError> {
@@ -116,6 +113,16 @@ pub(crate) fn property(object: &CstObject, key: &str) -> Option<CstObjectProp> {
         .properties()
         .into_iter()
         .find(|found| found.decoded_name().is_some_and(|name| plain_spelling(&name) == wanted))
+}
+
+/// The object at `key`, however that is spelt. It is made if there is none.
+pub(crate) fn object_at(parent: &CstObject, key: &str) -> CstObject {
+    property(parent, key).map_or_else(|| parent.object_value_or_set(key), |it| it.object_value_or_set())
+}
+
+/// Like [`object_at`], for a list.
+pub(crate) fn list_at(parent: &CstObject, key: &str) -> CstArray {
+    property(parent, key).map_or_else(|| parent.array_value_or_set(key), |it| it.array_value_or_set())
 }
 
 /// A value, as an edit that keeps a file's comments and layout takes it.

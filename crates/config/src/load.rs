@@ -23,6 +23,13 @@ pub struct LoadedConfig {
     pub skipped_servers: BTreeMap<String, String>,
 }
 
+impl LoadedConfig {
+    /// Whether a server's entry has this name, usable or not.
+    pub(crate) fn has_server(&self, name: &str) -> bool {
+        self.config.mcp_servers.contains_key(name) || self.skipped_servers.contains_key(name)
+    }
+}
+
 /// Shown as `file:line: key: message`.
 #[derive(Debug, Clone, PartialEq)]
 pub struct ConfigProblem {
@@ -73,15 +80,7 @@ pub(crate) fn read_text(file: &Path) -> Result<String, ConfigProblem> {
 
 /// Reads a config's text. `file` is for messages alone.
 pub fn parse(file: &Path, text: &str) -> Result<LoadedConfig, ConfigProblem> {
-    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default());
-    let root = match parsed {
-        Ok(parsed) => parsed.value,
-        Err(error) => {
-            let problem = ConfigProblem::of_file(file, format!("not valid JSON: {}", error.kind()));
-            return Err(ConfigProblem { line: Some(error.line_display()), ..problem });
-        }
-    };
-    let Some(mut root) = root else { return Ok(LoadedConfig::default()) };
+    let Some(mut root) = parse_tree(file, text)? else { return Ok(LoadedConfig::default()) };
 
     let mut document = Document::default();
     let entries = take_servers(&mut root);
@@ -119,6 +118,15 @@ pub fn parse(file: &Path, text: &str) -> Result<LoadedConfig, ConfigProblem> {
     let skipped = skipped.iter().filter(|(name, _)| !config.mcp_servers.contains_key(name));
     let skipped_servers = skipped.map(|(name, finding)| (name.clone(), locate(finding).to_string())).collect();
     Ok(LoadedConfig { config, warnings, skipped_servers })
+}
+
+/// None for a text that holds no value.
+pub(crate) fn parse_tree<'a>(file: &Path, text: &'a str) -> Result<Option<Value<'a>>, ConfigProblem> {
+    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default());
+    parsed.map(|parsed| parsed.value).map_err(|error| ConfigProblem {
+        line: Some(error.line_display()),
+        ..ConfigProblem::of_file(file, format!("not valid JSON: {}", error.kind()))
+    })
 }
 
 /// Each is read by itself, so that a bad one costs only that server.

@@ -7,7 +7,7 @@ use serde_json::Value;
 use skilldock_protocol::Ruling;
 
 use crate::EditError;
-use crate::edit::{edit_file, input, property};
+use crate::edit::{edit_file, input, list_at, object_at};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, expecting = "an object")]
@@ -36,17 +36,14 @@ impl Rules {
 
 impl<'a> Rule<'a> {
     pub fn parse(rule: &'a str) -> Option<Self> {
-        match rule
-            .trim()
-            .strip_suffix(')')
-            .and_then(|rule| rule.split_once('('))
-            .map(|(tool, pattern)| (tool, pattern.trim()))
-        {
+        let rule = rule.trim();
+        let call = rule.strip_suffix(')').and_then(|rule| rule.split_once('('));
+        match call.map(|(tool, pattern)| (tool, pattern.trim())) {
             Some((_, "")) => None,
             Some(("shell", pattern)) => Some(Self::Command(pattern)),
             Some(("web_fetch", pattern)) => Some(Self::Host(pattern)),
             Some(_) => None,
-            None => Some(rule.trim()).filter(|rule| rule.starts_with("mcp__")).map(Self::McpTool),
+            None => rule.starts_with("mcp__").then_some(Self::McpTool(rule)),
         }
     }
 }
@@ -54,17 +51,12 @@ impl<'a> Rule<'a> {
 /// Adds the rules that are not there yet, and takes out others.
 pub fn edit_rules(file: &Path, added: &[(Ruling, String)], removed: &[(Ruling, String)]) -> Result<(), EditError> {
     edit_file(file, |top| {
-        let rules = property(top, "permissions")
-            .map_or_else(|| top.object_value_or_set("permissions"), |it| it.object_value_or_set());
-        for (is_wanted, (ruling, rule)) in added.iter().map(|it| (true, it)).chain(removed.iter().map(|it| (false, it)))
-        {
-            let list = property(&rules, ruling.key())
-                .map_or_else(|| rules.array_value_or_set(ruling.key()), |it| it.array_value_or_set());
-            let rule = Value::from(rule.as_str());
-            list.elements()
-                .into_iter()
-                .filter(|it| it.to_serde_value().as_ref() == Some(&rule))
-                .for_each(|it| it.remove());
+        let rules = object_at(top, "permissions");
+        let changes = added.iter().map(|it| (true, it)).chain(removed.iter().map(|it| (false, it)));
+        for (is_wanted, (ruling, rule)) in changes {
+            let (list, rule) = (list_at(&rules, ruling.key()), Value::from(rule.as_str()));
+            let same = list.elements().into_iter().filter(|it| it.to_serde_value().as_ref() == Some(&rule));
+            same.for_each(|it| it.remove());
             if is_wanted {
                 list.ensure_multiline();
                 list.append(input(&rule));

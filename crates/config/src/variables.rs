@@ -19,16 +19,12 @@ pub(crate) struct Reference<'a> {
 }
 
 /// What `look_up` gives is not expanded again.
-pub fn expand_variables(text: &str, look_up: impl Fn(&str) -> Option<String>) -> Result<String, UnsetVariable> {
-    expand(text, &look_up)
-}
-
-fn expand(text: &str, look_up: &dyn Fn(&str) -> Option<String>) -> Result<String, UnsetVariable> {
+pub fn expand_variables(text: &str, look_up: &dyn Fn(&str) -> Option<String>) -> Result<String, UnsetVariable> {
     let (mut expanded, mut done) = (String::new(), 0);
     for Reference { place, name, default } in references(text) {
         let value = match look_up(name).filter(|value| !value.is_empty() || default.is_none()) {
             Some(value) => value,
-            None => expand(default.ok_or_else(|| UnsetVariable(name.to_owned()))?, look_up)?,
+            None => expand_variables(default.ok_or_else(|| UnsetVariable(name.to_owned()))?, look_up)?,
         };
         expanded.extend([&text[done..place.start], &value]);
         done = place.end;
@@ -39,7 +35,7 @@ fn expand(text: &str, look_up: &dyn Fn(&str) -> Option<String>) -> Result<String
 
 /// Expands with the server's own variables and files.
 pub fn expand_environment(text: &str) -> Result<String, UnsetVariable> {
-    expand_variables(text, |name| match name.strip_prefix(FILE).map(crate::resolve_path) {
+    expand_variables(text, &|name| match name.strip_prefix(FILE).map(crate::resolve_path) {
         Some(file) => crate::load::read_text(&file).ok().filter(|_| file.exists()).map(|text| text.trim().to_owned()),
         None => std::env::var(name).ok(),
     })

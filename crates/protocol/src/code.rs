@@ -2,7 +2,6 @@ use serde::{Deserialize, Serialize};
 
 /// A run of source code in one colour. A text's spans, joined, give the text back.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct CodeSpan {
     pub kind: CodeKind,
@@ -10,7 +9,6 @@ pub struct CodeSpan {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum CodeKind {
     Plain,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AgentInfo, Attributes, ChatSnapshot, DiffHunk, Provider};
+use crate::{AgentInfo, Attributes, ChatSnapshot, DiffHunk};
 
 /// Where a comparison starts.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -42,6 +42,6 @@ pub enum SkillDifferenceKind {
 impl AgentInfo {
     /// Programs and external agents run their own tools, which cannot be held to a copy of the folder.
     pub fn can_replay(&self) -> bool {
-        !self.is_external && !self.provider.is_some_and(Provider::is_program)
+        !self.is_external && !self.is_program()
     }
 }

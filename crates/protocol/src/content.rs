@@ -27,7 +27,6 @@ pub fn image_media_type(bytes: &[u8]) -> Option<&'static str> {
 
 /// A skill's text as a turn used it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct SkillVersion {
     pub text: String,
@@ -36,7 +35,6 @@ pub struct SkillVersion {
 
 /// What has become of a skill's file since a turn used it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum SkillNow {
     Same,

@@ -84,15 +84,14 @@ impl AssertionKind {
 impl std::fmt::Display for Assertion {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { kind, value, path, status } = self;
+        let (_, _, label) = AssertionKind::ALL[*kind as usize];
         match kind {
             AssertionKind::Sentence => formatter.write_str(value),
             AssertionKind::FileContains => write!(formatter, "{path} contains: {value}"),
             AssertionKind::Command if *status != 0 => write!(formatter, "Command exits with {status}: {value}"),
-            _ if value.is_empty() && path.is_empty() => formatter.write_str(AssertionKind::ALL[*kind as usize].2),
-            _ if !value.is_empty() && !path.is_empty() => {
-                write!(formatter, "{} in {path}: {value}", AssertionKind::ALL[*kind as usize].2)
-            }
-            _ => write!(formatter, "{}: {path}{value}", AssertionKind::ALL[*kind as usize].2),
+            _ if value.is_empty() && path.is_empty() => formatter.write_str(label),
+            _ if !value.is_empty() && !path.is_empty() => write!(formatter, "{label} in {path}: {value}"),
+            _ => write!(formatter, "{label}: {path}{value}"),
         }
     }
 }

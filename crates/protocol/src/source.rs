@@ -138,7 +138,7 @@ pub struct InstallPreview {
 }
 
 /// A skill of an [`InstallPreview`].
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct PreviewedSkill {
     pub id: String,
     pub files: Vec<PreviewedFile>,

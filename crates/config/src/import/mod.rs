@@ -24,7 +24,7 @@ pub struct Import {
     own_instructions: String,
     items: Vec<(ImportItem, Option<Addition>)>,
     problems: Vec<String>,
-    /// So that what several tools have is offered once.
+    /// The ids of `items`.
     offered: HashSet<String>,
     /// By a tool and its name for a server: the name that the server has here, which its rules must follow.
     server_names: HashMap<(String, String), String>,
@@ -36,6 +36,7 @@ enum Addition {
     Rule(Ruling, String),
 }
 
+/// `content` is all that the item stands for.
 fn item_id(kind: ImportKind, content: &str) -> String {
     sha256_hex(format!("{kind:?}{content}").as_bytes())[..16].to_owned()
 }
@@ -96,38 +97,30 @@ impl Import {
         Ok(())
     }
 
-    /// `content` is all that the item stands for.
-    fn add(
-        &mut self,
-        tool: &str,
-        kind: ImportKind,
-        content: &str,
-        (title, detail): (String, String),
-        state: ImportState,
-        addition: Option<Addition>,
-    ) {
-        let id = item_id(kind, content);
-        if self.offered.insert(id.clone()) {
-            self.items.push((ImportItem { id, tool: tool.to_owned(), kind, title, detail, state }, addition));
+    /// What several tools have is offered once.
+    fn add(&mut self, item: ImportItem, addition: Option<Addition>) {
+        if self.offered.insert(item.id.clone()) {
+            self.items.push((item, addition));
         }
     }
 
-    fn add_unusable(&mut self, tool: &str, kind: ImportKind, title: String, why: String) {
-        self.add(tool, kind, &format!("{tool}{title}{why}"), (title, why), ImportState::NoEqual, None);
+    fn add_unusable(&mut self, tool: &str, kind: ImportKind, title: String, why: &str) {
+        let (id, detail) = (item_id(kind, &format!("{tool}{title}{why}")), why.to_owned());
+        self.add(ImportItem { id, tool: tool.to_owned(), kind, title, detail, state: ImportState::NoEqual }, None);
     }
 
     /// One that the other tool has for a `project` alone would be in every chat here, so it is not ticked at first.
     fn add_server(&mut self, tool: &str, name: &str, entry: &Value, project: Option<&Path>) {
-        let mut unusable = |why: String| self.add_unusable(tool, ImportKind::Server, name.to_owned(), why);
+        let mut unusable = |why: &str| self.add_unusable(tool, ImportKind::Server, name.to_owned(), why);
         let (mut server, ignored) = match read_entry_value(entry) {
             Ok(read) => read,
-            Err(cause) => return unusable(format!("Its entry cannot be used: {cause}.")),
+            Err(cause) => return unusable(&format!("Its entry cannot be used: {cause}.")),
         };
         if server.command.as_deref().is_some_and(|command| Path::new(command).ends_with("skilldock")) {
-            return unusable("It is Skilldock itself, whose chats have the skills already.".to_owned());
+            return unusable("It is Skilldock itself, whose chats have the skills already.");
         }
         if entry.to_string().contains("${workspaceFolder") {
-            return unusable("It names the editor's open folder, while a server here serves every chat.".to_owned());
+            return unusable("It names the editor's open folder, while a server here serves every chat.");
         }
         server.transport.take_if(|it| *it != crate::McpTransport::Sse);
         // Each of these tools counts milliseconds.
@@ -146,82 +139,57 @@ impl Import {
         let own = &self.own.config.mcp_servers;
         let present =
             own.iter().find(|(own, it)| own.starts_with(name) && it.shown() == server.shown() && it.cwd == server.cwd);
-        let is_present = present.is_some();
         let is_offered = |name: &String| {
             self.items.iter().any(|(_, it)| matches!(it, Some(Addition::Server(other, _)) if other == name))
         };
         let mut names = (1..).map(|number| if number == 1 { name.to_owned() } else { format!("{name}-{number}") });
-        let is_free = |name: &String| {
-            is_present || !own.contains_key(name) && !self.own.skipped_servers.contains_key(name) && !is_offered(name)
-        };
-        let free = names.find(is_free).unwrap_or_default();
-        let state = match (is_present, project) {
-            (true, _) => ImportState::Present,
+        let free = names.find(|name| !self.own.has_server(name) && !is_offered(name)).unwrap_or_default();
+        let state = match (present, project) {
+            (Some(_), _) => ImportState::Present,
             (_, Some(_)) => ImportState::Optional,
             _ => ImportState::Suggested,
         };
-        let content = json!([name, server]).to_string();
-        let id = item_id(ImportKind::Server, &content);
+        let kind = ImportKind::Server;
+        let id = item_id(kind, &json!([name, server]).to_string());
         let twin = self.items.iter().find(|(item, _)| item.id == id).map(|(item, _)| &item.title);
-        let free = present.map(|(name, _)| name).or(twin).cloned().unwrap_or(free);
-        self.server_names.entry((tool.to_owned(), name.to_owned())).or_insert(free.clone());
-        self.add(
-            tool,
-            ImportKind::Server,
-            &content,
-            (free.clone(), notes.join("\n")),
-            state,
-            Some(Addition::Server(free, Box::new(server))),
-        );
+        let title = present.map(|(name, _)| name).or(twin).cloned().unwrap_or(free);
+        self.server_names.entry((tool.to_owned(), name.to_owned())).or_insert(title.clone());
+        let addition = Addition::Server(title.clone(), Box::new(server));
+        let item = ImportItem { id, tool: tool.to_owned(), kind, title, detail: notes.join("\n"), state };
+        self.add(item, Some(addition));
     }
 
     fn add_instructions(&mut self, tool: &str, file: &Path) {
-        let Some(text) =
-            self.text_of(file).map(|it| it.replace("\r\n", "\n").trim().to_owned()).filter(|it| !it.is_empty())
-        else {
+        let text = self.text_of(file).unwrap_or_default().replace("\r\n", "\n");
+        let (text, kind, title) = (text.trim(), ImportKind::Instructions, file.display().to_string());
+        if text.is_empty() {
             return;
-        };
-        let title = file.display().to_string();
-        if text.len() > MAX_INSTRUCTION_KILOBYTES << 10 {
-            return self.add_unusable(
-                tool,
-                ImportKind::Instructions,
-                title,
-                format!("It is over {MAX_INSTRUCTION_KILOBYTES} KB."),
-            );
         }
-        let line = skilldock_base::text::one_line(&text);
+        if text.len() > MAX_INSTRUCTION_KILOBYTES << 10 {
+            return self.add_unusable(tool, kind, title, &format!("It is over {MAX_INSTRUCTION_KILOBYTES} KB."));
+        }
+        let line = skilldock_base::text::one_line(text);
         let mut detail: String = line.chars().take(EXCERPT_CHARS).collect();
         detail.extend((detail.len() < line.len()).then_some('…'));
         if text.lines().any(|line| line.trim_start_matches(['-', ' ']).starts_with('@')) {
             detail.push_str("\nThe files that it names with @ do not come with it.");
         }
-        let state = if self.own_instructions.contains(&text) { ImportState::Present } else { ImportState::Suggested };
+        let state = if self.own_instructions.contains(text) { ImportState::Present } else { ImportState::Suggested };
         // Of a file that has grown since it was brought over, only the new part.
         let known =
             text.rmatch_indices('\n').map(|(end, _)| end).find(|&end| self.own_instructions.ends_with(&text[..end]));
         let text = text[known.unwrap_or(0)..].trim().to_owned();
-        self.add(
-            tool,
-            ImportKind::Instructions,
-            &text.clone(),
-            (title, detail),
-            state,
-            Some(Addition::Instructions(text)),
-        );
+        let item = ImportItem { id: item_id(kind, &text), tool: tool.to_owned(), kind, title, detail, state };
+        self.add(item, Some(Addition::Instructions(text)));
     }
 
     /// `ours` is what `theirs` comes to, or why nothing does.
     fn add_rule(&mut self, tool: &str, ruling: Ruling, theirs: &str, ours: Result<String, &str>) {
-        let title = format!("{} {theirs}", ruling.key());
+        let (kind, title) = (ImportKind::Rule, format!("{} {theirs}", ruling.key()));
         if line_holds_secret(theirs) {
             let title = format!("{} {}…", ruling.key(), theirs.split(['=', ' ']).next().unwrap_or_default());
-            return self.add_unusable(
-                tool,
-                ImportKind::Rule,
-                title,
-                "It seems to hold a secret, which does not belong in the config.".to_owned(),
-            );
+            let why = "It seems to hold a secret, which does not belong in the config.";
+            return self.add_unusable(tool, kind, title, why);
         }
         let renamed = |rule: &str| {
             let (server, rest) = rule.strip_prefix("mcp__")?.split_once("__")?;
@@ -229,12 +197,13 @@ impl Import {
         };
         let rule = match ours {
             Ok(rule) => renamed(&rule).unwrap_or(rule),
-            Err(why) => return self.add_unusable(tool, ImportKind::Rule, title, why.to_owned()),
+            Err(why) => return self.add_unusable(tool, kind, title, why),
         };
         let is_present = self.own.config.permissions.all().any(|own| own == (ruling, &rule));
         let state = if is_present { ImportState::Present } else { ImportState::Suggested };
         let limit = if ruling == Ruling::Allow && rule.starts_with("shell(") { ", in the sandbox only" } else { "" };
-        let (content, detail) = (format!("{}{rule}", ruling.key()), format!("Here it is {rule}{limit}."));
-        self.add(tool, ImportKind::Rule, &content, (title, detail), state, Some(Addition::Rule(ruling, rule)));
+        let (id, detail) = (item_id(kind, &format!("{}{rule}", ruling.key())), format!("Here it is {rule}{limit}."));
+        let item = ImportItem { id, tool: tool.to_owned(), kind, title, detail, state };
+        self.add(item, Some(Addition::Rule(ruling, rule)));
     }
 }

@@ -69,10 +69,9 @@ pub(super) fn of_codex(text: &str) -> Vec<Translated> {
     let text = text.lines().filter(|line| !line.trim_start().starts_with('#')).collect::<Vec<_>>().join("\n");
     let mut rules = Vec::new();
     for call in text.split("prefix_rule(").skip(1) {
-        let ruling = match argument(call, "decision").and_then(|rest| rest.split(['"', '\'']).nth(1)) {
-            None if argument(call, "decision").is_none() => Ruling::Allow,
-            Some("allow") => Ruling::Allow,
-            Some("forbidden") => Ruling::Deny,
+        let ruling = match argument(call, "decision").map(|rest| rest.split(['"', '\'']).nth(1)) {
+            None | Some(Some("allow")) => Ruling::Allow,
+            Some(Some("forbidden")) => Ruling::Deny,
             _ => Ruling::Ask,
         };
         match argument(call, "pattern").and_then(commands) {
@@ -86,11 +85,8 @@ pub(super) fn of_codex(text: &str) -> Vec<Translated> {
             })),
             None => {
                 let start: String = skilldock_base::text::one_line(call).chars().take(80).collect();
-                rules.push((
-                    ruling,
-                    format!("prefix_rule({start}"),
-                    Err("Its pattern is not a short list that is written out."),
-                ));
+                let why = "Its pattern is not a short list that is written out.";
+                rules.push((ruling, format!("prefix_rule({start}"), Err(why)));
             }
         }
     }

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use skilldock_protocol::{ImportKind, Ruling};
 use skilldock_skills::Environment;
 
 use super::{Import, rules};
 use crate::TrustFile;
+use crate::document::change_texts;
 use crate::mcp::servers_in;
 
 /// Claude Code's file also holds its history.
@@ -43,7 +44,7 @@ impl Import {
                 self.add_servers("A project", &config, Some(project));
             } else {
                 let why = "Its folder is not trusted. Trust it in a chat there, under the shield in the header.";
-                self.add_unusable("A project", ImportKind::Server, file.display().to_string(), why.to_owned());
+                self.add_unusable("A project", ImportKind::Server, file.display().to_string(), why);
             }
         }
     }
@@ -87,28 +88,17 @@ impl Import {
                 entry["type"] = "sse".into();
             }
             for map in ["env", "headers"] {
-                entry
-                    .get_mut(map)
-                    .and_then(Value::as_object_mut)
-                    .into_iter()
-                    .flatten()
-                    .for_each(|(_, value)| brace_variable(value));
+                let named = entry.get_mut(map).and_then(Value::as_object_mut);
+                named.into_iter().flat_map(Map::values_mut).for_each(brace_variable);
             }
             self.add_server(TOOL, name, &entry, None);
         }
         self.add_instructions(TOOL, &folder.join("GEMINI.md"));
-        for (ruling, list) in [(Ruling::Deny, "exclude"), (Ruling::Allow, "allowed")] {
-            texts(&settings["tools"][list])
-                .for_each(|theirs| self.add_rule(TOOL, ruling, theirs, rules::translated(theirs)));
-        }
+        self.add_rule_list(TOOL, Ruling::Deny, &settings["tools"]["exclude"]);
+        self.add_rule_list(TOOL, Ruling::Allow, &settings["tools"]["allowed"]);
         if folder.join("policies").read_dir().is_ok_and(|mut files| files.next().is_some()) {
-            let title = folder.join("policies").display().to_string();
-            self.add_unusable(
-                TOOL,
-                ImportKind::Rule,
-                title,
-                "Policies have priorities and modes, which rules here lack.".to_owned(),
-            );
+            let why = "Policies have priorities and modes, which rules here lack.";
+            self.add_unusable(TOOL, ImportKind::Rule, folder.join("policies").display().to_string(), why);
         }
     }
 
@@ -116,7 +106,7 @@ impl Import {
         const TOOL: &str = "opencode";
         for name in ["opencode.json", "opencode.jsonc"] {
             let mut config = self.parsed(&folder.join(name));
-            anchor_files(&mut config, folder);
+            change_texts(&mut config, &|text| anchor_file(text, folder));
             self.add_servers(TOOL, &config, None);
             for (ruling, theirs, ours) in rules::of_opencode(&config["permission"]) {
                 self.add_rule(TOOL, ruling, &theirs, ours);
@@ -130,10 +120,11 @@ impl Import {
     }
 
     fn add_rule_lists(&mut self, tool: &str, lists: &Value) {
-        for ruling in RULINGS {
-            texts(&lists[ruling.key()])
-                .for_each(|theirs| self.add_rule(tool, ruling, theirs, rules::translated(theirs)));
-        }
+        RULINGS.into_iter().for_each(|ruling| self.add_rule_list(tool, ruling, &lists[ruling.key()]));
+    }
+
+    fn add_rule_list(&mut self, tool: &str, ruling: Ruling, list: &Value) {
+        texts(list).for_each(|theirs| self.add_rule(tool, ruling, theirs, rules::translated(theirs)));
     }
 
     /// Null for a file that is missing or broken.
@@ -170,15 +161,8 @@ fn brace_variable(value: &mut Value) {
 }
 
 /// Opencode looks for a `{file:PATH}` from its config's folder.
-fn anchor_files(value: &mut Value, folder: &Path) {
-    match value {
-        Value::String(text) => {
-            if let Some((before, path)) = text.split_once("{file:").filter(|(_, path)| !path.starts_with(['/', '~'])) {
-                *text = format!("{before}{{file:{}", folder.join(path).display());
-            }
-        }
-        Value::Array(items) => items.iter_mut().for_each(|item| anchor_files(item, folder)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| anchor_files(field, folder)),
-        _ => {}
+fn anchor_file(text: &mut String, folder: &Path) {
+    if let Some((before, path)) = text.split_once("{file:").filter(|(_, path)| !path.starts_with(['/', '~'])) {
+        *text = format!("{before}{{file:{}", folder.join(path).display());
     }
 }

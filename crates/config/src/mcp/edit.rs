@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp};
+use jsonc_parser::cst::{CstInputValue, CstObjectProp};
 use serde_json::{Value, json};
 
 use super::McpServerConfig;
-use crate::edit::{edit_file, input, property};
+use crate::edit::{edit_file, input, object_at, property};
 use crate::{ConfigProblem, EditError, Paths, load};
 
+const SERVERS_KEY: &str = "mcpServers";
 const SECRETS_FOLDER: &str = "secrets";
 const KEY_ORDER: [&str; 7] = ["type", "command", "args", "url", "cwd", "env", "headers"];
 
@@ -16,17 +17,9 @@ const KEY_ORDER: [&str; 7] = ["type", "command", "args", "url", "cwd", "env", "h
 pub fn add_mcp_servers(paths: &Paths, mut servers: Vec<(String, McpServerConfig)>) -> Result<(), EditError> {
     let file = &paths.config_file;
     let loaded = load(file).map_err(EditError::File)?;
-    for (name, _) in &servers {
-        if name.trim().is_empty()
-            || loaded.config.mcp_servers.contains_key(name)
-            || loaded.skipped_servers.contains_key(name)
-        {
-            let message = "the name is empty or taken; give another".to_owned();
-            return Err(EditError::Invalid(ConfigProblem {
-                key: name.replace('.', " "),
-                ..ConfigProblem::of_file(file, message)
-            }));
-        }
+    if let Some((name, _)) = servers.iter().find(|(name, _)| name.trim().is_empty() || loaded.has_server(name)) {
+        let problem = ConfigProblem::of_file(file, "the name is empty or taken; give another");
+        return Err(EditError::Invalid(ConfigProblem { key: name.replace('.', " "), ..problem }));
     }
     let (folder, mut kept) = (paths.data_dir.join(SECRETS_FOLDER), Vec::new());
     let unwritten =
@@ -44,7 +37,7 @@ pub fn add_mcp_servers(paths: &Paths, mut servers: Vec<(String, McpServerConfig)
         server.replace_secrets(store).map_err(unwritten)?;
     }
     edit_file(file, |top| {
-        let list = list_in(top);
+        let list = object_at(top, SERVERS_KEY);
         list.ensure_multiline();
         servers.iter().for_each(|(name, server)| _ = list.append(name, written(server)));
     })?;
@@ -58,7 +51,9 @@ pub fn remove_mcp_server(paths: &Paths, name: &str) -> Result<(), EditError> {
         Ok(servers.values().flat_map(McpServerConfig::secret_files).map(PathBuf::from).collect())
     };
     let before = files()?;
-    edit_file(&paths.config_file, |top| list_in(top).get(name).into_iter().for_each(CstObjectProp::remove))?;
+    edit_file(&paths.config_file, |top| {
+        object_at(top, SERVERS_KEY).get(name).into_iter().for_each(CstObjectProp::remove)
+    })?;
     let (in_use, folder) = (files()?, paths.data_dir.join(SECRETS_FOLDER));
     let is_orphan = |file: &&PathBuf| file.parent() == Some(&folder) && !in_use.contains(file);
     before.iter().filter(is_orphan).for_each(|file| _ = std::fs::remove_file(file));
@@ -67,16 +62,12 @@ pub fn remove_mcp_server(paths: &Paths, name: &str) -> Result<(), EditError> {
 
 pub fn switch_mcp_server(file: &Path, name: &str, is_on: bool) -> Result<(), EditError> {
     edit_file(file, |top| {
-        let Some(entry) = list_in(top).object_value(name) else { return };
+        let Some(entry) = object_at(top, SERVERS_KEY).object_value(name) else { return };
         ["enabled", "disabled"].into_iter().filter_map(|key| property(&entry, key)).for_each(CstObjectProp::remove);
         if !is_on {
             entry.append("disabled", CstInputValue::Bool(true));
         }
     })
-}
-
-fn list_in(top: &CstObject) -> CstObject {
-    property(top, "mcpServers").map_or_else(|| top.object_value_or_set("mcpServers"), |it| it.object_value_or_set())
 }
 
 fn written(server: &McpServerConfig) -> CstInputValue {

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::McpServerConfig;
 use crate::check::check_mcp_server;
-use crate::document::{ANY_NAME, Document, Finding};
+use crate::document::{ANY_NAME, Document, Finding, change_texts};
 use crate::load::typed;
 
 /// Other tools' keys, and ours for the same.
@@ -57,10 +57,8 @@ pub(crate) fn read_entry_value(entry: &Value) -> Result<(McpServerConfig, Vec<St
 
 fn template() -> Value {
     let mut template = json!(McpServerConfig::default());
-    for name in ["enabled", "bearerTokenEnvVar", "envVars", "startupTimeoutSec", "description"]
-        .into_iter()
-        .chain(SYNONYMS.map(|it| it.0))
-    {
+    let foreign = ["enabled", "bearerTokenEnvVar", "envVars", "startupTimeoutSec", "description"];
+    for name in foreign.into_iter().chain(SYNONYMS.map(|it| it.0)) {
         template[name] = Value::Null;
     }
     for name in ["env", "environment", "headers", "httpHeaders", "envHttpHeaders"] {
@@ -97,11 +95,9 @@ fn respell(fields: &mut Map<String, Value>) -> Result<(), (&'static str, String)
 
     let variable = |name: &Value| format!("${{{}}}", name.as_str().unwrap_or_default());
     let mut drawn = Vec::new();
-    drawn.extend(
-        fields
-            .get("bearerTokenEnvVar")
-            .map(|it| ("headers", "Authorization".to_owned(), format!("Bearer {}", variable(it)))),
-    );
+    if let Some(name) = fields.get("bearerTokenEnvVar") {
+        drawn.push(("headers", "Authorization".to_owned(), format!("Bearer {}", variable(name))));
+    }
     for (header, name) in fields.get("envHttpHeaders").and_then(Value::as_object).into_iter().flatten() {
         drawn.push(("headers", header.clone(), variable(name)));
     }
@@ -113,21 +109,14 @@ fn respell(fields: &mut Map<String, Value>) -> Result<(), (&'static str, String)
             map.entry(name).or_insert(value.into());
         }
     }
-    fields.values_mut().for_each(respell_variables);
+    fields.values_mut().for_each(|field| change_texts(field, &respell_variables));
     Ok(())
 }
 
 /// Opencode writes `{env:NAME}` and `{file:PATH}`, and Cursor `${userHome}`.
-fn respell_variables(value: &mut Value) {
-    match value {
-        Value::String(text) => {
-            for start in ["{env:", "{file:"] {
-                *text = text.replace(&format!("${start}"), start).replace(start, &format!("${start}"));
-            }
-            *text = text.replace("${userHome}", "${HOME}");
-        }
-        Value::Array(items) => items.iter_mut().for_each(respell_variables),
-        Value::Object(fields) => fields.values_mut().for_each(respell_variables),
-        _ => {}
+fn respell_variables(text: &mut String) {
+    for start in ["{env:", "{file:"] {
+        *text = text.replace(&format!("${start}"), start).replace(start, &format!("${start}"));
     }
+    *text = text.replace("${userHome}", "${HOME}");
 }

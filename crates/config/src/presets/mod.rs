@@ -5,7 +5,6 @@ mod shared;
 
 use std::path::{Path, PathBuf};
 
-use jsonc_parser::{CollectOptions, ParseOptions};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -15,7 +14,7 @@ use skilldock_protocol::{ApiError, ErrorCode, Preset, same_preset_name};
 pub use self::finder::PresetFinder;
 pub use self::shared::SharedPreset;
 use crate::document::{Document, Finding, plain_spelling};
-use crate::load::read_text;
+use crate::load::{parse_tree, read_text};
 use crate::private_file::replace_private_file;
 use crate::{ConfigProblem, MAX_CONFIG_BYTES};
 
@@ -65,17 +64,11 @@ impl PresetFile {
     }
 
     fn parse(&self, text: &str) -> Result<Vec<Preset>, ConfigProblem> {
-        let at = |line: usize, message: String| ConfigProblem {
-            line: Some(line),
-            ..ConfigProblem::of_file(&self.0, message)
-        };
-        let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default())
-            .map_err(|error| at(error.line_display(), format!("not valid JSON: {}", error.kind())))?;
-        let Some(root) = parsed.value else { return Ok(Vec::new()) };
+        let Some(root) = parse_tree(&self.0, text)? else { return Ok(Vec::new()) };
         let mut document = Document::default();
         read_presets(&mut document, root).map_err(|Finding { key, message }| {
             let line = text[..document.offset_of(&key)].matches('\n').count() + 1;
-            ConfigProblem { key, ..at(line, message) }
+            ConfigProblem { file: self.0.clone(), line: Some(line), key, message }
         })
     }
 }

@@ -102,27 +102,17 @@ impl SharedPreset {
                     draft.selection.pinned_skill_ids.extend(wanted.pinned.then(|| key.as_str().into()));
                 }
                 found => {
-                    let from = wanted
-                        .source
-                        .iter()
-                        .chain(&wanted.plugin)
-                        .map(|it| format!(" from {it}"))
-                        .next()
-                        .unwrap_or_default();
-                    missing.push(format!(
-                        "{}{from}{}",
-                        wanted.id,
-                        if found.is_some() { " (another skill has that name)" } else { "" }
-                    ));
+                    let origin = wanted.source.as_ref().or(wanted.plugin.as_ref());
+                    let from = origin.map(|it| format!(" from {it}")).unwrap_or_default();
+                    let note = if found.is_some() { " (another skill has that name)" } else { "" };
+                    missing.push(format!("{}{from}{note}", wanted.id));
                 }
             }
         }
-        match missing.is_empty() {
-            true => Ok(draft),
-            false => Err(ApiError::invalid(format!(
-                "Install these skills first, or sync the project's lock: {}.",
-                missing.join(", ")
-            ))),
+        if missing.is_empty() {
+            return Ok(draft);
         }
+        let missing = missing.join(", ");
+        Err(ApiError::invalid(format!("Install these skills first, or sync the project's lock: {missing}.")))
     }
 }

@@ -66,7 +66,7 @@ fn editing_agents_keeps_the_servers() {
 
 #[test]
 fn variables_are_expanded_once() {
-    let expand = |text| expand_variables(text, |name| (name == "KEY").then(|| "${KEY}é".to_owned()));
+    let expand = |text| expand_variables(text, &|name| (name == "KEY").then(|| "${KEY}é".to_owned()));
     assert_eq!(expand("é ${KEY}/${env:KEY} ${NONE:-x}${NONE:-}").unwrap(), "é ${KEY}é/${KEY}é x");
     assert_eq!(expand("$KEY ${1} ${} {a} ${KEY").unwrap(), "$KEY ${1} ${} {a} ${KEY");
     assert_eq!(expand("${NONE}"), Err(UnsetVariable("NONE".into())));
@@ -161,7 +161,7 @@ fn a_secret_beside_a_reference_or_as_its_default_is_moved_and_means_the_same() {
         };
         let texts = |it: &McpServerConfig| -> Vec<String> {
             let texts = it.command.iter().chain(&it.args).chain(&it.url).chain(it.env.values());
-            texts.chain(it.headers.values()).map(|text| expand_variables(text, look_up).unwrap()).collect()
+            texts.chain(it.headers.values()).map(|text| expand_variables(text, &look_up).unwrap()).collect()
         };
         assert_eq!(texts(&before), texts(&after));
         let files = folder.path().join("data/secrets").read_dir().unwrap().count();
