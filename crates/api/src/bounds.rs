@@ -12,8 +12,8 @@ use skilldock_protocol::limits::{
 };
 use skilldock_protocol::{ApiError, ErrorCode};
 
-use crate::Failure;
 use crate::extract::unexpected_json;
+use crate::{Failure, unique_keys};
 
 /// Refuses by the head where that is enough, so that the body is never read.
 pub(crate) async fn check_request(request: Request, next: Next) -> Result<Response, Response> {
@@ -61,7 +61,7 @@ pub(crate) fn too_large(limit: usize) -> ApiError {
 }
 
 pub(crate) fn read_json(json: &[u8]) -> Result<Value, ApiError> {
-    match serde_json::from_slice(json) {
+    match unique_keys::from_slice(json) {
         Ok(value) if !nests_too_deep(&value) => Ok(value),
         // serde_json tells its own limit from other faults by the text alone.
         Err(error) if !error.to_string().starts_with("recursion limit") => Err(unexpected_json(&error)),

@@ -128,7 +128,8 @@ fn turn_paragraphs(turn: &Turn) -> Vec<String> {
         SkillUse::Unread => format!("{} not used", skill.id),
     });
     let usage = outcome.receipt.usage.iter().map(|usage| {
-        format!("{}{} tokens", if usage.estimated { "about " } else { "" }, usage.input_tokens + usage.output_tokens)
+        let tokens = usage.input_tokens.saturating_add(usage.output_tokens);
+        format!("{}{tokens} tokens", if usage.estimated { "about " } else { "" })
     });
     let cost = outcome.receipt.cost_usd.map(format::estimated_cost);
     let stopped = (outcome.status == TurnStatus::Interrupted).then(|| "interrupted".to_owned());

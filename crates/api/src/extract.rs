@@ -8,8 +8,8 @@ use serde_json::Value;
 use skilldock_protocol::limits::MAX_REQUEST_BYTES;
 use skilldock_protocol::{ApiError, SessionId};
 
-use crate::Failure;
 use crate::bounds::{read_body, read_json};
+use crate::{Failure, unique_keys};
 
 /// A JSON body, whatever its content type says. An empty one counts as `{}`.
 pub(crate) struct Body<T>(pub T);
@@ -31,7 +31,7 @@ impl<S: Send + Sync> FromRequest<S> for Manifest {
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
         let RawBody(bytes) = RawBody::from_request(request, state).await?;
-        Ok(Self(serde_json::from_slice(object(json_of(&bytes))?).map_err(|error| unexpected_json(&error))?))
+        Ok(Self(unique_keys::from_slice(object(json_of(&bytes))?).map_err(|error| unexpected_json(&error))?))
     }
 }
 
@@ -45,7 +45,7 @@ impl<S: Send + Sync> FromRequest<S> for RawBody {
     }
 }
 
-fn json_of(body: &[u8]) -> &[u8] {
+pub(crate) fn json_of(body: &[u8]) -> &[u8] {
     let json = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body).trim_ascii();
     if json.is_empty() { b"{}" } else { json }
 }

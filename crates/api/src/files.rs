@@ -1,12 +1,14 @@
-//! Downloads, and the files of a previewed page.
+//! Downloads, images, the files of a previewed page, and archives of skills.
 
 use std::sync::Arc;
 
+use axum::Json;
 use axum::body::{Body, Bytes};
 use axum::extract::State;
 use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
+use skilldock_protocol::limits::MAX_ATTACHMENT_BYTES;
 use skilldock_protocol::{PREVIEW_PREFIX, PathText, Ticket};
 use skilldock_service::{Download, Services};
 use skilldock_viewmodel::files::encoded;
@@ -14,9 +16,14 @@ use tokio::io::{AsyncRead, AsyncReadExt};
 use utoipa::IntoParams;
 
 use crate::Failure;
+use crate::bounds::read_body;
+use crate::error::Answer;
 use crate::extract::{Id, Params};
 
 const CHUNK_BYTES: usize = 64 * 1024;
+/// An SVG that is opened by its address is a document: it may style itself, but runs nothing and loads nothing.
+const IMAGE_POLICY: &str =
+    "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; frame-ancestors 'none'";
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -53,6 +60,29 @@ pub(crate) async fn download(
     Ok((headers, streamed(tokio::fs::File::from_std(file).take(bytes))).into_response())
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(crate) struct ImageQuery {
+    /// Absolute, or from the session's project folder.
+    #[param(value_type = String)]
+    path: PathText,
+}
+
+/// Gives an image file from the folders that the session's applets may read.
+#[utoipa::path(
+    get, path = "/api/sessions/{id}/image", params(("id" = String, Path), ImageQuery),
+    responses((status = 200, description = "A PNG, JPEG, GIF, WebP, AVIF, BMP, ICO or SVG image."))
+)]
+pub(crate) async fn image(
+    State(services): State<Arc<Services>>,
+    Id(id): Id,
+    Params(query): Params<ImageQuery>,
+) -> Result<Response, Failure> {
+    let (info, content) = services.applets.read_image(&id, query.path).await?;
+    let headers = [(header::CONTENT_TYPE, info.media_type.as_str()), (header::CONTENT_SECURITY_POLICY, IMAGE_POLICY)];
+    Ok((headers, content).into_response())
+}
+
 /// The ticket is the only credential, since a sandboxed frame has no origin and sends no cookie.
 pub(crate) async fn page_asset(
     State(services): State<Arc<Services>>,
@@ -79,6 +109,21 @@ pub(crate) async fn page_asset(
     ];
     let readable = is_readable.then_some([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "null")]);
     Ok((headers, readable, streamed(tokio::fs::File::from_std(file))).into_response())
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Named {
+    name: String,
+}
+
+/// Keeps an archive of skills that was dropped on the page, and gives the path by which it is a source.
+pub(crate) async fn keep_archive(
+    State(services): State<Arc<Services>>,
+    Params(Named { name }): Params<Named>,
+    body: Body,
+) -> Answer<String> {
+    let bytes = read_body(body, MAX_ATTACHMENT_BYTES as usize).await?;
+    Ok(Json(services.library.keep_archive(&name, bytes.into()).await?))
 }
 
 pub(crate) fn streamed(file: impl AsyncRead + Unpin + Send + 'static) -> Body {

@@ -2,7 +2,6 @@
 
 mod access;
 mod applets;
-mod archives;
 mod bounds;
 pub mod calls;
 mod connections;
@@ -11,7 +10,6 @@ mod export;
 mod external;
 mod extract;
 mod files;
-mod image;
 mod listing;
 mod mcp;
 mod openapi;
@@ -21,7 +19,7 @@ mod presets;
 mod records;
 mod rest;
 mod socket;
-mod usage;
+mod unique_keys;
 mod workspace;
 
 use std::sync::Arc;
@@ -29,6 +27,7 @@ use std::sync::Arc;
 use axum::routing::{get, post};
 use axum::{Extension, Router};
 use skilldock_service::Services;
+use utoipa::OpenApi;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -41,7 +40,7 @@ pub fn routes(services: Arc<Services>) -> Router {
     let (rest, paths) = rest_routes().split_for_parts();
     rest.route("/ws", get(socket::upgrade).layer(Extension(connections::ConnectionLimit::new())))
         .route("/api/previews/{ticket}/{*path}", get(files::page_asset))
-        .route("/api/archives", post(archives::keep))
+        .route("/api/archives", post(files::keep_archive))
         .route(skilldock_protocol::MCP_CALLBACK_PATH, get(mcp::callback))
         .route("/api/openapi.json", get(async move || openapi::document(paths)))
         .method_not_allowed_fallback(error::method_not_allowed)
@@ -50,7 +49,7 @@ pub fn routes(services: Arc<Services>) -> Router {
 
 /// Each handler's `#[utoipa::path]` gives its method, its path and its entry in the OpenAPI document.
 fn rest_routes() -> OpenApiRouter<Arc<Services>> {
-    OpenApiRouter::with_openapi(openapi::outline())
+    OpenApiRouter::with_openapi(openapi::Outline::openapi())
         .routes(routes!(rest::health))
         .routes(routes!(rest::list_agents))
         .routes(routes!(rest::list_skills))
@@ -75,7 +74,7 @@ fn rest_routes() -> OpenApiRouter<Arc<Services>> {
         .routes(routes!(records::content))
         .routes(routes!(records::request))
         .routes(routes!(export::export))
-        .routes(routes!(image::image))
+        .routes(routes!(files::image))
         .routes(routes!(files::download))
         .routes(routes!(panels::run_intent))
         .routes(routes!(panels::list_panels, panels::register_panel))
@@ -88,5 +87,5 @@ fn rest_routes() -> OpenApiRouter<Arc<Services>> {
         .routes(routes!(applets::list_applets))
         .routes(routes!(applets::applet_document))
         .routes(routes!(records::search))
-        .routes(routes!(usage::usage))
+        .routes(routes!(records::usage))
 }

@@ -8,6 +8,7 @@ use utoipa::openapi::{Content, Ref, RefOr, ResponseBuilder, Schema};
 
 use crate::Failure;
 
+/// The document before any route has added its entry.
 #[derive(OpenApi)]
 #[openapi(
     info(
@@ -17,12 +18,7 @@ use crate::Failure;
     security(("token" = [])),
     components(schemas(Failure, ClientMessage, LiveMessage))
 )]
-struct Outline;
-
-/// The document before any route has added its entry.
-pub(crate) fn outline() -> utoipa::openapi::OpenApi {
-    Outline::openapi()
-}
+pub(crate) struct Outline;
 
 /// Completes the document with what all routes have in common.
 pub(crate) fn document(mut document: utoipa::openapi::OpenApi) -> Json<utoipa::openapi::OpenApi> {

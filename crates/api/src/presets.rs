@@ -7,13 +7,13 @@ use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
-use skilldock_protocol::{AgentId, Name, PathText, Preset, PresetDraft};
+use skilldock_protocol::{AgentId, Name, PathText, Preset, PresetDraft, SkillSelection};
 use skilldock_service::Services;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::Failure;
 use crate::error::Answer;
-use crate::extract::{Body, Id, Params, RawBody};
+use crate::extract::{Body, Id, Params, RawBody, json_of, parse_json};
 
 #[derive(Serialize, ToSchema)]
 pub(crate) struct PresetList {
@@ -31,11 +31,11 @@ pub(crate) async fn list_presets(State(services): State<Arc<Services>>) -> Answe
     post, path = "/api/presets", request_body = PresetDraft,
     responses((status = 200, body = Preset), (status = 409, description = "The name is taken.", body = Failure))
 )]
-pub(crate) async fn save_preset(
-    State(services): State<Arc<Services>>,
-    Body(draft): Body<PresetDraft>,
-) -> Answer<Preset> {
-    Ok(Json(services.presets.save(draft).await?))
+pub(crate) async fn save_preset(State(services): State<Arc<Services>>, RawBody(body): RawBody) -> Answer<Preset> {
+    let json = json_of(&body);
+    // serde cannot name a field that is flattened, so the selection is first read by itself.
+    parse_json::<SkillSelection>(json)?;
+    Ok(Json(services.presets.save(parse_json(json)?).await?))
 }
 
 /// Gives a preset as a file that another machine can import.

@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use futures::TryStreamExt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use skilldock_protocol::{ApiError, Attachment, Digest, SearchHit, SessionId};
+use skilldock_protocol::{ApiError, Attachment, Digest, SearchHit, SessionId, UsageQuery, UsageReport};
 use skilldock_service::Services;
 use utoipa::{IntoParams, ToSchema};
 
@@ -81,4 +81,13 @@ pub(crate) async fn search(
     Params(query): Params<SearchQuery>,
 ) -> Answer<SearchHits> {
     Ok(Json(SearchHits { hits: services.sessions.search(&query.q).await? }))
+}
+
+/// Adds up the tokens and the estimated cost of turns, those of deleted sessions too.
+#[utoipa::path(get, path = "/api/usage", params(UsageQuery), responses((status = 200, body = UsageReport)))]
+pub(crate) async fn usage(
+    State(services): State<Arc<Services>>,
+    Params(query): Params<UsageQuery>,
+) -> Answer<UsageReport> {
+    Ok(Json(services.usage.report(&query).await?))
 }

@@ -34,7 +34,7 @@ pub(crate) struct AgentList {
 /// Lists the agents and their models.
 #[utoipa::path(get, path = "/api/agents", responses((status = 200, body = AgentList)))]
 pub(crate) async fn list_agents(State(services): State<Arc<Services>>) -> Json<AgentList> {
-    Json(AgentList { agents: services.list_agents() })
+    Json(AgentList { agents: services.sessions.agents() })
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -63,23 +63,13 @@ impl Client {
                 Message::Binary(_) => Err(ApiError::invalid("Frames are JSON text, not binary.")),
                 Message::Ping(_) | Message::Pong(_) | Message::Close(_) => continue,
             };
-            let (session_id, client_message_id) = message.as_ref().map(subject).unwrap_or_default();
-            let call_id = match &message {
-                Ok(ClientMessage::ApprovalResponse { call_id, .. }) => Some(call_id.clone()),
-                _ => None,
-            };
+            let (session_id, client_message_id, call_id) = message.as_ref().map(subject).unwrap_or_default();
             let handled = match message {
                 Ok(message) => self.handle(message).await,
                 Err(error) => Err(error),
             };
             if let Err(error) = handled {
-                self.say(LiveMessage::Error {
-                    session_id,
-                    client_message_id,
-                    call_id: call_id.map(String::from),
-                    error,
-                })
-                .await;
+                self.say(LiveMessage::Error { session_id, client_message_id, call_id, error }).await;
             }
         }
     }
@@ -115,9 +105,8 @@ impl Client {
                 while self.pumps.try_join_next().is_some() {}
                 self.pumps.spawn(async move {
                     let (session_id, error) = (Some(session_id), run.finish().await.err()?);
-                    outbox
-                        .send(frame(LiveMessage::Error { session_id, client_message_id: None, call_id: None, error }))
-                        .await
+                    let failure = LiveMessage::Error { session_id, client_message_id: None, call_id: None, error };
+                    outbox.send(frame(failure)).await
                 });
             }
             ClientMessage::Control { session_id, action, message_seq } => {
@@ -186,17 +175,19 @@ async fn pump(mut feed: Feed, outbox: Outbox) -> Option<()> {
     }
 }
 
-/// The session and the message that an error about `message` should name.
-fn subject(message: &ClientMessage) -> (Option<SessionId>, Option<String>) {
+/// The session, the message and the call that an error about `message` should name.
+fn subject(message: &ClientMessage) -> (Option<SessionId>, Option<String>, Option<String>) {
     match message {
         ClientMessage::TextInput { session_id, input } | ClientMessage::Run { session_id, input, .. } => {
-            (Some(session_id.clone()), input.client_message_id.clone())
+            (Some(session_id.clone()), input.client_message_id.clone(), None)
+        }
+        ClientMessage::ApprovalResponse { session_id, call_id, .. } => {
+            (Some(session_id.clone()), None, Some(call_id.to_string()))
         }
         ClientMessage::Hello { session_id, .. }
         | ClientMessage::Leave { session_id }
         | ClientMessage::Seen { session_id }
-        | ClientMessage::ApprovalResponse { session_id, .. }
-        | ClientMessage::Control { session_id, .. } => (Some(session_id.clone()), None),
-        ClientMessage::Watch | ClientMessage::Ping => (None, None),
+        | ClientMessage::Control { session_id, .. } => (Some(session_id.clone()), None, None),
+        ClientMessage::Watch | ClientMessage::Ping => (None, None, None),
     }
 }

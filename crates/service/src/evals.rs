@@ -5,7 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use skilldock_applets::preview::download;
+use skilldock_base::permissions::Permissions;
 use skilldock_evals::{CASES_FILE, Runner, TestedSkill, load_suite};
+use skilldock_protocol::limits::MAX_ATTACHMENT_BYTES;
 use skilldock_protocol::{
     ApiError, Assertion, ErrorCode, Eval, EvalAction, EvalCase, EvalPlan, EvalRequest, InputItem, SessionId,
     SkillLocation, SkillRef, SkillTests, Turn,
@@ -46,21 +49,17 @@ impl EvalService {
         let history = store.evals_of(key).await.map_err(storage_error)?;
         let versions = store.versions(key).await.map_err(storage_error)?;
         let stand_in = self.stand_in(&tested.skill.key);
-        blocking(move || SkillTests {
-            suite: load_suite(&tested.suite_folder),
-            file: if is_read_only(&tested) { &stand_in } else { &tested.suite_folder }
-                .join(CASES_FILE)
-                .display()
-                .to_string(),
-            rivals: library
-                .rivals(&[&tested.skill])
-                .concat()
-                .into_iter()
-                .map(|it| (it.key.clone(), it.id.clone()))
-                .collect(),
-            digest: tested.digest,
-            history,
-            versions,
+        blocking(move || {
+            let folder = if is_read_only(&tested) { &stand_in } else { &tested.suite_folder };
+            let rivals = library.rivals(&[&tested.skill]).concat();
+            SkillTests {
+                suite: load_suite(&tested.suite_folder),
+                file: folder.join(CASES_FILE).display().to_string(),
+                rivals: rivals.into_iter().map(|it| (it.key.clone(), it.id.clone())).collect(),
+                digest: tested.digest,
+                history,
+                versions,
+            }
         })
         .await
     }
@@ -230,17 +229,9 @@ impl EvalService {
                 },
                 (None, InputItem::File { path: Some(path), .. }) => {
                     let (workspace, path) = (session.workspace().await?, path.clone());
-                    let open = move || {
-                        skilldock_applets::preview::download(
-                            &skilldock_base::permissions::Permissions::new(&workspace),
-                            &path,
-                        )
-                    };
-                    let file = tokio::fs::File::from_std(blocking(open).await??.file);
-                    file.take(skilldock_protocol::limits::MAX_ATTACHMENT_BYTES)
-                        .read_to_end(&mut bytes)
-                        .await
-                        .map_err(unreadable)?;
+                    let opened = blocking(move || download(&Permissions::new(&workspace), &path)).await??;
+                    let mut file = tokio::fs::File::from_std(opened.file).take(MAX_ATTACHMENT_BYTES);
+                    file.read_to_end(&mut bytes).await.map_err(unreadable)?;
                 }
                 _ => continue,
             }

@@ -9,15 +9,15 @@ mod presets;
 mod previews;
 mod usage;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skilldock_agent_registry::AgentRegistry;
+use skilldock_agent_registry::{Agent, AgentRegistry};
 use skilldock_base::blocking;
 use skilldock_jobs::Jobs;
 use skilldock_panels::Panels;
-use skilldock_protocol::{AgentInfo, Overview, SessionFilter, SessionId};
-use skilldock_sessions::{Resources, Result, Sessions};
+use skilldock_protocol::{Overview, SessionFilter, SessionId};
+use skilldock_sessions::{Resources, Result, Sessions, working_dir};
 
 pub use applets::AppletService;
 pub use evals::EvalService;
@@ -71,11 +71,6 @@ impl Services {
         self.sessions.shut_down().await;
     }
 
-    /// The agents and their models, as clients see them.
-    pub fn list_agents(&self) -> Vec<AgentInfo> {
-        self.sessions.agents()
-    }
-
     /// The paths in a session's project folder that fit `query`, the best first.
     pub async fn find_files(&self, session_id: &SessionId, query: String) -> Result<Vec<String>> {
         let paths = self.sessions.open(session_id).list_files(query.clone()).await?;
@@ -86,7 +81,7 @@ impl Services {
     pub async fn overview(&self) -> Result<Overview> {
         let page = self.sessions.session_page(&SessionFilter::sidebar(None)).await?;
         Ok(Overview {
-            agents: self.list_agents(),
+            agents: self.sessions.agents(),
             sessions: page.sessions,
             older_sessions: page.next,
             builtin_models: self.agents.builtin_models(),
@@ -94,4 +89,15 @@ impl Services {
             config_problem: self.agents.config_problem(),
         })
     }
+}
+
+/// The agent and the project folder that a request means. Left out, the agent is the first, and the folder its own.
+fn agent_and_folder(
+    resources: &Resources,
+    agent_id: Option<&str>,
+    folder: Option<&str>,
+) -> Result<(Arc<Agent>, PathBuf)> {
+    let agent = resources.agent_registry.agent(agent_id)?;
+    let folder = folder.map(working_dir).transpose()?.map_or_else(|| agent.working_dir(), PathBuf::from);
+    Ok((agent, folder))
 }

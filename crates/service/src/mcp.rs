@@ -61,19 +61,16 @@ impl McpService {
 
     /// Gives the address at which the person signs in. It leads back to `origin`.
     pub async fn sign_in(&self, name: &str, origin: &str) -> Result<String> {
-        let begun = self
-            .sessions
-            .mcp_servers()
-            .begin_sign_in(name, &self.config(name)?, format!("{origin}{MCP_CALLBACK_PATH}"))
-            .await;
+        let callback = format!("{origin}{MCP_CALLBACK_PATH}");
+        let begun = self.sessions.mcp_servers().begin_sign_in(name, &self.config(name)?, callback).await;
         begun.map_err(|cause| ApiError::invalid(format!("Signing in to {name} could not begin: {cause}.")))
     }
 
     /// Takes the query with which the browser came back, and connects to the server.
     pub async fn finish_sign_in(&self, query: &str) -> Result<()> {
         let finished = self.sessions.mcp_servers().finish_sign_in(query).await;
-        self.act(finished.map_err(|cause| ApiError::invalid(format!("The sign-in failed: {cause}.")))?, McpAction::Test)
-            .await
+        let name = finished.map_err(|cause| ApiError::invalid(format!("The sign-in failed: {cause}.")))?;
+        self.act(name, McpAction::Test).await
     }
 
     fn config(&self, name: &str) -> Result<McpServerConfig> {

@@ -9,9 +9,9 @@ use skilldock_protocol::{
     ApiError, Attributes, ErrorCode, LiveMessage, Preset, PresetChoice, PresetChoices, PresetDraft, PresetEdit,
     PresetSkill, SkillId, tidy_preset_name,
 };
-use skilldock_sessions::{Resources, Sessions, require_skills, working_dir};
+use skilldock_sessions::{Resources, Sessions, require_skills};
 
-use crate::{Result, blocking};
+use crate::{Result, agent_and_folder, blocking};
 
 /// The use cases of presets.
 pub struct PresetService {
@@ -91,20 +91,13 @@ impl PresetService {
 
     /// Saves an exported preset. `place` gives the agent and the folder in whose skills its own are sought.
     pub async fn import(&self, file: &[u8], place: PresetDraft) -> Result<Preset> {
-        let (shared, agent) =
-            (SharedPreset::parse(file)?, self.resources.agent_registry.agent(place.agent_id.as_deref())?);
-        let folder =
-            place.working_dir.as_deref().map(working_dir).transpose()?.map_or_else(|| agent.working_dir(), Into::into);
+        let shared = SharedPreset::parse(file)?;
+        let (agent, folder) =
+            agent_and_folder(&self.resources, place.agent_id.as_deref(), place.working_dir.as_deref())?;
         // A sync may have ended a moment ago.
         let library = self.resources.libraries.get(self.resources.skill_sources(&agent, &folder)).rescan().await?;
-        let draft = blocking(move || shared.draft(&library)).await??;
-        self.save(PresetDraft {
-            agent_id: place.agent_id,
-            working_dir: place.working_dir,
-            replace: place.replace,
-            ..draft
-        })
-        .await
+        let PresetDraft { name, selection, .. } = blocking(move || shared.draft(&library)).await??;
+        self.save(PresetDraft { name, selection, ..place }).await
     }
 
     /// Deletes a preset. Chats keep their skills.
@@ -136,14 +129,12 @@ impl PresetService {
         if !(1..=MAX_PRESET_SKILLS).contains(&ids.len()) {
             return Err(ApiError::invalid(format!("A preset has 1 to {MAX_PRESET_SKILLS} skills, not {}.", ids.len())));
         }
-        let agent = self.resources.agent_registry.agent(draft.agent_id.as_deref())?;
-        let folder = match &draft.working_dir {
-            Some(written) => working_dir(written)?,
-            None => agent.working_dir().to_string_lossy().into_owned(),
-        };
-        let place = Attributes { agent_id: agent.id().to_owned(), working_dir: folder, ..Attributes::default() };
+        let (agent, folder) =
+            agent_and_folder(&self.resources, draft.agent_id.as_deref(), draft.working_dir.as_deref())?;
+        let working_dir = folder.to_string_lossy().into_owned();
+        let place = Attributes { agent_id: agent.id().to_owned(), working_dir, ..Attributes::default() };
         self.sessions.check_skills(&place, &ids).await?;
-        let library = self.resources.library(&agent, Path::new(&place.working_dir)).await?;
+        let library = self.resources.library(&agent, &folder).await?;
         let pinned: HashSet<&String> =
             draft.selection.pinned_skill_ids.iter().filter_map(|id| Some(&library.find(id)?.key)).collect();
         let mut seen = HashSet::new();

@@ -1,4 +1,4 @@
-//! Requests that hold too much.
+//! Requests that hold too much, or JSON that is not as expected.
 
 use axum::body::Bytes;
 use http_body_util::{BodyExt, Full};
@@ -28,5 +28,35 @@ async fn a_long_id_or_path_is_refused_by_its_length() {
     ] {
         let (_, answer) = app.call(method, &route, body).await;
         assert!(answer["error"]["message"].as_str().unwrap().contains(words), "{answer}");
+    }
+}
+
+#[tokio::test]
+async fn a_key_that_is_given_twice_is_refused_by_its_name() {
+    let app = App::started().await;
+    let messages = format!("/api/sessions/{}/messages", app.new_session().await);
+    for (route, body, key) in [
+        ("/api/sessions", r#"{"agentId": "missing", "agentId": "coding"}"#, "agentId"),
+        (&*messages, r#"{"text": "One", "t\u0065xt": "Two"}"#, "text"),
+        (&*messages, r#"{"items": [{"type": "file", "text": "", "name": "a", "name": "b"}]}"#, "name"),
+        ("/api/panels", r#"{"panelId": "one", "panelId": "two"}"#, "panelId"),
+        ("/api/fn/search", r#"{"query": "one", "query": "two"}"#, "query"),
+    ] {
+        let response = app.bare("POST", route).bearer_auth(TOKEN).body(body).send().await.unwrap();
+        assert_eq!(response.status(), 400, "{body}");
+        let answer = response.text().await.unwrap();
+        assert!(answer.contains(&format!("duplicate field `{key}`")), "{answer}");
+    }
+    let apart = json!({"query": "notes", "other": [{"query": -1}, {"query": 0.5}, {"query": {"query": null}}]});
+    app.ok("POST", "/api/skills/search", apart).await;
+}
+
+#[tokio::test]
+async fn a_presets_field_of_the_wrong_type_is_refused_by_its_name() {
+    let app = App::started().await;
+    for field in ["skillIds", "pinnedSkillIds", "skillMode", "replace"] {
+        let (status, answer) = app.call("POST", "/api/presets", json!({"name": "Mine", field: 7})).await;
+        assert_eq!(status, 400, "{answer}");
+        assert!(answer["error"]["message"].as_str().unwrap().contains(&format!(" {field}: ")), "{answer}");
     }
 }

@@ -39,13 +39,14 @@ async fn usage_counts_turns_and_retries_and_outlives_their_chat() {
     assert_eq!(app.bare("GET", "/api/usage").send().await.unwrap().status(), 401);
 }
 
-#[tokio::test]
-async fn the_markdown_export_gives_the_costs_that_are_known() {
+/// The Markdown export of a chat whose turns each have these input tokens, and each of `costs`.
+async fn export_of(input_tokens: u64, costs: &[Option<f64>]) -> String {
     let mut app = App::started().await;
     let session = app.new_session().await;
     app.stop().await;
     let turn = |(seq, cost): (u64, Option<f64>)| {
-        let receipt = json!({"skills": [], "usage": {"inputTokens": 900, "outputTokens": seq}, "costUsd": cost});
+        let receipt =
+            json!({"skills": [], "usage": {"inputTokens": input_tokens, "outputTokens": seq}, "costUsd": cost});
         [
             json!({"type": "user_message", "text": "Hello"}),
             json!({"type": "turn_started", "messageSeq": seq, "agentId": "coding", "model": "m"}),
@@ -58,7 +59,7 @@ async fn the_markdown_export_gives_the_costs_that_are_known() {
         at: 1,
         event: serde_json::from_value(event).unwrap(),
     };
-    let turns = [(1, Some(0.004)), (4, None), (7, Some(0.25))].into_iter().flat_map(turn);
+    let turns = (1..).step_by(3).zip(costs.iter().copied()).flat_map(turn);
     let events: Vec<_> = (1..).zip(turns).map(stored).collect();
     let store = Store::open(&app.path("data/skilldock.db")).await.unwrap();
     let change = Change {
@@ -76,7 +77,18 @@ async fn the_markdown_export_gives_the_costs_that_are_known() {
 
     app.start().await;
     let export = app.bare("GET", &format!("/api/sessions/{session}/export")).bearer_auth(TOKEN);
-    let export = export.send().await.unwrap().text().await.unwrap();
+    export.send().await.unwrap().text().await.unwrap()
+}
+
+#[tokio::test]
+async fn the_markdown_export_takes_any_count_of_tokens() {
+    let export = export_of(u64::MAX, &[None]).await;
+    assert!(export.contains(&format!("> {} tokens", u64::MAX)), "{export}");
+}
+
+#[tokio::test]
+async fn the_markdown_export_gives_the_costs_that_are_known() {
+    let export = export_of(900, &[Some(0.004), None, Some(0.25)]).await;
     let receipts: Vec<_> = export.lines().filter(|line| line.starts_with('>')).collect();
     assert_eq!(receipts, ["> 901 tokens · ~$0.0040", "> 904 tokens", "> 907 tokens · ~$0.25"]);
     let total = "Estimated cost of this chat: ~$0.25. The cost leaves out 1 of 3 turns, which has no known price.";

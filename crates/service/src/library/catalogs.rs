@@ -1,20 +1,17 @@
 //! The skills that an agent or a folder offers, with no session.
 
-use std::path::Path;
-
 use skilldock_protocol::{Catalog, RootsPreview};
 use skilldock_sessions::working_dir;
 use skilldock_skills::{Environment, Library, Sources};
 
 use super::LibraryService;
-use crate::{Result, blocking};
+use crate::{Result, agent_and_folder, blocking};
 
 impl LibraryService {
     /// Lists the skills that a session would be offered. Left out, the agent is the first, and the folder its own.
     pub async fn catalog(&self, agent_id: Option<&str>, folder: Option<&str>) -> Result<Catalog> {
-        let agent = self.resources.agent_registry.agent(agent_id)?;
-        let folder = folder.map(working_dir).transpose()?.map_or_else(|| agent.working_dir(), Into::into);
-        Ok(self.resources.library(&agent, Path::new(&folder)).await?.catalog())
+        let (agent, folder) = agent_and_folder(&self.resources, agent_id, folder)?;
+        Ok(self.resources.library(&agent, &folder).await?.catalog())
     }
 
     /// Searches a folder's standard roots, and leaves nothing watched.

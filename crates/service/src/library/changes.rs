@@ -2,7 +2,8 @@
 
 use skilldock_protocol::{ChangedSkill, CopyGroup, FolderChanges, LibraryScope, SessionId, SkillId};
 
-use super::{LibraryService, copies, diff_files};
+use super::folder_diff::diff_files;
+use super::{LibraryService, copies};
 use crate::{Result, blocking};
 
 impl LibraryService {

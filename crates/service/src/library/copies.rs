@@ -6,7 +6,7 @@ use skilldock_protocol::{ApiError, CopyFolder, CopyGroup, ErrorCode, FolderChang
 use skilldock_skills::install::Overwrite;
 use skilldock_skills::{Library, SkillCopy, Standing};
 
-use crate::library::folder_diff::{diff_folders, folder_of, same_content};
+use crate::library::folder_diff::{diff_folders, same_content};
 use crate::library::source::refused;
 
 type Found<'a> = (&'a SkillCopy, Standing);
@@ -30,7 +30,7 @@ pub fn preview_copy(library: &Library, from_key: &str, to_key: &str) -> Result<F
     let (from, to) = (find(library, from_key)?, find(library, to_key)?);
     // Planned first, so that an edit made while the files are read spoils the token.
     let plan = plan(library, from, to);
-    let files = diff_folders(folder_of(to), folder_of(from));
+    let files = diff_folders(to.skill.folder(), from.skill.folder());
     let plan = match plan {
         Ok(plan) => plan,
         Err(refusal) => return Ok(FolderChanges { files, notes: vec![refusal.message], token: None }),
@@ -65,7 +65,7 @@ fn find<'a>(library: &'a Library, key: &str) -> Result<&'a SkillCopy, ApiError> 
 }
 
 fn real_folder(copy: &SkillCopy) -> PathBuf {
-    folder_of(copy).canonicalize().unwrap_or_else(|_| folder_of(copy).to_owned())
+    copy.skill.folder().canonicalize().unwrap_or_else(|_| copy.skill.folder().to_owned())
 }
 
 /// A link to a plugin's or a starter's folder is as closed as that folder.
@@ -96,7 +96,7 @@ fn grouped<T>(items: impl Iterator<Item = T>, alike: impl Fn(&T, &T) -> bool) ->
 
 /// `paths` all lead to one folder.
 fn describe(library: &Library, this_key: &str, mut paths: Vec<Found>) -> CopyFolder {
-    paths.sort_by_cached_key(|(copy, _)| (folder_of(copy).is_symlink(), real_folder(copy) != folder_of(copy)));
+    paths.sort_by_cached_key(|(copy, _)| (copy.skill.folder().is_symlink(), real_folder(copy) != copy.skill.folder()));
     let counted = paths.iter().find(|(_, standing)| !matches!(standing, Standing::SameFileAs(_)));
     let (copy, standing) = *counted.unwrap_or(&paths[0]);
     let mut seen_by: Vec<_> = paths.iter().filter_map(|(copy, _)| other_reader(copy)).collect();
@@ -105,7 +105,7 @@ fn describe(library: &Library, this_key: &str, mut paths: Vec<Found>) -> CopyFol
     seen_by.extend((!copy.skill.disabled).then_some("Skilldock"));
     CopyFolder {
         key: paths[0].0.skill.key.clone(),
-        paths: paths.iter().map(|(copy, _)| folder_of(copy).display().to_string()).collect(),
+        paths: paths.iter().map(|(copy, _)| copy.skill.folder().display().to_string()).collect(),
         is_this: paths.iter().any(|(copy, _)| copy.skill.key == this_key),
         wins: standing == Standing::Winner,
         disabled: copy.skill.disabled,
@@ -118,7 +118,7 @@ fn describe(library: &Library, this_key: &str, mut paths: Vec<Found>) -> CopyFol
 fn reason(library: &Library, copy: &SkillCopy, standing: Standing) -> String {
     let lost = library.lost_to(&copy.skill.key).map(|(other, rule)| match library.lost_to(&other.skill.key) {
         None => format!("Loses to the winner: {rule}."),
-        Some(_) => format!("Loses to {}: {rule}.", folder_of(other).display()),
+        Some(_) => format!("Loses to {}: {rule}.", other.skill.folder().display()),
     });
     match standing {
         Standing::Winner => format!("A chat that selects {} gets this copy.", copy.skill.id),
@@ -126,7 +126,7 @@ fn reason(library: &Library, copy: &SkillCopy, standing: Standing) -> String {
         Standing::Disabled => "A disabled copy takes no part.".to_owned(),
         Standing::SameFileAs(index) => {
             let other = library.copies().nth(index).map_or(copy, |(other, _)| other);
-            format!("Its SKILL.md is the same file as that in {}, and counts once.", folder_of(other).display())
+            format!("Its SKILL.md is the same file as that in {}, and counts once.", other.skill.folder().display())
         }
     }
 }

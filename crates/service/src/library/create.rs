@@ -42,12 +42,8 @@ pub fn create(library: &Library, draft: &NewSkill) -> Result<PathBuf, ApiError> 
 /// The key under which `library` has the skill file at `path`.
 pub fn key_of(library: &Library, path: &Path) -> Result<String, ApiError> {
     let found = library.copies().find(|(copy, _)| Path::new(&copy.skill.skill_path) == path);
-    found.map(|(copy, _)| copy.skill.key.clone()).ok_or_else(|| {
-        ApiError::new(
-            ErrorCode::Conflict,
-            format!("{} was written, but searches pass over that folder.", path.display()),
-        )
-    })
+    let message = format!("{} was written, but searches pass over that folder.", path.display());
+    found.map(|(copy, _)| copy.skill.key.clone()).ok_or_else(|| ApiError::new(ErrorCode::Conflict, message))
 }
 
 fn fill(folder: &Path, draft: &NewSkill, description: &str) -> io::Result<PathBuf> {

@@ -55,15 +55,10 @@ impl LibraryService {
     pub async fn session_with_skill(&self, scope: &LibraryScope, key: SkillId) -> Result<SessionId> {
         let session_id = self.sessions.blank_session(None).await?;
         // The agent that a new session starts with comes first, but it may not look where this skill is.
-        let others = self.resources.agent_registry.agents().into_iter().map(|agent| Some(agent.id().to_owned()));
+        let others = self.resources.agent_registry.agents().into_iter().map(|agent| Some(AgentId::from(agent.id())));
         for agent_id in [None].into_iter().chain(others) {
             let (working_dir, add_skill_ids) = (scope.working_dir.clone(), vec![key.clone()]);
-            let patch = AttributesPatch {
-                agent_id: agent_id.map(AgentId::from),
-                working_dir,
-                add_skill_ids,
-                ..AttributesPatch::default()
-            };
+            let patch = AttributesPatch { agent_id, working_dir, add_skill_ids, ..AttributesPatch::default() };
             match self.sessions.open(&session_id).update_attributes(patch).await {
                 Err(error) if matches!(error.code, ErrorCode::UnknownSkill | ErrorCode::SkillsUnavailable) => {}
                 outcome => return outcome.map(|_| session_id),
@@ -81,8 +76,7 @@ impl LibraryService {
     /// Makes a skill, and gives its key.
     pub async fn create(&self, scope: &LibraryScope, draft: NewSkill) -> Result<String> {
         let file = self.with_library(scope, move |library| create::create(library, &draft)).await?;
-        self.watched.rescan(scope).await?;
-        create::key_of(&*self.watched.current(scope).await?, &file)
+        create::key_of(&*self.watched.rescan(scope).await?, &file)
     }
 
     async fn with_skill<T: Send + 'static>(

@@ -14,7 +14,7 @@ const ENOUGH_BYTES: usize = 8 * 1024 * 1024;
 
 /// Compares whole folders, less `.git` and the install record. Being disabled is no difference.
 pub fn same_content(a: &SkillCopy, b: &SkillCopy) -> bool {
-    Snapshot::are_same(folder_of(a), folder_of(b))
+    Snapshot::are_same(a.skill.folder(), b.skill.folder())
 }
 
 /// Every file that differs, the skill file first.
@@ -47,10 +47,6 @@ pub fn diff_files(differences: Vec<Difference>, read_old: impl Fn(&FileState) ->
         FileDiff { path: name, change, notes, hunks: found.unwrap_or_default() }
     };
     differences.into_iter().map(show).collect()
-}
-
-pub(crate) fn folder_of(copy: &SkillCopy) -> &Path {
-    copy.skill.folder()
 }
 
 pub(crate) fn changed_lines(

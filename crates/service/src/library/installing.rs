@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fs, io};
 
 use skilldock_protocol::{
     AllUpdates, ApiError, ErrorCode, InstallAction, InstallChoice, InstallPreview, InstallStep, LibraryScope,
@@ -38,7 +39,7 @@ impl LibraryService {
     /// Applies the update that was checked.
     pub async fn apply_update(&self, scope: &LibraryScope, ticket: &Ticket, conflicts: Conflicts) -> Result<()> {
         let Some(Fetched::Update(update)) = self.previews.get(ticket) else { return Err(expired()) };
-        blocking(move || source::apply(&update, conflicts)).await??;
+        blocking(move || update.apply(conflicts)).await?.map_err(source::refused)?;
         self.previews.remove(ticket);
         self.watched.rescan(scope).await.map(drop)
     }
@@ -70,16 +71,14 @@ impl LibraryService {
         let name = Path::new(name).file_name().map(PathBuf::from).filter(|name| is_archive(name));
         let name = name.ok_or_else(|| ApiError::invalid("An archive's name ends in .skill or .zip."))?;
         let archives = self.resources.agent_registry.paths().data_dir.join("archives");
-        let keep = move || {
+        let keep = move || -> io::Result<String> {
             let folder = archives.join(&skilldock_base::sha256_hex(&bytes)[..12]);
-            std::fs::create_dir_all(&folder)
-                .and_then(|()| std::fs::write(folder.join(&name), bytes))
-                .map(|()| folder.join(name))
+            fs::create_dir_all(&folder)?;
+            fs::write(folder.join(&name), bytes)?;
+            Ok(folder.join(name).to_string_lossy().into_owned())
         };
-        let kept = blocking(keep)
-            .await?
-            .map_err(|error| ApiError::new(ErrorCode::Storage, format!("The archive cannot be kept: {error}.")))?;
-        Ok(kept.to_string_lossy().into_owned())
+        let unkept = |error| ApiError::new(ErrorCode::Storage, format!("The archive cannot be kept: {error}."));
+        blocking(keep).await?.map_err(unkept)
     }
 
     /// Removes an installed skill. `seen` holds the local edits that the person agreed to lose.
@@ -132,7 +131,7 @@ impl LibraryService {
         let library = self.watched.rescan(scope).await?;
         for step in steps.iter_mut().filter(|step| !matches!(step.action, InstallAction::Refuse(_))) {
             let mut skills = library.copies().map(|(copy, _)| &copy.skill);
-            let there = skills.find(|skill| Path::new(&skill.skill_path).parent() == Some(Path::new(&step.target)));
+            let there = skills.find(|skill| skill.folder() == Path::new(&step.target));
             step.key = there.map(|skill| skill.key.clone());
         }
         Ok(steps)

@@ -38,17 +38,13 @@ fn find(library: &Library, wanted: &str) -> Result<Skill> {
         });
     }
     let in_folder = |library: &Library| {
-        let is_there = |skill: &&Skill| {
-            Path::new(&skill.skill_path).parent().and_then(|it| it.canonicalize().ok()).as_deref() == Some(folder)
-        };
+        let is_there = |skill: &&Skill| skill.folder().canonicalize().is_ok_and(|real| real == folder);
         library.copies().map(|(copy, _)| &copy.skill).filter(|it| folder.ends_with(&it.id)).find(is_there).cloned()
     };
-    in_folder(library).map_or_else(
-        || {
-            let alone = Library::scan(&Sources::folders(vec![folder.to_owned()]));
-            let cause = alone.problems().first().map(|problem| problem.finding.message.clone()).unwrap_or_default();
-            in_folder(&alone).ok_or_else(|| missing(format!("{wanted} has no SKILL.md that loads. {cause}")))
-        },
-        Ok,
-    )
+    if let Some(skill) = in_folder(library) {
+        return Ok(skill);
+    }
+    let alone = Library::scan(&Sources::folders(vec![folder.to_owned()]));
+    let cause = alone.problems().first().map(|problem| problem.finding.message.clone()).unwrap_or_default();
+    in_folder(&alone).ok_or_else(|| missing(format!("{wanted} has no SKILL.md that loads. {cause}")))
 }

@@ -26,7 +26,7 @@ use skilldock_skills::Library;
 pub use skilldock_skills::install::Conflicts;
 
 pub use self::copies::{copies_of, copy_over, preview_copy};
-pub use self::folder_diff::{diff_files, diff_folders, same_content};
+pub use self::folder_diff::diff_folders;
 use self::installing::Fetched;
 pub(crate) use self::locate::Located;
 pub use self::previews::PreviewCache;

@@ -5,6 +5,7 @@ use std::fs;
 use std::io::Read;
 use std::path::Path;
 
+use skilldock_applets::text::answer_at;
 use skilldock_base::permissions::{Access, CheckedPath};
 use skilldock_base::sha256_hex;
 use skilldock_protocol::{
@@ -65,11 +66,8 @@ impl<'a> OpenSkill<'a> {
     pub fn answer(&self, file: Option<&str>, request: TextRequest) -> TextReply {
         match (self.place(file), self.locked(), &request) {
             (_, Some(reason), TextRequest::Save { .. }) => TextReply::Refused(reason.to_owned()),
-            (Ok((place, access)), locked, _) => skilldock_applets::text::answer_at(
-                &place,
-                if locked.is_some() { Access::Read } else { access },
-                request,
-            ),
+            (Ok((place, _)), Some(_), _) => answer_at(&place, Access::Read, request),
+            (Ok((place, access)), None, _) => answer_at(&place, access, request),
             (Err(reason), ..) => TextReply::Refused(reason),
         }
     }

@@ -29,11 +29,8 @@ impl LibraryService {
         let (digest, text) =
             blocking(read).await?.map_err(|error: skilldock_skills::ReadError| ApiError::invalid(error.to_string()))?;
         let (version, paths) = (KeptVersion { digest, at: now_ms() }, [skill.skill_path.clone()]);
-        self.resources
-            .store
-            .keep_version(lasting_key(&skill.key), &paths, &version, &text)
-            .await
-            .map_err(storage_error)?;
+        let key = lasting_key(&skill.key);
+        self.resources.store.keep_version(key, &paths, &version, &text).await.map_err(storage_error)?;
         Ok((version.digest, text))
     }
 

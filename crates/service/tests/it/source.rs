@@ -44,13 +44,13 @@ fn an_edit_that_was_not_shown_stops_an_update_and_a_removal() {
     write(root, "from/pdf", "Second.");
     let (_, update) = source::check(&library, key).unwrap();
     write(root, "to/pdf", "Mine.");
-    assert!(source::apply(&update, Conflicts::Overwrite).is_err() && source::remove(&library, key, &[]).is_err());
+    assert!(update.apply(Conflicts::Overwrite).is_err() && source::remove(&library, key, &[]).is_err());
     let (_, update) = source::check(&library, key).unwrap();
-    assert!(source::apply(&update, Conflicts::Refuse).is_err());
+    assert!(update.apply(Conflicts::Refuse).is_err());
     assert!(text().ends_with("Mine."));
 
     write(root, "from/pdf", "Third.");
-    source::apply(&update, Conflicts::Overwrite).unwrap();
+    update.apply(Conflicts::Overwrite).unwrap();
     assert!(text().ends_with("Second."));
 }
 

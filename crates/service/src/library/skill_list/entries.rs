@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use skilldock_protocol::{Severity, ShelfRow, Skill, SkillLocation, SkillProblem};
+use skilldock_protocol::{Severity, ShelfRow, Skill, SkillProblem};
 use skilldock_skills::install::RECORD_FILE;
 use skilldock_skills::{Library, Problem, SkillCopy, Standing, validate};
 use skilldock_viewmodel::picker::display_name;
 
-use crate::library::same_content;
+use crate::library::folder_diff::same_content;
 
 /// Validating reads each file whole, so a larger list has only what the scan found.
 const MAX_VALIDATED_SKILLS: usize = 1000;
@@ -112,26 +112,7 @@ fn failed(library: &Library, path: &Path, problems: &[&Problem]) -> Entry {
         problem: worst(problems),
         ..ShelfRow::default()
     };
-    let searched = Skill {
-        id: name,
-        key: String::new(),
-        name: String::new(),
-        description: String::new(),
-        skill_path: String::new(),
-        relative_path: String::new(),
-        provider: String::new(),
-        location: SkillLocation::Custom,
-        disabled: false,
-        plugin: None,
-        source: None,
-        command: false,
-        tokens: 0,
-        shadows: None,
-        disable_model_invocation: false,
-        disable_user_invocation: false,
-        untrusted: false,
-    };
-    (row, searched)
+    (row, Skill { id: name, ..Skill::default() })
 }
 
 fn worst(problems: &[&Problem]) -> Option<(Severity, String)> {

@@ -11,8 +11,7 @@ use skilldock_skills::install::{
     SourceSkills, Step, Version, is_script,
 };
 use skilldock_skills::validate::check_path;
-use skilldock_skills::{Environment, Filter, Sources};
-use skilldock_skills::{read_skill, unmet_needs};
+use skilldock_skills::{Environment, Filter, Sources, read_skill, unmet_needs};
 
 use super::{refused, version_of};
 
@@ -88,13 +87,7 @@ impl Preview {
         let (mut shown, mut inventories) = (BTreeMap::new(), BTreeMap::new());
         for step in preview.plan()?.steps {
             let id = &step.candidate.skill.id;
-            let blank = || PreviewedSkill {
-                id: id.clone(),
-                files: Vec::new(),
-                needs: Vec::new(),
-                facts: Vec::new(),
-                steps: Vec::new(),
-            };
+            let blank = || PreviewedSkill { id: id.clone(), ..PreviewedSkill::default() };
             let skill = shown.entry(id.clone()).or_insert_with(blank);
             if let Some(inventory) = step.inventory().filter(|_| skill.steps.is_empty()) {
                 skill.files = files(&inventory).map_err(refused)?;

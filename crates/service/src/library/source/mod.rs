@@ -7,7 +7,7 @@ use skilldock_protocol::{ApiError, ErrorCode, SourceVersion};
 use skilldock_skills::install::{Origin, Refusal};
 
 pub use install::{Opened, Preview};
-pub use update::{apply, check, check_all, delete, origin, remove};
+pub use update::{check, check_all, delete, origin, remove};
 
 pub(super) fn refused(refusal: Refusal) -> ApiError {
     ApiError::new(ErrorCode::Conflict, refusal.to_string())

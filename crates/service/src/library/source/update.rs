@@ -5,9 +5,7 @@ use skilldock_protocol::{
     ApiError, ErrorCode, FileChange, FileDiff, LocalEdit, Skill, SkillLocation, SkillOrigin, SkillUpdate, UpdateCheck,
     UpdateStatus,
 };
-use skilldock_skills::install::{
-    Change, Conflicts, Edit, Installed, SourceOptions, Update, Updater, Version, delete_folder,
-};
+use skilldock_skills::install::{Change, Edit, Installed, SourceOptions, Update, Updater, Version, delete_folder};
 use skilldock_skills::{Library, MAX_FILE_BYTES};
 
 use super::{refused, version_of};
@@ -15,9 +13,7 @@ use crate::library::folder_diff::changed_lines;
 
 /// Says where a skill was installed from, if it was.
 pub fn origin(library: &Library, key: &str) -> Result<Option<SkillOrigin>, ApiError> {
-    let Some(installed) = find(library, key)? else {
-        return Ok(None);
-    };
+    let Some(installed) = find(library, key)? else { return Ok(None) };
     Ok(Some(SkillOrigin {
         version: version_of(&installed.record.origin),
         path: installed.record.path.clone(),
@@ -48,10 +44,9 @@ pub fn check_all(library: &Library) -> (Vec<SkillUpdate>, usize, Vec<Update>) {
             plain.extend(check.is_plain().then_some(update));
             check
         });
-        if !check
-            .as_ref()
-            .is_ok_and(|check| matches!(check.status, UpdateStatus::UpToDate | UpdateStatus::EditedLocally))
-        {
+        let is_news =
+            !matches!(check, Ok(UpdateCheck { status: UpdateStatus::UpToDate | UpdateStatus::EditedLocally, .. }));
+        if is_news {
             shown.push(SkillUpdate { id: skill.id.clone(), key: skill.key.clone(), check });
         }
     }
@@ -69,11 +64,6 @@ fn described(update: &Update) -> UpdateCheck {
         facts: update.facts(),
         breaks: update.breaks.clone(),
     }
-}
-
-/// Applies an update that was checked.
-pub fn apply(update: &Update, conflicts: Conflicts) -> Result<(), ApiError> {
-    update.apply(conflicts).map_err(refused)
 }
 
 /// Deletes a skill that has no record, unless its folder holds more than that skill.
