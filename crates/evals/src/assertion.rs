@@ -54,8 +54,9 @@ pub(crate) fn read(written: &Value) -> Result<Assertion, String> {
 }
 
 pub(crate) fn check(Assertion { kind, value, path, .. }: &Assertion) -> Result<(), String> {
-    if kind.needs_value() && value.trim().is_empty() || kind.needs_path() && path.is_empty() {
-        let field = if kind.needs_path() && path.is_empty() { "path" } else { "value" };
+    let lacks_path = kind.needs_path() && path.is_empty();
+    if lacks_path || kind.needs_value() && value.trim().is_empty() {
+        let field = if lacks_path { "path" } else { "value" };
         return Err(format!("an assertion of the type `{}` has no `{field}`", kind.name()));
     }
     if !stays_inside(path) {

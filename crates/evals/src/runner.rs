@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use skilldock_protocol::{ApiError, ErrorCode, Eval, EvalPlan, EvalRun, EvalSummary, LiveMessage, SkillRef};
-use skilldock_sessions::{Resources, Result, Sessions, Trial, now_ms, storage_error};
+use skilldock_sessions::{Resources, Result, Sessions, Trial, now_ms};
 use skilldock_store::EvalRecord;
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
@@ -54,15 +54,11 @@ impl Runner {
         let (model, digest) = (first.label().to_owned(), plan.digest.clone());
         let summary =
             EvalSummary { at: now_ms(), digest, model, is_triggers: plan.request.triggers, ..EvalSummary::default() };
-        self.resources
-            .store
-            .create_eval(key, &EvalRecord { reference, plan, summary, runs: Vec::new() })
-            .await
-            .map_err(storage_error)
+        Ok(self.resources.store.create_eval(key, &EvalRecord { reference, plan, summary, runs: Vec::new() }).await?)
     }
 
     pub async fn record(&self, id: i64) -> Result<EvalRecord> {
-        let record = self.resources.store.eval(id).await.map_err(storage_error)?;
+        let record = self.resources.store.eval(id).await?;
         record.ok_or_else(|| ApiError::new(ErrorCode::NotFound, "This eval has been deleted."))
     }
 
@@ -156,7 +152,7 @@ impl Runner {
             (spent, dearest) = (spent + cost, Some(dearest.map_or(cost, |it| it.max(cost))));
             let replaced = stored.remove(&run.number);
             run.other_cost_usd += replaced.as_ref().map_or(0.0, cost_of);
-            self.resources.store.save_eval_run(id, &run).await.map_err(storage_error)?;
+            self.resources.store.save_eval_run(id, &run).await?;
             trial.into_iter().for_each(Trial::keep);
             self.delete_sessions(replaced.as_slice()).await;
         }
@@ -174,11 +170,7 @@ impl Runner {
             .next()
             .filter(|it| runs.len() == plan.total_runs && !it.cases.is_empty());
         let (verdict, difference) = first.map_or((None, 0.0), |result| (Some(result.verdict), result.difference));
-        self.resources
-            .store
-            .save_eval_summary(&EvalSummary { verdict, difference, ..summary })
-            .await
-            .map_err(storage_error)?;
+        self.resources.store.save_eval_summary(&EvalSummary { verdict, difference, ..summary }).await?;
         self.resources.announcer.send(LiveMessage::LibraryChanged);
         Ok(())
     }
@@ -200,7 +192,7 @@ impl Runner {
     pub async fn delete(&self, id: i64) -> Result<()> {
         self.stop(id).await;
         let runs = self.record(id).await?.runs;
-        self.resources.store.delete_eval(id).await.map_err(storage_error)?;
+        self.resources.store.delete_eval(id).await?;
         self.resources.announcer.send(LiveMessage::LibraryChanged);
         self.delete_sessions(&runs).await;
         Ok(())
@@ -217,7 +209,7 @@ impl Runner {
         let missing = || ApiError::new(ErrorCode::NotFound, "This eval has no such grade.");
         let mut run = self.record(id).await?.runs.into_iter().find(|run| run.number == number).ok_or_else(missing)?;
         run.grades.get_mut(assertion).ok_or_else(missing)?.overruled = passed;
-        self.resources.store.save_eval_run(id, &run).await.map_err(storage_error)?;
+        self.resources.store.save_eval_run(id, &run).await?;
         self.sum_up(id).await
     }
 }

@@ -7,13 +7,13 @@ use skilldock_protocol::{ApiError, ErrorCode, Job, JobAction, JobDraft, JobRun};
 use skilldock_store::JobRecord;
 
 use crate::run::attributes_of;
-use crate::{Jobs, Result, Timetable, now_ms, storage_error};
+use crate::{Jobs, Result, Timetable, now_ms};
 
 impl Jobs {
     /// Every job with its last run, and one with its whole history.
     pub async fn list(&self, history_of: Option<i64>) -> Result<Vec<Job>> {
         let mut runs: HashMap<i64, Vec<JobRun>> = HashMap::new();
-        for (job_id, run) in self.sessions.store().job_runs(history_of).await.map_err(storage_error)? {
+        for (job_id, run) in self.sessions.store().job_runs(history_of).await? {
             runs.entry(job_id).or_default().push(run);
         }
         let now = now_ms();
@@ -77,7 +77,7 @@ impl Jobs {
             }
             JobAction::Delete(id) => store.delete_job(id).await,
         };
-        stored.map_err(storage_error)
+        Ok(stored?)
     }
 
     /// Tidies the draft, or says why it cannot run.

@@ -8,7 +8,6 @@ mod timetable;
 
 use skilldock_protocol::ApiError;
 use skilldock_sessions::now_ms;
-use skilldock_store::storage_error;
 
 pub use plan::{Plan, plan};
 pub use scheduler::Jobs;

@@ -8,8 +8,8 @@ use skilldock_protocol::{
 };
 use skilldock_sessions::{RunSpec, Sessions};
 
+use crate::Result;
 use crate::plan::LONGEST_SLEEP;
-use crate::{Result, storage_error};
 
 pub(crate) fn attributes_of(draft: &JobDraft) -> Attributes {
     let mut attributes = Attributes {
@@ -48,7 +48,7 @@ pub(crate) async fn run(sessions: &Sessions, job_id: i64, run_id: i64, draft: Jo
 
 /// Ends the runs that were under way when the server stopped. A turn that had ended by itself keeps its own ending.
 pub(crate) async fn settle_cut_off(sessions: &Sessions) -> Result<()> {
-    for (run_id, session_id) in sessions.store().unfinished_runs().await.map_err(storage_error)? {
+    for (run_id, session_id) in sessions.store().unfinished_runs().await? {
         // A run is its session's first turn. What the person goes on to say there is no part of it.
         let turns = match session_id {
             Some(id) => sessions.open(&id.into()).earlier_turns(1).await.unwrap_or_default(),
@@ -59,14 +59,14 @@ pub(crate) async fn settle_cut_off(sessions: &Sessions) -> Result<()> {
             .map(ending_of)
             .filter(|ending| !matches!(ending, RunState::Interrupted(_)))
             .unwrap_or_else(|| RunState::Interrupted("Skilldock stopped during this run.".to_owned()));
-        sessions.store().end_run(run_id, &ending).await.map_err(storage_error)?;
+        sessions.store().end_run(run_id, &ending).await?;
     }
     Ok(())
 }
 
 async fn run_turn(sessions: &Sessions, job_id: i64, run_id: i64, draft: JobDraft) -> Result<Turn> {
     let session_id = sessions.create_session_with(Attributes { job_id: Some(job_id), ..attributes_of(&draft) }).await?;
-    sessions.store().set_run_session(run_id, &session_id).await.map_err(storage_error)?;
+    sessions.store().set_run_session(run_id, &session_id).await?;
     let input = TextInput { text: draft.prompt, ..TextInput::default() };
     // A run that waited for good would hold back all later ones.
     let approval_timeout = Some(Duration::from_secs(60 * JOB_APPROVAL_MINUTES));

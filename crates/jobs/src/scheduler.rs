@@ -11,7 +11,7 @@ use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard, Notify};
 use tokio::task::JoinSet;
 
 use crate::plan::LONGEST_SLEEP;
-use crate::{Result, now_ms, plan, run, storage_error};
+use crate::{Result, now_ms, plan, run};
 
 /// The scheduler and the runs. Whoever holds them is the only one to change a job or to begin a run.
 pub(crate) type Tasks<'a> = MappedMutexGuard<'a, JoinSet<()>>;
@@ -55,7 +55,7 @@ impl Jobs {
     }
 
     pub(crate) async fn records(&self) -> Result<Vec<JobRecord>> {
-        self.sessions.store().jobs().await.map_err(storage_error)
+        Ok(self.sessions.store().jobs().await?)
     }
 
     pub(crate) async fn begin(
@@ -65,8 +65,7 @@ impl Jobs {
         manual: bool,
         next_run_at: Option<i64>,
     ) -> Result<()> {
-        let run_id =
-            self.sessions.store().begin_run(job.id, now_ms(), manual, next_run_at).await.map_err(storage_error)?;
+        let run_id = self.sessions.store().begin_run(job.id, now_ms(), manual, next_run_at).await?;
         let (jobs, job_id, draft) = (self.clone(), job.id, job.draft.clone());
         while tasks.try_join_next().is_some() {}
         tasks.spawn(async move {

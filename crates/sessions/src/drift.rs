@@ -7,7 +7,7 @@ use skilldock_base::sha256_hex;
 use skilldock_protocol::{SessionId, Skill, SkillReceipt};
 use skilldock_skills::{Difference, FileState, Reach, Snapshot};
 
-use crate::{Result, SessionHandle, Sessions, blocking, storage_error};
+use crate::{Result, SessionHandle, Sessions, blocking};
 
 const SKILL_FILE: &str = "SKILL.md";
 const MAX_TEXT_BYTES: u64 = 128 * 1024;
@@ -31,7 +31,7 @@ impl SessionHandle<'_> {
     pub async fn changed_skills(self, only_key: Option<&str>) -> Result<Vec<SkillDrift>> {
         let mut uses = self.last_uses().await?;
         uses.retain(|(skill, _)| only_key.is_none_or(|key| skill.key == key));
-        let kept = self.sessions.store.skill_snapshots(self.id).await.map_err(storage_error)?;
+        let kept = self.sessions.store.skill_snapshots(self.id).await?;
         blocking(move || uses.into_iter().filter_map(|(skill, used)| drift(skill, used, &kept)).collect()).await
     }
 
@@ -39,7 +39,7 @@ impl SessionHandle<'_> {
     pub async fn earlier_texts(self, drift: &SkillDrift) -> Result<HashMap<String, Vec<u8>>> {
         let mut texts = HashMap::new();
         for digest in drift.differences.iter().filter_map(|file| file.old.as_ref()?.digest.as_ref()) {
-            let text = self.sessions.store.content(self.id, digest).await.map_err(storage_error)?;
+            let text = self.sessions.store.content(self.id, digest).await?;
             texts.extend(text.map(|text| (digest.clone(), text)));
         }
         Ok(texts)
@@ -56,10 +56,10 @@ impl Sessions {
         if skill_files.is_empty() {
             return Ok(());
         }
-        let kept = self.store.skill_snapshots(id).await.map_err(storage_error)?;
+        let kept = self.store.skill_snapshots(id).await?;
         let PendingSnapshots { snapshots, texts } =
             blocking(move || PendingSnapshots::gather(&skill_files, &kept)).await?;
-        self.store.save_skill_snapshots(id, seq, &snapshots, &texts).await.map_err(storage_error)
+        Ok(self.store.save_skill_snapshots(id, seq, &snapshots, &texts).await?)
     }
 }
 

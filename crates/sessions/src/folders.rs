@@ -19,8 +19,8 @@ use crate::{Result, SessionHandle, Sessions, blocking};
 const NEW_SESSION: &str = "new";
 
 impl Sessions {
-    pub(crate) fn scratch_folders(&self) -> PathBuf {
-        self.resources.scratch_folders()
+    pub(crate) fn scratch_folder(&self, session_id: &SessionId) -> PathBuf {
+        self.resources.scratch_folders().join(session_id.as_str())
     }
 
     /// The folder that holds each session's checkpoints, named by its id.
@@ -30,19 +30,19 @@ impl Sessions {
 
     /// Whether a project folder is some session's scratch folder.
     pub fn is_scratch(&self, folder: &str) -> bool {
-        Path::new(folder).parent() == Some(&self.scratch_folders())
+        Path::new(folder).parent() == Some(&self.resources.scratch_folders())
     }
 
     /// Where a session of this agent starts. [`Self::own_folder`] turns a scratch folder into the session's own.
     pub(crate) fn first_folder(&self, agent: &Agent) -> String {
         let folder =
-            if agent.starts_in_scratch() { self.scratch_folders().join(NEW_SESSION) } else { agent.working_dir() };
+            if agent.starts_in_scratch() { self.scratch_folder(&NEW_SESSION.into()) } else { agent.working_dir() };
         folder.to_string_lossy().into_owned()
     }
 
     /// `folder`, unless that is a scratch folder: a session can work in no other than its own.
     pub(crate) fn own_folder(&self, session_id: &SessionId, folder: &str) -> String {
-        let own = || self.scratch_folders().join(session_id.as_str()).to_string_lossy().into_owned();
+        let own = || self.scratch_folder(session_id).to_string_lossy().into_owned();
         if self.is_scratch(folder) { own() } else { folder.to_owned() }
     }
 
@@ -57,10 +57,7 @@ impl Sessions {
             return Ok(());
         }
         attributes.working_dir = self.own_folder(session_id, &attributes.working_dir);
-        let (own, source) = (
-            self.scratch_folders().join(session_id.as_str()),
-            source_id.map(|id| self.scratch_folders().join(id.as_str())),
-        );
+        let (own, source) = (self.scratch_folder(session_id), source_id.map(|id| self.scratch_folder(id)));
         let made =
             blocking(move || fs::create_dir_all(&own).and_then(|()| source.map_or(Ok(()), |it| copy_files(&it, &own))));
         made.await?
@@ -69,7 +66,7 @@ impl Sessions {
 
     /// Makes an empty folder for a session to work in, within its scratch folder. It blocks.
     pub(crate) fn throwaway_folder(&self, session_id: &SessionId) -> std::io::Result<PathBuf> {
-        let folder = self.scratch_folders().join(session_id.as_str()).join("trial");
+        let folder = self.scratch_folder(session_id).join("trial");
         // The data folder may lie in a repository, which must not pass for this folder's own.
         [".git", "work"].iter().try_for_each(|name| fs::create_dir_all(folder.join(name)))?;
         Ok(folder.join("work"))
@@ -136,8 +133,7 @@ impl SessionHandle<'_> {
             return Ok(Some(FolderAdvice::ChooseProject));
         }
         let (library, file) = (self.library().await?, self.sessions.agent_registry.trust().clone());
-        let runs_program =
-            self.in_task(|task| Box::pin(async { Ok(task.agent().is_ok_and(|it| it.runs_program())) })).await?;
+        let runs_program = self.with_task(|task| task.agent().is_ok_and(|it| it.runs_program())).await?;
         blocking(move || {
             let folder = Path::new(&folder);
             let skills = library.copies().filter(|(copy, _)| copy.skill.untrusted && !copy.skill.disabled).count();

@@ -3,7 +3,7 @@
 use skilldock_base::sha256_hex;
 use skilldock_protocol::{ApiError, ErrorCode, Grant, GrantInForce, LiveMessage};
 
-use crate::{Result, SessionHandle, storage_error};
+use crate::{Result, SessionHandle};
 
 impl SessionHandle<'_> {
     /// Lists the session's own grants, and then the rules of its project folder.
@@ -15,7 +15,7 @@ impl SessionHandle<'_> {
 
     /// Allows something for the rest of the session.
     pub async fn grant(self, grant: &Grant) -> Result<()> {
-        self.sessions.store.grant(self.id, grant).await.map_err(storage_error)?;
+        self.sessions.store.grant(self.id, grant).await?;
         self.sessions.announce(LiveMessage::PermissionsChanged);
         Ok(())
     }
@@ -24,7 +24,7 @@ impl SessionHandle<'_> {
     pub async fn revoke(self, grant_id: &str) -> Result<()> {
         let found = self.stored_grants().await?.into_iter().find(|(grant, _)| id_of(grant) == grant_id);
         let (grant, _) = found.ok_or_else(|| ApiError::new(ErrorCode::NotFound, "That grant is not in force."))?;
-        self.sessions.store.revoke(self.id, &grant.scope).await.map_err(storage_error)?;
+        self.sessions.store.revoke(self.id, &grant.scope).await?;
         self.sessions.announce(LiveMessage::PermissionsChanged);
         Ok(())
     }
@@ -32,8 +32,8 @@ impl SessionHandle<'_> {
     /// Each with whether it is a rule.
     async fn stored_grants(self) -> Result<Vec<(Grant, bool)>> {
         let (store, folder) = (&self.sessions.store, self.describe().await?.attributes.working_dir);
-        let rules = store.rules(&rule_folder(&folder).await).await.map_err(storage_error)?;
-        let mut own = store.grants(self.id).await.map_err(storage_error)?;
+        let rules = store.rules(&rule_folder(&folder).await).await?;
+        let mut own = store.grants(self.id).await?;
         own.retain(|grant| rules.iter().all(|rule| rule.scope != grant.scope));
         Ok(own.into_iter().map(|grant| (grant, false)).chain(rules.into_iter().map(|rule| (rule, true))).collect())
     }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use futures::FutureExt;
-use futures::future::BoxFuture;
 use skilldock_protocol::limits::EVENTS_PER_PAGE;
 use skilldock_protocol::{
     Catalog, ChatSnapshot, ControlAction, Decision, LiveMessage, Session, SessionId, StoredEvent, Transcript, Turn,
@@ -11,8 +10,8 @@ use skilldock_protocol::{
 use skilldock_skills::Library;
 use skilldock_tools::{Background, Workspace};
 
-use crate::session::{Deletion, Joined, SessionTask};
-use crate::{Result, Sessions, blocking, storage_error};
+use crate::session::{Deletion, Joined};
+use crate::{Result, Sessions, blocking};
 
 /// About how much of what a client missed is held for it at once.
 const CATCH_UP_BYTES: u32 = 1024 * 1024;
@@ -35,7 +34,7 @@ pub struct EventPage {
 impl SessionHandle<'_> {
     /// Gives the session's summary and attributes.
     pub async fn describe(self) -> Result<Session> {
-        self.in_task(|task| Box::pin(async { Ok(task.describe()) })).await
+        self.with_task(|task| task.describe()).await
     }
 
     /// Deletes the session and its replays, stopping its turn.
@@ -44,17 +43,19 @@ impl SessionHandle<'_> {
     }
 
     pub(crate) async fn delete_as(self, deletion: Deletion) -> Result<()> {
-        self.sessions.drop_replays_of(self.id).await?;
+        for replay_id in self.sessions.store.replays_of(self.id).await? {
+            self.sessions.open(&replay_id).drop_replay().await?;
+        }
         self.in_task(move |task| Box::pin(task.delete(deletion))).await
     }
 
     /// Gives the last `seq`, the unfinished text and a feed in one step, so that a client misses nothing.
     pub async fn join(self, known_catalog_version: Option<String>) -> Result<Joined> {
         let library = self.library().await?;
-        let joined = self.in_task(|task| Box::pin(task.join(library, known_catalog_version))).await?;
+        let joined = self.with_task(|task| task.join(library, known_catalog_version)).await?;
         // Afterwards, so that showing the chat does not wait for the disk.
         let (sessions, id) = (self.sessions.clone(), self.id.to_owned());
-        let note = async move { sessions.in_session(&id, |task| Box::pin(task.note_opened().map(Ok))).await };
+        let note = async move { sessions.open(&id).in_task(|task| Box::pin(task.note_opened().map(Ok))).await };
         self.sessions.runtime.spawn(note);
         Ok(joined)
     }
@@ -66,31 +67,31 @@ impl SessionHandle<'_> {
         if session.last_seq == 0 && !session.attributes.selected_skill_ids.is_empty() {
             self.library().await?;
         }
-        self.in_task(|task| Box::pin(task.snapshot())).await
+        self.with_task(|task| task.snapshot()).await
     }
 
     /// Gives a page of the turns that come just before the one at index `before`, oldest first.
     pub async fn earlier_turns(self, before: usize) -> Result<Vec<Turn>> {
-        self.in_task(move |task| Box::pin(async move { Ok(task.earlier_turns(before)) })).await
+        self.with_task(move |task| task.earlier_turns(before)).await
     }
 
     /// Gives every turn, a running one as far as it has come.
     pub async fn transcript(self) -> Result<Transcript> {
-        self.in_task(|task| Box::pin(async { Ok(task.transcript_so_far()) })).await
+        self.with_task(|task| task.transcript_so_far()).await
     }
 
     /// Gives one page of the events after `after_seq`, going no further than `through_seq`.
     pub async fn events(self, after_seq: u64, through_seq: u64) -> Result<EventPage> {
         let end = through_seq.min(after_seq.saturating_add(EVENTS_PER_PAGE as u64));
-        let events = self.sessions.store.events(self.id, after_seq, end).await.map_err(storage_error)?;
+        let events = self.sessions.store.events(self.id, after_seq, end).await?;
         Ok(EventPage { events, has_more: end < through_seq })
     }
 
     /// Like [`Self::events`] but small in bytes too, for a client that may stop reading halfway.
     pub async fn missed_events(self, after_seq: u64, through_seq: u64) -> Result<Vec<StoredEvent>> {
         let (store, end) = (&self.sessions.store, through_seq.min(after_seq.saturating_add(EVENTS_PER_PAGE as u64)));
-        let end = store.seq_within(self.id, after_seq, end, CATCH_UP_BYTES).await.map_err(storage_error)?;
-        store.events(self.id, after_seq, end).await.map_err(storage_error)
+        let end = store.seq_within(self.id, after_seq, end, CATCH_UP_BYTES).await?;
+        Ok(store.events(self.id, after_seq, end).await?)
     }
 
     /// Stops or retries a turn, resumes the queue, or withdraws a queued message.
@@ -111,14 +112,14 @@ impl SessionHandle<'_> {
     /// Makes a session with this one's choices, and its history through a turn or, given none, its last finished one.
     pub async fn fork(self, through_turn_seq: Option<u64>) -> Result<Session> {
         let fork_id = self.in_task(move |task| Box::pin(task.fork(through_turn_seq))).await?;
-        let session = self.sessions.in_session(&fork_id, |task| Box::pin(task.withdraw_queue())).await?;
+        let session = self.sessions.open(&fork_id).in_task(|task| Box::pin(task.withdraw_queue())).await?;
         self.sessions.announce(LiveMessage::SessionListed { session: session.summary.clone() });
         Ok(session)
     }
 
     /// Gives the folders in which the session's tools work.
     pub async fn workspace(self) -> Result<Workspace> {
-        self.in_task(|task| Box::pin(async { Ok(task.workspace()) })).await
+        self.with_task(|task| task.workspace()).await
     }
 
     /// Lists the files in the project folder, for `@`.
@@ -137,7 +138,7 @@ impl SessionHandle<'_> {
 
     /// Gives the skills that the session can choose from.
     pub async fn library(self) -> Result<Arc<Library>> {
-        self.in_task(|task| Box::pin(async { Ok(task.library()) })).await?.current().await
+        self.with_task(|task| task.library()).await?.current().await
     }
 
     /// Lists the session's skills, and the problems met in finding them.
@@ -148,7 +149,7 @@ impl SessionHandle<'_> {
     /// Searches again for the session's skills and its agent's models.
     pub async fn refresh(self) -> Result<()> {
         self.sessions.agent_registry.reload().await;
-        let (library, agent) = self.in_task(|task| Box::pin(async { Ok((task.library(), task.agent()?)) })).await?;
+        let (library, agent) = self.with_task(|task| task.agent().map(|agent| (task.library(), agent))).await??;
         library.rescan().await?;
         let listed = self.sessions.agent_registry.refresh_models(&agent).await;
         // A list that the config gives stands without the provider's, and some servers have none.
@@ -158,13 +159,5 @@ impl SessionHandle<'_> {
     /// Gives the commands that the session has started in the background.
     pub async fn background(self) -> Result<Arc<Background>> {
         self.describe().await.map(|_| self.sessions.background_of(self.id))
-    }
-
-    pub(crate) async fn in_task<T, Work>(self, work: Work) -> Result<T>
-    where
-        T: Send + 'static,
-        Work: for<'a> FnOnce(&'a mut SessionTask) -> BoxFuture<'a, Result<T>> + Send + 'static,
-    {
-        self.sessions.in_session(self.id, work).await
     }
 }

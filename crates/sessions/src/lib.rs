@@ -13,7 +13,6 @@ mod intents;
 mod libraries;
 mod manager;
 mod missing;
-mod panels;
 mod prepared;
 mod presets;
 mod projects;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use futures::future::join_all;
 use parking_lot::Mutex;
 use skilldock_agent_registry::{Agent, AgentRegistry, RegistryChange};
 use skilldock_delegates::Delegates;
@@ -21,10 +22,9 @@ use tokio_util::sync::CancellationToken;
 
 use crate::external::Callbacks;
 use crate::feed::Feed;
-use crate::libraries::Libraries;
 use crate::registry::TaskRegistry;
 use crate::session::{Deletion, working_dir};
-use crate::{Resources, Result, SessionHandle, blocking, now_ms, storage_error};
+use crate::{Resources, Result, SessionHandle, blocking, now_ms};
 
 const BLANK_SESSION_MS: i64 = 30 * 24 * 60 * 60 * 1000;
 
@@ -38,7 +38,6 @@ pub struct Shared {
     pub(crate) store: Store,
     pub(crate) agent_registry: Arc<AgentRegistry>,
     pub(crate) panels: Panels,
-    pub(crate) libraries: Arc<Libraries>,
     pub(crate) registry: TaskRegistry,
     pub(crate) mcp_servers: McpServers,
     pub(crate) delegates: Delegates,
@@ -67,7 +66,6 @@ impl Sessions {
             store: resources.store.clone(),
             agent_registry: resources.agent_registry.clone(),
             panels: resources.panels.clone(),
-            libraries: resources.libraries.clone(),
             resources,
             callbacks: Callbacks::default(),
             background: Mutex::default(),
@@ -80,7 +78,7 @@ impl Sessions {
         sessions.drop_strays().await?;
         // The next start tries again.
         _ = sessions.sweep_blank_sessions().await;
-        for session_id in sessions.store.sessions_in_mid_turn().await.map_err(storage_error)? {
+        for session_id in sessions.store.sessions_in_mid_turn().await? {
             if let Err(error) = sessions.open(&session_id).describe().await {
                 tracing::warn!("session {session_id} cannot be opened: {error}");
             }
@@ -92,8 +90,8 @@ impl Sessions {
 
     /// Deletes the replays that were open, and the trials that were running, when the server last stopped.
     async fn drop_strays(&self) -> Result<()> {
-        let replays = self.store.all_replays().await.map_err(storage_error)?;
-        for id in replays.into_iter().chain(self.store.stray_trials().await.map_err(storage_error)?) {
+        let replays = self.store.all_replays().await?;
+        for id in replays.into_iter().chain(self.store.stray_trials().await?) {
             if let Err(error) = self.open(&id).delete().await {
                 tracing::warn!("the replay or run {id} cannot be deleted: {error}");
             }
@@ -103,16 +101,16 @@ impl Sessions {
 
     /// Deletes the old sessions in which nothing has happened or been attached.
     async fn sweep_blank_sessions(&self) -> Result<()> {
-        let mut blank = self.store.blank_sessions(now_ms() - BLANK_SESSION_MS).await.map_err(storage_error)?;
+        let mut blank = self.store.blank_sessions(now_ms() - BLANK_SESSION_MS).await?;
         let sessions = self.clone();
         let unused = blocking(move || {
             blank.retain(|id| !sessions.has_uploads(id));
             blank
         });
-        for id in self.store.delete_blank_sessions(&unused.await?).await.map_err(storage_error)? {
+        for id in self.store.delete_blank_sessions(&unused.await?).await? {
             _ = tokio::fs::remove_dir_all(self.upload_folder(&id)).await;
             // This leaves a folder that holds anything.
-            _ = tokio::fs::remove_dir(self.scratch_folders().join(id.as_str())).await;
+            _ = tokio::fs::remove_dir(self.scratch_folder(&id)).await;
         }
         Ok(())
     }
@@ -125,9 +123,10 @@ impl Sessions {
     /// Stops every turn, keeping its text, and closes the database.
     pub async fn shut_down(&self) {
         self.stopping.cancel();
-        self.in_open_sessions(|task| Box::pin(task.shut_down())).await;
+        let open = self.registry.open_ids();
+        join_all(open.iter().map(|id| self.open(id).in_task(|task| Box::pin(task.shut_down())))).await;
         let background: Vec<_> = self.background.lock().drain().map(|(_, commands)| commands).collect();
-        let stopped = futures::future::join_all(background.iter().map(|commands| commands.stop_all()));
+        let stopped = join_all(background.iter().map(|commands| commands.stop_all()));
         tokio::join!(self.mcp_servers.shut_down(), self.delegates.shut_down(), stopped);
         self.store.close().await;
     }
@@ -154,7 +153,7 @@ impl Sessions {
 
     /// Lists the sessions, the most recently active first.
     pub async fn list_sessions(&self) -> Result<Vec<SessionSummary>> {
-        self.store.list_sessions().await.map_err(storage_error)
+        Ok(self.store.list_sessions().await?)
     }
 
     pub async fn session_page(&self, filter: &SessionFilter) -> Result<SessionPage> {
@@ -162,7 +161,7 @@ impl Sessions {
             return Err(ApiError::invalid("`limit` is 1 or more, and `before` is the `next` of a page."));
         }
         check_search(&filter.title)?;
-        self.store.session_page(filter).await.map_err(storage_error)
+        Ok(self.store.session_page(filter).await?)
     }
 
     /// Deletes those of the sessions that are still there.
@@ -182,7 +181,7 @@ impl Sessions {
                 _ => {}
             }
         }
-        if ids.is_empty() { Ok(()) } else { self.store.erase_deleted().await.map_err(storage_error) }
+        if ids.is_empty() { Ok(()) } else { Ok(self.store.erase_deleted().await?) }
     }
 
     /// Makes a session, and lists it.
@@ -211,13 +210,13 @@ impl Sessions {
 
     /// The files of the skills that were last read or inlined, the newest first.
     pub async fn recent_skills(&self) -> Result<Vec<String>> {
-        self.store.recent_skill_paths().await.map_err(storage_error)
+        Ok(self.store.recent_skill_paths().await?)
     }
 
     /// Finds the newest messages and answers, in any session, that hold every word of `query`.
     pub async fn search(&self, query: &str) -> Result<Vec<SearchHit>> {
         check_search(query)?;
-        self.store.search(query).await.map_err(storage_error)
+        Ok(self.store.search(query).await?)
     }
 
     pub(crate) fn announce(&self, message: LiveMessage) {
@@ -244,13 +243,8 @@ impl Sessions {
 
     /// Moves each open session to the library that it should now have.
     pub(crate) async fn follow_libraries(&self) {
-        self.in_open_sessions(|task| {
-            Box::pin(async {
-                task.follow_library();
-                Ok(())
-            })
-        })
-        .await;
+        let open = self.registry.open_ids();
+        join_all(open.iter().map(|id| self.open(id).with_task(|task| task.follow_library()))).await;
     }
 
     fn first_attributes(&self, agent: &Agent, folder: Option<String>) -> Attributes {
@@ -262,7 +256,7 @@ impl Sessions {
     pub(crate) async fn insert_session(&self, attributes: Attributes, kind: SessionKind) -> Result<SessionId> {
         let mut record = SessionRecord { kind, ..new_record(attributes)? };
         self.settle_folder(&record.id, &mut record.attributes, None).await?;
-        self.store.create_session(&record).await.map_err(storage_error)?;
+        self.store.create_session(&record).await?;
         Ok(record.id)
     }
 }

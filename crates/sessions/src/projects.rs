@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use skilldock_protocol::FolderChoices;
 
-use crate::{Result, Sessions, blocking, storage_error};
+use crate::{Result, Sessions, blocking};
 
 const RECENT_PROJECTS: usize = 5;
 const LISTED_FOLDERS: usize = 200;
@@ -13,7 +13,7 @@ const LISTED_FOLDERS: usize = 200;
 impl Sessions {
     /// The folders in which the latest chats worked, and which are still there.
     pub async fn recent_projects(&self) -> Result<Vec<String>> {
-        let mut folders = self.store.recent_folders().await.map_err(storage_error)?;
+        let mut folders = self.store.recent_folders().await?;
         folders.retain(|folder| !self.is_scratch(folder));
         blocking(move || folders.into_iter().filter(|it| Path::new(it).is_dir()).take(RECENT_PROJECTS).collect()).await
     }

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use futures::future::{BoxFuture, join_all};
+use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use skilldock_protocol::{ApiError, ErrorCode, SessionId};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::session::{self, Deletion, SessionTask};
-use crate::{Result, Sessions};
+use crate::{Result, SessionHandle, Sessions};
 
 /// Work for a session's task. It is given the error instead when the session cannot be opened.
 pub(crate) type Request = Box<dyn for<'a> FnOnce(Result<&'a mut SessionTask>) -> BoxFuture<'a, ()> + Send>;
@@ -21,6 +21,11 @@ pub(crate) struct TaskRegistry {
 }
 
 impl TaskRegistry {
+    /// The sessions that have a task.
+    pub fn open_ids(&self) -> Vec<SessionId> {
+        self.tasks.lock().keys().cloned().collect()
+    }
+
     /// Takes a task out, unless work is waiting for it.
     pub fn retire(&self, session_id: &SessionId, requests: &Requests) -> bool {
         let mut tasks = self.tasks.lock();
@@ -32,16 +37,16 @@ impl TaskRegistry {
     }
 }
 
-impl Sessions {
+impl SessionHandle<'_> {
     /// Runs `work` in the session's task. It finishes even if the caller goes away.
-    pub(crate) async fn in_session<T, Work>(&self, session_id: &SessionId, work: Work) -> Result<T>
+    pub(crate) async fn in_task<T, Work>(self, work: Work) -> Result<T>
     where
         T: Send + 'static,
         Work: for<'a> FnOnce(&'a mut SessionTask) -> BoxFuture<'a, Result<T>> + Send + 'static,
     {
         let (reply, answer) = oneshot::channel();
-        self.dispatch(
-            session_id,
+        self.sessions.dispatch(
+            self.id,
             Box::new(move |task| {
                 Box::pin(async move {
                     let _ = reply.send(match task {
@@ -54,19 +59,24 @@ impl Sessions {
         answer.await.unwrap_or_else(|_| Err(ApiError::new(ErrorCode::Internal, "The chat stopped. Try again.")))
     }
 
+    /// Like [`Self::in_task`], for work that waits for nothing.
+    pub(crate) async fn with_task<T: Send + 'static>(
+        self,
+        work: impl FnOnce(&mut SessionTask) -> T + Send + 'static,
+    ) -> Result<T> {
+        self.in_task(|task| Box::pin(std::future::ready(Ok(work(task))))).await
+    }
+}
+
+impl Sessions {
     /// Ends the task of a session whose row is gone, if it has one.
     pub(crate) fn end_deleted(&self, session_id: SessionId) {
         if self.registry.tasks.lock().contains_key(&session_id) {
             let sessions = self.clone();
             self.runtime.spawn(async move {
-                sessions.in_session(&session_id, |task| Box::pin(task.delete(Deletion::Single))).await
+                sessions.open(&session_id).in_task(|task| Box::pin(task.delete(Deletion::Single))).await
             });
         }
-    }
-
-    pub(crate) async fn in_open_sessions(&self, work: for<'a> fn(&'a mut SessionTask) -> BoxFuture<'a, Result<()>>) {
-        let open: Vec<SessionId> = self.registry.tasks.lock().keys().cloned().collect();
-        join_all(open.iter().map(|id| self.in_session(id, work))).await;
     }
 
     fn dispatch(&self, session_id: &SessionId, request: Request) {

@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use skilldock_protocol::limits::MAX_INPUT_ITEMS;
-use skilldock_protocol::{ApiError, Attributes, ErrorCode, InputItem, ModelChoice, SessionId, TextInput, Turn};
+use skilldock_protocol::{ApiError, Attributes, ErrorCode, ModelChoice, SessionId, TextInput, Turn};
 use skilldock_skills::Sources;
 use skilldock_store::{SessionKind, SessionRecord};
 
 use crate::folders::copy_files;
 use crate::manager::new_record;
-use crate::session::Confinement;
-use crate::{Result, RunSpec, Sessions, blocking, storage_error};
+use crate::session::{Confinement, file_item};
+use crate::{Result, RunSpec, Sessions, blocking};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10 * 60);
 
@@ -103,21 +103,18 @@ impl Sessions {
             model: model.map(String::from),
             ..Attributes::default()
         })?;
-        let folder = self.scratch_folders().join(record.id.as_str()).join("trial/work");
+        let folder = self.scratch_folder(&record.id).join("trial/work");
         record.attributes.working_dir = folder.to_string_lossy().into_owned();
         let id = record.id.clone();
         // Stored first, so that whatever is made from here on goes with the session.
-        self.store
-            .create_session(&SessionRecord { kind: SessionKind::Trial, ..record })
-            .await
-            .map_err(storage_error)?;
+        self.store.create_session(&SessionRecord { kind: SessionKind::Trial, ..record }).await?;
         let trial = Trial { sessions: self.clone(), session_id: id.clone(), is_kept: false };
 
         let (sessions, to_lay_out) = (self.clone(), spec.clone());
         let laid_out = blocking(move || to_lay_out.lay_out(&sessions.throwaway_folder(&id)?)).await?;
         let skill_file = laid_out
             .map_err(|error| ApiError::new(ErrorCode::Storage, format!("The run's folder cannot be made: {error}.")))?;
-        let library = self.libraries.get(match &spec.skills {
+        let library = self.resources.libraries.get(match &spec.skills {
             TrialSkills::Auto(sources) => (**sources).clone(),
             _ => Sources::folders(skill_file.iter().filter_map(|file| Some(file.parent()?.to_owned())).collect()),
         });
@@ -143,13 +140,8 @@ impl Sessions {
         session.in_task(move |task| Box::pin(task.prepare_trial(confinement, selected, is_pinned))).await?;
 
         let attached = spec.files.into_iter().filter(|(source, _)| source.is_file()).take(MAX_INPUT_ITEMS);
-        let item = |(_, path): (PathBuf, String)| InputItem::File {
-            name: String::new(),
-            text: None,
-            path: Some(path.into()),
-            digest: None,
-        };
-        let input = TextInput { text: spec.prompt, items: attached.map(item).collect(), ..TextInput::default() };
+        let items = attached.map(|(_, path)| file_item(path)).collect();
+        let input = TextInput { text: spec.prompt, items, ..TextInput::default() };
         let turn = session
             .run_once(RunSpec { input, deadline: Some(Instant::now() + TIME_LIMIT), ..RunSpec::default() })
             .await?;

@@ -1,6 +1,6 @@
 //! Showing and undoing what a turn changed in the project folder.
 
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use skilldock_protocol::{ApiError, ChangedFile, Checkpoints, ErrorCode, Event, Restored};
 use skilldock_tools::CheckpointStore;
@@ -12,14 +12,8 @@ pub(crate) struct StoredChanges {
     pub store: CheckpointStore,
     pub checkpoints: Checkpoints,
     pub undos: Vec<Checkpoints>,
-    /// When the turn's message was sent, in milliseconds since 1970.
-    pub since: i64,
-}
-
-impl StoredChanges {
-    fn since(&self) -> SystemTime {
-        SystemTime::UNIX_EPOCH + Duration::from_millis(self.since.unsigned_abs())
-    }
+    /// When the turn's message was sent.
+    pub since: SystemTime,
 }
 
 fn refused(doing: &str) -> impl Fn(String) -> ApiError {
@@ -45,7 +39,7 @@ impl SessionHandle<'_> {
     pub async fn undo(self, turn_seq: u64, force: bool) -> Result<Restored> {
         self.revert(turn_seq, move |changes| {
             let (restored, checkpoints) =
-                changes.store.revert(&changes.checkpoints, force, changes.since()).map_err(refused("undone"))?;
+                changes.store.revert(&changes.checkpoints, force, changes.since).map_err(refused("undone"))?;
             Ok((Event::ChangesUndone { turn_seq, checkpoints, conflicts: restored.conflicts.clone() }, restored))
         })
         .await
@@ -53,7 +47,7 @@ impl SessionHandle<'_> {
 
     /// Undoes a turn and all after it, the newest first, as an edit of its message calls for.
     pub async fn undo_since(self, turn_seq: u64) -> Result<Restored> {
-        let seqs = self.in_task(move |task| Box::pin(async move { Ok(task.turns_to_undo(turn_seq)) })).await?;
+        let seqs = self.with_task(move |task| task.turns_to_undo(turn_seq)).await?;
         let mut all = Restored::default();
         for seq in seqs.into_iter().rev() {
             merge(&mut all, self.undo(seq, false).await?);
@@ -66,7 +60,7 @@ impl SessionHandle<'_> {
         self.revert(turn_seq, move |changes| {
             let mut all = Restored::default();
             for undo in changes.undos.iter().rev() {
-                merge(&mut all, changes.store.revert(undo, false, changes.since()).map_err(refused("redone"))?.0);
+                merge(&mut all, changes.store.revert(undo, false, changes.since).map_err(refused("redone"))?.0);
             }
             Ok((Event::ChangesRedone { turn_seq, conflicts: all.conflicts.clone() }, all))
         })
@@ -74,7 +68,7 @@ impl SessionHandle<'_> {
     }
 
     async fn stored_changes(self, turn_seq: Option<u64>) -> Result<Option<StoredChanges>> {
-        self.in_task(move |task| Box::pin(async move { task.stored_changes(turn_seq) })).await
+        self.with_task(move |task| task.stored_changes(turn_seq)).await?
     }
 
     /// Runs `work` while no turn may start, and stores its event. It finishes even if the caller goes away.
@@ -86,7 +80,7 @@ impl SessionHandle<'_> {
         let (sessions, id) = (self.sessions.clone(), self.id.to_owned());
         let done = self.sessions.runtime.spawn(async move {
             let session = sessions.open(&id);
-            let begun = session.in_task(move |task| Box::pin(async move { task.begin_revert(turn_seq) })).await?;
+            let begun = session.with_task(move |task| task.begin_revert(turn_seq)).await??;
             let Some(changes) = begun else { return Ok(Restored::default()) };
             let outcome = blocking(move || work(changes)).await.and_then(|outcome| outcome);
             let event = outcome.as_ref().ok().map(|(event, _)| event.clone());

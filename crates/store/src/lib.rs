@@ -59,6 +59,12 @@ pub enum StoreError {
 /// A value, or a failure of the database.
 pub type Result<T> = std::result::Result<T, StoreError>;
 
+impl From<StoreError> for ApiError {
+    fn from(error: StoreError) -> Self {
+        storage_error(error)
+    }
+}
+
 /// Logs a failure of the database, and puts it in words for a person.
 pub fn storage_error(error: StoreError) -> ApiError {
     tracing::error!("the database failed: {error}");

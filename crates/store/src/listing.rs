@@ -80,7 +80,7 @@ impl Store {
 }
 
 fn summary(row: &SqliteRow) -> Result<SessionSummary> {
-    let attributes = attributes_in(row, "attributes");
+    let attributes = attributes_in(row);
     Ok(SessionSummary {
         session_id: row.try_get::<String, _>(0)?.into(),
         title: attributes.title,

@@ -131,30 +131,15 @@ async fn insert(connection: &mut SqliteConnection, session: &SessionRecord) -> R
 
 /// Gives a session another's events through `last_seq`, with all that they refer to. No usage is counted.
 async fn copy_history(connection: &mut SqliteConnection, source_id: &str, copy_id: &str, last_seq: u64) -> Result<()> {
-    sqlx::query(
-        "INSERT INTO events SELECT ?, seq, at, format, body FROM events WHERE session_id = ? AND seq <= ? ORDER BY seq",
-    )
-    .bind(copy_id)
-    .bind(source_id)
-    .bind(last_seq.cast_signed())
-    .execute(&mut *connection)
-    .await?;
-    sqlx::query("UPDATE sessions SET applets = (SELECT applets FROM sessions WHERE id = ?) WHERE id = ?")
-        .bind(source_id)
-        .bind(copy_id)
-        .execute(&mut *connection)
-        .await?;
-    sqlx::query("INSERT INTO skill_snapshots SELECT ?, path, seq, snapshot FROM skill_snapshots WHERE session_id = ? AND seq <= ?")
-            .bind(copy_id)
-            .bind(source_id)
-            .bind(last_seq.cast_signed())
-            .execute(&mut *connection)
-            .await?;
-    sqlx::query("INSERT INTO session_contents SELECT ?, digest FROM session_contents WHERE session_id = ?")
-        .bind(copy_id)
-        .bind(source_id)
-        .execute(&mut *connection)
-        .await?;
+    let copies = [
+        "INSERT INTO events SELECT ?1, seq, at, format, body FROM events WHERE session_id = ?2 AND seq <= ?3 ORDER BY seq",
+        "UPDATE sessions SET applets = (SELECT applets FROM sessions WHERE id = ?2) WHERE id = ?1",
+        "INSERT INTO skill_snapshots SELECT ?1, path, seq, snapshot FROM skill_snapshots WHERE session_id = ?2 AND seq <= ?3",
+        "INSERT INTO session_contents SELECT ?1, digest FROM session_contents WHERE session_id = ?2",
+    ];
+    for sql in copies {
+        sqlx::query(sql).bind(copy_id).bind(source_id).bind(last_seq.cast_signed()).execute(&mut *connection).await?;
+    }
     Ok(())
 }
 
@@ -183,7 +168,7 @@ fn call_of<'a>(id: &'a str, parent_id: &str) -> Option<(u64, &'a str)> {
 fn record(row: &SqliteRow) -> Result<SessionRecord> {
     Ok(SessionRecord {
         id: row.try_get::<String, _>("id")?.into(),
-        attributes: attributes_in(row, "attributes"),
+        attributes: attributes_in(row),
         revision: row.try_get("revision")?,
         last_seq: row.try_get("last_seq")?,
         kind: SessionKind::from_row(row)?,
@@ -194,7 +179,7 @@ fn record(row: &SqliteRow) -> Result<SessionRecord> {
 }
 
 /// A session whose attributes are damaged is still listed and opened, so that it can be exported or deleted.
-pub(crate) fn attributes_in(row: &SqliteRow, column: &str) -> Attributes {
-    let read = row.try_get(column).ok().and_then(|json| serde_json::from_str(json).ok());
+pub(crate) fn attributes_in(row: &SqliteRow) -> Attributes {
+    let read = row.try_get("attributes").ok().and_then(|json| serde_json::from_str(json).ok());
     read.unwrap_or_else(|| Attributes { title: "Damaged chat".to_owned(), ..Attributes::default() })
 }

@@ -13,15 +13,15 @@ pub struct ThreadRecord {
 
 impl Store {
     pub async fn thread(&self, session_id: &str) -> Result<Option<ThreadRecord>> {
-        let query = sqlx::query_as::<_, (String, String, String, i64)>(
+        let query = sqlx::query_as(
             "SELECT agent_id, working_dir, thread_id, through_turn_seq FROM threads WHERE session_id = ?",
         );
         let row = query.bind(session_id).fetch_optional(&self.readers).await?;
-        Ok(row.map(|(agent_id, working_dir, thread_id, seq)| ThreadRecord {
+        Ok(row.map(|(agent_id, working_dir, thread_id, through_turn_seq)| ThreadRecord {
             agent_id,
             working_dir,
             thread_id,
-            through_turn_seq: seq.cast_unsigned(),
+            through_turn_seq,
         }))
     }
 

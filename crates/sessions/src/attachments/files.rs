@@ -14,7 +14,7 @@ use skilldock_protocol::{ApiError, Attachment, ErrorCode, InputItem, SessionId, 
 use skilldock_tools::{CheckedPath, Permissions, Workspace};
 use tokio::io::AsyncWriteExt;
 
-use crate::{Result, SessionHandle, Sessions, blocking, storage_error};
+use crate::{Result, SessionHandle, Sessions, blocking};
 
 fn unsaved(error: io::Error) -> ApiError {
     ApiError::new(ErrorCode::Storage, format!("The file could not be saved: {error}."))
@@ -50,7 +50,7 @@ impl SessionHandle<'_> {
         let (media_type, digest) = match super::checked("", start).ok().filter(|_| bytes <= MAX_IMAGE_BYTES as u64) {
             Some((media_type, content)) => {
                 let digest = sha256_hex(&content);
-                self.sessions.store.save_contents(self.id, &[(&digest, &content)]).await.map_err(storage_error)?;
+                self.sessions.store.save_contents(self.id, &[(&digest, &content)]).await?;
                 bytes = content.len() as u64;
                 (media_type, digest)
             }
@@ -116,7 +116,7 @@ impl Sessions {
             }
             let mut source: Box<dyn Read + Send> = match self.upload_file(session_id, digest).map(File::open) {
                 Some(Ok(file)) => Box::new(file),
-                _ => match self.store.content(session_id, digest).await.map_err(storage_error)? {
+                _ => match self.store.content(session_id, digest).await? {
                     Some(bytes) => Box::new(io::Cursor::new(bytes)),
                     None => {
                         failures.push(format!("The attachment {} is no longer in the data folder.", item.name()));

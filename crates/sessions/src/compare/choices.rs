@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use skilldock_protocol::{
-    ApiError, Attributes, AttributesPatch, ErrorCode, InputItem, Receipt, SkillMode, SkillReceipt, SkillUse, Turn,
+    ApiError, Attributes, AttributesPatch, InputItem, Receipt, SkillMode, SkillReceipt, SkillUse, Turn,
 };
 use skilldock_skills::Library;
 
@@ -11,17 +11,6 @@ use crate::session::{Original, check_skills, library_for};
 use crate::{Result, Sessions};
 
 impl Sessions {
-    pub(crate) fn check_replay_agent(&self, agent_id: &str) -> Result<()> {
-        let agent = self.agent(agent_id)?.info();
-        if agent.can_replay() {
-            return Ok(());
-        }
-        Err(ApiError::invalid(format!(
-            "{} runs its own tools, which a replay could not keep within its copy of the folder. Choose another agent's model.",
-            agent.display_name
-        )))
-    }
-
     /// What the turn used, as far as a replay can use it too.
     pub(super) async fn choices_of(&self, Original { turn, receipt, attributes }: &Original) -> Result<Attributes> {
         let mut choices = attributes.clone();
@@ -42,12 +31,15 @@ impl Sessions {
     /// The attributes of a replay with these choices, or why they are refused.
     pub(super) async fn replay_attributes(&self, original: &Original, choices: Attributes) -> Result<Attributes> {
         let Attributes { agent_id, model, auto_skills, selected_skill_ids, skill_mode, pinned_skill_ids, .. } = choices;
-        self.check_replay_agent(&agent_id)?;
-        if let Some(model) = model.as_ref().filter(|model| **model != original.turn.model)
-            && self.agent(&agent_id)?.models().iter().all(|known| known.id != *model)
-        {
-            let message = format!("The agent `{agent_id}` has no model `{model}`.");
-            return Err(ApiError::new(ErrorCode::UnknownModel, message));
+        let agent = self.agent(&agent_id)?.info();
+        if !agent.can_replay() {
+            return Err(ApiError::invalid(format!(
+                "{} runs its own tools, which a replay could not keep within its copy of the folder. Choose another agent's model.",
+                agent.display_name
+            )));
+        }
+        if let Some(model) = model.as_ref().filter(|model| **model != original.turn.model) {
+            self.check_model(&agent_id, model)?;
         }
         let rest = original.attributes.clone();
         let mut attributes =

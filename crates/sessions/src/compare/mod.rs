@@ -8,14 +8,14 @@ use skilldock_store::{SessionKind, SessionRecord};
 
 use crate::manager::new_record;
 use crate::session::Confinement;
-use crate::{Result, SessionHandle, Sessions, blocking, storage_error};
+use crate::{Result, SessionHandle, blocking};
 
 pub(crate) const READ_ONLY: &str = "This is a replay of an earlier turn, which cannot change the chat or its panels.";
 
 impl SessionHandle<'_> {
     /// The choices with which a turn ran, and what has become of its skills since.
     pub async fn replay_setup(self, turn_seq: u64) -> Result<ReplaySetup> {
-        let original = self.in_task(move |task| Box::pin(task.original(turn_seq))).await?;
+        let original = self.with_task(move |task| task.original(turn_seq)).await??;
         let choices = self.sessions.choices_of(&original).await?;
         Ok(ReplaySetup {
             choices,
@@ -25,19 +25,19 @@ impl SessionHandle<'_> {
 
     /// Starts a replay, with the agent, model, skills, pins and mode of `choices`, and the rest from the session.
     pub async fn start_replay(self, turn_seq: u64, choices: Attributes) -> Result<Replay> {
-        let original = self.in_task(move |task| Box::pin(task.original(turn_seq))).await?;
+        let original = self.with_task(move |task| task.original(turn_seq)).await??;
         let attributes = self.sessions.replay_attributes(&original, choices).await?;
         // The fork ends just before the turn's start.
         let kind = SessionKind::Replay { source_id: self.id.to_owned() };
         let mut fork = SessionRecord { last_seq: turn_seq - 1, kind, ..new_record(attributes)? };
         self.sessions.settle_folder(&fork.id, &mut fork.attributes, Some(self.id)).await?;
         self.sessions.share_uploads(self.id, &fork.id).await?;
-        self.sessions.store.fork_session(self.id, &fork).await.map_err(storage_error)?;
+        self.sessions.store.fork_session(self.id, &fork).await?;
         let (replay_id, before, turn) = (fork.id, original.receipt.skills, original.turn);
         let started = async {
             let confinement = self.copy_folder(turn_seq, replay_id.clone()).await?;
             let (snapshot, after) =
-                self.sessions.in_session(&replay_id, |task| Box::pin(task.replay(turn, confinement))).await?;
+                self.sessions.open(&replay_id).in_task(|task| Box::pin(task.replay(turn, confinement))).await?;
             let after = after.wait().await?;
             Ok(Replay { snapshot, differences: self.sessions.differences(self.id, &before, &replay_id, &after).await? })
         };
@@ -50,8 +50,7 @@ impl SessionHandle<'_> {
 
     /// Copies the project folder as it was before a turn, into a replay's scratch folder.
     async fn copy_folder(self, turn_seq: u64, replay_id: SessionId) -> Result<Confinement> {
-        let (store, checkpoints) =
-            self.in_task(move |task| Box::pin(async move { task.folder_before(turn_seq) })).await?;
+        let (store, checkpoints) = self.with_task(move |task| task.folder_before(turn_seq)).await??;
         let sessions = self.sessions.clone();
         let copy = move || {
             let folder = sessions.throwaway_folder(&replay_id)?;
@@ -78,14 +77,5 @@ impl SessionHandle<'_> {
             Err(error) if error.code == ErrorCode::NotFound => Ok(()),
             dropped => dropped,
         }
-    }
-}
-
-impl Sessions {
-    pub(crate) async fn drop_replays_of(&self, id: &SessionId) -> Result<()> {
-        for replay_id in self.store.replays_of(id).await.map_err(storage_error)? {
-            self.open(&replay_id).drop_replay().await?;
-        }
-        Ok(())
     }
 }

@@ -5,20 +5,22 @@ mod tokens;
 
 use std::sync::OnceLock;
 
+use hmac::Hmac;
 use serde_json::json;
+use sha2::Sha256;
 use skilldock_agent_registry::Agent;
 use skilldock_protocol::limits::MAX_MESSAGE_BYTES;
 use skilldock_protocol::{ApiError, ErrorCode, SessionId};
+use tokio::sync::OnceCell;
 
 pub(crate) use self::post::Post;
-use self::tokens::Tokens;
 use crate::{Result, SessionHandle, Sessions};
 
 #[derive(Default)]
 pub(crate) struct Callbacks {
     /// Unset while nothing listens, as under `exec`.
     origin: OnceLock<String>,
-    tokens: Tokens,
+    signer: OnceCell<Hmac<Sha256>>,
 }
 
 impl SessionHandle<'_> {
@@ -28,13 +30,7 @@ impl SessionHandle<'_> {
             let message = "Send the callbackToken of this session as a bearer token. It ends with the session.";
             ApiError::new(ErrorCode::Unauthorized, message)
         };
-        if !self
-            .sessions
-            .callbacks
-            .tokens
-            .verify(&self.sessions.agent_registry.paths().data_dir, self.id, token)
-            .await?
-        {
+        if !self.sessions.verify_token(self.id, token).await? {
             return Err(refusal());
         }
         match self.describe().await {
@@ -73,7 +69,7 @@ impl Sessions {
             "sessionId": session_id,
             "text": text,
             "callbackUrl": format!("{}/api/external/{session_id}/reply", base.trim().trim_end_matches('/')),
-            "callbackToken": self.callbacks.tokens.issue(&self.agent_registry.paths().data_dir, session_id).await?,
+            "callbackToken": self.issue_token(session_id).await?,
         });
         Ok(Post { name, url, body })
     }

@@ -6,38 +6,32 @@ use std::path::Path;
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 use skilldock_protocol::{ApiError, ErrorCode, SessionId};
-use tokio::sync::OnceCell;
 
-use crate::{Result, blocking};
+use crate::{Result, Sessions, blocking};
 
 const KEY_FILE: &str = "callback-key";
 const KEY_BYTES: usize = 32;
 
-#[derive(Default)]
-pub(super) struct Tokens {
-    signer: OnceCell<Hmac<Sha256>>,
-}
-
-impl Tokens {
-    pub async fn issue(&self, data_dir: &Path, session_id: &SessionId) -> Result<String> {
-        Ok(hex::encode(self.signer(data_dir).await?.chain_update(session_id.as_bytes()).finalize().into_bytes()))
+impl Sessions {
+    pub(super) async fn issue_token(&self, session_id: &SessionId) -> Result<String> {
+        Ok(hex::encode(self.signer().await?.chain_update(session_id.as_bytes()).finalize().into_bytes()))
     }
 
     /// Compares in constant time.
-    pub async fn verify(&self, data_dir: &Path, session_id: &SessionId, token: &str) -> Result<bool> {
+    pub(super) async fn verify_token(&self, session_id: &SessionId, token: &str) -> Result<bool> {
         let Ok(signature) = hex::decode(token) else { return Ok(false) };
-        Ok(self.signer(data_dir).await?.chain_update(session_id.as_bytes()).verify_slice(&signature).is_ok())
+        Ok(self.signer().await?.chain_update(session_id.as_bytes()).verify_slice(&signature).is_ok())
     }
 
-    async fn signer(&self, data_dir: &Path) -> Result<Hmac<Sha256>> {
+    async fn signer(&self) -> Result<Hmac<Sha256>> {
         let load = || async {
-            let file = data_dir.join(KEY_FILE);
+            let file = self.agent_registry.paths().data_dir.join(KEY_FILE);
             let signer = blocking(move || Hmac::new_from_slice(&stored_key(&file)?).map_err(io::Error::other)).await?;
             signer.map_err(|error| {
                 ApiError::new(ErrorCode::Storage, format!("{KEY_FILE} in the data folder cannot be used: {error}."))
             })
         };
-        self.signer.get_or_try_init(load).await.cloned()
+        self.callbacks.signer.get_or_try_init(load).await.cloned()
     }
 }
 

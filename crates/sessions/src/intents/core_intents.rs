@@ -8,8 +8,7 @@ use skilldock_protocol::{
 
 use super::{Intents, OwnWork};
 use crate::Result;
-use crate::panels::chat_href;
-use crate::session::working_dir;
+use crate::session::{chat_href, working_dir};
 
 const CANDIDATES_NAMED: usize = 10;
 
@@ -22,7 +21,7 @@ impl Intents {
         let unchanged = AttributesPatch::default();
         let (patch, message) = match call.intent_name.as_str() {
             "new_chat" => {
-                let folder = self.sessions.open(&self.session_id).describe().await?.attributes.working_dir;
+                let folder = self.session().describe().await?.attributes.working_dir;
                 return Ok(opening(
                     &self.sessions.blank_session(Some(&folder)).await?,
                     "Opened a new chat.".to_owned(),
@@ -86,7 +85,7 @@ impl Intents {
         if written.is_empty() {
             return Err(ApiError::invalid("`path` is empty."));
         }
-        let current = self.sessions.open(&self.session_id).describe().await?.attributes.working_dir;
+        let current = self.session().describe().await?.attributes.working_dir;
         let path = Path::new(if written.starts_with('~') { "" } else { &current }).join(written);
         let folder = working_dir(&path.to_string_lossy())?;
         let real = tokio::fs::canonicalize(&folder).await;
@@ -96,10 +95,7 @@ impl Intents {
 
     /// The selection may hold a skill by its id or its key.
     async fn selected_as(&self, name: &str) -> Result<Vec<String>> {
-        let (session, library) = self
-            .sessions
-            .in_session(&self.session_id, |task| Box::pin(async { Ok((task.describe(), task.library())) }))
-            .await?;
+        let (session, library) = self.session().with_task(|task| (task.describe(), task.library())).await?;
         let (library, selected) = (library.current().await?, session.attributes.selected_skill_ids);
         let is_named = |id: &&String| {
             id.eq_ignore_ascii_case(name)

@@ -15,7 +15,7 @@ use skilldock_tools::Question;
 pub use self::requests::IntentRequest;
 pub(crate) use self::tool::IntentTool;
 use crate::compare::READ_ONLY;
-use crate::{Result, Sessions};
+use crate::{Result, SessionHandle, Sessions};
 
 /// Who asks for an intent.
 #[derive(Clone, PartialEq)]
@@ -75,9 +75,13 @@ impl Sessions {
 }
 
 impl Intents {
+    fn session(&self) -> SessionHandle<'_> {
+        self.sessions.open(&self.session_id)
+    }
+
     /// Gives `read` the router for the session as it is now.
     async fn with_router<T>(&self, read: impl FnOnce(&Router) -> T) -> Result<T> {
-        let attributes = self.sessions.open(&self.session_id).describe().await?.attributes;
+        let attributes = self.session().describe().await?.attributes;
         let writable = self.is_writable().await?;
         let registry = self.sessions.panels.registry().await;
         let mut router = self.sessions.router(&registry, &attributes);
@@ -90,7 +94,7 @@ impl Intents {
     }
 
     async fn is_writable(&self) -> Result<bool> {
-        self.sessions.in_session(&self.session_id, |task| Box::pin(async { Ok(task.policy().writable) })).await
+        self.session().with_task(|task| task.policy().writable).await
     }
 
     async fn route(&self, call: IntentCall) -> Result<Routed> {
@@ -161,7 +165,7 @@ impl Intents {
             Work::Panel(call) => call,
             Work::Own(own) => {
                 if let Some(patch) = own.patch
-                    && let Err(error) = self.sessions.open(&self.session_id).update_attributes(patch).await
+                    && let Err(error) = self.session().update_attributes(patch).await
                 {
                     return refused(error, own.result.call);
                 }
@@ -177,10 +181,8 @@ impl Intents {
                 if !self.is_writable().await? {
                     return Ok(());
                 }
-                self.sessions.open(&self.session_id).update_attributes(self.showing(panel_id.clone())).await?;
-                self.sessions
-                    .in_session(&self.session_id, |task| Box::pin(task.show_panel(panel_id.into(), content)))
-                    .await
+                self.session().update_attributes(self.showing(panel_id.clone())).await?;
+                self.session().with_task(|task| task.show_panel(panel_id.into(), content)).await
             };
             // The intent is done by now, and must not look as if it had failed.
             if let Err(error) = shown.await {

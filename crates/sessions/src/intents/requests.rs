@@ -8,7 +8,7 @@ use skilldock_protocol::{
 
 use super::{Intents, Prepared, Source};
 use crate::session::RunUpdate;
-use crate::{Result, SessionHandle, storage_error};
+use crate::{Result, SessionHandle};
 
 /// An intent as REST takes it: a call, or the text of a command.
 pub enum IntentRequest {
@@ -31,7 +31,7 @@ impl SessionHandle<'_> {
         let is_allowed = match question.map(|question| question.grant) {
             None => true,
             Some(None) => false,
-            Some(Some(grant)) => self.sessions.store.is_granted(self.id, &grant.scope).await.map_err(storage_error)?,
+            Some(Some(grant)) => self.sessions.store.is_granted(self.id, &grant.scope).await?,
         };
         if is_allowed { intents.perform(work).await } else { intents.ask_in_chat(work.call()).await }
     }
@@ -61,7 +61,7 @@ impl Intents {
 
     async fn ask_in_chat(&self, call: Option<IntentCall>) -> Result<IntentResult> {
         let input = TextInput { intent: call.clone().map(Box::new), ..TextInput::default() };
-        let waiter = self.sessions.in_session(&self.session_id, |task| Box::pin(task.accept_from_rest(input))).await?;
+        let waiter = self.session().in_task(|task| Box::pin(task.accept_from_rest(input))).await?;
         let (call_id, message) = match waiter {
             None => (None, "It waits in the chat's queue, and will then need approval."),
             Some(waiter) => match waiter.wait().await? {

@@ -12,8 +12,8 @@ use tokio::sync::oneshot;
 
 use super::SessionTask;
 use super::commit::Step;
+use crate::Result;
 use crate::grants::rule_folder;
-use crate::{Result, storage_error};
 
 impl SessionTask {
     pub(super) async fn ask_approval(&mut self, request: ApprovalRequest, answer: oneshot::Sender<Verdict>) {
@@ -86,14 +86,14 @@ impl SessionTask {
         };
         let store = &self.sessions.store;
         let decision = match (decision, &request.grant, &request.rule) {
-            (Decision::Session, Some(grant), _) => store.grant(&self.record.id, grant).await.map(|()| decision),
+            (Decision::Session, Some(grant), _) => store.grant(&self.record.id, grant).await.map(|()| decision)?,
             (Decision::Always, _, Some(rule)) => {
-                store.add_rule(&rule_folder(&self.record.attributes.working_dir).await, rule).await.map(|()| decision)
+                store.add_rule(&rule_folder(&self.record.attributes.working_dir).await, rule).await?;
+                decision
             }
-            (Decision::Deny, ..) => Ok(decision),
-            _ => Ok(Decision::Once),
+            (Decision::Deny, ..) => decision,
+            _ => Decision::Once,
         };
-        let decision = decision.map_err(storage_error)?;
         // Other agents' protocols carry no reason, so it follows their turn as a message.
         let is_delegated = self.transcript.running_turn().is_some_and(|turn| turn.kind == TurnKind::Program);
         let message = reason.clone().filter(|_| is_delegated).map(|text| TextInput { text, ..TextInput::default() });

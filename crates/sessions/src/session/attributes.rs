@@ -20,7 +20,7 @@ const UNKNOWN_IDS_NAMED: usize = 20;
 
 /// A session whose agent has left the config still opens, with no skills.
 pub(crate) fn library_for(sessions: &Sessions, attributes: &Attributes) -> Arc<SharedLibrary> {
-    let library = sessions.libraries.get(match sessions.agent(&attributes.agent_id) {
+    let library = sessions.resources.libraries.get(match sessions.agent(&attributes.agent_id) {
         Ok(agent) => sessions.resources.skill_sources(&agent, Path::new(&attributes.working_dir)),
         Err(_) => Sources::folders(Vec::new()),
     });
@@ -94,7 +94,7 @@ impl SessionHandle<'_> {
         let applied = self.sessions.runtime.spawn(async move {
             loop {
                 let (revision, attributes) = sessions.check_patch(&id, &patch).await?;
-                let set = sessions.in_session(&id, move |task| Box::pin(task.set_attributes(revision, attributes)));
+                let set = sessions.open(&id).in_task(move |task| Box::pin(task.set_attributes(revision, attributes)));
                 if let Some(session) = set.await? {
                     return Ok(session);
                 }
@@ -135,15 +135,20 @@ impl Sessions {
         if patch.title.is_some() && !(1..=MAX_TITLE_CHARS).contains(&attributes.title.chars().count()) {
             return Err(ApiError::invalid(format!("A title has 1 to {MAX_TITLE_CHARS} characters.")));
         }
-        if let Some(model) = &patch.model
-            && !self.agent(&attributes.agent_id)?.models().iter().any(|known| known.id == *model)
-        {
-            let message = format!("The agent `{}` has no model `{model}`.", attributes.agent_id);
-            return Err(ApiError::new(ErrorCode::UnknownModel, message));
+        if let Some(model) = &patch.model {
+            self.check_model(&attributes.agent_id, model)?;
         }
         check_skills(self, &attributes, &added_skills(&before, &attributes)).await?;
         self.check_panels(&before, &attributes).await?;
         Ok((session.revision, attributes))
+    }
+
+    /// Refuses a model that the agent does not list.
+    pub(crate) fn check_model(&self, agent_id: &str, model: &str) -> Result<()> {
+        if self.agent(agent_id)?.models().iter().any(|known| known.id == model) {
+            return Ok(());
+        }
+        Err(ApiError::new(ErrorCode::UnknownModel, format!("The agent `{agent_id}` has no model `{model}`.")))
     }
 
     /// Before the first message, whatever was the old agent's default becomes the new one's.
@@ -199,14 +204,7 @@ impl SessionTask {
         let (sessions, id) = (self.sessions.clone(), self.record.id.clone());
         tokio::spawn(async move {
             library.current().await?;
-            sessions
-                .in_session(&id, |task| {
-                    Box::pin(async {
-                        task.announce_skills();
-                        Ok(())
-                    })
-                })
-                .await
+            sessions.open(&id).with_task(|task| task.announce_skills()).await
         });
     }
 }

@@ -1,5 +1,7 @@
 //! The session's side of Undo: finding a turn's checkpoints, and keeping turns away while files are restored.
 
+use std::time::{Duration, UNIX_EPOCH};
+
 use skilldock_protocol::{ApiError, Checkpoints, ErrorCode, Event, Turn};
 use skilldock_tools::{CheckpointStore, Workspace};
 
@@ -23,7 +25,7 @@ impl SessionTask {
                 .checkpoint_store(Workspace { working_dir: (&changes.changed.working_dir).into(), ..self.workspace() }),
             checkpoints: changes.changed.checkpoints.clone(),
             undos: changes.undos.clone(),
-            since: turn.message.at,
+            since: UNIX_EPOCH + Duration::from_millis(turn.message.at.unsigned_abs()),
         }))
     }
 

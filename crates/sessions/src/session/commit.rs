@@ -4,7 +4,7 @@ use skilldock_protocol::{Attributes, Event, LiveMessage, StoredEvent, asking_cal
 use skilldock_store::{Change, Checkpoint, CheckpointChange, SessionKind};
 
 use super::SessionTask;
-use crate::{Result, now_ms, storage_error};
+use crate::{Result, now_ms};
 
 #[derive(Default)]
 pub(super) struct Step {
@@ -59,7 +59,7 @@ impl SessionTask {
             unread,
         };
         let joins_list = was_blank && change.ends_blankness();
-        self.sessions.store.commit(change).await.map_err(storage_error)?;
+        self.sessions.store.commit(change).await?;
 
         self.record.last_seq += events.len() as u64;
         self.record.updated_at = updated_at;

@@ -40,12 +40,7 @@ impl Confinement {
 }
 
 impl SessionTask {
-    /// Sets what the session's one turn is to run with.
-    pub fn confine(&mut self, confinement: Confinement) {
-        self.confinement = Some(confinement);
-    }
-
-    /// Also selects skills, which are those of the confinement's library and not of the session's.
+    /// Sets what the session's one turn is to run with. The skills are of the confinement's library, not the session's.
     pub async fn prepare_trial(&mut self, confinement: Confinement, keys: Vec<String>, is_pinned: bool) -> Result<()> {
         let attributes = Attributes {
             auto_skills: confinement.ends_at_skill,
@@ -53,7 +48,7 @@ impl SessionTask {
             selected_skill_ids: keys,
             ..self.record.attributes.clone()
         };
-        self.confine(confinement);
+        self.confinement = Some(confinement);
         self.commit(Step { attributes: Some(attributes), ..Step::default() }).await
     }
 

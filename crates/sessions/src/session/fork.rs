@@ -6,8 +6,8 @@ use skilldock_store::SessionRecord;
 
 use super::SessionTask;
 use super::commit::Step;
+use crate::Result;
 use crate::manager::new_record;
-use crate::{Result, storage_error};
 
 const FORK_MARK: &str = " (fork)";
 
@@ -22,7 +22,7 @@ impl SessionTask {
         fork.attributes.dismissed_skills.retain(|_, through| *through <= turn.settled_seq);
         self.sessions.settle_folder(&fork.id, &mut fork.attributes, Some(&self.record.id)).await?;
         self.sessions.share_uploads(&self.record.id, &fork.id).await?;
-        self.sessions.store.fork_session(&self.record.id, &fork).await.map_err(storage_error)?;
+        self.sessions.store.fork_session(&self.record.id, &fork).await?;
         Ok(fork.id)
     }
 

@@ -12,14 +12,14 @@ use skilldock_skills::Library;
 
 use super::SessionTask;
 use super::attributes::why_unknown;
-use crate::{Result, attachments, blocking, storage_error};
+use crate::{Result, attachments, blocking};
 
 const MAX_LOOKED_UP_MENTIONS: usize = 100;
 
 /// What an image or a file comes to.
 enum Content {
     /// With its path, if it came by one.
-    Bytes { name: String, path: Option<String>, bytes: Vec<u8> },
+    Bytes { name: String, path: Option<PathText>, bytes: Vec<u8> },
     /// It cannot go with a message, so the model is told where it is.
     OnDisk(InputItem),
 }
@@ -35,26 +35,19 @@ impl SessionTask {
         let (mut resolved, mut contents) = (Vec::new(), Vec::new());
         for item in items {
             let item = match item {
-                InputItem::Skill { name, path } => self.resolved_skill(name, path.map(String::from))?,
+                InputItem::Skill { name, path } => self.resolved_skill(name, path)?,
                 other => match self.content_of(other).await? {
                     Content::OnDisk(item) => item,
                     Content::Bytes { name, path, bytes } => match attachments::checked(&name, bytes) {
                         Ok((media_type, bytes)) => {
-                            let digest = Some(sha256_hex(&bytes));
-                            contents.extend(digest.clone().zip(Some(bytes)));
+                            let digest = Digest::from(sha256_hex(&bytes));
+                            contents.push((digest.clone(), bytes));
                             match media_type {
-                                attachments::TEXT => InputItem::File {
-                                    name,
-                                    text: None,
-                                    path: path.map(PathText::from),
-                                    digest: digest.map(Digest::from),
-                                },
-                                _ => InputItem::Image { name, data: None, digest: digest.map(Digest::from) },
+                                attachments::TEXT => InputItem::File { name, text: None, path, digest: Some(digest) },
+                                _ => InputItem::Image { name, data: None, digest: Some(digest) },
                             }
                         }
-                        Err(_) if path.is_some() => {
-                            InputItem::File { name, text: None, path: path.map(PathText::from), digest: None }
-                        }
+                        Err(_) if path.is_some() => InputItem::File { name, text: None, path, digest: None },
                         Err(error) => return Err(error),
                     },
                 },
@@ -65,7 +58,7 @@ impl SessionTask {
         }
         let contents: Vec<(&str, &[u8])> =
             contents.iter().map(|(digest, bytes)| (digest.as_str(), bytes.as_slice())).collect();
-        self.sessions.store.save_contents(&self.record.id, &contents).await.map_err(storage_error)?;
+        self.sessions.store.save_contents(&self.record.id, &contents).await?;
         Ok(resolved)
     }
 
@@ -89,7 +82,7 @@ impl SessionTask {
                 let read = blocking(move || skilldock_tools::read_mentioned_file(&workspace, &wanted)).await?;
                 let (name, path) = (named(name, &path), Some(path));
                 return Ok(match read.map_err(ApiError::invalid)? {
-                    Some(bytes) => Content::Bytes { name, path: path.map(String::from), bytes },
+                    Some(bytes) => Content::Bytes { name, path, bytes },
                     None => Content::OnDisk(InputItem::File { name, text: None, path, digest: None }),
                 });
             }
@@ -100,7 +93,7 @@ impl SessionTask {
             }
         };
         match self.sessions.open(&self.record.id).content(&digest).await {
-            Ok((_, bytes)) => Ok(Content::Bytes { name, path: path.map(String::from), bytes }),
+            Ok((_, bytes)) => Ok(Content::Bytes { name, path, bytes }),
             Err(_) if self.sessions.upload_file(&self.record.id, &digest).is_some_and(|file| file.exists()) => {
                 Ok(Content::OnDisk(InputItem::File { name, text: None, path: None, digest: Some(digest) }))
             }
@@ -122,9 +115,7 @@ impl SessionTask {
         }
         let workspace = self.workspace();
         let files = blocking(move || skilldock_tools::attachable_files(&workspace, paths)).await?.into_iter();
-        let item =
-            |path: String| InputItem::File { name: String::new(), text: None, path: Some(path.into()), digest: None };
-        Ok(files.take(MAX_INPUT_ITEMS.saturating_sub(input.items.len())).map(item).collect())
+        Ok(files.take(MAX_INPUT_ITEMS.saturating_sub(input.items.len())).map(file_item).collect())
     }
 
     /// The skill that a message invokes by starting with `/name`.
@@ -141,7 +132,7 @@ impl SessionTask {
         }
     }
 
-    fn resolved_skill(&self, name: String, path: Option<String>) -> Result<InputItem> {
+    fn resolved_skill(&self, name: String, path: Option<PathText>) -> Result<InputItem> {
         if let Some(reason) = self.agent()?.skills_unavailable() {
             return Err(ApiError::new(ErrorCode::SkillsUnavailable, format!("Cannot use `{name}`. {reason}")));
         }
@@ -159,6 +150,11 @@ impl SessionTask {
             (None, None) => Err(ApiError::new(ErrorCode::UnknownSkill, format!("Unknown skill: `{name}`.{why}"))),
         }
     }
+}
+
+/// The item for a file that is yet to be read.
+pub(crate) fn file_item(path: String) -> InputItem {
+    InputItem::File { name: String::new(), text: None, path: Some(path.into()), digest: None }
 }
 
 /// By `path` if there is one, which must be the file or folder of a skill on offer; else by id, key or name.

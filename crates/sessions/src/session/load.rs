@@ -7,13 +7,13 @@ use skilldock_protocol::{Event, Outcome, SessionId, Transcript, TurnStatus};
 use super::attributes::library_for;
 use super::{SessionTask, not_found};
 use crate::feed::Broadcaster;
-use crate::{Result, Sessions, storage_error};
+use crate::{Result, Sessions};
 
 impl SessionTask {
     pub(super) async fn load(sessions: Sessions, session_id: &SessionId) -> Result<Self> {
-        let found = sessions.store.session(session_id).await.map_err(storage_error)?;
+        let found = sessions.store.session(session_id).await?;
         let (record, checkpoint) = found.ok_or_else(|| not_found(session_id))?;
-        let events = sessions.store.events(session_id, 0, record.last_seq).await.map_err(storage_error)?;
+        let events = sessions.store.events(session_id, 0, record.last_seq).await?;
         let library = library_for(&sessions, &record.attributes);
         let mut task = Self {
             sessions,

@@ -29,7 +29,7 @@ impl SessionHandle<'_> {
         let ids = input.skill_ids.as_deref().unwrap_or_default();
         let has_item = input.items.iter().any(|item| matches!(item, InputItem::Skill { .. }));
         if !ids.is_empty() || has_item || slash_name(&input.text).is_some() {
-            let shared = self.in_task(|task| Box::pin(async { Ok(task.library()) })).await?;
+            let shared = self.with_task(|task| task.library()).await?;
             let library = shared.expecting(ids).await?;
             let is_unknown = |item: &InputItem| match item {
                 InputItem::Skill { name, path } => find_skill(&library, name, path.as_deref()).is_none(),

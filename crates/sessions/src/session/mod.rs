@@ -44,7 +44,9 @@ use tokio::time::{Instant, MissedTickBehavior};
 pub use self::attributes::working_dir;
 pub(crate) use self::attributes::{check_skills, library_for};
 pub(crate) use self::confinement::Confinement;
+pub(crate) use self::items::file_item;
 pub use self::messages::Accepted;
+pub(crate) use self::panels::chat_href;
 pub(crate) use self::replay::Original;
 pub(crate) use self::run::RunUpdate;
 pub use self::run::{Run, RunSpec};
@@ -55,9 +57,8 @@ use self::waiters::Condition;
 pub(crate) use self::waiters::Waiter;
 use crate::feed::Broadcaster;
 use crate::libraries::SharedLibrary;
-use crate::panels::chat_href;
 use crate::registry::Requests;
-use crate::{Result, Sessions, storage_error};
+use crate::{Result, Sessions};
 
 /// How often streamed text is saved, and so the most that a crash can take of an answer.
 const SAVE_INTERVAL: Duration = Duration::from_millis(500);
@@ -193,7 +194,7 @@ impl SessionTask {
 
     pub async fn mark_read(&mut self) -> Result<()> {
         if self.record.unread {
-            self.sessions.store.mark_read(&self.record.id).await.map_err(storage_error)?;
+            self.sessions.store.mark_read(&self.record.id).await?;
             self.record.unread = false;
             self.announce(LiveMessage::SessionListed { session: self.summary() });
         }
@@ -202,7 +203,7 @@ impl SessionTask {
 
     pub async fn delete(&mut self, deletion: Deletion) -> Result<()> {
         // A replay that began just now has lost its row, and its task has to end too.
-        for id in self.sessions.store.delete_session(&self.record.id).await.map_err(storage_error)? {
+        for id in self.sessions.store.delete_session(&self.record.id).await? {
             self.sessions.end_deleted(id);
         }
         if let Some(turn) = self.turn.take() {
@@ -214,7 +215,7 @@ impl SessionTask {
             background.stop_all().await;
         }
         let _ = tokio::fs::remove_dir_all(self.sessions.upload_folder(&self.record.id)).await;
-        for folders in [self.sessions.scratch_folders(), self.sessions.checkpoint_folders()] {
+        for folders in [self.sessions.resources.scratch_folders(), self.sessions.checkpoint_folders()] {
             let _ = tokio::fs::remove_dir_all(folders.join(self.record.id.as_str())).await;
         }
         self.sessions.panels.forget_opened(&chat_href(&self.record.id)).await;

@@ -1,16 +1,19 @@
 //! What a session has to do with panels, other than running their intents.
 
 use skilldock_panels::RecentKind;
-use skilldock_protocol::{ApiError, Attributes, CORE_PANEL_ID, LiveMessage, PanelContent};
+use skilldock_protocol::{ApiError, Attributes, CORE_PANEL_ID, LiveMessage, PanelContent, SessionId};
 
 use super::SessionTask;
-use crate::panels::chat_href;
 use crate::{Result, Sessions};
 
+/// Where the page shows a session.
+pub(crate) fn chat_href(session_id: &SessionId) -> String {
+    format!("/chat/{session_id}")
+}
+
 impl SessionTask {
-    pub async fn show_panel(&mut self, panel_id: String, content: PanelContent) -> Result<()> {
+    pub fn show_panel(&mut self, panel_id: String, content: PanelContent) {
         self.broadcaster.send(LiveMessage::PanelShown { session_id: self.record.id.clone(), panel_id, content });
-        Ok(())
     }
 
     /// A chat with no title has had no message, and is not worth going back to.

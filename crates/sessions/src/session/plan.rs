@@ -20,7 +20,7 @@ use super::thread::SessionThread;
 use super::turn::TurnContext;
 use super::{Confinement, SessionTask};
 use crate::libraries::SharedLibrary;
-use crate::{Result, Sessions, blocking, storage_error};
+use crate::{Result, Sessions, blocking};
 
 /// A turn that a model or another agent's program answers, as it is known when its start is stored.
 pub(super) struct AgentTurn {
@@ -42,6 +42,8 @@ pub(super) struct AgentTurn {
 
 /// The same turn, once its model is chosen and its skills are read.
 pub(super) struct Outline {
+    pub sessions: Sessions,
+    pub session_id: SessionId,
     pub model_name: String,
     context_tokens: Option<u32>,
     /// What the person should know about the choice of model.
@@ -107,7 +109,7 @@ impl SessionTask {
         let agent_registry = &self.sessions.agent_registry;
         Workspace {
             working_dir: PathBuf::from(&self.record.attributes.working_dir),
-            scratch_dir: self.sessions.scratch_folders().join(self.record.id.as_str()),
+            scratch_dir: self.sessions.scratch_folder(&self.record.id),
             skill_folders: Vec::new(),
             private_paths: agent_registry.private_paths(),
             secret_variables: agent_registry.secret_variables(),
@@ -136,11 +138,10 @@ impl AgentTurn {
             turn.model.clone_from(&outline.model_name);
             context.store(Event::ModelChosen { model: outline.model_name.clone() }).await;
         }
-        let (plan, notices) =
-            match context.stage(outline.complete(sessions, session_id, turns, context.steering.clone())).await {
-                Ok(completed) => completed,
-                Err(status) => return Outcome::new(status, receipt),
-            };
+        let (plan, notices) = match context.stage(outline.complete(turns, context.steering.clone())).await {
+            Ok(completed) => completed,
+            Err(status) => return Outcome::new(status, receipt),
+        };
         for message in notices {
             context.store(Event::Notice { message }).await;
         }
@@ -168,19 +169,7 @@ impl AgentTurn {
 
     /// It may list the provider's models, and scan and hash skill folders.
     async fn outline(self, sessions: &Sessions, session_id: &SessionId, turns: Arc<Vec<Turn>>) -> Result<Outline> {
-        let Self {
-            agent,
-            attributes,
-            library,
-            workspace,
-            checkpoint,
-            is_replay,
-            confinement,
-            delegation,
-            first_seq,
-            ..
-        } = self;
-        let ((agent, program), wanted) = (agent?, attributes.model.as_deref());
+        let ((agent, program), wanted) = (self.agent?, self.attributes.model.as_deref());
         let (model_name, context_tokens, model_notice, engine) = match program {
             Some(program) => {
                 let name = &program.launch.name;
@@ -193,7 +182,7 @@ impl AgentTurn {
                 (name, context_tokens, notice, Engine::Model(model))
             }
         };
-        let mut chosen = attributes.clone();
+        let mut chosen = self.attributes.clone();
         if agent.skills_unavailable().is_some() {
             chosen.selected_skill_ids.clear();
         }
@@ -201,25 +190,26 @@ impl AgentTurn {
         if agent.wants_short_prompt() {
             chosen.skill_mode = SkillMode::Inline;
         }
-        let library = library.expecting(&chosen.selected_skill_ids).await?;
-        let request = SkillRequest { library, attributes: chosen, turns, context_tokens, is_replay };
+        let library = self.library.expecting(&chosen.selected_skill_ids).await?;
+        let request = SkillRequest { library, attributes: chosen, turns, context_tokens, is_replay: self.is_replay };
         let skills = sessions.turn_skills(session_id, request).await?;
         let skill_files = skills.turn.selected.iter().chain(&skills.turn.invoked).map(|skill| skill.path.clone());
-        sessions.note_skill_files(session_id, first_seq, skill_files.collect()).await?;
-        let workspace = Workspace { skill_folders: skills.reachable.folders(), ..workspace };
+        sessions.note_skill_files(session_id, self.first_seq, skill_files.collect()).await?;
         Ok(Outline {
+            sessions: sessions.clone(),
+            session_id: session_id.clone(),
+            workspace: Workspace { skill_folders: skills.reachable.folders(), ..self.workspace },
             model_name,
             context_tokens,
             model_notice,
             skills,
             engine,
             agent,
-            attributes,
-            workspace,
-            checkpoint,
-            is_replay,
-            confinement,
-            delegation,
+            attributes: self.attributes,
+            checkpoint: self.checkpoint,
+            is_replay: self.is_replay,
+            confinement: self.confinement,
+            delegation: self.delegation,
         })
     }
 }
@@ -240,25 +230,19 @@ impl Outline {
     }
 
     /// The plan, and what the person should be told about it. It may start MCP servers.
-    async fn complete(
-        self,
-        sessions: &Sessions,
-        session_id: &SessionId,
-        turns: Vec<Turn>,
-        steering: Steering,
-    ) -> Result<(Plan, Vec<String>)> {
+    async fn complete(self, turns: Vec<Turn>, steering: Steering) -> Result<(Plan, Vec<String>)> {
         let mut notices = Vec::from_iter(self.model_notice.clone());
         notices.extend(self.skills.notices.iter().cloned());
         notices.extend(self.confinement.iter().filter_map(|it| it.notice.clone()));
-        let (folder, failures) = sessions.place_attachments(session_id, &self.workspace, &turns).await?;
+        let (folder, failures) = self.sessions.place_attachments(&self.session_id, &self.workspace, &turns).await?;
         notices.extend(failures);
         let plan = match self.engine.clone() {
             Engine::Model(model) => {
-                let (plan, own_notices) = self.own_plan(model, sessions, session_id, turns, folder, steering).await?;
+                let (plan, own_notices) = self.own_plan(model, turns, folder, steering).await?;
                 notices.extend(own_notices);
                 Plan::Own(Box::new(plan))
             }
-            Engine::Program(program) => self.delegated_plan(*program, sessions, session_id, turns, folder).await?,
+            Engine::Program(program) => self.delegated_plan(*program, turns, folder).await?,
         };
         Ok((plan, notices))
     }
@@ -266,14 +250,12 @@ impl Outline {
     async fn own_plan(
         self,
         model: Arc<dyn Model>,
-        sessions: &Sessions,
-        session_id: &SessionId,
         turns: Vec<Turn>,
         attachment_folder: PathBuf,
         steering: Steering,
     ) -> Result<(TurnPlan, Vec<String>)> {
         let mut notices = Vec::new();
-        let Self { model_name, agent, workspace, .. } = &self;
+        let Self { sessions, session_id, model_name, agent, workspace, .. } = &self;
         let supports_tools = agent.chat.as_ref().and_then(|chat| chat.supports_tools).unwrap_or(true);
         let mut policy = match &self.delegation {
             Some(delegation) => delegation.policy.clone(),
@@ -310,19 +292,10 @@ impl Outline {
             // So that no MCP server is started for nothing.
             policy.allowlist = Some(Vec::new());
         }
+        let (servers, off) = (sessions.agent_registry.mcp_servers(), &self.attributes.disabled_mcp_servers);
         let (mcp_tools, failures) = match self.confinement {
             Some(_) => Default::default(),
-            None => {
-                sessions
-                    .mcp_servers
-                    .tools(
-                        &sessions.agent_registry.mcp_servers(),
-                        &self.attributes.disabled_mcp_servers,
-                        &policy,
-                        &workspace.secret_variables,
-                    )
-                    .await
-            }
+            None => sessions.mcp_servers.tools(&servers, off, &policy, &workspace.secret_variables).await,
         };
         notices.extend(failures);
         let plan = TurnPlan {
@@ -331,7 +304,7 @@ impl Outline {
             ends_at_skill: self.confinement.as_ref().is_some_and(|it| it.ends_at_skill),
             attachment_folder: Some(attachment_folder),
             steering,
-            toolbox: self.toolbox(sessions, session_id, &turns, policy, mcp_tools).await?,
+            toolbox: self.toolbox(&turns, policy, mcp_tools).await?,
             attachments: attachments(sessions, session_id, &turns).await?,
             model,
             model_name: self.model_name,
@@ -345,14 +318,8 @@ impl Outline {
     }
 
     /// The program has its own tools for files and commands, its own MCP servers and its own project instructions.
-    async fn delegated_plan(
-        self,
-        program: AgentProgram,
-        sessions: &Sessions,
-        session_id: &SessionId,
-        turns: Vec<Turn>,
-        attachment_folder: PathBuf,
-    ) -> Result<Plan> {
+    async fn delegated_plan(self, program: AgentProgram, turns: Vec<Turn>, attachment_folder: PathBuf) -> Result<Plan> {
+        let (sessions, session_id) = (&self.sessions, &self.session_id);
         let allowed = self.agent.tool_policy().allows(READ_SKILL).then(|| READ_SKILL.to_owned());
         let policy = ToolPolicy { allowlist: Some(allowed.into_iter().collect()), ..self.agent.tool_policy() };
         let thread = SessionThread {
@@ -363,7 +330,7 @@ impl Outline {
         };
         let workspace = self.workspace.clone();
         let turn = DelegatedTurn {
-            toolbox: self.toolbox(sessions, session_id, &turns, policy, McpTools::default()).await?,
+            toolbox: self.toolbox(&turns, policy, McpTools::default()).await?,
             attachments: attachments(sessions, session_id, &turns[turns.len().saturating_sub(1)..]).await?,
             attachment_folder: Some(attachment_folder),
             thread: thread.resumable(&turns).await?,
@@ -397,7 +364,7 @@ async fn attachments(sessions: &Sessions, session_id: &SessionId, turns: &[Turn]
     let mut contents = HashMap::new();
     // What the database lacks is on disk alone, or is told to the model as something that cannot be shown.
     for digest in attached.chain(turns.iter().flat_map(Turn::result_images)) {
-        let bytes = sessions.store.content(session_id, digest).await.map_err(storage_error)?;
+        let bytes = sessions.store.content(session_id, digest).await?;
         contents.extend(bytes.map(|bytes| (digest.to_owned(), bytes)));
     }
     Ok(contents)

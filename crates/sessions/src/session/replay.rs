@@ -6,7 +6,7 @@ use skilldock_protocol::{
 use skilldock_store::SessionKind;
 
 use super::{Confinement, Deletion, SessionTask, Waiter};
-use crate::{Result, now_ms, storage_error};
+use crate::{Result, now_ms};
 
 /// A finished turn that can be replayed.
 pub(crate) struct Original {
@@ -17,7 +17,7 @@ pub(crate) struct Original {
 }
 
 impl SessionTask {
-    pub async fn original(&mut self, turn_seq: u64) -> Result<Original> {
+    pub fn original(&self, turn_seq: u64) -> Result<Original> {
         self.require_writable()?;
         let receipt = self.receipt(turn_seq)?;
         let turn = self.transcript.turns.iter().find(|turn| turn.seq == turn_seq && turn.kind != TurnKind::Command);
@@ -38,13 +38,13 @@ impl SessionTask {
             Block::Compaction(compaction) => Some(compaction),
             _ => None,
         });
-        self.confine(confinement);
+        self.confinement = Some(confinement);
         self.start_turn(original.message.seq, events, self.record.attributes.clone()).await?;
         let skills = self.when(|task| {
             let skills = || task.turn.as_ref().map(|turn| turn.checkpoint.receipt.skills.clone()).unwrap_or_default();
             task.skills_are_read().then(skills)
         });
-        Ok((ChatSnapshot { transcript: self.transcript.tail(1), ..self.snapshot().await? }, skills))
+        Ok((ChatSnapshot { transcript: self.transcript.tail(1), ..self.snapshot() }, skills))
     }
 
     /// Makes a replay a chat.
@@ -56,7 +56,7 @@ impl SessionTask {
         // They run in the copy, which the chat now leaves.
         self.sessions.background.lock().remove(&self.record.id);
         let at = now_ms();
-        self.sessions.store.promote_replay(&self.record.id, at).await.map_err(storage_error)?;
+        self.sessions.store.promote_replay(&self.record.id, at).await?;
         (self.record.kind, self.record.unread, self.record.updated_at) = (SessionKind::Chat, false, at);
         self.announce(LiveMessage::SessionListed { session: self.summary() });
         Ok(())

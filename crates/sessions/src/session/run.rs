@@ -23,9 +23,8 @@ pub struct Run {
     sessions: Sessions,
     session_id: SessionId,
     pub(super) message_seq: u64,
-    approvals: ApprovalPolicy,
-    deadline: Option<Instant>,
-    approval_timeout: Option<Duration>,
+    /// Less its input, which has been sent.
+    spec: RunSpec,
 }
 
 /// What the turn of one message has come to.
@@ -44,25 +43,17 @@ impl SessionHandle<'_> {
     }
 
     /// The first half of [`Self::run_once`], for a caller that has to know when the message is stored.
-    pub async fn start_run(self, spec: RunSpec) -> Result<Run> {
-        let RunSpec { input, approvals, deadline, approval_timeout } = spec;
-        let message_seq = self.send(input).await?.seq;
-        Ok(Run {
-            sessions: self.sessions.clone(),
-            session_id: self.id.to_owned(),
-            message_seq,
-            approvals,
-            deadline,
-            approval_timeout,
-        })
+    pub async fn start_run(self, mut spec: RunSpec) -> Result<Run> {
+        let message_seq = self.send(std::mem::take(&mut spec.input)).await?.seq;
+        Ok(Run { sessions: self.sessions.clone(), session_id: self.id.to_owned(), message_seq, spec })
     }
 }
 
 impl Run {
     /// Answers the turn's approvals, and gives it once it has ended.
     pub async fn finish(self) -> Result<Turn> {
-        let following = self.follow(self.approvals.decision());
-        let Some(deadline) = self.deadline else { return following.await };
+        let following = self.follow(self.spec.approvals.decision());
+        let Some(deadline) = self.spec.deadline else { return following.await };
         if let Ok(ended) = tokio::time::timeout_at(deadline.into(), following).await {
             return ended;
         }
@@ -72,7 +63,7 @@ impl Run {
 
     async fn stop(&self, why: String) -> Result<()> {
         let seq = self.message_seq;
-        self.sessions.in_session(&self.session_id, move |task| Box::pin(task.stop_run(seq, why))).await
+        self.sessions.open(&self.session_id).in_task(move |task| Box::pin(task.stop_run(seq, why))).await
     }
 
     /// Waits for a person to answer, and stops the turn if none does in time.
@@ -92,7 +83,7 @@ impl Run {
     async fn follow(&self, decision: Option<Decision>) -> Result<Turn> {
         let (session, seq) = (self.sessions.open(&self.session_id), self.message_seq);
         loop {
-            let with_approvals = decision.is_some() || self.approval_timeout.is_some();
+            let with_approvals = decision.is_some() || self.spec.approval_timeout.is_some();
             match session.wait_until(move |task| task.run_update(seq, with_approvals)).await? {
                 RunUpdate::Asks { call_id } => match decision {
                     Some(decision) => match session.answer_approval(call_id, decision, None).await {
@@ -100,7 +91,7 @@ impl Run {
                         Err(error) if error.code != ErrorCode::Conflict => return Err(error),
                         _ => {}
                     },
-                    None => self.await_answer(call_id, self.approval_timeout.unwrap_or_default()).await?,
+                    None => self.await_answer(call_id, self.spec.approval_timeout.unwrap_or_default()).await?,
                 },
                 RunUpdate::Ended(turn) => {
                     let gone = || ApiError::new(ErrorCode::Conflict, "The message was withdrawn or replaced.");

@@ -14,7 +14,7 @@ use skilldock_tools::{ReachableSkills, load_skill};
 use super::auto::auto_skills;
 use super::items::find_skill;
 use crate::missing::missing_notices;
-use crate::{Result, Sessions, blocking, storage_error};
+use crate::{Result, Sessions, blocking};
 
 /// What decides a turn's skills.
 pub(super) struct SkillRequest {
@@ -60,7 +60,7 @@ impl Sessions {
         skills.notices.extend(missing_notices(reasons));
         let read = skills.turn.selected.iter().chain(&skills.turn.invoked);
         let texts: Vec<(&str, &[u8])> = read.map(|skill| (skill.digest.as_str(), skill.text.as_bytes())).collect();
-        self.store.save_contents(session_id, &texts).await.map_err(storage_error)?;
+        self.store.save_contents(session_id, &texts).await?;
         Ok(skills)
     }
 
@@ -74,7 +74,7 @@ impl Sessions {
         let (mut earlier, mut texts) = (Vec::new(), HashMap::new());
         for (turn, used) in uses {
             if !texts.contains_key(&used.digest) {
-                let bytes = self.store.content(session_id, &used.digest).await.map_err(storage_error)?;
+                let bytes = self.store.content(session_id, &used.digest).await?;
                 texts.insert(&used.digest, bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()));
             }
             let Some(text) = texts[&used.digest].clone() else { continue };

@@ -13,7 +13,7 @@ use tokio::sync::Mutex;
 use super::run::RunUpdate;
 use super::{Confinement, RunSpec, SessionTask};
 use crate::manager::new_record;
-use crate::{Result, Sessions, storage_error};
+use crate::{Result, Sessions};
 
 /// What a subagent's turn has of its parent's. Its folders and its checkpoint are the parent's, so Undo covers it.
 #[derive(Clone)]
@@ -42,7 +42,7 @@ struct Stopper(Sessions, SessionId);
 impl Drop for Stopper {
     fn drop(&mut self) {
         let (sessions, id) = (self.0.clone(), self.1.clone());
-        let stop = async move { sessions.in_session(&id, |task| Box::pin(task.stop_subagent())).await };
+        let stop = async move { sessions.open(&id).with_task(|task| task.stop_subagent()).await };
         self.0.runtime.spawn(stop);
     }
 }
@@ -64,9 +64,9 @@ impl Sessions {
         let Subagent { id, parent_id, attributes, delegation, task } = subagent;
         let record =
             SessionRecord { id: id.clone(), kind: SessionKind::Subagent { parent_id }, ..new_record(attributes)? };
-        self.store.create_session(&record).await.map_err(storage_error)?;
+        self.store.create_session(&record).await?;
         let (session, _stopper) = (self.open(&id), Stopper(self.clone(), id.clone()));
-        session.in_task(|task| Box::pin(async { Ok(task.delegation.replace(delegation)) })).await?;
+        session.with_task(|task| task.delegation = Some(delegation)).await?;
         let input = TextInput { text: task, ..TextInput::default() };
         let run = session.start_run(RunSpec { input, ..RunSpec::default() }).await?;
         let (mut seen, seq) = ((None, 0), run.message_seq);
@@ -123,9 +123,8 @@ impl SessionTask {
         }
     }
 
-    async fn stop_subagent(&mut self) -> Result<()> {
+    fn stop_subagent(&mut self) {
         self.delegation = None;
         self.cancel_turn();
-        Ok(())
     }
 }

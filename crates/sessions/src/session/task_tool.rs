@@ -14,7 +14,7 @@ use tokio::sync::{Mutex, Semaphore};
 use super::subagent::{Delegation, Subagent};
 use crate::{Sessions, blocking};
 
-const AT_ONCE: usize = 4;
+pub(super) const AT_ONCE: usize = 4;
 const MAX_ANSWER_BYTES: usize = 100 * 1024;
 const ROLE: &str =
     "You are a subagent. Nobody can answer a question. Only your last answer is passed on, so make it whole.";
@@ -38,19 +38,10 @@ pub(super) struct TaskTool {
     pub attributes: Attributes,
     pub skills: Arc<ReachableSkills>,
     pub delegation: Delegation,
-    pub running: Running,
-}
-
-/// What a turn's subagents share.
-pub(super) struct Running {
-    room: Semaphore,
-    asking: Mutex<()>,
-}
-
-impl Default for Running {
-    fn default() -> Self {
-        Self { room: Semaphore::new(AT_ONCE), asking: Mutex::default() }
-    }
+    /// A place for each subagent that may run at once.
+    pub room: Semaphore,
+    /// Held by the subagent whose question the chat shows.
+    pub asking: Mutex<()>,
 }
 
 impl TaskTool {
@@ -86,8 +77,8 @@ impl TaskTool {
             delegation: Delegation { policy, prompt: role.trim_start().to_owned(), ..self.delegation.clone() },
             task: prompt,
         };
-        let _place = self.running.room.acquire().await;
-        answer_of(&self.sessions.run_subagent(subagent, context, &self.running.asking).await.map_err(|it| it.message)?)
+        let _place = self.room.acquire().await;
+        answer_of(&self.sessions.run_subagent(subagent, context, &self.asking).await.map_err(|it| it.message)?)
     }
 }
 

@@ -5,7 +5,7 @@ use skilldock_delegates::{Thread, ThreadKeeper};
 use skilldock_protocol::{SessionId, Turn};
 use skilldock_store::{Store, ThreadRecord};
 
-use crate::{Result, storage_error};
+use crate::Result;
 
 pub(super) struct SessionThread {
     pub store: Store,
@@ -18,7 +18,7 @@ impl SessionThread {
     /// The thread to resume. None after a change of agent or folder, or once an edit or a retry has
     /// taken back a turn that it holds.
     pub async fn resumable(&self, turns: &[Turn]) -> Result<Option<Thread>> {
-        let stored = self.store.thread(&self.session_id).await.map_err(storage_error)?;
+        let stored = self.store.thread(&self.session_id).await?;
         let fitting = stored.filter(|stored| {
             stored.agent_id == self.agent_id
                 && stored.working_dir == self.working_dir

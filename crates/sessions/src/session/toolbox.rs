@@ -3,27 +3,27 @@
 use std::sync::Arc;
 
 use skilldock_agent::{Toolbox, Toolboxes};
-use skilldock_protocol::{ASK_USER, Attributes, LIST_APPLETS, PANEL_INTENT, SessionId, TASK, Turn};
+use skilldock_protocol::{ASK_USER, Attributes, LIST_APPLETS, PANEL_INTENT, TASK, Turn};
 use skilldock_tools::{ConversationTools, McpTools, SeenFiles, SessionTools, ToolPolicy};
+use tokio::sync::{Mutex, Semaphore};
 
 use super::Confinement;
 use super::plan::{Engine, Outline};
 use super::subagent::Delegation;
-use super::task_tool::{Running, TaskTool};
+use super::task_tool::{AT_ONCE, TaskTool};
 use crate::applets::AppletTool;
 use crate::intents::{IntentTool, Source};
-use crate::{Result, Sessions, blocking};
+use crate::{Result, blocking};
 
 impl Outline {
     /// `policy` governs the session's own tools, and the agent's governs those for panels and applets.
     pub(super) async fn toolbox(
         &self,
-        sessions: &Sessions,
-        session_id: &SessionId,
         turns: &[Turn],
         mut policy: ToolPolicy,
         mcp_tools: McpTools,
     ) -> Result<Arc<dyn Toolbox>> {
+        let Self { sessions, session_id, .. } = self;
         let confinement = self.confinement.clone().map(|it| Confinement { notice: None, ..it });
         if confinement.as_ref().is_some_and(|it| it.prompt.is_some()) {
             return Ok(Arc::new(Toolboxes(Vec::new())));
@@ -35,17 +35,16 @@ impl Outline {
         if self.delegation.is_some() {
             policy.denylist.extend([TASK, ASK_USER].map(str::to_owned));
         }
-        let (workspace, checkpoint, skills) =
-            (self.workspace.clone(), self.checkpoint.clone(), self.skills.reachable.clone());
         let delegation = Delegation {
-            workspace,
-            checkpoint,
+            workspace: self.workspace.clone(),
+            checkpoint: self.checkpoint.clone(),
             background,
             policy: policy.clone(),
             confinement,
             prompt: String::new(),
         };
         let (seen, own) = (SeenFiles::of(turns, &self.workspace.working_dir), delegation.clone());
+        let skills = self.skills.reachable.clone();
         let make = move || {
             SessionTools::new(own.policy, skills, own.workspace, mcp_tools, own.checkpoint, seen, own.background)
         };
@@ -77,7 +76,8 @@ impl Outline {
             attributes: Attributes { model: Some(self.model_name.clone()), ..self.attributes.clone() },
             skills: self.skills.reachable.clone(),
             delegation,
-            running: Running::default(),
+            room: Semaphore::new(AT_ONCE),
+            asking: Mutex::default(),
         }))
     }
 }

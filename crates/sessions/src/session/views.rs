@@ -50,21 +50,16 @@ impl SessionTask {
         }
     }
 
-    /// The session's library, which may be newer than the one that the caller has `scanned` outside the task.
-    pub(super) fn library_or(&self, scanned: Arc<Library>) -> Arc<Library> {
-        self.library.last_scan().unwrap_or(scanned)
-    }
-
-    pub async fn snapshot(&mut self) -> Result<ChatSnapshot> {
+    pub fn snapshot(&self) -> ChatSnapshot {
         let library = self.library.last_scan();
         let selected = self.record.attributes.selected_skill_ids.iter();
-        Ok(ChatSnapshot {
+        ChatSnapshot {
             session: self.describe(),
             transcript: self.transcript.tail(TURNS_PER_PAGE),
             earlier_turns: self.transcript.turns.len().saturating_sub(TURNS_PER_PAGE),
             catalog_version: library.as_deref().map_or(UNSCANNED, Library::version).to_owned(),
             selected_skills: selected.filter_map(|id| library.as_ref()?.find(id)).cloned().collect(),
-        })
+        }
     }
 
     /// The transcript, with the words that have streamed since its last event.
@@ -89,8 +84,9 @@ impl SessionTask {
         self.transcript.turns[end.saturating_sub(TURNS_PER_PAGE)..end].to_vec()
     }
 
-    pub async fn join(&mut self, scanned: Arc<Library>, known_catalog_version: Option<String>) -> Result<Joined> {
-        let library = self.library_or(scanned);
+    pub fn join(&mut self, scanned: Arc<Library>, known_catalog_version: Option<String>) -> Joined {
+        // The session's library may be newer than the one that the caller has scanned outside the task.
+        let library = self.library.last_scan().unwrap_or(scanned);
         let catalog_is_known =
             known_catalog_version.is_some_and(|known| known == library.version() || known == UNSCANNED);
         let attributes = self.record.attributes.clone();
@@ -106,7 +102,7 @@ impl SessionTask {
         };
         let mut unfinished = self.unsaved_words();
         unfinished.extend(self.unfinished());
-        Ok(Joined { ready, last_seq: self.record.last_seq, unfinished, feed: self.broadcaster.subscribe() })
+        Joined { ready, last_seq: self.record.last_seq, unfinished, feed: self.broadcaster.subscribe() }
     }
 
     /// The words that the database has refused so far, and why the turn does not end.

@@ -51,6 +51,6 @@ impl SessionHandle<'_> {
         self,
         check: impl Fn(&SessionTask) -> Option<T> + Send + Sync + 'static,
     ) -> Result<T> {
-        self.in_task(|task| Box::pin(async { Ok(task.when(check)) })).await?.wait().await
+        self.with_task(|task| task.when(check)).await?.wait().await
     }
 }
