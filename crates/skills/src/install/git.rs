@@ -60,7 +60,7 @@ impl<'a> Git<'a> {
                 let known = (1..=parts.len()).rfind(|&length| names.contains(parts[..length].join("/").as_str()));
                 known.ok_or_else(|| {
                     let (url, page) = (&self.remote.public_url, parts.join("/"));
-                    InstallError::Git(format!("No branch or tag of {url} matches the start of {page}."))
+                    InstallError::Source(format!("No branch or tag of {url} matches the start of {page}."))
                 })?
             }
         };
@@ -89,7 +89,9 @@ impl<'a> Git<'a> {
             self.run(into, &["rev-list", "--max-count=1", "--ignore-missing", commit.unwrap_or("HEAD"), "--"])?;
         if commit.is_empty() {
             let url = &self.remote.public_url;
-            return Err(InstallError::Git(format!("The default branch of {url} has no commits. Name another branch.")));
+            return Err(InstallError::Source(format!(
+                "The default branch of {url} has no commits. Name another branch."
+            )));
         }
         let branch = match wanted {
             Some(_) => branch.map(str::to_owned),
@@ -127,15 +129,14 @@ impl<'a> Git<'a> {
                 None => Err("It has no address that may be used.".to_owned()),
                 Some(remote) => {
                     let git = Git { remote: &remote, depth: self.depth + 1, ..*self };
-                    git.check_out(Some(commit), &top.join(path)).map_err(|error| error.to_string())
+                    let fetched = git.check_out(Some(commit), &top.join(path)).map_err(|error| error.to_string());
+                    // Only here, since a path that was refused may lead to someone's own repository.
+                    fetched.inspect_err(|_| _ = fs::remove_dir_all(top.join(path).join(".git")))
                 }
             };
             match fetched {
                 Ok(inner) => left_out.extend(inner.left_out),
-                Err(cause) => {
-                    _ = fs::remove_dir_all(top.join(path).join(".git"));
-                    left_out.push(format!("The submodule {path} is left out. {cause}"));
-                }
+                Err(cause) => left_out.push(format!("The submodule {path} is left out. {cause}")),
             }
         }
         Ok(left_out)
@@ -157,7 +158,7 @@ impl<'a> Git<'a> {
             Err(GitError::TimedOut(_)) => format!("Fetching {url} took over {seconds} s. --timeout allows more."),
             Err(error) => format!("Fetching {url} failed: {error}."),
         };
-        Err(InstallError::Git(failure))
+        Err(InstallError::Source(failure))
     }
 }
 
@@ -166,5 +167,28 @@ pub(super) fn is_commit(name: &str) -> bool {
 }
 
 pub(super) fn scratch_failed(cause: io::Error) -> InstallError {
-    InstallError::Git(format!("The temporary folder for the repository cannot be used: {cause}."))
+    InstallError::Source(format!("The temporary folder for the repository cannot be used: {cause}."))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    /// A checkout can end up so where the file system ignores case.
+    #[test]
+    fn a_link_in_a_submodules_place_costs_its_target_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let [top, other] = ["top", "other"].map(|name| folder.path().canonicalize().unwrap().join(name));
+        fs::create_dir(&top).unwrap();
+        fs::create_dir_all(other.join(".git")).unwrap();
+        let remote = Remote::public("file:///unused");
+        let git = Git::new(&remote, &top, Duration::from_secs(60));
+        git.run(&top, &["init", "--quiet", "--object-format=sha1"]).unwrap();
+        git.run(&top, &["update-index", "--add", "--cacheinfo", &format!("160000,{},vendor", "1".repeat(40))]).unwrap();
+        std::os::unix::fs::symlink(&other, top.join("vendor")).unwrap();
+
+        let left_out = git.check_out_submodules(&top).unwrap();
+        assert_eq!(left_out, ["The submodule vendor is left out. A link is in its place."]);
+        assert!(other.join(".git").is_dir());
+    }
 }
