@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::json;
 use skilldock_config::{LOCK_FILE, Paths, resolve_path};
+use skilldock_skills::install::Installed;
 use walkdir::WalkDir;
 
 use crate::PathArgs;
@@ -83,7 +84,7 @@ fn installed_skills(paths: &Paths, mut sources: SourceArgs) -> Result<Vec<PathBu
             let _ = writeln!(anstream::stderr(), "{WARNING}warning{WARNING:#}: skillsRoots are left out: {problem}");
         }
     }
-    let found = PlaceArgs::everywhere(sources).find(&[])?;
+    let found = PlaceArgs::everywhere(sources).find(&[], Installed::read)?;
     let real = found.iter().map(|found| found.folder.canonicalize().with_context(|| unreadable(&found.folder)));
     let mut folders = real.collect::<Result<Vec<_>>>()?;
     folders.sort();

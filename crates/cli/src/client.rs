@@ -37,23 +37,22 @@ impl Client {
 
     /// Makes one of the page's calls.
     pub async fn call<C: Call>(&self, call: C) -> Result<C::Reply> {
-        let Endpoint { address, token, .. } = &self.endpoint;
-        let request = self.http.post(format!("http://{address}{ROUTE_PREFIX}{}", C::NAME)).bearer_auth(token);
+        let request = self.request(Method::POST, &format!("{ROUTE_PREFIX}{}", C::NAME));
         Ok(self.send(request.json(&call)).await?.json().await?)
     }
 
     pub async fn create_session(&self, session: &NewSession) -> Result<SessionId> {
-        let created = self.send(self.request(Method::POST, "").json(session)).await?;
+        let created = self.send(self.request(Method::POST, "/api/sessions").json(session)).await?;
         Ok(created.json::<Session>().await?.summary.session_id)
     }
 
     pub async fn attach(&self, session_id: &SessionId, bytes: Vec<u8>) -> Result<Attachment> {
-        let request = self.request(Method::POST, &format!("/{session_id}/attachments")).body(bytes);
+        let request = self.request(Method::POST, &format!("/api/sessions/{session_id}/attachments")).body(bytes);
         Ok(self.send(request).await?.json().await?)
     }
 
     pub async fn delete_session(&self, session_id: &SessionId) -> Result<()> {
-        self.send(self.request(Method::DELETE, &format!("/{session_id}"))).await.map(drop)
+        self.send(self.request(Method::DELETE, &format!("/api/sessions/{session_id}"))).await.map(drop)
     }
 
     pub async fn join(&self, session_id: &SessionId) -> Result<Socket> {
@@ -74,9 +73,9 @@ impl Client {
         Ok(socket)
     }
 
-    fn request(&self, method: Method, beneath_sessions: &str) -> RequestBuilder {
+    fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let Endpoint { address, token, .. } = &self.endpoint;
-        self.http.request(method, format!("http://{address}/api/sessions{beneath_sessions}")).bearer_auth(token)
+        self.http.request(method, format!("http://{address}{path}")).bearer_auth(token)
     }
 
     async fn send(&self, request: RequestBuilder) -> Result<Response> {

@@ -134,6 +134,11 @@ pub(crate) fn private_folder(path: &Path) -> std::io::Result<()> {
     folder.recursive(true).create(path)
 }
 
+/// Whether someone holds this file's lock.
+pub(crate) fn is_locked(file: &Path) -> bool {
+    File::open(file).is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
 fn in_use(path: &Path) -> anyhow::Error {
     let folder = path.display();
     anyhow!("another Skilldock is using the data folder {folder}; stop it, or choose another folder with --data-dir")

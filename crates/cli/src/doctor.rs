@@ -1,7 +1,6 @@
 //! `skilldock doctor`: what Skilldock would use, and a next step for each fault. It changes nothing.
 
 use std::fmt::Write as _;
-use std::fs::{File, TryLockError};
 use std::io::Write as _;
 use std::path::Path;
 use std::process::ExitCode;
@@ -12,12 +11,12 @@ use futures::future::join_all;
 use skilldock_agent_registry::{Agent, AgentRegistry};
 use skilldock_config::LoadedConfig;
 use skilldock_protocol::{ErrorCode, Provider, Severity};
-use skilldock_skills::{Library, Sources};
+use skilldock_skills::Library;
 use skilldock_store::{Damage, Store, check_database};
 
 use crate::PathArgs;
-use crate::data_folder::DATABASE_FILE;
-use crate::output::{BOLD, DIM, ERROR, GOOD, WARNING, counted, plain};
+use crate::data_folder::{DATABASE_FILE, is_locked};
+use crate::output::{BOLD, DIM, ERROR, GOOD, WARNING, counted, grouped, plain};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -74,11 +73,8 @@ fn check_config(report: &mut Report, file: &Path) -> Option<LoadedConfig> {
     let loaded = skilldock_config::load(file)
         .inspect_err(|problem| report.error(&format!("config {problem}"), "Correct the file, and run this again."))
         .ok()?;
-    report.fine(&format!(
-        "config {}{}",
-        file.display(),
-        if file.exists() { "" } else { " (none yet; none is needed)" }
-    ));
+    let note = if file.exists() { "" } else { " (none yet; none is needed)" };
+    report.fine(&format!("config {}{note}", file.display()));
     for warning in &loaded.warnings {
         report.warning(&warning.to_string(), "Correct or delete the key.");
     }
@@ -87,8 +83,7 @@ fn check_config(report: &mut Report, file: &Path) -> Option<LoadedConfig> {
 
 /// Says whether a server is using the folder.
 fn check_data_folder(report: &mut Report, folder: &Path) -> bool {
-    let lock = File::open(folder.join(skilldock_config::LOCK_FILE));
-    let is_running = lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)));
+    let is_running = is_locked(&folder.join(skilldock_config::LOCK_FILE));
     let nearest = folder.ancestors().find(|path| path.exists()).unwrap_or(folder);
     let shown = format!("data {}", folder.display());
     match tempfile::tempfile_in(nearest) {
@@ -135,15 +130,9 @@ async fn report_database(report: &mut Report, file: &Path) {
 }
 
 fn check_skills(report: &mut Report, agents: &[Arc<Agent>]) {
-    let mut groups: Vec<(Sources, Vec<&str>)> = Vec::new();
-    for agent in agents.iter().filter(|agent| agent.skills_unavailable().is_none()) {
-        let sources = agent.own_skill_sources(&agent.working_dir());
-        match groups.iter_mut().find(|(known, _)| *known == sources) {
-            Some((_, ids)) => ids.push(agent.id()),
-            None => groups.push((sources, vec![agent.id()])),
-        }
-    }
-    for (sources, ids) in groups {
+    let with_skills = agents.iter().filter(|agent| agent.skills_unavailable().is_none());
+    for (sources, agents) in grouped(with_skills, |agent| agent.own_skill_sources(&agent.working_dir())) {
+        let ids: Vec<&str> = agents.iter().map(|agent| agent.id()).collect();
         report.heading(&format!("Skills of {}", ids.join(", ")));
         let catalog = Library::scan(&sources).catalog();
         for root in &catalog.roots {
@@ -214,20 +203,18 @@ async fn check_other_agents(report: &mut Report, agent_registry: &AgentRegistry,
             "" => format!("{} (installed, not an agent yet)", agent.info().display_name),
             id => id.to_owned(),
         };
-        let error = match checked {
-            Ok(found) => {
-                report.fine(&format!("{name}: {found}"));
-                continue;
-            }
-            Err(error) => error,
-        };
-        let step = match error.code {
-            ErrorCode::ModelAuth => "Sign in with the program itself, in a terminal.",
-            _ => "Install or update the program, or correct its command in Settings.",
-        };
         // Nobody has asked for a program that was only found.
         let tell = if agent_registry.is_detected() || agent.id().is_empty() { Report::warning } else { Report::error };
-        tell(report, &format!("{name}: {error}"), step);
+        match checked {
+            Ok(found) => report.fine(&format!("{name}: {found}")),
+            Err(error) => {
+                let step = match error.code {
+                    ErrorCode::ModelAuth => "Sign in with the program itself, in a terminal.",
+                    _ => "Install or update the program, or correct its command in Settings.",
+                };
+                tell(report, &format!("{name}: {error}"), step);
+            }
+        }
     }
     for agent in external {
         match agent.input_url().map(|url| url.origin().ascii_serialization()) {

@@ -3,14 +3,14 @@
 //! A record outlives a crash, and the folder's own lock is taken before the next record is written. So a record
 //! has a lock of its own, taken once it is whole, and counts only while that is held.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::data_folder::private_file;
+use crate::data_folder::{is_locked, private_file};
 
 pub(crate) const RECORD_FILE: &str = "holder.json";
 pub(crate) const RECORD_LOCK_FILE: &str = "holder.lock";
@@ -41,8 +41,7 @@ pub struct Announcement {
 
 impl Holder {
     pub(crate) fn of(data_dir: &Path) -> Option<Self> {
-        let is_live = File::open(data_dir.join(RECORD_LOCK_FILE))
-            .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)));
+        let is_live = is_locked(&data_dir.join(RECORD_LOCK_FILE));
         is_live.then(|| serde_json::from_slice(&fs::read(data_dir.join(RECORD_FILE)).ok()?).ok())?
     }
 

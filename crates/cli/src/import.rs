@@ -35,13 +35,8 @@ pub fn run(Args { yes, dry_run, paths }: Args) -> Result<ExitCode> {
     show(&offer.items)?;
     let mut chosen: Vec<&ImportItem> = offer.items.iter().filter(|item| item.state.can_be_chosen()).collect();
     if dry_run || chosen.is_empty() {
-        print(|out| {
-            writeln!(
-                out,
-                "{}",
-                if chosen.is_empty() { "There is nothing to bring over." } else { "Nothing was changed." }
-            )
-        })?;
+        let ending = if chosen.is_empty() { "There is nothing to bring over." } else { "Nothing was changed." };
+        print(|out| writeln!(out, "{ending}"))?;
         return Ok(ExitCode::SUCCESS);
     }
     let mut ticked: Vec<usize> = (0..chosen.len()).filter(|&at| chosen[at].state == ImportState::Suggested).collect();

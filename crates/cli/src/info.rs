@@ -65,7 +65,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn write_details(out: &mut dyn Write, copy: &SkillCopy) -> io::Result<()> {
-    let (skill, flags, real_path) = (&copy.skill, &copy.flags, &copy.real_path);
+    let (skill, real_path) = (&copy.skill, &copy.real_path);
     writeln!(out, "{BOLD}{}{BOLD:#} {}\n{}\n", plain(&skill.id), badges(skill), plain(&skill.description))?;
     let details = [
         ("Name", (skill.name != skill.id).then(|| plain(&skill.name))),
@@ -75,8 +75,8 @@ fn write_details(out: &mut dyn Write, copy: &SkillCopy) -> io::Result<()> {
         ("Links to", (real_path != Path::new(&skill.skill_path)).then(|| short_path(real_path))),
         ("Hides", skill.shadows.as_ref().map(short_path)),
         ("Size", Some(format!("about {} tokens", format::tokens(skill.tokens.into())))),
-        ("Model", flags.disable_model_invocation.then(|| "may not invoke it".to_owned())),
-        ("User", (!flags.user_invocable).then(|| "may not invoke it".to_owned())),
+        ("Model", skill.disable_model_invocation.then(|| "may not invoke it".to_owned())),
+        ("User", skill.disable_user_invocation.then(|| "may not invoke it".to_owned())),
     ];
     let mut present = details.into_iter().filter_map(|(label, value)| Some((label, value?)));
     present.try_for_each(|(label, value)| writeln!(out, "  {DIM}{label:<8}{DIM:#}  {value}"))

@@ -57,12 +57,7 @@ impl PlaceArgs {
     }
 
     /// Every installed copy that one of `names` means or, given none, all. A wrong name is an error.
-    pub fn find(&self, names: &[String]) -> Result<Vec<Found>> {
-        self.find_with(names, Installed::read)
-    }
-
-    /// The same, with another way to read a folder's record.
-    pub fn find_with(&self, names: &[String], read: ReadRecord) -> Result<Vec<Found>> {
+    pub fn find(&self, names: &[String], read: ReadRecord) -> Result<Vec<Found>> {
         let places = self.places()?;
         let mut found = if names.is_empty() { recorded(places.iter(), read) } else { Vec::new() };
         for name in names {
@@ -103,12 +98,8 @@ impl PlaceArgs {
             destinations = Destination::standard(&environment, &working_dir);
             let library = Library::scan(&self.sources.sources()?);
             let skills = library.copies().map(|(copy, _)| &copy.skill);
-            for skill in
-                skills.filter(|skill| !matches!(skill.location, SkillLocation::Plugin | SkillLocation::Starter))
-            {
-                let folder = Path::new(&skill.skill_path).parent();
-                places.extend(folder.map(|folder| Place::new(folder, &skill.provider, &[&skill.name, &skill.key])));
-            }
+            let own = skills.filter(|skill| !matches!(skill.location, SkillLocation::Plugin | SkillLocation::Starter));
+            places.extend(own.map(|skill| Place::new(skill.folder(), &skill.provider, &[&skill.name, &skill.key])));
         }
         // Listed directly, so that a skill which no longer loads is found too.
         for destination in destinations.iter().filter(|destination| destination.exists()) {

@@ -9,7 +9,7 @@ use console::{Term, measure_text_width, truncate_str};
 use skilldock_protocol::Skill;
 use skilldock_skills::{Library, State, write_skills_json};
 
-use crate::output::{BOLD, DIM, badges, counted, delivered, plain, report_problems, short_path};
+use crate::output::{BOLD, DIM, badges, counted, delivered, grouped, plain, report_problems, short_path};
 
 const INDENT: &str = "    ";
 /// A longer name pushes its own description along, and no other.
@@ -31,9 +31,9 @@ pub fn write_groups(out: &mut dyn Write, skills: &[&Skill]) -> io::Result<()> {
     let terminal_width = Term::stdout().size_checked().map(|(_, columns)| usize::from(columns));
     let mut uses_of_id: HashMap<&str, usize> = HashMap::new();
     skills.iter().for_each(|skill| *uses_of_id.entry(&skill.id).or_default() += 1);
-    for (provider, skills) in grouped(skills, |skill| skill.provider.as_str()) {
+    for (provider, skills) in grouped(skills.iter().copied(), |&skill| skill.provider.as_str()) {
         writeln!(out, "{BOLD}{provider}{BOLD:#} {DIM}({}){DIM:#}", skills.len())?;
-        for (location, skills) in grouped(&skills, |skill| skill.location) {
+        for (location, skills) in grouped(skills, |skill| skill.location) {
             writeln!(out, "  {} {DIM}({}){DIM:#}", location.name(), skills.len())?;
             let labels: Vec<String> = skills.iter().map(|skill| label(skill)).collect();
             let widths = labels.iter().map(|label| measure_text_width(label));
@@ -48,18 +48,6 @@ pub fn write_groups(out: &mut dyn Write, skills: &[&Skill]) -> io::Result<()> {
         writeln!(out)?;
     }
     Ok(())
-}
-
-fn grouped<'a, K: PartialEq>(skills: &[&'a Skill], key: impl Fn(&'a Skill) -> K) -> Vec<(K, Vec<&'a Skill>)> {
-    let mut groups: Vec<(K, Vec<&Skill>)> = Vec::new();
-    for &skill in skills {
-        let key = key(skill);
-        match groups.iter_mut().find(|(known, _)| *known == key) {
-            Some((_, members)) => members.push(skill),
-            None => groups.push((key, vec![skill])),
-        }
-    }
-    groups
 }
 
 fn label(skill: &Skill) -> String {

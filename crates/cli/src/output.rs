@@ -2,10 +2,13 @@
 
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
+use std::process::ExitCode;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
+use indicatif::ProgressBar;
 use serde::Serialize;
 use skilldock_protocol::{Severity, Skill};
 use skilldock_skills::{Position, Problem};
@@ -23,8 +26,12 @@ const BUFFER_BYTES: usize = 64 * 1024;
 /// `text` on one line, with nothing in it that a terminal would act on.
 pub fn plain(text: &str) -> String {
     let stripped = anstream::adapter::strip_str(text).to_string();
-    let reorders = |letter: char| matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     stripped.replace(char::is_control, " ").replace(reorders, "")
+}
+
+/// Whether `letter` changes the direction of the text after it.
+pub fn reorders(letter: char) -> bool {
+    matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// `path` for a person to read, with `~` for the home folder.
@@ -57,6 +64,39 @@ pub fn badges(skill: &Skill) -> String {
     format!("{style}[{}]{plugin}{state}{style:#}", skill.provider)
 }
 
+/// Groups come in the order of their first items.
+pub fn grouped<T, K: PartialEq>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<(K, Vec<T>)> {
+    let mut groups: Vec<(K, Vec<T>)> = Vec::new();
+    for item in items {
+        let key = key(&item);
+        match groups.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, members)) => members.push(item),
+            None => groups.push((key, vec![item])),
+        }
+    }
+    groups
+}
+
+/// Shows `message` while `work` runs, on a terminal alone.
+pub fn with_spinner<T>(message: &str, work: impl FnOnce() -> T) -> T {
+    let spinner = ProgressBar::new_spinner().with_message(plain(message));
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    let done = work();
+    spinner.finish_and_clear();
+    done
+}
+
+/// One line on standard error, which may have been closed.
+pub fn note(line: &str) {
+    let _ = writeln!(io::stderr(), "{}", plain(line));
+}
+
+/// Says on standard error what was not done to `subject`, and why. Gives the exit status for that.
+pub fn report_failure(label: &str, subject: &str, cause: &str) -> ExitCode {
+    let _ = writeln!(anstream::stderr(), "{ERROR}{label}{ERROR:#} {}: {}", plain(subject), plain(cause));
+    ExitCode::FAILURE
+}
+
 /// Writes a warning to standard error.
 pub fn warn(text: &str) {
     for line in text.lines() {
@@ -72,11 +112,8 @@ pub fn report_problems<'a>(problems: impl Iterator<Item = &'a Problem>) {
         match finding.severity {
             Severity::Warning => warned.push(path),
             Severity::Error => {
-                report += &format!(
-                    "{ERROR}skipped{ERROR:#} {}: {}\n",
-                    place(path, finding.position),
-                    plain(&finding.message)
-                );
+                let (place, cause) = (place(path, finding.position), plain(&finding.message));
+                report += &format!("{ERROR}skipped{ERROR:#} {place}: {cause}\n");
             }
         }
     }

@@ -1,14 +1,13 @@
 //! `skilldock remove`.
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
-use skilldock_skills::install::Edit;
+use skilldock_skills::install::{Edit, Installed};
 
 use crate::installed::{Found, PlaceArgs, edits_json, listed};
-use crate::output::{BOLD, DIM, ERROR, GOOD, WARNING, counted, plain, print, print_json, short_path};
+use crate::output::{BOLD, DIM, GOOD, WARNING, counted, plain, print, print_json, report_failure, short_path};
 use crate::prompt::{ask, may_ask};
 
 #[derive(clap::Args)]
@@ -60,7 +59,7 @@ impl Removal {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let found = args.places.find(&args.names)?;
+    let found = args.places.find(&args.names, Installed::read)?;
     let mut removals: Vec<Removal> = found.into_iter().map(|found| Removal::new(found, args.force)).collect();
     let going = |removal: &&Removal| removal.failure.is_none();
     let count = removals.iter().filter(going).count();
@@ -92,9 +91,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let mut status = ExitCode::SUCCESS;
     for Removal { found, failure, .. } in &removals {
         if let Some((_, cause)) = failure {
-            let (folder, cause) = (short_path(&found.folder), plain(cause));
-            let _ = writeln!(anstream::stderr(), "{ERROR}not removed{ERROR:#} {folder}: {cause}");
-            status = ExitCode::FAILURE;
+            status = report_failure("not removed", &short_path(&found.folder), cause);
         }
     }
     Ok(status)

@@ -1,6 +1,5 @@
 //! `skilldock sync`.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -10,7 +9,7 @@ use skilldock_skills::Environment;
 use skilldock_skills::install::{Destination, LOCK_FILE, Lock, LockState, Scope, Syncer};
 
 use crate::install::{default_timeout, explain};
-use crate::output::{DIM, ERROR, GOOD, WARNING, counted, place, plain, print};
+use crate::output::{DIM, GOOD, WARNING, counted, place, plain, print, report_failure};
 use crate::path_args::current_folder;
 use crate::prompt::{ask, may_ask};
 
@@ -60,27 +59,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
     {
         bail!("Cancelled.");
     }
-    let (mut syncer, mut is_met) = (Syncer::new(Duration::from_secs(args.timeout)), true);
+    let (mut syncer, mut status) = (Syncer::new(Duration::from_secs(args.timeout)), ExitCode::SUCCESS);
     for step in &steps {
         match syncer.apply(step) {
             Ok(Some(aside)) => {
                 print(|out| writeln!(out, "Your copy of {} is now at {}.", plain(&step.name), place(&aside, None)))?
             }
             Ok(None) => print(|out| writeln!(out, "{GOOD}installed{GOOD:#} {}", plain(&step.name)))?,
-            Err(cause) => {
-                is_met = false;
-                _ = writeln!(
-                    anstream::stderr(),
-                    "{ERROR}not installed{ERROR:#} {}: {}",
-                    plain(&step.name),
-                    plain(&cause.to_string())
-                );
-            }
+            Err(cause) => status = report_failure("not installed", &step.name, &cause.to_string()),
         }
     }
-    if !is_met {
-        return Ok(ExitCode::FAILURE);
+    if status == ExitCode::SUCCESS {
+        print(|out| writeln!(out, "{GOOD}The lock is met:{GOOD:#} {}.", counted(lock.skills.len(), "skill")))?;
     }
-    print(|out| writeln!(out, "{GOOD}The lock is met:{GOOD:#} {}.", counted(lock.skills.len(), "skill")))?;
-    Ok(ExitCode::SUCCESS)
+    Ok(status)
 }

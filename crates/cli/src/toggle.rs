@@ -35,15 +35,7 @@ struct OutcomeJson<'a> {
     changed: bool,
 }
 
-pub fn enable(args: Args) -> Result<ExitCode> {
-    switch(args, true)
-}
-
-pub fn disable(args: Args) -> Result<ExitCode> {
-    switch(args, false)
-}
-
-fn switch(args: Args, enabled: bool) -> Result<ExitCode> {
+pub fn run(args: Args, enabled: bool) -> Result<ExitCode> {
     let filter = args.filters.filter(State::All)?.keeping_duplicates();
     let library = Library::scan(&args.sources.sources()?);
     // Every name is looked up first, so that a wrong one changes nothing.

@@ -3,18 +3,15 @@
 use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use skilldock_protocol::Skill;
 
 use crate::load::Stamp;
-use crate::parse::Flags;
 
 /// What was read of a skill at one path. The libraries that have its root share it.
 #[derive(Debug, Clone)]
 pub struct FoundSkill {
     pub skill: Skill,
-    pub flags: Flags,
     /// The skill file, with every link resolved.
     pub real_path: PathBuf,
     /// The skill file itself is a link.
@@ -24,16 +21,6 @@ pub struct FoundSkill {
     pub(crate) stamp: Stamp,
     /// How many folders lie between the root and the file.
     pub(crate) depth: usize,
-}
-
-impl FoundSkill {
-    pub fn modified(&self) -> SystemTime {
-        self.stamp.modified
-    }
-
-    pub(crate) fn keep_from_model(&mut self) {
-        (self.flags.disable_model_invocation, self.skill.disable_model_invocation) = (true, true);
-    }
 }
 
 /// A found skill, with its place in one library.

@@ -1,6 +1,7 @@
 //! What the names of files and folders mean.
 
 use std::ffi::OsStr;
+use std::path::Path;
 
 pub(crate) const SKILL_FILE: &str = "SKILL.md";
 pub(crate) const DISABLED_SKILL_FILE: &str = ".SKILL.md";
@@ -29,4 +30,15 @@ pub(crate) fn is_ignored(name: &OsStr) -> bool {
 /// Directly within a skill, such a folder holds its resources and no further skills.
 pub(crate) fn is_resource_folder(name: &OsStr) -> bool {
     RESOURCE_FOLDERS.iter().any(|known| name.eq_ignore_ascii_case(known))
+}
+
+/// The skill's folder for a SKILL.md, and the marketplace's for a marketplace file.
+pub(crate) fn folder_described_by(file: &Path) -> &Path {
+    let parent = file.parent().unwrap_or(file);
+    parent.parent().filter(|_| parent.ends_with(MANIFEST_FOLDER)).unwrap_or(parent)
+}
+
+/// `path` as seen from `folder`, with `/` between its parts.
+pub(crate) fn name_within(folder: &Path, path: &Path) -> String {
+    path.strip_prefix(folder).unwrap_or(path).iter().map(OsStr::to_string_lossy).collect::<Vec<_>>().join("/")
 }

@@ -163,7 +163,8 @@ impl Library {
                 let Skill { key, name, description, skill_path, relative_path, location, .. } = &copy.skill;
                 (key, name, description, skill_path, relative_path, location).hash(&mut hasher);
                 // A scan never reads a file's body, so its stamp stands in for it.
-                (copy.real_path.as_os_str(), copy.flags, copy.stamp).hash(&mut hasher);
+                (copy.real_path.as_os_str(), copy.stamp).hash(&mut hasher);
+                (copy.skill.disable_model_invocation, copy.skill.disable_user_invocation).hash(&mut hasher);
                 (copy.skill.untrusted, copy.skill.disabled, &copy.skill.source).hash(&mut hasher);
             }
             (&self.problems, &self.filter, &self.subagent_folders).hash(&mut hasher);

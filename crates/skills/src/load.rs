@@ -30,6 +30,13 @@ pub(crate) struct Stamp {
 }
 
 impl Stamp {
+    pub const NONE: Self = Self {
+        size: 0,
+        modified: SystemTime::UNIX_EPOCH,
+        #[cfg(unix)]
+        changed: (0, 0),
+    };
+
     fn of(metadata: &Metadata) -> Self {
         #[cfg(unix)]
         use std::os::unix::fs::MetadataExt;

@@ -30,6 +30,9 @@ pub(crate) fn stream<T: Sync, R: Send, E>(
     job: impl Fn(&T) -> R + Sync,
     mut take: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
+    if let [only] = items {
+        return take(job(only));
+    }
     let (threads, job) = (file_threads().min(items.len()), &job);
     thread::scope(|scope| {
         let start = |first| {

@@ -144,6 +144,14 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
     Ok(bytes)
 }
 
+/// `None` if there is no such file.
+pub(crate) fn read_text_if_any(path: &Path) -> Result<Option<String>, String> {
+    match read_bytes(path).and_then(|bytes| text_of(&bytes, path)) {
+        Err(ReadError::Missing(_) | ReadError::Unreadable(_, io::ErrorKind::NotADirectory)) => Ok(None),
+        read => read.map(Some).map_err(|error| error.to_string()),
+    }
+}
+
 pub(crate) fn text_of(bytes: &[u8], path: &Path) -> Result<String, ReadError> {
     let decoded = decode(bytes);
     let is_binary = decoded.is_binary();

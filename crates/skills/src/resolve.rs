@@ -129,7 +129,7 @@ fn precedence(copies: &[SkillCopy], index: usize) -> [(Rule, usize); 6] {
 /// Among the best of each provider, the lowest wins.
 fn rank(copy: &SkillCopy) -> [(Rule, i128); 6] {
     let location = copy.skill.location;
-    let modified = copy.modified().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos().cast_signed();
+    let modified = copy.stamp.modified.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos().cast_signed();
     [
         (Rule::Trusted, copy.skill.untrusted.into()),
         (Rule::NotStarter, (location == SkillLocation::Starter).into()),

@@ -76,16 +76,7 @@ impl<'a> Scanner<'a> {
         scan.exists = real.is_ok();
         let limit = (root.location == SkillLocation::Project).then_some(MAX_PROJECT_FOLDERS);
         let (earlier, has_cache) = (&self.earlier, self.cache.is_some());
-        let outcome_of = |file: &FoundFile| {
-            let Examined { copy, unloaded, findings, loaded } = examine(file, root, earlier);
-            let problem = |finding: Finding| Problem {
-                disabled: layout::is_disabled_skill_file(file.name()),
-                ..finding.about(&file.place.path)
-            };
-            let problems = findings.into_iter().map(problem).collect();
-            let to_keep = loaded.filter(|_| has_cache).map(|loaded| Box::new((file.place.path.clone(), loaded)));
-            Outcome { copy, unloaded, problems, to_keep }
-        };
+        let outcome_of = |file: &FoundFile| examine(file, root, earlier, has_cache);
         let walk = match real.map(|real| WalkedPath { path: root.path.clone(), real }) {
             Ok(top) if root.holds_commands => commands::walk(&top, &outcome_of),
             Ok(top) => Walk::new(top, limit, &outcome_of),
@@ -172,26 +163,17 @@ struct Outcome {
     to_keep: Option<Box<(PathBuf, Loaded)>>,
 }
 
-#[derive(Default)]
-struct Examined {
-    copy: Option<Arc<FoundSkill>>,
-    unloaded: Option<Box<Skill>>,
-    findings: Vec<Finding>,
-    loaded: Option<Loaded>,
-}
-
-fn examine(file: &FoundFile, root: &Root, cache: &Cache) -> Examined {
+fn examine(file: &FoundFile, root: &Root, earlier: &Cache, has_cache: bool) -> Outcome {
     let WalkedPath { path, real } = &file.place;
+    let problem = |it: Finding| Problem { disabled: layout::is_disabled_skill_file(file.name()), ..it.about(path) };
     let id = folder_name(file, root);
     let loaded = match path.to_str() {
-        Some(_) => cache.load(file, &id),
+        Some(_) => earlier.load(file, &id),
         None => Err(Finding::error(FindingKind::FileName, "The path is not valid UTF-8. Rename the folder.")),
     };
     let loaded = match loaded {
         Ok(loaded) => loaded,
-        Err(reason) => {
-            return Examined { findings: vec![reason], ..Examined::default() };
-        }
+        Err(reason) => return Outcome { problems: vec![problem(reason)], ..Outcome::default() },
     };
     let parsed = &loaded.parsed;
     let mut findings = parsed.findings.clone();
@@ -215,7 +197,6 @@ fn examine(file: &FoundFile, root: &Root, cache: &Cache) -> Examined {
         let target = is_link.then(|| real.canonicalize().ok()).flatten();
         let mut copy = FoundSkill {
             skill: describe(file, root, &id, &parts, frontmatter, loaded.stamp),
-            flags: frontmatter.flags,
             real_path: target.unwrap_or_else(|| real.clone()),
             is_link,
             switched_off_in: None,
@@ -223,7 +204,7 @@ fn examine(file: &FoundFile, root: &Root, cache: &Cache) -> Examined {
             depth: parts.len(),
         };
         if root.holds_commands || file.beside.agents_folder && switches::is_explicit_only(file.folder()) {
-            copy.keep_from_model();
+            copy.skill.disable_model_invocation = true;
         }
         Arc::new(copy)
     });
@@ -231,7 +212,8 @@ fn examine(file: &FoundFile, root: &Root, cache: &Cache) -> Examined {
         let blank = Frontmatter { name: id.to_string(), description: String::new(), flags: Flags::default() };
         Box::new(describe(file, root, &id, &parts, &blank, loaded.stamp))
     });
-    Examined { copy, unloaded, findings, loaded: Some(loaded) }
+    let to_keep = has_cache.then(|| Box::new((path.clone(), loaded)));
+    Outcome { copy, unloaded, problems: findings.into_iter().map(problem).collect(), to_keep }
 }
 
 fn folder_name<'a>(file: &'a FoundFile, root: &'a Root) -> Cow<'a, str> {

@@ -30,7 +30,7 @@ pub fn project_skill_folders(project: &Path) -> Vec<PathBuf> {
 }
 
 /// What decides where the user's own skills are.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Environment {
     pub home: Option<PathBuf>,
     pub claude_config_dir: Option<PathBuf>,
@@ -45,7 +45,7 @@ impl Environment {
     }
 
     pub fn with_home(home: impl Into<PathBuf>) -> Self {
-        Self { home: Some(home.into()), claude_config_dir: None, codex_home: None }
+        Self { home: Some(home.into()), ..Self::default() }
     }
 
     pub fn claude_folder(&self) -> Option<PathBuf> {
@@ -74,7 +74,7 @@ impl Environment {
 }
 
 /// The folders that make up one library.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Sources {
     folders: Vec<PathBuf>,
     standard: Option<(Environment, PathBuf)>,
@@ -82,29 +82,19 @@ pub struct Sources {
     plugins_file: Option<PathBuf>,
     plugins_root: Option<PathBuf>,
     pub(crate) filter: Filter,
-    trusts_project: bool,
+    distrusts_project: bool,
     has_commands: bool,
 }
 
 impl Sources {
     /// These folders and no others.
     pub fn folders(paths: Vec<PathBuf>) -> Self {
-        let filter = Filter::default();
-        Self {
-            folders: paths,
-            standard: None,
-            starters: None,
-            plugins_file: None,
-            plugins_root: None,
-            filter,
-            trusts_project: true,
-            has_commands: false,
-        }
+        Self { folders: paths, ..Self::default() }
     }
 
     /// Wherever the usual tools keep a project's and a user's skills.
     pub fn standard(environment: Environment, working_dir: PathBuf) -> Self {
-        Self { standard: Some((environment, working_dir)), ..Self::folders(Vec::new()) }
+        Self { standard: Some((environment, working_dir)), ..Self::default() }
     }
 
     /// Adds folders whose skills win over any other with the same id.
@@ -132,7 +122,7 @@ impl Sources {
 
     /// A project that is not trusted has no say over plugins, and its skills give way to any other with their id.
     pub fn with_trust(self, trusts_project: bool) -> Self {
-        Self { trusts_project, ..self }
+        Self { distrusts_project: !trusts_project, ..self }
     }
 
     /// Adds Claude Code's commands. They have no folder to copy, check or serve, so only chats take them.
@@ -158,7 +148,7 @@ impl Sources {
             };
             search.roots.extend(environment.claude_folder().map(|folder| commands(folder, SkillLocation::User)));
             for (folder, location) in project_folders(environment, working_dir) {
-                let untrusted = location == SkillLocation::Project && !self.trusts_project;
+                let untrusted = location == SkillLocation::Project && self.distrusts_project;
                 let root = |(provider, name)| Root {
                     untrusted,
                     ..Root::new(&folder.join(name).join("skills"), provider, location)

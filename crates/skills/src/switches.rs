@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::copy::{FoundSkill, SkillCopy};
 use crate::finding::{Finding, FindingKind};
 use crate::plugins::read_settings;
-use crate::read::{ReadError, read_bytes, text_of};
+use crate::read::read_text_if_any;
 use crate::sources::Search;
 
 /// Codex's settings for one skill, within its folder.
@@ -101,7 +101,7 @@ impl Switches {
                     let found = copy.edit();
                     (found.skill.disabled, found.switched_off_in) = (true, Some(file.into()));
                 }
-                Some((Switch::ExplicitOnly, _)) => copy.edit().keep_from_model(),
+                Some((Switch::ExplicitOnly, _)) => copy.edit().skill.disable_model_invocation = true,
                 _ => {}
             }
         }
@@ -109,13 +109,8 @@ impl Switches {
 }
 
 fn read_codex(file: &Path) -> Result<CodexConfig, String> {
-    match read_bytes(file).and_then(|bytes| text_of(&bytes, file)) {
-        Ok(text) => toml::from_str(&text).map_err(|error| format!("It is not valid: {}.", error.message())),
-        Err(ReadError::Missing(_) | ReadError::Unreadable(_, std::io::ErrorKind::NotADirectory)) => {
-            Ok(CodexConfig::default())
-        }
-        Err(error) => Err(error.to_string()),
-    }
+    let Some(text) = read_text_if_any(file)? else { return Ok(CodexConfig::default()) };
+    toml::from_str(&text).map_err(|error| format!("It is not valid: {}.", error.message()))
 }
 
 /// Whether the skill in `folder` tells Codex not to use it unasked.
@@ -128,8 +123,7 @@ pub(crate) fn is_explicit_only(folder: &Path) -> bool {
     struct Policy {
         allow_implicit_invocation: bool,
     }
-    let file = folder.join(CODEX_POLICY_FILE);
-    let text = read_bytes(&file).and_then(|bytes| text_of(&bytes, &file)).unwrap_or_default();
+    let Ok(Some(text)) = read_text_if_any(&folder.join(CODEX_POLICY_FILE)) else { return false };
     text.contains("allow_implicit_invocation")
         && serde_saphyr::from_str::<File>(&text).is_ok_and(|file| !file.policy.allow_implicit_invocation)
 }

@@ -3,7 +3,6 @@
 mod junit;
 mod report;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -17,7 +16,7 @@ use skilldock_viewmodel::evals::plan_sentence;
 
 use crate::backend::with_backend;
 use crate::client::Client;
-use crate::output::{self, plain};
+use crate::output::{self, note, plain};
 use crate::path_args::current_folder;
 use crate::prompt::{ask, may_ask};
 use crate::{PathArgs, StopSignals};
@@ -65,10 +64,6 @@ pub struct Args {
     junit: Option<PathBuf>,
 }
 
-fn say(text: &str) {
-    _ = writeln!(std::io::stderr(), "{}", plain(text));
-}
-
 fn model_choice(written: &str) -> ModelChoice {
     let (agent_id, model) = written.split_once(':').map_or((written, None), |(id, model)| (id, Some(model.to_owned())));
     ModelChoice { agent_id: agent_id.into(), model: model.map(Name::from) }
@@ -103,11 +98,11 @@ pub async fn run(args: Args) -> Result<ExitCode> {
     let work = async |endpoint, stop: &mut StopSignals| {
         let client = Client::new(endpoint)?;
         let plan = client.call(calls::PlanEval { skill: skill.clone(), request: request.clone() }).await?;
-        plan.notes.iter().for_each(|note| say(&format!("warning: {note}")));
-        say(&format!("{}: {}", plan.skill, plan_sentence(&plan)));
+        plan.notes.iter().for_each(|text| note(&format!("warning: {text}")));
+        note(&format!("{}: {}", plan.skill, plan_sentence(&plan)));
         let unfinished = client.call(calls::UnfinishedEval { skill: skill.clone(), request: request.clone() }).await?;
         if resume {
-            say(if unfinished.is_some() {
+            note(if unfinished.is_some() {
                 "The finished runs of the last eval are kept."
             } else {
                 "No unfinished eval has these options, so this is a new one."
@@ -128,7 +123,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         }
         let eval = followed
             .map_err(|cause| anyhow!("{cause:#}. The finished runs are kept, and --resume goes on from them."))?;
-        eval.halt.iter().for_each(|halt| say(&format!("warning: {halt} --resume goes on from here.")));
+        eval.halt.iter().for_each(|halt| note(&format!("warning: {halt} --resume goes on from here.")));
         if json {
             output::print_json(&report::json(&eval))?
         } else {
@@ -140,7 +135,7 @@ pub async fn run(args: Args) -> Result<ExitCode> {
         }
         Ok(if has_failed(&eval) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     };
-    with_backend(paths, &mut StopSignals::listen()?, &|text| say(&format!("warning: {text}")), work).await
+    with_backend(paths, &mut StopSignals::listen()?, &|text| note(&format!("warning: {text}")), work).await
 }
 
 async fn follow(client: &Client, id: i64, total_runs: usize) -> Result<Eval> {

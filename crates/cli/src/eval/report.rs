@@ -17,11 +17,8 @@ const LISTED: usize = 5;
 /// Each cause once.
 fn errors(eval: &Eval) -> BTreeSet<&str> {
     let ungraded = eval.runs.iter().flat_map(|run| &run.grades).filter(|grade| grade.counted().is_none());
-    eval.runs
-        .iter()
-        .filter_map(|run| run.error.as_deref())
-        .chain(ungraded.map(|grade| grade.evidence.as_str()))
-        .collect()
+    let failed = eval.runs.iter().filter_map(|run| run.error.as_deref());
+    failed.chain(ungraded.map(|grade| grade.evidence.as_str())).collect()
 }
 
 pub fn json(eval: &Eval) -> Value {
@@ -51,12 +48,9 @@ pub fn table(out: &mut dyn Write, eval: &Eval) -> io::Result<()> {
         if !result.always_passed.is_empty() {
             writeln!(out, "{} passed in both arms every time:", counted(result.always_passed.len(), "assertion"))?;
             result.always_passed.iter().take(LISTED).try_for_each(|it| writeln!(out, "  {}", plain(it)))?;
-            result
-                .always_passed
-                .len()
-                .checked_sub(LISTED + 1)
-                .iter()
-                .try_for_each(|more| writeln!(out, "  and {} more", more + 1))?;
+            if result.always_passed.len() > LISTED {
+                writeln!(out, "  and {} more", result.always_passed.len() - LISTED)?;
+            }
         }
         writeln!(out)?;
     }
@@ -68,10 +62,9 @@ pub fn table(out: &mut dyn Write, eval: &Eval) -> io::Result<()> {
         }
         writeln!(out, "\n{BOLD}{}{BOLD:#}\n", plain(&trigger_sentence(result)))?;
     }
-    errors(eval)
-        .iter()
-        .take(LISTED)
-        .try_for_each(|error| writeln!(out, "{WARNING}error{WARNING:#} {}", plain(error)))?;
+    for error in errors(eval).iter().take(LISTED) {
+        writeln!(out, "{WARNING}error{WARNING:#} {}", plain(error))?;
+    }
     let cost = eval.plan.estimated_cost_usd.map(|_| format!(", for {}", estimated_cost(eval.cost_usd)));
     writeln!(out, "{} of {} made{}.", eval.runs.len(), counted(eval.plan.total_runs, "run"), cost.unwrap_or_default())
 }

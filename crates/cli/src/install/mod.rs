@@ -10,14 +10,13 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
-use indicatif::ProgressBar;
 use skilldock_skills::install::{
     Address, Candidate, Destination, InstallError, Plan, Scope, Source, SourceOptions, SourceSkills, Step,
 };
 use skilldock_skills::{Environment, Filter, State};
 
 use crate::UsageError;
-use crate::output::{plain, short_path, warn};
+use crate::output::{warn, with_spinner};
 use crate::path_args::current_folder;
 use crate::prompt::may_ask;
 
@@ -158,24 +157,16 @@ fn default_destination(standard: &[Destination], may_ask: bool) -> Result<Option
         [] => "No standard skill folder exists yet.",
         _ => "Several standard skill folders exist.",
     };
-    let choices = standard.iter().filter_map(|destination| {
-        let note = if destination.exists() { "" } else { " (will be created)" };
-        Some(format!("\n  --out-scope {:15}  {}{note}", destination.scope?, short_path(&destination.path)))
-    });
-    let choices: String = choices.collect();
+    let choice = |it: &Destination| Some(format!("\n  --out-scope {:15}  {}", it.scope?, pickers::location(it)));
+    let choices: String = standard.iter().filter_map(choice).collect();
     Err(UsageError(format!("{cause} Say where to install, with --out-dir DIR or one of:{choices}")).into())
 }
 
 fn open(address: &Address, args: &Args) -> Result<Source, InstallError> {
     let time_limit = Duration::from_secs(args.timeout);
     let options = SourceOptions { branch: args.branch.clone(), path: args.path.clone(), time_limit };
-    // It draws itself on a terminal alone.
-    let spinner = if address.is_remote() { ProgressBar::new_spinner() } else { ProgressBar::hidden() };
-    spinner.set_message(format!("Fetching {}", plain(&address.to_string())));
-    spinner.enable_steady_tick(Duration::from_millis(100));
-    let source = Source::open(address, &options);
-    spinner.finish_and_clear();
-    source
+    let open = || Source::open(address, &options);
+    if address.is_remote() { with_spinner(&format!("Fetching {address}"), open) } else { open() }
 }
 
 pub fn explain(error: InstallError) -> anyhow::Error {

@@ -61,7 +61,7 @@ pub fn confirm() -> Result<()> {
     Ok(())
 }
 
-fn location(destination: &Destination) -> String {
+pub fn location(destination: &Destination) -> String {
     let note = if destination.exists() { "" } else { " (will be created)" };
     format!("{}{note}", short_path(&destination.path))
 }

@@ -56,10 +56,9 @@ pub fn results(plan: &Plan, origin: &Origin, new_folders: &[PathBuf], args: &Arg
     let mut status = ExitCode::SUCCESS;
     for step in &plan.steps {
         if let Some(cause) = failure(step) {
-            let (id, provider) = (plain(&step.candidate.skill.id), step.destination.provider());
-            let (root, cause) = (short_path(&step.destination.path), plain(&cause));
-            let _ = writeln!(anstream::stderr(), "{ERROR}not installed{ERROR:#} {id} in {root} [{provider}]: {cause}");
-            status = ExitCode::FAILURE;
+            let (id, root) = (plain(&step.candidate.skill.id), short_path(&step.destination.path));
+            let subject = format!("{id} in {root} [{}]", step.destination.provider());
+            status = output::report_failure("not installed", &subject, &cause);
         }
     }
     Ok(status)
@@ -114,14 +113,8 @@ fn label(action: &Action, is_future: bool) -> &'static str {
 }
 
 fn totals(plan: &Plan, is_future: bool) -> String {
-    let mut counts: Vec<(&str, usize)> = Vec::new();
-    for label in plan.steps.iter().map(|step| label(&step.action, is_future)) {
-        match counts.iter_mut().find(|(known, _)| *known == label) {
-            Some((_, count)) => *count += 1,
-            None => counts.push((label, 1)),
-        }
-    }
-    counts.iter().map(|(label, count)| format!("{count} {label}")).collect::<Vec<_>>().join(", ")
+    let groups = output::grouped(&plan.steps, |step| label(&step.action, is_future));
+    groups.iter().map(|(label, steps)| format!("{} {label}", steps.len())).collect::<Vec<_>>().join(", ")
 }
 
 fn failure(step: &Step) -> Option<String> {

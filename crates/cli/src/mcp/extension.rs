@@ -5,9 +5,10 @@ use rmcp::ErrorData;
 use rmcp::model::{GetSkillResult, ListSkillsResult, SKILL_MD, Skill, SkillResource, SkillResources};
 use skilldock_skills::read_bundled_bytes;
 
+use super::entry_file;
 use super::resources::bad_cursor;
 use super::served::{ServedSkill, ServedSkills};
-use super::{entry_file, note};
+use crate::output::note;
 
 const PAGE_SKILLS: usize = 100;
 // The extension's own limits.

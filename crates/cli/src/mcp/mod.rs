@@ -11,7 +11,6 @@ mod server;
 mod tools;
 mod transport;
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -22,7 +21,7 @@ use skilldock_skills::State;
 use self::served::ServedSkills;
 use crate::UsageError;
 use crate::discovery_args::{FilterArgs, SourceArgs};
-use crate::output::{counted, plain};
+use crate::output::{counted, note};
 
 const DEFAULT_PORT: u16 = 3001;
 
@@ -64,12 +63,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let over_http = args.http || args.transport == Transport::Http;
     ensure!(over_http || args.port.is_none(), UsageError("--port needs --transport http".to_owned()));
     let filter = args.filters.filter(State::Enabled)?;
-    let debug = args.debug;
-    let on_update = move |all_served: &ServedSkills| {
-        if debug {
-            print_debug(all_served);
-        }
-    };
+    let on_update: fn(&ServedSkills) = if args.debug { print_debug } else { |_| {} };
     let sources = args.sources.sources()?;
     let (live, updates): (Box<dyn Send>, _) = match args.preset {
         Some(name) => {
@@ -106,9 +100,4 @@ fn print_debug(all_served: &ServedSkills) {
         note(&format!("filters: {filter}"));
     }
     note(&format!("serving {}", counted(all_served.skills.len(), "skill")));
-}
-
-/// One line on standard error, which a client may have closed.
-fn note(line: &str) {
-    let _ = writeln!(std::io::stderr(), "{}", plain(line));
 }

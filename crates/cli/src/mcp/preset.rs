@@ -11,9 +11,9 @@ use skilldock_protocol::{ApiError, ErrorCode, Preset, PresetSkill};
 use skilldock_skills::{Library, LiveLibrary, Sources};
 use tokio::sync::watch;
 
-use super::note;
 use super::refresh::ServedUpdates;
 use super::served::ServedSkills;
+use crate::output::note;
 
 const READ_EVERY: Duration = Duration::from_millis(500);
 
@@ -35,7 +35,7 @@ pub fn follow(
     sources: Sources,
     file: PresetFile,
     name: String,
-    on_update: impl Fn(&ServedSkills) + Send + 'static,
+    on_update: fn(&ServedSkills),
 ) -> Result<(PresetWatcher, ServedUpdates)> {
     let read = move || -> Result<Preset, ApiError> {
         let mut presets = file.read()?;

@@ -12,14 +12,9 @@ use crate::output::report_problems;
 /// The skills that are served now. It stops changing once the [`LiveLibrary`] is dropped.
 pub type ServedUpdates = watch::Receiver<Arc<ServedSkills>>;
 
-pub fn follow(
-    sources: Sources,
-    filter: Filter,
-    on_update: impl Fn(&ServedSkills) + Send + 'static,
-) -> (LiveLibrary, ServedUpdates) {
+pub fn follow(sources: Sources, filter: Filter, on_update: fn(&ServedSkills)) -> (LiveLibrary, ServedUpdates) {
     let (changed, libraries) = mpsc::channel();
     let live = LiveLibrary::watch(sources, move |library| drop(changed.send(library)));
-    let filter = Arc::new(filter);
     let mut reported: HashSet<Problem> = HashSet::new();
     let mut serve = move |library: Arc<Library>| {
         let problems = library.problems();

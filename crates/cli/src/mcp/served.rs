@@ -15,7 +15,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'
 pub struct ServedSkills {
     pub library: Arc<Library>,
     /// None when a preset chose the skills.
-    pub filter: Option<Arc<Filter>>,
+    pub filter: Option<Filter>,
     /// Ordered by name.
     pub skills: Vec<ServedSkill>,
     by_authority: HashMap<String, usize>,
@@ -34,7 +34,7 @@ pub struct ServedSkill {
 }
 
 impl ServedSkills {
-    pub fn new(library: Arc<Library>, filter: Arc<Filter>) -> Self {
+    pub fn new(library: Arc<Library>, filter: Filter) -> Self {
         Self::of_copies(&library, library.select(&filter), Some(filter))
     }
 
@@ -43,7 +43,7 @@ impl ServedSkills {
         Self::of_copies(&library, selected, None)
     }
 
-    fn of_copies(library: &Arc<Library>, selected: Vec<&SkillCopy>, filter: Option<Arc<Filter>>) -> Self {
+    fn of_copies(library: &Arc<Library>, selected: Vec<&SkillCopy>, filter: Option<Filter>) -> Self {
         let mut folders: HashMap<_, _> = library.copies().map(|(copy, _)| (real_folder(copy), false)).collect();
         folders.extend(selected.iter().map(|copy| (real_folder(copy), true)));
         let names = unambiguous_names(&selected);
@@ -111,7 +111,7 @@ impl ServedSkill {
     }
 
     pub fn folder(&self) -> &Path {
-        folder_of(self.skill_path())
+        self.copy.skill.folder()
     }
 
     pub fn uri(&self, file: &str) -> String {
@@ -127,10 +127,6 @@ fn authority(copy: &SkillCopy) -> String {
 }
 
 fn real_folder(copy: &SkillCopy) -> PathBuf {
-    let beside_link = copy.is_link.then(|| folder_of(Path::new(&copy.skill.skill_path)).canonicalize().ok());
-    beside_link.flatten().unwrap_or_else(|| folder_of(&copy.real_path).to_owned())
-}
-
-fn folder_of(file: &Path) -> &Path {
-    file.parent().unwrap_or(file)
+    let beside_link = copy.is_link.then(|| copy.skill.folder().canonicalize().ok());
+    beside_link.flatten().unwrap_or_else(|| copy.real_path.parent().unwrap_or(&copy.real_path).to_owned())
 }

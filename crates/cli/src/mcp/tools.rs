@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use skilldock_skills::{ReadError, read_bundled, read_skill};
+use skilldock_viewmodel::picker::ranked;
 
 use super::listing::{FULL_DESCRIPTION_CHARS, entry, overview, quoted};
 use super::served::{ServedSkill, ServedSkills};
@@ -85,7 +86,7 @@ fn parse<Arguments: DeserializeOwned>(arguments: JsonObject) -> Result<Arguments
 }
 
 fn for_models(all_served: &ServedSkills) -> Vec<&ServedSkill> {
-    all_served.skills.iter().filter(|served| !served.copy.flags.disable_model_invocation).collect()
+    all_served.skills.iter().filter(|served| !served.copy.skill.disable_model_invocation).collect()
 }
 
 fn load(all_served: &ServedSkills, SkillArguments { name, file }: SkillArguments) -> Result<String> {
@@ -93,7 +94,7 @@ fn load(all_served: &ServedSkills, SkillArguments { name, file }: SkillArguments
     // As on the command line, a prefix also reaches a copy that only lost to another of its name.
     let served = &ServedSkill::new(copy, name.clone());
     ensure!(
-        !copy.flags.disable_model_invocation,
+        !copy.skill.disable_model_invocation,
         "`{name}` sets disable-model-invocation, so only a person may call on it."
     );
     let file = within(served.folder(), file.as_deref().unwrap_or_default());
@@ -138,7 +139,8 @@ fn name_files(all_served: &ServedSkills, served: &ServedSkill) -> String {
 fn search(all_served: &ServedSkills, ListArguments { query, page }: ListArguments) -> Result<String> {
     let mut skills = for_models(all_served);
     if let Some(query) = query.filter(|query| !query.trim().is_empty()) {
-        skills = matching(&skills, &query);
+        // What the dropdown would find, the best first.
+        skills = ranked(&skills, |served| &served.copy.skill, &query);
         if skills.is_empty() {
             return Ok("No skill matches every word. Try fewer words, or no query.".to_owned());
         }
@@ -152,9 +154,4 @@ fn search(all_served: &ServedSkills, ListArguments { query, page }: ListArgument
         lines.push(format!("For more, call again with page {}.", page + 1));
     }
     Ok(lines.join("\n"))
-}
-
-/// What the dropdown would find, the best first.
-fn matching<'a>(skills: &[&'a ServedSkill], query: &str) -> Vec<&'a ServedSkill> {
-    skilldock_viewmodel::picker::ranked(skills, |served| &served.copy.skill, query)
 }

@@ -12,11 +12,10 @@ use skilldock_tools::mcp_host::{http_routes, serve_stdio};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::net::TcpListener;
 
-use super::note;
 use super::refresh::ServedUpdates;
 use super::server::SkillService;
 use crate::data_folder::{fixed_token, stored_token};
-use crate::output::print;
+use crate::output::{note, print};
 
 /// A token that opens this server alone, since it goes into other programs' configs.
 const TOKEN_FILE: &str = "mcp-token";

@@ -2,19 +2,17 @@
 
 mod report;
 
-use std::io::Write;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::ProgressBar;
 use serde_json::json;
 use skilldock_protocol::UpdateStatus;
 use skilldock_skills::install::{Conflicts, Installed, Update, Updater};
 
 use crate::install::default_timeout;
 use crate::installed::{Found, PlaceArgs};
-use crate::output::{ERROR, GOOD, counted, plain, print, print_json, short_path};
+use crate::output::{GOOD, counted, plain, print, print_json, report_failure, short_path, with_spinner};
 use crate::prompt::{ask, may_ask};
 
 #[derive(clap::Args)]
@@ -53,7 +51,7 @@ enum Outcome {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let found = args.places.find_with(&args.names, Installed::read_or_adopt)?;
+    let found = args.places.find(&args.names, Installed::read_or_adopt)?;
     let mut updater = Updater::new(Duration::from_secs(args.timeout));
     let (mut results, mut updated, mut status) = (Vec::new(), 0, ExitCode::SUCCESS);
     for skill in &found {
@@ -72,11 +70,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         match &outcome {
             Outcome::Unchanged => {}
             Outcome::Updated => updated += 1,
-            Outcome::Failed(cause) => {
-                let (folder, cause) = (short_path(&skill.folder), plain(&cause.replace('\n', " ")));
-                let _ = writeln!(anstream::stderr(), "{ERROR}not updated{ERROR:#} {folder}: {cause}");
-                status = ExitCode::FAILURE;
-            }
+            Outcome::Failed(cause) => status = report_failure("not updated", &short_path(&skill.folder), cause),
         }
         if args.json {
             results.push(report::as_json(skill, checked.as_ref().ok(), &outcome));
@@ -96,13 +90,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 fn check(updater: &mut Updater, skill: &Found) -> Result<Update, String> {
     let installed = skill.installed.clone().map_err(|refusal| refusal.to_string())?;
-    // It draws itself on a terminal alone.
-    let spinner = ProgressBar::new_spinner();
-    spinner.set_message(format!("Checking {}", plain(&installed.record.origin.shown_source())));
-    spinner.enable_steady_tick(Duration::from_millis(100));
-    let checked = updater.check(installed);
-    spinner.finish_and_clear();
-    checked.map_err(|refusal| refusal.to_string())
+    let message = format!("Checking {}", installed.record.origin.shown_source());
+    with_spinner(&message, || updater.check(installed)).map_err(|refusal| refusal.to_string())
 }
 
 fn settle(skill: &Found, update: &Update, args: &Args) -> Result<Outcome> {

@@ -10,7 +10,7 @@ use skilldock_skills::install::{Change, Update, Version};
 
 use super::Outcome;
 use crate::installed::{Found, edits_json, listed};
-use crate::output::{ACCENT, BOLD, DIM, ERROR, GOOD, WARNING, plain, short_path};
+use crate::output::{ACCENT, BOLD, DIM, ERROR, GOOD, WARNING, plain, reorders, short_path};
 
 const REMOVED: Style = AnsiColor::Red.on_default();
 
@@ -49,9 +49,7 @@ pub fn write(out: &mut dyn Write, skill: &Found, update: &Update) -> io::Result<
 
 /// Spells out what a terminal would act on. Dropping it would hide part of the change.
 fn visible(line: &str) -> String {
-    let is_hidden = |letter: char| {
-        letter.is_control() && letter != '\t' || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
+    let is_hidden = |letter: char| letter.is_control() && letter != '\t' || reorders(letter);
     line.chars().fold(String::new(), |mut text, letter| {
         if is_hidden(letter) {
             text.extend(letter.escape_default())

@@ -64,9 +64,9 @@ impl SourceSkills {
     /// The candidates that lie in the source itself.
     pub(super) fn own(source: &Source) -> Vec<Candidate> {
         let mut skills = Self::default();
-        scan(source)
-            .into_iter()
-            .for_each(|(found, _)| skills.add(source, found, &Filter::default().keeping_duplicates(), None));
+        if let Ok((found, _)) = scan(source) {
+            skills.add(source, found, &Filter::default().keeping_duplicates(), None);
+        }
         skills.candidates
     }
 
@@ -174,13 +174,13 @@ impl SourceSkills {
         known.sort_by_cached_key(|known| strsim::damerau_levenshtein(known, name));
         let lead = if known.len() > MAX_SUGGESTIONS { "The nearest are" } else { "It offers" };
         known.truncate(MAX_SUGGESTIONS);
-        InstallError::UnknownName(format!("The source offers no skill `{name}`. {lead}: {}.", known.join(", ")))
+        InstallError::Source(format!("The source offers no skill `{name}`. {lead}: {}.", known.join(", ")))
     }
 }
 
 fn scan(source: &Source) -> Result<(Scan, Vec<RemotePlugin>), InstallError> {
     let (start, mut remote) = (&source.start, Vec::new());
-    let mut scan = Scan::run(&Sources::folders(Vec::new()));
+    let mut scan = Scan::run(&Sources::default());
     if start.is_dir() {
         let marketplace = start.join(MARKETPLACE_FILE);
         if marketplace.exists()
@@ -220,8 +220,7 @@ fn scan(source: &Source) -> Result<(Scan, Vec<RemotePlugin>), InstallError> {
 
 /// Those that exist, at the source's top or where the search starts.
 fn agent_folders(source: &Source) -> Vec<Root> {
-    let nobody = Environment { home: None, claude_config_dir: None, codex_home: None };
-    let roots_at = |folder: &PathBuf| Sources::standard(nobody.clone(), folder.clone()).search().roots;
+    let roots_at = |folder: &PathBuf| Sources::standard(Environment::default(), folder.clone()).search().roots;
     let mut roots: Vec<Root> = [&source.start, &source.root].into_iter().flat_map(roots_at).collect();
     roots.retain(|root| root.path.is_dir());
     roots.sort_by(|a, b| a.path.cmp(&b.path));

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use skilldock_base::sha256_hex;
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
 use super::error::{Refusal, unreadable};
 use super::installed::folders_above;
@@ -56,14 +56,12 @@ impl Contents {
         let mut listing = Listing::default();
         listing.add(&folder, "", &folder, root)?;
         let plugin = plugin_files::plugin_of(root, &folder).filter(|_| !listing.subfolders.contains(PLUGIN_FILES));
-        for name in plugin
-            .iter()
-            .flat_map(|plugin| plugin_files::used(plugin, &folder, listing.files.keys()))
-            .collect::<Vec<_>>()
-        {
-            let (path, name) = (plugin.as_deref().unwrap_or(root).join(&name), format!("{PLUGIN_FILES}/{name}"));
-            listing.subfolders.extend(folders_above(&name).map(str::to_owned));
-            listing.add(&path, &name, &folder, root)?;
+        if let Some(plugin) = &plugin {
+            for used in plugin_files::used(plugin, &folder, listing.files.keys()) {
+                let name = format!("{PLUGIN_FILES}/{used}");
+                listing.subfolders.extend(folders_above(&name).map(str::to_owned));
+                listing.add(&plugin.join(used), &name, &folder, root)?;
+            }
         }
         Self::of(folder, plugin, listing)
     }
@@ -122,7 +120,7 @@ impl Listing {
             Refusal::Unreadable(error.path().unwrap_or(top).to_owned(), kind)
         };
         let entries = WalkDir::new(top).follow_root_links(false).min_depth(usize::from(prefix.is_empty())).into_iter();
-        for entry in entries.filter_entry(|entry| !is_left_out(entry)) {
+        for entry in entries.filter_entry(|entry| !is_left_out_name(entry.file_name())) {
             self.count += 1;
             if self.count > MAX_SKILL_FILES {
                 return Err(Refusal::TooManyFiles);
@@ -145,10 +143,8 @@ impl Listing {
                     }
                     None if prefix.is_empty() => self.links.push(name),
                     None => {
-                        return Err(Refusal::LinkLeadsOut {
-                            link: name,
-                            target: entry.path().read_link().unwrap_or_default(),
-                        });
+                        let target = entry.path().read_link().unwrap_or_default();
+                        return Err(Refusal::LinkLeadsOut { link: name, target });
                     }
                 }
             } else if metadata.is_file() {
@@ -168,10 +164,6 @@ impl Listing {
 /// Whether only running or browsing a skill leaves a file of this name behind.
 pub(super) fn is_litter(name: &str) -> bool {
     name.split('/').any(|part| LITTER.split(' ').any(|it| it.eq_ignore_ascii_case(part)) || part.ends_with(".pyc"))
-}
-
-fn is_left_out(entry: &DirEntry) -> bool {
-    is_left_out_name(entry.file_name())
 }
 
 pub(super) fn is_left_out_name(name: &std::ffi::OsStr) -> bool {

@@ -9,12 +9,9 @@ pub enum InstallError {
     /// The request is wrong, whatever the source holds.
     #[error("{0}")]
     Usage(String),
+    /// The source cannot be fetched or read, or lacks what was asked for.
     #[error("{0}")]
     Source(String),
-    #[error("{0}")]
-    Git(String),
-    #[error("{0}")]
-    UnknownName(String),
     /// Different skills would land in one folder.
     #[error("{0}")]
     Clash(String),

@@ -124,7 +124,7 @@ impl Installed {
         let mut walk = WalkDir::new(&self.folder).min_depth(1).into_iter();
         while let Some(entry) = walk.next() {
             let entry = entry.map_err(|error| unreadable(&self.folder)(error.into()))?;
-            let name = self.name_of(entry.path());
+            let name = layout::name_within(&self.folder, entry.path());
             if !entry.file_type().is_dir() {
                 if name != RECORD_FILE && !recorded.contains_key(&name) {
                     edits.push(Edit { name, kind: EditKind::Added });
@@ -147,11 +147,6 @@ impl Installed {
             return Err(Refusal::Edited(edit.name));
         }
         delete_folder(&self.folder)
-    }
-
-    pub(super) fn stage(&self) -> Result<Stage, Refusal> {
-        let parent = self.folder.parent().unwrap_or(&self.folder);
-        Stage::within(parent).map_err(unwritable(parent))
     }
 
     /// Where the source's file `name` is kept here.
@@ -197,21 +192,15 @@ impl Installed {
     pub(super) fn files_beneath(&self, name: &str) -> impl Iterator<Item = String> {
         let walk = WalkDir::new(self.folder.join(name)).follow_root_links(false).min_depth(1);
         walk.into_iter().filter_map(|entry| match entry {
-            Ok(entry) => (!entry.file_type().is_dir()).then(|| self.name_of(entry.path())),
-            Err(error) => Some(self.name_of(error.path().unwrap_or(&self.folder))),
+            Ok(entry) => (!entry.file_type().is_dir()).then(|| layout::name_within(&self.folder, entry.path())),
+            Err(error) => Some(layout::name_within(&self.folder, error.path().unwrap_or(&self.folder))),
         })
-    }
-
-    fn name_of(&self, path: &Path) -> String {
-        let parts = path.strip_prefix(&self.folder).unwrap_or(path).iter();
-        parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
     }
 }
 
 /// Moves it out of sight first, so that no scan finds half a skill. A link goes, and its target stays.
 pub fn delete_folder(folder: &Path) -> Result<(), Refusal> {
-    let parent = folder.parent().unwrap_or(folder);
-    let stage = Stage::within(parent).map_err(unwritable(parent))?;
+    let stage = Stage::beside(folder)?;
     fs::rename(folder, stage.path().join("old")).map_err(unwritable(folder))?;
     let hidden = stage.path().to_owned();
     stage.close().map_err(unwritable(&hidden))

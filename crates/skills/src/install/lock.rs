@@ -105,21 +105,15 @@ impl LockedSkill {
             None if record.origin.commit.is_none() && Path::new(&url).is_absolute() => (url, None, "local"),
             None => (url.clone(), Some(url), "git"),
         };
+        let inside = if record.path == "." { String::new() } else { format!("{}/", record.path) };
+        let hash = record.hash.clone().map_or_else(|| folder_hash(folder, true), Ok);
         let entry = Self {
             source,
             source_url,
             branch: record.origin.branch.clone(),
             source_type: source_type.to_owned(),
-            skill_path: Some(if record.path == "." {
-                layout::SKILL_FILE.to_owned()
-            } else {
-                format!("{}/{}", record.path, layout::SKILL_FILE)
-            }),
-            computed_hash: record
-                .hash
-                .clone()
-                .map_or_else(|| folder_hash(folder, true), Ok)
-                .map_err(|it| it.to_string())?,
+            skill_path: Some(inside + layout::SKILL_FILE),
+            computed_hash: hash.map_err(|refusal| refusal.to_string())?,
             commit: record.origin.commit.clone(),
             folder: Some(id).filter(|id| *id != folder_for(&name)),
             other_fields: BTreeMap::new(),
@@ -196,10 +190,8 @@ pub(super) fn adopted_record(folder: &Path) -> Option<Record> {
     let mut record = Record::new(&entry.origin(top).ok()?, &entry.path(id), &contents);
     let written: Option<jiff::Timestamp> = entry.other_fields.get("updatedAt").and_then(|it| it.as_str()?.parse().ok());
     let is_older = |name: &str| {
-        Some(
-            folder.join(name).metadata().ok()?.modified().ok()?
-                <= SystemTime::UNIX_EPOCH + Duration::try_from(written?.as_duration()).ok()? + CLOCK_SLACK,
-        )
+        let written = SystemTime::UNIX_EPOCH + Duration::try_from(written?.as_duration()).ok()?;
+        Some(folder.join(name).metadata().ok()?.modified().ok()? <= written + CLOCK_SLACK)
     };
     if folder_hash(folder, true).ok()? != entry.computed_hash {
         record.files.iter_mut().filter(|(name, _)| is_older(name) != Some(true)).for_each(|(_, digest)| digest.clear());

@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 use super::contents::{MAX_SKILL_BYTES, MAX_SKILL_FILES, is_litter, read_file};
 use super::error::{Refusal, unreadable};
 use super::record::RECORD_FILE;
+use crate::layout::name_within;
 
 /// The order in which JavaScript's `localeCompare` puts these, all before digits and letters.
 const SIGNS: &str = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
@@ -18,12 +19,10 @@ pub(super) fn folder_hash(folder: &Path, is_installed: bool) -> Result<String, R
     let is_counted =
         |name: &str| !([".git", "node_modules", RECORD_FILE].contains(&name) || is_installed && is_litter(name));
     let (mut names, mut hashed) = (Vec::new(), Vec::new());
-    for entry in
-        WalkDir::new(folder).min_depth(1).into_iter().filter_entry(|it| is_counted(&it.file_name().to_string_lossy()))
-    {
+    let entries = WalkDir::new(folder).min_depth(1).into_iter();
+    for entry in entries.filter_entry(|it| is_counted(&it.file_name().to_string_lossy())) {
         let entry = entry.map_err(|error| unreadable(folder)(error.into()))?;
-        let parts = entry.path().strip_prefix(folder).unwrap_or(entry.path()).iter().map(|part| part.to_string_lossy());
-        names.extend(entry.file_type().is_file().then(|| parts.collect::<Vec<_>>().join("/")));
+        names.extend(entry.file_type().is_file().then(|| name_within(folder, entry.path())));
         if names.len() > MAX_SKILL_FILES {
             return Err(Refusal::TooManyFiles);
         }

@@ -13,10 +13,10 @@ pub(super) struct Merged {
 
 /// By lines, in the encoding and with the line ends of `mine`. None for what is not text.
 pub(super) fn merge(base: &str, mine: &[u8], theirs: &[u8]) -> Option<Merged> {
-    let (mine, theirs) = [base.len(), mine.len(), theirs.len()]
-        .iter()
-        .all(|it| *it <= MAX_BYTES)
-        .then(|| (decode(mine), decode(theirs)))?;
+    if base.len().max(mine.len()).max(theirs.len()) > MAX_BYTES {
+        return None;
+    }
+    let (mine, theirs) = (decode(mine), decode(theirs));
     if mine.is_binary() || theirs.is_binary() {
         return None;
     }

@@ -59,7 +59,7 @@ impl Source {
     pub(super) fn relative(&self, path: &Path) -> String {
         match path.strip_prefix(&self.root) {
             Ok(rest) if rest.as_os_str().is_empty() => ".".to_owned(),
-            Ok(rest) => rest.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"),
+            Ok(_) => layout::name_within(&self.root, path),
             Err(_) => path.to_string_lossy().into_owned(),
         }
     }
@@ -84,18 +84,16 @@ impl Source {
         if start.is_file() && is_archive(&start) {
             return Self::unpack(&start);
         }
-        let root = if start.is_dir() { start.clone() } else { folder_described_by(&start).to_owned() };
+        let root = if start.is_dir() { start.clone() } else { layout::folder_described_by(&start).to_owned() };
         let origin = Origin { source: root.to_string_lossy().into_owned(), branch: None, commit: None };
         Ok(Self { origin, root, start, left_out: Vec::new(), _scratch: None })
     }
 
     fn unpack(file: &Path) -> Result<Self, InstallError> {
         let scratch = Stage::temporary().map_err(scratch_failed)?;
-        let name = file.file_stem().unwrap_or_default().to_string_lossy();
-        let unpacked = scratch
-            .path()
-            .join("source")
-            .join(Some(name.trim_start_matches('.')).filter(|it| !it.is_empty()).unwrap_or("skill"));
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        let name = Some(stem.trim_start_matches('.')).filter(|it| !it.is_empty()).unwrap_or("skill");
+        let unpacked = scratch.path().join("source").join(name);
         archive::unpack(file, &unpacked)
             .map_err(|cause| InstallError::Source(format!("{}: {cause}", file.display())))?;
         let origin = Origin { source: file.to_string_lossy().into_owned(), branch: None, commit: None };
@@ -144,12 +142,6 @@ impl Source {
         self.start = start;
         Ok(())
     }
-}
-
-/// The skill's folder for a SKILL.md, and the marketplace's for a marketplace file.
-fn folder_described_by(file: &Path) -> &Path {
-    let parent = file.parent().unwrap_or(file);
-    parent.parent().filter(|_| parent.ends_with(layout::MANIFEST_FOLDER)).unwrap_or(parent)
 }
 
 /// The name in the folder's own SKILL.md, if it is fit to be a folder's.

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
+use super::error::{Refusal, unwritable};
+
 /// Locked for as long as the stage is in use.
 const LOCK_FILE: &str = "lock";
 /// The name of the skill that `old` was, if that is to be put back.
@@ -19,9 +21,10 @@ pub(super) struct Stage {
 }
 
 impl Stage {
-    /// Beside the skills in `parent`, so that a rename reaches them.
-    pub fn within(parent: &Path) -> io::Result<Self> {
-        Self::new(parent, BESIDE_SKILLS)
+    /// Beside a skill's folder, so that a rename reaches it.
+    pub fn beside(skill: &Path) -> Result<Self, Refusal> {
+        let parent = skill.parent().unwrap_or(skill);
+        Self::new(parent, BESIDE_SKILLS).map_err(unwritable(parent))
     }
 
     /// For a source that is fetched or unpacked.

@@ -74,13 +74,14 @@ impl Lock {
 
 /// A skill that came with linked or plugin files has more than its source's folder, so its record has to vouch for it.
 fn is_met(entry: &LockedSkill, folder: &Path) -> bool {
-    let is_vouched = |it: Installed| {
-        it.record.hash.as_ref() == Some(&entry.computed_hash)
-            && it.record.origin.commit == entry.commit
-            && it.edits().is_ok_and(|it| it.is_empty())
-    };
+    let is_vouched = |it: Record| it.hash.as_ref() == Some(&entry.computed_hash) && it.origin.commit == entry.commit;
     folder_hash(folder, true).is_ok_and(|hash| hash == entry.computed_hash)
-        || Installed::read(folder).ok().flatten().is_some_and(is_vouched)
+        || unedited_record(folder).is_some_and(is_vouched)
+}
+
+fn unedited_record(folder: &Path) -> Option<Record> {
+    let installed = Installed::read(folder).ok()??;
+    installed.edits().ok()?.is_empty().then_some(installed.record)
 }
 
 impl Syncer {
@@ -104,19 +105,14 @@ impl Syncer {
         let found = find_skill(source, &entry.path(&id), &id)?;
         let (path, contents) = found.ok_or_else(|| Refusal::NotAsLocked("Its source no longer has it.".to_owned()))?;
         // Updates then follow the branch, from the locked commit.
-        let record = Record::new(
-            &Origin { branch: origin.branch.clone().or(source.origin.branch.clone()), ..source.origin.clone() },
-            &path,
-            &contents,
-        );
+        let branch = origin.branch.clone().or(source.origin.branch.clone());
+        let record = Record::new(&Origin { branch, ..source.origin.clone() }, &path, &contents);
         if record.hash.as_ref() != Some(&entry.computed_hash) {
             let advice =
                 if entry.commit.is_none() { " The lock names no commit, so the source may have moved on." } else { "" };
             return Err(Refusal::NotAsLocked(format!("What its source has does not match the lock's hash.{advice}")));
         }
-        let is_clean =
-            Installed::read(target).ok().flatten().is_some_and(|it| it.edits().is_ok_and(|it| it.is_empty()));
-        if target.symlink_metadata().is_err() || is_clean || target.is_symlink() {
+        if target.symlink_metadata().is_err() || unedited_record(target).is_some() || target.is_symlink() {
             return write::put(&contents, &record, target, target.symlink_metadata().is_ok()).map(|()| None);
         }
         let mut names = (1..).map(|number| target.with_file_name(format!(".{id}.before-sync-{number}")));

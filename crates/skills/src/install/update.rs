@@ -13,6 +13,7 @@ use super::error::{Refusal, unreadable, unwritable};
 use super::facts::{facts_about, hosts_in, is_script, new_hosts};
 use super::installed::{Edit, Fingerprint, Installed, folders_above};
 use super::record::{RECORD_FILE, Record};
+use super::stage::Stage;
 use super::write;
 use crate::{layout, parse_skill};
 
@@ -80,11 +81,10 @@ impl Update {
         );
         let mut hosts = BTreeSet::new();
         for change in &self.changes {
-            if let (None, Some(after @ Version::File { bytes, .. })) = (&change.before, &change.after) {
-                facts.extend(
-                    (after.is_executable() || is_script(&change.name, bytes))
-                        .then(|| format!("It adds the script {}.", change.name)),
-                );
+            if let (None, Some(after @ Version::File { bytes, .. })) = (&change.before, &change.after)
+                && (after.is_executable() || is_script(&change.name, bytes))
+            {
+                facts.push(format!("It adds the script {}.", change.name));
             }
             let Some((before, after)) = change.texts() else { continue };
             facts.extend(facts_about(&change.name, &after, &before));
@@ -109,18 +109,9 @@ impl Update {
                 continue;
             }
             let before = seen.as_ref().map(|mark| version(&installed.folder.join(name), name, mark)).transpose()?;
-            let after = offered
-                .get(name)
-                .map(|(name, entry)| version(&contents.path_of(name), name, &Fingerprint::from(*entry)));
-            let overwrites_edit = seen.as_ref() != recorded.get(name);
-            self.changes.push(Change {
-                name: name.clone(),
-                before,
-                after: after.transpose()?,
-                overwrites_edit,
-                marked: None,
-                seen,
-            });
+            let after = offered.get(name).map(|&(name, entry)| version(&contents.path_of(name), name, &entry.into()));
+            let (after, overwrites_edit) = (after.transpose()?, seen.as_ref() != recorded.get(name));
+            self.changes.push(Change { name: name.clone(), before, after, overwrites_edit, marked: None, seen });
         }
         self.kept.retain(|edit| !moved_on.contains(&edit.name));
         Ok(())
@@ -165,7 +156,7 @@ impl Update {
     pub fn apply(&self, conflicts: Conflicts) -> Result<(), Refusal> {
         let Installed { folder, .. } = &self.installed;
         self.check_conflicts(conflicts)?;
-        let stage = self.installed.stage()?;
+        let stage = Stage::beside(folder)?;
         let staged = |index: usize| stage.path().join(index.to_string());
         for (index, change) in self.changes.iter().enumerate() {
             let written =

@@ -80,11 +80,8 @@ impl Updater {
         let Record { origin, path, files, texts, .. } = &installed.record;
         let (name, digest) = files.iter().find(|(name, _)| installed.local_name(name) == local_name)?;
         texts.get(name).cloned().or_else(|| {
-            let source = self
-                .source(&Origin { branch: None, commit: Some(origin.commit.clone()?), ..origin.clone() })
-                .as_ref()
-                .ok()?;
-            let file = skill_at(source, path).ok()??.path_of(name);
+            let pinned = Origin { branch: None, commit: Some(origin.commit.clone()?), ..origin.clone() };
+            let file = skill_at(self.source(&pinned).as_ref().ok()?, path).ok()??.path_of(name);
             version(&file, name, &Fingerprint::File(digest.clone())).ok()?.text()
         })
     }
@@ -132,10 +129,8 @@ fn is_like(installed: &Installed, contents: &Contents, id: &str) -> bool {
             .filter(|word| !["", "name", "description"].contains(word) && !id.contains(word));
         (parse_skill(&bytes, id).frontmatter.map(|it| it.description), words.map(str::to_owned).collect::<HashSet<_>>())
     };
-    let (old, new) = (
-        read(&installed.folder.join(installed.local_name(layout::SKILL_FILE))),
-        read(&contents.path_of(layout::SKILL_FILE)),
-    );
+    let old = read(&installed.folder.join(installed.local_name(layout::SKILL_FILE)));
+    let new = read(&contents.path_of(layout::SKILL_FILE));
     old.0 == new.0 || 4 * old.1.intersection(&new.1).count() >= old.1.len() + new.1.len()
 }
 

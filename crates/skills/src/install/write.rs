@@ -25,7 +25,7 @@ pub(super) fn put_finished(
 ) -> Result<(), Refusal> {
     let parent = target.parent().unwrap_or(target);
     fs::create_dir_all(parent).map_err(unwritable(parent))?;
-    let stage = Stage::within(parent).map_err(unwritable(parent))?;
+    let stage = Stage::beside(target)?;
     let new = stage.path().join("new");
     copy(contents, &new, target)?;
     finish(&new)?;

@@ -23,7 +23,7 @@ pub struct Frontmatter {
 }
 
 /// Who may call on a skill.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Flags {
     pub disable_model_invocation: bool,
     pub user_invocable: bool,

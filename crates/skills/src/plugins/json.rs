@@ -1,21 +1,16 @@
 //! JSON as people save it.
 
-use std::io::ErrorKind;
 use std::path::Path;
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::errors::ParseErrorKind;
 use serde_json::Value;
 
-use crate::read::{ReadError, read_bytes, text_of};
+use crate::read::read_text_if_any;
 
 /// `None` if there is no such file.
 pub(crate) fn read(file: &Path) -> Result<Option<Value>, String> {
-    match read_bytes(file).and_then(|bytes| text_of(&bytes, file)) {
-        Ok(text) => parse(text.trim_end()).map(Some),
-        Err(ReadError::Missing(_) | ReadError::Unreadable(_, ErrorKind::NotADirectory)) => Ok(None),
-        Err(error) => Err(error.to_string()),
-    }
+    read_text_if_any(file)?.map(|text| parse(text.trim_end())).transpose()
 }
 
 fn parse(text: &str) -> Result<Value, String> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::json;
-use crate::layout::{MANIFEST_FOLDER, SKILL_FILE};
+use crate::layout::{MANIFEST_FOLDER, SKILL_FILE, folder_described_by};
 use crate::read::stays_inside;
 use crate::sources::tidy;
 
@@ -44,8 +44,7 @@ pub(crate) fn marketplace_skill_folders(file: &Path) -> Result<MarketplaceSkills
     let marketplace = json::read(&file).map_err(|message| about_file(&message))?;
     let marketplace = marketplace.ok_or_else(|| about_file("The file does not exist."))?;
     let entries = marketplace["plugins"].as_array().ok_or_else(|| about_file("The file has no `plugins` list."))?;
-    let beside = file.parent().unwrap_or(&file);
-    let base = beside.parent().filter(|_| beside.ends_with(MANIFEST_FOLDER)).unwrap_or(beside);
+    let base = folder_described_by(&file);
     let plugin_root = marketplace["metadata"]["pluginRoot"].as_str();
 
     let mut found = MarketplaceSkills::default();

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use skilldock_protocol::Skill;
 
-use super::words::{Term, normalize, terms};
+use super::words::{Term, terms};
 
 /// The least cosine between two descriptions, with each word weighed by how rare it is.
 const LEAST_LIKENESS: f32 = 0.35;
@@ -19,7 +19,7 @@ pub(super) struct Descriptions {
 }
 
 fn words_of(skill: &Skill) -> Vec<Term> {
-    let mut words = terms(&normalize(&skill.description));
+    let mut words = terms(&skill.description);
     words.retain(|word| !word.is_common());
     words.sort_unstable();
     words.dedup();

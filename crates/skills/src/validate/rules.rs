@@ -10,8 +10,7 @@ use super::entries::{Entries, Value};
 use crate::copy::SkillCopy;
 use crate::finding::{Finding, FindingKind, Position};
 use crate::parse::split_frontmatter;
-use crate::read::read_bytes;
-use crate::read::{ReadError, read_skill};
+use crate::read::{ReadError, read_bytes, read_skill};
 use crate::text::FileText;
 
 const MAX_NAME_CHARS: usize = 64;

@@ -6,17 +6,13 @@ use std::path::Path;
 use skilldock_protocol::Skill;
 
 use crate::copy::{FoundSkill, SkillCopy};
-use crate::folder::Kind;
 use crate::layout;
 use crate::library::Library;
-use crate::load::{Cache, Stamp};
-use crate::parse::Flags;
+use crate::load::Stamp;
 use crate::sources::{Root, root_of};
-use crate::walk::{Beside, FoundFile, WalkedPath};
 
 /// One for each path beneath a root that has a problem and is no loaded skill. Its id is that of the folder at fault.
 pub(super) fn for_problems(library: &Library, roots: &[Root]) -> Vec<SkillCopy> {
-    let Some(stamp) = any_stamp(library) else { return Vec::new() };
     let loaded: HashSet<&Path> = library.copies().map(|(copy, _)| Path::new(&copy.skill.skill_path)).collect();
     let skill_folders: HashSet<&Path> = loaded.iter().filter_map(|file| file.parent()).collect();
     let at_fault = library.problems().iter().map(|problem| problem.path.as_path());
@@ -45,24 +41,10 @@ pub(super) fn for_problems(library: &Library, roots: &[Root]) -> Vec<SkillCopy> 
             disable_user_invocation: false,
             untrusted: false,
         };
-        let (flags, real_path) = (Flags::default(), path.to_owned());
-        let found = FoundSkill { skill, flags, real_path, is_link: false, switched_off_in: None, stamp, depth: 0 };
+        // Any stamp will do, since stamps only decide among duplicates, which are all checked.
+        let (stamp, real_path) = (Stamp::NONE, path.to_owned());
+        let found = FoundSkill { skill, real_path, is_link: false, switched_off_in: None, stamp, depth: 0 };
         Some(SkillCopy::new(found.into(), 0))
     };
     at_fault.into_iter().enumerate().filter_map(stand_in).collect()
-}
-
-/// Any file's will do, since stamps only decide among duplicates, which are all checked.
-fn any_stamp(library: &Library) -> Option<Stamp> {
-    let of_file = |path: &Path| {
-        let place = WalkedPath { path: path.to_owned(), real: path.to_owned() };
-        Some(
-            Cache::default()
-                .load(&FoundFile { place, kind: Kind::Other, beside: Beside::default(), within: None }, "")
-                .ok()?
-                .stamp,
-        )
-    };
-    let of_copy = library.copies().next().map(|(copy, _)| copy.stamp);
-    of_copy.or_else(|| library.problems().iter().find_map(|problem| of_file(&problem.path)))
 }

@@ -127,3 +127,15 @@ fn filters_and_names_reach_skills_that_failed_to_load() {
     assert_eq!(providers(validator.check_named(&Filter::default(), "broken").unwrap()), ["codex", "claude"]);
     assert_eq!(providers(validator.check_named(&Filter::default(), "codex:broken").unwrap()), ["codex"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn filters_and_names_reach_a_dangling_link_when_no_skill_loads() {
+    let tree = Tree::new();
+    tree.link("root/broken", "gone");
+    let validator = Validator::new(&tree.sources(&["root"]));
+    let without = Filter::parse(&[], &["broken".to_owned()], State::Enabled).unwrap();
+
+    assert_eq!(found(&validator.check_named(&Filter::default(), "broken").unwrap()), [(1, Error)]);
+    assert_eq!(validator.check_all(&without), []);
+}
