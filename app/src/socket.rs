@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use futures::StreamExt;
-use futures::channel::mpsc::{UnboundedSender, unbounded};
+use futures::channel::mpsc::unbounded;
 use gloo_timers::callback::{Interval, Timeout};
 use leptos::prelude::{document, window};
 use skilldock_protocol::{ClientMessage, SOCKET_PROTOCOL, SOCKET_SECRET_PREFIX, ServerMessage};
@@ -57,7 +57,16 @@ pub async fn run(report: impl Fn(SocketEvent)) {
         let sender = sender.clone();
         move || _ = sender.unbounded_send(input.clone())
     };
-    let handlers = Handlers::new(sender.clone());
+    let frames = sender.clone();
+    let handlers = Handlers {
+        open: Closure::new(emit(Input::Opened)),
+        close: Closure::new(emit(Input::Closed)),
+        message: Closure::new(move |event: MessageEvent| {
+            if let Some(frame) = event.data().as_string() {
+                _ = frames.unbounded_send(Input::Frame(frame));
+            }
+        }),
+    };
     let _heartbeat = Interval::new(HEARTBEAT_MS, emit(Input::Heartbeat));
     let wake = Closure::<dyn Fn()>::new(emit(Input::Wake));
     _ = window().add_event_listener_with_callback("online", wake.as_ref().unchecked_ref());
@@ -108,19 +117,6 @@ struct Handlers {
 }
 
 impl Handlers {
-    fn new(sender: UnboundedSender<Input>) -> Self {
-        let (opened, closed) = (sender.clone(), sender.clone());
-        Self {
-            open: Closure::new(move || _ = opened.unbounded_send(Input::Opened)),
-            close: Closure::new(move || _ = closed.unbounded_send(Input::Closed)),
-            message: Closure::new(move |event: MessageEvent| {
-                if let Some(frame) = event.data().as_string() {
-                    _ = sender.unbounded_send(Input::Frame(frame));
-                }
-            }),
-        }
-    }
-
     fn connect(&self) {
         let Some(secret) = secret_or_sign_in() else { return };
         let location = window().location();

@@ -19,7 +19,7 @@ pub fn LocalFolder() -> impl IntoView {
 
     let toggle = move |_| {
         open.update(|open| *open = !*open);
-        request_animation_frame(move || _ = input.try_get_untracked().flatten().map(|input| input.focus()));
+        focus_soon(input);
     };
     let submit = move |event: SubmitEvent| {
         event.prevent_default();

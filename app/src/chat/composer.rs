@@ -12,7 +12,7 @@ use super::input::{
 };
 use crate::attention::NotifyButton;
 use crate::state::Chat;
-use crate::ui::{ErrorBanner, Icon, IconName, is_composing, is_wide, mirrored};
+use crate::ui::{ErrorBanner, Icon, IconName, focus, is_composing, is_send_key, is_wide, mirrored};
 use crate::workspace::FolderBanner;
 
 /// The message field and all that surrounds it.
@@ -20,19 +20,12 @@ use crate::workspace::FolderBanner;
 pub fn Composer(chat: Chat) -> impl IntoView {
     let ready = chat.app.ready;
     let field = NodeRef::<html::Textarea>::new();
-    let focus = move || {
-        if let Some(field) = field.try_get_untracked().flatten() {
-            _ = field.focus();
-        }
-    };
     Effect::new(move || {
         if ready.get() && is_wide() {
             request_animation_frame(move || {
-                if document()
-                    .active_element()
-                    .is_none_or(|active| active.matches("body, .sidebar :is(a, .new-chat)").unwrap_or(false))
-                {
-                    focus();
+                let active = document().active_element();
+                if active.is_none_or(|active| active.matches("body, .sidebar :is(a, .new-chat)") == Ok(true)) {
+                    focus(field);
                 }
             });
         }
@@ -54,7 +47,7 @@ pub fn Composer(chat: Chat) -> impl IntoView {
         }
         if completer.takes_key(&event) {
             event.prevent_default();
-        } else if crate::ui::is_send_key(&event) {
+        } else if is_send_key(&event) {
             event.prevent_default();
             completer.close();
             uploads.send_when_done();
@@ -75,11 +68,11 @@ pub fn Composer(chat: Chat) -> impl IntoView {
     let mirrored = move || mirrored(&chat.draft.text.read());
     let send = move |_| {
         uploads.send_when_done();
-        focus();
+        focus(field);
     };
     let stop = move |_| {
         chat.outbox.stop();
-        focus();
+        focus(field);
     };
 
     view! {

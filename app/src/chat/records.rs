@@ -35,8 +35,8 @@ fn record_view(source: String, fetched: Fetched, copy_label: &'static str) -> An
 }
 
 fn request_view(session: SessionState, SentRequest { url, digest }: SentRequest) -> AnyView {
-    let (fetched, id) = (Fetched::default(), session.id());
-    Query::new().run(call(calls::SentRequest { session_id: id, digest: digest.into() }), move |answer| {
+    let fetched = Fetched::default();
+    Query::new().run(call(calls::SentRequest { session_id: session.id(), digest: digest.into() }), move |answer| {
         fetched.set(Some(answer.map_err(|error| format!("The request could not be loaded. {error}"))));
     });
     record_view(url, fetched, "Copy request")
@@ -100,15 +100,13 @@ pub fn change_badge(now: Option<SkillNow>) -> Option<AnyView> {
 #[component]
 fn SkillDialog(session: SessionState, seq: u64, skill: SkillReceipt, on_close: Callback<()>) -> impl IntoView {
     let (fetched, now) = (Fetched::default(), RwSignal::new(None));
-    let (id, skill_id) = (session.id(), skill.id.clone());
-    Query::new().run(
-        call(calls::LoadSkillVersion { session_id: id, turn_seq: seq, skill_id: skill_id.into() }),
-        move |answer| {
-            now.set(answer.as_ref().ok().map(|version| version.now));
-            let text = answer.map(|version| version.text);
-            fetched.set(Some(text.map_err(|error| format!("The skill's text could not be loaded. {error}"))));
-        },
-    );
+    let request =
+        call(calls::LoadSkillVersion { session_id: session.id(), turn_seq: seq, skill_id: skill.id.clone().into() });
+    Query::new().run(request, move |answer| {
+        now.set(answer.as_ref().ok().map(|version| version.now));
+        let text = answer.map(|version| version.text);
+        fetched.set(Some(text.map_err(|error| format!("The skill's text could not be loaded. {error}"))));
+    });
     let title = format!("{}, as this turn had it", skill.id);
     let badge = move || change_badge(now.get());
     view! {

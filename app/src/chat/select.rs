@@ -6,7 +6,7 @@ use crate::state::AppState;
 use crate::ui::{Icon, IconName, select_options};
 
 /// The options of a select, and its value.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct SelectChoices {
     /// Each a value and its label.
     pub options: Vec<(String, String)>,

@@ -94,8 +94,7 @@ fn panels(app: AppState) -> Vec<Entry> {
 }
 
 fn skills(chat: Chat, query: &str) -> Vec<Entry> {
-    let Some(catalog) = chat.skills.catalog.get().filter(|_| chat.setup.offers_skills()) else { return Vec::new() };
-    let attributes = chat.setup.attributes.read();
+    let (catalog, attributes) = (chat.offered_catalog(), chat.setup.attributes.read());
     let entry = |skill: &Skill| {
         let note = if attributes.selects(skill) { "Deselect this skill" } else { "Select this skill" };
         Entry::new(&skill.id, note, Action::Change(Box::new(attributes.toggle_skill(skill))))

@@ -26,12 +26,9 @@ pub fn DeleteDialog(session: RwSignal<Option<SessionSummary>>) -> impl IntoView 
 
     let unsaved = move || {
         let id = session.get()?.session_id;
-        let chat = app.current_chat().filter(|chat| chat.session.has_id(&id));
-        chat?
-            .dock
-            .unsaved
-            .get()
-            .then(|| view! { " " <strong>"The unsaved changes that are open in it will be lost too."</strong> })
+        let chat = app.current_chat().filter(|chat| chat.session.has_id(&id))?;
+        let warning = "The unsaved changes that are open in it will be lost too.";
+        chat.dock.unsaved.get().then(|| view! { " " <strong>{warning}</strong> })
     };
     view! {
         <ConfirmDialog confirmation=Confirmation::of(session, delete) title="Delete this chat?" verb="Delete">

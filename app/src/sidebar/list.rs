@@ -53,10 +53,8 @@ pub fn SessionList() -> impl IntoView {
     let listed = Memo::new(move |_| {
         let (filter, sessions, since) = (query.read(), sessions.read(), loaded_since());
         if filter.is_empty() {
-            return (
-                by_project(sessions.iter().filter(|session| session.pinned || session.updated_at >= since)),
-                false,
-            );
+            let loaded = sessions.iter().filter(|session| session.pinned || session.updated_at >= since);
+            return (by_project(loaded), false);
         }
         let mut found = sessions.iter().filter(|session| has_every_word(&title_or_default(&session.title), &filter));
         let session_ids: Vec<SessionId> = found.by_ref().take(limit.get()).map(|it| it.session_id.clone()).collect();

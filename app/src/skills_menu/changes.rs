@@ -4,7 +4,6 @@ use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use skilldock_protocol::{ChangedSkill, SessionId, calls};
 
-use crate::parts::part;
 use crate::state::Chat;
 use crate::transport::call;
 use crate::ui::{Modal, changes_view, use_query};
@@ -34,10 +33,8 @@ impl SkillChanges {
         let answer = use_query(Trigger::new(), move || {
             let session_id = cause.with(|cause| cause.as_ref().map(|cause| cause.0.clone()));
             async move {
-                match session_id {
-                    Some(session_id) => call(calls::ChangedSkills { session_id }).await,
-                    None => Ok(Vec::new()),
-                }
+                let Some(session_id) = session_id else { return Ok(Vec::new()) };
+                call(calls::ChangedSkills { session_id }).await
             }
         });
         let skills = Memo::new(move |_| answer.get().and_then(Result::ok).unwrap_or_default());
@@ -45,10 +42,8 @@ impl SkillChanges {
             let chat = chat.filter(|chat| open.get() && !chat.setup.attributes.read().selected_skill_ids.is_empty());
             let session_id = chat.inspect(|chat| chat.skills.catalog.track()).map(|chat| chat.session.id());
             async move {
-                match session_id {
-                    Some(session_id) => call(calls::MissingSkills { session_id }).await,
-                    None => Ok(Vec::new()),
-                }
+                let Some(session_id) = session_id else { return Ok(Vec::new()) };
+                call(calls::MissingSkills { session_id }).await
             }
         });
         let missing = Memo::new(move |_| reasons.get().and_then(Result::ok).unwrap_or_default());
@@ -104,21 +99,14 @@ pub fn ChangedSkills(changes: SkillChanges) -> impl IntoView {
 }
 
 fn dialog(changes: SkillChanges, session_id: SessionId, ChangedSkill { key, id }: ChangedSkill) -> AnyView {
-    let on_close = Callback::new(move |()| changes.shown.set(None));
+    let (again, on_close) = (Trigger::new(), Callback::new(move |()| changes.shown.set(None)));
+    let files =
+        use_query(again, move || call(calls::SkillChanges { session_id: session_id.clone(), key: key.clone().into() }));
     view! {
         <Modal title=format!("Changes in {id}") class="drift-dialog" on_close>
             <p>"From when this chat last used it to now. The next turn gets the new version."</p>
-            <div class="drift-body">{DIFFERENCE.view((session_id, key))}</div>
+            <div class="drift-body">{changes_view(files, again, true)}</div>
         </Modal>
     }
     .into_any()
-}
-
-part!(static DIFFERENCE: Part<(SessionId, String)> = difference, in menus);
-
-fn difference((session_id, key): (SessionId, String)) -> AnyView {
-    let again = Trigger::new();
-    let files =
-        use_query(again, move || call(calls::SkillChanges { session_id: session_id.clone(), key: key.clone().into() }));
-    changes_view(files, again, true)
 }

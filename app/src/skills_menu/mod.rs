@@ -18,7 +18,7 @@ use skilldock_protocol::{Attributes, AttributesPatch, Catalog};
 use skilldock_viewmodel::format;
 
 use crate::parts::part;
-use crate::state::Chat;
+use crate::state::{Chat, picker_of};
 use crate::ui::{HeaderMenu, IconName, MenuButton};
 use changes::SkillChanges;
 use popover::Popover;
@@ -47,12 +47,13 @@ pub fn SkillsMenu(
     always_inline: Memo<bool>,
     open: RwSignal<bool>,
     on_change: Callback<AttributesPatch>,
-    /// The chat whose skills are marked when they change.
+    /// The chat whose `catalog` this is. Its skills are marked when they change.
     #[prop(optional)]
     chat: Option<Chat>,
 ) -> impl IntoView {
     let changes = SkillChanges::follow(chat, open);
-    let choices = SkillChoices::new(attributes, catalog, always_inline, on_change, changes);
+    let picker = chat.map_or_else(|| picker_of(catalog), |chat| chat.skills.picker);
+    let choices = SkillChoices::new(attributes, catalog, picker, always_inline, on_change, changes);
     let presets = Presets::follow(attributes, choices, open);
     let button = Memo::new(move |_| {
         let (unavailable, selection) = (unavailable.get(), choices.selection.read());
@@ -74,9 +75,4 @@ pub fn SkillsMenu(
     let content = Callback::new(move |close| POPOVER.view((choices, presets, context_tokens, close)));
     view! { <HeaderMenu name="Skills" class="skills-menu" button open content prefetch=|| POPOVER.prefetch() /> }
         .into_any()
-}
-
-fn focus(element: Option<&web_sys::HtmlElement>) {
-    // An element that cannot take focus leaves it where it was.
-    let _ = element.map(web_sys::HtmlElement::focus);
 }

@@ -2,8 +2,7 @@
 
 use leptos::prelude::*;
 use skilldock_protocol::{SearchedRoot, Severity, SkillProblem};
-use skilldock_viewmodel::format;
-use skilldock_viewmodel::format::prose;
+use skilldock_viewmodel::format::{self, prose};
 
 use super::state::{SkillChoices, SkillsMenuState};
 use crate::ui::{Icon, IconName};
@@ -75,9 +74,7 @@ fn none_found(roots: &[SearchedRoot]) -> AnyView {
 pub fn Problems(choices: SkillChoices) -> impl IntoView {
     let problems = Memo::new(move |_| {
         let picker = choices.picker.get();
-        let (errors, warnings): (Vec<_>, Vec<_>) =
-            picker.catalog().problems.iter().cloned().partition(|problem| problem.severity == Severity::Error);
-        (errors, warnings)
+        picker.catalog().problems.iter().cloned().partition::<Vec<_>, _>(|problem| problem.severity == Severity::Error)
     });
     let counts = Memo::new(move |_| problems.with(|(errors, warnings)| (errors.len(), warnings.len())));
     let total = move || counts.get().0 + counts.get().1;

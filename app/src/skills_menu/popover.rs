@@ -34,7 +34,7 @@ pub fn Popover(
     let has_rows = Memo::new(move |_| choices.loaded.get() && menu.listing.get().row_count() > 0);
     // Dropping a timeout cancels it: when the next key replaces it, and when the dropdown closes.
     let debounce = StoredValue::new_local(None);
-    Effect::new(move || super::focus(menu.input.get().as_deref()));
+    Effect::new(move || _ = menu.input.get().map(|input| input.focus()));
     Effect::new(move || {
         let picker = Arc::downgrade(&choices.picker.get());
         spawn_local(async move {

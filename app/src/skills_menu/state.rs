@@ -9,6 +9,7 @@ use skilldock_protocol::{Attributes, AttributesPatch, Catalog, SkillMode};
 use skilldock_viewmodel::picker::{Filter, Listing, Picker, Row, RowId, Search, Selection};
 
 use super::changes::SkillChanges;
+use crate::ui::focus;
 
 /// What outlives the open dropdown.
 #[derive(Clone, Copy)]
@@ -29,6 +30,7 @@ impl SkillChoices {
     pub fn new(
         attributes: Signal<Attributes>,
         catalog: Signal<Option<Arc<Catalog>>>,
+        picker: Memo<Arc<Picker>>,
         always_inline: Memo<bool>,
         on_change: Callback<AttributesPatch>,
         changes: SkillChanges,
@@ -37,7 +39,6 @@ impl SkillChoices {
             true => Attributes { skill_mode: SkillMode::Inline, ..attributes.get() },
             false => attributes.get(),
         });
-        let picker = uncompared(move |_| Arc::new(Picker::new(catalog.get().unwrap_or_default())));
         Self {
             loaded: Memo::new(move |_| catalog.read().is_some()),
             picker,
@@ -121,7 +122,7 @@ impl SkillsMenuState {
     }
 
     pub fn focus_search(self) {
-        super::focus(self.input.get_untracked().as_deref());
+        focus(self.input);
     }
 
     pub fn go_to_start(self) {
@@ -129,7 +130,7 @@ impl SkillsMenuState {
         self.reveal.notify();
     }
 
-    pub fn point_at(self, position: usize) {
+    fn point_at(self, position: usize) {
         self.cursor.set(self.listing.get_untracked().row(position).map(|row| row.id()));
     }
 

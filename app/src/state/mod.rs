@@ -21,7 +21,7 @@ pub use draft::DraftState;
 pub use outbox::{OutboxState, forget_unsent};
 pub use session::SessionState;
 pub use setup::SetupState;
-pub use skills::SkillsState;
+pub use skills::{SkillsState, picker_of};
 pub use stream::StreamState;
 
 /// Sets or removes an attribute of `<html>`, where styles and tests read the page's state.

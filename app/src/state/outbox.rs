@@ -169,10 +169,9 @@ impl OutboxState {
     /// Puts a message that this tab withdrew into the composer. Call it before the transcript loses the message.
     pub(super) fn take_back(self, message_seq: u64) {
         let message = self.transcript.read_untracked().queue.iter().find(|message| message.seq == message_seq).cloned();
-        message
-            .filter(|_| self.withdrawn.read_value().contains(&message_seq))
-            .into_iter()
-            .for_each(|it| self.draft.put_back(it.input));
+        if let Some(message) = message.filter(|_| self.withdrawn.read_value().contains(&message_seq)) {
+            self.draft.put_back(message.input);
+        }
     }
 
     /// Hands a queued message to the running turn.

@@ -4,15 +4,22 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use skilldock_protocol::{Catalog, ErrorCode, Skill};
+use skilldock_viewmodel::picker::Picker;
 
-use super::SetupState;
+use super::{Chat, SetupState};
 use crate::server_fns::load_catalog;
+
+/// The index of a catalogue, made when it is first read. It costs more to compare than to pass on.
+pub fn picker_of(catalog: Signal<Option<Arc<Catalog>>>) -> Memo<Arc<Picker>> {
+    Memo::new_with_compare(move |_| Arc::new(Picker::new(catalog.get().unwrap_or_default())), |_, _| true)
+}
 
 /// A chat's catalogue of skills, and its dropdown.
 #[derive(Clone, Copy)]
 pub struct SkillsState {
     /// The catalogue, once it is loaded.
     pub catalog: RwSignal<Option<Arc<Catalog>>>,
+    pub picker: Memo<Arc<Picker>>,
     /// The skills that were selected when the chat opened. They stand in for the catalogue until that is loaded.
     pub first_selected: StoredValue<Vec<Skill>>,
     pub menu_open: RwSignal<bool>,
@@ -22,8 +29,10 @@ pub struct SkillsState {
 
 impl SkillsState {
     pub(super) fn new(version: String, selected: Vec<Skill>) -> Self {
+        let catalog = RwSignal::new(None);
         Self {
-            catalog: RwSignal::new(None),
+            catalog,
+            picker: picker_of(catalog.into()),
             first_selected: StoredValue::new(selected),
             menu_open: RwSignal::new(false),
             version: RwSignal::new(version),
@@ -46,5 +55,12 @@ impl SkillsState {
                 Err(error) => session.error.set(Some(format!("The skills could not be loaded. {error}"))),
             }
         }));
+    }
+}
+
+impl Chat {
+    /// The catalogue, which is empty until it is loaded and for an agent that takes no skills.
+    pub fn offered_catalog(self) -> Arc<Catalog> {
+        self.skills.catalog.get().filter(|_| self.setup.offers_skills()).unwrap_or_default()
     }
 }

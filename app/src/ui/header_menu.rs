@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
 use crate::state::AppState;
-use crate::ui::{Icon, IconName, is_composing};
+use crate::ui::{Icon, IconName, focus, is_composing};
 
 /// One id serves every select, since only one dropdown is open at a time.
 const SELECT_POPOVER_ID: &str = "select-popover";
@@ -61,7 +61,7 @@ pub fn HeaderMenu(
     });
     let close = Callback::new(move |()| {
         open.set(false);
-        _ = opener.get_untracked().map(|opener| opener.focus());
+        focus(opener);
     });
     let on_keydown = move |event: KeyboardEvent| {
         if event.key() == "Escape" && !is_composing(&event) && shown.get_untracked() {

@@ -1,7 +1,7 @@
 //! Keys and the focus.
 
 use leptos::ev::KeyboardEvent;
-use leptos::html;
+use leptos::html::ElementType;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
@@ -27,13 +27,16 @@ pub fn is_send_key(event: &KeyboardEvent) -> bool {
     event.key() == "Enter" && !event.shift_key() && (event.ctrl_key() || event.meta_key() || !is_touch())
 }
 
+/// Focuses the element, if it is still there.
+pub fn focus<E: ElementType<Output: JsCast + Clone + 'static> + 'static>(element: NodeRef<E>) {
+    if let Some(element) = element.try_get_untracked().flatten() {
+        _ = element.unchecked_ref::<web_sys::HtmlElement>().focus();
+    }
+}
+
 /// Moves the focus once the changes now under way have reached the document.
-pub fn focus_soon(button: NodeRef<html::Button>) {
-    request_animation_frame(move || {
-        if let Some(button) = button.try_get_untracked().flatten() {
-            _ = button.focus();
-        }
-    });
+pub fn focus_soon<E: ElementType<Output: JsCast + Clone + 'static> + 'static>(element: NodeRef<E>) {
+    request_animation_frame(move || focus(element));
 }
 
 /// Focuses the element with this id, once the changes now under way have reached the document.

@@ -58,7 +58,7 @@ fn dropdown((chat, close): (Chat, Callback<()>)) -> AnyView {
         Some(callout("warning", IconName::Warning, text))
     };
     let own_tools = move || {
-        let is_program = chat.setup.agent.read().as_ref()?.provider?.is_program();
+        let is_program = chat.setup.agent.read().as_ref()?.is_program();
         let text = "This agent runs commands itself, so they ask in either mode, unless its own settings allow them.";
         is_program.then(|| callout("", IconName::Info, text.to_owned()))
     };
@@ -159,12 +159,9 @@ fn servers_section(chat: Chat, info: Memo<WorkspaceInfo>) -> AnyView {
 
 fn grants_section(chat: Chat, info: Memo<WorkspaceInfo>, error: RwSignal<Option<String>>) -> AnyView {
     let row = move |GrantInForce { grant_id, covers, lasting }| {
-        let revoke = move |event: leptos::ev::MouseEvent| {
-            // The second half of a double click would land on the next row.
-            if event.detail() <= 1 {
-                let request = call(calls::Revoke { session_id: chat.session.id(), grant_id: grant_id.clone().into() });
-                spawn_action(error, "That was not revoked.", request, |()| focus_soon_on(CHOSEN_MODE_ID.to_owned()));
-            }
+        let revoke = move |_| {
+            let request = call(calls::Revoke { session_id: chat.session.id(), grant_id: grant_id.clone().into() });
+            spawn_action(error, "That was not revoked.", request, |()| focus_soon_on(CHOSEN_MODE_ID.to_owned()));
         };
         view! {
             <li>

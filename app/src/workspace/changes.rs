@@ -61,8 +61,7 @@ fn line(chat: Chat, seq: u64) -> AnyView {
         action.run("", call(calls::Undo { session_id: chat.session.id(), turn_seq: seq, force }), drop);
     };
     // One button, so that it keeps the focus.
-    let toggle = move |event: leptos::ev::MouseEvent| match is_undone() {
-        _ if event.detail() > 1 => {}
+    let toggle = move |_| match is_undone() {
         true => action.run("", call(calls::Redo { session_id: chat.session.id(), turn_seq: seq }), drop),
         false => undo(false),
     };

@@ -10,7 +10,7 @@ use skilldock_viewmodel::sidebar::project_name;
 use crate::server_fns::update_attributes;
 use crate::state::SetupState;
 use crate::transport::call;
-use crate::ui::{Icon, IconName, Modal, callout, is_touch, spawn_action, use_query};
+use crate::ui::{Icon, IconName, Modal, callout, focus, is_touch, spawn_action, use_query};
 
 /// Waits for the server's word, so that a mistyped path stays in the field to be put right.
 #[component]
@@ -47,7 +47,9 @@ pub(super) fn FolderDialog(setup: SetupState, on_close: Callback<()>) -> impl In
     // The row that was pressed is about to go, and the focus with it.
     let browse = Callback::new(move |folder| {
         set_path.run(folder);
-        _ = field.get_untracked().filter(|_| !is_touch()).map(|field| field.focus());
+        if !is_touch() {
+            focus(field);
+        }
     });
     let warning = "This is your home folder, or holds it. The model could read nearly all your files without asking, \
                    commands would have no sandbox, and nothing could be undone.";

@@ -14,8 +14,8 @@ const MENU_ID: &str = "export-menu";
 pub fn ExportMenu(session: SessionState, is_empty: Memo<bool>) -> impl IntoView {
     let menu = NodeRef::<html::Div>::new();
     let close = move |_| _ = menu.get_untracked().map(|menu| menu.hide_popover());
-    // `download` also keeps the router from taking the click.
     let ready = AppState::current().ready;
+    // `download` also keeps the router from taking the click.
     let link = move |format: &str, label: &'static str, hint: &'static str| {
         let address = format!("/api/sessions/{}/export?format={format}", session.id());
         view! {

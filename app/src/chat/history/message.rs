@@ -65,12 +65,8 @@ fn Editor(chat: Chat, seq: u64, editing: RwSignal<bool>, opener: NodeRef<html::B
     );
     let text = RwSignal::new(original.text);
     let on_input = move |event| {
-        let (typed, catalog) = (
-            event_target_value(&event),
-            chat.skills.catalog.get_untracked().filter(|_| untrack(|| chat.setup.offers_skills())),
-        );
-        let skills = catalog.as_ref().map(|catalog| catalog.skills.as_slice()).unwrap_or_default();
-        items.update(|items| *items = items_after_edit(items, &text.read_untracked(), &typed, skills));
+        let (typed, catalog) = (event_target_value(&event), untrack(|| chat.offered_catalog()));
+        items.update(|items| *items = items_after_edit(items, &text.read_untracked(), &typed, &catalog.skills));
         text.set(typed);
     };
     let chip = move |item: InputItem| {
@@ -79,11 +75,7 @@ fn Editor(chat: Chat, seq: u64, editing: RwSignal<bool>, opener: NodeRef<html::B
         view! { <button type="button" class="button" aria-label=label on:click=remove>{name}<Icon name=IconName::Close /></button> }
     };
     let field = NodeRef::<html::Textarea>::new();
-    Effect::new(move || {
-        if let Some(field) = field.get() {
-            _ = field.focus();
-        }
-    });
+    Effect::new(move || _ = field.get().map(|field| field.focus()));
 
     let is_blocked = move || cannot_resend(chat) || (items.read().is_empty() && text.read().trim().is_empty());
     let cancel = move || {

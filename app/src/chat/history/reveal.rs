@@ -13,22 +13,15 @@ use crate::state::StreamState;
 const HIGHLIGHT_CLASS: &str = "found";
 const HIGHLIGHT_MS: u32 = 2400;
 
-enum HitLocation {
-    Turn(u64),
-    Queue,
-}
-
-fn locate(transcript: &Transcript, seq: u64) -> Option<HitLocation> {
-    if transcript.queue.iter().any(|message| message.seq == seq) {
-        return Some(HitLocation::Queue);
-    }
+/// The `seq` of the turn that holds the event at `seq`.
+fn turn_of(transcript: &Transcript, seq: u64) -> Option<u64> {
     // A message that was queued has its `seq` among the events of an earlier turn, so messages are tried first.
     let spans = |turn: &&Turn| turn.seq < seq && (turn.outcome.is_none() || seq < turn.settled_seq);
     let turn = transcript.turns.iter().find(|turn| turn.message.seq == seq);
     let replaced = |turn: &&Turn| turn.earlier.iter().any(|earlier| (earlier.seqs.0..earlier.seqs.1).contains(&seq));
     turn.or_else(|| transcript.turns.iter().find(spans))
         .or_else(|| transcript.turns.iter().find(replaced))
-        .map(|turn| HitLocation::Turn(turn.seq))
+        .map(|turn| turn.seq)
 }
 
 /// Scrolls to the turn that the address names, and loads earlier turns to reach it.
@@ -45,10 +38,11 @@ pub fn reveal_search_hits(stream: StreamState, scroll: Scroll, first_drawn: RwSi
         first_drawn.set(0);
         stream.session.spawn(Box::pin(async move {
             while wanted.try_get_value() == Some(Some(seq)) {
-                let location = locate(&stream.transcript.read_untracked(), seq);
-                match location {
-                    Some(HitLocation::Turn(turn_seq)) => request_animation_frame(move || highlight(scroll, turn_seq)),
-                    Some(HitLocation::Queue) => scroll.follow(),
+                let is_queued = stream.transcript.read_untracked().queue.iter().any(|message| message.seq == seq);
+                let turn_seq = turn_of(&stream.transcript.read_untracked(), seq);
+                match turn_seq {
+                    _ if is_queued => scroll.follow(),
+                    Some(turn_seq) => request_animation_frame(move || highlight(scroll, turn_seq)),
                     None if seq < first_seq(stream) && stream.earlier_turns.get_untracked() > 0 => {
                         if load_page(stream, scroll).await {
                             continue;

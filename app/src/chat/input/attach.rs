@@ -5,9 +5,9 @@ use leptos::html;
 use leptos::prelude::*;
 use skilldock_protocol::limits::MAX_ATTACHMENT_BYTES;
 
-use super::{Field, Uploads, focus};
+use super::{Field, Uploads};
 use crate::state::AppState;
-use crate::ui::{Icon, IconName};
+use crate::ui::{Icon, IconName, focus};
 
 /// The button that picks files to attach.
 #[component]

@@ -3,9 +3,9 @@
 use leptos::prelude::*;
 use skilldock_protocol::{InputItem, SessionId};
 
-use super::{Field, Uploads, focus};
+use super::{Field, Uploads};
 use crate::state::DraftState;
-use crate::ui::{Icon, IconName};
+use crate::ui::{Icon, IconName, focus};
 
 /// The items of a message that has been sent. Without any, it shows nothing.
 #[component]
@@ -50,7 +50,7 @@ pub fn DraftItems(draft: DraftState, uploads: Uploads, field: Field) -> impl Int
     };
     let chips = move || {
         let items = draft.items.get().into_iter().map(draft_chip);
-        let chips: Vec<AnyView> = items.chain(uploads.under_way().into_iter().map(upload_chip)).collect();
+        let chips: Vec<AnyView> = items.chain(uploads.under_way.get().into_iter().map(upload_chip)).collect();
         (!chips.is_empty()).then(|| view! { <ul class="chips" aria-label="To send">{chips}</ul> })
     };
     chips.into_any()

@@ -2,7 +2,7 @@
 
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use skilldock_protocol::{McpPrompt, Skill, calls};
+use skilldock_protocol::{McpPrompt, calls};
 use skilldock_viewmodel::composer::{
     ActiveMention, MentionKind, Suggestion, items_after_edit, suggest_files, suggest_prompts, suggest_skills,
 };
@@ -100,12 +100,9 @@ impl Completer {
             return self.commands.set(commands);
         }
         self.commands.set(Vec::new());
-        if typing.is_none() {
-            self.close();
-        }
 
         let place = |typing: &Option<ActiveMention>| typing.as_ref().map(|typing| (typing.kind, typing.start));
-        if place(&typing) != place(&self.typing.read_value()) {
+        if typing.is_none() || place(&typing) != place(&self.typing.read_value()) {
             self.close();
         }
         if typing.as_ref().map(|typing| typing.start) != self.dismissed.get_value() {
@@ -161,10 +158,10 @@ impl Completer {
             let prompts = answer.unwrap_or_default();
             if prompts != *self.prompts.read_value() {
                 self.prompts.set_value(prompts);
-                Some(self.slash_skills())
-                    .filter(|found| !found.is_empty())
-                    .into_iter()
-                    .for_each(|found| self.show(found));
+                let found = self.slash_skills();
+                if !found.is_empty() {
+                    self.show(found);
+                }
             }
         });
     }
@@ -173,12 +170,7 @@ impl Completer {
     fn slash_skills(self) -> Vec<Suggestion> {
         let text = self.chat.draft.text.get_untracked();
         let query = text.strip_prefix('/').filter(|name| !name.contains(|c: char| c.is_whitespace() || c == '/'));
-        let both = |query| {
-            [
-                self.with_skills(|skills| suggest_skills(skills, query)),
-                suggest_prompts(&self.prompts.read_value(), query),
-            ]
-        };
+        let both = |query| [self.skills_for(query), suggest_prompts(&self.prompts.read_value(), query)];
         query.into_iter().flat_map(both).flatten().collect()
     }
 
@@ -218,14 +210,14 @@ impl Completer {
         self.close();
     }
 
-    fn with_skills<T>(self, read: impl FnOnce(&[Skill]) -> T) -> T {
-        let catalog = self.chat.skills.catalog.get_untracked().filter(|_| untrack(|| self.chat.setup.offers_skills()));
-        read(catalog.as_ref().map(|catalog| catalog.skills.as_slice()).unwrap_or_default())
+    fn skills_for(self, query: &str) -> Vec<Suggestion> {
+        suggest_skills(&untrack(|| self.chat.offered_catalog()).skills, query)
     }
 
     fn update_items(self, before: &str) {
         let (items, text) = (self.chat.draft.items.get_untracked(), self.chat.draft.text.get_untracked());
-        self.chat.draft.set_items(self.with_skills(|skills| items_after_edit(&items, before, &text, skills)));
+        let catalog = untrack(|| self.chat.offered_catalog());
+        self.chat.draft.set_items(items_after_edit(&items, before, &text, &catalog.skills));
     }
 
     fn on_skills_loaded(self) {
@@ -238,7 +230,7 @@ impl Completer {
     fn suggest(self) {
         let Some(typing) = self.typing.get_value() else { return };
         if typing.kind == MentionKind::Skill {
-            return self.show(self.with_skills(|skills| suggest_skills(skills, &typing.query)));
+            return self.show(self.skills_for(&typing.query));
         }
         let session_id = self.chat.session.id();
         let request = call(calls::FindFiles { session_id, query: typing.query.clone() });

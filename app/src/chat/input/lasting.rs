@@ -3,10 +3,10 @@
 use leptos::prelude::*;
 use skilldock_protocol::{AttributesPatch, SkillReceipt, lasting_uses, skill_label};
 
+use super::Field;
 use super::chips::remove_button;
-use super::{Field, focus};
 use crate::state::Chat;
-use crate::ui::{Icon, IconName};
+use crate::ui::{Icon, IconName, focus};
 
 /// A chip for each skill that was invoked or read, with a button that takes it out.
 #[component]

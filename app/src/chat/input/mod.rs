@@ -21,9 +21,3 @@ pub use uploads::Uploads;
 
 /// The composer's text field.
 type Field = NodeRef<html::Textarea>;
-
-fn focus(field: Field) {
-    if let Some(field) = field.get_untracked() {
-        _ = field.focus();
-    }
-}

@@ -5,10 +5,10 @@ use skilldock_protocol::limits::SUGGESTION_DRAFT_CHARS;
 use skilldock_protocol::{InputItem, Skill, all_into, calls};
 use skilldock_viewmodel::format;
 
-use super::{Field, focus};
+use super::Field;
 use crate::state::{Chat, SetupState};
 use crate::transport::call;
-use crate::ui::{Icon, IconName, Query};
+use crate::ui::{Icon, IconName, Query, focus};
 
 const TYPING_PAUSE_MS: u32 = 300;
 

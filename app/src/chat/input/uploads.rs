@@ -14,7 +14,7 @@ use crate::transport::upload;
 pub struct Uploads {
     chat: Chat,
     /// Each with its number and its file's name.
-    under_way: RwSignal<Vec<(u32, String)>>,
+    pub(super) under_way: RwSignal<Vec<(u32, String)>>,
     /// The number of the one that is being sent, and its percentage.
     pub(super) progress: RwSignal<(u32, u8)>,
     last_number: StoredValue<u32>,
@@ -31,10 +31,6 @@ impl Uploads {
             last_number: StoredValue::new(0),
             holds_send: RwSignal::new(false),
         }
-    }
-
-    pub(super) fn under_way(self) -> Vec<(u32, String)> {
-        self.under_way.get()
     }
 
     pub fn is_busy(self) -> bool {
@@ -131,11 +127,11 @@ impl Uploads {
         };
         let address = format!("/api/sessions/{}/attachments", self.chat.session.id());
         let attachment: skilldock_protocol::Attachment = upload(&address, file, goes_on).await?;
-        let (name, digest) = (file.name(), Some(attachment.digest));
+        let (name, digest) = (file.name(), Some(Digest::from(attachment.digest)));
         Ok(if attachment.media_type.starts_with("image/") {
-            InputItem::Image { name, data: None, digest: digest.map(Digest::from) }
+            InputItem::Image { name, data: None, digest }
         } else {
-            InputItem::File { name, text: None, path: None, digest: digest.map(Digest::from) }
+            InputItem::File { name, text: None, path: None, digest }
         })
     }
 }

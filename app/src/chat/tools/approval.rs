@@ -25,7 +25,7 @@ fn location(icon: IconName, text: &str, after: Option<AnyView>) -> AnyView {
     .into_any()
 }
 
-fn question_and_details(preview: Preview, arguments: &Value) -> (&'static str, [AnyView; 2]) {
+fn question_and_details(preview: Preview, arguments: &Value) -> (&'static str, Vec<AnyView>) {
     match preview {
         Preview::Command { command, working_dir, access } => {
             let question = match access {
@@ -33,31 +33,25 @@ fn question_and_details(preview: Preview, arguments: &Value) -> (&'static str, [
                 CommandAccess::Network => "Run this command with the network?",
                 CommandAccess::Full => "Run this command outside the sandbox?",
             };
-            (question, [whole_text(&command), location(IconName::Folder, &working_dir, None)])
+            (question, vec![whole_text(&command), location(IconName::Folder, &working_dir, None)])
         }
-        Preview::Fetch { url, .. } => ("Fetch this page?", [whole_text(&url), ().into_any()]),
-        Preview::Question { question, .. } => ("The model asks", [whole_text(&question), ().into_any()]),
-        Preview::Read { path } => {
-            ("Let the model read this file?", [location(IconName::File, &path, None), ().into_any()])
-        }
-        Preview::Agent { name } => {
-            ("Let this agent act unasked?", [location(IconName::Terminal, &name, None), ().into_any()])
-        }
+        Preview::Fetch { url, .. } => ("Fetch this page?", vec![whole_text(&url)]),
+        Preview::Question { question, .. } => ("The model asks", vec![whole_text(&question)]),
+        Preview::Read { path } => ("Let the model read this file?", vec![location(IconName::File, &path, None)]),
+        Preview::Agent { name } => ("Let this agent act unasked?", vec![location(IconName::Terminal, &name, None)]),
         Preview::Diff { path, diff } => {
             let file = location(IconName::File, &path, Some(diff_counts(&diff)));
-            ("Change this file?", [file, view! { <PatchView diff /> }.into_any()])
+            ("Change this file?", vec![file, view! { <PatchView diff /> }.into_any()])
         }
         Preview::Arguments { server, tool } => {
             let tool = location(IconName::Terminal, &format!("{tool} on the MCP server {server}"), None);
-            ("Call this tool?", [tool, whole_text(&format!("{arguments:#}"))])
+            ("Call this tool?", vec![tool, whole_text(&format!("{arguments:#}"))])
         }
         Preview::Intent { panel, description, params } => {
             let has_params = params.as_object().is_none_or(|params| !params.is_empty());
             let params = has_params.then(|| whole_text(&format!("{params:#}")));
-            (
-                "Make this change?",
-                [location(IconName::Pencil, &format!("{panel}: {description}"), None), params.into_any()],
-            )
+            let intent = location(IconName::Pencil, &format!("{panel}: {description}"), None);
+            ("Make this change?", vec![intent, params.into_any()])
         }
     }
 }
@@ -109,7 +103,7 @@ pub fn ApprovalCard(outbox: OutboxState, request: ApprovalRequest) -> impl IntoV
     view! {
         <div class="approval" role="group" aria-label="Approval">
             <h3><Icon name=IconName::Shield />{question}</h3>
-            {Vec::from(details)}
+            {details}
             {stays}
             {caution}
             <div class="approval-actions">{once}{for_chat}{always}</div>

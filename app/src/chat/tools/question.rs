@@ -1,6 +1,6 @@
 //! The model's own question.
 
-use leptos::ev::{MouseEvent, SubmitEvent};
+use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 use skilldock_protocol::Decision;
 use skilldock_protocol::limits::MAX_DENIAL_REASON_CHARS;
@@ -16,12 +16,7 @@ pub(super) fn question_card(outbox: OutboxState, call_id: String, question: Stri
     let hint = if options.is_empty() { "Your answer" } else { "Or answer in your own words" };
     let button = |option: String| {
         let label = option.clone();
-        // The second half of a double click could land on the next question.
-        let choose = move |event: MouseEvent| {
-            if event.detail() <= 1 {
-                send(option.clone());
-            }
-        };
+        let choose = move |_| send(option.clone());
         view! { <button type="button" class="button" disabled=is_away on:click=choose><span>{label}</span></button> }
             .into_any()
     };

@@ -1,10 +1,7 @@
 //! The skills and presets with which an empty chat can start.
 
-use std::sync::Arc;
-
 use leptos::prelude::*;
 use skilldock_protocol::{PresetChoice, Skill, SkillLocation, calls, skill_label};
-use skilldock_viewmodel::picker::Picker;
 
 use crate::state::{AppState, SetupState, SkillsState};
 use crate::transport::call;
@@ -34,10 +31,7 @@ fn preset_buttons(setup: SetupState, skills: SkillsState) -> AnyView {
             query.run(request, move |answer| presets.set(answer.unwrap_or_default().presets));
         }
     });
-    // Memos are lazy, so the catalogue is indexed only if there is a preset.
-    let picker =
-        Memo::new_with_compare(move |_| Arc::new(Picker::new(skills.catalog.get().unwrap_or_default())), |_, _| true);
-    let selection = Memo::new(move |_| picker.get().selection(&setup.attributes.read()));
+    let selection = Memo::new(move |_| skills.picker.get().selection(&setup.attributes.read()));
     let button = move |preset: PresetChoice| {
         let (name, patch) = (preset.name.clone(), preset.selection.patch());
         let is_applied = move || {

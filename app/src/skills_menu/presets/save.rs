@@ -12,7 +12,7 @@ use crate::ui::is_composing;
 /// The form that names a new preset.
 pub(super) fn form(bar: PresetBarState) -> AnyView {
     let (input, name) = (NodeRef::<Input>::new(), RwSignal::new(String::new()));
-    Effect::new(move || crate::skills_menu::focus(input.get().as_deref()));
+    Effect::new(move || _ = input.get().map(|input| input.focus()));
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         let name = name.get_untracked();

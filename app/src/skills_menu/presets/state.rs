@@ -32,15 +32,13 @@ impl Presets {
             if !choices.loaded.get() || app.reconnecting.get() {
                 return;
             }
-            query.run(
-                call(calls::LoadPresets { agent_id: agent_id.into(), working_dir: working_dir.into() }),
-                move |answer| {
-                    loaded.set(answer.unwrap_or_else(|error| PresetChoices {
-                        presets: Vec::new(),
-                        problem: Some(format!("The presets could not be loaded. {error}")),
-                    }));
-                },
-            );
+            let request = call(calls::LoadPresets { agent_id: agent_id.into(), working_dir: working_dir.into() });
+            query.run(request, move |answer| {
+                loaded.set(answer.unwrap_or_else(|error| PresetChoices {
+                    presets: Vec::new(),
+                    problem: Some(format!("The presets could not be loaded. {error}")),
+                }));
+            });
         });
         Self { listed: Memo::new(move |_| loaded.get()), attributes, choices }
     }

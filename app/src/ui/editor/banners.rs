@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use skilldock_viewmodel::format;
 
 use super::buffer::{Buffer, Resolution};
-use crate::ui::PatchView;
+use crate::ui::{PatchView, focus};
 
 fn banner(kind: &'static str, text: String, actions: Vec<AnyView>) -> AnyView {
     view! {
@@ -20,7 +20,7 @@ fn banner(kind: &'static str, text: String, actions: Vec<AnyView>) -> AnyView {
 /// The button goes when pressed, so it hands the focus to the text.
 fn action(label: &'static str, area: NodeRef<html::Textarea>, act: Callback<()>) -> AnyView {
     let on_click = move |_| {
-        _ = area.get_untracked().map(|area| area.focus());
+        focus(area);
         act.run(());
     };
     view! { <button type="button" class="button" on:click=on_click>{label}</button> }.into_any()
