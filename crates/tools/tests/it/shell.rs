@@ -100,9 +100,22 @@ async fn a_projects_secret_is_hidden_in_saved_output_a_background_log_and_an_eva
 }
 
 #[tokio::test]
-async fn a_secret_with_a_comment_after_it_is_hidden() {
+async fn a_secret_is_hidden_however_its_line_is_written() {
     let project = Project::new();
-    project.write("work/.env", "API_KEY=hush-plain # live\nTOKEN='hush-quoted' # see #12\nPASSWORD='hush #inner'\n");
-    let text = project.shell("echo hush-plain hush-quoted 'hush #inner'").await.text;
-    assert_eq!(text, "[secret hidden] [secret hidden] [secret hidden]\n");
+    let written = [
+        ("API_KEY=hush-plain # live", "hush-plain"),
+        ("export API_KEY = hush-tabbed\t# live\r", "hush-tabbed"),
+        ("API_KEY=hush-close#live", "hush-close"),
+        ("API_KEY=hush#within # live", "hush#within"),
+        ("TOKEN='hush-quoted' # see #12", "hush-quoted"),
+        ("TOKEN=\"hush-double\"#live", "hush-double"),
+        ("PASSWORD='hush #inner'", "hush #inner"),
+        ("SECRET=\"first line\nhush-second==\nlast line\"", "hush-second=="),
+        (r#"SECRET="first line\nhush-escaped\nlast line""#, "hush-escaped"),
+    ];
+    for (line, secret) in written {
+        project.write("work/.env", format!("{line}\nGREETING=good morning\n"));
+        let text = project.shell(&format!("echo '{secret}' good morning")).await.text;
+        assert_eq!(text, "[secret hidden] good morning\n", "{line}");
+    }
 }
