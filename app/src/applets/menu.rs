@@ -9,14 +9,13 @@ use skilldock_protocol::AppletMeta;
 use skilldock_viewmodel::applets::AppletLink;
 use skilldock_viewmodel::format;
 use skilldock_viewmodel::search::has_every_word;
-use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement};
 
 use super::frame::{list_failure, load_list};
 use super::help::opening;
 use crate::parts::part;
 use crate::state::Chat;
-use crate::ui::{HeaderMenu, IconName, MenuButton, MenuSearch, ignored_row, is_composing};
+use crate::ui::{HeaderMenu, IconName, MenuButton, MenuSearch, ignored_row, is_composing, select_all};
 
 /// The header's Applets button.
 #[component]
@@ -107,9 +106,7 @@ fn dropdown((chat, close): (Chat, Callback<()>)) -> AnyView {
 
 /// Arrows go round the search box and the links, and Enter in the box opens the first.
 fn move_focus(event: &KeyboardEvent, input: &HtmlElement, list: &Element) {
-    let Ok(links) = list.query_selector_all("a") else { return };
-    let links = (0..links.length()).filter_map(|index| Some(links.item(index)?.unchecked_into::<HtmlElement>()));
-    let stops: Vec<_> = std::iter::once(input.clone()).chain(links).collect();
+    let stops: Vec<_> = std::iter::once(input.clone()).chain(select_all(list, "a")).collect();
     let focused = event_target::<HtmlElement>(event);
     let Some(place) = stops.iter().position(|stop| *stop == focused).filter(|_| !is_composing(event)) else { return };
     match event.key().as_str() {

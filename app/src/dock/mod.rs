@@ -10,7 +10,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
 use crate::state::{Chat, Tab};
-use crate::ui::{Icon, IconName, focus_soon, is_composing};
+use crate::ui::{Icon, IconName, focus_soon, is_composing, is_focus_lost};
 use resize::{ResizeHandle, Width};
 use strip::TabStrip;
 
@@ -53,7 +53,7 @@ impl Dock {
             if opens_sheet {
                 self.chat.dock.sheet_open.set(true);
             }
-            if opens_sheet || document().active_element().is_none_or(|element| element.tag_name() == "BODY") {
+            if opens_sheet || is_focus_lost() {
                 self.focus_front_soon();
             }
         });

@@ -8,12 +8,10 @@ use skilldock_protocol::{
     IntentCall, IntentResult, IntentStatus, PanelAction, PanelBody, PanelContent, PanelManifest, SessionId, calls,
 };
 use skilldock_viewmodel::intents::{Destination, lacks_params};
-use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
 
 use crate::state::Chat;
 use crate::transport::call;
-use crate::ui::follow_link;
+use crate::ui::{follow_link, is_focus_lost, select_all};
 
 /// An action that was clicked, with the text of its item if it has one.
 #[derive(Clone, PartialEq)]
@@ -223,14 +221,11 @@ impl PanelState {
         let Some(focused) = document().active_element().filter(|element| root.contains(Some(element))) else { return };
         let name = name.or_else(|| focused.get_attribute("aria-label"));
         request_animation_frame(move || {
-            if document().active_element().is_some_and(|element| element.tag_name() != "BODY") {
-                return;
+            if is_focus_lost() {
+                let controls = select_all(&root, "[aria-label]");
+                let namesake = controls.iter().find(|control| control.get_attribute("aria-label") == name);
+                _ = namesake.unwrap_or(&root).focus();
             }
-            let Ok(controls) = root.query_selector_all("[aria-label]") else { return };
-            let namesake = (0..controls.length())
-                .filter_map(|index| Some(controls.item(index)?.unchecked_into::<HtmlElement>()))
-                .find(|control| control.get_attribute("aria-label") == name);
-            _ = namesake.as_ref().unwrap_or(&root).focus();
         });
     }
 }

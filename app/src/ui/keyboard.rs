@@ -47,3 +47,14 @@ pub fn focus_soon_on(id: String) {
         }
     });
 }
+
+/// Whether nothing has the focus, as when the element that had it is gone.
+pub fn is_focus_lost() -> bool {
+    document().active_element().is_none_or(|element| element.tag_name() == "BODY")
+}
+
+/// The elements within `root` that match `selector`, in the order of the document.
+pub fn select_all(root: &web_sys::Element, selector: &str) -> Vec<web_sys::HtmlElement> {
+    let Ok(nodes) = root.query_selector_all(selector) else { return Vec::new() };
+    (0..nodes.length()).filter_map(|index| Some(nodes.item(index)?.unchecked_into())).collect()
+}

@@ -39,7 +39,9 @@ pub use file_button::file_button;
 pub use folder_diff::{FolderDiff, changes_view};
 pub use header_menu::{HeaderMenu, MenuButton, MenuSearch};
 pub use icons::{Icon, IconName};
-pub use keyboard::{focus, focus_soon, focus_soon_on, is_composing, is_send_key, is_touch, is_wide};
+pub use keyboard::{
+    focus, focus_soon, focus_soon_on, is_composing, is_focus_lost, is_send_key, is_touch, is_wide, select_all,
+};
 pub use links::{clicked_address, follow_link, go_to_chat, new_chat, use_address_params, with_param};
 pub use markdown::{CopyButton, ImageSession, Markdown, StreamingMarkdown};
 pub use message_page::{MessagePage, NotFound};

@@ -65,6 +65,10 @@ impl From<bool> for Verdict {
 }
 
 impl ToolOutput {
+    pub fn success(text: String) -> Self {
+        Self { ok: true, text, ..Self::default() }
+    }
+
     pub fn refusal(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
     }

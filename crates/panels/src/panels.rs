@@ -8,7 +8,7 @@ use serde_json::Value;
 use skilldock_base::blocking;
 use skilldock_base::text::one_line;
 use skilldock_protocol::{ApiError, ErrorCode, IntentCall, IntentPermission, IntentResult, Panel, PanelSource};
-use skilldock_store::{RecentItem, Store, StoreError, storage_error};
+use skilldock_store::{RecentItem, Store, StoreError};
 use tokio::sync::{Mutex, broadcast};
 
 use crate::builtin::{self, RECENT_ID, RecentKind};
@@ -91,14 +91,14 @@ impl Panels {
             Some(_) => return Err(refuse(self.comes_from_file(entry.id()))),
         }
         loaded.stale = true;
-        self.0.store.save_panel_manifest(entry.id(), &text).await.map_err(storage_error)?;
+        self.0.store.save_panel_manifest(entry.id(), &text).await?;
         self.refresh(&mut loaded).await?;
         Ok(entry.panel)
     }
 
     pub async fn remove(&self, panel_id: &str) -> Result<(), ApiError> {
         let mut loaded = self.0.loaded.lock().await;
-        let removed = self.0.store.delete_panel_manifest(panel_id).await.map_err(storage_error)?;
+        let removed = self.0.store.delete_panel_manifest(panel_id).await?;
         loaded.stale |= removed;
         self.refresh(&mut loaded).await?;
         match loaded.registry.entry(panel_id).map(|entry| entry.panel.source) {
@@ -174,8 +174,8 @@ impl Panels {
         if !loaded.stale && files == loaded.files && allowed_hosts == loaded.allowed_hosts {
             return Ok(());
         }
-        let lists = self.0.store.link_lists().await.map_err(storage_error)?;
-        let registered = self.0.store.panel_manifests().await.map_err(storage_error)?;
+        let lists = self.0.store.link_lists().await?;
+        let registered = self.0.store.panel_manifests().await?;
         let before = loaded.registry.list();
         *loaded = blocking(move || {
             let registry = Arc::new(Registry::build(&lists, registered, &files, &allowed_hosts));

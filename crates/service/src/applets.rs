@@ -10,7 +10,7 @@ use skilldock_protocol::{
     ApiError, AppletList, CodeKind, ErrorCode, FolderPage, FolderQuery, GitAction, GitDiffQuery, GitOutcome, GitView,
     Grant, ImageInfo, PathAccess, PathText, RepoDiff, RepoStatus, SessionId, TextReply, TextRequest,
 };
-use skilldock_sessions::{Resources, Sessions, storage_error};
+use skilldock_sessions::{Resources, Sessions};
 
 use crate::previews::OpenPages;
 use crate::{Result, blocking};
@@ -125,7 +125,7 @@ impl AppletService {
         work: impl FnOnce(&Permissions) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let workspace = self.sessions.open(session_id).workspace().await?;
-        let grants = self.resources.store.grants(session_id).await.map_err(storage_error)?;
+        let grants = self.resources.store.grants(session_id).await?;
         let folders =
             grants.iter().filter_map(|grant| grant.scope.strip_prefix(FOLDER_GRANT)).map(PathBuf::from).collect();
         blocking(move || work(&Permissions::for_applets(&workspace, folders))).await?

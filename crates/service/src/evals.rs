@@ -13,7 +13,7 @@ use skilldock_protocol::{
     ApiError, Assertion, ErrorCode, Eval, EvalAction, EvalCase, EvalPlan, EvalRequest, InputItem, SessionId,
     SkillLocation, SkillRef, SkillTests, Turn,
 };
-use skilldock_sessions::{Resources, Sessions, copy_files, storage_error};
+use skilldock_sessions::{Resources, Sessions, copy_files};
 use tokio::io::AsyncReadExt;
 use tokio::sync::Mutex;
 
@@ -46,8 +46,8 @@ impl EvalService {
         let located = self.library.locate(reference).await?;
         let (library, tested) = (located.library.clone(), self.tested(located).await?);
         let (store, key) = (&self.resources.store, lasting_key(&tested.skill.key));
-        let history = store.evals_of(key).await.map_err(storage_error)?;
-        let versions = store.versions(key).await.map_err(storage_error)?;
+        let history = store.evals_of(key).await?;
+        let versions = store.versions(key).await?;
         let stand_in = self.stand_in(&tested.skill.key);
         blocking(move || {
             let folder = if is_read_only(&tested) { &stand_in } else { &tested.suite_folder };
@@ -109,7 +109,7 @@ impl EvalService {
     /// Gives the id of the skill's last eval, if that has runs left to make and would make the same ones.
     pub async fn unfinished(&self, reference: &SkillRef, request: EvalRequest) -> Result<Option<i64>> {
         let (tested, mut plan) = self.planned(reference, request).await?;
-        let history = self.resources.store.evals_of(lasting_key(&tested.skill.key)).await.map_err(storage_error)?;
+        let history = self.resources.store.evals_of(lasting_key(&tested.skill.key)).await?;
         let Some(last) = history.first() else { return Ok(None) };
         let record = self.runner.record(last.id).await?;
         (plan.request.max_cost_usd, plan.estimated_cost_usd) =
@@ -142,8 +142,7 @@ impl EvalService {
             return Err(ApiError::invalid(format!("{} is disabled. Enable it to test it.", tested.skill.id)));
         }
         if let Some(start) = &mut request.earlier {
-            let versions =
-                self.resources.store.versions(lasting_key(&tested.skill.key)).await.map_err(storage_error)?;
+            let versions = self.resources.store.versions(lasting_key(&tested.skill.key)).await?;
             let known: Vec<&str> = versions.iter().map(|it| &it.digest[..8]).collect();
             let missing = || {
                 ApiError::invalid(format!("No version starts with `{start}`. These are kept: {}.", known.join(", ")))

@@ -1,7 +1,7 @@
 //! What the turns of all sessions have used and cost.
 
 use skilldock_protocol::{UsageQuery, UsageReport};
-use skilldock_sessions::{now_ms, storage_error};
+use skilldock_sessions::now_ms;
 use skilldock_store::{Store, UsagePeriod};
 
 use crate::Result;
@@ -18,6 +18,6 @@ impl UsageService {
 
     /// Adds up the turns of a period, those of deleted sessions too.
     pub async fn report(&self, query: &UsageQuery) -> Result<UsageReport> {
-        self.store.usage(&UsagePeriod::new(query, now_ms())?).await.map_err(storage_error)
+        Ok(self.store.usage(&UsagePeriod::new(query, now_ms())?).await?)
     }
 }

@@ -38,7 +38,6 @@ pub use manager::Sessions;
 pub use presets::require_skills;
 pub use resources::Resources;
 pub use session::{Accepted, Joined, Run, RunSpec, working_dir};
-pub use skilldock_store::storage_error;
 pub use trial::{Trial, TrialSkills, TrialSpec};
 
 /// A value, or a refusal that a person can read.

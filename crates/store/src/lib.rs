@@ -59,19 +59,15 @@ pub enum StoreError {
 /// A value, or a failure of the database.
 pub type Result<T> = std::result::Result<T, StoreError>;
 
+/// Logs a failure of the database, and puts it in words for a person.
 impl From<StoreError> for ApiError {
     fn from(error: StoreError) -> Self {
-        storage_error(error)
+        tracing::error!("the database failed: {error}");
+        let advice = match error {
+            _ if error.is_damage() => " It is damaged. Run skilldock doctor, which names the next step.",
+            StoreError::Database(_) => " If its disk is full, free some space and try again.",
+            _ => "",
+        };
+        Self::new(ErrorCode::Storage, format!("The chat database failed: {error}.{advice}"))
     }
-}
-
-/// Logs a failure of the database, and puts it in words for a person.
-pub fn storage_error(error: StoreError) -> ApiError {
-    tracing::error!("the database failed: {error}");
-    let advice = match error {
-        _ if error.is_damage() => " It is damaged. Run skilldock doctor, which names the next step.",
-        StoreError::Database(_) => " If its disk is full, free some space and try again.",
-        _ => "",
-    };
-    ApiError::new(ErrorCode::Storage, format!("The chat database failed: {error}.{advice}"))
 }

@@ -71,6 +71,6 @@ impl Toolbox for ConversationTools {
 
     async fn call(&self, call: &ToolCall, context: &CallContext) -> ToolOutput {
         let text = if call.name == TODO { note_list(call) } else { self.ask(call, context).await };
-        text.map_or_else(ToolOutput::refusal, |text| ToolOutput { ok: true, text, ..ToolOutput::default() })
+        text.map_or_else(ToolOutput::refusal, ToolOutput::success)
     }
 }

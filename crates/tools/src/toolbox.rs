@@ -90,7 +90,7 @@ impl SessionTools {
             web::NAME => web::call(&self.workspace.working_dir.to_string_lossy(), call, context).await,
             background::NAME => {
                 let background::Arguments { id, stop } = arguments_of(call)?;
-                Ok(ToolOutput { ok: true, text: self.background.log(id, stop).await?, ..ToolOutput::default() })
+                Ok(ToolOutput::success(self.background.log(id, stop).await?))
             }
             SHELL => {
                 let output = self.shell(call, context).await?;
@@ -129,7 +129,7 @@ impl SessionTools {
             outputs.insert(command, text.trim_end().to_owned());
         }
         let text = skill.filled(arguments.as_deref(), &|command| outputs.get(command).cloned());
-        Ok(ToolOutput { ok: true, text, skill_read: Some(skill), ..ToolOutput::default() })
+        Ok(ToolOutput { skill_read: Some(skill), ..ToolOutput::success(text) })
     }
 
     #[cfg(unix)]
@@ -184,7 +184,7 @@ impl SessionTools {
         let (question, change) = planned.await?;
         let Some(question) = question else {
             let text = format!("`{}` is already like that.", change.checked.shown);
-            return Ok(ToolOutput { ok: true, text, ..ToolOutput::default() });
+            return Ok(ToolOutput::success(text));
         };
         question.ask(call, context).await?;
         let checkpoint = self.checkpoint.clone();

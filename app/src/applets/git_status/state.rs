@@ -8,14 +8,13 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use skilldock_protocol::{GitAction, GitOutcome, GitSection, RepoStatus, SessionId, calls};
 use skilldock_viewmodel::git::commit_blocker;
-use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
 
 use super::GitLoader;
 use crate::applets::Applet;
 use crate::state::DockState;
 use crate::storage;
 use crate::transport::call;
+use crate::ui::{is_focus_lost, select_all};
 
 /// A repository's status, the commit message, and the actions that wait.
 #[derive(Clone, Copy)]
@@ -102,14 +101,11 @@ impl RepoState {
     /// If a change removes the focused button, the one that takes its place gets the focus.
     fn preserve_focus(self) -> Option<()> {
         let (list, focused) = (self.list.get_untracked()?, document().active_element()?);
-        let buttons = |list: &HtmlElement| -> Vec<HtmlElement> {
-            let Ok(found) = list.query_selector_all(".git-move") else { return Vec::new() };
-            (0..found.length()).filter_map(|index| Some(found.item(index)?.unchecked_into())).collect()
-        };
-        let place = buttons(&list).iter().position(|button| button.is_same_node(Some(&focused)))?;
+        let buttons = move || select_all(&list, ".git-move");
+        let place = buttons().iter().position(|button| button.is_same_node(Some(&focused)))?;
         request_animation_frame(move || {
-            if document().active_element().is_none_or(|element| element.tag_name() == "BODY") {
-                let buttons = buttons(&list);
+            if is_focus_lost() {
+                let buttons = buttons();
                 _ = buttons.get(place).or(buttons.last()).map(|button| button.focus());
             }
         });

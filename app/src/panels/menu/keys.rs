@@ -3,15 +3,13 @@
 use leptos::ev::KeyboardEvent;
 use leptos::html::Div;
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
 use super::PanelsMenuState;
-use crate::ui::is_composing;
+use crate::ui::{is_composing, select_all};
 
 fn buttons(list: NodeRef<Div>) -> Vec<HtmlElement> {
-    let Some(Ok(nodes)) = list.get_untracked().map(|list| list.query_selector_all("button")) else { return Vec::new() };
-    (0..nodes.length()).filter_map(|index| Some(nodes.item(index)?.unchecked_into())).collect()
+    list.get_untracked().map(|list| select_all(&list, "button")).unwrap_or_default()
 }
 
 /// Handles a key in the search box.

@@ -233,7 +233,7 @@ impl<'a> Exchange<'a> {
             let done = entries.iter().filter(|entry| entry.status == "completed").count();
             self.end_message().await;
             self.report.call(OWN_CALL, "plan", json!({ "done": format!("{done} of {} done", entries.len()) })).await;
-            self.report.result(OWN_CALL, ToolOutput { ok: true, text: plan.clone(), ..ToolOutput::default() }).await;
+            self.report.result(OWN_CALL, ToolOutput::success(plan.clone())).await;
             self.plan = plan;
         }
     }

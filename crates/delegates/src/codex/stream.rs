@@ -141,7 +141,7 @@ impl<'a> Stream<'a> {
             }
             Notification::PlanUpdated { explanation, plan } => {
                 self.report.call("plan", "update_plan", json!({ "explanation": explanation })).await;
-                let output = ToolOutput { ok: true, text: items::plan(&plan), ..ToolOutput::default() };
+                let output = ToolOutput::success(items::plan(&plan));
                 self.report.result("plan", output).await;
             }
             Notification::UsageUpdated { token_usage } => self.count(token_usage),
@@ -179,7 +179,7 @@ impl<'a> Stream<'a> {
                 self.report.result(&key, ToolOutput::stopped()).await;
             } else if matches!(item, ItemKind::CommandExecution(_)) {
                 let text = "Codex left this command running in the background.".to_owned();
-                self.report.result(&key, ToolOutput { ok: true, text, ..ToolOutput::default() }).await;
+                self.report.result(&key, ToolOutput::success(text)).await;
             }
         }
     }

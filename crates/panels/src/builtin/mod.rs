@@ -12,7 +12,7 @@ use skilldock_protocol::{
     ApiError, CORE_PANEL_ID, ErrorCode, IntentCall, IntentPermission, IntentResult, IntentStatus, PanelAction,
     PanelContent,
 };
-use skilldock_store::{LinkList, Store, StoreError, storage_error};
+use skilldock_store::{LinkList, Store, StoreError};
 
 pub(crate) use self::quick_links::changes_registry;
 pub(crate) use self::recent::ID as RECENT_ID;
@@ -58,12 +58,12 @@ pub(crate) async fn run(store: &Store, session_id: &str, call: &IntentCall) -> R
         }
         _ => return Err(no_intent(call)),
     };
-    let view_panel_content: Option<PanelContent> = content.map_err(storage_error)?;
+    let view_panel_content: Option<PanelContent> = content?;
     let result = match outcome {
         Ok(result) => result,
         Err(Failure::Invalid(message)) => IntentResult::new(IntentStatus::Invalid, message),
         Err(Failure::NoIntent) => return Err(no_intent(call)),
-        Err(Failure::Storage(error)) => return Err(storage_error(error)),
+        Err(Failure::Storage(error)) => return Err(error.into()),
     };
     Ok(IntentResult { view_panel_content, ..result })
 }

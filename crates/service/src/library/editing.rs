@@ -4,7 +4,6 @@ use skilldock_protocol::{
     AgentId, ApiError, AttributesPatch, ErrorCode, LibraryScope, NewSkill, SessionId, SkillDetail, SkillHome, SkillId,
     SkillRecord, TextReply, TextRequest,
 };
-use skilldock_sessions::storage_error;
 
 use super::skill::OpenSkill;
 use super::{LibraryService, create};
@@ -20,7 +19,7 @@ impl LibraryService {
     /// Gives one page of what the turns' receipts say of a skill.
     pub async fn record(&self, scope: &LibraryScope, key: SkillId, page: u32) -> Result<SkillRecord> {
         let (paths, digest) = self.with_skill(scope, key, |skill| Ok((skill.receipt_paths(), skill.digest()))).await?;
-        self.resources.store.skill_record(&paths, &digest, page).await.map_err(storage_error)
+        Ok(self.resources.store.skill_record(&paths, &digest, page).await?)
     }
 
     /// Reads or saves a bundled `file` or, given none, the skill file, whatever it is called just now.

@@ -5,7 +5,7 @@ use skilldock_protocol::{
     ApiError, DiffHunk, ErrorCode, KeptVersion, LibraryScope, ShelfRow, Skill, SkillRef, TextReply, TextRequest,
     copy_of,
 };
-use skilldock_sessions::{now_ms, storage_error};
+use skilldock_sessions::now_ms;
 use skilldock_skills::{read_bundled_bytes, read_skill};
 
 use super::LibraryService;
@@ -30,7 +30,7 @@ impl LibraryService {
             blocking(read).await?.map_err(|error: skilldock_skills::ReadError| ApiError::invalid(error.to_string()))?;
         let (version, paths) = (KeptVersion { digest, at: now_ms() }, [skill.skill_path.clone()]);
         let key = lasting_key(&skill.key);
-        self.resources.store.keep_version(key, &paths, &version, &text).await.map_err(storage_error)?;
+        self.resources.store.keep_version(key, &paths, &version, &text).await?;
         Ok((version.digest, text))
     }
 
@@ -42,7 +42,7 @@ impl LibraryService {
     }
 
     pub(crate) async fn version_text(&self, skill: &Skill, digest: &str) -> Result<String> {
-        let text = self.resources.store.version_text(lasting_key(&skill.key), digest).await.map_err(storage_error)?;
+        let text = self.resources.store.version_text(lasting_key(&skill.key), digest).await?;
         text.ok_or_else(|| ApiError::new(ErrorCode::NotFound, format!("No version {digest} of {} is kept.", skill.id)))
     }
 
@@ -74,7 +74,7 @@ impl LibraryService {
     pub(super) async fn add_verdicts(&self, rows: &mut [ShelfRow]) -> Result<()> {
         for row in rows {
             let Some(key) = &row.key else { continue };
-            let history = self.resources.store.evals_of(lasting_key(key)).await.map_err(storage_error)?;
+            let history = self.resources.store.evals_of(lasting_key(key)).await?;
             if let Some((verdict, digest)) = history.into_iter().find_map(|eval| Some((eval.verdict?, eval.digest))) {
                 let file = row.path.clone();
                 let now = blocking(move || read_skill(file.as_ref()).ok()).await?;

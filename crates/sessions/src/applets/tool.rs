@@ -34,7 +34,7 @@ impl Toolbox for AppletTool {
 
     async fn call(&self, _call: &ToolCall, _context: &CallContext) -> ToolOutput {
         match self.sessions.open(&self.session_id).applets().await {
-            Ok(list) => ToolOutput { ok: true, text: details(&list.applets, &self.workspace), ..ToolOutput::default() },
+            Ok(list) => ToolOutput::success(details(&list.applets, &self.workspace)),
             Err(error) => ToolOutput::refusal(error.message),
         }
     }

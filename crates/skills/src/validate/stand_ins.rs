@@ -33,13 +33,7 @@ pub(super) fn for_problems(library: &Library, roots: &[Root]) -> Vec<SkillCopy> 
             location: root.location,
             disabled: layout::is_disabled_skill_file(name),
             plugin: root.plugin.as_ref().map(|plugin| plugin.name.clone()),
-            source: None,
-            command: false,
-            tokens: 0,
-            shadows: None,
-            disable_model_invocation: false,
-            disable_user_invocation: false,
-            untrusted: false,
+            ..Skill::default()
         };
         // Any stamp will do, since stamps only decide among duplicates, which are all checked.
         let (stamp, real_path) = (Stamp::NONE, path.to_owned());

@@ -119,6 +119,6 @@ async fn damage_is_not_blamed_on_a_full_disk() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("test.db");
     std::fs::write(&file, "This is no database. ".repeat(100)).unwrap();
-    let message = skilldock_store::storage_error(Store::open(&file).await.err().unwrap()).message;
+    let message = skilldock_protocol::ApiError::from(Store::open(&file).await.err().unwrap()).message;
     assert!(message.contains("skilldock doctor") && !message.contains("full"), "{message}");
 }

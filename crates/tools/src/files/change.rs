@@ -77,7 +77,7 @@ impl Change {
         checked.replace(&after, metadata.as_ref()).map_err(|error| checked.explain(&error))?;
         let text = format!("{} `{}`.", if before.is_some() { "Changed" } else { "Created" }, checked.shown);
         let seen = is_known.then(|| seen_file(&checked.real, &decode(&after).text));
-        Ok(ToolOutput { ok: true, text, diff: Some(diff), seen, ..ToolOutput::default() })
+        Ok(ToolOutput { diff: Some(diff), seen, ..ToolOutput::success(text) })
     }
 }
 

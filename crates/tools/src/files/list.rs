@@ -40,5 +40,5 @@ pub(crate) fn call(permissions: &Permissions, Arguments { path }: Arguments) -> 
             _ => "\n",
         });
     }
-    Ok(ToolOutput { ok: true, text, ..ToolOutput::default() })
+    Ok(ToolOutput::success(text))
 }

@@ -70,7 +70,7 @@ impl PlannedRead {
             return match whole.len() {
                 ..=MAX_IMAGE_BYTES => {
                     let text = format!("`{}` is an image.", checked.shown);
-                    Ok(ToolOutput { ok: true, text, images: vec![whole], ..ToolOutput::default() })
+                    Ok(ToolOutput { images: vec![whole], ..ToolOutput::success(text) })
                 }
                 _ => Err(format!(
                     "`{}` is an image of over {} MB. Make a smaller copy.",
@@ -81,7 +81,7 @@ impl PlannedRead {
         }
         let text = read.and_then(|_| page(&checked, first, limit)).map_err(|error| checked.explain(&error))?;
         let seen = Some(seen_file(&checked.real, &decode(&whole).text));
-        Ok(ToolOutput { ok: true, text, seen, skill_read: skills.holding(&checked.real), ..ToolOutput::default() })
+        Ok(ToolOutput { seen, skill_read: skills.holding(&checked.real), ..ToolOutput::success(text) })
     }
 }
 

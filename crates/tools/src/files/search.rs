@@ -80,7 +80,7 @@ pub(crate) fn call(permissions: &Permissions, arguments: Arguments) -> Result<To
         let why = "Files such as .env usually hold secrets, and only the read tool can ask the user for them";
         search.text.push_str(&format!("{line_end}[{secret_files} {files} skipped. {why}.]"));
     }
-    Ok(ToolOutput { ok: true, text: search.text, ..ToolOutput::default() })
+    Ok(ToolOutput::success(search.text))
 }
 
 fn file_filter(folder: &Path, glob: Option<String>) -> Result<Override, ignore::Error> {

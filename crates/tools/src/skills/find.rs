@@ -26,5 +26,5 @@ pub(crate) fn call(skills: &ReachableSkills, Arguments { query }: Arguments) -> 
     let found: Vec<_> = skills.library.search(&query).iter().take(RESULTS).map(|found| listed(found.skill)).collect();
     let text =
         if found.is_empty() { "No skill matches. Try other words.".to_owned() } else { ListedSkill::lines(&found) };
-    Ok(ToolOutput { ok: true, text, ..ToolOutput::default() })
+    Ok(ToolOutput::success(text))
 }

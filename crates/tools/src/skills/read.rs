@@ -65,5 +65,5 @@ pub(crate) fn call(
     }
     let inside = real.strip_prefix(&folder).unwrap_or(&real).to_string_lossy();
     let text = skilldock_skills::read_bundled(&folder, &inside).map_err(|error| error.to_string())?;
-    Ok(Reading::File(ToolOutput { ok: true, text, skill_read: Some(owner), ..ToolOutput::default() }))
+    Ok(Reading::File(ToolOutput { skill_read: Some(owner), ..ToolOutput::success(text) }))
 }
