@@ -1,8 +1,8 @@
 //! Keeping a project's secrets out of what a command gives the model.
 
+use std::cmp::Reverse;
+use std::fs;
 use std::path::Path;
-use std::str::Lines;
-use std::{fs, iter};
 
 use skilldock_base::permissions::is_secret_name;
 use skilldock_base::process::looks_secret;
@@ -24,39 +24,41 @@ pub(crate) fn named_secret(command: &str) -> Option<&str> {
 }
 
 /// Replaces the secret values of the `.env` files in `folder`, which a search or a stack trace may print.
-pub(super) fn hide_values(mut output: String, folder: &Path) -> String {
+pub(super) fn hide_values(output: String, folder: &Path) -> String {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let is_small = |path: &Path| path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES);
+    let mut secrets = Vec::new();
     for bytes in entries.filter(|path| is_secret_name(path) && is_small(path)).filter_map(|path| fs::read(path).ok()) {
         let text = decode(&bytes).text;
-        let mut lines = text.lines();
-        while let Some(line) = lines.next() {
-            let Some((name, value)) = line.split_once('=') else { continue };
-            for value in readings(value.trim(), lines.clone()) {
-                if value.len() >= MIN_SECRET_CHARS && looks_secret(name.trim(), value) {
-                    output = output.replace(value, "[secret hidden]");
-                }
+        let mut rest: &str = &text;
+        while let Some(line) = rest.split_inclusive('\n').next() {
+            if let Some((name, value)) = line.split_once('=') {
+                let readings = readings(value.trim(), rest[name.len() + 1..].trim_start());
+                let is_secret = |value: &String| value.len() >= MIN_SECRET_CHARS && looks_secret(name.trim(), value);
+                secrets.extend(readings.into_iter().filter(is_secret));
             }
+            rest = &rest[line.len()..];
         }
     }
-    output
+    // The longest first, since one may be the start of another.
+    secrets.sort_unstable_by_key(|secret| Reverse(secret.len()));
+    secrets.iter().fold(output, |output, secret| output.replace(secret, "[secret hidden]"))
 }
 
-/// What programs may take a value to be, the longest first. They differ on where a comment starts.
-/// A quoted value may go on in `later_lines`, as a private key does, and is given line by line.
-fn readings<'a>(value: &'a str, later_lines: Lines<'a>) -> Vec<&'a str> {
-    let mut readings = vec![value.trim_matches(QUOTES)];
+/// What programs may take a value to be, since they differ on comments and escapes. `onward` runs from the value to
+/// the file's end: a quoted value may have several lines, as a private key does, and each is given apart.
+fn readings(value: &str, onward: &str) -> Vec<String> {
+    let mut readings = vec![value.trim_matches(QUOTES).to_owned()];
     if let Some(quote) = value.chars().next().filter(|first| QUOTES.contains(first)) {
-        for line in iter::once(&value[1..]).chain(later_lines) {
-            let inside = line.split_once(quote).map(|(inside, _)| inside);
-            readings.extend(inside.unwrap_or(line).split("\\n"));
-            if inside.is_some() {
-                break;
-            }
-        }
+        let after = &onward[1..];
+        let end = after.match_indices(quote).map(|(at, _)| at).find(|&at| !after[..at].ends_with('\\'));
+        let written = &after[..end.unwrap_or(0)];
+        let meant = written.replace("\\n", "\n").replace(&format!("\\{quote}"), &quote.to_string());
+        readings.extend(written.lines().chain(meant.lines()).map(|line| line.trim().to_owned()));
     } else {
         let spaced = value.match_indices('#').map(|(at, _)| at).find(|&at| value[..at].ends_with([' ', '\t']));
-        readings.extend([spaced, value.find('#')].into_iter().flatten().map(|end| value[..end].trim_end()));
+        readings.extend([spaced, value.find('#')].into_iter().flatten().map(|end| value[..end].trim_end().to_owned()));
     }
+    readings.dedup();
     readings
 }
