@@ -92,8 +92,12 @@ fn live_list(page: LibraryPage, query: Memo<ShelfQuery>, shows_updates: RwSignal
         }),
     };
     let is_answered = RwSignal::new(false);
-    Effect::new(move || {
+    Effect::new(move |has_run: Option<()>| {
         page.changed.track();
+        // A change waits for the first answer, which a stream of them would otherwise keep dropping.
+        if has_run.is_some() && !is_answered.get() {
+            return;
+        }
         skills.loader.run(call(calls::LoadShelf { scope: page.scope.get(), query: query.get() }), move |answer| {
             let is_first = !is_answered.get_untracked();
             // The socket's return asks again.
