@@ -82,7 +82,7 @@ fn needs(needs: Vec<String>) -> Option<AnyView> {
 /// What the library calls a location, a state or a choice of problems.
 fn label(value: &str) -> String {
     match value {
-        "custom" => "Configured folder".to_owned(),
+        "custom" => format::provider(value),
         "differs" => "Copies differ".to_owned(),
         "any" => "With problems".to_owned(),
         "none" => "No problems".to_owned(),

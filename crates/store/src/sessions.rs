@@ -137,6 +137,7 @@ async fn copy_history(connection: &mut SqliteConnection, source_id: &str, copy_i
         "INSERT INTO skill_snapshots SELECT ?1, path, seq, snapshot FROM skill_snapshots WHERE session_id = ?2 AND seq <= ?3",
         "INSERT INTO session_contents SELECT ?1, digest FROM session_contents WHERE session_id = ?2",
     ];
+    // sqlx binds only the numbers that a statement names.
     for sql in copies {
         sqlx::query(sql).bind(copy_id).bind(source_id).bind(last_seq.cast_signed()).execute(&mut *connection).await?;
     }

@@ -53,7 +53,7 @@ impl Run {
             thinking: String::new(),
             text: String::new(),
             output_bytes: 0,
-            holds_text: !self.written_tools.is_empty(),
+            holds_text: matches!(purpose, Purpose::Reply) && !self.written_tools.is_empty(),
         };
         let (ending, ()) =
             tokio::join!(cancel.run_until_cancelled(model.answer(request, sender)), reader.read(receiver, cancel));
