@@ -37,6 +37,8 @@ ensure_rust() {
   local cached=rust-$CONDA_RUST_VERSION
   # A shell that has not read its profile since Rust was installed lacks this folder.
   export PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
+  # Huge pages for rustc's allocator save a tenth of its time, for a little more memory.
+  [[ $OSTYPE != linux* ]] || export MALLOC_CONF=${MALLOC_CONF-thp:always,metadata_thp:always,narenas:1}
 
   rust_has "$@" && return
   # The cache exists only where rustup has failed before, so spare the wait for it to fail again.
