@@ -141,6 +141,12 @@ test("the menu, the history, Recent and a pasted link reach applets, and unsaved
     await expect(menu(page).getByRole("link")).toHaveCount(7);
     await checkAccessibility(page);
     await picture(page, "menu");
+    await page.keyboard.press("ArrowDown");
+    await page.keyboard.press("End");
+    await expect(menu(page).getByRole("link").last()).toBeFocused();
+    await page.keyboard.press("Home");
+    await expect(menu(page).getByRole("link").first()).toBeFocused();
+    await page.keyboard.press("ArrowUp");
     await page.keyboard.type("git-status");
     await page.keyboard.press("Enter");
     await expect(menu(page)).toBeHidden();

@@ -112,6 +112,8 @@ fn move_focus(event: &KeyboardEvent, input: &HtmlElement, list: &Element) {
     match event.key().as_str() {
         "ArrowDown" => _ = stops[(place + 1) % stops.len()].focus(),
         "ArrowUp" => _ = stops[(place + stops.len() - 1) % stops.len()].focus(),
+        "Home" if place > 0 => _ = stops[1].focus(),
+        "End" if place > 0 => _ = stops.last().map(HtmlElement::focus),
         "Enter" if place == 0 => _ = stops.get(1).map(HtmlElement::click),
         _ => return,
     }
