@@ -90,7 +90,6 @@ fn line(chat: Chat, seq: u64) -> AnyView {
     };
     let folder = changes.read_untracked().as_ref().map(|it| it.changed.working_dir.clone()).unwrap_or_default();
     view! {
-        {move || (!is_undone()).then(|| super::results::cards(chat, seq, folder.clone()))}
         <div class="turn-changes" role="group" aria-label="Changed files">
             <div class="turn-changes-line">
                 <Icon name=IconName::File />
@@ -111,6 +110,8 @@ fn line(chat: Chat, seq: u64) -> AnyView {
             <ErrorBanner message=action.error />
             {move || reviewing.get().then(|| view! { <ReviewDialog session=chat.session seq open=reviewing /> })}
         </div>
+        // Below the line, so that their going does not move Retry to where Undo was.
+        {move || (!is_undone()).then(|| super::results::cards(chat, seq, folder.clone()))}
     }
     .into_any()
 }
