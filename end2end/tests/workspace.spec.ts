@@ -111,8 +111,10 @@ test("a conflict is named, and Retry and Edit offer to undo", async ({ app, chat
   await chat.send("Write");
   await expect(changes(page)).toContainText("1 file changed");
   write(app.workingDir, "a.txt", "mine\n");
-  await button(changes(page), "Undo").click();
+  await chat.reload();
+  await button(changes(page), "Undo").press("Enter");
   await expect(changes(page)).toContainText("left alone: a.txt.");
+  await expect(button(changes(page), "Undo")).toBeFocused();
   await picture(page, "conflict");
   await button(page, "Undo these too").click();
   await button(changes(page), "Redo").click();

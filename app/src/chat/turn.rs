@@ -48,7 +48,7 @@ pub fn AnswerView(
             return Some(view! { <Waiting stream=chat.stream /> }.into_any());
         }
         // An external agent may add to a turn that has ended.
-        block_count.track();
+        _ = block_count.read();
         let outcome = chat.stream.with_turn_untracked(seq, |turn| turn.outcome.clone())??;
         Some(view! { <TurnFooter chat seq outcome compared /> }.into_any())
     };

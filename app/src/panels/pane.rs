@@ -76,7 +76,7 @@ impl PanelState {
         let revision = Memo::new(move |_| chat.app.panel_revision(&id.read_value()));
         let offers = Memo::new(move |_| chat.dock.pushed_count(&id.read_value()));
         Effect::new(move || {
-            offers.track();
+            _ = offers.read();
             let (revision, is_front, is_known) = (revision.get(), is_front.get(), pane.manifest.read().is_some());
             if is_known {
                 untrack(|| pane.sync(revision, is_front));

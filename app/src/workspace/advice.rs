@@ -19,7 +19,7 @@ pub fn FolderBanner(chat: Chat) -> impl IntoView {
     let confirmed = Memo::new(move |_| chat.setup.revision());
     let (query, answer) = (Query::new(), RwSignal::new(None));
     Effect::new(move || {
-        confirmed.track();
+        _ = confirmed.read();
         chat.skills.catalog.track();
         chat.app.permissions_changed.track();
         if chat.session.joined.get() {

@@ -48,7 +48,7 @@ fn dropdown((chat, close): (Chat, Callback<()>)) -> AnyView {
     let (again, error) = (chat.app.permissions_changed, RwSignal::new(None));
     let folder = Memo::new(move |_| chat.setup.attributes.read().working_dir.clone());
     let loaded = use_query(again, move || {
-        folder.track();
+        _ = folder.read();
         call(calls::LoadWorkspace { session_id: chat.session.id() })
     });
     let info = Memo::new(move |_| loaded.get().and_then(Result::ok).unwrap_or_default());

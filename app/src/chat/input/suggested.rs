@@ -32,7 +32,7 @@ pub fn SuggestedSkills(chat: Chat, field: Field) -> impl IntoView {
     let query = Query::new();
 
     Effect::new(move || {
-        version.track();
+        _ = version.read();
         query.cancel();
         is_held.set(false);
         let (Some(text), false) = (draft.get(), is_dismissed.get()) else { return matching.set(Vec::new()) };

@@ -26,7 +26,7 @@ impl Presets {
         Effect::new(move || {
             app.presets_changed.track();
             choices.picker.track();
-            openings.track();
+            _ = openings.read();
             let (agent_id, working_dir) = scope.get();
             query.cancel();
             if !choices.loaded.get() || app.reconnecting.get() {
