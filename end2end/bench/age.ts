@@ -44,7 +44,7 @@ function withChats(chats: number): Promise<string[]> {
     await app.kill();
     copyChat(app, chats);
     await app.restart();
-    const page = () => fetchPage(app, "/settings");
+    const page = () => fetchPage(app, `/chat/${sessionId}`);
     const search = () => app.api("POST", "/api/fn/search", { query: "日本" });
     const [bytes, drawn] = [Buffer.byteLength(await page()), median(await repeat(RUNS, () => timed(page)))];
     const searched = median(await repeat(RUNS, () => timed(search)));
