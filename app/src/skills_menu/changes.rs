@@ -59,8 +59,8 @@ impl SkillChanges {
     }
 
     /// The badge for a skill's row. The keyboard reaches the same through [`ChangedSkills`].
-    pub fn mark(self, key: String) -> AnyView {
-        let changed = Memo::new(move |_| self.skills.read().iter().find(|skill| skill.key == key).cloned());
+    pub fn mark(self, key: Signal<String>) -> AnyView {
+        let changed = Memo::new(move |_| self.skills.read().iter().find(|skill| skill.key == key.get()).cloned());
         let show = move |event: MouseEvent| {
             event.stop_propagation();
             self.shown.set(changed.get_untracked());

@@ -1,6 +1,6 @@
 //! The scrolling list. Only the rows near the viewport exist in the page.
 
-use std::mem::discriminant;
+use std::mem::{Discriminant, discriminant};
 
 use leptos::prelude::*;
 use skilldock_viewmodel::picker::RowId;
@@ -25,7 +25,15 @@ pub struct RowLayout {
     pub top: i32,
     pub height: i32,
     id: RowId,
+    ordinal: usize,
     search: usize,
+}
+
+impl RowLayout {
+    /// The third skill of one search keeps its elements as the third of the next, since new ones cost far more.
+    fn key(&self) -> (Discriminant<RowId>, usize) {
+        (discriminant(&self.id), self.ordinal)
+    }
 }
 
 /// The scrolling list of groups and skills.
@@ -55,6 +63,7 @@ pub fn List(menu: SkillsMenuState) -> impl IntoView {
                 top: edges[position],
                 height: edges[position + 1] - edges[position],
                 id,
+                ordinal: listing.ordinal(position),
                 search,
             })
         };
@@ -76,11 +85,10 @@ pub fn List(menu: SkillsMenuState) -> impl IntoView {
         scroll_top.set(list.scroll_top());
     });
 
-    // A row keeps its elements for as long as one of its kind is at its position.
     let row = move |first: RowLayout| {
         let layout = Memo::new(move |last: Option<&RowLayout>| {
             let layouts = layouts.read();
-            layouts.iter().find(|layout| layout.position == first.position).or(last).unwrap_or(&first).clone()
+            layouts.iter().find(|layout| layout.key() == first.key()).or(last).unwrap_or(&first).clone()
         });
         row_view(menu, layout)
     };
@@ -108,7 +116,7 @@ pub fn List(menu: SkillsMenuState) -> impl IntoView {
                 // Focus stays out of the rows, which come and go.
                 on:mousedown=|event| event.prevent_default()
             >
-                <For each=move || layouts.get() key=|layout| (layout.position, discriminant(&layout.id)) children=row />
+                <For each=move || layouts.get() key=RowLayout::key children=row />
             </div>
         </div>
     }

@@ -4,7 +4,7 @@ use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use skilldock_protocol::{Skill, SkillLocation, skill_label};
 use skilldock_viewmodel::format;
-use skilldock_viewmodel::picker::{Checked, Row, display_name, reference_tokens};
+use skilldock_viewmodel::picker::{Checked, Marked, Marks, Row, display_name, reference_tokens};
 
 use super::list::RowLayout;
 use super::state::SkillsMenuState;
@@ -12,10 +12,10 @@ use crate::ui::{Icon, IconName, marked};
 
 /// One row of the list.
 pub fn row_view(menu: SkillsMenuState, layout: Memo<RowLayout>) -> Option<AnyView> {
-    let (position, height) = layout.with_untracked(|layout| (layout.position, layout.height));
+    let position = Memo::new(move |_| layout.read().position);
     let listing = menu.listing.get_untracked();
-    let row = listing.row(position)?;
-    let state = Memo::new(move |_| match menu.listing.get().row(position) {
+    let row = listing.row(position.get_untracked())?;
+    let state = Memo::new(move |_| match menu.listing.get().row(position.get()) {
         Some(Row::Group(group)) => (group.checked(), Some(!group.folded)),
         Some(Row::Skill { skill, .. }) if !menu.choices.selection.read().is_selected(skill) => (Checked::None, None),
         _ => (Checked::All, None),
@@ -31,23 +31,23 @@ pub fn row_view(menu: SkillsMenuState, layout: Memo<RowLayout>) -> Option<AnyVie
         name if is_group => format!("Select all in {name}"),
         name => name,
     };
-    let on_click = move |_| match menu.listing.get_untracked().row(position) {
+    let on_click = move |_| match menu.listing.get_untracked().row(position.get_untracked()) {
         Some(Row::Group(group)) => menu.set_folded(&group.folder, !group.folded),
-        _ => menu.toggle(position),
+        _ => menu.toggle(position.get_untracked()),
     };
     let on_check = move |event: MouseEvent| {
         event.stop_propagation();
-        menu.toggle(position);
+        menu.toggle(position.get_untracked());
     };
     let view = view! {
         <div
             id=move || menu.row_element_id(layout.with(|layout| layout.position))
             class=class
-            class:is-active=move || menu.active.get() == Some(position)
+            class:is-active=move || menu.active.get() == Some(position.get())
             role="row"
             style:top=move || format!("{}px", layout.read().top)
-            style:height=format!("{height}px")
-            aria-rowindex=(position + 1).to_string()
+            style:height=format!("{}px", layout.read_untracked().height)
+            aria-rowindex=move || (position.get() + 1).to_string()
             aria-selected=move || (checked.get() == Checked::All).to_string()
             aria-expanded=move || state.get().1.map(|expanded| expanded.to_string())
             on:click=on_click
@@ -94,8 +94,7 @@ fn name(menu: SkillsMenuState, layout: Memo<RowLayout>) -> String {
 }
 
 fn group_cells(menu: SkillsMenuState, layout: Memo<RowLayout>) -> AnyView {
-    let position = layout.read_untracked().position;
-    let count = move || match menu.listing.get().row(position) {
+    let count = move || match menu.listing.get().row(layout.with(|layout| layout.position)) {
         Some(Row::Group(group)) if group.selected > 0 => {
             format!("{} of {}", format::count(group.selected), format::count(group.count()))
         }
@@ -136,33 +135,43 @@ fn missing_cells(menu: SkillsMenuState, layout: Memo<RowLayout>) -> AnyView {
     .into_any()
 }
 
-fn skill_texts(menu: SkillsMenuState, skill: &Skill, shadowed: bool) -> AnyView {
-    let marks = menu.search.get_untracked().1.marks(skill);
-    let cost = format!(
-        "About {} tokens when inlined or read, {} while only listed",
-        format::tokens(skill.tokens.into()),
-        format::tokens(reference_tokens(skill).into())
-    );
+/// Each text follows the row by itself, since Leptos sets every attribute of a view that is drawn again.
+fn skill_texts(menu: SkillsMenuState, layout: Memo<RowLayout>) -> AnyView {
+    let text = move |read: fn(&Skill) -> String| with_skill(menu, layout, |skill, _| read(skill)).unwrap_or_default();
+    let marks = Memo::new(move |_| with_skill(menu, layout, |skill, _| menu.search.get_untracked().1.marks(skill)));
+    let marked_text = move |part: fn(&Marks) -> &Marked| {
+        (move || marks.read().as_ref().map(|marks| marked(part(marks).pieces()))).into_any()
+    };
+    let badges = Memo::new(move |_| with_skill(menu, layout, badges).unwrap_or_default());
+    let badge = |(class, text, title): Badge| view! { <span class=class title=title>{text}</span> }.into_any();
+    let is_path_plain = move || with_skill(menu, layout, |skill, _| skill.relative_path == display_name(skill));
     view! {
         <div class="skills-text" role="gridcell">
             <div class="skills-title">
-                <span class="skills-name" title=skill.skill_path.clone()>{marked(marks.name.pieces())}</span>
-                {badges(skill, shadowed)}
-                {menu.choices.changes.mark(skill.key.clone())}
-                <span class="skills-path" hidden=skill.relative_path == display_name(skill)>
-                    <bdi>{marked(marks.path.pieces())}</bdi>
+                <span class="skills-name" title=move || text(|skill| skill.skill_path.clone())>
+                    {marked_text(|marks| &marks.name)}
+                </span>
+                {move || badges.get().into_iter().map(badge).collect_view()}
+                {menu.choices.changes.mark(Signal::derive(move || text(|skill| skill.key.clone())))}
+                <span class="skills-path" hidden=move || is_path_plain() == Some(true)>
+                    <bdi>{marked_text(|marks| &marks.path)}</bdi>
                 </span>
             </div>
-            <div class="skills-description" title=skill.description.clone()>
-                {marked(marks.description.pieces())}
+            <div class="skills-description" title=move || text(|skill| skill.description.clone())>
+                {marked_text(|marks| &marks.description)}
             </div>
         </div>
-        <div class="skills-figure" role="gridcell" title=cost>
-            {format::tokens(skill.tokens.into())}
+        <div class="skills-figure" role="gridcell" title=move || text(cost)>
+            {move || text(|skill| format::tokens(skill.tokens.into()))}
             <span class="visually-hidden">" tokens"</span>
         </div>
     }
     .into_any()
+}
+
+fn cost(skill: &Skill) -> String {
+    let (read, listed) = (format::tokens(skill.tokens.into()), format::tokens(reference_tokens(skill).into()));
+    format!("About {read} tokens when inlined or read, {listed} while only listed")
 }
 
 fn skill_cells(menu: SkillsMenuState, layout: Memo<RowLayout>) -> AnyView {
@@ -174,7 +183,7 @@ fn skill_cells(menu: SkillsMenuState, layout: Memo<RowLayout>) -> AnyView {
         menu.toggle_pin(layout.get_untracked().position);
     };
     view! {
-        {move || with_skill(menu, layout, |skill, shadowed| skill_texts(menu, skill, shadowed))}
+        {skill_texts(menu, layout)}
         <div role="gridcell">
             <button
                 type="button"
@@ -192,7 +201,10 @@ fn skill_cells(menu: SkillsMenuState, layout: Memo<RowLayout>) -> AnyView {
     .into_any()
 }
 
-fn badges(skill: &Skill, shadowed: bool) -> Vec<AnyView> {
+/// A badge's class, text and title.
+type Badge = (&'static str, String, String);
+
+fn badges(skill: &Skill, shadowed: bool) -> Vec<Badge> {
     let tool = format::provider(&skill.provider);
     let provider = (skill.provider != "custom").then(|| match &skill.plugin {
         Some(plugin) => ("badge tool", format!("{tool} · {plugin}"), format!("From the plugin {plugin}")),
@@ -214,8 +226,5 @@ fn badges(skill: &Skill, shadowed: bool) -> Vec<AnyView> {
         ("badge", label.to_owned(), format!("The model cannot take it up. Type /{} to use it.", skill.id))
     });
     let copy = shadowed.then(|| ("badge", "Other copy".to_owned(), format!("The copy at {}", skill.skill_path)));
-    let badge = |(class, text, title): (&'static str, String, String)| {
-        view! { <span class=class title=title>{text}</span> }.into_any()
-    };
-    [provider, shadows, untrusted, explicit, copy].into_iter().flatten().map(badge).collect()
+    [provider, shadows, untrusted, explicit, copy].into_iter().flatten().collect()
 }

@@ -91,6 +91,8 @@ pub struct Listing {
     picker: Arc<Picker>,
     groups: Vec<Group>,
     slots: Vec<Slot>,
+    /// The positions of the groups' rows, in order.
+    group_rows: Vec<usize>,
 }
 
 impl Listing {
@@ -118,19 +120,20 @@ impl Listing {
             groups[group].selected += usize::from(selected);
         }
 
-        let mut slots = Vec::new();
+        let (mut slots, mut group_rows) = (Vec::new(), Vec::new());
         let mut order: Vec<usize> = (0..groups.len()).collect();
         if search.is_blank() {
             slots.extend(selection.missing().iter().cloned().map(Slot::Missing));
             order = group_of_folder.into_iter().flatten().collect();
         }
         for group in order {
+            group_rows.push(slots.len());
             slots.push(Slot::Group(group));
             if !groups[group].folded {
                 slots.extend(groups[group].members.iter().map(|&number| Slot::Skill { number, group }));
             }
         }
-        Self { picker, groups, slots }
+        Self { picker, groups, slots, group_rows }
     }
 
     pub fn row_count(&self) -> usize {
@@ -156,6 +159,11 @@ impl Listing {
 
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         (0..self.slots.len()).filter_map(|position| self.row(position))
+    }
+
+    /// How many rows before this one are groups, if it is one, or else are not.
+    pub fn ordinal(&self, position: usize) -> usize {
+        self.group_rows.binary_search(&position).unwrap_or_else(|groups_before| position - groups_before)
     }
 
     /// The top of each row, then the bottom of the last.

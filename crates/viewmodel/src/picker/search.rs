@@ -27,7 +27,7 @@ pub struct Search {
 impl Picker {
     /// Finds the skills that match every word of `query`. A blank query finds them all.
     pub fn search(&self, query: &str) -> Search {
-        Search::new(&self.skills().collect::<Vec<_>>(), &mut self.index(), query)
+        Search::new(self.len(), |number| self.skill(number), &mut self.index(), query)
     }
 
     /// Indexes up to `count` more skills, and tells whether any are left. The first search does the rest.
@@ -44,26 +44,26 @@ impl Picker {
 
 /// The items whose skills the dropdown's search finds, the best first, whatever their folders and states.
 pub fn ranked<'a, T>(items: &[&'a T], skill_of: impl Fn(&'a T) -> &'a Skill, query: &str) -> Vec<&'a T> {
-    let skills: Vec<_> = items.iter().copied().map(skill_of).collect();
-    Search::new(&skills, &mut Index::default(), query).hits.into_iter().map(|number| items[number]).collect()
+    let search = Search::new(items.len(), |number| skill_of(items[number]), &mut Index::default(), query);
+    search.hits.into_iter().map(|number| items[number]).collect()
 }
 
 impl Search {
-    fn new(skills: &[&Skill], index: &mut Index, query: &str) -> Self {
+    fn new<'a>(count: usize, skill: impl Fn(usize) -> &'a Skill, index: &mut Index, query: &str) -> Self {
         let query = query.trim().chars().take(MAX_QUERY_CHARS).collect::<String>().to_lowercase();
         let mut texts: Vec<&str> = words(&query).map(|(_, word)| word).collect();
         if texts.is_empty() && !query.is_empty() {
             texts.push(&query);
         }
         if texts.is_empty() {
-            return Self { terms: Mutex::default(), hits: (0..skills.len()).collect() };
+            return Self { terms: Mutex::default(), hits: (0..count).collect() };
         }
-        skills[index.skill_count()..].iter().for_each(|skill| index.add(skill));
-        let mut hits: Vec<(usize, u32)> = (0..skills.len()).map(|number| (number, 0)).collect();
+        (index.skill_count()..count).for_each(|number| index.add(skill(number)));
+        let mut hits: Vec<(usize, u32)> = (0..count).map(|number| (number, 0)).collect();
         let mut known = std::mem::take(&mut index.last_terms);
         for text in texts {
             let found = known.extract_if(.., |term| term.text == text).next();
-            let term = found.unwrap_or_else(|| index.score_term(skills, text));
+            let term = found.unwrap_or_else(|| index.score_term(text));
             hits.retain_mut(|(number, total)| {
                 *total += term.scores[*number];
                 term.scores[*number] > 0
@@ -76,10 +76,9 @@ impl Search {
         let terms = index.last_terms.iter().map(|term| Term::new(&term.text, term.allows_typo)).collect();
         // One integer sorts several times faster than a tuple: the score, the name's length, then the number.
         let rank = |(number, score): (usize, u32)| {
-            let length = index.name(number).length;
-            let is_whole_name = length == query.len() && display_name(skills[number]).eq_ignore_ascii_case(&query);
-            let bonus = if is_whole_name { WHOLE_NAME_BONUS } else { 0 };
-            (u64::from(!(score + bonus)) << 40) | ((length.min(0xff) as u64) << 32) | number as u64
+            let name = index.name(number);
+            let bonus = if name.eq_ignore_ascii_case(&query) { WHOLE_NAME_BONUS } else { 0 };
+            (u64::from(!(score + bonus)) << 40) | ((name.len().min(0xff) as u64) << 32) | number as u64
         };
         let mut ranks: Vec<u64> = hits.into_iter().map(rank).collect();
         ranks.sort_unstable();

@@ -235,3 +235,15 @@ fn a_search_finds_the_same_however_much_was_prepared() {
         assert_eq!(menu.found("python"), ["review"]);
     }
 }
+
+#[test]
+fn groups_and_skills_are_numbered_apart() {
+    let (menu, query) = (Menu::new(), "");
+    let listing = menu.listing(query);
+    let ordinals: Vec<_> = (0..listing.row_count()).map(|position| listing.ordinal(position)).collect();
+    assert_eq!(
+        menu.rows(query),
+        ["/ 1", "pdf", "dev/ 2", "review", "test-driven-development", "home/ 2", "lists", "notes"]
+    );
+    assert_eq!(ordinals, [0, 0, 1, 1, 2, 2, 3, 4]);
+}
