@@ -10,7 +10,7 @@ use super::records::RequestButton;
 use crate::compare::CompareButton;
 use crate::evals::SaveAsTestButton;
 use crate::state::{Chat, StreamState};
-use crate::ui::{CopyButton, Icon, IconName};
+use crate::ui::{CopyButton, Icon, IconName, warm_up_markdown};
 use crate::workspace::{RetryDialog, TurnChanges, standing_changes};
 
 /// A message and its answer.
@@ -65,6 +65,7 @@ pub fn AnswerView(
 
 #[component]
 fn Waiting(stream: StreamState) -> impl IntoView {
+    warm_up_markdown();
     // The call's own row says what is going on.
     let is_calling =
         move || stream.transcript.read().running_turn().is_some_and(|turn| turn.open_calls().next().is_some());

@@ -13,7 +13,7 @@ pub struct StreamState {
     pub transcript: RwSignal<Transcript>,
     /// How many turns come before those in `transcript`.
     pub earlier_turns: RwSignal<usize>,
-    /// The streamed text to draw. It changes at most once an animation frame.
+    /// The streamed text to draw. It changes at most once in two animation frames.
     pub unfinished: RwSignal<Unfinished>,
     pub progress: RwSignal<Option<String>>,
     pub live_output: RwSignal<LiveOutput>,
@@ -59,7 +59,8 @@ impl StreamState {
         self.live_output.set(LiveOutput::default());
     }
 
-    /// Adds streamed text and thinking, to be drawn in the next animation frame.
+    /// Adds streamed text and thinking, to be drawn in the frame after next. Text looks as smooth at that rate,
+    /// and the browser has half the painting to do.
     pub(super) fn push_delta(self, text: &str, thinking: &str) {
         self.incoming.update_value(|incoming| {
             incoming.text.push_str(text);
@@ -70,11 +71,12 @@ impl StreamState {
         }
         if !std::mem::replace(&mut *self.is_frame_requested.write_value(), true) {
             let guard = self.session.keep_alive();
-            request_animation_frame(move || {
+            let show = move || {
                 self.is_frame_requested.set_value(false);
                 self.show_incoming();
                 drop(guard);
-            });
+            };
+            request_animation_frame(move || request_animation_frame(show));
         }
     }
 

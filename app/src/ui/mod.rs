@@ -43,7 +43,7 @@ pub use keyboard::{
     focus, focus_soon, focus_soon_on, is_composing, is_focus_lost, is_send_key, is_touch, is_wide, select_all,
 };
 pub use links::{clicked_address, follow_link, go_to_chat, new_chat, use_address_params, with_param};
-pub use markdown::{CopyButton, ImageSession, Markdown, StreamingMarkdown};
+pub use markdown::{CopyButton, ImageSession, Markdown, StreamingMarkdown, warm_up_markdown};
 pub use message_page::{MessagePage, NotFound};
 pub use modal::Modal;
 pub use model_picker::{ModelChoices, ModelOption, ModelPicker};

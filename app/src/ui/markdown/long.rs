@@ -7,7 +7,7 @@ use super::code::code_view;
 use super::tree::{inlines_view, items_view, list_view, rows_view, table_view};
 
 /// The browser lays out a whole list or table for each new row, so after this many pieces another one begins.
-const PIECES_AN_ELEMENT: usize = 4;
+const PIECES_AN_ELEMENT: usize = 8;
 
 /// The block at `index`, if the stream has cut it.
 pub fn long_block_view(stream: Memo<Stream>, index: usize) -> Option<AnyView> {

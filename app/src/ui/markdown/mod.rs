@@ -7,6 +7,8 @@ mod long;
 mod math;
 mod tree;
 
+use std::time::Duration;
+
 use leptos::prelude::*;
 use skilldock_viewmodel::markdown::{Stream, parse};
 
@@ -76,6 +78,13 @@ pub fn StreamingMarkdown(
             {move || blocks_view(stream.read().open(), false)}
         </div>
     }
+}
+
+/// Draws a sample that nobody sees. A browser compiles code when it first runs, which would hold up an answer's start.
+pub fn warm_up_markdown() {
+    const SAMPLE: &str = "# a\n\n**b** `c` [d](https://example.com)\n\n- e\n\n| f |\n|---|\n| g |\n";
+    let draw = || blocks_view(&parse(SAMPLE), false);
+    Effect::new(move || set_timeout(move || draw().rebuild(&mut draw().build()), Duration::ZERO));
 }
 
 /// How much of `text` to show: all of it, unless it has grown by more than a frame can draw.

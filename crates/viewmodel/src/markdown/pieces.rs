@@ -2,8 +2,6 @@
 
 use super::{Block, Inline, parse};
 
-/// A block is cut once its text is longer than this.
-pub(super) const LONG_BYTES: usize = 4096;
 /// A cut within a line shows as a short line, so a paragraph may grow further before it gets one.
 const LONG_LINE_BYTES: usize = 8192;
 /// What more text might still change stays after the cut.
@@ -16,6 +14,11 @@ pub(super) struct Cut {
     /// What that text needs before it to be read as the same kind of block: a fence, or a table's head.
     pub lead: String,
     pub rest: Block,
+}
+
+/// The length of text past which `block` is cut. A list or table has many elements, so it costs more to draw again.
+pub(super) fn long_bytes(block: &Block) -> usize {
+    if matches!(block, Block::List { .. } | Block::Table { .. }) { 1536 } else { 4096 }
 }
 
 /// Cuts `block`, which is all of `source`, if there is a place where the two halves still mean the same.

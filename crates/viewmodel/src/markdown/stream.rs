@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use super::line_ends::{to_lf, written_offset};
 use super::parse::located_blocks;
-use super::pieces::{self, Cut, LONG_BYTES};
+use super::pieces::{self, Cut};
 use super::{Block, parse};
 
 /// How much of the finished text is compared to notice that the text was replaced.
@@ -54,7 +54,7 @@ impl Stream {
         if frozen > 0 {
             self.offset += written_offset(written, length.saturating_sub(self.lead.len()));
             (self.lead, self.retry_bytes) = (String::new(), 0);
-        } else if tail.len() > LONG_BYTES.max(self.retry_bytes) {
+        } else if tail.len() > self.retry_bytes {
             self.cut_open_block(tail, written);
         }
         self.freeze(frozen);
@@ -83,6 +83,9 @@ impl Stream {
 
     fn cut_open_block(&mut self, source: &str, written: &str) {
         let [block] = self.open.as_slice() else { return };
+        if source.len() <= pieces::long_bytes(block) {
+            return;
+        }
         let Some(Cut { piece, offset, lead, rest }) = pieces::cut(block, source) else {
             self.retry_bytes = source.len() + source.len() / 8;
             return;
