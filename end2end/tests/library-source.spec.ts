@@ -69,6 +69,7 @@ test("a skill is previewed, installed, updated and removed", async ({ app, page 
   repository.commitAll("After the check");
   await press("Apply update");
   await expect(source).toContainText("No local edits.");
+  await expect(source.getByRole("button", { name: "Check for updates" })).toBeFocused();
   expect(text("pdf")).toContain("Second text.");
 
   await press("Remove");

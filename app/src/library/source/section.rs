@@ -1,5 +1,6 @@
 //! Where a skill came from, its updates, and removing it.
 
+use leptos::html::Button;
 use leptos::prelude::*;
 use skilldock_protocol::{LocalEdit, SkillOrigin, UpdateCheck, UpdateStatus, calls};
 use skilldock_viewmodel::format::counted;
@@ -9,7 +10,7 @@ use super::delete::delete_section;
 use super::{LabelledAction, facts_notice, notice, version_view};
 use crate::library::LibraryPage;
 use crate::transport::call;
-use crate::ui::{ConfirmDialog, Confirmation, FolderDiff, Icon, IconName, follow_link, use_query};
+use crate::ui::{ConfirmDialog, Confirmation, FolderDiff, Icon, IconName, focus_soon, follow_link, use_query};
 
 #[derive(Clone, Copy)]
 struct SourceState {
@@ -20,6 +21,7 @@ struct SourceState {
     is_updated: RwSignal<bool>,
     work: LabelledAction,
     edit: Callback<String>,
+    check_button: NodeRef<Button>,
 }
 
 /// The section on where a skill came from, if it was installed. `own_folder` is set if it may be changed, and `edit` opens a file.
@@ -35,7 +37,8 @@ pub fn SkillSource(
     let answer = use_query(page.changed, request);
     let origin = Memo::new(move |_| answer.get()?.transpose());
     let has_record = Memo::new(move |_| Some(answer.get()?.transpose().is_some()));
-    let section = SourceState { page, key, origin, check, is_updated, work: LabelledAction::new(), edit };
+    let (work, check_button) = (LabelledAction::new(), NodeRef::new());
+    let section = SourceState { page, key, origin, check, is_updated, work, edit, check_button };
     let shown = move || match has_record.get()? {
         true => Some(section.view()),
         false => own_folder.clone().map(|folder| delete_section(page, key.get_value(), folder)),
@@ -58,7 +61,7 @@ impl SourceState {
                 <h2>"Source"</h2>
                 {facts}
                 <div class="source-actions" hidden=move || !matches!(*origin.read(), Some(Ok(_)))>
-                    <button type="button" class="button" on:click=check_for_update>
+                    <button type="button" class="button" node_ref=self.check_button on:click=check_for_update>
                         <Icon name=IconName::Refresh />
                         "Check for updates"
                     </button>
@@ -80,8 +83,12 @@ impl SourceState {
         UpdateCheck { ticket, files, overwritten, can_mark, facts, breaks, .. }: UpdateCheck,
     ) -> Option<AnyView> {
         let (ticket, loses_edits, agreed) = (StoredValue::new(ticket?), !overwritten.is_empty(), RwSignal::new(false));
-        let done = move || {
+        let close = move || {
             self.check.set(None);
+            focus_soon(self.check_button);
+        };
+        let done = move || {
+            close();
             self.is_updated.set(true);
             self.page.changed.notify();
         };
@@ -127,7 +134,7 @@ impl SourceState {
                     {verb}
                 </button>
                 {mark}
-                <button type="button" class="button" on:click=move |_| self.check.set(None)>"Not now"</button>
+                <button type="button" class="button" on:click=move |_| close()>"Not now"</button>
             </div>
         };
         Some(view.into_any())
