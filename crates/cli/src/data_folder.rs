@@ -15,6 +15,8 @@ pub(crate) const DATABASE_FILE: &str = "skilldock.db";
 const LOOK_INTERVAL: Duration = Duration::from_millis(25);
 /// Ample for an `exec` to get from taking the folder to saying so.
 const HANDOVER: Duration = Duration::from_secs(2);
+/// A command that a killed server was just starting holds the server's locks for a moment longer.
+const LAST_CHILD: Duration = Duration::from_secs(1);
 
 /// Held for as long as the server runs. The system lets go of the lock however the process ends.
 pub struct DataFolder {
@@ -30,9 +32,13 @@ pub(crate) enum Claim {
 impl DataFolder {
     /// For a server, which waits for an `exec` but not for another server.
     pub async fn claim(path: &Path) -> Result<Self> {
-        match Self::claim_or_find(path, HANDOVER).await? {
-            Claim::Ours(folder) => Ok(folder),
-            Claim::Served(_) => Err(in_use(path)),
+        let started = Instant::now();
+        loop {
+            match Self::claim_or_find(path, HANDOVER).await? {
+                Claim::Ours(folder) => return Ok(folder),
+                Claim::Served(_) if started.elapsed() >= LAST_CHILD => return Err(in_use(path)),
+                Claim::Served(_) => tokio::time::sleep(LOOK_INTERVAL).await,
+            }
         }
     }
 

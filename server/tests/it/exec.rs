@@ -231,6 +231,26 @@ async fn the_record_of_a_dead_server_is_not_followed_while_the_next_one_starts()
 }
 
 #[tokio::test]
+async fn a_server_starts_although_a_killed_ones_child_still_holds_its_locks() {
+    let mut app = served().await;
+    app.kill().await;
+    let locks = ["data/lock", "data/holder.lock"].map(|name| std::fs::File::open(app.path(name)).unwrap());
+    locks.iter().for_each(|lock| lock.lock().unwrap());
+    // As a pipe, the record tells when the new server has found the folder taken.
+    let path = app.path("data/holder.json");
+    let record = std::fs::read(&path).unwrap();
+    std::fs::remove_file(&path).unwrap();
+    assert!(Command::new("mkfifo").arg(&path).status().await.unwrap().success());
+    let mut server = spawn(app.command(&SERVE));
+    let mut pipe = timeout(PATIENCE, tokio::fs::File::create(&path)).await.unwrap().unwrap().into_std().await;
+    std::fs::remove_file(&path).unwrap();
+    locks.iter().for_each(|lock| lock.unlock().unwrap());
+    std::io::Write::write_all(&mut pipe, &record).unwrap();
+    drop(pipe);
+    assert!(first_line(&mut server.stdout).await.starts_with("Skilldock is ready"));
+}
+
+#[tokio::test]
 async fn other_runs_and_a_server_wait_for_a_run_that_has_the_folder() {
     let app = alone().await;
     let (first, hold) = in_mid_answer(&app).await;
