@@ -292,10 +292,12 @@ impl Outline {
             // So that no MCP server is started for nothing.
             policy.allowlist = Some(Vec::new());
         }
-        let (servers, off) = (sessions.agent_registry.mcp_servers(), &self.attributes.disabled_mcp_servers);
         let (mcp_tools, failures) = match self.confinement {
             Some(_) => Default::default(),
-            None => sessions.mcp_servers.tools(&servers, off, &policy, &workspace.secret_variables).await,
+            None => {
+                let (servers, off) = (sessions.agent_registry.mcp_servers(), &self.attributes.disabled_mcp_servers);
+                sessions.mcp_servers.tools(&servers, off, &policy, &workspace.secret_variables).await
+            }
         };
         notices.extend(failures);
         let plan = TurnPlan {

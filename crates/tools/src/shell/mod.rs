@@ -184,7 +184,9 @@ async fn read_rest(pipe: &mut Receiver, output: &mut Output) {
 }
 
 async fn show(output: &mut Output, context: Option<&CallContext>) {
-    if let Some((context, batch)) = context.zip(output.next_batch()) {
+    if let Some(context) = context
+        && let Some(batch) = output.next_batch()
+    {
         context.show_output(batch).await;
     }
 }

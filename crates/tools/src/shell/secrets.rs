@@ -1,6 +1,7 @@
 //! Keeping a project's secrets out of what a command gives the model.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -27,22 +28,26 @@ pub(crate) fn named_secret(command: &str) -> Option<&str> {
 pub(super) fn hide_values(output: String, folder: &Path) -> String {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let is_small = |path: &Path| path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES);
-    let mut secrets = Vec::new();
-    for bytes in entries.filter(|path| is_secret_name(path) && is_small(path)).filter_map(|path| fs::read(path).ok()) {
-        let text = decode(&bytes).text;
-        let mut rest: &str = &text;
-        while let Some(line) = rest.split_inclusive('\n').next() {
-            if let Some((name, value)) = line.split_once('=') {
-                let readings = readings(value.trim(), rest[name.len() + 1..].trim_start());
-                let is_secret = |value: &String| value.len() >= MIN_SECRET_CHARS && looks_secret(name.trim(), value);
-                secrets.extend(readings.into_iter().filter(is_secret));
-            }
-            rest = &rest[line.len()..];
-        }
-    }
+    let files = entries.filter(|path| is_secret_name(path) && is_small(path)).filter_map(|path| fs::read(path).ok());
     // The longest first, since one may be the start of another.
-    secrets.sort_unstable_by_key(|secret| Reverse(secret.len()));
-    secrets.iter().fold(output, |output, secret| output.replace(secret, "[secret hidden]"))
+    let secrets: BTreeSet<_> = files
+        .flat_map(|bytes| secrets_in(&decode(&bytes).text))
+        .map(|secret| (Reverse(secret.len()), secret))
+        .collect();
+    secrets.iter().fold(output, |output, (_, secret)| output.replace(secret, "[secret hidden]"))
+}
+
+/// The secret values in the text of a `.env` file.
+fn secrets_in(mut text: &str) -> Vec<String> {
+    let mut secrets = Vec::new();
+    while let Some(line) = text.split_inclusive('\n').next() {
+        if let Some((name, value)) = line.split_once('=') {
+            let is_secret = |value: &String| value.len() >= MIN_SECRET_CHARS && looks_secret(name.trim(), value);
+            secrets.extend(readings(value.trim(), text[name.len() + 1..].trim_start()).into_iter().filter(is_secret));
+        }
+        text = &text[line.len()..];
+    }
+    secrets
 }
 
 /// What programs may take a value to be, since they differ on comments and escapes. `onward` runs from the value to
@@ -59,6 +64,5 @@ fn readings(value: &str, onward: &str) -> Vec<String> {
         let spaced = value.match_indices('#').map(|(at, _)| at).find(|&at| value[..at].ends_with([' ', '\t']));
         readings.extend([spaced, value.find('#')].into_iter().flatten().map(|end| value[..end].trim_end().to_owned()));
     }
-    readings.dedup();
     readings
 }
