@@ -117,6 +117,23 @@ test("everything works from the keyboard", async ({ chat, page }) => {
   await expect(menu.button).toHaveText("Skills (4)");
 });
 
+test("the row that moves up into an unticked one's place stays ticked", async ({ app, chat, page }) => {
+  await chat.open();
+  const menu = new SkillsMenu(page);
+  await menu.select("explore-repo", "review-diff", "lists");
+  await menu.open();
+  await menu.dialog.getByRole("button", { name: "3 selected" }).click();
+  await menu.checkbox("explore-repo").click();
+  await expect(menu.names).toHaveText(["review-diff", "lists"]);
+  await expect(menu.checkbox("review-diff")).toBeChecked();
+  await menu.checkbox("Select all in code").click();
+  await expect(menu.names).toHaveText(["lists"]);
+  await expect(menu.checkbox("Select all in personal/assistant")).toBeChecked();
+
+  app.skills.write("personal/assistant/lists", "---\nname: lists\n---\n");
+  await expect(menu.row("lists")).toContainText(/Missing.*“description”/);
+});
+
 test("two tabs that tick different skills at once keep both", async ({ chat, model, openTab, page }) => {
   await chat.open();
   const tabs = [page, (await openTab()).page];

@@ -21,6 +21,11 @@ pub fn row_view(menu: SkillsMenuState, layout: Memo<RowLayout>) -> Option<AnyVie
         _ => (Checked::All, None),
     });
     let checked = Signal::derive(move || state.get().0);
+    // A click changes the box itself, so it is set anew when the row passes to another skill in the same state.
+    let shows = move |wanted: Checked| {
+        layout.track();
+        checked.get() == wanted
+    };
     let (class, level, cells) = match row {
         Row::Missing(_) => ("skills-row is-missing", "1", missing_cells(menu, layout)),
         Row::Group(_) => ("skills-row is-group", "1", group_cells(menu, layout)),
@@ -57,8 +62,8 @@ pub fn row_view(menu: SkillsMenuState, layout: Memo<RowLayout>) -> Option<AnyVie
                     type="checkbox"
                     tabindex="-1"
                     aria-label=label
-                    prop:checked=move || checked.get() == Checked::All
-                    prop:indeterminate=move || checked.get() == Checked::Some
+                    prop:checked=move || shows(Checked::All)
+                    prop:indeterminate=move || shows(Checked::Some)
                 />
             </div>
             {cells}
@@ -121,7 +126,7 @@ fn missing_cells(menu: SkillsMenuState, layout: Memo<RowLayout>) -> AnyView {
             Row::Missing(entry) => menu.choices.changes.why_missing(entry),
             _ => None,
         });
-        known.unwrap_or_else(|| "Turns run without it. Untick to remove.".to_owned())
+        format::prose(known.as_deref().unwrap_or("Turns run without it. Untick to remove."))
     };
     view! {
         <div class="skills-text" role="gridcell">
