@@ -10,7 +10,6 @@ SECTIONS { .text.startup : {
   .text._ZN106*
   .text._ZN108_$LT$futures_util..stream..stream..chain..Chain$LT$St1$C$St2$GT$$u20$as$u20$futures_core..stream..Stream$GT$9p*
   .text._ZN109_$LT$f*
-  .text._ZN10s*
   .text._ZN10tower_http1*
   .text._ZN110*
   .text._ZN113_$LT$tracing_subscriber..layer..layered..Layered$LT$L$C$S$GT$$u20$as$u20$tracing_core..subscriber..Subscriber$GT$1*
@@ -32,7 +31,6 @@ SECTIONS { .text.startup : {
   .text._ZN14reactive_graph5owner7context15*
   .text._ZN14s*
   .text._ZN15skilldock_store8d*
-  .text._ZN16*
   .text._ZN17*
   .text._ZN18skilldock_sessions7m*
   .text._ZN18skilldock_sessions9*
@@ -40,16 +38,7 @@ SECTIONS { .text.startup : {
   .text._ZN4*
   .text._ZN5*
   .text._ZN6*
-  .text._ZN70*
-  .text._ZN71_$LT$a*
-  .text._ZN71_$LT$skilldock_s*
-  .text._ZN72*
-  .text._ZN73_$LT$P*
-  .text._ZN74*
-  .text._ZN75*
-  .text._ZN77_$LT$skilldock.*
-  .text._ZN78*
-  .text._ZN79_$LT$s*
+  .text._ZN7*
   .text._ZN8*
   .text._ZN9*
   .text.m*
@@ -258,7 +247,7 @@ SECTIONS { .text.startup : {
   .text._RNvXs0_NtN*
   .text._RNvXs1i*
   .text._RNvXs2_NtN*
-  .text._RNvXs3_NtNtN*
+  .text._RNvXs3*
   .text._RNvXs4_NtNtC*
   .text._RNvXs6*
   .text._RNvXs8_NtN*
@@ -949,7 +938,7 @@ SECTIONS { .text.startup : {
   .text._ZN3std4sync6*
   .text._ZN3std6*
   .text._ZN4c*
-  .text._ZN52*
+  .text._ZN52_$LT$s*
   .text._ZN55*
   .text._ZN5alloc11collections5btree3*
   .text._ZN5alloc11collections5btree4node1*
@@ -979,7 +968,10 @@ SECTIONS { .text.startup : {
   .text.u*
 )
 */libnotify_types-*(
-  .text.*
+  .text._ZN1*
+  .text._ZN5a*
+  .text._ZN63*
+  .text._ZN7*
 )
 */liboauth2-*(
   .text._R*
@@ -1382,8 +1374,9 @@ SECTIONS { .text.startup : {
 )
 */libschemars-*(
   .text._R*
-  .text._ZN108*
-  .text._ZN10serde_json5value5Value6*
+  .text._ZN10*
+  .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$5*
+  .text._ZN5alloc11collections5btree6s*
   .text._ZN63_$LT$s*
   .text._ZN82*
   .text._ZN98*
@@ -1494,6 +1487,7 @@ SECTIONS { .text.startup : {
   .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4f*
   .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_a*
   .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_o*
+  .text._ZN10serde_core2de5impls87*
   .text._ZN10serde_core2de9MapAccess10*
   .text._ZN10serde_json5value2de13*
   .text._ZN10serde_json5value2de15*
@@ -1501,13 +1495,13 @@ SECTIONS { .text.startup : {
   .text._ZN10serde_json5value2de83_$LT$impl$u20$serde_core..de..Deserializer$u20$for$u20$serde_json..value..Value$GT$18*
   .text._ZN10serde_json5value2de83_$LT$impl$u20$serde_core..de..Deserializer$u20$for$u20$serde_json..value..Value$GT$2*
   .text._ZN10serde_json5value2de87_$LT$impl$u20$serde_core..de..Deserializer$u20$for$u20$$RF$serde_json..value..Value$GT$15*
+  .text._ZN10serde_json5value2de87_$LT$impl$u20$serde_core..de..Deserializer$u20$for$u20$$RF$serde_json..value..Value$GT$18deserialize_o*
   .text._ZN10serde_json5value5*
   .text._ZN111*
   .text._ZN114*
   .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4*
   .text._ZN116_$LT$a*
   .text._ZN116_$LT$skilldock_agent..formats..chat_completions..ChatCompletions$u20$as$u20$skilldock_agent..formats..WireFormat$GT$7di*
-  .text._ZN116_$LT$skilldock_agent..formats..chat_completions..ChatCompletions$u20$as$u20$skilldock_agent..formats..WireFormat$GT$9*
   .text._ZN118_$LT$$*
   .text._ZN120*
   .text._ZN129_$LT$$*
@@ -1517,9 +1511,9 @@ SECTIONS { .text.startup : {
   .text._ZN15skilldock_agent6remote6f*
   .text._ZN15skilldock_agent6remote7service5*
   .text._ZN15skilldock_agent6remote7service7Service3*
-  .text._ZN15skilldock_agent6remote7service7Service7r*
   .text._ZN15skilldock_agent6remote7service8*
   .text._ZN15skilldock_agent6remote8exchange4*
+  .text._ZN15skilldock_agent7formats10WireFormat9*
   .text._ZN15skilldock_agent7formats13*
   .text._ZN15skilldock_agent7formats2*
   .text._ZN15skilldock_agent7formats4*
@@ -1544,7 +1538,7 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr62*
   .text._ZN4core3ptr64drop_in_place$LT$r*
   .text._ZN4core3ptr65drop_in_place$LT$a*
-  .text._ZN4core3ptr70drop_in_place$LT$c*
+  .text._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$t*
   .text._ZN4core3ptr73drop_in_place$LT$c*
   .text._ZN4core3ptr74drop_in_place$LT$c*
   .text._ZN4core3ptr78drop_in_place$LT$alloc..b*
@@ -1580,6 +1574,7 @@ SECTIONS { .text.startup : {
   .text._ZN67_$LT$h*
   .text._ZN68_$LT$serde_json..read..StrRead$u20$as$u20$serde_json..read..Read$GT$4p*
   .text._ZN72_$LT$alloc..b*
+  .text._ZN76_$LT$h*
   .text._ZN77*
   .text._ZN78_$LT$p*
   .text._ZN7reqwest10async_impl6*
@@ -1646,6 +1641,7 @@ SECTIONS { .text.startup : {
   .text._ZN10serde_core3ser10Serializer11collect_s*
   .text._ZN10serde_core3ser12*
   .text._ZN10serde_core3ser5*
+  .text._ZN10serde_json2de12*
   .text._ZN10serde_json3*
   .text._ZN10serde_json5value2de135_$LT$impl$u20$serde_core..de..Deserializer$u20$for$u20$serde_json..map..Map$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$15*
   .text._ZN10serde_json5value2de83_$LT$impl$u20$serde_core..de..Deserializer$u20$for$u20$serde_json..value..Value$GT$18*
@@ -1671,7 +1667,6 @@ SECTIONS { .text.startup : {
   .text._ZN12h*
   .text._ZN12s*
   .text._ZN13*
-  .text._ZN142_$LT$al*
   .text._ZN143*
   .text._ZN157*
   .text._ZN15f*
@@ -1700,11 +1695,9 @@ SECTIONS { .text.startup : {
   .text._ZN18skilldock_sessions6handle13SessionHandle4j*
   .text._ZN18skilldock_sessions6handle13SessionHandle7l*
   .text._ZN18skilldock_sessions6handle13SessionHandle8*
-  .text._ZN18skilldock_sessions7folders59*
   .text._ZN18skilldock_sessions7manager8Sessions12*
-  .text._ZN18skilldock_sessions7session5v*
-  .text._ZN18skilldock_sessions7session6panels58_$LT$impl$u20$skilldock_sessions..session..SessionTask$GT$11*
-  .text._ZN18skilldock_sessions8registry55_$LT$impl$u20$skilldock_sessions..manager..Sessions$GT$10in_session28_$u7b$$u7b$closure$u7d$$u7d$2*
+  .text._ZN18skilldock_sessions7session6p*
+  .text._ZN18skilldock_sessions8registry59_$LT$impl$u20$skilldock_sessions..handle..SessionHandle$GT$7*
   .text._ZN18skilldock_sessions9libraries13SharedLibrary4*
   .text._ZN18skilldock_sessions9libraries13SharedLibrary7*
   .text._ZN18skilldock_sessions9resources9Resources7l*
@@ -1726,7 +1719,7 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ops8function6*
   .text._ZN4core3ptr10*
   .text._ZN4core3ptr110drop_in_place$LT$ax*
-  .text._ZN4core3ptr111*
+  .text._ZN4core3ptr111d*
   .text._ZN4core3ptr112drop_in_place$LT$core..option..Option$LT$u*
   .text._ZN4core3ptr113*
   .text._ZN4core3ptr114drop_in_place$LT$alloc..sync..Arc$LT$f*
@@ -1736,9 +1729,9 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr119drop_in_place$LT$t*
   .text._ZN4core3ptr121drop_in_place$LT$core..option..Option$LT$u*
   .text._ZN4core3ptr123drop_in_place$LT$a*
-  .text._ZN4core3ptr123drop_in_place$LT$core..result..Result$LT$h*
+  .text._ZN4core3ptr123drop_in_place$LT$c*
   .text._ZN4core3ptr124drop_in_place$LT$core..result..I*
-  .text._ZN4core3ptr125drop_in_place$LT$core..t*
+  .text._ZN4core3ptr125drop_in_place$LT$core..f*
   .text._ZN4core3ptr126*
   .text._ZN4core3ptr1271*
   .text._ZN4core3ptr129drop_in_place$LT$skilldock_service..p*
@@ -1755,19 +1748,17 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr139*
   .text._ZN4core3ptr141drop_in_place$LT$skilldock_store..l*
   .text._ZN4core3ptr147drop_in_place$LT$st*
-  .text._ZN4core3ptr149drop_in_place$LT$skilldock_sessions..s*
   .text._ZN4core3ptr152drop_in_place$LT$core..r*
   .text._ZN4core3ptr152drop_in_place$LT$skilldock_sessions..f*
-  .text._ZN4core3ptr153drop_in_place$LT$skilldock_sessions..session..v*
   .text._ZN4core3ptr155drop_in_place$LT$a*
   .text._ZN4core3ptr156drop_in_place$LT$core..option..Option$LT$c*
   .text._ZN4core3ptr156drop_in_place$LT$skilldock_ser*
-  .text._ZN4core3ptr157drop_in_place$LT$core..option..Option$LT$core..result..Result$LT$skilldock_s*
+  .text._ZN4core3ptr157drop_in_place$LT$c*
   .text._ZN4core3ptr157drop_in_place$LT$skilldock_sessions..session..p*
   .text._ZN4core3ptr158drop_in_place$LT$c*
   .text._ZN4core3ptr158drop_in_place$LT$tokio..u*
   .text._ZN4core3ptr161drop_in_place$LT$tokio..sync..oneshot..R*
-  .text._ZN4core3ptr162drop_in_place$LT$core..result..Result$LT$$*
+  .text._ZN4core3ptr162drop_in_place$LT$c*
   .text._ZN4core3ptr163*
   .text._ZN4core3ptr164drop_in_place$LT$c*
   .text._ZN4core3ptr164drop_in_place$LT$tokio..s*
@@ -1780,39 +1771,44 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr174drop_in_place$LT$s*
   .text._ZN4core3ptr176drop_in_place$LT$a*
   .text._ZN4core3ptr178drop_in_place$LT$core..o*
-  .text._ZN4core3ptr181drop_in_place$LT$s*
-  .text._ZN4core3ptr182drop_in_place$LT$core..option..Option$LT$a*
-  .text._ZN4core3ptr186drop_in_place$LT$t*
-  .text._ZN4core3ptr187drop_in_place$LT$alloc..sync..Arc$LT$t*
-  .text._ZN4core3ptr188*
+  .text._ZN4core3ptr18*
   .text._ZN4core3ptr193drop_in_place$LT$tokio..s*
   .text._ZN4core3ptr194*
   .text._ZN4core3ptr195drop_in_place$LT$a*
   .text._ZN4core3ptr196*
   .text._ZN4core3ptr197drop_in_place$LT$core..option..Option$LT$t*
   .text._ZN4core3ptr199drop_in_place$LT$tokio..r*
-  .text._ZN4core3ptr2*
-  .text._ZN4core3ptr304drop_in_place$LT$skilldock_sessions..registry..$LT$impl$u20$skilldock_sessions..manager..Sessions$GT$..in_session$LT$s*
+  .text._ZN4core3ptr20*
+  .text._ZN4core3ptr21*
+  .text._ZN4core3ptr22*
+  .text._ZN4core3ptr234drop_in_place$LT$a*
+  .text._ZN4core3ptr24*
+  .text._ZN4core3ptr251drop_in_place$LT$ax*
+  .text._ZN4core3ptr261drop_in_place$LT$sq*
+  .text._ZN4core3ptr27*
+  .text._ZN4core3ptr282drop_in_place$LT$c*
+  .text._ZN4core3ptr291drop_in_place$LT$skilldock_base..blocking..blocking$LT$alloc..s*
+  .text._ZN4core3ptr295drop_in_place$LT$a*
+  .text._ZN4core3ptr299*
+  .text._ZN4core3ptr305drop_in_place$LT$skilldock_sessions..registry..$LT$impl$u20$skilldock_sessions..handle..SessionHandle$GT$..w*
   .text._ZN4core3ptr307drop_in_place$LT$skilldock_sessions..r*
-  .text._ZN4core3ptr310drop_in_place$LT$c*
+  .text._ZN4core3ptr310*
   .text._ZN4core3ptr313drop_in_place$LT$a*
   .text._ZN4core3ptr325drop_in_place$LT$t*
-  .text._ZN4core3ptr326drop_in_place$LT$s*
+  .text._ZN4core3ptr326drop_in_place$LT$skilldock_base..blocking..blocking$LT$c*
   .text._ZN4core3ptr329drop_in_place$LT$a*
-  .text._ZN4core3ptr333*
+  .text._ZN4core3ptr334drop_in_place$LT$skilldock_sessions..registry..$LT$impl$u20$skilldock_sessions..handle..SessionHandle$GT$..in_task$LT$$LP$$RP$$C$skilldock_sessions..handle..SessionHandle..m*
+  .text._ZN4core3ptr336drop_in_place$LT$skilldock_s*
   .text._ZN4core3ptr339drop_in_place$LT$f*
   .text._ZN4core3ptr340drop_in_place$LT$$*
   .text._ZN4core3ptr349*
   .text._ZN4core3ptr354drop_in_place$LT$t*
-  .text._ZN4core3ptr356drop_in_place$LT$s*
+  .text._ZN4core3ptr357drop_in_place$LT$skilldock_s*
   .text._ZN4core3ptr35d*
-  .text._ZN4core3ptr361drop_in_place$LT$skilldock_b*
-  .text._ZN4core3ptr362drop_in_place$LT$skilldock_sessions..registry..$LT$impl$u20$skilldock_sessions..manager..Sessions$GT$..in_session$LT$s*
-  .text._ZN4core3ptr365drop_in_place$LT$skilldock_sessions..registry..$LT$impl$u20$skilldock_sessions..manager..Sessions$GT$..in_session$LT$skilldock_p*
+  .text._ZN4core3ptr361drop_in_place$LT$s*
   .text._ZN4core3ptr36d*
   .text._ZN4core3ptr384drop_in_place$LT$c*
-  .text._ZN4core3ptr391*
-  .text._ZN4core3ptr399drop_in_place$LT$$LT$skilldock_api..r*
+  .text._ZN4core3ptr399drop_in_place$LT$$*
   .text._ZN4core3ptr39d*
   .text._ZN4core3ptr40drop_in_place$LT$b*
   .text._ZN4core3ptr40drop_in_place$LT$u*
@@ -1820,7 +1816,8 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr427drop_in_place$LT$c*
   .text._ZN4core3ptr428drop_in_place$LT$$LT$skilldock_api..c*
   .text._ZN4core3ptr42drop_in_place$LT$axum_*
-  .text._ZN4core3ptr435drop_in_place$LT$tokio..r*
+  .text._ZN4core3ptr435drop_in_place$LT$t*
+  .text._ZN4core3ptr441drop_in_place$LT$skilldock_sessions..r*
   .text._ZN4core3ptr45d*
   .text._ZN4core3ptr465drop_in_place$LT$$*
   .text._ZN4core3ptr46drop_in_place$LT$a*
@@ -1831,19 +1828,15 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr48drop_in_place$LT$u*
   .text._ZN4core3ptr49*
   .text._ZN4core3ptr50drop_in_place$LT$skilldock_a*
-  .text._ZN4core3ptr51d*
+  .text._ZN4core3ptr51*
   .text._ZN4core3ptr52drop_in_place$LT$utoipa..openapi..sc*
-  .text._ZN4core3ptr532*
+  .text._ZN4core3ptr532drop_in_place$LT$f*
   .text._ZN4core3ptr53drop_in_place$LT$skilldock_c*
   .text._ZN4core3ptr53drop_in_place$LT$utoipa..openapi..path..O*
   .text._ZN4core3ptr55drop_in_place$LT$skilldock_protocol..s*
   .text._ZN4core3ptr56drop_in_place$LT$tokio..r*
   .text._ZN4core3ptr56drop_in_place$LT$utoipa..openapi..s*
-  .text._ZN4core3ptr57drop_in_place$LT$c*
-  .text._ZN4core3ptr57drop_in_place$LT$skilldock_config..l*
-  .text._ZN4core3ptr57drop_in_place$LT$skilldock_protocol..panel..PanelL*
-  .text._ZN4core3ptr57drop_in_place$LT$skilldock_protocol..s*
-  .text._ZN4core3ptr57drop_in_place$LT$u*
+  .text._ZN4core3ptr57*
   .text._ZN4core3ptr58drop_in_place$LT$skilldock_protocol..s*
   .text._ZN4core3ptr58drop_in_place$LT$skilldock_sessions..m*
   .text._ZN4core3ptr58drop_in_place$LT$t*
@@ -1854,9 +1847,10 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr60drop_in_place$LT$skilldock_protocol..i*
   .text._ZN4core3ptr60drop_in_place$LT$skilldock_protocol..ses*
   .text._ZN4core3ptr60drop_in_place$LT$t*
+  .text._ZN4core3ptr628drop_in_place$LT$skilldock_sessions..registry..$LT$impl$u20$skilldock_sessions..handle..SessionHandle$GT$..i*
   .text._ZN4core3ptr62drop_in_place$LT$a*
   .text._ZN4core3ptr62drop_in_place$LT$skilldock_protocol..p*
-  .text._ZN4core3ptr63d*
+  .text._ZN4core3ptr63*
   .text._ZN4core3ptr64drop_in_place$LT$skilldock_protocol..ses*
   .text._ZN4core3ptr64drop_in_place$LT$skilldock_protocol..workspace..Fo*
   .text._ZN4core3ptr65drop_in_place$LT$a*
@@ -1883,7 +1877,7 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr80drop_in_place$LT$skilldock_api..s*
   .text._ZN4core3ptr81drop_in_place$LT$a*
   .text._ZN4core3ptr81drop_in_place$LT$core..option..Option$LT$u*
-  .text._ZN4core3ptr82d*
+  .text._ZN4core3ptr82*
   .text._ZN4core3ptr83drop_in_place$LT$alloc..sync..Arc$LT$s*
   .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$skilldock_protocol..sk*
   .text._ZN4core3ptr83drop_in_place$LT$skilldock_api..c*
@@ -1904,7 +1898,7 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr91drop_in_place$LT$skilldock_panels..p*
   .text._ZN4core3ptr92drop_in_place$LT$core..option..Option$LT$skilldock_protocol..w*
   .text._ZN4core3ptr92drop_in_place$LT$skilldock_panels..panels..Panels..registr*
-  .text._ZN4core3ptr92drop_in_place$LT$t*
+  .text._ZN4core3ptr92drop_in_place$LT$tokio..sync..s*
   .text._ZN4core3ptr93drop_in_place$LT$core..o*
   .text._ZN4core3ptr93drop_in_place$LT$u*
   .text._ZN4core3ptr95drop_in_place$LT$core..r*
@@ -2002,11 +1996,13 @@ SECTIONS { .text.startup : {
   .text._ZN78*
   .text._ZN79*
   .text._ZN80_$LT$F*
+  .text._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15*
   .text._ZN80_$LT$sh*
   .text._ZN80_$LT$skilldock_protocol..i*
   .text._ZN81*
   .text._ZN82*
   .text._ZN83*
+  .text._ZN84_$LT$c*
   .text._ZN84_$LT$f*
   .text._ZN84_$LT$serde_json..value..de..M*
   .text._ZN84_$LT$skilldock_a*
@@ -2019,6 +2015,7 @@ SECTIONS { .text.startup : {
   .text._ZN88_$LT$serde_json..s*
   .text._ZN88_$LT$serde_path_to_error..de..CaptureKey$LT$X$GT$$u20$as$u20$serde_core..de..Visitor$GT$12*
   .text._ZN88_$LT$sh*
+  .text._ZN88_$LT$sk*
   .text._ZN88_$LT$t*
   .text._ZN89_$LT$serde_c*
   .text._ZN89_$LT$serde_path_to_error..de..M*
@@ -2042,12 +2039,13 @@ SECTIONS { .text.startup : {
   .text._ZN96_$LT$a*
   .text._ZN96_$LT$futures_util..sink..f*
   .text._ZN96_$LT$s*
-  .text._ZN97_$LT$a*
+  .text._ZN97_$LT$ax*
   .text._ZN97_$LT$futures_util..future..f*
   .text._ZN97_$LT$serde_core..de..value..MapDeserializer$LT$I$C$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13*
   .text._ZN97_$LT$serde_p*
   .text._ZN97_$LT$sk*
-  .text._ZN98_$LT$ax*
+  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_a*
+  .text._ZN98_$LT$a*
   .text._ZN98_$LT$serde_json..v*
   .text._ZN98_$LT$t*
   .text._ZN99_$LT$a*
@@ -2171,6 +2169,7 @@ SECTIONS { .text.startup : {
   .text._ZN13skilldock_app5state5draft10DraftState8i*
   .text._ZN13skilldock_app5state5setup10SetupState13*
   .text._ZN13skilldock_app5state6outbox11OutboxState8i*
+  .text._ZN13skilldock_app5state6skills9*
   .text._ZN13skilldock_app5state7session12SessionState2*
   .text._ZN13skilldock_app5state8commands50_$LT$impl$u20$skilldock_app..state..chat..Chat$GT$18*
   .text._ZN13skilldock_app7p*
@@ -2551,7 +2550,8 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr73drop_in_place$LT$c*
   .text._ZN4core3ptr74drop_in_place$LT$core..option..Option$LT$h*
   .text._ZN4core3ptr75drop_in_place$LT$alloc..vec..Vec$LT$c*
-  .text._ZN4core3ptr77*
+  .text._ZN4core3ptr77drop_in_place$LT$alloc..s*
+  .text._ZN4core3ptr77drop_in_place$LT$core..option..Option$LT$h*
   .text._ZN4core3ptr78drop_in_place$LT$$*
   .text._ZN4core3ptr79drop_in_place$LT$ax*
   .text._ZN4core3ptr80drop_in_place$LT$alloc..vec..Vec$LT$c*
@@ -2617,7 +2617,7 @@ SECTIONS { .text.startup : {
   .text._ZN70_$LT$c*
   .text._ZN71_$LT$a*
   .text._ZN71_$LT$skilldock_c*
-  .text._ZN71_$LT$skilldock_s*
+  .text._ZN71_$LT$skilldock_st*
   .text._ZN72_$LT$al*
   .text._ZN72_$LT$core..p*
   .text._ZN72_$LT$skilldock_c*
@@ -2688,26 +2688,26 @@ SECTIONS { .text.startup : {
   .text._ZN16skilldock_config5trust9TrustFile4*
   .text._ZN16skilldock_config5trust9TrustFile8*
   .text._ZN16skilldock_config5trust9TrustFile9*
-  .text._ZN16skilldock_config6import5rules11*
-  .text._ZN16skilldock_config6import5t*
+  .text._ZN16skilldock_config6import5*
   .text._ZN16skilldock_config6import6Import16*
   .text._ZN16skilldock_config6import6Import4*
   .text._ZN16skilldock_config6import6Import5o*
   .text._ZN16skilldock_config6s*
   .text._ZN16skilldock_config7presets10*
   .text._ZN16skilldock_config7presets6finder12PresetFinder3*
-  .text._ZN16skilldock_config8document14*
+  .text._ZN16skilldock_config8document1*
   .text._ZN16skilldock_config8document8Document4*
   .text._ZN16skilldock_config8external1_9*
   .text._ZN18*
   .text._ZN19*
   .text._ZN267*
   .text._ZN3*
+  .text._ZN45*
   .text._ZN4core3*
   .text._ZN4core4iter8*
   .text._ZN4core5array4i*
   .text._ZN4core6option15Option$LT$T$GT$8as*
-  .text._ZN4core6result19Result$LT$T$C$E$GT$1*
+  .text._ZN4core6r*
   .text._ZN53*
   .text._ZN59*
   .text._ZN5alloc11collections5btree3fix178*
@@ -2962,12 +2962,12 @@ SECTIONS { .text.startup : {
   .text._R*
   .text._ZN102_$LT$s*
   .text._ZN152*
+  .text._ZN17skilldock_service1*
   .text._ZN17skilldock_service5evals11EvalService3*
   .text._ZN17skilldock_service6*
   .text._ZN17skilldock_service7a*
   .text._ZN17skilldock_service7library14LibraryService3*
   .text._ZN17skilldock_service7library7watched16WatchedLibraries3*
-  .text._ZN17skilldock_service8*
   .text._ZN4core3m*
   .text._ZN4core3ops8function6FnOnce9*
   .text._ZN4core3ptr138*
@@ -2990,6 +2990,7 @@ SECTIONS { .text.startup : {
   .text._ZN102_$LT$sq*
   .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8*
   .text._ZN103_$LT$futures_util..future..t*
+  .text._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4n*
   .text._ZN106_$LT$core..iter..adapters..G*
   .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4n*
   .text._ZN10serde_core3*
@@ -3018,13 +3019,15 @@ SECTIONS { .text.startup : {
   .text._ZN18skilldock_sessions6n*
   .text._ZN18skilldock_sessions7folders55_$LT$impl$u20$skilldock_sessions..manager..Sessions$GT$10i*
   .text._ZN18skilldock_sessions7folders55_$LT$impl$u20$skilldock_sessions..manager..Sessions$GT$12*
-  .text._ZN18skilldock_sessions7folders55_$LT$impl$u20$skilldock_sessions..manager..Sessions$GT$15*
+  .text._ZN18skilldock_sessions7folders55_$LT$impl$u20$skilldock_sessions..manager..Sessions$GT$15r*
   .text._ZN18skilldock_sessions7ma*
   .text._ZN18skilldock_sessions7session10attributes11l*
   .text._ZN18skilldock_sessions7session11SessionTask5*
   .text._ZN18skilldock_sessions7session11SessionTask7l*
   .text._ZN18skilldock_sessions7session3run2*
-  .text._ZN18skilldock_sessions7session5v*
+  .text._ZN18skilldock_sessions7session5views58_$LT$impl$u20$skilldock_sessions..session..SessionTask$GT$4*
+  .text._ZN18skilldock_sessions7session5views58_$LT$impl$u20$skilldock_sessions..session..SessionTask$GT$7s*
+  .text._ZN18skilldock_sessions7session5views58_$LT$impl$u20$skilldock_sessions..session..SessionTask$GT$8*
   .text._ZN18skilldock_sessions7session7waiters58_$LT$impl$u20$skilldock_sessions..session..SessionTask$GT$1*
   .text._ZN18skilldock_sessions7session8messages58_$LT$impl$u20$skilldock_sessions..session..SessionTask$GT$10h*
   .text._ZN18skilldock_sessions8external5*
@@ -3048,8 +3051,13 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr103drop_in_place$LT$t*
   .text._ZN4core3ptr104drop_in_place$LT$core..option..Option$LT$a*
   .text._ZN4core3ptr106*
-  .text._ZN4core3ptr107drop_in_place$LT$st*
-  .text._ZN4core3ptr11*
+  .text._ZN4core3ptr107*
+  .text._ZN4core3ptr110drop_in_place$LT$alloc..s*
+  .text._ZN4core3ptr115drop_in_place$LT$a*
+  .text._ZN4core3ptr116drop_in_place$LT$core..option..Option$LT$$*
+  .text._ZN4core3ptr117*
+  .text._ZN4core3ptr118drop_in_place$LT$core..o*
+  .text._ZN4core3ptr119drop_in_place$LT$core..o*
   .text._ZN4core3ptr12*
   .text._ZN4core3ptr130drop_in_place$LT$e*
   .text._ZN4core3ptr132drop_in_place$LT$skilldock_store..events..$LT$impl$u20$skilldock_store..database..Store$GT$..e*
@@ -3075,19 +3083,19 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr184drop_in_place$LT$f*
   .text._ZN4core3ptr187drop_in_place$LT$sqlx_s*
   .text._ZN4core3ptr19*
-  .text._ZN4core3ptr200drop_in_place$LT$c*
+  .text._ZN4core3ptr200*
   .text._ZN4core3ptr205drop_in_place$LT$a*
   .text._ZN4core3ptr21*
   .text._ZN4core3ptr222drop_in_place$LT$s*
   .text._ZN4core3ptr23*
   .text._ZN4core3ptr24*
   .text._ZN4core3ptr25*
-  .text._ZN4core3ptr267*
+  .text._ZN4core3ptr267drop_in_place$LT$sq*
   .text._ZN4core3ptr291*
   .text._ZN4core3ptr308drop_in_place$LT$sq*
   .text._ZN4core3ptr324drop_in_place$LT$sq*
   .text._ZN4core3ptr349*
-  .text._ZN4core3ptr350*
+  .text._ZN4core3ptr350drop_in_place$LT$f*
   .text._ZN4core3ptr390*
   .text._ZN4core3ptr40*
   .text._ZN4core3ptr43drop_in_place$LT$t*
@@ -3113,23 +3121,24 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr615*
   .text._ZN4core3ptr62drop_in_place$LT$a*
   .text._ZN4core3ptr62drop_in_place$LT$skilldock_p*
-  .text._ZN4core3ptr633drop_in_place$LT$t*
+  .text._ZN4core3ptr633*
   .text._ZN4core3ptr64drop_in_place$LT$$u5b$skilldock_s*
   .text._ZN4core3ptr65drop_in_place$LT$a*
   .text._ZN4core3ptr65drop_in_place$LT$tokio..sync..w*
   .text._ZN4core3ptr66drop_in_place$LT$$*
   .text._ZN4core3ptr69drop_in_place$LT$$u5b$skilldock_protocol..e*
   .text._ZN4core3ptr69drop_in_place$LT$c*
+  .text._ZN4core3ptr70drop_in_place$LT$$*
   .text._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$t*
   .text._ZN4core3ptr71drop_in_place$LT$alloc..vec..Vec$LT$s*
-  .text._ZN4core3ptr74*
+  .text._ZN4core3ptr74d*
   .text._ZN4core3ptr764*
   .text._ZN4core3ptr79drop_in_place$LT$alloc..sync..Arc$LT$skilldock_s*
   .text._ZN4core3ptr80drop_in_place$LT$alloc..vec..Vec$LT$skilldock_protocol..a*
   .text._ZN4core3ptr82drop_in_place$LT$a*
   .text._ZN4core3ptr83drop_in_place$LT$alloc..sync..Arc$LT$s*
   .text._ZN4core3ptr84drop_in_place$LT$core..option..Option$LT$s*
-  .text._ZN4core3ptr86*
+  .text._ZN4core3ptr86d*
   .text._ZN4core3ptr87drop_in_place$LT$alloc..s*
   .text._ZN4core3ptr88drop_in_place$LT$core..option..Option$LT$skilldock_protocol..so*
   .text._ZN4core3ptr89drop_in_place$LT$alloc..sync..Arc$LT$skilldock_s*
@@ -3201,7 +3210,7 @@ SECTIONS { .text.startup : {
   .text._ZN88_$LT$serde_j*
   .text._ZN88_$LT$t*
   .text._ZN89_$LT$to*
-  .text._ZN90_$LT$a*
+  .text._ZN90*
   .text._ZN91_$LT$serde_*
   .text._ZN91_$LT$t*
   .text._ZN98_$LT$alloc..c*
@@ -3220,7 +3229,10 @@ SECTIONS { .text.startup : {
   .text.unlikely._ZN9h*
 )
 */libskilldock_skills-*(
-  .text._R*
+  .text._RNvMN*
+  .text._RNvMs0*
+  .text._RNvMs5*
+  .text._RNvX*
   .text._ZN102*
   .text._ZN104*
   .text._ZN106_$LT$core..iter..adapters..G*
@@ -3229,6 +3241,7 @@ SECTIONS { .text.startup : {
   .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4*
   .text._ZN16skilldock_skills4l*
   .text._ZN16skilldock_skills4read10read_b*
+  .text._ZN16skilldock_skills4read16*
   .text._ZN16skilldock_skills4scan1*
   .text._ZN16skilldock_skills4scan7*
   .text._ZN16skilldock_skills4scan8*
@@ -3243,7 +3256,7 @@ SECTIONS { .text.startup : {
   .text._ZN16skilldock_skills5parse9*
   .text._ZN16skilldock_skills6filter5token5Token7*
   .text._ZN16skilldock_skills6filter6*
-  .text._ZN16skilldock_skills6l*
+  .text._ZN16skilldock_skills6layout10*
   .text._ZN16skilldock_skills6search52_$LT$impl$u20$skilldock_skills..library..Library$GT$1*
   .text._ZN16skilldock_skills6search52_$LT$impl$u20$skilldock_skills..library..Library$GT$6s*
   .text._ZN16skilldock_skills6search5w*
@@ -3434,11 +3447,12 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr50drop_in_place$LT$a*
   .text._ZN4core3ptr51*
   .text._ZN4core3ptr53drop_in_place$LT$s*
+  .text._ZN4core3ptr62drop_in_place$LT$skilldock_viewmodel..p*
   .text._ZN4core3ptr65drop_in_place$LT$a*
   .text._ZN4core3ptr76*
   .text._ZN4core3ptr79*
   .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$skilldock_p*
-  .text._ZN4core3ptr84drop_in_place$LT$alloc..vec..Vec$LT$s*
+  .text._ZN4core3ptr84drop_in_place$LT$alloc..vec..Vec$LT$a*
   .text._ZN4core3ptr90drop_in_place$LT$alloc..vec..Vec$LT$s*
   .text._ZN4core3str1*
   .text._ZN4core3str21_$LT$impl$u20$str$GT$16*
@@ -3522,6 +3536,7 @@ SECTIONS { .text.startup : {
   .text._RNvXs0_NtNtC*
   .text._RNvXs1Y*
   .text._RNvXs1_Nt*
+  .text._RNvXs1b*
   .text._RNvXs2_NtN*
   .text._RNvXs3_NtC*
   .text._RNvXs4_NtC*
@@ -3646,6 +3661,7 @@ SECTIONS { .text.startup : {
   .text._ZN4core3o*
   .text._ZN4core3ptr1*
   .text._ZN4core3ptr25s*
+  .text._ZN4core3ptr42*
   .text._ZN4core3ptr54*
   .text._ZN4core3ptr6*
   .text._ZN4core3ptr70*
