@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use skilldock_agent::{Connection, ListedModel, Model, ModelFacts, READ_SKILL};
+use skilldock_agent::{Connection, ListedModel, Model, ModelFacts, READ_SKILL, ToolPolicy};
 use skilldock_base::project::is_broad;
 use skilldock_config::{AgentConfig, AgentKind, ChatConfig, ToolExposure, TrustFile, resolve_path};
 use skilldock_protocol::{AgentInfo, ApiError, ErrorCode, ModelInfo, Provider, Vendor};
 use skilldock_skills::{Environment, Sources};
-use skilldock_tools::ToolPolicy;
 
 use crate::Result;
 use crate::builtin::{self, BuiltinModels};

@@ -16,6 +16,8 @@ pub const READ_SKILL: &str = "read_skill";
 pub const FIND_SKILLS: &str = "find_skills";
 /// The tool that runs a command.
 pub const SHELL: &str = "shell";
+/// The tool that reads or stops a command in the background.
+pub const BACKGROUND: &str = "background";
 /// How the name of every tool from an MCP server starts.
 pub const MCP_TOOL_PREFIX: &str = "mcp__";
 

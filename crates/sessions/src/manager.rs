@@ -8,6 +8,7 @@ use futures::future::join_all;
 use parking_lot::Mutex;
 use skilldock_agent_registry::{Agent, AgentRegistry, RegistryChange};
 use skilldock_delegates::Delegates;
+use skilldock_mcp::McpServers;
 use skilldock_panels::Panels;
 use skilldock_protocol::limits::MAX_SEARCH_CHARS;
 use skilldock_protocol::{
@@ -15,7 +16,7 @@ use skilldock_protocol::{
     SessionPage, SessionSummary,
 };
 use skilldock_store::{SessionKind, SessionRecord, Store};
-use skilldock_tools::{Background, McpServers};
+use skilldock_tools::Background;
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 use tokio_util::sync::CancellationToken;

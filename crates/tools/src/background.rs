@@ -5,14 +5,13 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::json;
-use skilldock_agent::ToolSpec;
+use skilldock_agent::{BACKGROUND, ToolSpec};
 use skilldock_protocol::BackgroundCommand;
 use tokio::sync::watch;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::toolbox::tool_spec;
 
-pub(crate) const NAME: &str = "background";
 const MAX_RUNNING: usize = 8;
 const MAX_KEPT: usize = 32;
 
@@ -45,7 +44,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn spec() -> ToolSpec {
     let properties = json!({ "id": { "type": "integer" }, "stop": { "type": "boolean" } });
-    tool_spec(NAME, "Read the log of a background command, or stop it.", properties, &["id"])
+    tool_spec(BACKGROUND, "Read the log of a background command, or stop it.", properties, &["id"])
 }
 
 impl Entry {

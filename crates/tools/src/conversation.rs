@@ -3,11 +3,11 @@
 use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use skilldock_agent::{CallContext, ToolOutput, ToolSpec, Toolbox, Verdict};
+use skilldock_agent::{CallContext, ToolOutput, ToolPolicy, ToolSpec, Toolbox, Verdict};
 use skilldock_protocol::{ASK_USER, Preview, TODO, TodoStatus, ToolCall, todo_items};
 
 use crate::toolbox::tool_spec;
-use crate::{Question, ToolPolicy, arguments_of};
+use crate::{Question, arguments_of};
 
 const MAX_OPTIONS: usize = 12;
 const MAX_ITEMS: usize = 100;

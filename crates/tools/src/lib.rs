@@ -1,4 +1,4 @@
-//! The tools that a model may call, and both sides of MCP.
+//! The tools that a model may call.
 
 mod background;
 mod checkpoints;
@@ -7,10 +7,7 @@ mod files;
 mod guidance;
 mod instructions;
 mod list_files;
-mod mcp;
-pub mod mcp_host;
 mod mention;
-mod policy;
 mod prefix;
 mod question;
 mod rules;
@@ -29,9 +26,7 @@ pub use files::SeenFiles;
 pub use guidance::our_tool_name;
 pub use instructions::{Instructions, project_instructions};
 pub use list_files::list_files;
-pub use mcp::{McpServers, McpTools};
 pub use mention::{attachable_files, read_mentioned_file};
-pub use policy::ToolPolicy;
 pub use question::Question;
 pub use rules::ruling_on;
 #[cfg(unix)]

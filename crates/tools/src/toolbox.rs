@@ -5,8 +5,11 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use skilldock_agent::{CallContext, FIND_SKILLS, READ_SKILL, SHELL, ToolOutput, ToolSpec, Toolbox};
+use skilldock_agent::{
+    BACKGROUND, CallContext, FIND_SKILLS, READ_SKILL, SHELL, ToolOutput, ToolPolicy, ToolSpec, Toolbox,
+};
 use skilldock_base::blocking;
+use skilldock_mcp::McpTools;
 use skilldock_protocol::{Preview, ToolCall};
 
 use crate::files::{Change, edit, list, read, search, write};
@@ -14,8 +17,8 @@ use crate::files::{Change, edit, list, read, search, write};
 use crate::shell;
 use crate::skills::read::Reading;
 use crate::{
-    Background, McpTools, Permissions, Question, ReachableSkills, SeenFiles, ToolPolicy, TurnCheckpoint, Workspace,
-    background, guidance, skills, web,
+    Background, Permissions, Question, ReachableSkills, SeenFiles, TurnCheckpoint, Workspace, background, guidance,
+    skills, web,
 };
 
 /// The tools of one turn.
@@ -88,7 +91,7 @@ impl SessionTools {
             list::NAME => self.on_disk(call, list::call).await,
             search::NAME => self.on_disk(call, search::call).await,
             web::NAME => web::call(&self.workspace.working_dir.to_string_lossy(), call, context).await,
-            background::NAME => {
+            BACKGROUND => {
                 let background::Arguments { id, stop } = arguments_of(call)?;
                 Ok(ToolOutput::success(self.background.log(id, stop).await?))
             }
@@ -102,7 +105,7 @@ impl SessionTools {
                 run_blocking(with_read).await
             }
             name => {
-                let offered = self.mcp.tools.get(name).ok_or_else(unknown)?;
+                let offered = self.mcp.get(name).ok_or_else(unknown)?;
                 Question::for_mcp_tool(offered.server.clone(), offered.tool.name.to_string())
                     .ask(call, context)
                     .await?;

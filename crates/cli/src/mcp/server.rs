@@ -9,7 +9,7 @@ use rmcp::model::{
     ReadResourceResult, ServerCapabilities, ServerConfig, Tool,
 };
 use skilldock_base::blocking;
-use skilldock_tools::mcp_host::{McpResult, McpService};
+use skilldock_mcp::host::{McpResult, McpService};
 
 use super::refresh::ServedUpdates;
 use super::served::ServedSkills;

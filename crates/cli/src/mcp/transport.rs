@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow};
 use rmcp::transport::async_rw::DEFAULT_MAX_LINE_LENGTH;
 use rmcp::transport::streamable_http_server::StreamableHttpServerConfig;
 use skilldock_api::Access;
-use skilldock_tools::mcp_host::{http_routes, serve_stdio};
+use skilldock_mcp::host::{http_routes, serve_stdio};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::net::TcpListener;
 

@@ -16,7 +16,7 @@ use rmcp::model::{
 use rmcp::transport::streamable_http_server::StreamableHttpServerConfig;
 use serde_json::{Value, json};
 use skilldock_agent::{ToolOutput, ToolSpec};
-use skilldock_tools::mcp_host::{McpResult, McpService, http_routes};
+use skilldock_mcp::host::{McpResult, McpService, http_routes};
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, oneshot};

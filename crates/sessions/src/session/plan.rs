@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use skilldock_agent::limits::MAX_STEPS;
-use skilldock_agent::{Model, READ_SKILL, Steering, TurnEvent, TurnPlan, run_turn};
+use skilldock_agent::{Model, READ_SKILL, Steering, ToolPolicy, TurnEvent, TurnPlan, run_turn};
 use skilldock_agent_registry::{Agent, AgentProgram, ChosenModel};
 use skilldock_delegates::{DelegatedTurn, ThreadKeeper};
+use skilldock_mcp::McpTools;
 use skilldock_protocol::{
     Attributes, Block, Event, InputItem, Outcome, Provider, Receipt, SessionId, SkillMode, Turn, TurnKind,
 };
 use skilldock_store::SessionKind;
-use skilldock_tools::{McpTools, Permissions, ToolPolicy, TurnCheckpoint, Workspace, project_instructions};
+use skilldock_tools::{Permissions, TurnCheckpoint, Workspace, project_instructions};
 
 use super::skills::{SkillRequest, Skills};
 use super::subagent::Delegation;

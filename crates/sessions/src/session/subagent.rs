@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use skilldock_agent::{CallContext, Verdict};
+use skilldock_agent::{CallContext, ToolPolicy, Verdict};
 use skilldock_protocol::{
     ApprovalRequest, Attributes, Block, Decision, ErrorCode, Receipt, SessionId, TextInput, Turn,
 };
 use skilldock_store::{SessionKind, SessionRecord};
-use skilldock_tools::{Background, ToolPolicy, TurnCheckpoint, Workspace};
+use skilldock_tools::{Background, TurnCheckpoint, Workspace};
 use tokio::sync::Mutex;
 
 use super::run::RunUpdate;

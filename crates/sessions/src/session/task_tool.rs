@@ -5,10 +5,10 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::json;
-use skilldock_agent::{CallContext, FORKED_SKILL, READ_SKILL, ToolOutput, ToolSpec, Toolbox};
+use skilldock_agent::{CallContext, FORKED_SKILL, READ_SKILL, ToolOutput, ToolPolicy, ToolSpec, Toolbox};
 use skilldock_protocol::{Attributes, Block, SessionId, TASK, ToolCall, Turn, TurnStatus, subagent_id};
 use skilldock_skills::Subagent as Kind;
-use skilldock_tools::{ReachableSkills, ToolPolicy, arguments_of, our_tool_name};
+use skilldock_tools::{ReachableSkills, arguments_of, our_tool_name};
 use tokio::sync::{Mutex, Semaphore};
 
 use super::subagent::{Delegation, Subagent};

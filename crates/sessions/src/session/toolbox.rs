@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use skilldock_agent::{Toolbox, Toolboxes};
+use skilldock_agent::{ToolPolicy, Toolbox, Toolboxes};
+use skilldock_mcp::McpTools;
 use skilldock_protocol::{ASK_USER, Attributes, LIST_APPLETS, PANEL_INTENT, TASK, Turn};
-use skilldock_tools::{ConversationTools, McpTools, SeenFiles, SessionTools, ToolPolicy};
+use skilldock_tools::{ConversationTools, SeenFiles, SessionTools};
 use tokio::sync::{Mutex, Semaphore};
 
 use super::Confinement;

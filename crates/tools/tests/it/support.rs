@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use skilldock_agent::{CallContext, ToolOutput, Toolbox, TurnEvent, TurnSkill};
+use skilldock_agent::{CallContext, ToolOutput, ToolPolicy, Toolbox, TurnEvent, TurnSkill};
+use skilldock_mcp::McpServers;
 use skilldock_protocol::{ApprovalRequest, FilesChanged, ToolCall, Transcript};
 use skilldock_skills::{Library, Sources};
 use skilldock_tools::{
-    Background, CheckpointStore, McpServers, ReachableSkills, SeenFiles, SessionTools, ToolPolicy, TurnCheckpoint,
-    Workspace,
+    Background, CheckpointStore, ReachableSkills, SeenFiles, SessionTools, TurnCheckpoint, Workspace,
 };
 use tempfile::TempDir;
 use tokio::sync::mpsc;

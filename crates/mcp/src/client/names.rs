@@ -1,10 +1,8 @@
 //! The names under which a model sees servers' tools: `mcp__SERVER__TOOL`, in a form that every provider accepts.
 
-use skilldock_agent::MCP_TOOL_PREFIX;
+use skilldock_agent::{MCP_TOOL_PREFIX, ToolPolicy};
 use skilldock_base::sha256_hex;
 use wildmatch::WildMatch;
-
-use crate::ToolPolicy;
 
 const MAX_NAME_BYTES: usize = 64;
 /// Leaves room for a tool's own name.

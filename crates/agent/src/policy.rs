@@ -1,7 +1,6 @@
-use skilldock_agent::{FIND_SKILLS, READ_SKILL, SHELL};
 use wildmatch::WildMatch;
 
-use crate::background;
+use crate::{BACKGROUND, FIND_SKILLS, READ_SKILL, SHELL};
 
 /// Which tools exist for an agent. It comes from the config alone: no skill can widen it.
 #[derive(Debug, Clone, Default)]
@@ -17,7 +16,7 @@ impl ToolPolicy {
         // Finding a skill is part of reading one, and a command's log is part of running it.
         let is_listed = match tool {
             FIND_SKILLS => self.allows(READ_SKILL),
-            background::NAME => self.allows(SHELL),
+            BACKGROUND => self.allows(SHELL),
             _ => self.allowlist.as_deref().is_none_or(named_in),
         };
         is_listed && !named_in(&self.denylist)

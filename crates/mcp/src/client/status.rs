@@ -1,11 +1,11 @@
 //! How the servers are doing, for Settings.
 
+use skilldock_agent::ToolPolicy;
 use skilldock_protocol::{McpServerInfo, McpState};
 
 use super::failure::{CLOSED, NO_ACCESS};
 use super::server::{Server, State};
 use super::{Configs, McpServers, McpTools, sentence};
-use crate::ToolPolicy;
 
 const BYTES_A_TOKEN: usize = 4;
 

@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use rmcp::model::{CallToolResult, ContentBlock, ResourceContents, Tool};
 use serde_json::Value;
-use skilldock_agent::{ToolOutput, ToolSpec};
+use skilldock_agent::{ToolOutput, ToolPolicy, ToolSpec};
 use skilldock_protocol::image_media_type;
 use skilldock_protocol::limits::MAX_IMAGE_BYTES;
 
@@ -15,7 +15,6 @@ use super::connection::Connection;
 use super::names::offered_name;
 use super::schema::portable;
 use super::sentence;
-use crate::ToolPolicy;
 
 const MAX_RESULT_BYTES: usize = 64 * 1024;
 const MAX_RESULT_IMAGES: usize = 8;
@@ -24,12 +23,13 @@ const MAX_DESCRIPTION_BYTES: usize = 16 * 1024;
 /// Ordered by name, so that the prompt stays the same from turn to turn.
 #[derive(Default)]
 pub struct McpTools {
-    pub(crate) tools: BTreeMap<String, McpTool>,
+    pub(super) tools: BTreeMap<String, McpTool>,
     /// A section of the prompt for each server that has instructions and offers a tool.
-    pub(crate) instructions: Vec<String>,
+    pub instructions: Vec<String>,
 }
 
-pub(crate) struct McpTool {
+/// One tool of a running server.
+pub struct McpTool {
     /// The server's name in the config.
     pub server: String,
     pub tool: Tool,
@@ -52,7 +52,12 @@ impl McpTools {
         }
     }
 
-    pub(crate) fn specs(&self) -> Vec<ToolSpec> {
+    /// The tool that a model knows by `name`.
+    pub fn get(&self, name: &str) -> Option<&McpTool> {
+        self.tools.get(name)
+    }
+
+    pub fn specs(&self) -> Vec<ToolSpec> {
         self.tools.iter().map(|(name, offered)| spec(name, &offered.tool)).collect()
     }
 }

@@ -18,14 +18,14 @@ use std::sync::Arc;
 
 use futures::future::join_all;
 use parking_lot::Mutex;
+use skilldock_agent::ToolPolicy;
 use skilldock_config::McpServerConfig;
 
 use self::connection::Connection;
 use self::launch::Launch;
 use self::oauth::SignIn;
 use self::server::Server;
-pub use self::tools::McpTools;
-use crate::ToolPolicy;
+pub use self::tools::{McpTool, McpTools};
 
 /// The config's entries, by name.
 type Configs = BTreeMap<String, McpServerConfig>;
