@@ -28,7 +28,7 @@ pub fn row_view(menu: SkillsMenuState, layout: Memo<RowLayout>) -> Option<AnyVie
     };
     let (class, level, cells) = match row {
         Row::Missing(_) => ("skills-row is-missing", "1", missing_cells(menu, layout)),
-        Row::Group(_) => ("skills-row is-group", "1", group_cells(menu, layout)),
+        Row::Group(_) => ("skills-row is-group", "1", group_cells(menu, layout, position)),
         Row::Skill { .. } => ("skills-row is-skill", "2", skill_cells(menu, layout)),
     };
     let is_group = matches!(row, Row::Group(_));
@@ -46,7 +46,7 @@ pub fn row_view(menu: SkillsMenuState, layout: Memo<RowLayout>) -> Option<AnyVie
     };
     let view = view! {
         <div
-            id=move || menu.row_element_id(layout.with(|layout| layout.position))
+            id=move || menu.row_element_id(position.get())
             class=class
             class:is-active=move || menu.active.get() == Some(position.get())
             role="row"
@@ -98,8 +98,8 @@ fn name(menu: SkillsMenuState, layout: Memo<RowLayout>) -> String {
     name.unwrap_or_default()
 }
 
-fn group_cells(menu: SkillsMenuState, layout: Memo<RowLayout>) -> AnyView {
-    let count = move || match menu.listing.get().row(layout.with(|layout| layout.position)) {
+fn group_cells(menu: SkillsMenuState, layout: Memo<RowLayout>, position: Memo<usize>) -> AnyView {
+    let count = move || match menu.listing.get().row(position.get()) {
         Some(Row::Group(group)) if group.selected > 0 => {
             format!("{} of {}", format::count(group.selected), format::count(group.count()))
         }
