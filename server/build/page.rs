@@ -99,18 +99,15 @@ fn embed(files: &[(&str, Vec<u8>)], out: &Path, optimised: bool) -> Result<Strin
         for (name, bytes) in files {
             let path = out.join(format!("{name}.embedded"));
             writeln!(code, "({name:?}, include_bytes!({path:?})),")?;
-            let embedded = move || if optimised { brotli(name, bytes) } else { Ok(bytes.clone()) };
-            writers.push(scope.spawn(move || fs::write(path, embedded()?)));
+            writers.push(scope.spawn(move || fs::write(path, if optimised { brotli(bytes)? } else { bytes.clone() })));
         }
         writers.into_iter().try_for_each(|writer| Ok(writer.join().map_err(|_| "a file's compression panicked")??))
     })?;
     Ok(code + "];\n")
 }
 
-/// The best quality takes twice as long as the next, so the parts that load later do without it.
-fn brotli(name: &str, bytes: &[u8]) -> io::Result<Vec<u8>> {
-    let quality = if name.starts_with("skilldock") { 11 } else { 10 };
-    let mut writer = brotli::CompressorWriter::new(Vec::new(), 1 << 16, quality, 22);
+fn brotli(bytes: &[u8]) -> io::Result<Vec<u8>> {
+    let mut writer = brotli::CompressorWriter::new(Vec::new(), 1 << 16, 11, 22);
     writer.write_all(bytes)?;
     Ok(writer.into_inner())
 }
