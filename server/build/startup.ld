@@ -159,6 +159,9 @@ SECTIONS { .text.startup : {
   .text._R*
   .text._ZN3std2fs10D*
 )
+*/libchrono-*(
+  .text.*
+)
 */libclap_builder-*(
   .text._R*
   .text._ZN102*
@@ -290,7 +293,7 @@ SECTIONS { .text.startup : {
 )
 */libdaachorse-*(
   .text._RNvM*
-  .text._ZN5alloc7*
+  .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$15*
 )
 */libego_tree-*(
   .text._R*
@@ -359,11 +362,11 @@ SECTIONS { .text.startup : {
 */libfutures_util-*(
   .text.*
 )
-*/libgemm_c32-*(
-  .text.*
-)
 */libgemm_common-*(
   .text._RNvXs_*
+)
+*/libgemm_f64-*(
+  .text.*
 )
 */libgetrandom-*(
   .text._RNvM*
@@ -478,8 +481,7 @@ SECTIONS { .text.startup : {
 )
 */libignore-*(
   .text._R*
-  .text._ZN15*
-  .text._ZN3std4path4Path4*
+  .text._ZN3std4path4*
   .text._ZN48_$LT$$R*
   .text._ZN4core3c*
   .text._ZN4core3ptr46*
@@ -491,7 +493,6 @@ SECTIONS { .text.startup : {
   .text._ZN67_$LT$alloc..v*
   .text._ZN70_$LT$a*
   .text._ZN77*
-  .text._ZN86*
   .text._ZN98*
 )
 */libindicatif-*(
@@ -522,7 +523,7 @@ SECTIONS { .text.startup : {
   .text._ZN65*
   .text._ZN66*
   .text._ZN7*
-  .text._ZN8*
+  .text._ZN86*
 )
 */libjsonc_parser-*(
   .text._R*
@@ -534,7 +535,7 @@ SECTIONS { .text.startup : {
   .text._ZN12jsonc_parser7*
   .text._ZN157*
   .text._ZN3*
-  .text._ZN4*
+  .text._ZN4c*
   .text._ZN5a*
   .text._ZN66*
   .text._ZN7*
@@ -585,7 +586,7 @@ SECTIONS { .text.startup : {
   .text.unlikely._ZN9*
 )
 */libleptos_axum-*(
-  .text._*
+  .text.*
 )
 */libleptos_config-*(
   .text.*
@@ -647,7 +648,7 @@ SECTIONS { .text.startup : {
   .text._ZN15*
   .text._ZN2*
   .text._ZN3*
-  .text._ZN4*
+  .text._ZN4c*
   .text._ZN50*
   .text._ZN51*
   .text._ZN53_$LT$T$u20$as$u20$tachys..view..any_view..IntoAny$GT$8into_any1*
@@ -732,12 +733,15 @@ SECTIONS { .text.startup : {
   .text.fts5StructureI*
   .text.fts5StructureW*
   .text.fts5Sy*
-  .text.fts5Tr*
+  .text.fts5TriC*
+  .text.fts5TriD*
+  .text.fts5Trip*
   .text.fu*
   .text.generateS*
   .text.get*
   .text.grow*
-  .text.h*
+  .text.hash*
+  .text.hei*
   .text.indexI*
   .text.inse*
   .text.int*
@@ -768,7 +772,15 @@ SECTIONS { .text.startup : {
   .text.reb*
   .text.rec*
   .text.rele*
-  .text.rena*
+  .text.renameE*
+  .text.renameP*
+  .text.renameQ*
+  .text.renameR*
+  .text.renameTableT*
+  .text.renameTe*
+  .text.renameTo*
+  .text.renameUnmapE*
+  .text.renameWalkT*
   .text.res*
   .text.returnSingleI*
   .text.rob*
@@ -786,7 +798,6 @@ SECTIONS { .text.startup : {
   .text.sqlite3Fr*
   .text.sqlite3Fts3H*
   .text.sqlite3Fts3Ini*
-  .text.sqlite3Fts3Ma*
   .text.sqlite3Fts5B*
   .text.sqlite3Fts5ConfigF*
   .text.sqlite3Fts5ConfigL*
@@ -799,6 +810,7 @@ SECTIONS { .text.startup : {
   .text.sqlite3Fts5IsB*
   .text.sqlite3Fts5L*
   .text.sqlite3Fts5M*
+  .text.sqlite3Fts5Pu*
   .text.sqlite3Fts5StorageCl*
   .text.sqlite3Fts5StorageConf*
   .text.sqlite3Fts5StorageS*
@@ -815,12 +827,15 @@ SECTIONS { .text.startup : {
   .text.sqlite3O*
   .text.sqlite3P*
   .text.sqlite3Re*
-  .text.sqlite3Ro*
+  .text.sqlite3Rol*
+  .text.sqlite3Rowi*
   .text.sqlite3Rt*
   .text.sqlite3RunP*
   .text.sqlite3S*
   .text.sqlite3T*
-  .text.sqlite3U*
+  .text.sqlite3Un*
+  .text.sqlite3Upd*
+  .text.sqlite3Utf8*
   .text.sqlite3V*
   .text.sqlite3WalCl*
   .text.sqlite3WalD*
@@ -828,6 +843,7 @@ SECTIONS { .text.startup : {
   .text.sqlite3Walk*
   .text.sqlite3Wh*
   .text.sqlite3Wit*
+  .text.sqlite3Wr*
   .text.sqlite3_bi*
   .text.sqlite3_bu*
   .text.sqlite3_c*
@@ -853,7 +869,11 @@ SECTIONS { .text.startup : {
   .text.strA*
   .text.sub*
   .text.sy*
-  .text.t*
+  .text.ta*
+  .text.te*
+  .text.tok*
+  .text.tra*
+  .text.trig*
   .text.unix*
   .text.unlockBtreeI*
   .text.updateA*
@@ -866,7 +886,6 @@ SECTIONS { .text.startup : {
   .text.vdbeRec*
   .text.vdbeSa*
   .text.vdbeSorterJ*
-  .text.vdbeSorterRe*
   .text.vdbeU*
   .text.veri*
   .text.vf*
@@ -875,6 +894,7 @@ SECTIONS { .text.startup : {
   .text.wa*
   .text.wh*
   .text.wr*
+  .text.yy_*
   .text.zeroP*
 )
 */liblog-*(
@@ -968,18 +988,19 @@ SECTIONS { .text.startup : {
   .text.u*
 )
 */libnotify_types-*(
-  .text._ZN1*
-  .text._ZN5a*
-  .text._ZN63*
-  .text._ZN7*
+  .text.*
 )
 */liboauth2-*(
   .text._R*
-  .text._ZN15form_urlencoded19Serializer$LT$T$GT$3*
+  .text._ZN15f*
   .text._ZN3*
-  .text._ZN4http6header3map19*
-  .text._ZN4http6header5value11HeaderValue11*
+  .text._ZN4core3ptr7*
+  .text._ZN4http6*
+  .text._ZN5alloc3v*
+  .text._ZN5alloc7raw_vec2*
   .text._ZN5b*
+  .text._ZN62*
+  .text._ZN66*
   .text._ZN67*
 )
 */liboco_ref-*(
@@ -1011,7 +1032,7 @@ SECTIONS { .text.startup : {
   .text._R*
 )
 */libproc_macro2_diagnostics-*(
-  .text._ZN4c*
+  .text.*
 )
 */libpulldown_cmark-*(
   .text._R*
@@ -1037,9 +1058,6 @@ SECTIONS { .text.startup : {
 )
 */librand_core-*(
   .text.*
-)
-*/libraw_cpuid-*(
-  .text._R*
 )
 */librayon_core-*(
   .text._R*
@@ -1086,7 +1104,6 @@ SECTIONS { .text.startup : {
   .text._ZN5*
   .text._ZN62*
   .text._ZN63_$LT$A*
-  .text._ZN66_$LT$alloc..sync..Arc$LT$T$C$A$GT$$u20$as$u20$core..h*
   .text._ZN67_$LT$alloc..v*
   .text._ZN68*
   .text._ZN70_$LT$a*
@@ -1220,7 +1237,7 @@ SECTIONS { .text.startup : {
   .text._ZN82_$LT$h*
   .text._ZN82_$LT$tokio..sync..mpsc..chan..R*
   .text._ZN83_$LT$b*
-  .text._ZN83_$LT$f*
+  .text._ZN83_$LT$futures_channel..o*
   .text._ZN83_$LT$hy*
   .text._ZN85*
   .text._ZN86*
@@ -1237,42 +1254,359 @@ SECTIONS { .text.startup : {
   .text._ZN9untrusted6*
 )
 */librmcp-*(
-  .text._R*
   .text._ZN100_$LT$$*
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4f*
+  .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4n*
+  .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$5*
+  .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9*
+  .text._ZN104_$LT$a*
+  .text._ZN105_$LT$se*
   .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_u*
+  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_o*
+  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_stri*
+  .text._ZN109_$LT$a*
+  .text._ZN10serde_core2de5impls61_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$u*
+  .text._ZN10serde_core2de5impls7*
+  .text._ZN10serde_core2de5impls87*
+  .text._ZN10serde_core2de7Visitor18*
+  .text._ZN10serde_core2de9MapAccess1*
+  .text._ZN10serde_core2de9SeqAccess1*
   .text._ZN10serde_core3ser10Serializer11collect_s*
   .text._ZN10serde_core3ser12*
-  .text._ZN10serde_core3ser5impls60_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$u*
+  .text._ZN10serde_core3ser15*
+  .text._ZN10serde_core3ser17*
+  .text._ZN10serde_core3ser5impls6*
   .text._ZN10serde_core3ser5impls7*
-  .text._ZN10serde_json3*
-  .text._ZN10serde_json5value5*
-  .text._ZN10serde_json6number6Number6as_f*
-  .text._ZN12futures_util6f*
-  .text._ZN158_$LT$serde_core..de..impls..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$u32$GT$..deserialize..PrimitiveVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_u*
+  .text._ZN10serde_core3ser5impls81*
+  .text._ZN10serde_core3ser5impls86*
+  .text._ZN10serde_json2de10from_t*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$16*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$18parse_o*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$3*
+  .text._ZN10serde_json2de21Deserializer$LT$R$GT$7*
+  .text._ZN10serde_json2de8*
+  .text._ZN10serde_json3ser1*
+  .text._ZN10serde_json3ser2*
+  .text._ZN10serde_json3ser9F*
+  .text._ZN10serde_json5value2de82*
+  .text._ZN10serde_json5value2de83_$LT$impl$u20$serde_core..de..Deserializer$u20$for$u20$serde_json..value..Value$GT$18deserialize_stri*
+  .text._ZN10serde_json5value3*
+  .text._ZN110_$LT$c*
+  .text._ZN111_$LT$c*
+  .text._ZN115_$LT$se*
+  .text._ZN118_$LT$d*
+  .text._ZN12block_buffer4*
+  .text._ZN12h*
+  .text._ZN139*
+  .text._ZN145_$LT$c*
+  .text._ZN14http_body_util9collected18Collected$LT$B$GT$8*
+  .text._ZN157*
+  .text._ZN158_$LT$serde_core..de..impls..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$u32$GT$..deserialize..PrimitiveVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_u641*
+  .text._ZN158_$LT$serde_core..de..impls..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$u64$GT$..deserialize..PrimitiveVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_u6*
+  .text._ZN159*
+  .text._ZN175_$LT$serde_json..value..de..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$serde_json..value..Value$GT$..deserialize..ValueVisitor$u20$as$u20$serde_core..de..Visitor$GT$9*
+  .text._ZN185_$LT$c*
+  .text._ZN3std11collections4hash3map28HashMap$LT$K$C$V$C$S$C$A$GT$3*
+  .text._ZN3std11collections4hash3map28HashMap$LT$K$C$V$C$S$C$A$GT$6rem*
+  .text._ZN3std11collections4hash3set24HashSet$LT$T$C$S$C$A$GT$8c*
   .text._ZN3std2io5i*
-  .text._ZN3u*
+  .text._ZN3std3sys12thread_local6*
+  .text._ZN3std4hash6random11RandomState3new4*
+  .text._ZN3url3Url5s*
   .text._ZN47*
-  .text._ZN4core3ptr58drop_in_place$LT$s*
-  .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$8*
-  .text._ZN4http6*
-  .text._ZN58*
+  .text._ZN48_$LT$$RF$A*
+  .text._ZN49_$LT$us*
+  .text._ZN4core1*
+  .text._ZN4core3c*
+  .text._ZN4core3fmt2rt8Argument11*
+  .text._ZN4core3fmt9Arguments3*
+  .text._ZN4core3m*
+  .text._ZN4core3num21_$LT$impl$u20$i*
+  .text._ZN4core3num21_$LT$impl$u20$u64$GT$11*
+  .text._ZN4core3num23_$LT$impl$u20$usize$GT$11*
+  .text._ZN4core3num23_$LT$impl$u20$usize$GT$14*
+  .text._ZN4core3num60_$LT$impl$u20$core..str..traits..FromStr$u20$for$u20$i*
+  .text._ZN4core3num7nonzero16NonZero$LT$T$GT$3n*
+  .text._ZN4core3ops8function5*
+  .text._ZN4core3ops8function6FnOnce9*
+  .text._ZN4core3ptr100drop_in_place$LT$alloc..sync..Arc$LT$t*
+  .text._ZN4core3ptr101drop_in_place$LT$serde..private..de..content..C*
+  .text._ZN4core3ptr102drop_in_place$LT$core..c*
+  .text._ZN4core3ptr103drop_in_place$LT$h*
+  .text._ZN4core3ptr105drop_in_place$LT$core..c*
+  .text._ZN4core3ptr106drop_in_place$LT$hashbrown..s*
+  .text._ZN4core3ptr108drop_in_place$LT$t*
+  .text._ZN4core3ptr109drop_in_place$LT$a*
+  .text._ZN4core3ptr112drop_in_place$LT$core..option..Option$LT$h*
+  .text._ZN4core3ptr113drop_in_place$LT$alloc..v*
+  .text._ZN4core3ptr116*
+  .text._ZN4core3ptr117*
+  .text._ZN4core3ptr120drop_in_place$LT$alloc..r*
+  .text._ZN4core3ptr121drop_in_place$LT$tokio..l*
+  .text._ZN4core3ptr128drop_in_place$LT$tokio..r*
+  .text._ZN4core3ptr134drop_in_place$LT$tokio..r*
+  .text._ZN4core3ptr136drop_in_place$LT$a*
+  .text._ZN4core3ptr137drop_in_place$LT$core..o*
+  .text._ZN4core3ptr145drop_in_place$LT$alloc..v*
+  .text._ZN4core3ptr146drop_in_place$LT$core..option..Option$LT$a*
+  .text._ZN4core3ptr156drop_in_place$LT$$*
+  .text._ZN4core3ptr175drop_in_place$LT$$*
+  .text._ZN4core3ptr186drop_in_place$LT$h*
+  .text._ZN4core3ptr196drop_in_place$LT$hashbrown..s*
+  .text._ZN4core3ptr19s*
+  .text._ZN4core3ptr207drop_in_place$LT$hashbrown..s*
+  .text._ZN4core3ptr239drop_in_place$LT$$*
+  .text._ZN4core3ptr243drop_in_place$LT$c*
+  .text._ZN4core3ptr244drop_in_place$LT$h*
+  .text._ZN4core3ptr24s*
+  .text._ZN4core3ptr257drop_in_place$LT$s*
+  .text._ZN4core3ptr25swap_nonoverlapping_bytes1*
+  .text._ZN4core3ptr282drop_in_place$LT$alloc..b*
+  .text._ZN4core3ptr29d*
+  .text._ZN4core3ptr310drop_in_place$LT$c*
+  .text._ZN4core3ptr35d*
+  .text._ZN4core3ptr36drop_in_place$LT$u*
+  .text._ZN4core3ptr4*
+  .text._ZN4core3ptr50*
+  .text._ZN4core3ptr51d*
+  .text._ZN4core3ptr52drop_in_place$LT$$*
+  .text._ZN4core3ptr52drop_in_place$LT$h*
+  .text._ZN4core3ptr53drop_in_place$LT$h*
+  .text._ZN4core3ptr54drop_in_place$LT$t*
+  .text._ZN4core3ptr56drop_in_place$LT$reqwest..async_impl..client..Cl*
+  .text._ZN4core3ptr56drop_in_place$LT$t*
+  .text._ZN4core3ptr57drop_in_place$LT$c*
+  .text._ZN4core3ptr57drop_in_place$LT$t*
+  .text._ZN4core3ptr58*
+  .text._ZN4core3ptr59drop_in_place$LT$serde_json..value..de..M*
+  .text._ZN4core3ptr59drop_in_place$LT$t*
+  .text._ZN4core3ptr5w*
+  .text._ZN4core3ptr60drop_in_place$LT$t*
+  .text._ZN4core3ptr61drop_in_place$LT$h*
+  .text._ZN4core3ptr61drop_in_place$LT$t*
+  .text._ZN4core3ptr65drop_in_place$LT$a*
+  .text._ZN4core3ptr65drop_in_place$LT$t*
+  .text._ZN4core3ptr67drop_in_place$LT$alloc..vec..i*
+  .text._ZN4core3ptr67drop_in_place$LT$t*
+  .text._ZN4core3ptr68drop_in_place$LT$alloc..v*
+  .text._ZN4core3ptr68drop_in_place$LT$c*
+  .text._ZN4core3ptr69d*
+  .text._ZN4core3ptr7*
+  .text._ZN4core3ptr80drop_in_place$LT$tokio..t*
+  .text._ZN4core3ptr81drop_in_place$LT$alloc..vec..i*
+  .text._ZN4core3ptr81drop_in_place$LT$c*
+  .text._ZN4core3ptr82drop_in_place$LT$s*
+  .text._ZN4core3ptr83drop_in_place$LT$alloc..sync..Arc$LT$r*
+  .text._ZN4core3ptr84drop_in_place$LT$h*
+  .text._ZN4core3ptr84drop_in_place$LT$s*
+  .text._ZN4core3ptr86*
+  .text._ZN4core3ptr87drop_in_place$LT$alloc..c*
+  .text._ZN4core3ptr8n*
+  .text._ZN4core3ptr90drop_in_place$LT$alloc..s*
+  .text._ZN4core3ptr92drop_in_place$LT$h*
+  .text._ZN4core3ptr93*
+  .text._ZN4core3ptr94drop_in_place$LT$alloc..sync..Arc$LT$t*
+  .text._ZN4core3ptr97drop_in_place$LT$serde_*
+  .text._ZN4core3ptr98drop_in_place$LT$core..r*
+  .text._ZN4core3s*
+  .text._ZN4core4c*
+  .text._ZN4core4ha*
+  .text._ZN4core4iter5range10*
+  .text._ZN4core4iter6traits8iterator8Iterator12*
+  .text._ZN4core4iter6traits8iterator8Iterator3*
+  .text._ZN4core4iter6traits8iterator8Iterator4fi*
+  .text._ZN4core4iter6traits8iterator8Iterator8t*
+  .text._ZN4core4iter8adapters3*
+  .text._ZN4core4s*
+  .text._ZN4core4task4p*
+  .text._ZN4core5al*
+  .text._ZN4core5array4iter9*
+  .text._ZN4core5array9*
+  .text._ZN4core5slice2*
+  .text._ZN4core5slice3*
+  .text._ZN4core5slice4iter13*
+  .text._ZN4core5slice6m*
+  .text._ZN4core6f*
+  .text._ZN4core6option15Option$LT$T$GT$10a*
+  .text._ZN4core6option15Option$LT$T$GT$10o*
+  .text._ZN4core6option15Option$LT$T$GT$16*
+  .text._ZN4core6option15Option$LT$T$GT$17*
+  .text._ZN4core6option15Option$LT$T$GT$3m*
+  .text._ZN4core6option15Option$LT$T$GT$4*
+  .text._ZN4core6option15Option$LT$T$GT$6a*
+  .text._ZN4core6option15Option$LT$T$GT$6e*
+  .text._ZN4core6option15Option$LT$T$GT$7*
+  .text._ZN4core6option15Option$LT$T$GT$9*
+  .text._ZN4core6option6*
+  .text._ZN4core6result19Result$LT$T$C$E$GT$16*
+  .text._ZN4core6result19Result$LT$T$C$E$GT$2*
+  .text._ZN4core6result19Result$LT$T$C$E$GT$3m*
+  .text._ZN4core6result19Result$LT$T$C$E$GT$5*
+  .text._ZN4core6result19Result$LT$T$C$E$GT$6*
+  .text._ZN4core6result19Result$LT$T$C$E$GT$7m*
+  .text._ZN4core6result19Result$LT$T$C$E$GT$9u*
+  .text._ZN4core7convert3num67_$LT$impl$u20$core..convert..TryFrom$LT$u64$GT$$u20$for$u20$u*
+  .text._ZN4core9core_arch4*
+  .text._ZN4http3uri6scheme1*
+  .text._ZN4http6header3map18HeaderMap$LT$T$GT$1*
+  .text._ZN4http6header5value11HeaderValue8f*
+  .text._ZN50_$LT$T*
+  .text._ZN51_$LT$T$u20$as$u20$core..b*
+  .text._ZN52*
+  .text._ZN53_$LT$T$u20$as$u20$core..convert..TryF*
+  .text._ZN55_$LT$$*
+  .text._ZN56_$LT$char$u20$as$u20$core..slice..cmp..SliceContains$GT$14slice_contains2*
+  .text._ZN56_$LT$u*
+  .text._ZN58_$LT$b*
+  .text._ZN59_$LT$$RF$mut$u20$A$u20$as$u20$serde_core..de..MapAccess$GT$10next_v*
+  .text._ZN59_$LT$$RF$mut$u20$T*
+  .text._ZN59_$LT$F*
+  .text._ZN59_$LT$a*
+  .text._ZN5alloc11collections9vec_deque21VecDeque$LT$T$C$A$GT$12*
+  .text._ZN5alloc11collections9vec_deque21VecDeque$LT$T$C$A$GT$4i*
+  .text._ZN5alloc11collections9vec_deque21VecDeque$LT$T$C$A$GT$9f*
+  .text._ZN5alloc11collections9vec_deque21VecDeque$LT$T$C$A$GT$9po*
+  .text._ZN5alloc3s*
+  .text._ZN5alloc3vec10partial_eq11*
+  .text._ZN5alloc3vec12*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$10a*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$3l*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8*
+  .text._ZN5alloc3vec9*
+  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$11from_r*
+  .text._ZN5alloc4sync17Weak$LT$T$C$A$GT$7upgrade17c*
+  .text._ZN5alloc5alloc5*
+  .text._ZN5alloc5alloc7*
+  .text._ZN5alloc5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$4*
+  .text._ZN5alloc6string94*
   .text._ZN5b*
+  .text._ZN5serde7private2de7content12*
+  .text._ZN5serde7private2de7content14*
+  .text._ZN5serde7private2de7content24M*
   .text._ZN5serde7private2de7content28*
-  .text._ZN5tokio4task4*
-  .text._ZN5tokio6*
+  .text._ZN5tokio4loom3std1*
+  .text._ZN5tokio4util9*
+  .text._ZN5tokio5trace16async_trace_leaf2*
+  .text._ZN5tokio7runtime4task4join19JoinHandle$LT$T$GT$3*
+  .text._ZN5tokio7runtime7context7C*
+  .text._ZN61_$LT$b*
+  .text._ZN62_$LT$a*
+  .text._ZN62_$LT$core..ti*
+  .text._ZN63_$LT$I*
+  .text._ZN63_$LT$alloc..alloc..Global$u20$as$u20$core..alloc..Allocator$GT$1*
+  .text._ZN63_$LT$core..c*
   .text._ZN63_$LT$s*
+  .text._ZN65_$LT$alloc..string..S*
   .text._ZN65_$LT$b*
+  .text._ZN65_$LT$c*
+  .text._ZN65_$LT$http..s*
+  .text._ZN66_$LT$alloc..sync..Arc$LT$T$C$A$GT$$u20$as$u20$core..h*
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$G*
+  .text._ZN68_$LT$alloc..sync..Arc$LT$T$C$A$GT$$u20$as$u20$core..c*
+  .text._ZN68_$LT$b*
+  .text._ZN68_$LT$c*
+  .text._ZN68_$LT$s*
   .text._ZN69_$LT$$*
-  .text._ZN70_$LT$s*
-  .text._ZN71_$LT$h*
-  .text._ZN82_$LT$s*
-  .text._ZN88_$LT$serde_json..s*
+  .text._ZN69_$LT$core..net..ip_addr..Ipv4*
+  .text._ZN70_$LT$alloc..s*
+  .text._ZN70_$LT$core..o*
+  .text._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$4p*
+  .text._ZN71_$LT$alloc..s*
+  .text._ZN71_$LT$c*
+  .text._ZN71_$LT$http..header..v*
+  .text._ZN71_$LT$s*
+  .text._ZN72_$LT$alloc..b*
+  .text._ZN72_$LT$alloc..v*
+  .text._ZN72_$LT$core..opt*
+  .text._ZN72_$LT$core..t*
+  .text._ZN72_$LT$s*
+  .text._ZN73_$LT$$u5b$char$u3b$$u20$N$u5d$$u20$as$u20$core..str..pattern..Pattern$GT$13*
+  .text._ZN73_$LT$alloc..sy*
+  .text._ZN73_$LT$c*
+  .text._ZN73_$LT$se*
+  .text._ZN74_$LT$bytes..bytes_mut..BytesMut$u20$as$u20$bytes..buf..buf_mut..BufMut$GT$3put1*
+  .text._ZN74_$LT$st*
+  .text._ZN75_$LT$core..o*
+  .text._ZN75_$LT$hy*
+  .text._ZN76_$LT$a*
+  .text._ZN76_$LT$hy*
+  .text._ZN76_$LT$l*
+  .text._ZN77_$LT$a*
+  .text._ZN77_$LT$c*
+  .text._ZN79_$LT$core..r*
+  .text._ZN79_$LT$h*
+  .text._ZN80_$LT$bl*
+  .text._ZN80_$LT$core..str..pattern..StrSearcher$u20$as$u20$core..str..pattern..Searcher$GT$1*
+  .text._ZN80_$LT$core..str..pattern..StrSearcher$u20$as$u20$core..str..pattern..Searcher$GT$8*
+  .text._ZN80_$LT$se*
+  .text._ZN81_$LT$b*
+  .text._ZN81_$LT$core..str..p*
+  .text._ZN82_$LT$a*
+  .text._ZN82_$LT$b*
+  .text._ZN82_$LT$core..a*
+  .text._ZN84_$LT$h*
+  .text._ZN85_$LT$h*
+  .text._ZN86_$LT$a*
+  .text._ZN86_$LT$core..ma*
+  .text._ZN86_$LT$h*
+  .text._ZN87_$LT$core..s*
+  .text._ZN87_$LT$serde..private..de..content..ContentVisitor$u20$as$u20$serde_core..de..Visitor$GT$12*
+  .text._ZN88_$LT$core..str..pattern..CharSearcher$u20$as$u20$core..str..pattern..ReverseSearcher$GT$1*
+  .text._ZN88_$LT$h*
+  .text._ZN88_$LT$serde_*
+  .text._ZN88_$LT$sh*
+  .text._ZN88_$LT$t*
+  .text._ZN89_$LT$c*
+  .text._ZN89_$LT$serde_core..de..impls..OptionVisitor$LT$T$GT$$u20$as$u20$serde_core..de..Visitor$GT$10visit_s*
+  .text._ZN90_$LT$a*
+  .text._ZN90_$LT$core..s*
+  .text._ZN91_$LT$core..s*
+  .text._ZN91_$LT$serde_*
+  .text._ZN92_$LT$serde..private..de..content..TagOrContentVisitor$u20$as$u20$serde_core..de..Visitor$GT$12*
+  .text._ZN93_$LT$ha*
+  .text._ZN94_$LT$$*
+  .text._ZN94_$LT$alloc..collections..v*
+  .text._ZN94_$LT$core..slice..iter..IterMut$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$2*
+  .text._ZN94_$LT$core..slice..iter..IterMut$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9*
   .text._ZN94_$LT$se*
+  .text._ZN95_$LT$c*
+  .text._ZN95_$LT$serde..private..ser..FlatMapSerializer$LT$M$GT$$u20$as$u20$serde_core..ser..Serializer$GT$16*
+  .text._ZN96_$LT$alloc..s*
+  .text._ZN97_$LT$alloc..vec..i*
+  .text._ZN97_$LT$core..s*
   .text._ZN97_$LT$u*
-  .text._ZN99_$LT$hashbrown..c*
+  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_a*
+  .text._ZN98_$LT$c*
+  .text._ZN99_$LT$core..st*
+  .text._ZN99_$LT$serde..private..de..content..MapDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15next_v*
+  .text._ZN9hashbrown10*
+  .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$12c*
+  .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$3*
   .text._ZN9hashbrown3raw11*
-  .text._ZN9hashbrown3raw13RawTableInner17f*
-  .text._ZN9hashbrown3raw13RawTableInner26*
+  .text._ZN9hashbrown3raw13RawTableInner11*
+  .text._ZN9hashbrown3raw13RawTableInner12*
+  .text._ZN9hashbrown3raw13RawTableInner13d*
+  .text._ZN9hashbrown3raw13RawTableInner14p*
+  .text._ZN9hashbrown3raw13RawTableInner15a*
+  .text._ZN9hashbrown3raw13RawTableInner16d*
+  .text._ZN9hashbrown3raw13RawTableInner17n*
+  .text._ZN9hashbrown3raw13RawTableInner18*
+  .text._ZN9hashbrown3raw13RawTableInner21*
+  .text._ZN9hashbrown3raw13RawTableInner22fallible_with_capacity1*
+  .text._ZN9hashbrown3raw13RawTableInner4*
+  .text._ZN9hashbrown3raw13RawTableInner8*
+  .text._ZN9hashbrown3raw15*
+  .text._ZN9hashbrown3raw19*
+  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$22*
+  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$6b*
+  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$7*
+  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$8d*
+  .text._ZN9hashbrown3raw23*
+  .text._ZN9hashbrown3raw3*
+  .text._ZN9hashbrown5*
+  .text._ZN9hashbrown7control3*
+  .text._ZN9ht*
 )
 */librstml-*(
   .text.*
@@ -1361,25 +1695,28 @@ SECTIONS { .text.startup : {
 */libsafetensors-*(
   .text._R*
   .text._ZN10serde_core7*
-  .text._ZN4core3ptr46*
   .text._ZN4core4*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$7*
   .text._ZN5alloc7raw_vec2*
-  .text._ZN6*
-  .text._ZN7*
-  .text._ZN9hashbrown3map24*
-  .text._ZN9hashbrown3raw13RawTableInner16*
-  .text._ZN9hashbrown3raw13RawTableInner2*
-  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$16*
+  .text._ZN67*
+  .text._ZN71*
 )
 */libschemars-*(
   .text._R*
-  .text._ZN10*
-  .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$5*
+  .text._ZN1*
+  .text._ZN4core3p*
+  .text._ZN5alloc11collections5btree3ma*
+  .text._ZN5alloc11collections5btree4node1*
+  .text._ZN5alloc11collections5btree4node210*
   .text._ZN5alloc11collections5btree6s*
-  .text._ZN63_$LT$s*
+  .text._ZN5alloc11collections5btree8*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$15*
+  .text._ZN5alloc5*
+  .text._ZN5alloc7*
+  .text._ZN6*
+  .text._ZN7*
   .text._ZN82*
-  .text._ZN98*
+  .text._ZN9*
 )
 */libseccompiler-*(
   .text._R*
@@ -1475,9 +1812,6 @@ SECTIONS { .text.startup : {
   .text._R*
   .text._ZN5alloc7raw_vec1*
 )
-*/libsiphasher-*(
-  .text.*
-)
 */libskilldock_agent-*(
   .text._R*
   .text._ZN100_$LT$serde..private..de..content..I*
@@ -1486,7 +1820,6 @@ SECTIONS { .text.startup : {
   .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8*
   .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4f*
   .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_a*
-  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_o*
   .text._ZN10serde_core2de5impls87*
   .text._ZN10serde_core2de9MapAccess10*
   .text._ZN10serde_json5value2de13*
@@ -1533,7 +1866,14 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr222*
   .text._ZN4core3ptr3*
   .text._ZN4core3ptr4*
-  .text._ZN4core3ptr5*
+  .text._ZN4core3ptr50drop_in_place$LT$r*
+  .text._ZN4core3ptr52*
+  .text._ZN4core3ptr54d*
+  .text._ZN4core3ptr55drop_in_place$LT$r*
+  .text._ZN4core3ptr56drop_in_place$LT$u*
+  .text._ZN4core3ptr57drop_in_place$LT$r*
+  .text._ZN4core3ptr58drop_in_place$LT$r*
+  .text._ZN4core3ptr59*
   .text._ZN4core3ptr60drop_in_place$LT$r*
   .text._ZN4core3ptr62*
   .text._ZN4core3ptr64drop_in_place$LT$r*
@@ -1568,11 +1908,9 @@ SECTIONS { .text.startup : {
   .text._ZN5b*
   .text._ZN5serde7private2de7content17visit_content_m*
   .text._ZN5serde7private2de7content24M*
-  .text._ZN5serde7private2de7content28*
   .text._ZN5tokio4t*
   .text._ZN63_$LT$s*
   .text._ZN67_$LT$h*
-  .text._ZN68_$LT$serde_json..read..StrRead$u20$as$u20$serde_json..read..Read$GT$4p*
   .text._ZN72_$LT$alloc..b*
   .text._ZN76_$LT$h*
   .text._ZN77*
@@ -1587,12 +1925,10 @@ SECTIONS { .text.startup : {
   .text._ZN87_$LT$T*
   .text._ZN87_$LT$serde_*
   .text._ZN87_$LT$t*
-  .text._ZN89_$LT$serde_c*
   .text._ZN90_$LT$c*
-  .text._ZN92_$LT$serde..private..de..content..TagOrContentVisitor$u20$as$u20$serde_core..de..Visitor$GT$12*
   .text._ZN96_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone17*
   .text._ZN98_$LT$s*
-  .text._ZN99_$LT$serde..private..de..content..MapDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15*
+  .text._ZN99_$LT$serde..private..de..content..MapDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15next_e*
 )
 */libskilldock_agent_registry-*(
   .text._R*
@@ -1607,9 +1943,8 @@ SECTIONS { .text.startup : {
   .text._ZN24skilldock_agent_registry9*
   .text._ZN3*
   .text._ZN41_$LT$$RF$T$u20$as$u20$which..sys..Sys$GT$15*
-  .text._ZN48*
   .text._ZN4core3*
-  .text._ZN4core4*
+  .text._ZN4core4iter6*
   .text._ZN4core6*
   .text._ZN5alloc3*
   .text._ZN5alloc4*
@@ -1621,21 +1956,28 @@ SECTIONS { .text.startup : {
   .text._ZN81_$LT$tokio..sync..m*
   .text._ZN84*
   .text._ZN86_$LT$a*
-  .text._ZN87_$LT$T*
   .text._ZN89*
   .text._ZN9*
 )
 */libskilldock_api-*(
   .text._R*
   .text._ZN100*
-  .text._ZN101*
+  .text._ZN101_$LT$futures_util..stream..stream..map..Map$LT$St$C$F$GT$$u20$as$u20$futures_core..stream..Stream$GT$9p*
+  .text._ZN101_$LT$sk*
   .text._ZN102_$LT$T$u20$as$u20$axum_core..extract..FromRequest$LT$S$C$axum_core..extract..private..ViaParts$GT$$GT$12from_request1*
   .text._ZN102_$LT$c*
   .text._ZN102_$LT$f*
   .text._ZN102_$LT$serde..private..de..content..TaggedContentVisitor$LT$T$GT$$u20$as$u20$serde_core..de..Visitor$GT$9visit_m*
   .text._ZN103_$LT$a*
   .text._ZN104_$LT$c*
-  .text._ZN106*
+  .text._ZN106_$LT$core..iter..adapters..G*
+  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4n*
+  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8*
+  .text._ZN106_$LT$core..iter..adapters..f*
+  .text._ZN106_$LT$f*
+  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15*
+  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18*
+  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$2*
   .text._ZN10serde_core2de5impls7*
   .text._ZN10serde_core2de5v*
   .text._ZN10serde_core3ser10Serializer11collect_s*
@@ -1648,11 +1990,12 @@ SECTIONS { .text.startup : {
   .text._ZN10serde_json5value5Value6*
   .text._ZN111_$LT$a*
   .text._ZN113_$LT$c*
+  .text._ZN113_$LT$d*
   .text._ZN113_$LT$futures_util..stream..s*
   .text._ZN114_$LT$t*
   .text._ZN115*
   .text._ZN116_$LT$c*
-  .text._ZN118*
+  .text._ZN118_$LT$ax*
   .text._ZN119_$LT$s*
   .text._ZN11t*
   .text._ZN11u*
@@ -1666,7 +2009,15 @@ SECTIONS { .text.startup : {
   .text._ZN12futures_util6stream6*
   .text._ZN12h*
   .text._ZN12s*
-  .text._ZN13*
+  .text._ZN130*
+  .text._ZN134*
+  .text._ZN136_$LT$s*
+  .text._ZN137_$LT$a*
+  .text._ZN13skilldock_api1*
+  .text._ZN13skilldock_api4rest1_90_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$skilldock_api..rest..Skills*
+  .text._ZN13skilldock_api5c*
+  .text._ZN13skilldock_api6*
+  .text._ZN13skilldock_api7e*
   .text._ZN143*
   .text._ZN157*
   .text._ZN15f*
@@ -1710,32 +2061,35 @@ SECTIONS { .text.startup : {
   .text._ZN202_$LT$skilldock_protocol..socket.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$skilldock_protocol..socket..ClientMessage$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9*
   .text._ZN24skilldock_agent_registry9*
   .text._ZN3*
-  .text._ZN47*
-  .text._ZN48*
-  .text._ZN4a*
-  .text._ZN4core1*
-  .text._ZN4core3c*
+  .text._ZN48_$LT$T*
+  .text._ZN4axum1*
+  .text._ZN4axum5*
+  .text._ZN4axum7e*
+  .text._ZN4axum7routing11*
+  .text._ZN4axum7routing14method_routing21*
+  .text._ZN4axum7routing14method_routing25MethodRouter$LT$S$C$E$GT$10*
+  .text._ZN4axum7routing14method_routing25MethodRouter$LT$S$C$E$GT$11*
+  .text._ZN4axum7routing14method_routing25MethodRouter$LT$S$C$E$GT$5*
+  .text._ZN4axum7routing14method_routing27*
+  .text._ZN4axum7routing14method_routing2o*
+  .text._ZN4axum7routing14method_routing3*
+  .text._ZN4axum7routing14method_routing4*
+  .text._ZN4axum7routing15*
+  .text._ZN4axum7routing17*
+  .text._ZN4axum7routing2*
+  .text._ZN4axum7routing5*
+  .text._ZN4core3cmp9*
   .text._ZN4core3ops8function5impls79*
   .text._ZN4core3ops8function6*
   .text._ZN4core3ptr10*
-  .text._ZN4core3ptr110drop_in_place$LT$ax*
   .text._ZN4core3ptr111d*
   .text._ZN4core3ptr112drop_in_place$LT$core..option..Option$LT$u*
-  .text._ZN4core3ptr113*
-  .text._ZN4core3ptr114drop_in_place$LT$alloc..sync..Arc$LT$f*
+  .text._ZN4core3ptr114drop_in_place$LT$alloc..s*
   .text._ZN4core3ptr114drop_in_place$LT$core..option..Option$LT$u*
   .text._ZN4core3ptr115drop_in_place$LT$core..option..Option$LT$core..a*
   .text._ZN4core3ptr118*
   .text._ZN4core3ptr119drop_in_place$LT$t*
-  .text._ZN4core3ptr121drop_in_place$LT$core..option..Option$LT$u*
-  .text._ZN4core3ptr123drop_in_place$LT$a*
-  .text._ZN4core3ptr123drop_in_place$LT$c*
-  .text._ZN4core3ptr124drop_in_place$LT$core..result..I*
-  .text._ZN4core3ptr125drop_in_place$LT$core..f*
-  .text._ZN4core3ptr126*
-  .text._ZN4core3ptr1271*
-  .text._ZN4core3ptr129drop_in_place$LT$skilldock_service..p*
-  .text._ZN4core3ptr129drop_in_place$LT$tokio..s*
+  .text._ZN4core3ptr12*
   .text._ZN4core3ptr130drop_in_place$LT$core..result..Result$LT$$*
   .text._ZN4core3ptr131*
   .text._ZN4core3ptr132drop_in_place$LT$f*
@@ -1743,13 +2097,15 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr134drop_in_place$LT$c*
   .text._ZN4core3ptr135drop_in_place$LT$core..option..Option$LT$alloc..b*
   .text._ZN4core3ptr135drop_in_place$LT$h*
-  .text._ZN4core3ptr137*
+  .text._ZN4core3ptr137drop_in_place$LT$ax*
   .text._ZN4core3ptr138drop_in_place$LT$skilldock_a*
   .text._ZN4core3ptr139*
   .text._ZN4core3ptr141drop_in_place$LT$skilldock_store..l*
-  .text._ZN4core3ptr147drop_in_place$LT$st*
-  .text._ZN4core3ptr152drop_in_place$LT$core..r*
+  .text._ZN4core3ptr152drop_in_place$LT$ax*
+  .text._ZN4core3ptr152drop_in_place$LT$c*
   .text._ZN4core3ptr152drop_in_place$LT$skilldock_sessions..f*
+  .text._ZN4core3ptr153drop_in_place$LT$ax*
+  .text._ZN4core3ptr154drop_in_place$LT$core..o*
   .text._ZN4core3ptr155drop_in_place$LT$a*
   .text._ZN4core3ptr156drop_in_place$LT$core..option..Option$LT$c*
   .text._ZN4core3ptr156drop_in_place$LT$skilldock_ser*
@@ -1766,17 +2122,14 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr165drop_in_place$LT$tokio..sync..oneshot..Sender$LT$core..result..Result$LT$skilldock_s*
   .text._ZN4core3ptr166drop_in_place$LT$t*
   .text._ZN4core3ptr167*
-  .text._ZN4core3ptr171drop_in_place$LT$t*
-  .text._ZN4core3ptr172drop_in_place$LT$alloc..sync..Arc$LT$tokio..u*
-  .text._ZN4core3ptr174drop_in_place$LT$s*
-  .text._ZN4core3ptr176drop_in_place$LT$a*
-  .text._ZN4core3ptr178drop_in_place$LT$core..o*
+  .text._ZN4core3ptr169drop_in_place$LT$a*
+  .text._ZN4core3ptr17*
   .text._ZN4core3ptr18*
   .text._ZN4core3ptr193drop_in_place$LT$tokio..s*
-  .text._ZN4core3ptr194*
+  .text._ZN4core3ptr194drop_in_place$LT$core..r*
   .text._ZN4core3ptr195drop_in_place$LT$a*
   .text._ZN4core3ptr196*
-  .text._ZN4core3ptr197drop_in_place$LT$core..option..Option$LT$t*
+  .text._ZN4core3ptr197*
   .text._ZN4core3ptr199drop_in_place$LT$tokio..r*
   .text._ZN4core3ptr20*
   .text._ZN4core3ptr21*
@@ -1790,9 +2143,10 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr291drop_in_place$LT$skilldock_base..blocking..blocking$LT$alloc..s*
   .text._ZN4core3ptr295drop_in_place$LT$a*
   .text._ZN4core3ptr299*
+  .text._ZN4core3ptr302*
   .text._ZN4core3ptr305drop_in_place$LT$skilldock_sessions..registry..$LT$impl$u20$skilldock_sessions..handle..SessionHandle$GT$..w*
   .text._ZN4core3ptr307drop_in_place$LT$skilldock_sessions..r*
-  .text._ZN4core3ptr310*
+  .text._ZN4core3ptr310drop_in_place$LT$s*
   .text._ZN4core3ptr313drop_in_place$LT$a*
   .text._ZN4core3ptr325drop_in_place$LT$t*
   .text._ZN4core3ptr326drop_in_place$LT$skilldock_base..blocking..blocking$LT$c*
@@ -1804,27 +2158,17 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr349*
   .text._ZN4core3ptr354drop_in_place$LT$t*
   .text._ZN4core3ptr357drop_in_place$LT$skilldock_s*
-  .text._ZN4core3ptr35d*
   .text._ZN4core3ptr361drop_in_place$LT$s*
-  .text._ZN4core3ptr36d*
   .text._ZN4core3ptr384drop_in_place$LT$c*
-  .text._ZN4core3ptr399drop_in_place$LT$$*
-  .text._ZN4core3ptr39d*
-  .text._ZN4core3ptr40drop_in_place$LT$b*
-  .text._ZN4core3ptr40drop_in_place$LT$u*
-  .text._ZN4core3ptr41d*
+  .text._ZN4core3ptr399drop_in_place$LT$$LT$s*
   .text._ZN4core3ptr427drop_in_place$LT$c*
   .text._ZN4core3ptr428drop_in_place$LT$$LT$skilldock_api..c*
-  .text._ZN4core3ptr42drop_in_place$LT$axum_*
   .text._ZN4core3ptr435drop_in_place$LT$t*
   .text._ZN4core3ptr441drop_in_place$LT$skilldock_sessions..r*
   .text._ZN4core3ptr45d*
   .text._ZN4core3ptr465drop_in_place$LT$$*
-  .text._ZN4core3ptr46drop_in_place$LT$a*
-  .text._ZN4core3ptr46drop_in_place$LT$h*
+  .text._ZN4core3ptr46d*
   .text._ZN4core3ptr47drop_in_place$LT$ax*
-  .text._ZN4core3ptr47drop_in_place$LT$se*
-  .text._ZN4core3ptr48drop_in_place$LT$a*
   .text._ZN4core3ptr48drop_in_place$LT$u*
   .text._ZN4core3ptr49*
   .text._ZN4core3ptr50drop_in_place$LT$skilldock_a*
@@ -1834,52 +2178,42 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr53drop_in_place$LT$skilldock_c*
   .text._ZN4core3ptr53drop_in_place$LT$utoipa..openapi..path..O*
   .text._ZN4core3ptr55drop_in_place$LT$skilldock_protocol..s*
-  .text._ZN4core3ptr56drop_in_place$LT$tokio..r*
   .text._ZN4core3ptr56drop_in_place$LT$utoipa..openapi..s*
   .text._ZN4core3ptr57*
   .text._ZN4core3ptr58drop_in_place$LT$skilldock_protocol..s*
   .text._ZN4core3ptr58drop_in_place$LT$skilldock_sessions..m*
-  .text._ZN4core3ptr58drop_in_place$LT$t*
   .text._ZN4core3ptr593*
-  .text._ZN4core3ptr59drop_in_place$LT$se*
   .text._ZN4core3ptr59drop_in_place$LT$skilldock_sk*
-  .text._ZN4core3ptr59drop_in_place$LT$t*
   .text._ZN4core3ptr60drop_in_place$LT$skilldock_protocol..i*
-  .text._ZN4core3ptr60drop_in_place$LT$skilldock_protocol..ses*
+  .text._ZN4core3ptr60drop_in_place$LT$skilldock_protocol..session..A*
   .text._ZN4core3ptr60drop_in_place$LT$t*
   .text._ZN4core3ptr628drop_in_place$LT$skilldock_sessions..registry..$LT$impl$u20$skilldock_sessions..handle..SessionHandle$GT$..i*
   .text._ZN4core3ptr62drop_in_place$LT$a*
   .text._ZN4core3ptr62drop_in_place$LT$skilldock_protocol..p*
-  .text._ZN4core3ptr63*
+  .text._ZN4core3ptr63drop_in_place$LT$$*
+  .text._ZN4core3ptr63drop_in_place$LT$skilldock_protocol..ses*
   .text._ZN4core3ptr64drop_in_place$LT$skilldock_protocol..ses*
   .text._ZN4core3ptr64drop_in_place$LT$skilldock_protocol..workspace..Fo*
-  .text._ZN4core3ptr65drop_in_place$LT$a*
-  .text._ZN4core3ptr65drop_in_place$LT$tokio..sync..s*
-  .text._ZN4core3ptr668*
-  .text._ZN4core3ptr66drop_in_place$LT$a*
-  .text._ZN4core3ptr67drop_in_place$LT$tokio..runtime..t*
-  .text._ZN4core3ptr68d*
-  .text._ZN4core3ptr715*
-  .text._ZN4core3ptr71drop_in_place$LT$alloc..vec..Vec$LT$s*
+  .text._ZN4core3ptr66*
+  .text._ZN4core3ptr68drop_in_place$LT$skilldock_config..presets..f*
+  .text._ZN4core3ptr71*
   .text._ZN4core3ptr72drop_in_place$LT$alloc..sync..Arc$LT$skilldock_s*
-  .text._ZN4core3ptr72drop_in_place$LT$h*
-  .text._ZN4core3ptr73drop_in_place$LT$core..option..Option$LT$se*
   .text._ZN4core3ptr74d*
-  .text._ZN4core3ptr75drop_in_place$LT$core..option..Option$LT$a*
+  .text._ZN4core3ptr75drop_in_place$LT$c*
   .text._ZN4core3ptr76drop_in_place$LT$alloc..vec..Vec$LT$skilldock_protocol..s*
-  .text._ZN4core3ptr77drop_in_place$LT$core..option..Option$LT$u*
+  .text._ZN4core3ptr77drop_in_place$LT$c*
   .text._ZN4core3ptr77drop_in_place$LT$skilldock_api..s*
-  .text._ZN4core3ptr78d*
+  .text._ZN4core3ptr78drop_in_place$LT$alloc..vec..Vec$LT$skilldock_protocol..p*
+  .text._ZN4core3ptr78drop_in_place$LT$s*
   .text._ZN4core3ptr79drop_in_place$LT$alloc..sync..Arc$LT$skilldock_s*
-  .text._ZN4core3ptr79drop_in_place$LT$core..option..Option$LT$u*
+  .text._ZN4core3ptr79drop_in_place$LT$c*
   .text._ZN4core3ptr80drop_in_place$LT$alloc..vec..Vec$LT$skilldock_protocol..agent..A*
   .text._ZN4core3ptr80drop_in_place$LT$core..option..Option$LT$utoipa..openapi..p*
   .text._ZN4core3ptr80drop_in_place$LT$skilldock_api..s*
   .text._ZN4core3ptr81drop_in_place$LT$a*
   .text._ZN4core3ptr81drop_in_place$LT$core..option..Option$LT$u*
   .text._ZN4core3ptr82*
-  .text._ZN4core3ptr83drop_in_place$LT$alloc..sync..Arc$LT$s*
-  .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$skilldock_protocol..sk*
+  .text._ZN4core3ptr83drop_in_place$LT$a*
   .text._ZN4core3ptr83drop_in_place$LT$skilldock_api..c*
   .text._ZN4core3ptr84drop_in_place$LT$alloc..vec..Vec$LT$skilldock_protocol..p*
   .text._ZN4core3ptr84drop_in_place$LT$core..option..Option$LT$u*
@@ -1890,30 +2224,26 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr86*
   .text._ZN4core3ptr87*
   .text._ZN4core3ptr88drop_in_place$LT$c*
-  .text._ZN4core3ptr89drop_in_place$LT$alloc..sync..Arc$LT$skilldock_s*
-  .text._ZN4core3ptr90drop_in_place$LT$$L*
+  .text._ZN4core3ptr89drop_in_place$LT$alloc..s*
   .text._ZN4core3ptr90drop_in_place$LT$alloc..vec..Vec$LT$u*
   .text._ZN4core3ptr90drop_in_place$LT$f*
   .text._ZN4core3ptr91drop_in_place$LT$core..o*
   .text._ZN4core3ptr91drop_in_place$LT$skilldock_panels..p*
   .text._ZN4core3ptr92drop_in_place$LT$core..option..Option$LT$skilldock_protocol..w*
   .text._ZN4core3ptr92drop_in_place$LT$skilldock_panels..panels..Panels..registr*
-  .text._ZN4core3ptr92drop_in_place$LT$tokio..sync..s*
-  .text._ZN4core3ptr93drop_in_place$LT$core..o*
+  .text._ZN4core3ptr93drop_in_place$LT$core..option..Option$LT$u*
   .text._ZN4core3ptr93drop_in_place$LT$u*
   .text._ZN4core3ptr95drop_in_place$LT$core..r*
-  .text._ZN4core3ptr95drop_in_place$LT$tokio..t*
+  .text._ZN4core3ptr95drop_in_place$LT$t*
   .text._ZN4core3ptr96drop_in_place$LT$core..option..Option$LT$a*
   .text._ZN4core3ptr96drop_in_place$LT$sq*
   .text._ZN4core3ptr97*
   .text._ZN4core3ptr98drop_in_place$LT$core..option..Option$LT$t*
   .text._ZN4core3ptr99drop_in_place$LT$skilldock_sessions..r*
-  .text._ZN4core3s*
-  .text._ZN4core4*
-  .text._ZN4core5array40*
+  .text._ZN4core4hash5*
+  .text._ZN4core4i*
+  .text._ZN4core5a*
   .text._ZN4core5c*
-  .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$8*
-  .text._ZN4core5slice3*
   .text._ZN4core5slice4sort6shared9smallsort11*
   .text._ZN4core5slice4sort6shared9smallsort2*
   .text._ZN4core6option15*
@@ -1934,15 +2264,21 @@ SECTIONS { .text.startup : {
   .text._ZN5alloc11collections5btree6a*
   .text._ZN5alloc11collections5btree6s*
   .text._ZN5alloc11collections5btree8*
-  .text._ZN5alloc3*
+  .text._ZN5alloc3s*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$16e*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$17*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$7*
+  .text._ZN5alloc3vec16i*
+  .text._ZN5alloc3vec9*
   .text._ZN5alloc4*
   .text._ZN5alloc5b*
-  .text._ZN5alloc7raw_vec1*
+  .text._ZN5alloc7*
   .text._ZN5b*
   .text._ZN5serde7private2de7content17visit_content_m*
   .text._ZN5tokio2io8read_buf7ReadBuf6*
   .text._ZN5tokio4*
-  .text._ZN5tokio5*
   .text._ZN5tokio7runtime4*
   .text._ZN5tokio7runtime6*
   .text._ZN5tokio7runtime7context7*
@@ -1951,7 +2287,7 @@ SECTIONS { .text.startup : {
   .text._ZN5tow*
   .text._ZN61_$LT$h*
   .text._ZN62_$LT$h*
-  .text._ZN63*
+  .text._ZN63_$LT$s*
   .text._ZN64*
   .text._ZN65_$LT$s*
   .text._ZN66_$LT$s*
@@ -1969,7 +2305,8 @@ SECTIONS { .text.startup : {
   .text._ZN6utoipa7openapi6schema13*
   .text._ZN6utoipa7openapi6schema17C*
   .text._ZN6utoipa7openapi7content14*
-  .text._ZN6utoipa7openapi8r*
+  .text._ZN6utoipa7openapi8response15*
+  .text._ZN6utoipa7openapi8response16*
   .text._ZN6utoipa7openapi8security19*
   .text._ZN70_$LT$a*
   .text._ZN70_$LT$s*
@@ -1977,19 +2314,15 @@ SECTIONS { .text.startup : {
   .text._ZN70_$LT$utoipa..openapi..p*
   .text._ZN70_$LT$utoipa..openapi..sc*
   .text._ZN71_$LT$a*
-  .text._ZN71_$LT$h*
   .text._ZN71_$LT$skilldock_a*
   .text._ZN71_$LT$skilldock_protocol..s*
   .text._ZN71_$LT$u*
-  .text._ZN72_$LT$$*
-  .text._ZN72_$LT$al*
-  .text._ZN72_$LT$skilldock_a*
+  .text._ZN72*
   .text._ZN73*
   .text._ZN74*
   .text._ZN75_$LT$$*
   .text._ZN75_$LT$F$u20$as$u20$axum..handler..Handler$LT$$LP$M*
   .text._ZN75_$LT$a*
-  .text._ZN75_$LT$h*
   .text._ZN75_$LT$skilldock_a*
   .text._ZN76*
   .text._ZN77*
@@ -1997,7 +2330,6 @@ SECTIONS { .text.startup : {
   .text._ZN79*
   .text._ZN80_$LT$F*
   .text._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$15*
-  .text._ZN80_$LT$sh*
   .text._ZN80_$LT$skilldock_protocol..i*
   .text._ZN81*
   .text._ZN82*
@@ -2014,7 +2346,6 @@ SECTIONS { .text.startup : {
   .text._ZN87*
   .text._ZN88_$LT$serde_json..s*
   .text._ZN88_$LT$serde_path_to_error..de..CaptureKey$LT$X$GT$$u20$as$u20$serde_core..de..Visitor$GT$12*
-  .text._ZN88_$LT$sh*
   .text._ZN88_$LT$sk*
   .text._ZN88_$LT$t*
   .text._ZN89_$LT$serde_c*
@@ -2023,7 +2354,6 @@ SECTIONS { .text.startup : {
   .text._ZN89_$LT$t*
   .text._ZN8i*
   .text._ZN90_$LT$axum..extract..path..de..PathDeserializer$u20$as$u20$serde_core..de..Deserializer$GT$18*
-  .text._ZN90_$LT$c*
   .text._ZN90_$LT$sk*
   .text._ZN91*
   .text._ZN92_$LT$sk*
@@ -2055,12 +2385,10 @@ SECTIONS { .text.startup : {
   .text._ZN99_$LT$t*
   .text._ZN9axum_core7extract13request_parts1*
   .text._ZN9g*
-  .text._ZN9hashbrown3*
-  .text._ZN9hashbrown5table22HashTable$LT$T$C$A$GT$5*
+  .text._ZN9h*
   .text._ZN9sqlx_core12query_scalar29QueryScalar$LT$DB$C$O$C$A$GT$9*
   .text._ZN9sqlx_core5query19Query$LT$DB$C$A$GT$9*
   .text._ZN9sqlx_core8query_as25QueryAs$LT$DB$C$O$C$A$GT$5*
-  .text.unlikely._ZN4core3*
   .text.unlikely._ZN9h*
 )
 */libskilldock_app-*(
@@ -2223,7 +2551,9 @@ SECTIONS { .text.startup : {
   .text._ZN3std4sync6*
   .text._ZN3std6*
   .text._ZN3u*
-  .text._ZN4*
+  .text._ZN43*
+  .text._ZN4c*
+  .text._ZN4h*
   .text._ZN50*
   .text._ZN51*
   .text._ZN53_$LT$I*
@@ -2245,7 +2575,7 @@ SECTIONS { .text.startup : {
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$7*
   .text._ZN5alloc3vec16i*
-  .text._ZN5alloc3vec9*
+  .text._ZN5alloc3vec9into_iter21IntoIter$LT$T$C$A$GT$3*
   .text._ZN5alloc4*
   .text._ZN5alloc5*
   .text._ZN5alloc7*
@@ -2313,6 +2643,7 @@ SECTIONS { .text.startup : {
   .text._ZN84_$LT$c*
   .text._ZN84_$LT$g*
   .text._ZN84_$LT$server_fn..codec..json..JsonEncoding$u20$as$u20$server_fn..E*
+  .text._ZN84_$LT$skilldock_protocol..p*
   .text._ZN85_$LT$g*
   .text._ZN85_$LT$l*
   .text._ZN86_$LT$alloc..v*
@@ -2368,8 +2699,6 @@ SECTIONS { .text.startup : {
 */libskilldock_applets-*(
   .text._R*
   .text._ZN65_$LT$s*
-  .text._ZN70_$LT$a*
-  .text._ZN77_$LT$a*
 )
 */libskilldock_base-*(
   .text._R*
@@ -2380,7 +2709,6 @@ SECTIONS { .text.startup : {
   .text._ZN111*
   .text._ZN115_$LT$core..iter..adapters..t*
   .text._ZN11e*
-  .text._ZN12h*
   .text._ZN14skilldock_base4h*
   .text._ZN14skilldock_base4t*
   .text._ZN14skilldock_base6*
@@ -2412,7 +2740,6 @@ SECTIONS { .text.startup : {
   .text._ZN75_$LT$h*
   .text._ZN77_$LT$$*
   .text._ZN7reqwest10async_impl6client13ClientBuilder10*
-  .text._ZN80_$LT$b*
   .text._ZN87_$LT$T*
   .text._ZN88*
   .text._ZN89*
@@ -2422,7 +2749,6 @@ SECTIONS { .text.startup : {
 )
 */libskilldock_cli-*(
   .text._R*
-  .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_st*
   .text._ZN100_$LT$tow*
   .text._ZN101_$LT$futures_util..stream..stream..map..Map$LT$St$C$F$GT$$u20$as$u20$futures_core..stream..Stream$GT$9p*
   .text._ZN101_$LT$h*
@@ -2436,7 +2762,6 @@ SECTIONS { .text.startup : {
   .text._ZN106_$LT$core..iter..adapters..f*
   .text._ZN10hyper_util6server4conn4auto1*
   .text._ZN10serde_core3*
-  .text._ZN10serde_json3ser9*
   .text._ZN10serde_json5value5*
   .text._ZN111_$LT$a*
   .text._ZN111_$LT$h*
@@ -2466,39 +2791,29 @@ SECTIONS { .text.startup : {
   .text._ZN140_$LT$clap_builder..builder..value_parser..RangedI*
   .text._ZN157*
   .text._ZN15c*
-  .text._ZN168*
+  .text._ZN168_$LT$a*
   .text._ZN16skilldock_p*
   .text._ZN189*
   .text._ZN18skilldock_sessions7manager8Sessions5r*
   .text._ZN21*
   .text._ZN36*
   .text._ZN3std11collections4hash3map28HashMap$LT$K$C$V$C$S$C$A$GT$3*
-  .text._ZN3std2io5*
   .text._ZN3std4sync4once4Once1*
   .text._ZN44*
   .text._ZN45*
   .text._ZN4a*
-  .text._ZN4core3cmp5impls69_$LT$impl$u20$core..cmp..PartialEq$LT$$RF$B$GT$$u20$for$u20$$RF$A$GT$2e*
   .text._ZN4core3mem4d*
   .text._ZN4core3ops5*
   .text._ZN4core3ops8function6*
-  .text._ZN4core3ptr100drop_in_place$LT$alloc..s*
   .text._ZN4core3ptr1027*
-  .text._ZN4core3ptr103drop_in_place$LT$core..option..Option$LT$t*
   .text._ZN4core3ptr106drop_in_place$LT$t*
   .text._ZN4core3ptr107drop_in_place$LT$t*
-  .text._ZN4core3ptr109drop_in_place$LT$alloc..v*
-  .text._ZN4core3ptr110drop_in_place$LT$core..option..Option$LT$http..request..Request$LT$h*
+  .text._ZN4core3ptr110drop_in_place$LT$core..option..Option$LT$h*
   .text._ZN4core3ptr115drop_in_place$LT$a*
   .text._ZN4core3ptr117drop_in_place$LT$core..p*
   .text._ZN4core3ptr119drop_in_place$LT$h*
-  .text._ZN4core3ptr121drop_in_place$LT$tokio..sync..m*
-  .text._ZN4core3ptr122drop_in_place$LT$h*
-  .text._ZN4core3ptr123drop_in_place$LT$core..option..Option$LT$c*
-  .text._ZN4core3ptr124drop_in_place$LT$t*
-  .text._ZN4core3ptr127*
+  .text._ZN4core3ptr12*
   .text._ZN4core3ptr132drop_in_place$LT$c*
-  .text._ZN4core3ptr137drop_in_place$LT$c*
   .text._ZN4core3ptr147*
   .text._ZN4core3ptr148drop_in_place$LT$futures_util..f*
   .text._ZN4core3ptr150*
@@ -2507,90 +2822,72 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr168drop_in_place$LT$core..i*
   .text._ZN4core3ptr213drop_in_place$LT$c*
   .text._ZN4core3ptr227drop_in_place$LT$ax*
-  .text._ZN4core3ptr238drop_in_place$LT$h*
-  .text._ZN4core3ptr24*
+  .text._ZN4core3ptr238*
+  .text._ZN4core3ptr248*
   .text._ZN4core3ptr251*
   .text._ZN4core3ptr254drop_in_place$LT$s*
   .text._ZN4core3ptr29*
   .text._ZN4core3ptr317drop_in_place$LT$ax*
   .text._ZN4core3ptr34*
-  .text._ZN4core3ptr35d*
   .text._ZN4core3ptr387*
-  .text._ZN4core3ptr39*
-  .text._ZN4core3ptr40d*
-  .text._ZN4core3ptr41drop_in_place$LT$http..m*
-  .text._ZN4core3ptr42drop_in_place$LT$a*
-  .text._ZN4core3ptr43drop_in_place$LT$tr*
   .text._ZN4core3ptr46*
-  .text._ZN4core3ptr49drop_in_place$LT$h*
+  .text._ZN4core3ptr48drop_in_place$LT$a*
   .text._ZN4core3ptr50drop_in_place$LT$h*
-  .text._ZN4core3ptr50drop_in_place$LT$t*
   .text._ZN4core3ptr523*
   .text._ZN4core3ptr529*
   .text._ZN4core3ptr52drop_in_place$LT$hyper..p*
+  .text._ZN4core3ptr52drop_in_place$LT$se*
   .text._ZN4core3ptr544*
-  .text._ZN4core3ptr54drop_in_place$LT$t*
   .text._ZN4core3ptr55drop_in_place$LT$tokio..n*
   .text._ZN4core3ptr566*
-  .text._ZN4core3ptr56drop_in_place$LT$tokio..r*
-  .text._ZN4core3ptr58drop_in_place$LT$t*
+  .text._ZN4core3ptr62drop_in_place$LT$alloc..b*
+  .text._ZN4core3ptr62drop_in_place$LT$sq*
   .text._ZN4core3ptr63drop_in_place$LT$alloc..s*
   .text._ZN4core3ptr63drop_in_place$LT$t*
   .text._ZN4core3ptr64drop_in_place$LT$h*
   .text._ZN4core3ptr64drop_in_place$LT$t*
-  .text._ZN4core3ptr65*
+  .text._ZN4core3ptr653*
+  .text._ZN4core3ptr654*
+  .text._ZN4core3ptr65drop_in_place$LT$tokio..s*
   .text._ZN4core3ptr66drop_in_place$LT$a*
-  .text._ZN4core3ptr67drop_in_place$LT$tokio..r*
   .text._ZN4core3ptr68drop_in_place$LT$c*
   .text._ZN4core3ptr69*
   .text._ZN4core3ptr70drop_in_place$LT$alloc..s*
-  .text._ZN4core3ptr70drop_in_place$LT$c*
+  .text._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$a*
   .text._ZN4core3ptr72drop_in_place$LT$$*
   .text._ZN4core3ptr72drop_in_place$LT$c*
   .text._ZN4core3ptr73drop_in_place$LT$c*
   .text._ZN4core3ptr74drop_in_place$LT$core..option..Option$LT$h*
   .text._ZN4core3ptr75drop_in_place$LT$alloc..vec..Vec$LT$c*
-  .text._ZN4core3ptr77drop_in_place$LT$alloc..s*
-  .text._ZN4core3ptr77drop_in_place$LT$core..option..Option$LT$h*
+  .text._ZN4core3ptr77drop_in_place$LT$alloc..sync..Arc$LT$sk*
   .text._ZN4core3ptr78drop_in_place$LT$$*
-  .text._ZN4core3ptr79drop_in_place$LT$ax*
   .text._ZN4core3ptr80drop_in_place$LT$alloc..vec..Vec$LT$c*
-  .text._ZN4core3ptr81drop_in_place$LT$al*
+  .text._ZN4core3ptr81*
   .text._ZN4core3ptr86drop_in_place$LT$ax*
-  .text._ZN4core3ptr86drop_in_place$LT$core..t*
   .text._ZN4core3ptr87drop_in_place$LT$alloc..sync..Arc$LT$t*
-  .text._ZN4core3ptr88drop_in_place$LT$c*
+  .text._ZN4core3ptr88drop_in_place$LT$core..option..Option$LT$c*
   .text._ZN4core3ptr89drop_in_place$LT$skilldock_ap*
-  .text._ZN4core3ptr90drop_in_place$LT$alloc..sync..Arc$LT$t*
-  .text._ZN4core3ptr90drop_in_place$LT$core..result..Result$LT$std..fs..M*
   .text._ZN4core3ptr91drop_in_place$LT$core..option..Option$LT$h*
   .text._ZN4core3ptr91drop_in_place$LT$skilldock_panels..panels..P*
   .text._ZN4core3ptr92drop_in_place$LT$skilldock_p*
   .text._ZN4core3ptr96drop_in_place$LT$tokio..n*
   .text._ZN4core3ptr97drop_in_place$LT$c*
-  .text._ZN4core3ptr98drop_in_place$LT$core..r*
-  .text._ZN4core3str21_$LT$impl$u20$str$GT$5p*
-  .text._ZN4core3str6*
-  .text._ZN4core4cell16RefCell$LT$T$GT$6*
   .text._ZN4core4iter8adapters7*
-  .text._ZN4core4s*
   .text._ZN4core5array4i*
   .text._ZN4core5error5Error5*
-  .text._ZN4core6*
+  .text._ZN4core6option15Option$LT$T$GT$6e*
   .text._ZN4http6header5*
   .text._ZN56_$LT$F*
-  .text._ZN5alloc3vec10*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$10*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$16i*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6retain1*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$7*
-  .text._ZN5alloc4sync12*
   .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$9do*
   .text._ZN5alloc4sync17*
   .text._ZN5alloc5b*
-  .text._ZN5alloc7raw_vec1*
+  .text._ZN5alloc7*
   .text._ZN5b*
   .text._ZN5h*
   .text._ZN5serde7private3*
@@ -2599,7 +2896,6 @@ SECTIONS { .text.startup : {
   .text._ZN5tokio4sync5m*
   .text._ZN5tokio4sync9*
   .text._ZN5tokio4ta*
-  .text._ZN5tokio5*
   .text._ZN5tokio6m*
   .text._ZN5tokio7runtime4t*
   .text._ZN5tokio7runtime6*
@@ -2614,7 +2910,6 @@ SECTIONS { .text.startup : {
   .text._ZN68*
   .text._ZN6anyhow7context9*
   .text._ZN70_$LT$al*
-  .text._ZN70_$LT$c*
   .text._ZN71_$LT$a*
   .text._ZN71_$LT$skilldock_c*
   .text._ZN71_$LT$skilldock_st*
@@ -2629,8 +2924,11 @@ SECTIONS { .text.startup : {
   .text._ZN75_$LT$$*
   .text._ZN75_$LT$skilldock_c*
   .text._ZN76_$LT$skilldock_c*
+  .text._ZN76_$LT$sqlx_s*
   .text._ZN77_$LT$a*
-  .text._ZN78*
+  .text._ZN78_$LT$p*
+  .text._ZN78_$LT$skilldock_protocol..s*
+  .text._ZN78_$LT$tokio..sync..b*
   .text._ZN79_$LT$hashbrown..raw..RawT*
   .text._ZN79_$LT$i*
   .text._ZN79_$LT$skilldock_s*
@@ -2641,13 +2939,16 @@ SECTIONS { .text.startup : {
   .text._ZN81_$LT$tokio..t*
   .text._ZN82_$LT$se*
   .text._ZN82_$LT$skilldock_cli..ins*
+  .text._ZN82_$LT$skilldock_p*
   .text._ZN84_$LT$tokio..sync..o*
   .text._ZN86_$LT$a*
   .text._ZN86_$LT$t*
-  .text._ZN87*
-  .text._ZN88_$LT$s*
+  .text._ZN87_$LT$c*
+  .text._ZN87_$LT$sk*
+  .text._ZN88_$LT$sk*
   .text._ZN89_$LT$skilldock_c*
-  .text._ZN91*
+  .text._ZN91_$LT$sk*
+  .text._ZN91_$LT$t*
   .text._ZN93_$LT$ax*
   .text._ZN98_$LT$a*
   .text._ZN99_$LT$t*
@@ -2721,7 +3022,8 @@ SECTIONS { .text.startup : {
   .text._ZN5alloc3*
   .text._ZN5alloc5b*
   .text._ZN5alloc7*
-  .text._ZN6*
+  .text._ZN63_$LT$s*
+  .text._ZN65_$LT$serde_p*
   .text._ZN70_$LT$a*
   .text._ZN75_$LT$se*
   .text._ZN77*
@@ -2751,49 +3053,37 @@ SECTIONS { .text.startup : {
   .text._ZN110*
   .text._ZN118_$LT$axum..r*
   .text._ZN12*
-  .text._ZN14h*
-  .text._ZN3std11collections4hash3map28*
+  .text._ZN14*
+  .text._ZN3*
   .text._ZN48_$LT$T$u20$as$u20$http..extensions..AnyClone$GT$9c*
   .text._ZN4axum7routing11path_router23PathRouter$LT$S$C$_$GT$1*
   .text._ZN4axum7routing14method_routing25MethodRouter$LT$S$C$E$GT$1*
   .text._ZN4axum7routing15Router$LT$S$GT$1*
   .text._ZN4axum7routing5route14Route$LT$E$GT$1*
-  .text._ZN4core3ptr100drop_in_place$LT$alloc..s*
-  .text._ZN4core3ptr109drop_in_place$LT$al*
   .text._ZN4core3ptr119drop_in_place$LT$h*
   .text._ZN4core3ptr122drop_in_place$LT$h*
   .text._ZN4core3ptr128drop_in_place$LT$a*
-  .text._ZN4core3ptr137drop_in_place$LT$c*
-  .text._ZN4core3ptr146*
   .text._ZN4core3ptr147drop_in_place$LT$h*
   .text._ZN4core3ptr16*
-  .text._ZN4core3ptr310*
-  .text._ZN4core3ptr35*
   .text._ZN4core3ptr4*
-  .text._ZN4core3ptr50drop_in_place$LT$h*
+  .text._ZN4core3ptr50*
   .text._ZN4core3ptr52drop_in_place$LT$h*
   .text._ZN4core3ptr54*
   .text._ZN4core3ptr55drop_in_place$LT$t*
   .text._ZN4core3ptr61drop_in_place$LT$a*
-  .text._ZN4core3ptr67drop_in_place$LT$tokio..runtime..i*
   .text._ZN4core3ptr68drop_in_place$LT$c*
   .text._ZN4core3ptr69drop_in_place$LT$c*
   .text._ZN4core3ptr70*
-  .text._ZN4core3ptr72drop_in_place$LT$c*
-  .text._ZN4core3ptr73drop_in_place$LT$core..option..Option$LT$st*
-  .text._ZN4core3ptr77drop_in_place$LT$c*
-  .text._ZN4core3ptr86drop_in_place$LT$core..t*
+  .text._ZN4core3ptr72*
+  .text._ZN4core3ptr81drop_in_place$LT$c*
   .text._ZN4core3ptr87drop_in_place$LT$ax*
-  .text._ZN4core3ptr89drop_in_place$LT$core..option..Option$LT$ax*
-  .text._ZN4core3ptr90drop_in_place$LT$a*
+  .text._ZN4core3ptr89drop_in_place$LT$c*
   .text._ZN4core3ptr91drop_in_place$LT$core..option..Option$LT$h*
-  .text._ZN4core3str6*
   .text._ZN4core6option15Option$LT$T$GT$6e*
   .text._ZN4core6result19Result$LT$T$C$E$GT$7*
   .text._ZN4h*
   .text._ZN53*
   .text._ZN59*
-  .text._ZN5alloc7raw_vec2*
   .text._ZN5b*
   .text._ZN5hyper5proto2h11*
   .text._ZN5hyper5proto2h12*
@@ -2803,7 +3093,6 @@ SECTIONS { .text.startup : {
   .text._ZN5hyper7upgrade8*
   .text._ZN5tokio4sync5*
   .text._ZN5tokio4task4*
-  .text._ZN5tokio5*
   .text._ZN5tokio6*
   .text._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$6*
   .text._ZN5tow*
@@ -2813,11 +3102,11 @@ SECTIONS { .text.startup : {
   .text._ZN76_$LT$t*
   .text._ZN78_$LT$p*
   .text._ZN81_$LT$tokio..t*
-  .text._ZN82_$LT$s*
   .text._ZN85_$LT$h*
+  .text._ZN87_$LT$b*
   .text._ZN87_$LT$c*
   .text._ZN87_$LT$h*
-  .text._ZN90*
+  .text._ZN90_$LT$a*
   .text._ZN91*
   .text._ZN93_$LT$h*
   .text._ZN95*
@@ -2857,6 +3146,206 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr42drop_in_place$LT$s*
   .text._ZN4core3s*
   .text._ZN5tokio4t*
+)
+*/libskilldock_mcp-*(
+  .text._ZN101_$LT$tokio..u*
+  .text._ZN102_$LT$core..iter..adapters..z*
+  .text._ZN109_$LT$c*
+  .text._ZN111_$LT$c*
+  .text._ZN115_$LT$core..o*
+  .text._ZN123_$LT$$RF$a*
+  .text._ZN13skilldock_mcp6client10McpServers3*
+  .text._ZN16pa*
+  .text._ZN185_$LT$c*
+  .text._ZN19serde_path_to_error2de19*
+  .text._ZN31*
+  .text._ZN3std11collections4hash3map24*
+  .text._ZN3std11collections4hash3map28HashMap$LT$K$C$V$C$S$C$A$GT$6i*
+  .text._ZN3std4sync6poison1*
+  .text._ZN3std4sync6poison4*
+  .text._ZN3std4sync6poison5*
+  .text._ZN49_$LT$us*
+  .text._ZN4axum4util2*
+  .text._ZN4axum7*
+  .text._ZN4core3c*
+  .text._ZN4core3mem4t*
+  .text._ZN4core3num21*
+  .text._ZN4core3ops8function6FnOnce9*
+  .text._ZN4core3ptr100d*
+  .text._ZN4core3ptr104*
+  .text._ZN4core3ptr110d*
+  .text._ZN4core3ptr114drop_in_place$LT$alloc..c*
+  .text._ZN4core3ptr125drop_in_place$LT$h*
+  .text._ZN4core3ptr126*
+  .text._ZN4core3ptr129drop_in_place$LT$st*
+  .text._ZN4core3ptr134drop_in_place$LT$core..ops*
+  .text._ZN4core3ptr135drop_in_place$LT$tokio..u*
+  .text._ZN4core3ptr140drop_in_place$LT$l*
+  .text._ZN4core3ptr148drop_in_place$LT$alloc..sync..Arc$LT$tokio..u*
+  .text._ZN4core3ptr149drop_in_place$LT$h*
+  .text._ZN4core3ptr169drop_in_place$LT$s*
+  .text._ZN4core3ptr183drop_in_place$LT$a*
+  .text._ZN4core3ptr205drop_in_place$LT$c*
+  .text._ZN4core3ptr214drop_in_place$LT$tow*
+  .text._ZN4core3ptr42drop_in_place$LT$a*
+  .text._ZN4core3ptr44drop_in_place$LT$m*
+  .text._ZN4core3ptr47drop_in_place$LT$se*
+  .text._ZN4core3ptr48d*
+  .text._ZN4core3ptr49drop_in_place$LT$a*
+  .text._ZN4core3ptr4s*
+  .text._ZN4core3ptr52drop_in_place$LT$m*
+  .text._ZN4core3ptr56drop_in_place$LT$a*
+  .text._ZN4core3ptr600*
+  .text._ZN4core3ptr60drop_in_place$LT$a*
+  .text._ZN4core3ptr63drop_in_place$LT$axum..routing..m*
+  .text._ZN4core3ptr67drop_in_place$LT$c*
+  .text._ZN4core3ptr68drop_in_place$LT$core..option..I*
+  .text._ZN4core3ptr72d*
+  .text._ZN4core3ptr73drop_in_place$LT$core..a*
+  .text._ZN4core3ptr77d*
+  .text._ZN4core3ptr79drop_in_place$LT$a*
+  .text._ZN4core3ptr80drop_in_place$LT$c*
+  .text._ZN4core3ptr87drop_in_place$LT$a*
+  .text._ZN4core3ptr88drop_in_place$LT$core..option..Option$LT$a*
+  .text._ZN4core3ptr8non_null16NonNull$LT$T$GT$1*
+  .text._ZN4core3ptr90drop_in_place$LT$$LP$alloc..b*
+  .text._ZN4core3ptr92drop_in_place$LT$ax*
+  .text._ZN4core3ptr92drop_in_place$LT$tokio..s*
+  .text._ZN4core3ptr93drop_in_place$LT$a*
+  .text._ZN4core3ptr97drop_in_place$LT$alloc..vec..V*
+  .text._ZN4core4iter5*
+  .text._ZN4core4iter6traits10*
+  .text._ZN4core4iter6traits8iterator8Iterator3z*
+  .text._ZN4core4iter6traits8iterator8Iterator4fi*
+  .text._ZN4core4iter6traits8iterator8Iterator8t*
+  .text._ZN4core4iter6traits8iterator8Iterator9s*
+  .text._ZN4core4sync6atomic12*
+  .text._ZN4core4sync6atomic2*
+  .text._ZN4core4sync6atomic5*
+  .text._ZN4core4sync6atomic8*
+  .text._ZN4core4task4poll4*
+  .text._ZN4core4task4w*
+  .text._ZN4core5array4iter9*
+  .text._ZN4core5array8*
+  .text._ZN4core5c*
+  .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$12r*
+  .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$4s*
+  .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$8*
+  .text._ZN4core5slice6rotate10*
+  .text._ZN4core5slice6rotate18*
+  .text._ZN4core6future7pe*
+  .text._ZN4core6option15Option$LT$T$GT$3m*
+  .text._ZN4core6option15Option$LT$T$GT$4t*
+  .text._ZN4core6option15Option$LT$T$GT$6e*
+  .text._ZN4core6option15Option$LT$T$GT$7i*
+  .text._ZN4core6result19Result$LT$T$C$E$GT$5*
+  .text._ZN4core6result19Result$LT$T$C$E$GT$6*
+  .text._ZN4core6result19Result$LT$T$C$E$GT$7m*
+  .text._ZN4core9c*
+  .text._ZN4http7request1*
+  .text._ZN50_$LT$T*
+  .text._ZN51_$LT$T$u20$as$u20$core..c*
+  .text._ZN58_$LT$alloc..string..String$u20$as$u20$core..h*
+  .text._ZN59_$LT$F*
+  .text._ZN59_$LT$a*
+  .text._ZN5alloc3vec10*
+  .text._ZN5alloc3vec12Vec$LT$T$GT$3*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$10i*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$3*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6i*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8*
+  .text._ZN5alloc4sync11*
+  .text._ZN5alloc4sync12Arc$LT$T$GT$2*
+  .text._ZN5alloc4sync12Arc$LT$T$GT$3*
+  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$11*
+  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$2*
+  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$6a*
+  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$8*
+  .text._ZN5alloc5alloc6*
+  .text._ZN5alloc5boxed14*
+  .text._ZN5alloc6string6String1*
+  .text._ZN5alloc6string91*
+  .text._ZN5alloc7*
+  .text._ZN5bytes9bytes_mut8BytesMut3l*
+  .text._ZN5tokio4l*
+  .text._ZN5tokio4sync9semaphore9Semaphore7acquire2*
+  .text._ZN5tokio4task8join_set16JoinSet$LT$T$GT$3*
+  .text._ZN5tokio4task8join_set16JoinSet$LT$T$GT$6*
+  .text._ZN5tokio4util11linked_list17*
+  .text._ZN5tokio4util11linked_list19LinkedList$LT$L$GT$1*
+  .text._ZN5tokio4util11linked_list19LinkedList$LT$L$GT$3*
+  .text._ZN5tokio4util17idle_notified_set14*
+  .text._ZN5tokio4util17idle_notified_set17c*
+  .text._ZN5tokio4util17idle_notified_set18ListEntry$LT$T$GT$12*
+  .text._ZN5tokio4util17idle_notified_set18ListEntry$LT$T$GT$16*
+  .text._ZN5tokio4util17idle_notified_set24IdleNotifiedSet$LT$T$GT$11*
+  .text._ZN5tokio4util17idle_notified_set24IdleNotifiedSet$LT$T$GT$3n*
+  .text._ZN5tokio4util17idle_notified_set29EntryInOneOfTheLists$LT$T$GT$2*
+  .text._ZN5tokio7runtime4task4join19JoinHandle$LT$T$GT$1*
+  .text._ZN5tokio7runtime4task5a*
+  .text._ZN5tow*
+  .text._ZN60_$LT$$RF$m*
+  .text._ZN61*
+  .text._ZN62_$LT$a*
+  .text._ZN63_$LT$alloc..alloc..Global$u20$as$u20$core..alloc..Allocator$GT$1*
+  .text._ZN64_$LT$http..h*
+  .text._ZN64_$LT$m*
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$G*
+  .text._ZN68_$LT$a*
+  .text._ZN68_$LT$core..o*
+  .text._ZN69_$LT$a*
+  .text._ZN70_$LT$core..o*
+  .text._ZN71_$LT$alloc..s*
+  .text._ZN71_$LT$h*
+  .text._ZN71_$LT$matchit..t*
+  .text._ZN71_$LT$std..hash..random..DefaultHasher$u20$as$u20$core..hash..Hasher$GT$9*
+  .text._ZN72_$LT$alloc..b*
+  .text._ZN72_$LT$core..pin..Pin$LT$Pt*
+  .text._ZN73_$LT$a*
+  .text._ZN73_$LT$m*
+  .text._ZN73_$LT$s*
+  .text._ZN74_$LT$T$u20$as$u20$t*
+  .text._ZN74_$LT$bytes..bytes_mut..BytesMut$u20$as$u20$bytes..buf..buf_mut..BufMut$GT$1*
+  .text._ZN74_$LT$h*
+  .text._ZN74_$LT$m*
+  .text._ZN75_$LT$a*
+  .text._ZN75_$LT$m*
+  .text._ZN75_$LT$u*
+  .text._ZN76_$LT$ht*
+  .text._ZN76_$LT$skilldock_m*
+  .text._ZN78_$LT$l*
+  .text._ZN78_$LT$p*
+  .text._ZN79_$LT$core..result..Result$LT$T$C$E$GT$$u20$as$u20$core..ops..try_trait..Try$GT$6*
+  .text._ZN7matchit4*
+  .text._ZN7matchit6r*
+  .text._ZN81_$LT$a*
+  .text._ZN82_$LT$c*
+  .text._ZN82_$LT$l*
+  .text._ZN84_$LT$a*
+  .text._ZN86_$LT$tow*
+  .text._ZN87_$LT$std..s*
+  .text._ZN88_$LT$c*
+  .text._ZN8l*
+  .text._ZN90_$LT$core..option..IntoIter$LT$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4*
+  .text._ZN91_$LT$core..o*
+  .text._ZN92_$LT$std..s*
+  .text._ZN94_$LT$alloc..s*
+  .text._ZN94_$LT$ax*
+  .text._ZN95_$LT$core..o*
+  .text._ZN96_$LT$std..collections..hash..map..HashMap$LT$K$C$V$C$S$G*
+  .text._ZN98_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..cmp..PartialEq$GT$2eq1*
+  .text._ZN9hashbrown3map1*
+  .text._ZN9hashbrown3map24*
+  .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6i*
+  .text._ZN9hashbrown3raw13RawTableInner16f*
+  .text._ZN9hashbrown3raw13RawTableInner17*
+  .text._ZN9hashbrown3raw13RawTableInner26*
+  .text._ZN9hashbrown3raw13RawTableInner3*
+  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14*
+  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$16*
+  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$2*
+  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$7*
 )
 */libskilldock_panels-*(
   .text._R*
@@ -2971,10 +3460,9 @@ SECTIONS { .text.startup : {
   .text._ZN4core3m*
   .text._ZN4core3ops8function6FnOnce9*
   .text._ZN4core3ptr138*
-  .text._ZN4core3ptr86drop_in_place$LT$core..t*
   .text._ZN5t*
-  .text._ZN68_$LT$a*
-  .text._ZN71_$LT$s*
+  .text._ZN68*
+  .text._ZN71*
   .text._ZN79_$LT$s*
   .text._ZN81_$LT$t*
   .text._ZN83*
@@ -2993,7 +3481,9 @@ SECTIONS { .text.startup : {
   .text._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4n*
   .text._ZN106_$LT$core..iter..adapters..G*
   .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4n*
-  .text._ZN10serde_core3*
+  .text._ZN10serde_core3ser10Serializer11collect_s*
+  .text._ZN10serde_core3ser12*
+  .text._ZN10serde_core3ser17*
   .text._ZN10serde_json3ser9*
   .text._ZN10serde_json5value5*
   .text._ZN110_$LT$futures_util..stream..t*
@@ -3037,28 +3527,25 @@ SECTIONS { .text.startup : {
   .text._ZN18skilldock_sessions9resources9Resources1*
   .text._ZN32*
   .text._ZN36*
-  .text._ZN3std2io5impls5*
   .text._ZN3std4sync4o*
   .text._ZN3std4sync6*
-  .text._ZN48*
-  .text._ZN4core1*
+  .text._ZN44_$LT$T*
   .text._ZN4core3cmp5*
+  .text._ZN4core3mem4t*
   .text._ZN4core3ops8function6*
   .text._ZN4core3pi*
-  .text._ZN4core3ptr100*
+  .text._ZN4core3ptr100drop_in_place$LT$skilldock_sessions..l*
   .text._ZN4core3ptr101*
   .text._ZN4core3ptr103drop_in_place$LT$skilldock_sessions..l*
   .text._ZN4core3ptr103drop_in_place$LT$t*
-  .text._ZN4core3ptr104drop_in_place$LT$core..option..Option$LT$a*
+  .text._ZN4core3ptr104drop_in_place$LT$c*
   .text._ZN4core3ptr106*
   .text._ZN4core3ptr107*
-  .text._ZN4core3ptr110drop_in_place$LT$alloc..s*
-  .text._ZN4core3ptr115drop_in_place$LT$a*
-  .text._ZN4core3ptr116drop_in_place$LT$core..option..Option$LT$$*
-  .text._ZN4core3ptr117*
-  .text._ZN4core3ptr118drop_in_place$LT$core..o*
-  .text._ZN4core3ptr119drop_in_place$LT$core..o*
-  .text._ZN4core3ptr12*
+  .text._ZN4core3ptr11*
+  .text._ZN4core3ptr120drop_in_place$LT$f*
+  .text._ZN4core3ptr126*
+  .text._ZN4core3ptr127*
+  .text._ZN4core3ptr129drop_in_place$LT$sq*
   .text._ZN4core3ptr130drop_in_place$LT$e*
   .text._ZN4core3ptr132drop_in_place$LT$skilldock_store..events..$LT$impl$u20$skilldock_store..database..Store$GT$..e*
   .text._ZN4core3ptr135drop_in_place$LT$skilldock_store..p*
@@ -3077,7 +3564,7 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr162drop_in_place$LT$sq*
   .text._ZN4core3ptr169*
   .text._ZN4core3ptr177drop_in_place$LT$core..p*
-  .text._ZN4core3ptr178drop_in_place$LT$core..o*
+  .text._ZN4core3ptr178drop_in_place$LT$c*
   .text._ZN4core3ptr182drop_in_place$LT$a*
   .text._ZN4core3ptr183drop_in_place$LT$c*
   .text._ZN4core3ptr184drop_in_place$LT$f*
@@ -3097,66 +3584,53 @@ SECTIONS { .text.startup : {
   .text._ZN4core3ptr349*
   .text._ZN4core3ptr350drop_in_place$LT$f*
   .text._ZN4core3ptr390*
-  .text._ZN4core3ptr40*
-  .text._ZN4core3ptr43drop_in_place$LT$t*
+  .text._ZN4core3ptr406*
   .text._ZN4core3ptr44drop_in_place$LT$s*
-  .text._ZN4core3ptr46drop_in_place$LT$a*
-  .text._ZN4core3ptr46drop_in_place$LT$t*
-  .text._ZN4core3ptr488*
-  .text._ZN4core3ptr48drop_in_place$LT$sq*
-  .text._ZN4core3ptr50d*
+  .text._ZN4core3ptr48*
   .text._ZN4core3ptr520*
   .text._ZN4core3ptr53drop_in_place$LT$skilldock_sk*
-  .text._ZN4core3ptr54drop_in_place$LT$t*
   .text._ZN4core3ptr55drop_in_place$LT$skilldock_skills..s*
   .text._ZN4core3ptr55drop_in_place$LT$sq*
   .text._ZN4core3ptr562*
   .text._ZN4core3ptr57drop_in_place$LT$skilldock_pa*
   .text._ZN4core3ptr57drop_in_place$LT$skilldock_protocol..a*
-  .text._ZN4core3ptr58drop_in_place$LT$t*
   .text._ZN4core3ptr592*
   .text._ZN4core3ptr593*
   .text._ZN4core3ptr59drop_in_place$LT$skilldock_skills..so*
   .text._ZN4core3ptr60drop_in_place$LT$skilldock_protocol..s*
   .text._ZN4core3ptr615*
-  .text._ZN4core3ptr62drop_in_place$LT$a*
+  .text._ZN4core3ptr62drop_in_place$LT$alloc..v*
   .text._ZN4core3ptr62drop_in_place$LT$skilldock_p*
   .text._ZN4core3ptr633*
-  .text._ZN4core3ptr64drop_in_place$LT$$u5b$skilldock_s*
-  .text._ZN4core3ptr65drop_in_place$LT$a*
-  .text._ZN4core3ptr65drop_in_place$LT$tokio..sync..w*
+  .text._ZN4core3ptr64drop_in_place$LT$$*
+  .text._ZN4core3ptr65drop_in_place$LT$t*
   .text._ZN4core3ptr66drop_in_place$LT$$*
   .text._ZN4core3ptr69drop_in_place$LT$$u5b$skilldock_protocol..e*
-  .text._ZN4core3ptr69drop_in_place$LT$c*
   .text._ZN4core3ptr70drop_in_place$LT$$*
-  .text._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$t*
-  .text._ZN4core3ptr71drop_in_place$LT$alloc..vec..Vec$LT$s*
-  .text._ZN4core3ptr74d*
+  .text._ZN4core3ptr71drop_in_place$LT$a*
+  .text._ZN4core3ptr74drop_in_place$LT$$*
   .text._ZN4core3ptr764*
   .text._ZN4core3ptr79drop_in_place$LT$alloc..sync..Arc$LT$skilldock_s*
   .text._ZN4core3ptr80drop_in_place$LT$alloc..vec..Vec$LT$skilldock_protocol..a*
   .text._ZN4core3ptr82drop_in_place$LT$a*
-  .text._ZN4core3ptr83drop_in_place$LT$alloc..sync..Arc$LT$s*
-  .text._ZN4core3ptr84drop_in_place$LT$core..option..Option$LT$s*
+  .text._ZN4core3ptr83drop_in_place$LT$alloc..s*
+  .text._ZN4core3ptr84drop_in_place$LT$core..option..Option$LT$skilldock_s*
   .text._ZN4core3ptr86d*
   .text._ZN4core3ptr87drop_in_place$LT$alloc..s*
   .text._ZN4core3ptr88drop_in_place$LT$core..option..Option$LT$skilldock_protocol..so*
-  .text._ZN4core3ptr89drop_in_place$LT$alloc..sync..Arc$LT$skilldock_s*
+  .text._ZN4core3ptr89drop_in_place$LT$alloc..s*
   .text._ZN4core3ptr90drop_in_place$LT$sq*
-  .text._ZN4core3ptr92drop_in_place$LT$tokio..sync..s*
-  .text._ZN4core3ptr94*
-  .text._ZN4core3ptr97drop_in_place$LT$tok*
-  .text._ZN4core4*
+  .text._ZN4core3ptr94drop_in_place$LT$c*
+  .text._ZN4core3ptr97drop_in_place$LT$t*
+  .text._ZN4core4h*
+  .text._ZN4core4iter8adapters1*
   .text._ZN4core6*
-  .text._ZN4h*
-  .text._ZN50*
+  .text._ZN4hm*
   .text._ZN52*
   .text._ZN56*
   .text._ZN5alloc11collections9*
-  .text._ZN5alloc3vec10partial_eq117_$LT$impl$u20$core..cmp..PartialEq$LT$alloc..vec..Vec$LT$U$C$A2$GT$$GT$$u20$for$u20$alloc..vec..Vec$LT$T$C$A1$GT$$GT$2e*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$10r*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$15*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6retain1*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$7*
@@ -3167,16 +3641,16 @@ SECTIONS { .text.startup : {
   .text._ZN5alloc5boxed7convert9*
   .text._ZN5alloc7*
   .text._ZN5tokio4*
-  .text._ZN5tokio5*
   .text._ZN5tokio6*
-  .text._ZN5tokio7runtime4task3raw4*
-  .text._ZN5tokio7runtime4task3raw7RawTask3*
+  .text._ZN5tokio7runtime4task3*
   .text._ZN5tokio7runtime4task4core17Ce*
   .text._ZN5tokio7runtime4task4core17Core$LT$T$C$S$GT$4*
   .text._ZN5tokio7runtime4task4l*
   .text._ZN5tokio7runtime4task7harness11p*
   .text._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$10*
+  .text._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$2*
   .text._ZN5tokio7runtime4task7harness20Harness$LT$T$C$S$GT$4*
+  .text._ZN5tokio7runtime4task8*
   .text._ZN5tokio7runtime6*
   .text._ZN5tokio7runtime7*
   .text._ZN5tokio7runtime9scheduler12*
@@ -3184,30 +3658,29 @@ SECTIONS { .text.startup : {
   .text._ZN6*
   .text._ZN70*
   .text._ZN71_$LT$$*
-  .text._ZN71_$LT$c*
   .text._ZN71_$LT$skilldock_protocol..s*
   .text._ZN71_$LT$skilldock_s*
   .text._ZN72*
   .text._ZN73_$LT$skilldock_s*
-  .text._ZN74_$LT$alloc..sy*
+  .text._ZN74_$LT$a*
   .text._ZN76_$LT$sk*
   .text._ZN77_$LT$a*
   .text._ZN77_$LT$tokio..sync..m*
-  .text._ZN78*
+  .text._ZN78_$LT$p*
+  .text._ZN78_$LT$skilldock_protocol..s*
+  .text._ZN78_$LT$t*
   .text._ZN79_$LT$h*
   .text._ZN79_$LT$tokio..sync..o*
   .text._ZN7tracing1*
-  .text._ZN80_$LT$sh*
   .text._ZN81_$LT$skilldock_s*
   .text._ZN81_$LT$tokio..s*
-  .text._ZN82_$LT$tokio..sync..mpsc..chan..R*
+  .text._ZN82*
   .text._ZN83_$LT$tokio..sync..m*
   .text._ZN85_$LT$c*
   .text._ZN86_$LT$a*
-  .text._ZN87_$LT$T*
   .text._ZN87_$LT$c*
   .text._ZN87_$LT$to*
-  .text._ZN88_$LT$serde_j*
+  .text._ZN88_$LT$h*
   .text._ZN88_$LT$t*
   .text._ZN89_$LT$to*
   .text._ZN90*
@@ -3220,7 +3693,6 @@ SECTIONS { .text.startup : {
   .text._ZN9hashbrown3map1*
   .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6*
   .text._ZN9hashbrown3raw13RawTableInner16*
-  .text._ZN9hashbrown3raw13RawTableInner2*
   .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$4*
   .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$7*
   .text._ZN9s*
@@ -3338,88 +3810,30 @@ SECTIONS { .text.startup : {
 )
 */libskilldock_tools-*(
   .text._R*
+  .text._ZN106_$LT$a*
   .text._ZN10serde_json5value5*
-  .text._ZN15skilldock_tools3mcp10M*
-  .text._ZN3std4sync6poison5*
   .text._ZN3u*
   .text._ZN47*
-  .text._ZN4axum7*
-  .text._ZN4core1*
-  .text._ZN4core3ops8function6FnOnce9*
-  .text._ZN4core3ptr119drop_in_place$LT$core..option..Option$LT$r*
-  .text._ZN4core3ptr122drop_in_place$LT$h*
-  .text._ZN4core3ptr147drop_in_place$LT$s*
-  .text._ZN4core3ptr148drop_in_place$LT$a*
-  .text._ZN4core3ptr196drop_in_place$LT$h*
-  .text._ZN4core3ptr46drop_in_place$LT$a*
-  .text._ZN4core3ptr49drop_in_place$LT$alloc..v*
-  .text._ZN4core3ptr52drop_in_place$LT$m*
-  .text._ZN4core3ptr60drop_in_place$LT$axum..routing..E*
-  .text._ZN4core3ptr69drop_in_place$LT$alloc..vec..Vec$LT$a*
-  .text._ZN4core3ptr77drop_in_place$LT$m*
-  .text._ZN4core3ptr86drop_in_place$LT$core..t*
-  .text._ZN4core3ptr88drop_in_place$LT$core..option..Option$LT$ax*
-  .text._ZN4core3ptr93drop_in_place$LT$alloc..vec..Vec$LT$m*
-  .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$12r*
-  .text._ZN4core5slice3*
-  .text._ZN4htt*
-  .text._ZN58_$LT$b*
-  .text._ZN59_$LT$h*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$4*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6i*
-  .text._ZN5alloc4sync12Arc$LT$T$GT$3*
-  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$11*
-  .text._ZN5alloc4sync16Arc$LT$T$C$A$GT$8*
-  .text._ZN5alloc7*
-  .text._ZN5b*
-  .text._ZN5tokio2io8*
   .text._ZN5tokio3*
   .text._ZN5tokio4task4*
-  .text._ZN5tokio4task8join_set16JoinSet$LT$T$GT$3*
-  .text._ZN5tokio4task8join_set16JoinSet$LT$T$GT$6*
-  .text._ZN5tokio4util11linked_list19LinkedList$LT$L$GT$1*
-  .text._ZN5tokio4util17idle_notified_set14*
-  .text._ZN5tokio4util17idle_notified_set17c*
-  .text._ZN5tokio4util17idle_notified_set24IdleNotifiedSet$LT$T$GT$11*
-  .text._ZN5tokio4util17idle_notified_set24IdleNotifiedSet$LT$T$GT$3*
-  .text._ZN5tokio4util17idle_notified_set29EntryInOneOfTheLists$LT$T$GT$2*
   .text._ZN5tokio6*
   .text._ZN5tokio7runtime4task3raw7RawTask1*
-  .text._ZN5tokio7runtime4task4join19JoinHandle$LT$T$GT$14*
-  .text._ZN5tow*
-  .text._ZN63_$LT$A*
-  .text._ZN63_$LT$s*
-  .text._ZN65_$LT$s*
-  .text._ZN68_$LT$alloc..sync..Arc$LT$T$G*
-  .text._ZN72_$LT$alloc..b*
-  .text._ZN72_$LT$b*
-  .text._ZN74_$LT$T*
+  .text._ZN63*
+  .text._ZN65*
   .text._ZN78_$LT$p*
-  .text._ZN7matchit4*
-  .text._ZN7matchit6*
-  .text._ZN81_$LT$a*
-  .text._ZN87_$LT$T*
   .text._ZN87_$LT$c*
-  .text._ZN94_$LT$ax*
   .text._ZN96_$LT$t*
-  .text._ZN98_$LT$alloc..collections..b*
-  .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6i*
-  .text._ZN9hashbrown3raw13RawTableInner2*
-  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14r*
-  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$2*
-  .text._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$7*
-  .text.unlikely._ZN9*
 )
 */libskilldock_viewmodel-*(
   .text._R*
-  .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13*
+  .text._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$13serialize_st*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4f*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8*
   .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9*
   .text._ZN104_$LT$core..iter..adapters..copied..Copied$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4*
   .text._ZN104_$LT$core..s*
   .text._ZN105*
-  .text._ZN106*
+  .text._ZN106_$LT$core..iter..adapters..c*
   .text._ZN108_$LT$a*
   .text._ZN109_$LT$alloc..c*
   .text._ZN10s*
@@ -3439,7 +3853,6 @@ SECTIONS { .text.startup : {
   .text._ZN19skilldock_viewmodel7intents8commands5p*
   .text._ZN19skilldock_viewmodel7s*
   .text._ZN3std2*
-  .text._ZN44_$LT$T*
   .text._ZN48*
   .text._ZN4core3ops8function6FnOnce9*
   .text._ZN4core3ptr101*
@@ -3616,39 +4029,39 @@ SECTIONS { .text.startup : {
   .text.*
 )
 */libtokenizers-*(
-  .text._R*
-  .text._ZN106_$LT$serde..private..de..content..ContentDeserializer$LT$E$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18*
-  .text._ZN10serde_core2de5impls7*
-  .text._ZN10serde_json2de10*
-  .text._ZN10serde_json2de21Deserializer$LT$R$GT$16*
-  .text._ZN10serde_json2de21Deserializer$LT$R$GT$18p*
-  .text._ZN10serde_json2de21Deserializer$LT$R$GT$3*
-  .text._ZN10serde_json2de21Deserializer$LT$R$GT$7*
-  .text._ZN10serde_json2de8*
-  .text._ZN10serde_json5value2de83_$LT$impl$u20$serde_core..de..Deserializer$u20$for$u20$serde_json..value..Value$GT$18deserialize_stri*
-  .text._ZN116_$LT$a*
-  .text._ZN175*
-  .text._ZN4core3ptr46*
-  .text._ZN4core3ptr52*
-  .text._ZN4core3ptr73*
-  .text._ZN4core3ptr84drop_in_place$LT$$*
-  .text._ZN5ahash1*
-  .text._ZN5alloc1*
-  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$8*
-  .text._ZN5alloc3vec9into_iter21IntoIter$LT$T$C$A$GT$3*
-  .text._ZN5alloc5boxed1*
+  .text._ZN106_$LT$core..ops..range..Range$LT$usize$GT$$u20$as$u20$core..slice..index..SliceIndex$LT$$u5b$T$u5d$$GT$$GT$9*
+  .text._ZN108_$LT$core..o*
+  .text._ZN110_$LT$core..ops..range..RangeFrom$LT$usize$GT$$u20$as$u20$core..slice..index..SliceIndex$LT$$u5b$T$u5d$$GT$$GT$9*
+  .text._ZN3std3sys4sync6rwlock5futex6RwLock8*
+  .text._ZN45*
+  .text._ZN4core3fmt9Arguments3*
+  .text._ZN4core3mem7*
+  .text._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$s*
+  .text._ZN4core3ptr8non_null16NonNull$LT$T$GT$3*
+  .text._ZN4core4cell13Cell$LT$T$GT$3n*
+  .text._ZN4core4iter6traits8iterator8Iterator9e*
+  .text._ZN4core4sync6atomic1*
+  .text._ZN4core4sync6atomic28*
+  .text._ZN4core4sync6atomic9AtomicU3*
+  .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$17*
+  .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$8c*
+  .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$8is*
+  .text._ZN4core5slice6*
+  .text._ZN4core6result19Result$LT$T$C$E$GT$6*
+  .text._ZN51_$LT$u*
+  .text._ZN54_$LT$u*
+  .text._ZN55_$LT$$RF$T$u20$as$u20$core..c*
+  .text._ZN5alloc3vec12Vec$LT$T$GT$3*
   .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$16*
-  .text._ZN68_$LT$serde_json..read..StrRead$u20$as$u20$serde_json..read..Read$GT$4p*
-  .text._ZN70_$LT$alloc..v*
-  .text._ZN77_$LT$a*
-  .text._ZN79_$LT$h*
-  .text._ZN80_$LT$serde_j*
-  .text._ZN82_$LT$se*
-  .text._ZN84_$LT$ran*
+  .text._ZN63_$LT$I*
+  .text._ZN68_$LT$core..o*
+  .text._ZN73_$LT$alloc..string..String$u20$as$u20$core..co*
+  .text._ZN75_$LT$usize$u20$as$u20$core..slice..index..SliceIndex$LT$$u5b$T$u5d$$GT$$GT$17*
+  .text._ZN78_$LT$c*
+  .text._ZN79_$LT$core..result..Result$LT$T$C$E$GT$$u20$as$u20$core..ops..try_trait..Try$GT$6*
   .text._ZN87_$LT$T*
-  .text._ZN88_$LT$serde_json..v*
-  .text._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_a*
-  .text._ZN9hashbrown3raw13RawTableInner16*
+  .text._ZN94_$LT$core..o*
+  .text._ZN9getrandom8backends27linux_android_with_fallback10fill_inner4lazy16LazyPtr$LT$T$GT$1*
 )
 */libtokio-*(
   .text._R*
@@ -3734,10 +4147,12 @@ SECTIONS { .text.startup : {
 */libtoml-*(
   .text._R*
   .text._ZN4core3fmt5Write9*
+  .text._ZN4core3ptr25*
+  .text._ZN4core3ptr46*
   .text._ZN5alloc4*
   .text._ZN5alloc7raw_vec2*
   .text._ZN66*
-  .text._ZN77*
+  .text._ZN7*
   .text._ZN87_$LT$T*
 )
 */libtoml_datetime-*(
@@ -3759,7 +4174,7 @@ SECTIONS { .text.startup : {
   .text._ZN4http8*
   .text._ZN5*
   .text._ZN6*
-  .text._ZN71_$LT$http.*
+  .text._ZN7*
 )
 */libtracing-*(
   .text._RNvM*
@@ -3862,7 +4277,7 @@ SECTIONS { .text.startup : {
   .text.*
 )
 */libwasm_bindgen-*(
-  .text._*
+  .text._R*
 )
 */libwasm_bindgen_shared-*(
   .text.*
@@ -3913,6 +4328,7 @@ SECTIONS { .text.startup : {
   .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$16w*
   .text._ZN99*
   .text._ZN9hashbrown3raw1*
+  .text._ZN9hashbrown5table1*
 )
 */libzmij-*(
   .text._ZN45_$LT$f6*
