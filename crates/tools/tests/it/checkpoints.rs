@@ -159,3 +159,11 @@ fn a_project_folder_over_the_limit_is_refused_and_not_taken_in_part() {
     let refusal = project.checkpoints().copy_to(None, &project.path("copy")).unwrap_err();
     assert!(refusal.contains("over 100000 files or 1 GB") && !project.path("copy").exists(), "{refusal}");
 }
+
+#[test]
+fn one_folder_of_too_many_files_is_refused_and_not_cut_short() {
+    let project = Project::new();
+    project.run("mkdir work/many; cd work/many; seq 100002 | xargs touch");
+    let refusal = project.checkpoints().copy_to(None, &project.path("copy")).unwrap_err();
+    assert!(refusal.contains("over 100000 files") && !project.path("copy").exists(), "{refusal}");
+}
