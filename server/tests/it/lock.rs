@@ -76,6 +76,11 @@ async fn an_edit_fails_the_check_and_the_lock_and_is_set_aside_by_a_sync() {
     run(&app, "sync --yes").await.ok();
     assert_eq!(read(&app, ".agents/skills/.pdf.before-sync-1/scripts/fill.py"), "mine");
     assert!(read(&app, &format!("{PDF}/SKILL.md")).contains("The locked text."));
+
+    let copy = read(&app, ".agents/skills/.pdf.before-sync-1/SKILL.md");
+    run(&app, "update --force --yes").await.ok();
+    assert_ne!(read(&app, &format!("{PDF}/SKILL.md")), copy);
+    assert_eq!(read(&app, ".agents/skills/.pdf.before-sync-1/SKILL.md"), copy);
 }
 
 #[tokio::test]

@@ -51,7 +51,9 @@ enum Outcome {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let found = args.places.find(&args.names, Installed::read_or_adopt)?;
+    let mut found = args.places.find(&args.names, Installed::read_or_adopt)?;
+    // A hidden folder is no skill, but may be the edited copy that `sync` has set aside.
+    found.retain(|found| !found.id.starts_with('.'));
     let mut updater = Updater::new(Duration::from_secs(args.timeout));
     let (mut results, mut updated, mut status) = (Vec::new(), 0, ExitCode::SUCCESS);
     for skill in &found {
