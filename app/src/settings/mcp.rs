@@ -85,7 +85,7 @@ fn row(server: Memo<McpServerInfo>, again: Trigger, to_remove: RwSignal<Option<S
                 <span class=move || state().0 role="status">{move || state().1}</span>
                 <p class="hint"><code>{move || server.read().target.clone()}</code></p>
                 {tools}
-                {move || server.get().error.map(|error| view! { <p class="hint mcp-error">"Last error: "{prose(&error)}</p> })}
+                {move || server.get().error.map(|error| view! { <p class="hint">"Last error: "{prose(&error)}</p> })}
                 <ErrorBanner message=work.error />
             </div>
             <button type="button" class="button primary" hidden=move || !is(McpState::NeedsSignIn) on:click=sign_in>"Sign in"</button>
@@ -130,7 +130,7 @@ fn add_form(again: Trigger) -> AnyView {
             <div class="source-actions">
                 <button type="submit" class="button primary">"Add and test"</button>
                 <button type="button" class="button" on:click=move |_| is_open.set(false)>"Cancel"</button>
-                <span class="source-note">"A command runs on this machine, outside the sandbox."</span>
+                <span class="source-note">"An entry's command runs on this machine, outside the sandbox."</span>
             </div>
         </form>
     }

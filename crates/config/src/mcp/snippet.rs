@@ -6,6 +6,9 @@ use super::{McpServerConfig, read_entry_value};
 use crate::MAX_CONFIG_BYTES;
 
 const ENTRY_KEYS: [&str; 4] = ["command", "url", "serverUrl", "httpUrl"];
+/// A bare command line is not run, since in a README it often installs the server into another tool.
+const NOT_AN_ENTRY: &str =
+    r#"Paste a server's entry as JSON or TOML, or its address. For a command, write {"command": "the command"}."#;
 
 /// The entries beneath whichever key a tool keeps them.
 pub(crate) fn servers_in(config: &Value) -> Option<&Map<String, Value>> {
@@ -30,7 +33,7 @@ pub fn read_snippet(text: &str, name: &str) -> Result<Vec<(String, McpServerConf
             Some('[') => toml::from_str(text).map_err(|error| format!("This is not valid TOML: {}.", error.message())),
             Some(first @ ('{' | '"')) => json(&if first == '{' { text.to_owned() } else { format!("{{{text}\n}}") })
                 .map_err(|error| format!("Line {} is not valid JSON: {}.", error.line_display(), error.kind())),
-            _ => Err("Paste a server's entry as JSON or TOML, or its address.".to_owned()),
+            _ => Err(NOT_AN_ENTRY.to_owned()),
         }?;
     let entries = match (ENTRY_KEYS.iter().any(|key| value.get(key).is_some_and(|it| !it.is_object())), name.trim()) {
         (true, "") => return Err("This entry has no name. Give it one.".to_owned()),

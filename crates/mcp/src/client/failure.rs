@@ -55,6 +55,14 @@ impl Secrets {
     }
 }
 
+/// What a program wrote, less the frames of a Node.js, Java or Python trace, which would crowd out the cause.
+pub(super) fn without_stack_frames(text: &str) -> String {
+    let is_frame = |line: &str| {
+        line.starts_with([' ', '\t']) && ["at ", "File \""].iter().any(|start| line.trim_start().starts_with(start))
+    };
+    text.lines().filter(|line| !is_frame(line)).collect::<Vec<_>>().join("\n")
+}
+
 pub(super) fn explain_start(error: &ClientInitializeError) -> String {
     match error {
         ClientInitializeError::ConnectionClosed(_) => CLOSED.to_owned(),

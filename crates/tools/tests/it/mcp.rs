@@ -44,12 +44,14 @@ async fn a_server_that_cannot_start_gives_a_notice() {
         "missing": {"command": "no-such-program"},
         "unset": {"command": "/bin/sh", "env": {"A": "${NOT_SET}"}},
         "crash": {"command": "/bin/sh", "args": ["-c", "echo bad key $KEY >&2"], "env": {"KEY": "my-secret"}},
+        "trace": server(&project, r"printf 'Error: no module\n' >&2; yes '    at load (a.js:1)' | head -99 >&2"),
         "off": {"command": "no-such-program", "disabled": true},
         "good": server(&project, SERVER),
     });
     let expected = [
         "`crash`: it closed the connection. It wrote: bad key [hidden].",
         "`missing`: the command `no-such-program` was not found.",
+        "`trace`: it closed the connection. It wrote: Error: no module.",
         "`unset`: the variable NOT_SET is not set.",
     ];
     assert_eq!(project.tools().await.1, expected.map(|end| format!("This turn ran without the MCP server {end}")));
