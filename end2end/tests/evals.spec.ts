@@ -55,6 +55,13 @@ test("an answer becomes a test, and the tests give a verdict", async ({ app, cha
   await button(page, "Run").click();
   const result = page.getByRole("region", { name: "Result" });
   await expect(result).toContainText("On test-model, the skill helps: +92 points over 6 cases");
+  await expect(result).toContainText(/A run with the skill took .+ One without the skill took/);
+  const colour = (grade: string) =>
+    button(result, grade)
+      .first()
+      .evaluate((mark) => getComputedStyle(mark).color.match(/\d+/g)!.map(Number));
+  const [[passRed, passGreen], [failRed, failGreen]] = [await colour("1/1"), await colour("0/1")];
+  expect([passGreen! > passRed!, failRed! > failGreen!]).toEqual([true, true]);
   await shoot(page, "verdict");
 
   await button(result, "1/2").click();

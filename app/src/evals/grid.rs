@@ -92,7 +92,7 @@ fn dialog(open: OpenEval, number: usize, chosen: RwSignal<Option<usize>>) -> Any
         true => view! { <p class="hint">{error}</p> }.into_any(),
         false => view! { {error.map(|cause| view! { <p class="tests-refusal">{prose(&cause)}</p> })} {hidden_transcript(AppState::current(), session_id.clone())} }.into_any(),
     };
-    let title = if case.is_some() { format!("Run: {}", arm.label().to_lowercase()) } else { "Run".to_owned() };
+    let title = if case.is_some() { format!("Run {}", arm.phrase()) } else { "Run".to_owned() };
     view! {
         <Modal title class="subagent run-dialog" on_close=Callback::new(move |()| chosen.set(None))>
             <ErrorBanner message=open.action.error />

@@ -57,7 +57,7 @@ fn parts(tests: Tests, can_restore: bool, href_of: Callback<String, String>) -> 
     let report = move || match shown.get() {
         Some(id) => untrack(|| report::report(tests, id)),
         None => {
-            let text = "Does this skill help? Run its cases with it and without it to find out. Six or more cases are needed for a clear verdict.";
+            let text = "Does this skill help? Run its cases with it and without it to find out. A verdict needs at least five cases.";
             callout("", IconName::Info, text.to_owned())
         }
     };

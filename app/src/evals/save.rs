@@ -80,7 +80,7 @@ fn dialog(chat: Chat, seq: u64, open: RwSignal<bool>) -> AnyView {
         };
         let turn = Some((chat.session.id(), seq));
         let request = call(calls::SaveCase { skill, version: String::new(), case: form.case(), turn });
-        saving.run("The test was not saved.", request, move |()| saved_at.set(Some(address)));
+        saving.run("Nothing was saved.", request, move |()| saved_at.set(Some(address)));
     };
     let draft_button = view! {
         <button type="button" class="button" on:click=draft>{move || if drafting.is_busy() { "Drafting…" } else { "Draft with the model" }}</button>

@@ -84,11 +84,14 @@ pub(super) fn start_form(tests: Tests) -> AnyView {
         let earlier = loaded.versions.iter().filter(|it| it.digest != loaded.digest);
         let own = pairs(&[
             ("", "With and without the skill"),
-            ("inlined", "Those, and inlined"),
+            ("inlined", "With, without and inlined"),
             ("triggers", "Triggering among your skills"),
         ]);
         own.into_iter()
-            .chain(earlier.map(|it| (it.digest.clone(), format!("Those, and version {}", version_name(&it.digest)))))
+            .chain(
+                earlier
+                    .map(|it| (it.digest.clone(), format!("With, without and version {}", version_name(&it.digest)))),
+            )
             .collect::<Vec<_>>()
     });
     let kind = RwSignal::new(String::new());

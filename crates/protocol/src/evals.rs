@@ -210,6 +210,16 @@ impl Arm {
             Self::Earlier => "Earlier version",
         }
     }
+
+    /// What follows "a run" in a sentence.
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::With => "with the skill",
+            Self::Without => "without the skill",
+            Self::Inlined => "with the skill inlined",
+            Self::Earlier => "with the earlier version",
+        }
+    }
 }
 
 impl EvalRequest {

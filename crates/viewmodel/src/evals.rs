@@ -58,23 +58,12 @@ pub fn verdict_sentence(result: &EvalResult) -> String {
 
 /// What stands beside the verdict, a sentence each.
 pub fn remarks(result: &EvalResult) -> Vec<String> {
-    let [own, base] = &result.means;
-    let cost = own
-        .cost_usd
-        .zip(base.cost_usd)
-        .map(|(own, base)| format!(", and {} against {}", format::estimated_cost(own), format::estimated_cost(base)));
-    let tenths = |milliseconds: f64| {
-        let tenths = (milliseconds / 100.0).round() as u64;
-        format!("{}.{} s", tenths / 10, tenths % 10)
-    };
-    let spent = format!(
-        "A run took {} tokens against {}, {} against {}{}.",
-        format::count(own.tokens as usize),
-        format::count(base.tokens as usize),
-        tenths(own.duration_ms),
-        tenths(base.duration_ms),
-        cost.unwrap_or_default()
-    );
+    let [own, base] = result.means.each_ref().map(|means| {
+        let (tokens, tenths) = (format::count(means.tokens as usize), (means.duration_ms / 100.0).round() as u64);
+        let cost = means.cost_usd.map(|cost| format!(" for {}", format::estimated_cost(cost)));
+        format!("{tokens} tokens and {}.{} s{}", tenths / 10, tenths % 10, cost.unwrap_or_default())
+    });
+    let spent = format!("A run {} took {own}. One {} took {base}.", result.arm.phrase(), result.baseline.phrase());
     [
         result.more_cases.map(|more| format!("About {} like these would settle it.", counted(more, "more case"))),
         (!result.cases.is_empty()).then_some(spent),
