@@ -72,6 +72,18 @@ test("a chat keeps the highest thinking levels, and a model that is no longer li
   await expect(modelPicker(page)).toHaveAttribute("title", "Model");
 });
 
+test("the model's name stays whole in a narrow window", async ({ app, chat, page }) => {
+  await app.start(offering(["a-model-with-a-long-name"]));
+  await chat.open();
+  await chat.send("Hello");
+  for (const width of [500, 800, 1000]) {
+    await page.setViewportSize({ width, height: 800 });
+    const name = modelPicker(page).getByText("a-model-with-a-long-name");
+    await expect.poll(() => name.evaluate((text) => text.scrollWidth - text.clientWidth)).toBe(0);
+    await page.screenshot({ path: test.info().outputPath(`header-${width}.png`) });
+  }
+});
+
 test("Settings searches 400 models, and its list is one stop for Tab", async ({ chat, model, page }) => {
   model.listed = MANY;
   await chat.open();
