@@ -59,7 +59,7 @@ test("changes are read, staged and committed", async ({ app, chat, page }) => {
     await page.reload();
     await expect(dock.locator(".changes-pair", { hasText: "1.19" })).toContainText("1.2;");
     await picture(page, "split", "dark");
-    await link(dock, "Status").click();
+    await link(dock, "Git changes").click();
   });
 
   await test.step("staging from the keyboard", async () => {

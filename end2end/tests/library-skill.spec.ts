@@ -31,9 +31,9 @@ test("a skill is made, broken, fixed, used and disabled", async ({ app, chat, pa
 
   const file = app.skills.pathOf("disk-use");
   const text = page.getByLabel("Text of SKILL.md");
-  const findings = region(page, "Findings");
+  const findings = region(page, "Problems");
   await expect(text).toHaveValue(/^---\nname: disk-use\n/);
-  await expect(findings).toHaveText("Valid: no findings");
+  await expect(findings).toHaveText("Valid: no problems");
   const original = readFileSync(file, "utf8");
   await text.fill("---\nNever closed\n");
   await save(page);
@@ -47,7 +47,7 @@ test("a skill is made, broken, fixed, used and disabled", async ({ app, chat, pa
   await picture(page, "finding");
   await text.fill(original);
   await save(page);
-  await expect(findings).toHaveText("Valid: no findings");
+  await expect(findings).toHaveText("Valid: no problems");
 
   await button(page, "Use in a new chat").click();
   await expect(page).toHaveURL(/\/chat\//);

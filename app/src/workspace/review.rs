@@ -11,7 +11,7 @@ const FILES_A_PAGE: usize = 200;
 /// With no more files than this, every diff is open from the start.
 const UNFOLDED_FILES: usize = 8;
 const NOT_COVERED: &str = "Undo does not cover files that git ignores, files over 10 MB, files that hold secrets, \
-                           commits, or anything outside the project folder.";
+                           staged changes, commits, or anything outside the project folder.";
 
 #[component]
 pub(super) fn ReviewDialog(session: SessionState, seq: u64, open: RwSignal<bool>) -> impl IntoView {

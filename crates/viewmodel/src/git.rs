@@ -36,7 +36,7 @@ pub fn section_name(section: GitSection) -> &'static str {
 /// What happened to a file, and the tone to say it in.
 pub fn change_name(change: GitChange) -> (&'static str, &'static str) {
     match change {
-        GitChange::Added => ("new", "added"),
+        GitChange::Added => ("added", "added"),
         GitChange::Modified => ("modified", "plain"),
         GitChange::Deleted => ("deleted", "removed"),
         GitChange::Renamed => ("renamed", "plain"),

@@ -45,7 +45,7 @@ pub fn GitDiff(applet: Applet) -> impl IntoView {
     view! {
         <div class="applet git-diff">
             <div class="applet-bar">
-                <a class="button" href=status_href>"Status"</a>
+                <a class="button" href=status_href>"Git changes"</a>
                 {all_files}
                 <Switch label="Changes" names=["Unstaged", "Staged"] is_second=staged.into() choose=choose_staged />
                 <LayoutSwitch split=changes.split />

@@ -112,7 +112,7 @@ pub fn ApprovalCard(outbox: OutboxState, request: ApprovalRequest) -> impl IntoV
                 <input
                     class="input"
                     aria-label="Reason for denying"
-                    placeholder="Say why, or what to do instead (optional)"
+                    placeholder="Say why, or what to do instead"
                     maxlength=MAX_DENIAL_REASON_CHARS.to_string()
                     on:input=move |event| reason.set(event_target_value(&event))
                 />

@@ -12,12 +12,12 @@ pub(super) fn findings(state: SkillPageState) -> AnyView {
     let found = Memo::new(move |_| state.detail.read().findings.clone());
     let content = move || match found.get() {
         found if found.is_empty() => {
-            view! { <p class="skill-valid"><Icon name=IconName::Check />"Valid: no findings"</p> }.into_any()
+            view! { <p class="skill-valid"><Icon name=IconName::Check />"Valid: no problems"</p> }.into_any()
         }
         found => view! { <ul>{found.into_iter().map(|found| row(state, found)).collect_view()}</ul> }.into_any(),
     };
     let needs = move || crate::library::needs(state.detail.read().needs.clone());
-    view! { <section class="skill-findings" aria-label="Findings" aria-live="polite">{content}</section> {needs} }
+    view! { <section class="skill-findings" aria-label="Problems" aria-live="polite">{content}</section> {needs} }
         .into_any()
 }
 
