@@ -117,7 +117,7 @@ fn verdict(result: &EvalResult) -> AnyView {
     };
     let idle = list("", result.always_passed.clone()).map(|rows| {
         let title = format!(
-            "{} passed in both arms every time, and so tell nothing",
+            "{} passed in both arms every time, which tells nothing",
             counted(result.always_passed.len(), "assertion")
         );
         view! { <details><summary>{title}</summary>{rows}</details> }
