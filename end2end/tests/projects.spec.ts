@@ -155,6 +155,24 @@ test.describe("on a phone", () => {
       return small.map((it) => it.outerHTML.slice(0, 160));
     });
 
+  test("the rows of files do not overlap, and an attached image is in sight", async ({ app, chat, page }) => {
+    for (const name of ["a.txt", "b.txt"]) writeFileSync(path.join(app.workingDir, name), "");
+    await chat.open();
+    await page.locator("input[type=file]").setInputFiles(path.join(import.meta.dirname, "../../public/icon-192.png"));
+    const [image, remove] = [page.locator(".thumbnail img"), page.locator(".thumbnail .chip-remove")];
+    await expect(image).toBeVisible();
+    const [imageBox, removeBox] = [(await image.boundingBox())!, (await remove.boundingBox())!];
+    expect(removeBox.x).toBeGreaterThanOrEqual(imageBox.x + imageBox.width);
+    await picture(page, "attached");
+
+    await button(page, "Applets").tap();
+    await page.getByText("File browser").tap();
+    const row = (name: string) => page.getByRole("option", { name }).boundingBox();
+    const [first, second] = [(await row("a.txt"))!, (await row("b.txt"))!];
+    expect([first.height, second.y - first.y]).toEqual([44, 44]);
+    await picture(page, "files");
+  });
+
   test("every target is 44 px, and the page can go to the home screen", async ({ chat, page }) => {
     const check = async (name: string): Promise<void> => {
       await picture(page, name);

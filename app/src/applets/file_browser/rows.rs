@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use skilldock_protocol::{EntryKind, FolderEntry};
 use skilldock_viewmodel::files;
 
-use super::state::{FileBrowserState, ROW_PX};
+use super::state::{FileBrowserState, row_px};
 use crate::ui::{Icon, IconName};
 
 pub const LIST_ID: &str = "files-list";
@@ -39,7 +39,7 @@ pub fn list(browser: FileBrowserState) -> AnyView {
             aria-busy=move || browser.is_behind.get().to_string()
             aria-activedescendant=move || active_row_id(browser)
             hidden=move || browser.total.get() == 0 || browser.error.read().is_some()
-            style=move || format!("--rows: {}; --row: {ROW_PX}px", browser.total.get())
+            style=move || format!("--rows: {}; --row: {}px", browser.total.get(), row_px())
             on:scroll=move |_| browser.load_rows_in_sight()
             on:keydown=move |event| browser.on_keydown(&event, true)
         >

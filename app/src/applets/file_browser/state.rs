@@ -9,10 +9,14 @@ use skilldock_viewmodel::files;
 use crate::applets::Applet;
 use crate::storage;
 use crate::transport::call;
-use crate::ui::{is_composing, use_serial_query};
+use crate::ui::{is_composing, is_touch, use_serial_query};
 
-pub const ROW_PX: usize = 30;
 const SHOW_HIDDEN_KEY: &str = "skilldock.files.showHidden";
+
+/// The height of a row.
+pub fn row_px() -> usize {
+    if is_touch() { 44 } else { 30 }
+}
 
 /// The file browser's query, its last answer and its keyboard position.
 #[derive(Clone, Copy)]
@@ -105,7 +109,7 @@ impl FileBrowserState {
 
     pub fn load_rows_in_sight(self) {
         let Some(list) = self.list.get_untracked() else { return };
-        let offset = files::page_offset(list.scroll_top().max(0) as usize / ROW_PX);
+        let offset = files::page_offset(list.scroll_top().max(0) as usize / row_px());
         self.query.maybe_update(|query| std::mem::replace(&mut query.offset, offset) != offset);
     }
 
@@ -113,8 +117,8 @@ impl FileBrowserState {
         let Some(list) = self.list.try_get_untracked().flatten() else { return };
         let row = row.min(self.total.get_untracked().saturating_sub(1));
         self.active.set(row);
-        let top = (row * ROW_PX) as i32;
-        list.set_scroll_top(list.scroll_top().max(top + ROW_PX as i32 - list.client_height()).min(top));
+        let top = (row * row_px()) as i32;
+        list.set_scroll_top(list.scroll_top().max(top + row_px() as i32 - list.client_height()).min(top));
         self.load_rows_in_sight();
     }
 
@@ -133,7 +137,7 @@ impl FileBrowserState {
             return;
         }
         let active = self.active.get_untracked();
-        let screenful = self.list.get_untracked().map_or(1, |list| list.client_height() as usize / ROW_PX);
+        let screenful = self.list.get_untracked().map_or(1, |list| list.client_height() as usize / row_px());
         let has_filter = !self.query.read_untracked().filter.is_empty();
         match event.key().as_str() {
             "ArrowDown" => self.move_to(active + 1),
