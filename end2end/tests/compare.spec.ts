@@ -127,3 +127,16 @@ test("a skill edited in the library is compared with its old version", async ({ 
   await expect(tryButtons(page)).toBeFocused();
   await expect(answers(page)).toHaveText(["A short answer."]);
 });
+
+test("a replay without Auto says so, though it has every skill that was read", async ({ chat, model, page }) => {
+  await chat.open();
+  const menu = new SkillsMenu(page);
+  await menu.button.click();
+  await menu.dialog.getByRole("switch", { name: "Auto" }).click();
+  await menu.close();
+  model.toolCall("read_skill", { id: "notes" }).text("Noted.");
+  await chat.send("Take a note");
+  await tryButtons(page).click();
+  await button(part(page, "Replay"), "Run").click();
+  await expect(part(page, "What differs")).toHaveText(/^What differs\s*Auto now off$/);
+});

@@ -1,7 +1,7 @@
 //! What the two sides were given differently.
 
 use leptos::prelude::*;
-use skilldock_protocol::{SkillDifference, SkillDifferenceKind as Kind};
+use skilldock_protocol::{SkillDifference, SkillDifferenceKind as Kind, Turn};
 
 use super::state::Comparison;
 use crate::ui::DiffView;
@@ -14,6 +14,8 @@ const SHOWN: usize = 50;
 pub fn Differences(comparison: Comparison) -> impl IntoView {
     let Comparison { chat, seq, replay, differences, .. } = comparison;
     let original_model = chat.stream.with_turn_untracked(seq, |turn| turn.model.clone()).unwrap_or_default();
+    let had_auto = |turn: &Turn| turn.outcome.as_ref().is_some_and(|outcome| outcome.receipt.other_skills > 0);
+    let had_auto = chat.stream.with_turn_untracked(seq, had_auto).unwrap_or_default();
     let content = move || {
         let (replay, differences) = (replay.read(), differences.read());
         let replayed = replay.as_ref().and_then(|replay| replay.transcript.turns.last());
@@ -23,8 +25,10 @@ pub fn Differences(comparison: Comparison) -> impl IntoView {
         let title = if replayed.is_some() { "What differs" } else { "Since this answer" };
         let model = replayed.filter(|turn| turn.model != original_model && !turn.model.is_empty());
         let model = model.map(|turn| fact(turn.model.clone(), "other model", "badge"));
+        let auto = replay.as_ref().map(|replay| replay.session.attributes.auto_skills).filter(|has| *has != had_auto);
+        let auto = auto.map(|has| fact("Auto".to_owned(), if has { "now on" } else { "now off" }, "badge"));
         let remark = match differences.len() {
-            0 if model.is_none() => "Nothing in the skills or the model.".to_owned(),
+            0 if model.is_none() && auto.is_none() => "Nothing in the skills or the model.".to_owned(),
             count if count > SHOWN => format!("and {} more", count - SHOWN),
             _ => String::new(),
         };
@@ -34,6 +38,7 @@ pub fn Differences(comparison: Comparison) -> impl IntoView {
                 <div class="compare-facts">
                     <h3>{title}</h3>
                     {model}
+                    {auto}
                     {shown().map(skill_fact).collect_view()}
                     <span class="compare-note">{remark}</span>
                 </div>
