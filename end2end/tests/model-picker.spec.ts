@@ -84,6 +84,16 @@ test("the model's name stays whole in a narrow window", async ({ app, chat, page
   }
 });
 
+test("a service that had no models at first shows them once one has answered", async ({ app, chat, model, page }) => {
+  model.listed = [];
+  await app.start(offering([]));
+  await chat.open();
+  await expect(modelPicker(page)).toHaveText("No model");
+  model.listed = ["late-model"];
+  await chat.send("Hello");
+  await expect(modelPicker(page)).toHaveText("late-model");
+});
+
 test("Settings searches 400 models, and its list is one stop for Tab", async ({ chat, model, page }) => {
   model.listed = MANY;
   await chat.open();

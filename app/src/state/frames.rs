@@ -81,7 +81,18 @@ impl Chat {
             Event::MessageWithdrawn { message_seq } => self.outbox.take_back(*message_seq),
             event => self.stream.advance(event),
         }
+        if matches!(&stored.event, Event::TurnSettled(outcome) if outcome.receipt.usage.is_some()) {
+            self.learn_models();
+        }
         self.follow_command(&stored);
         self.stream.transcript.write().apply(stored);
+    }
+
+    /// A service that was down when the page loaded has listed its models by the time that one answers.
+    fn learn_models(self) {
+        let agent = self.setup.agent.get_untracked();
+        if agent.is_some_and(|agent| agent.models.is_empty() && agent.models_unavailable.is_none()) {
+            self.app.reload();
+        }
     }
 }
