@@ -55,12 +55,11 @@ impl Secrets {
     }
 }
 
-/// What a program wrote, less the frames of a Node.js, Java or Python trace, which would crowd out the cause.
-pub(super) fn without_stack_frames(text: &str) -> String {
-    let is_frame = |line: &str| {
-        line.starts_with([' ', '\t']) && ["at ", "File \""].iter().any(|start| line.trim_start().starts_with(start))
-    };
-    text.lines().filter(|line| !is_frame(line)).collect::<Vec<_>>().join("\n")
+/// What a program wrote or, if that is a trace as Node.js and Python write them, the line that names its cause.
+pub(super) fn cause_in(text: &str) -> &str {
+    let names_error = |line: &&str| line.split([':', ' ']).next().is_some_and(|word| word.ends_with("Error"));
+    let is_trace = text.contains("\n    at ") || text.contains("\n  File \"");
+    text.lines().rfind(names_error).filter(|_| is_trace).unwrap_or(text)
 }
 
 pub(super) fn explain_start(error: &ClientInitializeError) -> String {

@@ -10,7 +10,7 @@ use tokio::task::JoinHandle;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::connection::{Connection, Service};
-use super::failure::{Secrets, without_stack_frames};
+use super::failure::{Secrets, cause_in};
 use super::launch::Launch;
 
 /// Long enough for a command that first downloads its server.
@@ -103,7 +103,7 @@ async fn run(
         Err(reason) => {
             let mut reason = secrets.brief(&reason);
             let last_words = match process {
-                Some(mut process) => secrets.brief(&without_stack_frames(&secrets.hide(&process.end().await.1))),
+                Some(mut process) => secrets.brief(cause_in(&secrets.hide(&process.end().await.1))),
                 None => String::new(),
             };
             if !last_words.is_empty() {

@@ -44,7 +44,7 @@ async fn a_server_that_cannot_start_gives_a_notice() {
         "missing": {"command": "no-such-program"},
         "unset": {"command": "/bin/sh", "env": {"A": "${NOT_SET}"}},
         "crash": {"command": "/bin/sh", "args": ["-c", "echo bad key $KEY >&2"], "env": {"KEY": "my-secret"}},
-        "trace": server(&project, r"printf 'Error: no module\n' >&2; yes '    at load (a.js:1)' | head -99 >&2"),
+        "trace": server(&project, r"printf 'throw err;\nError: no module\n    at load (a.js:1)\nNode.js v20' >&2"),
         "off": {"command": "no-such-program", "disabled": true},
         "good": server(&project, SERVER),
     });
