@@ -243,7 +243,7 @@ test("a wrong, incomplete or far-reaching link gets help or a question", async (
   await checkAccessibility(page);
   await picture(page, "unknown");
   await applet.getByRole("link").first().click();
-  await expect(applet.getByRole("heading")).toHaveText("Text editor needs a value for file");
+  await expect(applet.getByRole("heading")).toHaveText("Text editor: choose the file");
   await checkAccessibility(page);
   await picture(page, "missing");
   await applet.getByRole("textbox").fill("inside.txt");

@@ -51,7 +51,7 @@ pub fn UnknownApplet(chat: Chat, slug: String) -> impl IntoView {
 pub fn MissingParams(chat: Chat, applet: AppletMeta, link: AppletLink) -> impl IntoView {
     let folder = chat.setup.attributes.read_untracked().working_dir.clone();
     let missing = link.missing(&applet);
-    let title = format!("{} needs a value for {}", applet.name, missing.join(" and "));
+    let title = format!("{}: choose the {}", applet.name, missing.join(" and the "));
     let picker = match link.slug.as_str() {
         "git-diff" => {
             Some(("Choose a changed file", href("git-status", &[("path", link.param("path").unwrap_or(&folder))])))

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use skilldock_protocol::{ImportItem, ImportOffer, ImportState, calls};
-use skilldock_viewmodel::format::counted;
+use skilldock_viewmodel::format::{counted, prose};
 
 use crate::transport::call;
 use crate::ui::{ErrorBanner, IconName, PageAction, callout, retry_callout, use_query};
@@ -82,7 +82,7 @@ fn row(ImportItem { id, tool, title, detail, state, .. }: ImportItem, ticked: Rw
                 <input type="checkbox" prop:checked=state == ImportState::Suggested disabled=!state.can_be_chosen() on:change=toggle />
                 <span>
                     <span class="source-line"><strong>{title}</strong><span class="badge">{tool}</span>{mark.map(|(class, text)| view! { <span class=class>{text}</span> })}</span>
-                    <span class="source-note">{detail}</span>
+                    <span class="source-note">{if state == ImportState::NoEqual { prose(&detail) } else { detail }}</span>
                 </span>
             </label>
         </li>

@@ -1,7 +1,7 @@
 //! A tool call as the page and the terminal name it.
 
 use serde_json::Value;
-use skilldock_protocol::{ASK_USER, Block, PANEL_INTENT, TASK, TODO, ToolCall};
+use skilldock_protocol::{ASK_USER, Block, Decision, PANEL_INTENT, TASK, TODO, ToolCall};
 
 use crate::format::{capitalised, counted};
 
@@ -48,9 +48,10 @@ pub fn run_summary(blocks: &[Block]) -> String {
         (&["web_fetch"], "fetched", "page"),
         (&[], "made", "other call"),
     ];
-    let (mut counts, mut failed) = ([0; DEEDS.len()], 0);
+    let (mut counts, mut denied, mut failed) = ([0; DEEDS.len()], 0, 0);
     for block in blocks {
         match block {
+            Block::Tool { approval: Some(approval), .. } if approval.decision == Some(Decision::Deny) => denied += 1,
             Block::Tool { result: Some(result), .. } if !result.ok => failed += 1,
             Block::Tool { call, .. } => {
                 counts[DEEDS.iter().position(|(names, ..)| names.contains(&&*call.name)).unwrap_or(DEEDS.len() - 1)] +=
@@ -62,6 +63,7 @@ pub fn run_summary(blocks: &[Block]) -> String {
     let done = DEEDS.iter().zip(counts).filter(|(_, count)| *count > 0);
     let mut parts: Vec<String> =
         done.map(|((_, verb, noun), count)| format!("{verb} {}", counted(count, noun))).collect();
+    parts.extend((denied > 0).then(|| format!("{} denied", counted(denied, "call"))));
     parts.extend((failed > 0).then(|| format!("{} failed", counted(failed, "call"))));
     capitalised(&parts.join(", "))
 }

@@ -11,4 +11,5 @@ mod markdown;
 mod models;
 mod picker;
 mod sidebar;
+mod tool_call;
 mod usage;
