@@ -31,6 +31,8 @@ pub fn row_view(menu: SkillsMenuState, layout: Memo<RowLayout>) -> Option<AnyVie
         Row::Group(_) => ("skills-row is-group", "1", group_cells(menu, layout, position)),
         Row::Skill { .. } => ("skills-row is-skill", "2", skill_cells(menu, layout)),
     };
+    // It holds the search's number too, so it follows the whole layout.
+    let id = move || menu.row_element_id(layout.with(|layout| layout.position));
     let is_group = matches!(row, Row::Group(_));
     let label = move || match name(menu, layout) {
         name if is_group => format!("Select all in {name}"),
@@ -46,7 +48,7 @@ pub fn row_view(menu: SkillsMenuState, layout: Memo<RowLayout>) -> Option<AnyVie
     };
     let view = view! {
         <div
-            id=move || menu.row_element_id(position.get())
+            id=id
             class=class
             class:is-active=move || menu.active.get() == Some(position.get())
             role="row"
